@@ -1,0 +1,39 @@
+/* A sparse matrix: both triangles, as sorted compressed rows with 32-bit indices. */
+#ifndef SS_MATRIX_MATRIX_H
+#define SS_MATRIX_MATRIX_H
+
+#include "codelets/sparse/sparse.h"
+#include "src/runtime/context.h"
+
+#include <starsolve/matrix.h>
+
+/* The most rows, columns and stored entries (of both triangles) that a matrix may have. */
+#define SS_MATRIX_LIMIT (INT32_MAX - 1)
+
+struct starsolve_matrix {
+  atomic_int references;
+  starsolve_context *context;
+  uint32_t layout; /* the caller's: it gives the symmetry, and the numbering in messages */
+  ss_csr csr;
+  int32_t *row_start, *column_index; /* the pattern, which never changes */
+  ss_origins origins;                /* from the caller's values to ours */
+  int64_t entries;                   /* how many values the caller gives */
+  int64_t version;                   /* counts changes of the values */
+};
+
+starsolve_matrix *ss_matrix_retain(starsolve_matrix *matrix);
+
+/* What messages add to an index to give the caller's numbering. */
+static inline int32_t ss_matrix_base(const starsolve_matrix *matrix) {
+  return matrix->layout & STARSOLVE_ONE_BASED ? 1 : 0;
+}
+
+/* Refuses sizes that are negative, past SS_MATRIX_LIMIT or too large for the host's memory. */
+starsolve_status ss_matrix_check_size(starsolve_scalar scalar, int64_t rows, int64_t columns,
+                                      int64_t entries);
+
+/* Makes starsolve_matrix_set_values() take the stored order, for a matrix whose arrays the
+ * caller never saw. It keeps the symmetry only until then. */
+void ss_matrix_forget_origins(starsolve_matrix *matrix);
+
+#endif

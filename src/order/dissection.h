@@ -1,0 +1,13 @@
+/* Multilevel nested dissection, as a tree of jobs. */
+#ifndef SS_ORDER_DISSECTION_H
+#define SS_ORDER_DISSECTION_H
+
+#include "src/order/graph.h"
+#include "src/runtime/error.h"
+
+/* Fills order[k] with the vertex to eliminate k-th. The result depends on the graph alone, not on
+ * the number of workers or their timing. */
+starsolve_status ss_order_dissection(starsolve_context *context, const ss_graph *graph,
+                                     int32_t *order);
+
+#endif

@@ -1,0 +1,36 @@
+/* Host work, such as ordering, as StarPU tasks on the CPU workers.
+ *
+ * A job may spawn more jobs and run parallel loops, but never waits for another job. Without CPU
+ * workers, or when a task cannot be made, the work runs on the thread that asked for it. */
+#ifndef SS_RUNTIME_JOBS_H
+#define SS_RUNTIME_JOBS_H
+
+#include "src/runtime/error.h"
+
+#include <stdbool.h>
+
+typedef struct ss_jobs ss_jobs;
+typedef starsolve_status (*ss_job)(ss_jobs *jobs, void *argument);
+typedef starsolve_status (*ss_loop_body)(void *argument, int32_t index);
+
+/* Runs `job` and all that it spawns, and returns the first failure with its detail. `phase` is
+ * what the progress callback is told. Unless `parallel`, everything runs on the calling thread. */
+starsolve_status ss_jobs_run(starsolve_context *context, const char *phase, bool parallel,
+                             ss_job job, void *argument);
+
+/* Starts `job`, which runs even after a failure so that it can free its argument. Heavier jobs go
+ * first. Costs about 10 us. `name` is a constant, shown in traces. */
+void ss_jobs_spawn(ss_jobs *jobs, const char *name, int64_t weight, ss_job job, void *argument);
+
+/* Calls body(argument, i) for i < count, on this thread and on any idle worker, and returns when
+ * all calls have. Costs about 3 us for each worker invited. Returns the first failure. */
+starsolve_status ss_jobs_for(ss_jobs *jobs, const char *name, int32_t count, ss_loop_body body,
+                             void *argument);
+
+/* How many threads may run jobs at once. Results must not depend on it. */
+int32_t ss_jobs_workers(const ss_jobs *jobs);
+
+/* Whether a job has failed, so that others can stop early. */
+bool ss_jobs_failed(const ss_jobs *jobs);
+
+#endif
