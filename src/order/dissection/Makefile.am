@@ -1,0 +1,14 @@
+libcore_la_SOURCES += \
+  src/order/dissection/coarsen.c \
+  src/order/dissection/coarsen.h \
+  src/order/dissection/cut.h \
+  src/order/dissection/leaf.c \
+  src/order/dissection/levels.c \
+  src/order/dissection/piece.h \
+  src/order/dissection/reduce.c \
+  src/order/dissection/refine.c \
+  src/order/dissection/search.c \
+  src/order/dissection/search.h \
+  src/order/dissection/split.c \
+  src/order/dissection/subgraph.h \
+  src/order/dissection/tree.c

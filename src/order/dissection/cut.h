@@ -1,0 +1,53 @@
+/* Vertex separators: what they cost, and the steps that find and improve them. */
+#ifndef SS_ORDER_DISSECTION_CUT_H
+#define SS_ORDER_DISSECTION_CUT_H
+
+#include "src/order/dissection/subgraph.h"
+
+#include <math.h>
+
+typedef struct ss_cut {
+  uint8_t *side;
+  int32_t *separator; /* lists the `count` vertices whose side is SS_SEPARATOR */
+  int32_t count;
+  int32_t weight[3]; /* of each side */
+} ss_cut;
+
+/* A vertex that is or was in the separator during a pass of refinement. */
+typedef struct ss_candidate {
+  int32_t vertex, gain, next, previous;
+} ss_candidate;
+
+/* What one thread needs to cut graphs of up to some size. Each array has an entry for each vertex,
+ * and two more; only `cut` keeps its meaning between the calls below. */
+typedef struct ss_cutter {
+  ss_cut cut;
+  uint8_t *spare_side;
+  int32_t *queue, *slot;
+  ss_candidate *candidate;
+  uint64_t random;
+} ss_cutter;
+
+/* The separator's weight, raised for uneven sides. No side may hold over three quarters of the
+ * weight, which bounds the depth of the tree. */
+static inline double ss_cut_cost(const int32_t weight[3]) {
+  const double total = (double)weight[SS_LEFT] + weight[SS_RIGHT] + weight[SS_SEPARATOR];
+  if (SS_MAX(weight[SS_LEFT], weight[SS_RIGHT]) > 0.75 * total)
+    return INFINITY;
+  const double skew = (weight[SS_LEFT] - weight[SS_RIGHT]) / (total - weight[SS_SEPARATOR] + 1);
+  return (weight[SS_SEPARATOR] + 0.5) * (1 + 1 * skew * skew);
+}
+
+/* Lists all vertices in cutter->queue, breadth first from `seed` and one component after another.
+ */
+void ss_cut_list_breadth_first(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter);
+
+/* Searches breadth first from `seed`. If the best level costs less than `*cost`, it becomes the cut
+ * and lowers `*cost`; the cost of some level is always finite. Returns the vertex found last. */
+int32_t ss_cut_by_levels(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, double *cost);
+
+/* Lowers the cost of the cut by moving vertices. A pass ends after `patience` moves without gain.
+ */
+void ss_cut_refine(const ss_subgraph *graph, ss_cutter *cutter, int32_t patience, int32_t passes);
+
+#endif
