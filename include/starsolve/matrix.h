@@ -40,7 +40,8 @@ STARSOLVE_API starsolve_status starsolve_matrix_create_model(starsolve_context *
                                                              const char *name,
                                                              starsolve_matrix **matrix);
 
-/** Reads a Matrix Market file, gzip or not. Messages about the matrix then count from 1. */
+/** Reads a Matrix Market, Harwell-Boeing or Rutherford-Boeing file, gzip or not; the content tells
+ * which. Messages about the matrix then count from 1. */
 STARSOLVE_API starsolve_status starsolve_matrix_read(starsolve_context *context,
                                                      starsolve_scalar scalar, const char *path,
                                                      starsolve_matrix **matrix);

@@ -9,7 +9,8 @@ STARSOLVE_API starsolve_status starsolve_vector_create(starsolve_context *contex
                                                        starsolve_scalar scalar, int64_t rows,
                                                        int64_t columns, starsolve_vector **vector);
 
-/** Reads a Matrix Market file, array or coordinate, or a plain column of numbers; gzip or not. */
+/** Reads a Matrix Market file, array or coordinate, a plain column of numbers, or the right-hand
+ * sides stored in a Harwell-Boeing file; gzip or not. */
 STARSOLVE_API starsolve_status starsolve_vector_read(starsolve_context *context,
                                                      starsolve_scalar scalar, const char *path,
                                                      starsolve_vector **vector);

@@ -1,0 +1,9 @@
+libcore_la_SOURCES += \
+  src/io/boeing.c \
+  src/io/decimal.c src/io/decimal.h \
+  src/io/market.c \
+  src/io/read.c \
+  src/io/sink.c src/io/sink.h \
+  src/io/source.c src/io/source.h \
+  src/io/table.c src/io/table.h \
+  src/io/write.c

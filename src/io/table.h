@@ -1,0 +1,42 @@
+/* What a file holds, between a format's reader and the matrix or vector that is made from it. */
+#ifndef SS_IO_TABLE_H
+#define SS_IO_TABLE_H
+
+#include "src/io/source.h"
+#include "src/runtime/scalar.h"
+
+typedef enum ss_symmetry { SS_GENERAL, SS_SYMMETRIC, SS_HERMITIAN, SS_SKEW } ss_symmetry;
+
+/* As a Matrix Market banner spells it. */
+const char *ss_symmetry_name(ss_symmetry symmetry);
+
+typedef struct ss_table {
+  bool for_vector;         /* set by the caller */
+  starsolve_scalar scalar; /* set by the caller; ss_table_begin() resolves AUTO */
+  bool is_complex;         /* the file has imaginary parts */
+  bool dense;              /* no indices: `values` holds whole columns */
+  ss_symmetry symmetry;
+  int64_t rows, columns, count, capacity;
+  int32_t *row, *column; /* from 1 */
+  char *values;
+  int64_t lower_line, upper_line; /* where each strict triangle first had an entry, or 0 */
+} ss_table;
+
+/* Checks the header, once the reader has stored it, and makes room for as many of the promised
+ * entries as the file's length vouches for. */
+starsolve_status ss_table_begin(ss_table *table, const ss_source *source, int64_t promised);
+void ss_table_free(ss_table *table);
+
+/* Appends an entry, whose value the reader then stores at count - 1. The first is for a dense
+ * table; the second checks the place against the sizes and the symmetry. */
+starsolve_status ss_table_append(ss_table *table);
+starsolve_status ss_table_append_at(ss_table *table, const ss_source *source, int64_t row,
+                                    int64_t column);
+
+/* The formats. A test looks at the start of the text and consumes nothing. */
+bool ss_market_test(const ss_source *source);
+starsolve_status ss_market_read(ss_source *source, ss_table *table);
+bool ss_boeing_test(const ss_source *source);
+starsolve_status ss_boeing_read(ss_source *source, ss_table *table);
+
+#endif
