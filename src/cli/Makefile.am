@@ -1,0 +1,15 @@
+bin_PROGRAMS += starsolve
+starsolve_SOURCES = \
+  src/cli/arguments.c \
+  src/cli/cli.h \
+  src/cli/destination.c \
+  src/cli/display.c \
+  src/cli/info.c \
+  src/cli/json.c \
+  src/cli/launch.c \
+  src/cli/main.c \
+  src/cli/outcome.c \
+  src/cli/report.c \
+  src/cli/solve.c
+starsolve_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
+starsolve_LDADD = libstarsolve.la $(MPI_LIBS) -lm

@@ -1,0 +1,211 @@
+/* The command line, and its help. The program's own flags and the library's options form one list.
+ */
+#include "src/cli/cli.h"
+
+#include <string.h>
+
+typedef struct flag {
+  const char *key, *values; /* no values: a switch */
+  const char *default_value, *help;
+} flag;
+
+enum { FLAG_RHS, FLAG_OUT, FLAG_SCALAR, FLAG_JSON, FLAG_HELP, FLAG_VERSION, OWN_FLAGS };
+
+static const flag own_flags[OWN_FLAGS] = {
+    {"rhs", "FILE", "A times a vector of ones",
+     "right-hand sides: Matrix Market, Harwell-Boeing or a plain column"},
+    {"out", "FILE", NULL, "write x as a Matrix Market array, compressed if FILE ends in .gz"},
+    {"scalar", "auto|f32|f64|c32|c64", "auto",
+     "the type to compute in; auto is f64, or c64 if A or b is complex"},
+    {"json", NULL, NULL, "print one JSON object in place of the report, also on failure"},
+    {"help", NULL, NULL, "print this text"},
+    {"version", NULL, NULL, "print the version"}};
+
+static const char *const scalar_names[] = {"auto", "f32", "f64", "c32", "c64"};
+
+const char *scalar_name(starsolve_scalar scalar) {
+  return scalar_names[scalar];
+}
+
+/* False past the end of the list. */
+static bool get_flag(int64_t index, flag *entry) {
+  if (index < OWN_FLAGS) {
+    *entry = own_flags[index];
+    return true;
+  }
+  return starsolve_option_describe(index - OWN_FLAGS, &entry->key, &entry->values,
+                                   &entry->default_value, &entry->help) == STARSOLVE_SUCCESS;
+}
+
+void print_help(void) {
+  puts("Usage: starsolve solve MATRIX [--rhs=FILE] [--out=FILE] [--json] [--key=value ...]\n"
+       "       starsolve info [--json] [--key=value ...]\n"
+       "       starsolve --help | --version\n\n"
+       "solve   Solves A x = b on CPU cores and GPUs. MATRIX is a Matrix Market or\n"
+       "        Harwell-Boeing file, gzip or not, or a model problem: lap2d:K, lap3d:K or\n"
+       "        block3d:K. As MATRIX or FILE, - is standard input or output.\n"
+       "info    Shows this build's features, and the workers and memory that it finds.\n\n"
+       "Flags:");
+  flag entry;
+  for (int64_t index = 0; get_flag(index, &entry); index++) {
+    if (index == OWN_FLAGS)
+      puts("\nOptions, which STARSOLVE_OPTIONS=\"key=value ...\" also sets:");
+    printf("  --%s%s%s", entry.key, entry.values ? "=" : "", entry.values ? entry.values : "");
+    if (entry.default_value && *entry.default_value)
+      printf("  (default: %s)", entry.default_value);
+    printf("\n      %s\n", entry.help);
+  }
+  puts("\nExit status: 0 solved, 1 numerical failure, 2 bad usage or input,\n"
+       "3 out of memory or device failure.\n\n"
+       "Example: starsolve solve lap3d:40 --out=x.mtx");
+}
+
+static size_t least(size_t a, size_t b) {
+  return a < b ? a : b;
+}
+
+/* The insertions, deletions, replacements and swaps of neighbours that turn one word into the
+ * other, in their first 31 characters. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b) {
+  enum { SIZE = 32 };
+  const size_t m = least(a_length, SIZE - 1), n = least(strlen(b), SIZE - 1);
+  size_t d[SIZE][SIZE] = {{0}};
+  for (size_t i = 0; i <= m; i++)
+    for (size_t j = 0; j <= n; j++) {
+      d[i][j] = i + j;
+      if (i > 0 && j > 0)
+        d[i][j] =
+            least(least(d[i - 1][j], d[i][j - 1]) + 1, d[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        d[i][j] = least(d[i][j], d[i - 2][j - 2] + 1);
+    }
+  return d[m][n];
+}
+
+/* The flag whose key is nearest. A shared beginning, as in --output, counts as near. */
+static int64_t nearest_flag(const char *key, size_t length, flag *nearest) {
+  int64_t best = 0;
+  size_t best_distance = SIZE_MAX;
+  flag entry;
+  *nearest = own_flags[0];
+  for (int64_t index = 0; get_flag(index, &entry); index++) {
+    size_t distance = edit_distance(key, length, entry.key);
+    if (length >= 3 && strncmp(key, entry.key, least(length, strlen(entry.key))) == 0)
+      distance = least(distance, 1);
+    if (distance < best_distance) {
+      best = index;
+      best_distance = distance;
+      *nearest = entry;
+    }
+  }
+  return best;
+}
+
+static bool parse_scalar(const char *value, request *task, outcome *result) {
+  for (size_t k = 0; k < LENGTH(scalar_names); k++)
+    if (strcmp(value, scalar_names[k]) == 0) {
+      task->scalar = (starsolve_scalar)k;
+      return true;
+    }
+  return fail(result, STARSOLVE_ERROR_OPTION, "--scalar takes %s, not \"%s\"",
+              own_flags[FLAG_SCALAR].values, value);
+}
+
+static bool add_option(const char *key, const char *value, request *task, outcome *result) {
+  /* The library would take the rest of such a value for another option. */
+  if (strpbrk(value, " \t\n\r\f\v,;="))
+    return fail(result, STARSOLVE_ERROR_OPTION,
+                "--%s takes one value without spaces, commas, semicolons or =, not \"%s\"", key,
+                value);
+  const size_t used = strlen(task->options), room = sizeof task->options - used;
+  if ((size_t)snprintf(task->options + used, room, "%s%s=%s", used ? " " : "", key, value) >= room)
+    return fail(result, STARSOLVE_ERROR_OPTION, "the options are longer than %zu characters",
+                sizeof task->options - 1);
+  return true;
+}
+
+static bool parse_flag(const char *argument, request *task, outcome *result) {
+  const char *key = argument + strspn(argument, "-");
+  const size_t length = strcspn(key, "=");
+  const char *value = key[length] ? key + length + 1 : NULL;
+  flag entry;
+  const int64_t index = nearest_flag(key, length, &entry);
+  if (key != argument + 2 || strlen(entry.key) != length || strncmp(key, entry.key, length) != 0)
+    return fail(result, STARSOLVE_ERROR_OPTION,
+                "unknown flag %.*s; the nearest is --%s, and --help lists them all",
+                (int)(key + length - argument), argument, entry.key);
+  if (!entry.values)
+    return !value || fail(result, STARSOLVE_ERROR_OPTION, "--%s takes no value", entry.key);
+  if (!value || !*value)
+    return fail(result, STARSOLVE_ERROR_OPTION, "--%s needs a value: --%s=%s", entry.key, entry.key,
+                entry.values);
+  if (index >= OWN_FLAGS)
+    return add_option(entry.key, value, task, result);
+  if (task->command != COMMAND_SOLVE)
+    return fail(result, STARSOLVE_ERROR_OPTION, "--%s applies only to solve", entry.key);
+  if (index == FLAG_SCALAR)
+    return parse_scalar(value, task, result);
+  if (index == FLAG_RHS)
+    task->rhs = strcmp(value, "-") == 0 ? "/dev/stdin" : value;
+  else
+    task->out = strcmp(value, "-") == 0 ? "/dev/stdout" : value;
+  return true;
+}
+
+/* `marker` is the place of "--", after which nothing is a flag. */
+static bool is_flag(char *const *argv, int index, int marker) {
+  return index < marker && argv[index][0] == '-' && argv[index][1];
+}
+
+static bool has_flag(char *const *argv, int marker, const char *name) {
+  for (int k = 1; k < marker; k++)
+    if (strcmp(argv[k], name) == 0)
+      return true;
+  return false;
+}
+
+bool parse_arguments(int argc, char *const *argv, request *task, outcome *result) {
+  int marker = 1, first = 1;
+  while (marker < argc && strcmp(argv[marker], "--") != 0)
+    marker++;
+  while (first < argc && (first == marker || is_flag(argv, first, marker)))
+    first++;
+  const char *name = first < argc ? argv[first] : "";
+  task->json = has_flag(argv, marker, "--json");
+
+  if (has_flag(argv, marker, "--help") || has_flag(argv, marker, "-h") || !strcmp(name, "help")) {
+    task->command = COMMAND_HELP;
+    return true;
+  }
+  if (has_flag(argv, marker, "--version")) {
+    task->command = COMMAND_VERSION;
+    return true;
+  }
+  task->command = strcmp(name, "info") == 0 ? COMMAND_INFO : COMMAND_SOLVE;
+  for (int k = 1; k < marker; k++)
+    if (is_flag(argv, k, marker) && !parse_flag(argv[k], task, result))
+      return false;
+  if (!*name)
+    return fail(result, STARSOLVE_ERROR_ARGUMENT,
+                "give a command: try \"starsolve solve lap3d:40\", or --help");
+  if (task->command == COMMAND_SOLVE && strcmp(name, "solve") != 0)
+    return fail(result, STARSOLVE_ERROR_ARGUMENT,
+                "unknown command \"%s\"; the commands are \"solve MATRIX\" and \"info\"", name);
+
+  for (int k = first + 1; k < argc; k++) {
+    if (k == marker || is_flag(argv, k, marker))
+      continue;
+    if (task->command != COMMAND_SOLVE || task->matrix)
+      return fail(result, STARSOLVE_ERROR_ARGUMENT, "unexpected argument \"%s\"%s", argv[k],
+                  task->matrix ? "; a right-hand side is given as --rhs=FILE" : "");
+    task->matrix = strcmp(argv[k], "-") == 0 ? "/dev/stdin" : argv[k];
+  }
+  if (task->command == COMMAND_SOLVE && !task->matrix)
+    return fail(result, STARSOLVE_ERROR_ARGUMENT,
+                "solve needs a matrix: a file, or a model problem such as lap3d:40");
+  if (task->matrix && task->rhs && !strcmp(task->matrix, "/dev/stdin") &&
+      !strcmp(task->rhs, "/dev/stdin"))
+    return fail(result, STARSOLVE_ERROR_ARGUMENT,
+                "the matrix and --rhs cannot both come from standard input");
+  return true;
+}

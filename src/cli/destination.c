@@ -1,0 +1,67 @@
+/* Checks --out before the long work, and leaves the file as it is. */
+#include "src/cli/cli.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_file(const char *path, const struct stat *file) {
+  struct stat about;
+  return path && stat(path, &about) == 0 && about.st_dev == file->st_dev &&
+         about.st_ino == file->st_ino;
+}
+
+bool is_standard_output(const char *path) {
+  struct stat output;
+  return fstat(STDOUT_FILENO, &output) == 0 && is_file(path, &output) &&
+         !is_file("/dev/null", &output);
+}
+
+/* The new file is made beside the one that the path's links lead to. Returns an errno, or 0. */
+static int check_folder(const char *path) {
+  enum { MOST_LINKS = 40 };
+  char target[PATH_MAX], copy[PATH_MAX], link[PATH_MAX];
+  if ((size_t)snprintf(target, sizeof target, "%s", path) >= sizeof target)
+    return ENAMETOOLONG;
+  for (int32_t hops = 0; hops < MOST_LINKS; hops++) {
+    memcpy(copy, target, strlen(target) + 1);
+    const char *folder = dirname(copy);
+    if (strcmp(folder, "/dev/fd") == 0 || strcmp(folder, "/proc/self/fd") == 0)
+      return access(target, F_OK) == 0 ? 0 : EBADF;
+    const ssize_t length = readlink(target, link, sizeof link - 1);
+    if (length < 0)
+      return access(folder, W_OK | X_OK) == 0 ? 0 : errno;
+    link[length] = 0;
+    const bool absolute = *link == '/';
+    if ((size_t)snprintf(target, sizeof target, "%s%s%s", absolute ? "" : folder,
+                         absolute ? "" : "/", link) >= sizeof target)
+      return ENAMETOOLONG;
+  }
+  return ELOOP;
+}
+
+bool check_destination(const request *task, outcome *result) {
+  const char *path = task->out;
+  if (!path)
+    return true;
+  if (is_standard_output(path))
+    return !task->json || fail(result, STARSOLVE_ERROR_ARGUMENT,
+                               "--out and --json cannot both write to standard output");
+  struct stat about;
+  int cause = 0;
+  if (stat(path, &about) != 0)
+    cause = errno == ENOENT && path[strlen(path) - 1] != '/' ? check_folder(path) : errno;
+  else if (S_ISDIR(about.st_mode))
+    cause = EISDIR;
+  else if (S_ISREG(about.st_mode) && is_file(task->matrix, &about))
+    return fail(result, STARSOLVE_ERROR_ARGUMENT, "--out=%s would replace the matrix", path);
+  else if (access(path, W_OK) != 0)
+    cause = errno;
+  else if (S_ISREG(about.st_mode))
+    cause = check_folder(path);
+  return !cause ||
+         fail(result, STARSOLVE_ERROR_FILE, "%s: cannot write: %s", path, strerror(cause));
+}

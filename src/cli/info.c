@@ -1,0 +1,56 @@
+/* starsolve info */
+#include "src/cli/cli.h"
+
+static double number(const starsolve_context *context, const char *name) {
+  double value = 0;
+  return starsolve_context_get_stat(context, name, &value) == STARSOLVE_SUCCESS ? value : 0;
+}
+
+static const char *text(const starsolve_context *context, const char *name) {
+  const char *value = NULL;
+  return starsolve_context_get_stat_text(context, name, &value) == STARSOLVE_SUCCESS ? value : "";
+}
+
+static void print_json(const starsolve_context *context, const outcome *result) {
+  static const char *const numbers[] = {"devices",     "workers.cpu",   "workers.cuda",
+                                        "memory.host", "memory.device", "ranks"};
+  json object = json_begin(result);
+  json_text(&object, "version", starsolve_version_string());
+  if (context) {
+    json_words(&object, "features", text(context, "features"));
+    json_text(&object, "starpu", text(context, "starpu"));
+    json_text(&object, "scheduler", text(context, "scheduler"));
+    json_text(&object, "gpu", text(context, "device"));
+    for (size_t k = 0; k < LENGTH(numbers); k++)
+      json_number(&object, numbers[k], number(context, numbers[k]));
+  }
+  json_end(&object);
+}
+
+static void print_plain(const starsolve_context *context) {
+  const char *features = text(context, "features");
+  printf("version    %s\n", starsolve_version_string());
+  printf("features   %s\n", *features ? features : "none");
+  printf("StarPU     %s\n", text(context, "starpu"));
+  printf("scheduler  %s\n", text(context, "scheduler"));
+  printf("workers    %.0f CPU, %.0f CUDA\n", number(context, "workers.cpu"),
+         number(context, "workers.cuda"));
+  if (number(context, "devices") > 0)
+    printf("GPU        %.0f x %s\n", number(context, "devices"), text(context, "device"));
+  else
+    puts("GPU        none");
+  printf("memory     %s on the host, %s on GPUs\n",
+         format_bytes(number(context, "memory.host")).text,
+         format_bytes(number(context, "memory.device")).text);
+  printf("ranks      %.0f\n", number(context, "ranks"));
+}
+
+void run_info(const request *task, outcome *result) {
+  starsolve_context *context = NULL;
+  const bool ok = succeeded(result, launch_create_context(task->options, &context));
+  if (launch_prints() && task->json)
+    print_json(context, result);
+  else if (launch_prints() && ok)
+    print_plain(context);
+  starsolve_context_destroy(context);
+}

@@ -1,0 +1,60 @@
+/* MPI starts only under a launcher: on its own it costs a second, and fails on some machines. */
+#include "config.h"
+#include "src/cli/cli.h"
+
+#ifdef STARSOLVE_HAVE_MPI
+#include <starsolve/mpi.h>
+#include <stdlib.h>
+
+static bool started;
+static int rank;
+
+static bool above_one(const char *variable) {
+  const char *value = getenv(variable);
+  return value && strtol(value, NULL, 10) > 1;
+}
+
+bool launch_begin(outcome *result) {
+  if (!above_one("OMPI_COMM_WORLD_SIZE") && !above_one("PMI_SIZE"))
+    return true;
+  int provided = MPI_THREAD_SINGLE;
+  if (MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided) != MPI_SUCCESS)
+    return fail(result, STARSOLVE_ERROR_DEVICE, "MPI did not start");
+  started = true;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return provided >= MPI_THREAD_SERIALIZED ||
+         fail(result, STARSOLVE_ERROR_UNSUPPORTED, "this MPI lacks MPI_THREAD_SERIALIZED");
+}
+
+bool launch_prints(void) {
+  return rank == 0;
+}
+
+starsolve_status launch_create_context(const char *options, starsolve_context **context) {
+  return started ? starsolve_context_create_mpi(MPI_COMM_WORLD, options, context)
+                 : starsolve_context_create(options, context);
+}
+
+void launch_end(void) {
+  if (started)
+    MPI_Finalize();
+}
+
+#else
+
+bool launch_begin(outcome *result) {
+  (void)result;
+  return true;
+}
+
+bool launch_prints(void) {
+  return true;
+}
+
+starsolve_status launch_create_context(const char *options, starsolve_context **context) {
+  return starsolve_context_create(options, context);
+}
+
+void launch_end(void) {}
+
+#endif

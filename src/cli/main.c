@@ -1,0 +1,41 @@
+#include "src/cli/cli.h"
+
+#include <errno.h>
+#include <string.h>
+
+static void dispatch(const request *task, outcome *result) {
+  switch (task->command) {
+  case COMMAND_HELP:
+    if (launch_prints())
+      print_help();
+    break;
+  case COMMAND_VERSION:
+    if (launch_prints())
+      printf("starsolve %s\n", starsolve_version_string());
+    break;
+  case COMMAND_INFO:
+    run_info(task, result);
+    break;
+  case COMMAND_SOLVE:
+    run_solve(task, result);
+    break;
+  }
+}
+
+int main(int argc, char **argv) {
+  request task = {0};
+  outcome result = {0};
+  const bool understood = parse_arguments(argc, argv, &task, &result);
+  if (launch_begin(&result) && understood) {
+    dispatch(&task, &result);
+  } else if (task.json && launch_prints()) {
+    json object = json_begin(&result);
+    json_end(&object);
+  }
+  if (fflush(stdout) != 0 || ferror(stdout))
+    fail(&result, STARSOLVE_ERROR_FILE, "cannot write to standard output: %s", strerror(errno));
+  if (result.status != STARSOLVE_SUCCESS && launch_prints())
+    fprintf(stderr, "starsolve: %s\n", result.error);
+  launch_end();
+  return exit_status(result.status);
+}

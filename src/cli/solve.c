@@ -1,0 +1,113 @@
+/* starsolve solve */
+#include "src/cli/cli.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool load_matrix(const char *name, starsolve_scalar scalar, solve_run *run,
+                        outcome *result) {
+  if (access(name, F_OK) == 0 || errno != ENOENT || strchr(name, '/'))
+    return succeeded(result, starsolve_matrix_read(run->context, scalar, name, &run->matrix));
+  if (strchr(name, ':'))
+    return succeeded(result,
+                     starsolve_matrix_create_model(run->context, scalar, name, &run->matrix));
+  return fail(result, STARSOLVE_ERROR_FILE,
+              "%s: no such file, and not a model problem (lap2d:K, lap3d:K or block3d:K)", name);
+}
+
+/* Turns an f64 b into c64. Reading it again would not do, since it may have come from a pipe. */
+static bool promote_rhs(solve_run *run, int64_t rows, int64_t columns, outcome *result) {
+  const size_t count = (size_t)(rows * columns);
+  double *values = calloc(2 * count + 1, sizeof *values);
+  if (!values)
+    return fail(result, STARSOLVE_ERROR_MEMORY, "out of memory for the right-hand side");
+  bool ok = succeeded(result, starsolve_vector_get_values(run->b, 0, values));
+  for (size_t k = count; k-- > 0;) {
+    values[2 * k] = values[k];
+    values[2 * k + 1] = 0;
+  }
+  starsolve_vector_destroy(run->b);
+  run->b = NULL;
+  ok = ok &&
+       succeeded(result,
+                 starsolve_vector_create(run->context, STARSOLVE_C64, rows, columns, &run->b)) &&
+       succeeded(result, starsolve_vector_set_values(run->b, 0, values));
+  free(values);
+  return ok;
+}
+
+/* b is read first, because a complex one decides the matrix's type. */
+static bool load(const request *task, solve_run *run, outcome *result) {
+  starsolve_scalar scalar = task->scalar, rhs_scalar = STARSOLVE_SCALAR_AUTO;
+  int64_t rows = 0, rhs_rows = 0, rhs_columns = 0;
+  if (task->rhs) {
+    if (!succeeded(result, starsolve_vector_read(run->context, scalar, task->rhs, &run->b)))
+      return false;
+    starsolve_vector_get_shape(run->b, &rhs_scalar, &rhs_rows, &rhs_columns);
+  }
+  if (!load_matrix(task->matrix, rhs_scalar == STARSOLVE_C64 ? rhs_scalar : scalar, run, result))
+    return false;
+  if (!task->rhs)
+    return true;
+  starsolve_matrix_get_shape(run->matrix, &scalar, &rows, NULL);
+  if (rhs_rows != rows)
+    return fail(result, STARSOLVE_ERROR_ARGUMENT,
+                "%s is %" PRId64 " x %" PRId64 ", but the matrix has %" PRId64
+                " rows; each right-hand side must be a column of that length",
+                task->rhs, rhs_rows, rhs_columns, rows);
+  return rhs_scalar == scalar || promote_rhs(run, rhs_rows, rhs_columns, result);
+}
+
+/* Creates x and, if none was read, b = A times ones. */
+static bool create_vectors(solve_run *run, outcome *result) {
+  starsolve_scalar scalar = STARSOLVE_SCALAR_AUTO;
+  int64_t rows = 0, unknowns = 0, columns = 1;
+  starsolve_matrix_get_shape(run->matrix, &scalar, &rows, &unknowns);
+  if (run->b)
+    starsolve_vector_get_shape(run->b, NULL, NULL, &columns);
+  if (!succeeded(result, starsolve_vector_create(run->context, scalar, unknowns, columns, &run->x)))
+    return false;
+  /* x is cleared again, so that no method can start from the answer. */
+  return run->b ||
+         (succeeded(result, starsolve_vector_create(run->context, scalar, rows, 1, &run->b)) &&
+          succeeded(result, starsolve_vector_fill(run->x, 1, 0)) &&
+          succeeded(result, starsolve_matrix_apply(run->matrix, run->x, run->b)) &&
+          succeeded(result, starsolve_vector_fill(run->x, 0, 0)));
+}
+
+static void work(const request *task, solve_run *run, outcome *result) {
+  if (!check_destination(task, result) ||
+      !succeeded(result, launch_create_context(task->options, &run->context)))
+    return;
+  progress_attach(run->context);
+  const double before_read = clock_seconds();
+  const bool loaded = load(task, run, result);
+  run->read_seconds = clock_seconds() - before_read;
+  if (!loaded || !succeeded(result, starsolve_solver_create(run->matrix, NULL, &run->solver)) ||
+      !succeeded(result, starsolve_solver_factor(run->solver)) || !create_vectors(run, result) ||
+      !succeeded(result, starsolve_solver_solve(run->solver, run->b, run->x)) || !task->out)
+    return;
+  const double before_write = clock_seconds();
+  succeeded(result, starsolve_vector_write(run->x, task->out));
+  run->write_seconds = clock_seconds() - before_write;
+}
+
+void run_solve(const request *task, outcome *result) {
+  const double start = clock_seconds();
+  solve_run run = {0};
+  work(task, &run, result);
+  run.total_seconds = clock_seconds() - start;
+  progress_clear();
+  if (launch_prints() && task->json)
+    report_json(task, &run, result);
+  else if (launch_prints() && result->status == STARSOLVE_SUCCESS)
+    report_plain(task, &run, is_standard_output(task->out) ? stderr : stdout);
+  starsolve_solver_destroy(run.solver);
+  starsolve_vector_destroy(run.x);
+  starsolve_vector_destroy(run.b);
+  starsolve_matrix_destroy(run.matrix);
+  starsolve_context_destroy(run.context);
+}

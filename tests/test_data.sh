@@ -1,0 +1,62 @@
+#!/bin/sh
+# Matrices from the wild. $STARSOLVE_TEST_DATA/SOURCES.tsv has a row for each, with the columns
+# file, n, kind and log_abs_det.
+if [ ! -r "${STARSOLVE_TEST_DATA:-/nonexistent}/SOURCES.tsv" ]; then
+  echo "1..0 # SKIP STARSOLVE_TEST_DATA does not name a folder with a SOURCES.tsv"
+  exit 0
+fi
+# shellcheck source=tests/cli.sh
+. "$(dirname "$0")/cli.sh"
+
+field() {
+  sed -n "s/.*\"$1\": \([-+.0-9e]*\).*/\1/p" "$scratch/out"
+}
+
+# solved N LOG_ABS_DET DEVICE
+solved() {
+  says 0 out "\"n\": $1," "\"tasks\": [{][^}]*\"$3\": [1-9]" &&
+    awk -v error="$(field backward_error)" -v got="$(field log_abs_det)" -v wanted="$2" \
+      'BEGIN { exit !(error != "" && error + 0 <= 1e-14 && (got / wanted - 1) ^ 2 <= 1e-16) }'
+}
+
+run info --json
+check "info" says 0 out '"workers"'
+devices=cpu
+if says 0 out '"workers": [{][^}]*"cuda": [1-9]'; then
+  devices="cpu cuda"
+else
+  skip "solves on the GPU" "no GPU"
+fi
+
+awk -F '\t' 'NR == 1 { for (k = 1; k <= NF; k++) at[$k] = k; next }
+  { print $at["file"] "|" $at["n"] "|" $at["log_abs_det"] "|" $at["kind"] }' \
+  "$STARSOLVE_TEST_DATA/SOURCES.tsv" >"$scratch/rows"
+
+while IFS='|' read -r name n log_abs_det kind <&3; do
+  set -- solve "$STARSOLVE_TEST_DATA/$name" --json --method=cholesky
+  case $name:$kind in
+  matrices/*:SPD | matrices/*:HPD)
+    for device in $devices; do
+      run "$@" --device="$device"
+      check "$name solves on $device" solved "$n" "$log_abs_det" "$device"
+    done
+    ;;
+  matrices/*:symmetric*)
+    run "$@" --device=cpu
+    check "$name is not positive definite" says 1 out "\"n\": $n," '"failed_column": [1-9]'
+    ;;
+  matrices/*)
+    run "$@" --device=cpu
+    check "$name is not Hermitian" says 2 out "\"n\": $n," '"status": "not symmetric"'
+    ;;
+  odd/*mislabelled*)
+    run "$@" --device=cpu
+    check "$name holds both triangles" says 2 err "$name:[0-9]+: .*both triangles"
+    ;;
+  odd/*nobanner*)
+    run "$@" --device=cpu
+    check "$name has no banner" says 2 err "$name:1: no Matrix Market banner"
+    ;;
+  esac
+done 3<"$scratch/rows"
+finish
