@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
   src/order/dissection/coarsen.c \
   src/order/dissection/coarsen.h \
   src/order/dissection/cut.h \
+  src/order/dissection/flow.c \
   src/order/dissection/leaf.c \
   src/order/dissection/levels.c \
   src/order/dissection/piece.h \

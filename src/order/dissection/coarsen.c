@@ -170,6 +170,7 @@ static starsolve_status find_clusters(ss_jobs *jobs, coarsening *c, bool *shrink
 starsolve_status ss_coarsen(ss_jobs *jobs, const ss_subgraph *fine, int32_t size, uint64_t *random,
                             ss_coarse_graph *coarse) {
   const int64_t count = fine->count;
+  /* A cluster far heavier than the rest, as around a hub, would leave no balanced cut. */
   const int64_t usual_weight = size * (int64_t)fine->weight / count;
   coarsening c = {.fine = fine,
                   .coarse = coarse,

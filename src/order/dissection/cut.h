@@ -28,26 +28,28 @@ typedef struct ss_cutter {
   uint64_t random;
 } ss_cutter;
 
-/* The separator's weight, raised for uneven sides. No side may hold over three quarters of the
- * weight, which bounds the depth of the tree. */
+/* The separator's weight, raised for uneven sides. The limit on a side bounds the depth of the
+ * tree; a looser one lets refinement slide towards cutting off corners. */
 static inline double ss_cut_cost(const int32_t weight[3]) {
-  const double total = (double)weight[SS_LEFT] + weight[SS_RIGHT] + weight[SS_SEPARATOR];
-  if (SS_MAX(weight[SS_LEFT], weight[SS_RIGHT]) > 0.75 * total)
+  const double largest_side = 0.68, skew_penalty = 1.3;
+  const double sides = (double)weight[SS_LEFT] + weight[SS_RIGHT];
+  if (SS_MAX(weight[SS_LEFT], weight[SS_RIGHT]) > largest_side * (sides + weight[SS_SEPARATOR]))
     return INFINITY;
-  const double skew = (weight[SS_LEFT] - weight[SS_RIGHT]) / (total - weight[SS_SEPARATOR] + 1);
-  return (weight[SS_SEPARATOR] + 0.5) * (1 + 1 * skew * skew);
+  const double skew = (weight[SS_LEFT] - weight[SS_RIGHT]) / (sides + 1);
+  /* The half makes balance count between empty separators too. */
+  return (weight[SS_SEPARATOR] + 0.5) * (1 + skew_penalty * skew * skew);
 }
 
 /* Lists all vertices in cutter->queue, breadth first from `seed` and one component after another.
- */
-void ss_cut_list_breadth_first(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter);
-
-/* Searches breadth first from `seed`. If the best level costs less than `*cost`, it becomes the cut
- * and lowers `*cost`; the cost of some level is always finite. Returns the vertex found last. */
+ * If the best level costs less than `*cost`, it becomes the cut and lowers `*cost`; the median
+ * level's cost is always finite. Returns the vertex found last in the largest component. */
 int32_t ss_cut_by_levels(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, double *cost);
 
 /* Lowers the cost of the cut by moving vertices. A pass ends after `patience` moves without gain.
  */
 void ss_cut_refine(const ss_subgraph *graph, ss_cutter *cutter, int32_t patience, int32_t passes);
+
+/* Takes the smallest cut within `depth` layers of the present one, if that costs less. */
+starsolve_status ss_cut_minimize(const ss_subgraph *graph, ss_cutter *cutter, int32_t depth);
 
 #endif

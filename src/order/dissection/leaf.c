@@ -58,10 +58,10 @@ static void load(leaf *l, const ss_subgraph *graph) {
   l->words = (graph->count + table.count + 63) / 64;
 }
 
-/* Twice the edges that eliminating v would add, if its only adjacent neighbours were the `clique`
- * that it shares with the latest pivot. */
+/* Twice the edges that eliminating v would add, if its only neighbours joined so far were the
+ * `clique` that it shares with the latest pivot. */
 static inline int32_t make_key(int32_t v, int32_t degree, int32_t clique) {
-  return (degree * (degree - 1) - 1 * clique * (clique - 1)) << INDEX_BITS | v;
+  return (degree * (degree - 1) - clique * (clique - 1)) << INDEX_BITS | v;
 }
 
 static inline void retire(leaf *l, int32_t v) {

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-/* Fills cutter->queue and sets level_end[l] to where level l ends in it. An empty level stands
- * between components, as the separator that costs nothing. Stops early once `enough` weight is in
- * finished levels. */
+/* Below this many vertices a graph stays in the cache. */
+enum { PREFETCH_FROM = 8192 };
+
 typedef struct search {
   int32_t begin, end; /* of the best level, in the queue */
   int32_t weight[3];
@@ -33,7 +33,7 @@ static search sweep(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, d
   int32_t *restrict queue = cutter->queue;
   uint8_t *restrict unseen = cutter->spare_side;
   const int32_t count = graph->count;
-  const bool large = count > 8192;
+  const bool large = count > PREFETCH_FROM;
   memset(unseen, 1, (size_t)count);
   search best = {.cost = cost};
   int32_t head = 0, tail = 0, before = 0, largest = 0;
@@ -67,14 +67,10 @@ static search sweep(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, d
     }
     if (tail == count)
       return best;
-    consider(&best, tail, tail, before, 0, graph->weight);
+    consider(&best, tail, tail, before, 0, graph->weight); /* between two components */
     while (!unseen[next_seed])
       next_seed++;
   }
-}
-
-void ss_cut_list_breadth_first(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter) {
-  sweep(graph, seed, cutter, 0);
 }
 
 int32_t ss_cut_by_levels(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, double *cost) {

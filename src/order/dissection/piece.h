@@ -28,7 +28,7 @@ typedef struct ss_piece {
   int32_t first_row; /* its rows go to order[first_row] and on */
 } ss_piece;
 
-/* The largest piece that minimum degree orders. */
+/* The largest piece that greedy elimination can order. */
 enum { SS_LEAF_CAPACITY = 256 };
 
 /* Orders the isolated rows first and the dense ones last, merges rows with the same pattern, and

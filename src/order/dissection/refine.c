@@ -26,8 +26,8 @@ static inline void insert(gain_queue *queue, int32_t k) {
   ss_candidate *candidate = queue->candidate;
   const int32_t bucket = bucket_of(queue, candidate[k].gain), next = queue->head[bucket];
   candidate[k].next = next;
-  candidate[k].previous = NONE - bucket;
-  candidate[next].previous = k; /* there is a spare candidate at NONE */
+  candidate[k].previous = NONE - bucket; /* the first points back at its bucket */
+  candidate[next].previous = k;          /* there is a spare candidate at NONE */
   queue->head[bucket] = k;
   queue->top = SS_MAX(queue->top, bucket);
 }
@@ -64,6 +64,7 @@ static bool push(const ss_subgraph *graph, ss_cutter *cutter, uint8_t to, int32_
   queue.top = 0;
   memset(queue.head, NONE, sizeof queue.head);
 
+  /* Starting anywhere in the list breaks ties differently in each pass. */
   int32_t candidates = cut->count;
   const int32_t turn = ss_random_below(&cutter->random, candidates);
   for (int32_t k = 0; k < candidates; k++) {
@@ -118,20 +119,22 @@ static bool push(const ss_subgraph *graph, ss_cutter *cutter, uint8_t to, int32_
       best_moves = moves;
       best_candidates = candidates;
       memcpy(cut->weight, weight, sizeof weight);
-    } else if (cost > 1.3 * best_cost) {
+    } else if (cost > 2 * best_cost) {
       break;
     }
   }
 
+  /* Back to the best state, and list its separator. */
   while (moves > best_moves)
     side[moved[--moves]] = SS_SEPARATOR;
   while (candidates > best_candidates)
     side[candidate[--candidates].vertex] = from;
-  cut->count = 0;
+  int32_t count = 0;
   for (int32_t k = 0; k < candidates; k++) {
-    cut->separator[cut->count] = candidate[k].vertex;
-    cut->count += side[candidate[k].vertex] == SS_SEPARATOR;
+    cut->separator[count] = candidate[k].vertex;
+    count += side[candidate[k].vertex] == SS_SEPARATOR;
   }
+  cut->count = count;
   return best_moves > 0;
 }
 

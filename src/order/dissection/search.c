@@ -7,7 +7,14 @@
 
 #include <string.h>
 
-enum { MAX_TRIALS = 16, MAX_DEPTH = 24, PARALLEL_WORK = 20000 };
+enum {
+  MAX_TRIALS = 8,
+  MAX_DEPTH = 24,
+  PARALLEL_EDGES = 10000, /* with fewer, trials are too short to share out */
+  COARSEST = 50,          /* vertices */
+  SHARED_SHRINK = 20,     /* trials share the levels down to this fraction of the vertices */
+  BAND_LAYERS = 3
+};
 
 /* level[k] is coarser than level[k - 1], and level[0] is the piece itself. */
 typedef struct hierarchy {
@@ -62,10 +69,8 @@ static void truncate_to(hierarchy *h, int32_t depth) {
 
 static void refine(const ss_subgraph *graph, ss_cutter *cutter, bool thorough) {
   const int32_t count = cutter->cut.count;
-  if (thorough)
-    ss_cut_refine(graph, cutter, 20 + count * 100 / 100, 10);
-  else
-    ss_cut_refine(graph, cutter, 8 + count * 50 / 100, 4);
+  const int32_t patience = thorough ? 20 + count / 4 : 8 + count / 7;
+  ss_cut_refine(graph, cutter, patience, thorough ? 10 : 4);
 }
 
 /* Carries the cut from a coarse graph to the `count` vertices of the finer one. */
@@ -83,6 +88,7 @@ static void project(const int32_t *cluster, int32_t count, ss_cutter *cutter) {
   cutter->cut.count = length;
 }
 
+/* Each sweep after the first starts where the one before ended, which is on the graph's rim. */
 static void cut_by_levels(const ss_subgraph *graph, ss_cutter *cutter, int32_t seed, int32_t sweeps,
                           bool thorough) {
   double cost = INFINITY;
@@ -91,29 +97,24 @@ static void cut_by_levels(const ss_subgraph *graph, ss_cutter *cutter, int32_t s
   refine(graph, cutter, thorough);
 }
 
-/* Keeps the best of a few cuts from random seeds, by repeating it: that needs no second cut. */
+static double cut_at_random(const ss_subgraph *graph, ss_cutter *cutter, bool thorough) {
+  cut_by_levels(graph, cutter, ss_random_below(&cutter->random, graph->count), 1, thorough);
+  return ss_cut_cost(cutter->cut.weight);
+}
+
+/* A thorough search takes the better of two cuts. It repeats the first rather than storing it. */
 static void cut_coarsest(const ss_subgraph *graph, ss_cutter *cutter, bool thorough) {
-  const int32_t tries = thorough ? 4 : 2;
-  uint64_t best_state = 0;
-  double best_cost = INFINITY;
-  for (int32_t k = 0; k <= tries; k++) {
-    if (k == tries)
-      cutter->random = best_state;
-    const uint64_t state = cutter->random;
-    cut_by_levels(graph, cutter, ss_random_below(&cutter->random, graph->count), 1, thorough);
-    const double cost = ss_cut_cost(cutter->cut.weight);
-    if (cost < best_cost) {
-      if (k == tries - 1)
-        return;
-      best_cost = cost;
-      best_state = state;
-    }
+  const uint64_t state = cutter->random;
+  const double cost = cut_at_random(graph, cutter, thorough);
+  if (thorough && cut_at_random(graph, cutter, thorough) > cost) {
+    cutter->random = state;
+    cut_at_random(graph, cutter, thorough);
   }
 }
 
 static starsolve_status cut_multilevel(const search *s, ss_cutter *cutter) {
   hierarchy h = s->shared;
-  const starsolve_status status = deepen(NULL, &h, 100, &cutter->random);
+  const starsolve_status status = deepen(NULL, &h, COARSEST, &cutter->random);
   if (status == STARSOLVE_SUCCESS) {
     cut_coarsest(&h.level[h.depth].graph, cutter, s->plan.thorough);
     for (int32_t k = h.depth; k > 0; k--) {
@@ -126,54 +127,67 @@ static starsolve_status cut_multilevel(const search *s, ss_cutter *cutter) {
 }
 
 static starsolve_status run_trial(void *argument, int32_t trial) {
-  search *s = argument;
+  const search *s = argument;
   const ss_subgraph *graph = &s->shared.level[0].graph;
   ss_cutter *cutter = s->cutter[trial];
   cutter->random = s->seed + (uint64_t)trial;
-  if (trial < s->plan.multilevel_trials) {
-    SS_CHECK(cut_multilevel(s, cutter));
-  } else {
-    /* The numbering is breadth first, so the first and the last vertex lie on the rim. */
-    const int32_t kind = trial - s->plan.multilevel_trials;
-    const int32_t seed =
-        kind == 0 ? graph->count - 1 : ss_random_below(&cutter->random, graph->count);
-    cut_by_levels(graph, cutter, seed, s->plan.thorough ? 2 : 2, s->plan.thorough);
-  }
-  s->cost[trial] = ss_cut_cost(cutter->cut.weight);
+  if (trial < s->plan.multilevel_trials)
+    return cut_multilevel(s, cutter);
+  if (trial == s->plan.multilevel_trials) /* numbered breadth first, the last is on the rim */
+    cut_by_levels(graph, cutter, graph->count - 1, s->plan.thorough ? 2 : 1, false);
+  else
+    cut_by_levels(graph, cutter, ss_random_below(&cutter->random, graph->count), 2, false);
   return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status run_trials(ss_jobs *jobs, search *s, int32_t trials) {
+  const ss_subgraph *graph = &s->shared.level[0].graph;
+  if (s->plan.multilevel_trials > 0) {
+    const int32_t goal = s->plan.multilevel_trials > 1 ? graph->count / SHARED_SHRINK : 0;
+    SS_CHECK(deepen(jobs, &s->shared, SS_MAX(goal, COARSEST), NULL));
+  }
+  if (trials > 1 && graph->edges > PARALLEL_EDGES)
+    return ss_jobs_for(jobs, "order_trial", trials, run_trial, s);
+  for (int32_t trial = 0; trial < trials; trial++)
+    SS_CHECK(run_trial(s, trial));
+  return STARSOLVE_SUCCESS;
+}
+
+/* Returns the lowest cost of the trials from `first` to before `last`, and sets `*best` to it. */
+static double find_best(const search *s, int32_t first, int32_t last, int32_t *best) {
+  double least = INFINITY;
+  for (int32_t trial = first; trial < last; trial++) {
+    const double cost = ss_cut_cost(s->cutter[trial]->cut.weight);
+    if (cost < least) {
+      least = cost;
+      *best = trial;
+    }
+  }
+  return least;
 }
 
 starsolve_status ss_search_separator(ss_jobs *jobs, const ss_subgraph *graph, ss_search_plan plan,
                                      ss_cutter *cutter, ss_search_outcome *outcome) {
   const int32_t trials = plan.level_trials + plan.multilevel_trials;
-  search s;
-  s.plan = plan;
-  s.seed = ss_random_next(&cutter->random);
-  s.shared.depth = 0;
-  s.shared.level[0] = (ss_coarse_graph){.graph = *graph};
-  s.cutter[0] = cutter;
+  search s = {.plan = plan,
+              .shared.level[0].graph = *graph,
+              .seed = ss_random_next(&cutter->random),
+              .cutter[0] = cutter};
   ss_cutter extra[MAX_TRIALS];
-  int32_t cutters = 1;
+  int32_t cutters = 1, best = 0, best_level = 0;
   starsolve_status status = STARSOLVE_SUCCESS;
   while (cutters < trials) {
     s.cutter[cutters] = &extra[cutters];
     SS_TRY(ss_cutter_allocate(&extra[cutters++], graph->count));
   }
-  if (plan.multilevel_trials > 0)
-    SS_TRY(deepen(jobs, &s.shared, SS_MAX(100, plan.multilevel_trials > 1 ? graph->count / 20 : 0),
-                  NULL));
-  if (trials > 1 && graph->edges > PARALLEL_WORK)
-    SS_TRY(ss_jobs_for(jobs, "order_trial", trials, run_trial, &s));
-  else
-    for (int32_t trial = 0; trial < trials; trial++)
-      SS_TRY(run_trial(&s, trial));
-  *outcome = (ss_search_outcome){INFINITY, INFINITY};
-  int32_t best = 0;
-  for (int32_t trial = 0; trial < trials; trial++) {
-    double *cost =
-        trial < plan.multilevel_trials ? &outcome->multilevel_cost : &outcome->level_cost;
-    *cost = SS_MIN(*cost, s.cost[trial]);
-    best = s.cost[trial] < s.cost[best] ? trial : best;
+  SS_TRY(run_trials(jobs, &s, trials));
+  outcome->multilevel_cost = find_best(&s, 0, plan.multilevel_trials, &best);
+  outcome->level_cost = find_best(&s, plan.multilevel_trials, trials, &best_level);
+  if (outcome->level_cost < outcome->multilevel_cost) {
+    best = best_level;
+  } else if (plan.thorough) {
+    SS_TRY(ss_cut_minimize(graph, s.cutter[best], BAND_LAYERS));
+    outcome->multilevel_cost = ss_cut_cost(s.cutter[best]->cut.weight);
   }
   if (best > 0)
     memcpy(cutter->cut.side, s.cutter[best]->cut.side, (size_t)graph->count);

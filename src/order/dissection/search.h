@@ -4,10 +4,10 @@
 
 #include "src/order/dissection/cut.h"
 
-/* How many independent trials of each kind to make: at least one in all. */
+/* How many independent trials of each kind to make: at least one in all, at most 4 of each. */
 typedef struct ss_search_plan {
   int32_t level_trials, multilevel_trials;
-  bool thorough;
+  bool thorough; /* refine for longer, and finish with a minimum cut */
 } ss_search_plan;
 
 /* The lowest cost that each kind of trial reached, infinite if there was none. */

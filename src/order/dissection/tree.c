@@ -6,16 +6,22 @@
 
 #include <string.h>
 
-/* A child with fewer edges than this stays in its parent's job. */
-enum { JOB_WORK = 4000 };
-
-typedef enum method { BOTH, LEVELS, MULTILEVEL } method;
+enum {
+  JOB_WORK = 4000,  /* a child with fewer vertices and edges stays in its parent's job */
+  JOB_SHARE = 512,  /* and so does one with a smaller part of all vertices */
+  LEAF_ROWS = 200,  /* a leaf has at most this many rows, */
+  LEAF_FLOOR = 32,  /* or at most this many vertices */
+  DECISIVE = 2,     /* with this lead, one kind of trial goes on alone, */
+  REVIEW_DEPTH = 3, /* except at this depth, as the parts of a graph may differ */
+  MAX_WAITING = 34  /* one more piece waits only when the one in hand has halved */
+};
 
 typedef struct node {
   ss_piece piece;
   uint64_t seed;
-  method method; /* the kinds of trial that its ancestors found worth making */
+  int32_t lead; /* of levels over multilevel bisection among its ancestors, within +-DECISIVE */
   int32_t depth;
+  double width; /* a guess at the weight of its separator */
 } node;
 
 typedef struct request {
@@ -23,27 +29,42 @@ typedef struct request {
   ss_dissection whole;
 } request;
 
+/* Effort goes where the flops are: to the top of the tree, and there only if factoring the
+ * separator, about width^3 flops, outweighs a pass over the piece. */
 static ss_search_plan plan_search(const node *n) {
-  const int32_t count = n->piece.graph.count;
-  const int32_t share = n->piece.whole->vertices / count;
+  const ss_subgraph *graph = &n->piece.graph;
+  const int32_t share = n->piece.whole->vertices / graph->count;
+  const double stake = n->width * n->width * n->width / ((double)graph->count + graph->edges);
   ss_search_plan plan = {.level_trials = 1, .multilevel_trials = 1};
-  if (share < 12)
-    plan = (ss_search_plan){4, 4, true};
-  else if (share < 100)
-    plan = (ss_search_plan){2, 2, true};
-  if (n->method == LEVELS || count < 400)
-    plan.multilevel_trials = 0;
-  else if (n->method == MULTILEVEL)
-    plan.level_trials = 0;
+  if (share < 12 && stake > 500)
+    plan = (ss_search_plan){.level_trials = 4, .multilevel_trials = 4, .thorough = true};
+  else if (share < 100 && stake > 10)
+    plan = (ss_search_plan){.level_trials = 2, .multilevel_trials = 1, .thorough = true};
+  if (n->lead == DECISIVE)
+    plan.multilevel_trials = n->depth == REVIEW_DEPTH;
+  else if (n->lead == -DECISIVE)
+    plan.level_trials = n->depth == REVIEW_DEPTH;
   return plan;
 }
 
-static method choose_method(const node *n, ss_search_outcome outcome) {
-  if (n->method != BOTH || n->depth < 1)
-    return n->method;
-  if (outcome.level_cost < 0.97 * outcome.multilevel_cost)
-    return LEVELS;
-  return outcome.multilevel_cost < 0.97 * outcome.level_cost ? MULTILEVEL : BOTH;
+/* A clear win is decisive. A tie counts for the levels, which are cheaper. */
+static int32_t update_lead(int32_t lead, ss_search_outcome outcome) {
+  if (isinf(outcome.level_cost) || isinf(outcome.multilevel_cost))
+    return lead;
+  const double ratio = outcome.level_cost / outcome.multilevel_cost;
+  const int32_t step = fabs(ratio - 1) > 0.05 ? DECISIVE : 1;
+  return ratio <= 1.01 ? SS_MIN(lead + step, DECISIVE) : SS_MAX(lead - step, -DECISIVE);
+}
+
+static bool is_leaf(const ss_subgraph *graph) {
+  _Static_assert((int32_t)LEAF_ROWS <= (int32_t)SS_LEAF_CAPACITY, "a leaf must fit");
+  return graph->weight <= LEAF_ROWS || graph->count <= LEAF_FLOOR;
+}
+
+static bool deserves_job(const ss_piece *piece) {
+  const ss_subgraph *graph = &piece->graph;
+  return (int64_t)graph->count + graph->edges >= JOB_WORK &&
+         graph->count >= piece->whole->vertices / JOB_SHARE;
 }
 
 static starsolve_status run_node(ss_jobs *jobs, void *argument);
@@ -63,18 +84,24 @@ static starsolve_status bisect(ss_jobs *jobs, const node *n, ss_cutter *cutter, 
   ss_piece piece[2];
   SS_CHECK(ss_search_separator(jobs, &n->piece.graph, plan_search(n), cutter, &outcome));
   SS_CHECK(ss_piece_split(jobs, &n->piece, cutter->cut.side, NULL, cutter->queue, piece));
+  /* One narrow neck does not make the parts on its sides narrow, so the guess falls slowly. */
+  const int32_t width = n->piece.graph.weight - piece[0].graph.weight - piece[1].graph.weight;
   for (int32_t k = 0; k < 2; k++)
-    child[k] = (node){piece[k], ss_random_next(&random), choose_method(n, outcome), n->depth + 1};
+    child[k] = (node){.piece = piece[k],
+                      .seed = ss_random_next(&random),
+                      .lead = update_lead(n->lead, outcome),
+                      .depth = n->depth + 1,
+                      .width = SS_MAX(width, n->width * 0.6)};
   return STARSOLVE_SUCCESS;
 }
 
 /* Orders the subtree under `top`. It goes on with the larger child of each node, and leaves the
- * smaller to another job or for later: as that is at most half as large, few wait at once. */
+ * smaller to another job or for later. */
 static starsolve_status dissect(ss_jobs *jobs, const node *top, ss_cutter *cutter) {
-  node waiting[34] = {*top};
+  node waiting[MAX_WAITING] = {*top};
   for (int32_t count = 1; count > 0;) {
     const node n = waiting[--count];
-    if (n.piece.graph.count <= 64) {
+    if (is_leaf(&n.piece.graph)) {
       ss_piece_order_leaf(&n.piece);
       continue;
     }
@@ -82,8 +109,7 @@ static starsolve_status dissect(ss_jobs *jobs, const node *top, ss_cutter *cutte
     SS_CHECK(bisect(jobs, &n, cutter, child));
     const int32_t small = child[1].piece.graph.count < child[0].piece.graph.count;
     waiting[count++] = child[1 - small];
-    const ss_subgraph *graph = &child[small].piece.graph;
-    if ((int64_t)graph->count + graph->edges < SS_MAX(JOB_WORK, n.piece.whole->vertices / 64))
+    if (!deserves_job(&child[small].piece))
       waiting[count++] = child[small];
     else if (ss_jobs_failed(jobs))
       break;
@@ -105,8 +131,9 @@ static starsolve_status run_node(ss_jobs *jobs, void *argument) {
 }
 
 /* Numbers the vertices breadth first, so that neighbours are close in memory however the caller
- * numbered them. Splitting keeps that order. */
-static starsolve_status renumber(ss_jobs *jobs, ss_piece *piece, ss_cutter *cutter) {
+ * numbered them. Splitting keeps that order. The same search gives a first guess at the width. */
+static starsolve_status renumber(ss_jobs *jobs, node *root, ss_cutter *cutter) {
+  ss_piece *piece = &root->piece;
   const ss_subgraph *graph = &piece->graph;
   int32_t seed = 0, least = INT32_MAX;
   for (int32_t v = 0; v < graph->count; v++) {
@@ -115,7 +142,8 @@ static starsolve_status renumber(ss_jobs *jobs, ss_piece *piece, ss_cutter *cutt
       seed = v;
     }
   }
-  ss_cut_list_breadth_first(graph, seed, cutter);
+  root->width = INFINITY;
+  ss_cut_by_levels(graph, seed, cutter, &root->width);
   memset(cutter->cut.side, SS_LEFT, (size_t)graph->count);
   ss_piece child[2];
   SS_CHECK(ss_piece_split(jobs, piece, cutter->cut.side, cutter->queue, cutter->slot, child));
@@ -125,14 +153,14 @@ static starsolve_status renumber(ss_jobs *jobs, ss_piece *piece, ss_cutter *cutt
 
 static starsolve_status run_root(ss_jobs *jobs, void *argument) {
   request *r = argument;
-  node root = {.method = BOTH, .seed = 0};
+  node root = {.seed = 1};
   SS_CHECK(ss_piece_create_root(jobs, r->graph, &r->whole, &root.piece));
   if (root.piece.graph.count == 0)
     return STARSOLVE_SUCCESS;
   ss_cutter cutter;
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(ss_cutter_allocate(&cutter, root.piece.graph.count));
-  SS_TRY(renumber(jobs, &root.piece, &cutter));
+  SS_TRY(renumber(jobs, &root, &cutter));
   SS_TRY(dissect(jobs, &root, &cutter));
 done:
   ss_cutter_free(&cutter);
