@@ -1,0 +1,13 @@
+noinst_PROGRAMS += bench/cholesky-starsolve
+bench_cholesky_starsolve_SOURCES = \
+  bench/driver.h bench/driver_starsolve.c \
+  bench/harness.c \
+  bench/memory.c bench/memory.h \
+  bench/problem.c bench/problem.h
+bench_cholesky_starsolve_LDADD = libstarsolve.la -lz -ldl -lm -lpthread
+
+# cholesky.py compiles the peers' drivers, so that the build never depends on a peer.
+EXTRA_DIST += \
+  bench/cholesky.py bench/drivers.py bench/results.py \
+  bench/driver_cholmod.c bench/driver_cudss.c bench/driver_pardiso.c \
+  bench/get-peers.sh bench/tet-stiffness.py

@@ -1,0 +1,111 @@
+/* Supernodal, with CHOLMOD's own choice of ordering, and 64-bit indices for factors past 2^31. */
+#include "bench/driver.h"
+
+#include <cholmod.h>
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static cholmod_common common;
+static cholmod_sparse matrix;
+static cholmod_factor *factor;
+static cholmod_dense b, *x, *work[2];
+static double *solution;
+
+static void check(bool ok, const char *step) {
+  if (!ok || common.status != CHOLMOD_OK)
+    die("CHOLMOD's %s failed with status %d", step, common.status);
+}
+
+void driver_start(bool on_device, const char *options, char *version, size_t size) {
+  (void)options;
+  if (on_device)
+    die("this CHOLMOD driver runs on the CPU");
+  check(cholmod_l_start(&common), "start");
+  common.supernodal = CHOLMOD_SUPERNODAL;
+  common.print = 0;
+  int parts[3];
+  cholmod_l_version(parts);
+  const char *(*describe_blas)(void) = NULL;
+  void *address = dlsym(RTLD_DEFAULT, "openblas_get_config");
+  memcpy((void *)&describe_blas, (const void *)&address, sizeof address);
+  snprintf(version, size, "CHOLMOD %d.%d.%d, %s", parts[0], parts[1], parts[2],
+           describe_blas ? describe_blas() : "a BLAS other than OpenBLAS");
+}
+
+void driver_stop(void) {
+  cholmod_l_finish(&common);
+}
+
+static int64_t *widen(const int32_t *narrow, int64_t count) {
+  int64_t *wide = allocate(count, sizeof *wide);
+  for (int64_t k = 0; k < count; k++)
+    wide[k] = narrow[k];
+  return wide;
+}
+
+void driver_load(const problem *source, double *values) {
+  const size_t n = (size_t)source->n;
+  matrix = (cholmod_sparse){.nrow = n,
+                            .ncol = n,
+                            .nzmax = (size_t)source->start[n],
+                            .p = widen(source->start, source->n + 1),
+                            .i = widen(source->index, source->start[n]),
+                            .x = values,
+                            .stype = -1,
+                            .itype = CHOLMOD_LONG,
+                            .xtype = CHOLMOD_REAL,
+                            .dtype = CHOLMOD_DOUBLE,
+                            .sorted = 1,
+                            .packed = 1};
+}
+
+void driver_unload(void) {
+  cholmod_l_free_factor(&factor, &common);
+  free(matrix.p);
+  free(matrix.i);
+}
+
+void driver_analyse(void) {
+  factor = cholmod_l_analyze(&matrix, &common);
+  check(factor != NULL, "analysis");
+}
+
+void driver_factor(void) {
+  check(cholmod_l_factorize(&matrix, factor, &common), "factorization");
+}
+
+void driver_refactor(double *values) {
+  matrix.x = values;
+  driver_factor();
+}
+
+void driver_count(double *factor_entries, double *flops) {
+  *factor_entries = common.lnz;
+  *flops = common.fl;
+}
+
+void driver_begin_solves(int32_t columns, double *right_sides, double *solutions) {
+  solution = solutions;
+  b = (cholmod_dense){.nrow = matrix.nrow,
+                      .ncol = (size_t)columns,
+                      .nzmax = matrix.nrow * (size_t)columns,
+                      .d = matrix.nrow,
+                      .x = right_sides,
+                      .xtype = CHOLMOD_REAL,
+                      .dtype = CHOLMOD_DOUBLE};
+}
+
+/* solve2 keeps its workspace from call to call. */
+void driver_solve(void) {
+  check(cholmod_l_solve2(CHOLMOD_A, factor, &b, NULL, &x, NULL, &work[0], &work[1], &common),
+        "solve");
+}
+
+void driver_end_solves(void) {
+  memcpy(solution, x->x, b.nzmax * sizeof *solution);
+  cholmod_l_free_dense(&x, &common);
+  cholmod_l_free_dense(&work[0], &common);
+  cholmod_l_free_dense(&work[1], &common);
+}

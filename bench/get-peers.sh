@@ -1,0 +1,57 @@
+#!/bin/sh
+# Installs the solvers that bench/cholesky.py compares with, into .deps/.
+# Usage: bench/get-peers.sh [cholmod] [pardiso] [cudss]      (default: all three)
+set -eu
+deps=$(cd "$(dirname "$0")/.." && pwd)/.deps
+
+conda_install() {
+  prefix=$deps/$1
+  shift
+  if ! command -v micromamba >/dev/null; then
+    echo "get-peers: $1 comes from conda-forge, which needs micromamba on the PATH" >&2
+    return 1
+  fi
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
+}
+
+get_cholmod() {
+  [ -e "$deps/cholmod/lib/libcholmod.so" ] && return
+  conda_install cholmod 'suitesparse=7' 'libblas=*=*openblas' && return
+  if [ -e /usr/include/suitesparse/cholmod.h ]; then
+    echo "get-peers: using the system's CHOLMOD, which may be older" >&2
+    return
+  fi
+  echo "get-peers: or install the system's CHOLMOD (Debian, Ubuntu: libsuitesparse-dev)" >&2
+  return 1
+}
+
+get_pardiso() {
+  [ -e "$deps/pardiso/lib/libmkl_core.a" ] || conda_install pardiso mkl-static mkl-include
+}
+
+# Without its dependencies: cuBLAS and NVRTC come from the toolkit that StarSolve uses.
+get_cudss() {
+  [ -e "$deps/cudss/nvidia/cu13/include/cudss.h" ] ||
+    python3 -m pip install --quiet --no-deps --target "$deps/cudss" nvidia-cudss-cu13
+}
+
+[ $# -gt 0 ] || set -- cholmod pardiso cudss
+mkdir -p "$deps"
+status=0
+for peer; do
+  if case $peer in
+    cholmod) get_cholmod ;;
+    pardiso) get_pardiso ;;
+    cudss) get_cudss ;;
+    *)
+      echo "usage: $0 [cholmod] [pardiso] [cudss]" >&2
+      exit 2
+      ;;
+    esac then
+    echo "$peer: ready"
+  else
+    echo "$peer: not installed" >&2
+    status=1
+  fi
+done
+exit "$status"
