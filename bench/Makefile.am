@@ -4,7 +4,7 @@ bench_cholesky_starsolve_SOURCES = \
   bench/harness.c \
   bench/memory.c bench/memory.h \
   bench/problem.c bench/problem.h
-bench_cholesky_starsolve_LDADD = libstarsolve.la -lz -ldl -lm -lpthread
+bench_cholesky_starsolve_LDADD = libstarsolve.la $(ZLIB_LIBS) -ldl -lm -lpthread
 
 # cholesky.py compiles the peers' drivers, so that the build never depends on a peer.
 EXTRA_DIST += \

@@ -11,5 +11,4 @@ starsolve_SOURCES = \
   src/cli/outcome.c \
   src/cli/report.c \
   src/cli/solve.c
-starsolve_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
 starsolve_LDADD = libstarsolve.la $(MPI_LIBS) -lm
