@@ -6,6 +6,9 @@ bench_cholesky_starsolve_SOURCES = \
   bench/problem.c bench/problem.h
 bench_cholesky_starsolve_LDADD = libstarsolve.la $(ZLIB_LIBS) -ldl -lm -lpthread
 
+noinst_PROGRAMS += bench/ordering
+bench_ordering_SOURCES = bench/ordering.c bench/fill.c bench/fill.h bench/problem.c bench/problem.h
+
 # cholesky.py compiles the peers' drivers, so that the build never depends on a peer.
 EXTRA_DIST += \
   bench/cholesky.py bench/drivers.py bench/results.py \

@@ -28,22 +28,27 @@ typedef struct ss_cutter {
   uint64_t random;
 } ss_cutter;
 
-/* The separator's weight, raised for uneven sides. The limit on a side bounds the depth of the
- * tree; a looser one lets refinement slide towards cutting off corners. */
+/* The most that a side may have of the weight. It bounds the depth of the tree; a looser limit lets
+ * refinement slide towards cutting off corners. */
+#define SS_LARGEST_SIDE 0.68
+
+/* The separator's weight, raised for uneven sides. */
 static inline double ss_cut_cost(const int32_t weight[3]) {
-  const double largest_side = 0.68, skew_penalty = 1.3;
-  const double sides = (double)weight[SS_LEFT] + weight[SS_RIGHT];
-  if (SS_MAX(weight[SS_LEFT], weight[SS_RIGHT]) > largest_side * (sides + weight[SS_SEPARATOR]))
+  const double skew_penalty = 1.5;
+  const double total = (double)weight[SS_LEFT] + weight[SS_RIGHT] + weight[SS_SEPARATOR];
+  if (SS_MAX(weight[SS_LEFT], weight[SS_RIGHT]) > SS_LARGEST_SIDE * total)
     return INFINITY;
-  const double skew = (weight[SS_LEFT] - weight[SS_RIGHT]) / (sides + 1);
+  const double skew = (weight[SS_LEFT] - weight[SS_RIGHT]) / total;
   /* The half makes balance count between empty separators too. */
   return (weight[SS_SEPARATOR] + 0.5) * (1 + skew_penalty * skew * skew);
 }
 
-/* Lists all vertices in cutter->queue, breadth first from `seed` and one component after another.
- * If the best level costs less than `*cost`, it becomes the cut and lowers `*cost`; the median
- * level's cost is always finite. Returns the vertex found last in the largest component. */
-int32_t ss_cut_by_levels(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, double *cost);
+/* Searches breadth first from `seed`, one component after another. If the best level costs less
+ * than `*cost`, it becomes the cut and lowers `*cost`; the median level's cost is always finite.
+ * Unless `farthest` is NULL, the search goes on until cutter->queue lists all vertices, and gives
+ * the last of the largest component. */
+void ss_cut_by_levels(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, double *cost,
+                      int32_t *farthest);
 
 /* Lowers the cost of the cut by moving vertices. A pass ends after `patience` moves without gain.
  */

@@ -27,7 +27,8 @@ static inline void consider(search *best, int32_t begin, int32_t end, int32_t be
   }
 }
 
-static search sweep(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, double cost) {
+static search sweep(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, double cost,
+                    bool complete) {
   const ss_vertex *restrict vertex = graph->vertex;
   const int32_t *restrict adjacent = graph->adjacent;
   int32_t *restrict queue = cutter->queue;
@@ -60,6 +61,8 @@ static search sweep(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, d
       }
       consider(&best, begin, end, before, within, graph->weight);
       before += within;
+      if (!complete && before > SS_LARGEST_SIDE * graph->weight)
+        return best;
     }
     if (tail - first > largest) {
       largest = tail - first;
@@ -73,8 +76,9 @@ static search sweep(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, d
   }
 }
 
-int32_t ss_cut_by_levels(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, double *cost) {
-  const search best = sweep(graph, seed, cutter, *cost);
+void ss_cut_by_levels(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, double *cost,
+                      int32_t *farthest) {
+  const search best = sweep(graph, seed, cutter, *cost, farthest != NULL);
   if (best.cost < *cost) {
     *cost = best.cost;
     ss_cut *cut = &cutter->cut;
@@ -89,5 +93,6 @@ int32_t ss_cut_by_levels(const ss_subgraph *graph, int32_t seed, ss_cutter *cutt
     memcpy(cut->separator, queue + best.begin, (size_t)cut->count * sizeof *queue);
     memcpy(cut->weight, best.weight, sizeof best.weight);
   }
-  return best.farthest;
+  if (farthest)
+    *farthest = best.farthest;
 }

@@ -92,8 +92,8 @@ static void project(const int32_t *cluster, int32_t count, ss_cutter *cutter) {
 static void cut_by_levels(const ss_subgraph *graph, ss_cutter *cutter, int32_t seed, int32_t sweeps,
                           bool thorough) {
   double cost = INFINITY;
-  for (int32_t sweep = 0; sweep < sweeps; sweep++)
-    seed = ss_cut_by_levels(graph, seed, cutter, &cost);
+  for (int32_t sweep = 1; sweep <= sweeps; sweep++)
+    ss_cut_by_levels(graph, seed, cutter, &cost, sweep < sweeps ? &seed : NULL);
   refine(graph, cutter, thorough);
 }
 

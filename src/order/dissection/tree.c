@@ -143,7 +143,7 @@ static starsolve_status renumber(ss_jobs *jobs, node *root, ss_cutter *cutter) {
     }
   }
   root->width = INFINITY;
-  ss_cut_by_levels(graph, seed, cutter, &root->width);
+  ss_cut_by_levels(graph, seed, cutter, &root->width, &seed);
   memset(cutter->cut.side, SS_LEFT, (size_t)graph->count);
   ss_piece child[2];
   SS_CHECK(ss_piece_split(jobs, piece, cutter->cut.side, cutter->queue, cutter->slot, child));
