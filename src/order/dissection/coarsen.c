@@ -4,12 +4,12 @@
 
 #include <string.h>
 
-enum { GRAIN = 100000, FREE = -1, LAST = -1 };
+enum { GRAIN = 100000, BATCH = 64, FREE = -1, LAST = -1 };
 
 /* How strongly a free vertex is tied to the cluster that is growing. */
 typedef struct tie {
   int32_t cluster;
-  float strength;
+  int32_t strength;
 } tie;
 
 typedef struct coarsening {
@@ -32,28 +32,36 @@ static inline void join(const coarsening *c, int32_t v, int32_t cluster) {
 
 /* Ties the free neighbours of the new member v to its cluster, and returns the one that is tied
  * best for its weight, or FREE. */
-static inline int32_t attract(const coarsening *c, int32_t v, int32_t cluster, float pull,
-                              int32_t first, int32_t last) {
+static inline int32_t attract(const coarsening *c, int32_t v, int32_t cluster, int32_t first,
+                              int32_t last) {
   const ss_subgraph *fine = c->fine;
   const int32_t *cluster_of = c->coarse->cluster;
   const int32_t room = c->max_weight - c->weight[cluster];
-  int32_t best = FREE;
-  float best_rating = 0;
-  for (int32_t e = fine->vertex[v].begin, end = fine->vertex[v].end; e < end; e++) {
-    const int32_t u = fine->adjacent[e];
-    if (u < first || u >= last || cluster_of[u] != FREE)
-      continue;
-    const int32_t weight = fine->vertex[u].weight;
-    float strength = fine->strength ? pull * (float)fine->strength[e] : pull;
-    strength += c->tie[u].cluster == cluster ? c->tie[u].strength : 0;
-    c->tie[u] = (tie){cluster, strength};
-    const float rating = strength / (float)weight;
-    if (rating > best_rating && weight <= room) {
-      best_rating = rating;
-      best = u;
+  const int32_t end = fine->vertex[v].end;
+  /* A rating's bits, which order as it does, above the edge counted from the end. This and the
+   * filter keep unpredictable branches out of the loops. */
+  uint64_t best = 0;
+  for (int32_t e = fine->vertex[v].begin; e < end;) {
+    int32_t free_edge[BATCH], count = 0;
+    for (const int32_t stop = e + SS_MIN(end - e, BATCH); e < stop; e++) {
+      const int32_t u = fine->adjacent[e];
+      free_edge[count] = e;
+      count += cluster_of[(uint32_t)(u - first) < (uint32_t)(last - first) ? u : v] == FREE;
+    }
+    for (int32_t k = 0; k < count; k++) {
+      /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): count rises by 0 or 1 */
+      const int32_t edge = free_edge[k], u = fine->adjacent[edge], weight = fine->vertex[u].weight;
+      const int32_t earlier = -(c->tie[u].cluster == cluster) & c->tie[u].strength;
+      const int32_t strength = earlier + (fine->strength ? fine->strength[edge] : 1);
+      c->tie[u] = (tie){cluster, strength};
+      const float rating = (float)strength / (float)weight;
+      uint32_t bits = 0;
+      memcpy(&bits, &rating, sizeof bits);
+      const uint64_t key = weight <= room ? (uint64_t)bits << 32 | (uint32_t)(end - edge) : 0;
+      best = SS_MAX(best, key);
     }
   }
-  return best;
+  return best ? fine->adjacent[end - (int32_t)(best & INT32_MAX)] : FREE;
 }
 
 /* The neighbouring cluster that a vertex without free neighbours had best join, or FREE. */
@@ -94,19 +102,17 @@ static starsolve_status grow_clusters(void *argument, int32_t chunk) {
     if (cluster_of[seed] != FREE)
       continue;
     c->first_member[next] = LAST;
-    c->weight[next] = fine->vertex[seed].weight;
-    /* The seed pulls a little harder than later members, which keeps the cluster round. */
-    int32_t v = attract(c, seed, next, 1.25F, first, last);
-    const int32_t host = v == FREE ? find_host(c, seed, first, last) : FREE;
-    if (host != FREE) {
-      join(c, seed, host);
-      continue;
-    }
     c->weight[next] = 0;
     join(c, seed, next);
+    int32_t v = attract(c, seed, next, first, last);
+    const int32_t host = v == FREE ? find_host(c, seed, first, last) : FREE;
+    if (host != FREE) {
+      join(c, seed, host); /* and the new cluster is dropped */
+      continue;
+    }
     for (int32_t members = 2; v != FREE; members++) {
       join(c, v, next);
-      v = members < c->size ? attract(c, v, next, 1, first, last) : FREE;
+      v = members < c->size ? attract(c, v, next, first, last) : FREE;
     }
     next++;
   }
@@ -174,10 +180,10 @@ starsolve_status ss_coarsen(ss_jobs *jobs, const ss_subgraph *fine, int32_t size
   const int64_t usual_weight = size * (int64_t)fine->weight / count;
   coarsening c = {.fine = fine,
                   .coarse = coarse,
-                  .random = random,
                   .size = size,
                   .max_weight = (int32_t)SS_MIN(3 * usual_weight, fine->weight / 16),
                   .chunks = jobs && !random ? ss_chunk_count(count + fine->edges, GRAIN) : 1};
+  c.random = random;
   *coarse = (ss_coarse_graph){0};
   bool shrinks = false;
   starsolve_status status = STARSOLVE_SUCCESS;

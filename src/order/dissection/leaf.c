@@ -65,6 +65,7 @@ static inline int32_t make_key(int32_t v, int32_t degree, int32_t clique) {
 }
 
 static inline void retire(leaf *l, int32_t v) {
+  /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): v is among the keys */
   const int32_t moved = l->key[--l->count];
   l->key[l->place[v]] = moved;
   l->place[moved % (1 << INDEX_BITS)] = l->place[v];

@@ -78,6 +78,7 @@ static bool push(const ss_subgraph *graph, ss_cutter *cutter, uint8_t to, int32_
     insert(&queue, k);
   }
 
+  int32_t *relieved = cut->separator; /* free until the list is made anew */
   int32_t weight[3] = {cut->weight[0], cut->weight[1], cut->weight[2]};
   double best_cost = ss_cut_cost(weight);
   int32_t moves = 0, best_moves = 0, best_candidates = candidates;
@@ -95,15 +96,18 @@ static bool push(const ss_subgraph *graph, ss_cutter *cutter, uint8_t to, int32_
       if (side[u] != from)
         continue;
       const ss_vertex pulled = vertex[u];
-      int32_t gain = pulled.weight;
+      int32_t gain = pulled.weight, count = 0;
       for (int32_t f = pulled.begin; f < pulled.end; f++) {
-        const int32_t w = adjacent[f];
-        gain -= -(side[w] == from) & vertex[w].weight;
-        if (side[w] == SS_SEPARATOR) {
-          detach(&queue, slot[w]);
-          candidate[slot[w]].gain += pulled.weight;
-          insert(&queue, slot[w]);
-        }
+        const int32_t w = adjacent[f], where = side[w];
+        gain -= -(where == from) & vertex[w].weight;
+        relieved[count] = w;
+        count += where == SS_SEPARATOR;
+      }
+      for (int32_t i = 0; i < count; i++) {
+        const int32_t other = slot[relieved[i]];
+        detach(&queue, other);
+        candidate[other].gain += pulled.weight;
+        insert(&queue, other);
       }
       side[u] = SS_SEPARATOR;
       weight[from] -= pulled.weight;

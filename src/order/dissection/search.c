@@ -50,9 +50,12 @@ void ss_cutter_free(ss_cutter *cutter) {
   ss_free(cutter->candidate);
 }
 
-static starsolve_status deepen(ss_jobs *jobs, hierarchy *h, int32_t goal, uint64_t *random) {
+static starsolve_status deepen(ss_jobs *jobs, hierarchy *h, int32_t goal, bool thorough,
+                               uint64_t *random) {
   while (h->depth < MAX_DEPTH && h->level[h->depth].graph.count > goal) {
-    const int32_t size = h->depth == 0 ? 4 : 3;
+    /* Larger clusters make fewer levels, but rougher cuts. */
+    const int32_t careful_size = h->depth == 0 ? 4 : 3;
+    const int32_t size = thorough ? careful_size : 6;
     ss_coarse_graph *next = &h->level[h->depth + 1];
     SS_CHECK(ss_coarsen(jobs, &h->level[h->depth].graph, size, random, next));
     if (!next->cluster)
@@ -114,7 +117,7 @@ static void cut_coarsest(const ss_subgraph *graph, ss_cutter *cutter, bool thoro
 
 static starsolve_status cut_multilevel(const search *s, ss_cutter *cutter) {
   hierarchy h = s->shared;
-  const starsolve_status status = deepen(NULL, &h, COARSEST, &cutter->random);
+  const starsolve_status status = deepen(NULL, &h, COARSEST, s->plan.thorough, &cutter->random);
   if (status == STARSOLVE_SUCCESS) {
     cut_coarsest(&h.level[h.depth].graph, cutter, s->plan.thorough);
     for (int32_t k = h.depth; k > 0; k--) {
@@ -144,7 +147,7 @@ static starsolve_status run_trials(ss_jobs *jobs, search *s, int32_t trials) {
   const ss_subgraph *graph = &s->shared.level[0].graph;
   if (s->plan.multilevel_trials > 0) {
     const int32_t goal = s->plan.multilevel_trials > 1 ? graph->count / SHARED_SHRINK : 0;
-    SS_CHECK(deepen(jobs, &s->shared, SS_MAX(goal, COARSEST), NULL));
+    SS_CHECK(deepen(jobs, &s->shared, SS_MAX(goal, COARSEST), s->plan.thorough, NULL));
   }
   if (trials > 1 && graph->edges > PARALLEL_EDGES)
     return ss_jobs_for(jobs, "order_trial", trials, run_trial, s);
@@ -173,13 +176,13 @@ starsolve_status ss_search_separator(ss_jobs *jobs, const ss_subgraph *graph, ss
               .shared.level[0].graph = *graph,
               .seed = ss_random_next(&cutter->random),
               .cutter[0] = cutter};
-  ss_cutter extra[MAX_TRIALS];
+  ss_cutter extra[MAX_TRIALS] = {0};
+  for (int32_t trial = 1; trial < MAX_TRIALS; trial++)
+    s.cutter[trial] = &extra[trial];
   int32_t cutters = 1, best = 0, best_level = 0;
   starsolve_status status = STARSOLVE_SUCCESS;
-  while (cutters < trials) {
-    s.cutter[cutters] = &extra[cutters];
+  while (cutters < trials)
     SS_TRY(ss_cutter_allocate(&extra[cutters++], graph->count));
-  }
   SS_TRY(run_trials(jobs, &s, trials));
   outcome->multilevel_cost = find_best(&s, 0, plan.multilevel_trials, &best);
   outcome->level_cost = find_best(&s, plan.multilevel_trials, trials, &best_level);

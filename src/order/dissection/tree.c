@@ -171,8 +171,10 @@ starsolve_status ss_order_dissection(starsolve_context *context, const ss_graph 
                                      int32_t *order) {
   if (graph->vertices == 0)
     return STARSOLVE_SUCCESS;
-  request r = {.graph = graph, .whole = {.order = order}};
-  const bool parallel = (int64_t)graph->vertices + graph->start[graph->vertices] > 2 * JOB_WORK;
+  request r = {.graph = graph};
+  r.whole.order = order;
+  const bool parallel =
+      (int64_t)graph->vertices + graph->start[graph->vertices] > 2 * (int64_t)JOB_WORK;
   const starsolve_status status = ss_jobs_run(context, "ordering", parallel, run_root, &r);
   for (int32_t k = 0; k < 2; k++) {
     ss_free(r.whole.store[k].vertex);
