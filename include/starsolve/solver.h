@@ -46,8 +46,8 @@ STARSOLVE_API starsolve_status starsolve_solver_factor_begin(starsolve_solver *s
 /** Solves A x = b for every column of b, and waits for the backward error. x may be b.
  *
  * Success means that each column's backward error is at most the option rtol. After
- * STARSOLVE_ERROR_TOLERANCE, x holds the last iterate. When the matrix or b is refused, x keeps its
- * values. */
+ * STARSOLVE_ERROR_TOLERANCE, x holds the last iterate. When the matrix is refused, x keeps its
+ * values, and b always does unless a solution replaces it. */
 STARSOLVE_API starsolve_status starsolve_solver_solve(starsolve_solver *solver,
                                                       const starsolve_vector *b,
                                                       starsolve_vector *x);

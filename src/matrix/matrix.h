@@ -3,9 +3,8 @@
 #define SS_MATRIX_MATRIX_H
 
 #include "codelets/sparse/sparse.h"
+#include "src/matrix/indices.h"
 #include "src/runtime/context.h"
-
-#include <starsolve/matrix.h>
 
 /* The most rows, columns and stored entries (of both triangles) that a matrix may have. */
 #define SS_MATRIX_LIMIT (INT32_MAX - 1)
@@ -16,17 +15,21 @@ struct starsolve_matrix {
   uint32_t layout; /* the caller's: it gives the symmetry, and the numbering in messages */
   ss_csr csr;
   int32_t *row_start, *column_index; /* the pattern, which never changes */
+  void *values;                      /* the home of csr.values; read it through the slab */
   ss_origins origins;                /* from the caller's values to ours */
   int64_t entries;                   /* how many values the caller gives */
   int64_t version;                   /* counts changes of the values */
 };
 
+/* A matrix with its sizes but no arrays, for a builder to fill in and then to publish. */
+starsolve_status ss_matrix_begin(starsolve_context *context, starsolve_scalar scalar, int64_t rows,
+                                 int64_t columns, int64_t entries, starsolve_matrix **matrix);
+void ss_matrix_publish(starsolve_matrix *matrix);
+
 starsolve_matrix *ss_matrix_retain(starsolve_matrix *matrix);
 
-/* What messages add to an index to give the caller's numbering. */
-static inline int32_t ss_matrix_base(const starsolve_matrix *matrix) {
-  return matrix->layout & STARSOLVE_ONE_BASED ? 1 : 0;
-}
+/* Whether, off the diagonal, it is Hermitian by construction. */
+bool ss_matrix_is_mirrored(const starsolve_matrix *matrix);
 
 /* Refuses sizes that are negative, past SS_MATRIX_LIMIT or too large for the host's memory. */
 starsolve_status ss_matrix_check_size(starsolve_scalar scalar, int64_t rows, int64_t columns,

@@ -1,0 +1,70 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/include $(STARPU_CFLAGS) $(CUDA_CFLAGS) \
+  $(MPI_CFLAGS) $(BLAS_CFLAGS) $(METIS_CFLAGS) $(AMD_CFLAGS) $(ZLIB_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -Wall -Wextra
+if WERROR
+AM_CFLAGS += -Werror
+CUDA_WARNINGS = --Werror all-warnings --compiler-options -Wall,-Wextra,-Werror
+endif
+
+DEPENDENCY_LIBS = $(STARPU_LIBS) $(CUDA_LIBS) $(MPI_LIBS) $(BLAS_LIBS) $(METIS_LIBS) \
+  $(AMD_LIBS) $(ZLIB_LIBS) -lm
+
+# The folders' fragments add to these.
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+CLEANFILES =
+EXTRA_DIST = autogen.sh quickstart.sh build-aux/build-starpu.sh build-aux/nvcc-libtool.sh
+libcore_la_SOURCES =
+
+# Unless it says otherwise, a program links libcore, where tests can reach internal symbols.
+LDADD = libcore.la
+AM_LDFLAGS = $(RPATHS)
+noinst_LTLIBRARIES = libcodelets.la libcore.la
+libcore_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+libcore_la_LIBADD = libcodelets.la $(DEPENDENCY_LIBS)
+
+# Kernels fuse multiply-adds and multiply complex numbers without C's rescue of infinities.
+libcodelets_la_CFLAGS = $(libcore_la_CFLAGS) -ftree-vectorize -fopenmp-simd -ffp-contract=fast \
+  -fno-math-errno $(COMPLEX_CFLAGS)
+
+lib_LTLIBRARIES = libstarsolve.la
+libstarsolve_la_SOURCES =
+libstarsolve_la_LIBADD = libcore.la
+libstarsolve_la_LDFLAGS = -version-info 0:0:0 -no-undefined $(RPATHS) \
+  -export-symbols-regex '^starsolve_'
+
+include_HEADERS = include/starsolve.h
+pkginclude_HEADERS = include/starsolve/context.h include/starsolve/core.h \
+  include/starsolve/matrix.h include/starsolve/solver.h include/starsolve/vector.h
+if HAVE_MPI
+pkginclude_HEADERS += include/starsolve/mpi.h
+endif
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = starsolve.pc
+
+SUFFIXES = .cu
+.cu.lo:
+	$(AM_V_GEN)$(LIBTOOL) --quiet --tag=CC --mode=compile \
+	  $(SHELL) $(top_srcdir)/build-aux/nvcc-libtool.sh $(NVCC) -ccbin $(CXX) -std=c++17 -O3 \
+	  $(CUDA_ARCH_FLAGS) $(CUDA_WARNINGS) $(NVCCFLAGS) --compiler-options -fvisibility=hidden \
+	  -I. -I$(top_srcdir) -I$(top_srcdir)/include -MMD -MP -MT $@ -MF $@.d -c $< -o $@
+-include $(wildcard codelets/*/*.lo.d)
+CLEANFILES += codelets/*/*.lo.d
+
+include codelets/Makefile.am
+include src/runtime/Makefile.am
+include src/vector/Makefile.am
+include src/matrix/Makefile.am
+include src/order/Makefile.am
+include src/direct/Makefile.am
+include src/solver/Makefile.am
+include src/io/Makefile.am
+include src/cli/Makefile.am
+include examples/Makefile.am
+include tests/Makefile.am
+include bench/Makefile.am

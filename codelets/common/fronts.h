@@ -1,0 +1,109 @@
+/* The tables that describe a multifrontal factorization, the same on the host and on a device.
+ *
+ * A front has `rows` rows, of which the first `pivots` are eliminated in it. Its first `pivots`
+ * columns are its panel, which becomes part of L. What is left, of order rows - pivots, is its
+ * contribution block. The block's relative map gives, in increasing order, the row of the parent
+ * front that each of its rows is added to. Offsets count values, not bytes. */
+#ifndef SS_CODELETS_FRONTS_H
+#define SS_CODELETS_FRONTS_H
+
+#include "codelets/common/portable.h"
+
+typedef struct ss_front {
+  int32_t first; /* its first pivot, in elimination order */
+  int32_t pivots, rows;
+  int32_t is_root;                  /* of its piece: its results go to the piece's output */
+  int32_t source_begin, source_end; /* its children's blocks */
+  int32_t link_begin, link_end;     /* its children's vectors */
+  int32_t entry_end;                /* its entries of A start where the previous front's end */
+  int32_t flag;                     /* of its first pivot tile, in a solve on a device */
+  int64_t factor;                   /* its panel, in the piece's factor */
+  int64_t block;                    /* in the piece's scratch or output */
+  int64_t vector;                   /* a row of the piece's stack or output, in a solve */
+} ss_front;
+
+/* The first `columns` columns of a block, or of what is left of one, in one of a task's buffers. */
+typedef struct ss_source {
+  int64_t offset, map;
+  int32_t buffer, order, columns, width;
+} ss_source;
+
+/* A child's vector in a solve: `count` rows from row `offset` of one of the task's buffers. */
+typedef struct ss_link {
+  int64_t offset, map;
+  int32_t buffer, count;
+} ss_link;
+
+/* A value of A, and its place in a factor's slab. */
+typedef struct ss_entry {
+  uint32_t value, place;
+} ss_entry;
+
+/* A lower triangle of order n is stored as strips of `width` columns. Each is a column-major array
+ * that starts at the row of its first column, so little more than half of the square is kept.
+ * Entry (i, j) is at ss_strip_column(n, width, j) + i. */
+#define SS_ONE_STRIP INT32_MAX
+
+SS_SHARED int64_t ss_strip_column(int32_t order, int32_t width, int32_t column) {
+  const int64_t top = column < width ? 0 : column - column % width;
+  return top * order - top * (top - width) / 2 + (column - top) * (order - top) - top;
+}
+
+SS_SHARED int64_t ss_strip_size(int32_t order, int32_t width) {
+  return order > 0 ? ss_strip_column(order, width, order - 1) + order : 0;
+}
+
+SS_SHARED int32_t ss_tiles(int32_t count, int32_t size) {
+  return count / size + (count % size != 0);
+}
+
+/* The first index at which a relative map reaches `row`, or `count`. */
+SS_SHARED int32_t ss_map_lower_bound(const int32_t *map, int32_t count, int32_t row) {
+  int32_t low = 0;
+  for (int32_t high = count < row ? count : row; low < high;) {
+    const int32_t middle = low + (high - low) / 2;
+    if (map[middle] < row)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* A device runs a piece as a list of launches, each with one thread block for each item. */
+typedef struct ss_item {
+  int32_t front;
+  uint16_t row, column; /* of a tile */
+} ss_item;
+
+typedef enum ss_launch_kind {
+  SS_LAUNCH_SMALL,    /* whole fronts in shared memory; `detail` is the most rows */
+  SS_LAUNCH_GATHER,   /* the children's blocks, into tiles of panels */
+  SS_LAUNCH_STEP,     /* elimination of the SS_STEP columns of step `detail` */
+  SS_LAUNCH_TRAIL,    /* the update of later panel columns that follows that step */
+  SS_LAUNCH_BLOCK,    /* tiles of contribution blocks, gathered and updated */
+  SS_LAUNCH_DIAGONAL, /* the diagonal tiles of all steps, which the steps leave unwritten */
+  SS_LAUNCH_SWEEP     /* one level of a solve; `detail` is how many tiles one typically reads */
+} ss_launch_kind;
+
+typedef struct ss_launch {
+  ss_launch_kind kind;
+  int32_t detail;
+  int64_t first_item;
+  int32_t items;
+} ss_launch;
+
+enum { SS_STEP = 32, SS_STEP_ROWS = 128, SS_TILE = 64 };
+
+/* The largest front whose triangle fits a thread block's shared memory several times over. */
+SS_SHARED int32_t ss_small_front_limit(int64_t scalar_size) {
+  return scalar_size > 8 ? 64 : 96;
+}
+
+/* Panels are factored recursively. After `step`, the last 2^t steps update as many steps ahead,
+ * where 2^t is the largest power of two that divides step + 1. This gives their columns. */
+SS_SHARED int32_t ss_trail_depth(int32_t step) {
+  return ((step + 1) & -(step + 1)) * SS_STEP;
+}
+
+#endif

@@ -1,0 +1,34 @@
+/* gather: values(p) = the sum of the caller's values that ss_origins names for p.
+ * Buffers: given (R), values (W), sources (R); with duplicates also their starts (R). */
+#include "codelets/sparse/sparse.h"
+
+#define SS_TEMPLATE "codelets/sparse/gather_cpu.h"
+#include "codelets/common/instantiate.h"
+
+static void gather_cpu(const void *arguments, void *const *buffers) {
+  static void (*const typed[])(const ss_gather_arguments *, void *const *) =
+      SS_TYPED_TABLE(, gather);
+  const ss_gather_arguments *task = arguments;
+  typed[task->shape.scalar](task, buffers);
+}
+
+static ss_codelet codelet = {
+    .name = "gather", .colour = 0xaaccaa, .cpu = gather_cpu, .cuda = SS_IF_CUDA(ss_gather_cuda)};
+
+starsolve_status ss_gather_submit(ss_queue queue, const ss_csr *matrix, const ss_origins *origins,
+                                  ss_slab given) {
+  const ss_gather_arguments arguments = {matrix->shape, origins->mirror, origins->start != NULL};
+  ss_task *task = ss_task_create(&codelet, &arguments, sizeof arguments, 4);
+  ss_task_use(task, given, STARPU_R);
+  ss_task_use(task, matrix->values, STARPU_W);
+  ss_task_use(task, origins->source_slab, STARPU_R);
+  if (origins->start)
+    ss_task_use(task, origins->start_slab, STARPU_R);
+  return ss_task_submit(task, queue, (ss_cost){0, 2 * ss_csr_bytes(matrix->shape), 1});
+}
+
+void ss_gather_now(ss_csr_shape shape, const ss_origins *origins, const void *given, void *values) {
+  const ss_gather_arguments arguments = {shape, origins->mirror, origins->start != NULL};
+  void *const buffers[] = {(void *)given, values, origins->source, origins->start};
+  gather_cpu(&arguments, buffers);
+}

@@ -1,0 +1,75 @@
+// The CUDA kernel of inspect.
+#include "codelets/sparse/rows.cuh"
+
+using namespace ss;
+
+namespace {
+
+template <typename T>
+struct Matrix {
+  const int32_t *start, *index;
+  const T *values;
+
+  __device__ T entry(int32_t row, int32_t column) const {
+    const int32_t p = ss_csr_find(start, index, row, column);
+    return p < 0 ? T{} : values[p];
+  }
+
+  __device__ bool is_hermitian_at(int32_t i, int32_t j, T value, double tolerance) const {
+    const T mirror = conj(entry(j, i));
+    const double gap = magnitude(value - mirror);
+    if (gap == 0)
+      return true;
+    const double diagonal = sqrt(magnitude(entry(i, i))) * sqrt(magnitude(entry(j, j)));
+    return gap <= tolerance * fmax(diagonal, fmax(magnitude(value), magnitude(mirror)));
+  }
+};
+
+template <typename T>
+__global__ void __launch_bounds__(row_threads)
+    inspect(Matrix<T> a, ss_inspect_arguments task, int32_t lanes, ss_inspection *found) {
+  const int32_t block_rows = row_threads / lanes, rows = task.shape.rows;
+  uint64_t norm = 0;
+  uint32_t not_finite = 0, not_hermitian = 0;
+  for (int64_t base = int64_t{blockIdx.x} * block_rows; base < rows;
+       base += int64_t{gridDim.x} * block_rows) {
+    const int64_t row = base + threadIdx.x / lanes;
+    const int32_t begin = row < rows ? a.start[row] : 0, end = row < rows ? a.start[row + 1] : 0;
+    double sum = 0;
+    for (int64_t p = begin + threadIdx.x % lanes; p < end; p += lanes) {
+      const T value = a.values[p];
+      const auto fault = static_cast<uint32_t>(task.shape.nnz - p);
+      sum += magnitude(value);
+      if (!isfinite(magnitude(value)))
+        not_finite = max(not_finite, fault);
+      if ((!task.mirrored || a.index[p] == row) &&
+          !a.is_hermitian_at(static_cast<int32_t>(row), a.index[p], value, task.tolerance))
+        not_hermitian = max(not_hermitian, fault);
+    }
+    norm = larger_bits(norm, group_sum(sum, lanes));
+  }
+  publish_norm(&found->norm, norm);
+  if (not_finite)
+    atomicMax(&found->not_finite, not_finite);
+  if (not_hermitian)
+    atomicMax(&found->not_hermitian, not_hermitian);
+}
+
+} // namespace
+
+SS_CUDA_IMPLEMENTATION(ss_inspect_cuda) {
+  const auto &task = *static_cast<const ss_inspect_arguments *>(arguments);
+  cudaStream_t stream = ss_device_stream(worker);
+  auto *found = static_cast<ss_inspection *>(buffers[3]);
+  SS_CHECK(ss_device_check(cudaMemsetAsync(found, 0, sizeof *found, stream)));
+  return dispatch(task.shape.scalar, [&](auto zero) {
+    using T = decltype(zero);
+    const Matrix<T> a = {static_cast<const int32_t *>(buffers[0]),
+                         static_cast<const int32_t *>(buffers[1]),
+                         static_cast<const T *>(buffers[2])};
+    const int32_t lanes = lanes_per_row(task.shape);
+    if (task.shape.rows > 0)
+      inspect<<<row_blocks(task.shape, lanes), row_threads, 0, stream>>>(a, task, lanes, found);
+    return STARSOLVE_SUCCESS;
+  });
+}

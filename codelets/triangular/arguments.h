@@ -1,0 +1,62 @@
+/* What the CPU and CUDA sides of the triangular solve codelets share.
+ *
+ * Inside a solve the values of one row lie together: entry (i, c) is at i * columns + c.
+ * A piece's work slab holds its pivots' rows, then a stack for its inner fronts' vectors, then a
+ * flag for each tile of pivots. The backward sweep solves L^T conj(x) = conj(y), so that it needs
+ * no conjugated product. */
+#ifndef SS_CODELETS_TRIANGULAR_ARGUMENTS_H
+#define SS_CODELETS_TRIANGULAR_ARGUMENTS_H
+
+#include "codelets/common/fronts.h"
+
+/* The factor's slabs follow the last of these, and the children's outputs follow them. */
+enum {
+  SS_SWEEP_FRONTS,
+  SS_SWEEP_LINKS,
+  SS_SWEEP_MAPS,
+  SS_SWEEP_ITEMS,
+  SS_SWEEP_ORDER,
+  SS_SWEEP_RIGHT_SIDE,
+  SS_SWEEP_WORK,
+  SS_SWEEP_OUTPUT,
+  SS_SWEEP_FACTOR
+};
+
+/* A device takes the columns in groups of this many. */
+enum { SS_SWEEP_GROUP = 8 };
+
+/* Columns first to first + count - 1 of a caller's vector of `rows` rows. */
+typedef struct ss_columns {
+  int64_t rows, first;
+  int32_t count;
+} ss_columns;
+
+typedef struct ss_sweep_arguments {
+  starsolve_scalar scalar;
+  bool backward;
+  ss_columns columns;
+  int32_t front_begin, front_end, first_pivot;
+  int32_t panels, panel_width, inputs;
+  int64_t work_rows;
+  int32_t flags;
+  const ss_launch *launches;
+  int32_t launch_count;
+} ss_sweep_arguments;
+
+SS_SHARED int64_t ss_sweep_flag_bytes(int32_t flags, int32_t columns) {
+  return (int64_t)flags * ss_tiles(columns, SS_SWEEP_GROUP) * (int64_t)sizeof(int32_t);
+}
+
+enum { SS_COLLECT_ORDER, SS_COLLECT_STARTS, SS_COLLECT_SOLUTION, SS_COLLECT_WORK };
+
+typedef struct ss_collect_arguments {
+  starsolve_scalar scalar;
+  ss_columns columns;
+  int32_t pieces;
+  bool add;
+} ss_collect_arguments;
+
+SS_CUDA_IMPLEMENTATION(ss_sweep_cuda);
+SS_CUDA_IMPLEMENTATION(ss_collect_cuda);
+
+#endif

@@ -1,0 +1,48 @@
+// The CUDA kernel of collect.
+#include "codelets/common/buffers.cuh"
+#include "codelets/triangular/arguments.h"
+
+using namespace ss;
+
+namespace {
+
+constexpr int32_t threads = 256, columns_per_thread = 4;
+
+// A thread takes a whole sector of its row. Few columns of x are then being written at a time, so
+// their scattered writes meet in the cache.
+template <typename T>
+__global__ void collect(const __grid_constant__ Buffers buffers, ss_collect_arguments task) {
+  const int64_t i = int64_t{blockIdx.x} * threads + threadIdx.x;
+  if (i >= task.columns.rows)
+    return;
+  const int32_t *start = buffers.get<int32_t>(SS_COLLECT_STARTS);
+  int32_t piece = 0;
+  for (int32_t last = task.pieces - 1; piece < last;) {
+    const int32_t middle = (piece + last + 1) / 2;
+    if (start[middle] <= i)
+      piece = middle;
+    else
+      last = middle - 1;
+  }
+  const T *work = buffers.get<T>(SS_COLLECT_WORK + piece) + (i - start[piece]) * task.columns.count;
+  T *x = buffers.get<T>(SS_COLLECT_SOLUTION) + buffers.get<int32_t>(SS_COLLECT_ORDER)[i];
+  const int32_t first = static_cast<int32_t>(blockIdx.y) * columns_per_thread;
+  for (int32_t c = first; c < min(first + columns_per_thread, task.columns.count); c++) {
+    T &target = x[(task.columns.first + c) * task.columns.rows];
+    target = task.add ? target + conj(work[c]) : conj(work[c]);
+  }
+}
+
+} // namespace
+
+SS_CUDA_IMPLEMENTATION(ss_collect_cuda) {
+  const auto &task = *static_cast<const ss_collect_arguments *>(arguments);
+  Buffers described;
+  SS_CHECK(describe_buffers(worker, buffers, SS_COLLECT_WORK + task.pieces, &described));
+  const dim3 grid(blocks_of(task.columns.rows, threads),
+                  blocks_of(task.columns.count, columns_per_thread));
+  dispatch(task.scalar, [&](auto zero) {
+    collect<decltype(zero)><<<grid, threads, 0, ss_device_stream(worker)>>>(described, task);
+  });
+  return STARSOLVE_SUCCESS;
+}

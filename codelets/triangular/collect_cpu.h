@@ -1,0 +1,19 @@
+/* Template: the CPU kernel of collect. */
+
+static void TYPED(collect)(const ss_collect_arguments *task, void *const *buffers) {
+  const int32_t *order = buffers[SS_COLLECT_ORDER], *start = buffers[SS_COLLECT_STARTS];
+  const int32_t batch = 256; /* rows that stay in cache while each column takes its part */
+  const ss_columns columns = task->columns;
+  for (int32_t piece = 0; piece < task->pieces; piece++) {
+    const T *work = buffers[SS_COLLECT_WORK + piece];
+    const int64_t begin = start[piece], end = start[piece + 1];
+    for (int64_t first = begin; first < end; first += batch)
+      for (int64_t c = 0; c < columns.count; c++) {
+        T *x = (T *)buffers[SS_COLLECT_SOLUTION] + (columns.first + c) * columns.rows;
+        for (int64_t i = first; i < end && i < first + batch; i++) {
+          const T value = CONJ(work[(i - begin) * columns.count + c]);
+          x[order[i]] = task->add ? x[order[i]] + value : value;
+        }
+      }
+  }
+}

@@ -1,0 +1,159 @@
+/* Template: the CPU kernels of forward and backward. `n` is the number of right-hand sides. */
+
+/* below -= L above, or going backward, above -= L^T below, for up to four columns of L. */
+static SS_ALWAYS_INLINE void TYPED(couple_four)(bool backward, int32_t rows, int32_t columns,
+                                                const T *l, int64_t stride, T *restrict above,
+                                                T *restrict below, int64_t n) {
+  /* A missing column repeats the first, and counts for nothing. */
+  const T *l0 = l, *l1 = l + (columns > 1) * stride, *l2 = l + (columns > 2) * 2 * stride;
+  const T *l3 = l + (columns > 3) * 3 * stride;
+  if (n == 1 && backward) {
+    T s0 = 0, s1 = 0, s2 = 0, s3 = 0;
+#pragma omp simd reduction(+ : s0, s1, s2, s3)
+    for (int32_t i = 0; i < rows; i++) {
+      s0 += l0[i] * below[i];
+      s1 += l1[i] * below[i];
+      s2 += l2[i] * below[i];
+      s3 += l3[i] * below[i];
+    }
+    const T sums[4] = {s0, s1, s2, s3};
+    for (int32_t j = 0; j < columns; j++)
+      above[j] -= sums[j];
+  } else if (n == 1) {
+    const T y0 = above[0], y1 = columns > 1 ? above[1] : 0, y2 = columns > 2 ? above[2] : 0;
+    const T y3 = columns > 3 ? above[3] : 0;
+    for (int32_t i = 0; i < rows; i++)
+      below[i] -= (l0[i] * y0 + l1[i] * y1) + (l2[i] * y2 + l3[i] * y3);
+  } else {
+    for (int32_t i = 0; i < rows; i++)
+      for (int32_t j = 0; j < columns; j++) {
+        const T value = l[i + j * stride], *from = backward ? below + i * n : above + j * n;
+        T *to = backward ? above + j * n : below + i * n;
+#pragma omp simd
+        for (int64_t c = 0; c < n; c++)
+          to[c] -= value * from[c];
+      }
+  }
+}
+
+/* The same for any number of columns. */
+static SS_ALWAYS_INLINE void TYPED(couple)(bool backward, int32_t rows, int32_t columns, const T *l,
+                                           int32_t stride, T *above, T *below, int32_t n) {
+  const int64_t worth_blas = 1024;
+  if (rows == 0)
+    return;
+  if (n > 1 && (int64_t)rows * columns * n >= worth_blas) {
+    BLAS(gemm)
+    (CblasColMajor, CblasNoTrans, backward ? CblasNoTrans : CblasTrans, n, backward ? columns : rows,
+     backward ? rows : columns, BLAS_SCALAR(-1), backward ? below : above, n, l, stride,
+     BLAS_SCALAR(1), backward ? above : below, n);
+    return;
+  }
+  for (int64_t j = 0; j < columns; j += 4)
+    TYPED(couple_four)
+  (backward, rows, (int32_t)SS_MIN(4, columns - j), l + j * stride, stride, above + j * n, below, n);
+}
+
+/* Substitution with a few columns' triangle. */
+static SS_ALWAYS_INLINE void TYPED(substitute)(bool backward, int32_t columns, const T *l,
+                                               int64_t stride, T *y, int64_t n) {
+  for (int32_t turn = 0; turn < columns; turn++) {
+    const int32_t j = backward ? columns - 1 - turn : turn;
+    const REAL inverse = 1 / RE(l[j + j * stride]);
+    for (int32_t k = backward ? j + 1 : 0; k < (backward ? columns : j); k++) {
+      const T value = backward ? l[k + j * stride] : l[j + k * stride];
+#pragma omp simd
+      for (int64_t c = 0; c < n; c++)
+        y[j * n + c] -= value * y[k * n + c];
+    }
+    for (int64_t c = 0; c < n; c++)
+      y[j * n + c] *= inverse;
+  }
+}
+
+/* One panel: its own triangle, the `later` pivots of its front, and the `rest` of the front. */
+static SS_ALWAYS_INLINE void TYPED(sweep_panel)(bool backward, int32_t columns, int32_t later,
+                                                int32_t rest, const T *l, T *y, T *vector,
+                                                int32_t n) {
+  const int32_t pivots = columns + later, stride = pivots + rest, width = n == 1 ? 4 : 16;
+  const int32_t steps = ss_tiles(columns, width);
+  if (backward)
+    TYPED(couple)(true, rest, columns, l + pivots, stride, y, vector, n);
+  for (int32_t turn = 0; turn < steps; turn++) {
+    const int32_t j = (backward ? steps - 1 - turn : turn) * width;
+    const int32_t count = SS_MIN(width, columns - j);
+    const T *corner = l + j + (int64_t)j * stride;
+    T *own = y + (int64_t)j * n;
+    if (!backward)
+      TYPED(substitute)(false, count, corner, stride, own, n);
+    TYPED(couple)
+    (backward, pivots - j - count, count, corner + count, stride, own, own + (int64_t)count * n, n);
+    if (backward)
+      TYPED(substitute)(true, count, corner, stride, own, n);
+  }
+  if (!backward)
+    TYPED(couple)(false, rest, columns, l + pivots, stride, y, vector, n);
+}
+
+static SS_ALWAYS_INLINE void TYPED(exchange)(bool backward, const ss_front *front,
+                                             void *const *buffers, T *y, T *vector, int64_t n) {
+  const ss_link *links = buffers[SS_SWEEP_LINKS];
+  for (const ss_link *link = links + front->link_begin; link < links + front->link_end; link++) {
+    const int32_t *map = (const int32_t *)buffers[SS_SWEEP_MAPS] + link->map;
+    T *child = (T *)buffers[link->buffer] + link->offset * n;
+    for (int32_t i = 0; i < link->count; i++, child += n) {
+      T *own = map[i] < front->pivots ? y + map[i] * n : vector + (map[i] - front->pivots) * n;
+#pragma omp simd
+      for (int64_t c = 0; c < n; c++)
+        if (backward)
+          child[c] = own[c];
+        else
+          own[c] += child[c];
+    }
+  }
+}
+
+static SS_ALWAYS_INLINE void TYPED(sweep_fronts)(bool backward, const ss_sweep_arguments *task,
+                                                 void *const *buffers, int32_t n) {
+  const int32_t *order = buffers[SS_SWEEP_ORDER], width = task->panel_width;
+  const T *b = (const T *)buffers[SS_SWEEP_RIGHT_SIDE] + task->columns.first * task->columns.rows;
+  for (int32_t turn = 0; turn < task->front_end - task->front_begin; turn++) {
+    const ss_front *front = (const ss_front *)buffers[SS_SWEEP_FRONTS] +
+                            (backward ? task->front_end - 1 - turn : task->front_begin + turn);
+    const int32_t pivots = front->pivots, rest = front->rows - pivots;
+    T *y = (T *)buffers[SS_SWEEP_WORK] + (int64_t)(front->first - task->first_pivot) * n;
+    T *vector = (T *)buffers[front->is_root ? SS_SWEEP_OUTPUT : SS_SWEEP_WORK] + front->vector * n;
+    if (backward) {
+      for (int64_t i = 0; i < (int64_t)pivots * n && IS_COMPLEX; i++)
+        y[i] = CONJ(y[i]);
+    } else {
+      for (int64_t c = 0; c < n; c++)
+        for (int64_t i = 0; i < pivots; i++)
+          y[i * n + c] = b[order[front->first + i] + c * task->columns.rows];
+      memset(vector, 0, (size_t)rest * n * sizeof *vector);
+      TYPED(exchange)(false, front, buffers, y, vector, n);
+    }
+    for (int32_t step = 0; step < task->panels; step++) {
+      const int32_t panel = backward ? task->panels - 1 - step : step, j = panel * width;
+      const int32_t columns = SS_MIN(width, pivots - j);
+      const T *l = (const T *)buffers[SS_SWEEP_FACTOR + panel] + front->factor;
+      TYPED(sweep_panel)
+      (backward, columns, pivots - j - columns, rest, l, y + (int64_t)j * n, vector, n);
+    }
+    if (backward)
+      TYPED(exchange)(true, front, buffers, y, vector, n);
+  }
+}
+
+/* The direction, and a single right-hand side, become constants in the code above. */
+SS_VECTORIZED static void TYPED(sweep)(const ss_sweep_arguments *task, void *const *buffers) {
+  const int32_t n = task->columns.count;
+  if (task->backward && n == 1)
+    TYPED(sweep_fronts)(true, task, buffers, 1);
+  else if (task->backward)
+    TYPED(sweep_fronts)(true, task, buffers, n);
+  else if (n == 1)
+    TYPED(sweep_fronts)(false, task, buffers, 1);
+  else
+    TYPED(sweep_fronts)(false, task, buffers, n);
+}

@@ -1,0 +1,30 @@
+# STARSOLVE_SYSTEM_INCLUDES(VARIABLE)
+# Turns -I into -isystem, so that warnings in other projects' headers are not ours.
+AC_DEFUN([STARSOLVE_SYSTEM_INCLUDES],
+  [$1=$(echo " $[]$1 " | sed 's| -I/usr/include | |g; s| -I| -isystem |g')])
+
+# STARSOLVE_STARPU_HAS(MACRO, VARIABLE)
+AC_DEFUN([STARSOLVE_STARPU_HAS], [
+  saved_CPPFLAGS=$CPPFLAGS
+  CPPFLAGS="$CPPFLAGS $STARPU_CFLAGS"
+  AC_CHECK_DECL([$1], [$2=yes], [$2=no], [#include <starpu_config.h>])
+  CPPFLAGS=$saved_CPPFLAGS
+])
+
+AC_DEFUN([STARSOLVE_CHECK_STARPU], [
+  PKG_CHECK_MODULES([HWLOC], [hwloc], [],
+    [AC_MSG_ERROR([hwloc is missing. Install libhwloc-dev (Debian, Ubuntu) or hwloc-devel.])])
+  hwloc_summary=$($PKG_CONFIG --modversion hwloc)
+
+  PKG_CHECK_MODULES([STARPU], [starpu-1.4], [],
+    [AC_MSG_ERROR([StarPU 1.4 is missing. ./quickstart.sh builds it; or run
+build-aux/build-starpu.sh PREFIX and add PREFIX/lib/pkgconfig to PKG_CONFIG_PATH.])])
+  STARSOLVE_SYSTEM_INCLUDES([STARPU_CFLAGS])
+  STARSOLVE_STARPU_HAS([STARPU_USE_CUDA], [starpu_has_cuda])
+  STARSOLVE_STARPU_HAS([STARPU_USE_FXT], [starpu_has_fxt])
+  starpu_libdir=$($PKG_CONFIG --variable=libdir starpu-1.4)
+  starpu_summary="$($PKG_CONFIG --modversion starpu-1.4) in $starpu_libdir"
+  starpu_summary="$starpu_summary (CUDA: $starpu_has_cuda, FxT: $starpu_has_fxt)"
+  AS_CASE([$starpu_libdir], [""|/usr/lib*|/lib*], [], [RPATHS="$RPATHS -R$starpu_libdir"])
+  AC_SUBST([RPATHS])
+])

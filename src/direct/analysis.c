@@ -1,0 +1,179 @@
+#include "src/direct/analysis.h"
+
+#include "src/direct/placement.h"
+#include "src/order/order.h"
+#include "src/runtime/clock.h"
+#include "src/runtime/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+  const starsolve_matrix *matrix;
+  const ss_options *options;
+  ss_place allowed;
+  ss_pattern pattern;
+  const int32_t *order;     /* the one being tried */
+  ss_elimination trial, best;
+  ss_analysis *result;
+} analyser;
+
+static double mark_time; // TUNE
+static void mark(const char *what) { // TUNE
+  if (getenv("SS_MARK")) fprintf(stderr, "%s %.4f  ", what, ss_clock_seconds() - mark_time);
+  mark_time = ss_clock_seconds();
+}
+
+static starsolve_status run(analyser *work, ss_job job) {
+  const int32_t worth_workers = 50000; /* entries */
+  return ss_jobs_run(work->matrix->context, "analyse", work->matrix->csr.shape.nnz > worth_workers,
+                     job, work);
+}
+
+static starsolve_status build_pattern(ss_jobs *jobs, void *argument) {
+  analyser *work = argument;
+  return ss_pattern_build(jobs, work->matrix, &work->pattern);
+}
+
+static starsolve_status eliminate(ss_jobs *jobs, void *argument) {
+  analyser *work = argument;
+  return ss_elimination_build(jobs, &work->pattern.graph, work->order, &work->trial);
+}
+
+static double seconds_to_factor(const analyser *work, const ss_elimination *elimination) {
+  const starsolve_scalar scalar = work->matrix->csr.shape.scalar;
+  return ss_placement_seconds(elimination, scalar,
+                              ss_placement_prefer(elimination, scalar, work->options, work->allowed));
+}
+
+/* Keeps the order if it is the first or the best. */
+static starsolve_status try_order(analyser *work, const int32_t *order, const char *name) {
+  work->order = order;
+  const starsolve_status status = run(work, eliminate);
+  mark("etree");
+  if (!status && (!work->best.vertex ||
+                  seconds_to_factor(work, &work->trial) < seconds_to_factor(work, &work->best))) {
+    const ss_elimination worse = work->best;
+    work->best = work->trial;
+    work->trial = worse;
+    work->result->ordering = name;
+  }
+  ss_elimination_free(&work->trial);
+  return status;
+}
+
+static starsolve_status try_method(analyser *work, int32_t method) {
+  const ss_graph *graph = &work->pattern.graph;
+  const double start = ss_clock_seconds();
+  int32_t *order = NULL;
+  SS_CHECK(SS_NEW(order, graph->vertices));
+  ss_context_report(work->matrix->context, "analyse", -1);
+  starsolve_status status = ss_order(work->matrix->context, graph, method, order);
+  work->result->order_seconds += ss_clock_seconds() - start;
+  mark("order");
+  if (!status)
+    status = try_order(work, order, ss_order_name(method));
+  ss_free(order);
+  return status;
+}
+
+/* The quicker of minimum degree and dissection goes first. The other gets a turn only if the
+ * factorization would take long enough to repay it; minimum degree seldom does, on a large graph. */
+static starsolve_status choose_order(analyser *work) {
+  const ss_graph *graph = &work->pattern.graph;
+  const double amd = ss_order_seconds(graph, SS_ORDERING_AMD);
+  const double dissection = ss_order_seconds(graph, SS_ORDERING_DISSECTION);
+  const double small = 0.01;
+  if (amd < small || ss_order_suits_minimum_degree(graph)) {
+    SS_CHECK(try_method(work, SS_ORDERING_AMD));
+    return seconds_to_factor(work, &work->best) > dissection
+               ? try_method(work, SS_ORDERING_DISSECTION)
+               : STARSOLVE_SUCCESS;
+  }
+  SS_CHECK(try_method(work, SS_ORDERING_DISSECTION));
+  return seconds_to_factor(work, &work->best) > 20 * amd ? try_method(work, SS_ORDERING_AMD)
+                                                         : STARSOLVE_SUCCESS;
+}
+
+/* Plans as far as the sizes. `supernodes` ends up with the front of each column. */
+static starsolve_status shape(analyser *work, ss_place place, ss_supernodes *supernodes) {
+  ss_plan *plan = &work->result->plan;
+  ss_plan_free(plan);
+  ss_supernodes_free(supernodes);
+  *plan = (ss_plan){.scalar = work->matrix->csr.shape.scalar, .place = place, .n = work->best.n};
+  const ss_grain grain = ss_placement_grain(&work->best, work->options, plan);
+  int32_t *front_of = NULL;
+  SS_CHECK(ss_supernodes_build(&work->best, grain.front_overhead, supernodes));
+  mark("super");
+  SS_CHECK(SS_NEW(front_of, supernodes->count));
+  const starsolve_status status = ss_plan_partition(plan, supernodes, &grain, front_of);
+  for (int32_t j = 0; j < plan->n && !status; j++)
+    supernodes->of_column[j] = front_of[supernodes->of_column[j]];
+  ss_free(front_of);
+  SS_CHECK(status);
+  SS_CHECK(ss_plan_lay_out(plan));
+  mark("layout");
+  work->result->memory_bytes = ss_placement_bytes(plan, work->matrix->csr.shape);
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status make_plan(ss_jobs *jobs, void *argument) {
+  analyser *work = argument;
+  ss_analysis *result = work->result;
+  ss_plan *plan = &result->plan;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_supernodes supernodes = {0};
+  const ss_place preferred = ss_placement_prefer(&work->best, work->matrix->csr.shape.scalar,
+                                                 work->options, work->allowed);
+  SS_TRY(shape(work, preferred, &supernodes));
+  if (preferred != SS_ON_CPU && (work->allowed & SS_ON_CPU) &&
+      ss_placement_check_fits(preferred, result->memory_bytes))
+    SS_TRY(shape(work, SS_ON_CPU, &supernodes));
+  /* The maps of a factor that cannot fit may not fit either. */
+  SS_TRY(ss_memory_check_fits(4 * (double)plan->map_count, "the analysis"));
+  SS_TRY(ss_plan_map(plan, jobs, &work->pattern, &work->best, supernodes.of_column));
+  mark("map");
+  SS_TRY(ss_plan_link(plan));
+  mark("link");
+  SS_TRY(ss_plan_list_launches(plan));
+  mark("launches");
+  if (getenv("SS_MARK")) fprintf(stderr, "\nfronts %d pieces %d parts %d launches %d items %ld maps %ld stored %.3f least %.3f most %.3f\n", plan->front_count, plan->piece_count, plan->part_count, plan->launch_count, plan->item_count, plan->map_count, plan->factor_bytes/8/work->best.nnz, plan->least_work_bytes/8/work->best.nnz, plan->most_work_bytes/8/work->best.nnz); // TUNE
+done:
+  ss_supernodes_free(&supernodes);
+  return status;
+}
+
+starsolve_status ss_analyse(const starsolve_matrix *matrix, const ss_options *options,
+                            const int32_t *given_order, ss_analysis *analysis) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  analyser work = {.matrix = matrix, .options = options, .result = analysis};
+  *analysis = (ss_analysis){0};
+  mark_time = ss_clock_seconds();
+  SS_TRY(ss_context_allowed_place(options, &work.allowed));
+  SS_TRY(run(&work, build_pattern));
+  mark("pattern");
+  if (given_order)
+    SS_TRY(try_order(&work, given_order, "user"));
+  else
+    SS_TRY(options->ordering == SS_ORDERING_AUTO ? choose_order(&work)
+                                                 : try_method(&work, options->ordering));
+  analysis->factor_nnz = work.best.nnz;
+  analysis->factor_flops = work.best.flops * ss_scalar_flops(matrix->csr.shape.scalar);
+  SS_TRY(run(&work, make_plan));
+done:
+  if (status)
+    ss_plan_free(&analysis->plan);
+  ss_pattern_free(&work.pattern);
+  ss_elimination_free(&work.best);
+  ss_context_report(matrix->context, "analyse", 1);
+  return status;
+}
+
+void ss_plan_free(ss_plan *plan) {
+  void *const arrays[] = {plan->fronts, plan->kin,     plan->pieces, plan->children, plan->first_pivot,
+                          plan->parts,  plan->inputs,  plan->sources, plan->links,   plan->order,
+                          plan->maps,   plan->entries, plan->launches, plan->items};
+  for (int32_t i = 0; i < SS_LENGTH(arrays); i++)
+    ss_free(arrays[i]);
+  *plan = (ss_plan){0};
+}

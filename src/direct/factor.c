@@ -1,0 +1,129 @@
+/* The memory of a factor. */
+#include "src/direct/factor.h"
+
+#include "src/runtime/memory.h"
+
+uint32_t ss_factor_node(const ss_factor *factor) {
+  return factor->plan->place == SS_ON_CUDA ? ss_runtime_machine()->device_node : STARPU_MAIN_RAM;
+}
+
+static void share_tables(ss_factor *factor) {
+  const ss_plan *plan = factor->plan;
+#define TABLE(array, count) {plan->array, (int64_t)sizeof *plan->array * (count)}
+  const struct {
+    void *array;
+    int64_t bytes;
+  } tables[SS_TABLES] = {TABLE(fronts, plan->front_count),  TABLE(sources, plan->source_count),
+                         TABLE(links, plan->link_count),    TABLE(maps, plan->map_count),
+                         TABLE(entries, plan->entry_count), TABLE(items, plan->item_count),
+                         TABLE(order, plan->n),             TABLE(first_pivot, plan->piece_count + 1)};
+#undef TABLE
+  for (int32_t t = 0; t < SS_TABLES; t++) {
+    factor->tables[t] = ss_slab_create(factor->lasting, tables[t].bytes, tables[t].array);
+    factor->table_bytes += ss_pool_rounded(tables[t].bytes);
+  }
+}
+
+/* A device writes a report for each thread block of its last kernel. */
+static starsolve_status allocate_reports(ss_factor *factor) {
+  const int32_t pivots_each = 8192, most = 128;
+  const ss_plan *plan = factor->plan;
+  int32_t count = 0;
+  SS_CHECK(SS_NEW(factor->first_report, plan->part_count + 1));
+  for (const ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++)
+    for (int32_t part = piece->factor.begin; part < piece->blocks.end; part++) {
+      factor->first_report[part] = count;
+      if (part < piece->factor.end)
+        count += ss_piece_is_forest(piece)
+                     ? SS_MIN(most, ss_tiles(ss_range_size(piece->pivots), pivots_each))
+                     : 1;
+    }
+  factor->first_report[plan->part_count] = count;
+  if (ss_plan_has_levels(plan))
+    return ss_device_allocate_shared(count * (int64_t)sizeof(ss_report), (void **)&factor->reports);
+  return SS_NEW(factor->reports, count);
+}
+
+static void create_slabs(ss_factor *factor) {
+  const ss_plan *plan = factor->plan;
+  const int64_t size = ss_scalar_size(plan->scalar);
+  for (int32_t p = 0; p < plan->piece_count; p++) {
+    const ss_piece *piece = &plan->pieces[p];
+    for (int32_t part = piece->factor.begin; part < piece->blocks.end; part++)
+      factor->parts[part] = ss_slab_create(part < piece->factor.end ? factor->lasting : factor->passing,
+                                           plan->parts[part].size * size, NULL);
+    if (ss_piece_is_forest(piece))
+      factor->scratch[p] = ss_slab_create(factor->passing, piece->scratch_size * size, NULL);
+    if (p < plan->window)
+      factor->tickets[p] = ss_slab_create_token();
+  }
+}
+
+/* Host pages cost nothing until they are touched, so the host gets room to fragment in. */
+static starsolve_status reserve(ss_factor *factor) {
+  const ss_plan *plan = factor->plan;
+  const uint32_t node = ss_factor_node(factor);
+  const bool on_host = node == STARPU_MAIN_RAM;
+  SS_CHECK(ss_pool_reserve(factor->lasting, node,
+                           plan->factor_bytes + (on_host ? 0 : factor->table_bytes)));
+  if (on_host && !ss_pool_reserve(factor->passing, node, 2 * plan->most_work_bytes))
+    return STARSOLVE_SUCCESS;
+  return ss_pool_reserve(factor->passing, node, plan->most_work_bytes);
+}
+
+starsolve_status ss_factor_create(const ss_plan *plan, ss_factor **factor) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_factor *made = NULL;
+  SS_CHECK(SS_NEW_ZEROED(made, 1));
+  made->plan = plan;
+  SS_TRY(ss_pool_create(true, &made->lasting));
+  SS_TRY(ss_pool_create(true, &made->passing));
+  SS_TRY(SS_NEW_ZEROED(made->parts, plan->part_count));
+  SS_TRY(SS_NEW_ZEROED(made->scratch, plan->piece_count));
+  SS_TRY(SS_NEW_ZEROED(made->tickets, plan->piece_count));
+  SS_TRY(SS_NEW_ZEROED(made->work, plan->piece_count));
+  SS_TRY(SS_NEW_ZEROED(made->outputs, plan->piece_count));
+  SS_TRY(SS_NEW(made->gathered, plan->part_count));
+  SS_TRY(allocate_reports(made));
+  share_tables(made);
+  SS_TRY(reserve(made));
+  create_slabs(made);
+  *factor = made;
+done:
+  if (status)
+    ss_factor_destroy(made);
+  return status;
+}
+
+static void destroy_slabs(ss_slab *slabs, int32_t count) {
+  for (int32_t i = 0; slabs && i < count; i++)
+    ss_slab_destroy(slabs[i]);
+  ss_free(slabs);
+}
+
+void ss_factor_destroy(ss_factor *factor) {
+  if (!factor)
+    return;
+  const ss_plan *plan = factor->plan;
+  destroy_slabs(factor->parts, plan->part_count);
+  destroy_slabs(factor->scratch, plan->piece_count);
+  destroy_slabs(factor->tickets, plan->piece_count);
+  destroy_slabs(factor->work, plan->piece_count);
+  destroy_slabs(factor->outputs, plan->piece_count);
+  for (int32_t t = 0; t < SS_TABLES; t++)
+    ss_slab_destroy(factor->tables[t]);
+  if (ss_plan_has_levels(plan))
+    ss_device_free_shared(factor->reports);
+  else
+    ss_free(factor->reports);
+  ss_pool_destroy(factor->lasting);
+  ss_pool_destroy(factor->passing);
+  ss_free(factor->gathered);
+  ss_free(factor->first_report);
+  ss_free(factor);
+}
+
+double ss_factor_peak_bytes(const ss_factor *factor, bool on_device) {
+  return (double)(ss_pool_peak(factor->lasting, on_device) +
+                  ss_pool_peak(factor->passing, on_device) + (on_device ? 0 : factor->table_bytes));
+}

@@ -1,0 +1,210 @@
+/* Turns each piece's levels into the launches of a GPU, with an item for every thread block. */
+#include "src/direct/plan.h"
+#include "src/runtime/memory.h"
+
+#include <string.h>
+
+typedef struct {
+  ss_plan *plan;
+  int64_t launch_capacity, item_capacity;
+  int64_t first_item; /* of the launch being filled */
+  int32_t *active;    /* workspace: fronts */
+  int32_t *stepped, stepped_count; /* the present forest's fronts that were not small */
+} lister;
+
+/* Adds the tiles of one column of tiles, from row `first` to before row `end`. */
+static starsolve_status add_items(lister *work, int32_t front, int32_t first, int32_t end,
+                                  int32_t column) {
+  ss_plan *plan = work->plan;
+  SS_CHECK(SS_GROW(plan->items, work->item_capacity, plan->item_count + end - first));
+  for (int32_t row = first; row < end; row++)
+    plan->items[plan->item_count++] = (ss_item){front, (uint16_t)row, (uint16_t)column};
+  return STARSOLVE_SUCCESS;
+}
+
+/* The tiles on and below the diagonal, in bands of columns whose operands stay in the cache. */
+static starsolve_status add_trapezoid(lister *work, int32_t front, int32_t rows, int32_t columns) {
+  const int32_t band = 16, tile_rows = ss_tiles(rows, SS_TILE), end = ss_tiles(columns, SS_TILE);
+  for (int32_t left = 0; left < end; left += band)
+    for (int32_t row = left; row < tile_rows; row++)
+      for (int32_t column = left; column < SS_MIN(left + band, SS_MIN(end, row + 1)); column++)
+        SS_CHECK(add_items(work, front, row, row + 1, column));
+  return STARSOLVE_SUCCESS;
+}
+
+/* Makes a launch of the items added since the last one, if there are any. */
+static starsolve_status close_launch(lister *work, ss_launch_kind kind, int32_t detail) {
+  ss_plan *plan = work->plan;
+  if (plan->item_count == work->first_item)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(SS_GROW(plan->launches, work->launch_capacity, plan->launch_count + 1));
+  plan->launches[plan->launch_count++] =
+      (ss_launch){kind, detail, work->first_item, (int32_t)(plan->item_count - work->first_item)};
+  work->first_item = plan->item_count;
+  return STARSOLVE_SUCCESS;
+}
+
+/* Small fronts go by size class, so that each launch takes little more shared memory than it
+ * needs. A class too thin to fill the device joins the next, or the level's larger fronts. Returns
+ * the most rows of a front that was taken. */
+static starsolve_status list_small(lister *work, ss_range level, int32_t *taken) {
+  enum { CLASSES = 5, FILLS_DEVICE = 1024 };
+  static const int32_t bounds[CLASSES] = {32, 48, 64, 96, INT32_MAX};
+  const ss_front *fronts = work->plan->fronts;
+  const int32_t limit = ss_small_front_limit(ss_scalar_size(work->plan->scalar));
+  int32_t count[CLASSES] = {0}, most_rows[CLASSES] = {0}, left = ss_range_size(level);
+  for (int32_t f = level.begin; f < level.end; f++) {
+    int32_t size = fronts[f].rows > limit ? CLASSES - 1 : 0;
+    while (fronts[f].rows > bounds[size])
+      size++;
+    count[size]++;
+    most_rows[size] = SS_MAX(most_rows[size], fronts[f].rows);
+  }
+  *taken = 0;
+  for (int32_t size = 0, waiting = 0; size < CLASSES - 1; size++) {
+    waiting += count[size];
+    left -= count[size];
+    if (count[size] == 0 || (waiting < FILLS_DEVICE && left > 0))
+      continue;
+    for (int32_t f = level.begin; f < level.end; f++)
+      if (fronts[f].rows > *taken && fronts[f].rows <= most_rows[size])
+        SS_CHECK(add_items(work, f, 0, 1, 0));
+    SS_CHECK(close_launch(work, SS_LAUNCH_SMALL, most_rows[size]));
+    *taken = most_rows[size];
+    waiting = 0;
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status list_steps(lister *work, int32_t count) {
+  const ss_front *fronts = work->plan->fronts;
+  for (int32_t step = 0; count > 0; step++) {
+    const int32_t next = (step + 1) * SS_STEP;
+    int32_t kept = 0;
+    for (int32_t a = 0; a < count; a++) {
+      const ss_front *front = &fronts[work->active[a]];
+      const int32_t below = front->rows - SS_MIN(next, front->pivots);
+      SS_CHECK(add_items(work, work->active[a], 0, ss_tiles(below, SS_STEP_ROWS), 0));
+      if (front->pivots > next)
+        work->active[kept++] = work->active[a];
+    }
+    count = kept;
+    SS_CHECK(close_launch(work, SS_LAUNCH_STEP, step));
+    for (int32_t a = 0; a < count; a++) {
+      const ss_front *front = &fronts[work->active[a]];
+      SS_CHECK(add_trapezoid(work, work->active[a], front->rows - next,
+                             SS_MIN(ss_trail_depth(step), front->pivots - next)));
+    }
+    SS_CHECK(close_launch(work, SS_LAUNCH_TRAIL, step));
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status list_factor_level(lister *work, ss_range level) {
+  const ss_front *fronts = work->plan->fronts;
+  int32_t *larger = work->stepped + work->stepped_count, count = 0, small_rows = 0;
+  SS_CHECK(list_small(work, level, &small_rows));
+  for (int32_t f = level.begin; f < level.end; f++)
+    if (fronts[f].rows > small_rows)
+      larger[count++] = f;
+  work->stepped_count += count;
+
+  for (int32_t a = 0; a < count; a++) {
+    const ss_front *front = &fronts[larger[a]];
+    if (front->source_end > front->source_begin)
+      SS_CHECK(add_trapezoid(work, larger[a], front->rows, front->pivots));
+  }
+  SS_CHECK(close_launch(work, SS_LAUNCH_GATHER, 0));
+  memcpy(work->active, larger, (size_t)count * sizeof *larger);
+  SS_CHECK(list_steps(work, count));
+  for (int32_t a = 0; a < count; a++) {
+    const int32_t order = fronts[larger[a]].rows - fronts[larger[a]].pivots;
+    SS_CHECK(add_trapezoid(work, larger[a], order, order));
+  }
+  return close_launch(work, SS_LAUNCH_BLOCK, 0);
+}
+
+/* All fronts' first tiles, then their second, and so on: a block then seldom starts before those
+ * that it waits for have ended. Backward, a tile below the pivots only passes its rows on. */
+static starsolve_status list_sweep_level(lister *work, ss_range level, bool backward) {
+  const ss_front *fronts = work->plan->fronts;
+  int32_t count = 0;
+  double waits = 0, weight = 0;
+  for (int32_t f = level.begin; f < level.end; f++) {
+    const double tiles = ss_tiles(backward ? fronts[f].rows : fronts[f].pivots, SS_STEP);
+    const double size = (double)fronts[f].rows * fronts[f].pivots;
+    work->active[count++] = f;
+    waits += tiles * size;
+    weight += size;
+  }
+  for (int32_t turn = 0; count > 0; turn++) {
+    int32_t kept = 0;
+    for (int32_t a = 0; a < count; a++) {
+      const int32_t f = work->active[a], tiles = ss_tiles(fronts[f].pivots, SS_STEP);
+      const int32_t tile = backward ? tiles - 1 - turn : turn;
+      SS_CHECK(add_items(work, f, tile, tile + 1, 0));
+      if (turn + 1 < tiles)
+        work->active[kept++] = f;
+    }
+    count = kept;
+  }
+  for (int32_t f = level.begin; f < level.end; f++) {
+    const int32_t tiles = ss_tiles(fronts[f].pivots, SS_STEP);
+    if (!backward || fronts[f].link_end > fronts[f].link_begin)
+      SS_CHECK(add_items(work, f, tiles,
+                         tiles + ss_tiles(fronts[f].rows - fronts[f].pivots, SS_STEP), 0));
+  }
+  return close_launch(work, SS_LAUNCH_SWEEP, (int32_t)(waits / weight));
+}
+
+/* The level that has front f, which is its first or its last. */
+static ss_range level_at(const ss_plan *plan, const ss_piece *piece, int32_t f) {
+  ss_range level = {f, f + 1};
+  while (level.begin > piece->fronts.begin && plan->kin[level.begin - 1].depth == plan->kin[f].depth)
+    level.begin--;
+  while (level.end < piece->fronts.end && plan->kin[level.end].depth == plan->kin[f].depth)
+    level.end++;
+  return level;
+}
+
+static starsolve_status list_program(lister *work, ss_piece *piece, ss_program program) {
+  ss_plan *plan = work->plan;
+  const bool backward = program == SS_PROGRAM_BACKWARD;
+  piece->launches[program].begin = plan->launch_count;
+  work->stepped_count = 0;
+  for (int32_t done = 0; done < ss_range_size(piece->fronts);) {
+    const ss_range level =
+        level_at(plan, piece, backward ? piece->fronts.end - 1 - done : piece->fronts.begin + done);
+    SS_CHECK(program == SS_PROGRAM_FACTOR ? list_factor_level(work, level)
+                                          : list_sweep_level(work, level, backward));
+    done += ss_range_size(level);
+  }
+  for (int32_t a = 0; a < work->stepped_count; a++) {
+    const int32_t f = work->stepped[a];
+    SS_CHECK(add_items(work, f, 0, ss_tiles(plan->fronts[f].pivots, SS_STEP), 0));
+  }
+  SS_CHECK(close_launch(work, SS_LAUNCH_DIAGONAL, 0));
+  piece->launches[program].end = plan->launch_count;
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_plan_list_launches(ss_plan *plan) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  lister work = {.plan = plan};
+  SS_TRY(SS_GROW(plan->launches, work.launch_capacity, 1));
+  SS_TRY(SS_GROW(plan->items, work.item_capacity, 1));
+  if (!ss_plan_has_levels(plan))
+    goto done;
+  SS_TRY(SS_NEW(work.active, plan->front_count));
+  SS_TRY(SS_NEW(work.stepped, plan->front_count));
+  for (ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++) {
+    if (ss_piece_is_forest(piece))
+      SS_TRY(list_program(&work, piece, SS_PROGRAM_FACTOR));
+    SS_TRY(list_program(&work, piece, SS_PROGRAM_FORWARD));
+    SS_TRY(list_program(&work, piece, SS_PROGRAM_BACKWARD));
+  }
+done:
+  ss_free(work.active);
+  ss_free(work.stepped);
+  return status;
+}

@@ -1,0 +1,30 @@
+/* The symmetric pattern that a Cholesky factorization works on. */
+#ifndef SS_DIRECT_PATTERN_H
+#define SS_DIRECT_PATTERN_H
+
+#include "src/matrix/matrix.h"
+#include "src/order/graph.h"
+#include "src/runtime/jobs.h"
+
+/* A's entries off the diagonal whose mirror image is stored too. An entry without one is zero in
+ * any matrix that passes inspection, so it is left out. */
+typedef struct ss_pattern {
+  const starsolve_matrix *matrix;
+  ss_graph graph;
+  int32_t *diagonal; /* the position of A(v, v) among A's values, or -1 */
+  int32_t *position; /* of each edge's value; NULL when nothing was left out */
+} ss_pattern;
+
+starsolve_status ss_pattern_build(ss_jobs *jobs, const starsolve_matrix *matrix,
+                                  ss_pattern *pattern);
+void ss_pattern_free(ss_pattern *pattern);
+
+/* The position among A's values of edge `edge`, which starts at vertex v. */
+static inline int32_t ss_pattern_position(const ss_pattern *pattern, int32_t v, int32_t edge) {
+  if (pattern->position)
+    return pattern->position[edge];
+  return pattern->matrix->row_start[v] + edge - pattern->graph.start[v] +
+         (pattern->diagonal[v] >= 0 && pattern->graph.adjacent[edge] > v);
+}
+
+#endif

@@ -1,0 +1,106 @@
+#include "src/direct/placement.h"
+
+#include "src/runtime/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static double tune(const char *name, double value) { // TUNE
+  return getenv(name) ? atof(getenv(name)) : value;
+}
+
+double ss_placement_seconds(const ss_elimination *elimination, starsolve_scalar scalar,
+                            ss_place place) {
+  /* An entry of L brings about five of contribution blocks with it. */
+  const ss_cost cost = {elimination->flops * ss_scalar_flops(scalar),
+                        6 * elimination->nnz * (double)ss_scalar_size(scalar),
+                        50 + 3.0 * elimination->height / SS_STEP};
+  if (place & SS_ON_CUDA)
+    return ss_cost_seconds(cost, true);
+  /* Cores share small problems badly. */
+  const double serial = ss_cost_seconds(cost, false);
+  return serial / SS_MIN(ss_runtime_machine()->cpu_workers, 1 + serial / 2e-3);
+}
+
+ss_place ss_placement_prefer(const ss_elimination *elimination, starsolve_scalar scalar,
+                             const ss_options *options, ss_place allowed) {
+  if (allowed != SS_ON_ANY || options->placement == SS_PLACEMENT_FREE)
+    return allowed;
+  return ss_placement_seconds(elimination, scalar, SS_ON_CUDA) <
+                 ss_placement_seconds(elimination, scalar, SS_ON_CPU)
+             ? SS_ON_CUDA
+             : SS_ON_CPU;
+}
+
+/* Several forests for each core, none under a third of a millisecond. Panels are wide for BLAS's
+ * sake, and narrow where there are cores to feed. */
+static ss_grain cpu_grain(const ss_elimination *elimination, ss_plan *plan) {
+  const int32_t workers = ss_runtime_machine()->cpu_workers;
+  const double work = elimination->flops + 150 * elimination->nnz, least = 1e7;
+  const double share = SS_MAX(least, work / (tune("SS_CUT", 8) * workers));
+  plan->block_width = (int32_t)tune("SS_BW", 256);
+  plan->window = 4 * workers;
+  return (ss_grain){.front_overhead = 4000,
+                    .forest_flops = share,
+                    .forest_blocks = INFINITY,
+                    .panel_flops = workers > 1 ? share / tune("SS_PF", 2) : INFINITY,
+                    .panel_rows = 4096,
+                    .least_width = 128,
+                    .most_width = (int32_t)tune("SS_MW", 512),
+                    .panels_wanted = 2 * workers + 4};
+}
+
+/* A forest runs best when it is large, so only the memory of its blocks limits it. */
+static ss_grain gpu_grain(const ss_elimination *elimination, ss_plan *plan) {
+  const double always_fine = tune("SS_FINE", 6e7);
+  plan->block_width = SS_TILE;
+  plan->window = (int32_t)tune("SS_WINDOW", 2) * ss_runtime_machine()->devices;
+  return (ss_grain){.front_overhead = 10000,
+                    .forest_flops = INFINITY,
+                    .forest_blocks = SS_MAX(always_fine, tune("SS_FB", 0.12) * elimination->nnz),
+                    .panel_flops = INFINITY,
+                    .panel_rows = (int32_t)tune("SS_PR", 8192),
+                    .least_width = (int32_t)tune("SS_LW", 1024),
+                    .most_width = 2048,
+                    .panels_wanted = 24};
+}
+
+ss_grain ss_placement_grain(const ss_elimination *elimination, const ss_options *options,
+                            ss_plan *plan) {
+  ss_grain grain =
+      ss_plan_has_levels(plan) ? gpu_grain(elimination, plan) : cpu_grain(elimination, plan);
+  if (plan->place == SS_ON_ANY) {
+    /* Work for the cores as well: the tasks must be small enough for one of them. */
+    const ss_grain cpu = cpu_grain(elimination, &(ss_plan){0});
+    plan->window += 4 * ss_runtime_machine()->cpu_workers;
+    grain.forest_flops = grain.panel_flops = cpu.forest_flops;
+    grain.least_width = cpu.most_width;
+  }
+  if (options->task_flops != SS_AUTO)
+    grain.forest_flops = grain.panel_flops = options->task_flops;
+  if (options->panel_width != SS_AUTO)
+    grain.least_width = grain.most_width = ss_tiles(options->panel_width, SS_TILE) * SS_TILE;
+  return grain;
+}
+
+double ss_placement_bytes(const ss_plan *plan, ss_csr_shape matrix) {
+  const double for_each_front = sizeof(ss_front) + sizeof(ss_source) + sizeof(ss_link);
+  const double tables = for_each_front * plan->front_count + 4 * (double)plan->map_count +
+                        (sizeof(ss_entry) / 2.0) * ((double)matrix.nnz + plan->n) + 4.0 * plan->n;
+  return (double)plan->factor_bytes + (double)plan->most_work_bytes + tables + ss_csr_bytes(matrix);
+}
+
+starsolve_status ss_placement_check_fits(ss_place place, double bytes) {
+  const double libraries = 2e8; /* kernels and cuBLAS's workspaces, loaded at first use */
+  if (place & SS_ON_CPU)
+    SS_CHECK(ss_memory_check_fits(bytes, "the factorization"));
+  if (!(place & SS_ON_CUDA))
+    return STARSOLVE_SUCCESS;
+  const double available = (double)ss_device_free_bytes();
+  if (bytes + SS_MIN(libraries, bytes / 4) <= available)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_MEMORY,
+                  "the factorization needs %.0f bytes (%.2f GB) and some to spare, but the GPU has "
+                  "%.2f GB free; device=cpu uses the host's memory",
+                  bytes, bytes / 1e9, available / 1e9);
+}

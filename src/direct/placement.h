@@ -1,0 +1,25 @@
+/* Which workers a factorization goes to, and how it is cut to suit them. */
+#ifndef SS_DIRECT_PLACEMENT_H
+#define SS_DIRECT_PLACEMENT_H
+
+#include "src/direct/plan.h"
+
+/* A rough time for the factorization there. */
+double ss_placement_seconds(const ss_elimination *elimination, starsolve_scalar scalar,
+                            ss_place place);
+
+/* The faster of the allowed places, or both if the options leave tasks to the scheduler. */
+ss_place ss_placement_prefer(const ss_elimination *elimination, starsolve_scalar scalar,
+                             const ss_options *options, ss_place allowed);
+
+/* Also sets the plan's block width and window, from its place. */
+ss_grain ss_placement_grain(const ss_elimination *elimination, const ss_options *options,
+                            ss_plan *plan);
+
+/* The most memory that factoring takes: L, the blocks, the tables and the matrix. */
+double ss_placement_bytes(const ss_plan *plan, ss_csr_shape matrix);
+
+/* Refuses a factorization that needs more than the place has. */
+starsolve_status ss_placement_check_fits(ss_place place, double bytes);
+
+#endif

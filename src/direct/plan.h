@@ -1,0 +1,120 @@
+/* The plan: all that a factorization and its solves need to know, computed once for a pattern.
+ *
+ * The tree of fronts is cut into pieces. A piece is a forest, which is one task, or a single large
+ * front, which is cut into panels with tasks of their own. Pieces are listed children first. Each
+ * owns a run of fronts and a run of pivots, and all its roots have their parents in one piece. */
+#ifndef SS_DIRECT_PLAN_H
+#define SS_DIRECT_PLAN_H
+
+#include "codelets/cholesky/cholesky.h"
+#include "src/direct/pattern.h"
+#include "src/direct/supernodes.h"
+
+typedef struct ss_range {
+  int32_t begin, end;
+} ss_range;
+
+static inline int32_t ss_range_size(ss_range range) {
+  return range.end - range.begin;
+}
+
+/* One slab of the factorization, with what the task that first fills it reads. A forest has two:
+ * its factor, and its roots' blocks. A large front has one for each panel, those of L first. */
+typedef struct ss_part {
+  int64_t size;
+  ss_panel_shape shape; /* of a panel */
+  ss_range entries;     /* of A, in a part of L */
+  ss_range sources;     /* of a panel */
+  ss_range inputs;      /* the parts that it gathers from, in the plan's `inputs` */
+} ss_part;
+
+typedef struct ss_piece {
+  int32_t parent;      /* -1 for a root */
+  int32_t panel_width; /* SS_ONE_STRIP for a forest */
+  ss_range fronts, pivots;
+  ss_range factor, blocks; /* its parts; the second run follows the first */
+  ss_range children;       /* in the plan's `children` */
+  ss_range launches[3];    /* by ss_program */
+  int64_t factor_size, scratch_size;
+  int64_t stack_rows, output_rows; /* of a solve */
+  int32_t flags;
+  ss_cost cost;
+  double remaining; /* estimated seconds from its end to the end of its root */
+} ss_piece;
+
+typedef enum ss_program { SS_PROGRAM_FACTOR, SS_PROGRAM_FORWARD, SS_PROGRAM_BACKWARD } ss_program;
+
+/* How a front hangs in the tree. */
+typedef struct ss_kin {
+  int32_t parent; /* -1 for a root */
+  int32_t piece;
+  int32_t depth; /* within its piece */
+  int64_t map;   /* where its relative map starts */
+} ss_kin;
+
+typedef struct ss_plan {
+  starsolve_scalar scalar;
+  ss_place place;
+  int32_t n;
+  int32_t block_width; /* of the strips of a forest's blocks */
+  int32_t window;      /* how many pieces may be under way */
+
+  int32_t front_count, piece_count, part_count, input_count, source_count, link_count, entry_count;
+  int32_t launch_count;
+  int64_t map_count, item_count;
+  ss_front *fronts;
+  ss_kin *kin;
+  ss_piece *pieces;
+  int32_t *children;    /* pieces */
+  int32_t *first_pivot; /* of each piece, and then n */
+  ss_part *parts;
+  int32_t *inputs;
+  ss_source *sources;
+  ss_link *links;
+  int32_t *order; /* the unknown of each pivot */
+  int32_t *maps;
+  ss_entry *entries;
+  ss_launch *launches;
+  ss_item *items;
+
+  /* In bytes: L as stored; blocks and scratch with one piece under way, and with a full window. */
+  int64_t factor_bytes, least_work_bytes, most_work_bytes;
+} ss_plan;
+
+static inline bool ss_piece_is_forest(const ss_piece *piece) {
+  return piece->panel_width == SS_ONE_STRIP;
+}
+
+/* A plan that a GPU may run keeps each forest's fronts in levels, the deepest first. */
+static inline bool ss_plan_has_levels(const ss_plan *plan) {
+  return plan->place & SS_ON_CUDA;
+}
+
+/* How finely the tree is cut. */
+typedef struct ss_grain {
+  double front_overhead; /* of one more front, in flops */
+  double forest_flops;   /* the most in one forest */
+  double forest_blocks;  /* the most entries of blocks alive in one forest */
+  double panel_flops;    /* a front with more is cut into panels, if it has two panels' rows */
+  int32_t panel_rows;    /* and so is one with more rows */
+  int32_t least_width, most_width, panels_wanted;
+} ss_grain;
+
+/* The stages of planning, in order. After a failure, free the plan. */
+
+/* partition.c: the pieces and their fronts, with sizes and kin. `front_of` gets each supernode's. */
+starsolve_status ss_plan_partition(ss_plan *plan, const ss_supernodes *supernodes,
+                                   const ss_grain *grain, int32_t *front_of);
+/* layout.c: the parts, every offset, and the memory needed. */
+starsolve_status ss_plan_lay_out(ss_plan *plan);
+/* maps.c: the order, the relative maps and the places of A's entries. */
+starsolve_status ss_plan_map(ss_plan *plan, ss_jobs *jobs, const ss_pattern *pattern,
+                             const ss_elimination *elimination, const int32_t *front_of_column);
+/* sources.c: what each front and panel gathers, and from which buffer. */
+starsolve_status ss_plan_link(ss_plan *plan);
+/* launches.c: the lists that a GPU runs. */
+starsolve_status ss_plan_list_launches(ss_plan *plan);
+
+void ss_plan_free(ss_plan *plan);
+
+#endif

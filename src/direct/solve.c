@@ -1,0 +1,107 @@
+/* The task graph of a solve: up the tree of pieces, down again, and back into the user's order. */
+#include "src/direct/factor.h"
+#include "src/runtime/memory.h"
+
+/* One pass over L serves at most this many right-hand sides. */
+enum { MOST_COLUMNS = 64 };
+
+static int64_t work_rows(const ss_piece *piece) {
+  return ss_range_size(piece->pivots) + piece->stack_rows;
+}
+
+static int64_t work_bytes(const ss_plan *plan, const ss_piece *piece, int32_t columns) {
+  return work_rows(piece) * columns * ss_scalar_size(plan->scalar) +
+         ss_sweep_flag_bytes(piece->flags, columns);
+}
+
+static int64_t output_bytes(const ss_plan *plan, const ss_piece *piece, int32_t columns) {
+  return piece->output_rows * columns * ss_scalar_size(plan->scalar);
+}
+
+static int64_t workspace_bytes(const ss_plan *plan, int32_t columns) {
+  int64_t bytes = 0;
+  for (const ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++)
+    bytes += ss_pool_rounded(work_bytes(plan, piece, columns)) +
+             ss_pool_rounded(output_bytes(plan, piece, columns));
+  return bytes;
+}
+
+/* Takes fewer columns at a time if the workspace would outgrow the factor, or the memory. */
+static starsolve_status make_room(ss_factor *factor, int64_t wanted) {
+  const int64_t always_fine = 1 << 28;
+  const ss_plan *plan = factor->plan;
+  int32_t columns = (int32_t)SS_MIN(wanted, MOST_COLUMNS);
+  while (columns > 2 * SS_SWEEP_GROUP &&
+         workspace_bytes(plan, columns) > SS_MAX(plan->factor_bytes, always_fine))
+    columns = ss_tiles(columns / 2, SS_SWEEP_GROUP) * SS_SWEEP_GROUP;
+  if (columns <= factor->columns)
+    return STARSOLVE_SUCCESS;
+  factor->columns = 0;
+  for (int32_t p = 0; p < plan->piece_count; p++) {
+    ss_slab_destroy(factor->work[p]);
+    ss_slab_destroy(factor->outputs[p]);
+    factor->work[p] = factor->outputs[p] = NULL;
+  }
+  starsolve_status status = STARSOLVE_SUCCESS;
+  while ((status = ss_pool_reserve(factor->passing, ss_factor_node(factor),
+                                   workspace_bytes(plan, columns))) &&
+         columns > 1)
+    columns /= 2;
+  SS_CHECK(status);
+  for (int32_t p = 0; p < plan->piece_count; p++) {
+    const ss_piece *piece = &plan->pieces[p];
+    factor->work[p] = ss_slab_create(factor->passing, work_bytes(plan, piece, columns), NULL);
+    factor->outputs[p] = ss_slab_create(factor->passing, output_bytes(plan, piece, columns), NULL);
+  }
+  factor->columns = columns;
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status submit_sweep(ss_factor *factor, ss_sequence *sequence, int32_t p,
+                                     bool backward, ss_columns columns, ss_slab b) {
+  const ss_plan *plan = factor->plan;
+  const ss_piece *piece = &plan->pieces[p];
+  const ss_range launches = piece->launches[backward ? SS_PROGRAM_BACKWARD : SS_PROGRAM_FORWARD];
+  const ss_slab *tables = factor->tables;
+  const ss_slab slabs[SS_SWEEP_FACTOR] = {
+      tables[SS_TABLE_FRONTS], tables[SS_TABLE_LINKS], tables[SS_TABLE_MAPS], tables[SS_TABLE_ITEMS],
+      tables[SS_TABLE_ORDER],  b,                      factor->work[p],       factor->outputs[p]};
+  const ss_sweep_arguments arguments = {.scalar = plan->scalar,
+                                        .backward = backward,
+                                        .columns = columns,
+                                        .front_begin = piece->fronts.begin,
+                                        .front_end = piece->fronts.end,
+                                        .first_pivot = piece->pivots.begin,
+                                        .panels = ss_range_size(piece->factor),
+                                        .panel_width = piece->panel_width,
+                                        .inputs = ss_range_size(piece->children),
+                                        .work_rows = work_rows(piece),
+                                        .flags = piece->flags,
+                                        .launches = plan->launches + launches.begin,
+                                        .launch_count = ss_range_size(launches)};
+  for (int32_t c = 0; c < arguments.inputs; c++)
+    factor->gathered[c] = factor->outputs[plan->children[piece->children.begin + c]];
+  /* Up the tree the deep pieces go first; down it, those that unlock others. */
+  const int32_t priority = backward ? arguments.inputs : (int32_t)SS_MIN(1e6 * piece->remaining, 2e9);
+  return ss_sweep_submit((ss_queue){sequence, plan->place, priority}, &arguments, piece->factor_size,
+                         slabs, factor->parts + piece->factor.begin, factor->gathered);
+}
+
+starsolve_status ss_factor_submit_solve(ss_factor *factor, ss_sequence *sequence, int64_t columns,
+                                        ss_slab b, ss_slab x, bool add) {
+  const ss_plan *plan = factor->plan;
+  const ss_slab slabs[SS_COLLECT_WORK] = {factor->tables[SS_TABLE_ORDER],
+                                          factor->tables[SS_TABLE_FIRST_PIVOTS], x};
+  SS_CHECK(make_room(factor, columns));
+  for (int64_t first = 0; first < columns; first += factor->columns) {
+    const ss_columns batch = {plan->n, first, (int32_t)SS_MIN(factor->columns, columns - first)};
+    const ss_collect_arguments collect = {plan->scalar, batch, plan->piece_count, add};
+    for (int32_t p = 0; p < plan->piece_count; p++)
+      SS_CHECK(submit_sweep(factor, sequence, p, false, batch, b));
+    for (int32_t p = plan->piece_count - 1; p >= 0; p--)
+      SS_CHECK(submit_sweep(factor, sequence, p, true, batch, b));
+    SS_CHECK(ss_collect_submit((ss_queue){sequence, plan->place, 0}, &collect, first == 0, slabs,
+                               factor->work));
+  }
+  return STARSOLVE_SUCCESS;
+}

@@ -1,0 +1,24 @@
+/* Relaxed supernodes: the tree of fronts. */
+#ifndef SS_DIRECT_SUPERNODES_H
+#define SS_DIRECT_SUPERNODES_H
+
+#include "src/direct/elimination.h"
+
+typedef struct ss_supernode {
+  int32_t parent; /* `count` for a root */
+  int32_t pivots, rows;
+} ss_supernode;
+
+/* Supernodes are in postorder. */
+typedef struct ss_supernodes {
+  int32_t count;
+  ss_supernode *nodes;
+  int32_t *of_column;
+} ss_supernodes;
+
+/* `front_overhead` is what one more front costs, in flops. */
+starsolve_status ss_supernodes_build(const ss_elimination *elimination, double front_overhead,
+                                     ss_supernodes *supernodes);
+void ss_supernodes_free(ss_supernodes *supernodes);
+
+#endif

@@ -1,0 +1,54 @@
+#include "src/matrix/indices.h"
+
+#include "src/runtime/device.h"
+#include "src/runtime/memory.h"
+
+starsolve_status ss_array_open(const void *given, int64_t count, int64_t size, const char *name,
+                               ss_array *array) {
+  *array = (ss_array){given, NULL};
+  if (!given && count > 0)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the array %s is NULL", name);
+  if (count == 0 || !ss_device_owns(given))
+    return STARSOLVE_SUCCESS;
+  array->data = array->copy = ss_memory_allocate(count, (size_t)size, false);
+  if (!array->copy)
+    return STARSOLVE_ERROR_MEMORY;
+  return ss_device_copy(array->copy, 0, given, 0, count * size, 1);
+}
+
+starsolve_status ss_layout_check(uint32_t layout, uint32_t allowed) {
+  const uint32_t triangles = STARSOLVE_LOWER | STARSOLVE_UPPER;
+  const uint32_t mirrors = STARSOLVE_SYMMETRIC | STARSOLVE_SKEW;
+  if (layout & ~allowed)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the layout has flags 0x%x that do not apply here",
+                    layout & ~allowed);
+  if ((layout & triangles) == triangles)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the layout has both STARSOLVE_LOWER and "
+                                              "STARSOLVE_UPPER; for a full matrix give neither");
+  if ((layout & mirrors) == mirrors || ((layout & mirrors) && !(layout & triangles)))
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "give STARSOLVE_SYMMETRIC or STARSOLVE_SKEW, not both, and only together with "
+                    "STARSOLVE_LOWER or STARSOLVE_UPPER");
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_indices_export(const int32_t *indices, int64_t count, uint32_t layout,
+                                   void *target) {
+  if (!target || count == 0)
+    return STARSOLVE_SUCCESS;
+  const int64_t size = ss_index_size(layout);
+  void *host = ss_device_owns(target) ? ss_memory_allocate(count, (size_t)size, false) : target;
+  if (!host)
+    return STARSOLVE_ERROR_MEMORY;
+  for (int64_t i = 0; i < count; i++) {
+    if (layout & STARSOLVE_INDEX64)
+      ((int64_t *)host)[i] = indices[i] + ss_index_base(layout);
+    else
+      ((int32_t *)host)[i] = indices[i] + ss_index_base(layout);
+  }
+  if (host == target)
+    return STARSOLVE_SUCCESS;
+  const starsolve_status status = ss_device_copy(target, 0, host, 0, count * size, 1);
+  ss_free(host);
+  return status;
+}

@@ -1,0 +1,44 @@
+/* A caller's index arrays: 32 or 64 bits, from 0 or from 1, on the host or on a device. */
+#ifndef SS_MATRIX_INDICES_H
+#define SS_MATRIX_INDICES_H
+
+#include "src/runtime/error.h"
+
+#include <starsolve/matrix.h>
+#include <stdbool.h>
+
+/* The flags that describe indices alone. */
+#define SS_INDEX_LAYOUT ((uint32_t)(STARSOLVE_INDEX64 | STARSOLVE_ONE_BASED))
+
+/* A caller's array, readable on the host. */
+typedef struct ss_array {
+  const void *data;
+  void *copy; /* of a device array; to be freed */
+} ss_array;
+
+/* `name` is for the message that refuses NULL. */
+starsolve_status ss_array_open(const void *given, int64_t count, int64_t size, const char *name,
+                               ss_array *array);
+
+static inline int64_t ss_index_size(uint32_t layout) {
+  return layout & STARSOLVE_INDEX64 ? 8 : 4;
+}
+
+static inline int32_t ss_index_base(uint32_t layout) {
+  return layout & STARSOLVE_ONE_BASED ? 1 : 0;
+}
+
+/* An index as the caller wrote it. */
+static inline int64_t ss_index_at(const void *indices, uint32_t layout, int64_t position) {
+  return layout & STARSOLVE_INDEX64 ? ((const int64_t *)indices)[position]
+                                    : ((const int32_t *)indices)[position];
+}
+
+/* Refuses flags outside `allowed`, and flags that contradict each other. */
+starsolve_status ss_layout_check(uint32_t layout, uint32_t allowed);
+
+/* Writes our indices into the caller's array. NULL does nothing. */
+starsolve_status ss_indices_export(const int32_t *indices, int64_t count, uint32_t layout,
+                                   void *target);
+
+#endif

@@ -1,0 +1,22 @@
+/* Fill-reducing orderings. Each fills order[k] with the vertex to eliminate k-th. */
+#ifndef SS_ORDER_ORDER_H
+#define SS_ORDER_ORDER_H
+
+#include "src/order/graph.h"
+#include "src/runtime/options.h"
+
+/* `method` is a value of the option `ordering`, other than auto. */
+starsolve_status ss_order(starsolve_context *context, const ss_graph *graph, int32_t method,
+                          int32_t *order);
+const char *ss_order_name(int32_t method);
+
+/* A rough time for AMD or for our dissection, on the workers present. */
+double ss_order_seconds(const ss_graph *graph, int32_t method);
+
+/* Whether the graph is so nearly a forest that minimum degree leaves little fill. */
+bool ss_order_suits_minimum_degree(const ss_graph *graph);
+
+starsolve_status ss_order_amd(const ss_graph *graph, int32_t *order);
+starsolve_status ss_order_metis(const ss_graph *graph, int32_t *order);
+
+#endif

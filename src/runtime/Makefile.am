@@ -1,0 +1,41 @@
+libcore_la_SOURCES += \
+  src/runtime/activity.c \
+  src/runtime/activity.h \
+  src/runtime/clock.h \
+  src/runtime/context.c \
+  src/runtime/context.h \
+  src/runtime/device.h \
+  src/runtime/device_worker.h \
+  src/runtime/error.c \
+  src/runtime/error.h \
+  src/runtime/jobs.c \
+  src/runtime/jobs.h \
+  src/runtime/memory.c \
+  src/runtime/memory.h \
+  src/runtime/names.c \
+  src/runtime/names.h \
+  src/runtime/options.c \
+  src/runtime/options.h \
+  src/runtime/pool.c \
+  src/runtime/pool.h \
+  src/runtime/runtime.c \
+  src/runtime/runtime.h \
+  src/runtime/scalar.h \
+  src/runtime/sequence.c \
+  src/runtime/sequence.h \
+  src/runtime/settings.c \
+  src/runtime/settings.h \
+  src/runtime/slab.c \
+  src/runtime/slab.h \
+  src/runtime/task.c \
+  src/runtime/task.h
+
+if HAVE_CUDA
+libcore_la_SOURCES += src/runtime/device_memory.c src/runtime/device_worker.c
+else
+libcore_la_SOURCES += src/runtime/device_none.c
+endif
+
+if HAVE_MPI
+libcore_la_SOURCES += src/runtime/mpi.c
+endif

@@ -1,0 +1,107 @@
+#include "src/runtime/activity.h"
+
+#include "src/runtime/clock.h"
+
+#include <signal.h>
+#include <starpu.h>
+#include <stdbool.h>
+#include <string.h>
+
+/* Weak: present only with the BLAS that has them. */
+extern int openblas_get_num_threads(void) __attribute__((weak));
+extern void openblas_set_num_threads(int threads) __attribute__((weak));
+extern void omp_set_num_threads(int threads) __attribute__((weak));
+extern int MKL_Set_Num_Threads_Local(int threads) __attribute__((weak));
+
+/* Calls that follow each other within this time find the workers awake. */
+enum { LINGER_MILLISECONDS = 2 };
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static pthread_t pauser;
+static int64_t holds, busy_spells;
+static bool pausing, paused, pauser_asleep;
+static int32_t blas_threads;
+
+static void resume(void) {
+  if (paused)
+    starpu_resume();
+  paused = false;
+}
+
+void ss_activity_hold(void) {
+  pthread_mutex_lock(&mutex);
+  if (holds++ == 0) {
+    busy_spells++;
+    resume();
+    blas_threads = openblas_get_num_threads ? openblas_get_num_threads() : 1;
+    if (blas_threads > 1)
+      openblas_set_num_threads(1);
+  }
+  pthread_mutex_unlock(&mutex);
+}
+
+void ss_activity_release(void) {
+  pthread_mutex_lock(&mutex);
+  if (--holds == 0) {
+    if (blas_threads > 1)
+      openblas_set_num_threads(blas_threads);
+    if (pauser_asleep)
+      pthread_cond_signal(&changed);
+  }
+  pthread_mutex_unlock(&mutex);
+}
+
+static void *pause_when_idle(void *unused) {
+  pthread_mutex_lock(&mutex);
+  while (pausing) {
+    if (holds > 0 || paused) {
+      pauser_asleep = true;
+      pthread_cond_wait(&changed, &mutex);
+      pauser_asleep = false;
+      continue;
+    }
+    const int64_t spell = busy_spells;
+    ss_clock_wait(&changed, &mutex, LINGER_MILLISECONDS);
+    /* StarPU's own tasks, which free invalidated data, may outlast ours. */
+    if (pausing && spell == busy_spells && starpu_task_nsubmitted() == 0) {
+      starpu_pause();
+      paused = true;
+    }
+  }
+  pthread_mutex_unlock(&mutex);
+  return unused;
+}
+
+starsolve_status ss_activity_start_pausing(void) {
+  sigset_t all, old;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &old);
+  pausing = true;
+  const int error = pthread_create(&pauser, NULL, pause_when_idle, NULL);
+  pthread_sigmask(SIG_SETMASK, &old, NULL);
+  if (!error)
+    return STARSOLVE_SUCCESS;
+  pausing = false;
+  return SS_ERROR(STARSOLVE_ERROR_MEMORY, "cannot start a thread: %s", strerror(error));
+}
+
+void ss_activity_stop_pausing(void) {
+  pthread_mutex_lock(&mutex);
+  const bool started = pausing;
+  pausing = false;
+  resume();
+  pthread_cond_signal(&changed);
+  pthread_mutex_unlock(&mutex);
+  if (started)
+    pthread_join(pauser, NULL);
+}
+
+void ss_activity_confine_blas(void) {
+  static _Thread_local bool confined;
+  if (!confined && omp_set_num_threads)
+    omp_set_num_threads(1);
+  if (!confined && MKL_Set_Num_Threads_Local)
+    MKL_Set_Num_Threads_Local(1);
+  confined = true;
+}

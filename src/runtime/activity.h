@@ -1,0 +1,21 @@
+/* What happens while the library is busy, and stops when it is not.
+ *
+ * Idle StarPU workers spin, so a runtime that we own is paused shortly after the last hold ends.
+ * Every task holds until it completes, and so must any call that waits on StarPU. While anything
+ * holds, BLAS runs on one thread. */
+#ifndef SS_RUNTIME_ACTIVITY_H
+#define SS_RUNTIME_ACTIVITY_H
+
+#include "src/runtime/error.h"
+
+void ss_activity_hold(void);
+void ss_activity_release(void);
+
+/* Start and stop the thread that pauses the workers. Stopping leaves them running. */
+starsolve_status ss_activity_start_pausing(void);
+void ss_activity_stop_pausing(void);
+
+/* Keeps an OpenMP or MKL BLAS on the calling worker's thread. */
+void ss_activity_confine_blas(void);
+
+#endif

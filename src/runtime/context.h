@@ -1,0 +1,38 @@
+/* The context, as the rest of the library sees it. */
+#ifndef SS_RUNTIME_CONTEXT_H
+#define SS_RUNTIME_CONTEXT_H
+
+#include "src/runtime/options.h"
+#include "src/runtime/task.h"
+
+#include <starsolve/context.h>
+
+struct starsolve_context {
+  atomic_int references;
+  ss_options options;
+  int32_t rank, ranks;
+  void *communicator; /* NULL, or mpi.c's */
+  void (*free_communicator)(void *communicator);
+  ss_pool *pool;        /* for vectors and matrices */
+  ss_sequence sequence; /* their tasks */
+  atomic_int_fast64_t tasks[2];
+  double start_seconds;
+  starsolve_progress_callback progress;
+  void *progress_user;
+};
+
+starsolve_context *ss_context_retain(starsolve_context *context);
+
+/* Refuses a context over several ranks. `what` names the object being made. */
+starsolve_status ss_context_require_one_rank(const starsolve_context *context, const char *what);
+
+/* The workers that the option `device` allows, or the reason why there are none. */
+starsolve_status ss_context_allowed_place(const ss_options *options, ss_place *place);
+
+/* Where a vector or matrix operation goes that touches `bytes`. */
+ss_queue ss_context_queue(starsolve_context *context, int64_t bytes);
+
+/* Tells the progress callback, at most ten times a second. 1 ends a phase. */
+void ss_context_report(starsolve_context *context, const char *phase, double fraction);
+
+#endif

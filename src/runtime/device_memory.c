@@ -1,0 +1,81 @@
+/* Device memory. Each call leaves the calling thread's current device as it found it. */
+#include "src/runtime/device_worker.h"
+#include "src/runtime/memory.h"
+#include "src/runtime/runtime.h"
+
+static int32_t switch_device(int32_t device) {
+  int previous = device;
+  cudaGetDevice(&previous);
+  if (previous != device)
+    cudaSetDevice(device);
+  return previous;
+}
+
+int64_t ss_device_free_bytes(void) {
+  const ss_machine *machine = ss_runtime_machine();
+  size_t available = 0, total = 0;
+  const int32_t previous = switch_device(machine->device_id);
+  cudaMemGetInfo(&available, &total);
+  switch_device(previous);
+  const int64_t allowed = starpu_memory_get_available(machine->device_node);
+  return allowed < 0 ? (int64_t)available : SS_MIN(allowed, (int64_t)available);
+}
+
+void *ss_device_allocate(uint32_t node, int64_t bytes) {
+  if (starpu_memory_allocate(node, (size_t)bytes, 0) != 0)
+    return NULL;
+  void *pointer = NULL;
+  const int32_t previous = switch_device(starpu_memory_node_get_devid(node));
+  if (ss_device_check(cudaMalloc(&pointer, (size_t)bytes))) {
+    pointer = NULL;
+    starpu_memory_deallocate(node, (size_t)bytes);
+  }
+  switch_device(previous);
+  return pointer;
+}
+
+void ss_device_free(uint32_t node, void *pointer, int64_t bytes) {
+  const int32_t previous = switch_device(starpu_memory_node_get_devid(node));
+  cudaFree(pointer);
+  switch_device(previous);
+  starpu_memory_deallocate(node, (size_t)bytes);
+}
+
+starsolve_status ss_device_allocate_shared(int64_t bytes, void **pointer) {
+  const int32_t previous = switch_device(ss_runtime_machine()->device_id);
+  const cudaError_t error =
+      cudaHostAlloc(pointer, (size_t)SS_MAX(bytes, 1), cudaHostAllocPortable | cudaHostAllocMapped);
+  switch_device(previous);
+  return ss_device_check(error);
+}
+
+void ss_device_free_shared(void *pointer) {
+  const int32_t previous = switch_device(ss_runtime_machine()->device_id);
+  cudaFreeHost(pointer);
+  switch_device(previous);
+}
+
+bool ss_device_owns(const void *pointer) {
+  struct cudaPointerAttributes attributes;
+  if (ss_runtime_machine()->cuda_workers == 0)
+    return false;
+  if (cudaPointerGetAttributes(&attributes, pointer) != cudaSuccess) {
+    cudaGetLastError();
+    return false;
+  }
+  return attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged;
+}
+
+starsolve_status ss_device_copy(void *target, int64_t target_pitch, const void *source,
+                                int64_t source_pitch, int64_t bytes, int64_t columns) {
+  if (target_pitch == bytes && source_pitch == bytes) {
+    bytes *= columns;
+    columns = 1;
+  }
+  cudaError_t error = cudaSuccess;
+  for (int64_t j = 0; j < columns && !error; j++)
+    error = cudaMemcpyAsync((char *)target + j * target_pitch,
+                            (const char *)source + j * source_pitch, (size_t)bytes,
+                            cudaMemcpyDefault, cudaStreamLegacy);
+  return ss_device_check(error ? error : cudaStreamSynchronize(cudaStreamLegacy));
+}

@@ -1,0 +1,52 @@
+/* device.h for a build without CUDA: there is no GPU, and no pointer is to one. */
+#include "src/runtime/device.h"
+
+static starsolve_status refuse(void) {
+  return SS_ERROR(STARSOLVE_ERROR_DEVICE, "this StarSolve was built without CUDA");
+}
+
+starsolve_status ss_device_run(ss_device_function function, bool urgent, const void *arguments,
+                               void *const *buffers) {
+  (void)function, (void)urgent, (void)arguments, (void)buffers;
+  return refuse();
+}
+
+void ss_device_close_workers(void) {}
+
+void ss_device_get_name(uint32_t worker, char *name, size_t size) {
+  (void)worker, (void)size;
+  name[0] = '\0';
+}
+
+int64_t ss_device_free_bytes(void) {
+  return 0;
+}
+
+void *ss_device_allocate(uint32_t node, int64_t bytes) {
+  (void)node, (void)bytes;
+  return NULL;
+}
+
+void ss_device_free(uint32_t node, void *pointer, int64_t bytes) {
+  (void)node, (void)pointer, (void)bytes;
+}
+
+starsolve_status ss_device_allocate_shared(int64_t bytes, void **pointer) {
+  (void)bytes, (void)pointer;
+  return refuse();
+}
+
+void ss_device_free_shared(void *pointer) {
+  (void)pointer;
+}
+
+bool ss_device_owns(const void *pointer) {
+  (void)pointer;
+  return false;
+}
+
+starsolve_status ss_device_copy(void *target, int64_t target_pitch, const void *source,
+                                int64_t source_pitch, int64_t bytes, int64_t columns) {
+  (void)target, (void)target_pitch, (void)source, (void)source_pitch, (void)bytes, (void)columns;
+  return refuse();
+}

@@ -1,0 +1,123 @@
+#include "src/runtime/device_worker.h"
+
+#include "src/runtime/memory.h"
+
+#include <starpu.h>
+#include <string.h>
+
+struct ss_device_worker {
+  bool open;
+  int32_t device;
+  cudaStream_t current, urgent;
+  cudaEvent_t handover;
+  cublasHandle_t cublas;
+  cudaStream_t cublas_stream;
+  void **table;
+  int32_t table_size;
+};
+
+/* Each is touched by its worker's thread alone, until the runtime stops. */
+static ss_device_worker workers[STARPU_NMAXWORKERS];
+
+starsolve_status ss_device_check(cudaError_t error) {
+  if (error == cudaSuccess)
+    return STARSOLVE_SUCCESS;
+  cudaGetLastError();
+  return SS_ERROR(error == cudaErrorMemoryAllocation ? STARSOLVE_ERROR_MEMORY
+                                                     : STARSOLVE_ERROR_DEVICE,
+                  "CUDA: %s", cudaGetErrorString(error));
+}
+
+starsolve_status ss_device_check_cublas(cublasStatus_t error) {
+  if (error == CUBLAS_STATUS_SUCCESS)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(error == CUBLAS_STATUS_ALLOC_FAILED ? STARSOLVE_ERROR_MEMORY
+                                                      : STARSOLVE_ERROR_DEVICE,
+                  "cuBLAS: %s", cublasGetStatusString(error));
+}
+
+static starsolve_status open_worker(ss_device_worker *worker) {
+  int lowest = 0, highest = 0;
+  worker->open = true;
+  worker->device = starpu_worker_get_devid(starpu_worker_get_id());
+  if (!worker->handover)
+    SS_CHECK(ss_device_check(cudaEventCreateWithFlags(&worker->handover, cudaEventDisableTiming)));
+  SS_CHECK(ss_device_check(cudaDeviceGetStreamPriorityRange(&lowest, &highest)));
+  return ss_device_check(
+      cudaStreamCreateWithPriority(&worker->urgent, cudaStreamNonBlocking, highest));
+}
+
+static starsolve_status order_streams(const ss_device_worker *worker, cudaStream_t first,
+                                      cudaStream_t second) {
+  if (first == second)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(ss_device_check(cudaEventRecord(worker->handover, first)));
+  return ss_device_check(cudaStreamWaitEvent(second, worker->handover, 0));
+}
+
+starsolve_status ss_device_run(ss_device_function function, bool urgent, const void *arguments,
+                               void *const *buffers) {
+  ss_device_worker *worker = &workers[starpu_worker_get_id()];
+  cudaStream_t own = starpu_cuda_get_local_stream();
+  cudaGetLastError(); /* an earlier error on this thread is not this task's */
+  if (!worker->urgent)
+    SS_CHECK(open_worker(worker));
+  worker->current = urgent ? worker->urgent : own;
+  SS_CHECK(order_streams(worker, own, worker->current));
+  starsolve_status status = function(arguments, buffers, worker);
+  if (!status)
+    status = ss_device_check(cudaGetLastError());
+  /* Even after a failure: StarPU frees the buffers when its own stream has drained. */
+  const starsolve_status rejoined = order_streams(worker, worker->current, own);
+  return status ? status : rejoined;
+}
+
+cudaStream_t ss_device_stream(const ss_device_worker *worker) {
+  return worker->current;
+}
+
+starsolve_status ss_device_cublas(ss_device_worker *worker, cublasHandle_t *handle) {
+  if (!worker->cublas)
+    SS_CHECK(ss_device_check_cublas(cublasCreate(&worker->cublas)));
+  if (worker->cublas_stream != worker->current)
+    SS_CHECK(ss_device_check_cublas(cublasSetStream(worker->cublas, worker->current)));
+  worker->cublas_stream = worker->current;
+  *handle = worker->cublas;
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_device_pointer_table(ss_device_worker *worker, int32_t count, void ***table) {
+  if (count > worker->table_size) {
+    const int32_t size = SS_MAX(2 * count, 1024);
+    cudaFree(worker->table); /* waits for the kernels that read it */
+    worker->table = NULL;
+    worker->table_size = 0;
+    SS_CHECK(ss_device_check(cudaMalloc((void **)&worker->table, size * sizeof(void *))));
+    worker->table_size = size;
+  }
+  *table = worker->table;
+  return STARSOLVE_SUCCESS;
+}
+
+void ss_device_close_workers(void) {
+  for (ss_device_worker *worker = workers; worker < workers + STARPU_NMAXWORKERS; worker++) {
+    if (!worker->open)
+      continue;
+    int callers_device = 0;
+    cudaGetDevice(&callers_device);
+    cudaSetDevice(worker->device);
+    if (worker->cublas)
+      cublasDestroy(worker->cublas);
+    if (worker->urgent)
+      cudaStreamDestroy(worker->urgent);
+    if (worker->handover)
+      cudaEventDestroy(worker->handover);
+    cudaFree(worker->table);
+    cudaSetDevice(callers_device);
+    memset(worker, 0, sizeof *worker);
+  }
+}
+
+void ss_device_get_name(uint32_t worker, char *name, size_t size) {
+  snprintf(name, size, "%s", starpu_cuda_get_device_properties(worker)->name);
+}

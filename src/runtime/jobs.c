@@ -1,0 +1,144 @@
+#include "src/runtime/jobs.h"
+
+#include "src/runtime/activity.h"
+#include "src/runtime/context.h"
+#include "src/runtime/memory.h"
+#include "src/runtime/task.h"
+
+#include <sched.h>
+
+struct ss_jobs {
+  ss_sequence sequence;
+  int32_t workers; /* 0: everything runs on the calling thread */
+};
+
+typedef struct {
+  ss_jobs *jobs;
+  ss_job job;
+  void *argument;
+  int64_t weight;
+} spawned;
+
+/* Shared by the caller of a loop and the workers it invites, who may come after it has ended. */
+typedef struct {
+  ss_jobs *jobs;
+  ss_loop_body body;
+  void *argument;
+  int32_t count;
+  atomic_int next, finished, references, status;
+} loop;
+
+static void run_spawned(void *buffers[], void *argument) {
+  const spawned *work = argument;
+  (void)buffers;
+  ss_sequence_record(&work->jobs->sequence, work->job(work->jobs, work->argument));
+}
+
+static void retire(void *argument) {
+  spawned *work = argument;
+  ss_sequence *sequence = &work->jobs->sequence;
+  ss_free(work);
+  ss_sequence_leave(sequence, 0);
+}
+
+/* A job takes about this long for each unit of its weight. */
+static double expected_microseconds(struct starpu_task *task, unsigned worker,
+                                    unsigned implementation) {
+  (void)worker, (void)implementation;
+  return 10 + 0.1 * (double)((const spawned *)task->cl_arg)->weight;
+}
+
+static struct starpu_perfmodel model = {
+    .type = STARPU_PER_WORKER, .worker_cost_function = expected_microseconds, .symbol = "job"};
+
+static struct starpu_codelet codelet = {
+    .where = STARPU_CPU, .cpu_funcs = {run_spawned}, .name = "job", .model = &model, .color = 0x999999};
+
+static bool submit(const char *name, int64_t priority, spawned work) {
+  spawned *copy = NULL;
+  if (work.jobs->workers == 0 || SS_NEW(copy, 1))
+    return false;
+  *copy = work;
+  struct starpu_task *task = starpu_task_create();
+  task->cl = &codelet;
+  task->name = name;
+  task->cl_arg = task->callback_arg = copy;
+  task->callback_func = retire;
+  task->priority = ss_task_clamp_priority(priority);
+  ss_sequence_enter(&work.jobs->sequence, 0);
+  if (starpu_task_submit(task) == 0)
+    return true;
+  task->destroy = 0;
+  starpu_task_destroy(task);
+  retire(copy);
+  return false;
+}
+
+void ss_jobs_spawn(ss_jobs *jobs, const char *name, int64_t weight, ss_job job, void *argument) {
+  if (!submit(name, SS_MIN(weight, INT32_MAX - 1), (spawned){jobs, job, argument, weight}))
+    ss_sequence_record(&jobs->sequence, job(jobs, argument));
+}
+
+starsolve_status ss_jobs_run(starsolve_context *context, const char *phase, bool parallel,
+                             ss_job job, void *argument) {
+  const int32_t workers = ss_runtime_machine()->cpu_workers;
+  ss_jobs jobs = {.workers = parallel && workers > 1 ? workers : 0};
+  ss_sequence_init(&jobs.sequence, context);
+  ss_jobs_spawn(&jobs, phase, INT32_MAX, job, argument);
+  const starsolve_status status = ss_sequence_wait(&jobs.sequence, phase);
+  ss_sequence_close(&jobs.sequence);
+  return status;
+}
+
+static void take_turns(loop *shared) {
+  for (int32_t index = shared->next++; index < shared->count; index = shared->next++) {
+    const starsolve_status status = shared->body(shared->argument, index);
+    if (status) {
+      ss_sequence_record(&shared->jobs->sequence, status);
+      shared->status = status;
+    }
+    shared->finished++;
+  }
+}
+
+static void leave(loop *shared) {
+  if (--shared->references == 0)
+    ss_free(shared);
+}
+
+static starsolve_status help(ss_jobs *jobs, void *argument) {
+  (void)jobs;
+  take_turns(argument);
+  leave(argument);
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_jobs_for(ss_jobs *jobs, const char *name, int32_t count, ss_loop_body body,
+                             void *argument) {
+  const int32_t guests = SS_MIN(count, jobs->workers) - 1;
+  loop *shared = NULL;
+  if (guests <= 0 || SS_NEW(shared, 1)) {
+    for (int32_t index = 0; index < count; index++)
+      SS_CHECK(body(argument, index));
+    return STARSOLVE_SUCCESS;
+  }
+  *shared = (loop){jobs, body, argument, count, 0, 0, guests + 1, STARSOLVE_SUCCESS};
+  for (int32_t guest = 0; guest < guests; guest++)
+    if (shared->next >= count || !submit(name, INT32_MAX, (spawned){jobs, help, shared, 0}))
+      shared->references--;
+  take_turns(shared);
+  /* What remains is running on other workers, so this cannot deadlock. */
+  while (shared->finished < count)
+    sched_yield();
+  const bool failed = shared->status != STARSOLVE_SUCCESS;
+  leave(shared);
+  return failed ? ss_sequence_peek(&jobs->sequence) : STARSOLVE_SUCCESS;
+}
+
+int32_t ss_jobs_workers(const ss_jobs *jobs) {
+  return SS_MAX(jobs->workers, 1);
+}
+
+bool ss_jobs_failed(const ss_jobs *jobs) {
+  return jobs->sequence.status != STARSOLVE_SUCCESS;
+}

@@ -1,0 +1,156 @@
+#include "src/runtime/options.h"
+
+#include "src/runtime/memory.h"
+#include "src/runtime/names.h"
+
+#include <locale.h>
+#include <math.h>
+#include <starsolve/context.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { CHOICE, INTEGER, NUMBER } option_kind;
+
+typedef struct {
+  const char *key, *values, *default_value, *help;
+  size_t offset;
+  option_kind kind;
+  bool shapes_analysis;
+  double least, most;
+} option;
+
+#define FIELD(name) offsetof(ss_options, name)
+
+static const option table[] = {
+    {"method", "auto|cholesky", "auto", "how to solve", FIELD(method), CHOICE, true, 0, 0},
+    {"device", "auto|cpu|cuda", "auto", "where to compute; cuda without a GPU is an error",
+     FIELD(device), CHOICE, true, 0, 0},
+    {"rtol", "auto|NUMBER", "auto",
+     "largest backward error accepted; auto is 1e-14, or 5e-6 in single precision", FIELD(rtol),
+     NUMBER, false, 0, 1},
+    {"refine", "INTEGER", "10", "most steps of iterative refinement", FIELD(refine), INTEGER, false,
+     0, 1000},
+    {"ordering", "auto|dissection|metis|amd|natural", "auto", "the fill-reducing ordering",
+     FIELD(ordering), CHOICE, true, 0, 0},
+    {"placement", "auto|free", "auto",
+     "auto keeps a problem on one kind of worker; free leaves every task to the scheduler",
+     FIELD(placement), CHOICE, true, 0, 0},
+    {"task_flops", "auto|NUMBER", "auto", "work in one task; a front with more is cut into panels",
+     FIELD(task_flops), NUMBER, true, 1, 1e18},
+    {"panel_width", "auto|INTEGER", "auto", "columns in a panel, rounded up to a multiple of 64",
+     FIELD(panel_width), INTEGER, true, 1, 8192},
+};
+
+/* The position of `word` in a list such as "auto|cpu|cuda", or -1. */
+static int32_t position_in(const char *list, const char *word) {
+  for (int32_t position = 0; *list; position++) {
+    const size_t length = strcspn(list, "|");
+    if (length == strlen(word) && strncmp(list, word, length) == 0)
+      return position;
+    list += length + (list[length] == '|');
+  }
+  return -1;
+}
+
+/* NaN unless all of `text` is a number, written with a point whatever the program's locale. */
+static double parse_number(const char *text) {
+  const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+  if (!plain)
+    return NAN;
+  char *end = NULL;
+  const double number = strtod_l(text, &end, plain);
+  freelocale(plain);
+  return end != text && !*end ? number : NAN;
+}
+
+static starsolve_status set_value(ss_options *options, const option *row, const char *text) {
+  double value = SS_AUTO;
+  if (row->kind == CHOICE) {
+    value = position_in(row->values, text);
+    if (value < 0)
+      return SS_ERROR(STARSOLVE_ERROR_OPTION, "option %s takes %s, not '%s'", row->key, row->values,
+                      text);
+  } else if (strcmp(text, "auto") != 0 || position_in(row->values, "auto") < 0) {
+    value = parse_number(text);
+    if (!(value >= row->least && value <= row->most) ||
+        (row->kind == INTEGER && value != floor(value)))
+      return SS_ERROR(STARSOLVE_ERROR_OPTION, "option %s takes %s from %g to %g, not '%s'",
+                      row->key, row->kind == INTEGER ? "an integer" : "a number", row->least,
+                      row->most, text);
+  }
+  void *field = (char *)options + row->offset;
+  if (row->kind == NUMBER)
+    *(double *)field = value;
+  else
+    *(int32_t *)field = (int32_t)value;
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status set_pair(ss_options *options, char *pair) {
+  char *equals = strchr(pair, '=');
+  if (equals)
+    *equals = '\0';
+  int32_t index = 0;
+  SS_CHECK(SS_FIND("option", pair + strspn(pair, "-"), table, &index));
+  const option *row = &table[index];
+  if (!equals)
+    return SS_ERROR(STARSOLVE_ERROR_OPTION, "option %s needs a value: write %s=%s", row->key,
+                    row->key, row->values);
+  return set_value(options, row, equals + 1);
+}
+
+starsolve_status ss_options_parse(ss_options *options, const char *text) {
+  static const char separators[] = " ,\t\r\n";
+  ss_options changed = *options;
+  while (text && *(text += strspn(text, separators))) {
+    char pair[128] = "";
+    const size_t length = strcspn(text, separators);
+    if (length >= sizeof pair)
+      return SS_ERROR(STARSOLVE_ERROR_OPTION, "option '%.40s...' is longer than %zu characters",
+                      text, sizeof pair - 1);
+    memcpy(pair, text, length);
+    SS_CHECK(set_pair(&changed, pair));
+    text += length;
+  }
+  *options = changed;
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_options_from_environment(ss_options *options) {
+  for (int32_t i = 0; i < SS_LENGTH(table); i++)
+    SS_CHECK(set_value(options, &table[i], table[i].default_value));
+  const starsolve_status status = ss_options_parse(options, getenv("STARSOLVE_OPTIONS"));
+  return status ? SS_ERROR(status, "in STARSOLVE_OPTIONS: %s", starsolve_error_detail()) : status;
+}
+
+bool ss_options_same_analysis(const ss_options *a, const ss_options *b) {
+  for (const option *row = table; row < table + SS_LENGTH(table); row++) {
+    const size_t size = row->kind == NUMBER ? sizeof(double) : sizeof(int32_t);
+    if (row->shapes_analysis &&
+        memcmp((const char *)a + row->offset, (const char *)b + row->offset, size) != 0)
+      return false;
+  }
+  return true;
+}
+
+starsolve_status starsolve_option_count(int64_t *count) {
+  SS_REQUIRE(count);
+  *count = SS_LENGTH(table);
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status starsolve_option_describe(int64_t index, const char **key, const char **values,
+                                           const char **default_value, const char **help) {
+  if (index < 0 || index >= SS_LENGTH(table))
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "there is no option %lld; they run from 0 to %d",
+                    (long long)index, SS_LENGTH(table) - 1);
+  if (key)
+    *key = table[index].key;
+  if (values)
+    *values = table[index].values;
+  if (default_value)
+    *default_value = table[index].default_value;
+  if (help)
+    *help = table[index].help;
+  return STARSOLVE_SUCCESS;
+}

@@ -1,0 +1,39 @@
+/* Options: one table serves the API, the environment and the command line. */
+#ifndef SS_RUNTIME_OPTIONS_H
+#define SS_RUNTIME_OPTIONS_H
+
+#include "src/runtime/error.h"
+
+#include <stdbool.h>
+
+/* Each lists the values of one option, in the table's order. */
+enum { SS_DEVICE_AUTO, SS_DEVICE_CPU, SS_DEVICE_CUDA };
+enum { SS_METHOD_AUTO, SS_METHOD_CHOLESKY };
+enum { SS_PLACEMENT_AUTO, SS_PLACEMENT_FREE };
+enum {
+  SS_ORDERING_AUTO,
+  SS_ORDERING_DISSECTION,
+  SS_ORDERING_METIS,
+  SS_ORDERING_AMD,
+  SS_ORDERING_NATURAL
+};
+
+/* The value of a number that is left to the library. */
+#define SS_AUTO (-1)
+
+typedef struct ss_options {
+  int32_t device, method, ordering, placement;
+  int32_t refine, panel_width;
+  double rtol, task_flops;
+} ss_options;
+
+/* The defaults, overridden by STARSOLVE_OPTIONS. */
+starsolve_status ss_options_from_environment(ss_options *options);
+
+/* Applies all of `text`, which may be NULL, or on an error none of it. */
+starsolve_status ss_options_parse(ss_options *options, const char *text);
+
+/* Whether an analysis made under one set of options also serves the other. */
+bool ss_options_same_analysis(const ss_options *a, const ss_options *b);
+
+#endif

@@ -1,0 +1,38 @@
+/* A pool of large chunks on each memory node, from which slabs are cut.
+ *
+ * Contribution blocks come and go thousands of times in a factorization. Cutting them from memory
+ * that is already mapped spares the host its page faults and the device its cudaMalloc stalls. */
+#ifndef SS_RUNTIME_POOL_H
+#define SS_RUNTIME_POOL_H
+
+#include "src/runtime/error.h"
+
+#include <stdbool.h>
+
+typedef struct ss_pool ss_pool;
+typedef struct ss_block ss_block;
+
+/* What a block takes from its pool. */
+static inline int64_t ss_pool_rounded(int64_t bytes) {
+  const int64_t alignment = 256;
+  return bytes > 0 ? (bytes + alignment - 1) / alignment * alignment : alignment;
+}
+
+/* Unless it `keeps` them, a pool returns each chunk to the system as soon as it is empty. */
+starsolve_status ss_pool_create(bool keeps, ss_pool **pool);
+/* All its blocks must have been given back. */
+void ss_pool_destroy(ss_pool *pool);
+
+/* Makes sure of `bytes` in one piece. Lack of memory is then found here, by the caller, and not by
+ * a worker, which could only wait for more. */
+starsolve_status ss_pool_reserve(ss_pool *pool, uint32_t node, int64_t bytes);
+
+/* NULL when the node has no room. */
+ss_block *ss_pool_take(ss_pool *pool, uint32_t node, int64_t bytes, void **pointer);
+void ss_pool_give_back(ss_pool *pool, ss_block *block);
+
+/* The bytes held, now and at most: touched on the host, allocated on devices. */
+int64_t ss_pool_held(ss_pool *pool, bool on_device);
+int64_t ss_pool_peak(ss_pool *pool, bool on_device);
+
+#endif

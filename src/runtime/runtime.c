@@ -1,0 +1,112 @@
+#include "src/runtime/runtime.h"
+
+#include "src/runtime/activity.h"
+#include "src/runtime/device.h"
+#include "src/runtime/settings.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static int64_t references;
+static ss_machine machine;
+
+static void survey_workers(void) {
+  memset(&machine, 0, sizeof machine);
+  machine.cpu_workers = (int32_t)starpu_cpu_worker_get_count();
+  machine.devices = (int32_t)starpu_memory_nodes_get_count_by_kind(STARPU_CUDA_RAM);
+  for (uint32_t worker = 0; worker < starpu_worker_get_count(); worker++) {
+    if (!SS_DEVICE_SUPPORT || starpu_worker_get_type((int)worker) != STARPU_CUDA_WORKER)
+      continue;
+    const uint32_t node = starpu_worker_get_memory_node(worker);
+    if (machine.cuda_workers++ == 0) {
+      machine.device_id = starpu_worker_get_devid((int)worker);
+      machine.device_node = node;
+      machine.device_bytes = starpu_memory_get_total(node);
+      ss_device_get_name(worker, machine.device_name, sizeof machine.device_name);
+    }
+    if (node == machine.device_node)
+      machine.device_workers[worker / 32] |= 1U << worker % 32;
+  }
+  int major = 0, minor = 0, release = 0;
+  starpu_get_version(&major, &minor, &release);
+  snprintf(machine.starpu_version, sizeof machine.starpu_version, "%d.%d.%d", major, minor,
+           release);
+  const struct starpu_sched_policy *policy = starpu_sched_get_sched_policy();
+  machine.scheduler = policy && policy->policy_name ? policy->policy_name : "custom";
+}
+
+/* StarPU falls back to its default in silence when it does not know a scheduler's name. */
+static starsolve_status check_scheduler(void) {
+  const char *name = getenv("STARPU_SCHED");
+  if (!name || !*name || strcmp(name, "help") == 0 || getenv("STARPU_SCHED_LIB"))
+    return STARSOLVE_SUCCESS;
+  for (struct starpu_sched_policy **policy = starpu_sched_get_predefined_policies(); *policy;
+       policy++)
+    if (strcmp((*policy)->policy_name, name) == 0)
+      return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_OPTION,
+                  "STARPU_SCHED=%.80s is not a scheduler; try prio, eager, lws or dmdas", name);
+}
+
+static starsolve_status start_own(bool with_cuda) {
+  SS_CHECK(check_scheduler());
+  SS_CHECK(ss_settings_apply());
+  struct starpu_conf configuration;
+  starpu_conf_init(&configuration);
+  configuration.catch_signals = 0;
+  configuration.nopencl = 0;
+  configuration.sched_policy_name = "prio";
+  if (!with_cuda || !SS_DEVICE_SUPPORT)
+    configuration.ncuda = 0;
+  const int error = starpu_init(&configuration);
+  ss_settings_withdraw();
+  if (error == -ENODEV)
+    return SS_ERROR(STARSOLVE_ERROR_DEVICE,
+                    "StarPU has no worker to start; check STARPU_NCPU and STARPU_NCUDA");
+  if (error)
+    return SS_ERROR(STARSOLVE_ERROR_DEVICE, "StarPU did not start: %s", strerror(-error));
+  const starsolve_status status = ss_activity_start_pausing();
+  if (status)
+    starpu_shutdown();
+  return status;
+}
+
+/* starpu_init() counts its callers, so a joined runtime outlives the program's own shutdown. */
+static starsolve_status join(void) {
+  return starpu_init(NULL) == 0 ? STARSOLVE_SUCCESS
+                                : SS_ERROR(STARSOLVE_ERROR_DEVICE, "cannot join the running StarPU");
+}
+
+starsolve_status ss_runtime_retain(bool with_cuda) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  pthread_mutex_lock(&mutex);
+  if (references == 0) {
+    status = starpu_is_initialized() ? join() : start_own(with_cuda);
+    if (status)
+      ss_settings_clean_up();
+    else
+      survey_workers();
+  }
+  references += status == STARSOLVE_SUCCESS;
+  pthread_mutex_unlock(&mutex);
+  return status;
+}
+
+void ss_runtime_release(void) {
+  pthread_mutex_lock(&mutex);
+  if (--references == 0) {
+    ss_activity_stop_pausing();
+    ss_device_close_workers();
+    starpu_shutdown();
+    ss_settings_clean_up();
+  }
+  pthread_mutex_unlock(&mutex);
+}
+
+const ss_machine *ss_runtime_machine(void) {
+  return &machine;
+}

@@ -1,0 +1,55 @@
+/* Codelets and their tasks. A codelet's implementations see plain arguments and addresses. */
+#ifndef SS_RUNTIME_TASK_H
+#define SS_RUNTIME_TASK_H
+
+#include "src/runtime/device.h"
+#include "src/runtime/runtime.h"
+#include "src/runtime/sequence.h"
+#include "src/runtime/slab.h"
+
+typedef struct ss_codelet {
+  const char *name;
+  uint32_t colour; /* 0xRRGGBB, in traces */
+  void (*cpu)(const void *arguments, void *const *buffers);
+  ss_device_function cuda;
+  bool urgent; /* many short kernels that others wait for */
+  /* Optional: whether the task has become pointless, and what to do when its results are there. */
+  bool (*skip)(const void *arguments);
+  void (*finish)(const void *arguments);
+  /* Filled in at first use. */
+  atomic_bool ready;
+  struct starpu_codelet starpu;
+  struct starpu_perfmodel model;
+} ss_codelet;
+
+/* The analytic cost model: a task takes the longer of its arithmetic and its memory traffic, plus,
+ * on a GPU, a delay for each launch that waits for the one before. */
+typedef struct ss_cost {
+  double flops, bytes, launches;
+} ss_cost;
+
+double ss_cost_seconds(ss_cost cost, bool on_gpu);
+
+/* Where a run of tasks goes. */
+typedef struct ss_queue {
+  ss_sequence *sequence;
+  ss_place place;
+  int32_t priority;
+} ss_queue;
+
+/* A task being put together. Failures wait for ss_task_submit(), which takes NULL. */
+typedef struct ss_task ss_task;
+
+/* Copies the arguments. `buffers` bounds the calls of ss_task_use(). */
+ss_task *ss_task_create(ss_codelet *codelet, const void *arguments, size_t size, int32_t buffers);
+void ss_task_use(ss_task *task, ss_slab slab, enum starpu_data_access_mode mode);
+void ss_task_use_all(ss_task *task, const ss_slab *slabs, int32_t count,
+                     enum starpu_data_access_mode mode);
+/* A token comes after the slabs, and the implementations do not see it. */
+void ss_task_use_token(ss_task *task, ss_slab token, enum starpu_data_access_mode mode);
+starsolve_status ss_task_submit(ss_task *task, ss_queue queue, ss_cost cost);
+
+/* A priority within the scheduler's range. */
+int32_t ss_task_clamp_priority(int64_t priority);
+
+#endif

@@ -1,0 +1,5 @@
+libcore_la_SOURCES += \
+  src/solver/factoring.c \
+  src/solver/refine.c \
+  src/solver/solver.c \
+  src/solver/solver.h

@@ -1,0 +1,164 @@
+/* The stages before a solve: inspect the values, analyse the pattern, factor. */
+#include "src/direct/placement.h"
+#include "src/runtime/clock.h"
+#include "src/runtime/memory.h"
+#include "src/solver/solver.h"
+
+#include <math.h>
+#include <stdio.h>
+
+void ss_solver_reset(starsolve_solver *solver) {
+  if (ss_sequence_wait(&solver->sequence, NULL))
+    solver->inspected_version = -1;
+  ss_factor_destroy(solver->factor);
+  ss_plan_free(&solver->analysis.plan);
+  solver->factor = NULL;
+  solver->stage = SS_STAGE_NEW;
+  solver->results = (ss_results){NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+}
+
+starsolve_status starsolve_solver_analyse(starsolve_solver *solver) {
+  SS_REQUIRE(solver);
+  if (solver->stage != SS_STAGE_NEW)
+    return STARSOLVE_SUCCESS;
+  const double start = ss_clock_seconds();
+  SS_CHECK(ss_analyse(solver->matrix, &solver->options, solver->given_order, &solver->analysis));
+  solver->results.analyse_seconds = ss_clock_seconds() - start;
+  solver->stage = SS_STAGE_ANALYSED;
+  return STARSOLVE_SUCCESS;
+}
+
+static void format_value(const starsolve_matrix *matrix, const void *values, int32_t position,
+                         char text[64]) {
+  const starsolve_scalar scalar = matrix->csr.shape.scalar;
+  const ss_number value = position < 0 ? (ss_number){0, 0} : ss_scalar_load(scalar, values, position);
+  const int digits = ss_scalar_is_single(scalar) ? 8 : 16;
+  if (ss_scalar_is_complex(scalar))
+    snprintf(text, 64, "%.*g%+.*gi", digits, value.real, digits, value.imaginary);
+  else
+    snprintf(text, 64, "%.*g", digits, value.real);
+}
+
+static int32_t row_of(const starsolve_matrix *matrix, int32_t position) {
+  int32_t row = 0;
+  while (matrix->row_start[row + 1] <= position)
+    row++;
+  return row;
+}
+
+/* Names the entry that the inspection found. */
+static starsolve_status refuse_values(const starsolve_matrix *matrix, ss_inspection found) {
+  const int32_t fault = (int32_t)(found.not_finite ? found.not_finite : found.not_hermitian);
+  const int32_t position = matrix->csr.shape.nnz - fault, base = ss_index_base(matrix->layout);
+  const int32_t i = row_of(matrix, position), j = matrix->column_index[position];
+  char value[64], mirror[64];
+  const void *values = ss_slab_acquire(matrix->csr.values, STARPU_R);
+  format_value(matrix, values, position, value);
+  format_value(matrix, values, ss_csr_find(matrix->row_start, matrix->column_index, j, i), mirror);
+  ss_slab_release(matrix->csr.values);
+  if (found.not_finite)
+    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "A(%d,%d) is %s, counting from %d", i + base,
+                    j + base, value, base);
+  if (i == j)
+    return SS_ERROR(STARSOLVE_ERROR_NOT_SYMMETRIC,
+                    "Cholesky needs a Hermitian matrix, but A(%d,%d) = %s is not real, counting "
+                    "from %d",
+                    i + base, j + base, value, base);
+  return SS_ERROR(STARSOLVE_ERROR_NOT_SYMMETRIC,
+                  "Cholesky needs a %s matrix, but A(%d,%d) = %s and A(%d,%d) = %s, counting from "
+                  "%d; if only one triangle is stored, say so",
+                  ss_scalar_is_complex(matrix->csr.shape.scalar) ? "Hermitian" : "symmetric",
+                  i + base, j + base, value, j + base, i + base, mirror, base);
+}
+
+static starsolve_status submit_inspection(starsolve_solver *solver, ss_place place) {
+  const starsolve_matrix *matrix = solver->matrix;
+  if (solver->inspected_version == matrix->version)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(ss_inspect_submit((ss_queue){&solver->sequence, place, INT32_MAX}, &matrix->csr,
+                             ss_matrix_is_mirrored(matrix), solver->inspection_slab));
+  solver->inspected_version = matrix->version;
+  return STARSOLVE_SUCCESS;
+}
+
+/* Waits for the solver's tasks, and refuses values that no factorization could have used. */
+static starsolve_status await_inspection(starsolve_solver *solver, const char *phase) {
+  const starsolve_status status = ss_sequence_wait(&solver->sequence, phase);
+  if (status) {
+    solver->inspected_version = -1;
+    return status;
+  }
+  SS_CHECK(ss_sequence_peek(&solver->matrix->context->sequence));
+  const ss_inspection found = *(const ss_inspection *)ss_slab_acquire(solver->inspection_slab, STARPU_R);
+  ss_slab_release(solver->inspection_slab);
+  if (found.not_finite || found.not_hermitian)
+    return refuse_values(solver->matrix, found);
+  if (isinf(found.norm))
+    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "a row sum of |A| overflows; scale the matrix down");
+  return STARSOLVE_SUCCESS;
+}
+
+/* A first look at the values, so that a bad matrix does not wait for its analysis. */
+static starsolve_status inspect_early(starsolve_solver *solver) {
+  const int64_t bytes = (int64_t)ss_csr_bytes(solver->matrix->csr.shape);
+  ss_place place = SS_ON_CPU;
+  SS_CHECK(ss_context_allowed_place(&solver->options, &place));
+  if (place == SS_ON_CUDA)
+    SS_CHECK(ss_placement_check_fits(place, (double)bytes));
+  SS_CHECK(submit_inspection(solver, place == SS_ON_ANY ? SS_ON_CPU : place));
+  return await_inspection(solver, NULL);
+}
+
+starsolve_status starsolve_solver_factor_begin(starsolve_solver *solver) {
+  SS_REQUIRE(solver);
+  const starsolve_matrix *matrix = solver->matrix;
+  if (solver->stage >= SS_STAGE_SUBMITTED && solver->version == matrix->version)
+    return STARSOLVE_SUCCESS;
+  /* The tasks of values that have since been replaced still write their reports. */
+  if (ss_sequence_wait(&solver->sequence, NULL))
+    solver->inspected_version = -1;
+  if (solver->stage == SS_STAGE_NEW)
+    SS_CHECK(inspect_early(solver));
+  SS_CHECK(starsolve_solver_analyse(solver));
+
+  const ss_plan *plan = &solver->analysis.plan;
+  solver->stage = SS_STAGE_ANALYSED;
+  solver->results.failed_column = NAN;
+  solver->factor_started = ss_clock_seconds();
+  if (!solver->factor) {
+    SS_CHECK(ss_placement_check_fits(plan->place, solver->analysis.memory_bytes));
+    SS_CHECK(ss_factor_create(plan, &solver->factor));
+  }
+  SS_CHECK(submit_inspection(solver, plan->place));
+  SS_CHECK(ss_factor_submit(solver->factor, &solver->sequence, matrix->csr.values));
+  solver->version = matrix->version;
+  solver->stage = SS_STAGE_SUBMITTED;
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status starsolve_solver_factor(starsolve_solver *solver) {
+  SS_REQUIRE(solver);
+  SS_CHECK(starsolve_solver_factor_begin(solver));
+  if (solver->stage == SS_STAGE_FACTORED)
+    return STARSOLVE_SUCCESS;
+  solver->stage = SS_STAGE_ANALYSED;
+  const starsolve_status status = await_inspection(solver, "factor");
+  ss_context_report(solver->matrix->context, "factor", 1);
+  SS_CHECK(status);
+  solver->results.factor_seconds = SS_MAX(solver->sequence.drained_at - solver->factor_started, 0);
+
+  const ss_report outcome = ss_factor_outcome(solver->factor);
+  if (outcome.failed_column != SS_NO_FAILURE) {
+    const int32_t base = ss_index_base(solver->matrix->layout);
+    const int32_t column = solver->analysis.plan.order[outcome.failed_column] + base;
+    solver->results.failed_column = column;
+    return SS_ERROR(STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
+                    "the matrix is not positive definite%s: the pivot of column %d, counting from "
+                    "%d, is not positive",
+                    ss_scalar_is_single(solver->analysis.plan.scalar) ? " in single precision" : "",
+                    column, base);
+  }
+  solver->results.log_abs_det = 2 * outcome.log_sum;
+  solver->stage = SS_STAGE_FACTORED;
+  return STARSOLVE_SUCCESS;
+}

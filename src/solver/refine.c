@@ -1,0 +1,181 @@
+/* Solves, and refines until the backward error  |b - A x| / (|A| |x| + |b|)  meets the tolerance. */
+#include "codelets/vector/vector.h"
+#include "src/runtime/activity.h"
+#include "src/runtime/clock.h"
+#include "src/runtime/memory.h"
+#include "src/solver/solver.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Reuses the solver's vector if it has the right shape. */
+static starsolve_status keep_vector(const starsolve_solver *solver, starsolve_scalar scalar,
+                                    int64_t rows, int64_t columns, starsolve_vector **kept) {
+  if (*kept && (*kept)->columns == columns)
+    return STARSOLVE_SUCCESS;
+  starsolve_vector_destroy(*kept);
+  return starsolve_vector_create(solver->matrix->context, scalar, rows, columns, kept);
+}
+
+static starsolve_status keep_like_b(const starsolve_solver *solver, int64_t columns,
+                                    starsolve_vector **kept) {
+  const ss_csr_shape shape = solver->matrix->csr.shape;
+  return keep_vector(solver, shape.scalar, shape.rows, columns, kept);
+}
+
+static ss_queue queue_of(starsolve_solver *solver) {
+  return (ss_queue){&solver->sequence, solver->analysis.plan.place, 0};
+}
+
+static starsolve_status refuse_right_side(const starsolve_solver *solver, const starsolve_vector *b,
+                                          int64_t column) {
+  const int32_t base = ss_index_base(solver->matrix->layout);
+  const void *values = ss_slab_acquire(b->slab, STARPU_R);
+  int64_t row = 0;
+  ss_number value = ss_scalar_load(b->scalar, values, column * b->rows);
+  while (isfinite(hypot(value.real, value.imaginary)) && row + 1 < b->rows)
+    value = ss_scalar_load(b->scalar, values, column * b->rows + ++row);
+  ss_slab_release(b->slab);
+  return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
+                  "the right-hand side is %s at row %" PRId64 " of column %" PRId64
+                  ", counting from %d",
+                  isnan(value.real) || isnan(value.imaginary) ? "NaN" : "infinite", row + base,
+                  column + base, base);
+}
+
+/* In long double, |A| |x| cannot overflow and make any residual look small. */
+static double backward_error(ss_residual_norms norms, double matrix_norm) {
+  if (!isfinite(norms.residual) || !isfinite(norms.solution))
+    return INFINITY;
+  if (norms.residual == 0)
+    return 0;
+  return (double)(norms.residual / ((long double)matrix_norm * norms.solution + norms.right_side));
+}
+
+/* Leaves b - A x in the solver's residual, and gives the worst column's backward error. */
+static starsolve_status measure(starsolve_solver *solver, const starsolve_vector *b,
+                                const starsolve_vector *x, double *worst) {
+  SS_CHECK(ss_residual_submit(queue_of(solver), &solver->matrix->csr, b->columns, x->slab, b->slab,
+                              solver->residual->slab, solver->norms->slab));
+  SS_CHECK(ss_sequence_wait(&solver->sequence, "solve"));
+  SS_CHECK(ss_sequence_peek(&b->context->sequence));
+  const ss_residual_norms *norms = ss_slab_acquire(solver->norms->slab, STARPU_R);
+  int64_t column = 0;
+  for (*worst = 0; column < b->columns && isfinite(norms[column].right_side); column++)
+    *worst = fmax(*worst, backward_error(norms[column], solver->inspection.norm));
+  ss_slab_release(solver->norms->slab);
+  return column < b->columns ? refuse_right_side(solver, b, column) : STARSOLVE_SUCCESS;
+}
+
+static double tolerance_of(const starsolve_solver *solver) {
+  if (solver->options.rtol != SS_AUTO)
+    return solver->options.rtol;
+  return ss_scalar_is_single(solver->matrix->csr.shape.scalar) ? 5e-6 : 1e-14;
+}
+
+static starsolve_status solve_and_refine(starsolve_solver *solver, const starsolve_vector *b,
+                                         starsolve_vector *x) {
+  const double tolerance = tolerance_of(solver), least_gain = 0.7;
+  double error = INFINITY, previous = INFINITY;
+  int32_t steps = 0;
+  SS_CHECK(keep_like_b(solver, b->columns, &solver->residual));
+  SS_CHECK(keep_vector(solver, STARSOLVE_F64, sizeof(ss_residual_norms) / sizeof(double), b->columns,
+                       &solver->norms));
+  SS_CHECK(
+      ss_factor_submit_solve(solver->factor, &solver->sequence, b->columns, b->slab, x->slab, false));
+  SS_CHECK(measure(solver, b, x, &error));
+  for (; error > tolerance && error < least_gain * previous && steps < solver->options.refine;
+       steps++) {
+    previous = error;
+    SS_CHECK(ss_factor_submit_solve(solver->factor, &solver->sequence, b->columns,
+                                    solver->residual->slab, x->slab, true));
+    SS_CHECK(measure(solver, b, x, &error));
+  }
+  solver->results.backward_error = error;
+  solver->results.iterations = steps;
+  if (error <= tolerance)
+    return STARSOLVE_SUCCESS;
+  if (isinf(error))
+    return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
+                    "the solution overflows: the matrix is nearly singular, or b needs scaling");
+  return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
+                  "the backward error is %.3g after %d steps of refinement, but rtol is %.3g", error,
+                  steps, tolerance);
+}
+
+/* A worker that finds no room on the GPU can only wait for some, so the need is checked here. */
+static starsolve_status check_room(const starsolve_solver *solver, const starsolve_vector *b) {
+  const double bytes = 3 * (double)ss_vector_bytes(b), certain = 64e6;
+  if (!(solver->analysis.plan.place & SS_ON_CUDA) || bytes < certain ||
+      (solver->residual && solver->residual->columns == b->columns))
+    return STARSOLVE_SUCCESS;
+  const double available = (double)ss_device_free_bytes() + (double)ss_pool_held(b->context->pool, true);
+  if (bytes <= available)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_MEMORY,
+                  "%" PRId64 " right-hand sides need %.2f GB, but the GPU has %.2f GB beside the "
+                  "factor; solve for fewer at a time",
+                  b->columns, bytes / 1e9, available / 1e9);
+}
+
+static starsolve_status solve_factored(starsolve_solver *solver, const starsolve_vector *b,
+                                       starsolve_vector *x) {
+  if (b->rows == 0 || b->columns == 0) {
+    solver->results.backward_error = solver->results.iterations = 0;
+    return STARSOLVE_SUCCESS;
+  }
+  SS_CHECK(check_room(solver, b));
+  if (x != b)
+    return solve_and_refine(solver, b, x);
+  /* In place: b is needed to the end, and comes back if there is no solution to give. */
+  const int64_t count = b->rows * b->columns;
+  SS_CHECK(keep_like_b(solver, b->columns, &solver->x));
+  const starsolve_status status = solve_and_refine(solver, b, solver->x);
+  if (!status || status == STARSOLVE_ERROR_TOLERANCE)
+    SS_CHECK(ss_copy_submit((ss_queue){&x->context->sequence, queue_of(solver).place, 0}, b->scalar,
+                            count, solver->x->slab, x->slab));
+  return status;
+}
+
+starsolve_status starsolve_solver_solve(starsolve_solver *solver, const starsolve_vector *b,
+                                        starsolve_vector *x) {
+  SS_REQUIRE(solver);
+  SS_REQUIRE(b);
+  SS_REQUIRE(x);
+  const ss_csr_shape shape = solver->matrix->csr.shape;
+  SS_CHECK(ss_vector_check_shape(b, "the right-hand side", shape.scalar, shape.rows, b->columns));
+  SS_CHECK(ss_vector_check_shape(x, "the solution", shape.scalar, shape.rows, b->columns));
+  solver->results.backward_error = solver->results.iterations = NAN;
+  SS_CHECK(starsolve_solver_factor(solver));
+  const double start = ss_clock_seconds();
+  ss_activity_hold();
+  const starsolve_status status = solve_factored(solver, b, x);
+  ss_activity_release();
+  solver->results.solve_seconds = ss_clock_seconds() - start;
+  ss_context_report(solver->matrix->context, "solve", 1);
+  return status;
+}
+
+starsolve_status starsolve_solver_solve_array(starsolve_solver *solver, int64_t columns,
+                                              const void *b, void *x) {
+  SS_REQUIRE(solver);
+  if (columns > 0 && solver->matrix->csr.shape.rows > 0) {
+    SS_REQUIRE(b);
+    SS_REQUIRE(x);
+  }
+  SS_CHECK(keep_like_b(solver, columns, &solver->b));
+  SS_CHECK(keep_like_b(solver, columns, &solver->x));
+  SS_CHECK(starsolve_vector_set_values(solver->b, 0, b));
+  const starsolve_status status = starsolve_solver_solve(solver, solver->b, solver->x);
+  if (!status || status == STARSOLVE_ERROR_TOLERANCE)
+    SS_CHECK(starsolve_vector_get_values(solver->x, 0, x));
+  return status;
+}
+
+starsolve_status starsolve_matrix_solve(starsolve_matrix *matrix, const void *b, void *x) {
+  starsolve_solver *solver = NULL;
+  SS_CHECK(starsolve_solver_create(matrix, NULL, &solver));
+  const starsolve_status status = starsolve_solver_solve_array(solver, 1, b, x);
+  starsolve_solver_destroy(solver);
+  return status;
+}

@@ -1,0 +1,51 @@
+/* A solver: a matrix, options, and the stages that have been run for them. */
+#ifndef SS_SOLVER_SOLVER_H
+#define SS_SOLVER_SOLVER_H
+
+#include "src/direct/analysis.h"
+#include "src/direct/factor.h"
+#include "src/vector/vector.h"
+
+#include <starsolve/solver.h>
+
+typedef enum ss_stage {
+  SS_STAGE_NEW,
+  SS_STAGE_ANALYSED,
+  SS_STAGE_SUBMITTED, /* the factorization's outcome has not been looked at */
+  SS_STAGE_FACTORED
+} ss_stage;
+
+/* The results of the latest run of each stage. NaN where there has been none. */
+typedef struct ss_results {
+  double analyse_seconds, factor_seconds, solve_seconds;
+  double log_abs_det, failed_column;
+  double backward_error, iterations;
+} ss_results;
+
+struct starsolve_solver {
+  starsolve_matrix *matrix;
+  ss_options options;
+  int32_t *given_order;
+  ss_sequence sequence;
+
+  ss_stage stage;
+  ss_analysis analysis;
+  ss_factor *factor;
+  int64_t version; /* of the matrix's values that were factored */
+  double factor_started;
+
+  ss_inspection inspection;
+  ss_slab inspection_slab;
+  int64_t inspected_version; /* -1 before the first */
+
+  /* Kept between solves: the residual, its norms, and a copy of b or the caller's arrays. */
+  starsolve_vector *residual, *norms, *b, *x;
+  ss_results results;
+};
+
+/* factoring.c */
+
+/* Drops the analysis and all that rests on it. */
+void ss_solver_reset(starsolve_solver *solver);
+
+#endif

@@ -1,0 +1,3 @@
+libcore_la_SOURCES += \
+  src/vector/vector.c \
+  src/vector/vector.h

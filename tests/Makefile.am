@@ -1,0 +1,14 @@
+# A test named test_x is built from tests/test_x.c alone.
+C_TESTS = tests/test_io_decimal tests/test_io_read tests/test_io_write
+C_TESTS += tests/test_dissection
+tests_test_dissection_SOURCES = tests/test_dissection.c bench/fill.c bench/fill.h
+
+SCRIPT_TESTS = tests/test_cli.sh tests/test_data.sh
+
+check_PROGRAMS += $(C_TESTS)
+TESTS = $(C_TESTS) $(SCRIPT_TESTS)
+EXTRA_DIST += $(SCRIPT_TESTS) tests/tap.h tests/cli.sh
+
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/gnu/tap-driver.sh
+AM_TESTS_ENVIRONMENT = STARSOLVE='$(abs_builddir)/starsolve' STARSOLVE_BUILD='$(abs_builddir)'; \
+  export STARSOLVE STARSOLVE_BUILD;
