@@ -3,8 +3,9 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/include $(STARPU_CFLAGS) $(CUDA_CFLAGS) \
   $(MPI_CFLAGS) $(BLAS_CFLAGS) $(METIS_CFLAGS) $(AMD_CFLAGS) $(ZLIB_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra
+SOURCE_CFLAGS = $(AM_CFLAGS)
 if WERROR
-AM_CFLAGS += -Werror
+SOURCE_CFLAGS += -Werror
 CUDA_WARNINGS = --Werror all-warnings --compiler-options -Wall,-Wextra,-Werror
 endif
 
@@ -17,14 +18,15 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = autogen.sh quickstart.sh build-aux/build-starpu.sh build-aux/nvcc-libtool.sh
+EXTRA_DIST = LICENSE README.md doc autogen.sh quickstart.sh build-aux/build-starpu.sh \
+  build-aux/install-packages.sh build-aux/nvcc-libtool.sh build-aux/summarise-tests.sh
 libcore_la_SOURCES =
 
 # Unless it says otherwise, a program links libcore, where tests can reach internal symbols.
 LDADD = libcore.la
 AM_LDFLAGS = $(RPATHS)
 noinst_LTLIBRARIES = libcodelets.la libcore.la
-libcore_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+libcore_la_CFLAGS = $(SOURCE_CFLAGS) -fvisibility=hidden
 libcore_la_LIBADD = libcodelets.la $(DEPENDENCY_LIBS)
 
 # Kernels fuse multiply-adds and multiply complex numbers without C's rescue of infinities.
@@ -55,6 +57,11 @@ SUFFIXES = .cu
 	  -I. -I$(top_srcdir) -I$(top_srcdir)/include -MMD -MP -MT $@ -MF $@.d -c $< -o $@
 -include $(wildcard codelets/*/*.lo.d)
 CLEANFILES += codelets/*/*.lo.d
+
+# For build-aux/lint.sh.
+print-cppflags:
+	@echo $(AM_CPPFLAGS)
+.PHONY: print-cppflags
 
 include codelets/Makefile.am
 include src/runtime/Makefile.am

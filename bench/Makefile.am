@@ -4,9 +4,11 @@ bench_cholesky_starsolve_SOURCES = \
   bench/harness.c \
   bench/memory.c bench/memory.h \
   bench/problem.c bench/problem.h
+bench_cholesky_starsolve_CFLAGS = $(SOURCE_CFLAGS)
 bench_cholesky_starsolve_LDADD = libstarsolve.la $(ZLIB_LIBS) -ldl -lm -lpthread
 
 noinst_PROGRAMS += bench/ordering
+bench_ordering_CFLAGS = $(SOURCE_CFLAGS)
 bench_ordering_SOURCES = bench/ordering.c bench/fill.c bench/fill.h bench/problem.c bench/problem.h
 
 # cholesky.py compiles the peers' drivers, so that the build never depends on a peer.

@@ -1,0 +1,5 @@
+noinst_PROGRAMS += examples/first_solve examples/solve_many
+examples_first_solve_CFLAGS = $(SOURCE_CFLAGS)
+examples_first_solve_LDADD = libstarsolve.la
+examples_solve_many_CFLAGS = $(SOURCE_CFLAGS)
+examples_solve_many_LDADD = libstarsolve.la -lm

@@ -1,13 +1,21 @@
 # A test named test_x is built from tests/test_x.c alone.
 C_TESTS = tests/test_io_decimal tests/test_io_read tests/test_io_write
+C_TESTS += tests/test_matrix tests/test_cholesky tests/test_refusals tests/test_schedulers
+C_TESTS += tests/test_context tests/test_allocation
+if HAVE_MPI
+check_PROGRAMS += tests/ranks_mpi
+endif
+if HAVE_CUDA
+C_TESTS += tests/test_device
+endif
 C_TESTS += tests/test_dissection
 tests_test_dissection_SOURCES = tests/test_dissection.c bench/fill.c bench/fill.h
 
-SCRIPT_TESTS = tests/test_cli.sh tests/test_data.sh
+SCRIPT_TESTS = tests/test_cli.sh tests/test_data.sh tests/test_interface.sh tests/test_mpi.sh
 
 check_PROGRAMS += $(C_TESTS)
 TESTS = $(C_TESTS) $(SCRIPT_TESTS)
-EXTRA_DIST += $(SCRIPT_TESTS) tests/tap.h tests/cli.sh
+EXTRA_DIST += $(SCRIPT_TESTS) tests/tap.h tests/systems.h tests/cli.sh tests/symbols.txt
 
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/gnu/tap-driver.sh
 AM_TESTS_ENVIRONMENT = STARSOLVE='$(abs_builddir)/starsolve' STARSOLVE_BUILD='$(abs_builddir)'; \

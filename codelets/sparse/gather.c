@@ -5,11 +5,21 @@
 #define SS_TEMPLATE "codelets/sparse/gather_cpu.h"
 #include "codelets/common/instantiate.h"
 
-static void gather_cpu(const void *arguments, void *const *buffers) {
-  static void (*const typed[])(const ss_gather_arguments *, void *const *) =
+typedef struct {
+  const ss_gather_arguments *task;
+  void *const *buffers;
+} gathering;
+
+static void gather_range(void *argument, ss_range range) {
+  static void (*const typed[])(const ss_gather_arguments *, void *const *, ss_range) =
       SS_TYPED_TABLE(, gather);
+  const gathering *work = argument;
+  typed[work->task->shape.scalar](work->task, work->buffers, range);
+}
+
+static void gather_cpu(const void *arguments, void *const *buffers) {
   const ss_gather_arguments *task = arguments;
-  typed[task->shape.scalar](task, buffers);
+  gather_range(&(gathering){task, buffers}, (ss_range){0, task->shape.nnz});
 }
 
 static ss_codelet codelet = {
@@ -27,8 +37,8 @@ starsolve_status ss_gather_submit(ss_queue queue, const ss_csr *matrix, const ss
   return ss_task_submit(task, queue, (ss_cost){0, 2 * ss_csr_bytes(matrix->shape), 1});
 }
 
-void ss_gather_now(ss_csr_shape shape, const ss_origins *origins, const void *given, void *values) {
+void ss_gather_now(ss_jobs *jobs, ss_csr_shape shape, const ss_origins *origins, const void *given, void *values) {
   const ss_gather_arguments arguments = {shape, origins->mirror, origins->start != NULL};
   void *const buffers[] = {(void *)given, values, origins->source, origins->start};
-  gather_cpu(&arguments, buffers);
+  ss_jobs_for_rows(jobs, "gather", shape.nnz, gather_range, &(gathering){&arguments, buffers});
 }

@@ -11,4 +11,5 @@ starsolve_SOURCES = \
   src/cli/outcome.c \
   src/cli/report.c \
   src/cli/solve.c
+starsolve_CFLAGS = $(SOURCE_CFLAGS)
 starsolve_LDADD = libstarsolve.la $(MPI_LIBS) -lm

@@ -18,4 +18,6 @@ libcore_la_SOURCES += \
   src/direct/solve.c \
   src/direct/sources.c \
   src/direct/supernodes.c \
-  src/direct/supernodes.h
+  src/direct/supernodes.h \
+  src/direct/waves.c \
+  src/direct/waves.h

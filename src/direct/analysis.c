@@ -25,9 +25,7 @@ static void mark(const char *what) { // TUNE
 }
 
 static starsolve_status run(analyser *work, ss_job job) {
-  const int32_t worth_workers = 50000; /* entries */
-  return ss_jobs_run(work->matrix->context, "analyse", work->matrix->csr.shape.nnz > worth_workers,
-                     job, work);
+  return ss_jobs_run(work->matrix->context, "analyse", ss_jobs_pay_off(work->matrix->csr.shape.nnz), job, work);
 }
 
 static starsolve_status build_pattern(ss_jobs *jobs, void *argument) {

@@ -2,8 +2,8 @@
 #ifndef SS_DIRECT_ELIMINATION_H
 #define SS_DIRECT_ELIMINATION_H
 
+#include "src/direct/waves.h"
 #include "src/order/graph.h"
-#include "src/runtime/jobs.h"
 
 /* Columns are numbered in a postorder of the tree, which has the same fill as the given order. */
 typedef struct ss_elimination {
@@ -14,6 +14,8 @@ typedef struct ss_elimination {
   int32_t *below;  /* of the graph's edges in the column, under the diagonal */
   double nnz, flops;
   int32_t height; /* the columns on the longest path to a root */
+  int32_t *order; /* as given, and how its rows can be shared out */
+  ss_waves waves;
 } ss_elimination;
 
 /* order[k] is the vertex to eliminate k-th. After a failure, free the result all the same. */

@@ -1,8 +1,8 @@
 /* The relative maps and the places of A's entries, in one pass over the rows of L.
  *
- * Row i belongs to every front on the paths from its entries' fronts up to its own. Rows come in
- * increasing order, so each front's rows need no sorting and no storing: a row's position in a
- * front is the number that the front has seen so far. */
+ * Row i belongs to every front on the paths from its entries' fronts up to its own. A front's rows
+ * below its pivots lie on one path of the elimination tree, so they come in increasing order and
+ * need no sorting and no storing: a row's position is the number that the front has seen so far. */
 #include "src/direct/plan.h"
 #include "src/runtime/memory.h"
 
@@ -10,78 +10,76 @@ typedef struct {
   int32_t parent, first;
   int32_t last_row, position; /* the latest row seen, and where it is in the front */
   int32_t *map;               /* the next place in the front's relative map */
-  int32_t rows, width;        /* of its panels */
-  int32_t *next_entry;        /* for each of its panels */
-  uint32_t factor;
 } walker;
+
+/* What is known of an unknown's column of L. */
+typedef struct {
+  int32_t pivot, front, next_entry;
+  uint32_t place; /* of row 0 of the front, in the column's slab */
+} column;
 
 typedef struct {
   ss_plan *plan;
   const ss_pattern *pattern;
-  int32_t *pivot_of; /* each unknown's */
-  int32_t *front_of; /* each pivot's */
-  int32_t *next_entry;
+  const ss_elimination *tree;
+  const int32_t *front_of;
+  int32_t *pivot_of;    /* each column of the tree */
+  int32_t *first_entry; /* of each pivot: entries are sorted by column */
+  column *columns;
   walker *walkers;
 } mapper;
 
-/* Entries are grouped by front, or in a large front by panel. */
-static void start_walkers(mapper *work) {
-  const ss_plan *plan = work->plan;
-  for (int32_t f = 0, group = 0; f < plan->front_count; f++) {
-    const ss_front *front = &plan->fronts[f];
-    const int32_t width = plan->pieces[plan->kin[f].piece].panel_width;
-    work->walkers[f] = (walker){plan->kin[f].parent,
-                                front->first,
-                                -1,
-                                0,
-                                plan->maps + plan->kin[f].map,
-                                front->rows,
-                                width,
-                                work->next_entry + group,
-                                (uint32_t)front->factor};
-    group += ss_tiles(front->pivots, width);
-  }
-}
-
-static inline int32_t panel_of(const walker *front, int32_t column) {
-  return column < front->width ? 0 : column / front->width;
-}
-
-/* A front's pivots keep their order. Counts each group's entries as well. */
-static void number_pivots(mapper *work, const ss_elimination *tree, const int32_t *front_of_column) {
-  for (int32_t j = 0; j < tree->n; j++) {
-    walker *front = &work->walkers[front_of_column[j]];
-    const int32_t v = tree->vertex[j], column = front->position++, pivot = front->first + column;
-    work->plan->order[pivot] = v;
-    work->pivot_of[v] = pivot;
-    work->front_of[pivot] = front_of_column[j];
-    front->next_entry[panel_of(front, column)] += tree->below[j] + (work->pattern->diagonal[v] >= 0);
-  }
-}
-
-static void place_groups(mapper *work) {
+/* A front's pivots keep their order. */
+static void number_pivots(const mapper *work) {
   ss_plan *plan = work->plan;
-  for (int32_t f = 0; f < plan->front_count; f++) {
-    const ss_piece *piece = &plan->pieces[plan->kin[f].piece];
-    walker *front = &work->walkers[f];
-    for (int32_t panel = 0; panel < ss_range_size(piece->factor); panel++) {
-      ss_range *entries = &plan->parts[piece->factor.begin + panel].entries;
-      const int32_t count = front->next_entry[panel];
-      if (f == piece->fronts.begin)
-        entries->begin = plan->entry_count;
-      front->next_entry[panel] = plan->entry_count;
-      plan->fronts[f].entry_end = entries->end = plan->entry_count += count;
-    }
-    front->position--; /* the last pivot's */
+  for (int32_t f = 0; f < plan->front_count; f++)
+    work->walkers[f] =
+        (walker){plan->kin[f].parent, plan->fronts[f].first, -1, -1, plan->maps + plan->kin[f].map};
+  for (int32_t j = 0; j < plan->n; j++) {
+    walker *front = &work->walkers[work->front_of[j]];
+    work->pivot_of[j] = front->first + ++front->position;
   }
 }
 
-static inline void add_entry(const mapper *work, walker *front, int32_t row, int32_t column,
-                             int32_t value) {
-  const int32_t panel = panel_of(front, column), top = panel * front->width;
-  const uint32_t place =
-      front->factor + (uint32_t)(column - top) * (uint32_t)(front->rows - top) + (uint32_t)(row - top);
-  work->plan->entries[front->next_entry[panel]++] = (ss_entry){(uint32_t)value, place};
+static void count_entries(void *argument, ss_range range) {
+  const mapper *work = argument;
+  for (int32_t j = range.begin; j < range.end; j++) {
+    const int32_t v = work->tree->vertex[j], pivot = work->pivot_of[j];
+    work->plan->order[pivot] = v;
+    work->first_entry[pivot + 1] = work->tree->below[j] + (work->pattern->diagonal[v] >= 0);
+  }
+}
+
+static void place_entries(const mapper *work) {
+  ss_plan *plan = work->plan;
+  int32_t *first = work->first_entry;
+  first[0] = 0;
+  for (int32_t pivot = 0; pivot < plan->n; pivot++)
+    first[pivot + 1] += first[pivot];
+  plan->entry_count = first[plan->n];
+  for (ss_front *front = plan->fronts; front < plan->fronts + plan->front_count; front++)
+    front->entry_end = first[front->first + front->pivots];
+  for (const ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++)
+    for (ss_part *part = plan->parts + piece->factor.begin; part < plan->parts + piece->factor.end;
+         part++) {
+      const int32_t begin = piece->pivots.begin + part->shape.origin;
+      const int32_t end = ss_piece_is_forest(piece) ? piece->pivots.end : begin + part->shape.columns;
+      part->entries = (ss_range){first[begin], first[end]};
+    }
+}
+
+static void describe_columns(void *argument, ss_range range) {
+  const mapper *work = argument;
+  const ss_plan *plan = work->plan;
+  for (int32_t j = range.begin; j < range.end; j++) {
+    const int32_t f = work->front_of[j], pivot = work->pivot_of[j];
+    const ss_front *front = &plan->fronts[f];
+    const int32_t width = plan->pieces[plan->kin[f].piece].panel_width, own = pivot - front->first;
+    const int64_t top = own < width ? 0 : own - own % width;
+    work->columns[work->tree->vertex[j]] =
+        (column){pivot, f, work->first_entry[pivot],
+                 (uint32_t)(front->factor + (own - top) * (front->rows - top) - top)};
+  }
 }
 
 /* Adds row i, a pivot of `home`, to the fronts from f up. */
@@ -100,23 +98,28 @@ static inline void climb(walker *walkers, int32_t f, int32_t home, int32_t i) {
   }
 }
 
-static void map_rows(const mapper *work, ss_range rows) {
+static inline void add_entry(ss_entry *entries, column *target, int32_t row, int32_t value) {
+  entries[target->next_entry++] = (ss_entry){(uint32_t)value, target->place + (uint32_t)row};
+}
+
+static void map_rows(void *argument, ss_range rows) {
+  const mapper *work = argument;
   const ss_pattern *pattern = work->pattern;
   const ss_graph *graph = &pattern->graph;
-  for (int32_t i = rows.begin; i < rows.end; i++) {
-    const int32_t v = work->plan->order[i], home = work->front_of[i];
+  ss_entry *entries = work->plan->entries;
+  for (int32_t k = rows.begin; k < rows.end; k++) {
+    const int32_t v = work->tree->order[k], i = work->columns[v].pivot, home = work->columns[v].front;
     const int32_t own = i - work->walkers[home].first;
     if (pattern->diagonal[v] >= 0)
-      add_entry(work, &work->walkers[home], own, own, pattern->diagonal[v]);
+      add_entry(entries, &work->columns[v], own, pattern->diagonal[v]);
     for (int32_t edge = graph->start[v]; edge < graph->start[v + 1]; edge++) {
-      const int32_t j = work->pivot_of[graph->adjacent[edge]];
-      if (j > i)
+      column *target = &work->columns[graph->adjacent[edge]];
+      if (target->pivot > i)
         continue;
-      const int32_t f = work->front_of[j];
-      walker *front = &work->walkers[f];
-      if (f != home && front->last_row != i)
-        climb(work->walkers, f, home, i);
-      add_entry(work, front, f == home ? own : front->position, j - front->first,
+      const walker *front = &work->walkers[target->front];
+      if (target->front != home && front->last_row != i)
+        climb(work->walkers, target->front, home, i);
+      add_entry(entries, target, target->front == home ? own : front->position,
                 ss_pattern_position(pattern, v, edge));
     }
   }
@@ -125,8 +128,7 @@ static void map_rows(const mapper *work, ss_range rows) {
 starsolve_status ss_plan_map(ss_plan *plan, ss_jobs *jobs, const ss_pattern *pattern,
                              const ss_elimination *elimination, const int32_t *front_of_column) {
   starsolve_status status = STARSOLVE_SUCCESS;
-  mapper work = {.plan = plan, .pattern = pattern};
-  (void)jobs;
+  mapper work = {.plan = plan, .pattern = pattern, .tree = elimination, .front_of = front_of_column};
   for (int32_t part = 0; part < plan->part_count; part++)
     if (plan->parts[part].shape.rows > 0 && plan->parts[part].size > UINT32_MAX)
       return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
@@ -135,18 +137,19 @@ starsolve_status ss_plan_map(ss_plan *plan, ss_jobs *jobs, const ss_pattern *pat
   SS_TRY(SS_NEW(plan->order, plan->n));
   SS_TRY(SS_NEW(plan->maps, plan->map_count));
   SS_TRY(SS_NEW(work.pivot_of, plan->n));
-  SS_TRY(SS_NEW(work.front_of, plan->n));
-  SS_TRY(SS_NEW_ZEROED(work.next_entry, (int64_t)plan->front_count + plan->part_count));
+  SS_TRY(SS_NEW(work.first_entry, plan->n + 1));
+  SS_TRY(SS_NEW(work.columns, plan->n));
   SS_TRY(SS_NEW(work.walkers, plan->front_count));
-  start_walkers(&work);
-  number_pivots(&work, elimination, front_of_column);
-  place_groups(&work);
+  number_pivots(&work);
+  ss_jobs_for_rows(jobs, "count_entries", plan->n, count_entries, &work);
+  place_entries(&work);
   SS_TRY(SS_NEW(plan->entries, plan->entry_count));
-  map_rows(&work, (ss_range){0, plan->n});
+  ss_jobs_for_rows(jobs, "describe_columns", plan->n, describe_columns, &work);
+  ss_waves_run(jobs, "map_rows", &elimination->waves, map_rows, &work);
 done:
   ss_free(work.pivot_of);
-  ss_free(work.front_of);
-  ss_free(work.next_entry);
+  ss_free(work.first_entry);
+  ss_free(work.columns);
   ss_free(work.walkers);
   return status;
 }

@@ -10,14 +10,6 @@
 #include "src/direct/pattern.h"
 #include "src/direct/supernodes.h"
 
-typedef struct ss_range {
-  int32_t begin, end;
-} ss_range;
-
-static inline int32_t ss_range_size(ss_range range) {
-  return range.end - range.begin;
-}
-
 /* One slab of the factorization, with what the task that first fills it reads. A forest has two:
  * its factor, and its roots' blocks. A large front has one for each panel, those of L first. */
 typedef struct ss_part {

@@ -28,6 +28,10 @@ static inline int32_t ss_index_base(uint32_t layout) {
   return layout & STARSOLVE_ONE_BASED ? 1 : 0;
 }
 
+static inline bool ss_layout_is_triangle(uint32_t layout) {
+  return layout & (STARSOLVE_LOWER | STARSOLVE_UPPER);
+}
+
 /* An index as the caller wrote it. */
 static inline int64_t ss_index_at(const void *indices, uint32_t layout, int64_t position) {
   return layout & STARSOLVE_INDEX64 ? ((const int64_t *)indices)[position]

@@ -78,7 +78,7 @@ starsolve_status starsolve_matrix_destroy(starsolve_matrix *matrix) {
 
 bool ss_matrix_is_mirrored(const starsolve_matrix *matrix) {
   const ss_mirror mirror = matrix->origins.mirror;
-  return (matrix->layout & (STARSOLVE_LOWER | STARSOLVE_UPPER)) &&
+  return ss_layout_is_triangle(matrix->layout) &&
          (mirror == SS_MIRROR_CONJUGATE ||
           (mirror == SS_MIRROR_SAME && !ss_scalar_is_complex(matrix->csr.shape.scalar)));
 }
@@ -135,6 +135,18 @@ static starsolve_status gather_on_device(starsolve_matrix *matrix, const void *v
   return status;
 }
 
+typedef struct {
+  const starsolve_matrix *matrix;
+  const void *given;
+  void *stored;
+} host_values;
+
+static starsolve_status gather_on_host(ss_jobs *jobs, void *argument) {
+  const host_values *work = argument;
+  ss_gather_now(jobs, work->matrix->csr.shape, &work->matrix->origins, work->given, work->stored);
+  return STARSOLVE_SUCCESS;
+}
+
 starsolve_status starsolve_matrix_set_values(starsolve_matrix *matrix, const void *values) {
   SS_REQUIRE(matrix);
   if (matrix->entries == 0)
@@ -147,10 +159,11 @@ starsolve_status starsolve_matrix_set_values(starsolve_matrix *matrix, const voi
   }
   if (ss_device_owns(values))
     return gather_on_device(matrix, values);
-  ss_gather_now(matrix->csr.shape, &matrix->origins, values,
-                ss_slab_acquire(matrix->csr.values, STARPU_W));
+  host_values work = {matrix, values, ss_slab_acquire(matrix->csr.values, STARPU_W)};
+  const starsolve_status status = ss_jobs_run(
+      matrix->context, NULL, ss_jobs_pay_off(matrix->entries / 8), gather_on_host, &work);
   ss_slab_release(matrix->csr.values);
-  return STARSOLVE_SUCCESS;
+  return status;
 }
 
 starsolve_status starsolve_matrix_apply(const starsolve_matrix *matrix, const starsolve_vector *x,

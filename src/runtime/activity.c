@@ -2,8 +2,10 @@
 
 #include "src/runtime/clock.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <starpu.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -22,6 +24,12 @@ static pthread_t pauser;
 static int64_t holds, busy_spells;
 static bool pausing, paused, pauser_asleep;
 static int32_t blas_threads;
+
+static pthread_mutex_t nap_mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t task_coming = PTHREAD_COND_INITIALIZER;
+static atomic_int waiting_tasks, nappers;
+static _Thread_local double idle_since;
+static int idle_hook;
 
 static void resume(void) {
   if (paused)
@@ -52,6 +60,40 @@ void ss_activity_release(void) {
   pthread_mutex_unlock(&mutex);
 }
 
+void ss_activity_task_coming(void) {
+  if (waiting_tasks++ > 0 || nappers == 0)
+    return;
+  pthread_mutex_lock(&nap_mutex);
+  pthread_cond_broadcast(&task_coming);
+  pthread_mutex_unlock(&nap_mutex);
+}
+
+void ss_activity_task_started(void) {
+  idle_since = 0;
+  waiting_tasks--;
+}
+
+/* StarPU calls this in a CPU worker that has found no task. A nap has a limit because the worker
+ * has other duties, such as pausing. */
+static unsigned nap_when_idle(void *unused) {
+  const double patience = 100e-6;
+  const double now = ss_clock_seconds();
+  (void)unused;
+  if (idle_since == 0 || waiting_tasks > 0)
+    idle_since = now;
+  if (now - idle_since < patience) {
+    sched_yield();
+    return 1;
+  }
+  pthread_mutex_lock(&nap_mutex);
+  nappers++;
+  if (waiting_tasks == 0)
+    ss_clock_wait(&task_coming, &nap_mutex, LINGER_MILLISECONDS);
+  nappers--;
+  pthread_mutex_unlock(&nap_mutex);
+  return 1;
+}
+
 static void *pause_when_idle(void *unused) {
   pthread_mutex_lock(&mutex);
   while (pausing) {
@@ -80,8 +122,10 @@ starsolve_status ss_activity_start_pausing(void) {
   pausing = true;
   const int error = pthread_create(&pauser, NULL, pause_when_idle, NULL);
   pthread_sigmask(SIG_SETMASK, &old, NULL);
-  if (!error)
+  if (!error) {
+    idle_hook = starpu_idle_hook_register(nap_when_idle, NULL);
     return STARSOLVE_SUCCESS;
+  }
   pausing = false;
   return SS_ERROR(STARSOLVE_ERROR_MEMORY, "cannot start a thread: %s", strerror(error));
 }
@@ -93,8 +137,10 @@ void ss_activity_stop_pausing(void) {
   resume();
   pthread_cond_signal(&changed);
   pthread_mutex_unlock(&mutex);
-  if (started)
-    pthread_join(pauser, NULL);
+  if (!started)
+    return;
+  pthread_join(pauser, NULL);
+  starpu_idle_hook_deregister(idle_hook);
 }
 
 void ss_activity_confine_blas(void) {

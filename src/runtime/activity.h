@@ -11,6 +11,11 @@
 void ss_activity_hold(void);
 void ss_activity_release(void);
 
+/* Bracket the wait of a task that a core may run. While none waits, our own runtime's CPU workers
+ * nap, so that they do not take the cores from the calling thread or from a GPU's driver. */
+void ss_activity_task_coming(void);
+void ss_activity_task_started(void);
+
 /* Start and stop the thread that pauses the workers. Stopping leaves them running. */
 starsolve_status ss_activity_start_pausing(void);
 void ss_activity_stop_pausing(void);

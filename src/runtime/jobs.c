@@ -31,6 +31,7 @@ typedef struct {
 static void run_spawned(void *buffers[], void *argument) {
   const spawned *work = argument;
   (void)buffers;
+  ss_activity_task_started();
   ss_sequence_record(&work->jobs->sequence, work->job(work->jobs, work->argument));
 }
 
@@ -66,8 +67,10 @@ static bool submit(const char *name, int64_t priority, spawned work) {
   task->callback_func = retire;
   task->priority = ss_task_clamp_priority(priority);
   ss_sequence_enter(&work.jobs->sequence, 0);
+  ss_activity_task_coming();
   if (starpu_task_submit(task) == 0)
     return true;
+  ss_activity_task_started();
   task->destroy = 0;
   starpu_task_destroy(task);
   retire(copy);
@@ -133,6 +136,26 @@ starsolve_status ss_jobs_for(ss_jobs *jobs, const char *name, int32_t count, ss_
   const bool failed = shared->status != STARSOLVE_SUCCESS;
   leave(shared);
   return failed ? ss_sequence_peek(&jobs->sequence) : STARSOLVE_SUCCESS;
+}
+
+typedef struct {
+  ss_rows_body body;
+  void *argument;
+  int64_t count, runs;
+} rows_loop;
+
+static starsolve_status run_rows(void *argument, int32_t index) {
+  const rows_loop *rows = argument;
+  rows->body(rows->argument, (ss_range){(int32_t)(rows->count * index / rows->runs),
+                                        (int32_t)(rows->count * (index + 1) / rows->runs)});
+  return STARSOLVE_SUCCESS;
+}
+
+void ss_jobs_for_rows(ss_jobs *jobs, const char *name, int32_t count, ss_rows_body body,
+                      void *argument) {
+  const int32_t least_run = 2048, runs = SS_MIN(count / least_run, 4 * jobs->workers) + 1;
+  if (count > 0)
+    ss_jobs_for(jobs, name, runs, run_rows, &(rows_loop){body, argument, count, runs});
 }
 
 int32_t ss_jobs_workers(const ss_jobs *jobs) {

@@ -9,12 +9,21 @@
 
 #include <stdbool.h>
 
+typedef struct ss_range {
+  int32_t begin, end;
+} ss_range;
+
+static inline int32_t ss_range_size(ss_range range) {
+  return range.end - range.begin;
+}
+
 typedef struct ss_jobs ss_jobs;
+typedef void (*ss_rows_body)(void *argument, ss_range rows);
 typedef starsolve_status (*ss_job)(ss_jobs *jobs, void *argument);
 typedef starsolve_status (*ss_loop_body)(void *argument, int32_t index);
 
 /* Runs `job` and all that it spawns, and returns the first failure with its detail. `phase` is
- * what the progress callback is told. Unless `parallel`, everything runs on the calling thread. */
+ * NULL or what the progress callback is told. Unless `parallel`, everything runs on the calling thread. */
 starsolve_status ss_jobs_run(starsolve_context *context, const char *phase, bool parallel,
                              ss_job job, void *argument);
 
@@ -26,6 +35,15 @@ void ss_jobs_spawn(ss_jobs *jobs, const char *name, int64_t weight, ss_job job, 
  * all calls have. Costs about 3 us for each worker invited. Returns the first failure. */
 starsolve_status ss_jobs_for(ss_jobs *jobs, const char *name, int32_t count, ss_loop_body body,
                              void *argument);
+
+/* The same for a body that cannot fail, over runs that cover 0 to count - 1. */
+void ss_jobs_for_rows(ss_jobs *jobs, const char *name, int32_t count, ss_rows_body body,
+                      void *argument);
+
+/* Whether a few passes over so many entries repay waking the workers. */
+static inline bool ss_jobs_pay_off(int64_t entries) {
+  return entries > 50000;
+}
 
 /* How many threads may run jobs at once. Results must not depend on it. */
 int32_t ss_jobs_workers(const ss_jobs *jobs);

@@ -12,7 +12,7 @@ struct ss_task {
   struct starpu_task *starpu;
   ss_sequence *sequence;
   ss_cost cost;
-  bool ran;
+  bool cores_may_run, ran;
   int32_t buffers, tokens;
   void **pointers;
   alignas(max_align_t) char arguments[];
@@ -35,6 +35,8 @@ static double expected_microseconds(struct starpu_task *starpu, unsigned worker,
 
 /* Finds the addresses and counts the task, unless it need not run. */
 static bool begin(ss_task *task, void *buffers[], bool on_gpu) {
+  if (task->cores_may_run)
+    ss_activity_task_started();
   if (task->sequence->status || (task->codelet->skip && task->codelet->skip(task->arguments)))
     return false;
   for (int32_t i = 0; i < task->buffers - task->tokens; i++)
@@ -168,9 +170,14 @@ starsolve_status ss_task_submit(ss_task *task, ss_queue queue, ss_cost cost) {
   restrict_place(starpu, queue.place);
 
   ss_sequence_enter(queue.sequence, cost.flops);
+  task->cores_may_run = queue.place & SS_ON_CPU;
+  if (task->cores_may_run)
+    ss_activity_task_coming();
   const bool whole = has_room(task, task->buffers);
   if (whole && starpu_task_submit(starpu) == 0)
     return STARSOLVE_SUCCESS;
+  if (task->cores_may_run)
+    ss_activity_task_started();
   starpu->destroy = 0;
   starpu_task_destroy(starpu);
   retire(task);

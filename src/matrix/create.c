@@ -1,0 +1,92 @@
+/* Matrices from a caller's arrays. */
+#include "src/matrix/compress.h"
+#include "src/runtime/memory.h"
+
+#include <inttypes.h>
+
+static starsolve_status check_starts(const ss_entries *in, int64_t lines, int64_t *entries) {
+  const char *name = in->storage == SS_CSR ? "row_start" : "column_start";
+  const int32_t base = ss_index_base(in->layout);
+  int64_t previous = ss_index_at(in->major.data, in->layout, 0);
+  if (previous != base)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "%s[0] is %" PRId64 ", but must be %d; check STARSOLVE_ONE_BASED and "
+                    "STARSOLVE_INDEX64",
+                    name, previous, base);
+  for (int64_t line = 1; line <= lines; line++) {
+    const int64_t start = ss_index_at(in->major.data, in->layout, line);
+    if (start < previous)
+      return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                      "%s[%" PRId64 "] is %" PRId64 ", less than the %" PRId64 " before it", name,
+                      line, start, previous);
+    previous = start;
+  }
+  *entries = previous - base;
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status create(starsolve_context *context, starsolve_scalar scalar, ss_storage form,
+                               int64_t rows, int64_t columns, int64_t entries, const void *major,
+                               const void *minor, const void *values, uint32_t layout,
+                               starsolve_matrix **matrix) {
+  static const char *const major_names[] = {"row_start", "column_start", "row_index"};
+  if (!matrix)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the place for the new matrix is NULL");
+  *matrix = NULL;
+  if (!context)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the new matrix's context is NULL");
+  SS_CHECK(ss_layout_check(layout, 2 * STARSOLVE_SKEW - 1));
+  SS_CHECK(ss_matrix_check_size(scalar, rows, columns, entries));
+  if (ss_layout_is_triangle(layout) && rows != columns)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "a matrix given as a triangle must be square, not %" PRId64 " x %" PRId64, rows,
+                    columns);
+
+  starsolve_status status = STARSOLVE_SUCCESS;
+  starsolve_matrix *made = NULL;
+  ss_entries in = {.storage = form, .layout = layout};
+  const int64_t lines = form == SS_CSR ? rows : columns, index_size = ss_index_size(layout);
+  SS_TRY(ss_array_open(major, form == SS_COO ? entries : lines + 1, index_size, major_names[form],
+                       &in.major));
+  if (form != SS_COO)
+    SS_TRY(check_starts(&in, lines, &entries));
+  SS_TRY(ss_matrix_begin(context, scalar, rows, columns, entries, &made));
+  SS_TRY(ss_array_open(minor, entries, index_size, form == SS_CSC ? "row_index" : "column_index",
+                       &in.minor));
+  SS_TRY(ss_array_open(values, entries, ss_scalar_size(scalar), "values", &in.values));
+  SS_TRY(ss_matrix_compress(&in, made));
+  *matrix = made;
+done:
+  if (status)
+    starsolve_matrix_destroy(made);
+  ss_free(in.major.copy);
+  ss_free(in.minor.copy);
+  ss_free(in.values.copy);
+  return status;
+}
+
+starsolve_status starsolve_matrix_create_csr(starsolve_context *context, starsolve_scalar scalar,
+                                             int64_t rows, int64_t columns, const void *row_start,
+                                             const void *column_index, const void *values,
+                                             uint32_t layout, starsolve_matrix **matrix) {
+  return create(context, scalar, SS_CSR, rows, columns, 0, row_start, column_index, values, layout,
+                matrix);
+}
+
+starsolve_status starsolve_matrix_create_csc(starsolve_context *context, starsolve_scalar scalar,
+                                             int64_t rows, int64_t columns,
+                                             const void *column_start, const void *row_index,
+                                             const void *values, uint32_t layout,
+                                             starsolve_matrix **matrix) {
+  return create(context, scalar, SS_CSC, rows, columns, 0, column_start, row_index, values, layout,
+                matrix);
+}
+
+starsolve_status starsolve_matrix_create_coo(starsolve_context *context, starsolve_scalar scalar,
+                                             int64_t rows, int64_t columns, int64_t entries,
+                                             const void *row_index, const void *column_index,
+                                             const void *values, uint32_t layout,
+                                             starsolve_matrix **matrix) {
+  return create(context, scalar, SS_COO, rows, columns, entries, row_index, column_index, values,
+                layout, matrix);
+}

@@ -1,0 +1,84 @@
+/* Arrays in device memory, and a GPU with too little of it. Built only with CUDA. */
+#include "tests/systems.h"
+
+#include <cuda_runtime_api.h>
+
+static void *upload(const void *host, size_t bytes) {
+  void *device = NULL;
+  if (cudaMalloc(&device, bytes) || cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice))
+    abort();
+  return device;
+}
+
+static void check_pointers(starsolve_context *context, starsolve_scalar scalar, const char *place) {
+  test_system a = make_system(RANDOM, 600, scalar);
+  const size_t entries = (size_t)a.entries, bytes = 2 * (size_t)a.n * size_of(scalar);
+  void *values = narrow(scalar, a.value, entries), *b = random_array(scalar, 2 * (size_t)a.n);
+  void *x = zeros(bytes, 1);
+  void *on_device[] = {upload(a.row, entries * sizeof(int)), upload(a.column, entries * sizeof(int)),
+                       upload(values, entries * size_of(scalar)), upload(b, bytes), upload(x, bytes)};
+  starsolve_matrix *matrix = NULL;
+  MUST(starsolve_matrix_create_coo(context, scalar, a.n, a.n, a.entries, on_device[0], on_device[1],
+                                   on_device[2], STARSOLVE_LOWER, &matrix));
+  starsolve_solver *solver = solver_of(matrix, place, NULL);
+  double error = 0;
+  for (int round = 0; round < 2; round++) {
+    MUST(starsolve_solver_solve_array(solver, 2, on_device[3], on_device[4]));
+    cudaMemcpy(x, on_device[4], bytes, cudaMemcpyDeviceToHost);
+    error = worse(error, backward_error(&a, 2, b, x));
+    for (int i = 0; i < a.n; i++)
+      a.value[i] += 3;
+    free(values);
+    values = narrow(scalar, a.value, entries);
+    cudaMemcpy(on_device[2], values, entries * size_of(scalar), cudaMemcpyHostToDevice);
+    MUST(starsolve_matrix_set_values(matrix, on_device[2]));
+  }
+  int start[601], copy[601];
+  MUST(starsolve_matrix_get_csr(matrix, 0, start, NULL, NULL));
+  MUST(starsolve_matrix_get_csr(matrix, 0, on_device[0], NULL, NULL));
+  cudaMemcpy(copy, on_device[0], sizeof copy, cudaMemcpyDeviceToHost);
+  tap_ok(error < 45 * epsilon_of(scalar) && memcmp(start, copy, sizeof copy) == 0,
+         "%s, %s: indices, values, new values, b and x in device memory", scalar_names[scalar], place);
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+  for (int i = 0; i < COUNT(on_device); i++)
+    cudaFree(on_device[i]);
+  free(values), free(b), free(x);
+  free_system(&a);
+}
+
+static void check_small_gpu(void) {
+  starsolve_context *context = NULL;
+  starsolve_matrix *matrix = NULL;
+  const char *device = "";
+  setenv("STARPU_LIMIT_CUDA_MEM", "64", 1);
+  MUST(starsolve_context_create(NULL, &context));
+  MUST(starsolve_matrix_create_model(context, STARSOLVE_F64, "lap3d:45", &matrix));
+  starsolve_solver *solver = solver_of(matrix, "device=cuda", NULL);
+  tap_fails(starsolve_solver_factor(solver), STARSOLVE_ERROR_MEMORY, "the GPU has",
+            "device=cuda refuses a factor larger than the GPU");
+  MUST(starsolve_solver_set_options(solver, "device=auto"));
+  MUST(starsolve_solver_factor(solver));
+  MUST(starsolve_solver_get_stat_text(solver, "device", &device));
+  tap_ok(strcmp(device, "cpu") == 0, "device=auto takes it to the cores");
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+  starsolve_context_destroy(context);
+}
+
+int main(void) {
+  starsolve_context *context = NULL;
+  const starsolve_status status = starsolve_context_create("device=cuda", &context);
+  if (status) {
+    tap_fails(status, STARSOLVE_ERROR_DEVICE, "no GPU", "device=cuda without a GPU is an error");
+    tap_skip("device pointers", "no GPU");
+    return tap_finish();
+  }
+  for (int s = 0; s < COUNT(scalars); s++) {
+    check_pointers(context, scalars[s], "device=cuda");
+    check_pointers(context, scalars[s], "device=auto");
+  }
+  starsolve_context_destroy(context);
+  check_small_gpu();
+  return tap_finish();
+}

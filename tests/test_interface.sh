@@ -1,0 +1,39 @@
+#!/bin/sh
+# What a program sees of the library: the examples, the headers and the exported symbols.
+root=$(dirname "$0")/..
+# shellcheck source=tests/cli.sh
+. "$root/tests/cli.sh"
+build=${STARSOLVE_BUILD:-build}
+
+starsolve=$build/examples/first_solve
+run
+check "first_solve finds x" says 0 out '^x = 1 2 3$'
+
+starsolve=$build/examples/solve_many
+run
+# shellcheck disable=SC2016 # awk's fields
+check "solve_many follows the exact decay" \
+  awk '{ gap = $5 - $7; right += $5 > 0.5 && gap * gap < 1e-17 } END { exit right != 2 }' "$scratch/out"
+
+# shellcheck disable=SC2016 # the README's code fences
+sed -n '/^```c$/,/^```$/p' "$root/README.md" | sed '1d;$d' >"$scratch/readme.c"
+check "the README shows first_solve as it is" \
+  sh -c "sed 1d '$root/examples/first_solve.c' | cmp -s - '$scratch/readme.c'"
+
+echo '#include <starsolve.h>' >"$scratch/include.c"
+strict="-pedantic-errors -Wall -Wextra -Werror -fsyntax-only -I$root/include $scratch/include.c"
+# shellcheck disable=SC2086 # a list of flags
+check "starsolve.h is C99, without StarPU, CUDA or MPI" cc -std=c99 $strict
+# shellcheck disable=SC2086
+check "and C++" c++ -x c++ -std=c++11 $strict
+
+if [ -f "$build/.libs/libstarsolve.so" ]; then
+  nm -D --defined-only "$build/.libs/libstarsolve.so" | cut -d' ' -f3 | LC_ALL=C sort >"$scratch/symbols"
+  optional='^$'
+  grep -q '^#define STARSOLVE_HAVE_MPI' "$build/config.h" || optional='_mpi$|_comm$'
+  grep -Ev "$optional" "$root/tests/symbols.txt" | diff - "$scratch/symbols" >"$scratch/out"
+  check "the exported symbols are those of symbols.txt" test ! -s "$scratch/out"
+else
+  skip "the exported symbols" "no shared library"
+fi
+finish
