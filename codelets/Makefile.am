@@ -30,9 +30,11 @@ libcodelets_la_SOURCES = \
   codelets/triangular/collect.c \
   codelets/triangular/collect_cpu.h \
   codelets/triangular/sweep.c \
+  codelets/triangular/sweep.cuh \
   codelets/triangular/sweep_cpu.h \
   codelets/triangular/triangular.h \
   codelets/vector/arguments.h \
+  codelets/vector/convert.c \
   codelets/vector/copy.c \
   codelets/vector/fill.c \
   codelets/vector/vector.h
@@ -50,5 +52,7 @@ libcodelets_la_SOURCES += \
   codelets/sparse/product.cu \
   codelets/triangular/collect.cu \
   codelets/triangular/sweep.cu \
+  codelets/triangular/sweep_small.cu \
+  codelets/triangular/sweep_tiles.cu \
   codelets/vector/vector.cu
 endif

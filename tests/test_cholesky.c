@@ -97,6 +97,42 @@ static void check_refactor(const char *place) {
   free_system(&a);
 }
 
+static bool is_mixed(const starsolve_solver *solver) {
+  const char *precision = "";
+  MUST(starsolve_solver_get_stat_text(solver, "precision", &precision));
+  return strcmp(precision, "mixed") == 0;
+}
+
+static void check_mixed(const char *place, starsolve_scalar scalar) {
+  test_system a = make_system(GRID, 1000, scalar);
+  for (int e = 0; e < a.entries; e++)
+    a.value[e] *= 1e60 / 3; /* past the range of single precision, and not exact in it */
+  starsolve_matrix *matrix = matrix_of(context, &a);
+  starsolve_solver *solver = solver_of(matrix, place, "precision=mixed " FINE_TASKS);
+  const double error = worse(solve_and_check(solver, &a, 1), solve_and_check(solver, &a, 70));
+  tap_ok(error < 1e-14 && is_mixed(solver) && stat_of(solver, "iterations") >= 1 &&
+             fabs(stat_of(solver, "log_abs_det") - dense_log_det(&a)) < 1e-2 &&
+             stat_of(solver, "factor_bytes") == stat_of(solver, "factor_nnz") * (double)size_of(scalar) / 2,
+         "%s, %s: a single-precision factor refines to %.1e", scalar_names[scalar], place, error);
+  MUST(starsolve_solver_set_options(solver, "refine=0"));
+  tap_ok(solve_and_check(solver, &a, 1) < 1e-14 && !is_mixed(solver),
+         "%s, %s: refinement that falls short falls back", scalar_names[scalar], place);
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+  free_system(&a);
+
+  a = make_system(CHAIN, 2, scalar);
+  a.value[0] = a.value[1] = 1;
+  a.value[2] = 1 - 1e-12;
+  matrix = matrix_of(context, &a);
+  solver = solver_of(matrix, place, "precision=mixed");
+  tap_ok(solve_and_check(solver, &a, 1) < 1e-14 && !is_mixed(solver),
+         "%s, %s: and so does a matrix that is singular in single precision", scalar_names[scalar], place);
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+  free_system(&a);
+}
+
 /* Eliminates a dense pattern of booleans in the given order. */
 static double count_fill(const test_system *a, const int64_t *order) {
   const int n = a->n;
@@ -166,8 +202,11 @@ int main(void) {
     check_large(GRID, 30000, scalars[s]);
   }
   check_large(ARROW, 100000, STARSOLVE_F64);
-  for (int place = 0; place < place_count; place++)
+  for (int place = 0; place < place_count; place++) {
     check_refactor(places[place]);
+    check_mixed(places[place], STARSOLVE_F64);
+    check_mixed(places[place], STARSOLVE_C64);
+  }
   check_orderings();
   starsolve_context_destroy(context);
   return tap_finish();

@@ -84,7 +84,7 @@ starsolve_status update_by_cublas(ss_device_worker *worker, starsolve_scalar sca
     return ss_device_check_cublas(cublasGemmEx(
         handle, CUBLAS_OP_N, Traits<T>::is_complex ? CUBLAS_OP_C : CUBLAS_OP_T, c.rows, c.columns,
         depth, &minus_one, a, types[scalar], a_stride, a, types[scalar], a_stride, &one, c.values,
-        types[scalar], c.rows, ss_scalar_is_single(scalar) ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F,
+        types[scalar], c.rows, getenv("SS_TF32") ? CUBLAS_COMPUTE_32F_FAST_TF32 : ss_scalar_is_single(scalar) ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F,
         CUBLAS_GEMM_DEFAULT));
   });
 }
@@ -97,7 +97,7 @@ SS_CUDA_IMPLEMENTATION(ss_update_cuda) {
   const Panel target = {buffers[1], task.target.rows, task.target.columns};
   const char *rows = static_cast<const char *>(buffers[0]) +
                      (task.target.origin - task.source.origin) * ss_scalar_size(scalar);
-  if (!getenv("SS_OWN")) // TUNE
+  if (getenv("SS_CUBLAS") || ss_scalar_is_single(scalar)) // TUNE
     return update_by_cublas(worker, scalar, target, rows, task.source.rows, task.source.columns);
   launch_update({scalar, ss_device_stream(worker)}, target, target.rows, rows, task.source.rows,
                 task.source.columns);

@@ -133,29 +133,13 @@ struct Stages {
 };
 
 template <typename T>
-__device__ __forceinline__ void negate(Sum<T> &sum) {
-#pragma unroll
-  for (int32_t r = 0; r < parts; r++)
-#pragma unroll
-    for (int32_t c = 0; c < 2 * parts; c++)
-      sum[r][c / 2][c % 2] = -sum[r][c / 2][c % 2];
-}
-
-template <typename T>
 __device__ __forceinline__ void compute(const Tile<T> &tile, Children children) {
   __shared__ Stages<T> stages;
   Sum<T> sum = {};
   stages.load(tile, 0);
-  if (!tile.overwrite)
-    for_each_entry(tile, sum, [&](T &value, int32_t i, int32_t j, bool exists) {
-      value = exists ? tile.c[i + j * tile.c_stride] : T{};
-    });
-  gather(tile, children, sum);
-
   const int32_t top = warp_index() % 2 * quarter, left = warp_index() / 2 * quarter;
   const bool has_entries =
       top < tile.rows && left < tile.columns && tile.row + top + quarter > tile.column + left;
-  negate(sum);
   for (int32_t slice = 0; slice * Stages<T>::depth < tile.depth; slice++) {
     __pipeline_wait_prior(0);
     __syncthreads();
@@ -163,9 +147,14 @@ __device__ __forceinline__ void compute(const Tile<T> &tile, Children children) 
     if (has_entries)
       stages.multiply(slice, sum);
   }
+  // The product is summed from zero: added term by term to C, it would triple the backward error.
+  for_each_entry(tile, sum, [&](T &value, int32_t i, int32_t j, bool exists) {
+    value = (exists && !tile.overwrite ? tile.c[i + j * tile.c_stride] : T{}) - value;
+  });
+  gather(tile, children, sum);
   for_each_entry(tile, sum, [&](T &value, int32_t i, int32_t j, bool exists) {
     if (exists)
-      tile.c[i + j * tile.c_stride] = -value;
+      tile.c[i + j * tile.c_stride] = value;
   });
 }
 

@@ -1,28 +1,33 @@
 #include "codelets/common/buffers.cuh"
 
+#include <algorithm>
+
 namespace ss {
 namespace {
 
 // A kernel's arguments reach the device in stream order; a copy from pageable memory may block.
-__global__ void store_addresses(const __grid_constant__ Buffers part, int32_t first, int32_t count) {
-  if (static_cast<int32_t>(threadIdx.x) < count)
-    part.far[first + threadIdx.x] = part.near[threadIdx.x];
+struct Addresses {
+  static constexpr int32_t size = 256;
+  void *address[size];
+};
+
+__global__ void store_addresses(const __grid_constant__ Addresses part, void **table) {
+  table[threadIdx.x] = part.address[threadIdx.x];
 }
 
 } // namespace
 
 starsolve_status describe_buffers(ss_device_worker *worker, void *const *buffers, int32_t count,
                                   Buffers *described) {
-  constexpr int32_t size = Buffers::near_count;
   *described = {};
-  if (count > size)
+  std::copy_n(buffers, std::min(count, Buffers::near_count), described->near);
+  if (count > Buffers::near_count)
     SS_CHECK(ss_device_pointer_table(worker, count, &described->far));
-  for (int32_t first = (count - 1) / size * size; first >= 0; first -= size) {
-    const int32_t part = min(size, count - first);
-    for (int32_t i = 0; i < part; i++)
-      described->near[i] = buffers[first + i];
-    if (first > 0)
-      store_addresses<<<1, size, 0, ss_device_stream(worker)>>>(*described, first, part);
+  for (int32_t first = Buffers::near_count; first < count; first += Addresses::size) {
+    const int32_t size = std::min(Addresses::size, count - first);
+    Addresses part = {};
+    std::copy_n(buffers + first, size, part.address);
+    store_addresses<<<1, size, 0, ss_device_stream(worker)>>>(part, described->far + first);
   }
   return STARSOLVE_SUCCESS;
 }

@@ -12,14 +12,19 @@
 typedef struct ss_front {
   int32_t first; /* its first pivot, in elimination order */
   int32_t pivots, rows;
-  int32_t is_root;                  /* of its piece: its results go to the piece's output */
-  int32_t source_begin, source_end; /* its children's blocks */
-  int32_t link_begin, link_end;     /* its children's vectors */
+  int64_t factor; /* its panel, in the piece's factor */
+
+  /* In the factorization. */
+  int32_t is_root;                  /* of its piece: its block goes to the output, not the scratch */
   int32_t entry_end;                /* its entries of A start where the previous front's end */
-  int32_t flag;                     /* of its first pivot tile, in a solve on a device */
-  int64_t factor;                   /* its panel, in the piece's factor */
-  int64_t block;                    /* in the piece's scratch or output */
-  int64_t vector;                   /* a row of the piece's stack or output, in a solve */
+  int32_t source_begin, source_end; /* its children's blocks */
+  int64_t block;
+
+  /* In a solve. */
+  int32_t link_begin, link_end;      /* its children's vectors */
+  int32_t panel_buffer, panel_width; /* further panels are in the buffers that follow */
+  int32_t vector_buffer;
+  int64_t vector; /* a row there */
 } ss_front;
 
 /* The first `columns` columns of a block, or of what is left of one, in one of a task's buffers. */
@@ -83,7 +88,8 @@ typedef enum ss_launch_kind {
   SS_LAUNCH_TRAIL,    /* the update of later panel columns that follows that step */
   SS_LAUNCH_BLOCK,    /* tiles of contribution blocks, gathered and updated */
   SS_LAUNCH_DIAGONAL, /* the diagonal tiles of all steps, which the steps leave unwritten */
-  SS_LAUNCH_SWEEP     /* one level of a solve; `detail` is how many tiles one typically reads */
+  SS_LAUNCH_SMALL_SWEEP, /* a solve with small fronts, a warp for each */
+  SS_LAUNCH_SWEEP /* a solve with tiles of rows; `detail` is the warps for each */
 } ss_launch_kind;
 
 typedef struct ss_launch {

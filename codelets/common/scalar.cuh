@@ -113,13 +113,13 @@ __device__ __forceinline__ T shuffle(T a, int32_t lane) {
     return __shfl_sync(all_lanes, a, lane);
 }
 
-// Reads past this multiprocessor's cache, for data that another block of the launch wrote.
+// Reads global memory that this launch does not write.
 template <typename T>
-__device__ __forceinline__ T load_fresh(const T *address) {
+__device__ __forceinline__ T load_read_only(const T *address) {
   if constexpr (Traits<T>::is_complex)
-    return {__ldcg(&address->re), __ldcg(&address->im)};
+    return {__ldg(&address->re), __ldg(&address->im)};
   else
-    return __ldcg(address);
+    return __ldg(address);
 }
 
 // Reads global memory that this launch does not write, and that nothing will read again soon.

@@ -1,8 +1,8 @@
 /* What the CPU and CUDA sides of the triangular solve codelets share.
  *
  * Inside a solve the values of one row lie together: entry (i, c) is at i * columns + c.
- * A piece's work slab holds its pivots' rows, then a stack for its inner fronts' vectors, then a
- * flag for each tile of pivots. The backward sweep solves L^T conj(x) = conj(y), so that it needs
+ * A task's work slab holds its pivots' rows, then its fronts' vectors, then for a device a second
+ * copy of the pivots' rows. The backward sweep solves L^T conj(x) = conj(y), so that it needs
  * no conjugated product. */
 #ifndef SS_CODELETS_TRIANGULAR_ARGUMENTS_H
 #define SS_CODELETS_TRIANGULAR_ARGUMENTS_H
@@ -22,8 +22,8 @@ enum {
   SS_SWEEP_FACTOR
 };
 
-/* A device takes the columns in groups of this many. */
-enum { SS_SWEEP_GROUP = 8 };
+/* A device takes the columns in groups, and gives a front with few rows to a single warp. */
+enum { SS_SWEEP_GROUP = 8, SS_SMALL_SWEEP_ROWS = 128 };
 
 /* Columns first to first + count - 1 of a caller's vector of `rows` rows. */
 typedef struct ss_columns {
@@ -35,24 +35,19 @@ typedef struct ss_sweep_arguments {
   starsolve_scalar scalar;
   bool backward;
   ss_columns columns;
-  int32_t front_begin, front_end, first_pivot;
-  int32_t panels, panel_width, inputs;
-  int64_t work_rows;
-  int32_t flags;
+  int32_t front_begin, front_end, first_pivot, pivots;
+  int32_t panels, inputs;
+  int64_t vector_rows;
   const ss_launch *launches;
   int32_t launch_count;
 } ss_sweep_arguments;
-
-SS_SHARED int64_t ss_sweep_flag_bytes(int32_t flags, int32_t columns) {
-  return (int64_t)flags * ss_tiles(columns, SS_SWEEP_GROUP) * (int64_t)sizeof(int32_t);
-}
 
 enum { SS_COLLECT_ORDER, SS_COLLECT_STARTS, SS_COLLECT_SOLUTION, SS_COLLECT_WORK };
 
 typedef struct ss_collect_arguments {
   starsolve_scalar scalar;
   ss_columns columns;
-  int32_t pieces;
+  int32_t sweeps;
   bool add;
 } ss_collect_arguments;
 

@@ -1,5 +1,5 @@
-/* collect: x(order(i), :) = conj(work(i, :)), or += to refine, over the pivots of every piece.
- * Buffers: the order (R), each piece's first pivot (R), x (W or RW), the pieces' work (R). */
+/* collect: x(order(i), :) = conj(work(i, :)), or += to refine, over the pivots of every sweep.
+ * Buffers: the order (R), each sweep's first pivot (R), x (W or RW), the sweeps' work (R). */
 #include "codelets/triangular/triangular.h"
 
 #define SS_TEMPLATE "codelets/triangular/collect_cpu.h"
@@ -18,10 +18,10 @@ static ss_codelet codelet = {
 starsolve_status ss_collect_submit(ss_queue queue, const ss_collect_arguments *arguments, bool whole,
                                    const ss_slab *slabs, const ss_slab *work) {
   ss_task *task =
-      ss_task_create(&codelet, arguments, sizeof *arguments, SS_COLLECT_WORK + arguments->pieces);
+      ss_task_create(&codelet, arguments, sizeof *arguments, SS_COLLECT_WORK + arguments->sweeps);
   ss_task_use_all(task, slabs, SS_COLLECT_SOLUTION, STARPU_R);
   ss_task_use(task, slabs[SS_COLLECT_SOLUTION], whole && !arguments->add ? STARPU_W : STARPU_RW);
-  ss_task_use_all(task, work, arguments->pieces, STARPU_R);
+  ss_task_use_all(task, work, arguments->sweeps, STARPU_R);
   const int64_t values = arguments->columns.rows * arguments->columns.count;
   return ss_task_submit(task, queue,
                         (ss_cost){0, 3 * (double)(values * ss_scalar_size(arguments->scalar)), 1});

@@ -16,15 +16,15 @@ __global__ void collect(const __grid_constant__ Buffers buffers, ss_collect_argu
   if (i >= task.columns.rows)
     return;
   const int32_t *start = buffers.get<int32_t>(SS_COLLECT_STARTS);
-  int32_t piece = 0;
-  for (int32_t last = task.pieces - 1; piece < last;) {
-    const int32_t middle = (piece + last + 1) / 2;
+  int32_t sweep = 0;
+  for (int32_t last = task.sweeps - 1; sweep < last;) {
+    const int32_t middle = (sweep + last + 1) / 2;
     if (start[middle] <= i)
-      piece = middle;
+      sweep = middle;
     else
       last = middle - 1;
   }
-  const T *work = buffers.get<T>(SS_COLLECT_WORK + piece) + (i - start[piece]) * task.columns.count;
+  const T *work = buffers.get<T>(SS_COLLECT_WORK + sweep) + (i - start[sweep]) * task.columns.count;
   T *x = buffers.get<T>(SS_COLLECT_SOLUTION) + buffers.get<int32_t>(SS_COLLECT_ORDER)[i];
   const int32_t first = static_cast<int32_t>(blockIdx.y) * columns_per_thread;
   for (int32_t c = first; c < min(first + columns_per_thread, task.columns.count); c++) {
@@ -38,7 +38,7 @@ __global__ void collect(const __grid_constant__ Buffers buffers, ss_collect_argu
 SS_CUDA_IMPLEMENTATION(ss_collect_cuda) {
   const auto &task = *static_cast<const ss_collect_arguments *>(arguments);
   Buffers described;
-  SS_CHECK(describe_buffers(worker, buffers, SS_COLLECT_WORK + task.pieces, &described));
+  SS_CHECK(describe_buffers(worker, buffers, SS_COLLECT_WORK + task.sweeps, &described));
   const dim3 grid(blocks_of(task.columns.rows, threads),
                   blocks_of(task.columns.count, columns_per_thread));
   dispatch(task.scalar, [&](auto zero) {

@@ -4,9 +4,9 @@ static void TYPED(collect)(const ss_collect_arguments *task, void *const *buffer
   const int32_t *order = buffers[SS_COLLECT_ORDER], *start = buffers[SS_COLLECT_STARTS];
   const int32_t batch = 256; /* rows that stay in cache while each column takes its part */
   const ss_columns columns = task->columns;
-  for (int32_t piece = 0; piece < task->pieces; piece++) {
-    const T *work = buffers[SS_COLLECT_WORK + piece];
-    const int64_t begin = start[piece], end = start[piece + 1];
+  for (int32_t sweep = 0; sweep < task->sweeps; sweep++) {
+    const T *work = buffers[SS_COLLECT_WORK + sweep];
+    const int64_t begin = start[sweep], end = start[sweep + 1];
     for (int64_t first = begin; first < end; first += batch)
       for (int64_t c = 0; c < columns.count; c++) {
         T *x = (T *)buffers[SS_COLLECT_SOLUTION] + (columns.first + c) * columns.rows;

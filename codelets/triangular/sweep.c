@@ -1,4 +1,4 @@
-/* forward, for each front of a piece, children first:
+/* forward, for each of its fronts, children first:
  *   [y; v] = [b; 0] + its children's vectors,   y = L11^-1 y,   v -= L21 y.
  * backward, parents first, on conjugates:
  *   x = L11^-T (y - L21^T v),   each child's vector = its rows of [x; v].

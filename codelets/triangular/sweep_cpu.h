@@ -115,14 +115,15 @@ static SS_ALWAYS_INLINE void TYPED(exchange)(bool backward, const ss_front *fron
 
 static SS_ALWAYS_INLINE void TYPED(sweep_fronts)(bool backward, const ss_sweep_arguments *task,
                                                  void *const *buffers, int32_t n) {
-  const int32_t *order = buffers[SS_SWEEP_ORDER], width = task->panel_width;
+  const int32_t *order = buffers[SS_SWEEP_ORDER];
   const T *b = (const T *)buffers[SS_SWEEP_RIGHT_SIDE] + task->columns.first * task->columns.rows;
   for (int32_t turn = 0; turn < task->front_end - task->front_begin; turn++) {
     const ss_front *front = (const ss_front *)buffers[SS_SWEEP_FRONTS] +
                             (backward ? task->front_end - 1 - turn : task->front_begin + turn);
     const int32_t pivots = front->pivots, rest = front->rows - pivots;
+    const int32_t width = front->panel_width, panels = pivots <= width ? 1 : ss_tiles(pivots, width);
     T *y = (T *)buffers[SS_SWEEP_WORK] + (int64_t)(front->first - task->first_pivot) * n;
-    T *vector = (T *)buffers[front->is_root ? SS_SWEEP_OUTPUT : SS_SWEEP_WORK] + front->vector * n;
+    T *vector = (T *)buffers[front->vector_buffer] + front->vector * n;
     if (backward) {
       for (int64_t i = 0; i < (int64_t)pivots * n && IS_COMPLEX; i++)
         y[i] = CONJ(y[i]);
@@ -133,10 +134,10 @@ static SS_ALWAYS_INLINE void TYPED(sweep_fronts)(bool backward, const ss_sweep_a
       memset(vector, 0, (size_t)rest * n * sizeof *vector);
       TYPED(exchange)(false, front, buffers, y, vector, n);
     }
-    for (int32_t step = 0; step < task->panels; step++) {
-      const int32_t panel = backward ? task->panels - 1 - step : step, j = panel * width;
+    for (int32_t step = 0; step < panels; step++) {
+      const int32_t panel = backward ? panels - 1 - step : step, j = panel * width;
       const int32_t columns = SS_MIN(width, pivots - j);
-      const T *l = (const T *)buffers[SS_SWEEP_FACTOR + panel] + front->factor;
+      const T *l = (const T *)buffers[front->panel_buffer + panel] + front->factor;
       TYPED(sweep_panel)
       (backward, columns, pivots - j - columns, rest, l, y + (int64_t)j * n, vector, n);
     }

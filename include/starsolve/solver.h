@@ -33,14 +33,15 @@ STARSOLVE_API starsolve_status starsolve_solver_set_ordering(starsolve_solver *s
 STARSOLVE_API starsolve_status starsolve_solver_get_ordering(starsolve_solver *solver,
                                                              uint32_t layout, void *order);
 
-/** Orders the pattern and plans the tasks. Reads no value and allocates no factor; the statistics
+/** Orders the pattern and plans the tasks. Judges no value and allocates no factor; the statistics
  * then give the flops and the memory that factoring will take. */
 STARSOLVE_API starsolve_status starsolve_solver_analyse(starsolve_solver *solver);
 
 /** Factors the matrix's present values, unless that is done, and waits for the outcome. */
 STARSOLVE_API starsolve_status starsolve_solver_factor(starsolve_solver *solver);
 
-/** Submits that factorization and returns. The next factor or solve call reports its outcome. */
+/** Submits that factorization and returns. It may refuse the matrix at once; otherwise the next
+ * factor or solve call reports the outcome. */
 STARSOLVE_API starsolve_status starsolve_solver_factor_begin(starsolve_solver *solver);
 
 /** Solves A x = b for every column of b, and waits for the backward error. x may be b.
@@ -62,7 +63,7 @@ STARSOLVE_API starsolve_status starsolve_solver_solve_array(starsolve_solver *so
 STARSOLVE_API starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver,
                                                          const char *name, double *value);
 
-/** Reads a text statistic, what the analysis chose: "method", "ordering", "device" ("cpu",
+/** Reads a text statistic, what the analysis chose: "method", "ordering", "precision", "device" ("cpu",
  * "cuda" or "cpu+cuda"). The text is a constant. */
 STARSOLVE_API starsolve_status starsolve_solver_get_stat_text(const starsolve_solver *solver,
                                                               const char *name, const char **text);

@@ -33,7 +33,7 @@ static void describe_problem(json *object, const solve_run *run) {
 
 /* A statistic that the run did not get far enough to produce is left out. */
 void report_json(const request *task, const solve_run *run, const outcome *result) {
-  static const char *const texts[] = {"method", "ordering", "device"};
+  static const char *const texts[] = {"method", "ordering", "precision", "device"};
   static const char *const numbers[] = {
       "backward_error", "iterations",  "factor_nnz",       "factor_flops",     "factor_bytes",
       "supernodes",     "log_abs_det", "inertia.positive", "inertia.negative", "inertia.zero",

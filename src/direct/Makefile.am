@@ -19,5 +19,6 @@ libcore_la_SOURCES += \
   src/direct/sources.c \
   src/direct/supernodes.c \
   src/direct/supernodes.h \
+  src/direct/sweeps.c \
   src/direct/waves.c \
   src/direct/waves.h

@@ -10,6 +10,7 @@
 
 typedef struct {
   const starsolve_matrix *matrix;
+  starsolve_scalar scalar;
   const ss_options *options;
   ss_place allowed;
   ss_pattern pattern;
@@ -39,7 +40,7 @@ static starsolve_status eliminate(ss_jobs *jobs, void *argument) {
 }
 
 static double seconds_to_factor(const analyser *work, const ss_elimination *elimination) {
-  const starsolve_scalar scalar = work->matrix->csr.shape.scalar;
+  const starsolve_scalar scalar = work->scalar;
   return ss_placement_seconds(elimination, scalar,
                               ss_placement_prefer(elimination, scalar, work->options, work->allowed));
 }
@@ -98,7 +99,7 @@ static starsolve_status shape(analyser *work, ss_place place, ss_supernodes *sup
   ss_plan *plan = &work->result->plan;
   ss_plan_free(plan);
   ss_supernodes_free(supernodes);
-  *plan = (ss_plan){.scalar = work->matrix->csr.shape.scalar, .place = place, .n = work->best.n};
+  *plan = (ss_plan){.scalar = work->scalar, .place = place, .n = work->best.n};
   const ss_grain grain = ss_placement_grain(&work->best, work->options, plan);
   int32_t *front_of = NULL;
   SS_CHECK(ss_supernodes_build(&work->best, grain.front_overhead, supernodes));
@@ -121,7 +122,7 @@ static starsolve_status make_plan(ss_jobs *jobs, void *argument) {
   ss_plan *plan = &result->plan;
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_supernodes supernodes = {0};
-  const ss_place preferred = ss_placement_prefer(&work->best, work->matrix->csr.shape.scalar,
+  const ss_place preferred = ss_placement_prefer(&work->best, work->scalar,
                                                  work->options, work->allowed);
   SS_TRY(shape(work, preferred, &supernodes));
   if (preferred != SS_ON_CPU && (work->allowed & SS_ON_CPU) &&
@@ -129,11 +130,13 @@ static starsolve_status make_plan(ss_jobs *jobs, void *argument) {
     SS_TRY(shape(work, SS_ON_CPU, &supernodes));
   /* The maps of a factor that cannot fit may not fit either. */
   SS_TRY(ss_memory_check_fits(4 * (double)plan->map_count, "the analysis"));
+  SS_TRY(ss_plan_group_sweeps(plan));
   SS_TRY(ss_plan_map(plan, jobs, &work->pattern, &work->best, supernodes.of_column));
   mark("map");
   SS_TRY(ss_plan_link(plan));
   mark("link");
   SS_TRY(ss_plan_list_launches(plan));
+  SS_TRY(ss_plan_list_sweeps(plan));
   mark("launches");
   if (getenv("SS_MARK")) fprintf(stderr, "\nfronts %d pieces %d parts %d launches %d items %ld maps %ld stored %.3f least %.3f most %.3f\n", plan->front_count, plan->piece_count, plan->part_count, plan->launch_count, plan->item_count, plan->map_count, plan->factor_bytes/8/work->best.nnz, plan->least_work_bytes/8/work->best.nnz, plan->most_work_bytes/8/work->best.nnz); // TUNE
 done:
@@ -141,10 +144,10 @@ done:
   return status;
 }
 
-starsolve_status ss_analyse(const starsolve_matrix *matrix, const ss_options *options,
+starsolve_status ss_analyse(const starsolve_matrix *matrix, starsolve_scalar scalar, const ss_options *options,
                             const int32_t *given_order, ss_analysis *analysis) {
   starsolve_status status = STARSOLVE_SUCCESS;
-  analyser work = {.matrix = matrix, .options = options, .result = analysis};
+  analyser work = {.matrix = matrix, .scalar = scalar, .options = options, .result = analysis};
   *analysis = (ss_analysis){0};
   mark_time = ss_clock_seconds();
   SS_TRY(ss_context_allowed_place(options, &work.allowed));
@@ -156,7 +159,7 @@ starsolve_status ss_analyse(const starsolve_matrix *matrix, const ss_options *op
     SS_TRY(options->ordering == SS_ORDERING_AUTO ? choose_order(&work)
                                                  : try_method(&work, options->ordering));
   analysis->factor_nnz = work.best.nnz;
-  analysis->factor_flops = work.best.flops * ss_scalar_flops(matrix->csr.shape.scalar);
+  analysis->factor_flops = work.best.flops * ss_scalar_flops(scalar);
   SS_TRY(run(&work, make_plan));
 done:
   if (status)
@@ -168,7 +171,7 @@ done:
 }
 
 void ss_plan_free(ss_plan *plan) {
-  void *const arrays[] = {plan->fronts, plan->kin,     plan->pieces, plan->children, plan->first_pivot,
+  void *const arrays[] = {plan->fronts, plan->kin,     plan->pieces, plan->children, plan->sweeps, plan->first_pivot,
                           plan->parts,  plan->inputs,  plan->sources, plan->links,   plan->order,
                           plan->maps,   plan->entries, plan->launches, plan->items};
   for (int32_t i = 0; i < SS_LENGTH(arrays); i++)

@@ -16,7 +16,7 @@ static void share_tables(ss_factor *factor) {
   } tables[SS_TABLES] = {TABLE(fronts, plan->front_count),  TABLE(sources, plan->source_count),
                          TABLE(links, plan->link_count),    TABLE(maps, plan->map_count),
                          TABLE(entries, plan->entry_count), TABLE(items, plan->item_count),
-                         TABLE(order, plan->n),             TABLE(first_pivot, plan->piece_count + 1)};
+                         TABLE(order, plan->n),             TABLE(first_pivot, plan->sweep_count + 1)};
 #undef TABLE
   for (int32_t t = 0; t < SS_TABLES; t++) {
     factor->tables[t] = ss_slab_create(factor->lasting, tables[t].bytes, tables[t].array);
@@ -81,9 +81,9 @@ starsolve_status ss_factor_create(const ss_plan *plan, ss_factor **factor) {
   SS_TRY(SS_NEW_ZEROED(made->parts, plan->part_count));
   SS_TRY(SS_NEW_ZEROED(made->scratch, plan->piece_count));
   SS_TRY(SS_NEW_ZEROED(made->tickets, plan->piece_count));
-  SS_TRY(SS_NEW_ZEROED(made->work, plan->piece_count));
-  SS_TRY(SS_NEW_ZEROED(made->outputs, plan->piece_count));
-  SS_TRY(SS_NEW(made->gathered, plan->part_count));
+  SS_TRY(SS_NEW_ZEROED(made->work, plan->sweep_count));
+  SS_TRY(SS_NEW_ZEROED(made->outputs, plan->sweep_count));
+  SS_TRY(SS_NEW(made->gathered, 2 * (int64_t)plan->part_count));
   SS_TRY(allocate_reports(made));
   share_tables(made);
   SS_TRY(reserve(made));
@@ -108,8 +108,8 @@ void ss_factor_destroy(ss_factor *factor) {
   destroy_slabs(factor->parts, plan->part_count);
   destroy_slabs(factor->scratch, plan->piece_count);
   destroy_slabs(factor->tickets, plan->piece_count);
-  destroy_slabs(factor->work, plan->piece_count);
-  destroy_slabs(factor->outputs, plan->piece_count);
+  destroy_slabs(factor->work, plan->sweep_count);
+  destroy_slabs(factor->outputs, plan->sweep_count);
   for (int32_t t = 0; t < SS_TABLES; t++)
     ss_slab_destroy(factor->tables[t]);
   if (ss_plan_has_levels(plan))

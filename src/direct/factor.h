@@ -31,7 +31,7 @@ typedef struct ss_factor {
   int32_t failed_column; /* atomic */
   int64_t table_bytes;
 
-  /* The solves' workspace, for each piece, and the right-hand sides that it has room for. */
+  /* The solves' workspace, for each sweep, and the right-hand sides that it has room for. */
   ss_slab *work, *outputs;
   int32_t columns;
 } ss_factor;
@@ -51,7 +51,7 @@ double ss_factor_peak_bytes(const ss_factor *factor, bool on_device);
 starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_slab values);
 ss_report ss_factor_outcome(const ss_factor *factor);
 
-/* solve.c: submits x = A^-1 b, or x += A^-1 b. */
+/* solve.c: submits x = A^-1 b, or x += A^-1 b. x may be b. */
 starsolve_status ss_factor_submit_solve(ss_factor *factor, ss_sequence *sequence, int64_t columns,
                                         ss_slab b, ss_slab x, bool add);
 

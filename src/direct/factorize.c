@@ -44,7 +44,7 @@ static void discard_children(const graph *at) {
 static starsolve_status submit_forest(const graph *at) {
   const ss_piece *piece = at->piece;
   const ss_part *part = &at->plan->parts[piece->factor.begin];
-  const ss_range launches = piece->launches[SS_PROGRAM_FACTOR];
+  const ss_range launches = piece->launches;
   const ss_slab *tables = at->factor->tables, *parts = at->factor->parts;
   const ss_slab slabs[SS_FOREST_INPUTS] = {
       tables[SS_TABLE_FRONTS],    tables[SS_TABLE_SOURCES],
@@ -122,12 +122,10 @@ static starsolve_status submit_large_front(const graph *at) {
 starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_slab values) {
   const ss_plan *plan = factor->plan;
   factor->failed_column = SS_NO_FAILURE;
-  for (int32_t p = 0; p < plan->piece_count; p++) {
-    /* The solves' workspace shares the blocks' memory. */
-    if (factor->work[p]) {
-      ss_slab_discard(factor->work[p]);
-      ss_slab_discard(factor->outputs[p]);
-    }
+  /* The solves' workspace shares the blocks' memory. */
+  for (int32_t s = 0; s < plan->sweep_count && factor->columns > 0; s++) {
+    ss_slab_discard(factor->work[s]);
+    ss_slab_discard(factor->outputs[s]);
   }
   for (int32_t p = 0; p < plan->piece_count; p++) {
     const graph at = {factor, plan, sequence, values, &plan->pieces[p],

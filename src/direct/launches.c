@@ -1,4 +1,4 @@
-/* Turns each piece's levels into the launches of a GPU, with an item for every thread block. */
+/* Turns each forest's levels into the launches of a GPU, with an item for every thread block. */
 #include "src/direct/plan.h"
 #include "src/runtime/memory.h"
 
@@ -6,7 +6,6 @@
 
 typedef struct {
   ss_plan *plan;
-  int64_t launch_capacity, item_capacity;
   int64_t first_item; /* of the launch being filled */
   int32_t *active;    /* workspace: fronts */
   int32_t *stepped, stepped_count; /* the present forest's fronts that were not small */
@@ -16,7 +15,7 @@ typedef struct {
 static starsolve_status add_items(lister *work, int32_t front, int32_t first, int32_t end,
                                   int32_t column) {
   ss_plan *plan = work->plan;
-  SS_CHECK(SS_GROW(plan->items, work->item_capacity, plan->item_count + end - first));
+  SS_CHECK(SS_GROW(plan->items, plan->item_capacity, plan->item_count + end - first));
   for (int32_t row = first; row < end; row++)
     plan->items[plan->item_count++] = (ss_item){front, (uint16_t)row, (uint16_t)column};
   return STARSOLVE_SUCCESS;
@@ -37,7 +36,7 @@ static starsolve_status close_launch(lister *work, ss_launch_kind kind, int32_t 
   ss_plan *plan = work->plan;
   if (plan->item_count == work->first_item)
     return STARSOLVE_SUCCESS;
-  SS_CHECK(SS_GROW(plan->launches, work->launch_capacity, plan->launch_count + 1));
+  SS_CHECK(SS_GROW(plan->launches, plan->launch_capacity, plan->launch_count + 1));
   plan->launches[plan->launch_count++] =
       (ss_launch){kind, detail, work->first_item, (int32_t)(plan->item_count - work->first_item)};
   work->first_item = plan->item_count;
@@ -45,8 +44,8 @@ static starsolve_status close_launch(lister *work, ss_launch_kind kind, int32_t 
 }
 
 /* Small fronts go by size class, so that each launch takes little more shared memory than it
- * needs. A class too thin to fill the device joins the next, or the level's larger fronts. Returns
- * the most rows of a front that was taken. */
+ * needs. A class too thin to fill the device joins the next, or the level's larger fronts. `taken`
+ * gets the most rows of a front that was listed. */
 static starsolve_status list_small(lister *work, ss_range level, int32_t *taken) {
   enum { CLASSES = 5, FILLS_DEVICE = 1024 };
   static const int32_t bounds[CLASSES] = {32, 48, 64, 96, INT32_MAX};
@@ -100,7 +99,7 @@ static starsolve_status list_steps(lister *work, int32_t count) {
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status list_factor_level(lister *work, ss_range level) {
+static starsolve_status list_level(lister *work, ss_range level) {
   const ss_front *fronts = work->plan->fronts;
   int32_t *larger = work->stepped + work->stepped_count, count = 0, small_rows = 0;
   SS_CHECK(list_small(work, level, &small_rows));
@@ -124,85 +123,36 @@ static starsolve_status list_factor_level(lister *work, ss_range level) {
   return close_launch(work, SS_LAUNCH_BLOCK, 0);
 }
 
-/* All fronts' first tiles, then their second, and so on: a block then seldom starts before those
- * that it waits for have ended. Backward, a tile below the pivots only passes its rows on. */
-static starsolve_status list_sweep_level(lister *work, ss_range level, bool backward) {
-  const ss_front *fronts = work->plan->fronts;
-  int32_t count = 0;
-  double waits = 0, weight = 0;
-  for (int32_t f = level.begin; f < level.end; f++) {
-    const double tiles = ss_tiles(backward ? fronts[f].rows : fronts[f].pivots, SS_STEP);
-    const double size = (double)fronts[f].rows * fronts[f].pivots;
-    work->active[count++] = f;
-    waits += tiles * size;
-    weight += size;
-  }
-  for (int32_t turn = 0; count > 0; turn++) {
-    int32_t kept = 0;
-    for (int32_t a = 0; a < count; a++) {
-      const int32_t f = work->active[a], tiles = ss_tiles(fronts[f].pivots, SS_STEP);
-      const int32_t tile = backward ? tiles - 1 - turn : turn;
-      SS_CHECK(add_items(work, f, tile, tile + 1, 0));
-      if (turn + 1 < tiles)
-        work->active[kept++] = f;
-    }
-    count = kept;
-  }
-  for (int32_t f = level.begin; f < level.end; f++) {
-    const int32_t tiles = ss_tiles(fronts[f].pivots, SS_STEP);
-    if (!backward || fronts[f].link_end > fronts[f].link_begin)
-      SS_CHECK(add_items(work, f, tiles,
-                         tiles + ss_tiles(fronts[f].rows - fronts[f].pivots, SS_STEP), 0));
-  }
-  return close_launch(work, SS_LAUNCH_SWEEP, (int32_t)(waits / weight));
-}
-
-/* The level that has front f, which is its first or its last. */
-static ss_range level_at(const ss_plan *plan, const ss_piece *piece, int32_t f) {
-  ss_range level = {f, f + 1};
-  while (level.begin > piece->fronts.begin && plan->kin[level.begin - 1].depth == plan->kin[f].depth)
-    level.begin--;
-  while (level.end < piece->fronts.end && plan->kin[level.end].depth == plan->kin[f].depth)
-    level.end++;
-  return level;
-}
-
-static starsolve_status list_program(lister *work, ss_piece *piece, ss_program program) {
+static starsolve_status list_forest(lister *work, ss_piece *piece) {
   ss_plan *plan = work->plan;
-  const bool backward = program == SS_PROGRAM_BACKWARD;
-  piece->launches[program].begin = plan->launch_count;
+  piece->launches.begin = plan->launch_count;
   work->stepped_count = 0;
-  for (int32_t done = 0; done < ss_range_size(piece->fronts);) {
-    const ss_range level =
-        level_at(plan, piece, backward ? piece->fronts.end - 1 - done : piece->fronts.begin + done);
-    SS_CHECK(program == SS_PROGRAM_FACTOR ? list_factor_level(work, level)
-                                          : list_sweep_level(work, level, backward));
-    done += ss_range_size(level);
-  }
+  for (int32_t f = piece->fronts.begin, first = f; f < piece->fronts.end; f++)
+    if (f + 1 == piece->fronts.end || plan->kin[f + 1].depth != plan->kin[f].depth) {
+      SS_CHECK(list_level(work, (ss_range){first, f + 1}));
+      first = f + 1;
+    }
   for (int32_t a = 0; a < work->stepped_count; a++) {
     const int32_t f = work->stepped[a];
     SS_CHECK(add_items(work, f, 0, ss_tiles(plan->fronts[f].pivots, SS_STEP), 0));
   }
   SS_CHECK(close_launch(work, SS_LAUNCH_DIAGONAL, 0));
-  piece->launches[program].end = plan->launch_count;
+  piece->launches.end = plan->launch_count;
   return STARSOLVE_SUCCESS;
 }
 
 starsolve_status ss_plan_list_launches(ss_plan *plan) {
   starsolve_status status = STARSOLVE_SUCCESS;
   lister work = {.plan = plan};
-  SS_TRY(SS_GROW(plan->launches, work.launch_capacity, 1));
-  SS_TRY(SS_GROW(plan->items, work.item_capacity, 1));
+  SS_TRY(SS_GROW(plan->launches, plan->launch_capacity, 1));
+  SS_TRY(SS_GROW(plan->items, plan->item_capacity, 1));
   if (!ss_plan_has_levels(plan))
     goto done;
   SS_TRY(SS_NEW(work.active, plan->front_count));
   SS_TRY(SS_NEW(work.stepped, plan->front_count));
-  for (ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++) {
+  for (ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++)
     if (ss_piece_is_forest(piece))
-      SS_TRY(list_program(&work, piece, SS_PROGRAM_FACTOR));
-    SS_TRY(list_program(&work, piece, SS_PROGRAM_FORWARD));
-    SS_TRY(list_program(&work, piece, SS_PROGRAM_BACKWARD));
-  }
+      SS_TRY(list_forest(&work, piece));
 done:
   ss_free(work.active);
   ss_free(work.stepped);

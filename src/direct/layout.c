@@ -59,11 +59,9 @@ static void number_fronts(ss_plan *plan, ss_piece *piece, int32_t first_pivot) {
     const double rest = rest_of(front), panel = (double)front->rows * front->pivots;
     const int32_t tiles = ss_tiles(front->pivots, SS_STEP);
     front->first = piece->pivots.end;
-    front->flag = piece->flags;
     front->factor = piece->factor_size;
     plan->kin[f].map = plan->map_count;
     piece->pivots.end += front->pivots;
-    piece->flags += tiles;
     piece->factor_size += (int64_t)front->rows * front->pivots;
     plan->map_count += rest_of(front);
     piece->cost.flops += ss_front_flops(front->pivots, front->rows) * ss_scalar_flops(plan->scalar);
@@ -100,9 +98,8 @@ static ss_range add_part(ss_plan *plan, int64_t size) {
 
 static void place_parts(ss_plan *plan, ss_piece *piece, int64_t *freed) {
   const int32_t pivots = ss_range_size(piece->pivots);
-  piece->stack_rows = stack(plan, piece->fronts, VECTORS, freed, &piece->output_rows);
-  for (int32_t f = piece->fronts.begin; f < piece->fronts.end; f++)
-    plan->fronts[f].vector += plan->fronts[f].is_root ? 0 : pivots;
+  if (!ss_plan_has_levels(plan))
+    stack(plan, piece->fronts, VECTORS, freed, &(int64_t){0});
   if (ss_piece_is_forest(piece)) {
     int64_t output = 0;
     piece->scratch_size = stack(plan, piece->fronts, BLOCKS, freed, &output);
@@ -158,14 +155,11 @@ starsolve_status ss_plan_lay_out(ss_plan *plan) {
   for (int32_t p = 0; p < plan->piece_count; p++)
     parts += part_count_of(plan, &plan->pieces[p]);
   SS_CHECK(SS_NEW(plan->parts, parts));
-  SS_CHECK(SS_NEW(plan->first_pivot, plan->piece_count + 1));
   SS_CHECK(SS_NEW(freed, plan->front_count));
-  plan->first_pivot[0] = 0;
   for (int32_t p = 0; p < plan->piece_count; p++) {
     ss_piece *piece = &plan->pieces[p];
-    number_fronts(plan, piece, plan->first_pivot[p]);
+    number_fronts(plan, piece, p > 0 ? piece[-1].pivots.end : 0);
     place_parts(plan, piece, freed);
-    plan->first_pivot[p + 1] = piece->pivots.end;
     plan->factor_bytes += bytes_of(plan, piece->factor);
   }
   ss_free(freed);

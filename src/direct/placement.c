@@ -5,6 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Keeps the places in a forest's slab within 32 bits. */
+enum { MOST_FOREST_ROWS = 16384 };
+
 static double tune(const char *name, double value) { // TUNE
   return getenv(name) ? atof(getenv(name)) : value;
 }
@@ -52,17 +55,17 @@ static ss_grain cpu_grain(const ss_elimination *elimination, ss_plan *plan) {
 
 /* A forest runs best when it is large, so only the memory of its blocks limits it. */
 static ss_grain gpu_grain(const ss_elimination *elimination, ss_plan *plan) {
-  const double always_fine = tune("SS_FINE", 6e7);
+  const bool memory_matters = elimination->nnz > tune("SS_FINE", 4e7);
   plan->block_width = SS_TILE;
-  plan->window = (int32_t)tune("SS_WINDOW", 2) * ss_runtime_machine()->devices;
-  return (ss_grain){.front_overhead = 10000,
+  plan->window = (int32_t)tune("SS_WINDOW", 1) * ss_runtime_machine()->devices;
+  return (ss_grain){.front_overhead = 4000,
                     .forest_flops = INFINITY,
-                    .forest_blocks = SS_MAX(always_fine, tune("SS_FB", 0.12) * elimination->nnz),
+                    .forest_blocks = memory_matters ? tune("SS_FB", 0.07) * elimination->nnz : INFINITY,
                     .panel_flops = INFINITY,
-                    .panel_rows = (int32_t)tune("SS_PR", 8192),
-                    .least_width = (int32_t)tune("SS_LW", 1024),
+                    .panel_rows = memory_matters ? (int32_t)SS_MIN(tune("SS_PR", 0.25) * sqrt(elimination->nnz), MOST_FOREST_ROWS) : 8192,
+                    .least_width = (int32_t)tune("SS_LW", 512),
                     .most_width = 2048,
-                    .panels_wanted = 24};
+                    .panels_wanted = (int32_t)tune("SS_PW", 12)};
 }
 
 ss_grain ss_placement_grain(const ss_elimination *elimination, const ss_options *options,
@@ -72,12 +75,15 @@ ss_grain ss_placement_grain(const ss_elimination *elimination, const ss_options 
   if (plan->place == SS_ON_ANY) {
     /* Work for the cores as well: the tasks must be small enough for one of them. */
     const ss_grain cpu = cpu_grain(elimination, &(ss_plan){0});
-    plan->window += 4 * ss_runtime_machine()->cpu_workers;
+    plan->window += 2 + 4 * ss_runtime_machine()->cpu_workers;
     grain.forest_flops = grain.panel_flops = cpu.forest_flops;
     grain.least_width = cpu.most_width;
   }
-  if (options->task_flops != SS_AUTO)
+  if (options->task_flops != SS_AUTO) {
     grain.forest_flops = grain.panel_flops = options->task_flops;
+    grain.forest_blocks = INFINITY;
+    grain.panel_rows = MOST_FOREST_ROWS;
+  }
   if (options->panel_width != SS_AUTO)
     grain.least_width = grain.most_width = ss_tiles(options->panel_width, SS_TILE) * SS_TILE;
   return grain;

@@ -26,15 +26,20 @@ typedef struct ss_piece {
   ss_range fronts, pivots;
   ss_range factor, blocks; /* its parts; the second run follows the first */
   ss_range children;       /* in the plan's `children` */
-  ss_range launches[3];    /* by ss_program */
+  ss_range launches;
   int64_t factor_size, scratch_size;
-  int64_t stack_rows, output_rows; /* of a solve */
-  int32_t flags;
   ss_cost cost;
   double remaining; /* estimated seconds from its end to the end of its root */
 } ss_piece;
 
-typedef enum ss_program { SS_PROGRAM_FACTOR, SS_PROGRAM_FORWARD, SS_PROGRAM_BACKWARD } ss_program;
+/* The pieces that one task of a solve covers. */
+typedef struct ss_sweep {
+  ss_range pieces, fronts, pivots;
+  ss_range children;    /* in the plan's `children` */
+  ss_range launches[2]; /* forward, backward */
+  int32_t panels;
+  int64_t factor_size, vector_rows, output_rows;
+} ss_sweep;
 
 /* How a front hangs in the tree. */
 typedef struct ss_kin {
@@ -52,13 +57,14 @@ typedef struct ss_plan {
   int32_t window;      /* how many pieces may be under way */
 
   int32_t front_count, piece_count, part_count, input_count, source_count, link_count, entry_count;
-  int32_t launch_count;
-  int64_t map_count, item_count;
+  int32_t sweep_count, launch_count;
+  int64_t map_count, item_count, item_capacity, launch_capacity;
   ss_front *fronts;
   ss_kin *kin;
   ss_piece *pieces;
   int32_t *children;    /* pieces */
-  int32_t *first_pivot; /* of each piece, and then n */
+  ss_sweep *sweeps;
+  int32_t *first_pivot; /* of each sweep, and then n */
   ss_part *parts;
   int32_t *inputs;
   ss_source *sources;
@@ -82,6 +88,11 @@ static inline bool ss_plan_has_levels(const ss_plan *plan) {
   return plan->place & SS_ON_CUDA;
 }
 
+/* Otherwise there is a sweep for each piece. */
+static inline bool ss_plan_has_one_sweep(const ss_plan *plan) {
+  return plan->place == SS_ON_CUDA;
+}
+
 /* How finely the tree is cut. */
 typedef struct ss_grain {
   double front_overhead; /* of one more front, in flops */
@@ -99,13 +110,16 @@ starsolve_status ss_plan_partition(ss_plan *plan, const ss_supernodes *supernode
                                    const ss_grain *grain, int32_t *front_of);
 /* layout.c: the parts, every offset, and the memory needed. */
 starsolve_status ss_plan_lay_out(ss_plan *plan);
+/* sweeps.c: the tasks of a solve, and where each front finds its panels and keeps its vector. */
+starsolve_status ss_plan_group_sweeps(ss_plan *plan);
 /* maps.c: the order, the relative maps and the places of A's entries. */
 starsolve_status ss_plan_map(ss_plan *plan, ss_jobs *jobs, const ss_pattern *pattern,
                              const ss_elimination *elimination, const int32_t *front_of_column);
 /* sources.c: what each front and panel gathers, and from which buffer. */
 starsolve_status ss_plan_link(ss_plan *plan);
-/* launches.c: the lists that a GPU runs. */
+/* launches.c, sweeps.c: the lists that a GPU runs, to factor and to solve. */
 starsolve_status ss_plan_list_launches(ss_plan *plan);
+starsolve_status ss_plan_list_sweeps(ss_plan *plan);
 
 void ss_plan_free(ss_plan *plan);
 

@@ -92,7 +92,7 @@ static void link_vectors(const linker *work, const ss_piece *piece) {
     for (int32_t c = work->first_child[f]; c >= 0; c = work->next_sibling[c]) {
       const ss_front *child = &plan->fronts[c];
       const int32_t buffer =
-          child->is_root ? fixed + work->slot_of_piece[plan->kin[c].piece] : SS_SWEEP_WORK;
+          child->vector_buffer == SS_SWEEP_OUTPUT ? fixed + work->slot_of_piece[plan->kin[c].piece] : SS_SWEEP_WORK;
       plan->links[plan->link_count++] =
           (ss_link){child->vector, plan->kin[c].map, buffer, child->rows - child->pivots};
     }

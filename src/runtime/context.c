@@ -22,15 +22,19 @@ starsolve_status ss_context_allowed_place(const ss_options *options, ss_place *p
                   "with device=cpu; device=auto runs on what there is");
 }
 
-ss_queue ss_context_queue(starsolve_context *context, int64_t bytes) {
+ss_place ss_context_place(const ss_options *options, int64_t bytes) {
   const int64_t worth_a_launch = 1 << 20;
   ss_place place = SS_ON_CPU;
-  ss_context_allowed_place(&context->options, &place);
-  if (place == SS_ON_ANY && bytes > ss_runtime_machine()->device_bytes / 2)
-    place = SS_ON_CPU;
-  if (place == SS_ON_ANY && context->options.placement == SS_PLACEMENT_AUTO)
-    place = bytes < worth_a_launch ? SS_ON_CPU : SS_ON_CUDA;
-  return (ss_queue){&context->sequence, place, 0};
+  ss_context_allowed_place(options, &place);
+  if (place == SS_ON_ANY && bytes > ss_runtime_machine()->device_bytes / 4)
+    return SS_ON_CPU;
+  if (place == SS_ON_ANY && options->placement == SS_PLACEMENT_AUTO)
+    return bytes < worth_a_launch ? SS_ON_CPU : SS_ON_CUDA;
+  return place;
+}
+
+ss_queue ss_context_queue(starsolve_context *context, int64_t bytes) {
+  return (ss_queue){&context->sequence, ss_context_place(&context->options, bytes), 0};
 }
 
 starsolve_status starsolve_context_create(const char *options, starsolve_context **context) {

@@ -30,6 +30,7 @@ starsolve_status ss_context_require_one_rank(const starsolve_context *context, c
 starsolve_status ss_context_allowed_place(const ss_options *options, ss_place *place);
 
 /* Where a vector or matrix operation goes that touches `bytes`. */
+ss_place ss_context_place(const ss_options *options, int64_t bytes);
 ss_queue ss_context_queue(starsolve_context *context, int64_t bytes);
 
 /* Tells the progress callback, at most ten times a second. 1 ends a phase. */

@@ -9,6 +9,7 @@
 /* Each lists the values of one option, in the table's order. */
 enum { SS_DEVICE_AUTO, SS_DEVICE_CPU, SS_DEVICE_CUDA };
 enum { SS_METHOD_AUTO, SS_METHOD_CHOLESKY };
+enum { SS_PRECISION_FULL, SS_PRECISION_MIXED };
 enum { SS_PLACEMENT_AUTO, SS_PLACEMENT_FREE };
 enum {
   SS_ORDERING_AUTO,
@@ -22,7 +23,7 @@ enum {
 #define SS_AUTO (-1)
 
 typedef struct ss_options {
-  int32_t device, method, ordering, placement;
+  int32_t device, method, ordering, precision, placement;
   int32_t refine, panel_width;
   double rtol, task_flops;
 } ss_options;

@@ -17,17 +17,6 @@ void ss_solver_reset(starsolve_solver *solver) {
   solver->results = (ss_results){NAN, NAN, NAN, NAN, NAN, NAN, NAN};
 }
 
-starsolve_status starsolve_solver_analyse(starsolve_solver *solver) {
-  SS_REQUIRE(solver);
-  if (solver->stage != SS_STAGE_NEW)
-    return STARSOLVE_SUCCESS;
-  const double start = ss_clock_seconds();
-  SS_CHECK(ss_analyse(solver->matrix, &solver->options, solver->given_order, &solver->analysis));
-  solver->results.analyse_seconds = ss_clock_seconds() - start;
-  solver->stage = SS_STAGE_ANALYSED;
-  return STARSOLVE_SUCCESS;
-}
-
 static void format_value(const starsolve_matrix *matrix, const void *values, int32_t position,
                          char text[64]) {
   const starsolve_scalar scalar = matrix->csr.shape.scalar;
@@ -98,15 +87,30 @@ static starsolve_status await_inspection(starsolve_solver *solver, const char *p
   return STARSOLVE_SUCCESS;
 }
 
-/* A first look at the values, so that a bad matrix does not wait for its analysis. */
-static starsolve_status inspect_early(starsolve_solver *solver) {
+/* Before there is a plan, the values go where the factorization is likely to. On a GPU, that hides
+ * their upload behind the analysis. */
+static starsolve_status submit_early_inspection(starsolve_solver *solver) {
   const int64_t bytes = (int64_t)ss_csr_bytes(solver->matrix->csr.shape);
   ss_place place = SS_ON_CPU;
   SS_CHECK(ss_context_allowed_place(&solver->options, &place));
+  if (solver->inspected_version == solver->matrix->version)
+    return STARSOLVE_SUCCESS;
   if (place == SS_ON_CUDA)
     SS_CHECK(ss_placement_check_fits(place, (double)bytes));
-  SS_CHECK(submit_inspection(solver, place == SS_ON_ANY ? SS_ON_CPU : place));
-  return await_inspection(solver, NULL);
+  return submit_inspection(solver, ss_context_place(&solver->options, bytes));
+}
+
+starsolve_status starsolve_solver_analyse(starsolve_solver *solver) {
+  SS_REQUIRE(solver);
+  if (solver->stage != SS_STAGE_NEW)
+    return STARSOLVE_SUCCESS;
+  const double start = ss_clock_seconds();
+  SS_CHECK(submit_early_inspection(solver));
+  SS_CHECK(ss_analyse(solver->matrix, ss_mixed_factor_scalar(solver), &solver->options,
+                      solver->given_order, &solver->analysis));
+  solver->results.analyse_seconds = ss_clock_seconds() - start;
+  solver->stage = SS_STAGE_ANALYSED;
+  return STARSOLVE_SUCCESS;
 }
 
 starsolve_status starsolve_solver_factor_begin(starsolve_solver *solver) {
@@ -117,8 +121,11 @@ starsolve_status starsolve_solver_factor_begin(starsolve_solver *solver) {
   /* The tasks of values that have since been replaced still write their reports. */
   if (ss_sequence_wait(&solver->sequence, NULL))
     solver->inspected_version = -1;
-  if (solver->stage == SS_STAGE_NEW)
-    SS_CHECK(inspect_early(solver));
+  /* A bad matrix does not wait for its analysis. */
+  if (solver->stage == SS_STAGE_NEW) {
+    SS_CHECK(submit_early_inspection(solver));
+    SS_CHECK(await_inspection(solver, NULL));
+  }
   SS_CHECK(starsolve_solver_analyse(solver));
 
   const ss_plan *plan = &solver->analysis.plan;
@@ -130,17 +137,18 @@ starsolve_status starsolve_solver_factor_begin(starsolve_solver *solver) {
     SS_CHECK(ss_factor_create(plan, &solver->factor));
   }
   SS_CHECK(submit_inspection(solver, plan->place));
-  SS_CHECK(ss_factor_submit(solver->factor, &solver->sequence, matrix->csr.values));
+  if (ss_solver_is_mixed(solver)) {
+    SS_CHECK(await_inspection(solver, NULL));
+    SS_CHECK(ss_mixed_submit_factor(solver));
+  } else {
+    SS_CHECK(ss_factor_submit(solver->factor, &solver->sequence, matrix->csr.values));
+  }
   solver->version = matrix->version;
   solver->stage = SS_STAGE_SUBMITTED;
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status starsolve_solver_factor(starsolve_solver *solver) {
-  SS_REQUIRE(solver);
-  SS_CHECK(starsolve_solver_factor_begin(solver));
-  if (solver->stage == SS_STAGE_FACTORED)
-    return STARSOLVE_SUCCESS;
+static starsolve_status await_factor(starsolve_solver *solver) {
   solver->stage = SS_STAGE_ANALYSED;
   const starsolve_status status = await_inspection(solver, "factor");
   ss_context_report(solver->matrix->context, "factor", 1);
@@ -158,7 +166,19 @@ starsolve_status starsolve_solver_factor(starsolve_solver *solver) {
                     ss_scalar_is_single(solver->analysis.plan.scalar) ? " in single precision" : "",
                     column, base);
   }
-  solver->results.log_abs_det = 2 * outcome.log_sum;
+  solver->results.log_abs_det = 2 * outcome.log_sum - (ss_solver_is_mixed(solver) ? solver->analysis.plan.n * log(solver->scale) : 0);
   solver->stage = SS_STAGE_FACTORED;
   return STARSOLVE_SUCCESS;
+}
+
+starsolve_status starsolve_solver_factor(starsolve_solver *solver) {
+  SS_REQUIRE(solver);
+  SS_CHECK(starsolve_solver_factor_begin(solver));
+  if (solver->stage == SS_STAGE_FACTORED)
+    return STARSOLVE_SUCCESS;
+  const starsolve_status status = await_factor(solver);
+  if (status != STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE || !ss_solver_is_mixed(solver))
+    return status;
+  SS_CHECK(ss_mixed_fall_back(solver));
+  return await_factor(solver);
 }

@@ -8,19 +8,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Reuses the solver's vector if it has the right shape. */
-static starsolve_status keep_vector(const starsolve_solver *solver, starsolve_scalar scalar,
-                                    int64_t rows, int64_t columns, starsolve_vector **kept) {
-  if (*kept && (*kept)->columns == columns)
-    return STARSOLVE_SUCCESS;
-  starsolve_vector_destroy(*kept);
-  return starsolve_vector_create(solver->matrix->context, scalar, rows, columns, kept);
-}
-
 static starsolve_status keep_like_b(const starsolve_solver *solver, int64_t columns,
                                     starsolve_vector **kept) {
   const ss_csr_shape shape = solver->matrix->csr.shape;
-  return keep_vector(solver, shape.scalar, shape.rows, columns, kept);
+  return ss_solver_keep_vector(solver, shape.scalar, shape.rows, columns, kept);
 }
 
 static ss_queue queue_of(starsolve_solver *solver) {
@@ -73,24 +64,30 @@ static double tolerance_of(const starsolve_solver *solver) {
   return ss_scalar_is_single(solver->matrix->csr.shape.scalar) ? 5e-6 : 1e-14;
 }
 
-static starsolve_status solve_and_refine(starsolve_solver *solver, const starsolve_vector *b,
-                                         starsolve_vector *x) {
-  const double tolerance = tolerance_of(solver), least_gain = 0.7;
-  double error = INFINITY, previous = INFINITY;
-  int32_t steps = 0;
-  SS_CHECK(keep_like_b(solver, b->columns, &solver->residual));
-  SS_CHECK(keep_vector(solver, STARSOLVE_F64, sizeof(ss_residual_norms) / sizeof(double), b->columns,
-                       &solver->norms));
-  SS_CHECK(
-      ss_factor_submit_solve(solver->factor, &solver->sequence, b->columns, b->slab, x->slab, false));
-  SS_CHECK(measure(solver, b, x, &error));
-  for (; error > tolerance && error < least_gain * previous && steps < solver->options.refine;
-       steps++) {
-    previous = error;
-    SS_CHECK(ss_factor_submit_solve(solver->factor, &solver->sequence, b->columns,
-                                    solver->residual->slab, x->slab, true));
+/* A full factor gives a first solution; a mixed one starts from zero, and corrects that. */
+static starsolve_status submit_step(starsolve_solver *solver, const starsolve_vector *b,
+                                    starsolve_vector *x, bool first) {
+  double error = 0;
+  if (!ss_solver_is_mixed(solver))
+    return ss_factor_submit_solve(solver->factor, &solver->sequence, b->columns,
+                                  first ? b->slab : solver->residual->slab, x->slab, !first);
+  if (first) {
+    SS_CHECK(ss_fill_submit(queue_of(solver), x->scalar, x->rows * x->columns, (ss_number){0, 0}, x->slab));
     SS_CHECK(measure(solver, b, x, &error));
   }
+  return ss_mixed_submit_correction(solver, x);
+}
+
+static starsolve_status refine(starsolve_solver *solver, const starsolve_vector *b,
+                               starsolve_vector *x) {
+  const double tolerance = tolerance_of(solver), least_gain = 0.7;
+  double error = INFINITY, previous = INFINITY;
+  int32_t steps = -1;
+  do {
+    previous = error;
+    SS_CHECK(submit_step(solver, b, x, steps++ < 0));
+    SS_CHECK(measure(solver, b, x, &error));
+  } while (error > tolerance && error < least_gain * previous && steps < solver->options.refine);
   solver->results.backward_error = error;
   solver->results.iterations = steps;
   if (error <= tolerance)
@@ -101,6 +98,19 @@ static starsolve_status solve_and_refine(starsolve_solver *solver, const starsol
   return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
                   "the backward error is %.3g after %d steps of refinement, but rtol is %.3g", error,
                   steps, tolerance);
+}
+
+static starsolve_status solve_and_refine(starsolve_solver *solver, const starsolve_vector *b,
+                                         starsolve_vector *x) {
+  SS_CHECK(keep_like_b(solver, b->columns, &solver->residual));
+  SS_CHECK(ss_solver_keep_vector(solver, STARSOLVE_F64, sizeof(ss_residual_norms) / sizeof(double),
+                                 b->columns, &solver->norms));
+  const starsolve_status status = refine(solver, b, x);
+  if (status != STARSOLVE_ERROR_TOLERANCE || !ss_solver_is_mixed(solver))
+    return status;
+  SS_CHECK(ss_mixed_fall_back(solver));
+  SS_CHECK(starsolve_solver_factor(solver));
+  return refine(solver, b, x);
 }
 
 /* A worker that finds no room on the GPU can only wait for some, so the need is checked here. */

@@ -44,10 +44,20 @@ starsolve_status starsolve_solver_destroy(starsolve_solver *solver) {
   starsolve_vector_destroy(solver->norms);
   starsolve_vector_destroy(solver->b);
   starsolve_vector_destroy(solver->x);
+  starsolve_vector_destroy(solver->narrow_values);
+  starsolve_vector_destroy(solver->narrow);
   starsolve_matrix_destroy(solver->matrix);
   ss_free(solver->given_order);
   ss_free(solver);
   return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_solver_keep_vector(const starsolve_solver *solver, starsolve_scalar scalar,
+                                       int64_t rows, int64_t columns, starsolve_vector **kept) {
+  if (*kept && (*kept)->columns == columns)
+    return STARSOLVE_SUCCESS;
+  starsolve_vector_destroy(*kept);
+  return starsolve_vector_create(solver->matrix->context, scalar, rows, columns, kept);
 }
 
 starsolve_status starsolve_solver_set_options(starsolve_solver *solver, const char *options) {
@@ -56,8 +66,10 @@ starsolve_status starsolve_solver_set_options(starsolve_solver *solver, const ch
   ss_place place = SS_ON_CPU;
   SS_CHECK(ss_options_parse(&parsed, options));
   SS_CHECK(ss_context_allowed_place(&parsed, &place));
-  if (!ss_options_same_analysis(&parsed, &solver->options))
+  if (!ss_options_same_analysis(&parsed, &solver->options)) {
     ss_solver_reset(solver);
+    solver->fell_back = false;
+  }
   solver->options = parsed;
   return STARSOLVE_SUCCESS;
 }
@@ -128,8 +140,9 @@ static double peak_bytes(const starsolve_solver *solver, bool on_device) {
   if (!solver->factor)
     return NAN;
   const bool holds_matrix = !on_device || (solver->analysis.plan.place & SS_ON_CUDA);
+  const int64_t narrow = solver->narrow_values ? ss_vector_bytes(solver->narrow_values) : 0;
   return ss_factor_peak_bytes(solver->factor, on_device) +
-         (holds_matrix ? ss_csr_bytes(solver->matrix->csr.shape) : 0);
+         (holds_matrix ? ss_csr_bytes(solver->matrix->csr.shape) + (double)narrow : 0);
 }
 
 starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const char *name,
@@ -148,7 +161,7 @@ starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const
       {"nnz", shape.nnz},
       {"factor_nnz", analysed * analysis->factor_nnz},
       {"factor_flops", analysed * analysis->factor_flops},
-      {"factor_bytes", analysed * analysis->factor_nnz * (double)ss_scalar_size(shape.scalar)},
+      {"factor_bytes", analysed * analysis->factor_nnz * (double)ss_scalar_size(analysis->plan.scalar)},
       {"supernodes", analysed * analysis->plan.front_count},
       {"log_abs_det", factored * results->log_abs_det},
       {"inertia.positive", factored * shape.rows},
@@ -184,7 +197,8 @@ starsolve_status starsolve_solver_get_stat_text(const starsolve_solver *solver, 
   SS_REQUIRE(text);
   const ss_text_stat stats[] = {{"method", "cholesky"},
                                 {"ordering", solver->analysis.ordering},
-                                {"device", places[solver->analysis.plan.place]}};
+{"precision", ss_solver_is_mixed(solver) ? "mixed" : "full"},
+{"device", places[solver->analysis.plan.place]}};
   int32_t index = 0;
   SS_CHECK(SS_FIND("text statistic", name, stats, &index));
   if (solver->stage == SS_STAGE_NEW)

@@ -41,11 +41,33 @@ struct starsolve_solver {
   /* Kept between solves: the residual, its norms, and a copy of b or the caller's arrays. */
   starsolve_vector *residual, *norms, *b, *x;
   ss_results results;
-};
 
-/* factoring.c */
+  /* Mixed precision: the scaled matrix and a correction, in the factor's type. */
+  starsolve_vector *narrow_values, *narrow;
+  double scale;
+  bool fell_back; /* for good, until the options change */
+};
 
 /* Drops the analysis and all that rests on it. */
 void ss_solver_reset(starsolve_solver *solver);
+
+/* Reuses one of the solver's vectors if it has the right number of columns. */
+starsolve_status ss_solver_keep_vector(const starsolve_solver *solver, starsolve_scalar scalar,
+                                       int64_t rows, int64_t columns, starsolve_vector **kept);
+
+static inline bool ss_solver_is_mixed(const starsolve_solver *solver) {
+  return solver->analysis.plan.scalar != solver->matrix->csr.shape.scalar;
+}
+
+/* mixed.c */
+
+/* The type that the next analysis plans for. */
+starsolve_scalar ss_mixed_factor_scalar(const starsolve_solver *solver);
+/* Needs the inspection's result. */
+starsolve_status ss_mixed_submit_factor(starsolve_solver *solver);
+/* x += A^-1 times the solver's residual. */
+starsolve_status ss_mixed_submit_correction(starsolve_solver *solver, starsolve_vector *x);
+/* Starts again in full precision, as far as submitting the factorization. */
+starsolve_status ss_mixed_fall_back(starsolve_solver *solver);
 
 #endif

@@ -1,0 +1,179 @@
+// What the CUDA kernels of forward and backward share.
+//
+// A launch covers many levels of the tree at once. Its items are listed so that a block needs only
+// the results of earlier blocks, which the device starts first. The work slab starts out as all
+// ones, a NaN that is never stored, so a block waits for a value by reading it until it changes:
+// one trip through the cache, with no flag and no fence. Sums have a fixed order.
+#pragma once
+
+#include "codelets/common/buffers.cuh"
+#include "codelets/triangular/arguments.h"
+
+#include <type_traits>
+
+namespace ss {
+
+struct Sweep {
+  Buffers buffers;
+  const ss_item *items;
+  ss_columns columns;
+  int64_t saved_row; // going backward, y has moved here to make way for x
+  int32_t first_pivot, groups, item_count;
+};
+
+template <typename T>
+__device__ __forceinline__ T await(const T *address, bool may_be_pending) {
+  if constexpr (Traits<T>::is_complex) {
+    return {await(&address->re, may_be_pending), await(&address->im, may_be_pending)};
+  } else if constexpr (std::is_same_v<T, double>) {
+    int64_t bits = 0;
+    do
+      asm volatile("ld.relaxed.gpu.global.b64 %0, [%1];" : "=l"(bits) : "l"(address));
+    while (bits == -1 && may_be_pending);
+    return __longlong_as_double(bits);
+  } else {
+    int32_t bits = 0;
+    do
+      asm volatile("ld.relaxed.gpu.global.b32 %0, [%1];" : "=r"(bits) : "l"(address));
+    while (bits == -1 && may_be_pending);
+    return __int_as_float(bits);
+  }
+}
+
+template <typename T>
+__device__ __forceinline__ void publish(T *address, T value) {
+  if constexpr (Traits<T>::is_complex) {
+    publish(&address->re, value.re);
+    publish(&address->im, value.im);
+  } else if constexpr (std::is_same_v<T, double>) {
+    const int64_t bits = __double_as_longlong(value);
+    asm volatile("st.relaxed.gpu.global.b64 [%0], %1;" ::"l"(address), "l"(bits == -1 ? -2 : bits));
+  } else {
+    const int32_t bits = __float_as_int(value);
+    asm volatile("st.relaxed.gpu.global.b32 [%0], %1;" ::"l"(address), "r"(bits == -1 ? -2 : bits));
+  }
+}
+
+// One row of a group of right-hand sides.
+template <typename T, int32_t Width>
+struct Row {
+  T value[Width];
+
+  template <typename Visit>
+  __device__ __forceinline__ void for_each(Visit visit) {
+#pragma unroll
+    for (int32_t c = 0; c < Width; c++)
+      visit(value[c], c);
+  }
+};
+
+// A front, and one group of right-hand sides of which `count` exist.
+template <typename T, int32_t Width>
+struct FrontView {
+  using Values = Row<T, Width>;
+  const Sweep &sweep;
+  const ss_front front;
+  int32_t group, count;
+
+  __device__ FrontView(const Sweep &sweep, int32_t index, int32_t group)
+      : sweep(sweep), front(sweep.buffers.get<ss_front>(SS_SWEEP_FRONTS)[index]), group(group),
+        count(Width == 1 ? 1 : min(Width, sweep.columns.count - group * Width)) {}
+
+  __device__ T *row_of(int32_t buffer, int64_t row) const {
+    return sweep.buffers.get<T>(buffer) + (Width == 1 ? row : row * sweep.columns.count + group * Width);
+  }
+
+  __device__ int32_t buffer_of(int32_t i) const {
+    return i < front.pivots ? SS_SWEEP_WORK : front.vector_buffer;
+  }
+
+  // Row i of the front.
+  __device__ T *own(int32_t i) const {
+    return row_of(buffer_of(i), i < front.pivots ? front.first - sweep.first_pivot + i
+                                                 : front.vector + i - front.pivots);
+  }
+
+  // Only the work slab is written during this task; other buffers are complete.
+  __device__ Values read(const T *from, int32_t buffer) const {
+    Values row = {};
+    bool pending = false;
+    row.for_each([&](T &value, int32_t c) {
+      value = c < count ? await(from + c, false) : T{};
+      pending = pending || isnan(re(value)) || isnan(im(value));
+    });
+    if (pending && buffer == SS_SWEEP_WORK)
+      row.for_each([&](T &value, int32_t c) { value = c < count ? await(from + c, true) : T{}; });
+    return row;
+  }
+
+  __device__ void write(T *to, Values row) const {
+    row.for_each([&](T &value, int32_t c) {
+      if (c < count)
+        publish(to + c, value);
+    });
+  }
+
+  // Where pivot i starts: from b, or going backward from the conjugate of y.
+  template <bool Backward>
+  __device__ Values start(int32_t i) const {
+    const T *from = own(i) + sweep.saved_row * sweep.columns.count;
+    if (!Backward)
+      from = sweep.buffers.get<T>(SS_SWEEP_RIGHT_SIDE) +
+             (sweep.columns.first + group * Width) * sweep.columns.rows +
+             sweep.buffers.get<int32_t>(SS_SWEEP_ORDER)[front.first + i];
+    Values row = {};
+    row.for_each([&](T &value, int32_t c) {
+      if (c < count)
+        value = Backward ? conj(from[c]) : from[c * sweep.columns.rows];
+    });
+    return row;
+  }
+
+  __device__ ss_link link(int32_t index) const {
+    return sweep.buffers.get<ss_link>(SS_SWEEP_LINKS)[index];
+  }
+
+  __device__ const int32_t *map(const ss_link &link) const {
+    return sweep.buffers.get<int32_t>(SS_SWEEP_MAPS) + link.map;
+  }
+};
+
+__device__ __forceinline__ int32_t lane_index() {
+  return static_cast<int32_t>(threadIdx.x) % warp_size;
+}
+
+// Substitution over a warp that has a row in each of its first `height` lanes. entry(j) is the
+// lane's coefficient of unknown j, and `inverse` that of its own.
+template <bool Backward, typename T, int32_t Width, typename Entry>
+__device__ __forceinline__ void substitute(int32_t height, Real<T> inverse, Entry entry,
+                                           Row<T, Width> &row) {
+  const int32_t lane = lane_index();
+  row.for_each([&](T &value, int32_t) { value = value * inverse; });
+#pragma unroll 4
+  for (int32_t turn = 0; turn < height - 1; turn++) {
+    const int32_t j = Backward ? height - 1 - turn : turn;
+    const bool follows = Backward ? lane < j : lane > j && lane < height;
+    const T coefficient = follows ? entry(j) * inverse : T{};
+    row.for_each([&](T &value, int32_t) { value = value - coefficient * shuffle(value, j); });
+  }
+}
+
+// sweep_small.cu: a warp for each front.  sweep_tiles.cu: a block for each 32 rows.
+void launch_small_sweep(starsolve_scalar scalar, bool backward, const Sweep &sweep,
+                        cudaStream_t stream);
+void launch_tile_sweep(starsolve_scalar scalar, bool backward, const Sweep &sweep, int32_t warps,
+                       cudaStream_t stream);
+
+// Calls body(zero, width, backward), the last two as integral constants.
+template <typename Body>
+void dispatch_sweep(starsolve_scalar scalar, bool backward, int32_t columns, Body body) {
+  dispatch(scalar, [&](auto zero) {
+    const auto with_width = [&](auto width) {
+      backward ? body(zero, width, std::true_type{}) : body(zero, width, std::false_type{});
+    };
+    columns == 1 ? with_width(std::integral_constant<int32_t, 1>{})
+                 : with_width(std::integral_constant<int32_t, SS_SWEEP_GROUP>{});
+  });
+}
+
+} // namespace ss
