@@ -1,4 +1,4 @@
-/* Supernodal, with CHOLMOD's own choice of ordering, and 64-bit indices for factors past 2^31. */
+/* With CHOLMOD's own choice of ordering and method, and 64-bit indices for factors past 2^31. */
 #include "bench/driver.h"
 
 #include <cholmod.h>
@@ -18,18 +18,34 @@ static void check(bool ok, const char *step) {
     die("CHOLMOD's %s failed with status %d", step, common.status);
 }
 
+static void find(const char *name, void *function) {
+  const void *address = dlsym(RTLD_DEFAULT, name);
+  memcpy(function, (const void *)&address, sizeof address);
+}
+
+/* CHOLMOD's OpenMP threads spin against those of an OpenBLAS that has its own, which can double the
+ * time. It is fastest with its few OpenMP loops on one thread. */
+static void leave_cores_to_blas(void) {
+  const int own_threads = 1;
+  int (*get_parallel)(void) = NULL;
+  void (*set_levels)(int) = NULL;
+  find("openblas_get_parallel", (void *)&get_parallel);
+  find("omp_set_max_active_levels", (void *)&set_levels);
+  if (get_parallel && set_levels && get_parallel() == own_threads)
+    set_levels(0);
+}
+
 void driver_start(bool on_device, const char *options, char *version, size_t size) {
   (void)options;
   if (on_device)
     die("this CHOLMOD driver runs on the CPU");
   check(cholmod_l_start(&common), "start");
-  common.supernodal = CHOLMOD_SUPERNODAL;
+  leave_cores_to_blas();
   common.print = 0;
   int parts[3];
   cholmod_l_version(parts);
   const char *(*describe_blas)(void) = NULL;
-  void *address = dlsym(RTLD_DEFAULT, "openblas_get_config");
-  memcpy((void *)&describe_blas, (const void *)&address, sizeof address);
+  find("openblas_get_config", (void *)&describe_blas);
   snprintf(version, size, "CHOLMOD %d.%d.%d, %s", parts[0], parts[1], parts[2],
            describe_blas ? describe_blas() : "a BLAS other than OpenBLAS");
 }

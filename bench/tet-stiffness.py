@@ -115,8 +115,8 @@ def main() -> None:
         parser.error("N must be positive")
     if not shutil.which("gmsh"):
         parser.error("gmsh is not on the PATH (Debian, Ubuntu: apt install gmsh)")
-    opener = gzip.open if arguments.output.suffix == ".gz" else open
-    with opener(arguments.output, "wt") as file:
+    compress = arguments.output.suffix == ".gz"
+    with gzip.open(arguments.output, "wt") if compress else open(arguments.output, "wt") as file:
         mesh = make_mesh(arguments.unknowns)
         nodes = sorted(set(mesh.corners) - mesh.boundary)
         if arguments.graph:

@@ -5,8 +5,8 @@ AC_DEFUN([STARSOLVE_CHECK_CUDA], [
   AC_ARG_WITH([cuda-arch],
     [AS_HELP_STRING([--with-cuda-arch=LIST],
       [compute capabilities to compile for; newer GPUs compile the last when they load it
-       @<:@default: "80 90"@:>@])],
-    [], [with_cuda_arch="80 90"])
+       @<:@default: this machine's GPUs, or else "80 90"@:>@])],
+    [], [with_cuda_arch=])
   AC_ARG_VAR([NVCC], [the CUDA compiler])
   AC_ARG_VAR([NVCCFLAGS], [more flags for the CUDA compiler])
 
@@ -42,6 +42,12 @@ AC_DEFUN([STARSOLVE_CHECK_CUDA], [
 AC_DEFUN([STARSOLVE_CHECK_CUDA_LIBRARIES], [
   cuda_dir=$(dirname "$(dirname "$NVCC")")
   cuda_version=$("$NVCC" --version | sed -n 's/.*release \(@<:@0-9.@:>@*\).*/\1/p')
+  AS_IF([test -z "$with_cuda_arch"], [
+    for arch in $(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d . | sort -nu); do
+      "$NVCC" --list-gpu-arch | grep -qx "compute_$arch" && with_cuda_arch="$with_cuda_arch${with_cuda_arch:+ }$arch"
+    done
+    : "${with_cuda_arch:=80 90}"
+  ])
   CUDA_LIBS="-lcublas -lcudart -lstdc++"
   cuda_rpath=
   AS_IF([test "$cuda_dir" != /usr], [

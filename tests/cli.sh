@@ -8,7 +8,11 @@ count=0
 code=0
 
 run() {
-  "$starsolve" "$@" >"$scratch/out" 2>"$scratch/err"
+  run_program "$starsolve" "$@"
+}
+
+run_program() {
+  "$@" >"$scratch/out" 2>"$scratch/err"
   code=$?
 }
 

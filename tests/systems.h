@@ -68,7 +68,8 @@ static inline void *narrow(starsolve_scalar scalar, const double complex *values
 
 static inline double complex widen(starsolve_scalar scalar, const void *array, size_t i) {
   if (is_complex(scalar))
-    return is_single(scalar) ? ((const float complex *)array)[i] : ((const double complex *)array)[i];
+    return is_single(scalar) ? ((const float complex *)array)[i]
+                             : ((const double complex *)array)[i];
   return is_single(scalar) ? ((const float *)array)[i] : ((const double *)array)[i];
 }
 

@@ -39,9 +39,10 @@ __attribute__((format(printf, 1, 2))) static inline void tap_note(const char *fo
 }
 
 /* Passes if the call failed with `expected`, and its detail holds `words`. */
-__attribute__((format(printf, 4, 5))) static inline bool
-tap_fails(starsolve_status status, starsolve_status expected, const char *words, const char *format,
-          ...) {
+__attribute__((format(printf, 4, 5))) static inline bool tap_fails(starsolve_status status,
+                                                                   starsolve_status expected,
+                                                                   const char *words,
+                                                                   const char *format, ...) {
   const bool passed = status == expected && strstr(starsolve_error_detail(), words);
   va_list arguments;
   va_start(arguments, format);

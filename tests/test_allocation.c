@@ -41,7 +41,8 @@ static void check(const test_system *a, const char *options) {
     starsolve_matrix_destroy(held.matrix);
     starsolve_solver_destroy(held.solver);
     if (status || !(backward_error(a, 2, b, x) < 1e-14) || ss_memory_live_count() != live) {
-      tap_note("allocation %lld: %s", (long long)turn, status ? starsolve_error_detail() : "wrong or leaked");
+      tap_note("allocation %lld: %s", (long long)turn,
+               status ? starsolve_error_detail() : "wrong or leaked");
       faults++;
     }
   }

@@ -51,8 +51,8 @@ static void check_large(family kind, int n, starsolve_scalar scalar) {
   for (int place = 0; place < place_count; place++) {
     starsolve_solver *solver = solver_of(matrix, places[place], kind == ARROW ? "" : "refine=0");
     const double error = worse(solve_and_check(solver, &a, 1), solve_and_check(solver, &a, 9));
-    tap_ok(error <= 45 * epsilon_of(scalar), "%s %d, %s, %s: backward error %.1e", family_names[kind],
-           n, scalar_names[scalar], places[place], error);
+    tap_ok(error <= 45 * epsilon_of(scalar), "%s %d, %s, %s: backward error %.1e",
+           family_names[kind], n, scalar_names[scalar], places[place], error);
     starsolve_solver_destroy(solver);
   }
   starsolve_matrix_destroy(matrix);
@@ -63,9 +63,11 @@ static void check_refactor(const char *place) {
   test_system a = make_system(GRID, 3000, STARSOLVE_F64);
   starsolve_matrix *matrix = matrix_of(context, &a);
   starsolve_solver *solver = solver_of(matrix, place, FINE_TASKS " refine=0");
-  double *b = random_array(a.scalar, 3000), *x = zeros(3000, sizeof *x), *y = zeros(3000, sizeof *y);
+  double *b = random_array(a.scalar, 3000), *x = zeros(3000, sizeof *x),
+         *y = zeros(3000, sizeof *y);
   MUST(starsolve_solver_solve_array(solver, 1, b, x));
-  const double log_det = stat_of(solver, "log_abs_det"), analysed = stat_of(solver, "seconds.analyse");
+  const double log_det = stat_of(solver, "log_abs_det"),
+               analysed = stat_of(solver, "seconds.analyse");
 
   for (int e = 0; e < a.entries; e++)
     a.value[e] *= 4;
@@ -112,7 +114,8 @@ static void check_mixed(const char *place, starsolve_scalar scalar) {
   const double error = worse(solve_and_check(solver, &a, 1), solve_and_check(solver, &a, 70));
   tap_ok(error < 1e-14 && is_mixed(solver) && stat_of(solver, "iterations") >= 1 &&
              fabs(stat_of(solver, "log_abs_det") - dense_log_det(&a)) < 1e-2 &&
-             stat_of(solver, "factor_bytes") == stat_of(solver, "factor_nnz") * (double)size_of(scalar) / 2,
+             stat_of(solver, "factor_bytes") ==
+                 stat_of(solver, "factor_nnz") * (double)size_of(scalar) / 2,
          "%s, %s: a single-precision factor refines to %.1e", scalar_names[scalar], place, error);
   MUST(starsolve_solver_set_options(solver, "refine=0"));
   tap_ok(solve_and_check(solver, &a, 1) < 1e-14 && !is_mixed(solver),
@@ -127,7 +130,8 @@ static void check_mixed(const char *place, starsolve_scalar scalar) {
   matrix = matrix_of(context, &a);
   solver = solver_of(matrix, place, "precision=mixed");
   tap_ok(solve_and_check(solver, &a, 1) < 1e-14 && !is_mixed(solver),
-         "%s, %s: and so does a matrix that is singular in single precision", scalar_names[scalar], place);
+         "%s, %s: and so does a matrix that is singular in single precision", scalar_names[scalar],
+         place);
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(matrix);
   free_system(&a);
@@ -169,9 +173,9 @@ static void check_orderings(void) {
     snprintf(option, sizeof option, "ordering=%s", name);
     for (int i = 0; i < a.n; i++)
       order[i] = 1 + i * 333 % a.n;
-    MUST(k < COUNT(names)
-             ? starsolve_solver_set_options(solver, option)
-             : starsolve_solver_set_ordering(solver, STARSOLVE_INDEX64 | STARSOLVE_ONE_BASED, order));
+    MUST(k < COUNT(names) ? starsolve_solver_set_options(solver, option)
+                          : starsolve_solver_set_ordering(
+                                solver, STARSOLVE_INDEX64 | STARSOLVE_ONE_BASED, order));
     const double given_fill = count_fill(&a, order);
     MUST(starsolve_solver_get_ordering(solver, STARSOLVE_INDEX64 | STARSOLVE_ONE_BASED, order));
     MUST(starsolve_solver_get_stat_text(solver, "ordering", &used));
@@ -191,8 +195,8 @@ int main(void) {
   static const struct {
     family kind;
     int n;
-  } cases[] = {{DIAGONAL, 0}, {DIAGONAL, 1}, {DIAGONAL, 300}, {CHAIN, 2},     {CHAIN, 500},
-               {ARROW, 700},  {DENSE, 33},   {DENSE, 97},     {DENSE, 301},   {GRID, 1400},
+  } cases[] = {{DIAGONAL, 0}, {DIAGONAL, 1}, {DIAGONAL, 300}, {CHAIN, 2},   {CHAIN, 500},
+               {ARROW, 700},  {DENSE, 33},   {DENSE, 97},     {DENSE, 301}, {GRID, 1400},
                {RANDOM, 900}, {COMB, 800},   {ISLANDS, 1000}};
   MUST(starsolve_context_create(NULL, &context));
   place_count = list_places(context, places);

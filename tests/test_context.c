@@ -106,7 +106,8 @@ static void check_manners(const test_system *a) {
   dup2(fileno(captured), STDOUT_FILENO);
   dup2(fileno(captured), STDERR_FILENO);
   starsolve_context *context = NULL;
-  const bool solved = !starsolve_context_create(NULL, &context) && solves(context, a, "ordering=metis");
+  const bool solved =
+      !starsolve_context_create(NULL, &context) && solves(context, a, "ordering=metis");
   bool handlers = true;
   for (int s = 0; s < COUNT(signals); s++) {
     sigaction(signals[s], &kept[s], &found);

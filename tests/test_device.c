@@ -15,8 +15,9 @@ static void check_pointers(starsolve_context *context, starsolve_scalar scalar, 
   const size_t entries = (size_t)a.entries, bytes = 2 * (size_t)a.n * size_of(scalar);
   void *values = narrow(scalar, a.value, entries), *b = random_array(scalar, 2 * (size_t)a.n);
   void *x = zeros(bytes, 1);
-  void *on_device[] = {upload(a.row, entries * sizeof(int)), upload(a.column, entries * sizeof(int)),
-                       upload(values, entries * size_of(scalar)), upload(b, bytes), upload(x, bytes)};
+  void *on_device[] = {
+      upload(a.row, entries * sizeof(int)), upload(a.column, entries * sizeof(int)),
+      upload(values, entries * size_of(scalar)), upload(b, bytes), upload(x, bytes)};
   starsolve_matrix *matrix = NULL;
   MUST(starsolve_matrix_create_coo(context, scalar, a.n, a.n, a.entries, on_device[0], on_device[1],
                                    on_device[2], STARSOLVE_LOWER, &matrix));
@@ -38,7 +39,8 @@ static void check_pointers(starsolve_context *context, starsolve_scalar scalar, 
   MUST(starsolve_matrix_get_csr(matrix, 0, on_device[0], NULL, NULL));
   cudaMemcpy(copy, on_device[0], sizeof copy, cudaMemcpyDeviceToHost);
   tap_ok(error < 45 * epsilon_of(scalar) && memcmp(start, copy, sizeof copy) == 0,
-         "%s, %s: indices, values, new values, b and x in device memory", scalar_names[scalar], place);
+         "%s, %s: indices, values, new values, b and x in device memory", scalar_names[scalar],
+         place);
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(matrix);
   for (int i = 0; i < COUNT(on_device); i++)

@@ -5,12 +5,10 @@ root=$(dirname "$0")/..
 . "$root/tests/cli.sh"
 build=${STARSOLVE_BUILD:-build}
 
-starsolve=$build/examples/first_solve
-run
+run_program "$build/examples/first_solve"
 check "first_solve finds x" says 0 out '^x = 1 2 3$'
 
-starsolve=$build/examples/solve_many
-run
+run_program "$build/examples/solve_many"
 # shellcheck disable=SC2016 # awk's fields
 check "solve_many follows the exact decay" \
   awk '{ gap = $5 - $7; right += $5 > 0.5 && gap * gap < 1e-17 } END { exit right != 2 }' "$scratch/out"

@@ -17,7 +17,8 @@ static void draw_pattern(sample *a, form storage, uint32_t layout) {
   a->columns = triangle ? ROWS : ROWS - 6;
   for (int e = 0; e < ENTRIES; e++) {
     const int lines = storage == CSC ? a->columns - 1 : ROWS - 1;
-    const int line = storage == COO ? (int)random_below(ROWS - 3) + 1 : 1 + e * (lines - 2) / ENTRIES;
+    const int line =
+        storage == COO ? (int)random_below(ROWS - 3) + 1 : 1 + e * (lines - 2) / ENTRIES;
     int other = (int)random_below((uint32_t)(storage == CSC ? ROWS : a->columns) - 1);
     const int strict = layout & STARSOLVE_SKEW ? 1 : 0;
     if (triangle && ((layout & STARSOLVE_LOWER) != 0) == (storage != CSC))
@@ -63,14 +64,14 @@ static starsolve_matrix *create(const sample *a, starsolve_scalar scalar, form s
   void *column = indices(a->column, ENTRIES, layout), *values = narrow(scalar, a->value, ENTRIES);
   starsolve_matrix *matrix = NULL;
   if (storage == CSR)
-    MUST(starsolve_matrix_create_csr(context, scalar, ROWS, a->columns, start, column, values, layout,
-                                     &matrix));
+    MUST(starsolve_matrix_create_csr(context, scalar, ROWS, a->columns, start, column, values,
+                                     layout, &matrix));
   else if (storage == CSC)
     MUST(starsolve_matrix_create_csc(context, scalar, ROWS, a->columns, start, row, values, layout,
                                      &matrix));
   else
-    MUST(starsolve_matrix_create_coo(context, scalar, ROWS, a->columns, ENTRIES, row, column, values,
-                                     layout, &matrix));
+    MUST(starsolve_matrix_create_coo(context, scalar, ROWS, a->columns, ENTRIES, row, column,
+                                     values, layout, &matrix));
   free(start), free(row), free(column), free(values);
   return matrix;
 }
@@ -79,7 +80,8 @@ static starsolve_matrix *create(const sample *a, starsolve_scalar scalar, form s
 static bool holds(const starsolve_matrix *matrix, const sample *a, starsolve_scalar scalar) {
   int64_t start[ROWS + 1], column[ROWS * ROWS];
   double complex values[ROWS * ROWS];
-  MUST(starsolve_matrix_get_csr(matrix, STARSOLVE_INDEX64 | STARSOLVE_ONE_BASED, start, column, values));
+  MUST(starsolve_matrix_get_csr(matrix, STARSOLVE_INDEX64 | STARSOLVE_ONE_BASED, start, column,
+                                values));
   bool same = true;
   for (int i = 0; i < ROWS; i++) {
     int64_t p = start[i] - 1;
@@ -164,7 +166,8 @@ static void check_vectors(const char *place, starsolve_scalar scalar) {
   MUST(starsolve_vector_get_values(x, 0, out));
   for (size_t i = 0; i < rows * columns; i++)
     right = right && widen(scalar, out, i) == 1.5 + imaginary * I;
-  tap_ok(right, "%s, %s: a vector starts at zero, and is set, copied, filled and read with a stride",
+  tap_ok(right,
+         "%s, %s: a vector starts at zero, and is set, copied, filled and read with a stride",
          scalar_names[scalar], place);
   starsolve_vector_destroy(x);
   starsolve_vector_destroy(y);
@@ -221,13 +224,14 @@ static void check_refusals(void) {
   refuse_csr(start, NULL, values, 0, bad, "column_index is NULL");
   refuse_csr(start, column, (double[]){1, NAN, 3}, 0, STARSOLVE_ERROR_NOT_FINITE,
              "row 1 and column 0, is NaN");
-  tap_fails(starsolve_matrix_create_coo(context, STARSOLVE_F64, 1LL << 40, 1, 0, NULL, NULL, NULL, 0,
-                                        &matrix),
+  tap_fails(starsolve_matrix_create_coo(context, STARSOLVE_F64, 1LL << 40, 1, 0, NULL, NULL, NULL,
+                                        0, &matrix),
             STARSOLVE_ERROR_UNSUPPORTED, "2147483646", "a size past the limit");
-  tap_fails(starsolve_matrix_create_model(context, STARSOLVE_F64, "lap3d:99999999999999999999", &matrix),
-            STARSOLVE_ERROR_UNSUPPORTED, "limit", "a model past the limit");
-  tap_fails(starsolve_matrix_create_model(context, STARSOLVE_F64, "lab3d:5", &matrix), bad, "'lap3d'",
-            "a mistyped model");
+  tap_fails(
+      starsolve_matrix_create_model(context, STARSOLVE_F64, "lap3d:99999999999999999999", &matrix),
+      STARSOLVE_ERROR_UNSUPPORTED, "limit", "a model past the limit");
+  tap_fails(starsolve_matrix_create_model(context, STARSOLVE_F64, "lab3d:5", &matrix), bad,
+            "'lap3d'", "a mistyped model");
   tap_fails(starsolve_matrix_create_model(context, STARSOLVE_F64, "lap3d:5x", &matrix), bad,
             "whole size", "a model without a size");
   tap_fails(starsolve_vector_create(context, STARSOLVE_F64, 1LL << 40, 1LL << 40, &vector),
@@ -236,7 +240,8 @@ static void check_refusals(void) {
             "not a scalar type", "a vector without a type");
   MUST(starsolve_vector_create(context, STARSOLVE_F64, 3, 1, &vector));
   tap_fails(starsolve_vector_set_values(vector, 2, values), bad, "stride of 2", "a short stride");
-  tap_fails(starsolve_vector_fill(vector, 0, 1), bad, "imaginary", "a complex fill of a real vector");
+  tap_fails(starsolve_vector_fill(vector, 0, 1), bad, "imaginary",
+            "a complex fill of a real vector");
   starsolve_vector_destroy(vector);
 }
 

@@ -59,8 +59,8 @@ static void check_values(const char *place) {
   for (int analysed = 0; analysed < 2; analysed++) {
     tap_fails(solve_with(matrix, solver, 4, NAN, x), STARSOLVE_ERROR_NOT_FINITE, "A(2,3) is nan",
               "%s: NaN", place);
-    tap_fails(solve_with(matrix, solver, 7, INFINITY, x), STARSOLVE_ERROR_NOT_FINITE, "A(3,3) is inf",
-              "%s: infinity", place);
+    tap_fails(solve_with(matrix, solver, 7, INFINITY, x), STARSOLVE_ERROR_NOT_FINITE,
+              "A(3,3) is inf", "%s: infinity", place);
     tap_fails(solve_with(matrix, solver, 6, 1.5, x), STARSOLVE_ERROR_NOT_SYMMETRIC,
               "A(2,3) = 1 and A(3,2) = 1.5", "%s: unequal mirror images", place);
     tap_fails(solve_with(matrix, solver, 5, 2, x), STARSOLVE_ERROR_NOT_SYMMETRIC,
@@ -84,7 +84,8 @@ static void check_values(const char *place) {
   MUST(starsolve_vector_set_values(both, 0, (double[]){6, 12, 14, 0, 0, 0}));
   MUST(starsolve_solver_solve(solver, both, both));
   MUST(starsolve_vector_get_values(both, 0, b));
-  tap_ok(fabs(b[2] - 3) < 1e-14 && b[3] == 0, "%s: a solve in place, with a column of zeros", place);
+  tap_ok(fabs(b[2] - 3) < 1e-14 && b[3] == 0, "%s: a solve in place, with a column of zeros",
+         place);
   starsolve_vector_destroy(both);
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(matrix);
@@ -110,11 +111,13 @@ static void check_small(const char *place) {
             STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE, "column 0", "%s: no entries at all", place);
   tap_fails(solve_small(place, STARSOLVE_F64, 3, 2, rows, columns, (double[]){1, 1}, 0),
             STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE, "column 2", "%s: a missing diagonal", place);
-  tap_fails(solve_small(place, STARSOLVE_F64, 2, 3, rows, columns, (double[]){1, 1, 1}, STARSOLVE_LOWER),
-            STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE, "column", "%s: a singular matrix", place);
+  tap_fails(
+      solve_small(place, STARSOLVE_F64, 2, 3, rows, columns, (double[]){1, 1, 1}, STARSOLVE_LOWER),
+      STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE, "column", "%s: a singular matrix", place);
   tap_fails(solve_small(place, STARSOLVE_C64, 2, 3, rows, columns, (double[]){4, 0, 4, 1, 1, 0},
                         STARSOLVE_LOWER),
-            STARSOLVE_ERROR_NOT_SYMMETRIC, "A(1,1) = 4+1i is not real", "%s: a complex diagonal", place);
+            STARSOLVE_ERROR_NOT_SYMMETRIC, "A(1,1) = 4+1i is not real", "%s: a complex diagonal",
+            place);
   tap_fails(solve_small(place, STARSOLVE_C64, 2, 3, rows, columns, (double[]){4, 0, 4, 0, 1, 1},
                         STARSOLVE_LOWER | STARSOLVE_SYMMETRIC),
             STARSOLVE_ERROR_NOT_SYMMETRIC, "Hermitian", "%s: complex symmetric", place);

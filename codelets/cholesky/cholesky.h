@@ -23,7 +23,8 @@ starsolve_status ss_extend_submit(ss_queue queue, const ss_extend_arguments *arg
 
 starsolve_status ss_assemble_submit(ss_queue queue, const ss_assemble_arguments *arguments,
                                     ss_slab entries, ss_slab values, ss_slab panel);
-starsolve_status ss_panel_submit(ss_queue queue, const ss_panel_arguments *arguments, ss_slab panel);
+starsolve_status ss_panel_submit(ss_queue queue, const ss_panel_arguments *arguments,
+                                 ss_slab panel);
 starsolve_status ss_update_submit(ss_queue queue, const ss_update_arguments *arguments,
                                   ss_slab source, ss_slab target);
 

@@ -1,8 +1,6 @@
 // The CUDA implementations of the factorization codelets: which kernels run, in which order.
 #include "codelets/cholesky/launch.cuh"
 
-#include <cstdlib>
-
 using namespace ss;
 
 SS_CUDA_IMPLEMENTATION(ss_forest_cuda) {
@@ -74,18 +72,19 @@ namespace {
 // cuBLAS has no product for a trapezoid, so this also fills the unused corner above the diagonal.
 starsolve_status update_by_cublas(ss_device_worker *worker, starsolve_scalar scalar, Panel c,
                                   const void *a, int32_t a_stride, int32_t depth) {
-  static const cudaDataType types[SS_SCALAR_TABLE] = {{}, CUDA_R_32F, CUDA_R_64F, CUDA_C_32F,
-                                                      CUDA_C_64F};
+  static const cudaDataType types[SS_SCALAR_TABLE] = {
+      {}, CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};
   cublasHandle_t handle = nullptr;
   SS_CHECK(ss_device_cublas(worker, &handle));
   return dispatch(scalar, [&](auto zero) {
     using T = decltype(zero);
     const T minus_one = make<T>(-1), one = make<T>(1);
-    return ss_device_check_cublas(cublasGemmEx(
-        handle, CUBLAS_OP_N, Traits<T>::is_complex ? CUBLAS_OP_C : CUBLAS_OP_T, c.rows, c.columns,
-        depth, &minus_one, a, types[scalar], a_stride, a, types[scalar], a_stride, &one, c.values,
-        types[scalar], c.rows, getenv("SS_TF32") ? CUBLAS_COMPUTE_32F_FAST_TF32 : ss_scalar_is_single(scalar) ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F,
-        CUBLAS_GEMM_DEFAULT));
+    return ss_device_check_cublas(
+        cublasGemmEx(handle, CUBLAS_OP_N, Traits<T>::is_complex ? CUBLAS_OP_C : CUBLAS_OP_T, c.rows,
+                     c.columns, depth, &minus_one, a, types[scalar], a_stride, a, types[scalar],
+                     a_stride, &one, c.values, types[scalar], c.rows,
+                     ss_scalar_is_single(scalar) ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F,
+                     CUBLAS_GEMM_DEFAULT));
   });
 }
 
@@ -97,7 +96,8 @@ SS_CUDA_IMPLEMENTATION(ss_update_cuda) {
   const Panel target = {buffers[1], task.target.rows, task.target.columns};
   const char *rows = static_cast<const char *>(buffers[0]) +
                      (task.target.origin - task.source.origin) * ss_scalar_size(scalar);
-  if (getenv("SS_CUBLAS") || ss_scalar_is_single(scalar)) // TUNE
+  // In f64 our own kernel is as fast, and spares cuBLAS's start-up and its workspaces.
+  if (scalar != STARSOLVE_F64)
     return update_by_cublas(worker, scalar, target, rows, task.source.rows, task.source.columns);
   launch_update({scalar, ss_device_stream(worker)}, target, target.rows, rows, task.source.rows,
                 task.source.columns);

@@ -22,7 +22,8 @@ static void extend_cpu(const void *arguments, void *const *buffers) {
     if (task->overwrite)
       memset(columns, 0, (size_t)(size * panel.rows * target.columns));
     for (int32_t s = task->source_begin; s < task->source_end; s++)
-      kernels->extend_add(&sources[s], buffers[sources[s].buffer], buffers[SS_EXTEND_MAPS], &target);
+      kernels->extend_add(&sources[s], buffers[sources[s].buffer], buffers[SS_EXTEND_MAPS],
+                          &target);
   }
 }
 

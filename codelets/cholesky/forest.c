@@ -27,8 +27,8 @@ static void forest_cpu(const void *arguments, void *const *buffers) {
     const ss_front *front = &fronts[f];
     const int32_t rows = front->rows, pivots = front->pivots, order = rows - pivots;
     char *panel = (char *)buffers[SS_FOREST_FACTOR] + front->factor * size;
-    char *block =
-        (char *)buffers[front->is_root ? SS_FOREST_OUTPUT : SS_FOREST_SCRATCH] + front->block * size;
+    char *block = (char *)buffers[front->is_root ? SS_FOREST_OUTPUT : SS_FOREST_SCRATCH] +
+                  front->block * size;
 
     memset(panel, 0, (size_t)(size * rows * pivots));
     kernels->scatter(entries + entry, front->entry_end - entry, buffers[SS_FOREST_VALUES],

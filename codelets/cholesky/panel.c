@@ -6,7 +6,8 @@ static void panel_cpu(const void *arguments, void *const *buffers) {
   const ss_panel_arguments *task = arguments;
   ss_tally tally = SS_EMPTY_TALLY;
   ss_front_kernels_for(task->common.scalar)
-      ->factor(task->panel.rows, task->panel.columns, buffers[0], task->common.first_column, &tally);
+      ->factor(task->panel.rows, task->panel.columns, buffers[0], task->common.first_column,
+               &tally);
   ss_tally_report(&tally, &task->common);
 }
 
@@ -24,8 +25,8 @@ starsolve_status ss_panel_submit(ss_queue queue, const ss_panel_arguments *argum
   const double rows = arguments->panel.rows, columns = arguments->panel.columns;
   ss_task *task = ss_task_create(&codelet, arguments, sizeof *arguments, 1);
   ss_task_use(task, panel, STARPU_RW);
-  return ss_task_submit(task, queue,
-                        (ss_cost){columns * columns * (rows - 2 * columns / 3) * ss_scalar_flops(scalar),
-                                  6 * rows * columns * (double)ss_scalar_size(scalar),
-                                  2 * columns / SS_STEP});
+  return ss_task_submit(
+      task, queue,
+      (ss_cost){columns * columns * (rows - 2 * columns / 3) * ss_scalar_flops(scalar),
+                6 * rows * columns * (double)ss_scalar_size(scalar), 2 * columns / SS_STEP});
 }

@@ -137,10 +137,11 @@ __global__ void __launch_bounds__(most_threads) small_fronts(const __grid_consta
 
 void launch_small(Queue queue, const Batch &batch, int32_t items) {
   const int32_t rows = batch.detail;
-  const int32_t threads = rows > 2 * warp_size ? most_threads : blocks_of(rows, warp_size) * warp_size;
+  const int32_t threads =
+      rows > 2 * warp_size ? most_threads : blocks_of(rows, warp_size) * warp_size;
   dispatch(queue.scalar, [&](auto zero) {
     small_fronts<decltype(zero)>
-        <<<items, threads, rows * (rows + 1) / 2 * sizeof zero, queue.stream>>>(batch);
+        <<<items, threads, rows *(rows + 1) / 2 * sizeof zero, queue.stream>>>(batch);
   });
 }
 

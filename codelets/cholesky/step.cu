@@ -76,7 +76,8 @@ __device__ __forceinline__ T step(T *corner, int64_t stride, int32_t rows, int32
 
 // Without items, the grid covers `single`: its slices, or its diagonal tiles.
 template <typename T>
-__global__ void __launch_bounds__(threads) steps(const __grid_constant__ Batch batch, Panel single) {
+__global__ void __launch_bounds__(threads)
+    steps(const __grid_constant__ Batch batch, Panel single) {
   const bool stores_diagonal = batch.kind == SS_LAUNCH_DIAGONAL;
   int32_t index = static_cast<int32_t>(blockIdx.x), first = 0;
   if (batch.items) {

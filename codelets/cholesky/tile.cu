@@ -125,7 +125,8 @@ struct Stages {
 #pragma unroll
       for (int32_t p = 0; p < parts; p++) {
         a[p] = pair[0][k + lane_in_group()][warp_index() % 2 * quarter + 8 * p + lane_group()];
-        b[p] = conj(pair[1][k + lane_in_group()][warp_index() / 2 * quarter + 8 * p + lane_group()]);
+        b[p] =
+            conj(pair[1][k + lane_in_group()][warp_index() / 2 * quarter + 8 * p + lane_group()]);
       }
       warp_product(sum, a, b);
     }
@@ -200,7 +201,8 @@ __device__ __forceinline__ Tile<T> tile_of(const Batch &batch, ss_item item) {
   tile.row = tile.column = tile.depth = front.pivots;
   tile.overwrite = true;
   tile = part_of(tile, item.row, item.column);
-  tile.c = batch.block<T>(front) + ss_strip_column(order, batch.block_width, j) + item.row * SS_TILE;
+  tile.c =
+      batch.block<T>(front) + ss_strip_column(order, batch.block_width, j) + item.row * SS_TILE;
   tile.c_stride = order - (j - j % batch.block_width);
   return tile;
 }

@@ -28,5 +28,6 @@ starsolve_status ss_update_submit(ss_queue queue, const ss_update_arguments *arg
   ss_task_use(task, target, STARPU_RW);
   return ss_task_submit(task, queue,
                         (ss_cost){(2 * rows - columns) * columns * depth * ss_scalar_flops(scalar),
-                                  rows * (depth + 2 * columns) * (double)ss_scalar_size(scalar), 1});
+                                  rows * (depth + 2 * columns) * (double)ss_scalar_size(scalar),
+                                  1});
 }

@@ -6,13 +6,19 @@
 #include <cblas.h>
 #include <complex.h>
 
-#define BLAS(routine)                                                                              \
-  _Generic((T)0, float : cblas_s##routine, double : cblas_d##routine, float complex                \
-           : cblas_c##routine, double complex : cblas_z##routine)
+#define Blas(routine)                                                                              \
+  _Generic((T)0, float                                                                             \
+           : cblas_s##routine, double                                                              \
+           : cblas_d##routine, float complex                                                       \
+           : cblas_c##routine, double complex                                                      \
+           : cblas_z##routine)
 
 #define BLAS_HERK                                                                                  \
-  _Generic((T)0, float : cblas_ssyrk, double : cblas_dsyrk, float complex                          \
-           : cblas_cherk, double complex : cblas_zherk)
+  _Generic((T)0, float                                                                             \
+           : cblas_ssyrk, double                                                                   \
+           : cblas_dsyrk, float complex                                                            \
+           : cblas_cherk, double complex                                                           \
+           : cblas_zherk)
 
 /* The complex routines take their scalars by address. */
 #define BLAS_SCALAR(value)                                                                         \

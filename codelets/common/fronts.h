@@ -15,8 +15,8 @@ typedef struct ss_front {
   int64_t factor; /* its panel, in the piece's factor */
 
   /* In the factorization. */
-  int32_t is_root;                  /* of its piece: its block goes to the output, not the scratch */
-  int32_t entry_end;                /* its entries of A start where the previous front's end */
+  int32_t is_root;   /* of its piece: its block goes to the output, not the scratch */
+  int32_t entry_end; /* its entries of A start where the previous front's end */
   int32_t source_begin, source_end; /* its children's blocks */
   int64_t block;
 
@@ -82,14 +82,14 @@ typedef struct ss_item {
 } ss_item;
 
 typedef enum ss_launch_kind {
-  SS_LAUNCH_SMALL,    /* whole fronts in shared memory; `detail` is the most rows */
-  SS_LAUNCH_GATHER,   /* the children's blocks, into tiles of panels */
-  SS_LAUNCH_STEP,     /* elimination of the SS_STEP columns of step `detail` */
-  SS_LAUNCH_TRAIL,    /* the update of later panel columns that follows that step */
-  SS_LAUNCH_BLOCK,    /* tiles of contribution blocks, gathered and updated */
-  SS_LAUNCH_DIAGONAL, /* the diagonal tiles of all steps, which the steps leave unwritten */
+  SS_LAUNCH_SMALL,       /* whole fronts in shared memory; `detail` is the most rows */
+  SS_LAUNCH_GATHER,      /* the children's blocks, into tiles of panels */
+  SS_LAUNCH_STEP,        /* elimination of the SS_STEP columns of step `detail` */
+  SS_LAUNCH_TRAIL,       /* the update of later panel columns that follows that step */
+  SS_LAUNCH_BLOCK,       /* tiles of contribution blocks, gathered and updated */
+  SS_LAUNCH_DIAGONAL,    /* the diagonal tiles of all steps, which the steps leave unwritten */
   SS_LAUNCH_SMALL_SWEEP, /* a solve with small fronts, a warp for each */
-  SS_LAUNCH_SWEEP /* a solve with tiles of rows; `detail` is the warps for each */
+  SS_LAUNCH_SWEEP        /* a solve with tiles of rows; `detail` is the warps for each */
 } ss_launch_kind;
 
 typedef struct ss_launch {

@@ -1,6 +1,6 @@
 /* Includes the header named by SS_TEMPLATE once for each scalar type. There it may use:
  *   T, REAL, WIDE    the type, its real part, and its double-precision kin
- *   TYPED(name)      name_f32, name_f64, name_c32 or name_c64
+ *   Typed(name)      name_f32, name_f64, name_c32 or name_c64
  *   CONJ, RE, ABS    of a T; ABS gives a double and also takes a WIDE
  *   IS_COMPLEX, IS_SINGLE */
 #include "src/runtime/scalar.h"
@@ -21,22 +21,22 @@
 #define IS_SINGLE 1
 #define REAL float
 #define T float
-#define TYPED(name) name##_f32
+#define Typed(name) name##_f32
 #include SS_TEMPLATE
 #undef IS_SINGLE
 #undef REAL
 #undef T
-#undef TYPED
+#undef Typed
 
 #define IS_SINGLE 0
 #define REAL double
 #define T double
-#define TYPED(name) name##_f64
+#define Typed(name) name##_f64
 #include SS_TEMPLATE
 #undef IS_SINGLE
 #undef REAL
 #undef T
-#undef TYPED
+#undef Typed
 
 #undef IS_COMPLEX
 #undef WIDE
@@ -52,22 +52,22 @@
 #define IS_SINGLE 1
 #define REAL float
 #define T float complex
-#define TYPED(name) name##_c32
+#define Typed(name) name##_c32
 #include SS_TEMPLATE
 #undef IS_SINGLE
 #undef REAL
 #undef T
-#undef TYPED
+#undef Typed
 
 #define IS_SINGLE 0
 #define REAL double
 #define T double complex
-#define TYPED(name) name##_c64
+#define Typed(name) name##_c64
 #include SS_TEMPLATE
 #undef IS_SINGLE
 #undef REAL
 #undef T
-#undef TYPED
+#undef Typed
 
 #undef IS_COMPLEX
 #undef WIDE

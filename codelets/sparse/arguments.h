@@ -39,15 +39,10 @@ typedef struct ss_inspect_arguments {
 /* The position of entry (row, column), or -1. */
 SS_SHARED int32_t ss_csr_find(const int32_t *start, const int32_t *index, int32_t row,
                               int32_t column) {
-  int32_t low = start[row], high = start[row + 1];
-  while (low < high) {
-    const int32_t middle = low + (high - low) / 2;
-    if (index[middle] < column)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low < start[row + 1] && index[low] == column ? low : -1;
+  int32_t low = start[row], count = start[row + 1] - low;
+  for (; count > 1; count -= count / 2) /* without a branch to mispredict */
+    low += index[low + count / 2] <= column ? count / 2 : 0;
+  return count > 0 && index[low] == column ? low : -1;
 }
 
 /* What becomes of a value that is reflected across the diagonal. */

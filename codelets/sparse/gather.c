@@ -37,7 +37,8 @@ starsolve_status ss_gather_submit(ss_queue queue, const ss_csr *matrix, const ss
   return ss_task_submit(task, queue, (ss_cost){0, 2 * ss_csr_bytes(matrix->shape), 1});
 }
 
-void ss_gather_now(ss_jobs *jobs, ss_csr_shape shape, const ss_origins *origins, const void *given, void *values) {
+void ss_gather_now(ss_jobs *jobs, ss_csr_shape shape, const ss_origins *origins, const void *given,
+                   void *values) {
   const ss_gather_arguments arguments = {shape, origins->mirror, origins->start != NULL};
   void *const buffers[] = {(void *)given, values, origins->source, origins->start};
   ss_jobs_for_rows(jobs, "gather", shape.nnz, gather_range, &(gathering){&arguments, buffers});

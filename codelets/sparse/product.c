@@ -15,8 +15,10 @@ static void product_cpu(const void *arguments, void *const *buffers) {
 
 static ss_codelet product = {
     .name = "product", .colour = 0x66aa66, .cpu = product_cpu, .cuda = SS_IF_CUDA(ss_product_cuda)};
-static ss_codelet residual = {
-    .name = "residual", .colour = 0x338833, .cpu = product_cpu, .cuda = SS_IF_CUDA(ss_product_cuda)};
+static ss_codelet residual = {.name = "residual",
+                              .colour = 0x338833,
+                              .cpu = product_cpu,
+                              .cuda = SS_IF_CUDA(ss_product_cuda)};
 
 static ss_cost cost_of(ss_csr_shape shape, int64_t vectors) {
   const double vector_bytes = (double)(shape.rows * ss_scalar_size(shape.scalar));

@@ -45,6 +45,7 @@ starsolve_status ss_inspect_submit(ss_queue queue, const ss_csr *matrix, bool mi
 /* Sets the matrix's values from the caller's: in a slab, as a task; or on the host, at once. */
 starsolve_status ss_gather_submit(ss_queue queue, const ss_csr *matrix, const ss_origins *origins,
                                   ss_slab given);
-void ss_gather_now(ss_jobs *jobs, ss_csr_shape shape, const ss_origins *origins, const void *given, void *values);
+void ss_gather_now(ss_jobs *jobs, ss_csr_shape shape, const ss_origins *origins, const void *given,
+                   void *values);
 
 #endif

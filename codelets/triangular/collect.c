@@ -15,8 +15,8 @@ static void collect_cpu(const void *arguments, void *const *buffers) {
 static ss_codelet codelet = {
     .name = "collect", .colour = 0xc8a2c8, .cpu = collect_cpu, .cuda = SS_IF_CUDA(ss_collect_cuda)};
 
-starsolve_status ss_collect_submit(ss_queue queue, const ss_collect_arguments *arguments, bool whole,
-                                   const ss_slab *slabs, const ss_slab *work) {
+starsolve_status ss_collect_submit(ss_queue queue, const ss_collect_arguments *arguments,
+                                   bool whole, const ss_slab *slabs, const ss_slab *work) {
   ss_task *task =
       ss_task_create(&codelet, arguments, sizeof *arguments, SS_COLLECT_WORK + arguments->sweeps);
   ss_task_use_all(task, slabs, SS_COLLECT_SOLUTION, STARPU_R);

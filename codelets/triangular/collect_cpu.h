@@ -1,6 +1,6 @@
 /* Template: the CPU kernel of collect. */
 
-static void TYPED(collect)(const ss_collect_arguments *task, void *const *buffers) {
+static void Typed(collect)(const ss_collect_arguments *task, void *const *buffers) {
   const int32_t *order = buffers[SS_COLLECT_ORDER], *start = buffers[SS_COLLECT_STARTS];
   const int32_t batch = 256; /* rows that stay in cache while each column takes its part */
   const ss_columns columns = task->columns;

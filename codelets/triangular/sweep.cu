@@ -17,7 +17,8 @@ SS_CUDA_IMPLEMENTATION(ss_sweep_cuda) {
                             &sweep.buffers));
   if (task.backward)
     SS_CHECK(ss_device_check(cudaMemcpyAsync(work + sweep.saved_row * row_bytes, work,
-                                             task.pivots * row_bytes, cudaMemcpyDeviceToDevice, stream)));
+                                             task.pivots * row_bytes, cudaMemcpyDeviceToDevice,
+                                             stream)));
   SS_CHECK(ss_device_check(cudaMemsetAsync(work, 0xff, sweep.saved_row * row_bytes, stream)));
   for (const ss_launch *list = task.launches; list < task.launches + task.launch_count; list++) {
     sweep.items = static_cast<const ss_item *>(buffers[SS_SWEEP_ITEMS]) + list->first_item;

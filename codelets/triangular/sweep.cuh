@@ -80,7 +80,8 @@ struct FrontView {
         count(Width == 1 ? 1 : min(Width, sweep.columns.count - group * Width)) {}
 
   __device__ T *row_of(int32_t buffer, int64_t row) const {
-    return sweep.buffers.get<T>(buffer) + (Width == 1 ? row : row * sweep.columns.count + group * Width);
+    return sweep.buffers.get<T>(buffer) +
+           (Width == 1 ? row : row * sweep.columns.count + group * Width);
   }
 
   __device__ int32_t buffer_of(int32_t i) const {

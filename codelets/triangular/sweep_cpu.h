@@ -1,7 +1,7 @@
 /* Template: the CPU kernels of forward and backward. `n` is the number of right-hand sides. */
 
 /* below -= L above, or going backward, above -= L^T below, for up to four columns of L. */
-static SS_ALWAYS_INLINE void TYPED(couple_four)(bool backward, int32_t rows, int32_t columns,
+static SS_ALWAYS_INLINE void Typed(couple_four)(bool backward, int32_t rows, int32_t columns,
                                                 const T *l, int64_t stride, T *restrict above,
                                                 T *restrict below, int64_t n) {
   /* A missing column repeats the first, and counts for nothing. */
@@ -37,25 +37,24 @@ static SS_ALWAYS_INLINE void TYPED(couple_four)(bool backward, int32_t rows, int
 }
 
 /* The same for any number of columns. */
-static SS_ALWAYS_INLINE void TYPED(couple)(bool backward, int32_t rows, int32_t columns, const T *l,
+static SS_ALWAYS_INLINE void Typed(couple)(bool backward, int32_t rows, int32_t columns, const T *l,
                                            int32_t stride, T *above, T *below, int32_t n) {
   const int64_t worth_blas = 1024;
   if (rows == 0)
     return;
   if (n > 1 && (int64_t)rows * columns * n >= worth_blas) {
-    BLAS(gemm)
-    (CblasColMajor, CblasNoTrans, backward ? CblasNoTrans : CblasTrans, n, backward ? columns : rows,
-     backward ? rows : columns, BLAS_SCALAR(-1), backward ? below : above, n, l, stride,
-     BLAS_SCALAR(1), backward ? above : below, n);
+    Blas(gemm)(CblasColMajor, CblasNoTrans, backward ? CblasNoTrans : CblasTrans, n,
+               backward ? columns : rows, backward ? rows : columns, BLAS_SCALAR(-1),
+               backward ? below : above, n, l, stride, BLAS_SCALAR(1), backward ? above : below, n);
     return;
   }
   for (int64_t j = 0; j < columns; j += 4)
-    TYPED(couple_four)
-  (backward, rows, (int32_t)SS_MIN(4, columns - j), l + j * stride, stride, above + j * n, below, n);
+    Typed(couple_four)(backward, rows, (int32_t)SS_MIN(4, columns - j), l + j * stride, stride,
+                       above + j * n, below, n);
 }
 
 /* Substitution with a few columns' triangle. */
-static SS_ALWAYS_INLINE void TYPED(substitute)(bool backward, int32_t columns, const T *l,
+static SS_ALWAYS_INLINE void Typed(substitute)(bool backward, int32_t columns, const T *l,
                                                int64_t stride, T *y, int64_t n) {
   for (int32_t turn = 0; turn < columns; turn++) {
     const int32_t j = backward ? columns - 1 - turn : turn;
@@ -72,30 +71,30 @@ static SS_ALWAYS_INLINE void TYPED(substitute)(bool backward, int32_t columns, c
 }
 
 /* One panel: its own triangle, the `later` pivots of its front, and the `rest` of the front. */
-static SS_ALWAYS_INLINE void TYPED(sweep_panel)(bool backward, int32_t columns, int32_t later,
+static SS_ALWAYS_INLINE void Typed(sweep_panel)(bool backward, int32_t columns, int32_t later,
                                                 int32_t rest, const T *l, T *y, T *vector,
                                                 int32_t n) {
   const int32_t pivots = columns + later, stride = pivots + rest, width = n == 1 ? 4 : 16;
   const int32_t steps = ss_tiles(columns, width);
   if (backward)
-    TYPED(couple)(true, rest, columns, l + pivots, stride, y, vector, n);
+    Typed(couple)(true, rest, columns, l + pivots, stride, y, vector, n);
   for (int32_t turn = 0; turn < steps; turn++) {
     const int32_t j = (backward ? steps - 1 - turn : turn) * width;
     const int32_t count = SS_MIN(width, columns - j);
     const T *corner = l + j + (int64_t)j * stride;
     T *own = y + (int64_t)j * n;
     if (!backward)
-      TYPED(substitute)(false, count, corner, stride, own, n);
-    TYPED(couple)
-    (backward, pivots - j - count, count, corner + count, stride, own, own + (int64_t)count * n, n);
+      Typed(substitute)(false, count, corner, stride, own, n);
+    Typed(couple)(backward, pivots - j - count, count, corner + count, stride, own,
+                  own + (int64_t)count * n, n);
     if (backward)
-      TYPED(substitute)(true, count, corner, stride, own, n);
+      Typed(substitute)(true, count, corner, stride, own, n);
   }
   if (!backward)
-    TYPED(couple)(false, rest, columns, l + pivots, stride, y, vector, n);
+    Typed(couple)(false, rest, columns, l + pivots, stride, y, vector, n);
 }
 
-static SS_ALWAYS_INLINE void TYPED(exchange)(bool backward, const ss_front *front,
+static SS_ALWAYS_INLINE void Typed(exchange)(bool backward, const ss_front *front,
                                              void *const *buffers, T *y, T *vector, int64_t n) {
   const ss_link *links = buffers[SS_SWEEP_LINKS];
   for (const ss_link *link = links + front->link_begin; link < links + front->link_end; link++) {
@@ -113,7 +112,7 @@ static SS_ALWAYS_INLINE void TYPED(exchange)(bool backward, const ss_front *fron
   }
 }
 
-static SS_ALWAYS_INLINE void TYPED(sweep_fronts)(bool backward, const ss_sweep_arguments *task,
+static SS_ALWAYS_INLINE void Typed(sweep_fronts)(bool backward, const ss_sweep_arguments *task,
                                                  void *const *buffers, int32_t n) {
   const int32_t *order = buffers[SS_SWEEP_ORDER];
   const T *b = (const T *)buffers[SS_SWEEP_RIGHT_SIDE] + task->columns.first * task->columns.rows;
@@ -121,7 +120,8 @@ static SS_ALWAYS_INLINE void TYPED(sweep_fronts)(bool backward, const ss_sweep_a
     const ss_front *front = (const ss_front *)buffers[SS_SWEEP_FRONTS] +
                             (backward ? task->front_end - 1 - turn : task->front_begin + turn);
     const int32_t pivots = front->pivots, rest = front->rows - pivots;
-    const int32_t width = front->panel_width, panels = pivots <= width ? 1 : ss_tiles(pivots, width);
+    const int32_t width = front->panel_width,
+                  panels = pivots <= width ? 1 : ss_tiles(pivots, width);
     T *y = (T *)buffers[SS_SWEEP_WORK] + (int64_t)(front->first - task->first_pivot) * n;
     T *vector = (T *)buffers[front->vector_buffer] + front->vector * n;
     if (backward) {
@@ -132,29 +132,29 @@ static SS_ALWAYS_INLINE void TYPED(sweep_fronts)(bool backward, const ss_sweep_a
         for (int64_t i = 0; i < pivots; i++)
           y[i * n + c] = b[order[front->first + i] + c * task->columns.rows];
       memset(vector, 0, (size_t)rest * n * sizeof *vector);
-      TYPED(exchange)(false, front, buffers, y, vector, n);
+      Typed(exchange)(false, front, buffers, y, vector, n);
     }
     for (int32_t step = 0; step < panels; step++) {
       const int32_t panel = backward ? panels - 1 - step : step, j = panel * width;
       const int32_t columns = SS_MIN(width, pivots - j);
       const T *l = (const T *)buffers[front->panel_buffer + panel] + front->factor;
-      TYPED(sweep_panel)
-      (backward, columns, pivots - j - columns, rest, l, y + (int64_t)j * n, vector, n);
+      Typed(sweep_panel)(backward, columns, pivots - j - columns, rest, l, y + (int64_t)j * n,
+                         vector, n);
     }
     if (backward)
-      TYPED(exchange)(true, front, buffers, y, vector, n);
+      Typed(exchange)(true, front, buffers, y, vector, n);
   }
 }
 
 /* The direction, and a single right-hand side, become constants in the code above. */
-SS_VECTORIZED static void TYPED(sweep)(const ss_sweep_arguments *task, void *const *buffers) {
+SS_VECTORIZED static void Typed(sweep)(const ss_sweep_arguments *task, void *const *buffers) {
   const int32_t n = task->columns.count;
   if (task->backward && n == 1)
-    TYPED(sweep_fronts)(true, task, buffers, 1);
+    Typed(sweep_fronts)(true, task, buffers, 1);
   else if (task->backward)
-    TYPED(sweep_fronts)(true, task, buffers, n);
+    Typed(sweep_fronts)(true, task, buffers, n);
   else if (n == 1)
-    TYPED(sweep_fronts)(false, task, buffers, 1);
+    Typed(sweep_fronts)(false, task, buffers, 1);
   else
-    TYPED(sweep_fronts)(false, task, buffers, n);
+    Typed(sweep_fronts)(false, task, buffers, n);
 }

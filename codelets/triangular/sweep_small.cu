@@ -50,7 +50,8 @@ __device__ void forward(const FrontView<T, Width> &view, const T *l, Real<T> inv
     __syncwarp();
   }
   Row<T, Width> row = lane < pivots ? get(rows, lane) : Row<T, Width>{};
-  substitute<false>(pivots, inverse, [&](int32_t j) { return l[lane + j * height]; }, row);
+  substitute<false>(
+      pivots, inverse, [&](int32_t j) { return l[lane + j * height]; }, row);
   if (lane < pivots) {
     put(rows, lane, row);
     view.write(view.own(lane), row);
@@ -74,7 +75,8 @@ __device__ void backward(const FrontView<T, Width> &view, const T *l, Real<T> in
   __syncwarp();
   if (lane < pivots)
     subtract(column, 1, rows, pivots, height, row);
-  substitute<true>(pivots, inverse, [&](int32_t j) { return column[j]; }, row);
+  substitute<true>(
+      pivots, inverse, [&](int32_t j) { return column[j]; }, row);
   if (lane < pivots) {
     put(rows, lane, row);
     view.write(view.own(lane), row);
@@ -88,7 +90,8 @@ __device__ void backward(const FrontView<T, Width> &view, const T *l, Real<T> in
 }
 
 template <typename T, int32_t Width, bool Backward>
-__global__ void __launch_bounds__(warps *warp_size) small_sweep(const __grid_constant__ Sweep sweep) {
+__global__ void __launch_bounds__(warps *warp_size)
+    small_sweep(const __grid_constant__ Sweep sweep) {
   __shared__ Rows<T, Width> rows[warps];
   const int32_t warp = static_cast<int32_t>(threadIdx.x) / warp_size, lane = lane_index();
   const int64_t turn = int64_t{blockIdx.x} * warps + warp;

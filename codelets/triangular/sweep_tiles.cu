@@ -40,8 +40,8 @@ struct TiledView : FrontView<T, Width> {
 // sum += L(own, other) y(other), or going backward, L(other, own)^T x(other). For one right-hand
 // side, each lane of a group keeps a part of the sum in sum[r][0][0].
 template <bool Backward, typename T, int32_t Width>
-__device__ __forceinline__ void add_tile(const TiledView<T, Width> &view, int32_t own, int32_t other,
-                                         T (&sum)[4][1][2]) {
+__device__ __forceinline__ void add_tile(const TiledView<T, Width> &view, int32_t own,
+                                         int32_t other, T (&sum)[4][1][2]) {
   int32_t stride = 0;
   const T *tile = Backward ? view.factor(other, own, &stride) : view.factor(own, other, &stride);
   const int32_t own_step = Backward ? stride : 1, other_step = Backward ? 1 : stride;
@@ -73,7 +73,8 @@ __device__ __forceinline__ void add_tile(const TiledView<T, Width> &view, int32_
     T b[8][1];
     const auto fetch = [&](int32_t k, bool wait) {
       const int32_t i = 4 * k + lane_in_group();
-      b[k][0] = i < depth && lane_group() < view.count ? await(x + i * columns + lane_group(), wait) : T{};
+      b[k][0] = i < depth && lane_group() < view.count ? await(x + i * columns + lane_group(), wait)
+                                                       : T{};
     };
 #pragma unroll
     for (int32_t k = 0; k < 8; k++)
@@ -116,7 +117,8 @@ struct Diagonal {
     const int32_t i = lane_index();
 #pragma unroll 16
     for (int32_t j = 0; j < SS_STEP; j++)
-      column[j][i] = j <= i && i < height ? load_read_only(corner + (i + j * stride)) : make<T>(i == j);
+      column[j][i] =
+          j <= i && i < height ? load_read_only(corner + (i + j * stride)) : make<T>(i == j);
     __syncwarp();
   }
 
@@ -213,7 +215,8 @@ __global__ void __launch_bounds__(most_warps *warp_size, sizeof(T) > 8 ? 1 : 2)
   }
 
   // Forward, the earlier pivots; backward, all later rows from the bottom up.
-  const int32_t last = view.pivot_tiles() + blocks_of(view.front.rows - view.front.pivots, SS_STEP) - 1;
+  const int32_t last =
+      view.pivot_tiles() + blocks_of(view.front.rows - view.front.pivots, SS_STEP) - 1;
   const int32_t others = Backward ? (is_pivot ? last - tile : 0) : min(tile, view.pivot_tiles());
   T sum[4][1][2] = {};
   for (int32_t turn = warps - 1 - warp; turn < others; turn += warps)

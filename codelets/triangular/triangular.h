@@ -11,7 +11,7 @@ starsolve_status ss_sweep_submit(ss_queue queue, const ss_sweep_arguments *argum
                                  const ss_slab *inputs);
 
 /* `slabs` holds those before SS_COLLECT_WORK. The solution is only written if `whole`. */
-starsolve_status ss_collect_submit(ss_queue queue, const ss_collect_arguments *arguments, bool whole,
-                                   const ss_slab *slabs, const ss_slab *work);
+starsolve_status ss_collect_submit(ss_queue queue, const ss_collect_arguments *arguments,
+                                   bool whole, const ss_slab *slabs, const ss_slab *work);
 
 #endif

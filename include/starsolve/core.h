@@ -23,18 +23,18 @@
 /** What a call returns. Success is 0. Later releases may add failures. */
 typedef enum starsolve_status {
   STARSOLVE_SUCCESS = 0,
-  STARSOLVE_ERROR_ARGUMENT = 1,              /**< a null pointer, or a bad size, index or type */
-  STARSOLVE_ERROR_OPTION = 2,                /**< an unknown option or statistic, or a bad value */
-  STARSOLVE_ERROR_STATE = 3,                 /**< another call must come first */
-  STARSOLVE_ERROR_FILE = 4,                  /**< a file cannot be opened, read or written */
-  STARSOLVE_ERROR_FORMAT = 5,                /**< a file's content is malformed */
-  STARSOLVE_ERROR_UNSUPPORTED = 6,           /**< past a limit of this release or this build */
-  STARSOLVE_ERROR_MEMORY = 7,                /**< out of host or device memory */
-  STARSOLVE_ERROR_DEVICE = 8,                /**< no such worker, or StarPU or CUDA failed */
-  STARSOLVE_ERROR_NOT_FINITE = 9,            /**< NaN or infinity in the input */
-  STARSOLVE_ERROR_NOT_SYMMETRIC = 10,        /**< the method needs a Hermitian matrix */
+  STARSOLVE_ERROR_ARGUMENT = 1,               /**< a null pointer, or a bad size, index or type */
+  STARSOLVE_ERROR_OPTION = 2,                 /**< an unknown option or statistic, or a bad value */
+  STARSOLVE_ERROR_STATE = 3,                  /**< another call must come first */
+  STARSOLVE_ERROR_FILE = 4,                   /**< a file cannot be opened, read or written */
+  STARSOLVE_ERROR_FORMAT = 5,                 /**< a file's content is malformed */
+  STARSOLVE_ERROR_UNSUPPORTED = 6,            /**< past a limit of this release or this build */
+  STARSOLVE_ERROR_MEMORY = 7,                 /**< out of host or device memory */
+  STARSOLVE_ERROR_DEVICE = 8,                 /**< no such worker, or StarPU or CUDA failed */
+  STARSOLVE_ERROR_NOT_FINITE = 9,             /**< NaN or infinity in the input */
+  STARSOLVE_ERROR_NOT_SYMMETRIC = 10,         /**< the method needs a Hermitian matrix */
   STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE = 11, /**< Cholesky met a pivot that is not positive */
-  STARSOLVE_ERROR_TOLERANCE = 12             /**< the solution misses the option rtol */
+  STARSOLVE_ERROR_TOLERANCE = 12              /**< the solution misses the option rtol */
 } starsolve_status;
 
 /** The type of the values. A complex value is a real part followed by an imaginary part. */

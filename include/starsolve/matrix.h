@@ -17,16 +17,18 @@ enum starsolve_layout {
 
 /** Creates a matrix from compressed rows: row i holds entries row_start[i] to row_start[i+1] - 1.
  * In all three forms, entries may come in any order, duplicates are summed and zeros are kept. */
-STARSOLVE_API starsolve_status starsolve_matrix_create_csr(
-    starsolve_context *context, starsolve_scalar scalar, int64_t rows, int64_t columns,
-    const void *row_start, const void *column_index, const void *values, uint32_t layout,
-    starsolve_matrix **matrix);
+STARSOLVE_API starsolve_status starsolve_matrix_create_csr(starsolve_context *context,
+                                                           starsolve_scalar scalar, int64_t rows,
+                                                           int64_t columns, const void *row_start,
+                                                           const void *column_index,
+                                                           const void *values, uint32_t layout,
+                                                           starsolve_matrix **matrix);
 
 /** Creates a matrix from compressed columns. */
-STARSOLVE_API starsolve_status starsolve_matrix_create_csc(
-    starsolve_context *context, starsolve_scalar scalar, int64_t rows, int64_t columns,
-    const void *column_start, const void *row_index, const void *values, uint32_t layout,
-    starsolve_matrix **matrix);
+STARSOLVE_API starsolve_status
+starsolve_matrix_create_csc(starsolve_context *context, starsolve_scalar scalar, int64_t rows,
+                            int64_t columns, const void *column_start, const void *row_index,
+                            const void *values, uint32_t layout, starsolve_matrix **matrix);
 
 /** Creates a matrix from `entries` triples (row, column, value). */
 STARSOLVE_API starsolve_status starsolve_matrix_create_coo(

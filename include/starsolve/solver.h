@@ -63,8 +63,8 @@ STARSOLVE_API starsolve_status starsolve_solver_solve_array(starsolve_solver *so
 STARSOLVE_API starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver,
                                                          const char *name, double *value);
 
-/** Reads a text statistic, what the analysis chose: "method", "ordering", "precision", "device" ("cpu",
- * "cuda" or "cpu+cuda"). The text is a constant. */
+/** Reads a text statistic, what the analysis chose: "method", "ordering", "precision", "device"
+ * ("cpu", "cuda" or "cpu+cuda"). The text is a constant. */
 STARSOLVE_API starsolve_status starsolve_solver_get_stat_text(const starsolve_solver *solver,
                                                               const char *name, const char **text);
 

@@ -12,8 +12,10 @@ typedef struct ss_analysis {
   double order_seconds;
 } ss_analysis;
 
-/* `scalar` is the factor's. `given_order` is NULL or a permutation. After a failure there is nothing to free. */
-starsolve_status ss_analyse(const starsolve_matrix *matrix, starsolve_scalar scalar, const ss_options *options,
-                            const int32_t *given_order, ss_analysis *analysis);
+/* `scalar` is the factor's. `given_order` is NULL or a permutation. After a failure there is
+ * nothing to free. */
+starsolve_status ss_analyse(const starsolve_matrix *matrix, starsolve_scalar scalar,
+                            const ss_options *options, const int32_t *given_order,
+                            ss_analysis *analysis);
 
 #endif

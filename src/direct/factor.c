@@ -9,14 +9,19 @@ uint32_t ss_factor_node(const ss_factor *factor) {
 
 static void share_tables(ss_factor *factor) {
   const ss_plan *plan = factor->plan;
-#define TABLE(array, count) {plan->array, (int64_t)sizeof *plan->array * (count)}
+#define TABLE(array, count)                                                                        \
+  { plan->array, (int64_t)sizeof *plan->array *(count) }
   const struct {
     void *array;
     int64_t bytes;
-  } tables[SS_TABLES] = {TABLE(fronts, plan->front_count),  TABLE(sources, plan->source_count),
-                         TABLE(links, plan->link_count),    TABLE(maps, plan->map_count),
-                         TABLE(entries, plan->entry_count), TABLE(items, plan->item_count),
-                         TABLE(order, plan->n),             TABLE(first_pivot, plan->sweep_count + 1)};
+  } tables[SS_TABLES] = {TABLE(fronts, plan->front_count),
+                         TABLE(sources, plan->source_count),
+                         TABLE(links, plan->link_count),
+                         TABLE(maps, plan->map_count),
+                         TABLE(entries, plan->entry_count),
+                         TABLE(items, plan->item_count),
+                         TABLE(order, plan->n),
+                         TABLE(first_pivot, plan->sweep_count + 1)};
 #undef TABLE
   for (int32_t t = 0; t < SS_TABLES; t++) {
     factor->tables[t] = ss_slab_create(factor->lasting, tables[t].bytes, tables[t].array);
@@ -50,8 +55,9 @@ static void create_slabs(ss_factor *factor) {
   for (int32_t p = 0; p < plan->piece_count; p++) {
     const ss_piece *piece = &plan->pieces[p];
     for (int32_t part = piece->factor.begin; part < piece->blocks.end; part++)
-      factor->parts[part] = ss_slab_create(part < piece->factor.end ? factor->lasting : factor->passing,
-                                           plan->parts[part].size * size, NULL);
+      factor->parts[part] =
+          ss_slab_create(part < piece->factor.end ? factor->lasting : factor->passing,
+                         plan->parts[part].size * size, NULL);
     if (ss_piece_is_forest(piece))
       factor->scratch[p] = ss_slab_create(factor->passing, piece->scratch_size * size, NULL);
     if (p < plan->window)

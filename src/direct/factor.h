@@ -22,11 +22,11 @@ typedef struct ss_factor {
   const ss_plan *plan;
   ss_pool *lasting, *passing; /* for L and the tables; for blocks and workspace */
   ss_slab tables[SS_TABLES];
-  ss_slab *parts;     /* as in the plan */
-  ss_slab *scratch;   /* of each forest */
-  ss_slab *tickets;   /* one for each place in the window */
-  ss_slab *gathered;  /* workspace: a task's inputs */
-  ss_report *reports; /* shared with the devices, if the plan uses any */
+  ss_slab *parts;        /* as in the plan */
+  ss_slab *scratch;      /* of each forest */
+  ss_slab *tickets;      /* one for each place in the window */
+  ss_slab *gathered;     /* workspace: a task's inputs */
+  ss_report *reports;    /* shared with the devices, if the plan uses any */
   int32_t *first_report; /* of each part, and then their count */
   int32_t failed_column; /* atomic */
   int64_t table_bytes;

@@ -52,21 +52,21 @@ static starsolve_status submit_forest(const graph *at) {
       tables[SS_TABLE_ITEMS],     at->values,
       parts[piece->factor.begin], at->factor->scratch[piece - at->plan->pieces],
       parts[piece->blocks.begin]};
-  const ss_forest_arguments arguments = {
-      .common = common(at, 0, piece->factor.begin),
-      .front_begin = piece->fronts.begin,
-      .front_end = piece->fronts.end,
-      .entry_begin = part->entries.begin,
-      .entry_end = part->entries.end,
-      .pivots = ss_range_size(piece->pivots),
-      .block_width = at->plan->block_width,
-      .inputs = ss_range_size(part->inputs),
-      .factor_size = part->size,
-      .diagonal = piece->scratch_size - ss_range_size(piece->pivots),
-      .launches = at->plan->launches + launches.begin,
-      .launch_count = ss_range_size(launches)};
-  SS_CHECK(ss_forest_submit(queue_at(at, 1), &arguments, piece->cost, slabs, gather_inputs(at, part),
-                            at->ticket));
+  const ss_forest_arguments arguments = {.common = common(at, 0, piece->factor.begin),
+                                         .front_begin = piece->fronts.begin,
+                                         .front_end = piece->fronts.end,
+                                         .entry_begin = part->entries.begin,
+                                         .entry_end = part->entries.end,
+                                         .pivots = ss_range_size(piece->pivots),
+                                         .block_width = at->plan->block_width,
+                                         .inputs = ss_range_size(part->inputs),
+                                         .factor_size = part->size,
+                                         .diagonal =
+                                             piece->scratch_size - ss_range_size(piece->pivots),
+                                         .launches = at->plan->launches + launches.begin,
+                                         .launch_count = ss_range_size(launches)};
+  SS_CHECK(ss_forest_submit(queue_at(at, 1), &arguments, piece->cost, slabs,
+                            gather_inputs(at, part), at->ticket));
   ss_slab_discard(slabs[SS_FOREST_SCRATCH]);
   discard_children(at);
   return STARSOLVE_SUCCESS;
@@ -88,15 +88,19 @@ static starsolve_status submit_assembly(const graph *at, int32_t index) {
   const bool is_factor = index < at->piece->factor.end;
   const ss_assemble_arguments assemble = {common(at, 0, index), part->size, part->entries.begin,
                                           part->entries.end};
-  const ss_extend_arguments extend = {assemble.common,   part->shape,
-                                      part->sources.begin, part->sources.end,
-                                      ss_range_size(part->inputs), !is_factor};
+  const ss_extend_arguments extend = {assemble.common,
+                                      part->shape,
+                                      part->sources.begin,
+                                      part->sources.end,
+                                      ss_range_size(part->inputs),
+                                      !is_factor};
   if (is_factor)
     SS_CHECK(ss_assemble_submit(panel_queue(at, index), &assemble, tables[SS_TABLE_ENTRIES],
                                 at->values, slabs[SS_EXTEND_TARGET]));
   if (is_factor && ss_range_size(part->sources) == 0)
     return STARSOLVE_SUCCESS;
-  return ss_extend_submit(panel_queue(at, index), &extend, slabs, gather_inputs(at, part), at->ticket);
+  return ss_extend_submit(panel_queue(at, index), &extend, slabs, gather_inputs(at, part),
+                          at->ticket);
 }
 
 static starsolve_status submit_large_front(const graph *at) {
@@ -128,8 +132,8 @@ starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_s
     ss_slab_discard(factor->outputs[s]);
   }
   for (int32_t p = 0; p < plan->piece_count; p++) {
-    const graph at = {factor, plan, sequence, values, &plan->pieces[p],
-                      factor->tickets[p % plan->window]};
+    const graph at = {
+        factor, plan, sequence, values, &plan->pieces[p], factor->tickets[p % plan->window]};
     SS_CHECK(ss_piece_is_forest(at.piece) ? submit_forest(&at) : submit_large_front(&at));
   }
   return STARSOLVE_SUCCESS;

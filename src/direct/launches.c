@@ -6,8 +6,8 @@
 
 typedef struct {
   ss_plan *plan;
-  int64_t first_item; /* of the launch being filled */
-  int32_t *active;    /* workspace: fronts */
+  int64_t first_item;              /* of the launch being filled */
+  int32_t *active;                 /* workspace: fronts */
   int32_t *stepped, stepped_count; /* the present forest's fronts that were not small */
 } lister;
 

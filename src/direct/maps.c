@@ -63,7 +63,8 @@ static void place_entries(const mapper *work) {
     for (ss_part *part = plan->parts + piece->factor.begin; part < plan->parts + piece->factor.end;
          part++) {
       const int32_t begin = piece->pivots.begin + part->shape.origin;
-      const int32_t end = ss_piece_is_forest(piece) ? piece->pivots.end : begin + part->shape.columns;
+      const int32_t end =
+          ss_piece_is_forest(piece) ? piece->pivots.end : begin + part->shape.columns;
       part->entries = (ss_range){first[begin], first[end]};
     }
 }
@@ -108,7 +109,8 @@ static void map_rows(void *argument, ss_range rows) {
   const ss_graph *graph = &pattern->graph;
   ss_entry *entries = work->plan->entries;
   for (int32_t k = rows.begin; k < rows.end; k++) {
-    const int32_t v = work->tree->order[k], i = work->columns[v].pivot, home = work->columns[v].front;
+    const int32_t v = work->tree->order[k], i = work->columns[v].pivot,
+                  home = work->columns[v].front;
     const int32_t own = i - work->walkers[home].first;
     if (pattern->diagonal[v] >= 0)
       add_entry(entries, &work->columns[v], own, pattern->diagonal[v]);
@@ -128,7 +130,8 @@ static void map_rows(void *argument, ss_range rows) {
 starsolve_status ss_plan_map(ss_plan *plan, ss_jobs *jobs, const ss_pattern *pattern,
                              const ss_elimination *elimination, const int32_t *front_of_column) {
   starsolve_status status = STARSOLVE_SUCCESS;
-  mapper work = {.plan = plan, .pattern = pattern, .tree = elimination, .front_of = front_of_column};
+  mapper work = {
+      .plan = plan, .pattern = pattern, .tree = elimination, .front_of = front_of_column};
   for (int32_t part = 0; part < plan->part_count; part++)
     if (plan->parts[part].shape.rows > 0 && plan->parts[part].size > UINT32_MAX)
       return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,

@@ -24,7 +24,8 @@ static int32_t panel_width(ss_supernode front, const ss_grain *grain) {
   const int32_t wanted = ss_tiles(front.rows / grain->panels_wanted, SS_TILE) * SS_TILE;
   const int32_t width = SS_MAX(grain->least_width, SS_MIN(grain->most_width, wanted));
   const bool heavy = ss_front_flops(front.pivots, front.rows) > grain->panel_flops;
-  return (heavy && front.rows >= 2 * width) || front.rows > grain->panel_rows ? width : SS_ONE_STRIP;
+  return (heavy && front.rows >= 2 * width) || front.rows > grain->panel_rows ? width
+                                                                              : SS_ONE_STRIP;
 }
 
 static double block_entries(ss_supernode front) {
@@ -64,9 +65,9 @@ static void cut(const ss_supernodes *tree, const ss_grain *grain, node *nodes) {
   for (int32_t s = 0; s < tree->count; s++) {
     const ss_supernode front = tree->nodes[s];
     const double order = front.rows - front.pivots;
-    const load own = {ss_front_flops(front.pivots, front.rows) + grain->front_overhead +
-                          20 * order * order,
-                      order * SS_MIN(order, SS_TILE + order / 2), (double)front.rows * front.pivots};
+    const load own = {
+        ss_front_flops(front.pivots, front.rows) + SS_FRONT_OVERHEAD + 20 * order * order,
+        order * SS_MIN(order, SS_TILE + order / 2), (double)front.rows * front.pivots};
     /* Level by level, about two levels' blocks are alive: its own and its children's, or any two
      * further down. */
     load below = {0, 0, 0};

@@ -3,14 +3,9 @@
 #include "src/runtime/memory.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Keeps the places in a forest's slab within 32 bits. */
 enum { MOST_FOREST_ROWS = 16384 };
-
-static double tune(const char *name, double value) { // TUNE
-  return getenv(name) ? atof(getenv(name)) : value;
-}
 
 double ss_placement_seconds(const ss_elimination *elimination, starsolve_scalar scalar,
                             ss_place place) {
@@ -40,32 +35,33 @@ ss_place ss_placement_prefer(const ss_elimination *elimination, starsolve_scalar
 static ss_grain cpu_grain(const ss_elimination *elimination, ss_plan *plan) {
   const int32_t workers = ss_runtime_machine()->cpu_workers;
   const double work = elimination->flops + 150 * elimination->nnz, least = 1e7;
-  const double share = SS_MAX(least, work / (tune("SS_CUT", 8) * workers));
-  plan->block_width = (int32_t)tune("SS_BW", 256);
+  const double share = SS_MAX(least, work / (8.0 * workers));
+  plan->block_width = 256;
   plan->window = 4 * workers;
-  return (ss_grain){.front_overhead = 4000,
-                    .forest_flops = share,
+  return (ss_grain){.forest_flops = share,
                     .forest_blocks = INFINITY,
-                    .panel_flops = workers > 1 ? share / tune("SS_PF", 2) : INFINITY,
+                    .panel_flops = workers > 1 ? SS_MAX(least, share / 8) : INFINITY,
                     .panel_rows = 4096,
                     .least_width = 128,
-                    .most_width = (int32_t)tune("SS_MW", 512),
+                    .most_width = 512,
                     .panels_wanted = 2 * workers + 4};
 }
 
-/* A forest runs best when it is large, so only the memory of its blocks limits it. */
+/* A forest runs best when it is large, so only memory limits it: that of its blocks, and of the
+ * unused corners of its panels. Below about 300 MB, a factor is not worth cutting for that. */
 static ss_grain gpu_grain(const ss_elimination *elimination, ss_plan *plan) {
-  const bool memory_matters = elimination->nnz > tune("SS_FINE", 4e7);
+  const bool memory_matters = elimination->nnz > 4e7;
   plan->block_width = SS_TILE;
-  plan->window = (int32_t)tune("SS_WINDOW", 1) * ss_runtime_machine()->devices;
-  return (ss_grain){.front_overhead = 4000,
-                    .forest_flops = INFINITY,
-                    .forest_blocks = memory_matters ? tune("SS_FB", 0.07) * elimination->nnz : INFINITY,
-                    .panel_flops = INFINITY,
-                    .panel_rows = memory_matters ? (int32_t)SS_MIN(tune("SS_PR", 0.25) * sqrt(elimination->nnz), MOST_FOREST_ROWS) : 8192,
-                    .least_width = (int32_t)tune("SS_LW", 512),
-                    .most_width = 2048,
-                    .panels_wanted = (int32_t)tune("SS_PW", 12)};
+  plan->window = ss_runtime_machine()->devices;
+  return (ss_grain){
+      .forest_flops = INFINITY,
+      .forest_blocks = memory_matters ? 0.07 * elimination->nnz : INFINITY,
+      .panel_flops = INFINITY,
+      .panel_rows =
+          memory_matters ? (int32_t)SS_MIN(0.25 * sqrt(elimination->nnz), MOST_FOREST_ROWS) : 8192,
+      .least_width = 512,
+      .most_width = 2048,
+      .panels_wanted = 12};
 }
 
 ss_grain ss_placement_grain(const ss_elimination *elimination, const ss_options *options,

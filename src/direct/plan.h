@@ -62,7 +62,7 @@ typedef struct ss_plan {
   ss_front *fronts;
   ss_kin *kin;
   ss_piece *pieces;
-  int32_t *children;    /* pieces */
+  int32_t *children; /* pieces */
   ss_sweep *sweeps;
   int32_t *first_pivot; /* of each sweep, and then n */
   ss_part *parts;
@@ -95,17 +95,17 @@ static inline bool ss_plan_has_one_sweep(const ss_plan *plan) {
 
 /* How finely the tree is cut. */
 typedef struct ss_grain {
-  double front_overhead; /* of one more front, in flops */
-  double forest_flops;   /* the most in one forest */
-  double forest_blocks;  /* the most entries of blocks alive in one forest */
-  double panel_flops;    /* a front with more is cut into panels, if it has two panels' rows */
-  int32_t panel_rows;    /* and so is one with more rows */
+  double forest_flops;  /* the most in one forest */
+  double forest_blocks; /* the most entries of blocks alive in one forest */
+  double panel_flops;   /* a front with more is cut into panels, if it has two panels' rows */
+  int32_t panel_rows;   /* and so is one with more rows */
   int32_t least_width, most_width, panels_wanted;
 } ss_grain;
 
 /* The stages of planning, in order. After a failure, free the plan. */
 
-/* partition.c: the pieces and their fronts, with sizes and kin. `front_of` gets each supernode's. */
+/* partition.c: the pieces and their fronts, with sizes and kin. `front_of` gets each supernode's.
+ */
 starsolve_status ss_plan_partition(ss_plan *plan, const ss_supernodes *supernodes,
                                    const ss_grain *grain, int32_t *front_of);
 /* layout.c: the parts, every offset, and the memory needed. */

@@ -59,9 +59,10 @@ static starsolve_status submit_sweep(ss_factor *factor, ss_sequence *sequence, i
   const ss_plan *plan = factor->plan;
   const ss_sweep *sweep = &plan->sweeps[s];
   const ss_slab *tables = factor->tables;
-  const ss_slab slabs[SS_SWEEP_FACTOR] = {
-      tables[SS_TABLE_FRONTS], tables[SS_TABLE_LINKS], tables[SS_TABLE_MAPS], tables[SS_TABLE_ITEMS],
-      tables[SS_TABLE_ORDER],  b,                      factor->work[s],       factor->outputs[s]};
+  const ss_slab slabs[SS_SWEEP_FACTOR] = {tables[SS_TABLE_FRONTS], tables[SS_TABLE_LINKS],
+                                          tables[SS_TABLE_MAPS],   tables[SS_TABLE_ITEMS],
+                                          tables[SS_TABLE_ORDER],  b,
+                                          factor->work[s],         factor->outputs[s]};
   const ss_sweep_arguments arguments = {.scalar = plan->scalar,
                                         .backward = backward,
                                         .columns = columns,
@@ -72,7 +73,8 @@ static starsolve_status submit_sweep(ss_factor *factor, ss_sequence *sequence, i
                                         .panels = sweep->panels,
                                         .inputs = ss_range_size(sweep->children),
                                         .vector_rows = sweep->vector_rows,
-                                        .launches = plan->launches + sweep->launches[backward].begin,
+                                        .launches =
+                                            plan->launches + sweep->launches[backward].begin,
                                         .launch_count = ss_range_size(sweep->launches[backward])};
   ss_slab *next = factor->gathered;
   for (int32_t p = sweep->pieces.begin; p < sweep->pieces.end; p++)
@@ -83,8 +85,9 @@ static starsolve_status submit_sweep(ss_factor *factor, ss_sequence *sequence, i
   /* Up the tree the deep pieces go first; down it, those that unlock others. */
   const double remaining = plan->pieces[sweep->pieces.begin].remaining;
   const int32_t priority = backward ? arguments.inputs : (int32_t)SS_MIN(1e6 * remaining, 2e9);
-  return ss_sweep_submit((ss_queue){sequence, plan->place, priority}, &arguments, sweep->factor_size,
-                         slabs, factor->gathered, factor->gathered + sweep->panels);
+  return ss_sweep_submit((ss_queue){sequence, plan->place, priority}, &arguments,
+                         sweep->factor_size, slabs, factor->gathered,
+                         factor->gathered + sweep->panels);
 }
 
 starsolve_status ss_factor_submit_solve(ss_factor *factor, ss_sequence *sequence, int64_t columns,
@@ -100,8 +103,8 @@ starsolve_status ss_factor_submit_solve(ss_factor *factor, ss_sequence *sequence
       SS_CHECK(submit_sweep(factor, sequence, p, false, batch, b));
     for (int32_t p = plan->sweep_count - 1; p >= 0; p--)
       SS_CHECK(submit_sweep(factor, sequence, p, true, batch, b));
-    SS_CHECK(ss_collect_submit((ss_queue){sequence, plan->place, 0}, &collect, batch.count == columns, slabs,
-                               factor->work));
+    SS_CHECK(ss_collect_submit((ss_queue){sequence, plan->place, 0}, &collect,
+                               batch.count == columns, slabs, factor->work));
   }
   return STARSOLVE_SUCCESS;
 }

@@ -39,11 +39,11 @@ static starsolve_status add_sources(linker *work, int32_t f, ss_range columns, i
     const int32_t order = child->rows - child->pivots;
     for (int32_t part = piece->blocks.begin; part < piece->blocks.end; part++) {
       const ss_panel_shape panel = plan->parts[part].shape;
-      ss_source source = {child->block, plan->kin[c].map, SS_FOREST_SCRATCH,
-                          order,        order,            plan->block_width};
+      ss_source source = {child->block, plan->kin[c].map, SS_FOREST_SCRATCH, order,
+                          order,        plan->block_width};
       if (!ss_piece_is_forest(piece))
-        source = (ss_source){0, source.map + order - panel.rows, 0, panel.rows, panel.columns,
-                             SS_ONE_STRIP};
+        source = (ss_source){
+            0, source.map + order - panel.rows, 0, panel.rows, panel.columns, SS_ONE_STRIP};
       if (child->is_root && !reaches(plan->maps + source.map, source.columns, columns))
         continue;
       if (child->is_root) {
@@ -91,8 +91,9 @@ static void link_vectors(const linker *work, const ss_piece *piece) {
     plan->fronts[f].link_begin = plan->link_count;
     for (int32_t c = work->first_child[f]; c >= 0; c = work->next_sibling[c]) {
       const ss_front *child = &plan->fronts[c];
-      const int32_t buffer =
-          child->vector_buffer == SS_SWEEP_OUTPUT ? fixed + work->slot_of_piece[plan->kin[c].piece] : SS_SWEEP_WORK;
+      const int32_t buffer = child->vector_buffer == SS_SWEEP_OUTPUT
+                                 ? fixed + work->slot_of_piece[plan->kin[c].piece]
+                                 : SS_SWEEP_WORK;
       plan->links[plan->link_count++] =
           (ss_link){child->vector, plan->kin[c].map, buffer, child->rows - child->pivots};
     }

@@ -2,8 +2,6 @@
 
 #include "src/runtime/memory.h"
 
-#include <stdlib.h>
-
 /* A run of columns with nested structure, and what has been merged into it. */
 typedef struct {
   int32_t parent, pivots, rest; /* `rest` is the order of its contribution block */
@@ -37,21 +35,16 @@ static void link_runs(const ss_elimination *tree, const int32_t *of_column, int3
   }
 }
 
-static double tune(const char *name, double value) { // TUNE
-  return getenv(name) ? atof(getenv(name)) : value;
-}
-static double t_block, t_zero, t_share;
-
 /* Merging pads the child's columns with zeros, and saves its front and its block. */
-static void merge_if_cheaper(run *child, run *parent, double front_overhead) {
-  const double block_entry_flops = t_block, stored_entry_flops = t_zero; /* their memory traffic */
-  const double most_zeros = t_share, free_zeros = 256;
+static void merge_if_cheaper(run *child, run *parent) {
+  const double block_entry_flops = 40, stored_entry_flops = 60; /* their memory traffic */
+  const double most_zeros = 0.08, free_zeros = 256;
   const int64_t pivots = (int64_t)child->pivots + parent->pivots, rows = pivots + parent->rest;
   const int64_t added = (int64_t)child->pivots * (rows - child->pivots - child->rest);
   const int64_t zeros = child->zeros + parent->zeros + added;
   const double entries = (double)pivots * ((double)rows - 0.5 * (double)(pivots - 1));
   const double cost = (double)added * (2 * (double)rows + stored_entry_flops);
-  const double saving = front_overhead + 0.5 * child->rest * child->rest * block_entry_flops;
+  const double saving = SS_FRONT_OVERHEAD + 0.5 * child->rest * child->rest * block_entry_flops;
   if (cost > saving || (double)zeros > free_zeros + most_zeros * entries)
     return;
   parent->pivots += child->pivots;
@@ -60,17 +53,17 @@ static void merge_if_cheaper(run *child, run *parent, double front_overhead) {
 }
 
 /* The child with the largest block goes first: each merge makes the next one dearer. */
-static void amalgamate(int32_t count, run *runs, double front_overhead) {
+static void amalgamate(int32_t count, run *runs) {
   for (run *parent = runs; parent < runs + count; parent++) {
     int32_t best = parent->first_child;
     for (int32_t c = best; c >= 0; c = runs[c].next_sibling)
       if (runs[c].rest > runs[best].rest)
         best = c;
     if (best >= 0)
-      merge_if_cheaper(&runs[best], parent, front_overhead);
+      merge_if_cheaper(&runs[best], parent);
     for (int32_t c = parent->first_child; c >= 0; c = runs[c].next_sibling)
       if (c != best)
-        merge_if_cheaper(&runs[c], parent, front_overhead);
+        merge_if_cheaper(&runs[c], parent);
   }
 }
 
@@ -91,17 +84,14 @@ static starsolve_status number_survivors(int32_t count, run *runs, ss_supernodes
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_supernodes_build(const ss_elimination *elimination, double front_overhead,
-                                     ss_supernodes *supernodes) {
-  t_block = tune("SS_BLOCK", 40), t_zero = tune("SS_ZERO", 60), t_share = tune("SS_SHARE", 0.08); // TUNE
-  front_overhead = tune("SS_FRONT", front_overhead); // TUNE
+starsolve_status ss_supernodes_build(const ss_elimination *elimination, ss_supernodes *supernodes) {
   *supernodes = (ss_supernodes){0};
   SS_CHECK(SS_NEW(supernodes->of_column, elimination->n));
   const int32_t count = find_runs(elimination, supernodes->of_column);
   run *runs = NULL;
   SS_CHECK(SS_NEW(runs, count + 1));
   link_runs(elimination, supernodes->of_column, count, runs);
-  amalgamate(count, runs, front_overhead);
+  amalgamate(count, runs);
   const starsolve_status status = number_survivors(count, runs, supernodes);
   for (int32_t j = 0; j < elimination->n && !status; j++)
     supernodes->of_column[j] = runs[supernodes->of_column[j]].number;

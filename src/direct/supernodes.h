@@ -16,9 +16,10 @@ typedef struct ss_supernodes {
   int32_t *of_column;
 } ss_supernodes;
 
-/* `front_overhead` is what one more front costs, in flops. */
-starsolve_status ss_supernodes_build(const ss_elimination *elimination, double front_overhead,
-                                     ss_supernodes *supernodes);
+/* What one more front costs, in flops. */
+#define SS_FRONT_OVERHEAD 4000.0
+
+starsolve_status ss_supernodes_build(const ss_elimination *elimination, ss_supernodes *supernodes);
 void ss_supernodes_free(ss_supernodes *supernodes);
 
 #endif

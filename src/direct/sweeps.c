@@ -18,7 +18,9 @@ static int32_t class_of(const ss_front *front) {
   const int32_t tiles = ss_tiles(front->pivots, SS_STEP);
   if (tiles == 1 && front->rows <= SS_SMALL_SWEEP_ROWS)
     return SMALL;
-  return tiles <= 2 && front->rows <= 512 ? NARROW : tiles <= 8 && front->rows <= 2048 ? MEDIUM : WIDE;
+  return tiles <= 2 && front->rows <= 512    ? NARROW
+         : tiles <= 8 && front->rows <= 2048 ? MEDIUM
+                                             : WIDE;
 }
 
 /* Returns the number of steps. */
@@ -34,8 +36,8 @@ static int32_t find_times(const ss_plan *plan, ss_range fronts, bool backward, s
     const int32_t end = of[f].time + ss_tiles(plan->fronts[f].pivots, SS_STEP) + 1;
     steps = SS_MAX(steps, end);
     if (!backward && inside)
-      of[parent] = (schedule){SS_MAX(of[parent].size_class, of[f].size_class),
-                              SS_MAX(of[parent].time, end)};
+      of[parent] =
+          (schedule){SS_MAX(of[parent].size_class, of[f].size_class), SS_MAX(of[parent].time, end)};
   }
   return steps;
 }
@@ -76,10 +78,12 @@ static starsolve_status list_sweep(ss_plan *plan, ss_sweep *sweep, bool backward
   plan->item_count = first[CLASSES];
   sweep->launches[backward].begin = plan->launch_count;
   for (int32_t turn = 0; turn < CLASSES; turn++) {
-    const int32_t c = backward ? CLASSES - 1 - turn : turn, count = (int32_t)(first[c + 1] - first[c]);
+    const int32_t c = backward ? CLASSES - 1 - turn : turn,
+                  count = (int32_t)(first[c + 1] - first[c]);
     if (count > 0)
-      plan->launches[plan->launch_count++] = (ss_launch){
-          c == SMALL ? SS_LAUNCH_SMALL_SWEEP : SS_LAUNCH_SWEEP, warps[backward][c], first[c], count};
+      plan->launches[plan->launch_count++] =
+          (ss_launch){c == SMALL ? SS_LAUNCH_SMALL_SWEEP : SS_LAUNCH_SWEEP, warps[backward][c],
+                      first[c], count};
   }
   sweep->launches[backward].end = plan->launch_count;
 done:

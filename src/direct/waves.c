@@ -63,7 +63,8 @@ static int compare_segments(const void *first, const void *second) {
   return a->wave != b->wave ? a->wave - b->wave : ss_range_size(b->rows) - ss_range_size(a->rows);
 }
 
-starsolve_status ss_waves_find(int32_t n, const int32_t *leftmost, int32_t workers, ss_waves *waves) {
+starsolve_status ss_waves_find(int32_t n, const int32_t *leftmost, int32_t workers,
+                               ss_waves *waves) {
   const int32_t least_grain = 256;
   starsolve_status status = STARSOLVE_SUCCESS;
   finder work = {waves, 0, SS_MAX(least_grain, n / (4 * workers))};
@@ -103,11 +104,12 @@ static starsolve_status run_segment(void *argument, int32_t index) {
   return STARSOLVE_SUCCESS;
 }
 
-void ss_waves_run(ss_jobs *jobs, const char *name, const ss_waves *waves,
-                              ss_rows_body body, void *argument) {
+void ss_waves_run(ss_jobs *jobs, const char *name, const ss_waves *waves, ss_rows_body body,
+                  void *argument) {
   for (int32_t first = 0, end = 0; first < waves->count; first = end) {
     while (end < waves->count && waves->segments[end].wave == waves->segments[first].wave)
       end++;
-    ss_jobs_for(jobs, name, end - first, run_segment, &(wave){waves->segments + first, body, argument});
+    ss_jobs_for(jobs, name, end - first, run_segment,
+                &(wave){waves->segments + first, body, argument});
   }
 }

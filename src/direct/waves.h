@@ -19,7 +19,8 @@ typedef struct ss_waves {
 } ss_waves;
 
 /* leftmost[k] is the first column of row k, at most k. Free the segments, even after a failure. */
-starsolve_status ss_waves_find(int32_t n, const int32_t *leftmost, int32_t workers, ss_waves *waves);
+starsolve_status ss_waves_find(int32_t n, const int32_t *leftmost, int32_t workers,
+                               ss_waves *waves);
 
 void ss_waves_run(ss_jobs *jobs, const char *name, const ss_waves *waves, ss_rows_body body,
                   void *argument);

@@ -13,9 +13,9 @@
 typedef struct {
   const ss_entries *in;
   starsolve_matrix *matrix;
-  bool shared;       /* several workers take part */
-  int32_t *bucket;   /* where each row's keys start, with duplicates still apart */
-  uint64_t *keys;    /* a column above a source, as in ss_origins */
+  bool shared;     /* several workers take part */
+  int32_t *bucket; /* where each row's keys start, with duplicates still apart */
+  uint64_t *keys;  /* a column above a source, as in ss_origins */
   atomic_bool faulty, out_of_order;
 } compressor;
 
@@ -27,7 +27,8 @@ typedef struct {
 static inline void move_to(const ss_entries *in, int64_t position, cursor *at) {
   const int32_t base = ss_index_base(in->layout);
   const int64_t minor = ss_index_at(in->minor.data, in->layout, position);
-  while (in->storage != SS_COO && ss_index_at(in->major.data, in->layout, at->line + 1) - base <= position)
+  while (in->storage != SS_COO &&
+         ss_index_at(in->major.data, in->layout, at->line + 1) - base <= position)
     at->line++;
   const int64_t major =
       in->storage == SS_COO ? ss_index_at(in->major.data, in->layout, position) : at->line + base;

@@ -126,7 +126,8 @@ starsolve_status starsolve_matrix_get_csr(const starsolve_matrix *matrix, uint32
 
 static starsolve_status gather_on_device(starsolve_matrix *matrix, const void *values) {
   const int64_t bytes = value_bytes(matrix, matrix->entries);
-  ss_queue queue = ss_context_queue(matrix->context, bytes + (int64_t)ss_csr_bytes(matrix->csr.shape));
+  ss_queue queue =
+      ss_context_queue(matrix->context, bytes + (int64_t)ss_csr_bytes(matrix->csr.shape));
   ss_slab given = ss_slab_create(matrix->context->pool, bytes, NULL);
   starsolve_status status = ss_slab_write(given, bytes, 1, values, 0);
   if (!status)

@@ -52,7 +52,8 @@ static starsolve_status fill(const model *kind, int32_t side, starsolve_matrix *
   ss_csr_shape *shape = &matrix->csr.shape;
   SS_CHECK(SS_NEW(matrix->row_start, shape->rows + 1));
   SS_CHECK(SS_NEW(matrix->column_index, matrix->entries));
-  matrix->values = ss_memory_allocate(matrix->entries, (size_t)ss_scalar_size(shape->scalar), false);
+  matrix->values =
+      ss_memory_allocate(matrix->entries, (size_t)ss_scalar_size(shape->scalar), false);
   if (!matrix->values)
     return STARSOLVE_ERROR_MEMORY;
   int32_t nodes[27], p = 0;
@@ -83,8 +84,9 @@ starsolve_status starsolve_matrix_create_model(starsolve_context *context, stars
   double side = 0;
   SS_CHECK(parse(name, &kind, &side));
   const double nodes = pow(side, kind->dimensions), rows = nodes * kind->unknowns;
-  const double couplings = kind->corners ? pow(3 * side - 2, kind->dimensions)
-                                         : nodes + 2 * kind->dimensions * (nodes / side) * (side - 1);
+  const double couplings = kind->corners
+                               ? pow(3 * side - 2, kind->dimensions)
+                               : nodes + 2 * kind->dimensions * (nodes / side) * (side - 1);
   const double entries = couplings * kind->unknowns * kind->unknowns;
   if (entries > SS_MATRIX_LIMIT)
     return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "%.80s has %.3g entries; the limit is %d", name,

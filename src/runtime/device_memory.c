@@ -74,8 +74,8 @@ starsolve_status ss_device_copy(void *target, int64_t target_pitch, const void *
   }
   cudaError_t error = cudaSuccess;
   for (int64_t j = 0; j < columns && !error; j++)
-    error = cudaMemcpyAsync((char *)target + j * target_pitch,
-                            (const char *)source + j * source_pitch, (size_t)bytes,
-                            cudaMemcpyDefault, cudaStreamLegacy);
+    error =
+        cudaMemcpyAsync((char *)target + j * target_pitch, (const char *)source + j * source_pitch,
+                        (size_t)bytes, cudaMemcpyDefault, cudaStreamLegacy);
   return ss_device_check(error ? error : cudaStreamSynchronize(cudaStreamLegacy));
 }

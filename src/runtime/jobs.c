@@ -52,8 +52,11 @@ static double expected_microseconds(struct starpu_task *task, unsigned worker,
 static struct starpu_perfmodel model = {
     .type = STARPU_PER_WORKER, .worker_cost_function = expected_microseconds, .symbol = "job"};
 
-static struct starpu_codelet codelet = {
-    .where = STARPU_CPU, .cpu_funcs = {run_spawned}, .name = "job", .model = &model, .color = 0x999999};
+static struct starpu_codelet codelet = {.where = STARPU_CPU,
+                                        .cpu_funcs = {run_spawned},
+                                        .name = "job",
+                                        .model = &model,
+                                        .color = 0x999999};
 
 static bool submit(const char *name, int64_t priority, spawned work) {
   spawned *copy = NULL;
@@ -66,7 +69,7 @@ static bool submit(const char *name, int64_t priority, spawned work) {
   task->cl_arg = task->callback_arg = copy;
   task->callback_func = retire;
   task->priority = ss_task_clamp_priority(priority);
-  ss_sequence_enter(&work.jobs->sequence, 0);
+  ss_sequence_enter(&work.jobs->sequence, 0, true);
   ss_activity_task_coming();
   if (starpu_task_submit(task) == 0)
     return true;

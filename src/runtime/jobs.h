@@ -23,7 +23,8 @@ typedef starsolve_status (*ss_job)(ss_jobs *jobs, void *argument);
 typedef starsolve_status (*ss_loop_body)(void *argument, int32_t index);
 
 /* Runs `job` and all that it spawns, and returns the first failure with its detail. `phase` is
- * NULL or what the progress callback is told. Unless `parallel`, everything runs on the calling thread. */
+ * NULL or what the progress callback is told. Unless `parallel`, everything runs on the calling
+ * thread. */
 starsolve_status ss_jobs_run(starsolve_context *context, const char *phase, bool parallel,
                              ss_job job, void *argument);
 

@@ -127,8 +127,8 @@ static void split(ss_block *block, int64_t size) {
   ss_block *rest = NULL;
   if (block->size == size || SS_NEW(rest, 1))
     return;
-  *rest = (ss_block){block, block->next, block->home, block->offset + size, block->size - size,
-                     false};
+  *rest =
+      (ss_block){block, block->next, block->home, block->offset + size, block->size - size, false};
   if (rest->next)
     rest->next->previous = rest;
   block->next = rest;

@@ -77,8 +77,9 @@ static starsolve_status start_own(bool with_cuda) {
 
 /* starpu_init() counts its callers, so a joined runtime outlives the program's own shutdown. */
 static starsolve_status join(void) {
-  return starpu_init(NULL) == 0 ? STARSOLVE_SUCCESS
-                                : SS_ERROR(STARSOLVE_ERROR_DEVICE, "cannot join the running StarPU");
+  return starpu_init(NULL) == 0
+             ? STARSOLVE_SUCCESS
+             : SS_ERROR(STARSOLVE_ERROR_DEVICE, "cannot join the running StarPU");
 }
 
 starsolve_status ss_runtime_retain(bool with_cuda) {

@@ -12,9 +12,9 @@ typedef enum ss_place { SS_ON_CPU = 1, SS_ON_CUDA = 2, SS_ON_ANY = 3 } ss_place;
 
 typedef struct ss_machine {
   int32_t cpu_workers, cuda_workers, devices;
-  int32_t device_id;    /* CUDA's number for the first GPU */
-  uint32_t device_node; /* its memory node */
-  int64_t device_bytes; /* what StarPU may use there */
+  int32_t device_id;                                    /* CUDA's number for the first GPU */
+  uint32_t device_node;                                 /* its memory node */
+  int64_t device_bytes;                                 /* what StarPU may use there */
   uint32_t device_workers[STARPU_NMAXWORKERS / 32 + 1]; /* a bit for each of its workers */
   char device_name[256];
   char starpu_version[40];

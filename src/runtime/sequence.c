@@ -4,6 +4,7 @@
 #include "src/runtime/clock.h"
 #include "src/runtime/context.h"
 
+#include <sched.h>
 #include <stdio.h>
 
 enum { REPORT_MILLISECONDS = 100 };
@@ -16,6 +17,14 @@ void ss_sequence_init(ss_sequence *sequence, starsolve_context *context) {
 
 static void drain(ss_sequence *sequence, const char *phase) {
   pthread_mutex_lock(&sequence->mutex);
+  if (!sequence->uses_cores) {
+    /* The cores are free, and waking from a sleep would be a tenth of a small solve on a GPU. */
+    const double until = ss_clock_seconds() + 5e-3;
+    pthread_mutex_unlock(&sequence->mutex);
+    while (sequence->pending > 0 && ss_clock_seconds() < until)
+      sched_yield();
+    pthread_mutex_lock(&sequence->mutex);
+  }
   while (sequence->pending > 0) {
     ss_clock_wait(&sequence->drained, &sequence->mutex, REPORT_MILLISECONDS);
     const double total = sequence->submitted_flops, finished = sequence->finished_flops;
@@ -26,6 +35,7 @@ static void drain(ss_sequence *sequence, const char *phase) {
     }
   }
   sequence->submitted_flops = sequence->finished_flops = 0;
+  sequence->uses_cores = false;
   pthread_mutex_unlock(&sequence->mutex);
 }
 
@@ -35,8 +45,9 @@ void ss_sequence_close(ss_sequence *sequence) {
   pthread_mutex_destroy(&sequence->mutex);
 }
 
-void ss_sequence_enter(ss_sequence *sequence, double flops) {
+void ss_sequence_enter(ss_sequence *sequence, double flops, bool uses_cores) {
   pthread_mutex_lock(&sequence->mutex);
+  sequence->uses_cores |= uses_cores;
   if (sequence->pending++ == 0)
     ss_activity_hold();
   sequence->submitted_flops += flops;

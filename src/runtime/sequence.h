@@ -12,7 +12,8 @@ typedef struct ss_sequence {
   starsolve_context *context;
   pthread_mutex_t mutex;
   pthread_cond_t drained;
-  int64_t pending;
+  atomic_int_fast64_t pending;
+  bool uses_cores;                        /* some task since the last wait may run on one */
   double submitted_flops, finished_flops; /* since the last wait */
   double drained_at;                      /* the clock when the last task ended */
   atomic_int_fast64_t tasks[2];           /* numerical tasks run: on a CPU, on a GPU */
@@ -25,7 +26,7 @@ void ss_sequence_init(ss_sequence *sequence, starsolve_context *context);
 void ss_sequence_close(ss_sequence *sequence);
 
 /* Brackets one task's life, from before its submission. */
-void ss_sequence_enter(ss_sequence *sequence, double flops);
+void ss_sequence_enter(ss_sequence *sequence, double flops, bool uses_cores);
 void ss_sequence_leave(ss_sequence *sequence, double flops);
 
 /* Keeps a failure with the calling thread's detail, unless there is one. Success does nothing. */

@@ -30,7 +30,8 @@ static double expected_microseconds(struct starpu_task *starpu, unsigned worker,
                                     unsigned implementation) {
   const ss_task *task = starpu->cl_arg;
   (void)implementation;
-  return 1e6 * ss_cost_seconds(task->cost, starpu_worker_get_type((int)worker) != STARPU_CPU_WORKER);
+  return 1e6 *
+         ss_cost_seconds(task->cost, starpu_worker_get_type((int)worker) != STARPU_CPU_WORKER);
 }
 
 /* Finds the addresses and counts the task, unless it need not run. */
@@ -169,8 +170,8 @@ starsolve_status ss_task_submit(ss_task *task, ss_queue queue, ss_cost cost) {
   starpu->priority = ss_task_clamp_priority(queue.priority);
   restrict_place(starpu, queue.place);
 
-  ss_sequence_enter(queue.sequence, cost.flops);
   task->cores_may_run = queue.place & SS_ON_CPU;
+  ss_sequence_enter(queue.sequence, cost.flops, task->cores_may_run);
   if (task->cores_may_run)
     ss_activity_task_coming();
   const bool whole = has_room(task, task->buffers);

@@ -20,7 +20,8 @@ void ss_solver_reset(starsolve_solver *solver) {
 static void format_value(const starsolve_matrix *matrix, const void *values, int32_t position,
                          char text[64]) {
   const starsolve_scalar scalar = matrix->csr.shape.scalar;
-  const ss_number value = position < 0 ? (ss_number){0, 0} : ss_scalar_load(scalar, values, position);
+  const ss_number value =
+      position < 0 ? (ss_number){0, 0} : ss_scalar_load(scalar, values, position);
   const int digits = ss_scalar_is_single(scalar) ? 8 : 16;
   if (ss_scalar_is_complex(scalar))
     snprintf(text, 64, "%.*g%+.*gi", digits, value.real, digits, value.imaginary);
@@ -78,12 +79,14 @@ static starsolve_status await_inspection(starsolve_solver *solver, const char *p
     return status;
   }
   SS_CHECK(ss_sequence_peek(&solver->matrix->context->sequence));
-  const ss_inspection found = *(const ss_inspection *)ss_slab_acquire(solver->inspection_slab, STARPU_R);
+  const ss_inspection found =
+      *(const ss_inspection *)ss_slab_acquire(solver->inspection_slab, STARPU_R);
   ss_slab_release(solver->inspection_slab);
   if (found.not_finite || found.not_hermitian)
     return refuse_values(solver->matrix, found);
   if (isinf(found.norm))
-    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "a row sum of |A| overflows; scale the matrix down");
+    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
+                    "a row sum of |A| overflows; scale the matrix down");
   return STARSOLVE_SUCCESS;
 }
 
@@ -166,7 +169,9 @@ static starsolve_status await_factor(starsolve_solver *solver) {
                     ss_scalar_is_single(solver->analysis.plan.scalar) ? " in single precision" : "",
                     column, base);
   }
-  solver->results.log_abs_det = 2 * outcome.log_sum - (ss_solver_is_mixed(solver) ? solver->analysis.plan.n * log(solver->scale) : 0);
+  solver->results.log_abs_det =
+      2 * outcome.log_sum -
+      (ss_solver_is_mixed(solver) ? solver->analysis.plan.n * log(solver->scale) : 0);
   solver->stage = SS_STAGE_FACTORED;
   return STARSOLVE_SUCCESS;
 }

@@ -18,7 +18,8 @@ starsolve_status ss_mixed_submit_factor(starsolve_solver *solver) {
   const ss_csr *matrix = &solver->matrix->csr;
   const double norm = solver->inspection.norm;
   solver->scale = norm >= DBL_MIN ? ldexp(1, -2 * (ilogb(norm) / 2)) : 1;
-  SS_CHECK(ss_solver_keep_vector(solver, plan->scalar, matrix->shape.nnz, 1, &solver->narrow_values));
+  SS_CHECK(
+      ss_solver_keep_vector(solver, plan->scalar, matrix->shape.nnz, 1, &solver->narrow_values));
   SS_CHECK(ss_convert_submit((ss_queue){&solver->sequence, plan->place, 0}, false,
                              (int64_t)matrix->shape.nnz * ss_scalar_parts(plan->scalar), 1,
                              solver->scale, matrix->values, solver->narrow_values->slab, NULL));
@@ -31,8 +32,10 @@ starsolve_status ss_mixed_submit_correction(starsolve_solver *solver, starsolve_
   const int64_t reals = x->rows * ss_scalar_parts(plan->scalar);
   SS_CHECK(ss_solver_keep_vector(solver, plan->scalar, x->rows, x->columns, &solver->narrow));
   ss_slab narrow = solver->narrow->slab, norms = solver->norms->slab;
-  SS_CHECK(ss_convert_submit(queue, false, reals, x->columns, 1, solver->residual->slab, narrow, norms));
-  SS_CHECK(ss_factor_submit_solve(solver->factor, queue.sequence, x->columns, narrow, narrow, false));
+  SS_CHECK(
+      ss_convert_submit(queue, false, reals, x->columns, 1, solver->residual->slab, narrow, norms));
+  SS_CHECK(
+      ss_factor_submit_solve(solver->factor, queue.sequence, x->columns, narrow, narrow, false));
   return ss_convert_submit(queue, true, reals, x->columns, solver->scale, narrow, x->slab, norms);
 }
 

@@ -1,4 +1,5 @@
-/* Solves, and refines until the backward error  |b - A x| / (|A| |x| + |b|)  meets the tolerance. */
+/* Solves, and refines until the backward error  |b - A x| / (|A| |x| + |b|)  meets the tolerance.
+ */
 #include "codelets/vector/vector.h"
 #include "src/runtime/activity.h"
 #include "src/runtime/clock.h"
@@ -72,7 +73,8 @@ static starsolve_status submit_step(starsolve_solver *solver, const starsolve_ve
     return ss_factor_submit_solve(solver->factor, &solver->sequence, b->columns,
                                   first ? b->slab : solver->residual->slab, x->slab, !first);
   if (first) {
-    SS_CHECK(ss_fill_submit(queue_of(solver), x->scalar, x->rows * x->columns, (ss_number){0, 0}, x->slab));
+    SS_CHECK(ss_fill_submit(queue_of(solver), x->scalar, x->rows * x->columns, (ss_number){0, 0},
+                            x->slab));
     SS_CHECK(measure(solver, b, x, &error));
   }
   return ss_mixed_submit_correction(solver, x);
@@ -96,8 +98,8 @@ static starsolve_status refine(starsolve_solver *solver, const starsolve_vector 
     return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
                     "the solution overflows: the matrix is nearly singular, or b needs scaling");
   return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
-                  "the backward error is %.3g after %d steps of refinement, but rtol is %.3g", error,
-                  steps, tolerance);
+                  "the backward error is %.3g after %d steps of refinement, but rtol is %.3g",
+                  error, steps, tolerance);
 }
 
 static starsolve_status solve_and_refine(starsolve_solver *solver, const starsolve_vector *b,
@@ -119,7 +121,8 @@ static starsolve_status check_room(const starsolve_solver *solver, const starsol
   if (!(solver->analysis.plan.place & SS_ON_CUDA) || bytes < certain ||
       (solver->residual && solver->residual->columns == b->columns))
     return STARSOLVE_SUCCESS;
-  const double available = (double)ss_device_free_bytes() + (double)ss_pool_held(b->context->pool, true);
+  const double available =
+      (double)ss_device_free_bytes() + (double)ss_pool_held(b->context->pool, true);
   if (bytes <= available)
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_MEMORY,

@@ -161,7 +161,8 @@ starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const
       {"nnz", shape.nnz},
       {"factor_nnz", analysed * analysis->factor_nnz},
       {"factor_flops", analysed * analysis->factor_flops},
-      {"factor_bytes", analysed * analysis->factor_nnz * (double)ss_scalar_size(analysis->plan.scalar)},
+      {"factor_bytes",
+       analysed * analysis->factor_nnz * (double)ss_scalar_size(analysis->plan.scalar)},
       {"supernodes", analysed * analysis->plan.front_count},
       {"log_abs_det", factored * results->log_abs_det},
       {"inertia.positive", factored * shape.rows},
@@ -197,8 +198,8 @@ starsolve_status starsolve_solver_get_stat_text(const starsolve_solver *solver, 
   SS_REQUIRE(text);
   const ss_text_stat stats[] = {{"method", "cholesky"},
                                 {"ordering", solver->analysis.ordering},
-{"precision", ss_solver_is_mixed(solver) ? "mixed" : "full"},
-{"device", places[solver->analysis.plan.place]}};
+                                {"precision", ss_solver_is_mixed(solver) ? "mixed" : "full"},
+                                {"device", places[solver->analysis.plan.place]}};
   int32_t index = 0;
   SS_CHECK(SS_FIND("text statistic", name, stats, &index));
   if (solver->stage == SS_STAGE_NEW)

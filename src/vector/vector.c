@@ -75,7 +75,8 @@ static starsolve_status pitch_of(const starsolve_vector *vector, int64_t stride,
   if ((stride != 0 && stride < vector->rows) ||
       __builtin_mul_overflow(stride ? stride : vector->rows, ss_scalar_size(vector->scalar), pitch))
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                    "a stride of %" PRId64 " does not suit %" PRId64 " rows; give 0 or at least that",
+                    "a stride of %" PRId64 " does not suit %" PRId64
+                    " rows; give 0 or at least that",
                     stride, vector->rows);
   return STARSOLVE_SUCCESS;
 }
