@@ -4,6 +4,7 @@
 #include <mkl_pardiso.h>
 #include <mkl_service.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { ANALYSE = 11, FACTOR = 22, SOLVE = 33, RELEASE = -1 };
@@ -43,7 +44,8 @@ void driver_stop(void) {
 /* The flop count is not asked for, since computing it slows the analysis. */
 void driver_load(const problem *source, double *first_values) {
   pattern = source;
-  values = first_values;
+  values = allocate(source->start[source->n], sizeof *values);
+  memcpy(values, first_values, (size_t)source->start[source->n] * sizeof *values);
   memset((void *)handle, 0, sizeof handle);
   memset(parameters, 0, sizeof parameters);
   parameters[NO_DEFAULTS] = 1;
@@ -55,6 +57,7 @@ void driver_load(const problem *source, double *first_values) {
 
 void driver_unload(void) {
   run(RELEASE);
+  free(values);
 }
 
 void driver_analyse(void) {
@@ -65,8 +68,10 @@ void driver_factor(void) {
   run(FACTOR);
 }
 
+/* The two-level factorization goes on reading the array that it saw first, so that one is updated.
+ */
 void driver_refactor(double *new_values) {
-  values = new_values;
+  memcpy(values, new_values, (size_t)pattern->start[pattern->n] * sizeof *values);
   run(FACTOR);
 }
 

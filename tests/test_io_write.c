@@ -91,7 +91,7 @@ static void test_round_trips(void) {
 }
 
 static void test_destinations(const starsolve_vector *vector) {
-  struct stat about;
+  struct stat about = {0};
   tap_ok(chmod("x", 0640) == 0 && symlink("x", "link") == 0 && truncate("x", 0) == 0 &&
              !starsolve_vector_write(vector, "link") && starts_with("x", "%%MatrixMarket") &&
              stat("x", &about) == 0 && (about.st_mode & 0777) == 0640,

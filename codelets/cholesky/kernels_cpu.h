@@ -66,7 +66,7 @@ static SS_ALWAYS_INLINE void Typed(update_tile)(int32_t done, int32_t columns, i
       Typed(vector) change = sum[j * PARTS][half];
       Typed(vector) *target = (Typed(vector) *)(c + j * c_stride) + half;
       for (int32_t lane = 0; lane < LANES && IS_COMPLEX; lane++)
-        change[lane] += (lane % 2 ? -1 : 1) * sum[j * PARTS + IS_COMPLEX][half][lane ^ 1];
+        change[lane] += (REAL)(lane % 2 ? -1 : 1) * sum[j * PARTS + IS_COMPLEX][half][lane ^ 1];
       for (int32_t lane = 0; lane < LANES && done > 0 && !overwrite; lane++)
         change[lane] = half * LANES + lane < done * PARTS ? 0 : change[lane];
       if (!overwrite)
@@ -113,8 +113,8 @@ static void Typed(update)(int32_t rows, int32_t columns, int32_t depth, const vo
   /* Over few columns, the wasted upper triangle costs less than a second call. */
   const int32_t top = 16 * columns > rows ? columns : 0;
   if (top > 0)
-    BLAS_HERK(CblasColMajor, CblasLower, CblasNoTrans, top, depth, -1, a, a_stride, !overwrite, c,
-              c_stride);
+    BLAS_HERK(CblasColMajor, CblasLower, CblasNoTrans, top, depth, -1, a, a_stride,
+              (REAL)!overwrite, c, c_stride);
   if (rows > top)
     Blas(gemm)(CblasColMajor, CblasNoTrans, CblasConjTrans, rows - top, columns, depth,
                BLAS_SCALAR(-1), (const T *)a + top, a_stride, a, a_stride, BLAS_SCALAR(!overwrite),
@@ -134,7 +134,7 @@ SS_VECTORIZED static void Typed(factor_columns)(int32_t rows, int32_t columns, T
       multiplier[k] = CONJ(a[j + k * stride]);
       pivot -= RE(a[j + k * stride] * multiplier[k]);
     }
-    const REAL diagonal = pivot > 0 && pivot < INFINITY ? (REAL)sqrt(pivot) : NAN;
+    const REAL diagonal = pivot > 0 && pivot < INFINITY ? (REAL)sqrt((double)pivot) : NAN;
     const REAL inverse = 1 / diagonal;
     tally_pivot(tally, diagonal, first_column + j);
     column[j] = diagonal;

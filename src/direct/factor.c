@@ -77,6 +77,11 @@ static starsolve_status reserve(ss_factor *factor) {
   return ss_pool_reserve(factor->passing, node, plan->most_work_bytes);
 }
 
+static starsolve_status allocate_slabs(int64_t count, ss_slab **slabs) {
+  *slabs = ss_memory_allocate(count, sizeof(ss_slab), true);
+  return *slabs ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY;
+}
+
 starsolve_status ss_factor_create(const ss_plan *plan, ss_factor **factor) {
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_factor *made = NULL;
@@ -84,12 +89,12 @@ starsolve_status ss_factor_create(const ss_plan *plan, ss_factor **factor) {
   made->plan = plan;
   SS_TRY(ss_pool_create(true, &made->lasting));
   SS_TRY(ss_pool_create(true, &made->passing));
-  SS_TRY(SS_NEW_ZEROED(made->parts, plan->part_count));
-  SS_TRY(SS_NEW_ZEROED(made->scratch, plan->piece_count));
-  SS_TRY(SS_NEW_ZEROED(made->tickets, plan->piece_count));
-  SS_TRY(SS_NEW_ZEROED(made->work, plan->sweep_count));
-  SS_TRY(SS_NEW_ZEROED(made->outputs, plan->sweep_count));
-  SS_TRY(SS_NEW(made->gathered, 2 * (int64_t)plan->part_count));
+  SS_TRY(allocate_slabs(plan->part_count, &made->parts));
+  SS_TRY(allocate_slabs(plan->piece_count, &made->scratch));
+  SS_TRY(allocate_slabs(plan->piece_count, &made->tickets));
+  SS_TRY(allocate_slabs(plan->sweep_count, &made->work));
+  SS_TRY(allocate_slabs(plan->sweep_count, &made->outputs));
+  SS_TRY(allocate_slabs(plan->part_count, &made->gathered));
   SS_TRY(allocate_reports(made));
   share_tables(made);
   SS_TRY(reserve(made));

@@ -16,7 +16,6 @@ typedef struct {
   ss_jobs *jobs;
   ss_job job;
   void *argument;
-  int64_t weight;
 } spawned;
 
 /* Shared by the caller of a loop and the workers it invites, who may come after it has ended. */
@@ -42,21 +41,9 @@ static void retire(void *argument) {
   ss_sequence_leave(sequence, 0);
 }
 
-/* A job takes about this long for each unit of its weight. */
-static double expected_microseconds(struct starpu_task *task, unsigned worker,
-                                    unsigned implementation) {
-  (void)worker, (void)implementation;
-  return 10 + 0.1 * (double)((const spawned *)task->cl_arg)->weight;
-}
-
-static struct starpu_perfmodel model = {
-    .type = STARPU_PER_WORKER, .worker_cost_function = expected_microseconds, .symbol = "job"};
-
-static struct starpu_codelet codelet = {.where = STARPU_CPU,
-                                        .cpu_funcs = {run_spawned},
-                                        .name = "job",
-                                        .model = &model,
-                                        .color = 0x999999};
+/* Without a cost model, the dm schedulers give a job to the worker that has the fewest. */
+static struct starpu_codelet codelet = {
+    .where = STARPU_CPU, .cpu_funcs = {run_spawned}, .name = "job", .color = 0x999999};
 
 static bool submit(const char *name, int64_t priority, spawned work) {
   spawned *copy = NULL;
@@ -81,7 +68,7 @@ static bool submit(const char *name, int64_t priority, spawned work) {
 }
 
 void ss_jobs_spawn(ss_jobs *jobs, const char *name, int64_t weight, ss_job job, void *argument) {
-  if (!submit(name, SS_MIN(weight, INT32_MAX - 1), (spawned){jobs, job, argument, weight}))
+  if (!submit(name, SS_MIN(weight, INT32_MAX - 1), (spawned){jobs, job, argument}))
     ss_sequence_record(&jobs->sequence, job(jobs, argument));
 }
 
@@ -130,7 +117,7 @@ starsolve_status ss_jobs_for(ss_jobs *jobs, const char *name, int32_t count, ss_
   }
   *shared = (loop){jobs, body, argument, count, 0, 0, guests + 1, STARSOLVE_SUCCESS};
   for (int32_t guest = 0; guest < guests; guest++)
-    if (shared->next >= count || !submit(name, INT32_MAX, (spawned){jobs, help, shared, 0}))
+    if (shared->next >= count || !submit(name, INT32_MAX, (spawned){jobs, help, shared}))
       shared->references--;
   take_turns(shared);
   /* What remains is running on other workers, so this cannot deadlock. */

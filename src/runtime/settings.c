@@ -15,11 +15,14 @@ static const char model_variable[] = "STARPU_PERF_MODEL_DIR";
 
 static struct {
   const char *name, *value;
+  const char *unless; /* a setting of the user's that makes ours unsuitable */
   bool applied;
 } defaults[] = {
-    {"STARPU_SILENT", "1", false},
+    {"STARPU_SILENT", "1", NULL, false},
     /* Streams, so that one front's panel overlaps another's updates. */
-    {"STARPU_NWORKER_PER_CUDA", "4", false},
+    {"STARPU_NWORKER_PER_CUDA", "4", NULL, false},
+    /* Under our scheduler the data is in place already, and looking costs 6% of a solve. */
+    {"STARPU_PREFETCH", "0", "STARPU_SCHED", false},
 };
 
 static char temporary[PATH_MAX];       /* the stand-in folder, or "" */
@@ -81,8 +84,9 @@ starsolve_status ss_settings_apply(void) {
   if (!models_are_writable())
     SS_CHECK(use_temporary_folder());
   for (int32_t i = 0; i < SS_LENGTH(defaults); i++)
-    defaults[i].applied =
-        !getenv(defaults[i].name) && setenv(defaults[i].name, defaults[i].value, 0) == 0;
+    defaults[i].applied = !getenv(defaults[i].name) &&
+                          !(defaults[i].unless && getenv(defaults[i].unless)) &&
+                          setenv(defaults[i].name, defaults[i].value, 0) == 0;
   return STARSOLVE_SUCCESS;
 }
 

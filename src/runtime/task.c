@@ -148,7 +148,8 @@ int32_t ss_task_clamp_priority(int64_t priority) {
 
 static void restrict_place(struct starpu_task *starpu, ss_place place) {
   const ss_machine *machine = ss_runtime_machine();
-  starpu->where = (place & SS_ON_CPU ? STARPU_CPU : 0) | (place & SS_ON_CUDA ? STARPU_CUDA : 0);
+  starpu->where =
+      (int32_t)((place & SS_ON_CPU ? STARPU_CPU : 0) | (place & SS_ON_CUDA ? STARPU_CUDA : 0));
   if (place == SS_ON_CUDA) {
     starpu->workerids = (uint32_t *)machine->device_workers;
     starpu->workerids_len = SS_LENGTH(machine->device_workers);
