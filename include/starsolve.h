@@ -2,13 +2,17 @@
  *
  * Rules that hold for every call:
  * - It returns a status. On failure starsolve_error_detail() names the cause, an output handle is
- *   set to NULL, and every object stays usable.
+ *   set to NULL, and every object stays usable, unless a GPU itself has failed.
  * - The object acted on comes first and the results come last.
  * - Handles are reference-counted. Destroy them in any order; destroying NULL does nothing.
  * - Arrays are copied: the caller may reuse them when the call returns. They may be in host memory
- *   or, when the context has a GPU, in device memory.
- * - Calls submit tasks and return. Only a call that reports a result waits, for its own tasks.
- * - Separate objects may be used from separate threads, even when they share a context. */
+ *   or, when the context has a GPU, in device memory. Device arrays are copied on CUDA's legacy
+ *   default stream, so first synchronize any non-blocking stream that uses them.
+ * - Calls submit tasks and return. A call waits only for the tasks that produce what it reports,
+ *   or that still use what it overwrites or destroys.
+ * - Threads may share a context, and may read one matrix or vector at once, also through separate
+ *   solvers. Changing an object must not overlap any other use of it or of its solvers.
+ * - Objects do not survive fork(). */
 #ifndef STARSOLVE_H
 #define STARSOLVE_H
 

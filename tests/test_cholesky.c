@@ -113,7 +113,7 @@ static void check_mixed(const char *place, starsolve_scalar scalar) {
   starsolve_solver *solver = solver_of(matrix, place, "precision=mixed " FINE_TASKS);
   const double error = worse(solve_and_check(solver, &a, 1), solve_and_check(solver, &a, 70));
   tap_ok(error < 1e-14 && is_mixed(solver) && stat_of(solver, "iterations") >= 1 &&
-             fabs(stat_of(solver, "log_abs_det") - dense_log_det(&a)) < 1e-2 &&
+             isnan(stat_of(solver, "log_abs_det")) &&
              stat_of(solver, "factor_bytes") ==
                  stat_of(solver, "factor_nnz") * (double)size_of(scalar) / 2,
          "%s, %s: a single-precision factor refines to %.1e", scalar_names[scalar], place, error);
@@ -134,6 +134,31 @@ static void check_mixed(const char *place, starsolve_scalar scalar) {
          place);
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(matrix);
+  free_system(&a);
+}
+
+/* A penalty of 1e20 makes any x that satisfies its rows look good in the plain backward error. */
+static void check_penalty(const char *place) {
+  enum { N = 3000 };
+  test_system a = make_system(GRID, N, STARSOLVE_F64);
+  for (int i = 0; i < N; i += 50)
+    a.value[i] = 1e20;
+  starsolve_matrix *matrix = matrix_of(context, &a);
+  starsolve_solver *full = solver_of(matrix, place, NULL);
+  starsolve_solver *mixed = solver_of(matrix, place, "precision=mixed");
+  double *b = random_array(a.scalar, N), x[N], y[N], gap = 0;
+  MUST(starsolve_solver_solve_array(full, 1, b, x));
+  MUST(starsolve_solver_solve_array(mixed, 1, b, y));
+  for (int i = 0; i < N; i++)
+    gap = worse(gap, fabs(x[i] - y[i]));
+  tap_ok(gap < 1e-12 && is_mixed(mixed), "%s: with penalised rows, mixed is %.1e from full", place,
+         gap);
+  update_matrix(matrix, &a);
+  tap_ok(isnan(stat_of(full, "log_abs_det")), "%s: new values withdraw the determinant", place);
+  starsolve_solver_destroy(full);
+  starsolve_solver_destroy(mixed);
+  starsolve_matrix_destroy(matrix);
+  free(b);
   free_system(&a);
 }
 
@@ -210,6 +235,7 @@ int main(void) {
     check_refactor(places[place]);
     check_mixed(places[place], STARSOLVE_F64);
     check_mixed(places[place], STARSOLVE_C64);
+    check_penalty(places[place]);
   }
   check_orderings();
   starsolve_context_destroy(context);

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <starpu.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -157,6 +158,41 @@ static void check_joining(const test_system *a) {
   starpu_shutdown();
 }
 
+static void check_being_joined(void) {
+  static struct starpu_codelet codelet = {.cpu_funcs = {count_call}};
+  starsolve_context *context = NULL;
+  int calls = 0;
+  MUST(starsolve_context_create(NULL, &context));
+  usleep(50000);
+  const bool paused = starpu_is_paused() && starpu_init(NULL) == 0;
+  struct starpu_task *task = starpu_task_create();
+  task->cl = &codelet;
+  task->cl_arg = &calls;
+  tap_ok(paused && starpu_task_submit(task) == 0 && !starpu_task_wait_for_all() && calls == 1,
+         "a program that joins our paused StarPU gets its task run");
+  starpu_shutdown();
+  starsolve_context_destroy(context);
+}
+
+/* In a child, forked before any thread of ours exists. */
+static void check_exit(void) {
+  static starsolve_context *context;
+  static starsolve_matrix *matrix;
+  static starsolve_solver *solver;
+  int status = -1;
+  const pid_t child = fork();
+  if (child == 0) {
+    MUST(starsolve_context_create(NULL, &context));
+    MUST(starsolve_matrix_create_model(context, STARSOLVE_F64, "lap3d:45", &matrix));
+    MUST(starsolve_solver_create(matrix, NULL, &solver));
+    MUST(starsolve_solver_factor_begin(solver));
+    usleep(20000);
+    exit(0);
+  }
+  tap_ok(waitpid(child, &status, 0) == child && status == 0,
+         "a program may exit in mid-factorization");
+}
+
 static void *solve_in_thread(void *system) {
   bool right = true;
   for (int round = 0; round < 3; round++) {
@@ -202,6 +238,8 @@ static void check_settings(void) {
   setenv("STARPU_SCHED", "dmdaz", 1);
   refuse(NULL, "STARPU_SCHED=dmdaz is not a scheduler");
   unsetenv("STARPU_SCHED");
+  setenv("STARPU_NCPU", "many", 1);
+  refuse(NULL, "STARPU_NCPU=many is not a count");
   setenv("STARPU_NCPU", "0", 1);
   tap_fails(starsolve_context_create("device=cpu", &context), STARSOLVE_ERROR_DEVICE, "STARPU_NCPU",
             "no worker at all is an error");
@@ -212,11 +250,13 @@ int main(void) {
   test_system a = make_system(GRID, 4000, STARSOLVE_F64);
   unsetenv("STARPU_SILENT");
   unsetenv("STARPU_PERF_MODEL_DIR");
+  check_exit();
   check_settings();
   check_options(&a);
   check_idle(&a);
   check_progress(&a);
   check_joining(&a);
+  check_being_joined();
   check_threads(&a);
   check_manners(&a);
   free_system(&a);

@@ -121,6 +121,9 @@ static void check_small(const char *place) {
   tap_fails(solve_small(place, STARSOLVE_C64, 2, 3, rows, columns, (double[]){4, 0, 4, 0, 1, 1},
                         STARSOLVE_LOWER | STARSOLVE_SYMMETRIC),
             STARSOLVE_ERROR_NOT_SYMMETRIC, "Hermitian", "%s: complex symmetric", place);
+  tap_fails(solve_small(place, STARSOLVE_F64, 2, 3, rows, columns, (double[]){1e30, 2, -1}, 0),
+            STARSOLVE_ERROR_NOT_SYMMETRIC, "A(1,0) = -1", "%s: a penalised row hides no asymmetry",
+            place);
   tap_fails(solve_small(place, STARSOLVE_F64, 1, 1, rows, columns, (double[]){1e-300}, 0),
             STARSOLVE_ERROR_TOLERANCE, "overflows", "%s: a solution that overflows", place);
 }

@@ -16,12 +16,13 @@ enum { SS_LONG_ROW = 256 };
 /* Infinity norms of one column. NaN in the column gives NaN. */
 typedef struct ss_residual_norms {
   double residual, solution, right_side;
+  double row_scaled; /* of r(i) over the sum of row i of |A|, if asked for */
 } ss_residual_norms;
 
 typedef struct ss_product_arguments {
   ss_csr_shape shape;
   int64_t vectors;
-  bool residual;
+  bool residual, scales_rows;
 } ss_product_arguments;
 
 /* Each fault is nnz minus the first position that has it, or 0: the largest value wins. */
@@ -33,7 +34,7 @@ typedef struct ss_inspection {
 typedef struct ss_inspect_arguments {
   ss_csr_shape shape;
   bool mirrored;    /* off the diagonal, it is Hermitian by construction */
-  double tolerance; /* of A(i,j) - conj(A(j,i)), against these two and sqrt(A(i,i) A(j,j)) */
+  double tolerance; /* of A(i,j) - conj(A(j,i)), against these two and the smaller diagonal */
 } ss_inspect_arguments;
 
 /* The position of entry (row, column), or -1. */

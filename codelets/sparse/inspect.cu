@@ -20,7 +20,7 @@ struct Matrix {
     const double gap = magnitude(value - mirror);
     if (gap == 0)
       return true;
-    const double diagonal = sqrt(magnitude(entry(i, i))) * sqrt(magnitude(entry(j, j)));
+    const double diagonal = fmin(magnitude(entry(i, i)), magnitude(entry(j, j)));
     return gap <= tolerance * fmax(diagonal, fmax(magnitude(value), magnitude(mirror)));
   }
 };

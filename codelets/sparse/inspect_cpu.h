@@ -10,8 +10,7 @@ static inline bool Typed(is_hermitian_at)(const ss_inspect_arguments *task, void
   const T mirror = CONJ(Typed(entry)(buffers, j, i));
   if (value == mirror)
     return true;
-  const double diagonal =
-      sqrt(ABS(Typed(entry)(buffers, i, i))) * sqrt(ABS(Typed(entry)(buffers, j, j)));
+  const double diagonal = fmin(ABS(Typed(entry)(buffers, i, i)), ABS(Typed(entry)(buffers, j, j)));
   return ABS(value - mirror) <= task->tolerance * fmax(diagonal, fmax(ABS(value), ABS(mirror)));
 }
 

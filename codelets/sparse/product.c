@@ -28,7 +28,7 @@ static ss_cost cost_of(ss_csr_shape shape, int64_t vectors) {
 
 starsolve_status ss_product_submit(ss_queue queue, const ss_csr *matrix, int64_t vectors, ss_slab x,
                                    ss_slab y) {
-  const ss_product_arguments arguments = {matrix->shape, vectors, false};
+  const ss_product_arguments arguments = {matrix->shape, vectors, false, false};
   ss_task *task = ss_task_create(&product, &arguments, sizeof arguments, 5);
   ss_csr_use(task, matrix);
   ss_task_use(task, x, STARPU_R);
@@ -37,8 +37,9 @@ starsolve_status ss_product_submit(ss_queue queue, const ss_csr *matrix, int64_t
 }
 
 starsolve_status ss_residual_submit(ss_queue queue, const ss_csr *matrix, int64_t vectors,
-                                    ss_slab x, ss_slab b, ss_slab r, ss_slab norms) {
-  const ss_product_arguments arguments = {matrix->shape, vectors, true};
+                                    bool scales_rows, ss_slab x, ss_slab b, ss_slab r,
+                                    ss_slab norms) {
+  const ss_product_arguments arguments = {matrix->shape, vectors, true, scales_rows};
   ss_task *task = ss_task_create(&residual, &arguments, sizeof arguments, 7);
   ss_csr_use(task, matrix);
   ss_task_use(task, x, STARPU_R);

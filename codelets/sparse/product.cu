@@ -86,6 +86,23 @@ __global__ void __launch_bounds__(row_threads)
   }
 }
 
+template <typename T>
+__global__ void __launch_bounds__(row_threads)
+    scale_rows(Operands<T> on, ss_csr_shape shape, int32_t lanes, int64_t vectors) {
+  const int32_t block_rows = row_threads / lanes;
+  for (int64_t base = int64_t{blockIdx.x} * block_rows; base < shape.rows;
+       base += int64_t{gridDim.x} * block_rows) {
+    const int64_t row = min(base + threadIdx.x / lanes, int64_t{shape.rows} - 1);
+    double size = 0;
+    for (int64_t p = on.start[row] + threadIdx.x % lanes; p < on.start[row + 1]; p += lanes)
+      size += magnitude(on.values[p]);
+    size = group_sum(size, lanes);
+    for (int64_t v = 0; v < vectors; v++)
+      publish_norm(&on.norms[v].row_scaled,
+                   larger_bits(0, magnitude(on.y[v * shape.rows + row]) / size));
+  }
+}
+
 template <typename T, int32_t Width>
 void launch(const Operands<T> &on, const ss_product_arguments &task, cudaStream_t stream) {
   constexpr int64_t most_in_grid = int64_t{32768} * Width;
@@ -95,6 +112,9 @@ void launch(const Operands<T> &on, const ss_product_arguments &task, cudaStream_
                     blocks_of(min(most_in_grid, task.vectors - first), Width));
     product<T, Width><<<grid, row_threads, 0, stream>>>(on, task.shape, lanes, first, task.vectors);
   }
+  if (task.scales_rows)
+    scale_rows<<<row_blocks(task.shape, lanes), row_threads, 0, stream>>>(on, task.shape, lanes,
+                                                                          task.vectors);
 }
 
 } // namespace

@@ -35,11 +35,16 @@ static void Typed(product)(const ss_product_arguments *task, void *const *buffer
       continue;
     }
     const T *b = (const T *)buffers[5] + vector * rows;
-    ss_residual_norms norms = {0, 0, 0};
+    ss_residual_norms norms = {0, 0, 0, 0};
     for (int32_t i = 0; i < rows; i++) {
       const WIDE r = b[i] - Typed(row_sum)(start[i], start[i + 1], index, values, x);
       y[i] = (T)r;
       norms.residual = Typed(larger)(norms.residual, r);
+      double size = 0;
+      for (int32_t p = start[i]; task->scales_rows && p < start[i + 1]; p++)
+        size += ABS(values[p]);
+      if (task->scales_rows)
+        norms.row_scaled = Typed(larger)(norms.row_scaled, r / size);
       norms.solution = Typed(larger)(norms.solution, x[i]);
       norms.right_side = Typed(larger)(norms.right_side, b[i]);
     }

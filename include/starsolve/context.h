@@ -6,7 +6,9 @@
 
 /** Creates a context for this process alone; <starsolve/mpi.h> has one over a communicator.
  *
- * It starts StarPU, or joins it if the program has already called starpu_init().
+ * It starts StarPU, or joins it if the program has already called starpu_init(). A program with
+ * StarPU tasks of its own should call that first: a StarPU that we start is paused when idle.
+ *
  * `options` is NULL or "key=value" pairs separated by spaces or commas. They override the
  * environment's STARSOLVE_OPTIONS, and are the defaults of the context's solvers. */
 STARSOLVE_API starsolve_status starsolve_context_create(const char *options,

@@ -37,7 +37,8 @@ STARSOLVE_API starsolve_status starsolve_solver_get_ordering(starsolve_solver *s
  * then give the flops and the memory that factoring will take. */
 STARSOLVE_API starsolve_status starsolve_solver_analyse(starsolve_solver *solver);
 
-/** Factors the matrix's present values, unless that is done, and waits for the outcome. */
+/** Factors the matrix's present values, unless that is done, and waits for the outcome.
+ * With precision=mixed, success says only that the rounded matrix is positive definite. */
 STARSOLVE_API starsolve_status starsolve_solver_factor(starsolve_solver *solver);
 
 /** Submits that factorization and returns. It may refuse the matrix at once; otherwise the next
@@ -46,9 +47,9 @@ STARSOLVE_API starsolve_status starsolve_solver_factor_begin(starsolve_solver *s
 
 /** Solves A x = b for every column of b, and waits for the backward error. x may be b.
  *
- * Success means that each column's backward error is at most the option rtol. After
- * STARSOLVE_ERROR_TOLERANCE, x holds the last iterate. When the matrix is refused, x keeps its
- * values, and b always does unless a solution replaces it. */
+ * Success means that each column meets the option rtol: for a direct method, in its backward error.
+ * After STARSOLVE_ERROR_TOLERANCE, x holds the last iterate. When the matrix is refused, x keeps
+ * its values, and b always does unless a solution replaces it. */
 STARSOLVE_API starsolve_status starsolve_solver_solve(starsolve_solver *solver,
                                                       const starsolve_vector *b,
                                                       starsolve_vector *x);

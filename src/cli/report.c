@@ -121,6 +121,10 @@ void report_plain(const request *task, const solve_run *run, FILE *stream) {
           format_bytes(number(run, "memory.host")).text,
           format_bytes(number(run, "memory.device")).text,
           format_bytes(number(run, "factor_bytes")).text);
-  fprintf(stream, "result   backward error %.1e, log |det A| = %.12g\n",
-          number(run, "backward_error"), number(run, "log_abs_det"));
+  double log_abs_det = 0;
+  fprintf(stream, "result   backward error %.1e", number(run, "backward_error"));
+  if (starsolve_solver_get_stat(run->solver, "log_abs_det", &log_abs_det) == STARSOLVE_SUCCESS)
+    fprintf(stream, ", log |det A| = %.12g\n", log_abs_det);
+  else
+    fprintf(stream, ", from a single-precision factor\n");
 }

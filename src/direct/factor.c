@@ -69,12 +69,20 @@ static void create_slabs(ss_factor *factor) {
 static starsolve_status reserve(ss_factor *factor) {
   const ss_plan *plan = factor->plan;
   const uint32_t node = ss_factor_node(factor);
-  const bool on_host = node == STARPU_MAIN_RAM;
+  const bool on_host = node == STARPU_MAIN_RAM, confined = ss_memory_is_confined();
   SS_CHECK(ss_pool_reserve(factor->lasting, node,
                            plan->factor_bytes + (on_host ? 0 : factor->table_bytes)));
-  if (on_host && !ss_pool_reserve(factor->passing, node, 2 * plan->most_work_bytes))
+  if (on_host && !confined && !ss_pool_reserve(factor->passing, node, 2 * plan->most_work_bytes))
     return STARSOLVE_SUCCESS;
-  return ss_pool_reserve(factor->passing, node, plan->most_work_bytes);
+  SS_CHECK(ss_pool_reserve(factor->passing, node, plan->most_work_bytes));
+  /* OpenBLAS maps a buffer for each thread that calls it, and retries for ever if it cannot. */
+  const int64_t blas_bytes = (int64_t)ss_runtime_machine()->cpu_workers * (200 << 20);
+  if (on_host && confined && !ss_memory_can_map(blas_bytes))
+    return SS_ERROR(STARSOLVE_ERROR_MEMORY,
+                    "the limit on the address space leaves no room for BLAS's %lld bytes of "
+                    "buffers; raise ulimit -v, or lower STARPU_NCPU",
+                    (long long)blas_bytes);
+  return STARSOLVE_SUCCESS;
 }
 
 static starsolve_status allocate_slabs(int64_t count, ss_slab **slabs) {

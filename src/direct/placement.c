@@ -76,7 +76,9 @@ ss_grain ss_placement_grain(const ss_elimination *elimination, const ss_options 
     grain.least_width = cpu.most_width;
   }
   if (options->task_flops != SS_AUTO) {
-    grain.forest_flops = grain.panel_flops = options->task_flops;
+    /* StarPU takes quadratic time in the buffers of a task, and one task has every piece's. */
+    const double most_pieces = 4096, work = elimination->flops + SS_FRONT_OVERHEAD * elimination->n;
+    grain.forest_flops = grain.panel_flops = SS_MAX(options->task_flops, work / most_pieces);
     grain.forest_blocks = INFINITY;
     grain.panel_rows = MOST_FOREST_ROWS;
   }

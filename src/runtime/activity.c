@@ -7,7 +7,9 @@
 #include <starpu.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Weak: present only with the BLAS that has them. */
 extern int openblas_get_num_threads(void) __attribute__((weak));
@@ -17,11 +19,16 @@ extern int MKL_Set_Num_Threads_Local(int threads) __attribute__((weak));
 
 /* Calls that follow each other within this time find the workers awake. */
 enum { LINGER_MILLISECONDS = 2 };
+/* A program that has joined our StarPU finds them awake for its own tasks within this time. */
+enum { LOOK_MILLISECONDS = 50 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static pthread_t pauser;
-static int64_t holds, busy_spells;
+static atomic_int_fast64_t holds;
+static int64_t busy_spells;
+static atomic_bool exiting;
+static pid_t guarded_process;
 static bool pausing, paused, pauser_asleep;
 static int32_t blas_threads;
 
@@ -99,8 +106,10 @@ static void *pause_when_idle(void *unused) {
   while (pausing) {
     if (holds > 0 || paused) {
       pauser_asleep = true;
-      pthread_cond_wait(&changed, &mutex);
+      ss_clock_wait(&changed, &mutex, LOOK_MILLISECONDS);
       pauser_asleep = false;
+      if (paused && starpu_task_nsubmitted() > 0)
+        resume();
       continue;
     }
     const int64_t spell = busy_spells;
@@ -141,6 +150,24 @@ void ss_activity_stop_pausing(void) {
     return;
   pthread_join(pauser, NULL);
   starpu_idle_hook_deregister(idle_hook);
+}
+
+/* The exiting thread may itself hold, so the wait has a limit. A forked child has no tasks. */
+static void wait_at_exit(void) {
+  const double until = ss_clock_seconds() + 10;
+  exiting = true;
+  while (holds > 0 && getpid() == guarded_process && ss_clock_seconds() < until)
+    usleep(1000);
+  exiting = false;
+}
+
+void ss_activity_guard_exit(void) {
+  if (guarded_process == 0 && atexit(wait_at_exit) == 0)
+    guarded_process = getpid();
+}
+
+starsolve_status ss_activity_check_exit(void) {
+  return exiting ? SS_ERROR(STARSOLVE_ERROR_STATE, "the program is exiting") : STARSOLVE_SUCCESS;
 }
 
 void ss_activity_confine_blas(void) {

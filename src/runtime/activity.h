@@ -16,6 +16,11 @@ void ss_activity_release(void);
 void ss_activity_task_coming(void);
 void ss_activity_task_started(void);
 
+/* A program that exits with tasks in flight would unload BLAS and CUDA under them. From this call
+ * on, exit() first waits for the holds to end, while tasks not yet started fail the check. */
+void ss_activity_guard_exit(void);
+starsolve_status ss_activity_check_exit(void);
+
 /* Start and stop the thread that pauses the workers. Stopping leaves them running. */
 starsolve_status ss_activity_start_pausing(void);
 void ss_activity_stop_pausing(void);

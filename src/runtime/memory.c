@@ -102,6 +102,16 @@ starsolve_status ss_memory_check_fits(double bytes, const char *what) {
                   what, bytes, bytes / 1e9, (double)ss_memory_host_capacity() / 1e9);
 }
 
+bool ss_memory_is_confined(void) {
+  struct rlimit limit;
+  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+bool ss_memory_can_map(int64_t bytes) {
+  void *probe = mmap(NULL, (size_t)bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return probe != MAP_FAILED && munmap(probe, (size_t)bytes) == 0;
+}
+
 int64_t ss_memory_fail_after(int64_t countdown) {
   return atomic_exchange(&failure_countdown, countdown);
 }

@@ -35,6 +35,10 @@ int64_t ss_memory_host_capacity(void);
 /* Refuses, before anything is allocated, a need for more than that. `what` starts the message. */
 starsolve_status ss_memory_check_fits(double bytes, const char *what);
 
+/* Whether the address space is limited, and whether `bytes` more of it can be had. */
+bool ss_memory_is_confined(void);
+bool ss_memory_can_map(int64_t bytes);
+
 /* For tests: makes the `countdown`-th allocation from now fail (0: none), and returns what was
  * left of the previous countdown. */
 int64_t ss_memory_fail_after(int64_t countdown);

@@ -39,20 +39,40 @@ static void survey_workers(void) {
   machine.scheduler = policy && policy->policy_name ? policy->policy_name : "custom";
 }
 
-/* StarPU falls back to its default in silence when it does not know a scheduler's name. */
+/* StarPU falls back to its default in silence when it does not know a scheduler's name. Its
+ * graph_test runs nothing until the whole graph is there, which jobs that spawn jobs cannot give.
+ */
 static starsolve_status check_scheduler(void) {
   const char *name = getenv("STARPU_SCHED");
   if (!name || !*name || strcmp(name, "help") == 0 || getenv("STARPU_SCHED_LIB"))
     return STARSOLVE_SUCCESS;
   for (struct starpu_sched_policy **policy = starpu_sched_get_predefined_policies(); *policy;
        policy++)
-    if (strcmp((*policy)->policy_name, name) == 0)
+    if (strcmp((*policy)->policy_name, name) == 0 && strcmp(name, "graph_test") != 0)
       return STARSOLVE_SUCCESS;
-  return SS_ERROR(STARSOLVE_ERROR_OPTION,
-                  "STARPU_SCHED=%.80s is not a scheduler; try prio, eager, lws or dmdas", name);
+  return SS_ERROR(
+      STARSOLVE_ERROR_OPTION,
+      "STARPU_SCHED=%.80s is not a scheduler that StarSolve can use; try prio, eager, lws or dmdas",
+      name);
+}
+
+/* StarPU aborts on a count that is not a number. */
+static starsolve_status check_count(const char *name, int64_t least) {
+  const char *text = getenv(name);
+  char *end = NULL;
+  if (!text || !*text)
+    return STARSOLVE_SUCCESS;
+  const int64_t count = strtoll(text, &end, 10);
+  if (!*end && count >= least && count <= STARPU_NMAXWORKERS)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_OPTION, "%s=%.80s is not a count from %d to %d", name, text,
+                  (int)least, STARPU_NMAXWORKERS);
 }
 
 static starsolve_status start_own(bool with_cuda) {
+  SS_CHECK(check_count("STARPU_NCPU", 0));
+  SS_CHECK(check_count("STARPU_NCUDA", 0));
+  SS_CHECK(check_count("STARPU_NWORKER_PER_CUDA", 1));
   SS_CHECK(check_scheduler());
   SS_CHECK(ss_settings_apply());
   struct starpu_conf configuration;
@@ -87,10 +107,12 @@ starsolve_status ss_runtime_retain(bool with_cuda) {
   pthread_mutex_lock(&mutex);
   if (references == 0) {
     status = starpu_is_initialized() ? join() : start_own(with_cuda);
-    if (status)
+    if (status) {
       ss_settings_clean_up();
-    else
+    } else {
       survey_workers();
+      ss_activity_guard_exit();
+    }
   }
   references += status == STARSOLVE_SUCCESS;
   pthread_mutex_unlock(&mutex);

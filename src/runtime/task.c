@@ -26,18 +26,18 @@ double ss_cost_seconds(ss_cost cost, bool on_gpu) {
          SS_MAX(cost.flops / flops_rate, cost.bytes / bytes_rate);
 }
 
-static double expected_microseconds(struct starpu_task *starpu, unsigned worker,
+static double expected_microseconds(struct starpu_task *starpu, struct starpu_perfmodel_arch *kind,
                                     unsigned implementation) {
   const ss_task *task = starpu->cl_arg;
   (void)implementation;
-  return 1e6 *
-         ss_cost_seconds(task->cost, starpu_worker_get_type((int)worker) != STARPU_CPU_WORKER);
+  return 1e6 * ss_cost_seconds(task->cost, kind->devices[0].type != STARPU_CPU_WORKER);
 }
 
 /* Finds the addresses and counts the task, unless it need not run. */
 static bool begin(ss_task *task, void *buffers[], bool on_gpu) {
   if (task->cores_may_run)
     ss_activity_task_started();
+  ss_sequence_record(task->sequence, ss_activity_check_exit());
   if (task->sequence->status || (task->codelet->skip && task->codelet->skip(task->arguments)))
     return false;
   for (int32_t i = 0; i < task->buffers - task->tokens; i++)
@@ -81,8 +81,8 @@ static void prepare(ss_codelet *codelet) {
   static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&mutex);
   if (!codelet->ready) {
-    codelet->model.type = STARPU_PER_WORKER;
-    codelet->model.worker_cost_function = expected_microseconds;
+    codelet->model.type = STARPU_PER_ARCH;
+    codelet->model.arch_cost_function = expected_microseconds;
     codelet->model.symbol = codelet->name;
     codelet->starpu.name = codelet->name;
     codelet->starpu.color = codelet->colour;

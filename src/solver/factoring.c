@@ -169,9 +169,7 @@ static starsolve_status await_factor(starsolve_solver *solver) {
                     ss_scalar_is_single(solver->analysis.plan.scalar) ? " in single precision" : "",
                     column, base);
   }
-  solver->results.log_abs_det =
-      2 * outcome.log_sum -
-      (ss_solver_is_mixed(solver) ? solver->analysis.plan.n * log(solver->scale) : 0);
+  solver->results.log_abs_det = 2 * outcome.log_sum;
   solver->stage = SS_STAGE_FACTORED;
   return STARSOLVE_SUCCESS;
 }

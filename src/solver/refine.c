@@ -44,17 +44,29 @@ static double backward_error(ss_residual_norms norms, double matrix_norm) {
   return (double)(norms.residual / ((long double)matrix_norm * norms.solution + norms.right_side));
 }
 
-/* Leaves b - A x in the solver's residual, and gives the worst column's backward error. */
+/* The worst column's backward error, and what refinement goes by. With a single-precision factor,
+ * that is at least the same error with A's rows scaled to 1: one huge row would hide the others. */
+typedef struct {
+  double backward, remaining;
+} errors;
+
+/* Leaves b - A x in the solver's residual. */
 static starsolve_status measure(starsolve_solver *solver, const starsolve_vector *b,
-                                const starsolve_vector *x, double *worst) {
-  SS_CHECK(ss_residual_submit(queue_of(solver), &solver->matrix->csr, b->columns, x->slab, b->slab,
-                              solver->residual->slab, solver->norms->slab));
+                                const starsolve_vector *x, errors *worst) {
+  SS_CHECK(ss_residual_submit(queue_of(solver), &solver->matrix->csr, b->columns,
+                              ss_solver_is_mixed(solver), x->slab, b->slab, solver->residual->slab,
+                              solver->norms->slab));
   SS_CHECK(ss_sequence_wait(&solver->sequence, "solve"));
   SS_CHECK(ss_sequence_peek(&b->context->sequence));
   const ss_residual_norms *norms = ss_slab_acquire(solver->norms->slab, STARPU_R);
   int64_t column = 0;
-  for (*worst = 0; column < b->columns && isfinite(norms[column].right_side); column++)
-    *worst = fmax(*worst, backward_error(norms[column], solver->inspection.norm));
+  for (*worst = (errors){0, 0}; column < b->columns && isfinite(norms[column].right_side);
+       column++) {
+    const ss_residual_norms own = norms[column];
+    const double row_scaled = own.row_scaled > 0 ? own.row_scaled / own.solution / 2 : 0;
+    worst->backward = fmax(worst->backward, backward_error(own, solver->inspection.norm));
+    worst->remaining = fmax(worst->remaining, fmax(worst->backward, row_scaled));
+  }
   ss_slab_release(solver->norms->slab);
   return column < b->columns ? refuse_right_side(solver, b, column) : STARSOLVE_SUCCESS;
 }
@@ -68,14 +80,13 @@ static double tolerance_of(const starsolve_solver *solver) {
 /* A full factor gives a first solution; a mixed one starts from zero, and corrects that. */
 static starsolve_status submit_step(starsolve_solver *solver, const starsolve_vector *b,
                                     starsolve_vector *x, bool first) {
-  double error = 0;
   if (!ss_solver_is_mixed(solver))
     return ss_factor_submit_solve(solver->factor, &solver->sequence, b->columns,
                                   first ? b->slab : solver->residual->slab, x->slab, !first);
   if (first) {
     SS_CHECK(ss_fill_submit(queue_of(solver), x->scalar, x->rows * x->columns, (ss_number){0, 0},
                             x->slab));
-    SS_CHECK(measure(solver, b, x, &error));
+    SS_CHECK(measure(solver, b, x, &(errors){0, 0}));
   }
   return ss_mixed_submit_correction(solver, x);
 }
@@ -83,23 +94,25 @@ static starsolve_status submit_step(starsolve_solver *solver, const starsolve_ve
 static starsolve_status refine(starsolve_solver *solver, const starsolve_vector *b,
                                starsolve_vector *x) {
   const double tolerance = tolerance_of(solver), least_gain = 0.7;
-  double error = INFINITY, previous = INFINITY;
+  errors error = {INFINITY, INFINITY};
+  double previous = INFINITY;
   int32_t steps = -1;
   do {
-    previous = error;
+    previous = error.remaining;
     SS_CHECK(submit_step(solver, b, x, steps++ < 0));
     SS_CHECK(measure(solver, b, x, &error));
-  } while (error > tolerance && error < least_gain * previous && steps < solver->options.refine);
-  solver->results.backward_error = error;
+  } while (error.remaining > tolerance && error.remaining < least_gain * previous &&
+           steps < solver->options.refine);
+  solver->results.backward_error = error.backward;
   solver->results.iterations = steps;
-  if (error <= tolerance)
+  if (error.remaining <= tolerance)
     return STARSOLVE_SUCCESS;
-  if (isinf(error))
+  if (isinf(error.backward))
     return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
                     "the solution overflows: the matrix is nearly singular, or b needs scaling");
   return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
                   "the backward error is %.3g after %d steps of refinement, but rtol is %.3g",
-                  error, steps, tolerance);
+                  error.backward, steps, tolerance);
 }
 
 static starsolve_status solve_and_refine(starsolve_solver *solver, const starsolve_vector *b,
@@ -138,9 +151,9 @@ static starsolve_status solve_factored(starsolve_solver *solver, const starsolve
     return STARSOLVE_SUCCESS;
   }
   SS_CHECK(check_room(solver, b));
-  if (x != b)
+  if (x == solver->x || (x != b && !ss_solver_is_mixed(solver)))
     return solve_and_refine(solver, b, x);
-  /* In place: b is needed to the end, and comes back if there is no solution to give. */
+  /* In place, b is needed to the end; and a fall-back may yet refuse the matrix. */
   const int64_t count = b->rows * b->columns;
   SS_CHECK(keep_like_b(solver, b->columns, &solver->x));
   const starsolve_status status = solve_and_refine(solver, b, solver->x);

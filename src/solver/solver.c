@@ -131,7 +131,8 @@ starsolve_status starsolve_solver_get_ordering(starsolve_solver *solver, uint32_
 static starsolve_status refuse_early(const char *name) {
   return SS_ERROR(STARSOLVE_ERROR_STATE,
                   "the statistic %s has no value yet; it comes from starsolve_solver_analyse, "
-                  "_factor or _solve",
+                  "_factor or _solve, and the determinant and the inertia need a full-precision "
+                  "factor of the present values",
                   name);
 }
 
@@ -155,7 +156,9 @@ starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const
   const ss_results *results = &solver->results;
   /* Factors that blank out what has not been computed. */
   const double analysed = solver->stage >= SS_STAGE_ANALYSED ? 1 : NAN;
-  const double factored = solver->stage == SS_STAGE_FACTORED ? 1 : NAN;
+  const bool exact = solver->stage == SS_STAGE_FACTORED &&
+                     solver->version == solver->matrix->version && !ss_solver_is_mixed(solver);
+  const double factored = exact ? 1 : NAN;
   const ss_stat stats[] = {
       {"n", shape.rows},
       {"nnz", shape.nnz},
