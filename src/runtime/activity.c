@@ -83,7 +83,7 @@ void ss_activity_task_started(void) {
 /* StarPU calls this in a CPU worker that has found no task. A nap has a limit because the worker
  * has other duties, such as pausing. */
 static unsigned nap_when_idle(void *unused) {
-  const double patience = 100e-6;
+  const double patience = 1e-3;
   const double now = ss_clock_seconds();
   (void)unused;
   if (idle_since == 0 || waiting_tasks > 0)
