@@ -10,6 +10,7 @@ libcodelets_la_SOURCES = \
   codelets/cholesky/launch.cuh \
   codelets/cholesky/panel.c \
   codelets/cholesky/update.c \
+  codelets/cholesky/warm_up.c \
   codelets/common/blas.h \
   codelets/common/buffers.cuh \
   codelets/common/fronts.h \

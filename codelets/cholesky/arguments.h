@@ -76,6 +76,12 @@ typedef struct ss_update_arguments {
   ss_panel_shape source, target;
 } ss_update_arguments;
 
+typedef struct ss_warm_up_arguments {
+  starsolve_scalar scalar;
+  bool panels;
+} ss_warm_up_arguments;
+
+SS_CUDA_IMPLEMENTATION(ss_warm_up_cuda);
 SS_CUDA_IMPLEMENTATION(ss_forest_cuda);
 SS_CUDA_IMPLEMENTATION(ss_assemble_cuda);
 SS_CUDA_IMPLEMENTATION(ss_extend_cuda);

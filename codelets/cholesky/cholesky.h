@@ -28,4 +28,7 @@ starsolve_status ss_panel_submit(ss_queue queue, const ss_panel_arguments *argum
 starsolve_status ss_update_submit(ss_queue queue, const ss_update_arguments *arguments,
                                   ss_slab source, ss_slab target);
 
+/* Needs a GPU. `panels` says that large fronts are likely. */
+starsolve_status ss_warm_up_submit(ss_sequence *sequence, starsolve_scalar scalar, bool panels);
+
 #endif

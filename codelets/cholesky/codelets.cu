@@ -1,5 +1,6 @@
 // The CUDA implementations of the factorization codelets: which kernels run, in which order.
 #include "codelets/cholesky/launch.cuh"
+#include "codelets/triangular/sweep.cuh"
 
 using namespace ss;
 
@@ -69,6 +70,11 @@ SS_CUDA_IMPLEMENTATION(ss_panel_cuda) {
 
 namespace {
 
+// In f64 our own kernel is as fast, and spares cuBLAS's start-up and its workspaces.
+bool uses_cublas(starsolve_scalar scalar) {
+  return scalar != STARSOLVE_F64;
+}
+
 // cuBLAS has no product for a trapezoid, so this also fills the unused corner above the diagonal.
 starsolve_status update_by_cublas(ss_device_worker *worker, starsolve_scalar scalar, Panel c,
                                   const void *a, int32_t a_stride, int32_t depth) {
@@ -96,10 +102,23 @@ SS_CUDA_IMPLEMENTATION(ss_update_cuda) {
   const Panel target = {buffers[1], task.target.rows, task.target.columns};
   const char *rows = static_cast<const char *>(buffers[0]) +
                      (task.target.origin - task.source.origin) * ss_scalar_size(scalar);
-  // In f64 our own kernel is as fast, and spares cuBLAS's start-up and its workspaces.
-  if (scalar != STARSOLVE_F64)
+  if (uses_cublas(scalar))
     return update_by_cublas(worker, scalar, target, rows, task.source.rows, task.source.columns);
   launch_update({scalar, ss_device_stream(worker)}, target, target.rows, rows, task.source.rows,
                 task.source.columns);
   return STARSOLVE_SUCCESS;
+}
+
+SS_CUDA_IMPLEMENTATION(ss_warm_up_cuda) {
+  const auto &task = *static_cast<const ss_warm_up_arguments *>(arguments);
+  cublasHandle_t handle = nullptr;
+  static_cast<void>(buffers);
+  preload_entries(task.scalar);
+  preload_small(task.scalar);
+  preload_steps(task.scalar);
+  preload_tiles(task.scalar);
+  preload_small_sweep(task.scalar);
+  preload_tile_sweep(task.scalar);
+  return task.panels && uses_cublas(task.scalar) ? ss_device_cublas(worker, &handle)
+                                                 : STARSOLVE_SUCCESS;
 }

@@ -62,4 +62,11 @@ void launch_report(Queue queue, const void *diagonal, int64_t stride, int32_t co
   });
 }
 
+void preload_entries(starsolve_scalar scalar) {
+  dispatch(scalar, [](auto zero) {
+    preload(scatter<decltype(zero)>);
+    preload(report<decltype(zero)>);
+  });
+}
+
 } // namespace ss

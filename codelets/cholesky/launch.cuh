@@ -67,4 +67,10 @@ starsolve_status launch_assemble(Queue queue, const ss_entry *entries, int32_t c
 void launch_report(Queue queue, const void *diagonal, int64_t stride, int32_t count,
                    const ss_factor_common &task);
 
+// Each of those files can load its kernels ahead of time.
+void preload_small(starsolve_scalar scalar);
+void preload_steps(starsolve_scalar scalar);
+void preload_tiles(starsolve_scalar scalar);
+void preload_entries(starsolve_scalar scalar);
+
 } // namespace ss

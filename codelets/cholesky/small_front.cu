@@ -145,4 +145,8 @@ void launch_small(Queue queue, const Batch &batch, int32_t items) {
   });
 }
 
+void preload_small(starsolve_scalar scalar) {
+  dispatch(scalar, [](auto zero) { preload(small_fronts<decltype(zero)>); });
+}
+
 } // namespace ss

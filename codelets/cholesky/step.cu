@@ -123,4 +123,8 @@ void launch_diagonal(Queue queue, Panel panel) {
   launch(queue, batch, panel, blocks_of(panel.columns, SS_STEP));
 }
 
+void preload_steps(starsolve_scalar scalar) {
+  dispatch(scalar, [](auto zero) { preload(steps<decltype(zero)>); });
+}
+
 } // namespace ss

@@ -273,4 +273,11 @@ void launch_update(Queue queue, Panel c, int32_t c_stride, const void *a, int32_
   });
 }
 
+void preload_tiles(starsolve_scalar scalar) {
+  dispatch(scalar, [](auto zero) {
+    preload(forest_tiles<decltype(zero)>);
+    preload(panel_tiles<decltype(zero)>);
+  });
+}
+
 } // namespace ss

@@ -135,6 +135,13 @@ SS_INLINE int32_t blocks_of(int64_t count, int32_t size) {
   return static_cast<int32_t>((count + size - 1) / size);
 }
 
+// Has CUDA load a kernel now, and not at its first launch.
+template <typename Kernel>
+void preload(Kernel kernel) {
+  cudaFuncAttributes unused;
+  cudaFuncGetAttributes(&unused, kernel);
+}
+
 // Calls `body` with a zero of the C++ type that `scalar` names.
 template <typename Body>
 auto dispatch(starsolve_scalar scalar, Body body) {

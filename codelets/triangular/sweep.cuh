@@ -165,6 +165,10 @@ void launch_small_sweep(starsolve_scalar scalar, bool backward, const Sweep &swe
 void launch_tile_sweep(starsolve_scalar scalar, bool backward, const Sweep &sweep, int32_t warps,
                        cudaStream_t stream);
 
+// Load the kernels for one right-hand side ahead of time.
+void preload_small_sweep(starsolve_scalar scalar);
+void preload_tile_sweep(starsolve_scalar scalar);
+
 // Calls body(zero, width, backward), the last two as integral constants.
 template <typename Body>
 void dispatch_sweep(starsolve_scalar scalar, bool backward, int32_t columns, Body body) {

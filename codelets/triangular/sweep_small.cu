@@ -121,4 +121,11 @@ void launch_small_sweep(starsolve_scalar scalar, bool backward, const Sweep &swe
   });
 }
 
+void preload_small_sweep(starsolve_scalar scalar) {
+  dispatch(scalar, [](auto zero) {
+    preload(small_sweep<decltype(zero), 1, false>);
+    preload(small_sweep<decltype(zero), 1, true>);
+  });
+}
+
 } // namespace ss

@@ -258,4 +258,11 @@ void launch_tile_sweep(starsolve_scalar scalar, bool backward, const Sweep &swee
   });
 }
 
+void preload_tile_sweep(starsolve_scalar scalar) {
+  dispatch(scalar, [](auto zero) {
+    preload(tile_sweep<decltype(zero), 1, false>);
+    preload(tile_sweep<decltype(zero), 1, true>);
+  });
+}
+
 } // namespace ss

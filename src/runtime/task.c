@@ -42,8 +42,9 @@ static bool begin(ss_task *task, void *buffers[], bool on_gpu) {
     return false;
   for (int32_t i = 0; i < task->buffers - task->tokens; i++)
     task->pointers[i] = ss_slab_pointer(buffers[i]);
-  task->sequence->tasks[on_gpu]++;
-  task->sequence->context->tasks[on_gpu]++;
+  const bool is_numerical = task->codelet->cpu != NULL;
+  task->sequence->tasks[on_gpu] += is_numerical;
+  task->sequence->context->tasks[on_gpu] += is_numerical;
   task->ran = true;
   return true;
 }

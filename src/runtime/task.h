@@ -9,8 +9,8 @@
 
 typedef struct ss_codelet {
   const char *name;
-  uint32_t colour; /* 0xRRGGBB, in traces */
-  void (*cpu)(const void *arguments, void *const *buffers);
+  uint32_t colour;                                          /* 0xRRGGBB, in traces */
+  void (*cpu)(const void *arguments, void *const *buffers); /* NULL if it only sets a GPU up */
   ss_device_function cuda;
   bool urgent; /* many short kernels that others wait for */
   /* Optional: whether the task has become pointless, and what to do when its results are there. */

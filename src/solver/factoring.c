@@ -103,12 +103,26 @@ static starsolve_status submit_early_inspection(starsolve_solver *solver) {
   return submit_inspection(solver, ss_context_place(&solver->options, bytes));
 }
 
+/* The GPU gets ready while the cores analyse. Idle workers share the tasks, one each as a rule. */
+static starsolve_status submit_warm_up(starsolve_solver *solver) {
+  const ss_csr_shape shape = solver->matrix->csr.shape;
+  const int32_t likely_panels = 1000000; /* entries */
+  const ss_machine *machine = ss_runtime_machine();
+  if (ss_context_place(&solver->options, (int64_t)ss_csr_bytes(shape)) != SS_ON_CUDA)
+    return STARSOLVE_SUCCESS;
+  for (int32_t worker = 0; worker < machine->cuda_workers / machine->devices; worker++)
+    SS_CHECK(ss_warm_up_submit(&solver->sequence, ss_mixed_factor_scalar(solver),
+                               shape.nnz > likely_panels));
+  return STARSOLVE_SUCCESS;
+}
+
 starsolve_status starsolve_solver_analyse(starsolve_solver *solver) {
   SS_REQUIRE(solver);
   if (solver->stage != SS_STAGE_NEW)
     return STARSOLVE_SUCCESS;
   const double start = ss_clock_seconds();
   SS_CHECK(submit_early_inspection(solver));
+  SS_CHECK(submit_warm_up(solver));
   SS_CHECK(ss_analyse(solver->matrix, ss_mixed_factor_scalar(solver), &solver->options,
                       solver->given_order, &solver->analysis));
   solver->results.analyse_seconds = ss_clock_seconds() - start;

@@ -1,0 +1,13 @@
+/* warm_up: loads the kernels of one scalar type, and makes a worker's streams and cuBLAS handle.
+ * CUDA would otherwise do each at its first use, in the middle of the first factorization.
+ * Buffers: none. It has no work on a core. */
+#include "codelets/cholesky/cholesky.h"
+
+static ss_codelet codelet = {
+    .name = "warm_up", .colour = 0xdddddd, .cuda = SS_IF_CUDA(ss_warm_up_cuda)};
+
+starsolve_status ss_warm_up_submit(ss_sequence *sequence, starsolve_scalar scalar, bool panels) {
+  const ss_warm_up_arguments arguments = {scalar, panels};
+  return ss_task_submit(ss_task_create(&codelet, &arguments, sizeof arguments, 0),
+                        (ss_queue){sequence, SS_ON_CUDA, 0}, (ss_cost){0, 0, 1});
+}
