@@ -39,6 +39,13 @@ static void survey_workers(void) {
   machine.scheduler = policy && policy->policy_name ? policy->policy_name : "custom";
 }
 
+static struct starpu_sched_policy *find_scheduler(const char *name) {
+  struct starpu_sched_policy **policy = starpu_sched_get_predefined_policies();
+  while (*policy && strcmp((*policy)->policy_name, name) != 0)
+    policy++;
+  return *policy;
+}
+
 /* StarPU falls back to its default in silence when it does not know a scheduler's name. Its
  * graph_test runs nothing until the whole graph is there, which jobs that spawn jobs cannot give.
  */
@@ -46,10 +53,8 @@ static starsolve_status check_scheduler(void) {
   const char *name = getenv("STARPU_SCHED");
   if (!name || !*name || strcmp(name, "help") == 0 || getenv("STARPU_SCHED_LIB"))
     return STARSOLVE_SUCCESS;
-  for (struct starpu_sched_policy **policy = starpu_sched_get_predefined_policies(); *policy;
-       policy++)
-    if (strcmp((*policy)->policy_name, name) == 0 && strcmp(name, "graph_test") != 0)
-      return STARSOLVE_SUCCESS;
+  if (find_scheduler(name) && strcmp(name, "graph_test") != 0)
+    return STARSOLVE_SUCCESS;
   return SS_ERROR(
       STARSOLVE_ERROR_OPTION,
       "STARPU_SCHED=%.80s is not a scheduler that StarSolve can use; try prio, eager, lws or dmdas",
@@ -79,7 +84,7 @@ static starsolve_status start_own(bool with_cuda) {
   starpu_conf_init(&configuration);
   configuration.catch_signals = 0;
   configuration.nopencl = 0;
-  configuration.sched_policy_name = "prio";
+  configuration.sched_policy = find_scheduler("prio"); /* STARPU_SCHED comes before it */
   if (!with_cuda || !SS_DEVICE_SUPPORT)
     configuration.ncuda = 0;
   const int error = starpu_init(&configuration);
