@@ -42,7 +42,7 @@ starsolve_status starsolve_context_create(const char *options, starsolve_context
   *context = NULL;
   const double start = ss_clock_seconds();
   ss_options parsed;
-  SS_CHECK(ss_options_from_environment(&parsed));
+  SS_CHECK(ss_runtime_read_options(&parsed));
   SS_CHECK(ss_options_parse(&parsed, options));
   SS_CHECK(ss_runtime_retain(parsed.device != SS_DEVICE_CPU));
 

@@ -107,6 +107,13 @@ static starsolve_status join(void) {
              : SS_ERROR(STARSOLVE_ERROR_DEVICE, "cannot join the running StarPU");
 }
 
+starsolve_status ss_runtime_read_options(ss_options *options) {
+  pthread_mutex_lock(&mutex);
+  const starsolve_status status = ss_options_from_environment(options);
+  pthread_mutex_unlock(&mutex);
+  return status;
+}
+
 starsolve_status ss_runtime_retain(bool with_cuda) {
   starsolve_status status = STARSOLVE_SUCCESS;
   pthread_mutex_lock(&mutex);

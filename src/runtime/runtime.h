@@ -2,7 +2,7 @@
 #ifndef SS_RUNTIME_RUNTIME_H
 #define SS_RUNTIME_RUNTIME_H
 
-#include "src/runtime/error.h"
+#include "src/runtime/options.h"
 
 #include <starpu.h>
 #include <stdbool.h>
@@ -20,6 +20,10 @@ typedef struct ss_machine {
   char starpu_version[40];
   const char *scheduler;
 } ss_machine;
+
+/* ss_options_from_environment(), but never while another thread starts StarPU, which changes the
+ * environment. */
+starsolve_status ss_runtime_read_options(ss_options *options);
 
 /* `with_cuda` is false to leave the GPUs out, if this call is the one that starts StarPU. */
 starsolve_status ss_runtime_retain(bool with_cuda);
