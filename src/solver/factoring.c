@@ -7,9 +7,16 @@
 #include <math.h>
 #include <stdio.h>
 
-void ss_solver_reset(starsolve_solver *solver) {
-  if (ss_sequence_wait(&solver->sequence, NULL))
+/* A failure skips the tasks behind it, and the inspection may have been one of them. */
+static starsolve_status await_tasks(starsolve_solver *solver, const char *phase) {
+  const starsolve_status status = ss_sequence_wait(&solver->sequence, phase);
+  if (status)
     solver->inspected_version = -1;
+  return status;
+}
+
+void ss_solver_reset(starsolve_solver *solver) {
+  await_tasks(solver, NULL);
   ss_factor_destroy(solver->factor);
   ss_plan_free(&solver->analysis.plan);
   solver->factor = NULL;
@@ -73,11 +80,7 @@ static starsolve_status submit_inspection(starsolve_solver *solver, ss_place pla
 
 /* Waits for the solver's tasks, and refuses values that no factorization could have used. */
 static starsolve_status await_inspection(starsolve_solver *solver, const char *phase) {
-  const starsolve_status status = ss_sequence_wait(&solver->sequence, phase);
-  if (status) {
-    solver->inspected_version = -1;
-    return status;
-  }
+  SS_CHECK(await_tasks(solver, phase));
   SS_CHECK(ss_sequence_peek(&solver->matrix->context->sequence));
   const ss_inspection found =
       *(const ss_inspection *)ss_slab_acquire(solver->inspection_slab, STARPU_R);
@@ -136,8 +139,7 @@ starsolve_status starsolve_solver_factor_begin(starsolve_solver *solver) {
   if (solver->stage >= SS_STAGE_SUBMITTED && solver->version == matrix->version)
     return STARSOLVE_SUCCESS;
   /* The tasks of values that have since been replaced still write their reports. */
-  if (ss_sequence_wait(&solver->sequence, NULL))
-    solver->inspected_version = -1;
+  await_tasks(solver, NULL);
   /* A bad matrix does not wait for its analysis. */
   if (solver->stage == SS_STAGE_NEW) {
     SS_CHECK(submit_early_inspection(solver));
