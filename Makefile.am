@@ -9,7 +9,7 @@ SOURCE_CFLAGS += -Werror
 CUDA_WARNINGS = --Werror all-warnings --compiler-options -Wall,-Wextra,-Werror
 endif
 
-DEPENDENCY_LIBS = $(STARPU_LIBS) $(CUDA_LIBS) $(MPI_LIBS) $(BLAS_LIBS) $(METIS_LIBS) \
+DEPENDENCY_LIBS = $(STARPU_LIBS) $(CUDA_LIBS) $(MPI_LIBS) $(HWLOC_LIBS) $(BLAS_LIBS) $(METIS_LIBS) \
   $(AMD_LIBS) $(ZLIB_LIBS) -lm
 
 # The folders' fragments add to these.
@@ -21,6 +21,7 @@ CLEANFILES =
 EXTRA_DIST = LICENSE README.md doc autogen.sh quickstart.sh build-aux/build-starpu.sh \
   build-aux/install-packages.sh build-aux/nvcc-libtool.sh build-aux/summarise-tests.sh
 libcore_la_SOURCES =
+libcodelets_la_SOURCES =
 
 # Unless it says otherwise, a program links libcore, where tests can reach internal symbols.
 LDADD = libcore.la
@@ -66,9 +67,13 @@ print-cppflags:
 include codelets/Makefile.am
 include src/runtime/Makefile.am
 include src/vector/Makefile.am
+include src/scatter/Makefile.am
 include src/matrix/Makefile.am
+include src/dense/Makefile.am
 include src/order/Makefile.am
 include src/direct/Makefile.am
+include src/precond/Makefile.am
+include src/krylov/Makefile.am
 include src/solver/Makefile.am
 include src/io/Makefile.am
 include src/cli/Makefile.am

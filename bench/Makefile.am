@@ -16,3 +16,5 @@ EXTRA_DIST += \
   bench/cholesky.py bench/drivers.py bench/results.py \
   bench/driver_cholmod.c bench/driver_cudss.c bench/driver_pardiso.c \
   bench/get-peers.sh bench/tet-stiffness.py
+
+include bench/scatter/Makefile.am

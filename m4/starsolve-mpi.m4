@@ -22,6 +22,15 @@ AC_DEFUN([STARSOLVE_CHECK_MPI], [
       [mpi_summary="no (install libopenmpi-dev or openmpi-devel, or set MPI_CFLAGS and MPI_LIBS)"])
     AC_MSG_RESULT([$have_mpi])
     CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS
+    AS_IF([test "$have_mpi" = yes], [
+      AS_IF([$PKG_CONFIG --exists starpumpi-1.4], [
+        mpi_summary="$MPI_LIBS, with StarPU-MPI"
+        MPI_LIBS="-L$starpu_libdir -lstarpumpi-1.4 $MPI_LIBS"
+      ], [
+        have_mpi=no
+        mpi_summary="no (this StarPU was built without MPI: build-aux/build-starpu.sh builds one with it)"
+      ])
+    ])
     AS_IF([test "$have_mpi" = no && test "$with_mpi" != check], [AC_MSG_ERROR([MPI: $mpi_summary])])
   ])
   AS_IF([test "$have_mpi" = yes],

@@ -13,9 +13,16 @@ tests_test_dissection_SOURCES = tests/test_dissection.c bench/fill.c bench/fill.
 
 SCRIPT_TESTS = tests/test_cli.sh tests/test_data.sh tests/test_interface.sh tests/test_mpi.sh
 
+include tests/vector/Makefile.am
+include tests/scatter/Makefile.am
+include tests/matrix/Makefile.am
+include tests/dense/Makefile.am
+include tests/precond/Makefile.am
+include tests/krylov/Makefile.am
+
 check_PROGRAMS += $(C_TESTS)
 TESTS = $(C_TESTS) $(SCRIPT_TESTS)
-EXTRA_DIST += $(SCRIPT_TESTS) tests/tap.h tests/systems.h tests/cli.sh tests/symbols.txt
+EXTRA_DIST += $(SCRIPT_TESTS) tests/tap.h tests/ranks.h tests/ranks.sh tests/systems.h tests/cli.sh tests/symbols.txt
 
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/gnu/tap-driver.sh
 AM_TESTS_ENVIRONMENT = STARSOLVE='$(abs_builddir)/starsolve' STARSOLVE_BUILD='$(abs_builddir)'; \

@@ -9,5 +9,5 @@ static ss_codelet codelet = {
 starsolve_status ss_warm_up_submit(ss_sequence *sequence, starsolve_scalar scalar, bool panels) {
   const ss_warm_up_arguments arguments = {scalar, panels};
   return ss_task_submit(ss_task_create(&codelet, &arguments, sizeof arguments, 0),
-                        (ss_queue){sequence, SS_ON_CUDA, 0}, (ss_cost){0, 0, 1});
+                        (ss_queue){sequence, SS_ON_CUDA, 0, 0}, (ss_cost){0, 0, 1});
 }

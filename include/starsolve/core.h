@@ -34,7 +34,10 @@ typedef enum starsolve_status {
   STARSOLVE_ERROR_NOT_FINITE = 9,             /**< NaN or infinity in the input */
   STARSOLVE_ERROR_NOT_SYMMETRIC = 10,         /**< the method needs a Hermitian matrix */
   STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE = 11, /**< Cholesky met a pivot that is not positive */
-  STARSOLVE_ERROR_TOLERANCE = 12              /**< the solution misses the option rtol */
+  STARSOLVE_ERROR_TOLERANCE = 12,             /**< the solution misses the option rtol */
+  STARSOLVE_ERROR_SINGULAR = 13,              /**< a pivot or a needed diagonal entry is zero */
+  STARSOLVE_ERROR_BREAKDOWN = 14,             /**< an iteration cannot go on, or has met NaN */
+  STARSOLVE_ERROR_STOPPED = 15                /**< the monitor asked to stop */
 } starsolve_status;
 
 /** The type of the values. A complex value is a real part followed by an imaginary part. */
@@ -43,13 +46,19 @@ typedef enum starsolve_scalar {
   STARSOLVE_F32 = 1,         /**< float */
   STARSOLVE_F64 = 2,         /**< double */
   STARSOLVE_C32 = 3,         /**< two floats */
-  STARSOLVE_C64 = 4          /**< two doubles */
+  STARSOLVE_C64 = 4,         /**< two doubles */
+  /* Vectors of these three can be stored, copied and moved by a forest, but have no arithmetic. */
+  STARSOLVE_I32 = 5, /**< int32_t */
+  STARSOLVE_I64 = 6, /**< int64_t */
+  STARSOLVE_BYTE = 7 /**< a byte with no meaning to the library */
 } starsolve_scalar;
 
 /** The workers, the default options and the communicator that other objects share. */
 typedef struct starsolve_context starsolve_context;
 /** One or more dense columns, on the host, on a device or on both. */
 typedef struct starsolve_vector starsolve_vector;
+/** A star forest: a fixed pattern for moving values between vectors and ranks. */
+typedef struct starsolve_forest starsolve_forest;
 /** A linear map. */
 typedef struct starsolve_matrix starsolve_matrix;
 /** A way to solve A x = b for one matrix, and what it has computed so far. */

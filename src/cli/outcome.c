@@ -25,6 +25,8 @@ int exit_status(starsolve_status status) {
     return 0;
   case STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE:
   case STARSOLVE_ERROR_TOLERANCE:
+  case STARSOLVE_ERROR_SINGULAR:
+  case STARSOLVE_ERROR_BREAKDOWN:
     return 1;
   case STARSOLVE_ERROR_MEMORY:
   case STARSOLVE_ERROR_DEVICE:

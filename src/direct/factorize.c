@@ -16,7 +16,7 @@ typedef struct {
 static ss_queue queue_at(const graph *at, double share) {
   const double own = ss_cost_seconds(at->piece->cost, ss_plan_has_levels(at->plan));
   const double microseconds = 1e6 * (at->piece->remaining + share * own);
-  return (ss_queue){at->sequence, at->plan->place, (int32_t)SS_MIN(microseconds, 2e9)};
+  return (ss_queue){at->sequence, at->plan->place, (int32_t)SS_MIN(microseconds, 2e9), 0};
 }
 
 /* For the task that works on columns from `origin` of the piece, and reports for `part`. */

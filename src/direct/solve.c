@@ -85,7 +85,7 @@ static starsolve_status submit_sweep(ss_factor *factor, ss_sequence *sequence, i
   /* Up the tree the deep pieces go first; down it, those that unlock others. */
   const double remaining = plan->pieces[sweep->pieces.begin].remaining;
   const int32_t priority = backward ? arguments.inputs : (int32_t)SS_MIN(1e6 * remaining, 2e9);
-  return ss_sweep_submit((ss_queue){sequence, plan->place, priority}, &arguments,
+  return ss_sweep_submit((ss_queue){sequence, plan->place, priority, 0}, &arguments,
                          sweep->factor_size, slabs, factor->gathered,
                          factor->gathered + sweep->panels);
 }
@@ -103,7 +103,7 @@ starsolve_status ss_factor_submit_solve(ss_factor *factor, ss_sequence *sequence
       SS_CHECK(submit_sweep(factor, sequence, p, false, batch, b));
     for (int32_t p = plan->sweep_count - 1; p >= 0; p--)
       SS_CHECK(submit_sweep(factor, sequence, p, true, batch, b));
-    SS_CHECK(ss_collect_submit((ss_queue){sequence, plan->place, 0}, &collect,
+    SS_CHECK(ss_collect_submit((ss_queue){sequence, plan->place, 0, 0}, &collect,
                                batch.count == columns, slabs, factor->work));
   }
   return STARSOLVE_SUCCESS;

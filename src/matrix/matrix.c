@@ -19,14 +19,41 @@ starsolve_status ss_matrix_check_size(starsolve_scalar scalar, int64_t rows, int
                               "the matrix");
 }
 
+static void destroy_sparse(starsolve_matrix *matrix) {
+  ss_matrix_forget_origins(matrix);
+  ss_slab_destroy(matrix->csr.start);
+  ss_slab_destroy(matrix->csr.index);
+  ss_slab_destroy(matrix->csr.values);
+  ss_free(matrix->row_start);
+  ss_free(matrix->column_index);
+  ss_free(matrix->values);
+}
+
+const ss_matrix_kind ss_sparse_kind = {.name = "a sparse matrix", .destroy = destroy_sparse};
+
+starsolve_status ss_matrix_create(starsolve_context *context, const ss_matrix_kind *kind,
+                                  starsolve_scalar scalar, ss_spread rows, ss_spread columns,
+                                  starsolve_matrix **matrix) {
+  SS_CHECK(SS_NEW(*matrix, 1));
+  **matrix = (starsolve_matrix){.references = 1,
+                                .context = ss_context_retain(context),
+                                .kind = kind,
+                                .scalar = scalar,
+                                .rows = rows,
+                                .columns = columns};
+  return STARSOLVE_SUCCESS;
+}
+
 starsolve_status ss_matrix_begin(starsolve_context *context, starsolve_scalar scalar, int64_t rows,
                                  int64_t columns, int64_t entries, starsolve_matrix **matrix) {
+  ss_spread own_rows, own_columns;
   SS_CHECK(ss_scalar_check(scalar));
-  SS_CHECK(ss_context_require_one_rank(context, "matrix"));
+  if (context->ranks > 1)
+    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "a matrix cannot be spread over ranks");
   SS_CHECK(ss_matrix_check_size(scalar, rows, columns, entries));
-  SS_CHECK(SS_NEW_ZEROED(*matrix, 1));
-  (*matrix)->references = 1;
-  (*matrix)->context = ss_context_retain(context);
+  SS_CHECK(ss_spread_create(context, STARSOLVE_SUCCESS, rows, &own_rows));
+  SS_CHECK(ss_spread_create(context, STARSOLVE_SUCCESS, columns, &own_columns));
+  SS_CHECK(ss_matrix_create(context, &ss_sparse_kind, scalar, own_rows, own_columns, matrix));
   (*matrix)->csr.shape = (ss_csr_shape){scalar, (int32_t)rows, (int32_t)columns, 0};
   (*matrix)->entries = entries;
   return STARSOLVE_SUCCESS;
@@ -64,13 +91,7 @@ starsolve_matrix *ss_matrix_retain(starsolve_matrix *matrix) {
 starsolve_status starsolve_matrix_destroy(starsolve_matrix *matrix) {
   if (!matrix || --matrix->references > 0)
     return STARSOLVE_SUCCESS;
-  ss_matrix_forget_origins(matrix);
-  ss_slab_destroy(matrix->csr.start);
-  ss_slab_destroy(matrix->csr.index);
-  ss_slab_destroy(matrix->csr.values);
-  ss_free(matrix->row_start);
-  ss_free(matrix->column_index);
-  ss_free(matrix->values);
+  matrix->kind->destroy(matrix);
   starsolve_context_destroy(matrix->context);
   ss_free(matrix);
   return STARSOLVE_SUCCESS;
@@ -88,11 +109,11 @@ starsolve_status starsolve_matrix_get_shape(const starsolve_matrix *matrix,
                                             int64_t *columns) {
   SS_REQUIRE(matrix);
   if (scalar)
-    *scalar = matrix->csr.shape.scalar;
+    *scalar = matrix->scalar;
   if (rows)
-    *rows = matrix->csr.shape.rows;
+    *rows = matrix->rows.own;
   if (columns)
-    *columns = matrix->csr.shape.columns;
+    *columns = matrix->columns.own;
   return STARSOLVE_SUCCESS;
 }
 

@@ -1,10 +1,12 @@
-/* A sparse matrix: both triangles, as sorted compressed rows with 32-bit indices. */
+/* A matrix of any kind. A sparse one on one rank is both triangles, as sorted compressed rows with
+ * 32-bit indices. */
 #ifndef SS_MATRIX_MATRIX_H
 #define SS_MATRIX_MATRIX_H
 
 #include "codelets/sparse/sparse.h"
 #include "src/matrix/indices.h"
-#include "src/runtime/context.h"
+#include "src/matrix/kind.h"
+#include "src/runtime/ranks.h"
 
 /* The most rows, columns and stored entries (of both triangles) that a matrix may have. */
 #define SS_MATRIX_LIMIT (INT32_MAX - 1)
@@ -12,16 +14,32 @@
 struct starsolve_matrix {
   atomic_int references;
   starsolve_context *context;
+  const ss_matrix_kind *kind;
+  void *state; /* the kind's */
+  starsolve_scalar scalar;
+  ss_spread rows, columns;
+  bool hermitian;  /* by construction, or because its maker says so; false if that is unknown */
+  double bytes;    /* that one application reads of it on this rank, to choose its workers */
+  int64_t version; /* counts changes of the values */
   uint32_t layout; /* the caller's: it gives the symmetry, and the numbering in messages */
+
+  /* The rest is for ss_sparse_kind alone. */
   ss_csr csr;
   int32_t *row_start, *column_index; /* the pattern, which never changes */
   void *values;                      /* the home of csr.values; read it through the slab */
   ss_origins origins;                /* from the caller's values to ours */
   int64_t entries;                   /* how many values the caller gives */
-  int64_t version;                   /* counts changes of the values */
 };
 
-/* A matrix with its sizes but no arrays, for a builder to fill in and then to publish. */
+/* A sparse matrix on one rank. */
+extern const ss_matrix_kind ss_sparse_kind;
+
+/* A matrix for a kind to fill in, with one reference. Not collective. */
+starsolve_status ss_matrix_create(starsolve_context *context, const ss_matrix_kind *kind,
+                                  starsolve_scalar scalar, ss_spread rows, ss_spread columns,
+                                  starsolve_matrix **matrix);
+
+/* A sparse matrix with its sizes but no arrays, for a builder to fill in and then to publish. */
 starsolve_status ss_matrix_begin(starsolve_context *context, starsolve_scalar scalar, int64_t rows,
                                  int64_t columns, int64_t entries, starsolve_matrix **matrix);
 void ss_matrix_publish(starsolve_matrix *matrix);

@@ -1,7 +1,10 @@
 libcore_la_SOURCES += \
   src/runtime/activity.c \
   src/runtime/activity.h \
+  src/runtime/channel.h \
   src/runtime/clock.h \
+  src/runtime/collectives.h \
+  src/runtime/communicator.h \
   src/runtime/context.c \
   src/runtime/context.h \
   src/runtime/device.h \
@@ -18,6 +21,10 @@ libcore_la_SOURCES += \
   src/runtime/options.h \
   src/runtime/pool.c \
   src/runtime/pool.h \
+  src/runtime/program.c \
+  src/runtime/program.h \
+  src/runtime/ranks.c \
+  src/runtime/ranks.h \
   src/runtime/runtime.c \
   src/runtime/runtime.h \
   src/runtime/scalar.h \
@@ -27,8 +34,13 @@ libcore_la_SOURCES += \
   src/runtime/settings.h \
   src/runtime/slab.c \
   src/runtime/slab.h \
+  src/runtime/span.c \
+  src/runtime/span.h \
   src/runtime/task.c \
-  src/runtime/task.h
+  src/runtime/task.h \
+  src/runtime/task_parts.h \
+  src/runtime/team.c \
+  src/runtime/team.h
 
 if HAVE_CUDA
 libcore_la_SOURCES += src/runtime/device_memory.c src/runtime/device_worker.c
@@ -37,5 +49,12 @@ libcore_la_SOURCES += src/runtime/device_none.c
 endif
 
 if HAVE_MPI
-libcore_la_SOURCES += src/runtime/mpi.c
+libcore_la_SOURCES += \
+  src/runtime/channel_mpi.c \
+  src/runtime/collectives_mpi.c \
+  src/runtime/context_mpi.c \
+  src/runtime/share_mpi.c \
+  src/runtime/wire_mpi.c
+else
+libcore_la_SOURCES += src/runtime/mpi_none.c
 endif

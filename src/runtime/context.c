@@ -34,17 +34,17 @@ ss_place ss_context_place(const ss_options *options, int64_t bytes) {
 }
 
 ss_queue ss_context_queue(starsolve_context *context, int64_t bytes) {
-  return (ss_queue){&context->sequence, ss_context_place(&context->options, bytes), 0};
+  return (ss_queue){&context->sequence, ss_context_place(&context->options, bytes), 0, 0};
 }
 
-starsolve_status starsolve_context_create(const char *options, starsolve_context **context) {
-  SS_REQUIRE(context);
+starsolve_status ss_context_create(const char *options, const ss_share *share,
+                                   starsolve_context **context) {
   *context = NULL;
   const double start = ss_clock_seconds();
   ss_options parsed;
   SS_CHECK(ss_runtime_read_options(&parsed));
   SS_CHECK(ss_options_parse(&parsed, options));
-  SS_CHECK(ss_runtime_retain(parsed.device != SS_DEVICE_CPU));
+  SS_CHECK(ss_runtime_retain(parsed.device != SS_DEVICE_CPU, share));
 
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_context *made = NULL;
@@ -55,6 +55,7 @@ starsolve_status starsolve_context_create(const char *options, starsolve_context
   made->references = 1;
   made->options = parsed;
   made->ranks = 1;
+  made->self = made;
   ss_sequence_init(&made->sequence, made);
   made->start_seconds = ss_clock_seconds() - start;
   *context = made;
@@ -66,30 +67,27 @@ done:
   return status;
 }
 
+starsolve_status starsolve_context_create(const char *options, starsolve_context **context) {
+  SS_REQUIRE(context);
+  return ss_context_create(options, NULL, context);
+}
+
 starsolve_context *ss_context_retain(starsolve_context *context) {
   context->references++;
   return context;
 }
 
 starsolve_status starsolve_context_destroy(starsolve_context *context) {
-  if (!context || --context->references > 0)
-    return STARSOLVE_SUCCESS;
-  ss_sequence_close(&context->sequence);
-  ss_pool_destroy(context->pool);
-  if (context->communicator)
-    context->free_communicator(context->communicator);
-  ss_free(context);
-  ss_runtime_release();
+  while (context && --context->references == 0) {
+    starsolve_context *self = context->self == context ? NULL : context->self;
+    ss_sequence_close(&context->sequence);
+    ss_pool_destroy(context->pool);
+    ss_context_free_communicator(context);
+    ss_free(context);
+    ss_runtime_release();
+    context = self;
+  }
   return STARSOLVE_SUCCESS;
-}
-
-starsolve_status ss_context_require_one_rank(const starsolve_context *context, const char *what) {
-  if (context->ranks == 1)
-    return STARSOLVE_SUCCESS;
-  return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
-                  "a %s cannot be spread over %d ranks in this release; run on one rank, or give "
-                  "each rank a context of its own",
-                  what, context->ranks);
 }
 
 starsolve_status starsolve_context_set_progress(starsolve_context *context,
@@ -126,8 +124,10 @@ starsolve_status starsolve_context_get_stat(const starsolve_context *context, co
       {"devices", machine->devices},
       {"memory.host", (double)ss_memory_host_capacity()},
       {"memory.device", (double)machine->device_bytes},
-      {"tasks.cpu", (double)context->tasks[0]},
-      {"tasks.cuda", (double)context->tasks[1]},
+      {"tasks.cpu",
+       (double)(context->tasks[0] + (context->ranks > 1 ? context->self->tasks[0] : 0))},
+      {"tasks.cuda",
+       (double)(context->tasks[1] + (context->ranks > 1 ? context->self->tasks[1] : 0))},
       {"seconds.start", context->start_seconds},
   };
   int32_t index = 0;

@@ -11,20 +11,22 @@ struct starsolve_context {
   atomic_int references;
   ss_options options;
   int32_t rank, ranks;
-  void *communicator; /* NULL, or mpi.c's */
-  void (*free_communicator)(void *communicator);
-  ss_pool *pool;        /* for vectors and matrices */
-  ss_sequence sequence; /* their tasks */
+  struct ss_communicator *communicator; /* NULL unless it was made over one */
+  starsolve_context *self; /* for objects of this rank alone: itself, if it has one rank */
+  ss_pool *pool;           /* for vectors and matrices */
+  ss_sequence sequence;    /* their tasks */
   atomic_int_fast64_t tasks[2];
   double start_seconds;
   starsolve_progress_callback progress;
   void *progress_user;
 };
 
-starsolve_context *ss_context_retain(starsolve_context *context);
+/* `share` is as for ss_runtime_retain(). */
+starsolve_status ss_context_create(const char *options, const ss_share *share,
+                                   starsolve_context **context);
+void ss_context_free_communicator(starsolve_context *context);
 
-/* Refuses a context over several ranks. `what` names the object being made. */
-starsolve_status ss_context_require_one_rank(const starsolve_context *context, const char *what);
+starsolve_context *ss_context_retain(starsolve_context *context);
 
 /* The workers that the option `device` allows, or the reason why there are none. */
 starsolve_status ss_context_allowed_place(const ss_options *options, ss_place *place);

@@ -35,6 +35,9 @@ void ss_device_close_workers(void);
 
 void ss_device_get_name(uint32_t worker, char *name, size_t size);
 
+/* The GPUs that CUDA shows, also before StarPU starts. */
+int32_t ss_device_count(void);
+
 /* The bytes still to be had on the first GPU. */
 int64_t ss_device_free_bytes(void);
 

@@ -11,6 +11,11 @@ static int32_t switch_device(int32_t device) {
   return previous;
 }
 
+int32_t ss_device_count(void) {
+  int count = 0;
+  return ss_device_check(cudaGetDeviceCount(&count)) ? 0 : count;
+}
+
 int64_t ss_device_free_bytes(void) {
   const ss_machine *machine = ss_runtime_machine();
   size_t available = 0, total = 0;

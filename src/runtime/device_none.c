@@ -18,6 +18,10 @@ void ss_device_get_name(uint32_t worker, char *name, size_t size) {
   name[0] = '\0';
 }
 
+int32_t ss_device_count(void) {
+  return 0;
+}
+
 int64_t ss_device_free_bytes(void) {
   return 0;
 }

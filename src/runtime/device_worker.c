@@ -7,7 +7,8 @@
 
 struct ss_device_worker {
   bool open;
-  int32_t device;
+  int32_t device, processors;
+  ss_device_scratch *scratch;
   cudaStream_t current, urgent;
   cudaEvent_t handover;
   cublasHandle_t cublas;
@@ -42,6 +43,12 @@ static starsolve_status open_worker(ss_device_worker *worker) {
   worker->device = starpu_worker_get_devid(starpu_worker_get_id());
   if (!worker->handover)
     SS_CHECK(ss_device_check(cudaEventCreateWithFlags(&worker->handover, cudaEventDisableTiming)));
+  worker->processors =
+      starpu_cuda_get_device_properties((uint32_t)starpu_worker_get_id())->multiProcessorCount;
+  if (!worker->scratch)
+    SS_CHECK(ss_device_check(cudaMalloc((void **)&worker->scratch, sizeof *worker->scratch)));
+  SS_CHECK(ss_device_check(cudaMemsetAsync(worker->scratch, 0, sizeof worker->scratch->arrived,
+                                           starpu_cuda_get_local_stream())));
   SS_CHECK(ss_device_check(cudaDeviceGetStreamPriorityRange(&lowest, &highest)));
   return ss_device_check(
       cudaStreamCreateWithPriority(&worker->urgent, cudaStreamNonBlocking, highest));
@@ -74,6 +81,14 @@ starsolve_status ss_device_run(ss_device_function function, bool urgent, const v
 
 cudaStream_t ss_device_stream(const ss_device_worker *worker) {
   return worker->current;
+}
+
+ss_device_scratch *ss_device_get_scratch(const ss_device_worker *worker) {
+  return worker->scratch;
+}
+
+int32_t ss_device_processors(const ss_device_worker *worker) {
+  return worker->processors;
 }
 
 starsolve_status ss_device_cublas(ss_device_worker *worker, cublasHandle_t *handle) {
@@ -113,6 +128,7 @@ void ss_device_close_workers(void) {
     if (worker->handover)
       cudaEventDestroy(worker->handover);
     cudaFree(worker->table);
+    cudaFree(worker->scratch);
     cudaSetDevice(callers_device);
     memset(worker, 0, sizeof *worker);
   }

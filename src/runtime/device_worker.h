@@ -20,6 +20,19 @@ starsolve_status ss_device_cublas(ss_device_worker *worker, cublasHandle_t *hand
 /* Device room for `count` pointers, the running task's until it returns. */
 starsolve_status ss_device_pointer_table(ss_device_worker *worker, int32_t count, void ***table);
 
+enum { SS_SCRATCH_SUMS = 1 << 17 };
+
+/* Device memory for sums over a launch. A kernel finds `arrived` at 0, and leaves it so. */
+typedef struct ss_device_scratch {
+  uint32_t arrived;
+  double sums[SS_SCRATCH_SUMS];
+} ss_device_scratch;
+
+ss_device_scratch *ss_device_get_scratch(const ss_device_worker *worker);
+
+/* The multiprocessors of the worker's GPU. */
+int32_t ss_device_processors(const ss_device_worker *worker);
+
 starsolve_status ss_device_check(cudaError_t error);
 starsolve_status ss_device_check_cublas(cublasStatus_t error);
 

@@ -40,6 +40,9 @@ const char *starsolve_status_string(starsolve_status status) {
       [STARSOLVE_ERROR_NOT_SYMMETRIC] = "not symmetric",
       [STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE] = "not positive definite",
       [STARSOLVE_ERROR_TOLERANCE] = "tolerance not met",
+      [STARSOLVE_ERROR_SINGULAR] = "singular",
+      [STARSOLVE_ERROR_BREAKDOWN] = "breakdown",
+      [STARSOLVE_ERROR_STOPPED] = "stopped",
   };
   return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown status";
 }

@@ -6,7 +6,6 @@
 #include "src/runtime/task.h"
 
 #include <sched.h>
-#include <stdlib.h>
 
 struct ss_jobs {
   ss_sequence sequence;
@@ -76,8 +75,7 @@ void ss_jobs_spawn(ss_jobs *jobs, const char *name, int64_t weight, ss_job job, 
 starsolve_status ss_jobs_run(starsolve_context *context, const char *phase, bool parallel,
                              ss_job job, void *argument) {
   const int32_t workers = ss_runtime_machine()->cpu_workers;
-  /* Under a limit on submitted tasks, StarPU forbids a task to submit another. */
-  parallel = parallel && workers > 1 && !getenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS");
+  parallel = parallel && workers > 1 && ss_runtime_machine()->tasks_may_submit;
   ss_jobs jobs = {.workers = parallel ? workers : 0};
   ss_sequence_init(&jobs.sequence, context);
   ss_jobs_spawn(&jobs, phase, INT32_MAX, job, argument);

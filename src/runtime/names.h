@@ -2,7 +2,7 @@
 #ifndef SS_RUNTIME_NAMES_H
 #define SS_RUNTIME_NAMES_H
 
-#include "src/runtime/error.h"
+#include "src/runtime/memory.h"
 
 #include <stddef.h>
 

@@ -21,12 +21,15 @@ typedef struct {
 
 #define FIELD(name) offsetof(ss_options, name)
 
+#define METHODS "auto|cholesky|lu|cg|minres|gmres|fgmres|bicgstab"
+#define PRECONDS "auto|none|jacobi|point_block|chebyshev|ic|ilu"
+
 static const option table[] = {
-    {"method", "auto|cholesky", "auto", "how to solve", FIELD(method), CHOICE, true, 0, 0},
+    {"method", METHODS, "auto", "how to solve", FIELD(method), CHOICE, true, 0, 0},
     {"device", "auto|cpu|cuda", "auto", "where to compute; cuda without a GPU is an error",
      FIELD(device), CHOICE, true, 0, 0},
     {"rtol", "auto|NUMBER", "auto",
-     "largest backward error accepted; auto is 1e-14, or 5e-6 in single precision", FIELD(rtol),
+     "largest error accepted: backward error if direct, |b - A x| / |b| if iterative", FIELD(rtol),
      NUMBER, false, 0, 1},
     {"refine", "INTEGER", "10", "most steps of iterative refinement", FIELD(refine), INTEGER, false,
      0, 1000},
@@ -42,6 +45,31 @@ static const option table[] = {
      FIELD(task_flops), NUMBER, true, 1, 1e18},
     {"panel_width", "auto|INTEGER", "auto", "columns in a panel, rounded up to a multiple of 64",
      FIELD(panel_width), INTEGER, true, 1, 8192},
+    {"precond", PRECONDS "|block_jacobi", "auto", "an iterative method's preconditioner",
+     FIELD(precond), CHOICE, true, 0, 0},
+    {"atol", "NUMBER", "0", "an iteration also succeeds when |b - A x| is at most this",
+     FIELD(atol), NUMBER, false, 0, 1e300},
+    {"max_iterations", "INTEGER", "10000", "most iterations for one right-hand side",
+     FIELD(max_iterations), INTEGER, false, 0, 2e9},
+    {"guess", "zero|given", "zero", "given starts an iteration from the values in x", FIELD(guess),
+     CHOICE, false, 0, 0},
+    {"restart", "INTEGER", "30", "iterations of GMRES between restarts", FIELD(restart), INTEGER,
+     true, 1, 1000},
+    {"point_size", "INTEGER", "1", "unknowns at each point, for precond=point_block",
+     FIELD(point_size), INTEGER, true, 1, 32},
+    {"chebyshev_degree", "INTEGER", "4", "applications of the diagonal in precond=chebyshev",
+     FIELD(chebyshev_degree), INTEGER, true, 1, 100},
+    {"subdomains", "INTEGER", "1", "diagonal blocks on each rank, for precond=block_jacobi",
+     FIELD(subdomains), INTEGER, true, 1, 1024},
+    {"inner_method", METHODS, "auto", "how precond=block_jacobi solves with a block",
+     FIELD(inner_method), CHOICE, true, 0, 0},
+    {"inner_precond", PRECONDS, "auto", "the preconditioner of an iterative inner_method",
+     FIELD(inner_precond), CHOICE, true, 0, 0},
+    {"inner_rtol", "NUMBER", "0.01", "the rtol of an iterative inner_method", FIELD(inner_rtol),
+     NUMBER, true, 0, 1},
+    {"blocks", "auto|INTEGER", "auto",
+     "parts of a rank's rows in an iteration; auto is one for each GPU", FIELD(blocks), INTEGER,
+     true, 1, 16},
 };
 
 /* The position of `word` in a list such as "auto|cpu|cuda", or -1. */

@@ -8,7 +8,27 @@
 
 /* Each lists the values of one option, in the table's order. */
 enum { SS_DEVICE_AUTO, SS_DEVICE_CPU, SS_DEVICE_CUDA };
-enum { SS_METHOD_AUTO, SS_METHOD_CHOLESKY };
+enum {
+  SS_METHOD_AUTO,
+  SS_METHOD_CHOLESKY,
+  SS_METHOD_LU,
+  SS_METHOD_CG,
+  SS_METHOD_MINRES,
+  SS_METHOD_GMRES,
+  SS_METHOD_FGMRES,
+  SS_METHOD_BICGSTAB
+};
+enum {
+  SS_PRECOND_AUTO,
+  SS_PRECOND_NONE,
+  SS_PRECOND_JACOBI,
+  SS_PRECOND_POINT_BLOCK,
+  SS_PRECOND_CHEBYSHEV,
+  SS_PRECOND_IC,
+  SS_PRECOND_ILU,
+  SS_PRECOND_BLOCK_JACOBI
+};
+enum { SS_GUESS_ZERO, SS_GUESS_GIVEN };
 enum { SS_PRECISION_FULL, SS_PRECISION_MIXED };
 enum { SS_PLACEMENT_AUTO, SS_PLACEMENT_FREE };
 enum {
@@ -26,6 +46,9 @@ typedef struct ss_options {
   int32_t device, method, ordering, precision, placement;
   int32_t refine, panel_width;
   double rtol, task_flops;
+  int32_t precond, guess, max_iterations, restart, blocks;
+  int32_t point_size, chebyshev_degree, subdomains, inner_method, inner_precond;
+  double atol, inner_rtol;
 } ss_options;
 
 /* The defaults, overridden by STARSOLVE_OPTIONS. */

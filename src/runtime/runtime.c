@@ -2,6 +2,7 @@
 
 #include "src/runtime/activity.h"
 #include "src/runtime/device.h"
+#include "src/runtime/memory.h"
 #include "src/runtime/settings.h"
 
 #include <errno.h>
@@ -14,8 +15,12 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static int64_t references;
 static ss_machine machine;
 
-static void survey_workers(void) {
+static void survey_workers(bool joined) {
+  uint32_t last_node = 0;
+  int32_t device = -1;
   memset(&machine, 0, sizeof machine);
+  machine.joined = joined;
+  machine.tasks_may_submit = !getenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS");
   machine.cpu_workers = (int32_t)starpu_cpu_worker_get_count();
   machine.devices = (int32_t)starpu_memory_nodes_get_count_by_kind(STARPU_CUDA_RAM);
   for (uint32_t worker = 0; worker < starpu_worker_get_count(); worker++) {
@@ -28,8 +33,10 @@ static void survey_workers(void) {
       machine.device_bytes = starpu_memory_get_total(node);
       ss_device_get_name(worker, machine.device_name, sizeof machine.device_name);
     }
-    if (node == machine.device_node)
-      machine.device_workers[worker / 32] |= 1U << worker % 32;
+    device += node != last_node;
+    last_node = node;
+    if (device < SS_MOST_DEVICES)
+      machine.device_workers[device][worker / 32] |= 1U << worker % 32;
   }
   int major = 0, minor = 0, release = 0;
   starpu_get_version(&major, &minor, &release);
@@ -74,12 +81,31 @@ static starsolve_status check_count(const char *name, int64_t least) {
                   (int)least, STARPU_NMAXWORKERS);
 }
 
-static starsolve_status start_own(bool with_cuda) {
+/* Each GPU's driver takes a core, and so do messages where there are cores to spare. Neighbouring
+ * ranks have neighbouring cores, and get neighbouring GPUs. */
+static void keep_to_share(const ss_share *share, struct starpu_conf *configuration) {
+  const int32_t present = configuration->ncuda == 0 ? 0 : ss_device_count();
+  int32_t devices = configuration->ncuda < 0 ? present : SS_MIN(configuration->ncuda, present);
+  configuration->will_use_mpi = 1;
+  if (present > 0 && !getenv("STARPU_WORKERS_CUDAID")) {
+    const int32_t first = present * share->local_rank / share->local_ranks;
+    const int32_t end = present * (share->local_rank + 1) / share->local_ranks;
+    if (configuration->ncuda < 0)
+      configuration->ncuda = devices = SS_MAX(end - first, 1);
+    configuration->use_explicit_workers_cuda_gpuid = 1;
+    for (int32_t k = 0; k < devices && k < STARPU_NMAXWORKERS; k++)
+      configuration->workers_cuda_gpuid[k] = (uint32_t)((first + k) % present);
+  }
+  if (configuration->ncpus < 0 && share->cores > 0 && !getenv("STARPU_RESERVE_NCPU"))
+    configuration->ncpus = SS_MAX(share->cores - devices - (share->cores > 8), 1);
+}
+
+static starsolve_status start_own(bool with_cuda, const ss_share *share) {
   SS_CHECK(check_count("STARPU_NCPU", 0));
   SS_CHECK(check_count("STARPU_NCUDA", 0));
   SS_CHECK(check_count("STARPU_NWORKER_PER_CUDA", 1));
   SS_CHECK(check_scheduler());
-  SS_CHECK(ss_settings_apply());
+  SS_CHECK(ss_settings_apply(share && share->crowded));
   struct starpu_conf configuration;
   starpu_conf_init(&configuration);
   configuration.catch_signals = 0;
@@ -87,6 +113,8 @@ static starsolve_status start_own(bool with_cuda) {
   configuration.sched_policy = find_scheduler("prio"); /* STARPU_SCHED comes before it */
   if (!with_cuda || !SS_DEVICE_SUPPORT)
     configuration.ncuda = 0;
+  if (share)
+    keep_to_share(share, &configuration);
   const int error = starpu_init(&configuration);
   ss_settings_withdraw();
   if (error == -ENODEV)
@@ -114,15 +142,16 @@ starsolve_status ss_runtime_read_options(ss_options *options) {
   return status;
 }
 
-starsolve_status ss_runtime_retain(bool with_cuda) {
+starsolve_status ss_runtime_retain(bool with_cuda, const ss_share *share) {
   starsolve_status status = STARSOLVE_SUCCESS;
   pthread_mutex_lock(&mutex);
   if (references == 0) {
-    status = starpu_is_initialized() ? join() : start_own(with_cuda);
+    const bool joins = starpu_is_initialized();
+    status = joins ? join() : start_own(with_cuda, share);
     if (status) {
       ss_settings_clean_up();
     } else {
-      survey_workers();
+      survey_workers(joins);
       ss_activity_guard_exit();
     }
   }

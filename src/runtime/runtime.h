@@ -4,18 +4,23 @@
 
 #include "src/runtime/options.h"
 
+#include <sched.h>
 #include <starpu.h>
 #include <stdbool.h>
 
-/* Where a task may run. SS_ON_CUDA alone means the first GPU; with SS_ON_CPU, any worker. */
+/* Where a task may run. SS_ON_CUDA alone means the GPU of its block; with SS_ON_CPU, any worker. */
 typedef enum ss_place { SS_ON_CPU = 1, SS_ON_CUDA = 2, SS_ON_ANY = 3 } ss_place;
 
+enum { SS_MOST_DEVICES = 16 };
+
 typedef struct ss_machine {
+  bool joined;           /* StarPU is the host program's */
+  bool tasks_may_submit; /* StarPU forbids that under a limit on submitted tasks */
   int32_t cpu_workers, cuda_workers, devices;
-  int32_t device_id;                                    /* CUDA's number for the first GPU */
-  uint32_t device_node;                                 /* its memory node */
-  int64_t device_bytes;                                 /* what StarPU may use there */
-  uint32_t device_workers[STARPU_NMAXWORKERS / 32 + 1]; /* a bit for each of its workers */
+  int32_t device_id;    /* CUDA's number for the first GPU */
+  uint32_t device_node; /* its memory node */
+  int64_t device_bytes; /* what StarPU may use there */
+  uint32_t device_workers[SS_MOST_DEVICES][STARPU_NMAXWORKERS / 32 + 1]; /* of each GPU, as bits */
   char device_name[256];
   char starpu_version[40];
   const char *scheduler;
@@ -25,8 +30,18 @@ typedef struct ss_machine {
  * environment. */
 starsolve_status ss_runtime_read_options(ss_options *options);
 
-/* `with_cuda` is false to leave the GPUs out, if this call is the one that starts StarPU. */
-starsolve_status ss_runtime_retain(bool with_cuda);
+/* One rank's part of a host that has several. */
+typedef struct ss_share {
+  int32_t local_rank, local_ranks;
+  int32_t cores; /* 0 if that is unknown */
+  cpu_set_t cpus;
+  bool crowded;      /* there are more ranks than cores, so all keep all of them */
+  bool moves_caller; /* the launcher's binding was set aside */
+} ss_share;
+
+/* The arguments count if this call is the one that starts StarPU: `with_cuda` is false to leave the
+ * GPUs out, and `share` is NULL for a process on its own. */
+starsolve_status ss_runtime_retain(bool with_cuda, const ss_share *share);
 void ss_runtime_release(void);
 
 /* Valid while the runtime is retained. */

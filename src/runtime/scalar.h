@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The length of a table indexed by starsolve_scalar. */
+/* The length of a table indexed by the four types that have arithmetic. */
 enum { SS_SCALAR_TABLE = STARSOLVE_C64 + 1 };
 
 static inline bool ss_scalar_is_complex(starsolve_scalar scalar) {
@@ -24,6 +24,8 @@ static inline int32_t ss_scalar_parts(starsolve_scalar scalar) {
 }
 
 static inline int64_t ss_scalar_size(starsolve_scalar scalar) {
+  if (scalar == STARSOLVE_I32 || scalar == STARSOLVE_BYTE)
+    return scalar == STARSOLVE_I32 ? 4 : 1;
   return (int64_t)ss_scalar_parts(scalar) * (ss_scalar_is_single(scalar) ? 4 : 8);
 }
 
@@ -37,6 +39,8 @@ static inline double ss_scalar_flops(starsolve_scalar scalar) {
 }
 
 static inline const char *ss_scalar_name(starsolve_scalar scalar) {
+  if (scalar > STARSOLVE_C64)
+    return scalar == STARSOLVE_I32 ? "i32" : scalar == STARSOLVE_I64 ? "i64" : "byte";
   if (ss_scalar_is_complex(scalar))
     return ss_scalar_is_single(scalar) ? "c32" : "c64";
   return ss_scalar_is_single(scalar) ? "f32" : "f64";

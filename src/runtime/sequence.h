@@ -8,8 +8,11 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+typedef struct ss_program ss_program;
+
 typedef struct ss_sequence {
   starsolve_context *context;
+  ss_program *recording; /* NULL, or what takes its tasks for now */
   pthread_mutex_t mutex;
   pthread_cond_t drained;
   atomic_int_fast64_t pending;

@@ -16,13 +16,15 @@ static const char model_variable[] = "STARPU_PERF_MODEL_DIR";
 static struct {
   const char *name, *value;
   const char *unless; /* a setting of the user's that makes ours unsuitable */
-  bool applied;
+  bool if_crowded, applied;
 } defaults[] = {
-    {"STARPU_SILENT", "1", NULL, false},
+    {"STARPU_SILENT", "1", NULL, false, false},
     /* Streams, so that one front's panel overlaps another's updates. */
-    {"STARPU_NWORKER_PER_CUDA", "4", NULL, false},
+    {"STARPU_NWORKER_PER_CUDA", "4", NULL, false, false},
     /* Under our scheduler the data is in place already, and looking costs 6% of a solve. */
-    {"STARPU_PREFETCH", "0", "STARPU_SCHED", false},
+    {"STARPU_PREFETCH", "0", "STARPU_SCHED", false, false},
+    /* With more ranks than cores, the system balances the threads. */
+    {"STARPU_WORKERS_NOBIND", "1", NULL, true, false},
 };
 
 static char temporary[PATH_MAX];       /* the stand-in folder, or "" */
@@ -80,11 +82,11 @@ static starsolve_status use_temporary_folder(void) {
                   strerror(errno));
 }
 
-starsolve_status ss_settings_apply(void) {
+starsolve_status ss_settings_apply(bool crowded) {
   if (!models_are_writable())
     SS_CHECK(use_temporary_folder());
   for (int32_t i = 0; i < SS_LENGTH(defaults); i++)
-    defaults[i].applied = !getenv(defaults[i].name) &&
+    defaults[i].applied = (crowded || !defaults[i].if_crowded) && !getenv(defaults[i].name) &&
                           !(defaults[i].unless && getenv(defaults[i].unless)) &&
                           setenv(defaults[i].name, defaults[i].value, 0) == 0;
   return STARSOLVE_SUCCESS;

@@ -5,7 +5,9 @@
 
 #include "src/runtime/error.h"
 
-starsolve_status ss_settings_apply(void);
+#include <stdbool.h>
+
+starsolve_status ss_settings_apply(bool crowded);
 void ss_settings_withdraw(void);
 
 /* Removes the temporary folder that stood in for an unwritable home, if there is one. */

@@ -3,20 +3,11 @@
 #include "src/runtime/activity.h"
 #include "src/runtime/context.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/program.h"
+#include "src/runtime/task_parts.h"
+#include "src/runtime/team.h"
 
-#include <stdalign.h>
 #include <string.h>
-
-struct ss_task {
-  const ss_codelet *codelet;
-  struct starpu_task *starpu;
-  ss_sequence *sequence;
-  ss_cost cost;
-  bool cores_may_run, ran;
-  int32_t buffers, tokens;
-  void **pointers;
-  alignas(max_align_t) char arguments[];
-};
 
 double ss_cost_seconds(ss_cost cost, bool on_gpu) {
   /* Rates of one server core and of one data-centre GPU. Only their ratio places tasks. */
@@ -33,46 +24,67 @@ static double expected_microseconds(struct starpu_task *starpu, struct starpu_pe
   return 1e6 * ss_cost_seconds(task->cost, kind->devices[0].type != STARPU_CPU_WORKER);
 }
 
-/* Finds the addresses and counts the task, unless it need not run. */
-static bool begin(ss_task *task, void *buffers[], bool on_gpu) {
-  if (task->cores_may_run)
+void ss_task_enter(ss_queue queue, bool on_gpu) {
+  if (queue.place & SS_ON_CPU)
     ss_activity_task_started();
-  ss_sequence_record(task->sequence, ss_activity_check_exit());
-  if (task->sequence->status || (task->codelet->skip && task->codelet->skip(task->arguments)))
-    return false;
+  if (on_gpu)
+    return;
+  ss_activity_confine_blas();
+  ss_team_open(queue.sequence);
+}
+
+void ss_task_leave(bool on_gpu) {
+  if (!on_gpu)
+    ss_team_close();
+}
+
+void ss_task_run(ss_task *task, void *const *buffers, bool on_gpu) {
+  ss_sequence *sequence = task->queue.sequence;
+  const ss_codelet *codelet = task->codelet;
+  ss_sequence_record(sequence, ss_activity_check_exit());
+  task->ran = !sequence->status && !(codelet->skip && codelet->skip(task->arguments));
+  if (!task->ran)
+    return;
   for (int32_t i = 0; i < task->buffers - task->tokens; i++)
-    task->pointers[i] = ss_slab_pointer(buffers[i]);
-  const bool is_numerical = task->codelet->cpu != NULL;
-  task->sequence->tasks[on_gpu] += is_numerical;
-  task->sequence->context->tasks[on_gpu] += is_numerical;
-  task->ran = true;
-  return true;
+    task->pointers[i] =
+        (char *)ss_slab_pointer(buffers[task->uses[i].buffer]) + task->uses[i].offset;
+  const bool is_numerical = codelet->cpu != NULL;
+  sequence->tasks[on_gpu] += is_numerical;
+  sequence->context->tasks[on_gpu] += is_numerical;
+  if (on_gpu)
+    ss_sequence_record(
+        sequence, ss_device_run(codelet->cuda, codelet->urgent, task->arguments, task->pointers));
+  else if (codelet->cpu)
+    codelet->cpu(task->arguments, task->pointers);
+}
+
+static void run(void *buffers[], ss_task *task, bool on_gpu) {
+  ss_task_enter(task->queue, on_gpu);
+  ss_task_run(task, buffers, on_gpu);
+  ss_task_leave(on_gpu);
 }
 
 static void run_on_cpu(void *buffers[], void *argument) {
-  ss_task *task = argument;
-  ss_activity_confine_blas();
-  if (begin(task, buffers, false))
-    task->codelet->cpu(task->arguments, task->pointers);
+  run(buffers, argument, false);
 }
 
 static void run_on_cuda(void *buffers[], void *argument) {
-  ss_task *task = argument;
-  if (begin(task, buffers, true))
-    ss_sequence_record(task->sequence, ss_device_run(task->codelet->cuda, task->codelet->urgent,
-                                                     task->arguments, task->pointers));
+  run(buffers, argument, true);
+}
+
+void ss_task_finish(const ss_task *task) {
+  if (task->ran && task->codelet->finish && !task->queue.sequence->status)
+    task->codelet->finish(task->arguments);
 }
 
 /* Runs before the task's dependants are released. */
 static void finish(void *argument) {
-  const ss_task *task = argument;
-  if (task->ran && task->codelet->finish && !task->sequence->status)
-    task->codelet->finish(task->arguments);
+  ss_task_finish(argument);
 }
 
 static void retire(void *argument) {
   ss_task *task = argument;
-  ss_sequence *sequence = task->sequence;
+  ss_sequence *sequence = task->queue.sequence;
   const double flops = task->cost.flops;
   ss_free(task);
   ss_sequence_leave(sequence, flops);
@@ -100,34 +112,40 @@ static void prepare(ss_codelet *codelet) {
 
 ss_task *ss_task_create(ss_codelet *codelet, const void *arguments, size_t size, int32_t buffers) {
   const size_t padded = (size + sizeof(void *) - 1) / sizeof(void *) * sizeof(void *);
-  ss_task *task = ss_memory_allocate(1, sizeof *task + padded + buffers * sizeof(void *), true);
+  ss_task *task = ss_memory_allocate(
+      1, sizeof *task + padded + buffers * (sizeof(void *) + sizeof(ss_use)), true);
   if (!task)
     return NULL;
   if (!codelet->ready)
     prepare(codelet);
   task->codelet = codelet;
   task->pointers = (void **)(task->arguments + padded);
+  task->uses = (ss_use *)(task->pointers + buffers);
   memcpy(task->arguments, arguments, size);
-  task->starpu = starpu_task_create();
-  task->starpu->cl = &codelet->starpu;
-  if (buffers > STARPU_NMAXBUFS) {
-    /* StarPU frees these two itself. */
-    task->starpu->dyn_handles = malloc(buffers * sizeof(ss_slab));
-    task->starpu->dyn_modes = malloc(buffers * sizeof *task->starpu->dyn_modes);
-  }
   return task;
 }
 
-static bool has_room(const ss_task *task, int32_t buffers) {
-  return buffers <= STARPU_NMAXBUFS || (task->starpu->dyn_handles && task->starpu->dyn_modes);
+void ss_task_use(ss_task *task, ss_slab slab, enum starpu_data_access_mode mode) {
+  if (!task)
+    return;
+  task->uses[task->buffers] = (ss_use){slab, 0, mode, task->buffers};
+  task->buffers++;
 }
 
-void ss_task_use(ss_task *task, ss_slab slab, enum starpu_data_access_mode mode) {
-  if (!task || !has_room(task, ++task->buffers))
+void ss_task_use_span(ss_task *task, ss_span span, enum starpu_data_access_mode mode) {
+  if (!task)
     return;
-  struct starpu_task *starpu = task->starpu;
-  (starpu->dyn_handles ? starpu->dyn_handles : starpu->handles)[task->buffers - 1] = slab;
-  (starpu->dyn_modes ? starpu->dyn_modes : starpu->modes)[task->buffers - 1] = mode;
+  if (span.partial && mode == STARPU_W)
+    mode = STARPU_RW;
+  ss_task_use(task, span.slab, mode);
+  task->uses[task->buffers - 1].offset = span.offset;
+  /* StarPU fetches a slab once for a task, by one of its modes, so they must all be the same. */
+  for (int32_t i = 0; i < task->buffers; i++)
+    if (task->uses[i].slab == span.slab)
+      mode = (enum starpu_data_access_mode)(mode | task->uses[i].mode);
+  for (int32_t i = 0; i < task->buffers; i++)
+    if (task->uses[i].slab == span.slab)
+      task->uses[i].mode = mode;
 }
 
 void ss_task_use_all(ss_task *task, const ss_slab *slabs, int32_t count,
@@ -147,43 +165,69 @@ int32_t ss_task_clamp_priority(int64_t priority) {
   return (int32_t)SS_MAX(least, SS_MIN(most, priority));
 }
 
-static void restrict_place(struct starpu_task *starpu, ss_place place) {
+static void restrict_place(struct starpu_task *starpu, ss_queue queue) {
   const ss_machine *machine = ss_runtime_machine();
-  starpu->where =
-      (int32_t)((place & SS_ON_CPU ? STARPU_CPU : 0) | (place & SS_ON_CUDA ? STARPU_CUDA : 0));
-  if (place == SS_ON_CUDA) {
-    starpu->workerids = (uint32_t *)machine->device_workers;
-    starpu->workerids_len = SS_LENGTH(machine->device_workers);
+  starpu->where = (int32_t)((queue.place & SS_ON_CPU ? STARPU_CPU : 0) |
+                            (queue.place & SS_ON_CUDA ? STARPU_CUDA : 0));
+  if (queue.place == SS_ON_CUDA) {
+    const int32_t device = queue.block % SS_MAX(SS_MIN(machine->devices, SS_MOST_DEVICES), 1);
+    starpu->workerids = (uint32_t *)machine->device_workers[device];
+    starpu->workerids_len = SS_LENGTH(machine->device_workers[device]);
   }
+}
+
+static bool give_buffers(struct starpu_task *starpu, const ss_use *uses, int32_t count) {
+  if (count > STARPU_NMAXBUFS) {
+    /* StarPU frees these two itself. */
+    starpu->dyn_handles = malloc(count * sizeof(ss_slab));
+    starpu->dyn_modes = malloc(count * sizeof *starpu->dyn_modes);
+    if (!starpu->dyn_handles || !starpu->dyn_modes)
+      return false;
+  }
+  starpu->nbuffers = count;
+  for (int32_t i = 0; i < count; i++) {
+    (starpu->dyn_handles ? starpu->dyn_handles : starpu->handles)[i] = uses[i].slab;
+    (starpu->dyn_modes ? starpu->dyn_modes : starpu->modes)[i] = uses[i].mode;
+  }
+  return true;
+}
+
+starsolve_status ss_task_launch(struct starpu_task *starpu, const ss_use *uses, int32_t count,
+                                ss_queue queue, double flops) {
+  const char *name = starpu->name ? starpu->name : starpu->cl->name;
+  const bool cores_may_run = queue.place & SS_ON_CPU, whole = give_buffers(starpu, uses, count);
+  starpu->priority = ss_task_clamp_priority(queue.priority);
+  restrict_place(starpu, queue);
+  ss_sequence_enter(queue.sequence, flops, cores_may_run);
+  if (cores_may_run)
+    ss_activity_task_coming();
+  if (whole && starpu_task_submit(starpu) == 0)
+    return STARSOLVE_SUCCESS;
+  if (cores_may_run)
+    ss_activity_task_started();
+  starpu->destroy = 0;
+  starpu_task_destroy(starpu);
+  ss_sequence_leave(queue.sequence, flops);
+  return whole ? SS_ERROR(STARSOLVE_ERROR_DEVICE, "no worker can run the task %s", name)
+               : SS_ERROR(STARSOLVE_ERROR_MEMORY, "out of memory for the task %s", name);
 }
 
 starsolve_status ss_task_submit(ss_task *task, ss_queue queue, ss_cost cost) {
   if (!task)
     return STARSOLVE_ERROR_MEMORY;
-  struct starpu_task *starpu = task->starpu;
-  const char *name = task->codelet->name;
-  task->sequence = queue.sequence;
+  task->queue = queue;
   task->cost = cost;
-  starpu->nbuffers = task->buffers;
+  if (queue.sequence->recording)
+    return ss_program_record(queue.sequence->recording, task);
+  struct starpu_task *starpu = starpu_task_create();
+  starpu->cl = &task->codelet->starpu;
   starpu->cl_arg = starpu->epilogue_callback_arg = starpu->callback_arg = task;
   starpu->epilogue_callback_func = finish;
   starpu->callback_func = retire;
   starpu->flops = cost.flops;
-  starpu->priority = ss_task_clamp_priority(queue.priority);
-  restrict_place(starpu, queue.place);
-
-  task->cores_may_run = queue.place & SS_ON_CPU;
-  ss_sequence_enter(queue.sequence, cost.flops, task->cores_may_run);
-  if (task->cores_may_run)
-    ss_activity_task_coming();
-  const bool whole = has_room(task, task->buffers);
-  if (whole && starpu_task_submit(starpu) == 0)
-    return STARSOLVE_SUCCESS;
-  if (task->cores_may_run)
-    ss_activity_task_started();
-  starpu->destroy = 0;
-  starpu_task_destroy(starpu);
-  retire(task);
-  return whole ? SS_ERROR(STARSOLVE_ERROR_DEVICE, "no worker can run the task %s", name)
-               : SS_ERROR(STARSOLVE_ERROR_MEMORY, "out of memory for the task %s", name);
+  const starsolve_status status =
+      ss_task_launch(starpu, task->uses, task->buffers, queue, cost.flops);
+  if (status)
+    ss_free(task);
+  return status;
 }

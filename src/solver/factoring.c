@@ -15,13 +15,11 @@ static starsolve_status await_tasks(starsolve_solver *solver, const char *phase)
   return status;
 }
 
-void ss_solver_reset(starsolve_solver *solver) {
+void ss_cholesky_reset(starsolve_solver *solver) {
   await_tasks(solver, NULL);
   ss_factor_destroy(solver->factor);
   ss_plan_free(&solver->analysis.plan);
   solver->factor = NULL;
-  solver->stage = SS_STAGE_NEW;
-  solver->results = (ss_results){NAN, NAN, NAN, NAN, NAN, NAN, NAN};
 }
 
 static void format_value(const starsolve_matrix *matrix, const void *values, int32_t position,
@@ -72,7 +70,7 @@ static starsolve_status submit_inspection(starsolve_solver *solver, ss_place pla
   const starsolve_matrix *matrix = solver->matrix;
   if (solver->inspected_version == matrix->version)
     return STARSOLVE_SUCCESS;
-  SS_CHECK(ss_inspect_submit((ss_queue){&solver->sequence, place, INT32_MAX}, &matrix->csr,
+  SS_CHECK(ss_inspect_submit((ss_queue){&solver->sequence, place, INT32_MAX, 0}, &matrix->csr,
                              ss_matrix_is_mirrored(matrix), solver->inspection_slab));
   solver->inspected_version = matrix->version;
   return STARSOLVE_SUCCESS;
@@ -119,8 +117,7 @@ static starsolve_status submit_warm_up(starsolve_solver *solver) {
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status starsolve_solver_analyse(starsolve_solver *solver) {
-  SS_REQUIRE(solver);
+starsolve_status ss_cholesky_analyse(starsolve_solver *solver) {
   if (solver->stage != SS_STAGE_NEW)
     return STARSOLVE_SUCCESS;
   const double start = ss_clock_seconds();
@@ -133,8 +130,7 @@ starsolve_status starsolve_solver_analyse(starsolve_solver *solver) {
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status starsolve_solver_factor_begin(starsolve_solver *solver) {
-  SS_REQUIRE(solver);
+starsolve_status ss_cholesky_factor_begin(starsolve_solver *solver) {
   const starsolve_matrix *matrix = solver->matrix;
   if (solver->stage >= SS_STAGE_SUBMITTED && solver->version == matrix->version)
     return STARSOLVE_SUCCESS;
@@ -145,7 +141,7 @@ starsolve_status starsolve_solver_factor_begin(starsolve_solver *solver) {
     SS_CHECK(submit_early_inspection(solver));
     SS_CHECK(await_inspection(solver, NULL));
   }
-  SS_CHECK(starsolve_solver_analyse(solver));
+  SS_CHECK(ss_cholesky_analyse(solver));
 
   const ss_plan *plan = &solver->analysis.plan;
   solver->stage = SS_STAGE_ANALYSED;
@@ -190,9 +186,8 @@ static starsolve_status await_factor(starsolve_solver *solver) {
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status starsolve_solver_factor(starsolve_solver *solver) {
-  SS_REQUIRE(solver);
-  SS_CHECK(starsolve_solver_factor_begin(solver));
+starsolve_status ss_cholesky_factor(starsolve_solver *solver) {
+  SS_CHECK(ss_cholesky_factor_begin(solver));
   if (solver->stage == SS_STAGE_FACTORED)
     return STARSOLVE_SUCCESS;
   const starsolve_status status = await_factor(solver);

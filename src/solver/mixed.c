@@ -20,7 +20,7 @@ starsolve_status ss_mixed_submit_factor(starsolve_solver *solver) {
   solver->scale = norm >= DBL_MIN ? ldexp(1, -2 * (ilogb(norm) / 2)) : 1;
   SS_CHECK(
       ss_solver_keep_vector(solver, plan->scalar, matrix->shape.nnz, 1, &solver->narrow_values));
-  SS_CHECK(ss_convert_submit((ss_queue){&solver->sequence, plan->place, 0}, false,
+  SS_CHECK(ss_convert_submit((ss_queue){&solver->sequence, plan->place, 0, 0}, false,
                              (int64_t)matrix->shape.nnz * ss_scalar_parts(plan->scalar), 1,
                              solver->scale, matrix->values, solver->narrow_values->slab, NULL));
   return ss_factor_submit(solver->factor, &solver->sequence, solver->narrow_values->slab);
@@ -28,7 +28,7 @@ starsolve_status ss_mixed_submit_factor(starsolve_solver *solver) {
 
 starsolve_status ss_mixed_submit_correction(starsolve_solver *solver, starsolve_vector *x) {
   const ss_plan *plan = &solver->analysis.plan;
-  const ss_queue queue = {&solver->sequence, plan->place, 0};
+  const ss_queue queue = {&solver->sequence, plan->place, 0, 0};
   const int64_t reals = x->rows * ss_scalar_parts(plan->scalar);
   SS_CHECK(ss_solver_keep_vector(solver, plan->scalar, x->rows, x->columns, &solver->narrow));
   ss_slab narrow = solver->narrow->slab, norms = solver->norms->slab;
@@ -45,5 +45,5 @@ starsolve_status ss_mixed_fall_back(starsolve_solver *solver) {
   starsolve_vector_destroy(solver->narrow);
   solver->narrow_values = solver->narrow = NULL;
   solver->fell_back = true;
-  return starsolve_solver_factor_begin(solver);
+  return ss_cholesky_factor_begin(solver);
 }

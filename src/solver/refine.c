@@ -16,7 +16,7 @@ static starsolve_status keep_like_b(const starsolve_solver *solver, int64_t colu
 }
 
 static ss_queue queue_of(starsolve_solver *solver) {
-  return (ss_queue){&solver->sequence, solver->analysis.plan.place, 0};
+  return (ss_queue){&solver->sequence, solver->analysis.plan.place, 0, 0};
 }
 
 static starsolve_status refuse_right_side(const starsolve_solver *solver, const starsolve_vector *b,
@@ -124,7 +124,7 @@ static starsolve_status solve_and_refine(starsolve_solver *solver, const starsol
   if (status != STARSOLVE_ERROR_TOLERANCE || !ss_solver_is_mixed(solver))
     return status;
   SS_CHECK(ss_mixed_fall_back(solver));
-  SS_CHECK(starsolve_solver_factor(solver));
+  SS_CHECK(ss_cholesky_factor(solver));
   return refine(solver, b, x);
 }
 
@@ -158,50 +158,19 @@ static starsolve_status solve_factored(starsolve_solver *solver, const starsolve
   SS_CHECK(keep_like_b(solver, b->columns, &solver->x));
   const starsolve_status status = solve_and_refine(solver, b, solver->x);
   if (!status || status == STARSOLVE_ERROR_TOLERANCE)
-    SS_CHECK(ss_copy_submit((ss_queue){&x->context->sequence, queue_of(solver).place, 0}, b->scalar,
-                            count, solver->x->slab, x->slab));
+    SS_CHECK(ss_copy_submit((ss_queue){&x->context->sequence, queue_of(solver).place, 0, 0},
+                            b->scalar, count, solver->x->slab, x->slab));
   return status;
 }
 
-starsolve_status starsolve_solver_solve(starsolve_solver *solver, const starsolve_vector *b,
-                                        starsolve_vector *x) {
-  SS_REQUIRE(solver);
-  SS_REQUIRE(b);
-  SS_REQUIRE(x);
-  const ss_csr_shape shape = solver->matrix->csr.shape;
-  SS_CHECK(ss_vector_check_shape(b, "the right-hand side", shape.scalar, shape.rows, b->columns));
-  SS_CHECK(ss_vector_check_shape(x, "the solution", shape.scalar, shape.rows, b->columns));
-  solver->results.backward_error = solver->results.iterations = NAN;
-  SS_CHECK(starsolve_solver_factor(solver));
+starsolve_status ss_cholesky_solve(starsolve_solver *solver, const starsolve_vector *b,
+                                   starsolve_vector *x) {
+  SS_CHECK(ss_cholesky_factor(solver));
   const double start = ss_clock_seconds();
   ss_activity_hold();
   const starsolve_status status = solve_factored(solver, b, x);
   ss_activity_release();
   solver->results.solve_seconds = ss_clock_seconds() - start;
   ss_context_report(solver->matrix->context, "solve", 1);
-  return status;
-}
-
-starsolve_status starsolve_solver_solve_array(starsolve_solver *solver, int64_t columns,
-                                              const void *b, void *x) {
-  SS_REQUIRE(solver);
-  if (columns > 0 && solver->matrix->csr.shape.rows > 0) {
-    SS_REQUIRE(b);
-    SS_REQUIRE(x);
-  }
-  SS_CHECK(keep_like_b(solver, columns, &solver->b));
-  SS_CHECK(keep_like_b(solver, columns, &solver->x));
-  SS_CHECK(starsolve_vector_set_values(solver->b, 0, b));
-  const starsolve_status status = starsolve_solver_solve(solver, solver->b, solver->x);
-  if (!status || status == STARSOLVE_ERROR_TOLERANCE)
-    SS_CHECK(starsolve_vector_get_values(solver->x, 0, x));
-  return status;
-}
-
-starsolve_status starsolve_matrix_solve(starsolve_matrix *matrix, const void *b, void *x) {
-  starsolve_solver *solver = NULL;
-  SS_CHECK(starsolve_solver_create(matrix, NULL, &solver));
-  const starsolve_status status = starsolve_solver_solve_array(solver, 1, b, x);
-  starsolve_solver_destroy(solver);
   return status;
 }

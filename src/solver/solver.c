@@ -1,28 +1,40 @@
-/* A solver's life, its options and its statistics. */
+/* A solver's life and its options. */
 #include "src/solver/solver.h"
 
 #include "src/runtime/memory.h"
-#include "src/runtime/names.h"
 
 #include <inttypes.h>
 #include <math.h>
+
+static const ss_engine *engine_for(const starsolve_matrix *matrix, const ss_options *options) {
+  (void)matrix, (void)options;
+  return &ss_cholesky_engine;
+}
+
+void ss_solver_reset(starsolve_solver *solver) {
+  solver->engine->reset(solver);
+  solver->stage = SS_STAGE_NEW;
+  solver->results = (ss_results){NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+}
 
 starsolve_status starsolve_solver_create(starsolve_matrix *matrix, const char *options,
                                          starsolve_solver **solver) {
   SS_REQUIRE(solver);
   *solver = NULL;
   SS_REQUIRE(matrix);
-  const ss_csr_shape shape = matrix->csr.shape;
-  if (shape.rows != shape.columns)
+  if (matrix->rows.total != matrix->columns.total)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                    "the matrix has %d rows and %d columns, but a solver needs a square one",
-                    shape.rows, shape.columns);
+                    "the matrix has %" PRId64 " rows and %" PRId64
+                    " columns, but a solver needs a square one",
+                    matrix->rows.total, matrix->columns.total);
   ss_options parsed = matrix->context->options;
   ss_place place = SS_ON_CPU;
   SS_CHECK(ss_options_parse(&parsed, options));
   SS_CHECK(ss_context_allowed_place(&parsed, &place));
   starsolve_solver *made = NULL;
   SS_CHECK(SS_NEW_ZEROED(made, 1));
+  made->references = 1;
+  made->engine = engine_for(matrix, &parsed);
   made->matrix = ss_matrix_retain(matrix);
   made->options = parsed;
   made->inspected_version = -1;
@@ -71,6 +83,7 @@ starsolve_status starsolve_solver_set_options(starsolve_solver *solver, const ch
     solver->fell_back = false;
   }
   solver->options = parsed;
+  solver->engine = engine_for(solver->matrix, &parsed);
   return STARSOLVE_SUCCESS;
 }
 
@@ -126,87 +139,4 @@ starsolve_status starsolve_solver_get_ordering(starsolve_solver *solver, uint32_
   SS_CHECK(ss_layout_check(layout, SS_INDEX_LAYOUT));
   SS_CHECK(starsolve_solver_analyse(solver));
   return ss_indices_export(solver->analysis.plan.order, solver->analysis.plan.n, layout, order);
-}
-
-static starsolve_status refuse_early(const char *name) {
-  return SS_ERROR(STARSOLVE_ERROR_STATE,
-                  "the statistic %s has no value yet; it comes from starsolve_solver_analyse, "
-                  "_factor or _solve, and the determinant and the inertia need a full-precision "
-                  "factor of the present values",
-                  name);
-}
-
-/* The factor's own memory, and the matrix wherever it is used. */
-static double peak_bytes(const starsolve_solver *solver, bool on_device) {
-  if (!solver->factor)
-    return NAN;
-  const bool holds_matrix = !on_device || (solver->analysis.plan.place & SS_ON_CUDA);
-  const int64_t narrow = solver->narrow_values ? ss_vector_bytes(solver->narrow_values) : 0;
-  return ss_factor_peak_bytes(solver->factor, on_device) +
-         (holds_matrix ? ss_csr_bytes(solver->matrix->csr.shape) + (double)narrow : 0);
-}
-
-starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const char *name,
-                                           double *value) {
-  SS_REQUIRE(solver);
-  SS_REQUIRE(name);
-  SS_REQUIRE(value);
-  const ss_csr_shape shape = solver->matrix->csr.shape;
-  const ss_analysis *analysis = &solver->analysis;
-  const ss_results *results = &solver->results;
-  /* Factors that blank out what has not been computed. */
-  const double analysed = solver->stage >= SS_STAGE_ANALYSED ? 1 : NAN;
-  const bool exact = solver->stage == SS_STAGE_FACTORED &&
-                     solver->version == solver->matrix->version && !ss_solver_is_mixed(solver);
-  const double factored = exact ? 1 : NAN;
-  const ss_stat stats[] = {
-      {"n", shape.rows},
-      {"nnz", shape.nnz},
-      {"factor_nnz", analysed * analysis->factor_nnz},
-      {"factor_flops", analysed * analysis->factor_flops},
-      {"factor_bytes",
-       analysed * analysis->factor_nnz * (double)ss_scalar_size(analysis->plan.scalar)},
-      {"supernodes", analysed * analysis->plan.front_count},
-      {"log_abs_det", factored * results->log_abs_det},
-      {"inertia.positive", factored * shape.rows},
-      {"inertia.negative", factored * 0},
-      {"inertia.zero", factored * 0},
-      {"failed_column", results->failed_column},
-      {"backward_error", results->backward_error},
-      {"iterations", results->iterations},
-      {"seconds.order", analysed * analysis->order_seconds},
-      {"seconds.analyse", results->analyse_seconds},
-      {"seconds.factor", results->factor_seconds},
-      {"seconds.solve", results->solve_seconds},
-      {"tasks.cpu", (double)solver->sequence.tasks[0]},
-      {"tasks.cuda", (double)solver->sequence.tasks[1]},
-      {"memory.estimate", analysed * analysis->memory_bytes},
-      {"memory.host", peak_bytes(solver, false)},
-      {"memory.device", peak_bytes(solver, true)},
-  };
-  int32_t index = 0;
-  SS_CHECK(SS_FIND("statistic", name, stats, &index));
-  if (isnan(stats[index].value))
-    return refuse_early(name);
-  *value = stats[index].value;
-  return STARSOLVE_SUCCESS;
-}
-
-starsolve_status starsolve_solver_get_stat_text(const starsolve_solver *solver, const char *name,
-                                                const char **text) {
-  static const char *const places[] = {
-      [SS_ON_CPU] = "cpu", [SS_ON_CUDA] = "cuda", [SS_ON_ANY] = "cpu+cuda"};
-  SS_REQUIRE(solver);
-  SS_REQUIRE(name);
-  SS_REQUIRE(text);
-  const ss_text_stat stats[] = {{"method", "cholesky"},
-                                {"ordering", solver->analysis.ordering},
-                                {"precision", ss_solver_is_mixed(solver) ? "mixed" : "full"},
-                                {"device", places[solver->analysis.plan.place]}};
-  int32_t index = 0;
-  SS_CHECK(SS_FIND("text statistic", name, stats, &index));
-  if (solver->stage == SS_STAGE_NEW)
-    return refuse_early(name);
-  *text = stats[index].text;
-  return STARSOLVE_SUCCESS;
 }

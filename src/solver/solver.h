@@ -22,7 +22,39 @@ typedef struct ss_results {
   double backward_error, iterations;
 } ss_results;
 
+/* The statistics that are not results. */
+typedef struct ss_description {
+  const char *method, *ordering, *precision, *precond;
+  ss_place place;
+  double factor_nnz, factor_flops, factor_bytes, supernodes, order_seconds;
+  double log_abs_det, positive, negative, zero; /* the last three are the inertia */
+  double memory_estimate, memory_host, memory_device;
+  double largest_eigenvalue, shift, blocks;
+} ss_description;
+
+/* A family of methods. Each step does the earlier ones that are still due. */
+typedef struct ss_engine {
+  starsolve_status (*analyse)(starsolve_solver *solver);
+  starsolve_status (*factor_begin)(starsolve_solver *solver);
+  starsolve_status (*factor)(starsolve_solver *solver);
+  /* b and x suit the matrix, neither is a view, and x may be b. */
+  starsolve_status (*solve)(starsolve_solver *solver, const starsolve_vector *b,
+                            starsolve_vector *x);
+  /* After `factor`: the approximate inverse, as a map of one block that checks no accuracy. It is
+   * closed before the solver changes. */
+  starsolve_status (*open_inverse)(starsolve_solver *solver, ss_map **map);
+  /* Waits for the solver's tasks, and drops the analysis and all that rests on it. */
+  void (*reset)(starsolve_solver *solver);
+  /* Fills in what it knows. The rest is NaN or NULL. */
+  void (*describe)(const starsolve_solver *solver, ss_description *description);
+} ss_engine;
+
+extern const ss_engine ss_cholesky_engine, ss_dense_engine, ss_iterative_engine;
+
 struct starsolve_solver {
+  atomic_int references;
+  const ss_engine *engine;
+  void *state; /* the engine's, unless that is sparse Cholesky */
   starsolve_matrix *matrix;
   ss_options options;
   int32_t *given_order;
@@ -48,7 +80,7 @@ struct starsolve_solver {
   bool fell_back; /* for good, until the options change */
 };
 
-/* Drops the analysis and all that rests on it. */
+/* Has the engine drop its analysis, and forgets the results. */
 void ss_solver_reset(starsolve_solver *solver);
 
 /* Reuses one of the solver's vectors if it has the right number of columns. */
@@ -58,6 +90,14 @@ starsolve_status ss_solver_keep_vector(const starsolve_solver *solver, starsolve
 static inline bool ss_solver_is_mixed(const starsolve_solver *solver) {
   return solver->analysis.plan.scalar != solver->matrix->csr.shape.scalar;
 }
+
+/* factoring.c and refine.c: the steps of ss_cholesky_engine. */
+starsolve_status ss_cholesky_analyse(starsolve_solver *solver);
+starsolve_status ss_cholesky_factor_begin(starsolve_solver *solver);
+starsolve_status ss_cholesky_factor(starsolve_solver *solver);
+starsolve_status ss_cholesky_solve(starsolve_solver *solver, const starsolve_vector *b,
+                                   starsolve_vector *x);
+void ss_cholesky_reset(starsolve_solver *solver);
 
 /* mixed.c */
 

@@ -5,22 +5,28 @@
 
 #include <inttypes.h>
 
-starsolve_status starsolve_vector_create(starsolve_context *context, starsolve_scalar scalar,
-                                         int64_t rows, int64_t columns, starsolve_vector **vector) {
-  SS_REQUIRE(vector);
+starsolve_vector ss_vector_over(starsolve_context *context, starsolve_scalar scalar,
+                                ss_spread spread, ss_span span) {
+  return (starsolve_vector){.context = context,
+                            .scalar = scalar,
+                            .rows = spread.own,
+                            .columns = 1,
+                            .stride = spread.own,
+                            .spread = spread,
+                            .slab = span.slab,
+                            .offset = span.offset,
+                            .partial = span.partial};
+}
+
+starsolve_status ss_vector_create(starsolve_context *context, starsolve_scalar scalar,
+                                  ss_spread spread, int64_t columns, starsolve_vector **vector) {
   *vector = NULL;
-  SS_REQUIRE(context);
-  SS_CHECK(ss_scalar_check(scalar));
-  SS_CHECK(ss_context_require_one_rank(context, "vector"));
-  if (rows < 0 || columns < 0)
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                    "a vector cannot be %" PRId64 " x %" PRId64 ": a size is negative", rows,
-                    columns);
-  SS_CHECK(ss_memory_check_fits((double)rows * (double)columns * (double)ss_scalar_size(scalar),
-                                "the vector"));
+  SS_CHECK(ss_memory_check_fits(
+      (double)spread.own * (double)columns * (double)ss_scalar_size(scalar), "the vector"));
   starsolve_vector *made = NULL;
   SS_CHECK(SS_NEW(made, 1));
-  *made = (starsolve_vector){context, scalar, rows, columns, NULL, NULL};
+  *made = ss_vector_over(context, scalar, spread, ss_span_of(NULL));
+  made->columns = columns;
   made->home = ss_memory_allocate(ss_vector_bytes(made), 1, true);
   if (!made->home) {
     ss_free(made);
@@ -32,9 +38,47 @@ starsolve_status starsolve_vector_create(starsolve_context *context, starsolve_s
   return STARSOLVE_SUCCESS;
 }
 
+starsolve_status starsolve_vector_create(starsolve_context *context, starsolve_scalar scalar,
+                                         int64_t rows, int64_t columns, starsolve_vector **vector) {
+  SS_REQUIRE(vector);
+  *vector = NULL;
+  SS_REQUIRE(context);
+  starsolve_status status = scalar > STARSOLVE_C64 && scalar <= STARSOLVE_BYTE
+                                ? STARSOLVE_SUCCESS
+                                : ss_scalar_check(scalar);
+  if (rows < 0 || columns < 0)
+    status =
+        SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                 "a vector cannot be %" PRId64 " x %" PRId64 ": a size is negative", rows, columns);
+  ss_spread spread;
+  SS_CHECK(ss_spread_create(context, status, rows, &spread));
+  status = ss_ranks_agree(context, ss_vector_create(context, scalar, spread, columns, vector));
+  if (status) {
+    starsolve_vector_destroy(*vector);
+    *vector = NULL;
+  }
+  return status;
+}
+
+bool ss_vectors_overlap(const starsolve_vector *a, const starsolve_vector *b) {
+  return a->slab == b->slab;
+}
+
+starsolve_status ss_vector_check_spread(const starsolve_vector *vector, const char *name,
+                                        starsolve_scalar scalar, ss_spread spread,
+                                        int64_t columns) {
+  SS_CHECK(ss_vector_check_shape(vector, name, scalar, spread.own, columns));
+  if (vector->spread.signature != spread.signature)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s has the wrong number of rows on another rank",
+                    name);
+  return STARSOLVE_SUCCESS;
+}
+
 starsolve_status starsolve_vector_destroy(starsolve_vector *vector) {
   if (!vector)
     return STARSOLVE_SUCCESS;
+  if (vector->attachment)
+    vector->free_attachment(vector->attachment);
   ss_slab_destroy(vector->slab);
   ss_free(vector->home);
   starsolve_context_destroy(vector->context);

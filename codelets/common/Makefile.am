@@ -1,0 +1,14 @@
+libcodelets_la_SOURCES += \
+  codelets/common/blas.h \
+  codelets/common/buffers.cuh \
+  codelets/common/fronts.h \
+  codelets/common/instantiate.h \
+  codelets/common/portable.h \
+  codelets/common/reduce.cuh \
+  codelets/common/scalar.cuh \
+  codelets/common/warp_product.cuh
+
+if HAVE_CUDA
+libcodelets_la_SOURCES += \
+  codelets/common/buffers.cu
+endif

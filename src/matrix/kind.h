@@ -1,0 +1,26 @@
+/* What every kind of matrix provides: sparse, spread over ranks, dense, a callback, an operator. */
+#ifndef SS_MATRIX_KIND_H
+#define SS_MATRIX_KIND_H
+
+#include "src/matrix/map.h"
+
+/* These are collective, and those that return a status agree on it. Any but the first three may be
+ * NULL. A map stays valid while the matrix's version does not change. */
+typedef struct ss_matrix_kind {
+  const char *name; /* in messages, such as "a dense matrix" */
+  /* Frees `state`, also that of a half-built matrix. Not collective. */
+  void (*destroy)(starsolve_matrix *matrix);
+  starsolve_status (*open)(const starsolve_matrix *matrix, ss_map_use use, ss_map **map);
+  /* Submits the square blocks on the diagonal, of `size` rows each, stored by rows, one after
+   * another: `size` values for each of the rank's rows. The target may have no value yet. */
+  starsolve_status (*diagonal)(const starsolve_matrix *matrix, ss_queue queue, int32_t size,
+                               ss_span target);
+  /* A sparse matrix on the context's `self`: the rank's rows, in the rank's columns. The caller
+   * gets a reference. */
+  starsolve_status (*local)(const starsolve_matrix *matrix, starsolve_matrix **local);
+  /* The largest row sum of magnitudes. NaN or infinity in the values is an error that names it. */
+  starsolve_status (*norm)(const starsolve_matrix *matrix, double *norm);
+  starsolve_status (*set_values)(starsolve_matrix *matrix, const void *values);
+} ss_matrix_kind;
+
+#endif

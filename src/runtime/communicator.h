@@ -1,0 +1,30 @@
+/* A context's communicators, for the files that call MPI. */
+#ifndef SS_RUNTIME_COMMUNICATOR_H
+#define SS_RUNTIME_COMMUNICATOR_H
+
+#include "src/runtime/ranks.h"
+
+#include <mpi.h>
+
+/* What StarPU-MPI sends on. It never forgets a communicator, so these last until it stops, and a
+ * later context over the same ranks takes one over. */
+typedef struct ss_wire {
+  struct ss_wire *next;
+  MPI_Comm comm;
+  int64_t channels; /* made so far */
+  bool taken;
+} ss_wire;
+
+typedef struct ss_communicator {
+  MPI_Comm comm; /* for the calling thread */
+  ss_wire *wire; /* NULL on one rank, or without MPI_THREAD_MULTIPLE */
+} ss_communicator;
+
+/* wire.c. Collective. Starts StarPU-MPI unless it is running; the last to give back stops it. */
+starsolve_status ss_wire_take(const starsolve_context *context, ss_wire **wire);
+void ss_wire_give_back(ss_wire *wire);
+
+/* share_mpi.c. Collective: this rank's part of the cores and GPUs of its host. */
+void ss_share_divide(MPI_Comm comm, ss_share *share);
+
+#endif

@@ -1,0 +1,92 @@
+/* Contexts over a communicator. */
+#include "src/runtime/clock.h"
+#include "src/runtime/communicator.h"
+#include "src/runtime/memory.h"
+
+#include <starsolve/mpi.h>
+
+void ss_context_free_communicator(starsolve_context *context) {
+  ss_communicator *own = context->communicator;
+  if (!own)
+    return;
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  ss_wire_give_back(own->wire);
+  if (!finalized)
+    MPI_Comm_free(&own->comm);
+  ss_free(own);
+}
+
+/* Threads that start here inherit the calling thread's cores. */
+static starsolve_status create(MPI_Comm comm, const char *options, const ss_share *share,
+                               starsolve_context **context) {
+  int rank = 0, ranks = 0, threads = MPI_THREAD_SINGLE;
+  MPI_Comm_rank(comm, &rank);
+  MPI_Comm_size(comm, &ranks);
+  MPI_Query_thread(&threads);
+  const starsolve_context plain = {
+      .rank = rank, .ranks = ranks, .communicator = &(ss_communicator){comm, NULL}};
+  starsolve_status status = STARSOLVE_SUCCESS;
+  starsolve_context *self = NULL;
+  ss_communicator *own = NULL;
+  status = SS_NEW_ZEROED(own, 1);
+  if (!status)
+    status = ss_context_create(options, share, context);
+  if (!status && ranks > 1)
+    status = ss_context_create(options, share, &self);
+  status = ss_ranks_agree(&plain, status);
+  if (status || !own) {
+    ss_free(own);
+    starsolve_context_destroy(self);
+    return status;
+  }
+  MPI_Comm_dup(comm, &own->comm);
+  (*context)->rank = rank;
+  (*context)->ranks = ranks;
+  (*context)->communicator = own;
+  if (ranks == 1)
+    return STARSOLVE_SUCCESS;
+  (*context)->self = self;
+  int64_t threaded = threads == MPI_THREAD_MULTIPLE;
+  ss_ranks_combine_integers(*context, SS_COMBINE_MIN, &threaded, 1);
+  return threaded ? ss_wire_take(*context, &own->wire) : STARSOLVE_SUCCESS;
+}
+
+starsolve_status starsolve_context_create_mpi(MPI_Comm comm, const char *options,
+                                              starsolve_context **context) {
+  SS_REQUIRE(context);
+  *context = NULL;
+  const double start = ss_clock_seconds();
+  int initialized = 0, finalized = 0, ranks = 0;
+  MPI_Initialized(&initialized);
+  MPI_Finalized(&finalized);
+  if (!initialized || finalized)
+    return SS_ERROR(STARSOLVE_ERROR_STATE, "MPI is not running; call MPI_Init_thread first");
+  if (comm == MPI_COMM_NULL)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: comm is MPI_COMM_NULL", __func__);
+
+  ss_share share = {0};
+  cpu_set_t before;
+  MPI_Comm_size(comm, &ranks);
+  if (ranks > 1)
+    ss_share_divide(comm, &share);
+  const bool moved = share.cores > 0 && sched_getaffinity(0, sizeof before, &before) == 0 &&
+                     sched_setaffinity(0, sizeof share.cpus, &share.cpus) == 0;
+  const starsolve_status status = create(comm, options, ranks > 1 ? &share : NULL, context);
+  if (moved && (status || !share.moves_caller))
+    sched_setaffinity(0, sizeof before, &before);
+  if (status) {
+    starsolve_context_destroy(*context);
+    *context = NULL;
+    return status;
+  }
+  (*context)->start_seconds = ss_clock_seconds() - start;
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status starsolve_context_get_comm(const starsolve_context *context, MPI_Comm *comm) {
+  SS_REQUIRE(context);
+  SS_REQUIRE(comm);
+  *comm = context->communicator ? context->communicator->comm : MPI_COMM_SELF;
+  return STARSOLVE_SUCCESS;
+}

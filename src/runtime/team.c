@@ -1,0 +1,165 @@
+#include "src/runtime/team.h"
+
+#include "src/runtime/activity.h"
+#include "src/runtime/memory.h"
+#include "src/runtime/runtime.h"
+
+#include <sched.h>
+#include <stdalign.h>
+
+enum { MOST_MEMBERS = 64, CACHE_LINE = 64 };
+
+/* A loop is known by its number, above its count of parts; a cursor has that number above the parts
+ * taken from one member's share. Whoever advances a cursor therefore holds a part of a loop that is
+ * still running, and only then reads its body. */
+typedef struct {
+  alignas(CACHE_LINE) atomic_uint_fast64_t loop;
+  atomic_uint_fast64_t session; /* counts the tasks that have invited guests and ended */
+  ss_team_body body;
+  void *argument;
+  int32_t members;
+  alignas(CACHE_LINE) atomic_int finished;
+  alignas(CACHE_LINE) atomic_int invited, wanted;
+  struct {
+    alignas(CACHE_LINE) atomic_uint_fast64_t taken;
+  } cursors[MOST_MEMBERS];
+} team;
+
+/* One for each worker, since a guest may come long after the task that invited it. */
+static team teams[STARPU_NMAXWORKERS];
+static _Thread_local ss_sequence *host_sequence; /* set while this thread may start a loop */
+
+static bool take(atomic_uint_fast64_t *cursor, uint32_t number, int32_t size, int32_t *index) {
+  uint_fast64_t seen = *cursor;
+  do {
+    const int32_t ahead = (int32_t)((uint32_t)(seen >> 32) - number);
+    *index = ahead < 0 ? 0 : (int32_t)(uint32_t)seen;
+    if (ahead > 0 || *index >= size)
+      return false;
+  } while (!atomic_compare_exchange_weak(cursor, &seen,
+                                         (uint64_t)number << 32 | (uint32_t)(*index + 1)));
+  return true;
+}
+
+static void take_parts(team *shared, uint64_t loop) {
+  const int64_t parts = (uint32_t)loop, members = shared->members;
+  const int32_t own = starpu_worker_get_devid(starpu_worker_get_id());
+  int32_t done = 0, index = 0;
+  for (int32_t step = 0; step < members; step++) {
+    const int64_t member = (own + step) % members;
+    const int32_t first = (int32_t)(parts * member / members);
+    const int32_t size = (int32_t)(parts * (member + 1) / members) - first;
+    for (; take(&shared->cursors[member].taken, (uint32_t)(loop >> 32), size, &index); done++)
+      shared->body(shared->argument, first + index);
+  }
+  if (done > 0)
+    shared->finished += done;
+}
+
+/* Spins briefly, and then lets any other thread of this core run. */
+static void idle(int32_t *turns) {
+  if (*turns >= 200)
+    sched_yield();
+  else
+    ++*turns;
+#ifdef __x86_64__
+  __builtin_ia32_pause();
+#endif
+}
+
+static void invite(team *shared, uint64_t session, ss_sequence *sequence);
+
+static void be_guest(void *buffers[], void *argument) {
+  const struct starpu_task *task = starpu_task_get_current();
+  team *shared = argument;
+  uint64_t last = 0;
+  (void)buffers;
+  ss_activity_task_started();
+  ss_activity_confine_blas();
+  if (shared->session == task->tag_id)
+    invite(shared, task->tag_id, task->callback_arg);
+  for (int32_t turns = 0; shared->session == task->tag_id; idle(&turns))
+    if (shared->loop != last) {
+      take_parts(shared, last = shared->loop);
+      turns = 0;
+    }
+}
+
+static void retire(void *sequence) {
+  ss_sequence_leave(sequence, 0);
+}
+
+static struct starpu_codelet codelet = {
+    .where = STARPU_CPU, .cpu_funcs = {be_guest}, .name = "team", .color = 0xdddddd};
+
+/* Each member invites two more, so the last has come after a few hand-overs. Guests come after
+ * every other task. */
+static void invite(team *shared, uint64_t session, ss_sequence *sequence) {
+  for (int32_t turn = 0; turn < 2; turn++) {
+    if (shared->invited++ >= shared->wanted) {
+      shared->invited--;
+      return;
+    }
+    struct starpu_task *task = starpu_task_create();
+    task->cl = &codelet;
+    task->cl_arg = shared;
+    task->tag_id = session;
+    task->callback_func = retire;
+    task->callback_arg = sequence;
+    task->priority = starpu_sched_get_min_priority() < 0 ? -1 : 0;
+    ss_sequence_enter(sequence, 0, true);
+    ss_activity_task_coming();
+    if (starpu_task_submit(task) != 0) {
+      ss_activity_task_started();
+      task->destroy = 0;
+      starpu_task_destroy(task);
+      retire(sequence);
+    }
+  }
+}
+
+void ss_team_run(int32_t parts, ss_team_body body, void *argument) {
+  ss_sequence *sequence = host_sequence;
+  const ss_machine *machine = ss_runtime_machine();
+  if (!sequence || parts < 2 || machine->cpu_workers < 2 || !machine->tasks_may_submit) {
+    for (int32_t part = 0; part < parts; part++)
+      body(argument, part);
+    return;
+  }
+  team *shared = &teams[starpu_worker_get_id()];
+  const int32_t members = SS_MIN(machine->cpu_workers, MOST_MEMBERS);
+  if (shared->members != members)
+    shared->members = members;
+  shared->body = body;
+  shared->argument = argument;
+  shared->finished = 0;
+  const uint64_t loop = ((shared->loop >> 32) + 1) << 32 | (uint32_t)parts;
+  shared->loop = loop;
+  if (SS_MIN(parts, machine->cpu_workers) - 1 > shared->wanted) {
+    shared->wanted = SS_MIN(parts, machine->cpu_workers) - 1;
+    invite(shared, shared->session, sequence);
+  }
+  host_sequence = NULL;
+  take_parts(shared, loop);
+  for (int32_t turns = 0; shared->finished < parts;)
+    idle(&turns);
+  host_sequence = sequence;
+}
+
+int32_t ss_team_parts(double bytes) {
+  const double least = 1 << 16; /* a few microseconds */
+  return bytes < 2 * least ? 1 : (int32_t)SS_MIN(bytes / least, SS_MOST_PARTS);
+}
+
+void ss_team_open(ss_sequence *sequence) {
+  host_sequence = sequence;
+}
+
+void ss_team_close(void) {
+  team *shared = &teams[starpu_worker_get_id()];
+  host_sequence = NULL;
+  if (shared->wanted == 0)
+    return;
+  shared->session++;
+  shared->wanted = shared->invited = 0;
+}

@@ -1,0 +1,113 @@
+/* The life of StarPU-MPI. */
+#include "src/runtime/activity.h"
+#include "src/runtime/communicator.h"
+#include "src/runtime/memory.h"
+
+#include <dlfcn.h>
+#include <starpu_mpi.h>
+#include <stdlib.h>
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static ss_wire *wires;
+static MPI_Comm first_comm = MPI_COMM_NULL; /* set while StarPU-MPI is ours */
+static bool ever_started;
+
+/* StarPU-MPI's thread polls MPI without a pause, and so does a rank that waits in a collective
+ * call. On a core that a worker also needs, each message would wait for a whole time slice. */
+static void yield_when_idle(void) {
+  bool (*set)(bool) = NULL;
+  *(void **)&set = dlsym(RTLD_DEFAULT, "opal_progress_set_yield_when_idle");
+  if (set && !getenv("OMPI_MCA_mpi_yield_when_idle"))
+    set(true);
+}
+
+static void start(MPI_Comm comm) {
+  /* StarPU-MPI cannot be asked whether it runs, but its thread has a core from its first start on.
+   */
+  const bool is_the_programs =
+      ss_runtime_machine()->joined && !ever_started && starpu_mpi_get_thread_cpuid() >= 0;
+  if (first_comm != MPI_COMM_NULL || is_the_programs)
+    return;
+  const bool unbinds = !getenv("STARPU_MPI_NOBIND") && !getenv("STARPU_MPI_THREAD_CPUID") &&
+                       !getenv("STARPU_MPI_THREAD_COREID");
+  if (unbinds)
+    setenv("STARPU_MPI_NOBIND", "1", 1);
+  starpu_mpi_init_comm(NULL, NULL, 0, comm);
+  if (unbinds)
+    unsetenv("STARPU_MPI_NOBIND");
+  yield_when_idle();
+  first_comm = comm;
+  ever_started = true;
+}
+
+static ss_wire *find_free(MPI_Comm comm) {
+  for (ss_wire *wire = wires; wire; wire = wire->next) {
+    int relation = MPI_UNEQUAL;
+    MPI_Comm_compare(wire->comm, comm, &relation);
+    if (relation == MPI_CONGRUENT)
+      return wire->taken ? NULL : wire; /* only the newest is sure to be the same on all ranks */
+  }
+  return NULL;
+}
+
+starsolve_status ss_wire_take(const starsolve_context *context, ss_wire **wire) {
+  ss_wire *fresh = NULL;
+  const starsolve_status status = ss_ranks_agree(context, SS_NEW_ZEROED(fresh, 1));
+  if (status || !fresh) {
+    ss_free(fresh);
+    return status;
+  }
+  pthread_mutex_lock(&mutex);
+  ss_wire *old = find_free(context->communicator->comm);
+  if (old)
+    old->taken = true;
+  pthread_mutex_unlock(&mutex);
+  int64_t reuses = old != NULL;
+  ss_ranks_combine_integers(context, SS_COMBINE_MIN, &reuses, 1);
+  if (reuses) {
+    ss_free(fresh);
+    *wire = old;
+    return STARSOLVE_SUCCESS;
+  }
+  MPI_Comm_dup(context->communicator->comm, &fresh->comm);
+  pthread_mutex_lock(&mutex);
+  if (old)
+    old->taken = false;
+  start(fresh->comm);
+  if (fresh->comm != first_comm)
+    starpu_mpi_comm_register(fresh->comm);
+  fresh->taken = true;
+  fresh->next = wires;
+  *wire = wires = fresh;
+  pthread_mutex_unlock(&mutex);
+  return STARSOLVE_SUCCESS;
+}
+
+static void stop(void) {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  ss_activity_hold();
+  starpu_mpi_shutdown_comm(first_comm);
+  ss_activity_release();
+  first_comm = MPI_COMM_NULL;
+  while (wires) {
+    ss_wire *wire = wires;
+    wires = wire->next;
+    if (!finalized)
+      MPI_Comm_free(&wire->comm);
+    ss_free(wire);
+  }
+}
+
+void ss_wire_give_back(ss_wire *wire) {
+  if (!wire)
+    return;
+  pthread_mutex_lock(&mutex);
+  wire->taken = false;
+  const ss_wire *taken = wires;
+  while (taken && !taken->taken)
+    taken = taken->next;
+  if (!taken && first_comm != MPI_COMM_NULL)
+    stop();
+  pthread_mutex_unlock(&mutex);
+}

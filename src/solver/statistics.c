@@ -1,0 +1,82 @@
+/* A solver's statistics. */
+#include "src/runtime/names.h"
+#include "src/solver/solver.h"
+
+#include <math.h>
+
+static starsolve_status refuse_early(const char *name) {
+  return SS_ERROR(
+      STARSOLVE_ERROR_STATE,
+      "the statistic %s has no value yet, or none for this method; it comes from "
+      "starsolve_solver_analyse, _factor or _solve, and the determinant and the inertia "
+      "need a full-precision factor of the present values",
+      name);
+}
+
+static ss_description describe(const starsolve_solver *solver) {
+  ss_description found = {NULL, NULL, NULL, NULL, SS_ON_CPU, NAN, NAN, NAN, NAN, NAN,
+                          NAN,  NAN,  NAN,  NAN,  NAN,       NAN, NAN, NAN, NAN, NAN};
+  solver->engine->describe(solver, &found);
+  return found;
+}
+
+starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const char *name,
+                                           double *value) {
+  SS_REQUIRE(solver);
+  SS_REQUIRE(name);
+  SS_REQUIRE(value);
+  const ss_description found = describe(solver);
+  const ss_results *results = &solver->results;
+  double nnz = NAN;
+  starsolve_matrix_get_stat(solver->matrix, "nnz", &nnz);
+  const ss_stat stats[] = {
+      {"n", (double)solver->matrix->rows.total},
+      {"nnz", nnz},
+      {"factor_nnz", found.factor_nnz},
+      {"factor_flops", found.factor_flops},
+      {"factor_bytes", found.factor_bytes},
+      {"supernodes", found.supernodes},
+      {"log_abs_det", found.log_abs_det},
+      {"inertia.positive", found.positive},
+      {"inertia.negative", found.negative},
+      {"inertia.zero", found.zero},
+      {"failed_column", results->failed_column},
+      {"backward_error", results->backward_error},
+      {"iterations", results->iterations},
+      {"seconds.order", found.order_seconds},
+      {"seconds.analyse", results->analyse_seconds},
+      {"seconds.factor", results->factor_seconds},
+      {"seconds.solve", results->solve_seconds},
+      {"tasks.cpu", (double)solver->sequence.tasks[0]},
+      {"tasks.cuda", (double)solver->sequence.tasks[1]},
+      {"memory.estimate", found.memory_estimate},
+      {"memory.host", found.memory_host},
+      {"memory.device", found.memory_device},
+  };
+  int32_t index = 0;
+  SS_CHECK(SS_FIND("statistic", name, stats, &index));
+  if (isnan(stats[index].value))
+    return refuse_early(name);
+  *value = stats[index].value;
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status starsolve_solver_get_stat_text(const starsolve_solver *solver, const char *name,
+                                                const char **text) {
+  static const char *const places[] = {
+      [SS_ON_CPU] = "cpu", [SS_ON_CUDA] = "cuda", [SS_ON_ANY] = "cpu+cuda"};
+  SS_REQUIRE(solver);
+  SS_REQUIRE(name);
+  SS_REQUIRE(text);
+  const ss_description found = describe(solver);
+  const ss_text_stat stats[] = {{"method", found.method},
+                                {"ordering", found.ordering},
+                                {"precision", found.precision},
+                                {"device", found.method ? places[found.place] : NULL}};
+  int32_t index = 0;
+  SS_CHECK(SS_FIND("text statistic", name, stats, &index));
+  if (!stats[index].text)
+    return refuse_early(name);
+  *text = stats[index].text;
+  return STARSOLVE_SUCCESS;
+}
