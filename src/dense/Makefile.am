@@ -1,0 +1,4 @@
+libcore_la_SOURCES += \
+  src/dense/dense.h \
+  src/dense/matrix.c \
+  src/solver/dense.c

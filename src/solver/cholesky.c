@@ -1,4 +1,5 @@
 /* The engine of the sparse Cholesky factorization: what it tells, and its inverse as a map. */
+#include "codelets/dense/stage.h"
 #include "src/runtime/memory.h"
 #include "src/solver/solver.h"
 
@@ -38,9 +39,76 @@ static void describe(const starsolve_solver *solver, ss_description *description
   description->negative = description->zero = 0;
 }
 
+typedef struct {
+  ss_map map;
+  ss_factor factor;   /* the solver's, but with a workspace of its own */
+  ss_slab work, peak; /* a column in the factor's type; its scale, if that type is narrower */
+  double scale;
+} inverse;
+
+/* The sweeps take whole slabs of the factor's type. Any other column goes through `work`. */
+static starsolve_status apply_inverse(ss_map *map, ss_queue queue, const ss_column *x,
+                                      const ss_column *y, const ss_span *dots) {
+  inverse *self = (inverse *)map;
+  const ss_plan *plan = self->factor.plan;
+  const ss_span from = x->spans[0], to = y->spans[0], work = ss_span_of(self->work);
+  const bool stages_x = self->peak || from.offset > 0;
+  const bool stages_y = self->peak || to.offset > 0 || to.partial;
+  const ss_queue own = {queue.sequence, plan->place, queue.priority, 0};
+  ss_stage_arguments in = {SS_STAGING_COPY, plan->n * ss_scalar_size(plan->scalar), 1}, out = in;
+  (void)dots;
+  if (plan->n == 0)
+    return ss_stage_submit(own, in, from, to, NULL);
+  if (self->peak) {
+    in = (ss_stage_arguments){SS_STAGING_NARROW, (int64_t)plan->n * ss_scalar_parts(x->scalar), 1};
+    out = (ss_stage_arguments){SS_STAGING_WIDEN, in.count, self->scale};
+  }
+  if (stages_x)
+    SS_CHECK(ss_stage_submit(own, in, from, work, self->peak));
+  SS_CHECK(ss_factor_submit_solve(&self->factor, own.sequence, 1, stages_x ? work.slab : from.slab,
+                                  stages_y ? work.slab : to.slab, false));
+  return stages_y ? ss_stage_submit(own, out, work, to, self->peak) : STARSOLVE_SUCCESS;
+}
+
+static void close_inverse(ss_map *map) {
+  inverse *self = (inverse *)map;
+  for (int32_t s = 0; self->factor.work && s < 2 * self->factor.plan->sweep_count; s++)
+    ss_slab_destroy(self->factor.work[s]);
+  ss_slab_destroy(self->work);
+  ss_slab_destroy(self->peak);
+  ss_free(self->factor.work);
+  ss_free(self);
+}
+
+static starsolve_status open_inverse(starsolve_solver *solver, ss_map **map) {
+  const ss_plan *plan = &solver->analysis.plan;
+  const ss_cut cut = ss_cut_evenly(plan->n, 1);
+  ss_pool *pool = solver->matrix->context->pool;
+  inverse *made = NULL;
+  SS_CHECK(SS_NEW(made, 1));
+  *made = (inverse){{.apply = apply_inverse, .close = close_inverse, .rows = cut, .columns = cut},
+                    *solver->factor,
+                    ss_slab_create(pool, plan->n * ss_scalar_size(plan->scalar), NULL),
+                    ss_solver_is_mixed(solver) ? ss_slab_create(pool, sizeof(double), NULL) : NULL,
+                    solver->scale};
+  ss_factor *factor = &made->factor;
+  factor->columns = 0;
+  factor->work =
+      ss_memory_allocate(2 * plan->sweep_count + plan->part_count, sizeof(ss_slab), true);
+  if (!factor->work) {
+    close_inverse(&made->map);
+    return STARSOLVE_ERROR_MEMORY;
+  }
+  factor->outputs = factor->work + plan->sweep_count;
+  factor->gathered = factor->outputs + plan->sweep_count;
+  *map = &made->map;
+  return STARSOLVE_SUCCESS;
+}
+
 const ss_engine ss_cholesky_engine = {.analyse = ss_cholesky_analyse,
                                       .factor_begin = ss_cholesky_factor_begin,
                                       .factor = ss_cholesky_factor,
                                       .solve = ss_cholesky_solve,
+                                      .open_inverse = open_inverse,
                                       .reset = ss_cholesky_reset,
                                       .describe = describe};

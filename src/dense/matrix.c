@@ -1,0 +1,3 @@
+#include "src/dense/dense.h"
+
+const ss_matrix_kind ss_dense_kind = {.name = "a dense matrix"};
