@@ -10,7 +10,7 @@ CUDA_WARNINGS = --Werror all-warnings --compiler-options -Wall,-Wextra,-Werror
 endif
 
 DEPENDENCY_LIBS = $(STARPU_LIBS) $(CUDA_LIBS) $(MPI_LIBS) $(HWLOC_LIBS) $(BLAS_LIBS) $(METIS_LIBS) \
-  $(AMD_LIBS) $(ZLIB_LIBS) -lm
+  $(AMD_LIBS) $(ZLIB_LIBS) -ldl -lm
 
 # The folders' fragments add to these.
 bin_PROGRAMS =
@@ -22,6 +22,7 @@ EXTRA_DIST = LICENSE README.md doc autogen.sh quickstart.sh build-aux/build-star
   build-aux/install-packages.sh build-aux/nvcc-libtool.sh build-aux/summarise-tests.sh
 libcore_la_SOURCES =
 libcodelets_la_SOURCES =
+EMBEDDED =
 
 # Unless it says otherwise, a program links libcore, where tests can reach internal symbols.
 LDADD = libcore.la

@@ -58,3 +58,5 @@ libcore_la_SOURCES += \
 else
 libcore_la_SOURCES += src/runtime/mpi_none.c
 endif
+
+include src/runtime/compile.am
