@@ -1,0 +1,40 @@
+/* Template: the CPU kernel of relax. */
+
+/* Its callers give constant flags, so that each has a loop without branches. */
+static inline __attribute__((always_inline)) void
+Typed(relax_rows)(const ss_relax_arguments *task, void *const *buffers, ss_stretch rows,
+                  bool scaled, bool has_current, bool has_previous) {
+  const T *b = buffers[0], *scale = scaled ? buffers[2] : NULL;
+  const T *current = has_current ? buffers[2 + scaled] : NULL;
+  const T *product = has_current ? buffers[3 + scaled] : NULL;
+  const T *previous = has_previous ? buffers[4 + scaled] : NULL;
+  T *next = buffers[1];
+  const REAL momentum = (REAL)task->momentum, weight = (REAL)task->weight;
+#pragma omp simd
+  for (int64_t i = rows.begin; i < rows.end; i++) {
+    const T residual = has_current ? b[i] - product[i] : b[i];
+    T value = weight * (scaled ? scale[i] * residual : residual);
+    if (has_current)
+      value += current[i] + momentum * (has_previous ? current[i] - previous[i] : current[i]);
+    next[i] = value;
+  }
+}
+
+static inline __attribute__((always_inline)) void Typed(relax_terms)(const ss_relax_arguments *task,
+                                                                     void *const *buffers,
+                                                                     ss_stretch rows, bool scaled) {
+  if (task->has_previous)
+    Typed(relax_rows)(task, buffers, rows, scaled, true, true);
+  else if (task->has_current)
+    Typed(relax_rows)(task, buffers, rows, scaled, true, false);
+  else
+    Typed(relax_rows)(task, buffers, rows, scaled, false, false);
+}
+
+static void Typed(relax)(const void *arguments, void *const *buffers, ss_stretch rows) {
+  const ss_relax_arguments *task = arguments;
+  if (task->scaled)
+    Typed(relax_terms)(task, buffers, rows, true);
+  else
+    Typed(relax_terms)(task, buffers, rows, false);
+}

@@ -1,0 +1,17 @@
+/* The preconditioners behind ss_precond_open(). Each is collective and agreed, and on failure may
+ * leave a half-built map, which its caller closes. */
+#ifndef SS_PRECOND_KINDS_H
+#define SS_PRECOND_KINDS_H
+
+#include "src/precond/precond.h"
+
+starsolve_status ss_jacobi_open(const ss_precond_request *request, ss_map **map);
+
+/* The inverse of the matrix's diagonal, as Jacobi has it. The caller destroys the column, also
+ * after a failure. */
+starsolve_status ss_jacobi_scale(const ss_precond_request *request, ss_column *scale);
+
+/* Waits for the set-up's tasks, and agrees on the first failure. */
+starsolve_status ss_precond_settle(const ss_precond_request *request, starsolve_status status);
+
+#endif
