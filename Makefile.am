@@ -51,7 +51,7 @@ endif
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = starsolve.pc
 
-SUFFIXES = .cu
+SUFFIXES = .cu .cuh .h .text
 .cu.lo:
 	$(AM_V_GEN)$(LIBTOOL) --quiet --tag=CC --mode=compile \
 	  $(SHELL) $(top_srcdir)/build-aux/nvcc-libtool.sh $(NVCC) -ccbin $(CXX) -std=c++17 -O3 \
@@ -73,6 +73,7 @@ include src/matrix/Makefile.am
 include src/dense/Makefile.am
 include src/order/Makefile.am
 include src/direct/Makefile.am
+include src/operator/Makefile.am
 include src/precond/Makefile.am
 include src/krylov/Makefile.am
 include src/solver/Makefile.am

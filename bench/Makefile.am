@@ -18,3 +18,4 @@ EXTRA_DIST += \
   bench/get-peers.sh bench/tet-stiffness.py
 
 include bench/scatter/Makefile.am
+include bench/operators/Makefile.am

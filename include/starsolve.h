@@ -19,6 +19,7 @@
 #include <starsolve/context.h>
 #include <starsolve/core.h>
 #include <starsolve/matrix.h>
+#include <starsolve/operator.h>
 #include <starsolve/solver.h>
 #include <starsolve/vector.h>
 

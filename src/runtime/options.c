@@ -70,6 +70,13 @@ static const option table[] = {
     {"blocks", "auto|INTEGER", "auto",
      "parts of a rank's rows in an iteration; auto is one for each GPU", FIELD(blocks), INTEGER,
      true, 1, 16},
+    {"geometry", "auto|affine|recomputed|stored", "auto",
+     "how an operator keeps the shape of its cells", FIELD(geometry), CHOICE, false, 0, 0},
+    {"kernel", "auto|generated|interpreted", "auto",
+     "auto compiles an operator's kernel, and interprets it if that cannot be done", FIELD(kernel),
+     CHOICE, false, 0, 0},
+    {"repeatable", "no|yes", "no", "yes gives an operator the same bits every time on a GPU too",
+     FIELD(repeatable), CHOICE, false, 0, 0},
 };
 
 /* The position of `word` in a list such as "auto|cpu|cuda", or -1. */

@@ -28,6 +28,8 @@ enum {
   SS_PRECOND_ILU,
   SS_PRECOND_BLOCK_JACOBI
 };
+enum { SS_GEOMETRY_AUTO, SS_GEOMETRY_AFFINE, SS_GEOMETRY_RECOMPUTED, SS_GEOMETRY_STORED };
+enum { SS_KERNEL_AUTO, SS_KERNEL_GENERATED, SS_KERNEL_INTERPRETED };
 enum { SS_GUESS_ZERO, SS_GUESS_GIVEN };
 enum { SS_PRECISION_FULL, SS_PRECISION_MIXED };
 enum { SS_PLACEMENT_AUTO, SS_PLACEMENT_FREE };
@@ -49,6 +51,7 @@ typedef struct ss_options {
   int32_t precond, guess, max_iterations, restart, blocks;
   int32_t point_size, chebyshev_degree, subdomains, inner_method, inner_precond;
   double atol, inner_rtol;
+  int32_t geometry, kernel, repeatable;
 } ss_options;
 
 /* The defaults, overridden by STARSOLVE_OPTIONS. */

@@ -1,0 +1,42 @@
+/* What the two generators provide.
+ *
+ * Creation runs on the caller's thread, on several at once. It gives STARSOLVE_ERROR_ARGUMENT with
+ * the compiler's message if the source does not compile, and STARSOLVE_ERROR_UNSUPPORTED if there
+ * is no compiler or the kernel is past the generator's limits. A kernel may be run by several
+ * threads at once, is destroyed after its last run has ended, and destroying NULL does nothing. */
+#ifndef SS_CODELETS_OPERATOR_GENERATED_H
+#define SS_CODELETS_OPERATOR_GENERATED_H
+
+#include "codelets/operator/kernel.h"
+#include "src/runtime/device.h"
+
+typedef struct ss_cpu_kernel ss_cpu_kernel;
+
+starsolve_status ss_cpu_kernel_create(const ss_kernel *kernel, ss_cpu_kernel **generated,
+                                      int32_t *lanes, int64_t *scratch_bytes);
+void ss_cpu_kernel_destroy(ss_cpu_kernel *generated);
+
+/* On the calling thread alone, with `scratch` aligned to 64 bytes. Returns the sum of ss_point(). */
+double ss_cpu_kernel_run(const ss_cpu_kernel *generated, const ss_run *run, void *scratch);
+
+/* ss_point() alone, in double precision, from text like a kernel's source: for the interpreter. */
+typedef struct ss_cpu_point ss_cpu_point;
+typedef double (*ss_point_function)(const double *parameters, const double *in, double *out);
+
+starsolve_status ss_cpu_point_create(const char *source, ss_cpu_point **compiled,
+                                     ss_point_function *function);
+void ss_cpu_point_destroy(ss_cpu_point *compiled);
+
+/* A build without CUDA has these too, and creation is then unsupported. */
+typedef struct ss_cuda_kernel ss_cuda_kernel;
+
+starsolve_status ss_cuda_kernel_create(const ss_kernel *kernel, ss_cuda_kernel **generated,
+                                       int32_t *lanes);
+void ss_cuda_kernel_destroy(ss_cuda_kernel *generated);
+
+/* Launches on the worker's stream, on any of the GPUs. Unless `dot` is NULL, the sum of ss_point()
+ * is added to that device number's real part, with the same bits every time. */
+starsolve_status ss_cuda_kernel_launch(const ss_cuda_kernel *generated, const ss_run *run,
+                                       ss_number *dot, ss_device_worker *worker);
+
+#endif
