@@ -51,7 +51,7 @@ endif
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = starsolve.pc
 
-SUFFIXES = .cu .cuh .h .text
+SUFFIXES = .cu
 .cu.lo:
 	$(AM_V_GEN)$(LIBTOOL) --quiet --tag=CC --mode=compile \
 	  $(SHELL) $(top_srcdir)/build-aux/nvcc-libtool.sh $(NVCC) -ccbin $(CXX) -std=c++17 -O3 \
