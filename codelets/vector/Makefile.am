@@ -1,8 +1,15 @@
 libcodelets_la_SOURCES += \
   codelets/vector/arguments.h \
+  codelets/vector/combine.c \
+  codelets/vector/combine_cpu.h \
   codelets/vector/convert.c \
   codelets/vector/copy.c \
   codelets/vector/fill.c \
+  codelets/vector/grid.c \
+  codelets/vector/grid.h \
+  codelets/vector/pointwise.c \
+  codelets/vector/pointwise_cpu.h \
+  codelets/vector/terms.h \
   codelets/vector/vector.h
 
 if HAVE_CUDA

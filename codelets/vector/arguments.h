@@ -3,16 +3,47 @@
 #define SS_CODELETS_VECTOR_ARGUMENTS_H
 
 #include "codelets/sparse/arguments.h"
+#include "codelets/vector/terms.h"
+
+#include <math.h>
+
+/* The panels of a task. Buffer 0 is the result, or the vector that is summed over. */
+typedef struct ss_grid {
+  starsolve_scalar scalar;
+  int32_t panels;
+  int64_t rows, columns;
+  int64_t strides[SS_MOST_TERMS + 1];
+} ss_grid;
 
 typedef struct ss_fill_arguments {
-  starsolve_scalar scalar;
-  int64_t count;
-  ss_number value;
+  ss_grid grid;
+  uint64_t pattern[2]; /* starts with the bytes of one value */
 } ss_fill_arguments;
 
-typedef struct ss_copy_arguments {
-  int64_t bytes;
-} ss_copy_arguments;
+typedef struct ss_combine_arguments {
+  ss_grid grid;
+  ss_number a[SS_MOST_TERMS];
+} ss_combine_arguments;
+
+typedef struct ss_pointwise_arguments {
+  ss_grid grid;
+  bool divides;
+} ss_pointwise_arguments;
+
+/* x / y, scaled by a power of two so that no square overflows or underflows. */
+SS_SHARED ss_number ss_number_divide(ss_number x, ss_number y) {
+  int x_power = 0, y_power = 0;
+  ss_number quotient = {x.real / y.real, x.imaginary / y.real};
+  if (y.imaginary == 0)
+    return quotient;
+  frexp(fmin(fmax(fabs(x.real), fabs(x.imaginary)), DBL_MAX), &x_power);
+  frexp(fmin(fmax(fabs(y.real), fabs(y.imaginary)), DBL_MAX), &y_power);
+  const double a = ldexp(x.real, -x_power), b = ldexp(x.imaginary, -x_power);
+  const double c = ldexp(y.real, -y_power), d = ldexp(y.imaginary, -y_power);
+  quotient.real = ldexp((a * c + b * d) / (c * c + d * d), x_power - y_power);
+  quotient.imaginary = ldexp((b * c - a * d) / (c * c + d * d), x_power - y_power);
+  return quotient;
+}
 
 typedef struct ss_convert_arguments {
   int64_t reals, columns; /* real numbers in a column */
@@ -29,5 +60,7 @@ SS_SHARED double ss_convert_scale(ss_convert_arguments task, const ss_residual_n
 SS_CUDA_IMPLEMENTATION(ss_convert_cuda);
 SS_CUDA_IMPLEMENTATION(ss_fill_cuda);
 SS_CUDA_IMPLEMENTATION(ss_copy_cuda);
+SS_CUDA_IMPLEMENTATION(ss_combine_cuda);
+SS_CUDA_IMPLEMENTATION(ss_pointwise_cuda);
 
 #endif

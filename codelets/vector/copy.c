@@ -1,22 +1,31 @@
 /* copy: y = x.
- * Buffers: x (R), y (W). */
-#include "codelets/vector/arguments.h"
-#include "codelets/vector/vector.h"
+ * Buffers: y (W), x (R). */
+#include "codelets/vector/grid.h"
 
 #include <string.h>
 
-static void copy_cpu(const void *arguments, void *const *buffers) {
-  memcpy(buffers[1], buffers[0], (size_t)((const ss_copy_arguments *)arguments)->bytes);
+static void copy_run(const void *arguments, int64_t count, void *const *at) {
+  if (at[0] != at[1])
+    memcpy(at[0], at[1], (size_t)(count * ss_scalar_size(((const ss_grid *)arguments)->scalar)));
 }
 
-static ss_codelet codelet = {
-    .name = "copy", .colour = 0xbbbbbb, .cpu = copy_cpu, .cuda = SS_IF_CUDA(ss_copy_cuda)};
+static void copy_cpu(const void *arguments, void *const *buffers) {
+  ss_grid_run(arguments, buffers, copy_run);
+}
+
+static ss_codelet codelet = {.name = "copy",
+                             .colour = 0xbbbbbb,
+                             .cpu = copy_cpu,
+                             .cuda = SS_IF_CUDA(ss_copy_cuda),
+                             .teamed = true};
+
+starsolve_status ss_panel_copy_submit(ss_queue queue, ss_extent extent, ss_panel x, ss_panel y) {
+  const ss_panel panels[] = {y, x};
+  ss_grid grid = ss_grid_of(extent, 2, panels);
+  return ss_grid_submit(queue, &codelet, &grid, sizeof grid, panels);
+}
 
 starsolve_status ss_copy_submit(ss_queue queue, starsolve_scalar scalar, int64_t count,
                                 ss_slab source, ss_slab target) {
-  const ss_copy_arguments arguments = {count * ss_scalar_size(scalar)};
-  ss_task *task = ss_task_create(&codelet, &arguments, sizeof arguments, 2);
-  ss_task_use(task, source, STARPU_R);
-  ss_task_use(task, target, STARPU_W);
-  return ss_task_submit(task, queue, (ss_cost){0, 2 * (double)arguments.bytes, 1});
+  return ss_span_copy_submit(queue, scalar, count, ss_span_of(source), ss_span_of(target));
 }

@@ -1,21 +1,57 @@
-/* fill: x(i) = value.
- * Buffers: x (W). */
-#include "codelets/vector/arguments.h"
-#include "codelets/vector/vector.h"
+/* fill: y(i) = value.
+ * Buffers: y (W). */
+#include "codelets/vector/grid.h"
+#include "src/runtime/memory.h"
 
-static void fill_cpu(const void *arguments, void *const *buffers) {
-  const ss_fill_arguments fill = *(const ss_fill_arguments *)arguments;
-  for (int64_t i = 0; i < fill.count; i++)
-    ss_scalar_store(fill.scalar, buffers[0], i, fill.value);
+#include <string.h>
+
+/* Doubles what is filled, up to a piece that stays in the cache. */
+static void fill_run(const void *arguments, int64_t count, void *const *at) {
+  const ss_fill_arguments *task = arguments;
+  const int64_t size = ss_scalar_size(task->grid.scalar), bytes = count * size, piece = 1 << 13;
+  char *y = at[0];
+  if (task->pattern[0] == 0 && task->pattern[1] == 0) {
+    memset(y, 0, (size_t)bytes);
+    return;
+  }
+  memcpy(y, task->pattern, (size_t)size);
+  for (int64_t filled = size; filled < bytes; filled += SS_MIN(filled, piece))
+    memcpy(y + filled, y, (size_t)SS_MIN(SS_MIN(filled, piece), bytes - filled));
 }
 
-static ss_codelet codelet = {
-    .name = "fill", .colour = 0xcccccc, .cpu = fill_cpu, .cuda = SS_IF_CUDA(ss_fill_cuda)};
+static void fill_cpu(const void *arguments, void *const *buffers) {
+  ss_grid_run(arguments, buffers, fill_run);
+}
+
+static ss_codelet codelet = {.name = "fill",
+                             .colour = 0xcccccc,
+                             .cpu = fill_cpu,
+                             .cuda = SS_IF_CUDA(ss_fill_cuda),
+                             .teamed = true};
+
+starsolve_status ss_panel_fill_submit(ss_queue queue, ss_extent extent, ss_number value,
+                                      ss_panel y) {
+  ss_fill_arguments arguments = {ss_grid_of(extent, 1, &y), {0, 0}};
+  union {
+    float singles[4];
+    double doubles[2];
+    int32_t i32;
+    int64_t i64;
+    uint8_t byte;
+  } one = {{0}};
+  if (extent.scalar == STARSOLVE_I32)
+    one.i32 = (int32_t)value.real;
+  else if (extent.scalar == STARSOLVE_I64)
+    one.i64 = (int64_t)value.real;
+  else if (extent.scalar == STARSOLVE_BYTE)
+    one.byte = (uint8_t)value.real;
+  else
+    ss_scalar_store(extent.scalar, &one, 0, value);
+  memcpy(arguments.pattern, &one, sizeof one);
+  return ss_grid_submit(queue, &codelet, &arguments.grid, sizeof arguments, &y);
+}
 
 starsolve_status ss_fill_submit(ss_queue queue, starsolve_scalar scalar, int64_t count,
                                 ss_number value, ss_slab target) {
-  const ss_fill_arguments arguments = {scalar, count, value};
-  ss_task *task = ss_task_create(&codelet, &arguments, sizeof arguments, 1);
-  ss_task_use(task, target, STARPU_W);
-  return ss_task_submit(task, queue, (ss_cost){0, (double)(count * ss_scalar_size(scalar)), 1});
+  return ss_span_fill_submit(queue, scalar, count, value, ss_span_of(target));
 }

@@ -1,6 +1,9 @@
-// The CUDA side of fill, copy and convert.
+// The CUDA side of the operations value by value.
 #include "codelets/common/scalar.cuh"
 #include "codelets/vector/arguments.h"
+
+#include <algorithm>
+#include <cstring>
 
 using namespace ss;
 
@@ -8,11 +11,92 @@ namespace {
 
 constexpr int32_t threads = 256;
 
+struct Panels {
+  ss_grid grid;
+  void *start[SS_MOST_TERMS + 1];
+
+  template <typename T>
+  __device__ T &at(int32_t panel, int64_t row, int64_t column) const {
+    return static_cast<T *>(start[panel])[row + column * grid.strides[panel]];
+  }
+};
+
+template <typename Body>
+__device__ __forceinline__ void for_each_value(const ss_grid &grid, Body body) {
+  const int64_t row = static_cast<int64_t>(blockIdx.x) * threads + threadIdx.x;
+  for (int64_t column = blockIdx.y; column < grid.columns && row < grid.rows; column += gridDim.y)
+    body(row, column);
+}
+
+template <typename... Extras>
+starsolve_status launch(void (*kernel)(Panels, Extras...), const ss_grid &grid,
+                        void *const *buffers, ss_device_worker *worker, Extras... extras) {
+  Panels panels = {grid, {}};
+  std::copy_n(buffers, grid.panels, panels.start);
+  const dim3 blocks(blocks_of(grid.rows, threads), std::min<int64_t>(grid.columns, 65535));
+  if (grid.rows > 0 && grid.columns > 0)
+    kernel<<<blocks, threads, 0, ss_device_stream(worker)>>>(panels, extras...);
+  return STARSOLVE_SUCCESS;
+}
+
+// Calls `body` with a zero of a type that has the size of `scalar`.
+template <typename Body>
+starsolve_status dispatch_size(starsolve_scalar scalar, Body body) {
+  switch (ss_scalar_size(scalar)) {
+  case 1:
+    return body(uint8_t{});
+  case 4:
+    return body(uint32_t{});
+  case 8:
+    return body(uint64_t{});
+  default:
+    return body(ulonglong2{});
+  }
+}
+
 template <typename T>
-__global__ void fill(T *x, int64_t count, T value) {
-  const int64_t i = static_cast<int64_t>(blockIdx.x) * threads + threadIdx.x;
-  if (i < count)
-    x[i] = value;
+__global__ void fill(const __grid_constant__ Panels panels, T value) {
+  for_each_value(panels.grid, [&](int64_t i, int64_t j) { panels.at<T>(0, i, j) = value; });
+}
+
+template <typename T>
+__global__ void copy(const __grid_constant__ Panels panels) {
+  for_each_value(panels.grid,
+                 [&](int64_t i, int64_t j) { panels.at<T>(0, i, j) = panels.at<T>(1, i, j); });
+}
+
+template <typename T>
+struct Coefficients {
+  T of[SS_MOST_TERMS];
+};
+
+template <typename T>
+__global__ void combine(const __grid_constant__ Panels panels,
+                        const __grid_constant__ Coefficients<T> a) {
+  for_each_value(panels.grid, [&](int64_t i, int64_t j) {
+    T sum = a.of[0] * panels.at<T>(1, i, j);
+#pragma unroll
+    for (int32_t k = 1; k < SS_MOST_TERMS; k++)
+      if (k + 1 < panels.grid.panels)
+        sum = sum + a.of[k] * panels.at<T>(k + 1, i, j);
+    panels.at<T>(0, i, j) = sum;
+  });
+}
+
+template <typename T>
+__global__ void pointwise(const __grid_constant__ Panels panels, bool divides) {
+  for_each_value(panels.grid, [&](int64_t i, int64_t j) {
+    const T x = panels.at<T>(1, i, j), y = panels.at<T>(2, i, j);
+    T &w = panels.at<T>(0, i, j);
+    if (!divides) {
+      w = x * y;
+    } else if constexpr (Traits<T>::is_complex) {
+      const ss_number quotient = ss_number_divide({x.re, x.im}, {y.re, y.im});
+      w = convert<T>(Complex<double>{quotient.real, quotient.imaginary});
+    } else {
+      w = x / y;
+    }
+  });
 }
 
 __global__ void change_precision(ss_convert_arguments task, const void *x, void *y,
@@ -41,18 +125,36 @@ SS_CUDA_IMPLEMENTATION(ss_convert_cuda) {
 
 SS_CUDA_IMPLEMENTATION(ss_fill_cuda) {
   const auto &task = *static_cast<const ss_fill_arguments *>(arguments);
-  return dispatch(task.scalar, [&](auto zero) {
-    using T = decltype(zero);
-    const T value = convert<T>(Complex<double>{task.value.real, task.value.imaginary});
-    if (task.count > 0)
-      fill<<<blocks_of(task.count, threads), threads, 0, ss_device_stream(worker)>>>(
-          static_cast<T *>(buffers[0]), task.count, value);
-    return STARSOLVE_SUCCESS;
+  return dispatch_size(task.grid.scalar, [&](auto value) {
+    std::memcpy(&value, task.pattern, sizeof value);
+    return launch(fill<decltype(value)>, task.grid, buffers, worker, value);
   });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_copy_cuda) {
-  const auto &task = *static_cast<const ss_copy_arguments *>(arguments);
-  return ss_device_check(cudaMemcpyAsync(buffers[1], buffers[0], task.bytes,
-                                         cudaMemcpyDeviceToDevice, ss_device_stream(worker)));
+  const auto &grid = *static_cast<const ss_grid *>(arguments);
+  if (grid.columns == 1 && buffers[0] != buffers[1])
+    return ss_device_check(cudaMemcpyAsync(buffers[0], buffers[1],
+                                           grid.rows * ss_scalar_size(grid.scalar),
+                                           cudaMemcpyDeviceToDevice, ss_device_stream(worker)));
+  return dispatch_size(
+      grid.scalar, [&](auto zero) { return launch(copy<decltype(zero)>, grid, buffers, worker); });
+}
+
+SS_CUDA_IMPLEMENTATION(ss_combine_cuda) {
+  const auto &task = *static_cast<const ss_combine_arguments *>(arguments);
+  return dispatch(task.grid.scalar, [&](auto zero) {
+    using T = decltype(zero);
+    Coefficients<T> a = {};
+    for (int32_t k = 0; k < SS_MOST_TERMS; k++)
+      a.of[k] = convert<T>(Complex<double>{task.a[k].real, task.a[k].imaginary});
+    return launch(combine<T>, task.grid, buffers, worker, a);
+  });
+}
+
+SS_CUDA_IMPLEMENTATION(ss_pointwise_cuda) {
+  const auto &task = *static_cast<const ss_pointwise_arguments *>(arguments);
+  return dispatch(task.grid.scalar, [&](auto zero) {
+    return launch(pointwise<decltype(zero)>, task.grid, buffers, worker, task.divides);
+  });
 }

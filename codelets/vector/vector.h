@@ -1,10 +1,68 @@
-/* Operations on whole slabs of `count` values. */
+/* Operations value by value. Each is one task that may be recorded, and is teamed on the cores. A
+ * result may be one of the inputs, but must not overlap one in part. */
 #ifndef SS_CODELETS_VECTOR_H
 #define SS_CODELETS_VECTOR_H
 
+#include "codelets/vector/terms.h"
 #include "src/runtime/scalar.h"
 #include "src/runtime/task.h"
 
+/* Columns in a span, `stride` values apart. */
+typedef struct ss_panel {
+  ss_span span;
+  int64_t stride;
+} ss_panel;
+
+/* What the panels of an operation have in common. */
+typedef struct ss_extent {
+  starsolve_scalar scalar;
+  int64_t rows, columns;
+} ss_extent;
+
+/* These two also take integers and bytes. */
+starsolve_status ss_panel_fill_submit(ss_queue queue, ss_extent extent, ss_number value,
+                                      ss_panel y);
+starsolve_status ss_panel_copy_submit(ss_queue queue, ss_extent extent, ss_panel x, ss_panel y);
+
+/* w = a[0] x[0] + a[1] x[1] + ..., with at most SS_MOST_TERMS terms. One with a coefficient of 0 is
+ * not read. */
+starsolve_status ss_panel_combine_submit(ss_queue queue, ss_extent extent, int32_t terms,
+                                         const ss_number *a, const ss_panel *x, ss_panel w);
+
+/* w(i) = x(i) y(i), or x(i) / y(i). */
+starsolve_status ss_panel_pointwise_submit(ss_queue queue, ss_extent extent, bool divides,
+                                           ss_panel x, ss_panel y, ss_panel w);
+
+/* The same over `count` values in a row. */
+static inline starsolve_status ss_span_fill_submit(ss_queue queue, starsolve_scalar scalar,
+                                                   int64_t count, ss_number value, ss_span y) {
+  return ss_panel_fill_submit(queue, (ss_extent){scalar, count, 1}, value, (ss_panel){y, count});
+}
+
+static inline starsolve_status ss_span_copy_submit(ss_queue queue, starsolve_scalar scalar,
+                                                   int64_t count, ss_span x, ss_span y) {
+  return ss_panel_copy_submit(queue, (ss_extent){scalar, count, 1}, (ss_panel){x, count},
+                              (ss_panel){y, count});
+}
+
+/* y = a x + b y. With b = 0, y needs no value. */
+static inline starsolve_status ss_span_axpby_submit(ss_queue queue, starsolve_scalar scalar,
+                                                    int64_t count, ss_number a, ss_span x,
+                                                    ss_number b, ss_span y) {
+  const ss_panel terms[] = {{x, count}, {y, count}};
+  return ss_panel_combine_submit(queue, (ss_extent){scalar, count, 1}, 2, (ss_number[]){a, b},
+                                 terms, terms[1]);
+}
+
+static inline starsolve_status ss_span_multiply_submit(ss_queue queue, starsolve_scalar scalar,
+                                                       int64_t count, ss_span x, ss_span y,
+                                                       ss_span w) {
+  return ss_panel_pointwise_submit(queue, (ss_extent){scalar, count, 1}, false,
+                                   (ss_panel){x, count}, (ss_panel){y, count},
+                                   (ss_panel){w, count});
+}
+
+/* And over whole slabs. */
 starsolve_status ss_fill_submit(ss_queue queue, starsolve_scalar scalar, int64_t count,
                                 ss_number value, ss_slab target);
 

@@ -2,21 +2,28 @@
 #ifndef SS_VECTOR_VECTOR_H
 #define SS_VECTOR_VECTOR_H
 
+#include "codelets/vector/vector.h"
 #include "src/runtime/ranks.h"
 #include "src/runtime/scalar.h"
 
 #include <starsolve/vector.h>
 
+/* Owns the slab of a vector and of its views. */
+typedef struct ss_storage ss_storage;
+
 struct starsolve_vector {
+  atomic_int references; /* 0 in one that is not counted, such as those of ss_vector_over() */
+  atomic_int holds;      /* the caller's acquires of this very handle */
   starsolve_context *context;
   starsolve_scalar scalar;
   int64_t rows, columns; /* this rank's rows */
   int64_t stride;        /* values from one column to the next */
   ss_spread spread;
   ss_slab slab;
-  int64_t offset; /* of the first value, in bytes */
-  bool partial;   /* it is not all of the slab, packed */
-  void *home;     /* the host's copy, whose pages cost nothing until they are touched */
+  int64_t offset;      /* of the first value, in bytes */
+  bool partial;        /* it is not all of the slab, packed */
+  bool wraps;          /* it was made over a caller's array */
+  ss_storage *storage; /* NULL if the slab is borrowed */
   /* What a later module keeps with the vector, such as its ghosts' forest. */
   void *attachment;
   void (*free_attachment)(void *attachment);
@@ -26,9 +33,38 @@ struct starsolve_vector {
 starsolve_status ss_vector_create(starsolve_context *context, starsolve_scalar scalar,
                                   ss_spread spread, int64_t columns, starsolve_vector **vector);
 
-/* One column over a span that it does not own, to show to a callback. It is not to be destroyed. */
+/* One column over a span that it does not own, to show to a callback. Destroying it does nothing.
+ * Where the slab has no value yet, it reads as zeros. */
 starsolve_vector ss_vector_over(starsolve_context *context, starsolve_scalar scalar,
                                 ss_spread spread, ss_span span);
+
+/* After the callback: ends the acquires that it has left open, and refuses them. */
+starsolve_status ss_vector_withdraw(starsolve_vector *over);
+
+/* Another reference, which starsolve_vector_destroy() drops. One that is not counted is not kept
+ * alive by it. */
+starsolve_vector *ss_vector_retain(const starsolve_vector *vector);
+
+/* `rows` rows from `first` on, as an uncounted value for use on this rank alone. */
+starsolve_vector ss_vector_rows(const starsolve_vector *vector, int64_t first, int64_t rows);
+/* `columns` columns from `first` on, as an uncounted value. */
+starsolve_vector ss_vector_columns(const starsolve_vector *vector, int64_t first, int64_t columns);
+
+/* A counted view, equal to such a value but for its spread. Not collective. */
+starsolve_status ss_vector_view(const starsolve_vector *part, ss_spread spread,
+                                starsolve_vector **view);
+
+/* Refuses a range that is not within `count` rows or columns, which `what` names. */
+starsolve_status ss_vector_check_range(const char *what, int64_t first, int64_t length,
+                                       int64_t count);
+
+static inline ss_panel ss_vector_panel(const starsolve_vector *vector) {
+  return (ss_panel){{vector->slab, vector->offset, vector->partial}, vector->stride};
+}
+
+static inline ss_extent ss_vector_extent(const starsolve_vector *vector) {
+  return (ss_extent){vector->scalar, vector->rows, vector->columns};
+}
 
 static inline ss_span ss_vector_span(const starsolve_vector *vector, int64_t column) {
   return (ss_span){vector->slab,
@@ -39,6 +75,9 @@ static inline ss_span ss_vector_span(const starsolve_vector *vector, int64_t col
 /* Whether they have a value in common. */
 bool ss_vectors_overlap(const starsolve_vector *a, const starsolve_vector *b);
 
+/* Whether they are the same values in the same order. */
+bool ss_vectors_coincide(const starsolve_vector *a, const starsolve_vector *b);
+
 static inline int64_t ss_vector_bytes(const starsolve_vector *vector) {
   return vector->rows * vector->columns * ss_scalar_size(vector->scalar);
 }
@@ -48,7 +87,15 @@ static inline int64_t ss_vector_bytes(const starsolve_vector *vector) {
 starsolve_status ss_vector_check_spread(const starsolve_vector *vector, const char *name,
                                         starsolve_scalar scalar, ss_spread spread, int64_t columns);
 
-/* Refuses a vector, called `name`, of another type or size. */
+/* Refuses a vector, called `name`, that the caller has acquired in a way that a task which reads
+ * it, or `writes` it, would have to wait for. */
+starsolve_status ss_vector_check_free(const starsolve_vector *vector, const char *name,
+                                      bool writes);
+
+/* Refuses a vector, called `name`, of integers or bytes. */
+starsolve_status ss_vector_check_numbers(const starsolve_vector *vector, const char *name);
+
+/* Refuses a vector, called `name`, of another type or size, or one that is not free to be read. */
 starsolve_status ss_vector_check_shape(const starsolve_vector *vector, const char *name,
                                        starsolve_scalar scalar, int64_t rows, int64_t columns);
 

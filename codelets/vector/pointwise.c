@@ -1,0 +1,26 @@
+/* pointwise: w(i) = x(i) y(i), or x(i) / y(i).
+ * Buffers: w (W), x (R), y (R). */
+#include "codelets/vector/grid.h"
+
+#define SS_TEMPLATE "codelets/vector/pointwise_cpu.h"
+#include "codelets/common/instantiate.h"
+
+static void pointwise_cpu(const void *arguments, void *const *buffers) {
+  static const ss_run_kernel products[] = SS_TYPED_TABLE(, multiply);
+  static const ss_run_kernel quotients[] = SS_TYPED_TABLE(, divide);
+  const ss_pointwise_arguments *task = arguments;
+  ss_grid_run(task, buffers, (task->divides ? quotients : products)[task->grid.scalar]);
+}
+
+static ss_codelet codelet = {.name = "pointwise",
+                             .colour = 0x99ddbb,
+                             .cpu = pointwise_cpu,
+                             .cuda = SS_IF_CUDA(ss_pointwise_cuda),
+                             .teamed = true};
+
+starsolve_status ss_panel_pointwise_submit(ss_queue queue, ss_extent extent, bool divides,
+                                           ss_panel x, ss_panel y, ss_panel w) {
+  const ss_panel panels[] = {w, x, y};
+  ss_pointwise_arguments arguments = {ss_grid_of(extent, 3, panels), divides};
+  return ss_grid_submit(queue, &codelet, &arguments.grid, sizeof arguments, panels);
+}

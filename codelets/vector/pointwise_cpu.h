@@ -1,0 +1,27 @@
+/* The template of pointwise. */
+
+static void Typed(multiply)(const void *arguments, int64_t count, void *const *at) {
+  const T *x = at[1], *y = at[2];
+  T *w = at[0];
+  (void)arguments;
+#pragma omp simd
+  for (int64_t i = 0; i < count; i++)
+    w[i] = x[i] * y[i];
+}
+
+static void Typed(divide)(const void *arguments, int64_t count, void *const *at) {
+  const T *x = at[1], *y = at[2];
+  T *w = at[0];
+  (void)arguments;
+#if IS_COMPLEX
+  for (int64_t i = 0; i < count; i++) {
+    const ss_number quotient = ss_number_divide((ss_number){creal(x[i]), cimag(x[i])},
+                                                (ss_number){creal(y[i]), cimag(y[i])});
+    w[i] = (T)CMPLX(quotient.real, quotient.imaginary);
+  }
+#else
+#pragma omp simd
+  for (int64_t i = 0; i < count; i++)
+    w[i] = x[i] / y[i];
+#endif
+}
