@@ -1,0 +1,1 @@
+C_TESTS += tests/compile/test_compile
