@@ -13,6 +13,7 @@ tests_test_dissection_SOURCES = tests/test_dissection.c bench/fill.c bench/fill.
 
 SCRIPT_TESTS = tests/test_cli.sh tests/test_data.sh tests/test_interface.sh tests/test_mpi.sh
 
+include tests/compile/Makefile.am
 include tests/vector/Makefile.am
 include tests/scatter/Makefile.am
 include tests/matrix/Makefile.am

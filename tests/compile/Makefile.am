@@ -1,1 +1,1 @@
-C_TESTS += tests/compile/test_compile
+C_TESTS += tests/compile/test_compile tests/compile/test_cpu_kernel

@@ -1,0 +1,199 @@
+/* The fused kernel. SS_INPUTS(step, ...) calls step(field, ...) for each input, and SS_OUTPUTS for
+ * each output. */
+
+/* For SS_SEPARATE. An array's index is a constant, so that the axis is one too. */
+SS_INLINE void ss_move_separately(const ss_field *field, ss_group *group, const ss_nodes *nodes,
+                                  ss_vector *arrays, int32_t axis) {
+  if (axis >= SS_AXES || (axis < 0 ? field->value_at : field->derivative_at) < 0)
+    return;
+  ss_vector *array = arrays + (axis < 0 ? field->values : field->derivatives[axis]);
+  if (field->number < SS_INPUT_COUNT)
+    ss_interpolate(field, group, nodes, axis, array, 0, 0);
+  else
+    ss_integrate(field, group, nodes, axis, array, 0, 0);
+}
+
+SS_INLINE void ss_move_all_separately(const ss_field *field, ss_group *group, const ss_nodes *nodes,
+                                      ss_vector *arrays) {
+  ss_move_separately(field, group, nodes, arrays, -1);
+  ss_move_separately(field, group, nodes, arrays, 0);
+  ss_move_separately(field, group, nodes, arrays, 1);
+  ss_move_separately(field, group, nodes, arrays, 2);
+}
+
+SS_INLINE void ss_open_cells(const ss_field *field, ss_group *group) {
+  if (field->method == SS_TRILINEAR)
+    ss_read_corners(field, group);
+  if (field->method == SS_TRILINEAR || field->method == SS_IN_PLACE)
+    return;
+  SS_KEEP_LOOP
+  for (int32_t c = 0; c < field->components; c++) {
+    const ss_nodes nodes = ss_nodes_of(field, group, c);
+    ss_vector *arrays = group->scratch + c * field->step;
+    if (field->method == SS_COLLOCATED)
+      ss_interpolate(field, group, &nodes, -1, arrays + field->values, field->derivative_at >= 0,
+                     arrays + field->derivatives[2]);
+#if SS_HAS_SEPARATE
+    else if (field->method == SS_SEPARATE)
+      ss_move_all_separately(field, group, &nodes, arrays);
+#endif
+    else if (field->method == SS_DENSE)
+      ss_read_dense(field, group, &nodes, arrays);
+    else if (field->nodes == 1)
+      arrays[field->values] = ss_gather(field, &nodes, 0);
+    else
+      for (int32_t z = 0; z < SS_LAYERS; z++)
+        ss_gather_range(field, &nodes, z * SS_LAYER, SS_LAYER,
+                        arrays + field->values + z * SS_PITCH);
+  }
+}
+
+SS_INLINE void ss_close_cells(const ss_field *field, ss_group *group) {
+  if (field->method == SS_TRILINEAR) {
+    ss_write_corners(field, group);
+    return;
+  }
+  SS_KEEP_LOOP
+  for (int32_t c = 0; c < field->components; c++) {
+    const ss_nodes nodes = ss_nodes_of(field, group, c);
+    ss_vector *arrays = group->scratch + c * field->step;
+    if (field->method == SS_COLLOCATED)
+      ss_integrate(field, group, &nodes, -1, arrays + field->values, field->derivative_at >= 0,
+                   arrays + field->derivatives[2]);
+#if SS_HAS_SEPARATE
+    else if (field->method == SS_SEPARATE)
+      ss_move_all_separately(field, group, &nodes, arrays);
+#endif
+    else if (field->method == SS_DENSE)
+      ss_write_dense(field, group, &nodes, arrays);
+    else
+      for (int32_t z = 0; z < SS_LAYERS; z++)
+        ss_scatter_range(field, &nodes, z * SS_LAYER, SS_LAYER,
+                         arrays + field->values + z * SS_PITCH);
+  }
+}
+
+/* Where number k of a component's value is, at point `at` of layer z. */
+SS_INLINE ss_vector *ss_value(const ss_field *field, const ss_group *group, int32_t c, int32_t k,
+                              int64_t z, int64_t at) {
+  const _Bool constant = field->method <= SS_COPIED && field->nodes == 1;
+  if (field->method == SS_IN_PLACE)
+    return (ss_vector *)group->call->data[field->number].values +
+           (group->number * field->components + c) * field->nodes +
+           (constant ? 0 : z * SS_LAYER + at);
+  return group->scratch + field->values + c * field->step + k * SS_POINTS +
+         (constant ? 0 : z * SS_PITCH + at);
+}
+
+SS_INLINE ss_vector *ss_derivative(const ss_field *field, const ss_group *group, int32_t c,
+                                   int32_t k, int64_t z, int64_t at) {
+  return group->scratch + field->derivatives[k] + c * field->step + z * field->pitches[k] + at;
+}
+
+SS_INLINE void ss_read_point(const ss_field *field, const ss_group *group, int64_t x, int64_t y,
+                             int64_t z, ss_vector *in) {
+  SS_UNROLL
+  for (int32_t c = 0; c < field->components; c++) {
+    if (field->method == SS_TRILINEAR) {
+      ss_read_trilinear(field, group, c, x, in);
+      continue;
+    }
+    SS_UNROLL
+    for (int32_t k = 0; k < field->value_size; k++)
+      in[field->value_at + c * field->value_size + k] =
+          *ss_value(field, group, c, k, z, y * SS_LINE + x);
+    SS_UNROLL
+    for (int32_t k = 0; k < field->derivative_size; k++)
+      in[field->derivative_at + c * field->derivative_size + k] =
+          *ss_derivative(field, group, c, k, z, y * SS_LINE + x);
+  }
+}
+
+SS_INLINE void ss_write_point(const ss_field *field, ss_group *group, int64_t x, int64_t y,
+                              int64_t z, const ss_vector *out) {
+  SS_UNROLL
+  for (int32_t c = 0; c < field->components; c++) {
+    if (field->method == SS_TRILINEAR) {
+      ss_write_trilinear(field, group, c, x, out);
+      continue;
+    }
+    SS_UNROLL
+    for (int32_t k = 0; k < field->value_size; k++)
+      *ss_value(field, group, c, k, z, y * SS_LINE + x) =
+          out[field->value_at + c * field->value_size + k];
+    SS_UNROLL
+    for (int32_t k = 0; k < field->derivative_size; k++)
+      *ss_derivative(field, group, c, k, z, y * SS_LINE + x) =
+          out[field->derivative_at + c * field->derivative_size + k];
+  }
+}
+
+/* The point function is scalar code. The compiler turns this loop into one pass of vector code if
+ * it can, and the arrays into registers. */
+SS_INLINE ss_vector ss_point_in_lanes(const starsolve_real *parameters, const ss_vector *in,
+                                      ss_vector *out) {
+  ss_vector dot;
+  SS_KEEP_LOOP
+  for (int32_t lane = 0; lane < SS_LANES; lane++) {
+    starsolve_real given[SS_IN_SIZE + 1], made[SS_OUT_SIZE + 1];
+    SS_UNROLL
+    for (int32_t k = 0; k < SS_IN_SIZE; k++)
+      given[k] = ((const starsolve_real *)&in[k])[lane];
+    ((starsolve_real *)&dot)[lane] = ss_point(parameters, given, made);
+    SS_UNROLL
+    for (int32_t k = 0; k < SS_OUT_SIZE; k++)
+      ((starsolve_real *)&out[k])[lane] = made[k];
+  }
+  return dot;
+}
+
+SS_INLINE ss_vector ss_run_line(ss_group *group, int32_t y, int32_t z) {
+  const starsolve_real weight =
+      (SS_AXES > 1 ? ss_weights[y] : 1) * (SS_AXES > 2 ? ss_weights[z] : 1);
+  ss_vector dot = {0};
+  SS_INPUTS(ss_open_line, group, y, z);
+  SS_OUTPUTS(ss_clear_terms, group, SS_U);
+  SS_KEEP_LOOP
+  for (int64_t x = 0; x < SS_LINE; x++) {
+    ss_vector in[SS_IN_SIZE + 1], out[SS_OUT_SIZE + 1];
+    ss_prefetch(group);
+    SS_INPUTS(ss_read_point, group, x, y, z, in);
+    if (SS_WEIGHT_AT >= 0)
+      in[SS_WEIGHT_AT] = weight * ss_weights[x] - (ss_vector){0};
+    dot += ss_point_in_lanes(group->call->parameters, in, out);
+    SS_OUTPUTS(ss_write_point, group, x, y, z, out);
+  }
+  SS_OUTPUTS(ss_close_line, group, y, z);
+  return dot;
+}
+
+SS_EXPORT double ss_entry(const ss_cpu_call *restrict call, void *restrict scratch) {
+  ss_vector corners[SS_CORNER_FIELDS * SS_TRILINEAR_SIZE + 1];
+  double total = 0;
+  for (int64_t cell = call->first; cell < call->last; cell += SS_LANES) {
+    ss_group group = {
+        .call = call, .number = cell / SS_LANES, .scratch = scratch, .corners = corners};
+    group.count = call->last - cell < SS_LANES ? (int32_t)(call->last - cell) : SS_LANES;
+    group.ahead = (const char *)call->data[SS_STREAM].values +
+                  (group.number + SS_STREAM_LEAD) * SS_STREAM_BYTES;
+    ss_vector dot = {0};
+    SS_INPUTS(ss_open_cells, &group);
+    SS_OUTPUTS(ss_clear_terms, &group, 0);
+    SS_KEEP_LOOP
+    for (int32_t z = 0; z < SS_LAYERS; z++) {
+      SS_INPUTS(ss_open_layer, &group, z);
+      SS_KEEP_LOOP
+      for (int32_t y = 0; y < SS_LINES; y++)
+        dot += ss_run_line(&group, y, z);
+      SS_OUTPUTS(ss_close_layer, &group, z);
+    }
+    if (group.count < SS_LANES) {
+      SS_OUTPUTS(ss_mask_idle_lanes, &group);
+    }
+    SS_OUTPUTS(ss_close_cells, &group);
+    SS_UNROLL
+    for (int32_t lane = 0; lane < (SS_GIVES_DOT ? SS_LANES : 0); lane++)
+      total += lane < group.count ? dot[lane] : 0;
+  }
+  return total;
+}

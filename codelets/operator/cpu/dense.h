@@ -1,0 +1,58 @@
+/* Bases given by full tables. */
+
+enum { SS_BLOCK = 8 }; /* sums in flight: enough to hide the latency of a multiply-add */
+
+SS_INLINE void ss_multiply_rows(const starsolve_real *table, int32_t rows, int32_t row_stride,
+                                int32_t columns, int32_t column_stride, const ss_vector *from,
+                                ss_vector *to, _Bool adds) {
+  ss_vector sums[SS_BLOCK];
+  SS_UNROLL
+  for (int32_t i = 0; i < rows; i++)
+    sums[i] = adds ? to[i] : (ss_vector){0};
+  SS_KEEP_LOOP
+  for (int64_t j = 0; j < columns; j++) {
+    SS_UNROLL
+    for (int32_t i = 0; i < rows; i++)
+      sums[i] += table[i * row_stride + j * column_stride] * from[j];
+  }
+  SS_UNROLL
+  for (int32_t i = 0; i < rows; i++)
+    to[i] = sums[i];
+}
+
+/* to = table from, or to += that. */
+SS_INLINE void ss_multiply(const starsolve_real *table, int32_t rows, int32_t row_stride,
+                           int32_t columns, int32_t column_stride, const ss_vector *from,
+                           ss_vector *to, _Bool adds) {
+  const int64_t whole = rows - rows % SS_BLOCK;
+  SS_KEEP_LOOP
+  for (int64_t i = 0; i < whole; i += SS_BLOCK)
+    ss_multiply_rows(table + i * row_stride, SS_BLOCK, row_stride, columns, column_stride, from,
+                     to + i, adds);
+  ss_multiply_rows(table + whole * row_stride, rows % SS_BLOCK, row_stride, columns, column_stride,
+                   from, to + whole, adds);
+}
+
+SS_INLINE void ss_read_dense(const ss_field *field, ss_group *group, const ss_nodes *nodes,
+                             ss_vector *arrays) {
+  const ss_cpu_data *data = &group->call->data[field->number];
+  ss_gather_range(field, nodes, 0, field->nodes, group->scratch);
+  if (field->value_at >= 0)
+    ss_multiply(data->value_table, field->value_size * SS_POINTS, field->nodes, field->nodes, 1,
+                group->scratch, arrays + field->values, 0);
+  if (field->derivative_at >= 0)
+    ss_multiply(data->derivative_table, field->derivative_size * SS_POINTS, field->nodes,
+                field->nodes, 1, group->scratch, arrays + field->derivatives[0], 0);
+}
+
+SS_INLINE void ss_write_dense(const ss_field *field, ss_group *group, const ss_nodes *nodes,
+                              const ss_vector *arrays) {
+  const ss_cpu_data *data = &group->call->data[field->number];
+  if (field->value_at >= 0)
+    ss_multiply(data->value_table, field->nodes, 1, field->value_size * SS_POINTS, field->nodes,
+                arrays + field->values, group->scratch, 0);
+  if (field->derivative_at >= 0)
+    ss_multiply(data->derivative_table, field->nodes, 1, field->derivative_size * SS_POINTS,
+                field->nodes, arrays + field->derivatives[0], group->scratch, field->value_at >= 0);
+  ss_scatter_range(field, nodes, 0, field->nodes, group->scratch);
+}

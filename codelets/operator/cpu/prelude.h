@@ -1,0 +1,19 @@
+/* What a point function may rely on. The generator has defined starsolve_real. */
+#include <math.h>
+
+#define SS_INLINE static inline __attribute__((always_inline))
+#define SS_EXPORT __attribute__((visibility("default")))
+#ifdef __clang__
+#define SS_UNROLL _Pragma("clang loop unroll(full)")
+#define SS_KEEP_LOOP _Pragma("clang loop unroll(disable)")
+#else
+#define SS_UNROLL _Pragma("GCC unroll 1024")
+#define SS_KEEP_LOOP _Pragma("GCC unroll 1")
+#endif
+
+/* These two have vector instructions, which a detour through double would slow. */
+#define sqrt(x) _Generic((x), float : sqrtf, default : sqrt)(x)
+#define fabs(x) _Generic((x), float : fabsf, default : fabs)(x)
+
+SS_INLINE starsolve_real ss_point(const starsolve_real *parameters, const starsolve_real *in,
+                                  starsolve_real *out);

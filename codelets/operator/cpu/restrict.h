@@ -1,0 +1,113 @@
+/* Between an operand's values and vectors of cells.
+ *
+ * Lanes move one by one. Gather and scatter instructions are no faster on any processor, and far
+ * slower on some. */
+
+/* One component of one operand, for the cells in hand. */
+typedef struct {
+  starsolve_real *values;
+  const ss_indices *indices;
+  int64_t starts[SS_LANES], node_stride;
+  int32_t count;
+} ss_nodes;
+
+SS_INLINE int32_t ss_index_count(const ss_field *field) {
+  return field->nodes * (field->index_each ? field->components : 1);
+}
+
+SS_INLINE const ss_indices *ss_group_indices(const ss_field *field, const ss_group *group) {
+  return (const ss_indices *)group->call->data[field->number].indices +
+         group->number * ss_index_count(field);
+}
+
+/* A group that is not full writes through a copy of its indices, which skips the idle lanes. */
+SS_INLINE void ss_mask_idle_lanes(const ss_field *field, ss_group *group) {
+  if (!field->indexed)
+    return;
+  const ss_indices *indices = ss_group_indices(field, group);
+  ss_indices *copy = (ss_indices *)(group->scratch + field->spare_indices), idle = {0};
+  for (int32_t lane = group->count; lane < SS_LANES; lane++)
+    idle[lane] = INT32_MIN;
+  SS_KEEP_LOOP
+  for (int32_t n = 0; n < ss_index_count(field); n++)
+    copy[n] = indices[n] | idle;
+}
+
+SS_INLINE ss_nodes ss_nodes_of(const ss_field *field, const ss_group *group, int32_t component) {
+  const ss_cpu_data *data = &group->call->data[field->number];
+  ss_nodes nodes = {
+      .values = data->values, .node_stride = data->node_stride, .count = group->count};
+  if (field->indexed) {
+    const _Bool masked = field->number >= SS_INPUT_COUNT && group->count < SS_LANES;
+    nodes.indices = masked ? (const ss_indices *)(group->scratch + field->spare_indices)
+                           : ss_group_indices(field, group);
+    if (field->index_each)
+      nodes.indices += component * field->nodes;
+    else
+      nodes.values += component * data->component_stride;
+  } else if (field->strided) {
+    nodes.values += component * data->component_stride;
+    SS_UNROLL
+    for (int32_t lane = 0; lane < SS_LANES; lane++)
+      nodes.starts[lane] = group->call->cells[group->number * SS_LANES + lane] * data->cell_stride;
+  } else {
+    nodes.values += (group->number * field->components + component) * field->nodes * SS_LANES;
+  }
+  return nodes;
+}
+
+SS_INLINE ss_vector ss_orient(const ss_field *field, ss_indices indices, ss_vector value) {
+  if (!field->oriented)
+    return value;
+  const ss_bits negated = __builtin_convertvector((indices & SS_INDEX_NEGATED) != 0, ss_bits);
+  return (ss_vector)(((ss_bits)-value & negated) | ((ss_bits)value & ~negated));
+}
+
+SS_INLINE ss_vector ss_gather(const ss_field *field, const ss_nodes *nodes, int32_t node) {
+  if (field->strided) {
+    const starsolve_real *values = nodes->values + node * nodes->node_stride;
+#define SS_LANE(lane) values[nodes->starts[lane]]
+    return (ss_vector){SS_EACH_LANE};
+#undef SS_LANE
+  }
+  if (!field->indexed)
+    return ((const ss_vector *)nodes->values)[node];
+  const volatile uint32_t *index = (const uint32_t *)&nodes->indices[node]; /* not by extraction */
+#define SS_LANE(lane) nodes->values[index[lane] & SS_INDEX_MASK]
+  const ss_vector value = {SS_EACH_LANE};
+#undef SS_LANE
+  const ss_bits kept = __builtin_convertvector(nodes->indices[node] >= 0, ss_bits);
+  return ss_orient(field, nodes->indices[node], (ss_vector)((ss_bits)value & kept));
+}
+
+SS_INLINE void ss_scatter(const ss_field *field, const ss_nodes *nodes, int32_t node,
+                          ss_vector value) {
+  if (field->strided) {
+    SS_UNROLL
+    for (int32_t lane = 0; lane < SS_LANES; lane++)
+      if (lane < nodes->count)
+        nodes->values[nodes->starts[lane] + node * nodes->node_stride] += value[lane];
+    return;
+  }
+  const int32_t *index = (const int32_t *)&nodes->indices[node];
+  value = ss_orient(field, nodes->indices[node], value);
+  SS_UNROLL
+  for (int32_t lane = 0; lane < SS_LANES; lane++)
+    if (__builtin_expect(index[lane] >= 0, 1))
+      nodes->values[index[lane] & SS_INDEX_MASK] += value[lane];
+}
+
+/* `count` nodes from `first` on. */
+SS_INLINE void ss_gather_range(const ss_field *field, const ss_nodes *nodes, int32_t first,
+                               int32_t count, ss_vector *to) {
+  SS_KEEP_LOOP
+  for (int32_t n = 0; n < count; n++)
+    to[n] = ss_gather(field, nodes, first + n);
+}
+
+SS_INLINE void ss_scatter_range(const ss_field *field, const ss_nodes *nodes, int32_t first,
+                                int32_t count, const ss_vector *from) {
+  SS_KEEP_LOOP
+  for (int32_t n = 0; n < count; n++)
+    ss_scatter(field, nodes, first + n, from[n]);
+}

@@ -1,0 +1,164 @@
+#include "src/operator/cpu/layout.h"
+
+#include "src/runtime/memory.h"
+
+#include <assert.h>
+#include <math.h>
+
+static_assert(SS_CPU_OPERANDS == SS_MOST_INPUTS + SS_MOST_OUTPUTS, "a call holds every operand");
+
+/* Past these, unrolled code takes too long to compile, or offsets overflow. */
+enum { LONGEST_LINE = 32, MOST_NUMBERS = 1024, MOST_SCRATCH = 1 << 24, MOST_CORNER_FIELDS = 12 };
+
+static bool is_trilinear(const ss_tables *basis) {
+  bool linear = basis->dimension == 3 && basis->nodes_1d == 2;
+  for (int32_t q = 0; linear && q < basis->points_1d; q++)
+    linear = fabs(basis->values[2 * q] + basis->values[2 * q + 1] - 1) < 1e-14 &&
+             (!basis->derivatives || fabs(basis->derivatives[2 * q + 1] - 0.5) < 1e-14);
+  return linear;
+}
+
+static ss_cpu_method choose_method(const ss_cpu_layout *layout, const ss_operand *operand) {
+  const ss_tables *basis = operand->basis;
+  if (!basis || (basis->is_identity && operand->derivative_at < 0))
+    return operand->access == SS_PACKED ? SS_IN_PLACE : SS_COPIED;
+  if (basis->nodes_1d == 0)
+    return SS_DENSE;
+  if (is_trilinear(basis) && layout->corner_fields + operand->components <= MOST_CORNER_FIELDS)
+    return SS_TRILINEAR;
+  return operand->derivative_at < 0 || basis->collocated ? SS_COLLOCATED : SS_SEPARATE;
+}
+
+/* Places one component's arrays, from 0 on. */
+static void place_arrays(const ss_cpu_layout *layout, ss_cpu_field *field) {
+  const int64_t layer = layout->line * layout->lines, points = layer * layout->layers;
+  const ss_tables *basis = field->operand->basis;
+  const int64_t layers = SS_MAX(layout->layers, basis && layout->axes == 3 ? basis->nodes_1d : 1);
+  if (field->method == SS_IN_PLACE || field->method == SS_TRILINEAR)
+    return;
+  field->step = field->method == SS_DENSE ? field->value_size * points : layers * layout->pitch;
+  for (int32_t k = 0; k < field->derivative_size; k++) {
+    const bool whole = field->method == SS_SEPARATE || (field->method == SS_COLLOCATED && k == 2);
+    field->derivatives[k] = field->step;
+    field->pitches[k] = whole ? layout->pitch : 0;
+    field->step += whole ? layers * layout->pitch : layer;
+  }
+}
+
+/* An output overwrites the arrays of an input of its own shape, since each point is read before it
+ * is written. That halves what must stay in the cache. */
+static const ss_cpu_field *take_over(const ss_cpu_layout *layout, const ss_cpu_field *output,
+                                     bool taken[]) {
+  for (int32_t i = 0; i < layout->kernel->input_count; i++) {
+    const ss_cpu_field *input = &layout->fields[i];
+    if (!taken[i] && input->method == output->method && input->method >= SS_COLLOCATED &&
+        input->step == output->step && input->value_size == output->value_size &&
+        input->derivative_size == output->derivative_size &&
+        input->operand->components == output->operand->components) {
+      taken[i] = true;
+      return input;
+    }
+  }
+  return NULL;
+}
+
+/* The scratch starts with room for the nodes of any one field on their way. */
+static void place_fields(ss_cpu_layout *layout) {
+  bool taken[SS_MOST_INPUTS] = {false};
+  layout->scratch = SS_MAX(2 * layout->longest * layout->longest, 8 * MOST_CORNER_FIELDS);
+  for (int32_t i = 0; i < layout->count; i++)
+    if (layout->fields[i].method == SS_DENSE)
+      layout->scratch = SS_MAX(layout->scratch, layout->fields[i].operand->nodes);
+  for (int32_t i = 0; i < layout->count; i++) {
+    ss_cpu_field *field = &layout->fields[i];
+    place_arrays(layout, field);
+    const ss_cpu_field *input =
+        i < layout->kernel->input_count ? NULL : take_over(layout, field, taken);
+    field->values = input ? input->values : layout->scratch;
+    layout->scratch += input ? 0 : field->step * field->operand->components;
+    for (int32_t k = 0; k < field->derivative_size; k++)
+      field->derivatives[k] += field->values;
+  }
+  for (int32_t i = layout->kernel->input_count; i < layout->count; i++) {
+    const ss_operand *operand = layout->fields[i].operand;
+    layout->fields[i].spare_indices = layout->scratch;
+    if (operand->access == SS_INDEXED)
+      layout->scratch += (int64_t)operand->nodes * (operand->index_each ? operand->components : 1);
+  }
+}
+
+/* How often a field calls ss_prefetch() for one group. */
+static int64_t count_steps(const ss_cpu_layout *layout, const ss_cpu_field *field) {
+  if (field->method != SS_COLLOCATED)
+    return 0;
+  const ss_tables *basis = field->operand->basis;
+  const int64_t sweep = layout->axes > 1 ? basis->nodes_1d + layout->line : 1;
+  int64_t steps = basis->is_identity ? 0 : sweep * (layout->axes > 2 ? basis->nodes_1d : 1);
+  steps += layout->axes > 2 ? layout->line * layout->lines : 0;
+  steps +=
+      field->derivative_size > 0 ? layout->layers * (layout->axes > 1 ? 2 * layout->line : 1) : 0;
+  return steps * field->operand->components;
+}
+
+static void choose_stream(ss_cpu_layout *layout) {
+  int64_t steps = layout->kernel->points;
+  for (int32_t i = 0; i < layout->count; i++) {
+    const ss_operand *operand = layout->fields[i].operand;
+    const int64_t bytes = (int64_t)operand->nodes * operand->components * layout->vector_bytes;
+    steps += count_steps(layout, &layout->fields[i]);
+    if (layout->fields[i].method == SS_IN_PLACE && operand->nodes > 1 &&
+        bytes > layout->stream_bytes) {
+      layout->stream = i;
+      layout->stream_bytes = bytes;
+    }
+  }
+  layout->prefetches = (int32_t)SS_MIN((layout->stream_bytes / 64 + steps - 1) / steps, 16);
+  layout->stream_lead = layout->stream_bytes > 0 ? (int32_t)(1 + 4096 / layout->stream_bytes) : 0;
+}
+
+static void add_field(ss_cpu_layout *layout, const ss_operand *operand) {
+  const ss_tables *basis = operand->basis;
+  ss_cpu_field *field = &layout->fields[layout->count++];
+  field->operand = operand;
+  field->method = choose_method(layout, operand);
+  field->value_size = operand->value_at < 0 ? 0 : basis ? basis->value_size : 1;
+  field->derivative_size = operand->derivative_at < 0 || !basis ? 0 : basis->derivative_size;
+  layout->longest = SS_MAX(layout->longest, basis ? basis->nodes_1d : 0);
+  if (field->method == SS_TRILINEAR) {
+    field->corners = layout->corner_fields;
+    layout->corner_fields += operand->components;
+  }
+}
+
+starsolve_status ss_cpu_lay_out(const ss_kernel *kernel, int32_t vector_bytes,
+                                ss_cpu_layout *layout) {
+  const int32_t axes = kernel->points_1d > 0 ? kernel->dimension : 1;
+  const int32_t line = kernel->points_1d > 0 ? kernel->points_1d : kernel->points;
+  *layout = (ss_cpu_layout){.kernel = kernel,
+                            .lanes = vector_bytes / (kernel->scalar == STARSOLVE_F32 ? 4 : 8),
+                            .vector_bytes = vector_bytes,
+                            .axes = axes,
+                            .line = line,
+                            .lines = axes > 1 ? line : 1,
+                            .layers = axes > 2 ? line : 1,
+                            .longest = kernel->points_1d};
+  /* An odd pitch spreads a line through the layers over the sets of the cache. */
+  layout->pitch = line * layout->lines | (axes > 2);
+  for (int32_t i = 0; i < kernel->input_count; i++)
+    add_field(layout, &kernel->inputs[i]);
+  for (int32_t i = 0; i < kernel->output_count; i++)
+    add_field(layout, &kernel->outputs[i]);
+  if (layout->longest > LONGEST_LINE || kernel->in_size > MOST_NUMBERS ||
+      kernel->out_size > MOST_NUMBERS)
+    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
+                    "a CPU kernel takes up to %d nodes or points in a direction, and %d numbers in "
+                    "and out at a point; this one has %d, %d and %d",
+                    LONGEST_LINE, MOST_NUMBERS, layout->longest, kernel->in_size, kernel->out_size);
+  place_fields(layout);
+  choose_stream(layout);
+  if (layout->scratch > MOST_SCRATCH)
+    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
+                    "a CPU kernel holds up to %d numbers of a cell, not %lld", MOST_SCRATCH,
+                    (long long)layout->scratch);
+  return STARSOLVE_SUCCESS;
+}
