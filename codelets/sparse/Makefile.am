@@ -1,9 +1,13 @@
 libcodelets_la_SOURCES += \
   codelets/sparse/arguments.h \
+  codelets/sparse/entries.c \
+  codelets/sparse/entries_cpu.h \
   codelets/sparse/gather.c \
   codelets/sparse/gather_cpu.h \
   codelets/sparse/inspect.c \
   codelets/sparse/inspect_cpu.h \
+  codelets/sparse/multiply.c \
+  codelets/sparse/multiply_cpu.h \
   codelets/sparse/product.c \
   codelets/sparse/product_cpu.h \
   codelets/sparse/rows.cuh \
@@ -11,7 +15,9 @@ libcodelets_la_SOURCES += \
 
 if HAVE_CUDA
 libcodelets_la_SOURCES += \
+  codelets/sparse/entries.cu \
   codelets/sparse/gather.cu \
   codelets/sparse/inspect.cu \
+  codelets/sparse/multiply.cu \
   codelets/sparse/product.cu
 endif

@@ -25,6 +25,67 @@ typedef struct ss_product_arguments {
   bool residual, scales_rows;
 } ss_product_arguments;
 
+/* On a GPU a thread block multiplies a tile at a time: up to SS_CSR_TILE_ROWS rows whose entries end
+ * within SS_CSR_TILE_ENTRIES of the last multiple of SS_CSR_TILE_ALIGNMENT before them, or one longer row. */
+enum { SS_CSR_TILE_ROWS = 256, SS_CSR_TILE_ENTRIES = 8 * SS_CSR_TILE_ROWS, SS_CSR_TILE_ALIGNMENT = 32 };
+
+/* Where a tile starts. */
+typedef struct ss_csr_tile {
+  int32_t row, entry;
+} ss_csr_tile;
+
+typedef struct ss_csr_multiply_arguments {
+  ss_csr_shape shape;
+  int32_t tiles, longest_row;
+  bool adds, dots;
+} ss_csr_multiply_arguments;
+
+/* The addresses of a multiplication. Those that it does not use are NULL. */
+typedef struct ss_csr_multiply_buffers {
+  const int32_t *start, *index, *rows;
+  const ss_csr_tile *tiles;
+  const void *values, *x, *own_x;
+  void *y;
+  ss_number *dot;
+} ss_csr_multiply_buffers;
+
+static inline ss_csr_multiply_buffers ss_csr_multiply_buffers_of(const ss_csr_multiply_arguments *task,
+                                                         void *const *buffers) {
+  ss_csr_multiply_buffers on;
+  on.start = (const int32_t *)buffers[0];
+  on.index = (const int32_t *)buffers[1];
+  on.values = buffers[2];
+  on.tiles = (const ss_csr_tile *)buffers[3];
+  on.x = buffers[4];
+  on.y = buffers[5];
+  on.rows = task->adds ? (const int32_t *)buffers[6] : NULL;
+  on.dot = task->dots ? (ss_number *)buffers[task->adds ? 7 : 6] : NULL;
+  on.own_x = task->dots ? buffers[task->adds ? 8 : 4] : NULL;
+  return on;
+}
+
+typedef struct ss_csr_diagonal_arguments {
+  ss_csr_shape shape;
+  int32_t size;
+} ss_csr_diagonal_arguments;
+
+typedef struct ss_csr_measures {
+  double largest_sum; /* of a row's magnitudes; NaN if one is */
+  double squares;     /* the sum of the squares of the scaled magnitudes */
+} ss_csr_measures;
+
+typedef struct ss_csr_measure_arguments {
+  ss_csr_shape shape;
+  double scale;
+  bool keeps, continues;
+} ss_csr_measure_arguments;
+
+typedef struct ss_csr_scale_arguments {
+  ss_csr_shape shape;
+  ss_number factor;
+  int32_t rows, left, right; /* their buffers, or 0 */
+} ss_csr_scale_arguments;
+
 /* Each fault is nnz minus the first position that has it, or 0: the largest value wins. */
 typedef struct ss_inspection {
   double norm; /* the largest row sum of magnitudes */
@@ -53,10 +114,15 @@ typedef struct ss_gather_arguments {
   ss_csr_shape shape;
   ss_mirror mirror;
   bool duplicates;
+  int64_t given; /* positions from here on are those of the received values */
 } ss_gather_arguments;
 
 SS_CUDA_IMPLEMENTATION(ss_product_cuda);
 SS_CUDA_IMPLEMENTATION(ss_inspect_cuda);
 SS_CUDA_IMPLEMENTATION(ss_gather_cuda);
+SS_CUDA_IMPLEMENTATION(ss_csr_multiply_cuda);
+SS_CUDA_IMPLEMENTATION(ss_csr_diagonal_cuda);
+SS_CUDA_IMPLEMENTATION(ss_csr_measure_cuda);
+SS_CUDA_IMPLEMENTATION(ss_csr_scale_cuda);
 
 #endif

@@ -1,6 +1,7 @@
 /* gather: values(p) = the sum of the caller's values that ss_origins names for p.
- * Buffers: given (R), values (W), sources (R); with duplicates also their starts (R). */
+ * Buffers: given (R), received (R), values (W), sources (R); with duplicates also their starts (R). */
 #include "codelets/sparse/sparse.h"
+#include "src/runtime/team.h"
 
 #define SS_TEMPLATE "codelets/sparse/gather_cpu.h"
 #include "codelets/common/instantiate.h"
@@ -17,19 +18,30 @@ static void gather_range(void *argument, ss_range range) {
   typed[work->task->shape.scalar](work->task, work->buffers, range);
 }
 
+static int32_t parts_of(const ss_gather_arguments *task) {
+  return ss_team_parts(2 * ss_csr_bytes(task->shape));
+}
+
+static void gather_part(void *argument, int32_t part) {
+  const ss_gather_arguments *task = ((const gathering *)argument)->task;
+  const int32_t nnz = task->shape.nnz, parts = parts_of(task);
+  gather_range(argument, (ss_range){(int32_t)ss_team_start(nnz, parts, part),
+                                    (int32_t)ss_team_start(nnz, parts, part + 1)});
+}
+
 static void gather_cpu(const void *arguments, void *const *buffers) {
-  const ss_gather_arguments *task = arguments;
-  gather_range(&(gathering){task, buffers}, (ss_range){0, task->shape.nnz});
+  ss_team_run(parts_of(arguments), gather_part, &(gathering){arguments, buffers});
 }
 
 static ss_codelet codelet = {
-    .name = "gather", .colour = 0xaaccaa, .cpu = gather_cpu, .cuda = SS_IF_CUDA(ss_gather_cuda)};
+    .name = "gather", .colour = 0xaaccaa, .cpu = gather_cpu, .cuda = SS_IF_CUDA(ss_gather_cuda), .teamed = true};
 
 starsolve_status ss_gather_submit(ss_queue queue, const ss_csr *matrix, const ss_origins *origins,
-                                  ss_slab given) {
-  const ss_gather_arguments arguments = {matrix->shape, origins->mirror, origins->start != NULL};
-  ss_task *task = ss_task_create(&codelet, &arguments, sizeof arguments, 4);
-  ss_task_use(task, given, STARPU_R);
+                                  ss_slab given, int64_t count, ss_slab received) {
+  const ss_gather_arguments arguments = {matrix->shape, origins->mirror, origins->start != NULL, count};
+  ss_task *task = ss_task_create(&codelet, &arguments, sizeof arguments, 5);
+  ss_task_use(task, count > 0 ? given : received, STARPU_R);
+  ss_task_use(task, received ? received : given, STARPU_R);
   ss_task_use(task, matrix->values, STARPU_W);
   ss_task_use(task, origins->source_slab, STARPU_R);
   if (origins->start)
@@ -39,7 +51,7 @@ starsolve_status ss_gather_submit(ss_queue queue, const ss_csr *matrix, const ss
 
 void ss_gather_now(ss_jobs *jobs, ss_csr_shape shape, const ss_origins *origins, const void *given,
                    void *values) {
-  const ss_gather_arguments arguments = {shape, origins->mirror, origins->start != NULL};
-  void *const buffers[] = {(void *)given, values, origins->source, origins->start};
+  const ss_gather_arguments arguments = {shape, origins->mirror, origins->start != NULL, INT64_MAX};
+  void *const buffers[] = {(void *)given, NULL, values, origins->source, origins->start};
   ss_jobs_for_rows(jobs, "gather", shape.nnz, gather_range, &(gathering){&arguments, buffers});
 }

@@ -9,6 +9,8 @@
 typedef struct ss_csr {
   ss_csr_shape shape;
   ss_slab start, index, values;
+  ss_slab tiles; /* tile_count of them, and the end */
+  int32_t tile_count, longest_row;
 } ss_csr;
 
 /* Stored entry p is the sum of the caller's values named by source[q], for q = p alone or, with
@@ -30,7 +32,35 @@ static inline void ss_csr_use(ss_task *task, const ss_csr *matrix) {
   ss_task_use_all(task, slabs, 3, STARPU_R);
 }
 
-/* y = A x. */
+/* Counts the tiles of a pattern, and stores them with their end unless `tiles` is NULL. */
+int32_t ss_csr_find_tiles(int32_t rows, const int32_t *start, ss_csr_tile *tiles);
+
+/* The rows of one of a team's parts, which have about equal work. */
+ss_range ss_csr_part(int32_t rows, const int32_t *start, int32_t parts, int32_t part);
+
+/* y = A x for one vector. `dot` is NULL or gets the ss_number conj(x) . y. If A is `interior`, the
+ * task has that name. */
+starsolve_status ss_csr_multiply_submit(ss_queue queue, const ss_csr *matrix, bool interior,
+                                        ss_span x, ss_span y, const ss_span *dot);
+
+/* y(rows) += A ghosts, and the dot product of x with what is added goes on top of `dot`. */
+starsolve_status ss_csr_boundary_submit(ss_queue queue, const ss_csr *matrix, ss_slab rows,
+                                        ss_span ghosts, ss_span x, ss_span y, const ss_span *dot);
+
+/* The blocks of `size` rows on the diagonal, by rows. */
+starsolve_status ss_csr_diagonal_submit(ss_queue queue, const ss_csr *matrix, int32_t size,
+                                        ss_span target);
+
+/* Writes one ss_csr_measures. `sums` is NULL or gets each row's sum; but with `rows`, row i goes on
+ * from sums(rows(i)), and the measures from what they were. */
+starsolve_status ss_csr_measure_submit(ss_queue queue, const ss_csr *matrix, double scale,
+                                       ss_slab sums, ss_slab rows, ss_slab measures);
+
+/* A(i,j) *= factor left(rows(i)) right(j). Each of `rows`, `left` and `right` may be NULL. */
+starsolve_status ss_csr_scale_submit(ss_queue queue, const ss_csr *matrix, ss_number factor,
+                                     ss_slab rows, const ss_span *left, const ss_span *right);
+
+/* y = A x for packed vectors, several to a pass over A. */
 starsolve_status ss_product_submit(ss_queue queue, const ss_csr *matrix, int64_t vectors, ss_slab x,
                                    ss_slab y);
 
@@ -43,9 +73,10 @@ starsolve_status ss_residual_submit(ss_queue queue, const ss_csr *matrix, int64_
 starsolve_status ss_inspect_submit(ss_queue queue, const ss_csr *matrix, bool mirrored,
                                    ss_slab inspection);
 
-/* Sets the matrix's values from the caller's: in a slab, as a task; or on the host, at once. */
+/* Sets the matrix's values from the caller's: in a slab, as a task; or on the host, at once.
+ * Positions from `count` on are in `received`, which is NULL if there are none. */
 starsolve_status ss_gather_submit(ss_queue queue, const ss_csr *matrix, const ss_origins *origins,
-                                  ss_slab given);
+                                  ss_slab given, int64_t count, ss_slab received);
 void ss_gather_now(ss_jobs *jobs, ss_csr_shape shape, const ss_origins *origins, const void *given,
                    void *values);
 

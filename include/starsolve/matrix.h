@@ -1,4 +1,8 @@
-/* Sparse matrices. */
+/* Sparse matrices, and what can be done with a matrix of any kind.
+ *
+ * On a context of several ranks, each rank has a run of the rows, in the ranks' order, and indices
+ * are global. Every call is then collective, except destroy and those that get sizes, statistics or
+ * compressed rows; threads must make collective calls in the same order on all ranks. */
 #ifndef STARSOLVE_MATRIX_H
 #define STARSOLVE_MATRIX_H
 
@@ -12,11 +16,21 @@ enum starsolve_layout {
   STARSOLVE_LOWER = 1 << 2,     /**< only the lower triangle is stored: A(j,i) = conj(A(i,j)) */
   STARSOLVE_UPPER = 1 << 3,     /**< likewise, only the upper triangle */
   STARSOLVE_SYMMETRIC = 1 << 4, /**< with a triangle: A(j,i) = A(i,j), even if complex */
-  STARSOLVE_SKEW = 1 << 5       /**< with a triangle, without its diagonal: A(j,i) = -A(i,j) */
+  STARSOLVE_SKEW = 1 << 5,      /**< with a triangle, without its diagonal: A(j,i) = -A(i,j) */
+  STARSOLVE_OWN_SIZES = 1 << 6  /**< both sizes are this rank's shares, and not the totals */
 };
 
+/** Which matrix multiplies. */
+typedef enum starsolve_transposition {
+  STARSOLVE_PLAIN = 0,      /**< A */
+  STARSOLVE_TRANSPOSED = 1, /**< A(j,i) */
+  STARSOLVE_ADJOINT = 2     /**< conj(A(j,i)) */
+} starsolve_transposition;
+
 /** Creates a matrix from compressed rows: row i holds entries row_start[i] to row_start[i+1] - 1.
- * In all three forms, entries may come in any order, duplicates are summed and zeros are kept. */
+ * In all three forms, entries may come in any order, duplicates are summed and zeros are kept.
+ * On several ranks, `rows` counts this rank's rows and `columns` all columns. These are spread like
+ * the rows if the matrix is square, and otherwise evenly. */
 STARSOLVE_API starsolve_status starsolve_matrix_create_csr(starsolve_context *context,
                                                            starsolve_scalar scalar, int64_t rows,
                                                            int64_t columns, const void *row_start,
@@ -24,51 +38,61 @@ STARSOLVE_API starsolve_status starsolve_matrix_create_csr(starsolve_context *co
                                                            const void *values, uint32_t layout,
                                                            starsolve_matrix **matrix);
 
-/** Creates a matrix from compressed columns. */
+/** Creates a matrix from compressed columns. On several ranks, `columns` counts this rank's columns
+ * and `rows` all rows, which are spread like the columns or evenly. */
 STARSOLVE_API starsolve_status
 starsolve_matrix_create_csc(starsolve_context *context, starsolve_scalar scalar, int64_t rows,
                             int64_t columns, const void *column_start, const void *row_index,
                             const void *values, uint32_t layout, starsolve_matrix **matrix);
 
-/** Creates a matrix from `entries` triples (row, column, value). */
+/** Creates a matrix from `entries` triples (row, column, value). On several ranks, both sizes are
+ * totals, which are spread evenly, and any rank may give any entry. Duplicates are summed in the
+ * order of the ranks, and within one in the order given. */
 STARSOLVE_API starsolve_status starsolve_matrix_create_coo(
     starsolve_context *context, starsolve_scalar scalar, int64_t rows, int64_t columns,
     int64_t entries, const void *row_index, const void *column_index, const void *values,
     uint32_t layout, starsolve_matrix **matrix);
 
-/** Creates a model problem: "lap2d:K", "lap3d:K" or "block3d:K". */
+/** Creates a model problem: "lap2d:K", "lap3d:K" or "block3d:K". Ranks get even shares of the
+ * nodes. */
 STARSOLVE_API starsolve_status starsolve_matrix_create_model(starsolve_context *context,
                                                              starsolve_scalar scalar,
                                                              const char *name,
                                                              starsolve_matrix **matrix);
 
 /** Reads a Matrix Market, Harwell-Boeing or Rutherford-Boeing file, gzip or not; the content tells
- * which. Messages about the matrix then count from 1. */
+ * which. Messages about the matrix then count from 1. The first rank reads, and the rows are
+ * spread evenly. */
 STARSOLVE_API starsolve_status starsolve_matrix_read(starsolve_context *context,
                                                      starsolve_scalar scalar, const char *path,
                                                      starsolve_matrix **matrix);
 
 /** Writes a Matrix Market coordinate file that reads back to the same bits, compressed if `path`
  * ends in ".gz". A matrix given as a triangle is written as one. A regular file is replaced whole
- * or not at all. */
+ * or not at all. The first rank writes. */
 STARSOLVE_API starsolve_status starsolve_matrix_write(const starsolve_matrix *matrix,
                                                       const char *path);
 
 /** Drops the caller's reference. */
 STARSOLVE_API starsolve_status starsolve_matrix_destroy(starsolve_matrix *matrix);
 
-/** The type and the sizes. Any output may be NULL. */
+/** The type, and this rank's rows and columns: the sizes of y and x in y = A x. Any output may be NULL. */
 STARSOLVE_API starsolve_status starsolve_matrix_get_shape(const starsolve_matrix *matrix,
                                                           starsolve_scalar *scalar, int64_t *rows,
                                                           int64_t *columns);
 
-/** Reads a statistic: "nnz", the stored entries of both triangles after summing duplicates;
- * "entries", how many values starsolve_matrix_set_values() takes. */
+/** Where this rank's rows and columns start, counting from 0, and how many all ranks have. Any
+ * output may be NULL. */
+STARSOLVE_API starsolve_status starsolve_matrix_get_spread(const starsolve_matrix *matrix, int64_t *first_row, int64_t *first_column, int64_t *total_rows, int64_t *total_columns);
+
+/** Reads a statistic: "nnz", the stored entries of both triangles after summing duplicates, on all
+ * ranks; "nnz.own", those in this rank's rows; "entries", how many values
+ * starsolve_matrix_set_values() takes on this rank. */
 STARSOLVE_API starsolve_status starsolve_matrix_get_stat(const starsolve_matrix *matrix,
                                                          const char *name, double *value);
 
-/** Copies out both triangles as sorted compressed rows: rows + 1 starts, "nnz" columns and values.
- * `layout` may hold STARSOLVE_INDEX64 and STARSOLVE_ONE_BASED. Any output may be NULL. */
+/** Copies out this rank's rows of a sparse matrix, sorted and with both triangles: rows + 1 starts,
+ * "nnz.own" global columns and values. `layout` may hold STARSOLVE_INDEX64 and STARSOLVE_ONE_BASED. Any output may be NULL. */
 STARSOLVE_API starsolve_status starsolve_matrix_get_csr(const starsolve_matrix *matrix,
                                                         uint32_t layout, void *row_start,
                                                         void *column_index, void *values);
@@ -79,9 +103,28 @@ STARSOLVE_API starsolve_status starsolve_matrix_get_csr(const starsolve_matrix *
 STARSOLVE_API starsolve_status starsolve_matrix_set_values(starsolve_matrix *matrix,
                                                            const void *values);
 
-/** y = A x, column by column. x and y are different vectors. */
+/** y = A x, column by column. x and y must not overlap. */
 STARSOLVE_API starsolve_status starsolve_matrix_apply(const starsolve_matrix *matrix,
                                                       const starsolve_vector *x,
                                                       starsolve_vector *y);
+
+/** The same with A, its transpose or its adjoint. Unless a sparse matrix is known to equal that, it
+ * keeps a transposed copy of itself from the first such call. */
+STARSOLVE_API starsolve_status starsolve_matrix_apply_as(const starsolve_matrix *matrix, starsolve_transposition transposition, const starsolve_vector *x, starsolve_vector *y);
+
+/** Copies the diagonal of a square matrix into a vector of one column. */
+STARSOLVE_API starsolve_status starsolve_matrix_get_diagonal(const starsolve_matrix *matrix, starsolve_vector *diagonal);
+
+/** Gives a reference to this rank's rows in this rank's columns, as a sparse matrix of one rank
+ * with indices from 0. It shares the values, so it and its solvers follow every change. Only on one
+ * rank, where a sparse matrix is its own block, can it be changed itself. */
+STARSOLVE_API starsolve_status starsolve_matrix_get_block(const starsolve_matrix *matrix, starsolve_matrix **block);
+
+/** Multiplies every entry by a number. Solvers treat it as they do new values. */
+STARSOLVE_API starsolve_status starsolve_matrix_scale(starsolve_matrix *matrix, double real, double imaginary);
+
+/** A(i,j) becomes left(i) A(i,j) right(j). Either vector may be NULL, for ones. A matrix given as a
+ * triangle stays known as symmetric if it is real and `left` is `right`. */
+STARSOLVE_API starsolve_status starsolve_matrix_scale_sides(starsolve_matrix *matrix, const starsolve_vector *left, const starsolve_vector *right);
 
 #endif

@@ -67,6 +67,8 @@ starsolve_status starsolve_matrix_write(const starsolve_matrix *matrix, const ch
   starsolve_status status = STARSOLVE_SUCCESS;
   content data = {0};
   double entries = 0;
+  if (!ss_matrix_is_sparse(matrix))
+    return ss_matrix_refuse(matrix, "be written as a coordinate file");
   SS_TRY(starsolve_matrix_get_shape(matrix, &data.scalar, &data.rows, &data.columns));
   SS_TRY(starsolve_matrix_get_stat(matrix, "nnz", &entries));
   data.symmetry = symmetry_of(matrix->layout, data.scalar);

@@ -1,9 +1,19 @@
 libcore_la_SOURCES += \
+  src/matrix/apply.c \
   src/matrix/compress.c \
   src/matrix/compress.h \
   src/matrix/create.c \
+  src/matrix/entries.c \
+  src/matrix/export.c \
   src/matrix/indices.c \
   src/matrix/indices.h \
+  src/matrix/kind.h \
+  src/matrix/map.h \
   src/matrix/matrix.c \
   src/matrix/matrix.h \
-  src/matrix/models.c
+  src/matrix/models.c \
+  src/matrix/norms.c \
+  src/matrix/piece.c \
+  src/matrix/piece.h \
+  src/matrix/product.c \
+  src/matrix/sparse.c

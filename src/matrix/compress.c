@@ -5,8 +5,6 @@
 #include "src/runtime/jobs.h"
 #include "src/runtime/memory.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,29 +52,7 @@ static cursor cursor_at(const compressor *work, int64_t position) {
 }
 
 static inline starsolve_status check_entry(const ss_entries *in, ss_csr_shape shape, cursor at) {
-  const int32_t base = ss_index_base(in->layout);
-  const ss_number value = ss_scalar_load(shape.scalar, in->values.data, at.position);
-  starsolve_status status = STARSOLVE_ERROR_ARGUMENT;
-  const char *fault = NULL;
-  if (at.row < base || at.row - base >= shape.rows || at.column < base ||
-      at.column - base >= shape.columns)
-    fault = "is outside the matrix";
-  else if ((in->layout & STARSOLVE_LOWER) && at.row < at.column)
-    fault = "is above the diagonal, but the layout is STARSOLVE_LOWER";
-  else if ((in->layout & STARSOLVE_UPPER) && at.row > at.column)
-    fault = "is below the diagonal, but the layout is STARSOLVE_UPPER";
-  else if ((in->layout & STARSOLVE_SKEW) && at.row == at.column)
-    fault = "is on the diagonal, but the layout is STARSOLVE_SKEW";
-  else if (!isfinite(value.real) || !isfinite(value.imaginary)) {
-    fault = isnan(value.real) || isnan(value.imaginary) ? "is NaN" : "is infinite";
-    status = STARSOLVE_ERROR_NOT_FINITE;
-  }
-  if (!fault)
-    return STARSOLVE_SUCCESS;
-  return SS_ERROR(status,
-                  "entry %" PRId64 ", at row %" PRId64 " and column %" PRId64
-                  ", %s (the matrix is %d x %d, counting from %d)",
-                  at.position + base, at.row, at.column, fault, shape.rows, shape.columns, base);
+  return ss_entry_check(in, shape.scalar, shape.rows, shape.columns, at.position, at.row, at.column);
 }
 
 static starsolve_status find_first_fault(const compressor *work) {
@@ -207,11 +183,8 @@ static void merge_rows(void *argument, ss_range rows) {
 }
 
 static starsolve_status allocate_entries(starsolve_matrix *matrix) {
-  ss_csr_shape *shape = &matrix->csr.shape;
-  shape->nnz = matrix->row_start[shape->rows];
-  SS_CHECK(SS_NEW(matrix->column_index, shape->nnz));
-  matrix->values = ss_memory_allocate(shape->nnz, (size_t)ss_scalar_size(shape->scalar), false);
-  return matrix->values ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY;
+  matrix->csr.shape.nnz = matrix->row_start[matrix->csr.shape.rows];
+  return ss_matrix_allocate_entries(matrix);
 }
 
 static starsolve_status reorder(ss_jobs *jobs, compressor *work) {
@@ -255,13 +228,10 @@ static starsolve_status compress(ss_jobs *jobs, void *argument) {
 starsolve_status ss_matrix_compress(const ss_entries *entries, starsolve_matrix *matrix) {
   compressor work = {.in = entries, .matrix = matrix};
   matrix->layout = entries->layout;
-  if (entries->layout & (STARSOLVE_SYMMETRIC | STARSOLVE_SKEW))
-    matrix->origins.mirror = entries->layout & STARSOLVE_SKEW ? SS_MIRROR_NEGATE : SS_MIRROR_SAME;
+  matrix->origins.mirror = ss_layout_mirror(entries->layout);
   const starsolve_status status =
       ss_jobs_run(matrix->context, NULL, ss_jobs_pay_off(matrix->entries), compress, &work);
   ss_free(work.bucket);
   ss_free(work.keys);
-  if (!status)
-    ss_matrix_publish(matrix);
-  return status;
+  return status ? status : ss_matrix_publish(matrix);
 }

@@ -25,36 +25,40 @@ static starsolve_status check_starts(const ss_entries *in, int64_t lines, int64_
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status create(starsolve_context *context, starsolve_scalar scalar, ss_storage form,
-                               int64_t rows, int64_t columns, int64_t entries, const void *major,
-                               const void *minor, const void *values, uint32_t layout,
-                               starsolve_matrix **matrix) {
-  static const char *const major_names[] = {"row_start", "column_start", "row_index"};
-  if (!matrix)
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the place for the new matrix is NULL");
-  *matrix = NULL;
-  if (!context)
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the new matrix's context is NULL");
-  SS_CHECK(ss_layout_check(layout, 2 * STARSOLVE_SKEW - 1));
-  SS_CHECK(ss_matrix_check_size(scalar, rows, columns, entries));
-  if (ss_layout_is_triangle(layout) && rows != columns)
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                    "a matrix given as a triangle must be square, not %" PRId64 " x %" PRId64, rows,
-                    columns);
+static starsolve_status check_request(const ss_matrix_request *asked) {
+  SS_CHECK(ss_layout_check(asked->layout, 2 * STARSOLVE_OWN_SIZES - 1));
+  return ss_scalar_check(asked->scalar);
+}
 
-  starsolve_status status = STARSOLVE_SUCCESS;
-  starsolve_matrix *made = NULL;
-  ss_entries in = {.storage = form, .layout = layout};
-  const int64_t lines = form == SS_CSR ? rows : columns, index_size = ss_index_size(layout);
-  SS_TRY(ss_array_open(major, form == SS_COO ? entries : lines + 1, index_size, major_names[form],
-                       &in.major));
+/* Brings the arrays to the host, and counts the entries. */
+static starsolve_status open_arrays(const ss_matrix_request *asked, ss_entries *in, int64_t *entries) {
+  static const char *const major_names[] = {"row_start", "column_start", "row_index"};
+  const ss_storage form = asked->storage;
+  const int64_t lines = form == SS_CSR ? asked->rows : asked->columns;
+  const int64_t index_size = ss_index_size(asked->layout);
+  *entries = asked->entries;
+  SS_CHECK(ss_array_open(asked->major, form == SS_COO ? *entries : lines + 1, index_size, major_names[form], &in->major));
   if (form != SS_COO)
-    SS_TRY(check_starts(&in, lines, &entries));
-  SS_TRY(ss_matrix_begin(context, scalar, rows, columns, entries, &made));
-  SS_TRY(ss_array_open(minor, entries, index_size, form == SS_CSC ? "row_index" : "column_index",
-                       &in.minor));
-  SS_TRY(ss_array_open(values, entries, ss_scalar_size(scalar), "values", &in.values));
+    SS_CHECK(check_starts(in, lines, entries));
+  SS_CHECK(ss_matrix_check_size(asked->scalar, form == SS_COO ? 0 : lines, 0, *entries));
+  SS_CHECK(ss_array_open(asked->minor, *entries, index_size, form == SS_CSC ? "row_index" : "column_index", &in->minor));
+  return ss_array_open(asked->values, *entries, ss_scalar_size(asked->scalar), "values", &in->values);
+}
+
+starsolve_status ss_matrix_from_arrays(starsolve_context *context, starsolve_status status, const ss_matrix_request *request, starsolve_matrix **matrix) {
+  starsolve_matrix *made = NULL;
+  ss_entries in = {.storage = request->storage, .layout = request->layout, .any_values = request->any_values};
+  int64_t entries = 0;
+  SS_CHECK(status ? status : check_request(request));
+  SS_CHECK(ss_matrix_check_size(request->scalar, request->rows, request->columns, request->entries));
+  if (ss_layout_is_triangle(request->layout) && request->rows != request->columns)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "a matrix given as a triangle must be square, not %" PRId64 " x %" PRId64, request->rows, request->columns);
+  SS_TRY(open_arrays(request, &in, &entries));
+  SS_TRY(ss_matrix_begin(context, request->scalar, request->rows, request->columns, entries, &made));
   SS_TRY(ss_matrix_compress(&in, made));
+  if (request->once)
+    ss_matrix_forget_origins(made);
   *matrix = made;
 done:
   if (status)
@@ -63,6 +67,20 @@ done:
   ss_free(in.minor.copy);
   ss_free(in.values.copy);
   return status;
+}
+
+static starsolve_status create(starsolve_context *context, starsolve_scalar scalar, ss_storage form,
+                               int64_t rows, int64_t columns, int64_t entries, const void *major,
+                               const void *minor, const void *values, uint32_t layout,
+                               starsolve_matrix **matrix) {
+  const ss_matrix_request request = {scalar, form, rows, columns, entries, major, minor, values, layout, false, false};
+  if (matrix)
+    *matrix = NULL;
+  if (!context)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the new matrix's context is NULL");
+  if (!matrix)
+    return ss_ranks_agree(context, SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the place for the new matrix is NULL"));
+  return ss_matrix_from_arrays(context, STARSOLVE_SUCCESS, &request, matrix);
 }
 
 starsolve_status starsolve_matrix_create_csr(starsolve_context *context, starsolve_scalar scalar,

@@ -40,12 +40,8 @@ starsolve_status ss_indices_export(const int32_t *indices, int64_t count, uint32
   void *host = ss_device_owns(target) ? ss_memory_allocate(count, (size_t)size, false) : target;
   if (!host)
     return STARSOLVE_ERROR_MEMORY;
-  for (int64_t i = 0; i < count; i++) {
-    if (layout & STARSOLVE_INDEX64)
-      ((int64_t *)host)[i] = indices[i] + ss_index_base(layout);
-    else
-      ((int32_t *)host)[i] = indices[i] + ss_index_base(layout);
-  }
+  for (int64_t i = 0; i < count; i++)
+    ss_index_store(host, layout, i, indices[i]);
   if (host == target)
     return STARSOLVE_SUCCESS;
   const starsolve_status status = ss_device_copy(target, 0, host, 0, count * size, 1);

@@ -41,6 +41,13 @@ static inline int64_t ss_index_at(const void *indices, uint32_t layout, int64_t 
 /* Refuses flags outside `allowed`, and flags that contradict each other. */
 starsolve_status ss_layout_check(uint32_t layout, uint32_t allowed);
 
+static inline void ss_index_store(void *indices, uint32_t layout, int64_t position, int64_t index) {
+  if (layout & STARSOLVE_INDEX64)
+    ((int64_t *)indices)[position] = index + ss_index_base(layout);
+  else
+    ((int32_t *)indices)[position] = (int32_t)(index + ss_index_base(layout));
+}
+
 /* Writes our indices into the caller's array. NULL does nothing. */
 starsolve_status ss_indices_export(const int32_t *indices, int64_t count, uint32_t layout,
                                    void *target);

@@ -5,7 +5,8 @@
 #include "src/matrix/map.h"
 
 /* These are collective, and those that return a status agree on it. Any but the first three may be
- * NULL. A map stays valid while the matrix's version does not change. */
+ * NULL. A map stays valid while the matrix's version does not change. It holds no reference to the
+ * matrix, which may keep one open on itself. */
 typedef struct ss_matrix_kind {
   const char *name; /* in messages, such as "a dense matrix" */
   /* Frees `state`, also that of a half-built matrix. Not collective. */
@@ -20,7 +21,13 @@ typedef struct ss_matrix_kind {
   starsolve_status (*local)(const starsolve_matrix *matrix, starsolve_matrix **local);
   /* The largest row sum of magnitudes. NaN or infinity in the values is an error that names it. */
   starsolve_status (*norm)(const starsolve_matrix *matrix, double *norm);
+  /* This and `scale` advance the version. */
   starsolve_status (*set_values)(starsolve_matrix *matrix, const void *values);
+  /* The largest column sum of magnitudes, and the root of the sum of their squares. */
+  starsolve_status (*column_norm)(const starsolve_matrix *matrix, double *norm);
+  starsolve_status (*frobenius_norm)(const starsolve_matrix *matrix, double *norm);
+  /* A(i,j) *= factor left(i) right(j), with checked vectors of one column, or NULL. */
+  starsolve_status (*scale)(starsolve_matrix *matrix, ss_number factor, const starsolve_vector *left, const starsolve_vector *right);
 } ss_matrix_kind;
 
 #endif

@@ -1,35 +1,12 @@
-#include "src/matrix/matrix.h"
-
+/* The public calls on a matrix of any kind, but for its products. */
+#include "src/matrix/piece.h"
 #include "src/runtime/memory.h"
 #include "src/runtime/names.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>
-
-starsolve_status ss_matrix_check_size(starsolve_scalar scalar, int64_t rows, int64_t columns,
-                                      int64_t entries) {
-  const bool negative = rows < 0 || columns < 0 || entries < 0;
-  if (negative || SS_MAX(entries, SS_MAX(rows, columns)) > SS_MATRIX_LIMIT)
-    return SS_ERROR(negative ? STARSOLVE_ERROR_ARGUMENT : STARSOLVE_ERROR_UNSUPPORTED,
-                    "a matrix cannot be %" PRId64 " x %" PRId64 " with %" PRId64
-                    " entries: each must be from 0 to %d",
-                    rows, columns, entries, SS_MATRIX_LIMIT);
-  /* While it is built, an entry has a sort key, a column and a value; a row has two cursors. */
-  return ss_memory_check_fits(8 * (double)rows + (double)(entries * (12 + ss_scalar_size(scalar))),
-                              "the matrix");
-}
-
-static void destroy_sparse(starsolve_matrix *matrix) {
-  ss_matrix_forget_origins(matrix);
-  ss_slab_destroy(matrix->csr.start);
-  ss_slab_destroy(matrix->csr.index);
-  ss_slab_destroy(matrix->csr.values);
-  ss_free(matrix->row_start);
-  ss_free(matrix->column_index);
-  ss_free(matrix->values);
-}
-
-const ss_matrix_kind ss_sparse_kind = {.name = "a sparse matrix", .destroy = destroy_sparse};
+#include <math.h>
+#include <string.h>
 
 starsolve_status ss_matrix_create(starsolve_context *context, const ss_matrix_kind *kind,
                                   starsolve_scalar scalar, ss_spread rows, ss_spread columns,
@@ -41,46 +18,8 @@ starsolve_status ss_matrix_create(starsolve_context *context, const ss_matrix_ki
                                 .scalar = scalar,
                                 .rows = rows,
                                 .columns = columns};
+  pthread_mutex_init(&(*matrix)->mutex, NULL);
   return STARSOLVE_SUCCESS;
-}
-
-starsolve_status ss_matrix_begin(starsolve_context *context, starsolve_scalar scalar, int64_t rows,
-                                 int64_t columns, int64_t entries, starsolve_matrix **matrix) {
-  ss_spread own_rows, own_columns;
-  SS_CHECK(ss_scalar_check(scalar));
-  if (context->ranks > 1)
-    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "a matrix cannot be spread over ranks");
-  SS_CHECK(ss_matrix_check_size(scalar, rows, columns, entries));
-  SS_CHECK(ss_spread_create(context, STARSOLVE_SUCCESS, rows, &own_rows));
-  SS_CHECK(ss_spread_create(context, STARSOLVE_SUCCESS, columns, &own_columns));
-  SS_CHECK(ss_matrix_create(context, &ss_sparse_kind, scalar, own_rows, own_columns, matrix));
-  (*matrix)->csr.shape = (ss_csr_shape){scalar, (int32_t)rows, (int32_t)columns, 0};
-  (*matrix)->entries = entries;
-  return STARSOLVE_SUCCESS;
-}
-
-void ss_matrix_publish(starsolve_matrix *matrix) {
-  ss_pool *pool = matrix->context->pool;
-  ss_csr *csr = &matrix->csr;
-  ss_origins *origins = &matrix->origins;
-  const int64_t nnz = csr->shape.nnz, index_size = sizeof(int32_t);
-  csr->start = ss_slab_create(pool, (csr->shape.rows + 1) * index_size, matrix->row_start);
-  csr->index = ss_slab_create(pool, nnz * index_size, matrix->column_index);
-  csr->values = ss_slab_create(pool, nnz * ss_scalar_size(csr->shape.scalar), matrix->values);
-  if (origins->start)
-    origins->start_slab = ss_slab_create(pool, (nnz + 1) * index_size, origins->start);
-  if (origins->source)
-    origins->source_slab = ss_slab_create(
-        pool, (origins->start ? origins->start[nnz] : nnz) * index_size, origins->source);
-}
-
-void ss_matrix_forget_origins(starsolve_matrix *matrix) {
-  ss_slab_destroy(matrix->origins.source_slab);
-  ss_slab_destroy(matrix->origins.start_slab);
-  ss_free(matrix->origins.source);
-  ss_free(matrix->origins.start);
-  matrix->origins = (ss_origins){.mirror = matrix->origins.mirror};
-  matrix->entries = matrix->csr.shape.nnz;
 }
 
 starsolve_matrix *ss_matrix_retain(starsolve_matrix *matrix) {
@@ -91,17 +30,23 @@ starsolve_matrix *ss_matrix_retain(starsolve_matrix *matrix) {
 starsolve_status starsolve_matrix_destroy(starsolve_matrix *matrix) {
   if (!matrix || --matrix->references > 0)
     return STARSOLVE_SUCCESS;
+  for (int32_t k = 0; k < SS_LENGTH(matrix->kept); k++)
+    ss_map_close(matrix->kept[k].map);
   matrix->kind->destroy(matrix);
+  pthread_mutex_destroy(&matrix->mutex);
   starsolve_context_destroy(matrix->context);
   ss_free(matrix);
   return STARSOLVE_SUCCESS;
 }
 
-bool ss_matrix_is_mirrored(const starsolve_matrix *matrix) {
-  const ss_mirror mirror = matrix->origins.mirror;
-  return ss_layout_is_triangle(matrix->layout) &&
-         (mirror == SS_MIRROR_CONJUGATE ||
-          (mirror == SS_MIRROR_SAME && !ss_scalar_is_complex(matrix->csr.shape.scalar)));
+ss_queue ss_matrix_queue(const starsolve_matrix *matrix) {
+  const int64_t vectors = (matrix->rows.own + matrix->columns.own) * ss_scalar_size(matrix->scalar);
+  return ss_context_queue(matrix->context, (int64_t)matrix->bytes + vectors);
+}
+
+static void report(int64_t *output, int64_t value) {
+  if (output)
+    *output = value;
 }
 
 starsolve_status starsolve_matrix_get_shape(const starsolve_matrix *matrix,
@@ -110,10 +55,17 @@ starsolve_status starsolve_matrix_get_shape(const starsolve_matrix *matrix,
   SS_REQUIRE(matrix);
   if (scalar)
     *scalar = matrix->scalar;
-  if (rows)
-    *rows = matrix->rows.own;
-  if (columns)
-    *columns = matrix->columns.own;
+  report(rows, matrix->rows.own);
+  report(columns, matrix->columns.own);
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status starsolve_matrix_get_spread(const starsolve_matrix *matrix, int64_t *first_row, int64_t *first_column, int64_t *total_rows, int64_t *total_columns) {
+  SS_REQUIRE(matrix);
+  report(first_row, matrix->rows.first);
+  report(first_column, matrix->columns.first);
+  report(total_rows, matrix->rows.total);
+  report(total_columns, matrix->columns.total);
   return STARSOLVE_SUCCESS;
 }
 
@@ -122,83 +74,99 @@ starsolve_status starsolve_matrix_get_stat(const starsolve_matrix *matrix, const
   SS_REQUIRE(matrix);
   SS_REQUIRE(name);
   SS_REQUIRE(value);
-  const ss_stat stats[] = {{"nnz", matrix->csr.shape.nnz}, {"entries", (double)matrix->entries}};
+  const bool sparse = ss_matrix_is_sparse(matrix);
+  const ss_stat stats[] = {
+      {"nnz", (double)(sparse ? matrix->nnz : matrix->entries)},
+      {"nnz.own", (double)(sparse ? ss_piece_nnz(ss_matrix_piece(matrix)) : matrix->entries)},
+      {"entries", (double)matrix->entries}};
   int32_t index = 0;
   SS_CHECK(SS_FIND("statistic", name, stats, &index));
+  if (!matrix->kind->set_values)
+    return ss_matrix_refuse(matrix, "count its entries, since it stores none");
   *value = stats[index].value;
   return STARSOLVE_SUCCESS;
 }
 
-static int64_t value_bytes(const starsolve_matrix *matrix, int64_t count) {
-  return count * ss_scalar_size(matrix->csr.shape.scalar);
+static starsolve_status check_changeable(const starsolve_matrix *matrix, bool able, const char *what) {
+  if (matrix->is_block)
+    return SS_ERROR(STARSOLVE_ERROR_STATE, "a rank's block cannot %s; change the matrix that it comes from", what);
+  return able ? STARSOLVE_SUCCESS : ss_matrix_refuse(matrix, what);
 }
 
-starsolve_status starsolve_matrix_get_csr(const starsolve_matrix *matrix, uint32_t layout,
-                                          void *row_start, void *column_index, void *values) {
-  SS_REQUIRE(matrix);
-  const ss_csr_shape shape = matrix->csr.shape;
-  SS_CHECK(ss_layout_check(layout, SS_INDEX_LAYOUT));
-  SS_CHECK(ss_indices_export(matrix->row_start, shape.rows + 1, layout, row_start));
-  SS_CHECK(ss_indices_export(matrix->column_index, shape.nnz, layout, column_index));
-  if (values)
-    SS_CHECK(ss_slab_read(matrix->csr.values, value_bytes(matrix, shape.nnz), 1, values, 0));
-  return ss_sequence_peek(&matrix->context->sequence);
-}
-
-static starsolve_status gather_on_device(starsolve_matrix *matrix, const void *values) {
-  const int64_t bytes = value_bytes(matrix, matrix->entries);
-  ss_queue queue =
-      ss_context_queue(matrix->context, bytes + (int64_t)ss_csr_bytes(matrix->csr.shape));
-  ss_slab given = ss_slab_create(matrix->context->pool, bytes, NULL);
-  starsolve_status status = ss_slab_write(given, bytes, 1, values, 0);
-  if (!status)
-    status = ss_gather_submit(queue, &matrix->csr, &matrix->origins, given);
-  ss_slab_destroy(given);
-  return status;
-}
-
-typedef struct {
-  const starsolve_matrix *matrix;
-  const void *given;
-  void *stored;
-} host_values;
-
-static starsolve_status gather_on_host(ss_jobs *jobs, void *argument) {
-  const host_values *work = argument;
-  ss_gather_now(jobs, work->matrix->csr.shape, &work->matrix->origins, work->given, work->stored);
+static starsolve_status check_values(const starsolve_matrix *matrix, const void *values) {
+  SS_CHECK(check_changeable(matrix, matrix->kind->set_values, "be given values"));
+  if (!values && matrix->entries > 0)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "starsolve_matrix_set_values: values is NULL");
   return STARSOLVE_SUCCESS;
 }
 
 starsolve_status starsolve_matrix_set_values(starsolve_matrix *matrix, const void *values) {
   SS_REQUIRE(matrix);
-  if (matrix->entries == 0)
-    return STARSOLVE_SUCCESS;
-  SS_REQUIRE(values);
-  matrix->version++;
-  if (!matrix->origins.source) {
-    matrix->layout &= SS_INDEX_LAYOUT; /* both triangles are now the caller's to choose */
-    return ss_slab_write(matrix->csr.values, value_bytes(matrix, matrix->entries), 1, values, 0);
-  }
-  if (ss_device_owns(values))
-    return gather_on_device(matrix, values);
-  host_values work = {matrix, values, ss_slab_acquire(matrix->csr.values, STARPU_W)};
-  const starsolve_status status = ss_jobs_run(
-      matrix->context, NULL, ss_jobs_pay_off(matrix->entries / 8), gather_on_host, &work);
-  ss_slab_release(matrix->csr.values);
-  return status;
+  SS_CHECK(ss_ranks_agree(matrix->context, check_values(matrix, values)));
+  return matrix->kind->set_values(matrix, values);
 }
 
-starsolve_status starsolve_matrix_apply(const starsolve_matrix *matrix, const starsolve_vector *x,
-                                        starsolve_vector *y) {
+static starsolve_status check_factor(const starsolve_matrix *matrix, ss_number factor) {
+  SS_CHECK(check_changeable(matrix, matrix->kind->scale, "be scaled"));
+  if (!isfinite(factor.real) || !isfinite(factor.imaginary))
+    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "a matrix cannot be scaled by %g%+gi", factor.real, factor.imaginary);
+  if (factor.imaginary != 0 && !ss_scalar_is_complex(matrix->scalar))
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "an %s matrix cannot be scaled by the imaginary part %g",
+                    ss_scalar_name(matrix->scalar), factor.imaginary);
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status starsolve_matrix_scale(starsolve_matrix *matrix, double real, double imaginary) {
   SS_REQUIRE(matrix);
-  SS_REQUIRE(x);
-  SS_REQUIRE(y);
-  const ss_csr_shape shape = matrix->csr.shape;
-  SS_CHECK(ss_vector_check_shape(x, "x", shape.scalar, shape.columns, x->columns));
-  SS_CHECK(ss_vector_check_shape(y, "y", shape.scalar, shape.rows, x->columns));
-  if (x == y)
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: x and y must be different vectors", __func__);
-  const int64_t bytes = (int64_t)ss_csr_bytes(shape) + ss_vector_bytes(x) + ss_vector_bytes(y);
-  return ss_product_submit(ss_context_queue(y->context, bytes), &matrix->csr, x->columns, x->slab,
-                           y->slab);
+  const ss_number factor = {real + 0.0, imaginary + 0.0}; /* -0 becomes 0 */
+  int64_t bits[2];
+  memcpy(bits, &factor, sizeof bits);
+  SS_CHECK(ss_ranks_agree_on(matrix->context, check_factor(matrix, factor), "the bits of the factor", bits, 2));
+  return matrix->kind->scale(matrix, factor, NULL, NULL);
+}
+
+static starsolve_status check_sides(const starsolve_matrix *matrix, const starsolve_vector *left, const starsolve_vector *right) {
+  SS_CHECK(check_changeable(matrix, matrix->kind->scale, "be scaled"));
+  if (left)
+    SS_CHECK(ss_vector_check_spread(left, "left", matrix->scalar, matrix->rows, 1));
+  if (right)
+    SS_CHECK(ss_vector_check_spread(right, "right", matrix->scalar, matrix->columns, 1));
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status starsolve_matrix_scale_sides(starsolve_matrix *matrix, const starsolve_vector *left, const starsolve_vector *right) {
+  SS_REQUIRE(matrix);
+  const int64_t given[] = {left != NULL, right != NULL, left == right};
+  SS_CHECK(ss_ranks_agree_on(matrix->context, check_sides(matrix, left, right), "which sides are given", given, SS_LENGTH(given)));
+  return matrix->kind->scale(matrix, (ss_number){1, 0}, left, right);
+}
+
+static starsolve_status check_diagonal(const starsolve_matrix *matrix, const starsolve_vector *diagonal) {
+  if (!diagonal)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "starsolve_matrix_get_diagonal: diagonal is NULL");
+  if (!matrix->kind->diagonal)
+    return ss_matrix_refuse(matrix, "give its diagonal");
+  if (matrix->rows.signature != matrix->columns.signature)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "a diagonal needs a square matrix, with as many columns as rows on each rank; this one is %" PRId64 " x %" PRId64,
+                    matrix->rows.total, matrix->columns.total);
+  return ss_vector_check_spread(diagonal, "diagonal", matrix->scalar, matrix->rows, 1);
+}
+
+starsolve_status starsolve_matrix_get_diagonal(const starsolve_matrix *matrix, starsolve_vector *diagonal) {
+  SS_REQUIRE(matrix);
+  SS_CHECK(ss_ranks_agree(matrix->context, check_diagonal(matrix, diagonal)));
+  ss_queue queue = ss_matrix_queue(matrix);
+  queue.sequence = &diagonal->context->sequence;
+  return matrix->kind->diagonal(matrix, queue, 1, ss_vector_span(diagonal, 0));
+}
+
+starsolve_status starsolve_matrix_get_block(const starsolve_matrix *matrix, starsolve_matrix **block) {
+  if (block)
+    *block = NULL;
+  SS_REQUIRE(matrix);
+  SS_CHECK(ss_ranks_agree(matrix->context, block ? STARSOLVE_SUCCESS : SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: block is NULL", __func__)));
+  if (!matrix->kind->local)
+    return ss_matrix_refuse(matrix, "give a sparse block");
+  return matrix->kind->local(matrix, block);
 }

@@ -11,6 +11,13 @@
 /* The most rows, columns and stored entries (of both triangles) that a matrix may have. */
 #define SS_MATRIX_LIMIT (INT32_MAX - 1)
 
+/* A map that the public products keep open. */
+typedef struct ss_kept_map {
+  ss_map *map;
+  int64_t version;
+  ss_place place;
+} ss_kept_map;
+
 struct starsolve_matrix {
   atomic_int references;
   starsolve_context *context;
@@ -22,17 +29,37 @@ struct starsolve_matrix {
   double bytes;    /* that one application reads of it on this rank, to choose its workers */
   int64_t version; /* counts changes of the values */
   uint32_t layout; /* the caller's: it gives the symmetry, and the numbering in messages */
+  int64_t entries; /* how many values the caller gives on this rank */
+  bool is_block;   /* of another matrix, which alone may change it */
+  pthread_mutex_t mutex;            /* over `kept` */
+  ss_kept_map kept[SS_ADJOINT + 1]; /* by transposition */
 
-  /* The rest is for ss_sparse_kind alone. */
+  /* For the two sparse kinds. */
+  uint32_t given_layout; /* what `layout` is after starsolve_matrix_set_values() */
+  int64_t nnz;           /* on all ranks */
+
+  /* For ss_sparse_kind alone. */
   ss_csr csr;
   int32_t *row_start, *column_index; /* the pattern, which never changes */
   void *values;                      /* the home of csr.values; read it through the slab */
   ss_origins origins;                /* from the caller's values to ours */
-  int64_t entries;                   /* how many values the caller gives */
+  ss_csr_tile *tiles;
 };
 
 /* A sparse matrix on one rank. */
 extern const ss_matrix_kind ss_sparse_kind;
+
+static inline bool ss_matrix_is_sparse(const starsolve_matrix *matrix) {
+  return matrix->kind == &ss_sparse_kind;
+}
+
+/* Says that a matrix of this kind cannot do `what`, such as "be scaled". */
+static inline starsolve_status ss_matrix_refuse(const starsolve_matrix *matrix, const char *what) {
+  return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "%s cannot %s", matrix->kind->name, what);
+}
+
+/* Where an operation on the matrix and a vector or two goes. */
+ss_queue ss_matrix_queue(const starsolve_matrix *matrix);
 
 /* A matrix for a kind to fill in, with one reference. Not collective. */
 starsolve_status ss_matrix_create(starsolve_context *context, const ss_matrix_kind *kind,
@@ -42,7 +69,17 @@ starsolve_status ss_matrix_create(starsolve_context *context, const ss_matrix_ki
 /* A sparse matrix with its sizes but no arrays, for a builder to fill in and then to publish. */
 starsolve_status ss_matrix_begin(starsolve_context *context, starsolve_scalar scalar, int64_t rows,
                                  int64_t columns, int64_t entries, starsolve_matrix **matrix);
-void ss_matrix_publish(starsolve_matrix *matrix);
+/* The values, the pattern with its entry count, and the layout are set. */
+starsolve_status ss_matrix_publish(starsolve_matrix *matrix);
+
+/* Room for the columns and the values of csr.shape.nnz entries. */
+starsolve_status ss_matrix_allocate_entries(starsolve_matrix *matrix);
+/* Gives slabs to the arrays of `origins`. */
+void ss_matrix_publish_origins(starsolve_matrix *matrix);
+
+/* After a change of a one-rank sparse matrix's values: sets its layout, its version, and whether it
+ * is Hermitian. */
+starsolve_status ss_matrix_note_change(starsolve_matrix *matrix, uint32_t layout);
 
 starsolve_matrix *ss_matrix_retain(starsolve_matrix *matrix);
 

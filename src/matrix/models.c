@@ -70,7 +70,8 @@ static starsolve_status fill(const model *kind, int32_t side, starsolve_matrix *
   }
   matrix->row_start[shape->rows] = shape->nnz = p;
   matrix->layout = STARSOLVE_LOWER;
-  ss_matrix_publish(matrix);
+  SS_CHECK(ss_matrix_publish(matrix));
+  ss_matrix_forget_origins(matrix);
   return STARSOLVE_SUCCESS;
 }
 

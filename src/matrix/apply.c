@@ -1,0 +1,90 @@
+/* The public products of a matrix of any kind. */
+#include "src/matrix/matrix.h"
+#include "src/runtime/team.h"
+#include "src/vector/vector.h"
+
+static starsolve_status check_operands(const starsolve_matrix *matrix, starsolve_transposition how, const starsolve_vector *x, const starsolve_vector *y, const char *y_name) {
+  if (!x || !y)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "a product's vector %s is NULL", x ? y_name : "x");
+  if ((uint32_t)how > STARSOLVE_ADJOINT)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%d is not a transposition; give STARSOLVE_PLAIN, _TRANSPOSED or _ADJOINT", (int)how);
+  const bool plain = how == STARSOLVE_PLAIN;
+  SS_CHECK(ss_vector_check_spread(x, "x", matrix->scalar, plain ? matrix->columns : matrix->rows, x->columns));
+  SS_CHECK(ss_vector_check_spread(y, y_name, matrix->scalar, plain ? matrix->rows : matrix->columns, x->columns));
+  if (x == y || ss_vectors_overlap(x, y))
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "x and %s must be different vectors that do not overlap", y_name);
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status agree_on_operands(const starsolve_matrix *matrix, starsolve_status status, starsolve_transposition how, const starsolve_vector *x) {
+  const int64_t alike[] = {how, x ? x->columns : 0};
+  const starsolve_status first = ss_ranks_agree_on(matrix->context, status, "the transposition and the number of columns", alike, 2);
+  return first ? first : status;
+}
+
+/* A one-rank sparse matrix needs no workspace, so it may go wherever the vectors' context says. */
+static starsolve_status multiply_sparse(const starsolve_matrix *matrix, const starsolve_vector *x, starsolve_vector *y) {
+  const ss_queue queue = ss_context_queue(y->context, (int64_t)matrix->bytes + ss_vector_bytes(x) + ss_vector_bytes(y));
+  if (x->columns > 1 && !x->partial && !y->partial && x->slab != y->slab &&
+      (queue.place == SS_ON_CUDA || ss_team_parts(matrix->bytes) == 1))
+    return ss_product_submit(queue, &matrix->csr, x->columns, x->slab, y->slab);
+  for (int64_t j = 0; j < x->columns; j++)
+    SS_CHECK(ss_csr_multiply_submit(queue, &matrix->csr, false, ss_vector_span(x, j), ss_vector_span(y, j), NULL));
+  return STARSOLVE_SUCCESS;
+}
+
+/* The plain map of a spread matrix reads the matrix's own values, so it outlasts their changes. */
+static starsolve_status keep_open(starsolve_matrix *matrix, ss_transposition how, ss_place place) {
+  ss_kept_map *kept = &matrix->kept[how];
+  if (kept->map && (kept->version == matrix->version || (how == SS_PLAIN && ss_matrix_is_sparse(matrix))))
+    return STARSOLVE_SUCCESS;
+  ss_map *map = NULL;
+  ss_map_close(kept->map);
+  *kept = (ss_kept_map){0};
+  SS_CHECK(matrix->kind->open(matrix, (ss_map_use){how, place, 1, 1}, &map));
+  *kept = (ss_kept_map){map, matrix->version, place};
+  return STARSOLVE_SUCCESS;
+}
+
+/* Other ranks wait for the messages of every column, so those go on after a failure. */
+static starsolve_status multiply_by_map(starsolve_matrix *matrix, ss_transposition how, const starsolve_vector *x, starsolve_vector *y) {
+  SS_CHECK(keep_open(matrix, how, ss_matrix_queue(matrix).place));
+  ss_map *map = matrix->kept[how].map;
+  const ss_queue queue = {&y->context->sequence, matrix->kept[how].place, 0, 0};
+  starsolve_status status = STARSOLVE_SUCCESS;
+  for (int64_t j = 0; j < x->columns && (!status || matrix->context->ranks > 1); j++) {
+    const ss_column from = ss_column_over(ss_vector_span(x, j), x->scalar, &map->columns);
+    const ss_column to = ss_column_over(ss_vector_span(y, j), y->scalar, &map->rows);
+    const starsolve_status applied = map->apply(map, queue, &from, &to, NULL);
+    status = status ? status : applied;
+  }
+  return ss_ranks_agree(matrix->context, status);
+}
+
+/* Threads take turns to submit with a kept map, and its slabs then order their tasks. */
+static starsolve_status multiply(const starsolve_matrix *matrix, ss_transposition how, const starsolve_vector *x, starsolve_vector *y) {
+  if (how != SS_PLAIN && ss_matrix_is_sparse(matrix) && !ss_scalar_is_complex(matrix->scalar))
+    how = SS_ADJOINT;
+  if (how == SS_ADJOINT && matrix->hermitian)
+    how = SS_PLAIN;
+  if (how == SS_PLAIN && matrix->kind == &ss_sparse_kind)
+    return multiply_sparse(matrix, x, y);
+  starsolve_matrix *keeper = (starsolve_matrix *)matrix;
+  pthread_mutex_lock(&keeper->mutex);
+  const starsolve_status status = multiply_by_map(keeper, how, x, y);
+  pthread_mutex_unlock(&keeper->mutex);
+  return status;
+}
+
+starsolve_status starsolve_matrix_apply_as(const starsolve_matrix *matrix, starsolve_transposition transposition, const starsolve_vector *x, starsolve_vector *y) {
+  static const ss_transposition ours[] = {[STARSOLVE_PLAIN] = SS_PLAIN, [STARSOLVE_TRANSPOSED] = SS_TRANSPOSED, [STARSOLVE_ADJOINT] = SS_ADJOINT};
+  SS_REQUIRE(matrix);
+  SS_CHECK(agree_on_operands(matrix, check_operands(matrix, transposition, x, y, "y"), transposition, x));
+  return multiply(matrix, ours[transposition], x, y);
+}
+
+starsolve_status starsolve_matrix_apply(const starsolve_matrix *matrix, const starsolve_vector *x,
+                                        starsolve_vector *y) {
+  SS_REQUIRE(matrix);
+  return starsolve_matrix_apply_as(matrix, STARSOLVE_PLAIN, x, y);
+}

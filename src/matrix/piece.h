@@ -1,0 +1,65 @@
+/* What the sparse matrices of one rank and of several have in common. */
+#ifndef SS_MATRIX_PIECE_H
+#define SS_MATRIX_PIECE_H
+
+#include "src/matrix/matrix.h"
+
+/* A run of rows, such as a rank's or a block's, split at a run of columns. Both parts are sparse
+ * matrices of one rank. */
+typedef struct ss_piece {
+  starsolve_matrix *inner; /* the entries in those columns */
+  starsolve_matrix *outer; /* the others, in just the rows and columns that have some; or NULL */
+  int32_t *rows;           /* the piece's row for each of outer's, increasing */
+  ss_slab rows_slab;
+  int64_t *ghosts; /* the global column for each of outer's, increasing */
+  int64_t first_column;
+} ss_piece;
+
+/* The rank's rows of a sparse matrix. It is borrowed. */
+ss_piece ss_matrix_piece(const starsolve_matrix *matrix);
+
+static inline int64_t ss_piece_nnz(ss_piece piece) {
+  return piece.inner->nnz + (piece.outer ? piece.outer->nnz : 0);
+}
+
+static inline int64_t ss_piece_ghosts(ss_piece piece) {
+  return piece.outer ? piece.outer->columns.own : 0;
+}
+
+/* Rows that can be read any number of times. */
+typedef struct ss_rows {
+  /* Stores a row's global columns, increasing, and its values unless those are NULL. Returns how
+   * many there are: at most `longest`. */
+  int32_t (*read)(const void *source, int32_t row, int64_t *columns, void *values);
+  const void *source;
+  int64_t longest;
+} ss_rows;
+
+/* The piece of `rows` in `range`, whose inner part has `columns` from `first_column` on and the
+ * given layout. After a failure it is still to be freed. Not collective. */
+starsolve_status ss_piece_build(starsolve_context *context, starsolve_scalar scalar, uint32_t layout, ss_rows rows, ss_range range, int64_t first_column, int64_t columns, ss_piece *piece);
+void ss_piece_free(ss_piece *piece);
+
+/* A sparse matrix's own rows, held on the host until the release. */
+typedef struct ss_held_rows {
+  ss_rows rows;
+  ss_piece piece;
+  const char *values[2]; /* inner, outer; NULL if they were not asked for */
+} ss_held_rows;
+
+void ss_rows_hold(const starsolve_matrix *matrix, bool with_values, ss_held_rows *held);
+void ss_rows_release(ss_held_rows *held);
+
+/* A new sparse matrix, spread like the columns of this one. Collective. */
+starsolve_status ss_sparse_transpose(const starsolve_matrix *matrix, bool conjugates, starsolve_matrix **transposed);
+
+/* The members of ss_matrix_kind that serve both. */
+starsolve_status ss_sparse_open(const starsolve_matrix *matrix, ss_map_use use, ss_map **map);
+starsolve_status ss_sparse_diagonal(const starsolve_matrix *matrix, ss_queue queue, int32_t size, ss_span target);
+starsolve_status ss_sparse_local(const starsolve_matrix *matrix, starsolve_matrix **local);
+starsolve_status ss_sparse_row_norm(const starsolve_matrix *matrix, double *norm);
+starsolve_status ss_sparse_column_norm(const starsolve_matrix *matrix, double *norm);
+starsolve_status ss_sparse_frobenius_norm(const starsolve_matrix *matrix, double *norm);
+starsolve_status ss_sparse_scale(starsolve_matrix *matrix, ss_number factor, const starsolve_vector *left, const starsolve_vector *right);
+
+#endif
