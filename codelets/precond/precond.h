@@ -22,4 +22,30 @@ typedef struct ss_relaxation {
 
 starsolve_status ss_relax_submit(ss_queue queue, ss_relaxation step);
 
+/* Multiplies each `size` rows of x by a square matrix. Those of a block lie in one of `matrices`,
+ * one after another, each stored by columns. */
+starsolve_status ss_points_submit(ss_queue queue, int32_t size, const ss_slab *matrices,
+                                  const ss_column *x, const ss_column *y);
+
+/* v(i) = a fixed random number for the row first_row + i, over the root of |S(i)|. */
+starsolve_status ss_seed_submit(ss_queue queue, int64_t first_row, const ss_column *scale,
+                                const ss_column *v);
+
+/* w = source - factor v, and then u^H |S| w, as an ss_number for each block. Any of the four may be
+ * the same column, but u must have a value already. */
+typedef struct ss_projection {
+  ss_number factor;
+  const ss_column *scale, *source, *v, *w, *u;
+} ss_projection;
+
+starsolve_status ss_project_submit(ss_queue queue, ss_projection step, const ss_slab *sums);
+
+typedef struct ss_sweeps {
+  ss_sweeps_shape shape;
+  ss_slab tables[SS_SWEEP_TABLES], work;
+} ss_sweeps;
+
+/* Solves with both triangles, for one block. */
+starsolve_status ss_sweeps_submit(ss_queue queue, const ss_sweeps *sweeps, ss_span b, ss_span x);
+
 #endif

@@ -1,5 +1,6 @@
 /* relax: next = current + momentum (current - previous) + weight S (b - product).
  * Buffers: b (R), next (W), and then those that it has of S, current, product, previous (R). */
+#include "codelets/common/blas.h"
 #include "codelets/precond/loop.h"
 
 #define SS_TEMPLATE "codelets/precond/relax_cpu.h"

@@ -1,9 +1,9 @@
 /* Template: the CPU kernel of relax. */
 
 /* Its callers give constant flags, so that each has a loop without branches. */
-static inline __attribute__((always_inline)) void
-Typed(relax_rows)(const ss_relax_arguments *task, void *const *buffers, ss_stretch rows,
-                  bool scaled, bool has_current, bool has_previous) {
+static SS_ALWAYS_INLINE void Typed(relax_rows)(const ss_relax_arguments *task, void *const *buffers,
+                                               ss_stretch rows, bool scaled, bool has_current,
+                                               bool has_previous) {
   const T *b = buffers[0], *scale = scaled ? buffers[2] : NULL;
   const T *current = has_current ? buffers[2 + scaled] : NULL;
   const T *product = has_current ? buffers[3 + scaled] : NULL;
@@ -20,9 +20,9 @@ Typed(relax_rows)(const ss_relax_arguments *task, void *const *buffers, ss_stret
   }
 }
 
-static inline __attribute__((always_inline)) void Typed(relax_terms)(const ss_relax_arguments *task,
-                                                                     void *const *buffers,
-                                                                     ss_stretch rows, bool scaled) {
+static SS_ALWAYS_INLINE void Typed(relax_terms)(const ss_relax_arguments *task,
+                                                void *const *buffers, ss_stretch rows,
+                                                bool scaled) {
   if (task->has_previous)
     Typed(relax_rows)(task, buffers, rows, scaled, true, true);
   else if (task->has_current)
@@ -31,7 +31,8 @@ static inline __attribute__((always_inline)) void Typed(relax_terms)(const ss_re
     Typed(relax_rows)(task, buffers, rows, scaled, false, false);
 }
 
-static void Typed(relax)(const void *arguments, void *const *buffers, ss_stretch rows) {
+SS_VECTORIZED static void Typed(relax)(const void *arguments, void *const *buffers,
+                                       ss_stretch rows) {
   const ss_relax_arguments *task = arguments;
   if (task->scaled)
     Typed(relax_terms)(task, buffers, rows, true);

@@ -1,0 +1,78 @@
+/* The two operations of an eigenvalue estimate.
+ * seed: v(i) = random(global row) / sqrt |S(i)|. Buffers: v (W), perhaps S (R).
+ * project: w = source - factor v, and sum = u^H |S| w, in double precision.
+ * Buffers: source (R), v (R), w (W), u (R), sum (W), perhaps S (R). */
+#include "codelets/precond/loop.h"
+
+/* A projection, with room for the sums of its parts. */
+typedef struct {
+  ss_project_arguments task;
+  ss_number *sums;
+} project_parts;
+
+#define SS_TEMPLATE "codelets/precond/arnoldi_cpu.h"
+#include "codelets/common/instantiate.h"
+
+static void seed_cpu(const void *arguments, void *const *buffers) {
+  static const ss_stretch_kernel typed[] = SS_TYPED_TABLE(, seed);
+  const ss_seed_arguments *task = arguments;
+  ss_stretch_over(task->rows, 2 * ss_scalar_size(task->scalar), typed[task->scalar], task, buffers);
+}
+
+static void project_cpu(const void *arguments, void *const *buffers) {
+  static const ss_stretch_kernel typed[] = SS_TYPED_TABLE(, project);
+  const ss_project_arguments *task = arguments;
+  ss_number sums[SS_MOST_PARTS], total = {0, 0};
+  const int32_t parts =
+      ss_stretch_over(task->rows, 5 * ss_scalar_size(task->scalar), typed[task->scalar],
+                      &(project_parts){*task, sums}, buffers);
+  for (int32_t part = 0; part < parts; part++) {
+    total.real += sums[part].real;
+    total.imaginary += sums[part].imaginary;
+  }
+  *(ss_number *)buffers[4] = total;
+}
+
+static ss_codelet seed = {.name = "seed",
+                          .colour = 0xeecc88,
+                          .cpu = seed_cpu,
+                          .cuda = SS_IF_CUDA(ss_seed_cuda),
+                          .teamed = true};
+static ss_codelet project = {.name = "project",
+                             .colour = 0xddbb66,
+                             .cpu = project_cpu,
+                             .cuda = SS_IF_CUDA(ss_project_cuda),
+                             .teamed = true};
+
+starsolve_status ss_seed_submit(ss_queue queue, int64_t first_row, const ss_column *scale,
+                                const ss_column *v) {
+  for (int32_t b = 0; b < v->cut.blocks; b++) {
+    const ss_seed_arguments arguments = {v->scalar, ss_cut_rows(&v->cut, b),
+                                         first_row + v->cut.start[b], scale != NULL};
+    ss_task *task = ss_task_create(&seed, &arguments, sizeof arguments, 2);
+    ss_task_use_span(task, v->spans[b], STARPU_W);
+    if (scale)
+      ss_task_use_span(task, scale->spans[b], STARPU_R);
+    SS_CHECK(ss_task_submit(task, ss_queue_for(queue, b),
+                            ss_stretch_cost(v->scalar, arguments.rows, 2)));
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_project_submit(ss_queue queue, ss_projection step, const ss_slab *sums) {
+  for (int32_t b = 0; b < step.w->cut.blocks; b++) {
+    const ss_project_arguments arguments = {step.w->scalar, ss_cut_rows(&step.w->cut, b),
+                                            step.factor, step.scale != NULL};
+    ss_task *task = ss_task_create(&project, &arguments, sizeof arguments, 6);
+    ss_task_use_span(task, step.source->spans[b], STARPU_R);
+    ss_task_use_span(task, step.v->spans[b], STARPU_R);
+    ss_task_use_span(task, step.w->spans[b], STARPU_W);
+    ss_task_use_span(task, step.u->spans[b], STARPU_R);
+    ss_task_use(task, sums[b], STARPU_W);
+    if (step.scale)
+      ss_task_use_span(task, step.scale->spans[b], STARPU_R);
+    SS_CHECK(ss_task_submit(task, ss_queue_for(queue, b),
+                            ss_stretch_cost(arguments.scalar, arguments.rows, 5)));
+  }
+  return STARSOLVE_SUCCESS;
+}

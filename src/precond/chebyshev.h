@@ -1,0 +1,31 @@
+/* Chebyshev's iteration for A x = b on S A, where S is diagonal. It is a preconditioner if its
+ * interval covers most of the spectrum, and a smoother if it covers the far end. */
+#ifndef SS_PRECOND_CHEBYSHEV_H
+#define SS_PRECOND_CHEBYSHEV_H
+
+#include "src/precond/precond.h"
+
+typedef struct ss_chebyshev {
+  ss_map *matrix;
+  const ss_column *scale; /* S, or NULL for the identity */
+  double near, far;       /* the interval: of one sign, and |near| < |far| */
+  int32_t degree;
+  ss_column product, other; /* workspace, cut like the matrix */
+} ss_chebyshev;
+
+/* Multiplies the error of x by T((far + near - 2 S A) / (far - near)), scaled to be 1 at 0, where T
+ * is Chebyshev's polynomial of that degree. `from_zero` takes x for zero, and spares a product.
+ * Collective, and fit to be recorded. */
+starsolve_status ss_chebyshev_submit(const ss_chebyshev *iteration, ss_queue queue,
+                                     const ss_column *b, const ss_column *x, bool from_zero);
+
+/* Estimates the largest magnitude of an eigenvalue of S A, mostly from below, and gives it the sign
+ * of that eigenvalue's real part. A `definite` request promises that A is Hermitian and S positive.
+ * Up to rounding, the result does not depend on the blocks or ranks. Collective, and agreed. */
+starsolve_status ss_spectrum_estimate(const ss_precond_request *request, const ss_column *scale,
+                                      double *dominant);
+
+/* Takes that estimate beyond the spectrum. */
+#define SS_SPECTRUM_MARGIN 1.1
+
+#endif

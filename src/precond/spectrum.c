@@ -1,0 +1,161 @@
+/* The dominant eigenvalue of S A, by a few steps of Arnoldi's method on A S with the inner product
+ * u^H |S| v, which makes it blind to a scaling of the unknowns. In the Hermitian case a vector is
+ * made orthogonal to the last two alone: that is Lanczos's method. */
+#include "codelets/precond/precond.h"
+#include "src/precond/chebyshev.h"
+#include "src/precond/kinds.h"
+#include "src/runtime/memory.h"
+
+#include <complex.h>
+#include <lapacke.h>
+#include <math.h>
+
+enum { LANCZOS_STEPS = 16, ARNOLDI_STEPS = 10, ORDER = LANCZOS_STEPS };
+
+typedef struct {
+  const ss_precond_request *request;
+  const ss_column *scale;
+  int32_t kept; /* basis vectors, reused in turn; they are not normalised */
+  ss_column basis[ARNOLDI_STEPS + 1], scaled, product;
+  ss_program *multiply; /* product = A scaled; recorded, so that no rank fails half-way through */
+  ss_number sums[SS_MOST_BLOCKS];
+  ss_slab sum_slabs[SS_MOST_BLOCKS];
+  double norms[ORDER + 1];
+  double complex hessenberg[ORDER][ORDER]; /* by columns */
+} arnoldi;
+
+static const ss_column *vector(const arnoldi *work, int32_t j) {
+  return &work->basis[j % work->kept];
+}
+
+/* Runs a projection, and adds up its sums. */
+static starsolve_status project(arnoldi *work, ss_projection step, double complex *sum) {
+  const ss_precond_request *request = work->request;
+  step.scale = work->scale;
+  SS_CHECK(ss_precond_settle(request, ss_project_submit(request->queue, step, work->sum_slabs)));
+  double total[2] = {0, 0};
+  for (int32_t b = 0; b < request->map->rows.blocks; b++) {
+    const ss_number *part = ss_slab_acquire(work->sum_slabs[b], STARPU_R);
+    total[0] += part->real;
+    total[1] += part->imaginary;
+    ss_slab_release(work->sum_slabs[b]);
+  }
+  ss_ranks_combine(request->matrix->context, SS_COMBINE_SUM, total, 2);
+  if (!isfinite(total[0]) || !isfinite(total[1]))
+    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
+                    "precond=chebyshev met NaN or infinity in a product with the matrix, while it "
+                    "estimated the largest eigenvalue");
+  *sum = total[0] + total[1] * I;
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status start(arnoldi *work) {
+  const ss_precond_request *request = work->request;
+  const ss_column *v = vector(work, 0);
+  double complex sum = 0;
+  SS_CHECK(ss_precond_settle(
+      request, ss_seed_submit(request->queue, request->matrix->rows.first, work->scale, v)));
+  SS_CHECK(project(work, (ss_projection){.source = v, .v = v, .w = v, .u = v}, &sum));
+  work->norms[0] = sqrt(creal(sum));
+  return STARSOLVE_SUCCESS;
+}
+
+/* Finds column j of the Hessenberg matrix, and vector j + 1, by modified Gram-Schmidt. */
+static starsolve_status extend(arnoldi *work, int32_t j) {
+  const ss_precond_request *request = work->request;
+  const ss_column *w = vector(work, j + 1), *product = &work->product;
+  const int32_t first = SS_MAX(j + 2 - work->kept, 0);
+  const ss_relaxation scaling = {.weight = 1 / work->norms[j],
+                                 .scale = work->scale,
+                                 .b = vector(work, j),
+                                 .next = &work->scaled};
+  SS_CHECK(ss_precond_settle(request, ss_relax_submit(request->queue, scaling)));
+  ss_program_submit(work->multiply, 1);
+  SS_CHECK(ss_precond_settle(request, STARSOLVE_SUCCESS));
+  double complex sum = 0;
+  SS_CHECK(project(
+      work, (ss_projection){.source = product, .v = product, .w = w, .u = vector(work, first)},
+      &sum));
+  for (int32_t i = first; i <= j; i++) {
+    work->hessenberg[j][i] = sum / work->norms[i];
+    const double complex factor = work->hessenberg[j][i] / work->norms[i];
+    const ss_projection step = {.factor = {creal(factor), cimag(factor)},
+                                .source = w,
+                                .v = vector(work, i),
+                                .w = w,
+                                .u = vector(work, i + 1)};
+    SS_CHECK(project(work, step, &sum));
+  }
+  work->norms[j + 1] = sqrt(creal(sum));
+  if (j + 1 < ORDER)
+    work->hessenberg[j][j + 1] = work->norms[j + 1];
+  return STARSOLVE_SUCCESS;
+}
+
+/* Whether what is left of vector j + 1 is rounding error. */
+static bool is_exhausted(const arnoldi *work, int32_t j) {
+  double size = 0;
+  for (int32_t i = 0; i <= j; i++)
+    size += cabs(work->hessenberg[j][i]);
+  return work->norms[j + 1] <= 64 * ss_scalar_epsilon(work->request->matrix->scalar) * size;
+}
+
+static double dominant_ritz_value(arnoldi *work, int32_t steps) {
+  double complex values[ORDER] = {0}, room[ORDER], dominant = 0;
+  LAPACKE_zhseqr_work(LAPACK_COL_MAJOR, 'E', 'N', steps, 1, steps, work->hessenberg[0], ORDER,
+                      values, room, 1, room, ORDER);
+  for (int32_t k = 0; k < steps; k++)
+    if (cabs(values[k]) > cabs(dominant))
+      dominant = values[k];
+  return copysign(cabs(dominant), creal(dominant));
+}
+
+static starsolve_status record_product(arnoldi *work) {
+  const ss_precond_request *request = work->request;
+  SS_CHECK(ss_program_begin(request->queue.sequence, true, &work->multiply));
+  return ss_program_end(work->multiply, request->map->apply(request->map, request->queue,
+                                                            &work->scaled, &work->product, NULL));
+}
+
+static starsolve_status iterate(arnoldi *work, double *dominant) {
+  const ss_precond_request *request = work->request;
+  const int64_t most =
+      SS_MIN(request->definite ? LANCZOS_STEPS : ARNOLDI_STEPS, request->matrix->rows.total);
+  SS_CHECK(ss_ranks_agree(request->matrix->context, record_product(work)));
+  SS_CHECK(start(work));
+  int32_t steps = 0;
+  while (steps < most && (steps == 0 || !is_exhausted(work, steps - 1)))
+    SS_CHECK(extend(work, steps++));
+  *dominant = dominant_ritz_value(work, steps);
+  /* Every rank must have the same polynomial, whatever its processor. */
+  ss_ranks_broadcast(request->matrix->context, 0, dominant, sizeof *dominant);
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_spectrum_estimate(const ss_precond_request *request, const ss_column *scale,
+                                      double *dominant) {
+  const starsolve_scalar scalar = request->matrix->scalar;
+  const ss_cut *cut = &request->map->rows;
+  ss_pool *pool = request->matrix->context->pool;
+  *dominant = 0;
+  if (request->matrix->rows.total == 0)
+    return STARSOLVE_SUCCESS;
+  arnoldi work = {.request = request,
+                  .scale = scale,
+                  .kept = request->definite ? 3 : ARNOLDI_STEPS + 1,
+                  .scaled = ss_column_create(pool, scalar, cut),
+                  .product = ss_column_create(pool, scalar, cut)};
+  for (int32_t j = 0; j < work.kept; j++)
+    work.basis[j] = ss_column_create(pool, scalar, cut);
+  for (int32_t b = 0; b < cut->blocks; b++)
+    work.sum_slabs[b] = ss_slab_create(pool, sizeof work.sums[b], &work.sums[b]);
+  const starsolve_status status = iterate(&work, dominant);
+  ss_program_destroy(work.multiply);
+  for (int32_t b = 0; b < cut->blocks; b++)
+    ss_slab_destroy(work.sum_slabs[b]);
+  for (int32_t j = 0; j < work.kept; j++)
+    ss_column_destroy(&work.basis[j]);
+  ss_column_destroy(&work.scaled);
+  ss_column_destroy(&work.product);
+  return status;
+}
