@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs the solvers that bench/cholesky.py compares with, into .deps/.
-# Usage: bench/get-peers.sh [cholmod] [pardiso] [cudss]      (default: all three)
+# Installs the solvers that bench/cholesky.py and bench/operators/bakeoff.py compare with, into .deps/.
+# Usage: bench/get-peers.sh [cholmod] [pardiso] [cudss] [libceed]      (default: the first three)
 set -eu
 deps=$(cd "$(dirname "$0")/.." && pwd)/.deps
 
@@ -35,6 +35,12 @@ get_cudss() {
     python3 -m pip install --quiet --no-deps --target "$deps/cudss" nvidia-cudss-cu13
 }
 
+# The wheel has no CUDA. For that, build libCEED yourself and set LIBCEED_ROOT.
+get_libceed() {
+  [ -e "$deps/libceed/libceed/include/ceed.h" ] ||
+    python3 -m pip install --quiet --no-deps --only-binary :all: --target "$deps/libceed" libceed
+}
+
 [ $# -gt 0 ] || set -- cholmod pardiso cudss
 mkdir -p "$deps"
 status=0
@@ -43,8 +49,9 @@ for peer; do
     cholmod) get_cholmod ;;
     pardiso) get_pardiso ;;
     cudss) get_cudss ;;
+    libceed) get_libceed ;;
     *)
-      echo "usage: $0 [cholmod] [pardiso] [cudss]" >&2
+      echo "usage: $0 [cholmod] [pardiso] [cudss] [libceed]" >&2
       exit 2
       ;;
     esac then

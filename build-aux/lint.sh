@@ -12,7 +12,7 @@ list '*.py' | xargs mypy --strict --ignore-missing-imports --cache-dir="$build/m
 
 # The peers' drivers need headers that only the benchmark installs.
 # clang-tidy cannot parse current CUDA headers, so nvcc's own warnings stand in for the kernels.
-skipped='^bench/driver_(cudss|pardiso)\.c$'
+skipped='^bench/(operators/)?driver_(cudss|pardiso|libceed)\.c$'
 grep -q '^#define STARSOLVE_HAVE_CUDA' "$build/config.h" ||
   skipped+='|^src/runtime/device_(worker|memory)\.c$|^tests/test_device\.c$'
 grep -q '^#define STARSOLVE_HAVE_MPI' "$build/config.h" || skipped+='|mpi\.c$'
