@@ -16,7 +16,7 @@ typedef struct {
 static void seed_cpu(const void *arguments, void *const *buffers) {
   static const ss_stretch_kernel typed[] = SS_TYPED_TABLE(, seed);
   const ss_seed_arguments *task = arguments;
-  ss_stretch_over(task->rows, 2 * ss_scalar_size(task->scalar), typed[task->scalar], task, buffers);
+  ss_stretch_over(typed, task->scalar, task->rows, 2, task, buffers);
 }
 
 static void project_cpu(const void *arguments, void *const *buffers) {
@@ -24,8 +24,7 @@ static void project_cpu(const void *arguments, void *const *buffers) {
   const ss_project_arguments *task = arguments;
   ss_number sums[SS_MOST_PARTS], total = {0, 0};
   const int32_t parts =
-      ss_stretch_over(task->rows, 5 * ss_scalar_size(task->scalar), typed[task->scalar],
-                      &(project_parts){*task, sums}, buffers);
+      ss_stretch_over(typed, task->scalar, task->rows, 5, &(project_parts){*task, sums}, buffers);
   for (int32_t part = 0; part < parts; part++) {
     total.real += sums[part].real;
     total.imaginary += sums[part].imaginary;

@@ -62,7 +62,7 @@ static ss_pivot_fault Typed(factor)(const ss_incomplete *factors, ss_range block
   }
   for (int32_t i = block.begin; i < block.end; i++) {
     T *inverse = (T *)factors->values + factors->rows[i].diagonal;
-    *inverse = factors->mirror ? -(REAL)fabs(RE(*inverse)) : -*inverse;
+    *inverse = factors->mirror ? -(REAL)ABS(*inverse) : -*inverse;
   }
   return SS_PIVOT_FINE;
 }

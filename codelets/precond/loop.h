@@ -28,11 +28,13 @@ static inline void ss_stretch_run(void *argument, int32_t part) {
                             ss_team_start(loop->rows, loop->parts, part + 1), part});
 }
 
-/* Returns the number of parts. */
-static inline int32_t ss_stretch_over(int64_t rows, int64_t row_bytes, ss_stretch_kernel kernel,
-                                      const void *arguments, void *const *buffers) {
-  ss_stretch_loop loop = {kernel, arguments, buffers, rows,
-                          ss_team_parts((double)rows * (double)row_bytes)};
+/* Runs the kernel of that type, which touches `values` for each row. Returns the number of parts.
+ */
+static inline int32_t ss_stretch_over(const ss_stretch_kernel *typed, starsolve_scalar scalar,
+                                      int64_t rows, int32_t values, const void *arguments,
+                                      void *const *buffers) {
+  ss_stretch_loop loop = {typed[scalar], arguments, buffers, rows, 1};
+  loop.parts = ss_team_parts((double)rows * values * (double)ss_scalar_size(scalar));
   ss_team_run(loop.parts, ss_stretch_run, &loop);
   return loop.parts;
 }

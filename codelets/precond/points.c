@@ -8,9 +8,8 @@
 static void points_cpu(const void *arguments, void *const *buffers) {
   static const ss_stretch_kernel typed[] = SS_TYPED_TABLE(, points);
   const ss_points_arguments *task = arguments;
-  ss_stretch_over(task->rows / task->size,
-                  task->size * (task->size + 2) * ss_scalar_size(task->scalar), typed[task->scalar],
-                  task, buffers);
+  ss_stretch_over(typed, task->scalar, task->rows / task->size, task->size * (task->size + 2), task,
+                  buffers);
 }
 
 static ss_codelet points = {.name = "points",

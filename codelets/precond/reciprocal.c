@@ -8,7 +8,7 @@
 static void reciprocal_cpu(const void *arguments, void *const *buffers) {
   static const ss_stretch_kernel typed[] = SS_TYPED_TABLE(, reciprocal);
   const ss_reciprocal_arguments *task = arguments;
-  ss_stretch_over(task->rows, 2 * ss_scalar_size(task->scalar), typed[task->scalar], task, buffers);
+  ss_stretch_over(typed, task->scalar, task->rows, 2, task, buffers);
 }
 
 static ss_codelet reciprocal = {.name = "reciprocal",

@@ -13,8 +13,7 @@ static int32_t streams_of(const ss_relax_arguments *task) {
 static void relax_cpu(const void *arguments, void *const *buffers) {
   static const ss_stretch_kernel typed[] = SS_TYPED_TABLE(, relax);
   const ss_relax_arguments *task = arguments;
-  ss_stretch_over(task->rows, streams_of(task) * ss_scalar_size(task->scalar), typed[task->scalar],
-                  task, buffers);
+  ss_stretch_over(typed, task->scalar, task->rows, streams_of(task), task, buffers);
 }
 
 static ss_codelet relax = {.name = "relax",
