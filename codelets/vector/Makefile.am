@@ -4,9 +4,13 @@ libcodelets_la_SOURCES += \
   codelets/vector/combine_cpu.h \
   codelets/vector/convert.c \
   codelets/vector/copy.c \
+  codelets/vector/dots.c \
+  codelets/vector/dots_cpu.h \
   codelets/vector/fill.c \
   codelets/vector/grid.c \
   codelets/vector/grid.h \
+  codelets/vector/norm.c \
+  codelets/vector/norm_cpu.h \
   codelets/vector/pointwise.c \
   codelets/vector/pointwise_cpu.h \
   codelets/vector/terms.h \
@@ -14,5 +18,9 @@ libcodelets_la_SOURCES += \
 
 if HAVE_CUDA
 libcodelets_la_SOURCES += \
+  codelets/vector/await.c \
+  codelets/vector/await.h \
+  codelets/vector/panels.cuh \
+  codelets/vector/sums.cu \
   codelets/vector/vector.cu
 endif

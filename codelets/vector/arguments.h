@@ -6,6 +6,7 @@
 #include "codelets/vector/terms.h"
 
 #include <math.h>
+#include <starsolve/vector.h>
 
 /* The panels of a task. Buffer 0 is the result, or the vector that is summed over. */
 typedef struct ss_grid {
@@ -29,6 +30,11 @@ typedef struct ss_pointwise_arguments {
   ss_grid grid;
   bool divides;
 } ss_pointwise_arguments;
+
+typedef struct ss_norm_arguments {
+  ss_grid grid;
+  starsolve_norm norm;
+} ss_norm_arguments;
 
 /* x / y, scaled by a power of two so that no square overflows or underflows. */
 SS_SHARED ss_number ss_number_divide(ss_number x, ss_number y) {
@@ -62,5 +68,7 @@ SS_CUDA_IMPLEMENTATION(ss_fill_cuda);
 SS_CUDA_IMPLEMENTATION(ss_copy_cuda);
 SS_CUDA_IMPLEMENTATION(ss_combine_cuda);
 SS_CUDA_IMPLEMENTATION(ss_pointwise_cuda);
+SS_CUDA_IMPLEMENTATION(ss_dots_cuda);
+SS_CUDA_IMPLEMENTATION(ss_norm_cuda);
 
 #endif

@@ -25,4 +25,22 @@ typedef void (*ss_run_kernel)(const void *arguments, int64_t count, void *const 
 /* Has the team cover the grid, with which `arguments` start. */
 void ss_grid_run(const void *arguments, void *const *buffers, ss_run_kernel kernel);
 
+/* Submits a task that reads all panels and then writes `sums`. */
+starsolve_status ss_grid_submit_sums(ss_queue queue, ss_codelet *codelet, const ss_grid *grid,
+                                     size_t size, const ss_panel *panels, ss_span sums);
+
+enum { SS_MOST_SUMS = 2 * SS_MOST_TERMS };
+
+/* Likewise a kernel that adds to `sums`. It gets a piece short enough to stay in the cache. */
+typedef void (*ss_sum_kernel)(const void *arguments, int64_t count, void *const *at, double *sums);
+
+/* Has the team cover one column. `sums` becomes SS_MOST_SUMS totals of the parts, or maxima. */
+void ss_grid_sum(const void *arguments, void *const *buffers, int64_t column, ss_sum_kernel kernel,
+                 bool seeks_maximum, double *sums);
+
+/* The greater, or NaN if either is. */
+static inline double ss_greater(double a, double b) {
+  return a > b || isnan(a) ? a : b;
+}
+
 #endif

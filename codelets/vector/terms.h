@@ -5,4 +5,11 @@
 /* The vectors that one task combines, or takes dot products with. */
 enum { SS_MOST_TERMS = 8 };
 
+/* A sum of squares is kept in three parts: of the numbers between the two bounds, of those above
+ * divided by the scale, and of those below multiplied by it. None overflows or underflows. */
+enum { SS_SQUARES_MIDDLE, SS_SQUARES_LARGE, SS_SQUARES_SMALL, SS_NORM_SUMS };
+#define SS_SQUARES_UPPER 0x1p450
+#define SS_SQUARES_LOWER 0x1p-450
+#define SS_SQUARES_SCALE 0x1p600
+
 #endif

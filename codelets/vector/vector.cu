@@ -1,6 +1,5 @@
 // The CUDA side of the operations value by value.
-#include "codelets/common/scalar.cuh"
-#include "codelets/vector/arguments.h"
+#include "codelets/vector/panels.cuh"
 
 #include <algorithm>
 #include <cstring>
@@ -10,16 +9,6 @@ using namespace ss;
 namespace {
 
 constexpr int32_t threads = 256;
-
-struct Panels {
-  ss_grid grid;
-  void *start[SS_MOST_TERMS + 1];
-
-  template <typename T>
-  __device__ T &at(int32_t panel, int64_t row, int64_t column) const {
-    return static_cast<T *>(start[panel])[row + column * grid.strides[panel]];
-  }
-};
 
 template <typename Body>
 __device__ __forceinline__ void for_each_value(const ss_grid &grid, Body body) {
@@ -31,11 +20,9 @@ __device__ __forceinline__ void for_each_value(const ss_grid &grid, Body body) {
 template <typename... Extras>
 starsolve_status launch(void (*kernel)(Panels, Extras...), const ss_grid &grid,
                         void *const *buffers, ss_device_worker *worker, Extras... extras) {
-  Panels panels = {grid, {}};
-  std::copy_n(buffers, grid.panels, panels.start);
   const dim3 blocks(blocks_of(grid.rows, threads), std::min<int64_t>(grid.columns, 65535));
   if (grid.rows > 0 && grid.columns > 0)
-    kernel<<<blocks, threads, 0, ss_device_stream(worker)>>>(panels, extras...);
+    kernel<<<blocks, threads, 0, ss_device_stream(worker)>>>(panels_of(grid, buffers), extras...);
   return STARSOLVE_SUCCESS;
 }
 

@@ -1,11 +1,13 @@
-/* Operations value by value. Each is one task that may be recorded, and is teamed on the cores. A
- * result may be one of the inputs, but must not overlap one in part. */
+/* Operations on columns of values. Each is one task that may be recorded, and is teamed on the
+ * cores. A result may be one of the inputs, but must not overlap one in part. */
 #ifndef SS_CODELETS_VECTOR_H
 #define SS_CODELETS_VECTOR_H
 
 #include "codelets/vector/terms.h"
 #include "src/runtime/scalar.h"
 #include "src/runtime/task.h"
+
+#include <starsolve/vector.h>
 
 /* Columns in a span, `stride` values apart. */
 typedef struct ss_panel {
@@ -33,7 +35,17 @@ starsolve_status ss_panel_combine_submit(ss_queue queue, ss_extent extent, int32
 starsolve_status ss_panel_pointwise_submit(ss_queue queue, ss_extent extent, bool divides,
                                            ss_panel x, ss_panel y, ss_panel w);
 
-/* The same over `count` values in a row. */
+/* Sums over this rank's rows, into doubles. Their bits do not depend on the number of cores.
+ * Dot product k * columns + j is conj(x[k]) . y in column j, as one double or as two if complex. */
+starsolve_status ss_panel_dots_submit(ss_queue queue, ss_extent extent, int32_t terms,
+                                      const ss_panel *x, ss_panel y, ss_span dots);
+/* SS_NORM_SUMS for each column. They combine over ranks by their maximum for the infinity norm,
+ * and otherwise by their sum. */
+starsolve_status ss_panel_norm_submit(ss_queue queue, ss_extent extent, starsolve_norm norm,
+                                      ss_panel x, ss_span sums);
+double ss_norm_of_sums(starsolve_norm norm, const double *sums);
+
+/* The first four over `count` values in a row. */
 static inline starsolve_status ss_span_fill_submit(ss_queue queue, starsolve_scalar scalar,
                                                    int64_t count, ss_number value, ss_span y) {
   return ss_panel_fill_submit(queue, (ss_extent){scalar, count, 1}, value, (ss_panel){y, count});

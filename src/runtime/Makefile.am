@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
   src/runtime/context.c \
   src/runtime/context.h \
   src/runtime/device.h \
+  src/runtime/device_access.h \
   src/runtime/device_worker.h \
   src/runtime/error.c \
   src/runtime/error.h \
@@ -34,6 +35,8 @@ libcore_la_SOURCES += \
   src/runtime/settings.h \
   src/runtime/slab.c \
   src/runtime/slab.h \
+  src/runtime/slab_copy.c \
+  src/runtime/slab_notes.c \
   src/runtime/span.c \
   src/runtime/span.h \
   src/runtime/task.c \

@@ -1,4 +1,5 @@
 /* Device memory. Each call leaves the calling thread's current device as it found it. */
+#include "src/runtime/device_access.h"
 #include "src/runtime/device_worker.h"
 #include "src/runtime/memory.h"
 #include "src/runtime/runtime.h"
@@ -83,4 +84,28 @@ starsolve_status ss_device_copy(void *target, int64_t target_pitch, const void *
         cudaMemcpyAsync((char *)target + j * target_pitch, (const char *)source + j * source_pitch,
                         (size_t)bytes, cudaMemcpyDefault, cudaStreamLegacy);
   return ss_device_check(error ? error : cudaStreamSynchronize(cudaStreamLegacy));
+}
+
+starsolve_status ss_device_find_node(const void *pointer, uint32_t *node) {
+  struct cudaPointerAttributes attributes;
+  SS_CHECK(ss_device_check(cudaPointerGetAttributes(&attributes, pointer)));
+  const int worker = starpu_worker_get_by_devid(STARPU_CUDA_WORKER, attributes.device);
+  if (worker < 0)
+    return SS_ERROR(STARSOLVE_ERROR_DEVICE,
+                    "the array is on GPU %d, which this process's workers do not use; copy it",
+                    attributes.device);
+  *node = starpu_worker_get_memory_node((unsigned)worker);
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_device_finish_default_stream(uint32_t node) {
+  const int32_t previous = switch_device(starpu_memory_node_get_devid(node));
+  const cudaError_t error = cudaStreamSynchronize(cudaStreamLegacy);
+  switch_device(previous);
+  return ss_device_check(error);
+}
+
+void ss_device_clear(void *pointer, int64_t bytes) {
+  cudaMemsetAsync(pointer, 0, (size_t)bytes, starpu_cuda_get_local_stream());
+  cudaStreamSynchronize(starpu_cuda_get_local_stream());
 }

@@ -1,5 +1,6 @@
 /* device.h for a build without CUDA: there is no GPU, and no pointer is to one. */
 #include "src/runtime/device.h"
+#include "src/runtime/device_access.h"
 
 static starsolve_status refuse(void) {
   return SS_ERROR(STARSOLVE_ERROR_DEVICE, "this StarSolve was built without CUDA");
@@ -53,4 +54,19 @@ starsolve_status ss_device_copy(void *target, int64_t target_pitch, const void *
                                 int64_t source_pitch, int64_t bytes, int64_t columns) {
   (void)target, (void)target_pitch, (void)source, (void)source_pitch, (void)bytes, (void)columns;
   return refuse();
+}
+
+starsolve_status ss_device_find_node(const void *pointer, uint32_t *node) {
+  (void)pointer;
+  *node = 0;
+  return refuse();
+}
+
+starsolve_status ss_device_finish_default_stream(uint32_t node) {
+  (void)node;
+  return refuse();
+}
+
+void ss_device_clear(void *pointer, int64_t bytes) {
+  (void)pointer, (void)bytes;
 }

@@ -1,7 +1,8 @@
 #include "src/runtime/slab.h"
 
 #include "src/runtime/activity.h"
-#include "src/runtime/device.h"
+#include "src/runtime/device_access.h"
+#include "src/runtime/memory.h"
 #include "src/runtime/runtime.h"
 
 #include <errno.h>
@@ -15,6 +16,7 @@ typedef struct {
   int64_t bytes;
   ss_pool *pool;
   ss_block *block;
+  int64_t run, pitch; /* 0 unless only a run of each pitch is ours */
 } replica;
 
 static replica *replica_on(ss_slab slab, uint32_t node) {
@@ -47,9 +49,19 @@ static void free_replica(void *interface, unsigned node) {
 static int copy_replica(void *source, unsigned source_node, void *target, unsigned target_node,
                         void *event) {
   const replica *from = source, *to = target;
-  starpu_interface_data_copy(source_node, target_node, (size_t)from->bytes);
-  return starpu_interface_copy((uintptr_t)from->pointer, 0, source_node, (uintptr_t)to->pointer, 0,
-                               target_node, (size_t)from->bytes, event);
+  const uintptr_t start = (uintptr_t)from->pointer, end = (uintptr_t)to->pointer;
+  const size_t run = (size_t)(from->pitch ? from->run : from->bytes), pitch = (size_t)from->pitch;
+  const size_t runs = pitch ? (size_t)from->bytes / pitch + 1 : 1;
+  starpu_interface_data_copy(source_node, target_node, runs * run);
+  if (runs > 1 && pitch <= INT32_MAX) /* CUDA's limit */
+    return starpu_interface_copy2d(start, 0, source_node, end, 0, target_node, run, runs, pitch,
+                                   pitch, event);
+  int pending = 0;
+  for (size_t j = 0; j < runs; j++)
+    if (starpu_interface_copy(start, j * pitch, source_node, end, j * pitch, target_node, run,
+                              event))
+      pending = -EAGAIN;
+  return pending;
 }
 
 static void *replica_pointer(void *interface, unsigned node) {
@@ -92,13 +104,29 @@ static struct starpu_data_interface_ops operations = {
     .name = "STARSOLVE_SLAB",
 };
 
-ss_slab ss_slab_create(ss_pool *pool, int64_t bytes, void *home) {
+static ss_slab register_slab(replica model, int home_node) {
   static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* StarPU's table of types has none */
-  replica model = {home, bytes > 0 ? bytes : 1, pool, NULL};
   ss_slab slab = NULL;
   pthread_mutex_lock(&mutex);
-  starpu_data_register(&slab, home ? STARPU_MAIN_RAM : -1, &model, &operations);
+  starpu_data_register(&slab, home_node, &model, &operations);
   pthread_mutex_unlock(&mutex);
+  return slab;
+}
+
+ss_slab ss_slab_create(ss_pool *pool, int64_t bytes, void *home) {
+  return register_slab((replica){.pointer = home, .bytes = SS_MAX(bytes, 1), .pool = pool},
+                       home ? STARPU_MAIN_RAM : -1);
+}
+
+ss_slab ss_slab_wrap(ss_pool *pool, ss_region region, uint32_t node, void *array, void *spare) {
+  const bool has_gaps = region.columns > 1 && region.pitch > region.bytes;
+  ss_slab slab = register_slab((replica){array, ss_region_reach(region), pool, NULL, region.bytes,
+                                         has_gaps ? region.pitch : 0},
+                               (int)node);
+  if (node != STARPU_MAIN_RAM) {
+    starpu_data_ptr_register(slab, STARPU_MAIN_RAM);
+    replica_on(slab, STARPU_MAIN_RAM)->pointer = spare;
+  }
   return slab;
 }
 
@@ -111,9 +139,13 @@ ss_slab ss_slab_create_token(void) {
 void ss_slab_destroy(ss_slab slab) {
   if (!slab)
     return;
+  ss_slab_notes *notes = ss_slab_get_notes(slab);
   ss_activity_hold();
   starpu_data_unregister_no_coherency(slab);
   ss_activity_release();
+  if (notes)
+    pthread_mutex_destroy(&notes->mutex);
+  ss_free(notes);
 }
 
 void ss_slab_discard(ss_slab slab) {
@@ -124,64 +156,68 @@ void *ss_slab_pointer(void *buffer) {
   return ((const replica *)buffer)->pointer;
 }
 
-static void *acquire_on(ss_slab slab, uint32_t node, enum starpu_data_access_mode mode) {
+int64_t ss_slab_bytes(ss_slab slab) {
+  return (int64_t)slab_size(slab);
+}
+
+uint32_t ss_slab_node(ss_slab slab, bool on_device) {
+  const int home = starpu_data_get_home_node(slab);
+  if (!on_device)
+    return STARPU_MAIN_RAM;
+  return home > STARPU_MAIN_RAM ? (uint32_t)home : ss_runtime_machine()->device_node;
+}
+
+starsolve_status ss_slab_reserve(ss_slab slab, bool on_device) {
+  const uint32_t node = ss_slab_node(slab, on_device);
+  if (starpu_data_test_if_allocated_on_node(slab, node))
+    return STARSOLVE_SUCCESS;
+  return ss_pool_reserve(replica_on(slab, STARPU_MAIN_RAM)->pool, node, ss_slab_bytes(slab));
+}
+
+void *ss_slab_take(ss_slab slab, bool on_device, enum starpu_data_access_mode mode) {
+  const uint32_t node = ss_slab_node(slab, on_device);
+  ss_slab_note_use(slab, on_device, mode);
   ss_activity_hold();
   starpu_data_acquire_on_node(slab, (int)node, mode);
+  ss_activity_release();
   return replica_on(slab, node)->pointer;
 }
 
-static void release_on(ss_slab slab, uint32_t node) {
-  starpu_data_release_on_node(slab, (int)node);
+void ss_slab_give_back(ss_slab slab, bool on_device) {
+  ss_activity_hold();
+  starpu_data_release_on_node(slab, (int)ss_slab_node(slab, on_device));
   ss_activity_release();
 }
 
 void *ss_slab_acquire(ss_slab slab, enum starpu_data_access_mode mode) {
-  return acquire_on(slab, STARPU_MAIN_RAM, mode);
+  ss_activity_hold();
+  return ss_slab_take(slab, false, mode);
 }
 
 void ss_slab_release(ss_slab slab) {
-  release_on(slab, STARPU_MAIN_RAM);
+  ss_slab_give_back(slab, false);
+  ss_activity_release();
 }
 
-/* A caller's device array meets the slab on the GPU, if the slab is there or has room to be. */
-static uint32_t meeting_node(ss_slab slab, bool on_device) {
-  const uint32_t node = ss_runtime_machine()->device_node;
-  if (on_device && (starpu_data_test_if_allocated_on_node(slab, node) ||
-                    (int64_t)slab_size(slab) < ss_device_free_bytes() / 2))
-    return node;
-  return STARPU_MAIN_RAM;
+static void clear_on_cpu(void *buffers[], void *unused) {
+  const replica *copy = buffers[0];
+  (void)unused;
+  memset(copy->pointer, 0, (size_t)copy->bytes);
 }
 
-static starsolve_status copy_runs(bool on_device, char *target, int64_t target_pitch,
-                                  const char *source, int64_t source_pitch, int64_t bytes,
-                                  int64_t columns) {
-  if (on_device)
-    return ss_device_copy(target, target_pitch, source, source_pitch, bytes, columns);
-  for (int64_t j = 0; j < columns; j++)
-    memcpy(target + j * target_pitch, source + j * source_pitch, (size_t)bytes);
-  return STARSOLVE_SUCCESS;
+static void clear_on_cuda(void *buffers[], void *unused) {
+  const replica *copy = buffers[0];
+  (void)unused;
+  ss_device_clear(copy->pointer, copy->bytes);
 }
 
-starsolve_status ss_slab_write(ss_slab slab, int64_t bytes, int64_t columns, const void *source,
-                               int64_t pitch) {
-  if (bytes == 0 || columns == 0)
-    return STARSOLVE_SUCCESS;
-  const bool on_device = ss_device_owns(source);
-  const uint32_t node = meeting_node(slab, on_device);
-  const starsolve_status status =
-      copy_runs(on_device, acquire_on(slab, node, STARPU_W), bytes, source, pitch, bytes, columns);
-  release_on(slab, node);
-  return status;
-}
-
-starsolve_status ss_slab_read(ss_slab slab, int64_t bytes, int64_t columns, void *target,
-                              int64_t pitch) {
-  if (bytes == 0 || columns == 0)
-    return STARSOLVE_SUCCESS;
-  const bool on_device = ss_device_owns(target);
-  const uint32_t node = meeting_node(slab, on_device);
-  const starsolve_status status =
-      copy_runs(on_device, target, pitch, acquire_on(slab, node, STARPU_R), bytes, bytes, columns);
-  release_on(slab, node);
-  return status;
+void ss_slab_default_to_zero(ss_slab slab) {
+  static struct starpu_codelet clear = {.where = STARPU_CPU | STARPU_CUDA,
+                                        .cpu_funcs = {clear_on_cpu},
+                                        .cuda_funcs = {clear_on_cuda},
+                                        .nbuffers = 1,
+                                        .modes = {STARPU_W},
+                                        .name = "clear"};
+  if (starpu_data_get_home_node(slab) < 0)
+    starpu_data_set_reduction_methods(slab, NULL, &clear);
 }

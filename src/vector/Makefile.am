@@ -1,6 +1,17 @@
 libcore_la_SOURCES += \
+  src/vector/access.c \
+  src/vector/arithmetic.c \
   src/vector/checks.c \
+  src/vector/placing.c \
   src/vector/slice.c \
+  src/vector/sums.c \
   src/vector/values.c \
   src/vector/vector.c \
   src/vector/vector.h
+
+pkginclude_HEADERS += include/starsolve/starpu.h
+
+if HAVE_CUDA
+libcore_la_SOURCES += src/vector/stream.c
+pkginclude_HEADERS += include/starsolve/cuda.h
+endif

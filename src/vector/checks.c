@@ -5,10 +5,45 @@
 
 starsolve_status ss_vector_check_free(const starsolve_vector *vector, const char *name,
                                       bool writes) {
-  if (writes && vector->holds > 0)
-    return SS_ERROR(STARSOLVE_ERROR_STATE, "%s is acquired; call starsolve_vector_release first",
-                    name);
+  const ss_slab_notes *notes = ss_slab_get_notes(vector->slab);
+  const int32_t held = notes ? notes->modes[0] | notes->modes[1] : 0;
+  if (writes ? held == 0 : !(held & STARPU_W))
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_STATE,
+                  "%s%s is acquired for %s; call starsolve_vector_release first", name,
+                  vector->holds > 0 ? "" : ", or a view of the same values,",
+                  held & STARPU_W ? "writing" : "reading");
+}
+
+starsolve_status ss_vector_check_array(const starsolve_vector *vector, int64_t stride,
+                                       const void *values, int64_t *pitch) {
+  int64_t reach = 0;
+  if (!values && vector->rows > 0 && vector->columns > 0)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the array of a vector's values is NULL");
+  if ((stride != 0 && stride < vector->rows) ||
+      __builtin_mul_overflow(stride ? stride : vector->rows, ss_scalar_size(vector->scalar),
+                             pitch) ||
+      __builtin_mul_overflow(*pitch, vector->columns, &reach))
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "a stride of %" PRId64 " does not suit %" PRId64
+                    " rows; give 0 or at least that",
+                    stride, vector->rows);
   return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_vector_check_imaginary(const starsolve_vector *vector, ss_number number) {
+  if (number.imaginary == 0 || ss_scalar_is_complex(vector->scalar))
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "an %s vector cannot hold the imaginary part %g",
+                  ss_scalar_name(vector->scalar), number.imaginary);
+}
+
+starsolve_status ss_vector_check_operand(const starsolve_vector *input, const char *name,
+                                         const starsolve_vector *result) {
+  SS_CHECK(ss_vector_check_spread(input, name, result->scalar, result->spread, result->columns));
+  if (ss_vectors_coincide(input, result) || !ss_vectors_overlap(input, result))
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s overlaps the result in part; copy it first", name);
 }
 
 starsolve_status ss_vector_check_numbers(const starsolve_vector *vector, const char *name) {

@@ -1,55 +1,88 @@
+/* Setting, getting and copying values, of any type. */
 #include "src/vector/vector.h"
 
-#include <inttypes.h>
-
-/* The bytes between the caller's columns. */
-static starsolve_status pitch_of(const starsolve_vector *vector, int64_t stride, const void *values,
-                                 int64_t *pitch) {
-  if (!values && ss_vector_bytes(vector) > 0)
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the array of a vector's values is NULL");
-  if ((stride != 0 && stride < vector->rows) ||
-      __builtin_mul_overflow(stride ? stride : vector->rows, ss_scalar_size(vector->scalar), pitch))
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                    "a stride of %" PRId64 " does not suit %" PRId64
-                    " rows; give 0 or at least that",
-                    stride, vector->rows);
-  return STARSOLVE_SUCCESS;
-}
+#include <math.h>
 
 starsolve_status starsolve_vector_set_values(starsolve_vector *vector, int64_t stride,
                                              const void *values) {
   SS_REQUIRE(vector);
   int64_t pitch = 0;
-  SS_CHECK(pitch_of(vector, stride, values, &pitch));
-  return ss_slab_write(vector->slab, vector->rows * ss_scalar_size(vector->scalar), vector->columns,
-                       values, pitch);
+  SS_CHECK(ss_vector_check_array(vector, stride, values, &pitch));
+  SS_CHECK(ss_vector_check_free(vector, "the vector", true));
+  return ss_slab_write_region(vector->slab, ss_vector_region(vector), values, pitch);
 }
 
 starsolve_status starsolve_vector_get_values(const starsolve_vector *vector, int64_t stride,
                                              void *values) {
   SS_REQUIRE(vector);
   int64_t pitch = 0;
-  SS_CHECK(pitch_of(vector, stride, values, &pitch));
-  SS_CHECK(ss_slab_read(vector->slab, vector->rows * ss_scalar_size(vector->scalar),
-                        vector->columns, values, pitch));
+  SS_CHECK(ss_vector_check_array(vector, stride, values, &pitch));
+  SS_CHECK(ss_vector_check_free(vector, "the vector", false));
+  SS_CHECK(ss_slab_read_region(vector->slab, ss_vector_region(vector), values, pitch));
   return ss_sequence_peek(&vector->context->sequence);
+}
+
+starsolve_status starsolve_vector_set_rows(starsolve_vector *vector, int64_t first, int64_t rows,
+                                           int64_t stride, const void *values) {
+  SS_REQUIRE(vector);
+  SS_CHECK(ss_vector_check_range("rows", first, rows, vector->rows));
+  starsolve_vector part = ss_vector_rows(vector, first, rows);
+  return starsolve_vector_set_values(&part, stride, values);
+}
+
+starsolve_status starsolve_vector_get_rows(const starsolve_vector *vector, int64_t first,
+                                           int64_t rows, int64_t stride, void *values) {
+  SS_REQUIRE(vector);
+  SS_CHECK(ss_vector_check_range("rows", first, rows, vector->rows));
+  const starsolve_vector part = ss_vector_rows(vector, first, rows);
+  return starsolve_vector_get_values(&part, stride, values);
+}
+
+static starsolve_status check_whole(starsolve_scalar scalar, double value) {
+  const double limit = scalar == STARSOLVE_I64 ? 0x1p63 : scalar == STARSOLVE_I32 ? 0x1p31 : 256;
+  const double least = scalar == STARSOLVE_BYTE ? 0 : -limit;
+  if (scalar <= STARSOLVE_C64 || (value >= least && value < limit && value == floor(value)))
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "a vector of %s values cannot hold %.17g",
+                  ss_scalar_name(scalar), value);
 }
 
 starsolve_status starsolve_vector_fill(starsolve_vector *vector, double real, double imaginary) {
   SS_REQUIRE(vector);
-  if (imaginary != 0 && !ss_scalar_is_complex(vector->scalar))
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "an %s vector cannot hold the imaginary part %g",
-                    ss_scalar_name(vector->scalar), imaginary);
-  return ss_fill_submit(ss_context_queue(vector->context, ss_vector_bytes(vector)), vector->scalar,
-                        vector->rows * vector->columns, (ss_number){real, imaginary}, vector->slab);
+  const ss_number value = {real, imaginary};
+  SS_CHECK(ss_vector_check_imaginary(vector, value));
+  SS_CHECK(check_whole(vector->scalar, real));
+  SS_CHECK(ss_vector_check_free(vector, "the vector", true));
+  ss_placing placing = {0};
+  ss_placing_add(&placing, vector, STARPU_W);
+  return ss_panel_fill_submit(ss_placing_queue(&placing, vector->context), ss_vector_extent(vector),
+                              value, ss_vector_panel(vector));
 }
 
 starsolve_status starsolve_vector_copy(const starsolve_vector *source, starsolve_vector *target) {
   SS_REQUIRE(source);
   SS_REQUIRE(target);
-  SS_CHECK(ss_vector_check_shape(target, "target", source->scalar, source->rows, source->columns));
-  if (source == target)
+  SS_CHECK(
+      ss_vector_check_spread(target, "target", source->scalar, source->spread, source->columns));
+  SS_CHECK(ss_vector_check_operand(source, "source", target));
+  if (ss_vectors_coincide(source, target))
     return STARSOLVE_SUCCESS;
-  return ss_copy_submit(ss_context_queue(target->context, 2 * ss_vector_bytes(source)),
-                        source->scalar, source->rows * source->columns, source->slab, target->slab);
+  SS_CHECK(ss_vector_check_free(target, "target", true));
+  ss_placing placing = {0};
+  ss_placing_add(&placing, source, STARPU_R);
+  ss_placing_add(&placing, target, STARPU_W);
+  return ss_panel_copy_submit(ss_placing_queue(&placing, target->context), ss_vector_extent(target),
+                              ss_vector_panel(source), ss_vector_panel(target));
+}
+
+starsolve_status starsolve_vector_copy_rows(const starsolve_vector *source, int64_t first,
+                                            int64_t rows, int64_t target_first,
+                                            starsolve_vector *target) {
+  SS_REQUIRE(source);
+  SS_REQUIRE(target);
+  SS_CHECK(ss_vector_check_range("rows of the source", first, rows, source->rows));
+  SS_CHECK(ss_vector_check_range("rows of the target", target_first, rows, target->rows));
+  const starsolve_vector from = ss_vector_rows(source, first, rows);
+  starsolve_vector to = ss_vector_rows(target, target_first, rows);
+  return starsolve_vector_copy(&from, &to);
 }

@@ -41,6 +41,9 @@ starsolve_vector ss_vector_over(starsolve_context *context, starsolve_scalar sca
 /* After the callback: ends the acquires that it has left open, and refuses them. */
 starsolve_status ss_vector_withdraw(starsolve_vector *over);
 
+/* Whether it, or the vector that it is a view of, lives in a caller's array. */
+bool ss_vector_is_wrapped(const starsolve_vector *vector);
+
 /* Another reference, which starsolve_vector_destroy() drops. One that is not counted is not kept
  * alive by it. */
 starsolve_vector *ss_vector_retain(const starsolve_vector *vector);
@@ -72,6 +75,35 @@ static inline ss_span ss_vector_span(const starsolve_vector *vector, int64_t col
                    vector->partial || vector->columns > 1};
 }
 
+static inline ss_region ss_vector_region(const starsolve_vector *vector) {
+  const int64_t size = ss_scalar_size(vector->scalar);
+  return (ss_region){vector->offset, vector->rows * size, vector->columns, vector->stride * size,
+                     vector->partial};
+}
+
+/* Chooses where an operation on vectors runs: where the least has to move. Start from zeros, add
+ * each vector with how it is used, and ask for the queue. */
+typedef struct ss_placing {
+  int64_t touched, to_host, to_device; /* bytes */
+  bool prefers_host, prefers_device;
+  uint32_t node; /* of a wrapped device array, or 0 */
+} ss_placing;
+
+void ss_placing_add(ss_placing *placing, const starsolve_vector *vector,
+                    enum starpu_data_access_mode mode);
+ss_queue ss_placing_queue(const ss_placing *placing, starsolve_context *context);
+
+/* The block whose tasks run on the GPU with this memory node. */
+int32_t ss_block_on_node(uint32_t node);
+
+/* Ends one of the caller's acquires, if there is one. For one that involves the device, `order` is
+ * called first, and sees to it that later tasks follow the caller's work there. `is_last` tells it
+ * whether the slab is about to be free. */
+typedef starsolve_status (*ss_release_order)(const starsolve_vector *vector, bool is_last,
+                                             void *argument);
+starsolve_status ss_vector_end_hold(const starsolve_vector *vector, ss_release_order order,
+                                    void *argument);
+
 /* Whether they have a value in common. */
 bool ss_vectors_overlap(const starsolve_vector *a, const starsolve_vector *b);
 
@@ -91,6 +123,18 @@ starsolve_status ss_vector_check_spread(const starsolve_vector *vector, const ch
  * it, or `writes` it, would have to wait for. */
 starsolve_status ss_vector_check_free(const starsolve_vector *vector, const char *name,
                                       bool writes);
+
+/* Refuses a caller's array of a vector's shape that is NULL or has a bad stride. Gives the bytes
+ * between its columns. */
+starsolve_status ss_vector_check_array(const starsolve_vector *vector, int64_t stride,
+                                       const void *values, int64_t *pitch);
+
+/* Refuses an imaginary part that the vector has no room for. */
+starsolve_status ss_vector_check_imaginary(const starsolve_vector *vector, ss_number number);
+
+/* Refuses an input, called `name`, that is unlike the result, or overlaps it only in part. */
+starsolve_status ss_vector_check_operand(const starsolve_vector *input, const char *name,
+                                         const starsolve_vector *result);
 
 /* Refuses a vector, called `name`, of integers or bytes. */
 starsolve_status ss_vector_check_numbers(const starsolve_vector *vector, const char *name);

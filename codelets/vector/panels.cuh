@@ -1,0 +1,26 @@
+// A task's panels, as a kernel argument.
+#pragma once
+
+#include "codelets/common/scalar.cuh"
+#include "codelets/vector/arguments.h"
+
+namespace ss {
+
+struct Panels {
+  ss_grid grid;
+  void *start[SS_MOST_TERMS + 1];
+
+  template <typename T>
+  __device__ T &at(int32_t panel, int64_t row, int64_t column) const {
+    return static_cast<T *>(start[panel])[row + column * grid.strides[panel]];
+  }
+};
+
+inline Panels panels_of(const ss_grid &grid, void *const *buffers) {
+  Panels panels = {grid, {}};
+  for (int32_t k = 0; k < grid.panels; k++)
+    panels.start[k] = buffers[k];
+  return panels;
+}
+
+} // namespace ss
