@@ -41,10 +41,10 @@ STARSOLVE_API starsolve_status starsolve_vector_create_from(starsolve_context *c
                                                             const void *values,
                                                             starsolve_vector **vector);
 
-/** Likewise, but the vector lives in the array, and nothing is copied. Until the vector and its
- * slices are destroyed the array must stay allocated, must not be wrapped again, and may be touched
- * only between an acquire on its side and the release. It has the latest values then, and after
- * the destroy. What lies between its columns is left alone. Collective. */
+/** Likewise, but the vector lives in the array, and nothing is copied. Until the vector, its slices
+ * and any object that keeps it are destroyed, the array must stay allocated, must not be wrapped
+ * again, and may be touched only between an acquire on its side and the release. It has the latest
+ * values then, and after the destroy. What lies between its columns is left alone. Collective. */
 STARSOLVE_API starsolve_status starsolve_vector_wrap(starsolve_context *context,
                                                      starsolve_scalar scalar, int64_t rows,
                                                      int64_t columns, int64_t stride, void *values,

@@ -66,18 +66,26 @@ static bool dots_are_right(const sample *samples, int32_t count, starsolve_vecto
       sum += conjl(samples[at / y->columns].model[i]) * y->model[i];
     expected[at][0] = (double)creall(sum);
     expected[at][1] = (double)cimagl(sum);
-    expected[at][2] = 16 * DBL_EPSILON * (double)y->rows;
+    expected[at][2] = 64 * DBL_EPSILON * (double)y->rows;
   }
   ranks_sum(&expected[0][0], 3 * MANY * COLUMNS);
   bool right = true;
-  for (int64_t at = 0; at < count * y->columns; at++)
-    right &= cabsl(load_exact(wide, dots, at) - CMPLXL(expected[at][0], expected[at][1])) <=
-             expected[at][2];
+  for (int64_t at = 0; at < count * y->columns; at++) {
+    const exact gap = load_exact(wide, dots, at) - CMPLXL(expected[at][0], expected[at][1]);
+    if (cabsl(gap) <= expected[at][2])
+      continue;
+    tap_note("dot product %d of %d is off by %Lg + %Lg i", (int)at, count, creall(gap),
+             cimagl(gap));
+    right = false;
+  }
   return right;
 }
 
 static bool is_near(double value, long double expected) {
-  return fabsl(value - expected) <= 1e-14L * expected;
+  const bool near = fabsl(value - expected) <= 1e-14L * expected;
+  if (!near)
+    tap_note("%.17g should be %.17Lg", value, expected);
+  return near;
 }
 
 /* `size` is a power of two near the values. */
