@@ -1,9 +1,24 @@
 libcodelets_la_SOURCES += \
+  codelets/dense/arguments.h \
+  codelets/dense/dense.h \
+  codelets/dense/entries.c \
+  codelets/dense/entries_cpu.h \
+  codelets/dense/factor.c \
   codelets/dense/largest.cuh \
+  codelets/dense/largest.h \
+  codelets/dense/panels.h \
+  codelets/dense/product.c \
+  codelets/dense/product_cpu.h \
+  codelets/dense/solve.c \
   codelets/dense/stage.c \
-  codelets/dense/stage.h
+  codelets/dense/stage.h \
+  codelets/dense/tile.c \
+  codelets/dense/tile.h \
+  codelets/dense/tile_cpu.h
 
 if HAVE_CUDA
 libcodelets_la_SOURCES += \
-  codelets/dense/stage.cu
+  codelets/dense/entries.cu \
+  codelets/dense/stage.cu \
+  codelets/dense/tile.cu
 endif

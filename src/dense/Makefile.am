@@ -1,4 +1,13 @@
+pkginclude_HEADERS += include/starsolve/dense.h
+
 libcore_la_SOURCES += \
   src/dense/dense.h \
+  src/dense/factor.c \
+  src/dense/factor.h \
+  src/dense/inspect.c \
+  src/dense/map.c \
   src/dense/matrix.c \
-  src/solver/dense.c
+  src/dense/plan.c \
+  src/runtime/device_solver.h \
+  src/solver/dense.c \
+  src/solver/refine.h

@@ -1,5 +1,6 @@
 #include "src/runtime/device_worker.h"
 
+#include "src/runtime/device_solver.h"
 #include "src/runtime/memory.h"
 
 #include <starpu.h>
@@ -12,7 +13,8 @@ struct ss_device_worker {
   cudaStream_t current, urgent;
   cudaEvent_t handover;
   cublasHandle_t cublas;
-  cudaStream_t cublas_stream;
+  cusolverDnHandle_t cusolver;
+  cudaStream_t cublas_stream, cusolver_stream;
   void **table;
   int32_t table_size;
 };
@@ -35,6 +37,14 @@ starsolve_status ss_device_check_cublas(cublasStatus_t error) {
   return SS_ERROR(error == CUBLAS_STATUS_ALLOC_FAILED ? STARSOLVE_ERROR_MEMORY
                                                       : STARSOLVE_ERROR_DEVICE,
                   "cuBLAS: %s", cublasGetStatusString(error));
+}
+
+starsolve_status ss_device_check_cusolver(cusolverStatus_t error) {
+  if (error == CUSOLVER_STATUS_SUCCESS)
+    return STARSOLVE_SUCCESS;
+  if (error == CUSOLVER_STATUS_ALLOC_FAILED)
+    return SS_ERROR(STARSOLVE_ERROR_MEMORY, "cuSOLVER: out of memory");
+  return SS_ERROR(STARSOLVE_ERROR_DEVICE, "cuSOLVER: status %d", (int)error);
 }
 
 static starsolve_status open_worker(ss_device_worker *worker) {
@@ -101,6 +111,16 @@ starsolve_status ss_device_cublas(ss_device_worker *worker, cublasHandle_t *hand
   return STARSOLVE_SUCCESS;
 }
 
+starsolve_status ss_device_cusolver(ss_device_worker *worker, cusolverDnHandle_t *handle) {
+  if (!worker->cusolver)
+    SS_CHECK(ss_device_check_cusolver(cusolverDnCreate(&worker->cusolver)));
+  if (worker->cusolver_stream != worker->current)
+    SS_CHECK(ss_device_check_cusolver(cusolverDnSetStream(worker->cusolver, worker->current)));
+  worker->cusolver_stream = worker->current;
+  *handle = worker->cusolver;
+  return STARSOLVE_SUCCESS;
+}
+
 starsolve_status ss_device_pointer_table(ss_device_worker *worker, int32_t count, void ***table) {
   if (count > worker->table_size) {
     const int32_t size = SS_MAX(2 * count, 1024);
@@ -123,6 +143,8 @@ void ss_device_close_workers(void) {
     cudaSetDevice(worker->device);
     if (worker->cublas)
       cublasDestroy(worker->cublas);
+    if (worker->cusolver)
+      cusolverDnDestroy(worker->cusolver);
     if (worker->urgent)
       cudaStreamDestroy(worker->urgent);
     if (worker->handover)

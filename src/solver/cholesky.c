@@ -1,7 +1,7 @@
-/* The engine of the sparse Cholesky factorization: what it tells, and its inverse as a map. */
+/* The engine of the sparse Cholesky factorization: what it tells, its solves, its inverse. */
 #include "codelets/dense/stage.h"
 #include "src/runtime/memory.h"
-#include "src/solver/solver.h"
+#include "src/solver/refine.h"
 
 #include <math.h>
 
@@ -37,6 +37,34 @@ static void describe(const starsolve_solver *solver, ss_description *description
   description->log_abs_det = solver->results.log_abs_det;
   description->positive = (double)solver->matrix->rows.own;
   description->negative = description->zero = 0;
+}
+
+static starsolve_status submit_solve(starsolve_solver *solver, int64_t columns, ss_slab b,
+                                     ss_slab x, bool add) {
+  return ss_factor_submit_solve(solver->factor, &solver->sequence, columns, b, x, add);
+}
+
+static starsolve_status submit_residual(starsolve_solver *solver, int64_t columns, ss_slab b,
+                                        ss_slab x) {
+  return ss_residual_submit((ss_queue){&solver->sequence, solver->analysis.plan.place, 0, 0},
+                            &solver->matrix->csr, columns, ss_solver_is_mixed(solver), x, b,
+                            solver->residual->slab, solver->norms->slab);
+}
+
+static starsolve_status fall_back(starsolve_solver *solver, ss_refinement *method) {
+  SS_CHECK(ss_mixed_fall_back(solver));
+  SS_CHECK(ss_cholesky_factor(solver));
+  method->place = solver->analysis.plan.place;
+  method->fall_back = NULL;
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_cholesky_solve(starsolve_solver *solver, const starsolve_vector *b,
+                                   starsolve_vector *x) {
+  SS_CHECK(ss_cholesky_factor(solver));
+  const ss_refinement method = {solver->analysis.plan.place, solver->inspection.norm, submit_solve,
+                                submit_residual, ss_solver_is_mixed(solver) ? fall_back : NULL};
+  return ss_refined_solve(solver, method, b, x);
 }
 
 typedef struct {

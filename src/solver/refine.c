@@ -1,22 +1,19 @@
 /* Solves, and refines until the backward error  |b - A x| / (|A| |x| + |b|)  meets the tolerance.
  */
+#include "src/solver/refine.h"
+
 #include "codelets/vector/vector.h"
 #include "src/runtime/activity.h"
 #include "src/runtime/clock.h"
 #include "src/runtime/memory.h"
-#include "src/solver/solver.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 static starsolve_status keep_like_b(const starsolve_solver *solver, int64_t columns,
                                     starsolve_vector **kept) {
-  const ss_csr_shape shape = solver->matrix->csr.shape;
-  return ss_solver_keep_vector(solver, shape.scalar, shape.rows, columns, kept);
-}
-
-static ss_queue queue_of(starsolve_solver *solver) {
-  return (ss_queue){&solver->sequence, solver->analysis.plan.place, 0, 0};
+  return ss_solver_keep_vector(solver, solver->matrix->scalar, solver->matrix->rows.own, columns,
+                               kept);
 }
 
 static starsolve_status refuse_right_side(const starsolve_solver *solver, const starsolve_vector *b,
@@ -51,11 +48,10 @@ typedef struct {
 } errors;
 
 /* Leaves b - A x in the solver's residual. */
-static starsolve_status measure(starsolve_solver *solver, const starsolve_vector *b,
-                                const starsolve_vector *x, errors *worst) {
-  SS_CHECK(ss_residual_submit(queue_of(solver), &solver->matrix->csr, b->columns,
-                              ss_solver_is_mixed(solver), x->slab, b->slab, solver->residual->slab,
-                              solver->norms->slab));
+static starsolve_status measure(starsolve_solver *solver, const ss_refinement *method,
+                                const starsolve_vector *b, const starsolve_vector *x,
+                                errors *worst) {
+  SS_CHECK(method->submit_residual(solver, b->columns, b->slab, x->slab));
   SS_CHECK(ss_sequence_wait(&solver->sequence, "solve"));
   SS_CHECK(ss_sequence_peek(&b->context->sequence));
   const ss_residual_norms *norms = ss_slab_acquire(solver->norms->slab, STARPU_R);
@@ -64,7 +60,7 @@ static starsolve_status measure(starsolve_solver *solver, const starsolve_vector
        column++) {
     const ss_residual_norms own = norms[column];
     const double row_scaled = own.row_scaled > 0 ? own.row_scaled / own.solution / 2 : 0;
-    worst->backward = fmax(worst->backward, backward_error(own, solver->inspection.norm));
+    worst->backward = fmax(worst->backward, backward_error(own, method->norm));
     worst->remaining = fmax(worst->remaining, fmax(worst->backward, row_scaled));
   }
   ss_slab_release(solver->norms->slab);
@@ -74,33 +70,33 @@ static starsolve_status measure(starsolve_solver *solver, const starsolve_vector
 static double tolerance_of(const starsolve_solver *solver) {
   if (solver->options.rtol != SS_AUTO)
     return solver->options.rtol;
-  return ss_scalar_is_single(solver->matrix->csr.shape.scalar) ? 5e-6 : 1e-14;
+  return ss_scalar_is_single(solver->matrix->scalar) ? 5e-6 : 1e-14;
 }
 
 /* A full factor gives a first solution; a mixed one starts from zero, and corrects that. */
-static starsolve_status submit_step(starsolve_solver *solver, const starsolve_vector *b,
-                                    starsolve_vector *x, bool first) {
-  if (!ss_solver_is_mixed(solver))
-    return ss_factor_submit_solve(solver->factor, &solver->sequence, b->columns,
-                                  first ? b->slab : solver->residual->slab, x->slab, !first);
+static starsolve_status submit_step(starsolve_solver *solver, const ss_refinement *method,
+                                    const starsolve_vector *b, starsolve_vector *x, bool first) {
+  if (!method->fall_back)
+    return method->submit_solve(solver, b->columns, first ? b->slab : solver->residual->slab,
+                                x->slab, !first);
   if (first) {
-    SS_CHECK(ss_fill_submit(queue_of(solver), x->scalar, x->rows * x->columns, (ss_number){0, 0},
-                            x->slab));
-    SS_CHECK(measure(solver, b, x, &(errors){0, 0}));
+    SS_CHECK(ss_fill_submit((ss_queue){&solver->sequence, method->place, 0, 0}, x->scalar,
+                            x->rows * x->columns, (ss_number){0, 0}, x->slab));
+    SS_CHECK(measure(solver, method, b, x, &(errors){0, 0}));
   }
   return ss_mixed_submit_correction(solver, x);
 }
 
-static starsolve_status refine(starsolve_solver *solver, const starsolve_vector *b,
-                               starsolve_vector *x) {
+static starsolve_status refine(starsolve_solver *solver, const ss_refinement *method,
+                               const starsolve_vector *b, starsolve_vector *x) {
   const double tolerance = tolerance_of(solver), least_gain = 0.7;
   errors error = {INFINITY, INFINITY};
   double previous = INFINITY;
   int32_t steps = -1;
   do {
     previous = error.remaining;
-    SS_CHECK(submit_step(solver, b, x, steps++ < 0));
-    SS_CHECK(measure(solver, b, x, &error));
+    SS_CHECK(submit_step(solver, method, b, x, steps++ < 0));
+    SS_CHECK(measure(solver, method, b, x, &error));
   } while (error.remaining > tolerance && error.remaining < least_gain * previous &&
            steps < solver->options.refine);
   solver->results.backward_error = error.backward;
@@ -115,23 +111,23 @@ static starsolve_status refine(starsolve_solver *solver, const starsolve_vector 
                   error.backward, steps, tolerance);
 }
 
-static starsolve_status solve_and_refine(starsolve_solver *solver, const starsolve_vector *b,
-                                         starsolve_vector *x) {
+static starsolve_status solve_and_refine(starsolve_solver *solver, ss_refinement *method,
+                                         const starsolve_vector *b, starsolve_vector *x) {
   SS_CHECK(keep_like_b(solver, b->columns, &solver->residual));
   SS_CHECK(ss_solver_keep_vector(solver, STARSOLVE_F64, sizeof(ss_residual_norms) / sizeof(double),
                                  b->columns, &solver->norms));
-  const starsolve_status status = refine(solver, b, x);
-  if (status != STARSOLVE_ERROR_TOLERANCE || !ss_solver_is_mixed(solver))
+  const starsolve_status status = refine(solver, method, b, x);
+  if (status != STARSOLVE_ERROR_TOLERANCE || !method->fall_back)
     return status;
-  SS_CHECK(ss_mixed_fall_back(solver));
-  SS_CHECK(ss_cholesky_factor(solver));
-  return refine(solver, b, x);
+  SS_CHECK(method->fall_back(solver, method));
+  return refine(solver, method, b, x);
 }
 
 /* A worker that finds no room on the GPU can only wait for some, so the need is checked here. */
-static starsolve_status check_room(const starsolve_solver *solver, const starsolve_vector *b) {
+static starsolve_status check_room(const starsolve_solver *solver, ss_place place,
+                                   const starsolve_vector *b) {
   const double bytes = 3 * (double)ss_vector_bytes(b), certain = 64e6;
-  if (!(solver->analysis.plan.place & SS_ON_CUDA) || bytes < certain ||
+  if (!(place & SS_ON_CUDA) || bytes < certain ||
       (solver->residual && solver->residual->columns == b->columns))
     return STARSOLVE_SUCCESS;
   const double available =
@@ -144,31 +140,30 @@ static starsolve_status check_room(const starsolve_solver *solver, const starsol
                   b->columns, bytes / 1e9, available / 1e9);
 }
 
-static starsolve_status solve_factored(starsolve_solver *solver, const starsolve_vector *b,
-                                       starsolve_vector *x) {
+static starsolve_status solve_factored(starsolve_solver *solver, ss_refinement *method,
+                                       const starsolve_vector *b, starsolve_vector *x) {
   if (b->rows == 0 || b->columns == 0) {
     solver->results.backward_error = solver->results.iterations = 0;
     return STARSOLVE_SUCCESS;
   }
-  SS_CHECK(check_room(solver, b));
-  if (x == solver->x || (x != b && !ss_solver_is_mixed(solver)))
-    return solve_and_refine(solver, b, x);
+  SS_CHECK(check_room(solver, method->place, b));
+  if (x == solver->x || (x != b && !method->fall_back))
+    return solve_and_refine(solver, method, b, x);
   /* In place, b is needed to the end; and a fall-back may yet refuse the matrix. */
   const int64_t count = b->rows * b->columns;
   SS_CHECK(keep_like_b(solver, b->columns, &solver->x));
-  const starsolve_status status = solve_and_refine(solver, b, solver->x);
+  const starsolve_status status = solve_and_refine(solver, method, b, solver->x);
   if (!status || status == STARSOLVE_ERROR_TOLERANCE)
-    SS_CHECK(ss_copy_submit((ss_queue){&x->context->sequence, queue_of(solver).place, 0, 0},
-                            b->scalar, count, solver->x->slab, x->slab));
+    SS_CHECK(ss_copy_submit((ss_queue){&x->context->sequence, method->place, 0, 0}, b->scalar,
+                            count, solver->x->slab, x->slab));
   return status;
 }
 
-starsolve_status ss_cholesky_solve(starsolve_solver *solver, const starsolve_vector *b,
-                                   starsolve_vector *x) {
-  SS_CHECK(ss_cholesky_factor(solver));
+starsolve_status ss_refined_solve(starsolve_solver *solver, ss_refinement method,
+                                  const starsolve_vector *b, starsolve_vector *x) {
   const double start = ss_clock_seconds();
   ss_activity_hold();
-  const starsolve_status status = solve_factored(solver, b, x);
+  const starsolve_status status = solve_factored(solver, &method, b, x);
   ss_activity_release();
   solver->results.solve_seconds = ss_clock_seconds() - start;
   ss_context_report(solver->matrix->context, "solve", 1);

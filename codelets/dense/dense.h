@@ -1,0 +1,34 @@
+/* The codelets on a dense matrix. */
+#ifndef SS_CODELETS_DENSE_H
+#define SS_CODELETS_DENSE_H
+
+#include "codelets/dense/arguments.h"
+#include "src/runtime/task.h"
+
+typedef struct ss_dense {
+  ss_dense_shape shape;
+  ss_slab values;
+} ss_dense;
+
+static inline double ss_dense_bytes(ss_dense_shape shape) {
+  return (double)shape.rows * shape.columns * (double)ss_scalar_size(shape.scalar);
+}
+
+/* `source` is ignored in place. */
+starsolve_status ss_dense_arrange_submit(ss_queue queue, ss_arrange_arguments arguments,
+                                         ss_slab source, ss_slab target);
+
+starsolve_status ss_dense_inspect_submit(ss_queue queue, ss_dense matrix, bool compares,
+                                         ss_slab inspection);
+
+starsolve_status ss_dense_diagonal_submit(ss_queue queue, ss_dense matrix, int32_t size,
+                                          ss_span target);
+
+starsolve_status ss_dense_product_submit(ss_queue queue, ss_dense matrix, ss_tile_form form,
+                                         ss_span x, ss_span y);
+
+/* The matrix is square. `norms` gets an ss_residual_norms for each vector. */
+starsolve_status ss_dense_residual_submit(ss_queue queue, ss_dense matrix, int32_t vectors,
+                                          ss_slab x, ss_slab b, ss_slab r, ss_slab norms);
+
+#endif

@@ -1,0 +1,202 @@
+// The CUDA kernels of arrange, inspect, diagonal and residual.
+#include "codelets/dense/arguments.h"
+#include "codelets/dense/largest.cuh"
+
+using namespace ss;
+
+namespace {
+
+// A kernel that sums along rows gives a thread block 32 of them, and each warp a slice of columns.
+constexpr int32_t threads = 256, side = 16, slices = 16, group = 4;
+
+template <typename T>
+__device__ T mirrored(ss_mirror mirror, T value) {
+  return mirror == SS_MIRROR_CONJUGATE ? conj(value) : mirror == SS_MIRROR_NEGATE ? -value : value;
+}
+
+template <typename T>
+__global__ void arrange(ss_arrange_arguments task, T *a, const T *source) {
+  const int64_t rows = task.shape.rows, down = blocks_of(rows, side);
+  const int64_t i = blockIdx.x % down * side + threadIdx.x;
+  const int64_t j = blockIdx.x / down * side + threadIdx.y;
+  if (i >= rows || j >= task.shape.columns || (task.in_place && i < j))
+    return;
+  T &below = a[i + j * rows];
+  if (!task.in_place) {
+    below = source[i * task.shape.columns + j];
+  } else if (i > j) {
+    T &above = a[j + i * rows];
+    const T lower = task.by_rows ? above : below, upper = task.by_rows ? below : above;
+    below = task.from_upper ? mirrored(task.mirror, upper) : lower;
+    above = task.from_lower ? mirrored(task.mirror, lower) : upper;
+  } else if (task.mirror == SS_MIRROR_NEGATE) {
+    below = T{};
+  }
+}
+
+// The sum over a row's slices, in the first warp.
+template <typename T>
+__device__ T sum_slices(T value) {
+  __shared__ T of_slices[slices][warp_size];
+  __syncthreads();
+  of_slices[threadIdx.y][threadIdx.x] = value;
+  __syncthreads();
+  for (int32_t slice = 1; slice < slices && threadIdx.y == 0; slice++)
+    value = value + of_slices[slice][threadIdx.x];
+  return value;
+}
+
+template <typename T>
+__device__ bool is_hermitian_at(const T *a, int64_t n, int64_t i, int64_t j, double tolerance) {
+  const T value = a[i + j * n], mirror = conj(a[j + i * n]);
+  if (re(value) == re(mirror) && im(value) == im(mirror))
+    return true;
+  const double diagonal = fmin(magnitude(a[i + i * n]), magnitude(a[j + j * n]));
+  return magnitude(value - mirror) <=
+         tolerance * fmax(diagonal, fmax(magnitude(value), magnitude(mirror)));
+}
+
+template <typename T>
+__global__ void __launch_bounds__(warp_size *slices)
+    inspect(ss_dense_inspect_arguments task, const T *a, ss_dense_inspection *found) {
+  const int64_t n = task.shape.rows, i = int64_t{blockIdx.x} * warp_size + threadIdx.x;
+  double sum = 0;
+  uint64_t not_finite = 0, not_hermitian = 0;
+  for (int64_t j = threadIdx.y; i < n && j < task.shape.columns; j += slices) {
+    const double size = magnitude(a[i + j * n]);
+    sum += size;
+    if (!not_finite && !isfinite(size))
+      not_finite = ss_dense_fault(task.shape, i, j);
+    if (task.compares && j >= i && !not_hermitian && !is_hermitian_at(a, n, i, j, task.tolerance))
+      not_hermitian = ss_dense_fault(task.shape, i, j);
+  }
+  raise_to(&found->not_finite, not_finite);
+  raise_to(&found->not_hermitian, not_hermitian);
+  sum = sum_slices(sum);
+  if (threadIdx.y == 0)
+    raise_to(&found->norm, bits_of(sum));
+}
+
+template <typename T>
+__global__ void diagonal(ss_dense_diagonal_arguments task, const T *a, T *target) {
+  const int64_t place = int64_t{blockIdx.x} * threads + threadIdx.x;
+  const int64_t i = place / task.size, j = i - i % task.size + place % task.size;
+  if (i < task.shape.rows)
+    target[place] = j < task.shape.columns ? a[i + j * task.shape.rows] : T{};
+}
+
+// A thread block takes `group` vectors. If r is `ready`, it only takes the norms.
+template <typename T>
+__global__ void __launch_bounds__(warp_size *slices)
+    residual(ss_dense_residual_arguments task, bool ready, const T *a, const T *x, const T *b, T *r,
+             ss_residual_norms *norms) {
+  using W = Wide<T>;
+  constexpr int32_t run = 64 * slices;
+  const int32_t n = task.shape.rows, down = blocks_of(n, warp_size);
+  const int32_t i = blockIdx.x % down * warp_size + threadIdx.x, first = blockIdx.x / down * group;
+  const int32_t count = min(group, task.vectors - first);
+  const int64_t start = int64_t{first} * n;
+  W sums[group] = {};
+  for (int32_t begin = threadIdx.y; !ready && i < n && begin < n; begin += run) {
+    W of_run[group] = {};
+#pragma unroll 4
+    for (int64_t j = begin; j < min(begin + run, n); j += slices) {
+      const W value = convert<W>(load_read_only(&a[i + j * n]));
+#pragma unroll
+      for (int32_t c = 0; c < group; c++)
+        if (c < count)
+          of_run[c] = of_run[c] + value * convert<W>(load_read_only(&x[start + c * n + j]));
+    }
+#pragma unroll
+    for (int32_t c = 0; c < group; c++)
+      sums[c] = sums[c] + of_run[c];
+  }
+#pragma unroll
+  for (int32_t c = 0; c < group; c++) {
+    const W sum = sum_slices(sums[c]);
+    if (threadIdx.y > 0 || c >= count)
+      continue;
+    const int64_t at = start + c * n + i;
+    W difference = {};
+    if (i < n) {
+      difference = ready ? convert<W>(r[at]) : convert<W>(b[at]) - sum;
+      r[at] = convert<T>(difference);
+    }
+    raise_to(&norms[first + c].residual, bits_of(magnitude(difference)));
+    raise_to(&norms[first + c].solution, i < n ? bits_of(magnitude(x[at])) : 0);
+    raise_to(&norms[first + c].right_side, i < n ? bits_of(magnitude(b[at])) : 0);
+  }
+}
+
+starsolve_status subtract_runs(ss_device_worker *worker, ss_dense_residual_arguments task,
+                               void *const *buffers) {
+  const ss_tile_kernels *kernels = ss_tile_cuda_kernels();
+  const int32_t n = task.shape.rows;
+  const auto tile = [&](int32_t buffer) {
+    return ss_tile_packed(task.shape.scalar, n, buffer ? task.vectors : n, buffers[buffer]);
+  };
+  SS_CHECK(kernels->copy(worker, false, tile(2), tile(3)));
+  for (int32_t first = 0; first < n; first += SS_LONG_ROW)
+    SS_CHECK(kernels->multiply(worker, {SS_AS_IS, SS_AS_IS, -1, 1,
+                                        ss_tile_columns(tile(0), first, SS_LONG_ROW),
+                                        ss_tile_rows(tile(1), first, SS_LONG_ROW), tile(3)}));
+  return STARSOLVE_SUCCESS;
+}
+
+} // namespace
+
+SS_CUDA_IMPLEMENTATION(ss_dense_arrange_cuda) {
+  const auto &task = *static_cast<const ss_arrange_arguments *>(arguments);
+  const int32_t blocks = blocks_of(task.shape.rows, side) * blocks_of(task.shape.columns, side);
+  if (blocks > 0)
+    dispatch(task.shape.scalar, [&](auto zero) {
+      using T = decltype(zero);
+      arrange<<<blocks, dim3(side, side), 0, ss_device_stream(worker)>>>(
+          task, static_cast<T *>(buffers[0]),
+          static_cast<const T *>(task.in_place ? nullptr : buffers[1]));
+    });
+  return STARSOLVE_SUCCESS;
+}
+
+SS_CUDA_IMPLEMENTATION(ss_dense_inspect_cuda) {
+  const auto &task = *static_cast<const ss_dense_inspect_arguments *>(arguments);
+  const cudaStream_t stream = ss_device_stream(worker);
+  auto *found = static_cast<ss_dense_inspection *>(buffers[1]);
+  SS_CHECK(ss_device_check(cudaMemsetAsync(found, 0, sizeof *found, stream)));
+  if (task.shape.rows > 0)
+    dispatch(task.shape.scalar, [&](auto zero) {
+      inspect<<<blocks_of(task.shape.rows, warp_size), dim3(warp_size, slices), 0, stream>>>(
+          task, static_cast<const decltype(zero) *>(buffers[0]), found);
+    });
+  return STARSOLVE_SUCCESS;
+}
+
+SS_CUDA_IMPLEMENTATION(ss_dense_diagonal_cuda) {
+  const auto &task = *static_cast<const ss_dense_diagonal_arguments *>(arguments);
+  const int32_t blocks = blocks_of(int64_t{task.shape.rows} * task.size, threads);
+  if (blocks > 0)
+    dispatch(task.shape.scalar, [&](auto zero) {
+      using T = decltype(zero);
+      diagonal<<<blocks, threads, 0, ss_device_stream(worker)>>>(
+          task, static_cast<const T *>(buffers[0]), static_cast<T *>(buffers[1]));
+    });
+  return STARSOLVE_SUCCESS;
+}
+
+SS_CUDA_IMPLEMENTATION(ss_dense_residual_cuda) {
+  const auto &task = *static_cast<const ss_dense_residual_arguments *>(arguments);
+  const cudaStream_t stream = ss_device_stream(worker);
+  const bool by_cublas = task.vectors > 2 * group && !ss_scalar_is_single(task.shape.scalar);
+  const int32_t blocks = blocks_of(task.shape.rows, warp_size) * blocks_of(task.vectors, group);
+  auto *norms = static_cast<ss_residual_norms *>(buffers[4]);
+  SS_CHECK(ss_device_check(cudaMemsetAsync(norms, 0, task.vectors * sizeof *norms, stream)));
+  if (by_cublas)
+    SS_CHECK(subtract_runs(worker, task, buffers));
+  dispatch(task.shape.scalar, [&](auto zero) {
+    using T = decltype(zero);
+    residual<T><<<blocks, dim3(warp_size, slices), 0, stream>>>(
+        task, by_cublas, static_cast<T *>(buffers[0]), static_cast<T *>(buffers[1]),
+        static_cast<T *>(buffers[2]), static_cast<T *>(buffers[3]), norms);
+  });
+  return STARSOLVE_SUCCESS;
+}

@@ -1,0 +1,60 @@
+/* The tile kernels on cores. Large ones are cut into parts by their shape alone, for a team. */
+#include "codelets/dense/tile.h"
+
+#include "codelets/common/blas.h"
+#include "src/runtime/team.h"
+
+#include <lapacke.h>
+#include <string.h>
+
+enum { PART_ROWS = 512, PART_COLUMNS = 512, DIVISION_COLUMNS = 128 };
+
+static const enum CBLAS_TRANSPOSE forms[] = {CblasNoTrans, CblasTrans, CblasConjTrans};
+
+static int32_t parts_of(int32_t count, int32_t size) {
+  return (int32_t)(((int64_t)count + size - 1) / size);
+}
+
+/* A product with few columns is bound by its reading of A, which more cores share in finer parts.
+ */
+static int32_t part_rows(const ss_tile_product *product) {
+  const int64_t small = 1 << 15;
+  if (product->c.columns > 16 || (int64_t)product->a.rows * product->a.columns < small)
+    return PART_ROWS;
+  return product->a_form == SS_AS_IS ? 256 : 32;
+}
+
+static int32_t product_parts(const ss_tile_product *product) {
+  return parts_of(product->c.rows, part_rows(product)) * parts_of(product->c.columns, PART_COLUMNS);
+}
+
+static ss_tile_product product_part(ss_tile_product product, int32_t part) {
+  const int32_t rows = part_rows(&product), down = parts_of(product.c.rows, rows);
+  const int64_t i = (int64_t)(part % down) * rows, j = (int64_t)(part / down) * PART_COLUMNS;
+  product.a = (product.a_form ? ss_tile_columns : ss_tile_rows)(product.a, i, rows);
+  product.b = (product.b_form ? ss_tile_rows : ss_tile_columns)(product.b, j, PART_COLUMNS);
+  product.c = ss_tile_columns(ss_tile_rows(product.c, i, rows), j, PART_COLUMNS);
+  return product;
+}
+
+typedef struct {
+  ss_tile_division how;
+  ss_tile triangle, b;
+} division;
+
+#define Lapack(routine)                                                                            \
+  _Generic((T)0, float                                                                             \
+           : LAPACKE_s##routine##_work, double                                                     \
+           : LAPACKE_d##routine##_work, float complex                                              \
+           : LAPACKE_c##routine##_work, double complex                                             \
+           : LAPACKE_z##routine##_work)
+
+#define SS_TEMPLATE "codelets/dense/tile_cpu.h"
+#include "codelets/common/instantiate.h"
+
+const ss_tile_kernels *ss_tile_kernels_for(const ss_device_worker *worker,
+                                           starsolve_scalar scalar) {
+  static const ss_tile_kernels *const typed[] = SS_TYPED_TABLE(&, kernels);
+  const ss_tile_kernels *(*const of_gpu)(void) = SS_IF_CUDA(ss_tile_cuda_kernels);
+  return worker && SS_DEVICE_SUPPORT ? of_gpu() : typed[scalar];
+}

@@ -1,0 +1,221 @@
+// The tile kernels on a GPU: cuBLAS and cuSOLVER, and our own for pivots.
+#include "codelets/common/reduce.cuh"
+#include "codelets/dense/tile.h"
+#include "src/runtime/device_solver.h"
+
+#include <tuple>
+
+using namespace ss;
+
+namespace {
+
+constexpr int32_t threads = SS_SWAP_GROUP;
+constexpr cublasOperation_t forms[] = {CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C};
+constexpr cublasFillMode_t lower = CUBLAS_FILL_MODE_LOWER;
+
+template <typename T>
+constexpr size_t type_index = 2 * Traits<T>::is_complex + (sizeof(Real<T>) == sizeof(double));
+
+// The libraries' name for T, and the one of four routines that takes it.
+template <typename T>
+using Native =
+    std::tuple_element_t<type_index<T>, std::tuple<float, double, cuComplex, cuDoubleComplex>>;
+
+template <typename T, typename... Routines>
+auto pick(Routines... routines) {
+  return std::get<type_index<T>>(std::make_tuple(routines...));
+}
+
+#define ROUTINE(library, name)                                                                     \
+  pick<T>(library##S##name, library##D##name, library##C##name, library##Z##name)
+
+template <typename T>
+Native<T> *values_of(ss_tile tile) {
+  return static_cast<Native<T> *>(tile.values);
+}
+
+template <typename T>
+Native<T> constant(double value) {
+  if constexpr (Traits<T>::is_complex)
+    return {static_cast<Real<T>>(value), 0};
+  else
+    return static_cast<T>(value);
+}
+
+// Unless the result is empty, calls `body` with a zero of its type and the worker's handle.
+template <typename Body>
+starsolve_status with_cublas(ss_device_worker *worker, ss_tile result, Body body) {
+  cublasHandle_t handle = nullptr;
+  if (result.rows == 0 || result.columns == 0)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(ss_device_cublas(worker, &handle));
+  return ss_device_check_cublas(
+      dispatch(result.scalar, [&](auto zero) { return body(zero, handle); }));
+}
+
+starsolve_status multiply(ss_device_worker *worker, ss_tile_product p) {
+  const int32_t depth = p.a_form ? p.a.rows : p.a.columns;
+  const int64_t size = ss_scalar_size(p.c.scalar);
+  if (depth == 0 && p.beta == 0 && p.c.rows > 0)
+    return ss_device_check(cudaMemset2DAsync(p.c.values, p.c.stride * size, 0, p.c.rows * size,
+                                             p.c.columns, ss_device_stream(worker)));
+  if (depth == 0)
+    return STARSOLVE_SUCCESS;
+  return with_cublas(worker, p.c, [&](auto zero, cublasHandle_t handle) {
+    using T = decltype(zero);
+    const Native<T> alpha = constant<T>(p.alpha), beta = constant<T>(p.beta);
+    if (p.c.columns == 1 && p.b_form == SS_AS_IS)
+      return ROUTINE(cublas, gemv)(handle, forms[p.a_form], p.a.rows, p.a.columns, &alpha,
+                                   values_of<T>(p.a), p.a.stride, values_of<T>(p.b), 1, &beta,
+                                   values_of<T>(p.c), 1);
+    return ROUTINE(cublas, gemm)(handle, forms[p.a_form], forms[p.b_form], p.c.rows, p.c.columns,
+                                 depth, &alpha, values_of<T>(p.a), p.a.stride, values_of<T>(p.b),
+                                 p.b.stride, &beta, values_of<T>(p.c), p.c.stride);
+  });
+}
+
+starsolve_status subtract_square(ss_device_worker *worker, ss_tile a, ss_tile c) {
+  return with_cublas(worker, c, [&](auto zero, cublasHandle_t handle) {
+    using T = decltype(zero);
+    const Real<T> alpha = -1, beta = 1;
+    return pick<T>(cublasSsyrk, cublasDsyrk, cublasCherk,
+                   cublasZherk)(handle, lower, CUBLAS_OP_N, c.rows, a.columns, &alpha,
+                                values_of<T>(a), a.stride, &beta, values_of<T>(c), c.stride);
+  });
+}
+
+starsolve_status divide(ss_device_worker *worker, ss_tile_division how, ss_tile t, ss_tile b) {
+  const bool right = how == SS_RIGHT_BY_LOWER_ADJOINT;
+  const auto half = how == SS_BY_UPPER ? CUBLAS_FILL_MODE_UPPER : lower;
+  const auto diagonal = how == SS_BY_UNIT_LOWER ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+  const auto form = right || how == SS_BY_LOWER_ADJOINT ? CUBLAS_OP_C : CUBLAS_OP_N;
+  return with_cublas(worker, b, [&](auto zero, cublasHandle_t handle) {
+    using T = decltype(zero);
+    const Native<T> one = constant<T>(1);
+    if (b.columns == 1 && !right)
+      return ROUTINE(cublas, trsv)(handle, half, form, diagonal, b.rows, values_of<T>(t), t.stride,
+                                   values_of<T>(b), 1);
+    return ROUTINE(cublas, trsm)(handle, right ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT, half, form,
+                                 diagonal, b.rows, b.columns, &one, values_of<T>(t), t.stride,
+                                 values_of<T>(b), b.stride);
+  });
+}
+
+starsolve_status copy(ss_device_worker *worker, bool add, ss_tile a, ss_tile b) {
+  const int64_t size = ss_scalar_size(b.scalar);
+  if (!add && b.rows > 0 && b.columns > 0)
+    return ss_device_check(cudaMemcpy2DAsync(b.values, b.stride * size, a.values, a.stride * size,
+                                             b.rows * size, b.columns, cudaMemcpyDeviceToDevice,
+                                             ss_device_stream(worker)));
+  return with_cublas(worker, b, [&](auto zero, cublasHandle_t handle) {
+    using T = decltype(zero);
+    const Native<T> one = constant<T>(1);
+    return ROUTINE(cublas, geam)(handle, CUBLAS_OP_N, CUBLAS_OP_N, b.rows, b.columns, &one,
+                                 values_of<T>(a), a.stride, &one, values_of<T>(b), b.stride,
+                                 values_of<T>(b), b.stride);
+  });
+}
+
+// One thread block. After NaN, the search for a pivot may have ended anywhere.
+template <typename T>
+__global__ void conclude(bool pivoted, ss_tile a, int32_t *pivots, ss_pivot_report *report) {
+  __shared__ int32_t failed;
+  const auto pivot_size = [&](int32_t k) {
+    return magnitude(static_cast<const T *>(a.values)[k * (a.stride + int64_t{1})]);
+  };
+  const int32_t info = pivots[3 * a.columns];
+  if (threadIdx.x == 0)
+    failed = info > 0 ? min(info, a.columns) - 1 : a.columns;
+  __syncthreads();
+  double sum = 0;
+  for (int32_t k = threadIdx.x; k < a.columns; k += threads) {
+    const double size = pivot_size(k);
+    if (size == 0 || !isfinite(size))
+      atomicMin(&failed, k);
+    sum += log(size);
+    if (pivoted)
+      pivots[k] = min(max(pivots[k], k + 1), a.rows);
+  }
+  sum = block_sum(sum);
+  for (int32_t k = threadIdx.x; pivoted && k < a.columns; k += threads)
+    ss_trace_swaps(pivots, a.columns, k, pivots + a.columns + 2 * k);
+  if (threadIdx.x == 0)
+    *report = failed < a.columns ? ss_pivot_report{0, failed, !isfinite(pivot_size(failed))}
+                                 : ss_pivot_report{sum, -1, false};
+}
+
+starsolve_status factor(ss_device_worker *worker, bool pivoted, ss_tile a, int32_t *pivots,
+                        void *workspace, ss_pivot_report *report) {
+  cusolverDnHandle_t handle = nullptr;
+  SS_CHECK(ss_device_cusolver(worker, &handle));
+  return dispatch(a.scalar, [&](auto zero) {
+    using T = decltype(zero);
+    auto *work = static_cast<Native<T> *>(workspace);
+    int32_t *info = pivots + 3 * a.columns;
+    int64_t bytes = 0;
+    if (!pivoted)
+      SS_CHECK(ss_tile_cuda_workspace(worker, false, a, &bytes));
+    SS_CHECK(ss_device_check_cusolver(
+        pivoted ? ROUTINE(cusolverDn, getrf)(handle, a.rows, a.columns, values_of<T>(a), a.stride,
+                                             work, pivots, info)
+                : ROUTINE(cusolverDn, potrf)(handle, lower, a.columns, values_of<T>(a), a.stride,
+                                             work, static_cast<int>(bytes / sizeof(T)), info)));
+    conclude<T><<<1, threads, 0, ss_device_stream(worker)>>>(pivoted, a, pivots, report);
+    return STARSOLVE_SUCCESS;
+  });
+}
+
+// A thread block for each column. A row that two moves name gets the same value from both.
+template <typename T>
+__global__ void move_rows(const int32_t *pivots, int32_t width, ss_tile b) {
+  T *column = static_cast<T *>(b.values) + int64_t{blockIdx.x} * b.stride;
+  const int32_t *moves = pivots + width;
+  for (int32_t first = 0; first < width; first += threads) {
+    const int32_t k = first + threadIdx.x;
+    T to_upper{}, to_lower{};
+    if (k < width) {
+      to_upper = column[moves[2 * k]];
+      to_lower = column[moves[2 * k + 1]];
+    }
+    __syncthreads();
+    if (k < width) {
+      column[k] = to_upper;
+      column[pivots[k] - 1] = to_lower;
+    }
+    __syncthreads();
+  }
+}
+
+starsolve_status swap_rows(ss_device_worker *worker, const int32_t *pivots, int32_t width,
+                           ss_tile b) {
+  if (b.columns > 0)
+    dispatch(b.scalar, [&](auto zero) {
+      move_rows<decltype(zero)>
+          <<<b.columns, threads, 0, ss_device_stream(worker)>>>(pivots, width, b);
+    });
+  return STARSOLVE_SUCCESS;
+}
+
+} // namespace
+
+starsolve_status ss_tile_cuda_workspace(ss_device_worker *worker, bool pivoted, ss_tile a,
+                                        int64_t *bytes) {
+  cusolverDnHandle_t handle = nullptr;
+  SS_CHECK(ss_device_cusolver(worker, &handle));
+  int count = 0;
+  SS_CHECK(ss_device_check_cusolver(dispatch(a.scalar, [&](auto zero) {
+    using T = decltype(zero);
+    return pivoted ? ROUTINE(cusolverDn, getrf_bufferSize)(handle, a.rows, a.columns,
+                                                           values_of<T>(a), a.stride, &count)
+                   : ROUTINE(cusolverDn, potrf_bufferSize)(handle, lower, a.columns,
+                                                           values_of<T>(a), a.stride, &count);
+  })));
+  *bytes = count * ss_scalar_size(a.scalar);
+  return STARSOLVE_SUCCESS;
+}
+
+const ss_tile_kernels *ss_tile_cuda_kernels() {
+  static const ss_tile_kernels kernels = {multiply, subtract_square, divide,
+                                          factor,   swap_rows,       copy};
+  return &kernels;
+}

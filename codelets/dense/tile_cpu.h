@@ -1,0 +1,107 @@
+/* Template: the kernels of ss_tile_kernels, on BLAS and LAPACK. */
+
+static void Typed(multiply_part)(void *argument, int32_t part) {
+  const ss_tile_product p = product_part(*(const ss_tile_product *)argument, part);
+  const int32_t depth = p.a_form ? p.a.rows : p.a.columns;
+  /* Some BLAS scale C by a beta of 0, which keeps NaN, and none touches it if A is empty. */
+  for (int64_t j = 0; p.beta == 0 && j < p.c.columns; j++)
+    memset((T *)p.c.values + j * p.c.stride, 0, (size_t)p.c.rows * sizeof(T));
+  if (p.c.columns == 1 && p.b_form == SS_AS_IS)
+    Blas(gemv)(CblasColMajor, forms[p.a_form], p.a.rows, p.a.columns, BLAS_SCALAR(p.alpha),
+               p.a.values, p.a.stride, p.b.values, 1, BLAS_SCALAR(1), p.c.values, 1);
+  else
+    Blas(gemm)(CblasColMajor, forms[p.a_form], forms[p.b_form], p.c.rows, p.c.columns, depth,
+               BLAS_SCALAR(p.alpha), p.a.values, p.a.stride, p.b.values, p.b.stride, BLAS_SCALAR(1),
+               p.c.values, p.c.stride);
+}
+
+static starsolve_status Typed(multiply)(ss_device_worker *worker, ss_tile_product product) {
+  (void)worker;
+  ss_team_run(product_parts(&product), Typed(multiply_part), &product);
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status Typed(subtract_square)(ss_device_worker *worker, ss_tile a, ss_tile c) {
+  (void)worker;
+  BLAS_HERK(CblasColMajor, CblasLower, CblasNoTrans, c.rows, a.columns, -1, a.values, a.stride, 1,
+            c.values, c.stride);
+  return STARSOLVE_SUCCESS;
+}
+
+static void Typed(divide_part)(void *argument, int32_t part) {
+  const division *work = argument;
+  const bool right = work->how == SS_RIGHT_BY_LOWER_ADJOINT;
+  const ss_tile t = work->triangle;
+  const ss_tile b =
+      right ? ss_tile_rows(work->b, (int64_t)part * PART_ROWS, PART_ROWS)
+            : ss_tile_columns(work->b, (int64_t)part * DIVISION_COLUMNS, DIVISION_COLUMNS);
+  const enum CBLAS_UPLO half = work->how == SS_BY_UPPER ? CblasUpper : CblasLower;
+  const enum CBLAS_DIAG diagonal = work->how == SS_BY_UNIT_LOWER ? CblasUnit : CblasNonUnit;
+  const enum CBLAS_TRANSPOSE form =
+      right || work->how == SS_BY_LOWER_ADJOINT ? CblasConjTrans : CblasNoTrans;
+  if (b.columns == 1 && !right)
+    Blas(trsv)(CblasColMajor, half, form, diagonal, b.rows, t.values, t.stride, b.values, 1);
+  else
+    Blas(trsm)(CblasColMajor, right ? CblasRight : CblasLeft, half, form, diagonal, b.rows,
+               b.columns, BLAS_SCALAR(1), t.values, t.stride, b.values, b.stride);
+}
+
+static starsolve_status Typed(divide)(ss_device_worker *worker, ss_tile_division how,
+                                      ss_tile triangle, ss_tile b) {
+  (void)worker;
+  ss_team_run(how == SS_RIGHT_BY_LOWER_ADJOINT ? parts_of(b.rows, PART_ROWS)
+                                               : parts_of(b.columns, DIVISION_COLUMNS),
+              Typed(divide_part), &(division){how, triangle, b});
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status Typed(factor)(ss_device_worker *worker, bool pivoted, ss_tile a,
+                                      int32_t *pivots, void *workspace, ss_pivot_report *report) {
+  const int32_t info =
+      pivoted ? Lapack(getrf)(LAPACK_COL_MAJOR, a.rows, a.columns, a.values, a.stride, pivots)
+              : Lapack(potrf)(LAPACK_COL_MAJOR, 'L', a.columns, a.values, a.stride);
+  (void)worker, (void)workspace;
+  *report = (ss_pivot_report){0, -1, false};
+  for (int32_t k = 0; k < a.columns && report->failed < 0; k++) {
+    const double size = ABS(((const T *)a.values)[k * ((int64_t)a.stride + 1)]);
+    report->overflowed = !isfinite(size);
+    if (report->overflowed || size == 0 || k == info - 1)
+      report->failed = k;
+    else
+      report->log_sum += log(size);
+  }
+  for (int32_t k = 0; pivoted && k < a.columns; k++)
+    ss_trace_swaps(pivots, a.columns, k, pivots + a.columns + 2 * k);
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status Typed(swap)(ss_device_worker *worker, const int32_t *pivots, int32_t width,
+                                    ss_tile b) {
+  (void)worker;
+  for (int64_t j = 0; j < b.columns; j++) {
+    T *column = (T *)b.values + j * b.stride;
+    for (int32_t k = 0; k < width; k++) {
+      const T value = column[k];
+      column[k] = column[pivots[k] - 1];
+      column[pivots[k] - 1] = value;
+    }
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status Typed(copy)(ss_device_worker *worker, bool add, ss_tile a, ss_tile b) {
+  (void)worker;
+  for (int64_t j = 0; j < b.columns; j++) {
+    const T *from = (const T *)a.values + j * a.stride;
+    T *to = (T *)b.values + j * b.stride;
+    if (!add)
+      memcpy(to, from, (size_t)b.rows * sizeof(T));
+    for (int32_t i = 0; add && i < b.rows; i++)
+      to[i] += from[i];
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+static const ss_tile_kernels Typed(kernels) = {Typed(multiply), Typed(subtract_square),
+                                               Typed(divide),   Typed(factor),
+                                               Typed(swap),     Typed(copy)};
