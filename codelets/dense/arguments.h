@@ -44,6 +44,24 @@ typedef struct ss_dense_residual_arguments {
   int32_t vectors;
 } ss_dense_residual_arguments;
 
+typedef struct ss_dense_scale_arguments {
+  ss_dense_shape shape;
+  ss_number factor;
+  bool has_left, has_right;
+} ss_dense_scale_arguments;
+
+typedef struct ss_dense_sums_arguments {
+  ss_dense_shape shape;
+  double unit; /* near the largest magnitude, so that no square overflows or vanishes */
+} ss_dense_sums_arguments;
+
+/* Of one column: the sum of magnitudes, and that of their squares in units. */
+typedef struct ss_column_sums {
+  double sizes, squares;
+} ss_column_sums;
+
+SS_CUDA_IMPLEMENTATION(ss_dense_scale_cuda);
+SS_CUDA_IMPLEMENTATION(ss_dense_sums_cuda);
 SS_CUDA_IMPLEMENTATION(ss_dense_arrange_cuda);
 SS_CUDA_IMPLEMENTATION(ss_dense_inspect_cuda);
 SS_CUDA_IMPLEMENTATION(ss_dense_diagonal_cuda);

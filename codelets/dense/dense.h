@@ -24,6 +24,12 @@ starsolve_status ss_dense_inspect_submit(ss_queue queue, ss_dense matrix, bool c
 starsolve_status ss_dense_diagonal_submit(ss_queue queue, ss_dense matrix, int32_t size,
                                           ss_span target);
 
+/* A span without a slab stands for ones. */
+starsolve_status ss_dense_scale_submit(ss_queue queue, ss_dense matrix, ss_number factor,
+                                       ss_span left, ss_span right);
+
+starsolve_status ss_dense_sums_submit(ss_queue queue, ss_dense matrix, double unit, ss_slab sums);
+
 starsolve_status ss_dense_product_submit(ss_queue queue, ss_dense matrix, ss_tile_form form,
                                          ss_span x, ss_span y);
 

@@ -1,4 +1,5 @@
-// The CUDA kernels of arrange, inspect, diagonal and residual.
+// The CUDA kernels of arrange, inspect, diagonal, scale, sums and residual.
+#include "codelets/common/reduce.cuh"
 #include "codelets/dense/arguments.h"
 #include "codelets/dense/largest.cuh"
 
@@ -83,6 +84,31 @@ __global__ void diagonal(ss_dense_diagonal_arguments task, const T *a, T *target
   const int64_t i = place / task.size, j = i - i % task.size + place % task.size;
   if (i < task.shape.rows)
     target[place] = j < task.shape.columns ? a[i + j * task.shape.rows] : T{};
+}
+
+// This and the next have a thread block for each column.
+template <typename T>
+__global__ void scale(ss_dense_scale_arguments task, T *a, const T *left, const T *right) {
+  using W = Wide<T>;
+  const W factor = make<W>(task.factor.real, task.factor.imaginary);
+  const W own = right ? factor * convert<W>(right[blockIdx.x]) : factor;
+  T *column = a + int64_t{blockIdx.x} * task.shape.rows;
+  for (int64_t i = threadIdx.x; i < task.shape.rows; i += threads)
+    column[i] = convert<T>(convert<W>(column[i]) * (left ? own * convert<W>(left[i]) : own));
+}
+
+template <typename T>
+__global__ void sum_columns(ss_dense_sums_arguments task, const T *a, ss_column_sums *sums) {
+  double sizes = 0, squares = 0;
+  for (int64_t i = threadIdx.x; i < task.shape.rows; i += threads) {
+    const double size = magnitude(a[i + int64_t{blockIdx.x} * task.shape.rows]);
+    sizes += size;
+    squares += (size / task.unit) * (size / task.unit);
+  }
+  sizes = block_sum(sizes);
+  squares = block_sum(squares);
+  if (threadIdx.x == 0)
+    sums[blockIdx.x] = {sizes, squares};
 }
 
 // A thread block takes `group` vectors. If r is `ready`, it only takes the norms.
@@ -179,6 +205,30 @@ SS_CUDA_IMPLEMENTATION(ss_dense_diagonal_cuda) {
       using T = decltype(zero);
       diagonal<<<blocks, threads, 0, ss_device_stream(worker)>>>(
           task, static_cast<const T *>(buffers[0]), static_cast<T *>(buffers[1]));
+    });
+  return STARSOLVE_SUCCESS;
+}
+
+SS_CUDA_IMPLEMENTATION(ss_dense_scale_cuda) {
+  const auto &task = *static_cast<const ss_dense_scale_arguments *>(arguments);
+  if (task.shape.columns > 0)
+    dispatch(task.shape.scalar, [&](auto zero) {
+      using T = decltype(zero);
+      scale<T><<<task.shape.columns, threads, 0, ss_device_stream(worker)>>>(
+          task, static_cast<T *>(buffers[0]),
+          static_cast<T *>(task.has_left ? buffers[1] : nullptr),
+          static_cast<T *>(task.has_right ? buffers[1 + task.has_left] : nullptr));
+    });
+  return STARSOLVE_SUCCESS;
+}
+
+SS_CUDA_IMPLEMENTATION(ss_dense_sums_cuda) {
+  const auto &task = *static_cast<const ss_dense_sums_arguments *>(arguments);
+  if (task.shape.columns > 0)
+    dispatch(task.shape.scalar, [&](auto zero) {
+      sum_columns<<<task.shape.columns, threads, 0, ss_device_stream(worker)>>>(
+          task, static_cast<const decltype(zero) *>(buffers[0]),
+          static_cast<ss_column_sums *>(buffers[1]));
     });
   return STARSOLVE_SUCCESS;
 }

@@ -8,6 +8,11 @@ libcore_la_SOURCES += \
   src/dense/map.c \
   src/dense/matrix.c \
   src/dense/plan.c \
+  src/dense/values.c \
   src/runtime/device_solver.h \
   src/solver/dense.c \
   src/solver/refine.h
+
+if HAVE_CUDA
+noinst_PROGRAMS += bench/dense
+endif

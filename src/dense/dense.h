@@ -23,6 +23,11 @@ double ss_dense_missing_on_device(const starsolve_matrix *matrix);
 /* Refuses to work at a place that has no room for the matrix and `more` bytes. */
 starsolve_status ss_dense_check_room(const starsolve_matrix *matrix, ss_place place, double more);
 
+/* values.c: refuses a caller's array, and is the kind's `set_values`. */
+starsolve_status ss_dense_check_array(ss_dense_shape shape, uint32_t layout, int64_t stride,
+                                      const void *values);
+starsolve_status ss_dense_set_values(starsolve_matrix *matrix, const void *values);
+
 /* map.c: the kind's `open`. */
 starsolve_status ss_dense_open(const starsolve_matrix *matrix, ss_map_use use, ss_map **map);
 
@@ -32,7 +37,9 @@ starsolve_status ss_dense_inspect(const starsolve_matrix *matrix, ss_queue queue
                                   ss_dense_inspection *found);
 /* The error for an inspection's `not_hermitian`. */
 starsolve_status ss_dense_refuse_asymmetry(const starsolve_matrix *matrix, uint64_t fault);
-/* The kind's `norm`. */
+/* The kind's norms. */
 starsolve_status ss_dense_norm(const starsolve_matrix *matrix, double *norm);
+starsolve_status ss_dense_column_norm(const starsolve_matrix *matrix, double *norm);
+starsolve_status ss_dense_frobenius_norm(const starsolve_matrix *matrix, double *norm);
 
 #endif

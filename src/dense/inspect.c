@@ -1,5 +1,6 @@
-/* Looks at every value of a dense matrix, and names the one at fault. */
+/* Looks at every value of a dense matrix, for its norms or to name the one at fault. */
 #include "src/dense/dense.h"
+#include "src/runtime/memory.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -79,4 +80,44 @@ starsolve_status ss_dense_norm(const starsolve_matrix *matrix, double *norm) {
   ss_sequence_close(&sequence);
   *norm = found.norm;
   return status;
+}
+
+static starsolve_status sum_columns(const starsolve_matrix *matrix, double *largest, double *root) {
+  const int64_t columns = matrix->columns.own;
+  double unit = 0, squares = 0;
+  ss_column_sums *sums = NULL;
+  SS_CHECK(ss_dense_norm(matrix, &unit));
+  *largest = *root = 0;
+  if (unit == 0)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(SS_NEW_ZEROED(sums, columns));
+  ss_slab slab = ss_slab_create(matrix->context->pool, columns * (int64_t)sizeof *sums, sums);
+  const starsolve_status status = ss_dense_sums_submit(
+      ss_context_queue(matrix->context, (int64_t)matrix->bytes), ss_dense_of(matrix), unit, slab);
+  ss_slab_acquire(slab, STARPU_R);
+  for (int64_t j = 0; j < columns; j++) {
+    *largest = fmax(*largest, sums[j].sizes);
+    squares += sums[j].squares;
+  }
+  *root = unit * sqrt(squares);
+  ss_slab_release(slab);
+  ss_slab_destroy(slab);
+  ss_free(sums);
+  return status ? status : ss_sequence_peek(&matrix->context->sequence);
+}
+
+static starsolve_status refuse_overflow(double norm) {
+  return isfinite(norm) ? STARSOLVE_SUCCESS
+                        : SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
+                                   "the norm of A overflows; scale the matrix down");
+}
+
+starsolve_status ss_dense_column_norm(const starsolve_matrix *matrix, double *norm) {
+  SS_CHECK(sum_columns(matrix, norm, &(double){0}));
+  return refuse_overflow(*norm);
+}
+
+starsolve_status ss_dense_frobenius_norm(const starsolve_matrix *matrix, double *norm) {
+  SS_CHECK(sum_columns(matrix, &(double){0}, norm));
+  return refuse_overflow(*norm);
 }

@@ -1,6 +1,7 @@
-/* A dense matrix's life, and its values on their way in and out. */
+/* A dense matrix's life, and its kind. */
 #include "src/dense/dense.h"
 #include "src/runtime/memory.h"
+#include "src/vector/vector.h"
 
 #include <inttypes.h>
 #include <starsolve/dense.h>
@@ -32,98 +33,24 @@ starsolve_status ss_dense_check_room(const starsolve_matrix *matrix, ss_place pl
                   bytes, bytes / 1e9, available / 1e9);
 }
 
-/* A caller's array, as `count` runs of `bytes` that are `pitch` bytes apart. */
-typedef struct {
-  int64_t bytes, count, pitch;
-} runs;
-
-static runs runs_of(ss_dense_shape shape, uint32_t layout, int64_t stride) {
-  const bool by_rows = layout & STARSOLVE_ROW_MAJOR;
-  const int64_t size = ss_scalar_size(shape.scalar), length = by_rows ? shape.columns : shape.rows;
-  return (runs){length * size, by_rows ? shape.rows : shape.columns,
-                (stride ? stride : length) * size};
-}
-
-static starsolve_status check_array(ss_dense_shape shape, uint32_t layout, int64_t stride,
-                                    const void *values) {
-  const runs packed = runs_of(shape, layout, 0);
-  const int64_t size = ss_scalar_size(shape.scalar), length = packed.bytes / size;
-  if (stride != 0 && (stride < length || stride > INT64_MAX / size / SS_MAX(packed.count, 1)))
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                    "the stride cannot be %" PRId64 " for %s of %" PRId64
-                    " values; give 0 if there are no gaps",
-                    stride, layout & STARSOLVE_ROW_MAJOR ? "rows" : "columns", length);
-  if (!values && shape.rows > 0 && shape.columns > 0)
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the array values is NULL");
-  return STARSOLVE_SUCCESS;
-}
-
-/* Copies between the matrix and an array by rows, through a slab that holds the transpose. */
-static starsolve_status exchange_by_rows(const starsolve_matrix *matrix, runs array,
-                                         const void *source, void *target) {
-  const ss_dense dense = ss_dense_of(matrix);
-  const ss_dense_shape shape = dense.shape, turned = {shape.scalar, shape.columns, shape.rows};
-  const int64_t bytes = array.bytes * array.count;
-  const ss_queue queue = ss_context_queue(matrix->context, 2 * bytes);
-  starsolve_status status = STARSOLVE_SUCCESS;
-  char *home = NULL;
-  SS_CHECK(ss_memory_check_fits(2 * (double)bytes, "transposing the matrix"));
-  SS_CHECK(ss_dense_check_room(matrix, queue.place, (double)bytes));
-  SS_CHECK(SS_NEW(home, bytes));
-  ss_slab slab = ss_slab_create(matrix->context->pool, bytes, home);
-  if (source) {
-    SS_TRY(ss_slab_write(slab, array.bytes, array.count, source, array.pitch));
-    SS_TRY(
-        ss_dense_arrange_submit(queue, (ss_arrange_arguments){.shape = shape}, slab, dense.values));
-  } else {
-    SS_TRY(ss_dense_arrange_submit(queue, (ss_arrange_arguments){.shape = turned}, dense.values,
-                                   slab));
-    SS_TRY(ss_slab_read(slab, array.bytes, array.count, target, array.pitch));
-  }
-done:
-  ss_slab_destroy(slab);
-  ss_free(home);
-  return status;
-}
-
-static ss_mirror mirror_of(uint32_t layout) {
-  if (layout & STARSOLVE_SKEW)
-    return SS_MIRROR_NEGATE;
-  return layout & STARSOLVE_SYMMETRIC ? SS_MIRROR_SAME : SS_MIRROR_CONJUGATE;
-}
-
-static starsolve_status set_values(starsolve_matrix *matrix, const void *values) {
-  const ss_dense_state *state = matrix->state;
-  const ss_dense_shape shape = state->dense.shape;
-  const uint32_t layout = matrix->layout;
-  const runs array = runs_of(shape, layout, state->stride);
-  const bool by_rows = layout & STARSOLVE_ROW_MAJOR;
-  SS_CHECK(check_array(shape, layout, state->stride, values));
-  if (matrix->entries == 0)
-    return STARSOLVE_SUCCESS;
-  matrix->version++;
-  if (by_rows && shape.rows != shape.columns)
-    return exchange_by_rows(matrix, array, values, NULL);
-  const ss_queue queue = ss_context_queue(matrix->context, array.bytes * array.count);
-  const bool arranges = by_rows || ss_layout_is_triangle(layout);
-  if (arranges)
-    SS_CHECK(ss_dense_check_room(matrix, queue.place, 0));
-  SS_CHECK(ss_slab_write(state->dense.values, array.bytes, array.count, values, array.pitch));
-  if (!arranges)
-    return STARSOLVE_SUCCESS;
-  const ss_arrange_arguments arguments = {.shape = shape,
-                                          .in_place = true,
-                                          .by_rows = by_rows,
-                                          .from_lower = layout & STARSOLVE_LOWER,
-                                          .from_upper = layout & STARSOLVE_UPPER,
-                                          .mirror = mirror_of(layout)};
-  return ss_dense_arrange_submit(queue, arguments, NULL, state->dense.values);
-}
-
 static starsolve_status diagonal(const starsolve_matrix *matrix, ss_queue queue, int32_t size,
                                  ss_span target) {
   SS_CHECK(ss_dense_check_room(matrix, queue.place, 0));
   return ss_dense_diagonal_submit(ss_queue_for(queue, 0), ss_dense_of(matrix), size, target);
+}
+
+static starsolve_status scale(starsolve_matrix *matrix, ss_number factor,
+                              const starsolve_vector *left, const starsolve_vector *right) {
+  const ss_queue queue = ss_context_queue(matrix->context, (int64_t)matrix->bytes);
+  const ss_span ones = {0};
+  SS_CHECK(ss_dense_check_room(matrix, queue.place, 0));
+  SS_CHECK(ss_dense_scale_submit(queue, ss_dense_of(matrix), factor,
+                                 left ? ss_vector_span(left, 0) : ones,
+                                 right ? ss_vector_span(right, 0) : ones));
+  matrix->version++;
+  matrix->hermitian &=
+      factor.imaginary == 0 && left == right && !(left && ss_scalar_is_complex(matrix->scalar));
+  return STARSOLVE_SUCCESS;
 }
 
 const ss_matrix_kind ss_dense_kind = {.name = "a dense matrix",
@@ -131,7 +58,10 @@ const ss_matrix_kind ss_dense_kind = {.name = "a dense matrix",
                                       .open = ss_dense_open,
                                       .diagonal = diagonal,
                                       .norm = ss_dense_norm,
-                                      .set_values = set_values};
+                                      .set_values = ss_dense_set_values,
+                                      .column_norm = ss_dense_column_norm,
+                                      .frobenius_norm = ss_dense_frobenius_norm,
+                                      .scale = scale};
 
 static starsolve_status check_shape(int64_t rows, int64_t columns, uint32_t layout) {
   SS_CHECK(ss_layout_check(layout, STARSOLVE_ROW_MAJOR | STARSOLVE_ONE_BASED | STARSOLVE_LOWER |
@@ -150,7 +80,6 @@ static starsolve_status check_shape(int64_t rows, int64_t columns, uint32_t layo
 
 static starsolve_status fill_in(starsolve_matrix *matrix, ss_dense_shape shape, int64_t stride,
                                 const void *values, uint32_t layout) {
-  const ss_mirror mirror = mirror_of(layout);
   const int64_t bytes = (int64_t)ss_dense_bytes(shape);
   ss_dense_state *state = NULL;
   char *home = NULL;
@@ -159,13 +88,10 @@ static starsolve_status fill_in(starsolve_matrix *matrix, ss_dense_shape shape, 
   matrix->layout = layout;
   matrix->entries = (int64_t)shape.rows * shape.columns;
   matrix->bytes = (double)bytes;
-  matrix->hermitian = ss_layout_is_triangle(layout) &&
-                      (mirror == SS_MIRROR_CONJUGATE ||
-                       (mirror == SS_MIRROR_SAME && !ss_scalar_is_complex(shape.scalar)));
   SS_CHECK(SS_NEW(home, SS_MAX(bytes, 1)));
   *state =
       (ss_dense_state){{shape, ss_slab_create(matrix->context->pool, bytes, home)}, home, stride};
-  return set_values(matrix, values);
+  return ss_dense_set_values(matrix, values);
 }
 
 starsolve_status starsolve_matrix_create_dense(starsolve_context *context, starsolve_scalar scalar,
@@ -184,7 +110,7 @@ starsolve_status starsolve_matrix_create_dense(starsolve_context *context, stars
   SS_CHECK(check_shape(rows, columns, layout));
   const ss_dense_shape shape = {scalar, (int32_t)rows, (int32_t)columns};
   SS_CHECK(ss_memory_check_fits(ss_dense_bytes(shape), "the matrix"));
-  SS_CHECK(check_array(shape, layout, stride, values));
+  SS_CHECK(ss_dense_check_array(shape, layout, stride, values));
   ss_spread own_rows, own_columns;
   starsolve_matrix *made = NULL;
   SS_CHECK(ss_spread_create(context, STARSOLVE_SUCCESS, rows, &own_rows));
@@ -196,21 +122,4 @@ starsolve_status starsolve_matrix_create_dense(starsolve_context *context, stars
   else
     *matrix = made;
   return status;
-}
-
-starsolve_status starsolve_matrix_get_dense(const starsolve_matrix *matrix, uint32_t layout,
-                                            int64_t stride, void *values) {
-  SS_REQUIRE(matrix);
-  if (matrix->kind != &ss_dense_kind)
-    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "%s needs a dense matrix, not %s", __func__,
-                    matrix->kind->name);
-  const ss_dense dense = ss_dense_of(matrix);
-  SS_CHECK(ss_layout_check(layout, STARSOLVE_ROW_MAJOR));
-  SS_CHECK(check_array(dense.shape, layout, stride, values));
-  const runs array = runs_of(dense.shape, layout, stride);
-  if (layout && matrix->entries > 0)
-    SS_CHECK(exchange_by_rows(matrix, array, NULL, values));
-  else
-    SS_CHECK(ss_slab_read(dense.values, array.bytes, array.count, values, array.pitch));
-  return ss_sequence_peek(&matrix->context->sequence);
 }

@@ -140,6 +140,42 @@ static bool gives_diagonal(const starsolve_matrix *matrix, table a, int size) {
   return right;
 }
 
+/* Scales the matrix, and then takes the other two norms. */
+static bool scales(starsolve_matrix *matrix, table a) {
+  const double complex factor = is_complex(a.scalar) ? 2 * I : -2;
+  table sides[] = {random_table(a.scalar, a.rows, 1), random_table(a.scalar, a.columns, 1)};
+  starsolve_vector *vectors[2];
+  for (int k = 0; k < 2; k++) {
+    void *values = narrow(a.scalar, sides[k].at, count_of(sides[k]));
+    MUST(starsolve_vector_create(matrix->context, a.scalar, sides[k].rows, 1, &vectors[k]));
+    MUST(starsolve_vector_set_values(vectors[k], 0, values));
+    free(values);
+  }
+  void *found = zeros(count_of(a), size_of(a.scalar));
+  MUST(starsolve_matrix_scale(matrix, creal(factor), cimag(factor)));
+  MUST(starsolve_matrix_scale_sides(matrix, vectors[0], vectors[1]));
+  MUST(starsolve_matrix_scale_sides(matrix, NULL, vectors[1]));
+  MUST(starsolve_matrix_get_dense(matrix, 0, 0, found));
+  double largest = 0, squares = 0, error = 0, column_norm = NAN, frobenius_norm = NAN;
+  for (int j = 0; j < a.columns; j++) {
+    double sum = 0;
+    for (int i = 0; i < a.rows; i++) {
+      const double complex value = widen(a.scalar, found, (size_t)(&AT(a, i, j) - a.at));
+      const double complex scale = factor * sides[0].at[i] * sides[1].at[j] * sides[1].at[j];
+      error = worse(error, cabs(value - scale * AT(a, i, j)));
+      sum += cabs(value), squares += cabs(value) * cabs(value);
+    }
+    largest = worse(largest, sum);
+  }
+  MUST(matrix->kind->column_norm(matrix, &column_norm));
+  MUST(matrix->kind->frobenius_norm(matrix, &frobenius_norm));
+  starsolve_vector_destroy(vectors[0]);
+  starsolve_vector_destroy(vectors[1]);
+  free(sides[0].at), free(sides[1].at), free(found);
+  return error <= 32 * epsilon_of(a.scalar) && fabs(column_norm - largest) <= 1e-13 * largest &&
+         fabs(frobenius_norm - sqrt(squares)) <= 1e-12 * sqrt(squares);
+}
+
 static void check_operations(starsolve_context *context, starsolve_scalar scalar,
                              const char *place) {
   static const int shapes[][2] = {{0, 0}, {0, 3}, {3, 0}, {1, 1}, {530, 70}, {33, 290}};
@@ -152,12 +188,12 @@ static void check_operations(starsolve_context *context, starsolve_scalar scalar
       products &= multiplies(matrix, a, how);
     MUST(matrix->kind->norm(matrix, &norm));
     entries &= fabs(norm - norm_of(a)) <= 1e-14 * norm && gives_diagonal(matrix, a, 1) &&
-               gives_diagonal(matrix, a, 4);
+               gives_diagonal(matrix, a, 4) && scales(matrix, a);
     starsolve_matrix_destroy(matrix);
     free(a.at);
   }
   tap_ok(products, "%s, %s: plain, transposed and adjoint products", place, scalar_names[scalar]);
-  tap_ok(entries, "%s, %s: norms and diagonal blocks", place, scalar_names[scalar]);
+  tap_ok(entries, "%s, %s: norms, diagonal blocks and scaling", place, scalar_names[scalar]);
 }
 
 /* The caller's queue is at `place`, wherever the factor is. */
