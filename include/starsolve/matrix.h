@@ -7,6 +7,7 @@
 #define STARSOLVE_MATRIX_H
 
 #include <starsolve/core.h>
+#include <starsolve/vector.h>
 
 /** How the caller's arrays are laid out; combine them with |.
  * 0 means int32_t indices that count from 0, and every entry stored. */
@@ -111,6 +112,12 @@ STARSOLVE_API starsolve_status starsolve_matrix_apply(const starsolve_matrix *ma
 /** The same with A, its transpose or its adjoint. Unless a sparse matrix is known to equal that, it
  * keeps a transposed copy of itself from the first such call. */
 STARSOLVE_API starsolve_status starsolve_matrix_apply_as(const starsolve_matrix *matrix, starsolve_transposition transposition, const starsolve_vector *x, starsolve_vector *y);
+
+/** r = b - A x. r must overlap neither x nor b. */
+STARSOLVE_API starsolve_status starsolve_matrix_residual(const starsolve_matrix *matrix, const starsolve_vector *b, const starsolve_vector *x, starsolve_vector *r);
+
+/** The 1, infinity or Frobenius norm. An entry that is not finite is an error that names it. */
+STARSOLVE_API starsolve_status starsolve_matrix_norm(const starsolve_matrix *matrix, starsolve_norm norm, double *value);
 
 /** Copies the diagonal of a square matrix into a vector of one column. */
 STARSOLVE_API starsolve_status starsolve_matrix_get_diagonal(const starsolve_matrix *matrix, starsolve_vector *diagonal);

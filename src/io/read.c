@@ -1,10 +1,11 @@
-/* From a path to a matrix or a vector. The content tells the format. */
+/* From a path to a matrix or a vector. The content tells the format. The first rank reads. */
 #include "src/io/table.h"
 
-#include "src/matrix/matrix.h"
+#include "src/matrix/compress.h"
 #include "src/runtime/memory.h"
+#include "src/vector/vector.h"
 
-#include <starsolve/vector.h>
+#include <string.h>
 
 static starsolve_status read_plain_column(ss_source *source, const char *line, ss_table *table) {
   table->dense = true;
@@ -60,29 +61,6 @@ static starsolve_status name_file(const char *path, starsolve_status status) {
                                      : SS_ERROR(status, "%s: %s", path, starsolve_error_detail());
 }
 
-starsolve_status starsolve_matrix_read(starsolve_context *context, starsolve_scalar scalar,
-                                       const char *path, starsolve_matrix **matrix) {
-  SS_REQUIRE(matrix);
-  *matrix = NULL;
-  SS_REQUIRE(context);
-  SS_REQUIRE(path);
-  if (scalar != STARSOLVE_SCALAR_AUTO)
-    SS_CHECK(ss_scalar_check(scalar));
-  starsolve_status status = STARSOLVE_SUCCESS;
-  ss_table table = {.scalar = scalar};
-  ss_source source;
-  SS_TRY(ss_source_open(context, path, &source));
-  SS_TRY(read_table(&source, &table));
-  SS_TRY(name_file(path, starsolve_matrix_create_coo(
-                             context, table.scalar, table.rows, table.columns, table.count,
-                             table.row, table.column, table.values, layout_of(&table), matrix)));
-  ss_matrix_forget_origins(*matrix);
-done:
-  ss_table_free(&table);
-  ss_source_close(&source);
-  return status;
-}
-
 /* Duplicates are summed. The first value is stored, not added to 0, which would lose -0. */
 static void add_value(const ss_table *table, char *values, int64_t row, int64_t column,
                       ss_number value) {
@@ -110,30 +88,94 @@ static starsolve_status make_dense(ss_table *table) {
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status starsolve_vector_read(starsolve_context *context, starsolve_scalar scalar,
-                                       const char *path, starsolve_vector **vector) {
-  SS_REQUIRE(vector);
-  *vector = NULL;
-  SS_REQUIRE(context);
-  SS_REQUIRE(path);
-  if (scalar != STARSOLVE_SCALAR_AUTO)
-    SS_CHECK(ss_scalar_check(scalar));
+static starsolve_status read_file(starsolve_context *context, const char *path, ss_table *table) {
   starsolve_status status = STARSOLVE_SUCCESS;
-  ss_table table = {.for_vector = true, .scalar = scalar};
   ss_source source;
   SS_TRY(ss_source_open(context, path, &source));
-  SS_TRY(read_table(&source, &table));
-  if (!table.dense)
-    SS_TRY(make_dense(&table));
-  SS_TRY(name_file(
-      path, starsolve_vector_create(context, table.scalar, table.rows, table.columns, vector)));
-  SS_TRY(starsolve_vector_set_values(*vector, 0, table.values));
+  SS_TRY(read_table(&source, table));
+  if (table->for_vector && !table->dense)
+    SS_TRY(make_dense(table));
 done:
-  if (status != STARSOLVE_SUCCESS) {
-    starsolve_vector_destroy(*vector);
-    *vector = NULL;
-  }
-  ss_table_free(&table);
   ss_source_close(&source);
+  return status;
+}
+
+static starsolve_status check_arguments(const char *path, starsolve_scalar scalar, const void *result) {
+  if (!path || !result)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the %s is NULL", path ? "place for what is read" : "path to read");
+  return scalar == STARSOLVE_SCALAR_AUTO ? STARSOLVE_SUCCESS : ss_scalar_check(scalar);
+}
+
+/* The first rank gets the file's table, and the others one with its header and no entries. */
+static starsolve_status share_table(starsolve_context *context, starsolve_status status, const char *path, ss_table *table) {
+  SS_CHECK(ss_ranks_agree_on(context, status, "the type", &(int64_t){table->scalar}, 1));
+  SS_CHECK(ss_ranks_agree(context, context->rank == 0 ? read_file(context, path, table) : STARSOLVE_SUCCESS));
+  ss_table header = *table;
+  header.count = header.capacity = 0;
+  header.row = header.column = NULL;
+  header.values = NULL;
+  ss_ranks_broadcast(context, 0, &header, sizeof header);
+  if (context->rank > 0)
+    *table = header;
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status starsolve_matrix_read(starsolve_context *context, starsolve_scalar scalar,
+                                       const char *path, starsolve_matrix **matrix) {
+  if (matrix)
+    *matrix = NULL;
+  SS_REQUIRE(context);
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_table table = {.scalar = scalar};
+  SS_TRY(share_table(context, check_arguments(path, scalar, matrix), path, &table));
+  const ss_matrix_request request = {.scalar = table.scalar, .storage = SS_COO, .rows = table.rows, .columns = table.columns,
+      .entries = table.count, .major = table.row, .minor = table.column, .values = table.values, .layout = layout_of(&table), .once = true};
+  SS_TRY(name_file(path, ss_matrix_from_arrays(context, STARSOLVE_SUCCESS, &request, matrix)));
+done:
+  ss_table_free(&table);
+  return status;
+}
+
+/* Sends each rank its rows of the first rank's table, a column at a time. */
+static starsolve_status deal_rows(const ss_table *table, starsolve_vector *vector) {
+  starsolve_context *context = vector->context;
+  const int64_t size = ss_scalar_size(table->scalar);
+  int64_t *starts = NULL;
+  SS_CHECK(ss_ranks_starts(context, STARSOLVE_SUCCESS, vector->rows, &starts));
+  for (int32_t rank = 0; context->rank > 0 && rank <= context->ranks; rank++)
+    starts[rank] = 0;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  char *own = NULL;
+  SS_TRY(ss_ranks_agree(context, SS_NEW(own, ss_vector_bytes(vector))));
+  for (int64_t j = 0; j < table->columns && table->rows > 0; j++) {
+    const ss_mail sent = {context->rank == 0 ? table->values + j * table->rows * size : own, starts};
+    ss_mail received;
+    SS_TRY(ss_ranks_deliver(context, STARSOLVE_SUCCESS, size, sent, &received));
+    memcpy(own + j * vector->rows * size, received.items, (size_t)(vector->rows * size));
+    ss_mail_free(&received);
+  }
+  SS_TRY(ss_ranks_agree(context, starsolve_vector_set_values(vector, 0, own)));
+done:
+  ss_free(own);
+  ss_free(starts);
+  return status;
+}
+
+starsolve_status starsolve_vector_read(starsolve_context *context, starsolve_scalar scalar,
+                                       const char *path, starsolve_vector **vector) {
+  if (vector)
+    *vector = NULL;
+  SS_REQUIRE(context);
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_table table = {.for_vector = true, .scalar = scalar};
+  starsolve_vector *made = NULL;
+  SS_TRY(share_table(context, check_arguments(path, scalar, vector), path, &table));
+  SS_TRY(name_file(path, starsolve_vector_create(context, table.scalar, ss_spread_share(context, table.rows), table.columns, &made)));
+  SS_TRY(context->ranks > 1 ? deal_rows(&table, made) : starsolve_vector_set_values(made, 0, table.values));
+  *vector = made;
+done:
+  if (status)
+    starsolve_vector_destroy(made);
+  ss_table_free(&table);
   return status;
 }

@@ -1,10 +1,13 @@
 libcore_la_SOURCES += \
   src/matrix/apply.c \
+  src/matrix/assemble.c \
   src/matrix/compress.c \
   src/matrix/compress.h \
   src/matrix/create.c \
   src/matrix/entries.c \
   src/matrix/export.c \
+  src/matrix/halo.c \
+  src/matrix/halo.h \
   src/matrix/indices.c \
   src/matrix/indices.h \
   src/matrix/kind.h \
@@ -16,4 +19,6 @@ libcore_la_SOURCES += \
   src/matrix/piece.c \
   src/matrix/piece.h \
   src/matrix/product.c \
-  src/matrix/sparse.c
+  src/matrix/sparse.c \
+  src/matrix/spread.c \
+  src/matrix/spread.h

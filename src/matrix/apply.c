@@ -1,4 +1,5 @@
 /* The public products of a matrix of any kind. */
+#include "codelets/vector/vector.h"
 #include "src/matrix/matrix.h"
 #include "src/runtime/team.h"
 #include "src/vector/vector.h"
@@ -13,7 +14,7 @@ static starsolve_status check_operands(const starsolve_matrix *matrix, starsolve
   SS_CHECK(ss_vector_check_spread(y, y_name, matrix->scalar, plain ? matrix->rows : matrix->columns, x->columns));
   if (x == y || ss_vectors_overlap(x, y))
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "x and %s must be different vectors that do not overlap", y_name);
-  return STARSOLVE_SUCCESS;
+  return ss_vector_check_free(y, y_name, true);
 }
 
 static starsolve_status agree_on_operands(const starsolve_matrix *matrix, starsolve_status status, starsolve_transposition how, const starsolve_vector *x) {
@@ -87,4 +88,23 @@ starsolve_status starsolve_matrix_apply(const starsolve_matrix *matrix, const st
                                         starsolve_vector *y) {
   SS_REQUIRE(matrix);
   return starsolve_matrix_apply_as(matrix, STARSOLVE_PLAIN, x, y);
+}
+
+static starsolve_status check_residual(const starsolve_matrix *matrix, const starsolve_vector *b, const starsolve_vector *x, const starsolve_vector *r) {
+  SS_CHECK(check_operands(matrix, STARSOLVE_PLAIN, x, r, "r"));
+  if (!b)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "a residual's vector b is NULL");
+  if (b == r || ss_vectors_overlap(b, r))
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "b and r must be different vectors that do not overlap");
+  return ss_vector_check_spread(b, "b", matrix->scalar, matrix->rows, x->columns);
+}
+
+starsolve_status starsolve_matrix_residual(const starsolve_matrix *matrix, const starsolve_vector *b, const starsolve_vector *x, starsolve_vector *r) {
+  SS_REQUIRE(matrix);
+  SS_CHECK(agree_on_operands(matrix, check_residual(matrix, b, x, r), STARSOLVE_PLAIN, x));
+  SS_CHECK(multiply(matrix, SS_PLAIN, x, r));
+  const ss_queue queue = ss_context_queue(r->context, (int64_t)matrix->bytes + 2 * ss_vector_bytes(r));
+  const ss_panel terms[] = {ss_vector_panel(b), ss_vector_panel(r)};
+  const ss_number signs[] = {{1, 0}, {-1, 0}};
+  return ss_ranks_agree(matrix->context, ss_panel_combine_submit(queue, ss_vector_extent(r), 2, signs, terms, terms[1]));
 }

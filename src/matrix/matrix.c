@@ -150,6 +150,7 @@ static starsolve_status check_diagonal(const starsolve_matrix *matrix, const sta
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                     "a diagonal needs a square matrix, with as many columns as rows on each rank; this one is %" PRId64 " x %" PRId64,
                     matrix->rows.total, matrix->columns.total);
+  SS_CHECK(ss_vector_check_free(diagonal, "diagonal", true));
   return ss_vector_check_spread(diagonal, "diagonal", matrix->scalar, matrix->rows, 1);
 }
 
@@ -169,4 +170,26 @@ starsolve_status starsolve_matrix_get_block(const starsolve_matrix *matrix, star
   if (!matrix->kind->local)
     return ss_matrix_refuse(matrix, "give a sparse block");
   return matrix->kind->local(matrix, block);
+}
+
+static starsolve_status check_norm(starsolve_norm norm, const double *value) {
+  if (!value)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "starsolve_matrix_norm: value is NULL");
+  if (norm == STARSOLVE_NORM_1 || norm == STARSOLVE_NORM_INFINITY || norm == STARSOLVE_NORM_FROBENIUS)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(norm == STARSOLVE_NORM_2 ? STARSOLVE_ERROR_UNSUPPORTED : STARSOLVE_ERROR_ARGUMENT,
+                  "a matrix has no norm %d; give STARSOLVE_NORM_1, _INFINITY or _FROBENIUS", (int)norm);
+}
+
+starsolve_status starsolve_matrix_norm(const starsolve_matrix *matrix, starsolve_norm norm, double *value) {
+  SS_REQUIRE(matrix);
+  SS_CHECK(ss_ranks_agree_on(matrix->context, check_norm(norm, value), "the norm", &(int64_t){norm}, 1));
+  const ss_matrix_kind *kind = matrix->kind;
+  if (norm == STARSOLVE_NORM_FROBENIUS && kind->frobenius_norm)
+    return kind->frobenius_norm(matrix, value);
+  if (norm == STARSOLVE_NORM_1 && kind->column_norm)
+    return kind->column_norm(matrix, value);
+  if ((norm == STARSOLVE_NORM_INFINITY || (norm == STARSOLVE_NORM_1 && matrix->hermitian)) && kind->norm)
+    return kind->norm(matrix, value);
+  return ss_matrix_refuse(matrix, "give this norm");
 }

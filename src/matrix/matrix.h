@@ -48,9 +48,11 @@ struct starsolve_matrix {
 
 /* A sparse matrix on one rank. */
 extern const ss_matrix_kind ss_sparse_kind;
+/* A sparse matrix on several. */
+extern const ss_matrix_kind ss_spread_kind;
 
 static inline bool ss_matrix_is_sparse(const starsolve_matrix *matrix) {
-  return matrix->kind == &ss_sparse_kind;
+  return matrix->kind == &ss_sparse_kind || matrix->kind == &ss_spread_kind;
 }
 
 /* Says that a matrix of this kind cannot do `what`, such as "be scaled". */
@@ -76,10 +78,6 @@ starsolve_status ss_matrix_publish(starsolve_matrix *matrix);
 starsolve_status ss_matrix_allocate_entries(starsolve_matrix *matrix);
 /* Gives slabs to the arrays of `origins`. */
 void ss_matrix_publish_origins(starsolve_matrix *matrix);
-
-/* After a change of a one-rank sparse matrix's values: sets its layout, its version, and whether it
- * is Hermitian. */
-starsolve_status ss_matrix_note_change(starsolve_matrix *matrix, uint32_t layout);
 
 starsolve_matrix *ss_matrix_retain(starsolve_matrix *matrix);
 

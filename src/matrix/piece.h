@@ -53,6 +53,10 @@ void ss_rows_release(ss_held_rows *held);
 /* A new sparse matrix, spread like the columns of this one. Collective. */
 starsolve_status ss_sparse_transpose(const starsolve_matrix *matrix, bool conjugates, starsolve_matrix **transposed);
 
+/* After a change of the values that ended with `status`: advances the version, and sets the layout
+ * and whether the matrix is Hermitian. Collective. */
+starsolve_status ss_sparse_note_change(starsolve_matrix *matrix, starsolve_status status, uint32_t layout);
+
 /* The members of ss_matrix_kind that serve both. */
 starsolve_status ss_sparse_open(const starsolve_matrix *matrix, ss_map_use use, ss_map **map);
 starsolve_status ss_sparse_diagonal(const starsolve_matrix *matrix, ss_queue queue, int32_t size, ss_span target);

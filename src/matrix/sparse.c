@@ -21,8 +21,6 @@ starsolve_status ss_matrix_begin(starsolve_context *context, starsolve_scalar sc
                                  int64_t columns, int64_t entries, starsolve_matrix **matrix) {
   ss_spread own_rows, own_columns;
   SS_CHECK(ss_scalar_check(scalar));
-  if (context->ranks > 1)
-    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "a matrix cannot be spread over ranks");
   SS_CHECK(ss_matrix_check_size(scalar, rows, columns, entries));
   SS_CHECK(ss_spread_create(context, STARSOLVE_SUCCESS, rows, &own_rows));
   SS_CHECK(ss_spread_create(context, STARSOLVE_SUCCESS, columns, &own_columns));
@@ -46,11 +44,10 @@ bool ss_matrix_is_mirrored(const starsolve_matrix *matrix) {
           (mirror == SS_MIRROR_SAME && !ss_scalar_is_complex(matrix->scalar)));
 }
 
-/* `values` is the host's copy. */
-static bool has_real_diagonal(const starsolve_matrix *matrix, const void *values) {
+static bool has_real_diagonal(const starsolve_matrix *matrix) {
   for (int32_t i = 0; ss_scalar_is_complex(matrix->scalar) && i < matrix->csr.shape.rows; i++) {
     const int32_t p = ss_csr_find(matrix->row_start, matrix->column_index, i, i);
-    if (p >= 0 && ss_scalar_load(matrix->scalar, values, p).imaginary != 0)
+    if (p >= 0 && ss_scalar_load(matrix->scalar, matrix->values, p).imaginary != 0)
       return false;
   }
   return true;
@@ -85,7 +82,7 @@ starsolve_status ss_matrix_publish(starsolve_matrix *matrix) {
   matrix->nnz = nnz;
   matrix->bytes = ss_csr_bytes(csr->shape);
   matrix->given_layout = matrix->layout;
-  matrix->hermitian = ss_matrix_is_mirrored(matrix) && has_real_diagonal(matrix, matrix->values);
+  matrix->hermitian = ss_matrix_is_mirrored(matrix) && has_real_diagonal(matrix);
   return STARSOLVE_SUCCESS;
 }
 
@@ -109,32 +106,6 @@ static void destroy(starsolve_matrix *matrix) {
   ss_free(matrix->column_index);
   ss_free(matrix->values);
   ss_free(matrix->tiles);
-}
-
-/* Only the diagonal of a complex triangle can keep it from being Hermitian. It is looked at where
- * the values are. */
-static starsolve_status inspect_diagonal(starsolve_matrix *matrix) {
-  const starsolve_scalar scalar = matrix->scalar;
-  const ss_queue queue = ss_matrix_queue(matrix);
-  ss_slab diagonal = ss_slab_create(matrix->context->pool, matrix->rows.own * ss_scalar_size(scalar), NULL);
-  const starsolve_status status = ss_csr_diagonal_submit(queue, &matrix->csr, 1, ss_span_of(diagonal));
-  if (!status) {
-    const void *values = ss_slab_acquire(diagonal, STARPU_R);
-    matrix->hermitian = !queue.sequence->status;
-    for (int64_t i = 0; i < matrix->rows.own && matrix->hermitian; i++)
-      matrix->hermitian = ss_scalar_load(scalar, values, i).imaginary == 0;
-    ss_slab_release(diagonal);
-  }
-  ss_slab_destroy(diagonal);
-  return status;
-}
-
-starsolve_status ss_matrix_note_change(starsolve_matrix *matrix, uint32_t layout) {
-  matrix->version++;
-  matrix->layout = layout;
-  const bool mirrored = ss_matrix_is_mirrored(matrix);
-  matrix->hermitian = mirrored && !ss_scalar_is_complex(matrix->scalar);
-  return mirrored && !matrix->hermitian ? inspect_diagonal(matrix) : STARSOLVE_SUCCESS;
 }
 
 static starsolve_status gather_on_device(starsolve_matrix *matrix, const void *values) {
@@ -175,10 +146,7 @@ static starsolve_status store_values(starsolve_matrix *matrix, const void *value
 static starsolve_status set_values(starsolve_matrix *matrix, const void *values) {
   if (matrix->entries == 0)
     return STARSOLVE_SUCCESS;
-  const starsolve_status stored = store_values(matrix, values);
-  /* After a failure nothing is known of the values. */
-  const starsolve_status noted = ss_matrix_note_change(matrix, matrix->given_layout & (stored ? SS_INDEX_LAYOUT : UINT32_MAX));
-  return stored ? stored : noted;
+  return ss_sparse_note_change(matrix, store_values(matrix, values), matrix->given_layout);
 }
 
 const ss_matrix_kind ss_sparse_kind = {.name = "a sparse matrix",
