@@ -22,26 +22,24 @@ SS_INLINE void ss_move_all_separately(const ss_field *field, ss_group *group, co
 }
 
 SS_INLINE void ss_open_cells(const ss_field *field, ss_group *group) {
-  if (field->method == SS_TRILINEAR)
+  if (SS_IS(field, SS_TRILINEAR))
     ss_read_corners(field, group);
-  if (field->method == SS_TRILINEAR || field->method == SS_IN_PLACE)
+  if (SS_IS(field, SS_TRILINEAR) || SS_IS(field, SS_IN_PLACE))
     return;
   SS_KEEP_LOOP
   for (int32_t c = 0; c < field->components; c++) {
     const ss_nodes nodes = ss_nodes_of(field, group, c);
     ss_vector *arrays = group->scratch + c * field->step;
-    if (field->method == SS_COLLOCATED)
+    if (SS_IS(field, SS_COLLOCATED))
       ss_interpolate(field, group, &nodes, -1, arrays + field->values, field->derivative_at >= 0,
                      arrays + field->derivatives[2]);
-#if SS_HAS_SEPARATE
-    else if (field->method == SS_SEPARATE)
+    else if (SS_IS(field, SS_SEPARATE))
       ss_move_all_separately(field, group, &nodes, arrays);
-#endif
-    else if (field->method == SS_DENSE)
+    else if (SS_IS(field, SS_DENSE))
       ss_read_dense(field, group, &nodes, arrays);
-    else if (field->nodes == 1)
+    else if (SS_IS(field, SS_COPIED) && field->nodes == 1)
       arrays[field->values] = ss_gather(field, &nodes, 0);
-    else
+    else if (SS_IS(field, SS_COPIED))
       for (int32_t z = 0; z < SS_LAYERS; z++)
         ss_gather_range(field, &nodes, z * SS_LAYER, SS_LAYER,
                         arrays + field->values + z * SS_PITCH);
@@ -49,7 +47,7 @@ SS_INLINE void ss_open_cells(const ss_field *field, ss_group *group) {
 }
 
 SS_INLINE void ss_close_cells(const ss_field *field, ss_group *group) {
-  if (field->method == SS_TRILINEAR) {
+  if (SS_IS(field, SS_TRILINEAR)) {
     ss_write_corners(field, group);
     return;
   }
@@ -57,16 +55,14 @@ SS_INLINE void ss_close_cells(const ss_field *field, ss_group *group) {
   for (int32_t c = 0; c < field->components; c++) {
     const ss_nodes nodes = ss_nodes_of(field, group, c);
     ss_vector *arrays = group->scratch + c * field->step;
-    if (field->method == SS_COLLOCATED)
+    if (SS_IS(field, SS_COLLOCATED))
       ss_integrate(field, group, &nodes, -1, arrays + field->values, field->derivative_at >= 0,
                    arrays + field->derivatives[2]);
-#if SS_HAS_SEPARATE
-    else if (field->method == SS_SEPARATE)
+    else if (SS_IS(field, SS_SEPARATE))
       ss_move_all_separately(field, group, &nodes, arrays);
-#endif
-    else if (field->method == SS_DENSE)
+    else if (SS_IS(field, SS_DENSE))
       ss_write_dense(field, group, &nodes, arrays);
-    else
+    else if (SS_IS(field, SS_COPIED))
       for (int32_t z = 0; z < SS_LAYERS; z++)
         ss_scatter_range(field, &nodes, z * SS_LAYER, SS_LAYER,
                          arrays + field->values + z * SS_PITCH);
@@ -77,7 +73,7 @@ SS_INLINE void ss_close_cells(const ss_field *field, ss_group *group) {
 SS_INLINE ss_vector *ss_value(const ss_field *field, const ss_group *group, int32_t c, int32_t k,
                               int64_t z, int64_t at) {
   const _Bool constant = field->method <= SS_COPIED && field->nodes == 1;
-  if (field->method == SS_IN_PLACE)
+  if (SS_IS(field, SS_IN_PLACE))
     return (ss_vector *)group->call->data[field->number].values +
            (group->number * field->components + c) * field->nodes +
            (constant ? 0 : z * SS_LAYER + at);
@@ -94,7 +90,7 @@ SS_INLINE void ss_read_point(const ss_field *field, const ss_group *group, int64
                              int64_t z, ss_vector *in) {
   SS_UNROLL
   for (int32_t c = 0; c < field->components; c++) {
-    if (field->method == SS_TRILINEAR) {
+    if (SS_IS(field, SS_TRILINEAR)) {
       ss_read_trilinear(field, group, c, x, in);
       continue;
     }
@@ -113,7 +109,7 @@ SS_INLINE void ss_write_point(const ss_field *field, ss_group *group, int64_t x,
                               int64_t z, const ss_vector *out) {
   SS_UNROLL
   for (int32_t c = 0; c < field->components; c++) {
-    if (field->method == SS_TRILINEAR) {
+    if (SS_IS(field, SS_TRILINEAR)) {
       ss_write_trilinear(field, group, c, x, out);
       continue;
     }
@@ -151,6 +147,8 @@ SS_INLINE ss_vector ss_run_line(ss_group *group, int32_t y, int32_t z) {
   const starsolve_real weight =
       (SS_AXES > 1 ? ss_weights[y] : 1) * (SS_AXES > 2 ? ss_weights[z] : 1);
   ss_vector dot = {0};
+  SS_INPUTS(ss_prefetch_nodes, group, z * SS_LINES + y);
+  SS_OUTPUTS(ss_prefetch_nodes, group, z * SS_LINES + y);
   SS_INPUTS(ss_open_line, group, y, z);
   SS_OUTPUTS(ss_clear_terms, group, SS_U);
   SS_KEEP_LOOP
@@ -173,6 +171,7 @@ SS_EXPORT double ss_entry(const ss_cpu_call *restrict call, void *restrict scrat
   for (int64_t cell = call->first; cell < call->last; cell += SS_LANES) {
     ss_group group = {
         .call = call, .number = cell / SS_LANES, .scratch = scratch, .corners = corners};
+    group.next = group.number + (cell + SS_LANES < call->last);
     group.count = call->last - cell < SS_LANES ? (int32_t)(call->last - cell) : SS_LANES;
     group.ahead = (const char *)call->data[SS_STREAM].values +
                   (group.number + SS_STREAM_LEAD) * SS_STREAM_BYTES;
@@ -192,8 +191,8 @@ SS_EXPORT double ss_entry(const ss_cpu_call *restrict call, void *restrict scrat
     }
     SS_OUTPUTS(ss_close_cells, &group);
     SS_UNROLL
-    for (int32_t lane = 0; lane < (SS_GIVES_DOT ? SS_LANES : 0); lane++)
-      total += lane < group.count ? dot[lane] : 0;
+    for (int32_t lane = 0; lane < SS_LANES; lane++)
+      total += SS_GIVES_DOT && lane < group.count ? dot[lane] : 0;
   }
   return total;
 }

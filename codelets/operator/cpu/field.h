@@ -15,6 +15,8 @@ typedef struct {
   int32_t number; /* in the call's data */
   ss_cpu_method method;
   _Bool indexed, strided, index_each, oriented, identity;
+  _Bool spread;     /* the components of a node lie far apart */
+  int32_t sampling; /* one in so many nodes is prefetched */
   int32_t nodes, nodes_1d, components;
   int32_t value_at, value_size, derivative_at, derivative_size;
   /* In the scratch: the first component's arrays, and the step to the next component's. A
@@ -27,11 +29,14 @@ typedef struct {
   const starsolve_real *positions;
 } ss_field;
 
+/* The code of a method that no field has is dropped as it is parsed, which saves compile time. */
+#define SS_IS(field, kind) ((SS_METHODS >> (kind)&1) && (field)->method == (kind))
+
 /* The cells in hand. */
 typedef struct {
   const ss_cpu_call *call;
-  int64_t number;
-  int32_t count; /* of the lanes that hold a cell of the run */
+  int64_t number, next; /* the last group is its own next */
+  int32_t count;        /* of the lanes that hold a cell of the run */
   ss_vector *scratch, *corners;
   const char *ahead; /* what to prefetch next */
 } ss_group;
@@ -40,6 +45,7 @@ typedef struct {
  * asks for a little of the next group's. */
 SS_INLINE void ss_prefetch(ss_group *group) {
   SS_UNROLL
-  for (int32_t i = 0; i < SS_PREFETCHES; i++, group->ahead += 64)
-    __builtin_prefetch(group->ahead, 0, 2);
+  for (int32_t at = 0; at < SS_STREAM_STEP; at += 64)
+    __builtin_prefetch(group->ahead + at, 0, 2);
+  group->ahead += SS_STREAM_STEP;
 }

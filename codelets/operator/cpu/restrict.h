@@ -20,6 +20,35 @@ SS_INLINE const ss_indices *ss_group_indices(const ss_field *field, const ss_gro
          group->number * ss_index_count(field);
 }
 
+/* Asks for a share of the values that the next group will touch, once for each line of points.
+ * Processors do not foresee them, and would wait for one after another. Neighbouring nodes mostly
+ * lie together, so a sample of them is enough. */
+SS_INLINE void ss_prefetch_nodes(const ss_field *field, const ss_group *group, int32_t line) {
+  if (!field->indexed)
+    return;
+  const ss_cpu_data *data = &group->call->data[field->number];
+  const int32_t count = ss_index_count(field), lines = SS_LAYERS * SS_LINES;
+  const int32_t samples = (count + field->sampling - 1) / field->sampling;
+  const int32_t share = (samples + lines - 1) / lines;
+  const ss_indices *next = (const ss_indices *)data->indices + group->next * count;
+  const int32_t end = (line + 1) * share < samples ? (line + 1) * share : samples;
+  const int32_t arrays = field->spread ? field->components : 1;
+  SS_KEEP_LOOP
+  for (int32_t i = line * share; i < end; i++) {
+    const uint32_t *index = (const uint32_t *)&next[i * field->sampling];
+    __builtin_prefetch(index + count * SS_LANES, 0, 3);
+    if (field->sampling * sizeof(ss_indices) > 64)
+      __builtin_prefetch(index + count * SS_LANES + 16, 0, 3);
+    SS_KEEP_LOOP
+    for (int32_t c = 0; c < arrays; c++) {
+      const starsolve_real *values = (starsolve_real *)data->values + c * data->component_stride;
+      SS_UNROLL
+      for (int32_t lane = 0; lane < SS_LANES; lane++)
+        __builtin_prefetch(&values[index[lane] & SS_INDEX_MASK], 0, 2);
+    }
+  }
+}
+
 /* A group that is not full writes through a copy of its indices, which skips the idle lanes. */
 SS_INLINE void ss_mask_idle_lanes(const ss_field *field, ss_group *group) {
   if (!field->indexed)
@@ -59,7 +88,7 @@ SS_INLINE ss_nodes ss_nodes_of(const ss_field *field, const ss_group *group, int
 SS_INLINE ss_vector ss_orient(const ss_field *field, ss_indices indices, ss_vector value) {
   if (!field->oriented)
     return value;
-  const ss_bits negated = __builtin_convertvector((indices & SS_INDEX_NEGATED) != 0, ss_bits);
+  const ss_bits negated = __builtin_convertvector(indices & SS_INDEX_NEGATED, ss_vector) > 0;
   return (ss_vector)(((ss_bits)-value & negated) | ((ss_bits)value & ~negated));
 }
 
@@ -76,7 +105,7 @@ SS_INLINE ss_vector ss_gather(const ss_field *field, const ss_nodes *nodes, int3
 #define SS_LANE(lane) nodes->values[index[lane] & SS_INDEX_MASK]
   const ss_vector value = {SS_EACH_LANE};
 #undef SS_LANE
-  const ss_bits kept = __builtin_convertvector(nodes->indices[node] >= 0, ss_bits);
+  const ss_bits kept = __builtin_convertvector(nodes->indices[node], ss_vector) >= 0;
   return ss_orient(field, nodes->indices[node], (ss_vector)((ss_bits)value & kept));
 }
 

@@ -126,8 +126,9 @@ SS_INLINE void ss_integrate(const ss_field *field, ss_group *group, const ss_nod
   const int32_t size = field->nodes_1d, lines = SS_AXES > 1 ? size : 1,
                 layers = SS_AXES > 2 ? size : 1;
   ss_vector *sums = group->scratch, *halfway = sums + size * lines;
+  const int32_t columns = SS_AXES > 2 ? SS_LAYER : 0;
   SS_KEEP_LOOP
-  for (int32_t i = 0; i < (SS_AXES > 2 ? SS_LAYER : 0); i++) {
+  for (int32_t i = 0; i < columns; i++) {
     ss_prefetch(group);
     if (slopes)
       ss_contract(ss_transposed(ss_from_points(field)), third + i, SS_PITCH, from + i, SS_PITCH, 1);
@@ -149,7 +150,7 @@ SS_INLINE void ss_integrate(const ss_field *field, ss_group *group, const ss_nod
 
 /* The derivatives within layer `z`, made just before the point function reads them. */
 SS_INLINE void ss_open_layer(const ss_field *field, ss_group *group, int32_t z) {
-  if (field->method != SS_COLLOCATED || field->derivative_at < 0)
+  if (!SS_IS(field, SS_COLLOCATED) || field->derivative_at < 0)
     return;
   SS_KEEP_LOOP
   for (int32_t c = 0; c < field->components; c++) {
@@ -163,7 +164,7 @@ SS_INLINE void ss_open_layer(const ss_field *field, ss_group *group, int32_t z) 
 }
 
 SS_INLINE void ss_close_layer(const ss_field *field, ss_group *group, int32_t z) {
-  if (field->method != SS_COLLOCATED || field->derivative_at < 0)
+  if (!SS_IS(field, SS_COLLOCATED) || field->derivative_at < 0)
     return;
   const ss_table table = ss_transposed(ss_from_points(field));
   SS_KEEP_LOOP

@@ -58,7 +58,7 @@ SS_INLINE void ss_write_corners(const ss_field *field, ss_group *group) {
 
 /* Clears an output's sums from `first` on. */
 SS_INLINE void ss_clear_terms(const ss_field *field, ss_group *group, int32_t first) {
-  if (field->method != SS_TRILINEAR)
+  if (!SS_IS(field, SS_TRILINEAR))
     return;
   SS_UNROLL
   for (int32_t c = 0; c < field->components; c++) {
@@ -69,7 +69,7 @@ SS_INLINE void ss_clear_terms(const ss_field *field, ss_group *group, int32_t fi
 }
 
 SS_INLINE void ss_open_line(const ss_field *field, ss_group *group, int32_t j, int32_t k) {
-  if (field->method != SS_TRILINEAR)
+  if (!SS_IS(field, SS_TRILINEAR))
     return;
   const starsolve_real y = field->positions[j], z = field->positions[k];
   SS_UNROLL
@@ -85,7 +85,7 @@ SS_INLINE void ss_open_line(const ss_field *field, ss_group *group, int32_t j, i
 }
 
 SS_INLINE void ss_close_line(const ss_field *field, ss_group *group, int32_t j, int32_t k) {
-  if (field->method != SS_TRILINEAR)
+  if (!SS_IS(field, SS_TRILINEAR))
     return;
   const starsolve_real y = field->positions[j], z = field->positions[k];
   SS_UNROLL

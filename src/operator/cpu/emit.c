@@ -20,9 +20,9 @@ static void add_constants(ss_text *text, const char *before, const char *between
 
 static void add_sizes(const ss_cpu_layout *layout, ss_text *text) {
   const ss_kernel *kernel = layout->kernel;
-  bool separate = false;
+  int64_t methods = 0;
   for (int32_t i = 0; i < layout->count; i++)
-    separate = separate || layout->fields[i].method == SS_SEPARATE;
+    methods |= 1 << layout->fields[i].method;
   const constant sizes[] = {{"LANES", layout->lanes},
                             {"AXES", layout->axes},
                             {"LINE", layout->line},
@@ -36,11 +36,11 @@ static void add_sizes(const ss_cpu_layout *layout, ss_text *text) {
                             {"WEIGHT_AT", kernel->weight_at},
                             {"GIVES_DOT", kernel->gives_dot},
                             {"CORNER_FIELDS", layout->corner_fields},
-                            {"HAS_SEPARATE", separate},
+                            {"METHODS", methods},
                             {"STREAM", layout->stream},
                             {"STREAM_BYTES", layout->stream_bytes},
                             {"STREAM_LEAD", layout->stream_lead},
-                            {"PREFETCHES", layout->prefetches},
+                            {"STREAM_STEP", layout->stream_step},
                             {"INDEX_NEGATED", SS_INDEX_NEGATED},
                             {"INDEX_MASK", SS_INDEX_MASK}};
   add_constants(text, "#define SS_", " (", ")\n", SS_LENGTH(sizes), sizes);
@@ -89,6 +89,8 @@ static void add_field(const ss_cpu_field *field, int32_t number, ss_text *text) 
                               {"index_each", operand->index_each},
                               {"oriented", operand->oriented},
                               {"identity", operand->basis && operand->basis->is_identity},
+                              {"spread", !operand->index_each && !operand->interleaved},
+                              {"sampling", field->sampling},
                               {"nodes", operand->nodes},
                               {"nodes_1d", operand->basis ? operand->basis->nodes_1d : 0},
                               {"components", operand->components},

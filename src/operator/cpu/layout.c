@@ -112,7 +112,7 @@ static void choose_stream(ss_cpu_layout *layout) {
       layout->stream_bytes = bytes;
     }
   }
-  layout->prefetches = (int32_t)SS_MIN((layout->stream_bytes / 64 + steps - 1) / steps, 16);
+  layout->stream_step = (int32_t)SS_MIN((layout->stream_bytes + steps - 1) / steps, 1024);
   layout->stream_lead = layout->stream_bytes > 0 ? (int32_t)(1 + 4096 / layout->stream_bytes) : 0;
 }
 
@@ -123,6 +123,8 @@ static void add_field(ss_cpu_layout *layout, const ss_operand *operand) {
   field->method = choose_method(layout, operand);
   field->value_size = operand->value_at < 0 ? 0 : basis ? basis->value_size : 1;
   field->derivative_size = operand->derivative_at < 0 || !basis ? 0 : basis->derivative_size;
+  const int32_t run = basis && basis->nodes_1d > 0 ? basis->nodes_1d : 1;
+  field->sampling = SS_MIN(run, operand->interleaved && operand->components > 1 ? 2 : 4);
   layout->longest = SS_MAX(layout->longest, basis ? basis->nodes_1d : 0);
   if (field->method == SS_TRILINEAR) {
     field->corners = layout->corner_fields;

@@ -10,6 +10,7 @@ typedef struct {
   const ss_operand *operand;
   ss_cpu_method method;
   int32_t value_size, derivative_size; /* 0 if it is not used */
+  int32_t sampling;
   int64_t values, derivatives[3], pitches[3], step, spare_indices, corners;
 } ss_cpu_field;
 
@@ -21,9 +22,9 @@ typedef struct {
   ss_cpu_field fields[SS_CPU_OPERANDS];
   int64_t scratch; /* in vectors, like the fields' places */
   int32_t corner_fields;
-  /* The input that is prefetched: its bytes in a group, how many groups ahead, and how many cache
-   * lines at each step. */
-  int32_t stream, stream_lead, prefetches;
+  /* The input that is prefetched: its bytes in a group, how many groups ahead, and its bytes
+   * at each step. */
+  int32_t stream, stream_lead, stream_step;
   int64_t stream_bytes;
 } ss_cpu_layout;
 
