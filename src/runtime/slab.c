@@ -141,6 +141,8 @@ void ss_slab_destroy(ss_slab slab) {
     return;
   ss_slab_notes *notes = ss_slab_get_notes(slab);
   ss_activity_hold();
+  if (notes && notes->results)
+    starpu_data_unregister_no_coherency(notes->results);
   starpu_data_unregister_no_coherency(slab);
   ss_activity_release();
   if (notes)

@@ -89,6 +89,7 @@ typedef struct ss_slab_notes {
   atomic_int holds, modes[2];
   void *pointers[2];
   int32_t pins;
+  _Atomic(ss_slab) results; /* NULL, or a small slab for sums over this one, which goes with it */
 } ss_slab_notes;
 
 /* Makes the notes if there are none yet. NULL if that fails. */

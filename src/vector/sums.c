@@ -12,25 +12,38 @@ typedef struct {
   ss_slab slab;
 } sums;
 
+/* A slab of this size stays with the vector, since allocating one on a GPU costs more than a sum.
+ */
+enum { KEPT_BYTES = 1024 };
+
 static starsolve_status open_sums(const starsolve_vector *vector, int64_t each_column, sums *made) {
+  ss_slab_notes *notes = ss_slab_get_notes(vector->slab);
   SS_CHECK(ss_memory_check_fits((double)each_column * (double)vector->columns * sizeof(double),
                                 "the results"));
   made->count = each_column * vector->columns;
-  SS_CHECK(SS_NEW_ZEROED(made->values, SS_MAX(made->count, 1)));
-  made->slab =
-      ss_slab_create(vector->context->pool, made->count * (int64_t)sizeof(double), made->values);
-  return STARSOLVE_SUCCESS;
+  SS_CHECK(SS_NEW(made->values, made->count));
+  const int64_t bytes = SS_MAX(made->count * (int64_t)sizeof(double), KEPT_BYTES);
+  if (notes && bytes == KEPT_BYTES)
+    made->slab = atomic_exchange(&notes->results, NULL);
+  if (!made->slab)
+    made->slab = ss_slab_create(vector->context->pool, bytes, NULL);
+  return ss_slab_reserve(made->slab, false);
+}
+
+static void keep_or_destroy(const starsolve_vector *vector, ss_slab slab) {
+  ss_slab_notes *notes = ss_slab_get_notes(vector->slab);
+  if (slab && notes && ss_slab_bytes(slab) == KEPT_BYTES)
+    slab = atomic_exchange(&notes->results, slab);
+  ss_slab_destroy(slab);
 }
 
 /* Waits, and leaves the sums over all ranks in `values`. `request` tells calls apart. */
 static starsolve_status close_sums(const starsolve_vector *vector, starsolve_status status,
                                    int64_t request, ss_combination how, sums *made) {
   starsolve_context *context = vector->context;
-  if (made->slab) {
-    ss_slab_acquire(made->slab, STARPU_R);
-    ss_slab_release(made->slab);
-    ss_slab_destroy(made->slab);
-  }
+  if (!status)
+    status = ss_slab_read(made->slab, made->count * (int64_t)sizeof(double), 1, made->values, 0);
+  keep_or_destroy(vector, made->slab);
   SS_CHECK(ss_ranks_agree_on(context, status ? status : ss_sequence_peek(&context->sequence),
                              "the number of vectors, or the kind of norm",
                              (int64_t[]){request, made->count}, 2));
