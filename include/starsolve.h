@@ -16,8 +16,10 @@
 #ifndef STARSOLVE_H
 #define STARSOLVE_H
 
+#include <starsolve/callback.h>
 #include <starsolve/context.h>
 #include <starsolve/core.h>
+#include <starsolve/forest.h>
 #include <starsolve/matrix.h>
 #include <starsolve/operator.h>
 #include <starsolve/solver.h>

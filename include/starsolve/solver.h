@@ -1,4 +1,7 @@
-/* Solvers. Each step runs the earlier ones that are still due: solve, factor, analyse. */
+/* Solvers. Each step runs the earlier ones that are still due: solve, factor, analyse. For an
+ * iterative method, to factor is to set up the preconditioner and the workspace. On several ranks
+ * every call but those that read a statistic or set the monitor is collective, and arrays hold the
+ * rank's rows. */
 #ifndef STARSOLVE_SOLVER_H
 #define STARSOLVE_SOLVER_H
 
@@ -33,6 +36,36 @@ STARSOLVE_API starsolve_status starsolve_solver_set_ordering(starsolve_solver *s
 STARSOLVE_API starsolve_status starsolve_solver_get_ordering(starsolve_solver *solver,
                                                              uint32_t layout, void *order);
 
+/* These three give an iterative method its preconditioner, and make method=auto choose one. Each
+ * keeps a reference, notices later changes, and replaces what any of them gave before. NULL returns
+ * to the option `precond`. */
+
+/** Preconditions with another solver: a factor without refinement, or an iteration from zero that
+ * may miss its own rtol. If that solver has one rank and this rank's size, the result is block
+ * Jacobi. */
+STARSOLVE_API starsolve_status starsolve_solver_set_precond_solver(starsolve_solver *solver,
+                                                                   starsolve_solver *inner);
+
+/** Preconditions with the product of a matrix that approximates the inverse, such as a callback. */
+STARSOLVE_API starsolve_status starsolve_solver_set_precond_matrix(starsolve_solver *solver,
+                                                                   starsolve_matrix *inverse);
+
+/** Builds the option `precond` from the entries of another matrix, which approximates the solver's.
+ */
+STARSOLVE_API starsolve_status starsolve_solver_set_precond_source(starsolve_solver *solver,
+                                                                   starsolve_matrix *source);
+
+/** Told |b - A x| / |b| for one column of b: the true value at iteration 0, and after each
+ * iteration the method's own. Returning anything but 0, on any rank, ends the solve. */
+typedef int32_t (*starsolve_monitor_callback)(int64_t column, int64_t iteration, double residual,
+                                              void *user);
+
+/** Sets the monitor of an iterative method, or removes it with NULL. It runs on the calling thread,
+ * which then waits for every iteration, and must not use the solver. */
+STARSOLVE_API starsolve_status starsolve_solver_set_monitor(starsolve_solver *solver,
+                                                            starsolve_monitor_callback callback,
+                                                            void *user);
+
 /** Orders the pattern and plans the tasks. Judges no value and allocates no factor; the statistics
  * then give the flops and the memory that factoring will take. */
 STARSOLVE_API starsolve_status starsolve_solver_analyse(starsolve_solver *solver);
@@ -47,9 +80,10 @@ STARSOLVE_API starsolve_status starsolve_solver_factor_begin(starsolve_solver *s
 
 /** Solves A x = b for every column of b, and waits for the backward error. x may be b.
  *
- * Success means that each column meets the option rtol: for a direct method, in its backward error.
- * After STARSOLVE_ERROR_TOLERANCE, x holds the last iterate. When the matrix is refused, x keeps
- * its values, and b always does unless a solution replaces it. */
+ * Success means that each column meets the option rtol: for a direct method, in its backward error;
+ * for an iterative one, in |b - A x| / |b| with the residual computed afresh, or else the option
+ * atol. After STARSOLVE_ERROR_TOLERANCE or _STOPPED, x holds the last iterate. When the matrix is
+ * refused, x keeps its values, and b always does unless a solution replaces it. */
 STARSOLVE_API starsolve_status starsolve_solver_solve(starsolve_solver *solver,
                                                       const starsolve_vector *b,
                                                       starsolve_vector *x);
@@ -64,8 +98,10 @@ STARSOLVE_API starsolve_status starsolve_solver_solve_array(starsolve_solver *so
 STARSOLVE_API starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver,
                                                          const char *name, double *value);
 
-/** Reads a text statistic, what the analysis chose: "method", "ordering", "precision", "device"
- * ("cpu", "cuda" or "cpu+cuda"). The text is a constant. */
+/** Reads a text statistic, what the analysis chose: "method", "ordering", "precision", "precond",
+ * "device"
+ * ("cpu", "cuda" or "cpu+cuda"); or "reason", why the latest iteration ended. The text is a
+ * constant. */
 STARSOLVE_API starsolve_status starsolve_solver_get_stat_text(const starsolve_solver *solver,
                                                               const char *name, const char **text);
 

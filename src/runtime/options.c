@@ -67,6 +67,11 @@ static const option table[] = {
      FIELD(inner_precond), CHOICE, true, 0, 0},
     {"inner_rtol", "NUMBER", "0.01", "the rtol of an iterative inner_method", FIELD(inner_rtol),
      NUMBER, true, 0, 1},
+    {"inner_iterations", "INTEGER", "50", "the max_iterations of an iterative inner_method",
+     FIELD(inner_iterations), INTEGER, true, 1, 2e9},
+    {"fuse", "yes|no", "yes",
+     "yes runs neighbouring steps of an iteration as one task; no shows each in a trace",
+     FIELD(fuse), CHOICE, true, 0, 0},
     {"blocks", "auto|INTEGER", "auto",
      "parts of a rank's rows in an iteration; auto is one for each GPU", FIELD(blocks), INTEGER,
      true, 1, 16},
@@ -159,6 +164,18 @@ starsolve_status ss_options_from_environment(ss_options *options) {
     SS_CHECK(set_value(options, &table[i], table[i].default_value));
   const starsolve_status status = ss_options_parse(options, getenv("STARSOLVE_OPTIONS"));
   return status ? SS_ERROR(status, "in STARSOLVE_OPTIONS: %s", starsolve_error_detail()) : status;
+}
+
+const char *ss_options_method_name(int32_t method) {
+  static const char *const names[] = {"auto",   "cholesky", "lu",     "cg",
+                                      "minres", "gmres",    "fgmres", "bicgstab"};
+  return names[method];
+}
+
+const char *ss_options_precond_name(int32_t precond) {
+  static const char *const names[] = {"auto",      "none", "jacobi", "point_block",
+                                      "chebyshev", "ic",   "ilu",    "block_jacobi"};
+  return names[precond];
 }
 
 bool ss_options_same_analysis(const ss_options *a, const ss_options *b) {

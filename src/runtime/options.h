@@ -30,6 +30,7 @@ enum {
 };
 enum { SS_GEOMETRY_AUTO, SS_GEOMETRY_AFFINE, SS_GEOMETRY_RECOMPUTED, SS_GEOMETRY_STORED };
 enum { SS_KERNEL_AUTO, SS_KERNEL_GENERATED, SS_KERNEL_INTERPRETED };
+enum { SS_FUSE_YES, SS_FUSE_NO };
 enum { SS_GUESS_ZERO, SS_GUESS_GIVEN };
 enum { SS_PRECISION_FULL, SS_PRECISION_MIXED };
 enum { SS_PLACEMENT_AUTO, SS_PLACEMENT_FREE };
@@ -48,8 +49,8 @@ typedef struct ss_options {
   int32_t device, method, ordering, precision, placement;
   int32_t refine, panel_width;
   double rtol, task_flops;
-  int32_t precond, guess, max_iterations, restart, blocks;
-  int32_t point_size, chebyshev_degree, subdomains, inner_method, inner_precond;
+  int32_t precond, guess, max_iterations, restart, blocks, fuse;
+  int32_t point_size, chebyshev_degree, subdomains, inner_method, inner_precond, inner_iterations;
   double atol, inner_rtol;
   int32_t geometry, kernel, repeatable;
 } ss_options;
@@ -59,6 +60,14 @@ starsolve_status ss_options_from_environment(ss_options *options);
 
 /* Applies all of `text`, which may be NULL, or on an error none of it. */
 starsolve_status ss_options_parse(ss_options *options, const char *text);
+
+static inline bool ss_options_is_iterative(int32_t method) {
+  return method >= SS_METHOD_CG;
+}
+
+/* The word for a value of the option method, or precond. */
+const char *ss_options_method_name(int32_t method);
+const char *ss_options_precond_name(int32_t precond);
 
 /* Whether an analysis made under one set of options also serves the other. */
 bool ss_options_same_analysis(const ss_options *a, const ss_options *b);

@@ -35,8 +35,10 @@ static void survey_workers(bool joined) {
     }
     device += node != last_node;
     last_node = node;
-    if (device < SS_MOST_DEVICES)
-      machine.device_workers[device][worker / 32] |= 1U << worker % 32;
+    if (device >= SS_MOST_DEVICES)
+      continue;
+    machine.device_nodes[device] = node;
+    machine.device_workers[device][worker / 32] |= 1U << worker % 32;
   }
   int major = 0, minor = 0, release = 0;
   starpu_get_version(&major, &minor, &release);

@@ -21,6 +21,7 @@ typedef struct ss_machine {
   uint32_t device_node; /* its memory node */
   int64_t device_bytes; /* what StarPU may use there */
   uint32_t device_workers[SS_MOST_DEVICES][STARPU_NMAXWORKERS / 32 + 1]; /* of each GPU, as bits */
+  uint32_t device_nodes[SS_MOST_DEVICES];
   char device_name[256];
   char starpu_version[40];
   const char *scheduler;

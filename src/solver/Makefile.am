@@ -1,9 +1,15 @@
 libcore_la_SOURCES += \
+  src/solver/block_jacobi.c \
   src/solver/cholesky.c \
-  src/solver/statistics.c \
-  src/solver/steps.c \
   src/solver/factoring.c \
+  src/solver/iterative.c \
+  src/solver/iterative.h \
+  src/solver/iterative_choice.c \
+  src/solver/iterative_solve.c \
   src/solver/mixed.c \
+  src/solver/preconditioner.c \
   src/solver/refine.c \
   src/solver/solver.c \
-  src/solver/solver.h
+  src/solver/solver.h \
+  src/solver/statistics.c \
+  src/solver/steps.c

@@ -20,6 +20,8 @@ typedef struct ss_results {
   double analyse_seconds, factor_seconds, solve_seconds;
   double log_abs_det, failed_column;
   double backward_error, iterations;
+  double setup_seconds, residual; /* of an iterative method, as is the next */
+  const char *reason;
 } ss_results;
 
 /* The statistics that are not results. */
@@ -37,7 +39,7 @@ typedef struct ss_engine {
   starsolve_status (*analyse)(starsolve_solver *solver);
   starsolve_status (*factor_begin)(starsolve_solver *solver);
   starsolve_status (*factor)(starsolve_solver *solver);
-  /* b and x suit the matrix, neither is a view, and x may be b. */
+  /* b and x suit the matrix, and x may be b. A direct method gets no views. */
   starsolve_status (*solve)(starsolve_solver *solver, const starsolve_vector *b,
                             starsolve_vector *x);
   /* After `factor`: the approximate inverse, as a map of one block that checks no accuracy. It is
@@ -58,6 +60,11 @@ struct starsolve_solver {
   starsolve_matrix *matrix;
   ss_options options;
   int32_t *given_order;
+  /* At most one of these three is set. */
+  starsolve_solver *precond_solver;
+  starsolve_matrix *precond_matrix, *precond_source;
+  starsolve_monitor_callback monitor;
+  void *monitor_user;
   ss_sequence sequence;
 
   ss_stage stage;
@@ -79,6 +86,12 @@ struct starsolve_solver {
   double scale;
   bool fell_back; /* for good, until the options change */
 };
+
+/* Neither is collective. */
+starsolve_status ss_solver_create(starsolve_matrix *matrix, const ss_options *options,
+                                  starsolve_solver **solver);
+starsolve_status ss_solver_choose_engine(const starsolve_matrix *matrix, const ss_options *options,
+                                         bool preconditioned, const ss_engine **engine);
 
 /* Has the engine drop its analysis, and forgets the results. */
 void ss_solver_reset(starsolve_solver *solver);

@@ -43,6 +43,11 @@ starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const
       {"failed_column", results->failed_column},
       {"backward_error", results->backward_error},
       {"iterations", results->iterations},
+      {"residual", results->residual},
+      {"blocks", found.blocks},
+      {"precond.eigenvalue", found.largest_eigenvalue},
+      {"precond.shift", found.shift},
+      {"seconds.setup", results->setup_seconds},
       {"seconds.order", found.order_seconds},
       {"seconds.analyse", results->analyse_seconds},
       {"seconds.factor", results->factor_seconds},
@@ -69,10 +74,10 @@ starsolve_status starsolve_solver_get_stat_text(const starsolve_solver *solver, 
   SS_REQUIRE(name);
   SS_REQUIRE(text);
   const ss_description found = describe(solver);
-  const ss_text_stat stats[] = {{"method", found.method},
-                                {"ordering", found.ordering},
-                                {"precision", found.precision},
-                                {"device", found.method ? places[found.place] : NULL}};
+  const ss_text_stat stats[] = {
+      {"method", found.method},           {"ordering", found.ordering},
+      {"precision", found.precision},     {"precond", found.precond},
+      {"reason", solver->results.reason}, {"device", found.method ? places[found.place] : NULL}};
   int32_t index = 0;
   SS_CHECK(SS_FIND("text statistic", name, stats, &index));
   if (!stats[index].text)

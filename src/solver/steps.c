@@ -24,32 +24,75 @@ starsolve_status starsolve_solver_factor(starsolve_solver *solver) {
   return solver->engine->factor(solver);
 }
 
-starsolve_status starsolve_solver_solve(starsolve_solver *solver, const starsolve_vector *b,
-                                        starsolve_vector *x) {
-  SS_REQUIRE(solver);
-  SS_REQUIRE(b);
-  SS_REQUIRE(x);
-  const starsolve_matrix *matrix = solver->matrix;
+static starsolve_status check_vectors(const starsolve_matrix *matrix, const starsolve_vector *b,
+                                      const starsolve_vector *x) {
+  if (!b || !x)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "starsolve_solver_solve: %s is NULL", b ? "x" : "b");
   SS_CHECK(
       ss_vector_check_spread(b, "the right-hand side", matrix->scalar, matrix->rows, b->columns));
   SS_CHECK(ss_vector_check_spread(x, "the solution", matrix->scalar, matrix->rows, b->columns));
-  solver->results.backward_error = solver->results.iterations = NAN;
+  SS_CHECK(ss_vector_check_free(x, "the solution", true));
+  if (ss_vectors_overlap(b, x) && !ss_vectors_coincide(b, x))
+    return SS_ERROR(
+        STARSOLVE_ERROR_ARGUMENT,
+        "the solution overlaps the right-hand side in part; it must be the same or apart");
+  return STARSOLVE_SUCCESS;
+}
+
+static bool has_result(starsolve_status status) {
+  return !status || status == STARSOLVE_ERROR_TOLERANCE || status == STARSOLVE_ERROR_STOPPED;
+}
+
+/* A direct method works on whole slabs. */
+static starsolve_status solve_views(starsolve_solver *solver, const starsolve_vector *b,
+                                    starsolve_vector *x) {
+  SS_CHECK(keep_like_b(solver, b->columns, &solver->b));
+  SS_CHECK(keep_like_b(solver, b->columns, &solver->x));
+  SS_CHECK(starsolve_vector_copy(b, solver->b));
+  const starsolve_status status = solver->engine->solve(solver, solver->b, solver->x);
+  if (has_result(status))
+    SS_CHECK(starsolve_vector_copy(solver->x, x));
+  return status;
+}
+
+starsolve_status starsolve_solver_solve(starsolve_solver *solver, const starsolve_vector *b,
+                                        starsolve_vector *x) {
+  SS_REQUIRE(solver);
+  const starsolve_status status = check_vectors(solver->matrix, b, x);
+  SS_CHECK(ss_ranks_agree_on(solver->matrix->context, status, "the number of right-hand sides",
+                             &(int64_t){b ? b->columns : 0}, 1));
+  SS_CHECK(status);
+  solver->results.backward_error = solver->results.iterations = solver->results.residual = NAN;
+  solver->results.reason = NULL;
+  if (solver->engine != &ss_iterative_engine &&
+      (b->partial || x->partial || (b != x && b->slab == x->slab)))
+    return solve_views(solver, b, x);
   return solver->engine->solve(solver, b, x);
+}
+
+static starsolve_status take_arrays(starsolve_solver *solver, int64_t columns, const void *b,
+                                    const void *x) {
+  if (columns > 0 && solver->matrix->rows.own > 0 && (!b || !x))
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "starsolve_solver_solve_array: %s is NULL",
+                    b ? "x" : "b");
+  if (columns < 0)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the number of right-hand sides is negative: %lld",
+                    (long long)columns);
+  SS_CHECK(keep_like_b(solver, columns, &solver->b));
+  SS_CHECK(keep_like_b(solver, columns, &solver->x));
+  if (solver->engine == &ss_iterative_engine && solver->options.guess == SS_GUESS_GIVEN)
+    SS_CHECK(starsolve_vector_set_values(solver->x, 0, x));
+  return starsolve_vector_set_values(solver->b, 0, b);
 }
 
 starsolve_status starsolve_solver_solve_array(starsolve_solver *solver, int64_t columns,
                                               const void *b, void *x) {
   SS_REQUIRE(solver);
-  if (columns > 0 && solver->matrix->rows.own > 0) {
-    SS_REQUIRE(b);
-    SS_REQUIRE(x);
-  }
-  SS_CHECK(keep_like_b(solver, columns, &solver->b));
-  SS_CHECK(keep_like_b(solver, columns, &solver->x));
-  SS_CHECK(starsolve_vector_set_values(solver->b, 0, b));
+  const starsolve_context *context = solver->matrix->context;
+  SS_CHECK(ss_ranks_agree(context, take_arrays(solver, columns, b, x)));
   const starsolve_status status = starsolve_solver_solve(solver, solver->b, solver->x);
-  if (!status || status == STARSOLVE_ERROR_TOLERANCE)
-    SS_CHECK(starsolve_vector_get_values(solver->x, 0, x));
+  if (has_result(status))
+    SS_CHECK(ss_ranks_agree(context, starsolve_vector_get_values(solver->x, 0, x)));
   return status;
 }
 

@@ -1,0 +1,41 @@
+#include "codelets/krylov/pass.h"
+
+#include "src/runtime/memory.h"
+#include "src/runtime/team.h"
+
+#include <string.h>
+
+typedef struct {
+  ss_pass pass;
+  int32_t parts;
+  ss_number sums[SS_MOST_PARTS][SS_PASS_SUMS];
+} shared_pass;
+
+static void run_part(void *argument, int32_t part) {
+  shared_pass *shared = argument;
+  const ss_pass pass = shared->pass;
+  const int64_t end = ss_team_start(pass.rows, shared->parts, part + 1);
+  ss_number sums[SS_PASS_SUMS] = {{0, 0}};
+  for (int64_t first = ss_team_start(pass.rows, shared->parts, part); first < end;
+       first += SS_PASS_RUN)
+    pass.kernel(pass.arguments, pass.buffers, first, (int32_t)SS_MIN(end - first, SS_PASS_RUN),
+                sums);
+  memcpy(shared->sums[part], sums, (size_t)pass.sums * sizeof *sums);
+}
+
+void ss_pass_run(ss_pass pass, ss_number *totals) {
+  shared_pass shared;
+  shared.pass = pass;
+  shared.parts = ss_team_parts(pass.bytes);
+  ss_team_run(shared.parts, run_part, &shared);
+  for (int32_t k = 0; k < pass.sums; k++) {
+    ss_number total = {0, 0};
+    for (int32_t part = 0; part < shared.parts; part++) {
+      const ss_number own = shared.sums[part][k];
+      total.real += own.real;
+      total.imaginary =
+          pass.maxima ? ss_larger(total.imaginary, own.imaginary) : total.imaginary + own.imaginary;
+    }
+    totals[k] = total;
+  }
+}

@@ -1,0 +1,167 @@
+// The CUDA side of combine, cg_residual, cg_direction and measure.
+#include "codelets/krylov/pass.cuh"
+#include "codelets/sparse/rows.cuh"
+
+using namespace ss;
+
+namespace {
+
+template <typename T>
+struct Operands {
+  T *y;
+  const T *x[3], *u[2];
+};
+
+template <typename T>
+__global__ void __launch_bounds__(pass_threads)
+    combine(Shared shared, ss_krylov_combine_arguments task, Operands<T> on) {
+  if (!shared.state->running)
+    return;
+  T factor[3];
+#pragma unroll
+  for (int32_t k = 0; k < 3; k++)
+    factor[k] = k < task.terms ? value_of<T>(shared.state->coefficients[task.coefficient[k]]) : T{};
+  double sums[4] = {};
+  for_rows(task.rows, [&](int64_t i) {
+    T x[3], u[2];
+#pragma unroll
+    for (int32_t k = 0; k < 3; k++)
+      x[k] = k < task.terms ? on.x[k][i] : T{};
+#pragma unroll
+    for (int32_t k = 0; k < 2; k++)
+      u[k] = k < task.dots && on.u[k] != on.y ? on.u[k][i] : T{};
+    const T y = task.terms > 0 ? factor[0] * x[0] + factor[1] * x[1] + factor[2] * x[2] : on.y[i];
+    if (task.terms > 0)
+      on.y[i] = y;
+#pragma unroll
+    for (int32_t k = 0; k < 2; k++)
+      add_dot(on.u[k] == on.y ? y : u[k], y, sums + 2 * k);
+  });
+  if (task.dots == 0 || !grid_sum(sums, shared.scratch))
+    return;
+  shared.sums[task.first_sum] = {sums[0], sums[1]};
+  if (task.dots > 1)
+    shared.sums[task.first_sum + 1] = {sums[2], sums[3]};
+}
+
+// It runs from the last row back, so it starts on what the product has left in the cache, and
+// leaves there what the next step starts on.
+template <typename T>
+__global__ void __launch_bounds__(pass_threads)
+    cg_residual(Shared shared, int64_t rows, T *__restrict__ r, const T *__restrict__ q,
+                const T *__restrict__ weights) {
+  if (!shared.state->running)
+    return;
+  const auto step = static_cast<Real<T>>(shared.state->coefficients[SS_CG_STEP].real);
+  const int64_t padded = (rows + pass_threads - 1) / pass_threads * pass_threads;
+  double sums[2] = {};
+  for_rows(padded, [&](int64_t turn) {
+    const int64_t i = (padded - 1 - turn) ^ (pass_threads - 1);
+    if (i >= rows)
+      return;
+    const double weight = weights ? re(weights[i]) : 1;
+    const T value = r[i] - load_once(q + i) * step;
+    r[i] = value;
+    sums[0] += square(value);
+    sums[1] += weight * square(value);
+  });
+  if (!grid_sum(sums, shared.scratch))
+    return;
+  shared.sums[0] = {sums[0], 0};
+  shared.sums[1] = {sums[1], 0};
+}
+
+template <typename T>
+__global__ void __launch_bounds__(pass_threads)
+    cg_direction(const ss_krylov_state *state, int64_t rows, T *__restrict__ x, T *__restrict__ p,
+                 const T *__restrict__ z, const T *__restrict__ weights) {
+  if (!state->running)
+    return;
+  const auto advance = static_cast<Real<T>>(state->coefficients[SS_CG_ADVANCE].real);
+  const auto beta = static_cast<Real<T>>(state->coefficients[SS_CG_BETA].real);
+  for_rows(rows, [&](int64_t i) {
+    const Real<T> weight = weights ? re(weights[i]) : 1;
+    const T old = p[i], turned = z[i] * weight + old * beta;
+    x[i] = x[i] + old * advance;
+    p[i] = turned;
+  });
+}
+
+template <typename T>
+__global__ void __launch_bounds__(pass_threads)
+    measure(ss_measure_arguments task, ss_measures *measures, const T *b, T *r, const T *x,
+            ss_device_scratch *scratch) {
+  uint64_t largest[3] = {};
+  double sums[2] = {};
+  for_rows(task.rows, [&](int64_t i) {
+    const Wide<T> given = convert<Wide<T>>(b[i]);
+    const T left = convert<T>((x ? given - convert<Wide<T>>(r[i]) : given) * task.scale);
+    largest[0] = larger_bits(largest[0], magnitude(left));
+    largest[1] = larger_bits(largest[1], magnitude(given));
+    largest[2] = larger_bits(largest[2], x ? magnitude(x[i]) : 0);
+    sums[0] += square(left);
+    sums[1] += square(given * task.scale);
+    r[i] = left;
+  });
+  publish_norm(&measures->residual, largest[0]);
+  publish_norm(&measures->right_side, largest[1]);
+  publish_norm(&measures->solution, largest[2]);
+  if (!grid_sum(sums, scratch))
+    return;
+  measures->residual_squares = sums[0];
+  measures->right_side_squares = sums[1];
+}
+
+} // namespace
+
+SS_CUDA_IMPLEMENTATION(ss_krylov_combine_cuda) {
+  const auto &task = *static_cast<const ss_krylov_combine_arguments *>(arguments);
+  return dispatch(task.scalar, [&](auto zero) {
+    using T = decltype(zero);
+    Operands<T> on = {static_cast<T *>(buffers[2]), {}, {}};
+    for (int32_t k = 0; k < task.terms + task.dots; k++)
+      (k < task.terms ? on.x[k] : on.u[k - task.terms]) = static_cast<const T *>(buffers[3 + k]);
+    combine<<<pass_blocks(worker, task.rows), pass_threads, 0, ss_device_stream(worker)>>>(
+        shared_of(buffers, worker), task, on);
+    return STARSOLVE_SUCCESS;
+  });
+}
+
+SS_CUDA_IMPLEMENTATION(ss_cg_residual_cuda) {
+  const auto &task = *static_cast<const ss_cg_arguments *>(arguments);
+  return dispatch(task.scalar, [&](auto zero) {
+    using T = decltype(zero);
+    cg_residual<<<pass_blocks(worker, task.rows), pass_threads, 0, ss_device_stream(worker)>>>(
+        shared_of(buffers, worker), task.rows, static_cast<T *>(buffers[2]),
+        static_cast<const T *>(buffers[3]),
+        static_cast<const T *>(task.weighted ? buffers[4] : nullptr));
+    return STARSOLVE_SUCCESS;
+  });
+}
+
+SS_CUDA_IMPLEMENTATION(ss_cg_direction_cuda) {
+  const auto &task = *static_cast<const ss_cg_arguments *>(arguments);
+  return dispatch(task.scalar, [&](auto zero) {
+    using T = decltype(zero);
+    cg_direction<<<pass_blocks(worker, task.rows), pass_threads, 0, ss_device_stream(worker)>>>(
+        shared_of(buffers, worker).state, task.rows, static_cast<T *>(buffers[2]),
+        static_cast<T *>(buffers[3]), static_cast<const T *>(buffers[4]),
+        static_cast<const T *>(task.weighted ? buffers[5] : nullptr));
+    return STARSOLVE_SUCCESS;
+  });
+}
+
+SS_CUDA_IMPLEMENTATION(ss_measure_cuda) {
+  const auto &task = *static_cast<const ss_measure_arguments *>(arguments);
+  auto *measures = static_cast<ss_measures *>(buffers[0]);
+  SS_CHECK(
+      ss_device_check(cudaMemsetAsync(measures, 0, sizeof *measures, ss_device_stream(worker))));
+  return dispatch(task.scalar, [&](auto zero) {
+    using T = decltype(zero);
+    measure<<<pass_blocks(worker, task.rows), pass_threads, 0, ss_device_stream(worker)>>>(
+        task, measures, static_cast<const T *>(buffers[1]), static_cast<T *>(buffers[2]),
+        static_cast<const T *>(task.has_solution ? buffers[3] : nullptr),
+        ss_device_get_scratch(worker));
+    return STARSOLVE_SUCCESS;
+  });
+}

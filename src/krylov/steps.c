@@ -1,0 +1,87 @@
+#include "src/krylov/steps.h"
+
+#include "codelets/vector/vector.h"
+
+void ss_step_note(ss_krylov *krylov, starsolve_status status) {
+  if (!krylov->status)
+    krylov->status = status;
+}
+
+ss_krylov_block ss_step_block(const ss_krylov *krylov, int32_t block) {
+  return (ss_krylov_block){ss_queue_for(krylov->setup.queue, block), krylov->setup.scalar,
+                           ss_cut_rows(&krylov->cut, block), krylov->state_slab,
+                           krylov->sums[block]};
+}
+
+const ss_column *ss_step_vector(ss_krylov *krylov, int32_t index) {
+  ss_column *vector = &krylov->work[index];
+  if (vector->cut.blocks == 0)
+    *vector = ss_column_create(krylov->setup.pool, krylov->setup.scalar, &krylov->cut);
+  return vector;
+}
+
+void ss_step_zero(ss_krylov *krylov, const ss_column *y) {
+  for (int32_t b = 0; b < krylov->cut.blocks; b++) {
+    const ss_krylov_block block = ss_step_block(krylov, b);
+    ss_step_note(krylov, ss_span_fill_submit(block.queue, block.scalar, block.rows,
+                                             (ss_number){0, 0}, y->spans[b]));
+  }
+}
+
+void ss_step_copy(ss_krylov *krylov, const ss_column *x, const ss_column *y) {
+  for (int32_t b = 0; b < krylov->cut.blocks; b++) {
+    const ss_krylov_block block = ss_step_block(krylov, b);
+    ss_step_note(krylov, ss_span_copy_submit(block.queue, block.scalar, block.rows, x->spans[b],
+                                             y->spans[b]));
+  }
+}
+
+void ss_step_multiply(ss_krylov *krylov, const ss_column *x, const ss_column *y, bool with_dot) {
+  ss_map *matrix = krylov->setup.matrix;
+  const bool fused = with_dot && matrix->gives_dots;
+  ss_span dots[SS_MOST_BLOCKS];
+  for (int32_t b = 0; b < krylov->cut.blocks; b++)
+    dots[b] = ss_span_within(ss_span_of(krylov->sums[b]), 0);
+  ss_step_note(krylov, matrix->apply(matrix, krylov->setup.queue, x, y, fused ? dots : NULL));
+  if (with_dot && !fused)
+    ss_step_combine(krylov, y, (ss_combination_step){.dots = {x}});
+}
+
+const ss_column *ss_step_image(ss_krylov *krylov, const ss_column *x, int32_t index) {
+  return krylov->setup.precond ? ss_step_vector(krylov, index) : x;
+}
+
+const ss_column *ss_step_precondition(ss_krylov *krylov, const ss_column *x, int32_t index) {
+  ss_map *precond = krylov->setup.precond;
+  const ss_column *y = ss_step_image(krylov, x, index);
+  if (precond)
+    ss_step_note(krylov, precond->apply(precond, krylov->setup.queue, x, y, NULL));
+  return y;
+}
+
+void ss_step_combine(ss_krylov *krylov, const ss_column *y, ss_combination_step step) {
+  for (int32_t b = 0; b < krylov->cut.blocks; b++) {
+    const ss_krylov_block block = ss_step_block(krylov, b);
+    ss_krylov_combine_arguments arguments = {.first_sum = step.first_sum};
+    ss_span spans[6] = {y->spans[b]};
+    for (; arguments.terms < 3 && step.terms[arguments.terms].x; arguments.terms++) {
+      arguments.coefficient[arguments.terms] = step.terms[arguments.terms].coefficient;
+      spans[1 + arguments.terms] = step.terms[arguments.terms].x->spans[b];
+    }
+    for (; arguments.dots < 2 && step.dots[arguments.dots]; arguments.dots++)
+      spans[1 + arguments.terms + arguments.dots] = step.dots[arguments.dots]->spans[b];
+    ss_step_note(krylov, ss_krylov_combine_submit(&block, arguments, spans));
+  }
+}
+
+void ss_step_recur(ss_krylov *krylov, int32_t sums, ss_recurrence recurrence) {
+  const ss_queue queue = krylov->setup.queue;
+  const ss_recur_arguments arguments = {recurrence, krylov->table ? krylov->setup.restart : 0};
+  if (sums > 0 && krylov->cut.blocks > 1)
+    ss_step_note(krylov, ss_total_submit(queue, krylov->sums, krylov->cut.blocks, sums));
+  if (sums > 0)
+    ss_step_note(krylov, ss_channel_submit_sum(krylov->channel, queue.sequence,
+                                               ss_span_of(krylov->sums[0]), 2 * sums));
+  ss_step_note(krylov, ss_recur_submit(queue, arguments, krylov->state_slab, krylov->sums[0],
+                                       krylov->table));
+}

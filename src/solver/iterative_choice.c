@@ -1,0 +1,125 @@
+/* What an iterative solver decides before it looks at any value. */
+#include "src/matrix/callback.h"
+#include "src/runtime/memory.h"
+#include "src/solver/iterative.h"
+
+bool ss_iterative_has_given_inverse(const starsolve_solver *solver) {
+  return solver->precond_solver || solver->precond_matrix;
+}
+
+const starsolve_matrix *ss_iterative_source(const starsolve_solver *solver) {
+  return solver->precond_source ? solver->precond_source : solver->matrix;
+}
+
+static int32_t choose_method(const starsolve_solver *solver) {
+  if (solver->options.method != SS_METHOD_AUTO)
+    return solver->options.method;
+  const int32_t precond = solver->options.precond;
+  return solver->matrix->hermitian || precond == SS_PRECOND_IC ? SS_METHOD_CG : SS_METHOD_GMRES;
+}
+
+static int32_t choose_precond(const starsolve_solver *solver) {
+  if (ss_iterative_has_given_inverse(solver))
+    return SS_PRECOND_AUTO;
+  if (solver->options.precond != SS_PRECOND_AUTO)
+    return solver->options.precond;
+  return ss_iterative_source(solver)->kind->diagonal ? SS_PRECOND_JACOBI : SS_PRECOND_NONE;
+}
+
+double ss_iterative_workspace(const starsolve_solver *solver) {
+  const ss_iterative *state = solver->state;
+  const bool may_vary =
+      state->precond == SS_PRECOND_AUTO || state->precond == SS_PRECOND_BLOCK_JACOBI;
+  const bool has_image = state->precond != SS_PRECOND_NONE &&
+                         (state->precond != SS_PRECOND_JACOBI || state->method != SS_METHOD_CG);
+  const int32_t method =
+      state->method == SS_METHOD_GMRES && (state->inverse ? state->inverse->varies : may_vary)
+          ? SS_METHOD_FGMRES
+          : state->method;
+  const double restart = solver->options.restart, padding = 2048.0 * state->blocks;
+  const double vector =
+      (double)solver->matrix->rows.own * (double)ss_scalar_size(solver->matrix->scalar);
+  return ss_krylov_vectors(method, solver->options.restart, has_image) * (vector + padding) +
+         16 * (restart + 1) * (restart + 4 + state->blocks);
+}
+
+static double precond_bytes(const starsolve_solver *solver) {
+  const double vector =
+      (double)solver->matrix->rows.own * (double)ss_scalar_size(solver->matrix->scalar);
+  switch (((const ss_iterative *)solver->state)->precond) {
+  case SS_PRECOND_JACOBI:
+    return vector;
+  case SS_PRECOND_POINT_BLOCK:
+    return solver->options.point_size * vector;
+  case SS_PRECOND_CHEBYSHEV:
+    return 3 * vector;
+  case SS_PRECOND_IC:
+  case SS_PRECOND_ILU:
+    return ss_iterative_source(solver)->bytes + 4 * vector;
+  default:
+    return 0;
+  }
+}
+
+/* A GPU's iteration takes at least its launches, in which the cores get through a few megabytes. */
+static starsolve_status choose_place(const starsolve_solver *solver, double largest_bytes) {
+  const double worth_a_gpu = 4e6;
+  const ss_machine *machine = ss_runtime_machine();
+  ss_iterative *state = solver->state;
+  const double room = (double)machine->device_bytes * SS_MIN(state->blocks, machine->devices);
+  SS_CHECK(ss_context_allowed_place(&solver->options, &state->place));
+  if (state->place == SS_ON_ANY)
+    state->place = ss_matrix_workers(solver->matrix);
+  if (state->place == SS_ON_ANY && state->bytes > room)
+    state->place = SS_ON_CPU;
+  if (state->place == SS_ON_ANY && solver->options.placement == SS_PLACEMENT_AUTO)
+    state->place = largest_bytes < worth_a_gpu ? SS_ON_CPU : SS_ON_CUDA;
+  if (state->place == SS_ON_CPU && solver->options.blocks == SS_AUTO)
+    state->blocks = 1;
+  if (state->place != SS_ON_CUDA)
+    return ss_memory_check_fits(state->bytes, "the iteration");
+  if (state->bytes <= room)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_MEMORY,
+                  "the iteration needs %.2f GB, but the GPU has %.2f GB; use more ranks, a smaller "
+                  "restart or device=auto",
+                  state->bytes / 1e9, room / 1e9);
+}
+
+static starsolve_status agree_on_choices(const starsolve_solver *solver, starsolve_status status) {
+  const ss_options *options = &solver->options;
+  const int64_t choices[] = {
+      choose_method(solver),         choose_precond(solver),    options->restart,
+      options->point_size,           options->chebyshev_degree, solver->precond_solver != NULL,
+      solver->precond_source != NULL};
+  return ss_ranks_agree_on(solver->matrix->context, status,
+                           "the method, the preconditioner and their options", choices,
+                           SS_LENGTH(choices));
+}
+
+starsolve_status ss_iterative_analyse(starsolve_solver *solver) {
+  const starsolve_context *context = solver->matrix->context;
+  if (solver->stage != SS_STAGE_NEW)
+    return STARSOLVE_SUCCESS;
+  ss_iterative *state = solver->state;
+  starsolve_status status = state ? STARSOLVE_SUCCESS : SS_NEW_ZEROED(state, 1);
+  solver->state = state;
+  if (!status && !state->pool)
+    status = ss_pool_create(true, &state->pool);
+  SS_CHECK(agree_on_choices(solver, status));
+  SS_CHECK(status);
+  state->method = choose_method(solver);
+  state->precond = choose_precond(solver);
+  state->blocks = solver->options.blocks;
+  if (state->blocks == SS_AUTO)
+    state->blocks = SS_MAX(SS_MIN(ss_runtime_machine()->devices, SS_MOST_BLOCKS), 1);
+  /* A solver's inverse has one block. */
+  if (ss_iterative_has_given_inverse(solver) || state->precond == SS_PRECOND_BLOCK_JACOBI)
+    state->blocks = 1;
+  double largest = state->bytes =
+      solver->matrix->bytes + ss_iterative_workspace(solver) + precond_bytes(solver);
+  ss_ranks_combine(context, SS_COMBINE_MAX, &largest, 1);
+  SS_CHECK(ss_ranks_agree(context, choose_place(solver, largest)));
+  solver->stage = SS_STAGE_ANALYSED;
+  return STARSOLVE_SUCCESS;
+}

@@ -1,0 +1,245 @@
+/* Iterative solves: for the caller, and inside another iteration. */
+#include "src/runtime/clock.h"
+#include "src/runtime/memory.h"
+#include "src/solver/iterative.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+  const char *name;
+  starsolve_status status;
+  const char *remedy;
+} reasons[] = {
+    [SS_REASON_CONVERGED] = {"converged", STARSOLVE_SUCCESS, ""},
+    [SS_REASON_LIMIT] = {"iteration limit", STARSOLVE_ERROR_TOLERANCE,
+                         "raise max_iterations, or try a stronger precond"},
+    [SS_REASON_STAGNATION] =
+        {"stagnation", STARSOLVE_ERROR_TOLERANCE,
+         "the true residual has stopped falling; raise rtol or restart, or try a stronger precond"},
+    [SS_REASON_BREAKDOWN] =
+        {"breakdown", STARSOLVE_ERROR_BREAKDOWN,
+         "the matrix may be singular; if it is not, try another method or precond"},
+    [SS_REASON_INDEFINITE_MATRIX] =
+        {"indefinite matrix", STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
+         "the matrix is not positive definite; try method=minres or method=gmres"},
+    [SS_REASON_INDEFINITE_PRECONDITIONER] =
+        {"indefinite preconditioner", STARSOLVE_ERROR_BREAKDOWN,
+         "this method needs a positive definite preconditioner"},
+    [SS_REASON_NOT_FINITE] =
+        {"not finite", STARSOLVE_ERROR_BREAKDOWN,
+         "the iteration met NaN or infinity, in the guess, from a callback or by overflow"},
+    [SS_REASON_STOPPED] = {"stopped", STARSOLVE_ERROR_STOPPED, "the monitor asked for that"},
+};
+
+static double tolerance_of(const starsolve_solver *solver) {
+  if (solver->options.rtol != SS_AUTO)
+    return solver->options.rtol;
+  return ss_scalar_is_single(solver->matrix->scalar) ? 1e-4 : 1e-8;
+}
+
+static ss_krylov_goal goal_of(const starsolve_solver *solver) {
+  return (ss_krylov_goal){.rtol = tolerance_of(solver),
+                          .atol = solver->options.atol,
+                          .limit = solver->options.max_iterations,
+                          .monitor = solver->monitor,
+                          .user = solver->monitor_user};
+}
+
+static starsolve_status agree_on_goal(const starsolve_solver *solver) {
+  const ss_krylov_goal goal = goal_of(solver);
+  int64_t shared[] = {goal.limit, solver->options.guess, 0, 0};
+  memcpy(&shared[2], &goal.rtol, sizeof goal.rtol);
+  memcpy(&shared[3], &goal.atol, sizeof goal.atol);
+  if (!ss_ranks_agree_on(solver->matrix->context, STARSOLVE_SUCCESS, "", shared, SS_LENGTH(shared)))
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                  "the ranks must agree on rtol, atol, max_iterations and guess");
+}
+
+static starsolve_status explain(const starsolve_solver *solver, ss_krylov_outcome outcome,
+                                int64_t column, int64_t columns) {
+  const ss_iterative *state = solver->state;
+  const bool needs_hermitian = state->method == SS_METHOD_CG || state->method == SS_METHOD_MINRES;
+  char where[48] = "";
+  if (outcome.reason == SS_REASON_CONVERGED)
+    return STARSOLVE_SUCCESS;
+  if (columns > 1)
+    snprintf(where, sizeof where, " in column %" PRId64,
+             column + ss_index_base(solver->matrix->layout));
+  return SS_ERROR(
+      reasons[outcome.reason].status,
+      "%s ended%s after %d iterations (%s), with |b - A x| / |b| = %.3g and rtol = %.3g: %s%s",
+      ss_options_method_name(state->method), where, outcome.iterations,
+      reasons[outcome.reason].name, outcome.residual, tolerance_of(solver),
+      reasons[outcome.reason].remedy,
+      needs_hermitian && !solver->matrix->hermitian ? "; note that it needs a Hermitian matrix"
+                                                    : "");
+}
+
+static starsolve_status refuse_right_side(const starsolve_solver *solver, const starsolve_vector *b,
+                                          int64_t column) {
+  const int32_t base = ss_index_base(solver->matrix->layout);
+  const char *values =
+      (const char *)ss_slab_acquire(b->slab, STARPU_R) + ss_vector_span(b, column).offset;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  for (int64_t row = 0; row < b->rows && !status; row++) {
+    const ss_number value = ss_scalar_load(b->scalar, values, row);
+    if (!isfinite(hypot(value.real, value.imaginary)))
+      status = SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
+                        "the right-hand side is %s at row %" PRId64 " of column %" PRId64
+                        ", counting from %d",
+                        isnan(value.real) || isnan(value.imaginary) ? "NaN" : "infinite",
+                        b->spread.first + row + base, column + base, base);
+  }
+  ss_slab_release(b->slab);
+  SS_CHECK(ss_ranks_agree(b->context, status));
+  return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "the right-hand side is not finite");
+}
+
+static void keep_worst(starsolve_solver *solver, ss_krylov_outcome outcome) {
+  const double norm = ((const ss_iterative *)solver->state)->norm;
+  ss_results *results = &solver->results;
+  const long double size =
+      (long double)norm * outcome.largest_solution + outcome.largest_right_side;
+  results->iterations = fmax(results->iterations, outcome.iterations);
+  results->residual = fmax(results->residual, outcome.residual);
+  if (!isnan(norm))
+    results->backward_error =
+        fmax(results->backward_error, !isfinite(outcome.residual) ? INFINITY
+                                      : outcome.largest_residual == 0
+                                          ? 0
+                                          : (double)(outcome.largest_residual / size));
+  if (!results->reason || outcome.reason != SS_REASON_CONVERGED)
+    results->reason = reasons[outcome.reason].name;
+}
+
+static starsolve_status iterate(starsolve_solver *solver, const starsolve_vector *b,
+                                const starsolve_vector *x, int64_t column,
+                                ss_krylov_outcome *outcome) {
+  const ss_iterative *state = solver->state;
+  const ss_column right_side =
+      ss_column_over(ss_vector_span(b, column), b->scalar, &state->map->rows);
+  const ss_column solution =
+      ss_column_over(ss_vector_span(x, column), x->scalar, &state->map->rows);
+  ss_krylov_goal goal = goal_of(solver);
+  goal.guess = solver->options.guess == SS_GUESS_GIVEN ? &solution : NULL;
+  goal.column = column;
+  goal.phase = "solve";
+  SS_CHECK(ss_krylov_solve(state->krylov, &goal, &right_side, outcome));
+  const starsolve_status status = reasons[outcome->reason].status;
+  if (status && status != STARSOLVE_ERROR_TOLERANCE && status != STARSOLVE_ERROR_STOPPED)
+    return STARSOLVE_SUCCESS;
+  const starsolve_status submitted =
+      ss_krylov_submit_result(state->krylov, &solver->sequence, &solution);
+  const starsolve_status copied = ss_sequence_wait(&solver->sequence, NULL);
+  return ss_ranks_agree(solver->matrix->context, submitted ? submitted : copied);
+}
+
+/* method=auto goes on from CG to MINRES when the matrix turns out to be indefinite. */
+static starsolve_status solve_column(starsolve_solver *solver, const starsolve_vector *b,
+                                     const starsolve_vector *x, int64_t column,
+                                     ss_krylov_outcome *outcome) {
+  for (;;) {
+    SS_CHECK(ss_iterative_enter(solver));
+    const starsolve_status status = iterate(solver, b, x, column, outcome);
+    ss_iterative_leave(solver);
+    if (status || outcome->reason != SS_REASON_INDEFINITE_MATRIX ||
+        solver->options.method != SS_METHOD_AUTO)
+      return status;
+    ss_iterative_release(solver);
+    ((ss_iterative *)solver->state)->method = SS_METHOD_MINRES;
+  }
+}
+
+/* A column that only misses the tolerance does not stop the others. */
+static starsolve_status solve_columns(starsolve_solver *solver, const starsolve_vector *b,
+                                      const starsolve_vector *x) {
+  ss_krylov_outcome worst = {.reason = SS_REASON_CONVERGED}, outcome = worst;
+  int64_t worst_column = 0;
+  if (b->columns == 0)
+    keep_worst(solver, outcome);
+  for (int64_t column = 0; column < b->columns; column++) {
+    SS_CHECK(solve_column(solver, b, x, column, &outcome));
+    if (isinf(outcome.largest_right_side))
+      return refuse_right_side(solver, b, column);
+    keep_worst(solver, outcome);
+    if (outcome.reason == SS_REASON_CONVERGED)
+      continue;
+    worst = outcome;
+    worst_column = column;
+    if (reasons[outcome.reason].status != STARSOLVE_ERROR_TOLERANCE)
+      break;
+  }
+  return explain(solver, worst, worst_column, b->columns);
+}
+
+starsolve_status ss_iterative_solve(starsolve_solver *solver, const starsolve_vector *b,
+                                    starsolve_vector *x) {
+  SS_CHECK(agree_on_goal(solver));
+  SS_CHECK(solver->engine->factor(solver));
+  const double start = ss_clock_seconds();
+  const starsolve_status status = solve_columns(solver, b, x);
+  solver->results.solve_seconds = ss_clock_seconds() - start;
+  ss_context_report(solver->matrix->context, "solve", 1);
+  return status;
+}
+
+typedef struct {
+  ss_map base;
+  starsolve_solver *solver;
+} inverse;
+
+typedef struct {
+  starsolve_solver *solver;
+  ss_span b, x;
+} inner_solve;
+
+/* An inner iteration gives what it has reached. The outer one judges that, NaN included. */
+static starsolve_status solve_inside(const void *arguments, ss_sequence *sequence) {
+  const inner_solve *work = arguments;
+  starsolve_solver *solver = work->solver;
+  const ss_iterative *state = solver->state;
+  const ss_column b = ss_column_over(work->b, solver->matrix->scalar, &state->map->rows);
+  const ss_column x = ss_column_over(work->x, solver->matrix->scalar, &state->map->rows);
+  const ss_krylov_goal goal = goal_of(solver);
+  ss_krylov_outcome outcome;
+  starsolve_status status = ss_krylov_solve(state->krylov, &goal, &b, &outcome);
+  if (!status &&
+      (outcome.reason == SS_REASON_INDEFINITE_MATRIX || outcome.reason == SS_REASON_STOPPED))
+    status = explain(solver, outcome, 0, 1);
+  if (status)
+    return SS_ERROR(status, "in the preconditioner: %s", starsolve_error_detail());
+  return ss_krylov_submit_result(state->krylov, sequence, &x);
+}
+
+static starsolve_status apply_inverse(ss_map *map, ss_queue queue, const ss_column *x,
+                                      const ss_column *y, const ss_span *dots) {
+  const inner_solve work = {((inverse *)map)->solver, x->spans[0], y->spans[0]};
+  (void)dots;
+  return ss_program_call(queue.sequence, solve_inside, &work, sizeof work, NULL, 0);
+}
+
+static void close_inverse(ss_map *map) {
+  ss_iterative_leave(((inverse *)map)->solver);
+  ss_free(map);
+}
+
+starsolve_status ss_iterative_open_inverse(starsolve_solver *solver, ss_map **map) {
+  const ss_cut cut = ss_cut_evenly(solver->matrix->rows.own, 1);
+  starsolve_status status = STARSOLVE_SUCCESS;
+  inverse *made = NULL;
+  SS_TRY(ss_ranks_agree(solver->matrix->context, SS_NEW(made, 1)));
+  SS_TRY(agree_on_goal(solver));
+  SS_TRY(ss_iterative_enter(solver));
+  *made = (inverse){
+      {.apply = apply_inverse, .close = close_inverse, .rows = cut, .columns = cut, .varies = true},
+      solver};
+  *map = &made->base;
+done:
+  if (status)
+    ss_free(made);
+  return status;
+}
