@@ -9,16 +9,25 @@ static bool scaling_agrees(starsolve_matrix *matrix, problem *whole, int turn) {
   const bool has_left = turn % 4 != 1, has_right = turn % 4 != 2;
   const number factor = ss_scalar_is_complex(scalar) && turn % 3 == 0 ? 1 - 2 * I : -2;
   number *l = draw_values(scalar, whole->rows), *r = draw_values(scalar, whole->columns);
-  starsolve_vector *left = vector_of(matrix->context, scalar, l, 0, whole->first_row, whole->own_rows, 1);
-  starsolve_vector *right = vector_of(matrix->context, scalar, r, 0, whole->first_column, whole->own_columns, 1);
+  starsolve_vector *left =
+      vector_of(matrix->context, scalar, l, 0, whole->first_row, whole->own_rows, 1);
+  starsolve_vector *right =
+      vector_of(matrix->context, scalar, r, 0, whole->first_column, whole->own_columns, 1);
   const int64_t version = matrix->version;
   const bool was_hermitian = matrix->hermitian;
   MUST(starsolve_matrix_scale(matrix, creal(factor), cimag(factor)));
-  bool same = HOLDS(matrix->version > version && matrix->hermitian == (was_hermitian && factor == -2));
-  MUST(starsolve_matrix_scale_sides(matrix, has_left ? left : NULL, equal ? left : has_right ? right : NULL));
+  bool same =
+      HOLDS(matrix->version > version && matrix->hermitian == (was_hermitian && factor == -2));
+  MUST(starsolve_matrix_scale_sides(matrix, has_left ? left : NULL,
+                                    equal       ? left
+                                    : has_right ? right
+                                                : NULL));
   same &= HOLDS(matrix->hermitian == (was_hermitian && equal && !ss_scalar_is_complex(scalar)));
   for (triple *t = whole->given; t < whole->given + whole->count; t++)
-    t->value *= factor * (has_left ? l[t->row] : 1) * (equal ? l[t->column] : has_right ? r[t->column] : 1);
+    t->value *= factor * (has_left ? l[t->row] : 1) *
+                (equal       ? l[t->column]
+                 : has_right ? r[t->column]
+                             : 1);
   same &= entries_agree(matrix, whole, false);
   same &= product_agrees(matrix, whole, STARSOLVE_ADJOINT, 1);
   starsolve_vector_destroy(left);
@@ -33,7 +42,8 @@ static bool life_agrees(starsolve_context *context, problem *a, int turn) {
   starsolve_matrix *matrix = NULL;
   MUST(create(context, a, &matrix));
   problem whole = expand(a);
-  bool same = HOLDS(matrix->hermitian == hermitian && stat_of(matrix, "entries") == (double)a->entries);
+  bool same =
+      HOLDS(matrix->hermitian == hermitian && stat_of(matrix, "entries") == (double)a->entries);
   same &= entries_agree(matrix, &whole, true);
   for (int how = STARSOLVE_PLAIN; how <= STARSOLVE_ADJOINT; how++)
     same &= product_agrees(matrix, &whole, how, 1 + (turn + how) % 3);
@@ -56,7 +66,8 @@ static bool life_agrees(starsolve_context *context, problem *a, int turn) {
   return same;
 }
 
-/* One rank tries every type with every case; several take the types in turn. */
+/* One rank tries every type with every case; several take the types in turn, and three and four
+ * share out the cases. */
 static void test_forms(starsolve_context *context, const char *device) {
   static const char *const names[] = {"CSR", "CSC", "COO", "sorted CSR"};
   static const struct {
@@ -75,20 +86,24 @@ static void test_forms(starsolve_context *context, const char *device) {
   for (int kind = 0; kind < FORMS; kind++) {
     bool same = true;
     for (int k = 0; k < (kind == SORTED_CSR ? 3 : SS_LENGTH(cases)); k++)
-      for (int type = 0; type < (ranks == 1 ? 4 : 1); type++) {
+      for (int type = 0; type < (ranks == 1 ? 4 : ranks == 2 || (k + kind / 2 + ranks) % 2);
+           type++) {
         const starsolve_scalar scalar = (starsolve_scalar)(STARSOLVE_F32 + (type + k + kind) % 4);
-        problem a = make_problem(scalar, (form)kind, cases[k].layout, cases[k].rows, cases[k].columns);
+        problem a =
+            make_problem(scalar, (form)kind, cases[k].layout, cases[k].rows, cases[k].columns);
         if (!life_agrees(context, &a, turn++ + ranks)) {
           tap_note("that was case %d in %s", k, ss_scalar_name(scalar));
           same = false;
         }
       }
-    all_ok(same, "%s: matrices from %s are what they should be, through all changes", device, names[kind]);
+    all_ok(same, "%s: matrices from %s are what they should be, through all changes", device,
+           names[kind]);
   }
 }
 
 /* Rows on either side of each length at which the kernels change their way. */
-static void test_uneven_rows(starsolve_context *context, const char *device, starsolve_scalar scalar) {
+static void test_uneven_rows(starsolve_context *context, const char *device,
+                             starsolve_scalar scalar) {
   static const int64_t lengths[] = {0,    33,   64,   65,    256,  257,   700, 1900, 2016, 2017,
                                     2048, 2049, 5000, 40000, 2047, 20000, 1,   0,    70001};
   const int64_t n = strcmp(device, "cuda") == 0 ? 300000 : 71000, gap = n / SS_LENGTH(lengths);
@@ -114,7 +129,8 @@ static void test_uneven_rows(starsolve_context *context, const char *device, sta
 }
 
 /* The stencils, from the distances between nodes. */
-static void test_model(starsolve_context *context, const char *device, const char *name, int64_t nodes, int64_t unknowns, double diagonal) {
+static void test_model(starsolve_context *context, const char *device, const char *name,
+                       int64_t nodes, int64_t unknowns, double diagonal) {
   const int64_t n = nodes * unknowns, side = name[strlen(name) - 1] - '0';
   problem a = {STARSOLVE_F64, CSR, 0, n, n, .given = zeroed(n * n, sizeof(triple))};
   for (int64_t at = 0; at < n * n; at++) {
@@ -153,7 +169,8 @@ static void test_sum_order(starsolve_context *context, const char *device) {
   share_evenly(4, &first, &count);
   starsolve_matrix *matrix = NULL;
   double made = 0, set = 0, extreme = 0, tiny = 0;
-  MUST(starsolve_matrix_create_coo(context, STARSOLVE_F64, 2, 2, count, ones, ones, terms + first, 0, &matrix));
+  MUST(starsolve_matrix_create_coo(context, STARSOLVE_F64, 2, 2, count, ones, ones, terms + first,
+                                   0, &matrix));
   MUST(starsolve_matrix_norm(matrix, STARSOLVE_NORM_1, &made));
   MUST(starsolve_matrix_set_values(matrix, terms + first));
   MUST(starsolve_matrix_norm(matrix, STARSOLVE_NORM_1, &set));
@@ -163,7 +180,8 @@ static void test_sum_order(starsolve_context *context, const char *device) {
   for (int turn = 0; turn < 2; turn++)
     MUST(starsolve_matrix_scale(matrix, 0x1p-900, 0));
   MUST(starsolve_matrix_norm(matrix, STARSOLVE_NORM_FROBENIUS, &tiny));
-  all_ok(extreme == 0x1p900 && tiny == 0x1p-900, "%s: the Frobenius norm survives its squares", device);
+  all_ok(extreme == 0x1p900 && tiny == 0x1p-900, "%s: the Frobenius norm survives its squares",
+         device);
   starsolve_matrix_destroy(matrix);
 }
 
@@ -187,7 +205,8 @@ static void test_views(starsolve_context *context, const char *device) {
   for (int64_t k = 0; k < 2 * own; k++)
     all[(2 + k / own) * tall + 1 + k % own] = y[k / own * 30 + a.first_row + k % own];
   all_ok(vector_is(parent, all, tall, 0), "%s: a product between views of one vector", device);
-  all_fail(starsolve_matrix_apply(matrix, views[0], views[1]), STARSOLVE_ERROR_ARGUMENT, "overlap", "%s: but not if they overlap", device);
+  all_fail(starsolve_matrix_apply(matrix, views[0], views[1]), STARSOLVE_ERROR_ARGUMENT, "overlap",
+           "%s: but not if they overlap", device);
   for (int k = 0; k < 4; k++)
     starsolve_vector_destroy(views[k]);
   starsolve_vector_destroy(parent);
@@ -205,7 +224,8 @@ typedef struct {
 static void *multiply_often(void *argument) {
   sharer *work = argument;
   for (int turn = 0; turn < 20; turn++) {
-    MUST(starsolve_matrix_apply_as(work->matrix, (starsolve_transposition)work->how, work->on.input, work->on.output));
+    MUST(starsolve_matrix_apply_as(work->matrix, (starsolve_transposition)work->how, work->on.input,
+                                   work->on.output));
     work->same &= vector_is(work->on.output, work->on.y, work->on.total, 0);
   }
   return NULL;
