@@ -2,7 +2,7 @@
 
 static T Typed(coefficient)(ss_number a) {
 #if IS_COMPLEX
-  return (T)CMPLX(a.real, a.imaginary);
+  return (T)__builtin_complex(a.real, a.imaginary);
 #else
   return (T)a.real;
 #endif

@@ -17,7 +17,7 @@ static void Typed(divide)(const void *arguments, int64_t count, void *const *at)
   for (int64_t i = 0; i < count; i++) {
     const ss_number quotient = ss_number_divide((ss_number){creal(x[i]), cimag(x[i])},
                                                 (ss_number){creal(y[i]), cimag(y[i])});
-    w[i] = (T)CMPLX(quotient.real, quotient.imaginary);
+    w[i] = (T)__builtin_complex(quotient.real, quotient.imaginary);
   }
 #else
 #pragma omp simd

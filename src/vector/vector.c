@@ -189,7 +189,7 @@ starsolve_status starsolve_vector_destroy(starsolve_vector *vector) {
   if (!vector || vector->references == 0)
     return status;
   if (vector->references == 1 && vector->holds > 0)
-    return ss_vector_check_free(vector, "the vector to destroy", true);
+    SS_CHECK(ss_vector_check_free(vector, "the vector to destroy", true));
   if (--vector->references > 0)
     return status;
   if (vector->attachment)

@@ -10,6 +10,10 @@
 
 typedef long double complex exact;
 
+static inline exact make_exact(long double real, long double imaginary) {
+  return __builtin_complex(real, imaginary);
+}
+
 /* A vector, and the values that it should have, packed. */
 typedef struct {
   starsolve_vector *vector;
@@ -42,7 +46,7 @@ static inline double next_random(void) {
 
 static inline exact load_exact(starsolve_scalar scalar, const void *array, int64_t index) {
   const ss_number number = ss_scalar_load(scalar, array, index);
-  return CMPLXL(number.real, number.imaginary);
+  return make_exact(number.real, number.imaginary);
 }
 
 /* Random values times `size`. If it is `inner`, it is a slice of a vector of NaN that is gone. */

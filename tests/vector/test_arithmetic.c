@@ -10,7 +10,7 @@ static int64_t own_rows(int64_t rows) {
 
 static bool updates_are_right(sample *x, sample *y, sample *w) {
   const double imaginary = ss_scalar_is_complex(x->scalar) ? 0.5 : 0;
-  const exact a = CMPLXL(-1.25, imaginary), b = CMPLXL(0.75, -imaginary);
+  const exact a = make_exact(-1.25, imaginary), b = make_exact(0.75, -imaginary);
   bool right = true;
 #define EXPECT(call, result, formula)                                                              \
   MUST(call);                                                                                      \
@@ -71,7 +71,7 @@ static bool dots_are_right(const sample *samples, int32_t count, starsolve_vecto
   ranks_sum(&expected[0][0], 3 * MANY * COLUMNS);
   bool right = true;
   for (int64_t at = 0; at < count * y->columns; at++) {
-    const exact gap = load_exact(wide, dots, at) - CMPLXL(expected[at][0], expected[at][1]);
+    const exact gap = load_exact(wide, dots, at) - make_exact(expected[at][0], expected[at][1]);
     if (cabsl(gap) <= expected[at][2])
       continue;
     tap_note("dot product %d of %d is off by %Lg + %Lg i", (int)at, count, creall(gap),

@@ -264,20 +264,23 @@ static void check_overlap(starsolve_context *context) {
   MUST(starsolve_vector_destroy(x));
 }
 
+static void check_device(const char *device) {
+  starsolve_context *context = ranks_context(device);
+  check_wrap(context, device);
+  check_ranges(context, device);
+  check_integers(context, device);
+  check_borrowed(context, device);
+  check_own_task(context, device);
+  MUST(starsolve_context_destroy(context));
+  check_allocations(device);
+}
+
 int main(void) {
   starsolve_context *context = ranks_context(NULL);
-  const char *devices[] = {"device=cpu", "device=cuda"};
-  for (int32_t k = 0; k < 1 + has_gpu(context); k++) {
-    starsolve_context *confined = ranks_context(devices[k]);
-    check_wrap(confined, devices[k]);
-    check_ranges(confined, devices[k]);
-    check_integers(confined, devices[k]);
-    check_borrowed(confined, devices[k]);
-    check_own_task(confined, devices[k]);
-    MUST(starsolve_context_destroy(confined));
-    check_allocations(devices[k]);
-  }
-  if (!has_gpu(context))
+  check_device("device=cpu");
+  if (has_gpu(context))
+    check_device("device=cuda");
+  else
     tap_skip("the same on a GPU", "no GPU");
   check_misuse(context);
   check_overlap(context);
