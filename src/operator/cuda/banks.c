@@ -1,0 +1,120 @@
+/* Chooses the strides of a tensor field in shared memory, by counting the bank conflicts of each
+ * small padding. The lines and their threads are those of codelets/operator/cuda/sheets.cuh. */
+#include "src/operator/cuda/plan.h"
+
+#include "src/runtime/memory.h"
+
+#include <math.h>
+
+enum { ALONG_Y, ALONG_X, ALONG_X_K_FIRST, ALONG_Z, STAGES };
+enum { BANK_BYTES = 128, SAMPLE = 256, MOST_PADDING = 16 };
+
+typedef struct position {
+  int16_t i, j, k, sheet;
+} position;
+
+/* The starts of a stage's first lines, in the order of their threads. */
+typedef struct stage {
+  int32_t count;
+  double weight; /* accesses in the whole stage, for each in the sample */
+  position starts[SAMPLE];
+} stage;
+
+typedef struct extents {
+  int32_t nodes, nodes_x, points_x, points_y, together, inner;
+} extents;
+
+static position start_of(const extents *size, int32_t which, int32_t line) {
+  int32_t i = 0, j = 0, k = 0, sheet = 0;
+  if (which == ALONG_Y) {
+    const int32_t rest = line / size->inner;
+    i = rest % size->nodes_x;
+    k = rest / size->nodes_x % size->nodes;
+    sheet = rest / (size->nodes_x * size->nodes) * size->inner + line % size->inner;
+  } else if (which == ALONG_Z) {
+    i = line % size->points_x;
+    j = line / size->points_x % size->points_y;
+    sheet = line / (size->points_x * size->points_y) * size->together;
+  } else {
+    const int32_t within = line % (size->points_y * size->nodes);
+    j = which == ALONG_X ? within % size->points_y : within / size->nodes;
+    k = which == ALONG_X ? within / size->points_y : within % size->nodes;
+    sheet = line / (size->points_y * size->nodes);
+  }
+  return (position){(int16_t)i, (int16_t)j, (int16_t)k, (int16_t)sheet};
+}
+
+static void sample(const ss_cuda_plan *plan, const ss_cuda_field *field, const extents *size,
+                   stage stages[STAGES]) {
+  const int32_t dimension = plan->kernel->dimension, cells = plan->tuning.cells;
+  const int32_t planes = field->operand->derivative_at >= 0 ? dimension : 1;
+  const int32_t sheets = cells * size->together, y_planes = planes == 3 ? 2 : 1;
+  const int32_t x_lines = sheets * size->points_y * size->nodes;
+  const int32_t x_accesses = dimension > 1 ? y_planes * size->nodes + planes * size->points_x : 0;
+  const int32_t lines[] = {sheets * size->nodes_x * size->nodes, x_lines, x_lines,
+                           cells * plan->rows};
+  const int32_t accesses[] = {y_planes * size->points_y, x_accesses, x_accesses,
+                              size->together * planes * size->nodes};
+  for (int32_t s = 0; s < STAGES; s++) {
+    stages[s].count = SS_MIN(lines[s], SAMPLE);
+    stages[s].weight = (double)accesses[s] * lines[s] / stages[s].count;
+    for (int32_t line = 0; line < stages[s].count; line++)
+      stages[s].starts[line] = start_of(size, s, line);
+  }
+}
+
+/* As many threads as there are banks go together, and take a cycle for each word in one bank. */
+static double cycles(const stage *lines, ss_cuda_strides strides, int32_t banks) {
+  int32_t total = 0;
+  for (int32_t first = 0; first < lines->count; first += banks) {
+    uint8_t words[SS_WARP] = {0}, most = 0;
+    for (int32_t line = first; line < SS_MIN(first + banks, lines->count); line++) {
+      const position at = lines->starts[line];
+      const int32_t address = at.i + at.j * strides.j + at.k * strides.k + at.sheet * strides.sheet;
+      const uint8_t count = ++words[address & (banks - 1)];
+      most = SS_MAX(most, count);
+    }
+    total += most;
+  }
+  return total * lines->weight;
+}
+
+ss_cuda_strides ss_cuda_choose_strides(const ss_cuda_plan *plan, const ss_cuda_field *field,
+                                       int32_t room) {
+  const int32_t dimension = plan->kernel->dimension, points = plan->kernel->points_1d;
+  const int32_t nodes = field->operand->basis->nodes_1d;
+  const int32_t banks = BANK_BYTES / (int32_t)ss_scalar_size(plan->kernel->scalar);
+  const extents size = {nodes,
+                        dimension > 1 ? nodes : 1,
+                        dimension > 1 ? points : 1,
+                        dimension > 2 ? points : 1,
+                        field->together,
+                        field->operand->interleaved ? field->together : 1};
+  stage stages[STAGES];
+  sample(plan, field, &size, stages);
+
+  const int32_t width = SS_MAX(size.nodes_x, size.points_x);
+  const ss_cuda_strides tight = {width, width * size.points_y, width * size.points_y * nodes, false};
+  const int32_t sheet_paddings = plan->tuning.cells * size.together > 1 ? MOST_PADDING : 1;
+  ss_cuda_strides best = tight;
+  double least = INFINITY;
+  for (int32_t choice = 0; choice < 2 * MOST_PADDING * sheet_paddings; choice++) {
+    ss_cuda_strides tried = {.j = width + choice % 2};
+    tried.k = tried.j * size.points_y + choice / 2 % MOST_PADDING;
+    tried.sheet = tried.k * (nodes - 1) + tried.j * size.points_y + choice / (2 * MOST_PADDING);
+    if (tried.sheet > room)
+      continue;
+    const double j_first = cycles(&stages[ALONG_X], tried, banks);
+    const double k_first = cycles(&stages[ALONG_X_K_FIRST], tried, banks);
+    tried.k_first = k_first < j_first;
+    /* Padding takes room from the cache, and from other thread blocks. */
+    const double cost = (cycles(&stages[ALONG_Y], tried, banks) + SS_MIN(j_first, k_first) +
+                         cycles(&stages[ALONG_Z], tried, banks)) *
+                        (3.0 * tight.sheet + tried.sheet);
+    if (cost < least) {
+      least = cost;
+      best = tried;
+    }
+  }
+  return best;
+}
