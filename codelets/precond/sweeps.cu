@@ -8,7 +8,6 @@
 #include "codelets/precond/arguments.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 using namespace ss;
 
@@ -145,8 +144,7 @@ __global__ __launch_bounds__(threads) void sweeps(Tables<T> tables) {
 // Enough warps to have the entries of the next few levels loaded. More would only crowd the cache
 // with their polling.
 int32_t thread_blocks(const ss_sweeps_shape &shape, int32_t processors) {
-  const int64_t levels_ahead = getenv("AHEAD") ? atoi(getenv("AHEAD")) : 16,
-                most_on_a_processor = 12;
+  constexpr int64_t levels_ahead = 16, most_on_a_processor = 12;
   const int64_t warps = levels_ahead * shape.groups / shape.levels;
   return static_cast<int32_t>(
       std::min(warps / (threads / warp_size) + 1, most_on_a_processor * processors));
