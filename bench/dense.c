@@ -111,9 +111,10 @@ int main(int count, char **words) {
     return 2;
   }
   const size_t bytes = (size_t)n * (size_t)n * sizeof *host;
-  const bool has_gpu = cudaMalloc((void **)&device, bytes) == cudaSuccess;
   starsolve_context *keeps_starpu = NULL;
+  /* This comes first, because StarPU resets the GPU when it calibrates a new machine. */
   MUST(starsolve_context_create(NULL, &keeps_starpu));
+  const bool has_gpu = cudaMalloc((void **)&device, bytes) == cudaSuccess;
   for (int pivoted = 0; pivoted < 2; pivoted++) {
     fill(host, (size_t)n, pivoted);
     if (has_gpu)

@@ -16,15 +16,17 @@ typedef struct {
 static void scale_cpu(const void *arguments, void *const *buffers) {
   static const ss_team_body typed[] = SS_TYPED_TABLE(, scale_part);
   const ss_dense_shape shape = ((const ss_dense_scale_arguments *)arguments)->shape;
+  const ss_team_body body = typed[shape.scalar];
   call work = {arguments, buffers, ss_team_parts(ss_dense_bytes(shape))};
-  ss_team_run(work.parts, typed[shape.scalar], &work);
+  ss_team_run(work.parts, body, &work);
 }
 
 static void sums_cpu(const void *arguments, void *const *buffers) {
   static const ss_team_body typed[] = SS_TYPED_TABLE(, sum_part);
   const ss_dense_shape shape = ((const ss_dense_sums_arguments *)arguments)->shape;
+  const ss_team_body body = typed[shape.scalar];
   call work = {arguments, buffers, ss_team_parts(ss_dense_bytes(shape))};
-  ss_team_run(work.parts, typed[shape.scalar], &work);
+  ss_team_run(work.parts, body, &work);
 }
 
 static ss_codelet scaling = {.name = "dense_scale",

@@ -8,7 +8,7 @@
 
 struct ss_device_worker {
   bool open;
-  int32_t device, processors;
+  int32_t device, processors, table_size;
   ss_device_scratch *scratch;
   cudaStream_t current, urgent;
   cudaEvent_t handover;
@@ -16,7 +16,6 @@ struct ss_device_worker {
   cusolverDnHandle_t cusolver;
   cudaStream_t cublas_stream, cusolver_stream;
   void **table;
-  int32_t table_size;
 };
 
 /* Each is touched by its worker's thread alone, until the runtime stops. */

@@ -228,6 +228,25 @@ static void check_inverses(starsolve_context *context, starsolve_scalar scalar, 
   free(dense.at), free(b.at), free(right_side), free(x);
 }
 
+static void check_iterations(starsolve_context *context, starsolve_scalar scalar,
+                             const char *place) {
+  static const char *const methods[] = {"method=cg precond=jacobi", "method=gmres precond=none"};
+  table a = definite_table(scalar, 90);
+  starsolve_matrix *matrix = dense_of(context, a, STARSOLVE_UPPER);
+  void *b = random_array(scalar, 90), *x = zeros(90, size_of(scalar));
+  double error = 0;
+  for (int k = 0; k < COUNT(methods); k++) {
+    starsolve_solver *solver = solver_of(matrix, methods[k], "rtol=1e-5");
+    MUST(starsolve_solver_solve_array(solver, 1, b, x));
+    error = worse(error, stat_of(solver, "iterations") > 3 ? dense_error(a, 1, b, x) : NAN);
+    starsolve_solver_destroy(solver);
+  }
+  tap_ok(error < 1e-5, "%s, %s: CG and GMRES, backward error %.1e", place, scalar_names[scalar],
+         error);
+  starsolve_matrix_destroy(matrix);
+  free(a.at), free(b), free(x);
+}
+
 static void check_arguments(starsolve_context *context) {
   static const double values[6] = {0};
   static const struct {
@@ -280,6 +299,7 @@ int main(void) {
     for (int s = 0; s < COUNT(scalars); s++) {
       check_layouts(placed, scalars[s], places[p]);
       check_operations(placed, scalars[s], places[p]);
+      check_iterations(placed, scalars[s], places[p]);
       check_inverses(context, scalars[s], places[p], place_of(context));
       if (!is_single(scalars[s]))
         check_inverses(context, scalars[s], mixed, place_of(placed));

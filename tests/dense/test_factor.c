@@ -1,4 +1,5 @@
 /* Dense Cholesky and LU: against LAPACK and by residuals, on bad input, and short of memory. */
+#include "src/runtime/activity.h"
 #include "src/runtime/memory.h"
 #include "tests/dense/reference.h"
 
@@ -14,8 +15,10 @@ static double lapack_log_abs_det(table a) {
   double complex *lu = narrow(STARSOLVE_C64, a.at, count_of(a));
   lapack_int *pivots = zeros((size_t)a.rows, sizeof *pivots);
   double sum = 0;
+  ss_activity_hold(); /* keeps BLAS to one thread, as other tests may be running */
   if (a.rows > 0 && LAPACKE_zgetrf(LAPACK_COL_MAJOR, a.rows, a.rows, lu, a.rows, pivots))
     abort();
+  ss_activity_release();
   for (int k = 0; k < a.rows; k++)
     sum += log(cabs(lu[k + (size_t)k * (size_t)a.rows]));
   free(lu), free(pivots);
