@@ -19,3 +19,4 @@ EXTRA_DIST += \
 
 include bench/scatter/Makefile.am
 include bench/operators/Makefile.am
+include bench/krylov/Makefile.am

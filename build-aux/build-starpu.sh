@@ -77,6 +77,12 @@ patch_for_cuda13() {
   sed -i.orig "s/props\[devid\]\.computeMode/$query/" src/drivers/cuda/driver_cuda.c
 }
 
+# The first start on a machine measures the bus, and then resets each GPU. That would free whatever
+# the program had put there.
+patch_out_reset() {
+  sed -i.orig '/^[[:space:]]*cudaDeviceReset();$/d' src/core/perfmodel/perfmodel_bus.c
+}
+
 [ $# -ge 1 ] || die "usage: $0 PREFIX [CUDA_DIR]"
 mkdir -p "$1"
 prefix=$(cd "$1" && pwd)
@@ -103,6 +109,7 @@ fetch_source "$work/starpu.tar.gz"
 cd "$work"
 tar -xzf starpu.tar.gz --strip-components=1
 patch_for_cuda13
+patch_out_reset
 say "building StarPU in $prefix (a few minutes, once)"
 if ! { ./configure "${flags[@]}" "${extra[@]}" &&
   make -j"$(getconf _NPROCESSORS_ONLN)" && make install; } >"$log" 2>&1; then

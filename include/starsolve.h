@@ -19,6 +19,7 @@
 #include <starsolve/callback.h>
 #include <starsolve/context.h>
 #include <starsolve/core.h>
+#include <starsolve/dense.h>
 #include <starsolve/forest.h>
 #include <starsolve/matrix.h>
 #include <starsolve/operator.h>

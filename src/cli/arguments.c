@@ -9,7 +9,16 @@ typedef struct flag {
   const char *default_value, *help;
 } flag;
 
-enum { FLAG_RHS, FLAG_OUT, FLAG_SCALAR, FLAG_JSON, FLAG_HELP, FLAG_VERSION, OWN_FLAGS };
+enum {
+  FLAG_RHS,
+  FLAG_OUT,
+  FLAG_SCALAR,
+  FLAG_JSON,
+  FLAG_MONITOR,
+  FLAG_HELP,
+  FLAG_VERSION,
+  OWN_FLAGS
+};
 
 static const flag own_flags[OWN_FLAGS] = {
     {"rhs", "FILE", "A times a vector of ones",
@@ -18,6 +27,7 @@ static const flag own_flags[OWN_FLAGS] = {
     {"scalar", "auto|f32|f64|c32|c64", "auto",
      "the type to compute in; auto is f64, or c64 if A or b is complex"},
     {"json", NULL, NULL, "print one JSON object in place of the report, also on failure"},
+    {"monitor", NULL, NULL, "print each iteration's |b - A x| / |b| on standard error"},
     {"help", NULL, NULL, "print this text"},
     {"version", NULL, NULL, "print the version"}};
 
@@ -44,6 +54,7 @@ void print_help(void) {
        "solve   Solves A x = b on CPU cores and GPUs. MATRIX is a Matrix Market or\n"
        "        Harwell-Boeing file, gzip or not, or a model problem: lap2d:K, lap3d:K or\n"
        "        block3d:K. As MATRIX or FILE, - is standard input or output.\n"
+       "        Under mpirun, the iterative methods spread the problem over the ranks.\n"
        "info    Shows this build's features, and the workers and memory that it finds.\n\n"
        "Flags:");
   flag entry;
@@ -172,6 +183,7 @@ bool parse_arguments(int argc, char *const *argv, request *task, outcome *result
     first++;
   const char *name = first < argc ? argv[first] : "";
   task->json = has_flag(argv, marker, "--json");
+  task->monitor = has_flag(argv, marker, "--monitor");
 
   if (has_flag(argv, marker, "--help") || has_flag(argv, marker, "-h") || !strcmp(name, "help")) {
     task->command = COMMAND_HELP;

@@ -16,7 +16,7 @@ typedef struct request {
   command command;
   const char *matrix, *rhs, *out;
   starsolve_scalar scalar;
-  bool json;
+  bool json, monitor;
   char options[4096]; /* for the library */
 } request;
 
@@ -41,6 +41,9 @@ void print_help(void);
 bool launch_begin(outcome *result);
 bool launch_prints(void);
 starsolve_status launch_create_context(const char *options, starsolve_context **context);
+/* Gives every rank the first one's value. */
+void launch_share(void *value, size_t size);
+bool launch_any(bool holds);
 void launch_end(void);
 
 /* json.c: one object on standard output, which opens with the outcome. Successive keys "a.b" and

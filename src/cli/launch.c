@@ -22,8 +22,7 @@ bool launch_begin(outcome *result) {
     return fail(result, STARSOLVE_ERROR_DEVICE, "MPI did not start");
   started = true;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  return provided >= MPI_THREAD_SERIALIZED ||
-         fail(result, STARSOLVE_ERROR_UNSUPPORTED, "this MPI lacks MPI_THREAD_SERIALIZED");
+  return true;
 }
 
 bool launch_prints(void) {
@@ -33,6 +32,17 @@ bool launch_prints(void) {
 starsolve_status launch_create_context(const char *options, starsolve_context **context) {
   return started ? starsolve_context_create_mpi(MPI_COMM_WORLD, options, context)
                  : starsolve_context_create(options, context);
+}
+
+void launch_share(void *value, size_t size) {
+  if (started)
+    MPI_Bcast(value, (int)size, MPI_BYTE, 0, MPI_COMM_WORLD);
+}
+
+bool launch_any(bool holds) {
+  if (started)
+    MPI_Allreduce(MPI_IN_PLACE, &holds, 1, MPI_C_BOOL, MPI_LOR, MPI_COMM_WORLD);
+  return holds;
 }
 
 void launch_end(void) {
@@ -53,6 +63,14 @@ bool launch_prints(void) {
 
 starsolve_status launch_create_context(const char *options, starsolve_context **context) {
   return starsolve_context_create(options, context);
+}
+
+void launch_share(void *value, size_t size) {
+  (void)value, (void)size;
+}
+
+bool launch_any(bool holds) {
+  return holds;
 }
 
 void launch_end(void) {}

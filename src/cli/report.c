@@ -20,7 +20,8 @@ static void describe_problem(json *object, const solve_run *run) {
     starsolve_scalar scalar = STARSOLVE_SCALAR_AUTO;
     int64_t rows = 0;
     double entries = NAN;
-    starsolve_matrix_get_shape(run->matrix, &scalar, &rows, NULL);
+    starsolve_matrix_get_shape(run->matrix, &scalar, NULL, NULL);
+    starsolve_matrix_get_spread(run->matrix, NULL, NULL, &rows, NULL);
     starsolve_matrix_get_stat(run->matrix, "nnz", &entries);
     json_text(object, "scalar", scalar_name(scalar));
     json_number(object, "n", (double)rows);
@@ -33,15 +34,17 @@ static void describe_problem(json *object, const solve_run *run) {
 
 /* A statistic that the run did not get far enough to produce is left out. */
 void report_json(const request *task, const solve_run *run, const outcome *result) {
-  static const char *const texts[] = {"method", "ordering", "precision", "device"};
+  static const char *const texts[] = {"method",    "precond", "ordering",
+                                      "precision", "device",  "reason"};
   static const char *const numbers[] = {
-      "backward_error", "iterations",  "factor_nnz",       "factor_flops",     "factor_bytes",
-      "supernodes",     "log_abs_det", "inertia.positive", "inertia.negative", "inertia.zero",
-      "tasks.cpu",      "tasks.cuda",  "memory.estimate",  "memory.host",      "memory.device"};
+      "backward_error",   "residual",         "iterations",   "factor_nnz",
+      "factor_flops",     "factor_bytes",     "supernodes",   "log_abs_det",
+      "inertia.positive", "inertia.negative", "inertia.zero", "tasks.cpu",
+      "tasks.cuda",       "memory.estimate",  "memory.host",  "memory.device"};
   static const char *const phases[] = {"seconds.analyse", "seconds.order", "seconds.factor",
-                                       "seconds.solve"};
+                                       "seconds.setup", "seconds.solve"};
   json object = json_begin(result);
-  if (result->status == STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE)
+  if (result->status != STARSOLVE_SUCCESS)
     copy_stat(&object, run, "failed_column");
   json_text(&object, "matrix", task->matrix);
   describe_problem(&object, run);
@@ -79,34 +82,64 @@ static const char *plural(double count) {
   return count == 1 ? "" : "s";
 }
 
+static bool is_iterative(const solve_run *run) {
+  const char *reason = NULL;
+  return starsolve_solver_get_stat_text(run->solver, "reason", &reason) == STARSOLVE_SUCCESS;
+}
+
+static void print_time(FILE *stream, const char *phase, double seconds) {
+  fprintf(stream, "%-8s %9s", phase, format_seconds(seconds).text);
+}
+
 static void print_times(const request *task, const solve_run *run, FILE *stream) {
-  const double factor = number(run, "seconds.factor");
+  const double factor = number(run, "seconds.factor"), iterations = number(run, "iterations");
   double start = 0;
   int64_t columns = 0;
   starsolve_context_get_stat(run->context, "seconds.start", &start);
   starsolve_vector_get_shape(run->b, NULL, NULL, &columns);
-  fprintf(stream, "start    %9s\n", format_seconds(start).text);
-  fprintf(stream, "read     %9s\n", format_seconds(run->read_seconds).text);
-  fprintf(stream, "analyse  %9s   ordering took %s\n",
-          format_seconds(number(run, "seconds.analyse")).text,
-          format_seconds(number(run, "seconds.order")).text);
-  fprintf(stream, "factor   %9s   %.1f GFlop/s\n", format_seconds(factor).text,
-          factor > 0 ? number(run, "factor_flops") / factor / 1e9 : 0);
-  fprintf(stream, "solve    %9s   %s right-hand side%s%s, %.0f refinement step%s\n",
-          format_seconds(number(run, "seconds.solve")).text, format_count((double)columns).text,
-          plural((double)columns), task->rhs ? "" : " (A times ones)", number(run, "iterations"),
-          plural(number(run, "iterations")));
-  if (task->out)
-    fprintf(stream, "write    %9s   %s\n", format_seconds(run->write_seconds).text, task->out);
-  fprintf(stream, "total    %9s\n", format_seconds(run->total_seconds).text);
+  print_time(stream, "start", start);
+  fputc('\n', stream);
+  print_time(stream, "read", run->read_seconds);
+  fputc('\n', stream);
+  if (is_iterative(run)) {
+    print_time(stream, "set-up", number(run, "seconds.setup"));
+    fputc('\n', stream);
+  } else {
+    print_time(stream, "analyse", number(run, "seconds.analyse"));
+    fprintf(stream, "   ordering took %s\n", format_seconds(number(run, "seconds.order")).text);
+    print_time(stream, "factor", factor);
+    fprintf(stream, "   %.1f GFlop/s\n",
+            factor > 0 ? number(run, "factor_flops") / factor / 1e9 : 0);
+  }
+  print_time(stream, "solve", number(run, "seconds.solve"));
+  fprintf(stream, "   %s right-hand side%s%s, %.0f %s%s\n", format_count((double)columns).text,
+          plural((double)columns), task->rhs ? "" : " (A times ones)", iterations,
+          is_iterative(run) ? "iteration" : "refinement step", plural(iterations));
+  if (task->out) {
+    print_time(stream, "write", run->write_seconds);
+    fprintf(stream, "   %s\n", task->out);
+  }
+  print_time(stream, "total", run->total_seconds);
+  fprintf(stream, "\n\ntasks    %s on CPU cores, %s on GPUs\n",
+          format_count(number(run, "tasks.cpu")).text,
+          format_count(number(run, "tasks.cuda")).text);
 }
 
-void report_plain(const request *task, const solve_run *run, FILE *stream) {
-  starsolve_scalar scalar = STARSOLVE_SCALAR_AUTO;
-  starsolve_matrix_get_shape(run->matrix, &scalar, NULL, NULL);
-  fprintf(stream, "matrix   %s: n = %s, nnz = %s, %s\n", task->matrix,
-          format_count(number(run, "n")).text, format_count(number(run, "nnz")).text,
-          scalar_name(scalar));
+static void report_iterative(const request *task, const solve_run *run, FILE *stream) {
+  double ranks = 1;
+  starsolve_context_get_stat(run->context, "ranks", &ranks);
+  fprintf(stream, "method   %s on %s, precond=%s", text(run, "method"), text(run, "device"),
+          text(run, "precond"));
+  if (ranks > 1)
+    fprintf(stream, ", %.0f ranks; tasks and memory are the first one's", ranks);
+  fputs("\n\n", stream);
+  print_times(task, run, stream);
+  fprintf(stream, "memory   about %s\n", format_bytes(number(run, "memory.estimate")).text);
+  fprintf(stream, "result   residual %.1e of |b|, backward error %.1e\n", number(run, "residual"),
+          number(run, "backward_error"));
+}
+
+static void report_direct(const request *task, const solve_run *run, FILE *stream) {
   fprintf(stream, "method   %s on %s, %s ordering\n", text(run, "method"), text(run, "device"),
           text(run, "ordering"));
   fprintf(stream, "L        nnz = %s, %s supernode%s, %.3g flops\n\n",
@@ -114,9 +147,6 @@ void report_plain(const request *task, const solve_run *run, FILE *stream) {
           format_count(number(run, "supernodes")).text, plural(number(run, "supernodes")),
           number(run, "factor_flops"));
   print_times(task, run, stream);
-  fprintf(stream, "\ntasks    %s on CPU cores, %s on GPUs\n",
-          format_count(number(run, "tasks.cpu")).text,
-          format_count(number(run, "tasks.cuda")).text);
   fprintf(stream, "memory   peak %s on the host, %s on GPUs; L holds %s\n",
           format_bytes(number(run, "memory.host")).text,
           format_bytes(number(run, "memory.device")).text,
@@ -127,4 +157,16 @@ void report_plain(const request *task, const solve_run *run, FILE *stream) {
     fprintf(stream, ", log |det A| = %.12g\n", log_abs_det);
   else
     fprintf(stream, ", from a single-precision factor\n");
+}
+
+void report_plain(const request *task, const solve_run *run, FILE *stream) {
+  starsolve_scalar scalar = STARSOLVE_SCALAR_AUTO;
+  starsolve_matrix_get_shape(run->matrix, &scalar, NULL, NULL);
+  fprintf(stream, "matrix   %s: n = %s, nnz = %s, %s\n", task->matrix,
+          format_count(number(run, "n")).text, format_count(number(run, "nnz")).text,
+          scalar_name(scalar));
+  if (is_iterative(run))
+    report_iterative(task, run, stream);
+  else
+    report_direct(task, run, stream);
 }

@@ -9,7 +9,9 @@
 
 static bool load_matrix(const char *name, starsolve_scalar scalar, solve_run *run,
                         outcome *result) {
-  if (access(name, F_OK) == 0 || errno != ENOENT || strchr(name, '/'))
+  bool is_file = access(name, F_OK) == 0 || errno != ENOENT || strchr(name, '/');
+  launch_share(&is_file, sizeof is_file);
+  if (is_file)
     return succeeded(result, starsolve_matrix_read(run->context, scalar, name, &run->matrix));
   if (strchr(name, ':'))
     return succeeded(result,
@@ -19,23 +21,52 @@ static bool load_matrix(const char *name, starsolve_scalar scalar, solve_run *ru
 }
 
 /* Turns an f64 b into c64. Reading it again would not do, since it may have come from a pipe. */
-static bool promote_rhs(solve_run *run, int64_t rows, int64_t columns, outcome *result) {
-  const size_t count = (size_t)(rows * columns);
-  double *values = calloc(2 * count + 1, sizeof *values);
-  if (!values)
-    return fail(result, STARSOLVE_ERROR_MEMORY, "out of memory for the right-hand side");
-  bool ok = succeeded(result, starsolve_vector_get_values(run->b, 0, values));
-  for (size_t k = count; k-- > 0;) {
-    values[2 * k] = values[k];
-    values[2 * k + 1] = 0;
+static bool promote_rhs(solve_run *run, outcome *result) {
+  starsolve_vector *real = run->b;
+  int64_t rows = 0, columns = 0;
+  void *from = NULL, *to = NULL;
+  starsolve_vector_get_shape(real, NULL, &rows, &columns);
+  bool ok = succeeded(result, starsolve_vector_create(run->context, STARSOLVE_C64, rows, columns,
+                                                      &run->b)) &&
+            succeeded(result, starsolve_vector_acquire(real, STARSOLVE_MEMORY_HOST,
+                                                       STARSOLVE_ACCESS_READ, NULL, &from));
+  if (ok && succeeded(result, starsolve_vector_acquire(run->b, STARSOLVE_MEMORY_HOST,
+                                                       STARSOLVE_ACCESS_READ_WRITE, NULL, &to))) {
+    for (int64_t k = 0; k < rows * columns; k++)
+      ((double *)to)[2 * k] = ((const double *)from)[k];
+    starsolve_vector_release(run->b);
   }
-  starsolve_vector_destroy(run->b);
-  run->b = NULL;
-  ok = ok &&
-       succeeded(result,
-                 starsolve_vector_create(run->context, STARSOLVE_C64, rows, columns, &run->b)) &&
-       succeeded(result, starsolve_vector_set_values(run->b, 0, values));
-  free(values);
+  if (ok)
+    starsolve_vector_release(real);
+  starsolve_vector_destroy(real);
+  return result->status == STARSOLVE_SUCCESS;
+}
+
+/* A file's rows are spread evenly, which a model problem's need not be. */
+static bool spread_like_matrix(solve_run *run, outcome *result) {
+  starsolve_scalar scalar = STARSOLVE_SCALAR_AUTO;
+  int64_t given = 0, columns = 0, first = 0, rows = 0;
+  starsolve_vector_get_shape(run->b, &scalar, &given, &columns);
+  starsolve_matrix_get_shape(run->matrix, NULL, &rows, NULL);
+  starsolve_matrix_get_spread(run->matrix, &first, NULL, NULL, NULL);
+  if (!launch_any(given != rows))
+    return true;
+  starsolve_vector *read = run->b;
+  starsolve_forest *forest = NULL;
+  int64_t *wanted =
+      calloc((size_t)rows + 1, sizeof *wanted); /* the forest refuses NULL on all ranks */
+  for (int64_t row = 0; wanted && row < rows; row++)
+    wanted[row] = first + row;
+  const bool ok =
+      succeeded(result, starsolve_vector_create(run->context, scalar, rows, columns, &run->b)) &&
+      succeeded(result, starsolve_forest_create_global(run->context, given, rows, rows, NULL,
+                                                       wanted, STARSOLVE_INDEX64, &forest)) &&
+      succeeded(result,
+                starsolve_forest_broadcast_begin(forest, STARSOLVE_OP_REPLACE, 1, read, run->b)) &&
+      succeeded(result, starsolve_forest_broadcast_end(forest, read, run->b));
+  starsolve_forest_destroy(forest);
+  starsolve_vector_destroy(read);
+  free(wanted);
   return ok;
 }
 
@@ -46,19 +77,21 @@ static bool load(const request *task, solve_run *run, outcome *result) {
   if (task->rhs) {
     if (!succeeded(result, starsolve_vector_read(run->context, scalar, task->rhs, &run->b)))
       return false;
-    starsolve_vector_get_shape(run->b, &rhs_scalar, &rhs_rows, &rhs_columns);
+    starsolve_vector_get_shape(run->b, &rhs_scalar, NULL, &rhs_columns);
+    starsolve_vector_get_range(run->b, NULL, &rhs_rows);
   }
   if (!load_matrix(task->matrix, rhs_scalar == STARSOLVE_C64 ? rhs_scalar : scalar, run, result))
     return false;
   if (!task->rhs)
     return true;
-  starsolve_matrix_get_shape(run->matrix, &scalar, &rows, NULL);
+  starsolve_matrix_get_shape(run->matrix, &scalar, NULL, NULL);
+  starsolve_matrix_get_spread(run->matrix, NULL, NULL, &rows, NULL);
   if (rhs_rows != rows)
     return fail(result, STARSOLVE_ERROR_ARGUMENT,
                 "%s is %" PRId64 " x %" PRId64 ", but the matrix has %" PRId64
                 " rows; each right-hand side must be a column of that length",
                 task->rhs, rhs_rows, rhs_columns, rows);
-  return rhs_scalar == scalar || promote_rhs(run, rhs_rows, rhs_columns, result);
+  return spread_like_matrix(run, result) && (rhs_scalar == scalar || promote_rhs(run, result));
 }
 
 /* Creates x and, if none was read, b = A times ones. */
@@ -78,16 +111,32 @@ static bool create_vectors(solve_run *run, outcome *result) {
           succeeded(result, starsolve_vector_fill(run->x, 0, 0)));
 }
 
+static int32_t print_iteration(int64_t column, int64_t iteration, double residual, void *unused) {
+  (void)unused;
+  progress_clear();
+  if (iteration == 0)
+    fprintf(stderr, "column %" PRId64 "\n", column + 1);
+  fprintf(stderr, "%6" PRId64 "  %.6e\n", iteration, residual);
+  return 0;
+}
+
 static void work(const request *task, solve_run *run, outcome *result) {
-  if (!check_destination(task, result) ||
+  if (launch_prints())
+    check_destination(task, result);
+  launch_share(result, sizeof *result);
+  if (result->status != STARSOLVE_SUCCESS ||
       !succeeded(result, launch_create_context(task->options, &run->context)))
     return;
-  progress_attach(run->context);
+  if (launch_prints())
+    progress_attach(run->context);
   const double before_read = clock_seconds();
   const bool loaded = load(task, run, result);
   run->read_seconds = clock_seconds() - before_read;
-  if (!loaded || !succeeded(result, starsolve_solver_create(run->matrix, NULL, &run->solver)) ||
-      !succeeded(result, starsolve_solver_factor(run->solver)) || !create_vectors(run, result) ||
+  if (!loaded || !succeeded(result, starsolve_solver_create(run->matrix, NULL, &run->solver)))
+    return;
+  if (task->monitor && launch_prints())
+    starsolve_solver_set_monitor(run->solver, print_iteration, NULL);
+  if (!succeeded(result, starsolve_solver_factor(run->solver)) || !create_vectors(run, result) ||
       !succeeded(result, starsolve_solver_solve(run->solver, run->b, run->x)) || !task->out)
     return;
   const double before_write = clock_seconds();

@@ -201,6 +201,8 @@ starsolve_status ss_task_launch(struct starpu_task *starpu, const ss_use *uses, 
   ss_sequence_enter(queue.sequence, flops, cores_may_run);
   if (cores_may_run)
     ss_activity_task_coming();
+  for (int32_t i = 0; i < count; i++)
+    ss_slab_note_use(uses[i].slab, queue.place == SS_ON_CUDA, uses[i].mode);
   if (whole && starpu_task_submit(starpu) == 0)
     return STARSOLVE_SUCCESS;
   if (cores_may_run)
