@@ -77,14 +77,18 @@ STARSOLVE_API starsolve_status starsolve_matrix_write(const starsolve_matrix *ma
 /** Drops the caller's reference. */
 STARSOLVE_API starsolve_status starsolve_matrix_destroy(starsolve_matrix *matrix);
 
-/** The type, and this rank's rows and columns: the sizes of y and x in y = A x. Any output may be NULL. */
+/** The type, and this rank's rows and columns: the sizes of y and x in y = A x. Any output may be
+ * NULL. */
 STARSOLVE_API starsolve_status starsolve_matrix_get_shape(const starsolve_matrix *matrix,
                                                           starsolve_scalar *scalar, int64_t *rows,
                                                           int64_t *columns);
 
 /** Where this rank's rows and columns start, counting from 0, and how many all ranks have. Any
  * output may be NULL. */
-STARSOLVE_API starsolve_status starsolve_matrix_get_spread(const starsolve_matrix *matrix, int64_t *first_row, int64_t *first_column, int64_t *total_rows, int64_t *total_columns);
+STARSOLVE_API starsolve_status starsolve_matrix_get_range(const starsolve_matrix *matrix,
+                                                          int64_t *first_row, int64_t *first_column,
+                                                          int64_t *total_rows,
+                                                          int64_t *total_columns);
 
 /** Reads a statistic: "nnz", the stored entries of both triangles after summing duplicates, on all
  * ranks; "nnz.own", those in this rank's rows; "entries", how many values
@@ -93,7 +97,8 @@ STARSOLVE_API starsolve_status starsolve_matrix_get_stat(const starsolve_matrix 
                                                          const char *name, double *value);
 
 /** Copies out this rank's rows of a sparse matrix, sorted and with both triangles: rows + 1 starts,
- * "nnz.own" global columns and values. `layout` may hold STARSOLVE_INDEX64 and STARSOLVE_ONE_BASED. Any output may be NULL. */
+ * "nnz.own" global columns and values. `layout` may hold STARSOLVE_INDEX64 and STARSOLVE_ONE_BASED.
+ * Any output may be NULL. */
 STARSOLVE_API starsolve_status starsolve_matrix_get_csr(const starsolve_matrix *matrix,
                                                         uint32_t layout, void *row_start,
                                                         void *column_index, void *values);
@@ -111,27 +116,39 @@ STARSOLVE_API starsolve_status starsolve_matrix_apply(const starsolve_matrix *ma
 
 /** The same with A, its transpose or its adjoint. Unless a sparse matrix is known to equal that, it
  * keeps a transposed copy of itself from the first such call. */
-STARSOLVE_API starsolve_status starsolve_matrix_apply_as(const starsolve_matrix *matrix, starsolve_transposition transposition, const starsolve_vector *x, starsolve_vector *y);
+STARSOLVE_API starsolve_status starsolve_matrix_apply_as(const starsolve_matrix *matrix,
+                                                         starsolve_transposition transposition,
+                                                         const starsolve_vector *x,
+                                                         starsolve_vector *y);
 
 /** r = b - A x. r must overlap neither x nor b. */
-STARSOLVE_API starsolve_status starsolve_matrix_residual(const starsolve_matrix *matrix, const starsolve_vector *b, const starsolve_vector *x, starsolve_vector *r);
+STARSOLVE_API starsolve_status starsolve_matrix_residual(const starsolve_matrix *matrix,
+                                                         const starsolve_vector *b,
+                                                         const starsolve_vector *x,
+                                                         starsolve_vector *r);
 
 /** The 1, infinity or Frobenius norm. An entry that is not finite is an error that names it. */
-STARSOLVE_API starsolve_status starsolve_matrix_norm(const starsolve_matrix *matrix, starsolve_norm norm, double *value);
+STARSOLVE_API starsolve_status starsolve_matrix_norm(const starsolve_matrix *matrix,
+                                                     starsolve_norm norm, double *value);
 
 /** Copies the diagonal of a square matrix into a vector of one column. */
-STARSOLVE_API starsolve_status starsolve_matrix_get_diagonal(const starsolve_matrix *matrix, starsolve_vector *diagonal);
+STARSOLVE_API starsolve_status starsolve_matrix_get_diagonal(const starsolve_matrix *matrix,
+                                                             starsolve_vector *diagonal);
 
 /** Gives a reference to this rank's rows in this rank's columns, as a sparse matrix of one rank
  * with indices from 0. It shares the values, so it and its solvers follow every change. Only on one
  * rank, where a sparse matrix is its own block, can it be changed itself. */
-STARSOLVE_API starsolve_status starsolve_matrix_get_block(const starsolve_matrix *matrix, starsolve_matrix **block);
+STARSOLVE_API starsolve_status starsolve_matrix_get_block(const starsolve_matrix *matrix,
+                                                          starsolve_matrix **block);
 
 /** Multiplies every entry by a number. Solvers treat it as they do new values. */
-STARSOLVE_API starsolve_status starsolve_matrix_scale(starsolve_matrix *matrix, double real, double imaginary);
+STARSOLVE_API starsolve_status starsolve_matrix_scale(starsolve_matrix *matrix, double real,
+                                                      double imaginary);
 
 /** A(i,j) becomes left(i) A(i,j) right(j). Either vector may be NULL, for ones. A matrix given as a
  * triangle stays known as symmetric if it is real and `left` is `right`. */
-STARSOLVE_API starsolve_status starsolve_matrix_scale_sides(starsolve_matrix *matrix, const starsolve_vector *left, const starsolve_vector *right);
+STARSOLVE_API starsolve_status starsolve_matrix_scale_sides(starsolve_matrix *matrix,
+                                                            const starsolve_vector *left,
+                                                            const starsolve_vector *right);
 
 #endif

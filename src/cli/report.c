@@ -21,7 +21,7 @@ static void describe_problem(json *object, const solve_run *run) {
     int64_t rows = 0;
     double entries = NAN;
     starsolve_matrix_get_shape(run->matrix, &scalar, NULL, NULL);
-    starsolve_matrix_get_spread(run->matrix, NULL, NULL, &rows, NULL);
+    starsolve_matrix_get_range(run->matrix, NULL, NULL, &rows, NULL);
     starsolve_matrix_get_stat(run->matrix, "nnz", &entries);
     json_text(object, "scalar", scalar_name(scalar));
     json_number(object, "n", (double)rows);

@@ -48,7 +48,7 @@ static bool spread_like_matrix(solve_run *run, outcome *result) {
   int64_t given = 0, columns = 0, first = 0, rows = 0;
   starsolve_vector_get_shape(run->b, &scalar, &given, &columns);
   starsolve_matrix_get_shape(run->matrix, NULL, &rows, NULL);
-  starsolve_matrix_get_spread(run->matrix, &first, NULL, NULL, NULL);
+  starsolve_matrix_get_range(run->matrix, &first, NULL, NULL, NULL);
   if (!launch_any(given != rows))
     return true;
   starsolve_vector *read = run->b;
@@ -85,7 +85,7 @@ static bool load(const request *task, solve_run *run, outcome *result) {
   if (!task->rhs)
     return true;
   starsolve_matrix_get_shape(run->matrix, &scalar, NULL, NULL);
-  starsolve_matrix_get_spread(run->matrix, NULL, NULL, &rows, NULL);
+  starsolve_matrix_get_range(run->matrix, NULL, NULL, &rows, NULL);
   if (rhs_rows != rows)
     return fail(result, STARSOLVE_ERROR_ARGUMENT,
                 "%s is %" PRId64 " x %" PRId64 ", but the matrix has %" PRId64

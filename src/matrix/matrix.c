@@ -60,7 +60,9 @@ starsolve_status starsolve_matrix_get_shape(const starsolve_matrix *matrix,
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status starsolve_matrix_get_spread(const starsolve_matrix *matrix, int64_t *first_row, int64_t *first_column, int64_t *total_rows, int64_t *total_columns) {
+starsolve_status starsolve_matrix_get_range(const starsolve_matrix *matrix, int64_t *first_row,
+                                            int64_t *first_column, int64_t *total_rows,
+                                            int64_t *total_columns) {
   SS_REQUIRE(matrix);
   report(first_row, matrix->rows.first);
   report(first_column, matrix->columns.first);
@@ -87,9 +89,11 @@ starsolve_status starsolve_matrix_get_stat(const starsolve_matrix *matrix, const
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status check_changeable(const starsolve_matrix *matrix, bool able, const char *what) {
+static starsolve_status check_changeable(const starsolve_matrix *matrix, bool able,
+                                         const char *what) {
   if (matrix->is_block)
-    return SS_ERROR(STARSOLVE_ERROR_STATE, "a rank's block cannot %s; change the matrix that it comes from", what);
+    return SS_ERROR(STARSOLVE_ERROR_STATE,
+                    "a rank's block cannot %s; change the matrix that it comes from", what);
   return able ? STARSOLVE_SUCCESS : ss_matrix_refuse(matrix, what);
 }
 
@@ -109,9 +113,11 @@ starsolve_status starsolve_matrix_set_values(starsolve_matrix *matrix, const voi
 static starsolve_status check_factor(const starsolve_matrix *matrix, ss_number factor) {
   SS_CHECK(check_changeable(matrix, matrix->kind->scale, "be scaled"));
   if (!isfinite(factor.real) || !isfinite(factor.imaginary))
-    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "a matrix cannot be scaled by %g%+gi", factor.real, factor.imaginary);
+    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "a matrix cannot be scaled by %g%+gi", factor.real,
+                    factor.imaginary);
   if (factor.imaginary != 0 && !ss_scalar_is_complex(matrix->scalar))
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "an %s matrix cannot be scaled by the imaginary part %g",
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "an %s matrix cannot be scaled by the imaginary part %g",
                     ss_scalar_name(matrix->scalar), factor.imaginary);
   return STARSOLVE_SUCCESS;
 }
@@ -121,11 +127,13 @@ starsolve_status starsolve_matrix_scale(starsolve_matrix *matrix, double real, d
   const ss_number factor = {real + 0.0, imaginary + 0.0}; /* -0 becomes 0 */
   int64_t bits[2];
   memcpy(bits, &factor, sizeof bits);
-  SS_CHECK(ss_ranks_agree_on(matrix->context, check_factor(matrix, factor), "the bits of the factor", bits, 2));
+  SS_CHECK(ss_ranks_agree_on(matrix->context, check_factor(matrix, factor),
+                             "the bits of the factor", bits, 2));
   return matrix->kind->scale(matrix, factor, NULL, NULL);
 }
 
-static starsolve_status check_sides(const starsolve_matrix *matrix, const starsolve_vector *left, const starsolve_vector *right) {
+static starsolve_status check_sides(const starsolve_matrix *matrix, const starsolve_vector *left,
+                                    const starsolve_vector *right) {
   SS_CHECK(check_changeable(matrix, matrix->kind->scale, "be scaled"));
   if (left)
     SS_CHECK(ss_vector_check_spread(left, "left", matrix->scalar, matrix->rows, 1));
@@ -134,27 +142,33 @@ static starsolve_status check_sides(const starsolve_matrix *matrix, const starso
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status starsolve_matrix_scale_sides(starsolve_matrix *matrix, const starsolve_vector *left, const starsolve_vector *right) {
+starsolve_status starsolve_matrix_scale_sides(starsolve_matrix *matrix,
+                                              const starsolve_vector *left,
+                                              const starsolve_vector *right) {
   SS_REQUIRE(matrix);
   const int64_t given[] = {left != NULL, right != NULL, left == right};
-  SS_CHECK(ss_ranks_agree_on(matrix->context, check_sides(matrix, left, right), "which sides are given", given, SS_LENGTH(given)));
+  SS_CHECK(ss_ranks_agree_on(matrix->context, check_sides(matrix, left, right),
+                             "which sides are given", given, SS_LENGTH(given)));
   return matrix->kind->scale(matrix, (ss_number){1, 0}, left, right);
 }
 
-static starsolve_status check_diagonal(const starsolve_matrix *matrix, const starsolve_vector *diagonal) {
+static starsolve_status check_diagonal(const starsolve_matrix *matrix,
+                                       const starsolve_vector *diagonal) {
   if (!diagonal)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "starsolve_matrix_get_diagonal: diagonal is NULL");
   if (!matrix->kind->diagonal)
     return ss_matrix_refuse(matrix, "give its diagonal");
   if (matrix->rows.signature != matrix->columns.signature)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                    "a diagonal needs a square matrix, with as many columns as rows on each rank; this one is %" PRId64 " x %" PRId64,
+                    "a diagonal needs a square matrix, with as many columns as rows on each rank; "
+                    "this one is %" PRId64 " x %" PRId64,
                     matrix->rows.total, matrix->columns.total);
   SS_CHECK(ss_vector_check_free(diagonal, "diagonal", true));
   return ss_vector_check_spread(diagonal, "diagonal", matrix->scalar, matrix->rows, 1);
 }
 
-starsolve_status starsolve_matrix_get_diagonal(const starsolve_matrix *matrix, starsolve_vector *diagonal) {
+starsolve_status starsolve_matrix_get_diagonal(const starsolve_matrix *matrix,
+                                               starsolve_vector *diagonal) {
   SS_REQUIRE(matrix);
   SS_CHECK(ss_ranks_agree(matrix->context, check_diagonal(matrix, diagonal)));
   ss_queue queue = ss_matrix_queue(matrix);
@@ -162,11 +176,14 @@ starsolve_status starsolve_matrix_get_diagonal(const starsolve_matrix *matrix, s
   return matrix->kind->diagonal(matrix, queue, 1, ss_vector_span(diagonal, 0));
 }
 
-starsolve_status starsolve_matrix_get_block(const starsolve_matrix *matrix, starsolve_matrix **block) {
+starsolve_status starsolve_matrix_get_block(const starsolve_matrix *matrix,
+                                            starsolve_matrix **block) {
   if (block)
     *block = NULL;
   SS_REQUIRE(matrix);
-  SS_CHECK(ss_ranks_agree(matrix->context, block ? STARSOLVE_SUCCESS : SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: block is NULL", __func__)));
+  SS_CHECK(ss_ranks_agree(
+      matrix->context, block ? STARSOLVE_SUCCESS
+                             : SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: block is NULL", __func__)));
   if (!matrix->kind->local)
     return ss_matrix_refuse(matrix, "give a sparse block");
   return matrix->kind->local(matrix, block);
@@ -175,21 +192,26 @@ starsolve_status starsolve_matrix_get_block(const starsolve_matrix *matrix, star
 static starsolve_status check_norm(starsolve_norm norm, const double *value) {
   if (!value)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "starsolve_matrix_norm: value is NULL");
-  if (norm == STARSOLVE_NORM_1 || norm == STARSOLVE_NORM_INFINITY || norm == STARSOLVE_NORM_FROBENIUS)
+  if (norm == STARSOLVE_NORM_1 || norm == STARSOLVE_NORM_INFINITY ||
+      norm == STARSOLVE_NORM_FROBENIUS)
     return STARSOLVE_SUCCESS;
   return SS_ERROR(norm == STARSOLVE_NORM_2 ? STARSOLVE_ERROR_UNSUPPORTED : STARSOLVE_ERROR_ARGUMENT,
-                  "a matrix has no norm %d; give STARSOLVE_NORM_1, _INFINITY or _FROBENIUS", (int)norm);
+                  "a matrix has no norm %d; give STARSOLVE_NORM_1, _INFINITY or _FROBENIUS",
+                  (int)norm);
 }
 
-starsolve_status starsolve_matrix_norm(const starsolve_matrix *matrix, starsolve_norm norm, double *value) {
+starsolve_status starsolve_matrix_norm(const starsolve_matrix *matrix, starsolve_norm norm,
+                                       double *value) {
   SS_REQUIRE(matrix);
-  SS_CHECK(ss_ranks_agree_on(matrix->context, check_norm(norm, value), "the norm", &(int64_t){norm}, 1));
+  SS_CHECK(
+      ss_ranks_agree_on(matrix->context, check_norm(norm, value), "the norm", &(int64_t){norm}, 1));
   const ss_matrix_kind *kind = matrix->kind;
   if (norm == STARSOLVE_NORM_FROBENIUS && kind->frobenius_norm)
     return kind->frobenius_norm(matrix, value);
   if (norm == STARSOLVE_NORM_1 && kind->column_norm)
     return kind->column_norm(matrix, value);
-  if ((norm == STARSOLVE_NORM_INFINITY || (norm == STARSOLVE_NORM_1 && matrix->hermitian)) && kind->norm)
+  if ((norm == STARSOLVE_NORM_INFINITY || (norm == STARSOLVE_NORM_1 && matrix->hermitian)) &&
+      kind->norm)
     return kind->norm(matrix, value);
   return ss_matrix_refuse(matrix, "give this norm");
 }

@@ -36,6 +36,19 @@ static bool scaling_agrees(starsolve_matrix *matrix, problem *whole, int turn) {
   return same;
 }
 
+static void set_new_values(starsolve_matrix *matrix, problem *a, starsolve_memory memory) {
+  starsolve_vector *holder = NULL;
+  draw_new_values(a);
+  void *values = own_values(a), *held = NULL;
+  MUST(starsolve_vector_create(matrix->context->self, a->scalar, a->entries, 1, &holder));
+  MUST(starsolve_vector_set_values(holder, 0, values));
+  MUST(starsolve_vector_acquire(holder, memory, STARSOLVE_ACCESS_READ, NULL, &held));
+  MUST(starsolve_matrix_set_values(matrix, held));
+  MUST(starsolve_vector_release(holder));
+  starsolve_vector_destroy(holder);
+  free(values);
+}
+
 static bool life_agrees(starsolve_context *context, problem *a, int turn) {
   const bool hermitian = is_triangle(a) && !(a->layout & STARSOLVE_SKEW) &&
                          !((a->layout & STARSOLVE_SYMMETRIC) && ss_scalar_is_complex(a->scalar));
@@ -50,12 +63,10 @@ static bool life_agrees(starsolve_context *context, problem *a, int turn) {
   same &= map_agrees(matrix, &whole, STARSOLVE_PLAIN, 1 + turn % 3);
   same &= map_agrees(matrix, &whole, 1 + turn % 2, 1 + (turn + rank + 1) % 3);
   same &= scaling_agrees(matrix, &whole, turn);
-  for (int again = 0; again < 2; again++) {
-    draw_new_values(a);
-    void *values = own_values(a);
-    MUST(starsolve_matrix_set_values(matrix, values));
-    free(values);
-  }
+  set_new_values(matrix, a, STARSOLVE_MEMORY_HOST);
+  set_new_values(matrix, a,
+                 ss_matrix_queue(matrix).place == SS_ON_CUDA ? STARSOLVE_MEMORY_DEVICE
+                                                             : STARSOLVE_MEMORY_HOST);
   free(whole.given);
   whole = expand(a);
   same &= HOLDS(matrix->hermitian == hermitian);
