@@ -28,11 +28,9 @@ typedef struct starsolve_field {
  * overrides the context's: geometry, kernel, repeatable, device, blocks.
  *
  * A row that is constrained in both x and y is a row of the identity. */
-STARSOLVE_API starsolve_status starsolve_operator_create(const starsolve_function *function,
-                                                         starsolve_scalar scalar,
-                                                         int64_t field_count,
-                                                         const starsolve_field *fields,
-                                                         const char *options, starsolve_matrix **op);
+STARSOLVE_API starsolve_status starsolve_operator_create(
+    const starsolve_function *function, starsolve_scalar scalar, int64_t field_count,
+    const starsolve_field *fields, const char *options, starsolve_matrix **op);
 
 /** Creates the sum of `count` operators, which follows later changes to them. What one of them
  * constrains is constrained in all. It takes device and blocks from the first. */
@@ -49,7 +47,8 @@ STARSOLVE_API starsolve_status starsolve_operator_create_transfer(
 
 /** Sets the first `count` of the function's 256 parameters from a host array, without compiling
  * anything. For a user's function they start as zeros. */
-STARSOLVE_API starsolve_status starsolve_operator_set_parameters(starsolve_matrix *op, int64_t count,
+STARSOLVE_API starsolve_status starsolve_operator_set_parameters(starsolve_matrix *op,
+                                                                 int64_t count,
                                                                  const double *values);
 
 /** Tells the operator's solvers that a passive vector has changed, so that they set up again. */
@@ -77,7 +76,7 @@ STARSOLVE_API starsolve_status starsolve_operator_assemble(const starsolve_matri
 
 /** Reads a statistic of this rank: "cells"; of those, "cells.affine", "cells.recomputed",
  * "cells.stored" by their geometry, and "cells.interpreted", "cells.cpu", "cells.cuda" by their
- * kernel; "bytes" of indices and point data; "flops" of an application; "seconds.setup", and
+ * kernel; "bytes" of indices and point data; "seconds.setup", and
  * within it "seconds.compile". */
 STARSOLVE_API starsolve_status starsolve_operator_get_stat(const starsolve_matrix *op,
                                                            const char *name, double *value);

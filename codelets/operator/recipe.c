@@ -1,0 +1,95 @@
+#include "codelets/operator/recipe.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef double starsolve_real;
+#define SS_INLINE static inline __attribute__((always_inline))
+#define SS_UNROLL _Pragma("GCC unroll 9")
+#include "codelets/operator/point/geometry.h"
+
+#include "codelets/operator/point/builtin.h"
+
+SS_INLINE void derive(starsolve_evaluation evaluation, int d, int s, const double *jacobian,
+                      double weight, double *out) {
+  if (evaluation == STARSOLVE_MEASURE)
+    ss_at_measure(d, s, jacobian, weight, out);
+  else if (evaluation == STARSOLVE_INVERSE_JACOBIAN)
+    ss_at_inverse(d, s, jacobian, weight, out);
+  else if (evaluation == STARSOLVE_METRIC)
+    ss_at_metric(d, s, jacobian, weight, out);
+  else if (evaluation == STARSOLVE_JACOBIAN)
+    memcpy(out, jacobian, sizeof *out * d * s);
+  else if (s == d + 1)
+    ss_at_normal(d, s, jacobian, weight, out);
+}
+
+/* Constant sizes spare the divisions in the loops' indices. */
+void ss_recipe_derive(starsolve_evaluation evaluation, int32_t dimension, int32_t space,
+                      const double *jacobian, double weight, double *out) {
+  if (dimension == 3)
+    derive(evaluation, 3, 3, jacobian, weight, out);
+  else if (dimension == 2 && space == 3)
+    derive(evaluation, 2, 3, jacobian, weight, out);
+  else if (dimension == 2)
+    derive(evaluation, 2, 2, jacobian, weight, out);
+  else
+    derive(evaluation, 1, space, jacobian, weight, out);
+}
+
+SS_INLINE void call_builtin(const ss_recipe *recipe, int d, const double *parameters,
+                            const double *const *in, double *const *out) {
+  const int components = recipe->components, factors = recipe->factors;
+  if (recipe->builtin == SS_BUILTIN_SCALE)
+    ss_at_scale(d, components, factors, parameters, in, out);
+  else if (recipe->builtin == SS_BUILTIN_MASS)
+    ss_at_mass(d, components, factors, parameters, in, out);
+  else if (recipe->builtin == SS_BUILTIN_DIFFUSION)
+    ss_at_diffusion(d, components, factors, parameters, in, out);
+  else if (recipe->builtin == SS_BUILTIN_HELMHOLTZ)
+    ss_at_helmholtz(d, components, factors, parameters, in, out);
+  else if (recipe->builtin == SS_BUILTIN_ELASTICITY)
+    ss_at_elasticity(d, components, factors, parameters, in, out);
+  else
+    ss_at_load(d, components, factors, parameters, in, out);
+}
+
+static void call(const ss_recipe *recipe, const double *parameters, const double *const *in,
+                 double *const *out) {
+  if (!recipe->builtin) {
+    memset(out[0] - recipe->outputs[0].at, 0, sizeof(double) * recipe->out_size);
+    recipe->callback(parameters, in, out);
+  } else if (recipe->dimension == 3) {
+    call_builtin(recipe, 3, parameters, in, out);
+  } else if (recipe->dimension == 2) {
+    call_builtin(recipe, 2, parameters, in, out);
+  } else {
+    call_builtin(recipe, 1, parameters, in, out);
+  }
+}
+
+double ss_recipe_run(const ss_recipe *recipe, const double *parameters, const double *in,
+                     double *out) {
+  if (!recipe->builtin && !recipe->callback)
+    return recipe->compiled(parameters, in, out);
+  double prepared[SS_MOST_ARGUMENTS][9], dot = 0;
+  const double *inputs[SS_MOST_ARGUMENTS] = {in, in, in, in, in};
+  double *outputs[SS_MOST_ARGUMENTS] = {out, out};
+  const double weight = recipe->weight_at < 0 ? 1 : in[recipe->weight_at];
+  for (int32_t i = 0; i < recipe->input_count; i++) {
+    const ss_ingredient *input = &recipe->inputs[i];
+    inputs[i] = input->preparation == SS_AS_IT_IS ? in + input->at : prepared[i];
+    if (input->preparation == SS_WEIGHED)
+      ss_at_times(input->size, weight, in + input->at, prepared[i]);
+    else if (input->preparation == SS_DERIVED)
+      ss_recipe_derive(input->evaluation, recipe->dimension, recipe->space, in + input->at, weight,
+                       prepared[i]);
+  }
+  for (int32_t o = 0; o < recipe->output_count; o++)
+    outputs[o] = out + recipe->outputs[o].at;
+  call(recipe, parameters, inputs, outputs);
+  for (int32_t o = 0; o < recipe->output_count; o++)
+    for (int32_t k = 0; recipe->paired_at[o] >= 0 && k < recipe->outputs[o].size; k++)
+      dot += in[recipe->paired_at[o] + k] * outputs[o][k];
+  return dot;
+}

@@ -1,0 +1,305 @@
+/* At each point a linear function is a small matrix D, whose columns are its values at unit inputs.
+ * A cell's matrix is the sum over the points of B' D B. */
+#include "src/operator/linear.h"
+
+#include "codelets/operator/tables.h"
+#include "src/runtime/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+  const ss_term *term;
+  const ss_recipe *recipe;
+  ss_entries_form form;
+  double *passive[SS_MOST_ARGUMENTS]; /* in the local numbering */
+  int32_t *places, active;            /* of the active numbers in `in`, and their count */
+  int32_t first_cell;
+  int64_t size; /* of a cell's entries */
+  double *entries;
+} linearization;
+
+/* One thread's arrays. D(o, i) at all points starts at D[(i * out_size + o) * points]. */
+typedef struct {
+  double *in, *out, *D, *unit, *point_in, *point_out, *probe, *nodal, *scratch;
+} workspace;
+
+/* A component's numbers are those of its value and then of its derivative, as far as it has them.
+ */
+static int32_t numbers_of(const ss_binding *binding) {
+  return binding->basis ? binding->basis->tables.value_size + binding->basis->tables.derivative_size
+                        : 1;
+}
+
+/* Where a number is in `in` or `out`, or -1. */
+static int32_t place_of(const ss_binding *binding, int32_t component, int32_t number) {
+  const int32_t values = binding->basis ? binding->basis->tables.value_size : 1;
+  const int32_t at = number < values ? binding->value_at : binding->derivative_at;
+  if (at < 0)
+    return -1;
+  return number < values ? at + component * values + number
+                         : at + component * (numbers_of(binding) - values) + number - values;
+}
+
+int32_t ss_term_active_size(const ss_term *term, ss_side side) {
+  int32_t size = 0;
+  for (int32_t k = 0; k < term->counts[side]; k++)
+    if (!term->bindings[side][k].vector)
+      size += ss_restriction_cell_size(term->bindings[side][k].restriction);
+  return size;
+}
+
+static starsolve_status make_workspace(const linearization *work, workspace *room) {
+  const ss_term *term = work->term;
+  const int64_t points = term->points, in = work->recipe->in_size, out = work->recipe->out_size;
+  int64_t nodal = 0, scratch = ss_geometry_scratch(term);
+  for (int32_t side = SS_IN; side <= SS_OUT; side++)
+    for (int32_t k = 0; k < term->counts[side]; k++) {
+      const ss_binding *binding = &term->bindings[side][k];
+      nodal = SS_MAX(nodal, ss_restriction_cell_size(binding->restriction));
+      scratch = SS_MAX(scratch, ss_tables_scratch(binding->basis ? &binding->basis->tables : NULL));
+    }
+  double **arrays[] = {&room->in,        &room->out,   &room->D,     &room->unit,   &room->point_in,
+                       &room->point_out, &room->probe, &room->nodal, &room->scratch};
+  const int64_t sizes[] = {in * points, out * points, term->sizes[SS_IN] * out * points,
+                           6 * points,  in,           out,
+                           2 * out,     nodal,        scratch};
+  int64_t total = 0;
+  for (int32_t k = 0; k < SS_LENGTH(sizes); k++)
+    total += sizes[k];
+  SS_CHECK(SS_NEW_ZEROED(room->in, total));
+  for (int32_t k = 1; k < SS_LENGTH(sizes); k++)
+    *arrays[k] = *arrays[k - 1] + sizes[k - 1];
+  return STARSOLVE_SUCCESS;
+}
+
+static void evaluate_passive(const linearization *work, int32_t cell, const workspace *room) {
+  const ss_term *term = work->term;
+  const ss_variant *variant = &term->variants[SS_GEOMETRY_STORED];
+  const int64_t points = term->points;
+  for (int32_t k = 0; k < term->counts[SS_IN]; k++) {
+    if (!work->passive[k])
+      continue;
+    const ss_operand operand = ss_binding_operand(&term->bindings[SS_IN][k]);
+    ss_restriction_gather(term->bindings[SS_IN][k].restriction, cell, work->passive[k],
+                          room->nodal);
+    ss_operand_evaluate(&operand, term->points, room->nodal, room->in, room->scratch);
+  }
+  if (variant->factor_count > 0)
+    ss_geometry_factors(term, SS_GEOMETRY_STORED, cell, room->in + variant->factors_at * points,
+                        room->scratch);
+  if (work->recipe->weight_at >= 0)
+    memcpy(room->in + work->recipe->weight_at * points, term->rule->weights,
+           sizeof(double) * points);
+}
+
+/* Whether D also gives the function's value at one more input, unlike the others. */
+static bool is_linear_at(const linearization *work, int64_t q, const workspace *room) {
+  const int64_t points = work->term->points, size = work->recipe->out_size;
+  double *expected = room->probe, *scale = room->probe + size, largest = 0;
+  memset(room->probe, 0, 2 * sizeof(double) * size);
+  for (int32_t a = 0; a < work->active; a++) {
+    const int32_t i = work->places[a];
+    room->point_in[i] = (a % 2 ? 1.3 : -2.1) + 0.17 * (double)((a + q) % 5);
+    for (int64_t o = 0; o < size; o++) {
+      expected[o] += room->D[(i * size + o) * points + q] * room->point_in[i];
+      scale[o] += fabs(room->D[(i * size + o) * points + q]);
+      largest = SS_MAX(largest, scale[o]);
+    }
+  }
+  ss_recipe_run(work->recipe, work->term->parameters, room->point_in, room->point_out);
+  for (int32_t k = 0; k < work->term->counts[SS_OUT]; k++) {
+    const ss_binding *v = &work->term->bindings[SS_OUT][k];
+    for (int32_t c = 0; !v->vector && c < v->restriction->components; c++)
+      for (int32_t number = 0; number < numbers_of(v); number++) {
+        const int32_t o = place_of(v, c, number);
+        if (o >= 0 && fabs(room->point_out[o] - expected[o]) > 1e-6 * scale[o] + 1e-12 * largest)
+          return false;
+      }
+  }
+  return true;
+}
+
+static starsolve_status differentiate(const linearization *work, const workspace *room) {
+  const ss_recipe *recipe = work->recipe;
+  const int64_t points = work->term->points, size = recipe->out_size;
+  for (int64_t q = 0; q < points; q++) {
+    for (int32_t i = 0; i < recipe->in_size; i++)
+      room->point_in[i] = room->in[i * points + q];
+    for (int32_t a = 0; a < work->active; a++) {
+      const int32_t i = work->places[a];
+      room->point_in[i] = 1;
+      ss_recipe_run(recipe, work->term->parameters, room->point_in, room->point_out);
+      room->point_in[i] = 0;
+      for (int64_t o = 0; o < size; o++)
+        room->D[(i * size + o) * points + q] = room->point_out[o];
+    }
+    if (!recipe->builtin && !is_linear_at(work, q, room))
+      return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                      "%s is not linear in its active inputs, so its operator has no entries; use "
+                      "an operator of its derivative",
+                      work->term->function->name);
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+static bool is_zero(const double *values, int64_t count) {
+  while (count > 0 && values[count - 1] == 0)
+    count--;
+  return count == 0;
+}
+
+static void node_block(const linearization *work, int32_t row, int32_t column,
+                       const workspace *room, double *nodal) {
+  const ss_binding *u = work->term->pair[SS_IN], *v = work->term->pair[SS_OUT];
+  const int64_t points = work->term->points, size = work->recipe->out_size;
+  memset(nodal, 0, sizeof *nodal * u->restriction->nodes);
+  for (int32_t a = 0; a < numbers_of(v); a++)
+    for (int32_t b = 0; b < numbers_of(u); b++) {
+      const int32_t o = place_of(v, row, a), i = place_of(u, column, b);
+      const double *D = o < 0 || i < 0 ? NULL : room->D + (i * size + o) * points;
+      if (D && !u->basis)
+        memcpy(nodal, D, sizeof *nodal * points);
+      else if (D && !is_zero(D, points))
+        ss_tables_integrate(ss_basis_quickest(u->basis), a, b, D, nodal, room->scratch);
+    }
+}
+
+/* The column of one node and one component of an input. */
+static void whole_column(const linearization *work, const ss_binding *u, int32_t c, int32_t n,
+                         const workspace *room, double *column) {
+  const ss_term *term = work->term;
+  const int64_t points = term->points, size = work->recipe->out_size;
+  ss_operand unit = ss_binding_operand(u);
+  unit.components = 1;
+  unit.value_at = u->value_at < 0 ? -1 : 0;
+  unit.derivative_at = u->derivative_at < 0 ? -1 : unit.basis->value_size;
+  memset(room->nodal, 0, sizeof(double) * unit.nodes);
+  room->nodal[n] = 1;
+  ss_operand_evaluate(&unit, term->points, room->nodal, room->unit, room->scratch);
+  memset(room->out, 0, sizeof(double) * size * points);
+  for (int32_t number = 0; number < numbers_of(u); number++) {
+    const int32_t i = place_of(u, c, number);
+    for (int64_t o = 0; i >= 0 && o < size; o++)
+      for (int64_t q = 0; q < points; q++)
+        room->out[o * points + q] +=
+            room->D[(i * size + o) * points + q] * room->unit[number * points + q];
+  }
+  for (int32_t k = 0; k < term->counts[SS_OUT]; k++) {
+    const ss_operand v = ss_binding_operand(&term->bindings[SS_OUT][k]);
+    if (term->bindings[SS_OUT][k].vector)
+      continue;
+    ss_operand_integrate(&v, term->points, room->out, column, room->scratch);
+    column += (int64_t)v.nodes * v.components;
+  }
+}
+
+static void integrate(const linearization *work, const workspace *room, double *entries) {
+  const ss_term *term = work->term;
+  if (work->form != SS_WHOLE_CELL) {
+    const starsolve_restriction *r = term->pair[SS_IN]->restriction;
+    for (int32_t a = 0; a < r->components; a++)
+      for (int32_t b = 0; b < r->components; b++, entries += r->nodes)
+        if (a == b || work->form == SS_NODE_BLOCKS)
+          node_block(work, a, b, room, entries);
+    return;
+  }
+  const int32_t rows = ss_term_active_size(term, SS_OUT);
+  for (const ss_binding *u = term->bindings[SS_IN]; u < term->bindings[SS_IN] + term->counts[SS_IN];
+       u++)
+    for (int32_t c = 0; !u->vector && c < u->restriction->components; c++)
+      for (int32_t n = 0; n < u->restriction->nodes; n++, entries += rows)
+        whole_column(work, u, c, n, room, entries);
+}
+
+static starsolve_status compute_cells(void *argument, int32_t first, int32_t last) {
+  const linearization *work = argument;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  workspace room = {0};
+  SS_TRY(make_workspace(work, &room));
+  for (int32_t e = first; e < last; e++) {
+    evaluate_passive(work, work->first_cell + e, &room);
+    SS_TRY(differentiate(work, &room));
+    integrate(work, &room, work->entries + e * work->size);
+  }
+done:
+  ss_free(room.in);
+  return status;
+}
+
+static void list_rows(const ss_member *member, ss_side side, int32_t cell, ss_cell_row *rows) {
+  for (int32_t k = 0; k < member->term->counts[side]; k++) {
+    const starsolve_restriction *r = member->term->bindings[side][k].restriction;
+    const bool *mask = member->masks[side][k];
+    for (int32_t c = 0; !member->term->bindings[side][k].vector && c < r->components; c++)
+      for (int32_t n = 0; n < r->nodes; n++) {
+        const int64_t row = ss_restriction_row(r, cell, n, c);
+        const bool is_constrained = mask && mask[ss_ghosts_local(&r->ghosts, row)];
+        *rows++ = (ss_cell_row){row, k, is_constrained ? 0 : ss_restriction_sign(r, cell, n)};
+      }
+  }
+}
+
+static starsolve_status list_places(linearization *work) {
+  const ss_term *term = work->term;
+  SS_CHECK(SS_NEW(work->places, term->sizes[SS_IN]));
+  for (const ss_binding *u = term->bindings[SS_IN]; u < term->bindings[SS_IN] + term->counts[SS_IN];
+       u++)
+    for (int32_t c = 0; !u->vector && c < u->restriction->components; c++)
+      for (int32_t number = 0; number < numbers_of(u); number++)
+        if (place_of(u, c, number) >= 0)
+          work->places[work->active++] = place_of(u, c, number);
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_member_linearize(const ss_member *member, starsolve_status status,
+                                     ss_entries_form form, ss_cell_visitor visit, void *argument) {
+  ss_term *term = member->term;
+  linearization work = {.term = term, .form = form};
+  ss_cell_entries cell = {
+      .counts = {ss_term_active_size(term, SS_IN), ss_term_active_size(term, SS_OUT)}};
+  SS_CHECK(ss_ranks_agree(term->context, status));
+  for (int32_t k = 0; k < term->counts[SS_IN]; k++)
+    if (term->bindings[SS_IN][k].vector)
+      SS_TRY(ss_ghosts_read(&term->bindings[SS_IN][k].restriction->ghosts, status,
+                            term->bindings[SS_IN][k].vector, &work.passive[k]));
+  work.size =
+      (int64_t)cell.counts[SS_OUT] *
+      (form == SS_WHOLE_CELL ? cell.counts[SS_IN] : term->pair[SS_IN]->restriction->components);
+  const int32_t at_once = (int32_t)SS_MIN(term->cells, (1 << 22) / SS_MAX(work.size, 1) + 1);
+  SS_TRY(ss_term_recipe(term, SS_GEOMETRY_STORED, &work.recipe));
+  SS_TRY(list_places(&work));
+  SS_TRY(ss_memory_check_fits(8.0 * at_once * (double)work.size, "the matrix of a cell"));
+  SS_TRY(SS_NEW(work.entries, at_once * work.size));
+  SS_TRY(SS_NEW(cell.rows[SS_IN], cell.counts[SS_IN] + cell.counts[SS_OUT]));
+  cell.rows[SS_OUT] = cell.rows[SS_IN] + cell.counts[SS_IN];
+  for (; work.first_cell < term->cells; work.first_cell += at_once) {
+    const int32_t count = SS_MIN(at_once, term->cells - work.first_cell);
+    SS_TRY(ss_for_items(term->context, count, work.size + 16 * (int64_t)term->points, compute_cells,
+                        &work));
+    for (int32_t e = 0; e < count; e++) {
+      list_rows(member, SS_IN, work.first_cell + e, cell.rows[SS_IN]);
+      list_rows(member, SS_OUT, work.first_cell + e, cell.rows[SS_OUT]);
+      cell.values = work.entries + e * work.size;
+      SS_TRY(visit(argument, &cell));
+    }
+  }
+done:
+  for (int32_t k = 0; k < term->counts[SS_IN]; k++)
+    ss_free(work.passive[k]);
+  ss_free(work.places);
+  ss_free(work.entries);
+  ss_free(cell.rows[SS_IN]);
+  return ss_ranks_agree(term->context, status);
+}
+
+starsolve_status ss_operator_check_entries(const starsolve_matrix *matrix) {
+  const ss_operator *op = matrix->state;
+  for (int32_t m = 0; m < op->count; m++)
+    for (ss_side side = SS_IN; side <= SS_OUT; side++)
+      if (ss_term_active_size(op->members[m].term, side) == 0)
+        return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                        "%s has no active %s, so the operator is not a matrix",
+                        op->members[m].term->function->name, side == SS_IN ? "input" : "output");
+  return ss_operator_check_passive(op, NULL, NULL);
+}

@@ -1,0 +1,93 @@
+/* Writes a piece's indices and geometry in groups of cells, as its kernel reads them. */
+#include "src/operator/addresses.h"
+#include "src/runtime/memory.h"
+
+typedef struct {
+  const ss_piece *piece;
+  const ss_operand *operand;
+  const ss_addresser *addresser;
+  const uint8_t *counts; /* of this operand's values, or NULL */
+  int64_t size, lanes;   /* items of a cell; cells in a group */
+  void *array;
+} packing;
+
+/* Where a slot's first item is. The others follow at steps of the lanes. */
+static int64_t start_of(const packing *work, int64_t slot) {
+  return slot / work->lanes * work->size * work->lanes + slot % work->lanes;
+}
+
+static starsolve_status pack_indices(void *argument, int32_t first, int32_t last) {
+  const packing *work = argument;
+  const int32_t *cells = work->piece->cells.data;
+  const int32_t components =
+      work->counts || work->operand->index_each ? work->operand->components : 1;
+  const int64_t all = (int64_t)components * work->operand->nodes;
+  uint32_t *indices = NULL;
+  SS_CHECK(SS_NEW(indices, all));
+  for (int32_t slot = first; slot < last; slot++) {
+    uint32_t *target = (uint32_t *)work->array + start_of(work, slot);
+    ss_address(work->addresser, cells[slot], components, indices);
+    for (int64_t k = 0; k < work->size; k++) {
+      bool is_sole = work->counts && !(indices[k] & SS_INDEX_SKIP);
+      for (int64_t served = k; is_sole && served < all; served += work->size)
+        is_sole = work->counts[indices[served] & SS_INDEX_MASK] == 1;
+      target[k * work->lanes] = is_sole ? indices[k] | SS_INDEX_SOLE : indices[k];
+    }
+  }
+  ss_free(indices);
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status pack_geometry(void *argument, int32_t first, int32_t last) {
+  const packing *work = argument;
+  const ss_term *term = work->piece->member->term;
+  const int32_t *cells = work->piece->cells.data;
+  double *values = NULL;
+  SS_CHECK(SS_NEW(values, work->size + ss_geometry_scratch(term)));
+  for (int32_t slot = first; slot < last; slot++) {
+    const int64_t start = start_of(work, slot);
+    if (work->operand->basis)
+      ss_geometry_nodes(&term->geometry, cells[slot], work->operand->value_at < 0, values);
+    else
+      ss_geometry_factors(term, work->piece->geometry, cells[slot], values, values + work->size);
+    for (int64_t k = 0; term->scalar == STARSOLVE_F32 && k < work->size; k++)
+      ((float *)work->array)[start + k * work->lanes] = (float)values[k];
+    for (int64_t k = 0; term->scalar == STARSOLVE_F64 && k < work->size; k++)
+      ((double *)work->array)[start + k * work->lanes] = values[k];
+  }
+  ss_free(values);
+  return STARSOLVE_SUCCESS;
+}
+
+/* Outputs come first, since an input takes the array of its twin. */
+starsolve_status ss_piece_pack(ss_piece *piece, const ss_addresser *addressers,
+                               const uint8_t *counts, int32_t slots) {
+  const ss_engine *engine = piece->batch.engine;
+  const ss_kernel *kernel = &engine->kernel;
+  starsolve_context *context = piece->member->term->context;
+  piece->bytes = slots * (int64_t)sizeof(int32_t);
+  for (int32_t k = kernel->input_count + kernel->output_count; k-- > 0;) {
+    const ss_operand *operand = ss_kernel_operand(kernel, k);
+    if (operand->access == SS_STRIDED || piece->batch.arrays[k])
+      continue;
+    const bool is_packed = operand->access == SS_PACKED;
+    packing work = {.piece = piece,
+                    .operand = operand,
+                    .addresser = &addressers[k],
+                    .counts =
+                        counts && k >= kernel->input_count ? counts + addressers[k].key : NULL,
+                    .size = (int64_t)operand->nodes *
+                            (is_packed || operand->index_each ? operand->components : 1),
+                    .lanes = engine->lanes};
+    const int64_t bytes = slots * work.size * (is_packed ? ss_scalar_size(kernel->scalar) : 4);
+    SS_CHECK(ss_store_create(context->pool, bytes, &piece->arrays[k]));
+    work.array = piece->arrays[k].data;
+    SS_CHECK(ss_for_items(context, slots, SS_MAX(work.size, kernel->points),
+                          is_packed ? pack_geometry : pack_indices, &work));
+    piece->bytes += bytes;
+    piece->batch.arrays[k] = piece->arrays[k].slab;
+    if (operand->twin >= 0)
+      piece->batch.arrays[operand->twin] = piece->arrays[k].slab;
+  }
+  return STARSOLVE_SUCCESS;
+}
