@@ -28,7 +28,7 @@ libcore_la_SOURCES += \
   src/operator/operator.c \
   src/operator/operator.h \
   src/operator/pack.c \
-  src/operator/piece.c \
+  src/operator/patch.c \
   src/operator/plan.c \
   src/operator/plan.h \
   src/operator/quadrature.c \

@@ -1,10 +1,10 @@
-/* Where the cells of a piece find their values, and the order in which they may write them. */
+/* Where the cells of a patch find their values, and the order in which they may write them. */
 #ifndef SS_OPERATOR_ADDRESSES_H
 #define SS_OPERATOR_ADDRESSES_H
 
 #include "src/operator/plan.h"
 
-/* One indexed operand of a piece. */
+/* One indexed operand of a patch. */
 typedef struct ss_addresser {
   const starsolve_restriction *restriction; /* NULL if the operand is not indexed */
   const bool *mask;
@@ -49,9 +49,9 @@ starsolve_status ss_writes_arrange(const ss_writes *writes, ss_colouring colouri
                                    int32_t range_size, ss_pool *pool, ss_batch *batch,
                                    ss_store *order, int32_t *slots);
 
-/* pack.c: makes the arrays of a piece whose cells are in order. Without `counts`, no index is
+/* pack.c: makes the arrays of a patch whose cells are in order. Without `counts`, no index is
  * SS_INDEX_SOLE. */
-starsolve_status ss_piece_pack(ss_piece *piece, const ss_addresser *addressers,
+starsolve_status ss_patch_pack(ss_patch *patch, const ss_addresser *addressers,
                                const uint8_t *counts, int32_t slots);
 
 #endif

@@ -105,13 +105,13 @@ starsolve_status starsolve_operator_get_stat(const starsolve_matrix *op, const c
   const ss_plan *plan = state->latest;
   pthread_mutex_unlock(&state->plan_mutex);
   double cells = 0, by_geometry[SS_GEOMETRY_STORED + 1] = {0}, cpu = 0, cuda = 0, bytes = 0;
-  for (const ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++) {
-    cells += piece->count;
-    if (piece->member->term->variants[SS_GEOMETRY_STORED].factor_count > 0)
-      by_geometry[piece->geometry] += piece->count;
-    cpu += piece->batch.engine->cpu ? piece->count : 0;
-    cuda += piece->batch.engine->cuda ? piece->count : 0;
-    bytes += (double)piece->bytes;
+  for (const ss_patch *patch = plan->patches; patch < plan->patches + plan->patch_count; patch++) {
+    cells += patch->count;
+    if (patch->member->term->variants[SS_GEOMETRY_STORED].factor_count > 0)
+      by_geometry[patch->geometry] += patch->count;
+    cpu += patch->batch.engine->cpu ? patch->count : 0;
+    cuda += patch->batch.engine->cuda ? patch->count : 0;
+    bytes += (double)patch->bytes;
   }
   const ss_stat stats[] = {{"cells", cells},
                            {"cells.affine", by_geometry[SS_GEOMETRY_AFFINE]},

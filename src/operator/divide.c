@@ -50,14 +50,14 @@ static starsolve_status classify_cells(void *argument, int32_t first, int32_t la
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status add_to_halos(ss_plan *plan, const ss_piece *piece, const int32_t *cells) {
-  const ss_term *term = piece->member->term;
+static starsolve_status add_to_halos(ss_plan *plan, const ss_patch *patch, const int32_t *cells) {
+  const ss_term *term = patch->member->term;
   for (ss_side side = SS_IN; side <= SS_OUT; side++)
     for (int32_t k = 0; k < term->counts[side]; k++) {
       const ss_binding *binding = &term->bindings[side][k];
       const starsolve_restriction *r = binding->restriction;
-      ss_rows *halo = &plan->ports[ss_plan_port(plan, side, binding)].halos[piece->block];
-      for (int32_t e = 0; !ss_binding_is_strided(binding) && e < piece->count; e++)
+      ss_rows *halo = &plan->ports[ss_plan_port(plan, side, binding)].halos[patch->block];
+      for (int32_t e = 0; !ss_binding_is_strided(binding) && e < patch->count; e++)
         for (int32_t c = 0; c < r->components; c++)
           for (int32_t n = 0; n < r->nodes; n++)
             SS_CHECK(ss_rows_add(halo, ss_restriction_row(r, cells[e], n, c)));
@@ -66,20 +66,20 @@ static starsolve_status add_to_halos(ss_plan *plan, const ss_piece *piece, const
 }
 
 /* All cells of a block keep their geometry in one way. */
-static void choose_geometry(ss_piece *pieces, int32_t *const *lists, int32_t count) {
+static void choose_geometry(ss_patch *patches, int32_t *const *lists, int32_t count) {
   for (int32_t p = 0; p < count; p++)
-    pieces[p].geometry = ss_geometry_choose(pieces[p].member->term, lists[p], pieces[p].count);
+    patches[p].geometry = ss_geometry_choose(patches[p].member->term, lists[p], patches[p].count);
   for (int32_t p = 1; p < count; p++)
-    if (pieces[p].block == pieces[p - 1].block)
-      pieces[p].geometry = pieces[p - 1].geometry =
-          SS_MAX(pieces[p].geometry, pieces[p - 1].geometry);
+    if (patches[p].block == patches[p - 1].block)
+      patches[p].geometry = patches[p - 1].geometry =
+          SS_MAX(patches[p].geometry, patches[p - 1].geometry);
 }
 
 static starsolve_status divide_term(ss_plan *plan, const ss_member *member, int32_t **lists) {
   const ss_term *term = member->term;
-  const int32_t first = plan->piece_count;
+  const int32_t first = plan->patch_count;
   classification work = {plan, term, NULL};
-  int32_t counts[2 * SS_MOST_BLOCKS] = {0}, piece_of[2 * SS_MOST_BLOCKS] = {0};
+  int32_t counts[2 * SS_MOST_BLOCKS] = {0}, patch_of[2 * SS_MOST_BLOCKS] = {0};
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(SS_NEW_ZEROED(work.classes, term->cells));
   if (plan->blocks > 1 || plan->context->ranks > 1)
@@ -89,19 +89,19 @@ static starsolve_status divide_term(ss_plan *plan, const ss_member *member, int3
   for (int32_t kind = 0; kind < 2 * plan->blocks; kind++) {
     if (counts[kind] == 0)
       continue;
-    piece_of[kind] = plan->piece_count++;
-    plan->pieces[piece_of[kind]] =
-        (ss_piece){.member = member, .block = kind / 2, .on_halos = kind % 2};
-    SS_TRY(SS_NEW(lists[piece_of[kind]], counts[kind]));
+    patch_of[kind] = plan->patch_count++;
+    plan->patches[patch_of[kind]] =
+        (ss_patch){.member = member, .block = kind / 2, .on_halos = kind % 2};
+    SS_TRY(SS_NEW(lists[patch_of[kind]], counts[kind]));
   }
   for (int32_t cell = 0; cell < term->cells; cell++) {
-    const int32_t p = piece_of[work.classes[cell]];
-    lists[p][plan->pieces[p].count++] = cell;
+    const int32_t p = patch_of[work.classes[cell]];
+    lists[p][plan->patches[p].count++] = cell;
   }
-  choose_geometry(plan->pieces + first, lists + first, plan->piece_count - first);
-  for (int32_t p = first; p < plan->piece_count; p++)
-    if (plan->pieces[p].on_halos)
-      SS_TRY(add_to_halos(plan, &plan->pieces[p], lists[p]));
+  choose_geometry(plan->patches + first, lists + first, plan->patch_count - first);
+  for (int32_t p = first; p < plan->patch_count; p++)
+    if (plan->patches[p].on_halos)
+      SS_TRY(add_to_halos(plan, &plan->patches[p], lists[p]));
 done:
   ss_free(work.classes);
   return status;

@@ -23,23 +23,23 @@ static void keep(starsolve_status *first, starsolve_status status) {
   *first = *first ? *first : status;
 }
 
-static starsolve_status submit_pieces(const operator_map *map, ss_queue queue, bool on_halos,
-                                      bool adds, const ss_span *dots) {
+static starsolve_status submit_patches(const operator_map *map, ss_queue queue, bool on_halos,
+                                       bool adds, const ss_span *dots) {
   const ss_plan *plan = map->plan;
-  for (const ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++) {
-    const ss_kernel *kernel = &piece->batch.engine->kernel;
+  for (const ss_patch *patch = plan->patches; patch < plan->patches + plan->patch_count; patch++) {
+    const ss_kernel *kernel = &patch->batch.engine->kernel;
     ss_span values[SS_MOST_OPERANDS];
-    if (piece->on_halos != on_halos)
+    if (patch->on_halos != on_halos)
       continue;
     for (int32_t k = 0; k < kernel->input_count + kernel->output_count; k++) {
-      const int32_t p = piece->ports[k];
+      const int32_t p = patch->ports[k];
       if (p >= 0 && on_halos && ss_kernel_operand(kernel, k)->access == SS_INDEXED)
-        values[k] = map->ports[p].halo.spans[piece->block];
+        values[k] = map->ports[p].halo.spans[patch->block];
       else if (p >= 0)
-        values[k] = map->ports[p].values.spans[plan->ports[p].vector ? 0 : piece->block];
+        values[k] = map->ports[p].values.spans[plan->ports[p].vector ? 0 : patch->block];
     }
-    SS_CHECK(ss_batch_submit(ss_queue_for(queue, piece->block), &piece->batch,
-                             adds || piece->follows, values, dots ? &dots[piece->block] : NULL));
+    SS_CHECK(ss_batch_submit(ss_queue_for(queue, patch->block), &patch->batch,
+                             adds || patch->follows, values, dots ? &dots[patch->block] : NULL));
   }
   return STARSOLVE_SUCCESS;
 }
@@ -88,10 +88,10 @@ static starsolve_status submit(operator_map *map, ss_queue queue, const ss_colum
     if (plan->ports[p].side == SS_OUT)
       status = start_output(map, queue, p, adds, dots);
   if (!status)
-    status = submit_pieces(map, queue, false, adds, dots);
+    status = submit_patches(map, queue, false, adds, dots);
   keep(&status, exchange(map, queue, SS_IN, true));
   if (!status)
-    status = submit_pieces(map, queue, true, adds, dots);
+    status = submit_patches(map, queue, true, adds, dots);
   keep(&status, exchange(map, queue, SS_OUT, false));
   keep(&status, exchange(map, queue, SS_OUT, true));
   return status;

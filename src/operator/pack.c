@@ -1,9 +1,9 @@
-/* Writes a piece's indices and geometry in groups of cells, as its kernel reads them. */
+/* Writes a patch's indices and geometry in groups of cells, as its kernel reads them. */
 #include "src/operator/addresses.h"
 #include "src/runtime/memory.h"
 
 typedef struct {
-  const ss_piece *piece;
+  const ss_patch *patch;
   const ss_operand *operand;
   const ss_addresser *addresser;
   const uint8_t *counts; /* of this operand's values, or NULL */
@@ -18,7 +18,7 @@ static int64_t start_of(const packing *work, int64_t slot) {
 
 static starsolve_status pack_indices(void *argument, int32_t first, int32_t last) {
   const packing *work = argument;
-  const int32_t *cells = work->piece->cells.data;
+  const int32_t *cells = work->patch->cells.data;
   const int32_t components =
       work->counts || work->operand->index_each ? work->operand->components : 1;
   const int64_t all = (int64_t)components * work->operand->nodes;
@@ -40,8 +40,8 @@ static starsolve_status pack_indices(void *argument, int32_t first, int32_t last
 
 static starsolve_status pack_geometry(void *argument, int32_t first, int32_t last) {
   const packing *work = argument;
-  const ss_term *term = work->piece->member->term;
-  const int32_t *cells = work->piece->cells.data;
+  const ss_term *term = work->patch->member->term;
+  const int32_t *cells = work->patch->cells.data;
   double *values = NULL;
   SS_CHECK(SS_NEW(values, work->size + ss_geometry_scratch(term)));
   for (int32_t slot = first; slot < last; slot++) {
@@ -49,7 +49,7 @@ static starsolve_status pack_geometry(void *argument, int32_t first, int32_t las
     if (work->operand->basis)
       ss_geometry_nodes(&term->geometry, cells[slot], work->operand->value_at < 0, values);
     else
-      ss_geometry_factors(term, work->piece->geometry, cells[slot], values, values + work->size);
+      ss_geometry_factors(term, work->patch->geometry, cells[slot], values, values + work->size);
     for (int64_t k = 0; term->scalar == STARSOLVE_F32 && k < work->size; k++)
       ((float *)work->array)[start + k * work->lanes] = (float)values[k];
     for (int64_t k = 0; term->scalar == STARSOLVE_F64 && k < work->size; k++)
@@ -60,18 +60,18 @@ static starsolve_status pack_geometry(void *argument, int32_t first, int32_t las
 }
 
 /* Outputs come first, since an input takes the array of its twin. */
-starsolve_status ss_piece_pack(ss_piece *piece, const ss_addresser *addressers,
+starsolve_status ss_patch_pack(ss_patch *patch, const ss_addresser *addressers,
                                const uint8_t *counts, int32_t slots) {
-  const ss_engine *engine = piece->batch.engine;
+  const ss_engine *engine = patch->batch.engine;
   const ss_kernel *kernel = &engine->kernel;
-  starsolve_context *context = piece->member->term->context;
-  piece->bytes = slots * (int64_t)sizeof(int32_t);
+  starsolve_context *context = patch->member->term->context;
+  patch->bytes = slots * (int64_t)sizeof(int32_t);
   for (int32_t k = kernel->input_count + kernel->output_count; k-- > 0;) {
     const ss_operand *operand = ss_kernel_operand(kernel, k);
-    if (operand->access == SS_STRIDED || piece->batch.arrays[k])
+    if (operand->access == SS_STRIDED || patch->batch.arrays[k])
       continue;
     const bool is_packed = operand->access == SS_PACKED;
-    packing work = {.piece = piece,
+    packing work = {.patch = patch,
                     .operand = operand,
                     .addresser = &addressers[k],
                     .counts =
@@ -80,14 +80,14 @@ starsolve_status ss_piece_pack(ss_piece *piece, const ss_addresser *addressers,
                             (is_packed || operand->index_each ? operand->components : 1),
                     .lanes = engine->lanes};
     const int64_t bytes = slots * work.size * (is_packed ? ss_scalar_size(kernel->scalar) : 4);
-    SS_CHECK(ss_store_create(context->pool, bytes, &piece->arrays[k]));
-    work.array = piece->arrays[k].data;
+    SS_CHECK(ss_store_create(context->pool, bytes, &patch->arrays[k]));
+    work.array = patch->arrays[k].data;
     SS_CHECK(ss_for_items(context, slots, SS_MAX(work.size, kernel->points),
                           is_packed ? pack_geometry : pack_indices, &work));
-    piece->bytes += bytes;
-    piece->batch.arrays[k] = piece->arrays[k].slab;
+    patch->bytes += bytes;
+    patch->batch.arrays[k] = patch->arrays[k].slab;
     if (operand->twin >= 0)
-      piece->batch.arrays[operand->twin] = piece->arrays[k].slab;
+      patch->batch.arrays[operand->twin] = patch->arrays[k].slab;
   }
   return STARSOLVE_SUCCESS;
 }

@@ -78,8 +78,8 @@ static starsolve_status mark_kept(const ss_operator *op, ss_plan *plan) {
   return STARSOLVE_SUCCESS;
 }
 
-/* Pieces on halos come after the others, but write elsewhere. */
-static bool write_together(const ss_plan *plan, const ss_piece *a, const ss_piece *b) {
+/* Patches on halos come after the others, but write elsewhere. */
+static bool write_together(const ss_plan *plan, const ss_patch *a, const ss_patch *b) {
   const ss_kernel *first = &a->batch.engine->kernel, *second = &b->batch.engine->kernel;
   for (int32_t i = 0; i < first->output_count; i++)
     for (int32_t j = 0; j < second->output_count; j++) {
@@ -94,8 +94,8 @@ static bool write_together(const ss_plan *plan, const ss_piece *a, const ss_piec
 static starsolve_status check_device_room(const starsolve_matrix *matrix, const ss_plan *plan) {
   const ss_machine *machine = ss_runtime_machine();
   int64_t bytes = 0;
-  for (int32_t p = 0; p < plan->piece_count; p++)
-    bytes += plan->pieces[p].bytes;
+  for (int32_t p = 0; p < plan->patch_count; p++)
+    bytes += plan->patches[p].bytes;
   for (int32_t p = 0; p < plan->port_count; p++)
     bytes += plan->ports[p].spread.own * ss_scalar_size(matrix->scalar);
   if (plan->place != SS_ON_CUDA ||
@@ -107,24 +107,24 @@ static starsolve_status check_device_room(const starsolve_matrix *matrix, const 
                   1e-9 * (double)bytes, 1e-9 * (double)machine->device_bytes);
 }
 
-static starsolve_status make_pieces(const starsolve_matrix *matrix, ss_plan *plan) {
+static starsolve_status make_patches(const starsolve_matrix *matrix, ss_plan *plan) {
   const ss_operator *op = matrix->state;
   const int64_t most = 2 * (int64_t)plan->blocks * op->count;
   starsolve_status status = STARSOLVE_SUCCESS;
   int32_t **lists = NULL;
   SS_TRY(SS_NEW_ZEROED(lists, most));
-  SS_TRY(SS_NEW_ZEROED(plan->pieces, most));
+  SS_TRY(SS_NEW_ZEROED(plan->patches, most));
   SS_TRY(ss_plan_divide(op, plan, lists));
-  plan->place = plan->piece_count > 0 ? SS_ON_CPU : plan->wanted;
-  for (int32_t p = 0; p < plan->piece_count; p++) {
-    ss_piece *piece = &plan->pieces[p];
-    SS_TRY(ss_piece_build(plan, piece, lists[p]));
-    if (piece->batch.engine->cuda)
+  plan->place = plan->patch_count > 0 ? SS_ON_CPU : plan->wanted;
+  for (int32_t p = 0; p < plan->patch_count; p++) {
+    ss_patch *patch = &plan->patches[p];
+    SS_TRY(ss_patch_build(plan, patch, lists[p]));
+    if (patch->batch.engine->cuda)
       plan->place = SS_ON_CUDA;
     for (int32_t other = 0; other < p; other++) {
-      const bool is_later = piece->on_halos >= plan->pieces[other].on_halos;
-      if (write_together(plan, piece, &plan->pieces[other]))
-        (is_later ? piece : &plan->pieces[other])->follows = true;
+      const bool is_later = patch->on_halos >= plan->patches[other].on_halos;
+      if (write_together(plan, patch, &plan->patches[other]))
+        (is_later ? patch : &plan->patches[other])->follows = true;
     }
   }
   SS_TRY(mark_kept(op, plan));
@@ -164,7 +164,7 @@ static starsolve_status create(const starsolve_matrix *matrix, ss_map_use use, s
     *plan = (ss_plan){.wanted = use.place, .context = matrix->context, .blocks = use.blocks};
     status = make_ports(matrix, use, plan);
   }
-  SS_CHECK(ss_ranks_agree(matrix->context, status ? status : make_pieces(matrix, plan)));
+  SS_CHECK(ss_ranks_agree(matrix->context, status ? status : make_patches(matrix, plan)));
   SS_CHECK(ss_ranks_agree_on(matrix->context, status, "the passive vectors of an operator",
                              &(int64_t){plan->port_count}, 1));
   for (int32_t p = 0; p < plan->port_count; p++)
@@ -212,8 +212,8 @@ done:
 void ss_plan_destroy(ss_plan *plan) {
   if (!plan)
     return;
-  for (int32_t p = 0; p < plan->piece_count; p++)
-    ss_piece_free(&plan->pieces[p]);
+  for (int32_t p = 0; p < plan->patch_count; p++)
+    ss_patch_free(&plan->patches[p]);
   for (int32_t b = 0; b < plan->blocks; b++) {
     ss_store_destroy(&plan->kept[b]);
     for (int32_t p = 0; p < plan->port_count; p++)
@@ -222,6 +222,6 @@ void ss_plan_destroy(ss_plan *plan) {
   for (int32_t p = 0; p < plan->port_count; p++)
     starsolve_forest_destroy(plan->ports[p].forest);
   ss_free(plan->ports);
-  ss_free(plan->pieces);
+  ss_free(plan->patches);
   ss_free(plan);
 }

@@ -21,24 +21,24 @@ typedef struct ss_port {
 } ss_port;
 
 /* The cells of one term and one block that do, or do not, work on halos. */
-typedef struct ss_piece {
+typedef struct ss_patch {
   const ss_member *member;
   int32_t block, geometry, count;
   bool on_halos;
-  bool follows;                    /* an earlier piece writes to the same place */
+  bool follows;                    /* an earlier patch writes to the same place */
   int32_t ports[SS_MOST_OPERANDS]; /* of the operands; -1 for packed ones */
   ss_batch batch;
   ss_store cells, arrays[SS_MOST_OPERANDS];
   int64_t bytes;
-} ss_piece;
+} ss_patch;
 
 typedef struct ss_plan {
   struct ss_plan *next;
   ss_place wanted, place; /* the latter is the cores if no kernel runs on a GPU */
   starsolve_context *context;
-  int32_t blocks, port_count, piece_count;
+  int32_t blocks, port_count, patch_count;
   ss_port *ports;
-  ss_piece *pieces;
+  ss_patch *patches;
   ss_store kept[SS_MOST_BLOCKS]; /* as bits, if the operator has any */
   double seconds, compile_seconds;
 } ss_plan;
@@ -59,12 +59,12 @@ static inline bool ss_binding_is_strided(const ss_binding *binding) {
   return binding->vector && !r->offsets && !r->signs && !r->constrained;
 }
 
-/* divide.c: makes the pieces, up to their counts, and the halos. `lists[p]` gets the cells of piece
- * p, which the caller frees. */
+/* divide.c: makes the patches, up to their counts, and the halos. `lists[p]` gets the cells of
+ * patch p, which the caller frees. */
 starsolve_status ss_plan_divide(const ss_operator *op, ss_plan *plan, int32_t **lists);
 
-/* piece.c: completes a piece. */
-starsolve_status ss_piece_build(ss_plan *plan, ss_piece *piece, const int32_t *cells);
-void ss_piece_free(ss_piece *piece);
+/* patch.c: completes a patch. */
+starsolve_status ss_patch_build(ss_plan *plan, ss_patch *patch, const int32_t *cells);
+void ss_patch_free(ss_patch *patch);
 
 #endif

@@ -1,4 +1,4 @@
-/* Describes a piece's kernel, finds its engine, and puts its cells in order. */
+/* Describes a patch's kernel, finds its engine, and puts its cells in order. */
 #include "src/operator/addresses.h"
 #include "src/runtime/clock.h"
 #include "src/runtime/memory.h"
@@ -8,7 +8,7 @@
 
 typedef struct {
   ss_plan *plan;
-  ss_piece *piece;
+  ss_patch *patch;
   ss_term *term;
   ss_kernel kernel;
   ss_addresser addressers[SS_MOST_OPERANDS];
@@ -19,8 +19,8 @@ typedef struct {
 static starsolve_status make_addresser(const builder *b, const ss_port *port,
                                        const ss_binding *binding, const bool *mask,
                                        ss_addresser *addresser) {
-  const int32_t block = port->vector ? 0 : b->piece->block;
-  const ss_rows *halo = b->piece->on_halos ? &port->halos[b->piece->block] : NULL;
+  const int32_t block = port->vector ? 0 : b->patch->block;
+  const ss_rows *halo = b->patch->on_halos ? &port->halos[b->patch->block] : NULL;
   *addresser = (ss_addresser){binding->restriction,
                               mask,
                               halo,
@@ -41,7 +41,7 @@ static int64_t find_stride(const builder *b, const ss_addresser *addresser) {
   const starsolve_restriction *r = addresser->restriction;
   uint32_t *indices = b->spare;
   int64_t stride = 1;
-  for (int32_t e = 0; r->components > 1 && e < b->piece->count; e++) {
+  for (int32_t e = 0; r->components > 1 && e < b->patch->count; e++) {
     ss_address(addresser, b->writes.cells[e], r->components, indices);
     if (e == 0)
       stride = (int64_t)(indices[r->nodes] & SS_INDEX_MASK) - (indices[0] & SS_INDEX_MASK);
@@ -59,7 +59,7 @@ static bool are_twins(const builder *b, const ss_addresser *x, const ss_addresse
   if (!x->halo && x->base == y->base && !x->mask == !y->mask &&
       (!x->mask || memcmp(x->mask, y->mask, (size_t)r->ghosts.spread.own) == 0))
     return true;
-  for (int32_t e = 0; e < b->piece->count; e++) {
+  for (int32_t e = 0; e < b->patch->count; e++) {
     ss_address(x, b->writes.cells[e], r->components, b->spare);
     ss_address(y, b->writes.cells[e], r->components, b->writes.indices);
     if (memcmp(b->spare, b->writes.indices, sizeof *b->spare * ss_restriction_cell_size(r)) != 0)
@@ -80,9 +80,9 @@ static starsolve_status describe_field(builder *b, ss_side side, int32_t index, 
                                        ss_operand *operand) {
   const ss_binding *binding = &b->term->bindings[side][index];
   const starsolve_restriction *r = binding->restriction;
-  int64_t *strides = b->piece->batch.strides[k];
+  int64_t *strides = b->patch->batch.strides[k];
   *operand = ss_binding_operand(binding);
-  b->piece->ports[k] = ss_plan_port(b->plan, side, binding);
+  b->patch->ports[k] = ss_plan_port(b->plan, side, binding);
   if (ss_binding_is_strided(binding)) {
     operand->access = SS_STRIDED;
     memcpy(strides, (int64_t[]){r->cell_stride, r->node_stride, r->component_stride},
@@ -90,22 +90,22 @@ static starsolve_status describe_field(builder *b, ss_side side, int32_t index, 
     return STARSOLVE_SUCCESS;
   }
   ss_addresser *addresser = &b->addressers[k];
-  SS_CHECK(make_addresser(b, &b->plan->ports[b->piece->ports[k]], binding,
-                          b->piece->member->masks[side][index], addresser));
+  SS_CHECK(make_addresser(b, &b->plan->ports[b->patch->ports[k]], binding,
+                          b->patch->member->masks[side][index], addresser));
   operand->access = SS_INDEXED;
   operand->oriented = r->signs != NULL;
   for (int32_t i = 0; side == SS_OUT && operand->twin < 0 && i < b->term->counts[SS_IN]; i++)
     if (!has_twin(b, i, index) && are_twins(b, &b->addressers[i], addresser))
       operand->twin = i;
   strides[2] =
-      operand->twin < 0 ? find_stride(b, addresser) : b->piece->batch.strides[operand->twin][2];
+      operand->twin < 0 ? find_stride(b, addresser) : b->patch->batch.strides[operand->twin][2];
   operand->index_each = strides[2] == 0;
   operand->interleaved = strides[2] == 1;
   return STARSOLVE_SUCCESS;
 }
 
 static void describe_geometry(builder *b) {
-  const ss_variant *variant = &b->term->variants[b->piece->geometry];
+  const ss_variant *variant = &b->term->variants[b->patch->geometry];
   const ss_geometry *geometry = &b->term->geometry;
   ss_kernel *kernel = &b->kernel;
   const int32_t places[][2] = {
@@ -113,8 +113,8 @@ static void describe_geometry(builder *b) {
   for (int32_t part = 0; part < SS_LENGTH(places); part++) {
     if (places[part][0] < 0 && places[part][1] < 0)
       continue;
-    const int32_t factor_nodes = b->piece->geometry == SS_GEOMETRY_AFFINE ? 1 : kernel->points;
-    b->piece->ports[kernel->input_count] = -1;
+    const int32_t factor_nodes = b->patch->geometry == SS_GEOMETRY_AFFINE ? 1 : kernel->points;
+    b->patch->ports[kernel->input_count] = -1;
     kernel->inputs[kernel->input_count++] =
         (ss_operand){.access = SS_PACKED,
                      .basis = part ? &geometry->basis->tables : NULL,
@@ -133,7 +133,7 @@ static void assign_keys(builder *b) {
   b->writes.output_count = b->kernel.output_count;
   for (int32_t k = first; k < first + b->kernel.output_count; k++) {
     int32_t same = first;
-    while (b->piece->ports[same] != b->piece->ports[k])
+    while (b->patch->ports[same] != b->patch->ports[k])
       same++;
     b->addressers[k].key = same < k ? b->addressers[same].key : b->writes.keys;
     b->writes.keys += same < k ? 0 : b->addressers[k].extent;
@@ -142,7 +142,7 @@ static void assign_keys(builder *b) {
 
 static starsolve_status describe(builder *b) {
   const ss_term *term = b->term;
-  const ss_variant *variant = &term->variants[b->piece->geometry];
+  const ss_variant *variant = &term->variants[b->patch->geometry];
   ss_kernel *kernel = &b->kernel;
   *kernel = (ss_kernel){.scalar = term->scalar,
                         .dimension = variant->recipe.dimension,
@@ -166,7 +166,7 @@ static starsolve_status describe(builder *b) {
 /* On a GPU, sums have the same bits if no two terms of one meet in a launch. That cannot be had if
  * a cell has a row twice, or very many cells have the same: there are then no colours. */
 static starsolve_status colour_for_gpu(const builder *b, ss_colouring *colouring) {
-  const int32_t *ports = b->piece->ports + b->kernel.input_count;
+  const int32_t *ports = b->patch->ports + b->kernel.input_count;
   for (int32_t o = 0; o < b->kernel.output_count; o++) {
     const starsolve_restriction *list[SS_MOST_OUTPUTS];
     int32_t count = 0;
@@ -184,7 +184,7 @@ static starsolve_status colour_for_gpu(const builder *b, ss_colouring *colouring
 }
 
 static ss_cost cost_of(const builder *b) {
-  const ss_kernel *kernel = &b->piece->batch.engine->kernel;
+  const ss_kernel *kernel = &b->patch->batch.engine->kernel;
   double flops = 4.0 * kernel->points * (kernel->in_size + kernel->out_size), values = 0;
   for (int32_t k = 0; k < kernel->input_count + kernel->output_count; k++) {
     const ss_operand *operand = ss_kernel_operand(kernel, k);
@@ -195,10 +195,10 @@ static ss_cost cost_of(const builder *b) {
                (basis->nodes_1d ? basis->nodes_1d : basis->nodes / passes);
     values += operand->access == SS_PACKED ? 0 : operand->nodes * operand->components;
   }
-  return (ss_cost){flops * b->piece->count,
-                   (double)b->piece->bytes +
-                       values * b->piece->count * (double)ss_scalar_size(kernel->scalar),
-                   b->piece->batch.phases};
+  return (ss_cost){flops * b->patch->count,
+                   (double)b->patch->bytes +
+                       values * b->patch->count * (double)ss_scalar_size(kernel->scalar),
+                   b->patch->batch.phases};
 }
 
 static int64_t largest_cell(const ss_term *term) {
@@ -209,12 +209,12 @@ static int64_t largest_cell(const ss_term *term) {
   return size;
 }
 
-starsolve_status ss_piece_build(ss_plan *plan, ss_piece *piece, const int32_t *cells) {
-  ss_term *term = piece->member->term;
-  ss_batch *batch = &piece->batch;
-  builder b = {plan, piece, term, .writes = {.count = piece->count, .cells = cells}};
-  ss_colouring colouring = {piece->count, 1, NULL};
-  int32_t range_size = piece->count, slots = 0;
+starsolve_status ss_patch_build(ss_plan *plan, ss_patch *patch, const int32_t *cells) {
+  ss_term *term = patch->member->term;
+  ss_batch *batch = &patch->batch;
+  builder b = {plan, patch, term, .writes = {.count = patch->count, .cells = cells}};
+  ss_colouring colouring = {patch->count, 1, NULL};
+  int32_t range_size = patch->count, slots = 0;
   uint8_t *counts = NULL;
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(SS_NEW(b.writes.indices, 2 * largest_cell(term)));
@@ -224,7 +224,7 @@ starsolve_status ss_piece_build(ss_plan *plan, ss_piece *piece, const int32_t *c
     SS_TRY(colour_for_gpu(&b, &colouring));
 
   const double start = ss_clock_seconds();
-  SS_TRY(ss_term_engine(term, piece->geometry, &b.kernel,
+  SS_TRY(ss_term_engine(term, patch->geometry, &b.kernel,
                         plan->wanted == SS_ON_CUDA && colouring.colours > 0, &batch->engine));
   plan->compile_seconds += ss_clock_seconds() - start;
   if (batch->engine->cuda)
@@ -234,10 +234,10 @@ starsolve_status ss_piece_build(ss_plan *plan, ss_piece *piece, const int32_t *c
                                       SS_MAX(term->points, largest_cell(term)), &colouring,
                                       &range_size));
   SS_TRY(ss_writes_arrange(&b.writes, colouring, range_size, plan->context->pool, batch,
-                           &piece->cells, &slots));
-  SS_TRY(ss_piece_pack(piece, b.addressers, counts, slots));
+                           &patch->cells, &slots));
+  SS_TRY(ss_patch_pack(patch, b.addressers, counts, slots));
   batch->parameters = term->parameter_store.slab;
-  batch->cells = piece->cells.slab;
+  batch->cells = patch->cells.slab;
   batch->cost = cost_of(&b);
 done:
   ss_free(counts);
@@ -246,10 +246,10 @@ done:
   return status;
 }
 
-void ss_piece_free(ss_piece *piece) {
-  ss_store_destroy(&piece->cells); /* every task of the piece has it */
+void ss_patch_free(ss_patch *patch) {
+  ss_store_destroy(&patch->cells); /* every task of the patch has it */
   for (int32_t k = 0; k < SS_MOST_OPERANDS; k++)
-    ss_store_destroy(&piece->arrays[k]);
-  ss_free(piece->batch.phase_start);
-  ss_free(piece->batch.ranges);
+    ss_store_destroy(&patch->arrays[k]);
+  ss_free(patch->batch.phase_start);
+  ss_free(patch->batch.ranges);
 }
