@@ -11,3 +11,4 @@ tests_scatter_test_forest_SOURCES = \
 
 SCRIPT_TESTS += tests/scatter/test_forest_ranks.sh tests/scatter/test_petsc.sh
 EXTRA_DIST += tests/scatter/petsc.c
+CLEANFILES += tests/scatter/petsc

@@ -110,7 +110,6 @@ static void test_calls(const setting *where, bool bad) {
   refused_as(where, starsolve_vector_update_ghosts_begin(roots), STARSOLVE_ERROR_STATE,
              "starsolve_vector_create_ghosted");
 
-#if 0
   void *held = NULL;
   if (bad)
     must(starsolve_vector_acquire(roots, STARSOLVE_MEMORY_HOST, STARSOLVE_ACCESS_READ, NULL, &held));
@@ -118,7 +117,6 @@ static void test_calls(const setting *where, bool bad) {
              STARSOLVE_ERROR_STATE, "starsolve_vector_release");
   if (bad)
     must(starsolve_vector_release(roots));
-#endif
 
   must(starsolve_vector_fill(leaves, 1, 0));
   must(starsolve_forest_reduce_begin(forest, sum, 1, leaves, roots));
