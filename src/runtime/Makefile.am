@@ -56,6 +56,8 @@ libcore_la_SOURCES += \
   src/runtime/channel_mpi.c \
   src/runtime/collectives_mpi.c \
   src/runtime/context_mpi.c \
+  src/runtime/handover.h \
+  src/runtime/handover_mpi.c \
   src/runtime/share_mpi.c \
   src/runtime/wire_mpi.c
 else

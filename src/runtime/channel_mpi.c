@@ -4,13 +4,17 @@
 #include "src/runtime/channel.h"
 
 #include "src/runtime/communicator.h"
+#include "src/runtime/handover.h"
 #include "src/runtime/memory.h"
 
 #include <starpu_mpi.h>
 
-/* A tag has the channel's number, the submission's, and the message's among those of its two ranks.
- */
-enum { MESSAGE_BITS = 12, SUBMISSION_BITS = 20, CHANNEL_BITS = 30 };
+/* A tag has the channel's number, the submission's, a bit for replies, and the message's number
+ * among those of its two ranks. */
+enum { MESSAGE_BITS = 13, SUBMISSION_BITS = 20, CHANNEL_BITS = 29, REPLY = 1 << 12 };
+
+/* The bytes for which a handover is worth its two tasks, and its memory. */
+enum { LEAST_HANDED_OVER = 1 << 19, MOST_HANDED_OVER = 1 << 28 };
 
 typedef struct flight flight;
 
@@ -23,8 +27,11 @@ typedef struct {
 
 typedef struct {
   ss_transfer transfer;
-  starpu_data_handle_t window;
+  hold *held;
+  starpu_data_handle_t windows[2]; /* the second is for the reply to a ticket */
   int32_t number;
+  ss_handover handover;
+  bool mapped; /* that reply */
 } message;
 
 struct flight {
@@ -47,12 +54,13 @@ struct ss_channel {
   pthread_mutex_t mutex;
   pthread_cond_t landed;
   flight *idle;
+  ss_segments segments;
 };
 
 static void destroy_flight(flight *old, int32_t capacity) {
   for (int32_t m = 0; old->messages && m < capacity; m++)
-    if (old->messages[m].window)
-      starpu_data_unregister_no_coherency(old->messages[m].window);
+    for (int32_t w = 0; w < 2 && old->messages[m].windows[w]; w++)
+      starpu_data_unregister_no_coherency(old->messages[m].windows[w]);
   ss_free(old->messages);
   ss_free(old->holds);
   ss_free(old->incoming);
@@ -67,8 +75,8 @@ static starsolve_status add_flight(ss_channel *channel) {
     destroy_flight(made, channel->capacity);
     return STARSOLVE_ERROR_MEMORY;
   }
-  for (int32_t m = 0; m < channel->capacity; m++) {
-    starpu_data_handle_t *window = &made->messages[m].window;
+  for (int32_t w = 0; w < 2 * channel->capacity; w++) {
+    starpu_data_handle_t *window = &made->messages[w / 2].windows[w % 2];
     starpu_vector_data_register(window, STARPU_MAIN_RAM, (uintptr_t)made->incoming, 1, 1);
     starpu_data_set_sequential_consistency_flag(*window, 0);
   }
@@ -93,16 +101,20 @@ starsolve_status ss_channel_create(starsolve_context *context, starsolve_status 
     made->capacity = SS_MAX(transfers, 2);
     pthread_mutex_init(&made->mutex, NULL);
     pthread_cond_init(&made->landed, NULL);
+    ss_segments_init(&made->segments);
     status = SS_NEW_ZEROED(made->counts, 2 * (int64_t)context->ranks);
   }
   for (int32_t k = 0; k < SS_FLIGHTS && !status; k++)
     status = add_flight(made);
   status = ss_ranks_agree(context, status);
+  ss_wire *wire = context->communicator->wire;
+  if (!status && !wire->processes)
+    status = ss_handover_find_processes(context, &wire->processes);
   if (status) {
     ss_channel_destroy(made);
     return status;
   }
-  made->number = context->communicator->wire->channels++ % (1 << CHANNEL_BITS);
+  made->number = wire->channels++ % (1 << CHANNEL_BITS);
   *channel = made;
   return STARSOLVE_SUCCESS;
 }
@@ -122,6 +134,7 @@ void ss_channel_destroy(ss_channel *channel) {
     return;
   for (; channel->flights > 0; channel->flights--)
     destroy_flight(await_flight(channel), channel->capacity);
+  ss_segments_free(&channel->segments);
   pthread_cond_destroy(&channel->landed);
   pthread_mutex_destroy(&channel->mutex);
   ss_free(channel->counts);
@@ -160,38 +173,120 @@ static char *address_of(ss_span span) {
   return (char *)starpu_data_handle_to_pointer(span.slab, STARPU_MAIN_RAM) + span.offset;
 }
 
-static void post(hold *held, const message *one, void *address, void (*ended)(void *)) {
-  const flight *own = held->owner;
-  MPI_Comm comm = own->channel->context->communicator->wire->comm;
+static const ss_wire *wire_of(const message *one) {
+  return one->held->owner->channel->context->communicator->wire;
+}
+
+/* A reply goes against the message's direction. */
+static void post(message *one, bool is_reply, void *address, int64_t bytes, void (*ended)(void *)) {
   struct starpu_vector_interface *window =
-      starpu_data_get_interface_on_node(one->window, STARPU_MAIN_RAM);
+      starpu_data_get_interface_on_node(one->windows[is_reply], STARPU_MAIN_RAM);
   window->ptr = window->dev_handle = (uintptr_t)address;
-  window->allocsize = window->nx = (uint32_t)one->transfer.bytes;
-  held->messages++;
-  (one->transfer.sends ? starpu_mpi_isend_detached : starpu_mpi_irecv_detached)(
-      one->window, one->transfer.rank, own->tag + one->number, comm, ended, held);
+  window->allocsize = window->nx = (uint32_t)bytes;
+  (one->transfer.sends != is_reply ? starpu_mpi_isend_detached : starpu_mpi_irecv_detached)(
+      one->windows[is_reply], one->transfer.rank,
+      one->held->owner->tag + one->number + (is_reply ? REPLY : 0), wire_of(one)->comm, ended, one);
+}
+
+static void count_down(hold *held) {
+  if (--held->messages == 0)
+    release(held);
 }
 
 static void end_message(void *argument) {
-  hold *held = argument;
-  if (--held->messages == 0)
-    release(held);
+  count_down(((message *)argument)->held);
+}
+
+/* In a handover the sender posts a ticket, and the receiver replies whether it has found the
+ * segment. If not, the values go as a message after all. */
+static void end_send(void *argument) {
+  message *one = argument;
+  ss_handover_finish(&one->handover, one->mapped);
+  if (one->handover.shared)
+    let_go(one->held->owner);
+  else
+    end_message(one);
+}
+
+static void take_reply(void *argument) {
+  message *one = argument;
+  const ss_handover *handover = &one->handover;
+  if (one->mapped)
+    end_send(one);
+  else
+    post(one, false, handover->shared ? handover->shared : handover->values, handover->bytes,
+         end_send);
+}
+
+static void await_reply(void *argument) {
+  message *one = argument;
+  post(one, true, &one->mapped, sizeof one->mapped, take_reply);
+}
+
+static void send_ticket(void *argument) {
+  message *one = argument;
+  hold *copied = one->handover.shared ? one->held : NULL;
+  one->held->owner->holding += copied != NULL;
+  post(one, false, &one->handover.ticket, sizeof one->handover.ticket, await_reply);
+  if (copied)
+    count_down(copied);
+}
+
+static void end_reply(void *argument) {
+  let_go(((message *)argument)->held->owner);
+}
+
+static void reply(void *argument) {
+  message *one = argument;
+  one->held->owner->holding++;
+  one->mapped = one->handover.shared != NULL;
+  if (one->mapped)
+    end_message(one);
+  else
+    post(one, false, one->handover.values, one->handover.bytes, end_message);
+  post(one, true, &one->mapped, sizeof one->mapped, end_reply);
+}
+
+static void take_ticket(void *argument) {
+  ss_handover_submit(&((message *)argument)->handover, reply, argument);
+}
+
+static void start_message(message *one) {
+  const ss_transfer transfer = one->transfer;
+  const int32_t process = wire_of(one)->processes[transfer.rank];
+  const flight *own = one->held->owner;
+  one->held->messages++;
+  if (!process || transfer.bytes < LEAST_HANDED_OVER || transfer.bytes > MOST_HANDED_OVER) {
+    post(one, false, address_of(transfer.span), transfer.bytes, end_message);
+    return;
+  }
+  one->handover = (ss_handover){.sequence = own->sequence,
+                                .segments = &own->channel->segments,
+                                .process = process,
+                                .sends = transfer.sends,
+                                .values = address_of(transfer.span),
+                                .bytes = transfer.bytes};
+  if (transfer.sends)
+    ss_handover_submit(&one->handover, send_ticket, one);
+  else
+    post(one, false, &one->handover.ticket, sizeof one->handover.ticket, take_ticket);
 }
 
 static void post_all(void *argument) {
   hold *held = argument;
   const flight *own = held->owner;
   for (int32_t sends = 0; sends < 2; sends++)
-    for (const message *one = own->messages; one < own->messages + own->count; one++)
-      if (one->transfer.span.slab == held->slab && one->transfer.sends == sends)
-        post(held, one, address_of(one->transfer.span), end_message);
-  end_message(held);
+    for (message *one = own->messages; one < own->messages + own->count; one++)
+      if (one->held == held && one->transfer.sends == sends)
+        start_message(one);
+  count_down(held);
 }
 
-static void acquire(hold *held, void (*then)(void *)) {
+static void acquire(hold *held, void (*then)(void *), void *argument) {
   held->messages = 1;
   held->owner->holding++;
-  starpu_data_acquire_on_node_cb(held->slab, STARPU_MAIN_RAM, held->mode, then, held);
+  ss_slab_note_use(held->slab, false, held->mode);
+  starpu_data_acquire_on_node_cb(held->slab, STARPU_MAIN_RAM, held->mode, then, argument);
 }
 
 typedef struct {
@@ -213,12 +308,16 @@ static void fly(ss_channel *channel, ss_sequence *sequence, const ss_transfer *t
       held++;
     if (held == own->holds + holds)
       own->holds[holds++] = (hold){own, transfer.span.slab, STARPU_NONE, 0};
+    own->messages[m].held = held;
     held->mode |= transfer.sends ? STARPU_R : transfer.span.partial ? STARPU_RW : STARPU_W;
   }
   for (int32_t m = 0; m < count; m++)
     channel->counts[2 * transfers[m].rank + transfers[m].sends] = 0;
-  for (int32_t h = 0; h < holds; h++)
-    acquire(&own->holds[h], post_all);
+  /* Receives go first: a message that comes before its receive is copied twice. */
+  for (int32_t reads = 0; reads < 2; reads++)
+    for (hold *held = own->holds; held < own->holds + holds; held++)
+      if ((held->mode == STARPU_R) == reads)
+        acquire(held, post_all, held);
   let_go(own);
 }
 
@@ -273,7 +372,7 @@ static meeting meeting_at(const starsolve_context *context, int32_t round) {
 }
 
 static void continue_sum(void *argument) {
-  hold *held = argument;
+  hold *held = ((message *)argument)->held;
   flight *own = held->owner;
   const starsolve_context *context = own->channel->context;
   message *out = &own->messages[0], *in = &own->messages[1];
@@ -287,13 +386,13 @@ static void continue_sum(void *argument) {
       release(held);
       return;
     }
-    held->messages = 1;
+    held->messages = 1 + (next.adds || next.takes) + next.sends;
     out->transfer.rank = in->transfer.rank = next.partner;
     out->number = in->number = own->round;
     if (next.adds || next.takes)
-      post(held, in, next.adds ? own->incoming : values, continue_sum);
+      post(in, false, next.adds ? own->incoming : values, in->transfer.bytes, continue_sum);
     if (next.sends)
-      post(held, out, values, continue_sum);
+      post(out, false, values, out->transfer.bytes, continue_sum);
   }
 }
 
@@ -308,10 +407,12 @@ static starsolve_status fly_sum(const void *arguments, ss_sequence *sequence) {
   flight *own = take_off(work->channel, sequence);
   own->count = work->count;
   own->round = -1;
-  for (int32_t m = 0; m < 2; m++)
+  for (int32_t m = 0; m < 2; m++) {
     own->messages[m].transfer = (ss_transfer){0, m == 0, work->values, 8 * (int64_t)work->count};
+    own->messages[m].held = own->holds;
+  }
   own->holds[0] = (hold){own, work->values.slab, STARPU_RW, 0};
-  acquire(&own->holds[0], continue_sum);
+  acquire(own->holds, continue_sum, own->messages);
   let_go(own);
   return STARSOLVE_SUCCESS;
 }

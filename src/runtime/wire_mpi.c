@@ -95,6 +95,7 @@ static void stop(void) {
     wires = wire->next;
     if (!finalized)
       MPI_Comm_free(&wire->comm);
+    ss_free(wire->processes);
     ss_free(wire);
   }
 }

@@ -66,6 +66,10 @@ starsolve_status ss_scatter_open_graph(ss_graph *graph, starsolve_status status,
                                        const ss_cut *roots, const ss_cut *leaves,
                                        ss_scatter **scatter);
 
+/* scatter.c. Changes the place between two operations, if there is memory for that. Not
+ * collective. */
+void ss_scatter_relocate(ss_scatter *scatter, ss_place place);
+
 /* lanes.c. Both are collective, and agree on `status` first; they take checked arguments. `name`
  * is the public calls' without _begin or _end. */
 starsolve_status ss_errand_begin(starsolve_forest *forest, starsolve_status status,

@@ -34,6 +34,14 @@ done:
   return status;
 }
 
+static ss_queue queue_of(const starsolve_forest *forest, const ss_errand *errand) {
+  const bool to_leaves = ss_errand_goes_to_leaves(errand);
+  ss_placing placing = {0};
+  ss_placing_add(&placing, &errand->roots, to_leaves ? STARPU_R : STARPU_RW);
+  ss_placing_add(&placing, &errand->leaves, to_leaves ? STARPU_RW : STARPU_R);
+  return ss_placing_queue(&placing, forest->graph->context);
+}
+
 static starsolve_status open_lane(starsolve_forest *forest, const ss_errand *errand,
                                   ss_lane **lane) {
   starsolve_context *context = forest->graph->context;
@@ -45,12 +53,11 @@ static starsolve_status open_lane(starsolve_forest *forest, const ss_errand *err
   ss_graph *graph = over_slots ? forest->slots : forest->graph;
   const ss_cut roots = cut_of(graph, SS_ROOTS, errand->block);
   const ss_cut leaves = cut_of(graph, SS_LEAVES, errand->block);
-  const int64_t bytes = (roots.start[1] + leaves.start[1]) * ss_scalar_size(scalar);
   *made = (ss_lane){.next = forest->lanes,
                     .scalar = scalar,
                     .block = errand->block,
                     .over_slots = over_slots,
-                    .queue = ss_context_queue(context, bytes)};
+                    .queue = queue_of(forest, errand)};
   SS_TRY(ss_scatter_open_graph(graph, status, scalar, errand->block, made->queue.place, &roots,
                                &leaves, &made->scatter));
   if (over_slots)
@@ -127,6 +134,8 @@ starsolve_status ss_errand_begin(starsolve_forest *forest, starsolve_status stat
     SS_CHECK(open_lane(forest, errand, &lane));
   lane->ticket = ++forest->tickets;
   lane->errand = *errand;
+  lane->queue = queue_of(forest, errand);
+  ss_scatter_relocate(lane->scatter, lane->queue.place);
   /* Other ranks wait for every column's messages. A failure here is told to all at the end. */
   for (int64_t column = 0; column < columns; column++) {
     starsolve_status step = begin_column(lane, column);

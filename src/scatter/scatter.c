@@ -15,7 +15,7 @@ typedef struct {
 } buffers;
 
 struct ss_scatter {
-  ss_plan *plan;
+  ss_plan *plan, *other_plan; /* that of the place it was moved from */
   starsolve_scalar scalar;
   int64_t block, unit; /* the values and the bytes of an edge */
   ss_place place;
@@ -125,7 +125,21 @@ void ss_scatter_close(ss_scatter *scatter) {
   }
   ss_free(scatter->transfers);
   ss_plan_release(scatter->plan);
+  ss_plan_release(scatter->other_plan);
   ss_free(scatter);
+}
+
+void ss_scatter_relocate(ss_scatter *scatter, ss_place place) {
+  ss_plan *old = scatter->plan;
+  const ss_cut cuts[] = {old->sides[0].cut, old->sides[1].cut};
+  if (old->sends_in_place != (place == SS_ON_CPU)) {
+    if (!scatter->other_plan &&
+        ss_plan_take(old->graph, cuts, !old->sends_in_place, &scatter->other_plan))
+      return;
+    scatter->plan = scatter->other_plan;
+    scatter->other_plan = old;
+  }
+  scatter->place = place;
 }
 
 static int64_t block_bytes(const ss_scatter *scatter, int32_t side, int32_t block) {
@@ -163,9 +177,9 @@ static void mark_droppable(ss_scatter *scatter, bool may_drop) {
   for (int32_t b = 0; b < target->cut.blocks; b++) {
     ss_span *span = &target->spans[b];
     const int64_t bytes = ss_cut_rows(&target->cut, b) * ss_scalar_size(scatter->scalar);
-    span->partial = !may_drop || written[b] == 0 ||
-                    bytes_written(scatter, span->slab) !=
-                        (span->partial ? (int64_t)starpu_data_get_size(span->slab) : bytes);
+    span->partial =
+        !may_drop || written[b] == 0 ||
+        bytes_written(scatter, span->slab) != (span->partial ? ss_slab_bytes(span->slab) : bytes);
   }
 }
 

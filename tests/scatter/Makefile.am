@@ -9,6 +9,6 @@ tests_scatter_test_forest_SOURCES = \
   tests/scatter/refusals.c \
   tests/scatter/test_forest.c
 
-SCRIPT_TESTS += tests/scatter/test_forest_ranks.sh tests/scatter/test_petsc.sh
+SCRIPT_TESTS += tests/scatter/test_forest_ranks.sh tests/scatter/test_forest_teams.sh tests/scatter/test_petsc.sh
 EXTRA_DIST += tests/scatter/petsc.c
 CLEANFILES += tests/scatter/petsc

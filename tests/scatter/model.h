@@ -79,6 +79,7 @@ typedef struct {
   starsolve_context *context;
   int rank, ranks;
   const char *device;
+  bool has_gpu;
 } setting;
 
 void report(const setting *where, bool passed, const char *what);

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 typedef struct {
   const setting *where;
@@ -224,6 +226,54 @@ static void test_many_in_flight(const setting *where) {
   subject_free(&it);
 }
 
+static int lowest_free_file(void) {
+  const int file = dup(STDOUT_FILENO);
+  close(file);
+  return file;
+}
+
+/* Ranks with three workers hand these over in shared memory. A rank that may open no file can
+ * neither make nor map a segment, and must fall back on messages. */
+static void test_long_messages(const setting *where) {
+  subject it = subject_create(where, SHIFT, 3000, 9);
+  bool same = combines(&it, STARSOLVE_F64, 25, STARSOLVE_OP_REPLACE);
+  same &= combines(&it, STARSOLVE_F64, 25, STARSOLVE_OP_SUM);
+  report(where, same, "long messages");
+  struct rlimit usual;
+  getrlimit(RLIMIT_NOFILE, &usual);
+  if (where->rank == 1 && !where->has_gpu)
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)lowest_free_file(), usual.rlim_max});
+  same = combines(&it, STARSOLVE_I64, 25, STARSOLVE_OP_REPLACE);
+  setrlimit(RLIMIT_NOFILE, &usual);
+  report(where, same, "long messages, when a rank has no file to spare");
+  subject_free(&it);
+}
+
+/* Under device=auto an operation goes to its data, so this one changes places. */
+static void test_changing_places(const setting *where) {
+  subject it = subject_create(where, RUNS, 50, 10);
+  twin roots = twin_create(&it, it.graph.root_start, STARSOLVE_F64, 1, STARSOLVE_OP_SUM);
+  twin leaves = twin_create(&it, it.graph.place_start, STARSOLVE_F64, 1, STARSOLVE_OP_SUM);
+  for (int turn = 0; turn < 5; turn++) {
+    const starsolve_memory memory = where->has_gpu && (turn + where->rank) % 2
+                                        ? STARSOLVE_MEMORY_DEVICE
+                                        : STARSOLVE_MEMORY_HOST;
+    void *values = NULL;
+    for (int k = 0; k < 2; k++) {
+      must(starsolve_vector_acquire(k ? roots.vector : leaves.vector, memory,
+                                    STARSOLVE_ACCESS_READ_WRITE, NULL, &values));
+      must(starsolve_vector_release(k ? roots.vector : leaves.vector));
+    }
+    must(
+        starsolve_forest_reduce_begin(it.forest, STARSOLVE_OP_SUM, 1, leaves.vector, roots.vector));
+    must(starsolve_forest_reduce_end(it.forest, leaves.vector, roots.vector));
+    model_reduce(&it.graph, STARSOLVE_OP_SUM, &leaves.model, &roots.model);
+  }
+  const bool same = twin_settle(&roots);
+  report(where, twin_settle(&leaves) && same, "vectors that the caller moves in between");
+  subject_free(&it);
+}
+
 static void test_nan(const setting *where) {
   const int32_t zeros[3] = {0};
   const double given[] = {1, 7, where->rank == where->ranks - 1 ? NAN : 2, 5, 3, 4};
@@ -256,5 +306,7 @@ void test_moves(const setting *where) {
   test_shapes(where);
   test_in_place(where);
   test_many_in_flight(where);
+  test_long_messages(where);
+  test_changing_places(where);
   test_nan(where);
 }

@@ -20,7 +20,7 @@ int main(void) {
         tap_skip(devices[d], "no GPU");
       continue;
     }
-    const setting where = {ranks_context(devices[d]), rank, ranks, devices[d]};
+    const setting where = {ranks_context(devices[d]), rank, ranks, devices[d], gpus > 0};
     test_moves(&where);
     test_blocks(&where);
     test_derived(&where);
@@ -31,6 +31,8 @@ int main(void) {
     report(&where, elsewhere == 0, "no task ran on the other device");
     starsolve_context_destroy(where.context);
   }
+  if (gpus > 0)
+    test_moves(&(setting){first, rank, ranks, "device=auto", true});
   starsolve_context_destroy(first);
   all_ok(ss_memory_live_count() == 0, "nothing is left allocated");
   return ranks_finish();
