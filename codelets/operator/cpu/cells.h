@@ -174,7 +174,7 @@ SS_EXPORT double ss_entry(const ss_cpu_call *restrict call, void *restrict scrat
     group.next = group.number + (cell + SS_LANES < call->last);
     group.count = call->last - cell < SS_LANES ? (int32_t)(call->last - cell) : SS_LANES;
     group.ahead = (const char *)call->data[SS_STREAM].values +
-                  (group.number + SS_STREAM_LEAD) * SS_STREAM_BYTES;
+                  (group.number + (group.next - group.number) * SS_STREAM_LEAD) * SS_STREAM_BYTES;
     ss_vector dot = {0};
     SS_INPUTS(ss_open_cells, &group);
     SS_OUTPUTS(ss_clear_terms, &group, 0);

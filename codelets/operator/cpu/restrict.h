@@ -1,7 +1,7 @@
 /* Between an operand's values and vectors of cells.
  *
- * Lanes move one by one. Gather and scatter instructions are no faster on any processor, and far
- * slower on some. */
+ * Lanes move one by one, which needs no particular instructions, and is right when two cells of a
+ * group share a node. */
 
 /* One component of one operand, for the cells in hand. */
 typedef struct {
