@@ -78,6 +78,8 @@ include src/precond/Makefile.am
 include src/krylov/Makefile.am
 include src/solver/Makefile.am
 include src/io/Makefile.am
+include src/mesh/Makefile.am
+include src/space/Makefile.am
 include src/cli/Makefile.am
 include examples/Makefile.am
 include tests/Makefile.am

@@ -22,6 +22,7 @@
 #include <starsolve/dense.h>
 #include <starsolve/forest.h>
 #include <starsolve/matrix.h>
+#include <starsolve/mesh.h>
 #include <starsolve/operator.h>
 #include <starsolve/solver.h>
 #include <starsolve/vector.h>

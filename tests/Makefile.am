@@ -21,6 +21,8 @@ include tests/dense/Makefile.am
 include tests/operator/Makefile.am
 include tests/precond/Makefile.am
 include tests/krylov/Makefile.am
+include tests/mesh/Makefile.am
+include tests/space/Makefile.am
 
 check_PROGRAMS += $(C_TESTS)
 TESTS = $(C_TESTS) $(SCRIPT_TESTS)

@@ -1,0 +1,65 @@
+/* A mesh, as the rest of the library sees it. Each cell is on one rank, with all that describes it. */
+#ifndef SS_MESH_MESH_H
+#define SS_MESH_MESH_H
+
+#include "src/mesh/shape.h"
+#include "src/runtime/context.h"
+
+#include <starsolve/mesh.h>
+
+enum { SS_MOST_SHAPES = 2 };
+
+/* A rank's cells of one shape, in an order in which any run is compact. Their Jacobians are
+ * positive. */
+typedef struct ss_cells {
+  starsolve_cell shape;
+  int32_t corners, nodes; /* of each cell; `nodes` is the lattice of the mesh's degree */
+  int64_t count, total;   /* on this rank, which may be 0, and on all */
+  int64_t *vertices;      /* [cell][corner]: global numbers */
+  double *coordinates;    /* [cell][node][axis] */
+  int64_t *tags;          /* what messages call a cell; a refined cell has its parent's */
+} ss_cells;
+
+/* A part of cell number `cell` in mesh->cells[list]. */
+typedef struct ss_member {
+  int32_t cell;
+  uint8_t list, part;
+} ss_member;
+
+/* A point, edge or face that several cells share is a member once, through one of them, on that
+ * cell's rank. Members are sorted by list, cell and part. */
+typedef struct ss_group {
+  char *name; /* may be empty */
+  int64_t number;
+  int32_t dimension;
+  int64_t count, total; /* on this rank, and on all */
+  ss_member *members;
+} ss_group;
+
+/* All but the counts and the arrays of cells and members is the same on every rank. */
+struct starsolve_mesh {
+  atomic_int references;
+  starsolve_context *context;
+  int32_t dimension; /* of the cells and of their coordinates: 2 or 3 */
+  int32_t degree;    /* of the geometry: 1 or 2 */
+  int32_t lists;     /* 2 if there are both quadrilaterals and triangles, and else 1 */
+  ss_cells cells[SS_MOST_SHAPES];
+  int64_t vertices;     /* how many there are */
+  int64_t vertex_bound; /* their numbers are below this, and may have gaps */
+  bool from_arrays;     /* they are the numbers of the caller's nodes, less the base */
+  double measure;
+  ss_group boundary; /* the sides that belong to one cell only */
+  int32_t group_count;
+  ss_group *groups; /* starsolve_mesh_add_group() moves this array */
+};
+
+starsolve_mesh *ss_mesh_retain(const starsolve_mesh *mesh);
+
+/* Finds the groups of dimension `lowest` to `highest` that have the name `key`, or else the number
+ * that it spells: at most one of each dimension, from the highest down. A name may stand for several
+ * dimensions, but a number, which Gmsh counts anew in each, only for the highest that has it. To find
+ * none is an error that lists the known groups. Not collective, and the same on every rank. */
+starsolve_status ss_mesh_find_groups(const starsolve_mesh *mesh, const char *key, int32_t lowest,
+                                     int32_t highest, const ss_group *found[4], int32_t *count);
+
+#endif
