@@ -6,6 +6,7 @@ libcore_la_SOURCES += \
   src/matrix/create.c \
   src/matrix/entries.c \
   src/matrix/export.c \
+  src/matrix/family.h \
   src/matrix/halo.c \
   src/matrix/halo.h \
   src/matrix/indices.c \

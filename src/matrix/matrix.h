@@ -4,6 +4,7 @@
 #define SS_MATRIX_MATRIX_H
 
 #include "codelets/sparse/sparse.h"
+#include "src/matrix/family.h"
 #include "src/matrix/indices.h"
 #include "src/matrix/kind.h"
 #include "src/runtime/ranks.h"
@@ -33,6 +34,7 @@ struct starsolve_matrix {
   bool is_block;   /* of another matrix, which alone may change it */
   pthread_mutex_t mutex;            /* over `kept` */
   ss_kept_map kept[SS_ADJOINT + 1]; /* by transposition */
+  ss_family *family;                /* NULL, or the problem that it is of, which it destroys */
 
   /* For the two sparse kinds. */
   uint32_t given_layout; /* what `layout` is after starsolve_matrix_set_values() */
