@@ -19,11 +19,6 @@ void ss_grid_make_real(ss_grid *grid) {
     grid->strides[k] *= 2;
 }
 
-static void use(ss_task *task, ss_queue queue, ss_span span, enum starpu_data_access_mode mode) {
-  ss_task_use_span(task, span, mode);
-  ss_slab_note_use(span.slab, queue.place == SS_ON_CUDA, mode);
-}
-
 starsolve_status ss_grid_submit(ss_queue queue, ss_codelet *codelet, ss_grid *grid, size_t size,
                                 const ss_panel *panels) {
   bool packed = true;
@@ -35,7 +30,7 @@ starsolve_status ss_grid_submit(ss_queue queue, ss_codelet *codelet, ss_grid *gr
   }
   ss_task *task = ss_task_create(codelet, grid, size, grid->panels);
   for (int32_t k = 0; k < grid->panels; k++)
-    use(task, queue, panels[k].span, k == 0 ? STARPU_W : STARPU_R);
+    ss_task_use_span(task, panels[k].span, k == 0 ? STARPU_W : STARPU_R);
   const double flops = (double)(grid->rows * grid->columns) * ss_scalar_flops(grid->scalar) * 2 *
                        SS_MAX(grid->panels - 2, 0);
   return ss_task_submit(task, queue, (ss_cost){flops, ss_grid_bytes(grid), 1});
@@ -73,7 +68,7 @@ starsolve_status ss_grid_submit_sums(ss_queue queue, ss_codelet *codelet, const 
                                      size_t size, const ss_panel *panels, ss_span sums) {
   ss_task *task = ss_task_create(codelet, grid, size, grid->panels + 1);
   for (int32_t k = 0; k < grid->panels; k++)
-    use(task, queue, panels[k].span, STARPU_R);
+    ss_task_use_span(task, panels[k].span, STARPU_R);
   ss_task_use_span(task, sums, STARPU_W);
   const double flops = (double)(grid->rows * grid->columns) * ss_scalar_flops(grid->scalar) * 2 *
                        SS_MAX(grid->panels - 1, 1);
