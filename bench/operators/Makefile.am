@@ -1,4 +1,4 @@
-EXTRA_PROGRAMS += bench/operators/operators-starsolve
+noinst_PROGRAMS += bench/operators/operators-starsolve
 bench_operators_operators_starsolve_SOURCES = \
   bench/memory.c bench/memory.h \
   bench/operators/box.c bench/operators/box.h \

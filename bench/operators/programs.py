@@ -57,6 +57,8 @@ class Process:
         environment.setdefault("LIBCEED_INCLUDE", f"{LIBCEED}/include:{HERE}")
         if cores:
             environment["STARPU_NCPU"] = str(cores)
+        if cores == 1:  # or all that are set up at once would share the first core
+            environment["STARPU_WORKERS_NOBIND"] = "1"
         if "--device=cpu" in command:
             environment.setdefault("STARPU_NCUDA", "0")
         self.results = results
