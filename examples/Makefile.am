@@ -3,3 +3,7 @@ examples_first_solve_CFLAGS = $(SOURCE_CFLAGS)
 examples_first_solve_LDADD = libstarsolve.la
 examples_solve_many_CFLAGS = $(SOURCE_CFLAGS)
 examples_solve_many_LDADD = libstarsolve.la -lm
+
+noinst_PROGRAMS += examples/nonlinear
+examples_nonlinear_CFLAGS = $(SOURCE_CFLAGS)
+examples_nonlinear_LDADD = libstarsolve.la -lm

@@ -76,17 +76,39 @@ static starsolve_status exchange(const operator_map *map, ss_queue queue, ss_sid
   return status;
 }
 
+/* StarPU lets no task read a slab that has never been written. */
+static void give_any_value(const ss_column *column) {
+  for (int32_t b = 0; b < column->cut.blocks; b++)
+    if (!column->spans[b].partial) {
+      ss_slab_acquire(column->spans[b].slab, STARPU_W);
+      ss_slab_release(column->spans[b].slab);
+    }
+}
+
+static starsolve_status start_outputs(const operator_map *map, ss_queue queue,
+                                      starsolve_status status, bool adds, const ss_span *dots) {
+  for (int32_t p = 0; p < map->plan->port_count; p++) {
+    if (map->plan->ports[p].side == SS_IN)
+      continue;
+    if (!status)
+      status = start_output(map, queue, p, adds, dots);
+    if (status && map->ports[p].scatter && !queue.sequence->recording) {
+      give_any_value(&map->ports[p].halo);
+      if (p == SS_OUT && !adds)
+        give_any_value(&map->ports[p].values);
+    }
+  }
+  return status;
+}
+
 /* x or y is NULL if there is none. */
 static starsolve_status submit(operator_map *map, ss_queue queue, const ss_column *x,
                                const ss_column *y, const ss_span *dots, bool adds) {
-  const ss_plan *plan = map->plan;
   map->ports[SS_IN].values = x ? *x : (ss_column){0};
   map->ports[SS_OUT].values = y ? *y : (ss_column){0};
-  queue.place = plan->place;
-  starsolve_status status = exchange(map, queue, SS_IN, false);
-  for (int32_t p = 0; p < plan->port_count && !status; p++)
-    if (plan->ports[p].side == SS_OUT)
-      status = start_output(map, queue, p, adds, dots);
+  queue.place = map->plan->place;
+  starsolve_status status =
+      start_outputs(map, queue, exchange(map, queue, SS_IN, false), adds, dots);
   if (!status)
     status = submit_patches(map, queue, false, adds, dots);
   keep(&status, exchange(map, queue, SS_IN, true));

@@ -7,4 +7,4 @@ tests_operator_test_kernels_SOURCES = \
 tests_operator_test_uses_SOURCES = tests/operator/test_uses.c
 tests_operator_test_refusals_SOURCES = tests/operator/test_refusals.c
 
-SCRIPT_TESTS += tests/operator/test_ranks.sh
+SCRIPT_TESTS += tests/operator/test_example.sh tests/operator/test_ranks.sh

@@ -16,6 +16,7 @@ typedef struct {
   const char *options;
   const starsolve_vector *smooth; /* whose energy is `exact`, unless that is NaN */
   double exact;
+  double scale; /* of the parameters, lest the rows of the identity hide the others */
   bool assembles;
 } problem;
 
@@ -28,7 +29,8 @@ static starsolve_matrix *make_operator(const problem *p, bool constrained, const
   snprintf(options, sizeof options, "%s %s", p->options, how);
   fields[0].restriction = constrained ? p->constrained : fields[0].restriction;
   MUST(starsolve_operator_create(p->function, p->scalar, p->field_count, fields, options, &op));
-  MUST(starsolve_operator_set_parameters(op, 2, parameters));
+  MUST(starsolve_operator_set_parameters(
+      op, 2, (double[]){p->scale * parameters[0], p->scale * parameters[1]}));
   return op;
 }
 
@@ -86,7 +88,7 @@ static double error_of_integral(const problem *p, const char *how) {
   if (isnan(p->exact))
     return 0;
   starsolve_matrix *op = make_operator(p, false, how);
-  const double error = relative(energy(p->smooth, op, p->smooth), p->exact);
+  const double error = relative(energy(p->smooth, op, p->smooth), p->scale * p->exact);
   starsolve_matrix_destroy(op);
   return error;
 }

@@ -127,6 +127,7 @@ static void check(const example *e) {
       .options = e->options,
       .smooth = smooth,
       .exact = exact > 0 ? exact : NAN,
+      .scale = strcmp(e->function, "mass") == 0 ? (double)s.size : p,
       .assembles = s.nodes * s.components <= (getenv("STARSOLVE_TEST_SWEEP") ? 729 : 216)};
   snprintf(made.name, sizeof made.name, "%s of %d on %s, degree %d, traits %d %s", e->function,
            e->components, cells[e->cell], p, traits, e->options);

@@ -127,6 +127,7 @@ static void check_whitney(bool faces, starsolve_scalar scalar, const char *optio
       .options = options,
       .smooth = smooth,
       .exact = parameters[0] * (faces ? 21 : 47. / 3) + parameters[1] * (faces ? 9 : 4),
+      .scale = 1,
       .assembles = true};
   snprintf(p.name, sizeof p.name, "%s tables, %s %s", faces ? "H(div)" : "H(curl)",
            ss_scalar_name(scalar), options);
