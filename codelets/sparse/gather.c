@@ -1,5 +1,6 @@
 /* gather: values(p) = the sum of the caller's values that ss_origins names for p.
- * Buffers: given (R), received (R), values (W), sources (R); with duplicates also their starts (R). */
+ * Buffers: given (R), received (R), values (W), sources (R); with duplicates also their starts (R).
+ */
 #include "codelets/sparse/sparse.h"
 #include "src/runtime/team.h"
 
@@ -9,6 +10,7 @@
 typedef struct {
   const ss_gather_arguments *task;
   void *const *buffers;
+  int32_t parts; /* of a team */
 } gathering;
 
 static void gather_range(void *argument, ss_range range) {
@@ -18,27 +20,29 @@ static void gather_range(void *argument, ss_range range) {
   typed[work->task->shape.scalar](work->task, work->buffers, range);
 }
 
-static int32_t parts_of(const ss_gather_arguments *task) {
-  return ss_team_parts(2 * ss_csr_bytes(task->shape));
-}
-
 static void gather_part(void *argument, int32_t part) {
-  const ss_gather_arguments *task = ((const gathering *)argument)->task;
-  const int32_t nnz = task->shape.nnz, parts = parts_of(task);
+  const gathering *work = argument;
+  const int32_t nnz = work->task->shape.nnz, parts = work->parts;
   gather_range(argument, (ss_range){(int32_t)ss_team_start(nnz, parts, part),
                                     (int32_t)ss_team_start(nnz, parts, part + 1)});
 }
 
 static void gather_cpu(const void *arguments, void *const *buffers) {
-  ss_team_run(parts_of(arguments), gather_part, &(gathering){arguments, buffers});
+  const ss_gather_arguments *task = arguments;
+  const int32_t parts = ss_team_parts(2 * ss_csr_bytes(task->shape));
+  ss_team_run(parts, gather_part, &(gathering){task, buffers, parts});
 }
 
-static ss_codelet codelet = {
-    .name = "gather", .colour = 0xaaccaa, .cpu = gather_cpu, .cuda = SS_IF_CUDA(ss_gather_cuda), .teamed = true};
+static ss_codelet codelet = {.name = "gather",
+                             .colour = 0xaaccaa,
+                             .cpu = gather_cpu,
+                             .cuda = SS_IF_CUDA(ss_gather_cuda),
+                             .teamed = true};
 
 starsolve_status ss_gather_submit(ss_queue queue, const ss_csr *matrix, const ss_origins *origins,
                                   ss_slab given, int64_t count, ss_slab received) {
-  const ss_gather_arguments arguments = {matrix->shape, origins->mirror, origins->start != NULL, count};
+  const ss_gather_arguments arguments = {matrix->shape, origins->mirror, origins->start != NULL,
+                                         count};
   ss_task *task = ss_task_create(&codelet, &arguments, sizeof arguments, 5);
   ss_task_use(task, count > 0 ? given : received, STARPU_R);
   ss_task_use(task, received ? received : given, STARPU_R);
@@ -53,5 +57,5 @@ void ss_gather_now(ss_jobs *jobs, ss_csr_shape shape, const ss_origins *origins,
                    void *values) {
   const ss_gather_arguments arguments = {shape, origins->mirror, origins->start != NULL, INT64_MAX};
   void *const buffers[] = {(void *)given, NULL, values, origins->source, origins->start};
-  ss_jobs_for_rows(jobs, "gather", shape.nnz, gather_range, &(gathering){&arguments, buffers});
+  ss_jobs_for_rows(jobs, "gather", shape.nnz, gather_range, &(gathering){&arguments, buffers, 1});
 }

@@ -100,16 +100,22 @@ done:
   return status;
 }
 
-static starsolve_status check_arguments(const char *path, starsolve_scalar scalar, const void *result) {
+static starsolve_status check_arguments(const char *path, starsolve_scalar scalar,
+                                        const void *result) {
   if (!path || !result)
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the %s is NULL", path ? "place for what is read" : "path to read");
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the %s is NULL",
+                    path ? "place for what is read" : "path to read");
   return scalar == STARSOLVE_SCALAR_AUTO ? STARSOLVE_SUCCESS : ss_scalar_check(scalar);
 }
 
 /* The first rank gets the file's table, and the others one with its header and no entries. */
-static starsolve_status share_table(starsolve_context *context, starsolve_status status, const char *path, ss_table *table) {
-  SS_CHECK(ss_ranks_agree_on(context, status, "the type", &(int64_t){table->scalar}, 1));
-  SS_CHECK(ss_ranks_agree(context, context->rank == 0 ? read_file(context, path, table) : STARSOLVE_SUCCESS));
+static starsolve_status share_table(starsolve_context *context, starsolve_status status,
+                                    const char *path, ss_table *table) {
+  const starsolve_status first =
+      ss_ranks_agree_on(context, status, "the type", &(int64_t){table->scalar}, 1);
+  SS_CHECK(first ? first : status);
+  SS_CHECK(ss_ranks_agree(context, context->rank == 0 ? read_file(context, path, table)
+                                                      : STARSOLVE_SUCCESS));
   ss_table header = *table;
   header.count = header.capacity = 0;
   header.row = header.column = NULL;
@@ -128,8 +134,16 @@ starsolve_status starsolve_matrix_read(starsolve_context *context, starsolve_sca
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_table table = {.scalar = scalar};
   SS_TRY(share_table(context, check_arguments(path, scalar, matrix), path, &table));
-  const ss_matrix_request request = {.scalar = table.scalar, .storage = SS_COO, .rows = table.rows, .columns = table.columns,
-      .entries = table.count, .major = table.row, .minor = table.column, .values = table.values, .layout = layout_of(&table), .once = true};
+  const ss_matrix_request request = {.scalar = table.scalar,
+                                     .storage = SS_COO,
+                                     .rows = table.rows,
+                                     .columns = table.columns,
+                                     .entries = table.count,
+                                     .major = table.row,
+                                     .minor = table.column,
+                                     .values = table.values,
+                                     .layout = layout_of(&table),
+                                     .once = true};
   SS_TRY(name_file(path, ss_matrix_from_arrays(context, STARSOLVE_SUCCESS, &request, matrix)));
 done:
   ss_table_free(&table);
@@ -148,7 +162,8 @@ static starsolve_status deal_rows(const ss_table *table, starsolve_vector *vecto
   char *own = NULL;
   SS_TRY(ss_ranks_agree(context, SS_NEW(own, ss_vector_bytes(vector))));
   for (int64_t j = 0; j < table->columns && table->rows > 0; j++) {
-    const ss_mail sent = {context->rank == 0 ? table->values + j * table->rows * size : own, starts};
+    const ss_mail sent = {context->rank == 0 ? table->values + j * table->rows * size : own,
+                          starts};
     ss_mail received;
     SS_TRY(ss_ranks_deliver(context, STARSOLVE_SUCCESS, size, sent, &received));
     memcpy(own + j * vector->rows * size, received.items, (size_t)(vector->rows * size));
@@ -170,8 +185,11 @@ starsolve_status starsolve_vector_read(starsolve_context *context, starsolve_sca
   ss_table table = {.for_vector = true, .scalar = scalar};
   starsolve_vector *made = NULL;
   SS_TRY(share_table(context, check_arguments(path, scalar, vector), path, &table));
-  SS_TRY(name_file(path, starsolve_vector_create(context, table.scalar, ss_spread_share(context, table.rows), table.columns, &made)));
-  SS_TRY(context->ranks > 1 ? deal_rows(&table, made) : starsolve_vector_set_values(made, 0, table.values));
+  SS_TRY(name_file(path, starsolve_vector_create(context, table.scalar,
+                                                 ss_spread_share(context, table.rows),
+                                                 table.columns, &made)));
+  SS_TRY(context->ranks > 1 ? deal_rows(&table, made)
+                            : starsolve_vector_set_values(made, 0, table.values));
   *vector = made;
 done:
   if (status)
