@@ -4,40 +4,54 @@
 #include "src/runtime/team.h"
 #include "src/vector/vector.h"
 
-static starsolve_status check_operands(const starsolve_matrix *matrix, starsolve_transposition how, const starsolve_vector *x, const starsolve_vector *y, const char *y_name) {
+static starsolve_status check_operands(const starsolve_matrix *matrix, starsolve_transposition how,
+                                       const starsolve_vector *x, const starsolve_vector *y,
+                                       const char *y_name) {
   if (!x || !y)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "a product's vector %s is NULL", x ? y_name : "x");
   if ((uint32_t)how > STARSOLVE_ADJOINT)
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%d is not a transposition; give STARSOLVE_PLAIN, _TRANSPOSED or _ADJOINT", (int)how);
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "%d is not a transposition; give STARSOLVE_PLAIN, _TRANSPOSED or _ADJOINT",
+                    (int)how);
   const bool plain = how == STARSOLVE_PLAIN;
-  SS_CHECK(ss_vector_check_spread(x, "x", matrix->scalar, plain ? matrix->columns : matrix->rows, x->columns));
-  SS_CHECK(ss_vector_check_spread(y, y_name, matrix->scalar, plain ? matrix->rows : matrix->columns, x->columns));
+  SS_CHECK(ss_vector_check_spread(x, "x", matrix->scalar, plain ? matrix->columns : matrix->rows,
+                                  x->columns));
+  SS_CHECK(ss_vector_check_spread(y, y_name, matrix->scalar, plain ? matrix->rows : matrix->columns,
+                                  x->columns));
   if (x == y || ss_vectors_overlap(x, y))
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "x and %s must be different vectors that do not overlap", y_name);
-  return ss_vector_check_free(y, y_name, true);
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "x and %s must be different vectors that do not overlap", y_name);
+  SS_CHECK(ss_vector_check_free(y, y_name, true));
+  return matrix->kind->check ? matrix->kind->check(matrix, x, y) : STARSOLVE_SUCCESS;
 }
 
-static starsolve_status agree_on_operands(const starsolve_matrix *matrix, starsolve_status status, starsolve_transposition how, const starsolve_vector *x) {
+static starsolve_status agree_on_operands(const starsolve_matrix *matrix, starsolve_status status,
+                                          starsolve_transposition how, const starsolve_vector *x) {
   const int64_t alike[] = {how, x ? x->columns : 0};
-  const starsolve_status first = ss_ranks_agree_on(matrix->context, status, "the transposition and the number of columns", alike, 2);
+  const starsolve_status first = ss_ranks_agree_on(
+      matrix->context, status, "the transposition and the number of columns", alike, 2);
   return first ? first : status;
 }
 
 /* A one-rank sparse matrix needs no workspace, so it may go wherever the vectors' context says. */
-static starsolve_status multiply_sparse(const starsolve_matrix *matrix, const starsolve_vector *x, starsolve_vector *y) {
-  const ss_queue queue = ss_context_queue(y->context, (int64_t)matrix->bytes + ss_vector_bytes(x) + ss_vector_bytes(y));
+static starsolve_status multiply_sparse(const starsolve_matrix *matrix, const starsolve_vector *x,
+                                        starsolve_vector *y) {
+  const ss_queue queue = ss_context_queue(y->context, (int64_t)matrix->bytes + ss_vector_bytes(x) +
+                                                          ss_vector_bytes(y));
   if (x->columns > 1 && !x->partial && !y->partial && x->slab != y->slab &&
       (queue.place == SS_ON_CUDA || ss_team_parts(matrix->bytes) == 1))
     return ss_product_submit(queue, &matrix->csr, x->columns, x->slab, y->slab);
   for (int64_t j = 0; j < x->columns; j++)
-    SS_CHECK(ss_csr_multiply_submit(queue, &matrix->csr, false, ss_vector_span(x, j), ss_vector_span(y, j), NULL));
+    SS_CHECK(ss_csr_multiply_submit(queue, &matrix->csr, false, ss_vector_span(x, j),
+                                    ss_vector_span(y, j), NULL));
   return STARSOLVE_SUCCESS;
 }
 
 /* The plain map of a spread matrix reads the matrix's own values, so it outlasts their changes. */
 static starsolve_status keep_open(starsolve_matrix *matrix, ss_transposition how, ss_place place) {
   ss_kept_map *kept = &matrix->kept[how];
-  if (kept->map && (kept->version == matrix->version || (how == SS_PLAIN && ss_matrix_is_sparse(matrix))))
+  if (kept->map &&
+      (kept->version == matrix->version || (how == SS_PLAIN && ss_matrix_is_sparse(matrix))))
     return STARSOLVE_SUCCESS;
   ss_map *map = NULL;
   ss_map_close(kept->map);
@@ -48,7 +62,8 @@ static starsolve_status keep_open(starsolve_matrix *matrix, ss_transposition how
 }
 
 /* Other ranks wait for the messages of every column, so those go on after a failure. */
-static starsolve_status multiply_by_map(starsolve_matrix *matrix, ss_transposition how, const starsolve_vector *x, starsolve_vector *y) {
+static starsolve_status multiply_by_map(starsolve_matrix *matrix, ss_transposition how,
+                                        const starsolve_vector *x, starsolve_vector *y) {
   SS_CHECK(keep_open(matrix, how, ss_matrix_queue(matrix).place));
   ss_map *map = matrix->kept[how].map;
   const ss_queue queue = {&y->context->sequence, matrix->kept[how].place, 0, 0};
@@ -63,7 +78,8 @@ static starsolve_status multiply_by_map(starsolve_matrix *matrix, ss_transpositi
 }
 
 /* Threads take turns to submit with a kept map, and its slabs then order their tasks. */
-static starsolve_status multiply(const starsolve_matrix *matrix, ss_transposition how, const starsolve_vector *x, starsolve_vector *y) {
+static starsolve_status multiply(const starsolve_matrix *matrix, ss_transposition how,
+                                 const starsolve_vector *x, starsolve_vector *y) {
   if (how != SS_PLAIN && ss_matrix_is_sparse(matrix) && !ss_scalar_is_complex(matrix->scalar))
     how = SS_ADJOINT;
   if (how == SS_ADJOINT && matrix->hermitian)
@@ -77,10 +93,15 @@ static starsolve_status multiply(const starsolve_matrix *matrix, ss_transpositio
   return status;
 }
 
-starsolve_status starsolve_matrix_apply_as(const starsolve_matrix *matrix, starsolve_transposition transposition, const starsolve_vector *x, starsolve_vector *y) {
-  static const ss_transposition ours[] = {[STARSOLVE_PLAIN] = SS_PLAIN, [STARSOLVE_TRANSPOSED] = SS_TRANSPOSED, [STARSOLVE_ADJOINT] = SS_ADJOINT};
+starsolve_status starsolve_matrix_apply_as(const starsolve_matrix *matrix,
+                                           starsolve_transposition transposition,
+                                           const starsolve_vector *x, starsolve_vector *y) {
+  static const ss_transposition ours[] = {[STARSOLVE_PLAIN] = SS_PLAIN,
+                                          [STARSOLVE_TRANSPOSED] = SS_TRANSPOSED,
+                                          [STARSOLVE_ADJOINT] = SS_ADJOINT};
   SS_REQUIRE(matrix);
-  SS_CHECK(agree_on_operands(matrix, check_operands(matrix, transposition, x, y, "y"), transposition, x));
+  SS_CHECK(agree_on_operands(matrix, check_operands(matrix, transposition, x, y, "y"),
+                             transposition, x));
   return multiply(matrix, ours[transposition], x, y);
 }
 
@@ -90,21 +111,27 @@ starsolve_status starsolve_matrix_apply(const starsolve_matrix *matrix, const st
   return starsolve_matrix_apply_as(matrix, STARSOLVE_PLAIN, x, y);
 }
 
-static starsolve_status check_residual(const starsolve_matrix *matrix, const starsolve_vector *b, const starsolve_vector *x, const starsolve_vector *r) {
+static starsolve_status check_residual(const starsolve_matrix *matrix, const starsolve_vector *b,
+                                       const starsolve_vector *x, const starsolve_vector *r) {
   SS_CHECK(check_operands(matrix, STARSOLVE_PLAIN, x, r, "r"));
   if (!b)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "a residual's vector b is NULL");
   if (b == r || ss_vectors_overlap(b, r))
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "b and r must be different vectors that do not overlap");
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "b and r must be different vectors that do not overlap");
   return ss_vector_check_spread(b, "b", matrix->scalar, matrix->rows, x->columns);
 }
 
-starsolve_status starsolve_matrix_residual(const starsolve_matrix *matrix, const starsolve_vector *b, const starsolve_vector *x, starsolve_vector *r) {
+starsolve_status starsolve_matrix_residual(const starsolve_matrix *matrix,
+                                           const starsolve_vector *b, const starsolve_vector *x,
+                                           starsolve_vector *r) {
   SS_REQUIRE(matrix);
   SS_CHECK(agree_on_operands(matrix, check_residual(matrix, b, x, r), STARSOLVE_PLAIN, x));
   SS_CHECK(multiply(matrix, SS_PLAIN, x, r));
-  const ss_queue queue = ss_context_queue(r->context, (int64_t)matrix->bytes + 2 * ss_vector_bytes(r));
+  const ss_queue queue =
+      ss_context_queue(r->context, (int64_t)matrix->bytes + 2 * ss_vector_bytes(r));
   const ss_panel terms[] = {ss_vector_panel(b), ss_vector_panel(r)};
   const ss_number signs[] = {{1, 0}, {-1, 0}};
-  return ss_ranks_agree(matrix->context, ss_panel_combine_submit(queue, ss_vector_extent(r), 2, signs, terms, terms[1]));
+  return ss_ranks_agree(matrix->context, ss_panel_combine_submit(queue, ss_vector_extent(r), 2,
+                                                                 signs, terms, terms[1]));
 }

@@ -27,7 +27,11 @@ typedef struct ss_matrix_kind {
   starsolve_status (*column_norm)(const starsolve_matrix *matrix, double *norm);
   starsolve_status (*frobenius_norm)(const starsolve_matrix *matrix, double *norm);
   /* A(i,j) *= factor left(i) right(j), with checked vectors of one column, or NULL. */
-  starsolve_status (*scale)(starsolve_matrix *matrix, ss_number factor, const starsolve_vector *left, const starsolve_vector *right);
+  starsolve_status (*scale)(starsolve_matrix *matrix, ss_number factor,
+                            const starsolve_vector *left, const starsolve_vector *right);
+  /* Further reasons to refuse the vectors of a public product. Not collective. */
+  starsolve_status (*check)(const starsolve_matrix *matrix, const starsolve_vector *x,
+                            const starsolve_vector *y);
 } ss_matrix_kind;
 
 #endif
