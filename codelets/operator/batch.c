@@ -50,6 +50,7 @@ static void batch_cpu(const void *arguments, void *const *buffers) {
   phase work;
   ss_number *dot = unpack(arguments, buffers, &work.run);
   work.engine = batch->engine;
+  work.run.horizon = batch->ranges[batch->phase_start[batch->phases] - 1].last;
   for (int32_t p = 0; p < batch->phases; p++) {
     const int32_t parts = batch->phase_start[p + 1] - batch->phase_start[p];
     work.ranges = batch->ranges + batch->phase_start[p];

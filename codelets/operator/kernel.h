@@ -89,6 +89,7 @@ typedef struct ss_operand_data {
  * for repeatable results the caller makes runs in which no two of them meet. */
 typedef struct ss_run {
   int32_t first, last;
+  int32_t horizon; /* on the cores: cells below it exist, and those past `last` may be prefetched */
   bool adds;
   const void *parameters; /* SS_PARAMETERS of them */
   const int32_t *cells;   /* for SS_STRIDED; not in groups, but filled up likewise */

@@ -171,7 +171,7 @@ SS_EXPORT double ss_entry(const ss_cpu_call *restrict call, void *restrict scrat
   for (int64_t cell = call->first; cell < call->last; cell += SS_LANES) {
     ss_group group = {
         .call = call, .number = cell / SS_LANES, .scratch = scratch, .corners = corners};
-    group.next = group.number + (cell + SS_LANES < call->last);
+    group.next = group.number + (cell + SS_LANES < call->horizon);
     group.count = call->last - cell < SS_LANES ? (int32_t)(call->last - cell) : SS_LANES;
     group.ahead = (const char *)call->data[SS_STREAM].values +
                   (group.number + (group.next - group.number) * SS_STREAM_LEAD) * SS_STREAM_BYTES;
