@@ -75,6 +75,7 @@ include src/order/Makefile.am
 include src/direct/Makefile.am
 include src/operator/Makefile.am
 include src/precond/Makefile.am
+include src/multigrid/Makefile.am
 include src/krylov/Makefile.am
 include src/solver/Makefile.am
 include src/io/Makefile.am

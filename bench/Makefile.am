@@ -20,3 +20,5 @@ EXTRA_DIST += \
 include bench/scatter/Makefile.am
 include bench/operators/Makefile.am
 include bench/krylov/Makefile.am
+include bench/amg/Makefile.am
+include bench/pmg/Makefile.am

@@ -21,6 +21,8 @@ include tests/dense/Makefile.am
 include tests/operator/Makefile.am
 include tests/precond/Makefile.am
 include tests/krylov/Makefile.am
+include tests/amg/Makefile.am
+include tests/pmg/Makefile.am
 include tests/mesh/Makefile.am
 include tests/space/Makefile.am
 

@@ -151,4 +151,12 @@ STARSOLVE_API starsolve_status starsolve_matrix_scale_sides(starsolve_matrix *ma
                                                             const starsolve_vector *left,
                                                             const starsolve_vector *right);
 
+/** Tells multigrid what a square matrix nearly annihilates, such as an elastic body's rigid
+ * motions: the columns of `modes`, at most 32, which are copied. Each point has `point_size`
+ * unknowns, which are consecutive rows of one rank. With `modes` NULL they are the constants, one
+ * for each unknown of a point. Iterative solvers set up again at their next use. */
+STARSOLVE_API starsolve_status starsolve_matrix_set_near_null_space(starsolve_matrix *matrix,
+                                                                    int64_t point_size,
+                                                                    const starsolve_vector *modes);
+
 #endif

@@ -16,6 +16,7 @@ libcore_la_SOURCES += \
   src/matrix/matrix.c \
   src/matrix/matrix.h \
   src/matrix/models.c \
+  src/matrix/modes.c \
   src/matrix/norms.c \
   src/matrix/piece.c \
   src/matrix/piece.h \

@@ -33,6 +33,7 @@ starsolve_status starsolve_matrix_destroy(starsolve_matrix *matrix) {
   for (int32_t k = 0; k < SS_LENGTH(matrix->kept); k++)
     ss_map_close(matrix->kept[k].map);
   matrix->kind->destroy(matrix);
+  ss_free(matrix->modes.values);
   if (matrix->family)
     matrix->family->destroy(matrix->family);
   pthread_mutex_destroy(&matrix->mutex);

@@ -19,6 +19,14 @@ typedef struct ss_kept_map {
   ss_place place;
 } ss_kept_map;
 
+enum { SS_MOST_MODES = 32 };
+
+/* A near-null space, for multigrid. All zero if the caller has said nothing. */
+typedef struct ss_modes {
+  int32_t point_size, count;
+  void *values; /* `count` packed columns of the rank's rows, on the host; or NULL */
+} ss_modes;
+
 struct starsolve_matrix {
   atomic_int references;
   starsolve_context *context;
@@ -34,6 +42,8 @@ struct starsolve_matrix {
   bool is_block;   /* of another matrix, which alone may change it */
   pthread_mutex_t mutex;            /* over `kept` */
   ss_kept_map kept[SS_ADJOINT + 1]; /* by transposition */
+  ss_modes modes;
+  int64_t modes_version;
   ss_family *family;                /* NULL, or the problem that it is of, which it destroys */
 
   /* For the two sparse kinds. */

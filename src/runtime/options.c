@@ -45,7 +45,7 @@ static const option table[] = {
      FIELD(task_flops), NUMBER, true, 1, 1e18},
     {"panel_width", "auto|INTEGER", "auto", "columns in a panel, rounded up to a multiple of 64",
      FIELD(panel_width), INTEGER, true, 1, 8192},
-    {"precond", PRECONDS "|block_jacobi", "auto", "an iterative method's preconditioner",
+    {"precond", PRECONDS "|block_jacobi|amg|pmg", "auto", "an iterative method's preconditioner",
      FIELD(precond), CHOICE, true, 0, 0},
     {"atol", "NUMBER", "0", "an iteration also succeeds when |b - A x| is at most this",
      FIELD(atol), NUMBER, false, 0, 1e300},
@@ -55,7 +55,7 @@ static const option table[] = {
      CHOICE, false, 0, 0},
     {"restart", "INTEGER", "30", "iterations of GMRES between restarts", FIELD(restart), INTEGER,
      true, 1, 1000},
-    {"point_size", "INTEGER", "1", "unknowns at each point, for precond=point_block",
+    {"point_size", "INTEGER", "1", "unknowns at each point, for precond=point_block and amg",
      FIELD(point_size), INTEGER, true, 1, 32},
     {"chebyshev_degree", "INTEGER", "4", "applications of the diagonal in precond=chebyshev",
      FIELD(chebyshev_degree), INTEGER, true, 1, 100},
@@ -63,7 +63,7 @@ static const option table[] = {
      FIELD(subdomains), INTEGER, true, 1, 1024},
     {"inner_method", METHODS, "auto", "how precond=block_jacobi solves with a block",
      FIELD(inner_method), CHOICE, true, 0, 0},
-    {"inner_precond", PRECONDS, "auto", "the preconditioner of an iterative inner_method",
+    {"inner_precond", PRECONDS "|amg", "auto", "the preconditioner of an iterative inner_method",
      FIELD(inner_precond), CHOICE, true, 0, 0},
     {"inner_rtol", "NUMBER", "0.01", "the rtol of an iterative inner_method", FIELD(inner_rtol),
      NUMBER, true, 0, 1},
@@ -82,6 +82,13 @@ static const option table[] = {
      CHOICE, false, 0, 0},
     {"repeatable", "no|yes", "no", "yes gives an operator the same bits every time on a GPU too",
      FIELD(repeatable), CHOICE, false, 0, 0},
+    {"amg_degree", "INTEGER", "2", "of the Chebyshev smoother in precond=amg", FIELD(amg_degree),
+     INTEGER, true, 1, 20},
+    {"amg_threshold", "auto|NUMBER", "auto",
+     "precond=amg ignores couplings below this fraction of a point's strongest",
+     FIELD(amg_threshold), NUMBER, true, 0, 1},
+    {"amg_coarsest", "INTEGER", "500", "precond=amg factors a level of at most so many rows",
+     FIELD(amg_coarsest), INTEGER, true, 1, 2e9},
 };
 
 /* The position of `word` in a list such as "auto|cpu|cuda", or -1. */
@@ -174,7 +181,7 @@ const char *ss_options_method_name(int32_t method) {
 
 const char *ss_options_precond_name(int32_t precond) {
   static const char *const names[] = {"auto",      "none", "jacobi", "point_block",
-                                      "chebyshev", "ic",   "ilu",    "block_jacobi"};
+                                      "chebyshev", "ic",   "ilu",    "block_jacobi", "amg", "pmg"};
   return names[precond];
 }
 

@@ -26,8 +26,12 @@ enum {
   SS_PRECOND_CHEBYSHEV,
   SS_PRECOND_IC,
   SS_PRECOND_ILU,
-  SS_PRECOND_BLOCK_JACOBI
+  SS_PRECOND_BLOCK_JACOBI,
+  SS_PRECOND_AMG,
+  SS_PRECOND_PMG
 };
+/* The option inner_precond has no block_jacobi, so its next value is amg. */
+enum { SS_INNER_PRECOND_AMG = SS_PRECOND_BLOCK_JACOBI };
 enum { SS_GEOMETRY_AUTO, SS_GEOMETRY_AFFINE, SS_GEOMETRY_RECOMPUTED, SS_GEOMETRY_STORED };
 enum { SS_KERNEL_AUTO, SS_KERNEL_GENERATED, SS_KERNEL_INTERPRETED };
 enum { SS_FUSE_YES, SS_FUSE_NO };
@@ -53,6 +57,8 @@ typedef struct ss_options {
   int32_t point_size, chebyshev_degree, subdomains, inner_method, inner_precond, inner_iterations;
   double atol, inner_rtol;
   int32_t geometry, kernel, repeatable;
+  int32_t amg_degree, amg_coarsest;
+  double amg_threshold;
 } ss_options;
 
 /* The defaults, overridden by STARSOLVE_OPTIONS. */

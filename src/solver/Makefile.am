@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
   src/solver/block_jacobi.c \
   src/solver/cholesky.c \
+  src/solver/factored_map.c \
   src/solver/factoring.c \
   src/solver/iterative.c \
   src/solver/iterative.h \

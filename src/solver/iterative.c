@@ -65,6 +65,8 @@ static starsolve_status open_inverse(starsolve_solver *solver) {
                                       (ss_queue){&solver->sequence, state->place, 0, 0},
                                       state->method == SS_METHOD_CG ||
                                           state->method == SS_METHOD_MINRES};
+  if (state->precond == SS_PRECOND_AMG)
+    return ss_amg_open(&request, ss_factored_map_open, &state->hierarchy, &state->inverse);
   return ss_precond_open(state->precond, &request, &state->facts, &state->inverse);
 }
 
@@ -113,6 +115,7 @@ static starsolve_status set_up(starsolve_solver *solver) {
   const int32_t unit = state->precond == SS_PRECOND_POINT_BLOCK ? solver->options.point_size : 1;
   state->norm = NAN;
   state->facts = (ss_precond_facts){NAN, NAN};
+  state->hierarchy = (ss_multigrid_facts){NAN, NAN, NAN, NAN};
   if (matrix->kind->norm)
     SS_CHECK(matrix->kind->norm(matrix, &state->norm));
   SS_CHECK(matrix->kind->open(matrix, (ss_map_use){SS_PLAIN, state->place, state->blocks, unit},
@@ -126,7 +129,7 @@ static starsolve_status set_up(starsolve_solver *solver) {
 static starsolve_status factor(starsolve_solver *solver) {
   SS_CHECK(ss_iterative_analyse(solver));
   ss_iterative *state = solver->state;
-  const int64_t source_version = ss_iterative_source(solver)->version;
+  const int64_t source_version = ss_iterative_source(solver)->version + ss_iterative_source(solver)->modes_version;
   starsolve_solver *inner = solver->precond_solver;
   if (solver->stage != SS_STAGE_FACTORED || solver->version != solver->matrix->version ||
       state->source_version != source_version) {
@@ -179,6 +182,10 @@ static void describe(const starsolve_solver *solver, ss_description *description
   description->blocks = state->map->rows.blocks;
   description->largest_eigenvalue = state->facts.largest_eigenvalue;
   description->shift = state->facts.shift;
+  description->levels = state->hierarchy.levels;
+  description->operator_complexity = state->hierarchy.operator_complexity;
+  description->grid_complexity = state->hierarchy.grid_complexity;
+  description->coarsest_rows = state->hierarchy.coarsest_rows;
 }
 
 const ss_engine ss_iterative_engine = {.analyse = ss_iterative_analyse,

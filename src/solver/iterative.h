@@ -3,7 +3,7 @@
 #define SS_SOLVER_ITERATIVE_H
 
 #include "src/krylov/krylov.h"
-#include "src/precond/precond.h"
+#include "src/multigrid/amg.h"
 #include "src/solver/solver.h"
 
 typedef struct ss_iterative {
@@ -15,6 +15,7 @@ typedef struct ss_iterative {
   int64_t source_version;
   double norm; /* of the matrix; NaN if its kind has none */
   ss_precond_facts facts;
+  ss_multigrid_facts hierarchy; /* NaN unless the preconditioner is multigrid */
   ss_pool *pool;
   ss_map *map, *inverse;
   starsolve_solver *block_solver;
@@ -41,6 +42,10 @@ void ss_iterative_release(starsolve_solver *solver);
 starsolve_status ss_iterative_solve(starsolve_solver *solver, const starsolve_vector *b,
                                     starsolve_vector *x);
 starsolve_status ss_iterative_open_inverse(starsolve_solver *solver, ss_map **map);
+
+/* factored_map.c: sparse Cholesky, as an ss_inverse_opener. */
+starsolve_status ss_factored_map_open(starsolve_matrix *matrix, const ss_options *options,
+                                      ss_place place, ss_map **map);
 
 /* block_jacobi.c: a solver of this rank alone, for the diagonal blocks. Collective. */
 starsolve_status ss_block_jacobi_create(const starsolve_solver *solver, starsolve_solver **inner);

@@ -15,7 +15,8 @@ static int32_t choose_method(const starsolve_solver *solver) {
   if (solver->options.method != SS_METHOD_AUTO)
     return solver->options.method;
   const int32_t precond = solver->options.precond;
-  return solver->matrix->hermitian || precond == SS_PRECOND_IC ? SS_METHOD_CG : SS_METHOD_GMRES;
+  const bool definite = precond == SS_PRECOND_IC || precond == SS_PRECOND_PMG || (precond == SS_PRECOND_AMG && !solver->precond_source);
+  return solver->matrix->hermitian || definite ? SS_METHOD_CG : SS_METHOD_GMRES;
 }
 
 static int32_t choose_precond(const starsolve_solver *solver) {
@@ -56,6 +57,8 @@ static double precond_bytes(const starsolve_solver *solver) {
   case SS_PRECOND_IC:
   case SS_PRECOND_ILU:
     return ss_iterative_source(solver)->bytes + 4 * vector;
+  case SS_PRECOND_AMG:
+    return ss_amg_bytes(ss_iterative_source(solver));
   default:
     return 0;
   }
@@ -115,6 +118,9 @@ starsolve_status ss_iterative_analyse(starsolve_solver *solver) {
     state->blocks = SS_MAX(SS_MIN(ss_runtime_machine()->devices, SS_MOST_BLOCKS), 1);
   /* A solver's inverse has one block. */
   if (ss_iterative_has_given_inverse(solver) || state->precond == SS_PRECOND_BLOCK_JACOBI)
+    state->blocks = 1;
+  /* Multigrid's levels are cut as sparse matrices are. */
+  if (state->precond == SS_PRECOND_AMG && !ss_matrix_is_sparse(solver->matrix))
     state->blocks = 1;
   double largest = state->bytes =
       solver->matrix->bytes + ss_iterative_workspace(solver) + precond_bytes(solver);

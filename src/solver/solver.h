@@ -32,6 +32,7 @@ typedef struct ss_description {
   double log_abs_det, positive, negative, zero; /* the last three are the inertia */
   double memory_estimate, memory_host, memory_device;
   double largest_eigenvalue, shift, blocks;
+  double levels, operator_complexity, grid_complexity, coarsest_rows;
 } ss_description;
 
 /* A family of methods. Each step does the earlier ones that are still due. */

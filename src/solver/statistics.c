@@ -15,7 +15,7 @@ static starsolve_status refuse_early(const char *name) {
 
 static ss_description describe(const starsolve_solver *solver) {
   ss_description found = {NULL, NULL, NULL, NULL, SS_ON_CPU, NAN, NAN, NAN, NAN, NAN,
-                          NAN,  NAN,  NAN,  NAN,  NAN,       NAN, NAN, NAN, NAN, NAN};
+                          NAN,  NAN,  NAN,  NAN,  NAN,       NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
   solver->engine->describe(solver, &found);
   return found;
 }
@@ -47,6 +47,10 @@ starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const
       {"blocks", found.blocks},
       {"precond.eigenvalue", found.largest_eigenvalue},
       {"precond.shift", found.shift},
+      {"precond.levels", found.levels},
+      {"precond.operator_complexity", found.operator_complexity},
+      {"precond.grid_complexity", found.grid_complexity},
+      {"precond.coarsest_rows", found.coarsest_rows},
       {"seconds.setup", results->setup_seconds},
       {"seconds.order", found.order_seconds},
       {"seconds.analyse", results->analyse_seconds},
