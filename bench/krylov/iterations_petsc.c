@@ -4,6 +4,7 @@
 
 #include <petscksp.h>
 #include <starsolve.h>
+#include <stdbool.h>
 #include <string.h>
 
 enum { LIMIT = 10000 };
