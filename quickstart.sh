@@ -101,7 +101,7 @@ if [ "$action" = test ]; then
   logged make make -C "$build" -j"$jobs" check TESTS=
   [ -z "${STARSOLVE_TEST_DATA:-}" ] || STARSOLVE_TEST_DATA=$(realpath -m "$STARSOLVE_TEST_DATA")
   status=0
-  make -s -C "$build" check >"$build/check.log" 2>&1 || status=$?
+  make -s -C "$build" -j2 check >"$build/check.log" 2>&1 || status=$?
   "$root/build-aux/summarise-tests.sh" "$build" || status=1
   exit "$status"
 fi

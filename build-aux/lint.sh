@@ -12,12 +12,12 @@ list '*.py' | xargs mypy --strict --ignore-missing-imports --cache-dir="$build/m
 
 # The peers' drivers need headers that only the benchmark installs.
 # clang-tidy cannot parse current CUDA headers, so nvcc's own warnings stand in for the kernels.
-skipped='^bench/(operators/)?driver_(cudss|pardiso|libceed)\.c$'
+absent='petsc[a-z]*\.h|ceed\.h|cudss\.h|mkl[a-z_]*\.h'
 grep -q '^#define STARSOLVE_HAVE_CUDA' "$build/config.h" ||
-  skipped+='|^src/runtime/device_(worker|memory)\.c$|^tests/test_device\.c$'
-grep -q '^#define STARSOLVE_HAVE_MPI' "$build/config.h" || skipped+='|mpi\.c$'
+  absent+='|cuda[a-z_]*\.h|nvrtc\.h|cusolver[A-Za-z]*\.h|device_worker\.h'
+grep -q '^#define STARSOLVE_HAVE_MPI' "$build/config.h" || absent+='|mpi\.h|communicator\.h'
 read -r -a flags <<<"$(make -s -C "$build" print-cppflags)"
-list '*.c' | grep -v -E "$skipped" |
+list '*.c' | xargs grep -H -c -E "^#include .*[<\"/]($absent)" | sed -n 's/:0$//p' |
   xargs -P "$(getconf _NPROCESSORS_ONLN)" -I '{}' \
     clang-tidy --quiet '{}' -- -std=c11 -fopenmp-simd -I. -Iinclude -I"$build" "${flags[@]}" 2>&1 |
   { grep -v ' generated\.$' || true; }

@@ -1,11 +1,11 @@
-/* StarSolve: solves A x = b on CPU cores and NVIDIA GPUs, as one graph of StarPU tasks.
+/* StarSolve: solves A x = b on CPU cores, NVIDIA GPUs and MPI ranks, as one graph of StarPU tasks.
  *
  * Rules that hold for every call:
  * - It returns a status. On failure starsolve_error_detail() names the cause, an output handle is
  *   set to NULL, and every object stays usable, unless a GPU itself has failed.
  * - The object acted on comes first and the results come last.
  * - Handles are reference-counted. Destroy them in any order; destroying NULL does nothing.
- * - Arrays are copied: the caller may reuse them when the call returns. They may be in host memory
+ * - Arrays are copied, unless a call says otherwise: the caller may reuse them when the call returns. They may be in host memory
  *   or, when the context has a GPU, in device memory. Device arrays are copied on CUDA's legacy
  *   default stream, so first synchronize any non-blocking stream that uses them.
  * - Calls submit tasks and return. A call waits only for the tasks that produce what it reports,

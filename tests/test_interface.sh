@@ -29,6 +29,7 @@ if [ -f "$build/.libs/libstarsolve.so" ]; then
   nm -D --defined-only "$build/.libs/libstarsolve.so" | cut -d' ' -f3 | LC_ALL=C sort >"$scratch/symbols"
   optional='^$'
   grep -q '^#define STARSOLVE_HAVE_MPI' "$build/config.h" || optional='_mpi$|_comm$'
+  grep -q '^#define STARSOLVE_HAVE_CUDA' "$build/config.h" || optional="$optional|_on_stream\$"
   grep -Ev "$optional" "$root/tests/symbols.txt" | diff - "$scratch/symbols" >"$scratch/out"
   check "the exported symbols are those of symbols.txt" test ! -s "$scratch/out"
 else

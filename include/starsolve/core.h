@@ -33,7 +33,7 @@ typedef enum starsolve_status {
   STARSOLVE_ERROR_DEVICE = 8,                 /**< no such worker, or StarPU or CUDA failed */
   STARSOLVE_ERROR_NOT_FINITE = 9,             /**< NaN or infinity in the input */
   STARSOLVE_ERROR_NOT_SYMMETRIC = 10,         /**< the method needs a Hermitian matrix */
-  STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE = 11, /**< Cholesky met a pivot that is not positive */
+  STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE = 11, /**< as Cholesky or CG has found */
   STARSOLVE_ERROR_TOLERANCE = 12,             /**< the solution misses the option rtol */
   STARSOLVE_ERROR_SINGULAR = 13,              /**< a pivot or a needed diagonal entry is zero */
   STARSOLVE_ERROR_BREAKDOWN = 14,             /**< an iteration cannot go on, or has met NaN */
