@@ -15,8 +15,9 @@ typedef struct {
   int32_t number; /* in the call's data */
   ss_cpu_method method;
   _Bool indexed, strided, index_each, oriented, identity;
-  _Bool spread;     /* the components of a node lie far apart */
-  int32_t sampling; /* one in so many nodes is prefetched */
+  _Bool spread;    /* the components of a node lie far apart */
+  int32_t samples; /* of a line of nodes, that are prefetched */
+  int32_t twin;    /* an output that is prefetched through this input's indices, or -1 */
   int32_t nodes, nodes_1d, components;
   int32_t value_at, value_size, derivative_at, derivative_size;
   /* In the scratch: the first component's arrays, and the step to the next component's. A

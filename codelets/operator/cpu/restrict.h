@@ -20,31 +20,42 @@ SS_INLINE const ss_indices *ss_group_indices(const ss_field *field, const ss_gro
          group->number * ss_index_count(field);
 }
 
-/* Asks for a share of the values that the next group will touch, once for each line of points.
- * Processors do not foresee them, and would wait for one after another. Neighbouring nodes mostly
- * lie together, so a sample of them is enough. */
-SS_INLINE void ss_prefetch_nodes(const ss_field *field, const ss_group *group, int32_t line) {
-  if (!field->indexed)
-    return;
-  const ss_cpu_data *data = &group->call->data[field->number];
-  const int32_t count = ss_index_count(field), lines = SS_LAYERS * SS_LINES;
-  const int32_t samples = (count + field->sampling - 1) / field->sampling;
-  const int32_t share = (samples + lines - 1) / lines;
-  const ss_indices *next = (const ss_indices *)data->indices + group->next * count;
-  const int32_t end = (line + 1) * share < samples ? (line + 1) * share : samples;
+SS_INLINE void ss_prefetch_values(const ss_field *field, const ss_cpu_data *data,
+                                  const uint32_t *index) {
   const int32_t arrays = field->spread ? field->components : 1;
   SS_KEEP_LOOP
-  for (int32_t i = line * share; i < end; i++) {
-    const uint32_t *index = (const uint32_t *)&next[i * field->sampling];
-    __builtin_prefetch(index + count * SS_LANES, 0, 3);
-    if (field->sampling * sizeof(ss_indices) > 64)
-      __builtin_prefetch(index + count * SS_LANES + 16, 0, 3);
-    SS_KEEP_LOOP
-    for (int32_t c = 0; c < arrays; c++) {
-      const starsolve_real *values = (starsolve_real *)data->values + c * data->component_stride;
-      SS_UNROLL
-      for (int32_t lane = 0; lane < SS_LANES; lane++)
-        __builtin_prefetch(&values[index[lane] & SS_INDEX_MASK], 0, 2);
+  for (int32_t c = 0; c < arrays; c++) {
+    const starsolve_real *values = (starsolve_real *)data->values + c * data->component_stride;
+    SS_UNROLL
+    for (int32_t lane = 0; lane < SS_LANES; lane++)
+      __builtin_prefetch(&values[index[lane] & SS_INDEX_MASK], 0, 2);
+  }
+}
+
+/* Asks for a share of the values that the next group will touch, once for each line of points.
+ * Processors do not foresee them, and would wait for one after another. Nodes along a line mostly
+ * lie together, so a few of each line are enough, counting from its end. */
+SS_INLINE void ss_prefetch_nodes(const ss_field *field, const ss_group *group, int32_t line) {
+  if (field->samples == 0)
+    return;
+  const ss_cpu_data *data = group->call->data;
+  const int32_t count = ss_index_count(field), lines = SS_LAYERS * SS_LINES;
+  const int32_t length = field->nodes_1d > 0 ? field->nodes_1d : 1, runs = count / length;
+  const int32_t share = (runs + lines - 1) / lines;
+  const int32_t end = (line + 1) * share < runs ? (line + 1) * share : runs;
+  const ss_indices *next = (const ss_indices *)data[field->number].indices + group->next * count;
+  SS_KEEP_LOOP
+  for (int32_t run = line * share; run < end; run++) {
+    SS_UNROLL
+    for (int32_t at = 0; at < length * (int32_t)sizeof(ss_indices); at += 64)
+      __builtin_prefetch((const char *)&next[count + run * length] + at, 0, 2);
+    SS_UNROLL
+    for (int32_t i = 0; i < field->samples; i++) {
+      const uint32_t *index =
+          (const uint32_t *)&next[(run + 1) * length - 1 - i * (length - 1) / field->samples];
+      ss_prefetch_values(field, &data[field->number], index);
+      if (field->twin >= 0)
+        ss_prefetch_values(field, &data[field->twin], index);
     }
   }
 }
@@ -85,6 +96,19 @@ SS_INLINE ss_nodes ss_nodes_of(const ss_field *field, const ss_group *group, int
   return nodes;
 }
 
+/* Whether no lane is skipped or negated, as is usual. The indices are then addresses as they are.
+ */
+SS_INLINE _Bool ss_is_plain(const ss_indices *indices) {
+  uint64_t pairs = 0;
+  SS_UNROLL
+  for (int32_t i = 0; i < SS_LANES / 2; i++) {
+    uint64_t pair;
+    __builtin_memcpy(&pair, (const char *)indices + i * sizeof pair, sizeof pair);
+    pairs |= pair;
+  }
+  return !(pairs & (uint32_t)~SS_INDEX_MASK * UINT64_C(0x100000001));
+}
+
 SS_INLINE ss_vector ss_orient(const ss_field *field, ss_indices indices, ss_vector value) {
   if (!field->oriented)
     return value;
@@ -102,6 +126,10 @@ SS_INLINE ss_vector ss_gather(const ss_field *field, const ss_nodes *nodes, int3
   if (!field->indexed)
     return ((const ss_vector *)nodes->values)[node];
   const volatile uint32_t *index = (const uint32_t *)&nodes->indices[node]; /* not by extraction */
+#define SS_LANE(lane) nodes->values[index[lane]]
+  if (!field->oriented && __builtin_expect(ss_is_plain(&nodes->indices[node]), 1))
+    return (ss_vector){SS_EACH_LANE};
+#undef SS_LANE
 #define SS_LANE(lane) nodes->values[index[lane] & SS_INDEX_MASK]
   const ss_vector value = {SS_EACH_LANE};
 #undef SS_LANE
@@ -110,19 +138,24 @@ SS_INLINE ss_vector ss_gather(const ss_field *field, const ss_nodes *nodes, int3
 }
 
 SS_INLINE void ss_scatter(const ss_field *field, const ss_nodes *nodes, int32_t node,
-                          ss_vector value) {
+                          const ss_vector *from) {
+  const volatile starsolve_real *lanes = (const starsolve_real *)from;
   if (field->strided) {
-    SS_UNROLL
-    for (int32_t lane = 0; lane < SS_LANES; lane++)
-      if (lane < nodes->count)
-        nodes->values[nodes->starts[lane] + node * nodes->node_stride] += value[lane];
+    for (int32_t lane = 0; lane < nodes->count; lane++)
+      nodes->values[nodes->starts[lane] + node * nodes->node_stride] += lanes[lane];
     return;
   }
-  const int32_t *index = (const int32_t *)&nodes->indices[node];
-  value = ss_orient(field, nodes->indices[node], value);
+  const uint32_t *index = (const uint32_t *)&nodes->indices[node];
+  if (!field->oriented && __builtin_expect(ss_is_plain(&nodes->indices[node]), 1)) {
+    SS_UNROLL
+    for (int32_t lane = 0; lane < SS_LANES; lane++)
+      nodes->values[index[lane]] += lanes[lane];
+    return;
+  }
+  const ss_vector value = ss_orient(field, nodes->indices[node], *from);
   SS_UNROLL
   for (int32_t lane = 0; lane < SS_LANES; lane++)
-    if (__builtin_expect(index[lane] >= 0, 1))
+    if (index[lane] <= INT32_MAX)
       nodes->values[index[lane] & SS_INDEX_MASK] += value[lane];
 }
 
@@ -138,5 +171,5 @@ SS_INLINE void ss_scatter_range(const ss_field *field, const ss_nodes *nodes, in
                                 int32_t count, const ss_vector *from) {
   SS_KEEP_LOOP
   for (int32_t n = 0; n < count; n++)
-    ss_scatter(field, nodes, first + n, from[n]);
+    ss_scatter(field, nodes, first + n, &from[n]);
 }

@@ -116,6 +116,15 @@ static void choose_stream(ss_cpu_layout *layout) {
   layout->stream_lead = layout->stream_bytes > 0 ? (int32_t)(1 + 4096 / layout->stream_bytes) : 0;
 }
 
+/* One for each cache line, if the nodes of a line follow one another. But a line's end and its
+ * inside are often numbered apart, so two at least. */
+static int32_t count_samples(const ss_cpu_layout *layout, const ss_operand *operand) {
+  const int32_t gaps = operand->basis ? SS_MAX(operand->basis->nodes_1d - 1, 1) : 1;
+  const int64_t bytes = (int64_t)layout->vector_bytes / layout->lanes *
+                        (operand->interleaved ? operand->components : 1);
+  return (int32_t)SS_MIN(gaps, SS_MAX(2, (gaps * bytes + 63) / 64));
+}
+
 static void add_field(ss_cpu_layout *layout, const ss_operand *operand) {
   const ss_tables *basis = operand->basis;
   ss_cpu_field *field = &layout->fields[layout->count++];
@@ -123,8 +132,11 @@ static void add_field(ss_cpu_layout *layout, const ss_operand *operand) {
   field->method = choose_method(layout, operand);
   field->value_size = operand->value_at < 0 ? 0 : basis ? basis->value_size : 1;
   field->derivative_size = operand->derivative_at < 0 || !basis ? 0 : basis->derivative_size;
-  const int32_t run = basis && basis->nodes_1d > 0 ? basis->nodes_1d : 1;
-  field->sampling = SS_MIN(run, operand->interleaved && operand->components > 1 ? 2 : 4);
+  field->twin = -1;
+  if (layout->count > layout->kernel->input_count && operand->twin >= 0)
+    layout->fields[operand->twin].twin = layout->count - 1;
+  else if (operand->access == SS_INDEXED)
+    field->samples = count_samples(layout, operand);
   layout->longest = SS_MAX(layout->longest, basis ? basis->nodes_1d : 0);
   if (field->method == SS_TRILINEAR) {
     field->corners = layout->corner_fields;
