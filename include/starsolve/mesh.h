@@ -43,7 +43,7 @@ STARSOLVE_API starsolve_status starsolve_mesh_add_group(starsolve_mesh *mesh, co
                                                         uint32_t layout);
 
 /** Creates a mesh in which every edge of `mesh` is halved `times` times. It fills the same domain,
- * curved or not, and has the same groups. */
+ * curved or not, and has the same groups. 0 times gives another reference to `mesh`. */
 STARSOLVE_API starsolve_status starsolve_mesh_create_refined(const starsolve_mesh *mesh,
                                                              int64_t times, starsolve_mesh **fine);
 
@@ -56,7 +56,8 @@ STARSOLVE_API starsolve_status starsolve_mesh_write(const starsolve_mesh *mesh, 
 STARSOLVE_API starsolve_status starsolve_mesh_destroy(starsolve_mesh *mesh);
 
 /** Reads "dimension", "degree" (of the geometry), "cells", "cells.own", "vertices",
- * "boundary_sides", "groups" or "measure" (the area or volume). Not collective. */
+ * "boundary_sides", "groups", "measure" (the area or volume), or "min.x" to "max.z": the bounds of
+ * the nodes before any refinement. Not collective. */
 STARSOLVE_API starsolve_status starsolve_mesh_get_stat(const starsolve_mesh *mesh, const char *name,
                                                        double *value);
 

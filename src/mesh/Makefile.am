@@ -1,2 +1,21 @@
 pkginclude_HEADERS += include/starsolve/mesh.h
-libcore_la_SOURCES += src/mesh/mesh.h src/mesh/shape.h src/io/vtu.h
+
+libcore_la_SOURCES += \
+  src/io/vtu.h \
+  src/mesh/add_group.c \
+  src/mesh/arrays.c \
+  src/mesh/build.h \
+  src/mesh/deal.c \
+  src/mesh/draft.c src/mesh/draft.h \
+  src/mesh/draft_cells.c \
+  src/mesh/groups.c \
+  src/mesh/incidence.c src/mesh/incidence.h \
+  src/mesh/jacobian.c \
+  src/mesh/keys.c src/mesh/keys.h \
+  src/mesh/lists.c src/mesh/lists.h \
+  src/mesh/mesh.c src/mesh/mesh.h \
+  src/mesh/model.c \
+  src/mesh/numbering.c \
+  src/mesh/order.c \
+  src/mesh/refine.c \
+  src/mesh/shape.c src/mesh/shape.h

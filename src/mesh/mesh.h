@@ -1,4 +1,5 @@
-/* A mesh, as the rest of the library sees it. Each cell is on one rank, with all that describes it. */
+/* A mesh, as the rest of the library sees it. Each cell is on one rank, with all that describes it.
+ */
 #ifndef SS_MESH_MESH_H
 #define SS_MESH_MESH_H
 
@@ -21,10 +22,10 @@ typedef struct ss_cells {
 } ss_cells;
 
 /* A part of cell number `cell` in mesh->cells[list]. */
-typedef struct ss_member {
+typedef struct ss_group_member {
   int32_t cell;
   uint8_t list, part;
-} ss_member;
+} ss_group_member;
 
 /* A point, edge or face that several cells share is a member once, through one of them, on that
  * cell's rank. Members are sorted by list, cell and part. */
@@ -33,7 +34,8 @@ typedef struct ss_group {
   int64_t number;
   int32_t dimension;
   int64_t count, total; /* on this rank, and on all */
-  ss_member *members;
+  ss_group_member *members;
+  int64_t strays, stray_tag; /* a file's elements that are no part of any cell, and the first */
 } ss_group;
 
 /* All but the counts and the arrays of cells and members is the same on every rank. */
@@ -48,7 +50,8 @@ struct starsolve_mesh {
   int64_t vertex_bound; /* their numbers are below this, and may have gaps */
   bool from_arrays;     /* they are the numbers of the caller's nodes, less the base */
   double measure;
-  ss_group boundary; /* the sides that belong to one cell only */
+  double low[3], high[3]; /* the bounds of the nodes, before any refinement */
+  ss_group boundary;      /* the sides that belong to one cell only */
   int32_t group_count;
   ss_group *groups; /* starsolve_mesh_add_group() moves this array */
 };
@@ -56,9 +59,10 @@ struct starsolve_mesh {
 starsolve_mesh *ss_mesh_retain(const starsolve_mesh *mesh);
 
 /* Finds the groups of dimension `lowest` to `highest` that have the name `key`, or else the number
- * that it spells: at most one of each dimension, from the highest down. A name may stand for several
- * dimensions, but a number, which Gmsh counts anew in each, only for the highest that has it. To find
- * none is an error that lists the known groups. Not collective, and the same on every rank. */
+ * that it spells: at most one of each dimension, from the highest down. A name may stand for
+ * several dimensions, but a number, which Gmsh counts anew in each, only for the highest that has
+ * it. To find none is an error that lists the known groups. Not collective, and the same on every
+ * rank. */
 starsolve_status ss_mesh_find_groups(const starsolve_mesh *mesh, const char *key, int32_t lowest,
                                      int32_t highest, const ss_group *found[4], int32_t *count);
 

@@ -19,4 +19,7 @@ bool ss_order_suits_minimum_degree(const ss_graph *graph);
 starsolve_status ss_order_amd(const ss_graph *graph, int32_t *order);
 starsolve_status ss_order_metis(const ss_graph *graph, int32_t *order);
 
+/* Cuts a graph into 2 or more parts of about equal size by recursive bisection. */
+starsolve_status ss_partition_metis(const ss_graph *graph, int32_t parts, int32_t *part_of);
+
 #endif

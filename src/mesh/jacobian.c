@@ -1,0 +1,123 @@
+/* The sign of each cell's Jacobian, and its integral. */
+#include "src/mesh/build.h"
+#include "src/operator/quadrature.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { MOST_POINTS = 125 };
+
+/* Lobatto's rule, collapsed on a simplex. It is exact for the Jacobian, and it has points at the
+ * corners and on the edges, where a cell folds first. */
+typedef struct {
+  int32_t points, nodes, dimension;
+  double weights[MOST_POINTS], gradients[MOST_POINTS][SS_MOST_GEOMETRY_NODES][3];
+  int32_t mirror[SS_MOST_GEOMETRY_NODES], mirror_corner[SS_MOST_CORNERS];
+} probe;
+
+/* The node that takes this one's place when the first two axes trade places. */
+static int32_t mirror_of(starsolve_cell shape, int32_t degree, int32_t node) {
+  int32_t steps[3];
+  ss_shape_steps(shape, degree, node, steps);
+  return ss_shape_node(shape, degree, (int32_t[]){steps[1], steps[0], steps[2]});
+}
+
+static void prepare(starsolve_cell shape, int32_t degree, probe *p) {
+  const bool simplex = ss_shape_is_simplex(shape), affine = simplex && degree == 1;
+  const ss_rule rule = ss_rule_lobatto(2 * degree + 1);
+  const int32_t d = ss_shape_dimension(shape);
+  p->dimension = d;
+  p->nodes = ss_shape_nodes(shape, degree);
+  p->points = affine ? 1 : rule.count * rule.count * (d == 3 ? rule.count : 1);
+  for (int32_t q = 0; q < p->points; q++) {
+    double point[3] = {0}, values[SS_MOST_GEOMETRY_NODES], left = 1, weight = 1;
+    for (int32_t axis = 0, rest = q; axis < d; axis++, rest /= rule.count) {
+      point[axis] = left * (1 + rule.points[rest % rule.count]) / 2;
+      weight *= affine ? 1.0 / (axis + 1) : left * rule.weights[rest % rule.count] / 2;
+      left -= simplex ? point[axis] : 0;
+    }
+    p->weights[q] = weight;
+    ss_shape_evaluate(shape, degree, point, values, p->gradients[q][0]);
+  }
+  for (int32_t node = 0; node < p->nodes; node++)
+    p->mirror[node] = mirror_of(shape, degree, node);
+  for (int32_t corner = 0; corner < ss_shape_corners(shape); corner++)
+    p->mirror_corner[corner] = mirror_of(shape, 1, corner);
+}
+
+typedef struct {
+  double least, most, integral;
+  double scale; /* the largest product of the lengths of J's columns, which bounds det J */
+} survey;
+
+static survey survey_cell(const probe *p, const double *x) {
+  const int64_t d = p->dimension;
+  survey s = {INFINITY, -INFINITY, 0, 0};
+  for (int32_t q = 0; q < p->points; q++) {
+    double j[3][3] = {{0}, {0}, {0, 0, d == 2}}, scale = 1;
+    for (int32_t node = 1; node < p->nodes; node++)
+      for (int32_t axis = 0; axis < d; axis++)
+        for (int32_t k = 0; k < 3; k++)
+          j[axis][k] += (x[node * d + axis] - x[axis]) * p->gradients[q][node][k];
+    const double det = j[0][0] * (j[1][1] * j[2][2] - j[1][2] * j[2][1]) -
+                       j[0][1] * (j[1][0] * j[2][2] - j[1][2] * j[2][0]) +
+                       j[0][2] * (j[1][0] * j[2][1] - j[1][1] * j[2][0]);
+    for (int32_t k = 0; k < 3; k++)
+      scale *= sqrt(j[0][k] * j[0][k] + j[1][k] * j[1][k] + j[2][k] * j[2][k]);
+    s = (survey){SS_MIN(s.least, det), SS_MAX(s.most, det), s.integral + p->weights[q] * det,
+                 SS_MAX(s.scale, scale)};
+  }
+  return s;
+}
+
+static void turn_over(const probe *p, const ss_cells *cells, int64_t *vertices, double *x) {
+  const int64_t d = p->dimension;
+  int64_t old_vertices[SS_MOST_CORNERS];
+  double old_x[3 * SS_MOST_GEOMETRY_NODES];
+  memcpy(old_vertices, vertices, sizeof *vertices * cells->corners);
+  memcpy(old_x, x, sizeof *x * cells->nodes * d);
+  for (int32_t corner = 0; corner < cells->corners; corner++)
+    vertices[corner] = old_vertices[p->mirror_corner[corner]];
+  for (int32_t node = 0; node < cells->nodes; node++)
+    memcpy(x + node * d, old_x + p->mirror[node] * d, sizeof *x * d);
+}
+
+/* A Jacobian that only touches zero, as at a straight angle, is let through. */
+static starsolve_status judge(survey s, const ss_cells *cells, int64_t cell) {
+  const char *name = ss_shape_name(cells->shape);
+  if (!isfinite(s.scale) || !isfinite(s.integral))
+    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "the size of %s %" PRId64 " overflows", name,
+                    cells->tags[cell]);
+  if (SS_MIN(s.most, -s.least) > 1e-9 * s.scale)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "%s %" PRId64 " is tangled: its Jacobian changes sign, from %.3g to %.3g", name,
+                    cells->tags[cell], s.least, s.most);
+  if (fabs(s.integral) <= 1e-14 * s.scale)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s %" PRId64 " is flat: it has no %s", name,
+                    cells->tags[cell], ss_shape_dimension(cells->shape) == 2 ? "area" : "volume");
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_mesh_orient(starsolve_mesh *mesh) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  long double measure = 0;
+  probe *p = NULL;
+  SS_CHECK(SS_NEW(p, 1));
+  for (int32_t list = 0; list < mesh->lists; list++) {
+    const ss_cells *cells = &mesh->cells[list];
+    prepare(cells->shape, mesh->degree, p);
+    for (int64_t cell = 0; cell < cells->count; cell++) {
+      double *x = cells->coordinates + cell * cells->nodes * mesh->dimension;
+      const survey s = survey_cell(p, x);
+      SS_TRY(judge(s, cells, cell));
+      if (s.integral < 0)
+        turn_over(p, cells, cells->vertices + cell * cells->corners, x);
+      measure += fabs(s.integral);
+    }
+  }
+  mesh->measure += (double)measure;
+done:
+  ss_free(p);
+  return status;
+}
