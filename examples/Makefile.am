@@ -7,3 +7,9 @@ examples_solve_many_LDADD = libstarsolve.la -lm
 noinst_PROGRAMS += examples/nonlinear
 examples_nonlinear_CFLAGS = $(SOURCE_CFLAGS)
 examples_nonlinear_LDADD = libstarsolve.la -lm
+
+if HAVE_MPI
+noinst_PROGRAMS += examples/spread_solve
+examples_spread_solve_CFLAGS = $(SOURCE_CFLAGS)
+examples_spread_solve_LDADD = libstarsolve.la $(MPI_LIBS)
+endif
