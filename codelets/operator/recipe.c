@@ -73,8 +73,11 @@ double ss_recipe_run(const ss_recipe *recipe, const double *parameters, const do
   if (!recipe->builtin && !recipe->callback)
     return recipe->compiled(parameters, in, out);
   double prepared[SS_MOST_ARGUMENTS][9], dot = 0;
-  const double *inputs[SS_MOST_ARGUMENTS] = {in, in, in, in, in};
-  double *outputs[SS_MOST_ARGUMENTS] = {out, out};
+  const double *inputs[SS_MOST_ARGUMENTS];
+  double *outputs[SS_MOST_ARGUMENTS];
+  /* Clearing both in full would take longer than a built-in function. */
+  inputs[0] = inputs[1] = inputs[2] = inputs[3] = inputs[4] = in;
+  outputs[0] = outputs[1] = out;
   const double weight = recipe->weight_at < 0 ? 1 : in[recipe->weight_at];
   for (int32_t i = 0; i < recipe->input_count; i++) {
     const ss_ingredient *input = &recipe->inputs[i];

@@ -1,5 +1,6 @@
 #include "codelets/operator/tables.h"
 
+#include "codelets/common/blas.h"
 #include "src/runtime/memory.h"
 
 #include <string.h>
@@ -14,19 +15,34 @@ int64_t ss_tables_scratch(const ss_tables *tables) {
 
 /* out[i][o] = sum over j of matrix[i][j] in[o][j]: the fastest axis is contracted and becomes the
  * slowest, so that after one step for each axis they are in order again. */
-static void contract(int64_t others, int64_t from, int64_t to, const double *restrict matrix,
-                     const double *restrict in, double *restrict out) {
-  for (int64_t i = 0; i < to; i++) {
-    double *row = out + i * others;
-    int64_t j = from % 2;
-    for (int64_t o = 0; o < others; o++)
-      row[o] = j ? matrix[i * from] * in[o * from] : 0;
-    for (; j < from; j += 2) {
-      const double a = matrix[i * from + j], b = matrix[i * from + j + 1];
-      for (int64_t o = 0; o < others; o++)
-        row[o] += a * in[o * from + j] + b * in[o * from + j + 1];
+static inline __attribute__((always_inline)) void
+contract_as(int64_t others, int64_t from, int64_t to, const double *restrict matrix,
+            const double *restrict in, double *restrict out) {
+  for (int64_t o = 0; o < others; o++)
+    for (int64_t i = 0; i < to; i++) {
+      double sum = matrix[i * from] * in[o * from];
+#pragma GCC unroll 10
+      for (int64_t j = 1; j < from; j++)
+        sum += matrix[i * from + j] * in[o * from + j];
+      out[i * others + o] = sum;
     }
-  }
+}
+
+/* A constant length keeps a row of `in` in registers. */
+SS_VECTORIZED static void contract(int64_t others, int64_t from, int64_t to, const double *matrix,
+                                   const double *in, double *out) {
+  if (from == 2)
+    contract_as(others, 2, to, matrix, in, out);
+  else if (from == 3)
+    contract_as(others, 3, to, matrix, in, out);
+  else if (from == 4)
+    contract_as(others, 4, to, matrix, in, out);
+  else if (from == 5)
+    contract_as(others, 5, to, matrix, in, out);
+  else if (from == 6)
+    contract_as(others, 6, to, matrix, in, out);
+  else
+    contract_as(others, from, to, matrix, in, out);
 }
 
 static const double *table_of(const ss_tables *tables, int32_t number) {
@@ -44,11 +60,11 @@ static void evaluate_number(const ss_tables *tables, int32_t number, const doubl
   const int64_t nodes = tables->nodes;
   if (!tables->nodes_1d) {
     const double *table = table_of(tables, number);
-    for (int64_t q = 0; q < tables->points; q++) {
-      double sum = 0;
-      for (int64_t n = 0; n < nodes; n++)
-        sum += table[q * nodes + n] * nodal[n];
-      at_points[q] = sum;
+    memset(at_points, 0, sizeof *at_points * tables->points);
+    for (int64_t n = 0; n < nodes; n++) {
+      const double value = nodal[n];
+      for (int64_t q = 0; value != 0 && q < tables->points; q++)
+        at_points[q] += table[q * nodes + n] * value;
     }
     return;
   }
@@ -71,17 +87,16 @@ void ss_tables_evaluate(const ss_tables *tables, bool derivative, const double *
                     at_points + (int64_t)k * tables->points, scratch);
 }
 
-static void integrate_dense(const ss_tables *tables, int32_t first, int32_t second,
-                            const double *at_points, double *restrict nodal) {
+SS_VECTORIZED static void integrate_dense(const ss_tables *tables, int32_t first, int32_t second,
+                                          const double *at_points, double *restrict nodal) {
   const int64_t nodes = tables->nodes;
   const double *a = table_of(tables, first), *b = second < 0 ? NULL : table_of(tables, second);
-  for (int64_t q = 0; q < tables->points; q++) {
-    const double value = at_points[q];
-    for (int64_t n = 0; n < nodes && !b; n++)
-      nodal[n] += value * a[q * nodes + n];
-    for (int64_t n = 0; n < nodes && b; n++)
-      nodal[n] += value * a[q * nodes + n] * b[q * nodes + n];
-  }
+  for (int64_t q = 0; !b && q < tables->points; q++)
+    for (int64_t n = 0; n < nodes; n++)
+      nodal[n] += at_points[q] * a[q * nodes + n];
+  for (int64_t q = 0; b && q < tables->points; q++)
+    for (int64_t n = 0; n < nodes; n++)
+      nodal[n] += at_points[q] * a[q * nodes + n] * b[q * nodes + n];
 }
 
 void ss_tables_integrate(const ss_tables *tables, int32_t first, int32_t second,

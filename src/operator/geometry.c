@@ -62,21 +62,22 @@ void ss_geometry_factors(const ss_term *term, int32_t geometry, int32_t cell, do
   }
 }
 
-typedef enum { AFFINE, CURVED, NOT_FINITE, DEGENERATE, TANGLED } verdict;
+typedef enum { AFFINE, NEARLY_AFFINE, CURVED, NOT_FINITE, DEGENERATE, TANGLED } verdict;
 
 /* The signed volume that J's columns span, as a vector: it has one number if J is square. */
-static void orient(int32_t d, int32_t space, const double *J, int64_t step, double n[3]) {
-  double columns[3][3] = {{0}};
-  for (int64_t i = 0; i < space; i++)
-    for (int64_t j = 0; j < d; j++)
-      columns[j][i] = J[(i * d + j) * step];
-  const double *a = columns[0], *b = columns[1], *c = columns[2];
-  const double cross[3] = {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
-                           a[0] * b[1] - a[1] * b[0]};
-  for (int32_t i = 0; i < 3; i++)
-    n[i] = d == 1 ? a[i] : d == 2 ? cross[i] : 0;
-  if (d == 3)
-    n[0] = cross[0] * c[0] + cross[1] * c[1] + cross[2] * c[2];
+static inline void orient(int32_t d, int32_t space, const double *J, int64_t step, double n[3]) {
+  const int64_t row = d * step;
+  const double a[] = {J[0], space > 1 ? J[row] : 0, space > 2 ? J[2 * row] : 0};
+  if (d == 1) {
+    memcpy(n, a, sizeof a);
+    return;
+  }
+  const double b[] = {J[step], J[row + step], space > 2 ? J[2 * row + step] : 0};
+  const double x = a[1] * b[2] - a[2] * b[1], y = a[2] * b[0] - a[0] * b[2];
+  const double z = a[0] * b[1] - a[1] * b[0];
+  n[0] = d == 2 ? x : x * J[2 * step] + y * J[row + 2 * step] + z * J[2 * row + 2 * step];
+  n[1] = d == 2 ? y : 0;
+  n[2] = d == 2 ? z : 0;
 }
 
 static double dot(const double a[3], const double b[3]) {
@@ -101,7 +102,12 @@ static verdict judge(const ss_tables *tables, int32_t space, const double *J, do
     if (dot(n, n) > dot(largest, largest))
       memcpy(largest, n, sizeof n);
   }
-  const double least = noise * (d > 1 ? length : 1) * (d > 2 ? length : 1);
+  const double area = (d > 1 ? length : 1) * (d > 2 ? length : 1), least = noise * area;
+  /* A multilinear cell's J stays between its values at the nodes, and each of 9 entries changes the
+   * volume by at most 2 areas. */
+  orient(d, space, J, points, n);
+  if (at_nodes && tables->nodes == 1 << d && distinct > 1 && sqrt(dot(n, n)) > 20 * change * area)
+    return NEARLY_AFFINE;
   bool vanishes = false;
   for (int64_t q = 0; q < distinct; q++) {
     orient(d, space, J + q, points, n);
@@ -160,6 +166,7 @@ static starsolve_status inspect(void *argument, int32_t first, int32_t last) {
 
 static starsolve_status report(const ss_term *term, const uint8_t *verdicts) {
   static const char *const faults[] = {
+      [NEARLY_AFFINE] = "is not affine; geometry=auto takes any cell",
       [CURVED] = "is not affine; geometry=auto takes any cell",
       [NOT_FINITE] = "has a coordinate that is NaN or infinite",
       [DEGENERATE] = "is degenerate: its Jacobian is singular",

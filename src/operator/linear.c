@@ -154,14 +154,18 @@ static void node_block(const linearization *work, int32_t row, int32_t column,
   const ss_binding *u = work->term->pair[SS_IN], *v = work->term->pair[SS_OUT];
   const int64_t points = work->term->points, size = work->recipe->out_size;
   memset(nodal, 0, sizeof *nodal * u->restriction->nodes);
-  for (int32_t a = 0; a < numbers_of(v); a++)
-    for (int32_t b = 0; b < numbers_of(u); b++) {
-      const int32_t o = place_of(v, row, a), i = place_of(u, column, b);
-      const double *D = o < 0 || i < 0 ? NULL : room->D + (i * size + o) * points;
-      if (D && !u->basis)
-        memcpy(nodal, D, sizeof *nodal * points);
-      else if (D && !is_zero(D, points))
-        ss_tables_integrate(ss_basis_quickest(u->basis), a, b, D, nodal, room->scratch);
+  /* D(a, b) and D(b, a) meet the same product of tables. */
+  for (int32_t a = 0; a < numbers_of(u); a++)
+    for (int32_t b = a; b < numbers_of(u); b++) {
+      double *sum = u->basis ? room->unit : nodal;
+      memset(sum, 0, sizeof *sum * points);
+      for (int32_t turn = 0; turn <= (a != b); turn++) {
+        const int32_t o = place_of(v, row, turn ? b : a), i = place_of(u, column, turn ? a : b);
+        for (int64_t q = 0; o >= 0 && i >= 0 && q < points; q++)
+          sum[q] += room->D[(i * size + o) * points + q];
+      }
+      if (u->basis && !is_zero(sum, points))
+        ss_tables_integrate(ss_basis_quickest(u->basis), a, b, sum, nodal, room->scratch);
     }
 }
 
