@@ -53,11 +53,17 @@ static void destroy(starsolve_matrix *matrix) {
   ss_free(op);
 }
 
+static starsolve_status check_vectors(const starsolve_matrix *matrix, const starsolve_vector *x,
+                                      const starsolve_vector *y) {
+  return ss_operator_check_passive(matrix->state, x, y);
+}
+
 const ss_matrix_kind ss_operator_kind = {.name = "a matrix-free operator",
                                          .destroy = destroy,
                                          .open = ss_operator_open,
                                          .diagonal = ss_operator_diagonal,
-                                         .local = ss_operator_local};
+                                         .local = ss_operator_local,
+                                         .check = check_vectors};
 
 starsolve_status ss_operator_check(const starsolve_matrix *op, const char *caller) {
   if (!op)

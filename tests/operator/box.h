@@ -309,6 +309,16 @@ static inline double relative(double value, double exact) {
   return fabs(value - exact) / fabs(exact);
 }
 
+static inline int64_t own_cells(const box *mesh) {
+  return first_cell(mesh, rank + 1) - first_cell(mesh, rank);
+}
+
+static inline void destroy_all(starsolve_vector *const *vectors) {
+  while (*vectors)
+    starsolve_vector_destroy(*vectors++);
+}
+#define DESTROY(...) destroy_all((starsolve_vector *[]){__VA_ARGS__, NULL})
+
 /* The larger, or NaN. */
 static inline double worse(double a, double b) {
   return a > b || isnan(a) ? a : b;

@@ -3,7 +3,8 @@
 . "$(dirname "$0")/../ranks.sh"
 {
   on_ranks tests/operator/test_kernels 3
-  on_ranks tests/operator/test_uses 2 4
+  on_ranks tests/operator/test_fields 2
+  on_ranks tests/operator/test_uses 4
   on_ranks tests/operator/test_refusals 2
 } | awk '/^1\.\./ { next }
   /^(not )?ok/ { sub(/ok [0-9]+/, "ok " ++n) }

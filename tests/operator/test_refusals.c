@@ -123,6 +123,7 @@ static void check_calls(void) {
                    *made = NULL, *entries = NULL;
   REFUSED(starsolve_operator_apply(op, x, x), "must not overlap");
   REFUSED(starsolve_operator_apply(op, x, k), "'coefficient' overlaps");
+  REFUSED(starsolve_matrix_apply(op, x, k), "'coefficient' overlaps");
   REFUSED(starsolve_operator_apply(op, is_last ? NULL : k, x), "x is NULL");
   REFUSED(starsolve_operator_apply_add(op, geometry.vector, x), "x ");
   REFUSED(starsolve_operator_get_diagonal(op, 0, x), "blocks of 0");

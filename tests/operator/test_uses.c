@@ -6,16 +6,6 @@ static space scalars, nodes;
 static starsolve_field geometry;
 static const char *how; /* the options of the operators being tested */
 
-static int64_t own_cells(const box *mesh) {
-  return first_cell(mesh, rank + 1) - first_cell(mesh, rank);
-}
-
-static void destroy_all(starsolve_vector *const *vectors) {
-  while (*vectors)
-    starsolve_vector_destroy(*vectors++);
-}
-#define DESTROY(...) destroy_all((starsolve_vector *[]){__VA_ARGS__, NULL})
-
 /* a + b x + c y at the nodes of a space of one component, through the coordinates' own. */
 static starsolve_vector *plane(const space *s, double a, double b, double c) {
   space fine = make_space(&plate, like(s, s->degree, 2));
