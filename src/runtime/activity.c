@@ -1,6 +1,7 @@
 #include "src/runtime/activity.h"
 
 #include "src/runtime/clock.h"
+#include "src/runtime/team.h"
 
 #include <sched.h>
 #include <signal.h>
@@ -80,12 +81,20 @@ void ss_activity_task_started(void) {
   waiting_tasks--;
 }
 
+bool ss_activity_idlers_are_awake(void) {
+  return pausing && nappers == 0;
+}
+
 /* StarPU calls this in a CPU worker that has found no task. A nap has a limit because the worker
  * has other duties, such as pausing. */
 static unsigned nap_when_idle(void *unused) {
   const double patience = 1e-3;
-  const double now = ss_clock_seconds();
   (void)unused;
+  if (ss_team_help()) {
+    idle_since = 0;
+    return 1;
+  }
+  const double now = ss_clock_seconds();
   if (idle_since == 0 || waiting_tasks > 0)
     idle_since = now;
   if (now - idle_since < patience) {

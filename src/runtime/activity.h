@@ -8,6 +8,8 @@
 
 #include "src/runtime/error.h"
 
+#include <stdbool.h>
+
 void ss_activity_hold(void);
 void ss_activity_release(void);
 
@@ -15,6 +17,9 @@ void ss_activity_release(void);
  * nap, so that they do not take the cores from the calling thread or from a GPU's driver. */
 void ss_activity_task_coming(void);
 void ss_activity_task_started(void);
+
+/* Whether all idle CPU workers keep calling ss_team_help(). */
+bool ss_activity_idlers_are_awake(void);
 
 /* A program that exits with tasks in flight would unload BLAS and CUDA under them. From this call
  * on, exit() first waits for the holds to end, while tasks not yet started fail the check. */

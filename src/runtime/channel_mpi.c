@@ -14,7 +14,7 @@
 enum { MESSAGE_BITS = 13, SUBMISSION_BITS = 20, CHANNEL_BITS = 29, REPLY = 1 << 12 };
 
 /* The bytes for which a handover is worth its two tasks, and its memory. */
-enum { LEAST_HANDED_OVER = 1 << 19, MOST_HANDED_OVER = 1 << 28 };
+enum { LEAST_HANDED_OVER = 1 << 17, MOST_HANDED_OVER = 1 << 28 };
 
 typedef struct flight flight;
 

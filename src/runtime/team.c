@@ -9,6 +9,9 @@
 
 enum { MOST_MEMBERS = 64, CACHE_LINE = 64 };
 
+/* Inviting takes some 40 microseconds, about as long as a team needs for this many parts. */
+enum { MOST_UNINVITED_PARTS = 96 };
+
 /* A loop is known by its number, above its count of parts; a cursor has that number above the parts
  * taken from one member's share. Whoever advances a cursor therefore holds a part of a loop that is
  * still running, and only then reads its body. */
@@ -28,6 +31,12 @@ typedef struct {
 /* One for each worker, since a guest may come long after the task that invited it. */
 static team teams[STARPU_NMAXWORKERS];
 static _Thread_local ss_sequence *host_sequence; /* set while this thread may start a loop */
+static _Thread_local int32_t parts_so_far;       /* in the running task, until it invites */
+static atomic_uint_fast64_t open_loops; /* a bit for each team whose loop passers-by may join */
+
+static int32_t own_number(void) {
+  return starpu_worker_get_devid(starpu_worker_get_id());
+}
 
 static bool take(atomic_uint_fast64_t *cursor, uint32_t number, int32_t size, int32_t *index) {
   uint_fast64_t seen = *cursor;
@@ -43,7 +52,7 @@ static bool take(atomic_uint_fast64_t *cursor, uint32_t number, int32_t size, in
 
 static void take_parts(team *shared, uint64_t loop) {
   const int64_t parts = (uint32_t)loop, members = shared->members;
-  const int32_t own = starpu_worker_get_devid(starpu_worker_get_id());
+  const int32_t own = own_number();
   int32_t done = 0, index = 0;
   for (int32_t step = 0; step < members; step++) {
     const int64_t member = (own + step) % members;
@@ -54,6 +63,21 @@ static void take_parts(team *shared, uint64_t loop) {
   }
   if (done > 0)
     shared->finished += done;
+}
+
+bool ss_team_help(void) {
+  static _Thread_local uint64_t last[MOST_MEMBERS];
+  bool helped = false;
+  for (uint64_t open = open_loops; open != 0; open &= open - 1) {
+    const int32_t number = __builtin_ctzll(open);
+    const uint64_t loop = teams[number].loop;
+    if (loop == last[number])
+      continue;
+    ss_activity_confine_blas();
+    take_parts(&teams[number], last[number] = loop);
+    helped = true;
+  }
+  return helped;
 }
 
 /* Spins briefly, and then lets any other thread of this core run. */
@@ -126,7 +150,8 @@ void ss_team_run(int32_t parts, ss_team_body body, void *argument) {
       body(argument, part);
     return;
   }
-  team *shared = &teams[starpu_worker_get_id()];
+  const int32_t own = own_number();
+  team *shared = &teams[own];
   const int32_t members = SS_MIN(machine->cpu_workers, MOST_MEMBERS);
   if (shared->members != members)
     shared->members = members;
@@ -135,12 +160,20 @@ void ss_team_run(int32_t parts, ss_team_body body, void *argument) {
   shared->finished = 0;
   const uint64_t loop = ((shared->loop >> 32) + 1) << 32 | (uint32_t)parts;
   shared->loop = loop;
-  if (SS_MIN(parts, machine->cpu_workers) - 1 > shared->wanted) {
+  if (shared->wanted == 0)
+    parts_so_far += SS_MIN(parts, SS_MOST_PARTS);
+  const bool is_open = shared->wanted == 0 && parts_so_far <= MOST_UNINVITED_PARTS &&
+                       own < MOST_MEMBERS && ss_activity_idlers_are_awake();
+  if (is_open) {
+    open_loops |= UINT64_C(1) << own;
+  } else if (SS_MIN(parts, machine->cpu_workers) - 1 > shared->wanted) {
     shared->wanted = SS_MIN(parts, machine->cpu_workers) - 1;
     invite(shared, shared->session, sequence);
   }
   host_sequence = NULL;
   take_parts(shared, loop);
+  if (is_open)
+    open_loops &= ~(UINT64_C(1) << own);
   for (int32_t turns = 0; shared->finished < parts;)
     idle(&turns);
   host_sequence = sequence;
@@ -153,10 +186,11 @@ int32_t ss_team_parts(double bytes) {
 
 void ss_team_open(ss_sequence *sequence) {
   host_sequence = sequence;
+  parts_so_far = 0;
 }
 
 void ss_team_close(void) {
-  team *shared = &teams[starpu_worker_get_id()];
+  team *shared = &teams[own_number()];
   host_sequence = NULL;
   if (shared->wanted == 0)
     return;

@@ -1,8 +1,9 @@
 /* Parallel loops inside a CPU codelet.
  *
- * At its first loop a task invites the other CPU workers. Those that are idle join it and stay
- * until it ends, so a further loop costs about a microsecond. A member starts on the same parts
- * every time, whose data is then in its cache, and goes on to help the others. */
+ * Idle workers help with a task's first few parts as they pass by. For more, it invites the other
+ * CPU workers. Those that are idle join it and stay until it ends, so a further loop costs about a
+ * microsecond. A member starts on the same parts every time, whose data is then in its cache, and
+ * goes on to help the others. */
 #ifndef SS_RUNTIME_TEAM_H
 #define SS_RUNTIME_TEAM_H
 
@@ -24,6 +25,9 @@ int32_t ss_team_parts(double bytes);
 static inline int64_t ss_team_start(int64_t count, int32_t parts, int32_t part) {
   return part == parts ? count : (count / parts * part + count % parts * part / parts) / 16 * 16;
 }
+
+/* For an idle CPU worker: takes parts of the loops that have invited nobody, if there are any. */
+bool ss_team_help(void);
 
 /* For task.c: bracket a task on a CPU worker. */
 void ss_team_open(ss_sequence *sequence);

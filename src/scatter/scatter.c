@@ -253,9 +253,12 @@ static int32_t list_messages(const ss_scatter *scatter, int32_t side, const ss_c
                              ss_transfer *transfers) {
   const ss_side_plan *plan = &scatter->plan->sides[side];
   const bool sends = side != scatter->to;
-  int32_t count = 0;
+  int32_t count = 0, first = 0;
+  /* Starting with the next rank keeps them from all sending to the same one at once. */
+  while (first < plan->peer_count && plan->peers[first].rank < scatter->plan->graph->context->rank)
+    first++;
   for (int32_t p = 0; p < plan->peer_count; p++) {
-    const ss_peer *peer = &plan->peers[p];
+    const ss_peer *peer = &plan->peers[(first + p) % plan->peer_count];
     const bool is_direct = in_place && peer->block >= 0;
     ss_span span = is_direct ? in_place->spans[peer->block] : ss_span_of(scatter->sides[side].slab);
     span.offset += scatter->unit * (is_direct ? peer->first

@@ -112,7 +112,8 @@ static void test_calls(const setting *where, bool bad) {
 
   void *held = NULL;
   if (bad)
-    must(starsolve_vector_acquire(roots, STARSOLVE_MEMORY_HOST, STARSOLVE_ACCESS_READ, NULL, &held));
+    must(
+        starsolve_vector_acquire(roots, STARSOLVE_MEMORY_HOST, STARSOLVE_ACCESS_READ, NULL, &held));
   refused_as(where, starsolve_forest_reduce_begin(forest, sum, 1, leaves, roots),
              STARSOLVE_ERROR_STATE, "starsolve_vector_release");
   if (bad)
@@ -195,13 +196,18 @@ static void test_lack_of_memory(const setting *where, bool bad) {
   for (int64_t struck = 1; struck;) {
     ss_memory_fail_after(bad ? ++countdown : 0);
     const starsolve_status status = use_much(where, &graph, roots, leaves);
-    int64_t most[] = {ss_memory_fail_after(0) == 0 && bad, status};
+    int64_t most[] = {ss_memory_fail_after(0) <= 0 && bad, status};
     ss_ranks_combine_integers(where->context, SS_COMBINE_MAX, most, 2);
     struck = most[0];
     /* A task whose memory was refused asks again, and succeeds. */
-    clean &= status == most[1] && (!status || (struck && status == STARSOLVE_ERROR_MEMORY));
+    if (status != most[1] || (status && (!struck || status != STARSOLVE_ERROR_MEMORY))) {
+      printf("# rank %d got %d: %s\n", where->rank, status, starsolve_error_detail());
+      clean = false;
+    }
     failures += status != STARSOLVE_SUCCESS;
   }
+  if (where->rank == 0)
+    printf("# %d allocations failed\n", (int)failures);
   report(where, clean && failures > 30, "each allocation fails in turn, on all ranks");
   starsolve_vector_destroy(roots);
   starsolve_vector_destroy(leaves);
