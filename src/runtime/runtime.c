@@ -83,6 +83,10 @@ static starsolve_status check_count(const char *name, int64_t least) {
                   (int)least, STARPU_NMAXWORKERS);
 }
 
+/* StarPU-MPI's thread polls with a lock held, so a worker on its core waits milliseconds to post a
+ * message. Only a StarPU in which that is mended has this symbol. */
+extern void starpu_mpi_polls_unlocked(void) __attribute__((weak));
+
 /* Each GPU's driver takes a core, and so do messages where there are cores to spare. Neighbouring
  * ranks have neighbouring cores, and get neighbouring GPUs. */
 static void keep_to_share(const ss_share *share, struct starpu_conf *configuration) {
@@ -98,8 +102,9 @@ static void keep_to_share(const ss_share *share, struct starpu_conf *configurati
     for (int32_t k = 0; k < devices && k < STARPU_NMAXWORKERS; k++)
       configuration->workers_cuda_gpuid[k] = (uint32_t)((first + k) % present);
   }
+  const bool spares_core = share->cores >= (starpu_mpi_polls_unlocked ? 9 : 4);
   if (configuration->ncpus < 0 && share->cores > 0 && !getenv("STARPU_RESERVE_NCPU"))
-    configuration->ncpus = SS_MAX(share->cores - devices - (share->cores > 8), 1);
+    configuration->ncpus = SS_MAX(share->cores - devices - spares_core, 1);
 }
 
 static starsolve_status start_own(bool with_cuda, const ss_share *share) {

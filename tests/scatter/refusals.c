@@ -206,8 +206,6 @@ static void test_lack_of_memory(const setting *where, bool bad) {
     }
     failures += status != STARSOLVE_SUCCESS;
   }
-  if (where->rank == 0)
-    printf("# %d allocations failed\n", (int)failures);
   report(where, clean && failures > 30, "each allocation fails in turn, on all ranks");
   starsolve_vector_destroy(roots);
   starsolve_vector_destroy(leaves);
