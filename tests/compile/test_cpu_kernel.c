@@ -208,7 +208,7 @@ static double run_reference(problem *p) {
         in[q][0] *= kernel->weights[rest % line];
       for (int32_t i = 0; i < SS_MAX(kernel->in_size, kernel->out_size); i++)
         out[q][i % kernel->out_size] +=
-            3 * fabs(in[q][i % kernel->in_size]) + in[q][(i + 1) % kernel->in_size];
+            3 * fabs(in[q][i % kernel->in_size]) + fmax(in[q][(i + 1) % kernel->in_size], -1);
       dot += out[q][0] * out[q][0];
     }
     for (int32_t i = 0; i < kernel->output_count; i++)
@@ -220,15 +220,16 @@ static double run_reference(problem *p) {
 static void check(const char *name, const char *simd, ss_kernel kernel) {
   problem p = {.kernel = kernel};
   ss_text text = {0};
-  ss_text_add(&text,
-              "#define I %d\n#define O %d\n"
-              "SS_INLINE starsolve_real ss_point(const starsolve_real *p, const starsolve_real *in,"
-              "                                  starsolve_real *out) {\n"
-              "  SS_UNROLL for (int i = 0; i < O; i++) out[i] = 0;\n"
-              "  SS_UNROLL for (int i = 0; i < (I > O ? I : O); i++)\n"
-              "    out[i %% O] += p[0] * fabs(in[i %% I]) + in[(i + 1) %% I];\n"
-              "  return out[0] * out[0];\n}\n",
-              kernel.in_size, kernel.out_size);
+  ss_text_add(
+      &text,
+      "#define I %d\n#define O %d\n"
+      "SS_INLINE starsolve_real ss_point(const starsolve_real *p, const starsolve_real *in,"
+      "                                  starsolve_real *out) {\n"
+      "  SS_UNROLL for (int i = 0; i < O; i++) out[i] = 0;\n"
+      "  SS_UNROLL for (int i = 0; i < (I > O ? I : O); i++)\n"
+      "    out[i %% O] += p[0] * fabs(in[i %% I]) + fmin(fmax(in[(i + 1) %% I], -1), NAN);\n"
+      "  return out[0] * out[0];\n}\n",
+      kernel.in_size, kernel.out_size);
   p.kernel.source = text.data;
   setenv("STARSOLVE_SIMD", simd, 1);
   ss_cpu_kernel *generated = NULL;
@@ -240,10 +241,10 @@ static void check(const char *name, const char *simd, ss_kernel kernel) {
     return;
   }
   MUST(status);
-  double parameter = 0;
-  ss_scalar_store(kernel.scalar, &parameter, 0, (ss_number){3, 0});
+  double parameters[SS_PARAMETERS] = {0};
+  ss_scalar_store(kernel.scalar, parameters, 0, (ss_number){3, 0});
   p.run = (ss_run){
-      .first = 16, .last = CELLS, .adds = true, .parameters = &parameter, .cells = p.cells};
+      .first = 16, .last = CELLS, .adds = true, .parameters = parameters, .cells = p.cells};
   for (int32_t cell = 0; cell < PADDED; cell++)
     p.cells[cell] = SS_MAX(CELLS - 1 - cell, 0);
   for (int32_t i = 0; i < kernel.input_count + kernel.output_count; i++)

@@ -158,7 +158,7 @@ SS_INLINE ss_vector ss_run_line(ss_group *group, int32_t y, int32_t z) {
     SS_INPUTS(ss_read_point, group, x, y, z, in);
     if (SS_WEIGHT_AT >= 0)
       in[SS_WEIGHT_AT] = weight * ss_weights[x] - (ss_vector){0};
-    dot += ss_point_in_lanes(group->call->parameters, in, out);
+    dot += ss_point_in_lanes(group->parameters, in, out);
     SS_OUTPUTS(ss_write_point, group, x, y, z, out);
   }
   SS_OUTPUTS(ss_close_line, group, y, z);
@@ -167,10 +167,16 @@ SS_INLINE ss_vector ss_run_line(ss_group *group, int32_t y, int32_t z) {
 
 SS_EXPORT double ss_entry(const ss_cpu_call *restrict call, void *restrict scratch) {
   ss_vector corners[SS_CORNER_FIELDS * SS_TRILINEAR_SIZE + 1];
+  /* The compiler knows that a copy can be read in every lane, also under a condition. */
+  starsolve_real parameters[SS_PARAMETERS];
+  __builtin_memcpy(parameters, call->parameters, sizeof parameters);
   double total = 0;
   for (int64_t cell = call->first; cell < call->last; cell += SS_LANES) {
-    ss_group group = {
-        .call = call, .number = cell / SS_LANES, .scratch = scratch, .corners = corners};
+    ss_group group = {.call = call,
+                      .number = cell / SS_LANES,
+                      .parameters = parameters,
+                      .scratch = scratch,
+                      .corners = corners};
     group.next = group.number + (cell + SS_LANES < call->horizon);
     group.count = call->last - cell < SS_LANES ? (int32_t)(call->last - cell) : SS_LANES;
     group.ahead = (const char *)call->data[SS_STREAM].values +

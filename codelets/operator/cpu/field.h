@@ -38,6 +38,7 @@ typedef struct {
   const ss_cpu_call *call;
   int64_t number, next; /* the last group is its own next */
   int32_t count;        /* of the lanes that hold a cell of the run */
+  const starsolve_real *parameters;
   ss_vector *scratch, *corners;
   const char *ahead; /* what to prefetch next */
 } ss_group;

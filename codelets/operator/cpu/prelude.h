@@ -15,5 +15,17 @@
 #define sqrt(x) _Generic((x), float : sqrtf, default : sqrt)(x)
 #define fabs(x) _Generic((x), float : fabsf, default : fabs)(x)
 
+/* The library's are calls, which would keep the point function from becoming vector code. */
+SS_INLINE double ss_pick(_Bool greater, double a, double b) {
+  return (greater ? a > b : a < b) | (b != b) ? a : b;
+}
+
+SS_INLINE float ss_pickf(_Bool greater, float a, float b) {
+  return (greater ? a > b : a < b) | (b != b) ? a : b;
+}
+
+#define fmax(a, b) _Generic((a) + (b), float : ss_pickf, default : ss_pick)(1, a, b)
+#define fmin(a, b) _Generic((a) + (b), float : ss_pickf, default : ss_pick)(0, a, b)
+
 SS_INLINE starsolve_real ss_point(const starsolve_real *parameters, const starsolve_real *in,
                                   starsolve_real *out);

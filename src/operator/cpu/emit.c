@@ -41,6 +41,7 @@ static void add_sizes(const ss_cpu_layout *layout, ss_text *text) {
                             {"STREAM_BYTES", layout->stream_bytes},
                             {"STREAM_LEAD", layout->stream_lead},
                             {"STREAM_STEP", layout->stream_step},
+                            {"PARAMETERS", SS_PARAMETERS},
                             {"INDEX_NEGATED", SS_INDEX_NEGATED},
                             {"INDEX_MASK", SS_INDEX_MASK}};
   add_constants(text, "#define SS_", " (", ")\n", SS_LENGTH(sizes), sizes);
