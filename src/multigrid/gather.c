@@ -5,6 +5,8 @@
 #include "src/runtime/memory.h"
 #include "src/scatter/scatter.h"
 
+#include <string.h>
+
 /* Sends `count` items to the first rank. */
 static starsolve_status collect(const starsolve_context *context, starsolve_status status,
                                 int64_t size, void *items, int64_t count, ss_mail *received) {
@@ -17,21 +19,40 @@ static starsolve_status collect(const starsolve_context *context, starsolve_stat
   return status;
 }
 
-/* Takes the arrays of `columns` and `values`. */
+/* From the lower triangle, so that it is Hermitian whatever the rounding was. */
 static starsolve_status build_whole(const starsolve_matrix *matrix, const int32_t *lengths,
-                                    ss_mail *columns, ss_mail *values, starsolve_matrix **whole) {
+                                    const int32_t *columns, const void *values, starsolve_matrix **whole) {
   const int64_t n = matrix->rows.total;
-  SS_CHECK(ss_matrix_begin(matrix->context->self, matrix->scalar, n, n, matrix->nnz, whole));
-  starsolve_matrix *made = *whole;
-  made->csr.shape.nnz = (int32_t)matrix->nnz;
-  made->layout = STARSOLVE_LOWER | (matrix->layout & STARSOLVE_ONE_BASED);
-  made->column_index = columns->items;
-  made->values = values->items;
-  columns->items = values->items = NULL;
-  SS_CHECK(SS_NEW_ZEROED(made->row_start, n + 1));
+  int32_t *start = NULL;
+  SS_CHECK(SS_NEW_ZEROED(start, n + 1));
   for (int64_t i = 0; i < n; i++)
-    made->row_start[i + 1] = made->row_start[i] + lengths[i];
-  return ss_matrix_publish(made);
+    start[i + 1] = start[i] + lengths[i];
+  const starsolve_status status = starsolve_matrix_create_csr(matrix->context->self, matrix->scalar, n, n, start, columns, values, STARSOLVE_LOWER, whole);
+  ss_free(start);
+  SS_CHECK(status);
+  ss_matrix_forget_origins(*whole);
+  (*whole)->layout |= matrix->layout & STARSOLVE_ONE_BASED;
+  return STARSOLVE_SUCCESS;
+}
+
+/* `whole` is NULL except on the first rank. */
+static starsolve_status gather_modes(const starsolve_matrix *matrix, starsolve_status status, starsolve_matrix *whole) {
+  const ss_modes modes = matrix->modes;
+  const int64_t size = ss_scalar_size(matrix->scalar), bytes = matrix->rows.total * size;
+  char *values = NULL;
+  if (!status && whole) {
+    status = modes.count > 0 ? SS_NEW(values, modes.count * bytes) : STARSOLVE_SUCCESS;
+    whole->modes = (ss_modes){modes.point_size, modes.count, values};
+  }
+  SS_CHECK(ss_ranks_agree(matrix->context, status));
+  for (int64_t c = 0; c < modes.count; c++) {
+    ss_mail column;
+    SS_CHECK(collect(matrix->context, status, size, (char *)modes.values + c * matrix->rows.own * size, matrix->rows.own, &column));
+    if (values)
+      memcpy(values + c * bytes, column.items, (size_t)bytes);
+    ss_mail_free(&column);
+  }
+  return STARSOLVE_SUCCESS;
 }
 
 starsolve_status ss_gather_matrix(const starsolve_matrix *matrix, starsolve_matrix **whole) {
@@ -50,18 +71,21 @@ starsolve_status ss_gather_matrix(const starsolve_matrix *matrix, starsolve_matr
   if (!status && (SS_NEW(lengths, rows) || SS_NEW(columns, nnz) || SS_NEW(values, nnz * size) ||
                   SS_NEW(row, held.rows.longest)))
     status = STARSOLVE_ERROR_MEMORY;
-  for (int64_t i = 0, p = 0; !status && i < rows; i++) {
-    lengths[i] = held.rows.read(&held, (int32_t)i, row, values + p * size);
-    for (int32_t k = 0; k < lengths[i]; k++)
-      columns[p++] = (int32_t)row[k];
+  int64_t kept = 0;
+  for (int32_t i = 0; !status && i < rows; i++) {
+    const int32_t count = held.rows.read(&held, i, row, values + kept * size);
+    for (lengths[i] = 0; lengths[i] < count && row[lengths[i]] <= matrix->rows.first + i; lengths[i]++)
+      columns[kept++] = (int32_t)row[lengths[i]];
+    if (lengths[i] > 0 && row[lengths[i] - 1] == matrix->rows.first + i)
+      ss_scalar_store(matrix->scalar, values, kept - 1, (ss_number){ss_scalar_load(matrix->scalar, values, kept - 1).real, 0});
   }
   ss_rows_release(&held);
   SS_TRY(collect(context, status, sizeof *lengths, lengths, rows, &mail[0]));
-  SS_TRY(collect(context, status, sizeof *columns, columns, nnz, &mail[1]));
-  SS_TRY(collect(context, status, size, values, nnz, &mail[2]));
+  SS_TRY(collect(context, status, sizeof *columns, columns, kept, &mail[1]));
+  SS_TRY(collect(context, status, size, values, kept, &mail[2]));
   if (context->rank == 0)
-    status = build_whole(matrix, mail[0].items, &mail[1], &mail[2], whole);
-  status = ss_ranks_agree(context, status);
+    status = build_whole(matrix, mail[0].items, mail[1].items, mail[2].items, whole);
+  status = gather_modes(matrix, status, *whole);
 done:
   for (int32_t k = 0; k < SS_LENGTH(mail); k++)
     ss_mail_free(&mail[k]);

@@ -4,7 +4,7 @@
 
 #include "src/precond/precond.h"
 
-/* On the first rank `whole` is a copy of a Hermitian sparse matrix, on the context's `self`; on the
+/* On the first rank `whole` is a copy of a Hermitian sparse matrix and its modes, on the context's `self`; on the
  * others it is NULL. Collective, and agreed. */
 starsolve_status ss_gather_matrix(const starsolve_matrix *matrix, starsolve_matrix **whole);
 
