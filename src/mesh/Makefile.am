@@ -1,7 +1,16 @@
 pkginclude_HEADERS += include/starsolve/mesh.h
 
 libcore_la_SOURCES += \
-  src/io/vtu.h \
+  src/io/gmsh.c src/io/gmsh.h \
+  src/io/gmsh_elements.c \
+  src/io/gmsh_groups.c \
+  src/io/gmsh_nodes.c \
+  src/io/gmsh_stream.c src/io/gmsh_stream.h \
+  src/io/vtu.c src/io/vtu.h \
+  src/io/vtu_nodes.c \
+  src/io/vtu_piece.c src/io/vtu_piece.h \
+  src/io/vtu_sampler.c src/io/vtu_sampler.h \
+  src/io/vtu_text.c src/io/vtu_text.h \
   src/mesh/add_group.c \
   src/mesh/arrays.c \
   src/mesh/build.h \
