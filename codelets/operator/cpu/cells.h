@@ -38,11 +38,10 @@ SS_INLINE void ss_open_cells(const ss_field *field, ss_group *group) {
     else if (SS_IS(field, SS_DENSE))
       ss_read_dense(field, group, &nodes, arrays);
     else if (SS_IS(field, SS_COPIED) && field->nodes == 1)
-      arrays[field->values] = ss_gather(field, &nodes, 0);
+      ss_gather(field, &nodes, 0, 1, arrays + field->values);
     else if (SS_IS(field, SS_COPIED))
       for (int32_t z = 0; z < SS_LAYERS; z++)
-        ss_gather_range(field, &nodes, z * SS_LAYER, SS_LAYER,
-                        arrays + field->values + z * SS_PITCH);
+        ss_gather(field, &nodes, z * SS_LAYER, SS_LAYER, arrays + field->values + z * SS_PITCH);
   }
 }
 
@@ -64,8 +63,7 @@ SS_INLINE void ss_close_cells(const ss_field *field, ss_group *group) {
       ss_write_dense(field, group, &nodes, arrays);
     else if (SS_IS(field, SS_COPIED))
       for (int32_t z = 0; z < SS_LAYERS; z++)
-        ss_scatter_range(field, &nodes, z * SS_LAYER, SS_LAYER,
-                         arrays + field->values + z * SS_PITCH);
+        ss_scatter(field, &nodes, z * SS_LAYER, SS_LAYER, arrays + field->values + z * SS_PITCH);
   }
 }
 

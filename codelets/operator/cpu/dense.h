@@ -36,7 +36,7 @@ SS_INLINE void ss_multiply(const starsolve_real *table, int32_t rows, int32_t ro
 SS_INLINE void ss_read_dense(const ss_field *field, ss_group *group, const ss_nodes *nodes,
                              ss_vector *arrays) {
   const ss_cpu_data *data = &group->call->data[field->number];
-  ss_gather_range(field, nodes, 0, field->nodes, group->scratch);
+  ss_gather(field, nodes, 0, field->nodes, group->scratch);
   if (field->value_at >= 0)
     ss_multiply(data->value_table, field->value_size * SS_POINTS, field->nodes, field->nodes, 1,
                 group->scratch, arrays + field->values, 0);
@@ -54,5 +54,5 @@ SS_INLINE void ss_write_dense(const ss_field *field, ss_group *group, const ss_n
   if (field->derivative_at >= 0)
     ss_multiply(data->derivative_table, field->nodes, 1, field->derivative_size * SS_POINTS,
                 field->nodes, arrays + field->derivatives[0], group->scratch, field->value_at >= 0);
-  ss_scatter_range(field, nodes, 0, field->nodes, group->scratch);
+  ss_scatter(field, nodes, 0, field->nodes, group->scratch);
 }

@@ -14,7 +14,7 @@ enum { SS_LAYER = SS_LINES * SS_LINE, SS_POINTS = SS_LAYERS * SS_LAYER };
 typedef struct {
   int32_t number; /* in the call's data */
   ss_cpu_method method;
-  _Bool indexed, strided, index_each, oriented, identity;
+  _Bool indexed, strided, index_each, identity;
   _Bool spread;    /* the components of a node lie far apart */
   int32_t samples; /* of a line of nodes, that are prefetched */
   int32_t twin;    /* an output that is prefetched through this input's indices, or -1 */

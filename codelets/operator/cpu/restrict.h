@@ -96,8 +96,7 @@ SS_INLINE ss_nodes ss_nodes_of(const ss_field *field, const ss_group *group, int
   return nodes;
 }
 
-/* Whether no lane is skipped or negated, as is usual. The indices are then addresses as they are.
- */
+/* Whether no lane is skipped or negated, as is usual. The indices are then plain offsets. */
 SS_INLINE _Bool ss_is_plain(const ss_indices *indices) {
   uint64_t pairs = 0;
   SS_UNROLL
@@ -109,67 +108,87 @@ SS_INLINE _Bool ss_is_plain(const ss_indices *indices) {
   return !(pairs & (uint32_t)~SS_INDEX_MASK * UINT64_C(0x100000001));
 }
 
-SS_INLINE ss_vector ss_orient(const ss_field *field, ss_indices indices, ss_vector value) {
-  if (!field->oriented)
+SS_INLINE ss_vector ss_orient(ss_indices indices, ss_vector value) {
+  if (!SS_ORIENTED)
     return value;
   const ss_bits negated = __builtin_convertvector(indices & SS_INDEX_NEGATED, ss_vector) > 0;
   return (ss_vector)(((ss_bits)-value & negated) | ((ss_bits)value & ~negated));
 }
 
-SS_INLINE ss_vector ss_gather(const ss_field *field, const ss_nodes *nodes, int32_t node) {
-  if (field->strided) {
-    const starsolve_real *values = nodes->values + node * nodes->node_stride;
-#define SS_LANE(lane) values[nodes->starts[lane]]
-    return (ss_vector){SS_EACH_LANE};
+/* These two serve all indexed fields, and out of line they have the registers to themselves.
+ * Lanes are read as volatile, since taking a vector apart costs more than loading them. */
+#define SS_SHARED static __attribute__((noinline))
+
+SS_SHARED void ss_gather_indexed(const starsolve_real *values, const ss_indices *indices,
+                                 int64_t count, ss_vector *to) {
+  for (int64_t n = 0; n < count; n++) {
+    const volatile uint32_t *index = (const uint32_t *)&indices[n];
+    if (!SS_ORIENTED && __builtin_expect(ss_is_plain(&indices[n]), 1)) {
+#define SS_LANE(lane) values[index[lane]]
+      to[n] = (ss_vector){SS_EACH_LANE};
 #undef SS_LANE
+      continue;
+    }
+#define SS_LANE(lane) values[index[lane] & SS_INDEX_MASK]
+    const ss_vector value = {SS_EACH_LANE};
+#undef SS_LANE
+    const ss_bits kept = __builtin_convertvector(indices[n], ss_vector) >= 0;
+    to[n] = ss_orient(indices[n], (ss_vector)((ss_bits)value & kept));
   }
-  if (!field->indexed)
-    return ((const ss_vector *)nodes->values)[node];
-  const volatile uint32_t *index = (const uint32_t *)&nodes->indices[node]; /* not by extraction */
-#define SS_LANE(lane) nodes->values[index[lane]]
-  if (!field->oriented && __builtin_expect(ss_is_plain(&nodes->indices[node]), 1))
-    return (ss_vector){SS_EACH_LANE};
-#undef SS_LANE
-#define SS_LANE(lane) nodes->values[index[lane] & SS_INDEX_MASK]
-  const ss_vector value = {SS_EACH_LANE};
-#undef SS_LANE
-  const ss_bits kept = __builtin_convertvector(nodes->indices[node], ss_vector) >= 0;
-  return ss_orient(field, nodes->indices[node], (ss_vector)((ss_bits)value & kept));
 }
 
-SS_INLINE void ss_scatter(const ss_field *field, const ss_nodes *nodes, int32_t node,
-                          const ss_vector *from) {
-  const volatile starsolve_real *lanes = (const starsolve_real *)from;
-  if (field->strided) {
-    for (int32_t lane = 0; lane < nodes->count; lane++)
-      nodes->values[nodes->starts[lane] + node * nodes->node_stride] += lanes[lane];
-    return;
-  }
-  const uint32_t *index = (const uint32_t *)&nodes->indices[node];
-  if (!field->oriented && __builtin_expect(ss_is_plain(&nodes->indices[node]), 1)) {
+SS_SHARED void ss_scatter_indexed(starsolve_real *values, const ss_indices *indices, int64_t count,
+                                  const ss_vector *from) {
+  for (int64_t n = 0; n < count; n++) {
+    const uint32_t *index = (const uint32_t *)&indices[n];
+    if (!SS_ORIENTED && __builtin_expect(ss_is_plain(&indices[n]), 1)) {
+      /* All come before the first store, whose address a later load may have to wait for. */
+      uint32_t offsets[SS_LANES];
+      SS_UNROLL
+      for (int32_t lane = 0; lane < SS_LANES; lane++)
+        offsets[lane] = ((const volatile uint32_t *)index)[lane];
+      SS_UNROLL
+      for (int32_t lane = 0; lane < SS_LANES; lane++)
+        values[offsets[lane]] += ((const volatile starsolve_real *)&from[n])[lane];
+      continue;
+    }
+    const ss_vector value = ss_orient(indices[n], from[n]);
     SS_UNROLL
     for (int32_t lane = 0; lane < SS_LANES; lane++)
-      nodes->values[index[lane]] += lanes[lane];
-    return;
+      if (index[lane] <= INT32_MAX)
+        values[index[lane] & SS_INDEX_MASK] += value[lane];
   }
-  const ss_vector value = ss_orient(field, nodes->indices[node], *from);
-  SS_UNROLL
-  for (int32_t lane = 0; lane < SS_LANES; lane++)
-    if (index[lane] <= INT32_MAX)
-      nodes->values[index[lane] & SS_INDEX_MASK] += value[lane];
+}
+
+SS_INLINE ss_vector ss_gather_strided(const ss_nodes *nodes, int32_t node) {
+  const starsolve_real *values = nodes->values + node * nodes->node_stride;
+#define SS_LANE(lane) values[nodes->starts[lane]]
+  return (ss_vector){SS_EACH_LANE};
+#undef SS_LANE
 }
 
 /* `count` nodes from `first` on. */
-SS_INLINE void ss_gather_range(const ss_field *field, const ss_nodes *nodes, int32_t first,
-                               int32_t count, ss_vector *to) {
+SS_INLINE void ss_gather(const ss_field *field, const ss_nodes *nodes, int32_t first, int32_t count,
+                         ss_vector *to) {
+  if (field->indexed) {
+    ss_gather_indexed(nodes->values, nodes->indices + first, count, to);
+    return;
+  }
   SS_KEEP_LOOP
-  for (int32_t n = 0; n < count; n++)
-    to[n] = ss_gather(field, nodes, first + n);
+  for (int32_t n = first; n < first + count; n++)
+    *to++ = field->strided ? ss_gather_strided(nodes, n) : ((const ss_vector *)nodes->values)[n];
 }
 
-SS_INLINE void ss_scatter_range(const ss_field *field, const ss_nodes *nodes, int32_t first,
-                                int32_t count, const ss_vector *from) {
-  SS_KEEP_LOOP
-  for (int32_t n = 0; n < count; n++)
-    ss_scatter(field, nodes, first + n, &from[n]);
+SS_INLINE void ss_scatter(const ss_field *field, const ss_nodes *nodes, int32_t first,
+                          int32_t count, const ss_vector *from) {
+  if (field->indexed) {
+    ss_scatter_indexed(nodes->values, nodes->indices + first, count, from);
+    return;
+  }
+  for (int32_t lane = 0; lane < nodes->count; lane++) {
+    starsolve_real *values = nodes->values + nodes->starts[lane] + first * nodes->node_stride;
+    SS_KEEP_LOOP
+    for (int32_t n = 0; n < count; n++)
+      values[n * nodes->node_stride] += from[n][lane];
+  }
 }

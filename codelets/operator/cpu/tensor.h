@@ -99,8 +99,7 @@ SS_INLINE void ss_interpolate(const ss_field *field, ss_group *group, const ss_n
   SS_KEEP_LOOP
   for (int32_t k = 0; k < layers; k++) {
     ss_vector *layer = to + k * SS_PITCH;
-    ss_gather_range(field, nodes, k * lines * size, lines * size,
-                    field->identity ? layer : gathered);
+    ss_gather(field, nodes, k * lines * size, lines * size, field->identity ? layer : gathered);
     if (!field->identity)
       ss_along_lines(group, ss_from_nodes(field, 0, derivative), lines, gathered,
                      SS_AXES > 1 ? halfway : layer, 0);
@@ -144,7 +143,7 @@ SS_INLINE void ss_integrate(const ss_field *field, ss_group *group, const ss_nod
     if (!field->identity)
       ss_along_lines(group, ss_transposed(ss_from_nodes(field, 0, derivative)), lines,
                      SS_AXES > 1 ? halfway : layer, sums, 0);
-    ss_scatter_range(field, nodes, k * lines * size, lines * size, field->identity ? layer : sums);
+    ss_scatter(field, nodes, k * lines * size, lines * size, field->identity ? layer : sums);
   }
 }
 

@@ -33,9 +33,12 @@ SS_INLINE void ss_read_corners(const ss_field *field, ss_group *group) {
   for (int32_t c = 0; c < field->components; c++) {
     const ss_nodes nodes = ss_nodes_of(field, group, c);
     ss_vector *u = ss_terms(field, group, c);
+    const _Bool packed = !field->indexed && !field->strided;
+    if (!packed)
+      ss_gather(field, &nodes, 0, 8, group->scratch);
     SS_UNROLL
     for (int32_t n = 0; n < 8; n++)
-      u[n] = ss_gather(field, &nodes, n);
+      u[n] = (packed ? (const ss_vector *)nodes.values : group->scratch)[n];
     ss_butterflies(u, 0);
   }
 }
@@ -52,7 +55,7 @@ SS_INLINE void ss_write_corners(const ss_field *field, ss_group *group) {
   SS_KEEP_LOOP
   for (int32_t c = 0; c < field->components; c++) {
     const ss_nodes nodes = ss_nodes_of(field, group, c);
-    ss_scatter_range(field, &nodes, 0, 8, group->scratch + 8 * c);
+    ss_scatter(field, &nodes, 0, 8, group->scratch + 8 * c);
   }
 }
 

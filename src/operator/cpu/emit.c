@@ -20,9 +20,11 @@ static void add_constants(ss_text *text, const char *before, const char *between
 
 static void add_sizes(const ss_cpu_layout *layout, ss_text *text) {
   const ss_kernel *kernel = layout->kernel;
-  int64_t methods = 0;
-  for (int32_t i = 0; i < layout->count; i++)
+  int64_t methods = 0, oriented = 0;
+  for (int32_t i = 0; i < layout->count; i++) {
     methods |= 1 << layout->fields[i].method;
+    oriented |= layout->fields[i].operand->oriented;
+  }
   const constant sizes[] = {{"LANES", layout->lanes},
                             {"AXES", layout->axes},
                             {"LINE", layout->line},
@@ -37,6 +39,7 @@ static void add_sizes(const ss_cpu_layout *layout, ss_text *text) {
                             {"GIVES_DOT", kernel->gives_dot},
                             {"CORNER_FIELDS", layout->corner_fields},
                             {"METHODS", methods},
+                            {"ORIENTED", oriented},
                             {"STREAM", layout->stream},
                             {"STREAM_BYTES", layout->stream_bytes},
                             {"STREAM_LEAD", layout->stream_lead},
@@ -88,7 +91,7 @@ static void add_field(const ss_cpu_field *field, int32_t number, ss_text *text) 
                               {"indexed", operand->access == SS_INDEXED},
                               {"strided", operand->access == SS_STRIDED},
                               {"index_each", operand->index_each},
-                              {"oriented", operand->oriented},
+
                               {"identity", operand->basis && operand->basis->is_identity},
                               {"spread", !operand->index_each && !operand->interleaved},
                               {"samples", field->samples},
