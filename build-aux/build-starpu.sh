@@ -83,6 +83,17 @@ patch_out_reset() {
   sed -i.orig '/^[[:space:]]*cudaDeviceReset();$/d' src/core/perfmodel/perfmodel_bus.c
 }
 
+# StarPU-MPI's thread polls with the lock held that posting a message needs. The symbol tells
+# StarSolve that the thread can now share a core with a worker.
+patch_for_polling() {
+  local file=mpi/src/mpi/starpu_mpi_mpi.c poll='flag = _starpu_mpi_comm_test_recv(.*);'
+  local unlock='STARPU_PTHREAD_MUTEX_UNLOCK(\&progress_mutex);'
+  local lock='STARPU_PTHREAD_MUTEX_LOCK(\&progress_mutex);'
+  grep -q "$poll" $file || return 0
+  sed -i.orig "s/$poll/$unlock & $lock/" $file
+  echo '__attribute__((visibility("default"))) void starpu_mpi_polls_unlocked(void) {}' >>$file
+}
+
 [ $# -ge 1 ] || die "usage: $0 PREFIX [CUDA_DIR]"
 mkdir -p "$1"
 prefix=$(cd "$1" && pwd)
@@ -109,6 +120,7 @@ fetch_source "$work/starpu.tar.gz"
 cd "$work"
 tar -xzf starpu.tar.gz --strip-components=1
 patch_for_cuda13
+patch_for_polling
 patch_out_reset
 say "building StarPU in $prefix (a few minutes, once)"
 if ! { ./configure "${flags[@]}" "${extra[@]}" &&
