@@ -135,12 +135,12 @@ starsolve_status ss_gmsh_enter(ss_gmsh_stream *stream) {
   const char *line = NULL;
   do
     SS_CHECK(ss_source_data_line(&stream->source, &line));
-  while (line && *line != '$');
+  while (line && (*line != '$' || ss_line_ended(line + 1)));
   stream->cursor = NULL;
   if (!line)
     return STARSOLVE_SUCCESS;
   const ss_quote name = ss_quote_word(line + 1);
-  if (!*name.text || strncmp(name.text, "End", 3) == 0)
+  if (strncmp(name.text, "End", 3) == 0)
     return SS_GMSH_MALFORMED(stream, "$%s starts no section", name.text);
   snprintf(stream->section, sizeof stream->section, "%s", name.text);
   return STARSOLVE_SUCCESS;
