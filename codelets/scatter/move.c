@@ -74,10 +74,12 @@ static void move_cpu(const void *arguments, void *const *buffers) {
     .teamed = true                                                                                 \
   }
 
-static ss_codelet codelets[] = {[SS_MOVE_PACK] = CODELET("pack", 0xe0a040),
-                                [SS_MOVE_UNPACK] = CODELET("unpack", 0xc07020),
-                                [SS_MOVE_LOCAL] = CODELET("scatter", 0xe0c080),
-                                [SS_MOVE_FETCH] = CODELET("fetch", 0xa05010)};
+static ss_codelet pack = CODELET("pack", 0xe0a040), unpack = CODELET("unpack", 0xc07020);
+static ss_codelet local = CODELET("scatter", 0xe0c080), fetch = CODELET("fetch", 0xa05010);
+static ss_codelet *const codelets[] = {[SS_MOVE_PACK] = &pack,
+                                       [SS_MOVE_UNPACK] = &unpack,
+                                       [SS_MOVE_LOCAL] = &local,
+                                       [SS_MOVE_FETCH] = &fetch};
 
 starsolve_status ss_move_submit(ss_queue queue, const ss_move *move, ss_span source,
                                 ss_span target) {
@@ -90,7 +92,7 @@ starsolve_status ss_move_submit(ss_queue queue, const ss_move *move, ss_span sou
       arguments.op = SS_OP_COMPLEX_PRODUCT;
   }
   const bool replaces = move->op == STARSOLVE_OP_REPLACE;
-  ss_task *task = ss_task_create(&codelets[move->role], &arguments, sizeof arguments, 3);
+  ss_task *task = ss_task_create(codelets[move->role], &arguments, sizeof arguments, 3);
   ss_task_use_span(task, source, arguments.fetches ? STARPU_RW : STARPU_R);
   ss_task_use_span(task, target, replaces && !arguments.fetches ? STARPU_W : STARPU_RW);
   if (has_list(move->edges))

@@ -39,7 +39,8 @@ starsolve_status starsolve_vector_create_ghosted(starsolve_context *context,
   *attachment = parts;
   made->attachment = attachment;
   made->free_attachment = free_ghosting;
-  *vector = made;
+  if (vector)
+    *vector = made;
 done:
   if (status) {
     starsolve_vector_destroy(made);
