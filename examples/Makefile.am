@@ -13,3 +13,7 @@ noinst_PROGRAMS += examples/spread_solve
 examples_spread_solve_CFLAGS = $(SOURCE_CFLAGS)
 examples_spread_solve_LDADD = libstarsolve.la $(MPI_LIBS)
 endif
+noinst_PROGRAMS += examples/bracket
+examples_bracket_CFLAGS = $(SOURCE_CFLAGS)
+examples_bracket_LDADD = libstarsolve.la
+EXTRA_DIST += examples/bracket.msh examples/bracket_mesh.py examples/bracket_picture.py

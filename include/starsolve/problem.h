@@ -28,7 +28,7 @@ STARSOLVE_API starsolve_status starsolve_problem_create(const starsolve_mesh *me
                                                         starsolve_equation equation, int64_t degree,
                                                         starsolve_problem **problem);
 
-/** Drops the caller's reference. */
+/** Destroys the problem. What it has given out stays valid. */
 STARSOLVE_API starsolve_status starsolve_problem_destroy(starsolve_problem *problem);
 
 /** Gives a reference to the space of the solution. */
@@ -59,7 +59,7 @@ STARSOLVE_API starsolve_status starsolve_problem_set_flux(starsolve_problem *pro
                                                           starsolve_position_callback function,
                                                           void *user);
 
-/** A pressure on a group of faces of an elastic body: the traction -pressure n. */
+/** A pressure on a group of faces of an elastic body: the traction -pressure n, beside any other. */
 STARSOLVE_API starsolve_status starsolve_problem_set_pressure(starsolve_problem *problem,
                                                               const char *group, double pressure);
 
@@ -73,8 +73,8 @@ STARSOLVE_API starsolve_status starsolve_problem_set_dirichlet(
  * has the Dirichlet values and zeros. The solution is u = g + x, where A x = b. Any output may be
  * NULL. They do not follow later changes to the problem.
  *
- * If the Dirichlet values leave some part of the mesh free to shift or to turn, the status is
- * STARSOLVE_ERROR_SINGULAR. */
+ * It refuses a problem whose Dirichlet values leave some part of the mesh free to shift or to
+ * turn, as do the calls below. */
 STARSOLVE_API starsolve_status starsolve_problem_get_system(starsolve_problem *problem,
                                                             starsolve_matrix **matrix,
                                                             starsolve_vector **b,
@@ -82,7 +82,9 @@ STARSOLVE_API starsolve_status starsolve_problem_get_system(starsolve_problem *p
 
 /** Gives a reference to the solver of that matrix which starsolve_problem_solve() uses, for its
  * options, its monitor and its statistics. Unless the context's options say otherwise it is CG with
- * precond=pmg. A new material, or Dirichlet values in new places, bring a new solver. */
+ * precond=pmg; for method=cholesky or precond=amg the matrix is assembled. A change between the two
+ * forms, a material, or Dirichlet values in a new place bring a new solver, which takes over the
+ * options and the monitor. */
 STARSOLVE_API starsolve_status starsolve_problem_get_solver(starsolve_problem *problem,
                                                             starsolve_solver **solver);
 

@@ -52,8 +52,8 @@ STARSOLVE_API starsolve_status starsolve_space_norm(const starsolve_space *space
                                                     starsolve_position_callback exact, void *user,
                                                     double *l2, double *h1);
 
-/** Writes the mesh and u, called `name`, as a VTU file with cells of the space's degree. Several
- * ranks write a piece each, and a PVTU file that lists them. */
+/** Writes the mesh and u, called `name`, with cells of the space's degree. `path` is as for
+ * starsolve_mesh_write(). */
 STARSOLVE_API starsolve_status starsolve_space_write(const starsolve_space *space,
                                                      const starsolve_vector *u, const char *name,
                                                      const char *path);

@@ -2,13 +2,17 @@ bin_PROGRAMS += starsolve
 starsolve_SOURCES = \
   src/cli/arguments.c \
   src/cli/cli.h \
+  src/cli/conditions.c \
   src/cli/destination.c \
   src/cli/display.c \
   src/cli/info.c \
   src/cli/json.c \
   src/cli/launch.c \
   src/cli/main.c \
+  src/cli/manufactured.c \
   src/cli/outcome.c \
+  src/cli/pde.c \
+  src/cli/pde_report.c \
   src/cli/report.c \
   src/cli/solve.c
 starsolve_CFLAGS = $(SOURCE_CFLAGS)

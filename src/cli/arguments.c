@@ -2,6 +2,7 @@
  */
 #include "src/cli/cli.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct flag {
@@ -17,24 +18,43 @@ enum {
   FLAG_MONITOR,
   FLAG_HELP,
   FLAG_VERSION,
-  OWN_FLAGS
+  FLAG_PROBLEM, /* from here on, those of pde */
+  FLAG_DEGREE,
+  FLAG_SUBDIVIDE,
+  FLAG_CONDITIONS, /* one for each condition_kind */
+  OWN_FLAGS = FLAG_CONDITIONS + CONDITION_MATERIAL + 1
 };
 
 static const flag own_flags[OWN_FLAGS] = {
     {"rhs", "FILE", "A times a vector of ones",
      "right-hand sides: Matrix Market, Harwell-Boeing or a plain column"},
-    {"out", "FILE", NULL, "write x as a Matrix Market array, compressed if FILE ends in .gz"},
+    {"out", "FILE", NULL, "write x as a Matrix Market array, compressed if FILE ends in .gz; for pde, u as .vtu or .pvtu"},
     {"scalar", "auto|f32|f64|c32|c64", "auto",
      "the type to compute in; auto is f64, or c64 if A or b is complex"},
     {"json", NULL, NULL, "print one JSON object in place of the report, also on failure"},
     {"monitor", NULL, NULL, "print each iteration's |b - A x| / |b| on standard error"},
     {"help", NULL, NULL, "print this text"},
-    {"version", NULL, NULL, "print the version"}};
+    {"version", NULL, NULL, "print the version"},
+    {"problem", "poisson|elasticity", "poisson", "the equation; elasticity in 2D is plane strain"},
+    {"degree", "P", "2", "of the polynomials: 1 to 15, or 1 to 4 on triangles and tetrahedra"},
+    {"subdivide", "N", "0", "refine the mesh: halve every edge N times"},
+    {"dirichlet", "GROUP[:VALUES]", NULL,
+     "fix u, by default at 0; the word free in place of a number spares that component"},
+    {"flux", "GROUP:VALUE", NULL, "k grad u . n on faces"},
+    {"traction", "GROUP:VALUES", NULL, "the force for each unit of area, on faces"},
+    {"pressure", "GROUP:VALUE", NULL, "the pressure on faces"},
+    {"source", "[GROUP:]VALUES", NULL, "the source, or the force for each unit of volume"},
+    {"material", "[GROUP:]VALUES", "1, or 1,0.3",
+     "the conductivity k, or Young's modulus and Poisson's ratio"}};
 
 static const char *const scalar_names[] = {"auto", "f32", "f64", "c32", "c64"};
 
 const char *scalar_name(starsolve_scalar scalar) {
   return scalar_names[scalar];
+}
+
+const char *equation_name(starsolve_equation equation) {
+  return equation == STARSOLVE_POISSON ? "poisson" : "elasticity";
 }
 
 /* False past the end of the list. */
@@ -49,16 +69,24 @@ static bool get_flag(int64_t index, flag *entry) {
 
 void print_help(void) {
   puts("Usage: starsolve solve MATRIX [--rhs=FILE] [--out=FILE] [--json] [--key=value ...]\n"
+       "       starsolve pde MESH --problem=poisson|elasticity --degree=P [--out=FILE.vtu]\n"
+       "                     [--json] [--key=value ...]\n"
        "       starsolve info [--json] [--key=value ...]\n"
        "       starsolve --help | --version\n\n"
        "solve   Solves A x = b on CPU cores and GPUs. MATRIX is a Matrix Market or\n"
        "        Harwell-Boeing file, gzip or not, or a model problem: lap2d:K, lap3d:K or\n"
        "        block3d:K. As MATRIX or FILE, - is standard input or output.\n"
        "        Under mpirun, the iterative methods spread the problem over the ranks.\n"
+       "pde     Solves a boundary value problem with finite elements. MESH is a Gmsh file,\n"
+       "        box:K or kershaw:K:EPS. With no condition given, it solves a problem whose\n"
+       "        solution is known, and reports the error.\n"
        "info    Shows this build's features, and the workers and memory that it finds.\n\n"
        "Flags:");
   flag entry;
   for (int64_t index = 0; get_flag(index, &entry); index++) {
+    if (index == FLAG_PROBLEM)
+      puts("\nFlags of pde. Those with a GROUP may be repeated. It is a name or a number, or empty\n"
+           "for the whole boundary or mesh. VALUES are a number for each component, with commas:");
     if (index == OWN_FLAGS)
       puts("\nOptions, which STARSOLVE_OPTIONS=\"key=value ...\" also sets:");
     printf("  --%s%s%s", entry.key, entry.values ? "=" : "", entry.values ? entry.values : "");
@@ -68,7 +96,8 @@ void print_help(void) {
   }
   puts("\nExit status: 0 solved, 1 numerical failure, 2 bad usage or input,\n"
        "3 out of memory or device failure.\n\n"
-       "Example: starsolve solve lap3d:40 --out=x.mtx");
+       "Examples: starsolve solve lap3d:40 --out=x.mtx\n"
+       "          starsolve pde box:8 --problem=elasticity --dirichlet=left --pressure=top:0.01");
 }
 
 static size_t least(size_t a, size_t b) {
@@ -93,14 +122,17 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b) {
   return d[m][n];
 }
 
-/* The flag whose key is nearest. A shared beginning, as in --output, counts as near. */
-static int64_t nearest_flag(const char *key, size_t length, flag *nearest) {
+/* The flag whose key is nearest. A shared beginning, as in --output, counts as near. Those of pde
+ * are suggested only to it. */
+static int64_t nearest_flag(const char *key, size_t length, bool for_pde, flag *nearest) {
   int64_t best = 0;
   size_t best_distance = SIZE_MAX;
   flag entry;
   *nearest = own_flags[0];
   for (int64_t index = 0; get_flag(index, &entry); index++) {
     size_t distance = edit_distance(key, length, entry.key);
+    if (!for_pde && index >= FLAG_PROBLEM && index < OWN_FLAGS && distance > 0)
+      continue;
     if (length >= 3 && strncmp(key, entry.key, least(length, strlen(entry.key))) == 0)
       distance = least(distance, 1);
     if (distance < best_distance) {
@@ -135,12 +167,34 @@ static bool add_option(const char *key, const char *value, request *task, outcom
   return true;
 }
 
+static bool parse_pde_flag(int64_t index, const char *argument, const char *value, request *task,
+                           outcome *result) {
+  const flag *entry = &own_flags[index];
+  if (task->command != COMMAND_PDE)
+    return fail(result, STARSOLVE_ERROR_OPTION, "--%s applies only to pde", entry->key);
+  if (index >= FLAG_CONDITIONS)
+    return parse_condition((condition_kind)(index - FLAG_CONDITIONS), argument, task, result);
+  if (index == FLAG_PROBLEM) {
+    task->equation = strcmp(value, "poisson") == 0 ? STARSOLVE_POISSON : STARSOLVE_ELASTICITY;
+    return strcmp(value, equation_name(task->equation)) == 0 ||
+           fail(result, STARSOLVE_ERROR_OPTION, "--problem takes %s, not \"%s\"", entry->values,
+                value);
+  }
+  const int least_value = index == FLAG_DEGREE;
+  char *end = NULL;
+  const int64_t number = strtoll(value, &end, 10);
+  *(index == FLAG_DEGREE ? &task->degree : &task->subdivisions) = number;
+  return (!*end && number >= least_value) ||
+         fail(result, STARSOLVE_ERROR_OPTION, "--%s takes a whole number from %d up, not \"%s\"",
+              entry->key, least_value, value);
+}
+
 static bool parse_flag(const char *argument, request *task, outcome *result) {
   const char *key = argument + strspn(argument, "-");
   const size_t length = strcspn(key, "=");
   const char *value = key[length] ? key + length + 1 : NULL;
   flag entry;
-  const int64_t index = nearest_flag(key, length, &entry);
+  const int64_t index = nearest_flag(key, length, task->command == COMMAND_PDE, &entry);
   if (key != argument + 2 || strlen(entry.key) != length || strncmp(key, entry.key, length) != 0)
     return fail(result, STARSOLVE_ERROR_OPTION,
                 "unknown flag %.*s; the nearest is --%s, and --help lists them all",
@@ -150,10 +204,17 @@ static bool parse_flag(const char *argument, request *task, outcome *result) {
   if (!value || !*value)
     return fail(result, STARSOLVE_ERROR_OPTION, "--%s needs a value: --%s=%s", entry.key, entry.key,
                 entry.values);
+  if (task->command == COMMAND_PDE && strcmp(entry.key, "refine") == 0)
+    return fail(result, STARSOLVE_ERROR_OPTION,
+                "--refine is a direct solver's iterative refinement; to refine the mesh, give "
+                "--subdivide=%s", value);
   if (index >= OWN_FLAGS)
     return add_option(entry.key, value, task, result);
-  if (task->command != COMMAND_SOLVE)
-    return fail(result, STARSOLVE_ERROR_OPTION, "--%s applies only to solve", entry.key);
+  if (index >= FLAG_PROBLEM)
+    return parse_pde_flag(index, argument, value, task, result);
+  if (task->command != COMMAND_SOLVE && (task->command != COMMAND_PDE || index != FLAG_OUT))
+    return fail(result, STARSOLVE_ERROR_OPTION, "--%s applies only to solve%s", entry.key,
+                index == FLAG_OUT ? " and pde" : "");
   if (index == FLAG_SCALAR)
     return parse_scalar(value, task, result);
   if (index == FLAG_RHS)
@@ -193,7 +254,7 @@ bool parse_arguments(int argc, char *const *argv, request *task, outcome *result
     task->command = COMMAND_VERSION;
     return true;
   }
-  task->command = strcmp(name, "info") == 0 ? COMMAND_INFO : COMMAND_SOLVE;
+  task->command = strcmp(name, "info") == 0 ? COMMAND_INFO : strcmp(name, "pde") == 0 ? COMMAND_PDE : COMMAND_SOLVE;
   for (int k = 1; k < marker; k++)
     if (is_flag(argv, k, marker) && !parse_flag(argv[k], task, result))
       return false;
@@ -202,20 +263,23 @@ bool parse_arguments(int argc, char *const *argv, request *task, outcome *result
                 "give a command: try \"starsolve solve lap3d:40\", or --help");
   if (task->command == COMMAND_SOLVE && strcmp(name, "solve") != 0)
     return fail(result, STARSOLVE_ERROR_ARGUMENT,
-                "unknown command \"%s\"; the commands are \"solve MATRIX\" and \"info\"", name);
+                "unknown command \"%s\"; the commands are \"solve MATRIX\", \"pde MESH\" and \"info\"", name);
 
   for (int k = first + 1; k < argc; k++) {
     if (k == marker || is_flag(argv, k, marker))
       continue;
-    if (task->command != COMMAND_SOLVE || task->matrix)
+    if (task->command == COMMAND_INFO || task->input)
       return fail(result, STARSOLVE_ERROR_ARGUMENT, "unexpected argument \"%s\"%s", argv[k],
-                  task->matrix ? "; a right-hand side is given as --rhs=FILE" : "");
-    task->matrix = strcmp(argv[k], "-") == 0 ? "/dev/stdin" : argv[k];
+                  task->command == COMMAND_SOLVE ? "; a right-hand side is given as --rhs=FILE" : "");
+    task->input = strcmp(argv[k], "-") == 0 ? "/dev/stdin" : argv[k];
   }
-  if (task->command == COMMAND_SOLVE && !task->matrix)
+  if (task->command == COMMAND_SOLVE && !task->input)
     return fail(result, STARSOLVE_ERROR_ARGUMENT,
                 "solve needs a matrix: a file, or a model problem such as lap3d:40");
-  if (task->matrix && task->rhs && !strcmp(task->matrix, "/dev/stdin") &&
+  if (task->command == COMMAND_PDE && !task->input)
+    return fail(result, STARSOLVE_ERROR_ARGUMENT,
+                "pde needs a mesh: a Gmsh file, or a model such as box:8");
+  if (task->input && task->rhs && !strcmp(task->input, "/dev/stdin") &&
       !strcmp(task->rhs, "/dev/stdin"))
     return fail(result, STARSOLVE_ERROR_ARGUMENT,
                 "the matrix and --rhs cannot both come from standard input");

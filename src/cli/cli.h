@@ -3,21 +3,52 @@
 #define SS_CLI_CLI_H
 
 #include <starsolve.h>
+#include <starsolve/problem.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
-typedef enum command { COMMAND_HELP, COMMAND_VERSION, COMMAND_INFO, COMMAND_SOLVE } command;
+typedef enum command {
+  COMMAND_HELP,
+  COMMAND_VERSION,
+  COMMAND_INFO,
+  COMMAND_SOLVE,
+  COMMAND_PDE
+} command;
+
+typedef enum condition_kind {
+  CONDITION_DIRICHLET,
+  CONDITION_FLUX,
+  CONDITION_TRACTION,
+  CONDITION_PRESSURE,
+  CONDITION_SOURCE,
+  CONDITION_MATERIAL
+} condition_kind;
+
+/* One of pde's repeatable flags. */
+typedef struct condition {
+  condition_kind kind;
+  const char *argument; /* the whole flag */
+  char *group;          /* NULL: everywhere */
+  int32_t count;
+  double values[3];
+  uint32_t given; /* a bit for each value that is not "free" */
+} condition;
 
 /* What the command line asks for. */
 typedef struct request {
   command command;
-  const char *matrix, *rhs, *out;
+  const char *input; /* the matrix or the mesh */
+  const char *rhs, *out;
   starsolve_scalar scalar;
   bool json, monitor;
   char options[4096]; /* for the library */
+  starsolve_equation equation;
+  int64_t degree, subdivisions;
+  size_t condition_count;
+  condition *conditions;
 } request;
 
 /* The run's first failure. It is copied out, because the library's detail does not last. */
@@ -35,7 +66,26 @@ int exit_status(starsolve_status status);
 /* arguments.c. Parsing sets `json` even when it fails. */
 bool parse_arguments(int argc, char *const *argv, request *task, outcome *result);
 const char *scalar_name(starsolve_scalar scalar);
+const char *equation_name(starsolve_equation equation);
 void print_help(void);
+
+/* conditions.c */
+bool parse_condition(condition_kind kind, const char *argument, request *task, outcome *result);
+void free_conditions(request *task);
+/* Whether there are none, but for a material that is the same everywhere. */
+bool lacks_conditions(const request *task);
+bool apply_conditions(const request *task, int32_t dimension, starsolve_problem *problem,
+                      outcome *result);
+
+/* manufactured.c: component c of the solution is sin(waves[c] . (x - low) + phases[c]). */
+typedef struct manufactured {
+  int32_t components;
+  double low[3], waves[3][3], phases[3];
+  double sources[3][3]; /* of each component, from each component of the solution */
+} manufactured;
+manufactured manufacture(const request *task, const starsolve_mesh *mesh);
+void manufactured_solution(const double *x, double *u, void *problem);
+void manufactured_source(const double *x, double *f, void *problem);
 
 /* launch.c: MPI, when a launcher started more than one process. */
 bool launch_begin(outcome *result);
@@ -67,9 +117,14 @@ label format_seconds(double seconds);
 double clock_seconds(void);
 void progress_attach(starsolve_context *context);
 void progress_clear(void);
+int32_t print_iteration(int64_t column, int64_t iteration, double residual, void *unused);
+const char *plural(double count);
+void print_time(FILE *stream, const char *phase, double seconds);
 
 /* destination.c */
 bool is_standard_output(const char *path);
+/* These two give all ranks the first one's verdict. */
+bool names_file(const char *input);
 bool check_destination(const request *task, outcome *result);
 
 /* The objects and the times of one solve. A handle is NULL if the run did not get that far. */
@@ -85,8 +140,35 @@ typedef struct solve_run {
 void report_json(const request *task, const solve_run *run, const outcome *result);
 void report_plain(const request *task, const solve_run *run, FILE *stream);
 
-/* solve.c and info.c. Each prints its own report, plain or JSON. */
+/* What a solver says of its work, as JSON. Those that are NULL are left out. */
+void report_solver(json *object, const starsolve_context *context, const starsolve_solver *solver);
+void copy_stat(json *object, const starsolve_solver *solver, const char *name);
+void copy_context_stat(json *object, const starsolve_context *context, const char *name);
+/* 0 or "unknown" if the solver has none. */
+double solver_number(const starsolve_solver *solver, const char *name);
+const char *solver_text(const starsolve_solver *solver, const char *name);
+
+/* The same for a run of pde. A number is NaN if the run did not get that far. */
+typedef struct pde_run {
+  starsolve_context *context;
+  starsolve_mesh *mesh;
+  starsolve_problem *problem;
+  starsolve_space *space;
+  starsolve_solver *solver;
+  starsolve_vector *u;
+  manufactured exact;
+  double l2_norm, l2_error, max_abs;
+  double read_seconds, build_seconds, norm_seconds, write_seconds, total_seconds;
+} pde_run;
+
+/* pde_report.c */
+double mesh_number(const starsolve_mesh *mesh, const char *name);
+void report_pde_json(const request *task, const pde_run *run, const outcome *result);
+void report_pde_plain(const request *task, const pde_run *run, FILE *stream);
+
+/* solve.c, pde.c and info.c. Each prints its own report, plain or JSON. */
 void run_solve(const request *task, outcome *result);
+void run_pde(const request *task, outcome *result);
 void run_info(const request *task, outcome *result);
 
 #endif

@@ -43,7 +43,7 @@ static int check_folder(const char *path) {
   return ELOOP;
 }
 
-bool check_destination(const request *task, outcome *result) {
+static bool check_output(const request *task, outcome *result) {
   const char *path = task->out;
   if (!path)
     return true;
@@ -56,12 +56,26 @@ bool check_destination(const request *task, outcome *result) {
     cause = errno == ENOENT && path[strlen(path) - 1] != '/' ? check_folder(path) : errno;
   else if (S_ISDIR(about.st_mode))
     cause = EISDIR;
-  else if (S_ISREG(about.st_mode) && is_file(task->matrix, &about))
-    return fail(result, STARSOLVE_ERROR_ARGUMENT, "--out=%s would replace the matrix", path);
+  else if (S_ISREG(about.st_mode) && is_file(task->input, &about))
+    return fail(result, STARSOLVE_ERROR_ARGUMENT, "--out=%s would replace the %s", path,
+ task->command == COMMAND_PDE ? "mesh" : "matrix");
   else if (access(path, W_OK) != 0)
     cause = errno;
   else if (S_ISREG(about.st_mode))
     cause = check_folder(path);
   return !cause ||
          fail(result, STARSOLVE_ERROR_FILE, "%s: cannot write: %s", path, strerror(cause));
+}
+
+bool check_destination(const request *task, outcome *result) {
+  if (launch_prints())
+    check_output(task, result);
+  launch_share(result, sizeof *result);
+  return result->status == STARSOLVE_SUCCESS;
+}
+
+bool names_file(const char *input) {
+  bool found = access(input, F_OK) == 0 || errno != ENOENT || strchr(input, '/');
+  launch_share(&found, sizeof found);
+  return found;
 }

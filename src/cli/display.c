@@ -1,6 +1,7 @@
 /* Numbers and progress, as people read them. */
 #include "src/cli/cli.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -76,4 +77,21 @@ void progress_attach(starsolve_context *context) {
   attached_at = clock_seconds();
   if (launch_prints() && isatty(STDERR_FILENO))
     starsolve_context_set_progress(context, show_progress, NULL);
+}
+
+int32_t print_iteration(int64_t column, int64_t iteration, double residual, void *unused) {
+  (void)unused;
+  progress_clear();
+  if (iteration == 0)
+    fprintf(stderr, "column %" PRId64 "\n", column + 1);
+  fprintf(stderr, "%6" PRId64 "  %.6e\n", iteration, residual);
+  return 0;
+}
+
+const char *plural(double count) {
+  return count == 1 ? "" : "s";
+}
+
+void print_time(FILE *stream, const char *phase, double seconds) {
+  fprintf(stream, "%-8s %9s", phase, format_seconds(seconds).text);
 }

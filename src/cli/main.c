@@ -19,11 +19,14 @@ static void dispatch(const request *task, outcome *result) {
   case COMMAND_SOLVE:
     run_solve(task, result);
     break;
+  case COMMAND_PDE:
+    run_pde(task, result);
+    break;
   }
 }
 
 int main(int argc, char **argv) {
-  request task = {0};
+  request task = {.equation = STARSOLVE_POISSON, .degree = 2};
   outcome result = {0};
   const bool understood = parse_arguments(argc, argv, &task, &result);
   if (launch_begin(&result) && understood) {
@@ -36,6 +39,7 @@ int main(int argc, char **argv) {
     fail(&result, STARSOLVE_ERROR_FILE, "cannot write to standard output: %s", strerror(errno));
   if (result.status != STARSOLVE_SUCCESS && launch_prints())
     fprintf(stderr, "starsolve: %s\n", result.error);
+  free_conditions(&task);
   launch_end();
   return exit_status(result.status);
 }

@@ -3,15 +3,15 @@
 
 #include <math.h>
 
-static void copy_stat(json *object, const solve_run *run, const char *name) {
+void copy_stat(json *object, const starsolve_solver *solver, const char *name) {
   double value = 0;
-  if (run->solver && starsolve_solver_get_stat(run->solver, name, &value) == STARSOLVE_SUCCESS)
+  if (solver && starsolve_solver_get_stat(solver, name, &value) == STARSOLVE_SUCCESS)
     json_number(object, name, value);
 }
 
-static void copy_context_stat(json *object, const solve_run *run, const char *name) {
+void copy_context_stat(json *object, const starsolve_context *context, const char *name) {
   double value = 0;
-  if (run->context && starsolve_context_get_stat(run->context, name, &value) == STARSOLVE_SUCCESS)
+  if (context && starsolve_context_get_stat(context, name, &value) == STARSOLVE_SUCCESS)
     json_number(object, name, value);
 }
 
@@ -32,8 +32,7 @@ static void describe_problem(json *object, const solve_run *run) {
     json_number(object, "right_hand_sides", (double)columns);
 }
 
-/* A statistic that the run did not get far enough to produce is left out. */
-void report_json(const request *task, const solve_run *run, const outcome *result) {
+void report_solver(json *object, const starsolve_context *context, const starsolve_solver *solver) {
   static const char *const texts[] = {"method",    "precond", "ordering",
                                       "precision", "device",  "reason"};
   static const char *const numbers[] = {
@@ -41,45 +40,46 @@ void report_json(const request *task, const solve_run *run, const outcome *resul
       "factor_flops",     "factor_bytes",     "supernodes",   "log_abs_det",
       "inertia.positive", "inertia.negative", "inertia.zero", "tasks.cpu",
       "tasks.cuda",       "memory.estimate",  "memory.host",  "memory.device"};
+  for (size_t k = 0; k < LENGTH(texts) && solver; k++) {
+    const char *text = NULL;
+    if (starsolve_solver_get_stat_text(solver, texts[k], &text) == STARSOLVE_SUCCESS)
+      json_text(object, texts[k], text);
+  }
+  copy_context_stat(object, context, "ranks");
+  for (size_t k = 0; k < LENGTH(numbers); k++)
+    copy_stat(object, solver, numbers[k]);
+}
+
+/* A statistic that the run did not get far enough to produce is left out. */
+void report_json(const request *task, const solve_run *run, const outcome *result) {
   static const char *const phases[] = {"seconds.analyse", "seconds.order", "seconds.factor",
                                        "seconds.setup", "seconds.solve"};
   json object = json_begin(result);
   if (result->status != STARSOLVE_SUCCESS)
-    copy_stat(&object, run, "failed_column");
-  json_text(&object, "matrix", task->matrix);
+    copy_stat(&object, run->solver, "failed_column");
+  json_text(&object, "matrix", task->input);
   describe_problem(&object, run);
-  for (size_t k = 0; k < LENGTH(texts) && run->solver; k++) {
-    const char *text = NULL;
-    if (starsolve_solver_get_stat_text(run->solver, texts[k], &text) == STARSOLVE_SUCCESS)
-      json_text(&object, texts[k], text);
-  }
-  copy_context_stat(&object, run, "ranks");
-  for (size_t k = 0; k < LENGTH(numbers); k++)
-    copy_stat(&object, run, numbers[k]);
-  copy_context_stat(&object, run, "seconds.start");
+  report_solver(&object, run->context, run->solver);
+  copy_context_stat(&object, run->context, "seconds.start");
   if (run->matrix)
     json_number(&object, "seconds.read", run->read_seconds);
   for (size_t k = 0; k < LENGTH(phases); k++)
-    copy_stat(&object, run, phases[k]);
+    copy_stat(&object, run->solver, phases[k]);
   if (run->write_seconds > 0)
     json_number(&object, "seconds.write", run->write_seconds);
   json_number(&object, "seconds.total", run->total_seconds);
   json_end(&object);
 }
 
-static double number(const solve_run *run, const char *name) {
+double solver_number(const starsolve_solver *solver, const char *name) {
   double value = 0;
-  return starsolve_solver_get_stat(run->solver, name, &value) == STARSOLVE_SUCCESS ? value : 0;
+  return starsolve_solver_get_stat(solver, name, &value) == STARSOLVE_SUCCESS ? value : 0;
 }
 
-static const char *text(const solve_run *run, const char *name) {
+const char *solver_text(const starsolve_solver *solver, const char *name) {
   const char *value = NULL;
-  return starsolve_solver_get_stat_text(run->solver, name, &value) == STARSOLVE_SUCCESS ? value
+  return starsolve_solver_get_stat_text(solver, name, &value) == STARSOLVE_SUCCESS ? value
                                                                                         : "unknown";
-}
-
-static const char *plural(double count) {
-  return count == 1 ? "" : "s";
 }
 
 static bool is_iterative(const solve_run *run) {
@@ -87,12 +87,8 @@ static bool is_iterative(const solve_run *run) {
   return starsolve_solver_get_stat_text(run->solver, "reason", &reason) == STARSOLVE_SUCCESS;
 }
 
-static void print_time(FILE *stream, const char *phase, double seconds) {
-  fprintf(stream, "%-8s %9s", phase, format_seconds(seconds).text);
-}
-
 static void print_times(const request *task, const solve_run *run, FILE *stream) {
-  const double factor = number(run, "seconds.factor"), iterations = number(run, "iterations");
+  const double factor = solver_number(run->solver, "seconds.factor"), iterations = solver_number(run->solver, "iterations");
   double start = 0;
   int64_t columns = 0;
   starsolve_context_get_stat(run->context, "seconds.start", &start);
@@ -102,16 +98,16 @@ static void print_times(const request *task, const solve_run *run, FILE *stream)
   print_time(stream, "read", run->read_seconds);
   fputc('\n', stream);
   if (is_iterative(run)) {
-    print_time(stream, "set-up", number(run, "seconds.setup"));
+    print_time(stream, "set-up", solver_number(run->solver, "seconds.setup"));
     fputc('\n', stream);
   } else {
-    print_time(stream, "analyse", number(run, "seconds.analyse"));
-    fprintf(stream, "   ordering took %s\n", format_seconds(number(run, "seconds.order")).text);
+    print_time(stream, "analyse", solver_number(run->solver, "seconds.analyse"));
+    fprintf(stream, "   ordering took %s\n", format_seconds(solver_number(run->solver, "seconds.order")).text);
     print_time(stream, "factor", factor);
     fprintf(stream, "   %.1f GFlop/s\n",
-            factor > 0 ? number(run, "factor_flops") / factor / 1e9 : 0);
+            factor > 0 ? solver_number(run->solver, "factor_flops") / factor / 1e9 : 0);
   }
-  print_time(stream, "solve", number(run, "seconds.solve"));
+  print_time(stream, "solve", solver_number(run->solver, "seconds.solve"));
   fprintf(stream, "   %s right-hand side%s%s, %.0f %s%s\n", format_count((double)columns).text,
           plural((double)columns), task->rhs ? "" : " (A times ones)", iterations,
           is_iterative(run) ? "iteration" : "refinement step", plural(iterations));
@@ -121,38 +117,38 @@ static void print_times(const request *task, const solve_run *run, FILE *stream)
   }
   print_time(stream, "total", run->total_seconds);
   fprintf(stream, "\n\ntasks    %s on CPU cores, %s on GPUs\n",
-          format_count(number(run, "tasks.cpu")).text,
-          format_count(number(run, "tasks.cuda")).text);
+          format_count(solver_number(run->solver, "tasks.cpu")).text,
+          format_count(solver_number(run->solver, "tasks.cuda")).text);
 }
 
 static void report_iterative(const request *task, const solve_run *run, FILE *stream) {
   double ranks = 1;
   starsolve_context_get_stat(run->context, "ranks", &ranks);
-  fprintf(stream, "method   %s on %s, precond=%s", text(run, "method"), text(run, "device"),
-          text(run, "precond"));
+  fprintf(stream, "method   %s on %s, precond=%s", solver_text(run->solver, "method"), solver_text(run->solver, "device"),
+          solver_text(run->solver, "precond"));
   if (ranks > 1)
     fprintf(stream, ", %.0f ranks; tasks and memory are the first one's", ranks);
   fputs("\n\n", stream);
   print_times(task, run, stream);
-  fprintf(stream, "memory   about %s\n", format_bytes(number(run, "memory.estimate")).text);
-  fprintf(stream, "result   residual %.1e of |b|, backward error %.1e\n", number(run, "residual"),
-          number(run, "backward_error"));
+  fprintf(stream, "memory   about %s\n", format_bytes(solver_number(run->solver, "memory.estimate")).text);
+  fprintf(stream, "result   residual %.1e of |b|, backward error %.1e\n", solver_number(run->solver, "residual"),
+          solver_number(run->solver, "backward_error"));
 }
 
 static void report_direct(const request *task, const solve_run *run, FILE *stream) {
-  fprintf(stream, "method   %s on %s, %s ordering\n", text(run, "method"), text(run, "device"),
-          text(run, "ordering"));
+  fprintf(stream, "method   %s on %s, %s ordering\n", solver_text(run->solver, "method"), solver_text(run->solver, "device"),
+          solver_text(run->solver, "ordering"));
   fprintf(stream, "L        nnz = %s, %s supernode%s, %.3g flops\n\n",
-          format_count(number(run, "factor_nnz")).text,
-          format_count(number(run, "supernodes")).text, plural(number(run, "supernodes")),
-          number(run, "factor_flops"));
+          format_count(solver_number(run->solver, "factor_nnz")).text,
+          format_count(solver_number(run->solver, "supernodes")).text, plural(solver_number(run->solver, "supernodes")),
+          solver_number(run->solver, "factor_flops"));
   print_times(task, run, stream);
   fprintf(stream, "memory   peak %s on the host, %s on GPUs; L holds %s\n",
-          format_bytes(number(run, "memory.host")).text,
-          format_bytes(number(run, "memory.device")).text,
-          format_bytes(number(run, "factor_bytes")).text);
+          format_bytes(solver_number(run->solver, "memory.host")).text,
+          format_bytes(solver_number(run->solver, "memory.device")).text,
+          format_bytes(solver_number(run->solver, "factor_bytes")).text);
   double log_abs_det = 0;
-  fprintf(stream, "result   backward error %.1e", number(run, "backward_error"));
+  fprintf(stream, "result   backward error %.1e", solver_number(run->solver, "backward_error"));
   if (starsolve_solver_get_stat(run->solver, "log_abs_det", &log_abs_det) == STARSOLVE_SUCCESS)
     fprintf(stream, ", log |det A| = %.12g\n", log_abs_det);
   else
@@ -162,8 +158,8 @@ static void report_direct(const request *task, const solve_run *run, FILE *strea
 void report_plain(const request *task, const solve_run *run, FILE *stream) {
   starsolve_scalar scalar = STARSOLVE_SCALAR_AUTO;
   starsolve_matrix_get_shape(run->matrix, &scalar, NULL, NULL);
-  fprintf(stream, "matrix   %s: n = %s, nnz = %s, %s\n", task->matrix,
-          format_count(number(run, "n")).text, format_count(number(run, "nnz")).text,
+  fprintf(stream, "matrix   %s: n = %s, nnz = %s, %s\n", task->input,
+          format_count(solver_number(run->solver, "n")).text, format_count(solver_number(run->solver, "nnz")).text,
           scalar_name(scalar));
   if (is_iterative(run))
     report_iterative(task, run, stream);

@@ -1,17 +1,13 @@
 /* starsolve solve */
 #include "src/cli/cli.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool load_matrix(const char *name, starsolve_scalar scalar, solve_run *run,
                         outcome *result) {
-  bool is_file = access(name, F_OK) == 0 || errno != ENOENT || strchr(name, '/');
-  launch_share(&is_file, sizeof is_file);
-  if (is_file)
+  if (names_file(name))
     return succeeded(result, starsolve_matrix_read(run->context, scalar, name, &run->matrix));
   if (strchr(name, ':'))
     return succeeded(result,
@@ -80,7 +76,7 @@ static bool load(const request *task, solve_run *run, outcome *result) {
     starsolve_vector_get_shape(run->b, &rhs_scalar, NULL, &rhs_columns);
     starsolve_vector_get_range(run->b, NULL, &rhs_rows);
   }
-  if (!load_matrix(task->matrix, rhs_scalar == STARSOLVE_C64 ? rhs_scalar : scalar, run, result))
+  if (!load_matrix(task->input, rhs_scalar == STARSOLVE_C64 ? rhs_scalar : scalar, run, result))
     return false;
   if (!task->rhs)
     return true;
@@ -111,20 +107,8 @@ static bool create_vectors(solve_run *run, outcome *result) {
           succeeded(result, starsolve_vector_fill(run->x, 0, 0)));
 }
 
-static int32_t print_iteration(int64_t column, int64_t iteration, double residual, void *unused) {
-  (void)unused;
-  progress_clear();
-  if (iteration == 0)
-    fprintf(stderr, "column %" PRId64 "\n", column + 1);
-  fprintf(stderr, "%6" PRId64 "  %.6e\n", iteration, residual);
-  return 0;
-}
-
 static void work(const request *task, solve_run *run, outcome *result) {
-  if (launch_prints())
-    check_destination(task, result);
-  launch_share(result, sizeof *result);
-  if (result->status != STARSOLVE_SUCCESS ||
+  if (!check_destination(task, result) ||
       !succeeded(result, launch_create_context(task->options, &run->context)))
     return;
   if (launch_prints())

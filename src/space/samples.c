@@ -1,0 +1,163 @@
+#include "src/space/samples.h"
+
+#include "codelets/operator/tables.h"
+#include "src/runtime/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+starsolve_status ss_sampler_create(const starsolve_mesh *mesh, starsolve_cell shape, int32_t degree,
+                                   int32_t components, int32_t points, ss_sampler *sampler) {
+  *sampler = (ss_sampler){.axes = mesh->dimension, .components = components};
+  SS_CHECK(starsolve_basis_create_lagrange(mesh->context, shape, degree, STARSOLVE_GAUSS,
+                                           SS_MAX(points, 1), &sampler->functions));
+  SS_CHECK(starsolve_basis_create_lagrange(mesh->context, shape, mesh->degree, STARSOLVE_GAUSS,
+                                           SS_MAX(points, 1), &sampler->geometry));
+  if (points > 0)
+    return STARSOLVE_SUCCESS;
+  starsolve_basis *plain = sampler->geometry;
+  sampler->geometry = NULL;
+  const starsolve_status status = ss_basis_at_nodes(plain, sampler->functions, &sampler->geometry);
+  starsolve_basis_destroy(plain);
+  return status;
+}
+
+void ss_sampler_free(ss_sampler *sampler) {
+  starsolve_basis_destroy(sampler->functions);
+  starsolve_basis_destroy(sampler->geometry);
+}
+
+starsolve_status ss_samples_create(const ss_sampler *sampler, ss_samples *samples) {
+  const ss_tables *functions = &sampler->functions->tables, *geometry = &sampler->geometry->tables;
+  const int64_t points = geometry->points, components = sampler->components;
+  *samples = (ss_samples){.sampler = sampler, .points = points};
+  SS_CHECK(SS_NEW(samples->x, (12 + 4 * components) * points + components * functions->nodes +
+                                  ss_tables_scratch(functions) + ss_tables_scratch(geometry)));
+  samples->jacobian = samples->x + 3 * points;
+  samples->values = samples->jacobian + 9 * points;
+  samples->derivatives = samples->values + components * points;
+  samples->nodal = samples->derivatives + 3 * components * points;
+  samples->scratch = samples->nodal + components * functions->nodes;
+  return STARSOLVE_SUCCESS;
+}
+
+void ss_samples_free(ss_samples *samples) {
+  ss_free(samples->x);
+}
+
+/* Coordinates are taken from the first node, which keeps the digits of a small cell far out. */
+void ss_samples_locate(ss_samples *samples, const ss_cells *cells, int32_t cell,
+                       const int32_t *on_side, uint32_t wanted) {
+  const ss_tables *tables = ss_basis_quickest(samples->sampler->geometry);
+  const int64_t axes = samples->sampler->axes, points = samples->points;
+  const double *coordinates = cells->coordinates + (int64_t)cell * cells->nodes * axes;
+  for (int64_t axis = 0; axis < axes; axis++) {
+    const double origin = coordinates[(on_side ? on_side[0] : 0) * axes + axis];
+    double nodal[SS_MOST_GEOMETRY_NODES], *x = samples->x + axis * points;
+    for (int32_t n = 0; n < tables->nodes; n++)
+      nodal[n] = coordinates[(on_side ? on_side[n] : n) * axes + axis] - origin;
+    if (wanted & SS_SAMPLE_DERIVATIVES)
+      ss_tables_evaluate(tables, true, nodal, samples->jacobian + axis * tables->dimension * points,
+                         samples->scratch);
+    if (wanted & SS_SAMPLE_VALUES) {
+      ss_tables_evaluate(tables, false, nodal, x, samples->scratch);
+      for (int64_t q = 0; q < points; q++)
+        x[q] += origin;
+    }
+  }
+}
+
+void ss_samples_evaluate(ss_samples *samples, const double *u, const int32_t *nodes,
+                         uint32_t wanted) {
+  const ss_tables *tables = ss_basis_quickest(samples->sampler->functions);
+  const int64_t components = samples->sampler->components, points = samples->points;
+  for (int64_t c = 0; c < components; c++) {
+    double *nodal = samples->nodal + c * tables->nodes;
+    for (int32_t n = 0; n < tables->nodes; n++)
+      nodal[n] = u[nodes[n] * components + c];
+    if (wanted & SS_SAMPLE_VALUES)
+      ss_tables_evaluate(tables, false, nodal, samples->values + c * points, samples->scratch);
+    if (wanted & SS_SAMPLE_DERIVATIVES)
+      ss_tables_evaluate(tables, true, nodal, samples->derivatives + c * tables->dimension * points,
+                         samples->scratch);
+  }
+}
+
+void ss_samples_integrate(ss_samples *samples, uint32_t which, double *nodal) {
+  const ss_tables *tables = ss_basis_quickest(samples->sampler->functions);
+  const bool of_values = which == SS_SAMPLE_VALUES;
+  const ss_operand operand = {.basis = tables,
+                              .nodes = tables->nodes,
+                              .components = samples->sampler->components,
+                              .value_at = of_values ? 0 : -1,
+                              .derivative_at = of_values ? -1 : 0};
+  ss_operand_integrate(&operand, tables->points, of_values ? samples->values : samples->derivatives,
+                       nodal, samples->scratch);
+}
+
+void ss_samples_position(const ss_samples *samples, int32_t point, double x[3]) {
+  for (int32_t axis = 0; axis < 3; axis++)
+    x[axis] = axis < samples->sampler->axes ? samples->x[axis * samples->points + point] : 0;
+}
+
+/* dx/dX_j; past the reference axes, the unit vector along z. */
+static inline void tangent(const ss_samples *samples, int32_t point, int32_t j, double t[3]) {
+  const int64_t d = samples->sampler->geometry->tables.dimension;
+  for (int64_t i = 0; i < 3; i++)
+    t[i] = j >= d                       ? i == 2
+           : i < samples->sampler->axes ? samples->jacobian[(i * d + j) * samples->points + point]
+                                        : 0;
+}
+
+static inline void cross(const double a[3], const double b[3], double product[3]) {
+  product[0] = a[1] * b[2] - a[2] * b[1];
+  product[1] = a[2] * b[0] - a[0] * b[2];
+  product[2] = a[0] * b[1] - a[1] * b[0];
+}
+
+double ss_samples_volume(const ss_samples *samples, int32_t point, double inverse[3][3]) {
+  double t[3][3], across[3];
+  for (int32_t j = 0; j < 3; j++)
+    tangent(samples, point, j, t[j]);
+  cross(t[0], t[1], across);
+  const double determinant = across[0] * t[2][0] + across[1] * t[2][1] + across[2] * t[2][2];
+  for (int32_t j = 0; inverse && j < 3; j++) {
+    cross(t[(j + 1) % 3], t[(j + 2) % 3], across);
+    for (int32_t i = 0; i < 3; i++)
+      inverse[j][i] = across[i] / determinant;
+  }
+  return samples->sampler->geometry->weights[point] * fabs(determinant);
+}
+
+double ss_samples_area(const ss_samples *samples, int32_t point, double normal[3]) {
+  double t[2][3];
+  tangent(samples, point, 0, t[0]);
+  tangent(samples, point, 1, t[1]);
+  cross(t[0], t[1], normal);
+  const double area = sqrt(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]);
+  for (int32_t i = 0; i < 3 && area > 0; i++)
+    normal[i] /= area;
+  return samples->sampler->geometry->weights[point] * area;
+}
+
+void ss_samples_gradient(const ss_samples *samples, int32_t point, int32_t component,
+                         double inverse[3][3], double gradient[3]) {
+  const int64_t d = samples->sampler->axes;
+  gradient[0] = gradient[1] = gradient[2] = 0;
+  for (int64_t j = 0; j < d; j++)
+    for (int32_t i = 0; i < 3; i++)
+      gradient[i] +=
+          samples->derivatives[(component * d + j) * samples->points + point] * inverse[j][i];
+}
+
+starsolve_status ss_sample_function(starsolve_position_callback function, void *user,
+                                    const char *what, const double x[3], int32_t count,
+                                    uint64_t used, double *values) {
+  memset(values, 0, sizeof *values * count);
+  function(x, values, user);
+  for (int32_t k = 0; k < count; k++)
+    if (used >> k & 1 && !isfinite(values[k]))
+      return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "%s is %g at (%g, %g, %g)", what, values[k], x[0],
+                      x[1], x[2]);
+  return STARSOLVE_SUCCESS;
+}

@@ -1,0 +1,67 @@
+/* Cells, or their sides, evaluated at points on the host, for loads and norms. */
+#ifndef SS_SPACE_SAMPLES_H
+#define SS_SPACE_SAMPLES_H
+
+#include "src/mesh/mesh.h"
+#include "src/operator/basis.h"
+
+#include <starsolve/space.h>
+
+enum { SS_MOST_COMPONENTS = 9 };
+
+/* The functions of a space and of the geometry, at the same points. */
+typedef struct ss_sampler {
+  starsolve_basis *functions, *geometry;
+  int32_t axes, components;
+} ss_sampler;
+
+/* With `points` Gauss points in each direction, or if that is 0 at the space's nodes. It is to be
+ * freed also after a failure. */
+starsolve_status ss_sampler_create(const starsolve_mesh *mesh, starsolve_cell shape, int32_t degree,
+                                   int32_t components, int32_t points, ss_sampler *sampler);
+void ss_sampler_free(ss_sampler *sampler);
+
+/* One thread's arrays. All but `nodal` have the point as their last index. */
+typedef struct ss_samples {
+  const ss_sampler *sampler;
+  int64_t points;
+  double *x, *jacobian;          /* [axis], and [axis][reference axis] */
+  double *nodal;                 /* [component][node] */
+  double *values, *derivatives;  /* [component], and [component][reference axis] */
+  double *scratch;
+} ss_samples;
+
+starsolve_status ss_samples_create(const ss_sampler *sampler, ss_samples *samples);
+void ss_samples_free(ss_samples *samples);
+
+enum { SS_SAMPLE_VALUES = 1, SS_SAMPLE_DERIVATIVES = 2 };
+
+/* Sets `x`, `jacobian` or both, as `wanted` says. `on_side` is NULL, or the cell's geometry nodes
+ * that lie on the side. */
+void ss_samples_locate(ss_samples *samples, const ss_cells *cells, int32_t cell,
+                       const int32_t *on_side, uint32_t wanted);
+
+/* Sets `values`, `derivatives` or both from a function's values at a cell's `nodes`. */
+void ss_samples_evaluate(ss_samples *samples, const double *u, const int32_t *nodes,
+                         uint32_t wanted);
+
+/* The transpose for one of the two: sets nodal[component][node]. */
+void ss_samples_integrate(ss_samples *samples, uint32_t which, double *nodal);
+
+void ss_samples_position(const ss_samples *samples, int32_t point, double x[3]);
+
+/* These return the weight times the measure. In a cell inverse[j][i] is dX_j/dx_i; it may be NULL. */
+double ss_samples_volume(const ss_samples *samples, int32_t point, double inverse[3][3]);
+double ss_samples_area(const ss_samples *samples, int32_t point, double normal[3]);
+
+/* A component's gradient along the axes of space. */
+void ss_samples_gradient(const ss_samples *samples, int32_t point, int32_t component,
+                         double inverse[3][3], double gradient[3]);
+
+/* Calls a user's function for `count` values, and refuses those in the bits of `used` that are not
+ * finite. */
+starsolve_status ss_sample_function(starsolve_position_callback function, void *user,
+                                    const char *what, const double x[3], int32_t count,
+                                    uint64_t used, double *values);
+
+#endif

@@ -1,0 +1,50 @@
+/* A space, as the rest of the library sees it. */
+#ifndef SS_SPACE_SPACE_H
+#define SS_SPACE_SPACE_H
+
+#include "src/space/nodes.h"
+
+#include <starsolve/space.h>
+
+enum { SS_MOST_DEGREE = 15 };
+
+struct starsolve_space {
+  atomic_int references;
+  starsolve_context *context;
+  const starsolve_mesh *mesh; /* the topology has the reference */
+  int32_t components;
+  ss_topology topology;
+  ss_nodes nodes;
+  pthread_mutex_t mutex;                     /* over `fields` */
+  starsolve_field fields[SS_MOST_SHAPES][2]; /* those that the user has asked for */
+};
+
+/* Collective; it agrees on `status` first. `with_sides` makes the cells' sides entities even if they
+ * have no nodes. */
+starsolve_status ss_space_create(const starsolve_mesh *mesh, starsolve_status status,
+                                 int64_t degree, int64_t components, bool with_sides,
+                                 starsolve_space **space);
+starsolve_space *ss_space_retain(const starsolve_space *space);
+
+/* The length of an array of values for the own nodes and the ghosts. */
+static inline int64_t ss_space_local_values(const starsolve_space *space) {
+  return ss_ghosts_local_rows(&space->nodes.ghosts) * space->components;
+}
+
+/* A vector with the own part of such an array. Collective; it agrees on `status` first. */
+starsolve_status ss_space_vector(const starsolve_space *space, starsolve_status status,
+                                 const double *values, starsolve_vector **vector);
+
+/* The reverse, with the ghosts. The caller frees `values`, also after a failure. */
+starsolve_status ss_space_read(const starsolve_space *space, starsolve_status status,
+                               const starsolve_vector *u, double **values);
+
+/* The field "geometry" of a list's cells, at `points` Gauss points in each direction. Collective; it
+ * agrees on `status` first. The field is to be released also after a failure. */
+starsolve_status ss_geometry_field(const starsolve_mesh *mesh, starsolve_status status,
+                                   int32_t list, int32_t points, starsolve_field *field);
+
+/* Drops the references of a field that holds its own. */
+void ss_field_release(starsolve_field *field);
+
+#endif

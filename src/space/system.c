@@ -1,0 +1,177 @@
+/* A problem's matrix, vectors and solver. The unknown x is u less its Dirichlet values, so the
+ * residual is made of forces alone, and a tolerance means the same in any units. */
+#include "src/matrix/matrix.h"
+#include "src/runtime/memory.h"
+#include "src/solver/solver.h"
+#include "src/space/problem.h"
+
+#include <string.h>
+
+static starsolve_status spread_materials(const starsolve_problem *problem, ss_form *form) {
+  const starsolve_mesh *mesh = problem->space->mesh;
+  const int64_t count = form->factor_count;
+  for (int32_t list = 0; list < mesh->lists; list++)
+    SS_CHECK(SS_NEW(form->factors[list], mesh->cells[list].count * count));
+  for (const ss_datum *datum = problem->data; datum < problem->data + problem->count; datum++) {
+    if (datum->kind != SS_MATERIAL)
+      continue;
+    const ss_group *group = ss_datum_group(problem, datum);
+    for (int32_t list = 0; !group && list < mesh->lists; list++)
+      for (int64_t k = 0; k < mesh->cells[list].count * count; k++)
+        form->factors[list][k] = datum->values[k % count];
+    for (int64_t m = 0; group && m < group->count; m++)
+      memcpy(form->factors[group->members[m].list] + group->members[m].cell * count, datum->values,
+             sizeof *datum->values * count);
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+/* One material for all cells spares the operator a field. Collective. */
+static starsolve_status take_materials(const starsolve_problem *problem, ss_form *form) {
+  const starsolve_mesh *mesh = problem->space->mesh;
+  int64_t cells = 0, varies = 0;
+  for (int32_t list = 0; list < mesh->lists; list++)
+    cells += mesh->cells[list].total;
+  for (const ss_datum *datum = problem->data; datum < problem->data + problem->count; datum++) {
+    if (datum->kind != SS_MATERIAL)
+      continue;
+    const ss_group *group = ss_datum_group(problem, datum);
+    varies = group && group->total < cells;
+    memcpy(form->uniform, datum->values, sizeof form->uniform);
+  }
+  return ss_ranks_agree(mesh->context,
+                        varies ? spread_materials(problem, form) : STARSOLVE_SUCCESS);
+}
+
+static starsolve_status build_matrix(starsolve_problem *problem) {
+  if (problem->matrix)
+    return STARSOLVE_SUCCESS;
+  const starsolve_space *space = problem->space;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_form *form = NULL;
+  SS_TRY(ss_ranks_agree(space->context, ss_form_create(space, problem->equation, &form)));
+  SS_TRY(ss_dirichlet_mark(problem, form));
+  SS_TRY(ss_form_check_held(form));
+  SS_TRY(take_materials(problem, form));
+  SS_TRY(
+      form->family.level(&form->family, space->nodes.degree, STARSOLVE_F64, NULL, &problem->matrix));
+  problem->matrix->family = &form->family;
+done:
+  if (status && form)
+    form->family.destroy(&form->family);
+  return status;
+}
+
+static starsolve_status build_vectors(const starsolve_problem *problem, starsolve_vector **b,
+                                      starsolve_vector **g) {
+  const starsolve_space *space = problem->space;
+  const ss_form *form = (const ss_form *)problem->matrix->family;
+  double *loads = NULL, *lifting = NULL;
+  starsolve_status status = SS_NEW_ZEROED(lifting, ss_space_local_values(space));
+  if (!status)
+    status = SS_NEW_ZEROED(loads, ss_space_local_values(space));
+  SS_TRY(ss_ranks_agree(space->context, status));
+  SS_TRY(ss_dirichlet_values(problem, form, lifting));
+  if (b)
+    SS_TRY(ss_space_vector(space, ss_loads_add(problem, form, lifting, loads), loads, b));
+  if (g)
+    SS_TRY(ss_space_vector(space, status, lifting, g));
+done:
+  if (status && b) {
+    starsolve_vector_destroy(*b);
+    *b = NULL;
+  }
+  ss_free(loads);
+  ss_free(lifting);
+  return status;
+}
+
+starsolve_status starsolve_problem_get_system(starsolve_problem *problem, starsolve_matrix **matrix,
+                                              starsolve_vector **b, starsolve_vector **g) {
+  if (matrix)
+    *matrix = NULL;
+  if (b)
+    *b = NULL;
+  if (g)
+    *g = NULL;
+  SS_REQUIRE(problem);
+  SS_CHECK(ss_ranks_agree_on(problem->space->context, STARSOLVE_SUCCESS,
+                             "the vectors that are wanted", (int64_t[]){!b, !g}, 2));
+  SS_CHECK(build_matrix(problem));
+  if (b || g)
+    SS_CHECK(build_vectors(problem, b, g));
+  if (matrix)
+    *matrix = ss_matrix_retain(problem->matrix);
+  return STARSOLVE_SUCCESS;
+}
+
+static bool needs_entries(const ss_options *options) {
+  return options->method == SS_METHOD_CHOLESKY || options->precond == SS_PRECOND_AMG;
+}
+
+static starsolve_status replace_solver(starsolve_problem *problem, const ss_options *options) {
+  const starsolve_space *space = problem->space;
+  starsolve_matrix *assembled = NULL;
+  starsolve_solver *solver = NULL;
+  if (needs_entries(options))
+    SS_CHECK(ss_form_assemble((const ss_form *)problem->matrix->family, space->nodes.degree,
+                              problem->matrix, &assembled));
+  const starsolve_status status = ss_ranks_agree(
+      space->context, ss_solver_create(assembled ? assembled : problem->matrix, options, &solver));
+  starsolve_matrix_destroy(assembled);
+  if (!status && problem->solver) {
+    solver->monitor = problem->solver->monitor;
+    solver->monitor_user = problem->solver->monitor_user;
+  }
+  starsolve_solver_destroy(status ? solver : problem->solver);
+  SS_CHECK(status);
+  problem->solver = solver;
+  problem->solver_is_current = true;
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status prepare_solver(starsolve_problem *problem, const char *text) {
+  const starsolve_context *context = problem->space->context;
+  ss_options options = problem->solver ? problem->solver->options : context->options;
+  const starsolve_status status = ss_options_parse(&options, text);
+  SS_CHECK(ss_ranks_agree_on(context, status, "the method and the preconditioner",
+                             (int64_t[]){options.method, options.precond}, 2));
+  SS_CHECK(build_matrix(problem));
+  if (!problem->solver || !problem->solver_is_current ||
+      needs_entries(&options) != ss_matrix_is_sparse(problem->solver->matrix))
+    return replace_solver(problem, &options);
+  return starsolve_solver_set_options(problem->solver, text ? text : "");
+}
+
+starsolve_status starsolve_problem_get_solver(starsolve_problem *problem,
+                                              starsolve_solver **solver) {
+  SS_REQUIRE(solver);
+  *solver = NULL;
+  SS_REQUIRE(problem);
+  SS_CHECK(prepare_solver(problem, NULL));
+  problem->solver->references++;
+  *solver = problem->solver;
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status starsolve_problem_solve(starsolve_problem *problem, const char *options,
+                                         starsolve_vector **u) {
+  SS_REQUIRE(u);
+  *u = NULL;
+  SS_REQUIRE(problem);
+  starsolve_context *context = problem->space->context;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  starsolve_vector *b = NULL, *g = NULL, *x = NULL;
+  SS_TRY(prepare_solver(problem, options));
+  SS_TRY(build_vectors(problem, &b, &g));
+  SS_TRY(starsolve_vector_create(context, STARSOLVE_F64, b->rows, 1, &x));
+  SS_TRY(starsolve_solver_solve(problem->solver, b, x));
+  SS_TRY(ss_ranks_agree(context, starsolve_vector_axpy(x, 1, 0, g)));
+  *u = x;
+done:
+  if (status)
+    starsolve_vector_destroy(x);
+  starsolve_vector_destroy(b);
+  starsolve_vector_destroy(g);
+  return status;
+}

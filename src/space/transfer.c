@@ -1,0 +1,77 @@
+/* Interpolation between degrees on a mesh of several shapes. A node gets the mean of what all its
+ * cells have for it, so the lists' transfers share one count of those cells. */
+#include "src/operator/basis.h"
+#include "src/operator/function.h"
+#include "src/operator/restriction.h"
+#include "src/runtime/memory.h"
+#include "src/space/form.h"
+#include "src/vector/vector.h"
+
+#include <starsolve/matrix.h>
+
+static starsolve_status make_shares(starsolve_context *context, const starsolve_field *to,
+                                    starsolve_scalar scalar, starsolve_vector **shares) {
+  const ss_spread spread = to->restriction->ghosts.spread;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  double *counts[SS_MOST_SHAPES] = {NULL};
+  for (int32_t list = 0; list < SS_MOST_SHAPES; list++)
+    SS_TRY(ss_restriction_count(to[list].restriction, status, &counts[list]));
+  SS_TRY(ss_vector_create(context, scalar, spread, 1, shares));
+  for (int64_t i = 0; i < spread.own; i++)
+    counts[0][i] = 1 / (counts[0][i] + counts[1][i]);
+  ss_span_store(ss_vector_span(*shares, 0), scalar, spread.own, counts[0]);
+done:
+  ss_free(counts[0]);
+  ss_free(counts[1]);
+  return ss_ranks_agree(context, status);
+}
+
+static starsolve_status make_pair(starsolve_context *context, const starsolve_field *from,
+                                  const starsolve_field *to, starsolve_vector *shares,
+                                  const char *options, starsolve_matrix **interpolation,
+                                  starsolve_matrix **transpose) {
+  starsolve_function *scale = NULL;
+  starsolve_basis *basis = NULL;
+  starsolve_status status = ss_basis_at_nodes(from->basis, to->basis, &basis);
+  if (!status)
+    status = ss_function_create_builtin(context, "the transfer", SS_BUILTIN_SCALE, &scale);
+  starsolve_field fields[] = {{"u", from->restriction, basis, NULL},
+                              {"v", to->restriction, NULL, NULL},
+                              {"coefficient", ss_restriction_root(to->restriction), NULL, shares}};
+  SS_TRY(ss_ranks_agree(context, status));
+  SS_TRY(starsolve_operator_create(scale, shares->scalar, 3, fields, options, interpolation));
+  fields[0].name = "v";
+  fields[1].name = "u";
+  SS_TRY(starsolve_operator_create(scale, shares->scalar, 3, fields, options, transpose));
+done:
+  starsolve_basis_destroy(basis);
+  starsolve_function_destroy(scale);
+  return status;
+}
+
+starsolve_status ss_lists_transfer(starsolve_context *context, int32_t lists,
+                                   const starsolve_field *from, const starsolve_field *to,
+                                   starsolve_scalar scalar, const char *options,
+                                   starsolve_matrix **interpolation, starsolve_matrix **transpose) {
+  if (lists == 1)
+    return starsolve_operator_create_transfer(from, to, scalar, options, interpolation, transpose);
+  starsolve_status status = STARSOLVE_SUCCESS;
+  starsolve_matrix *up[SS_MOST_SHAPES] = {NULL}, *down[SS_MOST_SHAPES] = {NULL};
+  starsolve_vector *shares = NULL;
+  SS_TRY(make_shares(context, to, scalar, &shares));
+  for (int32_t list = 0; list < lists; list++)
+    SS_TRY(make_pair(context, &from[list], &to[list], shares, options, &up[list], &down[list]));
+  SS_TRY(starsolve_operator_create_sum(lists, up, interpolation));
+  status = starsolve_operator_create_sum(lists, down, transpose);
+  if (status) {
+    starsolve_matrix_destroy(*interpolation);
+    *interpolation = NULL;
+  }
+done:
+  for (int32_t list = 0; list < SS_MOST_SHAPES; list++) {
+    starsolve_matrix_destroy(up[list]);
+    starsolve_matrix_destroy(down[list]);
+  }
+  starsolve_vector_destroy(shares);
+  return status;
+}
