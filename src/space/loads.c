@@ -1,6 +1,6 @@
-/* The right-hand side. The cores integrate a batch of cells or sides, whose shares are then added in
- * order, so the bits do not depend on the cores. The rule is at least as exact as the operator's, and
- * the same where that is not exact. */
+/* The right-hand side. The cores integrate a batch of cells or sides, whose shares are then added
+ * in order, so the bits do not depend on the cores. The rule is at least as exact as the
+ * operator's, and the same where that is not exact. */
 #include "src/operator/host.h"
 #include "src/runtime/memory.h"
 #include "src/space/problem.h"
@@ -22,7 +22,7 @@ typedef struct {
   int32_t list;
   const ss_cells *cells;
   bool on_sides;
-  ss_sampler sampler;
+  ss_cell_sampler sampler;
   uint8_t sides[12];
   int32_t nodes[SS_MOST_SIDES][MOST_SIDE_NODES], geometry[SS_MOST_SIDES][SS_MOST_GEOMETRY_NODES];
   int32_t size, count, capacity; /* an item's numbers; the items of the batch */
@@ -107,7 +107,8 @@ static starsolve_status flush(batch *work) {
     const int32_t *nodes = ss_nodes_cell(&space->nodes, work->list, task->cell);
     for (int64_t c = 0; c < components; c++)
       for (int64_t n = 0; n < count; n++)
-        work->b[nodes[work->on_sides ? work->nodes[task->side][n] : n] * components + c] += *share++;
+        work->b[nodes[work->on_sides ? work->nodes[task->side][n] : n] * components + c] +=
+            *share++;
   }
   work->count = 0;
   return STARSOLVE_SUCCESS;
@@ -121,7 +122,8 @@ static starsolve_status push(batch *work, item task) {
 /* `taken` has a bit for each cell or side that a later datum has. */
 static starsolve_status push_datum(batch *work, const ss_datum *datum, uint8_t *taken) {
   const ss_group *group = ss_datum_group(work->problem, datum);
-  const bool is_zero = !datum->function && !datum->values[0] && !datum->values[1] && !datum->values[2];
+  const bool is_zero =
+      !datum->function && !datum->values[0] && !datum->values[1] && !datum->values[2];
   for (int64_t m = 0; m < (group ? group->count : work->cells->count); m++) {
     item task = {datum, group ? group->members[m].cell : (int32_t)m, 0};
     if (group && group->members[m].list != work->list)
@@ -166,7 +168,8 @@ static starsolve_status begin(batch *work) {
   const int32_t degree = space->nodes.degree;
   starsolve_cell shape = work->cells->shape;
   if (work->on_sides) {
-    for (int32_t side = ss_shape_parts(shape, space->mesh->dimension - 1, work->sides); side-- > 0;) {
+    for (int32_t side = ss_shape_parts(shape, space->mesh->dimension - 1, work->sides);
+         side-- > 0;) {
       ss_part_nodes(shape, work->sides[side], degree, work->nodes[side]);
       ss_part_nodes(shape, work->sides[side], space->mesh->degree, work->geometry[side]);
     }
@@ -174,8 +177,8 @@ static starsolve_status begin(batch *work) {
   }
   work->size = ss_shape_nodes(shape, degree) * space->components;
   work->capacity = (int32_t)SS_MIN(BATCH_NUMBERS / work->size, work->cells->count + 1);
-  SS_CHECK(
-      ss_sampler_create(space->mesh, shape, degree, space->components, degree + 1, &work->sampler));
+  SS_CHECK(ss_cell_sampler_create(space->mesh, shape, degree, space->components, degree + 1,
+                                  &work->sampler));
   SS_CHECK(SS_NEW(work->items, work->capacity));
   return SS_NEW(work->shares, (int64_t)work->capacity * work->size);
 }
@@ -191,7 +194,7 @@ static starsolve_status add_batches(batch *work) {
       SS_TRY(push(work, (item){NULL, cell, 0}));
   SS_TRY(flush(work));
 done:
-  ss_sampler_free(&work->sampler);
+  ss_cell_sampler_free(&work->sampler);
   ss_free(work->items);
   ss_free(work->shares);
   return status;
@@ -214,8 +217,8 @@ starsolve_status ss_loads_add(const starsolve_problem *problem, const ss_form *f
   SS_CHECK(ss_ghosts_reduce(&nodes->ghosts, status, components,
                             b + nodes->ghosts.spread.own * components, b));
   for (int64_t entity = 0; entity < space->topology.ghosts.spread.own; entity++)
-    for (int64_t node = nodes->start[entity]; form->fixed[entity] && node < nodes->start[entity + 1];
-         node++)
+    for (int64_t node = nodes->start[entity];
+         form->fixed[entity] && node < nodes->start[entity + 1]; node++)
       for (int64_t c = 0; c < components; c++)
         if (form->fixed[entity] >> c & 1)
           b[node * components + c] = 0;

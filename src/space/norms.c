@@ -14,7 +14,7 @@ typedef struct {
   void *user;
   bool with_gradient;
   int32_t list;
-  ss_sampler sampler;
+  ss_cell_sampler sampler;
   double (*shares)[2];
 } integral;
 
@@ -63,8 +63,8 @@ static starsolve_status add_list(integral work, double sums[2]) {
   const starsolve_space *space = work.space;
   const ss_cells *cells = &space->mesh->cells[work.list];
   starsolve_status status = STARSOLVE_SUCCESS;
-  SS_TRY(ss_sampler_create(space->mesh, cells->shape, space->nodes.degree, space->components,
-                           space->nodes.degree + 2, &work.sampler));
+  SS_TRY(ss_cell_sampler_create(space->mesh, cells->shape, space->nodes.degree, space->components,
+                                space->nodes.degree + 2, &work.sampler));
   SS_TRY(SS_NEW_ZEROED(work.shares, cells->count));
   SS_TRY(ss_for_items(space->context, (int32_t)cells->count,
                       12 * (int64_t)work.sampler.geometry->tables.points, add_cells, &work));
@@ -73,7 +73,7 @@ static starsolve_status add_list(integral work, double sums[2]) {
     sums[1] += work.shares[cell][1];
   }
 done:
-  ss_sampler_free(&work.sampler);
+  ss_cell_sampler_free(&work.sampler);
   ss_free(work.shares);
   return status;
 }

@@ -12,7 +12,7 @@ typedef struct {
   const uint8_t *wanted;
   ss_node_visitor visit;
   void *argument;
-  ss_sampler sampler;
+  ss_cell_sampler sampler;
   uint8_t *slots; /* of each node of a cell */
 } tour;
 
@@ -55,7 +55,7 @@ static starsolve_status visit_list(tour work) {
   const ss_cells *cells = &mesh->cells[work.list];
   const int32_t size = nodes->sizes[work.list];
   starsolve_status status = STARSOLVE_SUCCESS;
-  SS_TRY(ss_sampler_create(mesh, cells->shape, nodes->degree, 1, 0, &work.sampler));
+  SS_TRY(ss_cell_sampler_create(mesh, cells->shape, nodes->degree, 1, 0, &work.sampler));
   SS_TRY(SS_NEW_ZEROED(work.slots, size));
   for (int32_t n = 0; n < size; n++) {
     const uint8_t part = ss_shape_support(cells->shape, nodes->degree, n);
@@ -64,7 +64,7 @@ static starsolve_status visit_list(tour work) {
   }
   SS_TRY(ss_for_items(mesh->context, (int32_t)cells->count, 3 * (int64_t)size, visit_cells, &work));
 done:
-  ss_sampler_free(&work.sampler);
+  ss_cell_sampler_free(&work.sampler);
   ss_free(work.slots);
   return status;
 }

@@ -6,9 +6,10 @@
 #include <math.h>
 #include <string.h>
 
-starsolve_status ss_sampler_create(const starsolve_mesh *mesh, starsolve_cell shape, int32_t degree,
-                                   int32_t components, int32_t points, ss_sampler *sampler) {
-  *sampler = (ss_sampler){.axes = mesh->dimension, .components = components};
+starsolve_status ss_cell_sampler_create(const starsolve_mesh *mesh, starsolve_cell shape,
+                                        int32_t degree, int32_t components, int32_t points,
+                                        ss_cell_sampler *sampler) {
+  *sampler = (ss_cell_sampler){.axes = mesh->dimension, .components = components};
   SS_CHECK(starsolve_basis_create_lagrange(mesh->context, shape, degree, STARSOLVE_GAUSS,
                                            SS_MAX(points, 1), &sampler->functions));
   SS_CHECK(starsolve_basis_create_lagrange(mesh->context, shape, mesh->degree, STARSOLVE_GAUSS,
@@ -22,12 +23,12 @@ starsolve_status ss_sampler_create(const starsolve_mesh *mesh, starsolve_cell sh
   return status;
 }
 
-void ss_sampler_free(ss_sampler *sampler) {
+void ss_cell_sampler_free(ss_cell_sampler *sampler) {
   starsolve_basis_destroy(sampler->functions);
   starsolve_basis_destroy(sampler->geometry);
 }
 
-starsolve_status ss_samples_create(const ss_sampler *sampler, ss_samples *samples) {
+starsolve_status ss_samples_create(const ss_cell_sampler *sampler, ss_samples *samples) {
   const ss_tables *functions = &sampler->functions->tables, *geometry = &sampler->geometry->tables;
   const int64_t points = geometry->points, components = sampler->components;
   *samples = (ss_samples){.sampler = sampler, .points = points};

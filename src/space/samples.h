@@ -10,28 +10,29 @@
 enum { SS_MOST_COMPONENTS = 9 };
 
 /* The functions of a space and of the geometry, at the same points. */
-typedef struct ss_sampler {
+typedef struct ss_cell_sampler {
   starsolve_basis *functions, *geometry;
   int32_t axes, components;
-} ss_sampler;
+} ss_cell_sampler;
 
 /* With `points` Gauss points in each direction, or if that is 0 at the space's nodes. It is to be
  * freed also after a failure. */
-starsolve_status ss_sampler_create(const starsolve_mesh *mesh, starsolve_cell shape, int32_t degree,
-                                   int32_t components, int32_t points, ss_sampler *sampler);
-void ss_sampler_free(ss_sampler *sampler);
+starsolve_status ss_cell_sampler_create(const starsolve_mesh *mesh, starsolve_cell shape,
+                                        int32_t degree, int32_t components, int32_t points,
+                                        ss_cell_sampler *sampler);
+void ss_cell_sampler_free(ss_cell_sampler *sampler);
 
 /* One thread's arrays. All but `nodal` have the point as their last index. */
 typedef struct ss_samples {
-  const ss_sampler *sampler;
+  const ss_cell_sampler *sampler;
   int64_t points;
-  double *x, *jacobian;          /* [axis], and [axis][reference axis] */
-  double *nodal;                 /* [component][node] */
-  double *values, *derivatives;  /* [component], and [component][reference axis] */
+  double *x, *jacobian;         /* [axis], and [axis][reference axis] */
+  double *nodal;                /* [component][node] */
+  double *values, *derivatives; /* [component], and [component][reference axis] */
   double *scratch;
 } ss_samples;
 
-starsolve_status ss_samples_create(const ss_sampler *sampler, ss_samples *samples);
+starsolve_status ss_samples_create(const ss_cell_sampler *sampler, ss_samples *samples);
 void ss_samples_free(ss_samples *samples);
 
 enum { SS_SAMPLE_VALUES = 1, SS_SAMPLE_DERIVATIVES = 2 };
@@ -50,7 +51,8 @@ void ss_samples_integrate(ss_samples *samples, uint32_t which, double *nodal);
 
 void ss_samples_position(const ss_samples *samples, int32_t point, double x[3]);
 
-/* These return the weight times the measure. In a cell inverse[j][i] is dX_j/dx_i; it may be NULL. */
+/* These return the weight times the measure. In a cell inverse[j][i] is dX_j/dx_i; it may be NULL.
+ */
 double ss_samples_volume(const ss_samples *samples, int32_t point, double inverse[3][3]);
 double ss_samples_area(const ss_samples *samples, int32_t point, double normal[3]);
 
