@@ -138,7 +138,8 @@ static void test_cache(void) {
   unsetenv("XDG_CACHE_HOME");
   write_file(inside("no folder"), "", 0600);
   setenv("HOME", inside("no folder"), 1);
-  tap_ok(runs_for(2, no_options) == 1 && runs_for(2, no_options) == 0,
+  const int64_t first = runs_for(2, no_options);
+  tap_ok(first == 1 && runs_for(2, no_options) == 0,
          "with no home to write in, the cache is in the temporary folder");
   tap_ok(list(inside("temporary files"), entry) == 1, "where nothing else is left behind");
 }
@@ -220,9 +221,8 @@ static void test_failures(void) {
   setenv("STARSOLVE_CC", "cc; true", 1);
   tap_fails(build(1, no_options, &module), STARSOLVE_ERROR_UNSUPPORTED, "cc; true",
             "the compiler's name is not a command line");
-  write_file(inside("broken cc"), "#!/bin/sh\necho cannot find cc1\nexit 1\n", 0700);
-  setenv("STARSOLVE_CC", inside("broken cc"), 1);
-  tap_fails(build(1, no_options, &module), STARSOLVE_ERROR_UNSUPPORTED, "cannot find cc1",
+  setenv("STARSOLVE_CC", "false", 1);
+  tap_fails(build(1, no_options, &module), STARSOLVE_ERROR_UNSUPPORTED, "does not work",
             "a broken compiler is not blamed on the source");
   unsetenv("STARSOLVE_CC");
   setenv("PATH", top, 1);

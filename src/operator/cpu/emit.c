@@ -66,7 +66,8 @@ static void add_array(ss_text *text, const char *type, const char *name, int32_t
 }
 
 static void add_tables(const ss_cpu_field *field, int32_t name, ss_text *text) {
-  const ss_tables *basis = field->operand->basis;
+  static const ss_tables none;
+  const ss_tables *basis = field->operand->basis ? field->operand->basis : &none;
   const bool tensor = field->method == SS_COLLOCATED || field->method == SS_SEPARATE;
   const bool collocated = field->method == SS_COLLOCATED && field->derivative_size > 0;
   const int32_t size = tensor ? basis->points_1d * basis->nodes_1d : 1;
