@@ -141,10 +141,10 @@ def plot(results: list[Result], by_size: bool) -> str:
                 panels.setdefault(title, {}).setdefault(result.series(), []).append((x, rate))
     names = list(dict.fromkeys(result.series() for result in results))
     colours = {name: COLOURS[k % len(COLOURS)] for k, name in enumerate(names)}
-    top = 30 + 18 * math.ceil(len(names) / COLUMNS)
+    top = 36 + 18 * math.ceil(len(names) / 4)
     shapes = [text(20, 18, "Throughput in GDoF/s: higher is better", "start")]
     for k, name in enumerate(names):
-        x, y = 50 + WIDTH * (k % COLUMNS), 38 + 18 * (k // COLUMNS)
+        x, y = 20 + 210 * (k % 4), 38 + 18 * (k // 4)
         shapes.append(text(x, y, f"\u25cf {name}", "start", colours[name]))
     for k, (title, curves) in enumerate(panels.items()):
         shift = f"translate({WIDTH * (k % COLUMNS)} {top + HEIGHT * (k // COLUMNS)})"

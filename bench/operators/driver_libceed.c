@@ -183,7 +183,8 @@ int64_t driver_iterate(int64_t count) {
   CeedVectorAXPY(residual, 1, y);
   double square = dot(residual, residual), previous = square;
   for (int64_t i = 0; i < count; i++) {
-    CeedVectorAXPBY(direction, 1, square / previous, residual);
+    /* Up to 0.12.0, AXPBY also adds the old vector. */
+    CeedVectorAXPBY(direction, 1, square / previous - !CEED_VERSION_GE(0, 12, 1), residual);
     CeedOperatorApply(op, direction, product, CEED_REQUEST_IMMEDIATE);
     const double step = square / dot(direction, product);
     CeedVectorAXPY(z, step, direction);
