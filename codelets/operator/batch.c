@@ -1,17 +1,21 @@
 /* operator: y += the sum over a batch's cells of R' B' f(B R x), and dot += x . that.
  * Buffers: the parameters (R), the cells (R); for each operand its array (R) unless it is strided,
- * and its values (R, or RW for an output) unless it is packed; the dot (RW) if there is one. */
+ * and its values (R, or RW for an output) unless it is packed; the dot (RW) if there is one.
+ * A task that also starts has the output and the dot as W, and perhaps x and the mask in front. */
 #include "codelets/operator/operator.h"
+#include "codelets/operator/start.h"
 #include "src/runtime/team.h"
 
 typedef struct {
   const ss_batch *batch;
-  bool adds, gives_dot;
+  bool adds, gives_dot, starts, keeps;
+  int64_t rows;
 } batch_arguments;
 
 /* Fills in all but the range, and returns the dot or NULL. */
 static ss_number *unpack(const batch_arguments *task, void *const *buffers, ss_run *run) {
   const ss_kernel *kernel = &task->batch->engine->kernel;
+  buffers += task->keeps ? 2 : 0;
   *run = (ss_run){.adds = task->adds, .parameters = buffers[0], .cells = buffers[1]};
   buffers += 2;
   for (int32_t k = 0; k < kernel->input_count + kernel->output_count; k++) {
@@ -62,15 +66,29 @@ static void batch_cpu(const void *arguments, void *const *buffers) {
 
 static starsolve_status batch_cuda(const void *arguments, void *const *buffers,
                                    ss_device_worker *worker) {
-  const ss_batch *batch = ((const batch_arguments *)arguments)->batch;
+  const ss_device_function start_cuda = SS_IF_CUDA(ss_start_cuda);
+  const batch_arguments *task = arguments;
+  const ss_batch *batch = task->batch;
+  const starsolve_scalar scalar = batch->engine->kernel.scalar;
   ss_run run;
-  ss_number *dot = unpack(arguments, buffers, &run);
+  ss_number *dot = unpack(task, buffers, &run);
+  /* If the kernel makes its own zeros, the rows of the identity come after it. */
+  const bool clears = task->starts && batch->sweeps &&
+                      ss_cuda_kernel_can_clear(batch->engine->cuda, run.outputs[0].values,
+                                               task->rows * ss_scalar_size(scalar));
+  const ss_start_arguments start = {scalar,      task->rows,      clears,
+                                    task->keeps, task->gives_dot, clears};
+  void *const start_buffers[] = {run.outputs[0].values, task->keeps ? buffers[0] : dot, buffers[1],
+                                 dot};
+  run.clears = clears ? task->rows : 0;
+  if (task->starts && !clears)
+    SS_CHECK(start_cuda(&start, start_buffers, worker));
   for (int32_t r = 0; r < batch->phase_start[batch->phases]; r++) {
     run.first = batch->ranges[r].first;
     run.last = batch->ranges[r].last;
     SS_CHECK(ss_cuda_kernel_launch(batch->engine->cuda, &run, dot, worker));
   }
-  return STARSOLVE_SUCCESS;
+  return clears && task->keeps ? start_cuda(&start, start_buffers, worker) : STARSOLVE_SUCCESS;
 }
 
 static ss_codelet codelet = {.name = "operator",
@@ -80,21 +98,27 @@ static ss_codelet codelet = {.name = "operator",
                              .teamed = true};
 
 starsolve_status ss_batch_submit(ss_queue queue, const ss_batch *batch, bool adds,
-                                 const ss_span *values, const ss_span *dot) {
+                                 const ss_span *values, const ss_span *dot, const ss_start *start) {
   const ss_kernel *kernel = &batch->engine->kernel;
   const int32_t operands = kernel->input_count + kernel->output_count;
-  const batch_arguments arguments = {batch, adds, dot != NULL};
-  ss_task *task = ss_task_create(&codelet, &arguments, sizeof arguments, 3 + 2 * operands);
+  const batch_arguments arguments = {
+      batch, adds, dot != NULL, start != NULL, start && start->mask, start ? start->rows : 0};
+  const enum starpu_data_access_mode written = start ? STARPU_W : STARPU_RW;
+  ss_task *task = ss_task_create(&codelet, &arguments, sizeof arguments, 5 + 2 * operands);
+  if (arguments.keeps) {
+    ss_task_use_span(task, start->x, STARPU_R);
+    ss_task_use(task, start->mask, STARPU_R);
+  }
   ss_task_use(task, batch->parameters, STARPU_R);
   ss_task_use(task, batch->cells, STARPU_R);
   for (int32_t k = 0; k < operands; k++) {
     if (batch->arrays[k])
       ss_task_use(task, batch->arrays[k], STARPU_R);
     if (ss_kernel_operand(kernel, k)->access != SS_PACKED)
-      ss_task_use_span(task, values[k], k < kernel->input_count ? STARPU_R : STARPU_RW);
+      ss_task_use_span(task, values[k], k < kernel->input_count ? STARPU_R : written);
   }
   if (dot)
-    ss_task_use_span(task, *dot, STARPU_RW);
+    ss_task_use_span(task, *dot, written);
   queue.place = batch->engine->cuda ? SS_ON_CUDA : SS_ON_CPU;
   return ss_task_submit(task, queue, batch->cost);
 }

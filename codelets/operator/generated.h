@@ -16,7 +16,8 @@ starsolve_status ss_cpu_kernel_create(const ss_kernel *kernel, ss_cpu_kernel **g
                                       int32_t *lanes, int64_t *scratch_bytes);
 void ss_cpu_kernel_destroy(ss_cpu_kernel *generated);
 
-/* On the calling thread alone, with `scratch` aligned to 64 bytes. Returns the sum of ss_point(). */
+/* On the calling thread alone, with `scratch` aligned to 64 bytes. Returns the sum of ss_point().
+ */
 double ss_cpu_kernel_run(const ss_cpu_kernel *generated, const ss_run *run, void *scratch);
 
 /* ss_point() alone, in double precision, from text like a kernel's source: for the interpreter. */
@@ -38,5 +39,10 @@ void ss_cuda_kernel_destroy(ss_cuda_kernel *generated);
  * is added to that device number's real part, with the same bits every time. */
 starsolve_status ss_cuda_kernel_launch(const ss_cuda_kernel *generated, const ss_run *run,
                                        ss_number *dot, ss_device_worker *worker);
+
+/* On a worker: whether it pays to leave the zeroing of so many bytes, the whole of the only output,
+ * to a launch whose cells reach their rows in about rising order. That run's `clears` is then the
+ * number of rows, at most SS_INDEX_MASK, and it sets `dot`. */
+bool ss_cuda_kernel_can_clear(const ss_cuda_kernel *generated, const void *values, int64_t bytes);
 
 #endif

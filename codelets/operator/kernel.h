@@ -91,6 +91,7 @@ typedef struct ss_run {
   int32_t first, last;
   int32_t horizon; /* on the cores: cells below it exist, and those past `last` may be prefetched */
   bool adds;
+  int64_t clears;         /* 0, or see ss_cuda_kernel_can_clear() */
   const void *parameters; /* SS_PARAMETERS of them */
   const int32_t *cells;   /* for SS_STRIDED; not in groups, but filled up likewise */
   ss_operand_data inputs[SS_MOST_INPUTS], outputs[SS_MOST_OUTPUTS];

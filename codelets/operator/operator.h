@@ -41,13 +41,23 @@ typedef struct ss_batch {
   ss_slab parameters, cells;
   ss_slab arrays[SS_MOST_OPERANDS];     /* an operand's indices or packed values, or NULL */
   int64_t strides[SS_MOST_OPERANDS][3]; /* between cells, nodes and components */
+  bool
+      sweeps; /* it is one range, whose cells reach the first output's rows in about rising order */
   ss_cost cost;
 } ss_batch;
 
+/* The work of ss_start_submit(), done in the task of a batch on a GPU for its only output. */
+typedef struct ss_start {
+  int64_t rows;
+  ss_span x;
+  ss_slab mask;
+} ss_start;
+
 /* `values` has a span for each operand that is not packed. `dot` is NULL, or an ss_number to add
- * to. The batch must outlive the task, which goes to its engine's kind of worker. */
+ * to. `start` is NULL if the batch `adds`, and may be otherwise. The batch must outlive the task,
+ * which goes to its engine's kind of worker. */
 starsolve_status ss_batch_submit(ss_queue queue, const ss_batch *batch, bool adds,
-                                 const ss_span *values, const ss_span *dot);
+                                 const ss_span *values, const ss_span *dot, const ss_start *start);
 
 /* As in start.h. Without a `mask` no row is kept and `x` is ignored; `dot` may be NULL. */
 starsolve_status ss_start_submit(ss_queue queue, starsolve_scalar scalar, int64_t rows, bool adds,

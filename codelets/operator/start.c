@@ -60,7 +60,7 @@ starsolve_status ss_start_submit(ss_queue queue, starsolve_scalar scalar, int64_
                                  ss_span y, ss_span x, ss_slab mask, const ss_span *dot) {
   if (adds && !mask && !dot)
     return STARSOLVE_SUCCESS;
-  const ss_start_arguments arguments = {scalar, rows, adds, mask != NULL, dot != NULL};
+  const ss_start_arguments arguments = {scalar, rows, adds, mask != NULL, dot != NULL, false};
   ss_task *task = ss_task_create(&codelet, &arguments, sizeof arguments, 4);
   ss_task_use_span(task, y, adds ? STARPU_RW : STARPU_W);
   if (mask) {

@@ -13,6 +13,7 @@ typedef struct ss_start_arguments {
   starsolve_scalar scalar; /* f32 or f64 */
   int64_t rows;            /* perhaps 0 */
   bool adds, keeps, gives_dot;
+  bool adds_dot; /* on a GPU, with `keeps`: the sum is added to the number */
 } ss_start_arguments;
 
 SS_CUDA_IMPLEMENTATION(ss_start_cuda);

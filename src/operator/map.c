@@ -23,6 +23,20 @@ static void keep(starsolve_status *first, starsolve_status status) {
   *first = *first ? *first : status;
 }
 
+/* A task costs a GPU as much as half a million rows do. So a block's first patch starts y itself if
+ * it can. Returns that patch, or NULL. */
+static const ss_patch *find_starter(const ss_plan *plan, int32_t block, bool adds) {
+  for (const ss_patch *patch = plan->patches; patch < plan->patches + plan->patch_count; patch++) {
+    const ss_kernel *kernel = &patch->batch.engine->kernel;
+    if (patch->block == block && !patch->on_halos)
+      return !adds && patch->batch.engine->cuda && kernel->output_count == 1 &&
+                     patch->ports[kernel->input_count] == SS_OUT
+                 ? patch
+                 : NULL;
+  }
+  return NULL;
+}
+
 static starsolve_status submit_patches(const operator_map *map, ss_queue queue, bool on_halos,
                                        bool adds, const ss_span *dots) {
   const ss_plan *plan = map->plan;
@@ -38,8 +52,12 @@ static starsolve_status submit_patches(const operator_map *map, ss_queue queue, 
       else if (p >= 0)
         values[k] = map->ports[p].values.spans[plan->ports[p].vector ? 0 : patch->block];
     }
-    SS_CHECK(ss_batch_submit(ss_queue_for(queue, patch->block), &patch->batch,
-                             adds || patch->follows, values, dots ? &dots[patch->block] : NULL));
+    const int32_t b = patch->block;
+    const ss_start start = {ss_cut_rows(&plan->ports[SS_OUT].cut, b),
+                            map->ports[SS_IN].values.spans[b], plan->kept[b].slab};
+    SS_CHECK(ss_batch_submit(ss_queue_for(queue, b), &patch->batch, adds || patch->follows, values,
+                             dots ? &dots[b] : NULL,
+                             patch == find_starter(plan, b, adds) ? &start : NULL));
   }
   return STARSOLVE_SUCCESS;
 }
@@ -49,10 +67,11 @@ static starsolve_status start_output(const operator_map *map, ss_queue queue, in
   const opening *port = &map->ports[p];
   const bool is_y = p == SS_OUT;
   for (int32_t b = 0; b < port->values.cut.blocks; b++)
-    SS_CHECK(ss_start_submit(ss_queue_for(queue, b), map->scalar, ss_cut_rows(&port->values.cut, b),
-                             adds, port->values.spans[b], map->ports[SS_IN].values.spans[b],
-                             is_y ? map->plan->kept[b].slab : NULL,
-                             is_y && dots ? &dots[b] : NULL));
+    if (!is_y || !find_starter(map->plan, b, adds))
+      SS_CHECK(
+          ss_start_submit(ss_queue_for(queue, b), map->scalar, ss_cut_rows(&port->values.cut, b),
+                          adds, port->values.spans[b], map->ports[SS_IN].values.spans[b],
+                          is_y ? map->plan->kept[b].slab : NULL, is_y && dots ? &dots[b] : NULL));
   for (int32_t b = 0; b < port->halo.cut.blocks; b++)
     if (ss_cut_rows(&port->halo.cut, b) > 0)
       SS_CHECK(ss_start_submit(ss_queue_for(queue, b), map->scalar, ss_cut_rows(&port->halo.cut, b),

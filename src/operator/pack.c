@@ -59,6 +59,15 @@ static starsolve_status pack_geometry(void *argument, int32_t first, int32_t las
   return STARSOLVE_SUCCESS;
 }
 
+/* Whether no index, of a sample, is far beyond the share of the rows that its place suggests. */
+static bool rise_evenly(const uint32_t *indices, int64_t count, int64_t rows) {
+  enum { STEP = 61, SLACK = 8 };
+  for (int64_t k = 0; k < count; k += STEP)
+    if ((indices[k] & SS_INDEX_MASK) > (double)rows * ((double)k / (double)count + 1.0 / SLACK))
+      return false;
+  return true;
+}
+
 /* Outputs come first, since an input takes the array of its twin. */
 starsolve_status ss_patch_pack(ss_patch *patch, const ss_addresser *addressers,
                                const uint8_t *counts, int32_t slots) {
@@ -84,6 +93,9 @@ starsolve_status ss_patch_pack(ss_patch *patch, const ss_addresser *addressers,
     work.array = patch->arrays[k].data;
     SS_CHECK(ss_for_items(context, slots, SS_MAX(work.size, kernel->points),
                           is_packed ? pack_geometry : pack_indices, &work));
+    if (engine->cuda && k == kernel->input_count)
+      patch->batch.sweeps = patch->batch.phase_start[patch->batch.phases] == 1 &&
+                            rise_evenly(work.array, slots * work.size, addressers[k].extent);
     patch->bytes += bytes;
     patch->batch.arrays[k] = patch->arrays[k].slab;
     if (operand->twin >= 0)

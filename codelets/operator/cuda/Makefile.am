@@ -2,6 +2,7 @@ EMBEDDED += \
   codelets/common/reduce.cuh \
   codelets/operator/cuda/access.cuh \
   codelets/operator/cuda/arguments.h \
+  codelets/operator/cuda/clearing.cuh \
   codelets/operator/cuda/contraction.cuh \
   codelets/operator/cuda/dense.cuh \
   codelets/operator/cuda/kernel.cuh \

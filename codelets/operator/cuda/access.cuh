@@ -53,9 +53,9 @@ SS_INLINE void forget(T (&array)[M][N]) {
 
 // The steps of a batch, in their order. Each kind of operand takes part in some of them.
 struct Operand {
-  SS_METHOD void locate(const Arguments &, Batch) {} // loads indices
-  SS_METHOD void fetch(const Arguments &, Batch) {}  // loads values
-  SS_METHOD void prefetch(const Arguments &, Batch, Batch) {}
+  SS_METHOD void locate(const Arguments &, Batch) {}   // loads indices
+  SS_METHOD void fetch(const Arguments &, Batch) {}    // loads values
+  SS_METHOD void prefetch(const Arguments &, Batch) {} // of the next batch
   SS_METHOD void clear() {}                            // forgets the last batch's points
   SS_METHOD void evaluate(const Arguments &, Batch) {} // by all threads together
   SS_METHOD void open() {}                             // before a thread's first point
@@ -103,25 +103,23 @@ struct Access {
     return F::oriented && place & index_negated ? -value : value;
   }
 
+  // Data at the points is read once, and should not push the vectors out of the cache.
   SS_INLINE Real read(const Arguments &on, uint32_t place, int32_t component, int64_t node) {
     const Real *const from = address(on, place, component, node);
     if constexpr (F::access == indexed)
       return oriented(place, place & index_skip ? Real{0} : __ldg(from));
     else
-      return streams && F::nodes == points ? __ldcs(from) : __ldg(from);
+      return F::nodes == points ? __ldcs(from) : __ldg(from);
   }
 
+  // A plain store where no other cell writes is no faster: the cache does the addition.
   SS_INLINE void add(const Arguments &on, uint32_t place, int32_t component, int64_t node,
                      Real value) {
     Real *const to = address(on, place, component, node);
-    if constexpr (F::access == strided) {
+    if constexpr (F::access == strided)
       *to = on.adds ? *to + value : value;
-    } else {
-      const bool is_sole = stores && (place & (index_skip | index_sole)) == index_sole && !on.adds;
-      if (is_sole)
-        *to = oriented(place, value);
-      add_if(!is_sole && !(place & index_skip), to, oriented(place, value));
-    }
+    else
+      add_if(!(place & index_skip), to, oriented(place, value));
   }
 
   // A batch's indices, or its packed values, lie in one piece.

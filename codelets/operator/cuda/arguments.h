@@ -8,13 +8,24 @@ typedef struct ss_cuda_data {
   int64_t cell_stride, node_stride, component_stride;
 } ss_cuda_data;
 
+enum { SS_CUDA_STREAMS = 16, SS_CUDA_MOST_CLEARING = 32 };
+
+/* See clearing.cuh. Without `blocks` the kernel clears nothing. */
+typedef struct ss_cuda_clearing {
+  uint32_t blocks, rows, tile, lead;
+  uint64_t origin;
+} ss_cuda_clearing;
+
 /* As in ss_run. A kernel declares no more operands than it has: its inputs, then its outputs. */
 typedef struct ss_cuda_arguments {
   uint32_t first, last, adds;
+  uint32_t stream; /* of this GPU's; from SS_CUDA_STREAMS on there are no signals */
+  uint32_t draws;  /* batches are drawn as blocks become free, and not dealt out */
   const void *parameters;
   const int32_t *cells;
-  double *dot;
+  double *dot; /* an ss_number */
   struct ss_device_scratch *scratch;
+  ss_cuda_clearing clearing;
   ss_cuda_data operands[SS_CUDA_OPERANDS];
 } ss_cuda_arguments;
 

@@ -19,7 +19,9 @@ struct DenseOperand : Operand {
 
   Real numbers[F::components][size][depth];
 
-  SS_METHOD void clear() { forget(numbers); }
+  SS_METHOD void clear() {
+    forget(numbers);
+  }
 
   // Where number k of a component is in `in` or `out`.
   SS_INLINE int32_t position(int32_t component, int32_t k) {
@@ -76,9 +78,8 @@ struct DenseInput : DenseOperand<F> {
             sums[item / D::size][item % D::size][step];
   }
 
-  SS_METHOD void prefetch(const Arguments &on, Batch, Batch next) {
-    if constexpr (prefetches & 2)
-      Access<F>::prefetch(on, next);
+  SS_METHOD void prefetch(const Arguments &on, Batch next) {
+    Access<F>::prefetch(on, next);
   }
 
   SS_METHOD void evaluate(const Arguments &on, Batch batch) {

@@ -1,5 +1,6 @@
 // The fused kernel of codelets/operator/kernel.h. The grid fills the GPU once, and each thread
-// block walks over batches of cells, so that the sum of ss_point() has a fixed order.
+// block walks over batches of cells. For the sum of ss_point() they are dealt out in turn, which
+// fixes its order. Otherwise blocks may draw them, which evens out their speeds.
 #pragma once
 
 #include "codelets/common/reduce.cuh"
@@ -35,29 +36,37 @@ SS_INLINE Real visit_points(const Arguments &on, Batch batch, Operands &...opera
 // A gather is two loads, one after the other. So `ahead` of the two are made for the next batch
 // while this one is being finished.
 template <class... Operands>
-SS_INLINE void run(const Arguments &on, Operands... operands) {
-  double dot[1] = {};
-  Batch batch = {on.first + blockIdx.x * cells, on.last};
+SS_INLINE double visit_batches(const Arguments &on, uint32_t block, uint32_t blocks,
+                               Operands &...operands) {
+  double dot = 0;
+  __shared__ uint32_t drawn;
+  const bool draws = in_place && on.draws;
+  Batch batch = {on.first + block * cells, on.last}, next = {batch.first + blocks * cells, on.last};
   if constexpr (ahead > 0)
     (operands.locate(on, batch), ...);
   if constexpr (ahead > 1)
     (operands.fetch(on, batch), ...);
   while (batch.has(0)) {
-    const Batch next = {batch.first + gridDim.x * cells, on.last};
+    // Every batch draws one number, so the counter comes round to 0.
+    uint32_t number = 0;
+    if (draws && threadIdx.x == 0)
+      number = atomicInc(&signals[on.stream].drawn, (on.last - on.first - 1) / cells);
     if constexpr (ahead < 1)
       (operands.locate(on, batch), ...);
     if constexpr (ahead < 2)
       (operands.fetch(on, batch), ...);
-    (operands.prefetch(on, batch, next), ...);
+    (operands.prefetch(on, next), ...);
     if constexpr (unrolled && !in_place)
       (operands.clear(), ...);
     (operands.evaluate(on, batch), ...);
+    if (draws && threadIdx.x == 0)
+      drawn = on.first + (2 * blocks + number) * cells;
     if constexpr (ahead == 2)
       (operands.locate(on, next), ...);
     if constexpr (!in_place && points_1d > 0)
       __syncthreads();
     if (has_points())
-      dot[0] += visit_points(on, batch, operands...);
+      dot += visit_points(on, batch, operands...);
     if constexpr (!in_place && points_1d > 0)
       __syncthreads();
     if constexpr (ahead == 1)
@@ -66,10 +75,27 @@ SS_INLINE void run(const Arguments &on, Operands... operands) {
       (operands.fetch(on, next), ...);
     (operands.integrate(on, batch), ...);
     batch = next;
+    next.first = draws ? drawn : next.first + blocks * cells;
+  }
+  return dot;
+}
+
+template <class... Operands>
+SS_INLINE void run(const Arguments &on, Operands... operands) {
+  const uint32_t clearing = clears ? on.clearing.blocks : 0;
+  double dot[1] = {};
+  if (blockIdx.x < clearing) {
+    clear_tiles(on, static_cast<Real *>(on.operands[SS_CUDA_OPERANDS - 1].values));
+  } else {
+    dot[0] = visit_batches(on, blockIdx.x - clearing, gridDim.x - clearing, operands...);
+    if (clearing > 0 && threadIdx.x == 0)
+      ask_for(on, on.clearing.rows);
   }
   if constexpr (gives_dot)
-    if (on.dot && grid_sum(dot, on.scratch))
-      *on.dot += dot[0];
+    if (on.dot && grid_sum(dot, on.scratch)) {
+      on.dot[0] = clearing > 0 ? dot[0] : on.dot[0] + dot[0];
+      on.dot[1] = 0;
+    }
 }
 
 } // namespace ss

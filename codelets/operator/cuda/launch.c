@@ -3,12 +3,35 @@
 #include "src/runtime/device_worker.h"
 #include "src/runtime/memory.h"
 
+#include <stdatomic.h>
+
 #define SS_CUDA_OPERANDS (SS_MOST_INPUTS + SS_MOST_OUTPUTS)
 #include "codelets/operator/cuda/arguments.h"
 
 static ss_cuda_data data_of(const ss_operand_data *data) {
   return (ss_cuda_data){data->values, data->indices, data->cell_stride, data->node_stride,
                         data->component_stride};
+}
+
+#ifndef KNOB
+#define KNOB static const
+#endif
+KNOB int32_t CLEAR_BLOCKS = 16, CLEAR_TILE = 16384, CLEAR_LEAD = 2, CLEAR_LEAST = 16 << 20,
+             DRAWS = 1;
+
+static uint32_t own_stream(void) {
+  return (uint32_t)starpu_worker_get_subworkerid(starpu_worker_get_id());
+}
+
+bool ss_cuda_kernel_can_clear(const ss_cuda_kernel *generated, const void *values, int64_t bytes) {
+  return generated->clears && bytes >= CLEAR_LEAST && (uintptr_t)values % 16 == 0 &&
+         own_stream() < SS_CUDA_STREAMS;
+}
+
+static ss_cuda_clearing plan_clearing(int64_t rows) {
+  static atomic_uint_fast64_t launches;
+  return (ss_cuda_clearing){CLEAR_BLOCKS, (uint32_t)rows, CLEAR_TILE,
+                            CLEAR_LEAD * CLEAR_BLOCKS * CLEAR_TILE, ++launches << 30};
 }
 
 starsolve_status ss_cuda_kernel_launch(const ss_cuda_kernel *generated, const ss_run *run,
@@ -33,7 +56,13 @@ starsolve_status ss_cuda_kernel_launch(const ss_cuda_kernel *generated, const ss
     arguments.operands[generated->input_count + i] = data_of(&run->outputs[i]);
 
   const int32_t batches = (run->last - run->first - 1) / generated->cells + 1;
-  const dim3 grid = {(uint32_t)SS_MIN(batches, module->resident_blocks), 1, 1};
+  const int32_t room = module->resident_blocks - (run->clears ? CLEAR_BLOCKS : 0);
+  const int32_t blocks = SS_MIN(batches, SS_MAX(room, 1));
+  if (run->clears)
+    arguments.clearing = plan_clearing(run->clears);
+  arguments.stream = own_stream();
+  arguments.draws = DRAWS && !dot && batches > 4 * blocks && arguments.stream < SS_CUDA_STREAMS;
+  const dim3 grid = {(uint32_t)blocks + arguments.clearing.blocks, 1, 1};
   const dim3 block = {(uint32_t)generated->threads, 1, 1};
   return ss_device_check(cudaLaunchKernel(module->kernel, grid, block, (void *[]){&arguments},
                                           (size_t)generated->shared_bytes,

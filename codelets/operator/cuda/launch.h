@@ -9,6 +9,7 @@
 struct ss_cuda_kernel {
   int32_t input_count, output_count;
   int32_t cells, threads, shared_bytes; /* of a thread block */
+  bool clears;                          /* it has clearing.cuh */
   int32_t devices;
   ss_cuda_module modules[SS_MOST_DEVICES];
 };

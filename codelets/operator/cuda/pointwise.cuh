@@ -20,11 +20,6 @@ struct PointInput : Operand {
       to[c] = Access<F>::read(on, Access<F>::locate(on, cell, c, node), c, node);
   }
 
-  SS_METHOD void prefetch(const Arguments &on, Batch batch, Batch next) {
-    if constexpr (F::held ? prefetches & 4 : prefetches & 1)
-      Access<F>::prefetch(on, F::held ? next : batch);
-  }
-
   SS_METHOD void fetch(const Arguments &on, Batch batch) {
     forget(held);
     if (F::held && has_points())

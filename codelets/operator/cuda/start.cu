@@ -7,43 +7,49 @@ using namespace ss;
 
 namespace {
 
-constexpr int32_t threads = 256, unrolled = 4;
+constexpr int32_t threads = 128, words = 16, run = words * warp_size;
 
-// From the last row to the first, so that the cache has the rows that the first cells add to.
+// A warp takes `words` words of the mask at a time, and has all their loads of x under way at once.
 template <typename T>
 __global__ void __launch_bounds__(threads)
-    start(int64_t rows, bool adds, T *__restrict__ y, const T *__restrict__ x,
+    start(ss_start_arguments task, T *__restrict__ y, const T *__restrict__ x,
           const uint32_t *__restrict__ mask, ss_number *dot, ss_device_scratch *scratch) {
-  constexpr int64_t run = threads * unrolled;
+  const int32_t lane = threadIdx.x % warp_size;
+  const int64_t warp = (int64_t{blockIdx.x} * threads + threadIdx.x) / warp_size;
   double sum[1] = {};
-  for (int64_t base = ((rows - 1) / run - blockIdx.x) * run; base >= 0; base -= gridDim.x * run) {
-    bool kept[unrolled];
-    T values[unrolled];
+  for (int64_t base = warp * run; base < task.rows; base += int64_t{gridDim.x} * threads * words) {
+    const bool has_word = lane < words && base + lane * warp_size < task.rows;
+    const uint32_t word = has_word ? mask[base / warp_size + lane] : 0;
+    if (task.adds && !__any_sync(all_lanes, word))
+      continue;
+    bool kept[words];
+    T values[words], olds[words];
 #pragma unroll
-    for (int32_t k = 0; k < unrolled; k++) {
-      const int64_t row = base + k * threads + threadIdx.x;
-      kept[k] = row < rows && mask[row >> 5] >> (row & 31) & 1;
+    for (int32_t k = 0; k < words; k++) {
+      const int64_t row = base + k * warp_size + lane;
+      kept[k] = __shfl_sync(all_lanes, word, k) >> lane & 1 && row < task.rows;
       values[k] = kept[k] ? x[row] : 0;
+      olds[k] = kept[k] && task.adds ? y[row] : 0;
     }
 #pragma unroll
-    for (int32_t k = 0; k < unrolled; k++) {
-      const int64_t row = base + k * threads + threadIdx.x;
+    for (int32_t k = 0; k < words; k++) {
+      const int64_t row = base + k * warp_size + lane;
       sum[0] += double{values[k]} * values[k];
-      if (adds ? kept[k] : row < rows)
-        y[row] = adds ? y[row] + values[k] : values[k];
+      if (task.adds ? kept[k] : row < task.rows)
+        y[row] = olds[k] + values[k];
     }
   }
   if (dot && grid_sum(sum, scratch))
-    *dot = {sum[0], 0};
+    *dot = {task.adds_dot ? dot->real + sum[0] : sum[0], 0};
 }
 
 template <typename T>
 void launch(const ss_start_arguments &task, void *const *buffers, ss_number *dot,
             ss_device_worker *worker) {
   const int32_t blocks =
-      min(blocks_of(task.rows, threads * unrolled), ss_device_processors(worker) * 8);
+      min(blocks_of(task.rows, threads * words), ss_device_processors(worker) * 8);
   start<<<blocks, threads, 0, ss_device_stream(worker)>>>(
-      task.rows, task.adds, static_cast<T *>(buffers[0]), static_cast<const T *>(buffers[1]),
+      task, static_cast<T *>(buffers[0]), static_cast<const T *>(buffers[1]),
       static_cast<const uint32_t *>(buffers[2]), dot, ss_device_get_scratch(worker));
 }
 

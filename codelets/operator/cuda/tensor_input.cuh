@@ -72,9 +72,8 @@ struct TensorInput : TensorOperand<F> {
     }
   }
 
-  SS_METHOD void prefetch(const Arguments &on, Batch, Batch next) {
-    if constexpr (prefetches & 2)
-      Access<F>::prefetch(on, next);
+  SS_METHOD void prefetch(const Arguments &on, Batch next) {
+    Access<F>::prefetch(on, next);
   }
 
   SS_METHOD void locate(const Arguments &on, Batch batch) {

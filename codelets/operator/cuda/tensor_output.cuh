@@ -1,6 +1,7 @@
 // An output with a tensor basis: the stages of tensor_input.cuh, transposed and in reverse.
 #pragma once
 
+#include "codelets/operator/cuda/clearing.cuh"
 #include "codelets/operator/cuda/sheets.cuh"
 
 namespace ss {
@@ -10,6 +11,8 @@ struct TensorOutput : TensorOperand<F> {
   using T = TensorOperand<F>;
   using S = Sheets<F>;
   using C = Contraction<F>;
+
+  uint32_t cleared = 0;
 
   SS_METHOD void put(const Arguments &, Batch, int32_t step, const Real *out) {
 #pragma unroll
@@ -78,6 +81,14 @@ struct TensorOutput : TensorOperand<F> {
       along_z(0);
   }
 
+  SS_METHOD uint32_t last_row() const {
+    uint32_t row = 0;
+#pragma unroll
+    for (int32_t k = 0; k < S::y_trips * S::nodes_y; k++)
+      row = max(row, this->places[k / S::nodes_y][k % S::nodes_y] & index_mask);
+    return row + F::components - 1;
+  }
+
   SS_METHOD void scatter(const Arguments &on, Batch batch, int32_t first) {
 #pragma unroll
     for (int32_t trip = 0; trip < S::y_trips; trip++) {
@@ -107,6 +118,8 @@ struct TensorOutput : TensorOperand<F> {
             along_x(S::x_line(trip));
         __syncthreads();
       }
+      if (clears && on.clearing.blocks > 0)
+        await_zeros(on, last_row(), cleared);
       scatter(on, batch, first);
       if constexpr (!in_place)
         __syncthreads();

@@ -15,18 +15,21 @@ struct TrilinearInput : Operand {
 
   struct Linear {
     Real constant, slope;
-    SS_METHOD Real at(Real z) const { return constant + z * slope; }
+    SS_METHOD Real at(Real z) const {
+      return constant + z * slope;
+    }
   };
 
   Real vertices[trips][8];
   Linear value[F::components], along_x[F::components], along_y[F::components];
 
   // The last threads take them, because the first have lines of the other inputs.
-  SS_INLINE uint32_t sheet(int32_t trip) { return (trip + 1) * threads - 1 - threadIdx.x; }
+  SS_INLINE uint32_t sheet(int32_t trip) {
+    return (trip + 1) * threads - 1 - threadIdx.x;
+  }
 
-  SS_METHOD void prefetch(const Arguments &on, Batch, Batch next) {
-    if constexpr (prefetches & 2)
-      Access<F>::prefetch(on, next);
+  SS_METHOD void prefetch(const Arguments &on, Batch next) {
+    Access<F>::prefetch(on, next);
   }
 
   SS_METHOD void fetch(const Arguments &on, Batch batch) {

@@ -12,8 +12,8 @@ static starsolve_status load(const ss_cuda_plan *plan, const ss_cuda_device *dev
   int64_t size = 0;
   SS_CHECK(SS_NEW_ZEROED(tables, bytes));
   ss_cuda_fill_tables(plan, tables);
-  const ss_cuda_entry entry = {"ss_apply",  generated->threads, generated->shared_bytes,
-                               "ss_tables", tables,             bytes};
+  const ss_cuda_entry entry = {
+      "ss_apply", generated->threads, generated->shared_bytes, "ss_tables", tables, bytes};
   for (int32_t d = 0; d < generated->devices; d++) {
     if (d == 0 || devices[d].capability != devices[d - 1].capability) {
       ss_free(code);
@@ -46,6 +46,7 @@ starsolve_status ss_cuda_kernel_create(const ss_kernel *kernel, ss_cuda_kernel *
                            .cells = plan.tuning.cells,
                            .threads = plan.threads,
                            .shared_bytes = plan.work_size * (int32_t)ss_scalar_size(kernel->scalar),
+                           .clears = plan.clears,
                            .devices = count};
   const starsolve_status status = load(&plan, devices, made);
   if (status) {

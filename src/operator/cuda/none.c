@@ -17,6 +17,11 @@ void ss_cuda_kernel_destroy(ss_cuda_kernel *generated) {
   (void)generated;
 }
 
+bool ss_cuda_kernel_can_clear(const ss_cuda_kernel *generated, const void *values, int64_t bytes) {
+  (void)generated, (void)values, (void)bytes;
+  return false;
+}
+
 starsolve_status ss_cuda_kernel_launch(const ss_cuda_kernel *generated, const ss_run *run,
                                        ss_number *dot, ss_device_worker *worker) {
   (void)generated, (void)run, (void)dot, (void)worker;

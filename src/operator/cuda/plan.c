@@ -55,18 +55,18 @@ static void describe(const ss_kernel *kernel, ss_cuda_plan *plan) {
     }
     plan->cells_first |= kind == SS_CUDA_DENSE;
   }
-  const int32_t widest = SS_MAX(SS_MAX(numbers[0], numbers[1]), 1);
+  plan->widest = SS_MAX(SS_MAX(numbers[0], numbers[1]), 1);
   if (kernel->points_1d > 0) {
     plan->rows = kernel->points / kernel->points_1d;
   } else if (plan->cells_first) {
-    const int32_t depth = SS_MIN(SS_MAX(24 / widest, 2), 8);
+    const int32_t depth = SS_MIN(SS_MAX(24 / plan->widest, 2), 8);
     plan->rows = SS_MAX(ss_cuda_divide_up(kernel->points, depth), ss_cuda_divide_up(nodes, 12));
     plan->rows = SS_MIN(plan->rows, MOST_ROWS);
   } else {
     plan->rows = SS_MIN(kernel->points, MOST_ROWS);
   }
   plan->depth = ss_cuda_divide_up(kernel->points, plan->rows);
-  plan->unrolled = plan->depth <= 20 && plan->depth * widest <= MOST_UNROLLED;
+  plan->unrolled = plan->depth <= 20 && plan->depth * plan->widest <= MOST_UNROLLED;
 }
 
 /* The shared memory of one component of one cell. */
@@ -114,9 +114,15 @@ static bool works_in_place(const ss_cuda_plan *plan) {
     }
   const ss_cuda_field *in = sides[0], *out = sides[1];
   return in && out && in->together == out->together && in->operand->nodes == out->operand->nodes &&
-         in->operand->interleaved == out->operand->interleaved &&
-         in->strides.j == out->strides.j && in->strides.k == out->strides.k &&
-         in->strides.sheet == out->strides.sheet;
+         in->operand->interleaved == out->operand->interleaved && in->strides.j == out->strides.j &&
+         in->strides.k == out->strides.k && in->strides.sheet == out->strides.sheet;
+}
+
+static bool can_clear(const ss_cuda_plan *plan) {
+  const ss_operand *output = plan->kernel->outputs;
+  return plan->kernel->output_count == 1 && output->access == SS_INDEXED &&
+         plan->fields[plan->kernel->input_count].kind == SS_CUDA_TENSOR &&
+         (output->components == 1 || output->interleaved);
 }
 
 starsolve_status ss_cuda_plan_create(const ss_kernel *kernel, const ss_cuda_tuning *tuning,
@@ -135,9 +141,11 @@ starsolve_status ss_cuda_plan_create(const ss_kernel *kernel, const ss_cuda_tuni
                       kernel->points, shared_bytes);
   }
   for (ss_cuda_field *field = plan->fields; field < plan->fields + plan->field_count; field++)
-    field->held = field->kind == SS_CUDA_POINT && !field->is_output &&
-                  (field->operand->nodes == 1 ||
-                   (plan->unrolled && field->operand->components * plan->depth <= plan->tuning.held));
+    field->held =
+        field->kind == SS_CUDA_POINT && !field->is_output &&
+        (field->operand->nodes == 1 ||
+         (plan->unrolled && field->operand->components * plan->depth <= plan->tuning.held));
+  plan->clears = can_clear(plan);
   plan->in_place = works_in_place(plan);
   plan->lanes = plan->cells_first ? SS_MIN(plan->tuning.cells, SS_WARP) : 1;
   plan->threads = ss_cuda_divide_up(plan->tuning.cells * plan->rows, SS_WARP) * SS_WARP;
@@ -146,5 +154,9 @@ starsolve_status ss_cuda_plan_create(const ss_kernel *kernel, const ss_cuda_tuni
   const int32_t by_memory = shared_bytes / (plan->work_size * value_bytes + 1280);
   const int32_t by_threads = SS_MIN(RESIDENT_THREADS / plan->threads, RESIDENT_BLOCKS);
   plan->blocks = SS_MAX(SS_MIN(SS_MIN(by_registers, by_memory), by_threads), 1);
+  /* Each of four schedulers has a quarter of the registers, so an odd warp is dearly bought. */
+  if (plan->blocks == by_registers && plan->blocks % 4 == 1 && plan->blocks > 1 &&
+      plan->threads % (4 * SS_WARP) != 0)
+    plan->blocks--;
   return ss_cuda_place_tables(plan);
 }

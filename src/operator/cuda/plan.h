@@ -35,19 +35,20 @@ typedef struct ss_cuda_field {
 typedef struct ss_cuda_tuning {
   int32_t cells;
   int32_t registers; /* that a thread should have at least */
-  int32_t ahead, prefetches;
+  int32_t ahead;
   int32_t held;     /* the most values of one input that a thread loads before its points */
   int32_t together; /* the most components in a pass */
-  bool streams, stores;
 } ss_cuda_tuning;
 
 typedef struct ss_cuda_plan {
   const ss_kernel *kernel;
   ss_cuda_tuning tuning;
   int32_t rows, depth, threads, lanes;
+  int32_t widest; /* the numbers at a point that inputs, or else outputs, have from a basis */
   int32_t blocks; /* that should fit on a multiprocessor */
   bool cells_first, unrolled;
   bool in_place; /* every thread writes only the lines that it has just read */
+  bool clears;   /* the kernel can set its output to zero as it goes */
   int32_t work_size, table_size, weights;
   int32_t field_count;
   ss_cuda_field fields[SS_MOST_OPERANDS]; /* the inputs, then the outputs */

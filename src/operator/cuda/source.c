@@ -35,9 +35,6 @@ static void add_plan(ss_text *text, const ss_cuda_plan *plan) {
                                 {"gives_dot", kernel->gives_dot},
                                 {"cells", plan->tuning.cells},
                                 {"ahead", plan->tuning.ahead},
-                                {"prefetches", plan->tuning.prefetches},
-                                {"streams", plan->tuning.streams},
-                                {"stores", plan->tuning.stores},
                                 {"rows", plan->rows},
                                 {"depth", plan->depth},
                                 {"threads", plan->threads},
@@ -45,12 +42,13 @@ static void add_plan(ss_text *text, const ss_cuda_plan *plan) {
                                 {"cells_first", plan->cells_first},
                                 {"unrolled", plan->unrolled},
                                 {"in_place", plan->in_place},
+                                {"clears", plan->clears},
                                 {"weights", plan->weights}};
   add_constants(text, constants, SS_LENGTH(constants));
   ss_text_add(text,
-              "constexpr uint32_t index_skip = %#x, index_sole = %#x, index_negated = %#x,"
+              "constexpr uint32_t index_skip = %#x, index_negated = %#x,"
               " index_mask = %#x;\n",
-              SS_INDEX_SKIP, SS_INDEX_SOLE, SS_INDEX_NEGATED, SS_INDEX_MASK);
+              SS_INDEX_SKIP, SS_INDEX_NEGATED, SS_INDEX_MASK);
 }
 
 static void add_field(ss_text *text, const ss_cuda_field *field, int32_t slot) {

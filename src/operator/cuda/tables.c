@@ -33,17 +33,12 @@ static int32_t weight_count(const ss_kernel *kernel) {
   return kernel->weight_at < 0 ? 0 : kernel->points_1d > 0 ? kernel->points_1d : kernel->points;
 }
 
+/* Fields do not share a table: the compiler would hold its entries in registers from an input to
+ * an output, all through the points. */
 starsolve_status ss_cuda_place_tables(ss_cuda_plan *plan) {
   int64_t size = weight_count(plan->kernel);
   plan->weights = 0;
   for (ss_cuda_field *field = plan->fields; field < plan->fields + plan->field_count; field++) {
-    const ss_cuda_field *same = plan->fields;
-    while (same->kind != field->kind || same->operand->basis != field->operand->basis)
-      same++;
-    if (same < field && field->kind != SS_CUDA_DENSE) {
-      field->table = same->table;
-      continue;
-    }
     field->table = ss_cuda_divide_up((int32_t)size, 4) * 4;
     size = field->table + size_of(plan, field);
     if (size > MOST_ENTRIES)
@@ -67,7 +62,8 @@ static double split_entry(const ss_tables *basis, int32_t q, int32_t n) {
   double sum = 0;
   for (int32_t mirror = 0; mirror < 4; mirror++) {
     const bool same_q = mirror & 1, same_n = mirror & 2;
-    const double entry = table[(same_q ? q : points - 1 - q) * nodes + (same_n ? n : nodes - 1 - n)];
+    const double entry =
+        table[(same_q ? q : points - 1 - q) * nodes + (same_n ? n : nodes - 1 - n)];
     sum += (same_q && odd_q) != (same_n && odd_n) ? -entry : entry;
   }
   return sum / 4;
