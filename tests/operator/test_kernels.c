@@ -12,7 +12,8 @@ enum {
   APART = 64,   /* the components are not interleaved */
   RAGGED = 128, /* they are not constrained together */
   MANY_CELLS = 256,
-  SHUFFLED = 512
+  SHUFFLED = 512,
+  VAST = 1024 /* so many rows that a GPU's kernel zeroes them itself */
 };
 
 typedef struct {
@@ -92,7 +93,9 @@ static box mesh_for(const example *e) {
                      : few    ? 2 + !i
                      : d == 2 ? 7 - 2 * i
                               : 5 - i) *
-                    (e->traits & MANY_CELLS ? 4 : 1);
+                    (e->traits & VAST         ? 9
+                     : e->traits & MANY_CELLS ? 4
+                                              : 1);
   return mesh;
 }
 
@@ -118,7 +121,7 @@ static void check(const example *e) {
   starsolve_vector *smooth = sample(&mesh, &geometry, &s, scalar, k > 0 ? k : 0);
   starsolve_vector *coefficient = sample(&mesh, &geometry, &linear, scalar, 1);
   starsolve_restriction *constrained = constrain(&s, s.restriction, 7, traits & RAGGED);
-  const double exact = k < 0 ? 0 : exact_energy(e, d, k);
+  const double exact = k < 0 || traits & VAST ? 0 : exact_energy(e, d, k);
   problem made = {
       .scalar = scalar,
       .field_count = traits & COEFFICIENT ? 3 : 2,
@@ -128,11 +131,12 @@ static void check(const example *e) {
       .smooth = smooth,
       .exact = exact > 0 ? exact : NAN,
       .scale = strcmp(e->function, "mass") == 0 ? (double)s.size : p,
-      .assembles = s.nodes * s.components <= (getenv("STARSOLVE_TEST_SWEEP") ? 729 : 216)};
+      .assembles = !(traits & VAST) &&
+                   s.nodes * s.components <= (getenv("STARSOLVE_TEST_SWEEP") ? 729 : 216)};
   snprintf(made.name, sizeof made.name, "%s of %d on %s, degree %d, traits %d %s", e->function,
            e->components, cells[e->cell], p, traits, e->options);
   MUST(starsolve_function_create_builtin(context, e->function, &made.function));
-  check_agreement(&made, traits & MANY_CELLS ? 1 : 1 + p % 3);
+  check_agreement(&made, traits & (MANY_CELLS | VAST) ? 1 : 1 + p % 3);
   starsolve_function_destroy(made.function);
   starsolve_restriction_destroy(constrained);
   starsolve_vector_destroy(geometry.vector);
@@ -163,6 +167,9 @@ static const example examples[] = {
     {TET, 2, "helmholtz", 1, COEFFICIENT, ""},
     {TET, 4, "diffusion", 1, CURVED | SINGLE, "geometry=recomputed"}};
 
+static const example vast_examples[] = {{HEX, 4, "diffusion", 1, VAST | LOBATTO, ""},
+                                        {HEX, 4, "mass", 3, VAST | SINGLE, ""}};
+
 static int sweep_share, sweep_shares, sweep_count;
 
 static bool is_mine(void) {
@@ -187,6 +194,9 @@ static void sweep_degree(starsolve_cell cell, int32_t p) {
 }
 
 static void sweep(void) {
+  for (int32_t k = 0; k < COUNT(vast_examples); k++)
+    if (is_mine() && has_gpu())
+      check(&vast_examples[k]);
   for (starsolve_cell cell = LINE; cell <= TET; cell++)
     for (int32_t p = 1; p <= (cell <= HEX ? 15 : 4); p++)
       sweep_degree(cell, p);

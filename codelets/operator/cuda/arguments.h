@@ -19,7 +19,7 @@ typedef struct ss_cuda_clearing {
 /* As in ss_run. A kernel declares no more operands than it has: its inputs, then its outputs. */
 typedef struct ss_cuda_arguments {
   uint32_t first, last, adds;
-  uint32_t stream; /* of this GPU's; from SS_CUDA_STREAMS on there are no signals */
+  uint32_t stream; /* of this GPU's, if the kernel clears or draws */
   uint32_t draws;  /* batches are drawn as blocks become free, and not dealt out */
   const void *parameters;
   const int32_t *cells;

@@ -8,30 +8,37 @@
 #define SS_CUDA_OPERANDS (SS_MOST_INPUTS + SS_MOST_OUTPUTS)
 #include "codelets/operator/cuda/arguments.h"
 
+_Static_assert(SS_SCRATCH_SUMS == 1 << 17, "prelude.cuh repeats ss_device_scratch");
+
 static ss_cuda_data data_of(const ss_operand_data *data) {
   return (ss_cuda_data){data->values, data->indices, data->cell_stride, data->node_stride,
                         data->component_stride};
 }
 
-#ifndef KNOB
-#define KNOB static const
-#endif
-KNOB int32_t CLEAR_BLOCKS = 16, CLEAR_TILE = 16384, CLEAR_LEAD = 2, CLEAR_LEAST = 16 << 20,
-             DRAWS = 1;
+/* A multiprocessor writes about 50 GB/s, so a faster kernel needs more blocks to clear for it. A
+ * longer lead lets the cache evict the zeros, and a shorter one keeps the cells waiting. */
+typedef struct pace {
+  uint32_t blocks, tile, lead;
+  int64_t least_bytes;
+} pace;
+
+static const pace paces[] = {[SS_CUDA_STREAMING] = {16, 16 << 10, 512 << 10, 4 << 20},
+                             [SS_CUDA_COMPUTING] = {16, 16 << 10, 768 << 10, 4 << 20},
+                             [SS_CUDA_LIGHT] = {24, 32 << 10, 768 << 10, 16 << 20}};
 
 static uint32_t own_stream(void) {
   return (uint32_t)starpu_worker_get_subworkerid(starpu_worker_get_id());
 }
 
 bool ss_cuda_kernel_can_clear(const ss_cuda_kernel *generated, const void *values, int64_t bytes) {
-  return generated->clears && bytes >= CLEAR_LEAST && (uintptr_t)values % 16 == 0 &&
-         own_stream() < SS_CUDA_STREAMS;
+  return generated->clears && bytes >= paces[generated->character].least_bytes &&
+         (uintptr_t)values % 16 == 0 && own_stream() < SS_CUDA_STREAMS;
 }
 
-static ss_cuda_clearing plan_clearing(int64_t rows) {
+static ss_cuda_clearing plan_clearing(const pace *chosen, int64_t rows) {
   static atomic_uint_fast64_t launches;
-  return (ss_cuda_clearing){CLEAR_BLOCKS, (uint32_t)rows, CLEAR_TILE,
-                            CLEAR_LEAD * CLEAR_BLOCKS * CLEAR_TILE, ++launches << 30};
+  return (ss_cuda_clearing){chosen->blocks, (uint32_t)rows, chosen->tile, chosen->lead,
+                            ++launches << 30};
 }
 
 starsolve_status ss_cuda_kernel_launch(const ss_cuda_kernel *generated, const ss_run *run,
@@ -54,14 +61,15 @@ starsolve_status ss_cuda_kernel_launch(const ss_cuda_kernel *generated, const ss
     arguments.operands[i] = data_of(&run->inputs[i]);
   for (int32_t i = 0; i < generated->output_count; i++)
     arguments.operands[generated->input_count + i] = data_of(&run->outputs[i]);
+  if (run->clears) {
+    arguments.clearing = plan_clearing(&paces[generated->character], run->clears);
+    arguments.stream = own_stream();
+    arguments.draws = !dot && generated->character != SS_CUDA_LIGHT;
+  }
 
   const int32_t batches = (run->last - run->first - 1) / generated->cells + 1;
-  const int32_t room = module->resident_blocks - (run->clears ? CLEAR_BLOCKS : 0);
+  const int32_t room = module->resident_blocks - (int32_t)arguments.clearing.blocks;
   const int32_t blocks = SS_MIN(batches, SS_MAX(room, 1));
-  if (run->clears)
-    arguments.clearing = plan_clearing(run->clears);
-  arguments.stream = own_stream();
-  arguments.draws = DRAWS && !dot && batches > 4 * blocks && arguments.stream < SS_CUDA_STREAMS;
   const dim3 grid = {(uint32_t)blocks + arguments.clearing.blocks, 1, 1};
   const dim3 block = {(uint32_t)generated->threads, 1, 1};
   return ss_device_check(cudaLaunchKernel(module->kernel, grid, block, (void *[]){&arguments},

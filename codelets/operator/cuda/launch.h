@@ -6,10 +6,17 @@
 #include "src/runtime/compile_cuda.h"
 #include "src/runtime/runtime.h"
 
+typedef enum ss_cuda_character {
+  SS_CUDA_STREAMING, /* data at the points passes through the cache */
+  SS_CUDA_COMPUTING,
+  SS_CUDA_LIGHT /* one number at a point, so that a batch is too short to be worth drawing */
+} ss_cuda_character;
+
 struct ss_cuda_kernel {
   int32_t input_count, output_count;
   int32_t cells, threads, shared_bytes; /* of a thread block */
   bool clears;                          /* it has clearing.cuh */
+  ss_cuda_character character;
   int32_t devices;
   ss_cuda_module modules[SS_MOST_DEVICES];
 };

@@ -44,10 +44,9 @@ struct Sheets {
   }
 
   SS_INLINE Real *x_line(int32_t trip) {
-    const uint32_t line = trip * threads + threadIdx.x, within = line % (points_y * P);
-    const int32_t j = F::k_first ? within / P : within % points_y;
-    const int32_t k = F::k_first ? within % P : within / points_y;
-    return work + line / (points_y * P) * F::sheet_stride + k * F::k_stride + j * F::j_stride;
+    const uint32_t line = trip * threads + threadIdx.x;
+    return work + line / F::sheet_period % count * F::sheet_stride +
+           line / F::k_period % P * F::k_stride + line / F::j_period % points_y * F::j_stride;
   }
 
   SS_INLINE Real *z_line(int32_t component) {

@@ -18,7 +18,7 @@ __global__ void __launch_bounds__(threads)
   const int64_t warp = (int64_t{blockIdx.x} * threads + threadIdx.x) / warp_size;
   double sum[1] = {};
   for (int64_t base = warp * run; base < task.rows; base += int64_t{gridDim.x} * threads * words) {
-    const bool has_word = lane < words && base + lane * warp_size < task.rows;
+    const bool has_word = task.keeps && lane < words && base + lane * warp_size < task.rows;
     const uint32_t word = has_word ? mask[base / warp_size + lane] : 0;
     if (task.adds && !__any_sync(all_lanes, word))
       continue;
@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(threads)
         y[row] = olds[k] + values[k];
     }
   }
-  if (dot && grid_sum(sum, scratch))
+  if (dot && (task.keeps ? grid_sum(sum, scratch) : blockIdx.x + threadIdx.x == 0))
     *dot = {task.adds_dot ? dot->real + sum[0] : sum[0], 0};
 }
 
@@ -49,8 +49,9 @@ void launch(const ss_start_arguments &task, void *const *buffers, ss_number *dot
   const int32_t blocks =
       min(blocks_of(task.rows, threads * words), ss_device_processors(worker) * 8);
   start<<<blocks, threads, 0, ss_device_stream(worker)>>>(
-      task, static_cast<T *>(buffers[0]), static_cast<const T *>(buffers[1]),
-      static_cast<const uint32_t *>(buffers[2]), dot, ss_device_get_scratch(worker));
+      task, static_cast<T *>(buffers[0]), static_cast<const T *>(task.keeps ? buffers[1] : nullptr),
+      static_cast<const uint32_t *>(task.keeps ? buffers[2] : nullptr), dot,
+      ss_device_get_scratch(worker));
 }
 
 } // namespace
@@ -59,7 +60,7 @@ SS_CUDA_IMPLEMENTATION(ss_start_cuda) {
   const auto &task = *static_cast<const ss_start_arguments *>(arguments);
   auto *dot = static_cast<ss_number *>(task.gives_dot ? buffers[task.keeps ? 3 : 1] : nullptr);
   cudaStream_t stream = ss_device_stream(worker);
-  if (task.keeps && task.rows > 0) {
+  if (task.rows > 0 && (task.keeps || (dot && !task.adds))) {
     (task.scalar == STARSOLVE_F32 ? launch<float> : launch<double>)(task, buffers, dot, worker);
     return STARSOLVE_SUCCESS;
   }

@@ -64,7 +64,7 @@ struct TrilinearInput : Operand {
           }
 #pragma unroll
       for (int32_t n = 0; n < 8; n++)
-        work[F::work_at + sheet(trip) * 8 + n] = terms[n] * Real{0.125};
+        work[F::work_at + sheet(trip) * trilinear_stride + n] = terms[n] * Real{0.125};
     }
   }
 
@@ -73,7 +73,8 @@ struct TrilinearInput : Operand {
     const Real y = ss_tables[F::table + own_row() / points_1d];
 #pragma unroll
     for (int32_t c = 0; c < F::components; c++) {
-      const Real *const of = work + F::work_at + (own_cell() * F::components + c) * 8;
+      const Real *const of =
+          work + F::work_at + (own_cell() * F::components + c) * trilinear_stride;
       along_x[c] = {of[1] + y * of[3], of[5] + y * of[7]};
       along_y[c] = {of[2] + x * of[3], of[6] + x * of[7]};
       value[c] = {of[0] + y * of[2] + x * along_x[c].constant,

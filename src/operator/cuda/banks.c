@@ -6,7 +6,8 @@
 
 #include <math.h>
 
-enum { ALONG_Y, ALONG_X, ALONG_X_K_FIRST, ALONG_Z, STAGES };
+/* The lines along x touch no vector, so any order of j, k and the sheet will do. */
+enum { ALONG_Y, ALONG_Z, ALONG_X, STAGES = ALONG_X + 6 };
 enum { BANK_BYTES = 128, SAMPLE = 256, MOST_PADDING = 16 };
 
 typedef struct position {
@@ -21,8 +22,19 @@ typedef struct stage {
 } stage;
 
 typedef struct extents {
-  int32_t nodes, nodes_x, points_x, points_y, together, inner;
+  int32_t nodes, nodes_x, points_x, points_y, together, inner, sheets;
 } extents;
+
+/* Sets the periods for one of those six orders. */
+static void set_order(const extents *size, int32_t order, ss_cuda_strides *strides) {
+  int32_t *const periods[] = {&strides->j_period, &strides->k_period, &strides->sheet_period};
+  const int32_t counts[] = {size->points_y, size->nodes, size->sheets};
+  for (int32_t place = 0, period = 1; place < 3; place++) {
+    const int32_t which = (order + place * (1 + order / 3)) % 3;
+    *periods[which] = period;
+    period *= counts[which];
+  }
+}
 
 static position start_of(const extents *size, int32_t which, int32_t line) {
   int32_t i = 0, j = 0, k = 0, sheet = 0;
@@ -36,10 +48,11 @@ static position start_of(const extents *size, int32_t which, int32_t line) {
     j = line / size->points_x % size->points_y;
     sheet = line / (size->points_x * size->points_y) * size->together;
   } else {
-    const int32_t within = line % (size->points_y * size->nodes);
-    j = which == ALONG_X ? within % size->points_y : within / size->nodes;
-    k = which == ALONG_X ? within / size->points_y : within % size->nodes;
-    sheet = line / (size->points_y * size->nodes);
+    ss_cuda_strides order;
+    set_order(size, which - ALONG_X, &order);
+    j = line / order.j_period % size->points_y;
+    k = line / order.k_period % size->nodes;
+    sheet = line / order.sheet_period % size->sheets;
   }
   return (position){(int16_t)i, (int16_t)j, (int16_t)k, (int16_t)sheet};
 }
@@ -48,16 +61,18 @@ static void sample(const ss_cuda_plan *plan, const ss_cuda_field *field, const e
                    stage stages[STAGES]) {
   const int32_t dimension = plan->kernel->dimension, cells = plan->tuning.cells;
   const int32_t planes = field->operand->derivative_at >= 0 ? dimension : 1;
-  const int32_t sheets = cells * size->together, y_planes = planes == 3 ? 2 : 1;
-  const int32_t x_lines = sheets * size->points_y * size->nodes;
-  const int32_t x_accesses = dimension > 1 ? y_planes * size->nodes + planes * size->points_x : 0;
-  const int32_t lines[] = {sheets * size->nodes_x * size->nodes, x_lines, x_lines,
-                           cells * plan->rows};
-  const int32_t accesses[] = {y_planes * size->points_y, x_accesses, x_accesses,
-                              size->together * planes * size->nodes};
+  const int32_t y_planes = planes == 3 ? 2 : 1;
+  const int32_t x_accesses = field->operand->basis->is_identity
+                                 ? planes * size->nodes * 5 / 6
+                                 : y_planes * size->nodes + planes * size->points_x;
+  const int32_t lines[] = {size->sheets * size->nodes_x * size->nodes, cells * plan->rows,
+                           size->sheets * size->points_y * size->nodes};
+  const int32_t accesses[] = {y_planes * size->points_y, size->together * planes * size->nodes,
+                              dimension > 1 ? x_accesses : 0};
   for (int32_t s = 0; s < STAGES; s++) {
-    stages[s].count = SS_MIN(lines[s], SAMPLE);
-    stages[s].weight = (double)accesses[s] * lines[s] / stages[s].count;
+    const int32_t axis = SS_MIN(s, ALONG_X);
+    stages[s].count = SS_MIN(lines[axis], SAMPLE);
+    stages[s].weight = (double)accesses[axis] * lines[axis] / stages[s].count;
     for (int32_t line = 0; line < stages[s].count; line++)
       stages[s].starts[line] = start_of(size, s, line);
   }
@@ -89,13 +104,16 @@ ss_cuda_strides ss_cuda_choose_strides(const ss_cuda_plan *plan, const ss_cuda_f
                         dimension > 1 ? points : 1,
                         dimension > 2 ? points : 1,
                         field->together,
-                        field->operand->interleaved ? field->together : 1};
+                        field->operand->interleaved ? field->together : 1,
+                        plan->tuning.cells * field->together};
   stage stages[STAGES];
   sample(plan, field, &size, stages);
 
   const int32_t width = SS_MAX(size.nodes_x, size.points_x);
-  const ss_cuda_strides tight = {width, width * size.points_y, width * size.points_y * nodes, false};
-  const int32_t sheet_paddings = plan->tuning.cells * size.together > 1 ? MOST_PADDING : 1;
+  ss_cuda_strides tight = {
+      .j = width, .k = width * size.points_y, .sheet = width * size.points_y * nodes};
+  set_order(&size, 0, &tight);
+  const int32_t sheet_paddings = size.sheets > 1 ? MOST_PADDING : 1;
   ss_cuda_strides best = tight;
   double least = INFINITY;
   for (int32_t choice = 0; choice < 2 * MOST_PADDING * sheet_paddings; choice++) {
@@ -104,16 +122,19 @@ ss_cuda_strides ss_cuda_choose_strides(const ss_cuda_plan *plan, const ss_cuda_f
     tried.sheet = tried.k * (nodes - 1) + tried.j * size.points_y + choice / (2 * MOST_PADDING);
     if (tried.sheet > room)
       continue;
-    const double j_first = cycles(&stages[ALONG_X], tried, banks);
-    const double k_first = cycles(&stages[ALONG_X_K_FIRST], tried, banks);
-    tried.k_first = k_first < j_first;
     /* Padding takes room from the cache, and from other thread blocks. */
-    const double cost = (cycles(&stages[ALONG_Y], tried, banks) + SS_MIN(j_first, k_first) +
-                         cycles(&stages[ALONG_Z], tried, banks)) *
-                        (3.0 * tight.sheet + tried.sheet);
-    if (cost < least) {
-      least = cost;
-      best = tried;
+    const double price = 7.0 * tight.sheet + tried.sheet;
+    const double others =
+        cycles(&stages[ALONG_Y], tried, banks) + cycles(&stages[ALONG_Z], tried, banks);
+    const double unhindered =
+        stages[ALONG_X].weight * ss_cuda_divide_up(stages[ALONG_X].count, banks);
+    for (int32_t s = ALONG_X; s < STAGES && (others + unhindered) * price < least; s++) {
+      const double cost = (others + cycles(&stages[s], tried, banks)) * price;
+      if (cost < least) {
+        least = cost;
+        best = tried;
+        set_order(&size, s - ALONG_X, &best);
+      }
     }
   }
   return best;

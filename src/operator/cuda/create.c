@@ -28,6 +28,15 @@ done:
   return status;
 }
 
+static ss_cuda_character character_of(const ss_cuda_plan *plan) {
+  if (plan->widest == 1)
+    return SS_CUDA_LIGHT;
+  for (int32_t f = 0; f < plan->field_count; f++)
+    if (plan->fields[f].kind == SS_CUDA_POINT && plan->fields[f].operand->nodes > 1)
+      return SS_CUDA_STREAMING;
+  return SS_CUDA_COMPUTING;
+}
+
 starsolve_status ss_cuda_kernel_create(const ss_kernel *kernel, ss_cuda_kernel **generated,
                                        int32_t *lanes) {
   ss_cuda_device devices[SS_MOST_DEVICES];
@@ -47,6 +56,7 @@ starsolve_status ss_cuda_kernel_create(const ss_kernel *kernel, ss_cuda_kernel *
                            .threads = plan.threads,
                            .shared_bytes = plan.work_size * (int32_t)ss_scalar_size(kernel->scalar),
                            .clears = plan.clears,
+                           .character = character_of(&plan),
                            .devices = count};
   const starsolve_status status = load(&plan, devices, made);
   if (status) {

@@ -97,7 +97,8 @@ static bool share_memory(ss_cuda_plan *plan, int32_t room) {
   for (ss_cuda_field *field = plan->fields; field < plan->fields + plan->field_count; field++)
     if (field->kind == SS_CUDA_TRILINEAR && size <= room) {
       field->work_at = ss_cuda_divide_up((int32_t)size, 4) * 4;
-      size = field->work_at + 8 * cells * field->operand->components;
+      size = field->work_at +
+             ss_cuda_trilinear_stride(plan->kernel) * cells * field->operand->components;
     }
   plan->work_size = (int32_t)SS_MIN(size, room);
   return size <= room;

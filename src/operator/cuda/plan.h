@@ -17,7 +17,7 @@ typedef enum ss_cuda_kind {
 
 typedef struct ss_cuda_strides {
   int32_t j, k, sheet;
-  bool k_first;
+  int32_t j_period, k_period, sheet_period; /* the lines along x after which each one changes */
 } ss_cuda_strides;
 
 typedef struct ss_cuda_field {
@@ -79,6 +79,11 @@ void ss_cuda_fill_tables(const ss_cuda_plan *plan, void *tables);
 /* Compiles the kernel "ss_apply", which reads the array "ss_tables". As for ss_cuda_compile(). */
 starsolve_status ss_cuda_plan_compile(const ss_cuda_plan *plan, int32_t capability, void **code,
                                       int64_t *size);
+
+/* Of a component's 8 coefficients in shared memory: 16 bytes more, against bank conflicts. */
+static inline int32_t ss_cuda_trilinear_stride(const ss_kernel *kernel) {
+  return 8 + 16 / (int32_t)ss_scalar_size(kernel->scalar);
+}
 
 static inline int32_t ss_cuda_divide_up(int32_t count, int32_t size) {
   return (count + size - 1) / size;

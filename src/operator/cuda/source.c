@@ -43,6 +43,7 @@ static void add_plan(ss_text *text, const ss_cuda_plan *plan) {
                                 {"unrolled", plan->unrolled},
                                 {"in_place", plan->in_place},
                                 {"clears", plan->clears},
+                                {"trilinear_stride", ss_cuda_trilinear_stride(kernel)},
                                 {"weights", plan->weights}};
   add_constants(text, constants, SS_LENGTH(constants));
   ss_text_add(text,
@@ -72,7 +73,9 @@ static void add_field(ss_text *text, const ss_cuda_field *field, int32_t slot) {
                                 {"j_stride", field->strides.j},
                                 {"k_stride", field->strides.k},
                                 {"sheet_stride", field->strides.sheet},
-                                {"k_first", field->strides.k_first},
+                                {"j_period", field->strides.j_period},
+                                {"k_period", field->strides.k_period},
+                                {"sheet_period", field->strides.sheet_period},
                                 {"work_at", field->work_at},
                                 {"table", field->table}};
   ss_text_add(text, "struct Field%d {\n", slot);
