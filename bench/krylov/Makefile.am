@@ -1,7 +1,7 @@
 if HAVE_MPI
 noinst_PROGRAMS += bench/krylov/cg-starsolve
 bench_krylov_cg_starsolve_SOURCES = bench/krylov/driver.h bench/krylov/driver_starsolve.c \
-  bench/krylov/harness.c bench/problem.c bench/problem.h
+  bench/krylov/harness.c bench/krylov/rows.c bench/problem.c bench/problem.h
 bench_krylov_cg_starsolve_CFLAGS = $(SOURCE_CFLAGS)
 bench_krylov_cg_starsolve_LDADD = libstarsolve.la $(MPI_LIBS) $(ZLIB_LIBS) -lm
 endif

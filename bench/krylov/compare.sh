@@ -25,13 +25,13 @@ compile() {
 [ "$mode" = cuda ] || read -r -a petsc <<<"$(pkg-config --cflags --libs petsc)"
 case $mode in
 cuda)
-  compile cg-cusparse driver_cusparse.c "$root/bench/krylov/harness.c" -isystem "$cuda/include" \
+  compile cg-cusparse driver_cusparse.c "$root"/bench/krylov/{harness,rows}.c -isystem "$cuda/include" \
     -L"$cuda/lib64" -Wl,-rpath,"$cuda/lib64" -lcusparse -lcublas -lcudart
   "$out/cg-cusparse" "$1" "${2:-0}"
   "$out/cg-starsolve" "$1" "${2:-0}" 5 device=cuda
   ;;
 cpu)
-  compile cg-petsc driver_petsc.c "$root/bench/krylov/harness.c" "${petsc[@]}"
+  compile cg-petsc driver_petsc.c "$root"/bench/krylov/{harness,rows}.c "${petsc[@]}"
   OPENBLAS_NUM_THREADS=1 mpirun --bind-to core "$out/cg-petsc" "$1" "${2:-0}"
   "$out/cg-starsolve" "$1" "${2:-0}" 5 device=cpu
   mpirun --bind-to core "$out/cg-starsolve" "$1" "${2:-0}" 5 device=cpu

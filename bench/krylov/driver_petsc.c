@@ -18,13 +18,14 @@ static void check(PetscErrorCode error) {
 
 void driver_set_up(const rows *system, const char *options, double rtol, int32_t limit) {
   PC precond = NULL;
-  (void)options;
   check(PetscInitializeNoArguments());
+  check(PetscOptionsInsertString(NULL, options));
   check(MatCreate(PETSC_COMM_WORLD, &matrix));
   check(MatSetSizes(matrix, system->count, system->count, system->n, system->n));
   check(MatSetType(matrix, MATAIJ));
   check(MatSeqAIJSetPreallocationCSR(matrix, system->start, system->index, system->values));
   check(MatMPIAIJSetPreallocationCSR(matrix, system->start, system->index, system->values));
+  check(MatSetOption(matrix, MAT_SPD, PETSC_TRUE));
   check(VecCreateMPIWithArray(PETSC_COMM_WORLD, 1, system->count, system->n, system->b, &b));
   check(VecDuplicate(b, &x));
   check(KSPCreate(PETSC_COMM_WORLD, &solver));
