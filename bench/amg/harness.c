@@ -1,5 +1,5 @@
-/* Times a solver's set-up and its solve to 1e-8, for a random right-hand side, and checks the answer.
- * Usage: DRIVER MATRIX SEED OPTIONS... It prints a line for each OPTIONS. */
+/* Times a solver's set-up and its solve to 1e-8, for a random right-hand side, and checks the
+ * answer. Usage: DRIVER MATRIX SEED OPTIONS... It prints a line for each OPTIONS. */
 #include "bench/krylov/driver.h"
 #include "bench/problem.h"
 
@@ -30,8 +30,10 @@ static bool measure(const rows *own, char *const *names, const char *options, in
   const double residual = residual_of(own, x);
   free(x);
   if (rank == 0)
-    printf("%-9s %s seed %s  ranks %2d  iterations %3d  set-up %.3f  solve %.4f  both %.3f s  residual %.1e  %s\n",
-           driver_name, names[0], names[1], ranks, iterations, first - solve, solve, first, residual, options);
+    printf("%-9s %s seed %s  ranks %2d  iterations %3d  set-up %.3f  solve %.4f  both %.3f s  "
+           "residual %.1e  %s\n",
+           driver_name, names[0], names[1], ranks, iterations, first - solve, solve, first,
+           residual, options);
   fflush(stdout);
   return residual <= 1.1 * rtol;
 }
@@ -40,7 +42,8 @@ int main(int argc, char **argv) {
   int provided = 0, rank = 0, ranks = 1;
   if (argc < 4)
     die("usage: %s MATRIX SEED OPTIONS...", argv[0]);
-  MPI_Init_thread(NULL, NULL, driver_has_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
+  MPI_Init_thread(NULL, NULL, driver_has_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+                  &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   const rows own = take_rows(argv[1], strtoull(argv[2], NULL, 10), rank, ranks);

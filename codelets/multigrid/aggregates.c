@@ -1,5 +1,5 @@
-/* Greedy aggregation. A free point whose strong neighbours are in no aggregate starts one with them.
- * Each point that is left joins the aggregate that holds it most strongly. */
+/* Greedy aggregation. A free point whose strong neighbours are in no aggregate starts one with
+ * them. Each point that is left joins the aggregate that holds it most strongly. */
 #include "codelets/multigrid/aggregation.h"
 #include "src/runtime/memory.h"
 
@@ -71,7 +71,8 @@ static starsolve_status join_run(const void *argument, ss_range points) {
   const joining *task = argument;
   for (int32_t point = points.begin; point < points.end; point++) {
     const int32_t aggregate = task->work->aggregate[point];
-    task->joined[point] = aggregate == SS_POINT_FREE ? strongest_holder(task->work, point) : aggregate;
+    task->joined[point] =
+        aggregate == SS_POINT_FREE ? strongest_holder(task->work, point) : aggregate;
   }
   return STARSOLVE_SUCCESS;
 }
@@ -83,9 +84,11 @@ starsolve_status ss_aggregate_points(starsolve_context *context, ss_aggregation 
   SS_CHECK(SS_NEW(task.joined, points));
   work->aggregates = 0;
   plant_roots(work, points);
-  const starsolve_status status = ss_over_cores(context, "join", points, matrix->start[matrix->rows], join_run, &task);
+  const starsolve_status status =
+      ss_over_cores(context, "join", points, matrix->start[matrix->rows], join_run, &task);
   for (int32_t point = 0; !status && point < points; point++)
-    work->aggregate[point] = task.joined[point] == SS_POINT_FREE ? work->aggregates++ : task.joined[point];
+    work->aggregate[point] =
+        task.joined[point] == SS_POINT_FREE ? work->aggregates++ : task.joined[point];
   ss_free(task.joined);
   return status;
 }

@@ -20,7 +20,8 @@ enum { SS_POINT_ISOLATED = -1, SS_POINT_FREE = -2 };
 typedef struct ss_aggregation {
   const ss_block_rows *matrix; /* of single entries, sorted, with its diagonal */
   int32_t point_size, mode_count;
-  const void *modes; /* columns of `rows` values, or NULL for the constants; a lone one has ghosts */
+  const void
+      *modes; /* columns of `rows` values, or NULL for the constants; a lone one has ghosts */
   const double *roots; /* 1 / sqrt(A(j,j)), for all columns */
   double threshold;
   double largest; /* eigenvalue of D^-1 A */

@@ -46,8 +46,12 @@ starsolve_status ss_fit_modes(starsolve_context *context, const ss_aggregation *
                               ss_block_rows *tentative, void *coarse_modes) {
   const int32_t rows = work->matrix->rows, size = work->point_size;
   const int64_t steps = 4 * (int64_t)rows * work->mode_count;
-  const ss_block_rows like = {work->matrix->scalar, 1, work->mode_count, .own = work->aggregates,
-                              .columns = work->aggregates, .first = first};
+  const ss_block_rows like = {work->matrix->scalar,
+                              1,
+                              work->mode_count,
+                              .own = work->aggregates,
+                              .columns = work->aggregates,
+                              .first = first};
   ss_block_rows members = {0};
   const fitting task = {work, tentative, &members, coarse_modes};
   starsolve_status status = STARSOLVE_SUCCESS;
@@ -58,7 +62,8 @@ starsolve_status ss_fit_modes(starsolve_context *context, const ss_aggregation *
   SS_TRY(ss_block_rows_allocate(tentative));
   SS_TRY(ss_over_cores(context, "spread modes", rows, steps, spread_run, &task));
   SS_TRY(ss_block_rows_adjoint(context, tentative, rows, 0, &members));
-  SS_TRY(ss_over_cores(context, "fit modes", work->aggregates, steps * work->mode_count, fit_run, &task));
+  SS_TRY(ss_over_cores(context, "fit modes", work->aggregates, steps * work->mode_count, fit_run,
+                       &task));
 done:
   ss_block_rows_free(&members);
   return status;

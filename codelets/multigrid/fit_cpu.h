@@ -12,7 +12,9 @@ static void Typed(spread_modes)(const fitting *task, ss_range rows) {
     const bool coupled = is_coupled(work, i);
     tentative->index[p] = work->aggregate[i / work->point_size];
     for (int64_t c = 0; c < count; c++)
-      ((T *)tentative->values)[p * count + c] = !coupled ? 0 : modes ? modes[c * tentative->rows + i] : i % work->point_size == c;
+      ((T *)tentative->values)[p * count + c] = !coupled ? 0
+                                                : modes  ? modes[c * tentative->rows + i]
+                                                         : i % work->point_size == c;
   }
 }
 
@@ -47,7 +49,8 @@ static void Typed(fit)(const fitting *task, int32_t aggregate, void *room) {
     weights[c] = counts ? (T)after : 0;
     for (int64_t k = 0; k < rows; k++) {
       column[k] *= counts ? 1 / after : 0;
-      ((T *)tentative->values)[tentative->start[members->index[begin + k]] * count + c] = (T)column[k];
+      ((T *)tentative->values)[tentative->start[members->index[begin + k]] * count + c] =
+          (T)column[k];
     }
   }
 }

@@ -13,8 +13,10 @@ static const double damping = 4.0 / 3;
 enum { LARGEST_POINT = 32 };
 
 static inline uint8_t grade_of(const ss_aggregation *work, double fraction, uint8_t weak) {
-  const double steps = 64;
-  return fraction > 0 && fraction >= work->threshold ? (uint8_t)(SS_GRADE_STRONG + steps * fraction + 0.5) : weak;
+  const double steps = 64, rounding = 1e-9;
+  return fraction > 0 && fraction + rounding >= work->threshold
+             ? (uint8_t)(SS_GRADE_STRONG + steps * fraction + 0.5)
+             : weak;
 }
 
 /* A row far longer than the others would fill the next level if it were smoothed. */
@@ -25,7 +27,9 @@ static int64_t longest_ordinary_row(const ss_block_rows *matrix) {
 /* Points are numbered in the order of a row's entries. */
 static inline int64_t point_of(const ss_aggregation *work, int32_t column) {
   const ss_block_rows *matrix = work->matrix;
-  return column < matrix->own ? column / work->point_size : matrix->own + matrix->ghosts[column - matrix->own] / work->point_size;
+  return column < matrix->own
+             ? column / work->point_size
+             : matrix->own + matrix->ghosts[column - matrix->own] / work->point_size;
 }
 
 #define SS_TEMPLATE "codelets/multigrid/grades_cpu.h"
@@ -40,5 +44,6 @@ static starsolve_status grade_run(const void *argument, ss_range points) {
 
 starsolve_status ss_grade_couplings(starsolve_context *context, const ss_aggregation *work) {
   const ss_block_rows *matrix = work->matrix;
-  return ss_over_cores(context, "grade", matrix->rows / work->point_size, matrix->start[matrix->rows], grade_run, work);
+  return ss_over_cores(context, "grade", matrix->rows / work->point_size,
+                       matrix->start[matrix->rows], grade_run, work);
 }

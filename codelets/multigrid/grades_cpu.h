@@ -24,7 +24,8 @@ static void Typed(grade_row)(const ss_aggregation *work, int32_t i) {
   WIDE lump = 0;
   for (int32_t p = begin; p < end; p++) {
     const int32_t j = index[p];
-    const uint8_t grade = grade_of(work, unit * Typed(pull)(work, i, j, values[p]), values[p] == 0 ? SS_GRADE_ZERO : SS_GRADE_LUMPED);
+    const uint8_t grade = grade_of(work, unit * Typed(pull)(work, i, j, values[p]),
+                                   values[p] == 0 ? SS_GRADE_ZERO : SS_GRADE_LUMPED);
     grades[p] = j == i ? SS_GRADE_SMOOTHED : grade;
     if (j == i)
       diagonal = RE(values[p]);
@@ -43,7 +44,8 @@ static void Typed(grade_row)(const ss_aggregation *work, int32_t i) {
 
 /* Goes through a point's blocks, and returns the strongest. With a `unit`, the first entry of each
  * gets the block's grade. */
-static double Typed(visit_blocks)(const ss_aggregation *work, int32_t point, double unit, double *total) {
+static double Typed(visit_blocks)(const ss_aggregation *work, int32_t point, double unit,
+                                  double *total) {
   const int32_t size = work->point_size, first = point * size;
   const int32_t *start = work->matrix->start + first, *index = work->matrix->index;
   const T *values = work->matrix->values;

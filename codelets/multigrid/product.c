@@ -48,7 +48,8 @@ static starsolve_status count_rows(const void *argument, ss_range rows) {
     for (int32_t p = left.start[i], last = left.start[i + 1]; p < last; p++) {
       if (task.grades && task.grades[p] < task.least)
         continue;
-      for (int32_t q = right.start[left.index[p]], end = right.start[left.index[p] + 1]; q < end; q++) {
+      for (int32_t q = right.start[left.index[p]], end = right.start[left.index[p] + 1]; q < end;
+           q++) {
         count += seen_in[right.index[q]] != i + 1;
         seen_in[right.index[q]] = i + 1;
       }
@@ -60,7 +61,8 @@ static starsolve_status count_rows(const void *argument, ss_range rows) {
 }
 
 static starsolve_status sum_rows(const void *argument, ss_range rows) {
-  static void (*const typed[])(const multiplication *, workspace, ss_range) = SS_TYPED_TABLE(, sum_rows);
+  static void (*const typed[])(const multiplication *, workspace, ss_range) =
+      SS_TYPED_TABLE(, sum_rows);
   const multiplication *work = argument;
   const ss_block_rows *result = work->result;
   int64_t longest = 0;
@@ -71,7 +73,8 @@ static starsolve_status sum_rows(const void *argument, ss_range rows) {
   double *sums = NULL;
   SS_TRY(SS_NEW_ZEROED(room.place, result->columns));
   SS_TRY(SS_NEW(room.found, longest + 1));
-  SS_TRY(SS_NEW_ZEROED(sums, longest * result->height * result->width * ss_scalar_parts(result->scalar)));
+  SS_TRY(SS_NEW_ZEROED(sums,
+                       longest * result->height * result->width * ss_scalar_parts(result->scalar)));
   room.sums = sums;
   typed[result->scalar](work, room, rows);
 done:
@@ -85,10 +88,12 @@ starsolve_status ss_block_rows_multiply(starsolve_context *context, ss_rows_prod
                                         ss_block_rows *result) {
   const ss_block_rows *left = product.left, *right = product.right;
   const multiplication work = {product, result};
-  const int64_t steps = (int64_t)left->start[left->rows] * (right->start[right->rows] / (right->rows + 1) + 1);
+  const int64_t steps =
+      (int64_t)left->start[left->rows] * (right->start[right->rows] / (right->rows + 1) + 1);
   SS_CHECK(ss_block_rows_begin(right, left->rows, result));
   result->height *= left->height;
   SS_CHECK(ss_over_cores(context, "count product", left->rows, steps, count_rows, &work));
   SS_CHECK(ss_block_rows_allocate(result));
-  return ss_over_cores(context, "sum product", left->rows, steps * result->height * result->width, sum_rows, &work);
+  return ss_over_cores(context, "sum product", left->rows, steps * result->height * result->width,
+                       sum_rows, &work);
 }

@@ -1,7 +1,9 @@
 /* Template: the sums of a sparse product. */
 
 /* A block of the left matrix has `height` values, and one of the right `size`. */
-static inline __attribute__((always_inline)) void Typed(sum_blocks)(const multiplication *work, workspace room, ss_range rows, int64_t height, int64_t size) {
+static inline __attribute__((always_inline)) void Typed(sum_blocks)(const multiplication *work,
+                                                                    workspace room, ss_range rows,
+                                                                    int64_t height, int64_t size) {
   const ss_rows_product task = work->product;
   const ss_block_rows left = *task.left, right = *task.right, result = *work->result;
   const T *factors = left.values, *terms = right.values, *lump = task.lump;

@@ -98,7 +98,8 @@ static starsolve_status count_columns(const void *argument, ss_range parts) {
   const int32_t *start = work->matrix->start, *index = work->matrix->index;
   for (int32_t part = parts.begin; part < parts.end; part++) {
     int32_t *counts = work->cursors + (int64_t)part * work->matrix->columns;
-    for (int32_t p = start[first_row(work, part)], end = start[first_row(work, part + 1)]; p < end; p++)
+    for (int32_t p = start[first_row(work, part)], end = start[first_row(work, part + 1)]; p < end;
+         p++)
       counts[index[p]]++;
   }
   return STARSOLVE_SUCCESS;
@@ -153,7 +154,8 @@ static starsolve_status move_entries(const void *argument, ss_range parts) {
 
 starsolve_status ss_block_rows_adjoint(starsolve_context *context, const ss_block_rows *matrix,
                                        int32_t rows, int64_t first, ss_block_rows *adjoint) {
-  const ss_block_rows like = {matrix->scalar, matrix->width, 1, .own = rows, .columns = rows, .first = first};
+  const ss_block_rows like = {matrix->scalar, matrix->width,   1,
+                              .own = rows,    .columns = rows, .first = first};
   const int64_t entries = matrix->start[rows];
   /* The cursors take no more room than the entries' indices. */
   const int64_t parts = SS_MIN(ss_runtime_machine()->cpu_workers, entries / (matrix->columns + 1));
@@ -161,8 +163,10 @@ starsolve_status ss_block_rows_adjoint(starsolve_context *context, const ss_bloc
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(ss_block_rows_begin(&like, matrix->columns, adjoint));
   SS_TRY(SS_NEW_ZEROED(work.cursors, work.parts * matrix->columns));
-  SS_TRY(ss_over_cores(context, "count columns", (int32_t)work.parts, entries, count_columns, &work));
-  SS_TRY(ss_over_cores(context, "sum parts", matrix->columns, work.parts * matrix->columns, sum_parts, &work));
+  SS_TRY(
+      ss_over_cores(context, "count columns", (int32_t)work.parts, entries, count_columns, &work));
+  SS_TRY(ss_over_cores(context, "sum parts", matrix->columns, work.parts * matrix->columns,
+                       sum_parts, &work));
   SS_TRY(ss_block_rows_allocate(adjoint));
   SS_TRY(ss_over_cores(context, "transpose", (int32_t)work.parts, entries, move_entries, &work));
 done:
@@ -180,10 +184,12 @@ static starsolve_status expand_rows(const void *argument, ss_range rows) {
   const int64_t size = ss_scalar_size(from.scalar), run = from.width * size;
   for (int32_t row = rows.begin; row < rows.end; row++) {
     const int32_t i = row / from.height, within = row % from.height;
-    for (int64_t p = from.start[i], q = to.start[row]; p < from.start[i + 1]; p++, q += from.width) {
+    for (int64_t p = from.start[i], q = to.start[row]; p < from.start[i + 1];
+         p++, q += from.width) {
       for (int32_t c = 0; c < from.width; c++)
         to.index[q + c] = from.index[p] * from.width + c;
-      copy_bytes((char *)to.values + q * size, (const char *)from.values + (p * from.height + within) * run, run);
+      copy_bytes((char *)to.values + q * size,
+                 (const char *)from.values + (p * from.height + within) * run, run);
     }
   }
   return STARSOLVE_SUCCESS;
@@ -194,8 +200,12 @@ starsolve_status ss_block_rows_expand(starsolve_context *context, ss_block_rows 
   if (height == 1 && width == 1)
     return STARSOLVE_SUCCESS;
   SS_CHECK(check_count((int64_t)matrix->columns * width, "columns"));
-  ss_block_rows like = {matrix->scalar, 1, 1, .own = matrix->own * width,
-                        .columns = matrix->columns * width, .first = matrix->first * width};
+  ss_block_rows like = {matrix->scalar,
+                        1,
+                        1,
+                        .own = matrix->own * width,
+                        .columns = matrix->columns * width,
+                        .first = matrix->first * width};
   ss_block_rows single = {0};
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(SS_NEW(like.ghosts, like.columns - like.own));
@@ -205,7 +215,8 @@ starsolve_status ss_block_rows_expand(starsolve_context *context, ss_block_rows 
   for (int32_t row = 0; row < single.rows; row++)
     single.start[row + 1] = (matrix->start[row / height + 1] - matrix->start[row / height]) * width;
   SS_TRY(ss_block_rows_allocate(&single));
-  SS_TRY(ss_over_cores(context, "expand", single.rows, single.start[single.rows], expand_rows, &(expansion){matrix, &single}));
+  SS_TRY(ss_over_cores(context, "expand", single.rows, single.start[single.rows], expand_rows,
+                       &(expansion){matrix, &single}));
 done:
   ss_free(like.ghosts);
   ss_block_rows_free(matrix);

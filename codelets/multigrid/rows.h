@@ -7,7 +7,8 @@
 #include "src/runtime/scalar.h"
 
 /* Compressed rows whose entries are dense blocks, each stored by rows. Rows and columns count
- * blocks. A column below `own` is this rank's, and global column first + c; the others are ghosts. */
+ * blocks. A column below `own` is this rank's, and global column first + c; the others are ghosts.
+ */
 typedef struct ss_block_rows {
   starsolve_scalar scalar;
   int32_t height, width; /* of a block */
@@ -35,20 +36,22 @@ starsolve_status ss_block_rows_begin(const ss_block_rows *like, int64_t rows, ss
 /* start[i + 1] holds the length of row i. Sums them, and makes room for the entries. */
 starsolve_status ss_block_rows_allocate(ss_block_rows *made);
 
-/* Calls `body` on the cores, for runs that cover 0 to count - 1 and take about `work` steps in all. */
+/* Calls `body` on the cores, for runs that cover 0 to count - 1 and take about `work` steps in all.
+ */
 typedef starsolve_status (*ss_run_body)(const void *argument, ss_range run);
 starsolve_status ss_over_cores(starsolve_context *context, const char *name, int32_t count,
                                int64_t work, ss_run_body body, const void *argument);
 
-/* The adjoint of the first `rows` rows, whose blocks have one row. They are global rows from `first`
- * on. Its rows are sorted. */
+/* The adjoint of the first `rows` rows, whose blocks have one row. They are global rows from
+ * `first` on. Its rows are sorted. */
 starsolve_status ss_block_rows_adjoint(starsolve_context *context, const ss_block_rows *matrix,
                                        int32_t rows, int64_t first, ss_block_rows *adjoint);
 
 /* Turns the blocks into single entries, in the same order. */
 starsolve_status ss_block_rows_expand(starsolve_context *context, ss_block_rows *matrix);
 
-/* left times right, where a block of `left` has one column and multiplies a whole one of `right`. */
+/* left times right, where a block of `left` has one column and multiplies a whole one of `right`.
+ */
 typedef struct ss_rows_product {
   const ss_block_rows *left, *right;
   bool sorts;

@@ -35,6 +35,7 @@ static void describe_problem(json *object, const solve_run *run) {
 void report_solver(json *object, const starsolve_context *context, const starsolve_solver *solver) {
   static const char *const texts[] = {"method",    "precond", "ordering",
                                       "precision", "device",  "reason"};
+  static const char *const hierarchy[] = {"precond.levels", "precond.operator_complexity"};
   static const char *const numbers[] = {
       "backward_error",   "residual",         "iterations",   "factor_nnz",
       "factor_flops",     "factor_bytes",     "supernodes",   "log_abs_det",
@@ -48,6 +49,12 @@ void report_solver(json *object, const starsolve_context *context, const starsol
   copy_context_stat(object, context, "ranks");
   for (size_t k = 0; k < LENGTH(numbers); k++)
     copy_stat(object, solver, numbers[k]);
+  /* The key "precond" is a text, so these go beside it. */
+  for (size_t k = 0; k < LENGTH(hierarchy) && solver; k++) {
+    double value = 0;
+    if (starsolve_solver_get_stat(solver, hierarchy[k], &value) == STARSOLVE_SUCCESS)
+      json_number(object, hierarchy[k] + sizeof "precond", value);
+  }
 }
 
 /* A statistic that the run did not get far enough to produce is left out. */

@@ -65,15 +65,20 @@ static ss_modes modes_of(const descent *at) {
   return given.point_size ? given : (ss_modes){at->request.options->point_size, 0, NULL};
 }
 
+/* On a thin cell the couplings across corners are a quarter of the strong ones, and must not count.
+ * With several modes nothing is lumped, so small aggregates would fill the next levels. */
 static double threshold_of(const descent *at) {
   const ss_modes modes = modes_of(at);
-  const bool is_scalar = modes.point_size == 1 && modes.count <= 1;
-  const double given = at->request.options->amg_threshold;
-  return (given >= 0 ? given : is_scalar ? 0.26 : 0.1) * (at->sums.levels ? 0.5 : 1);
+  if (at->request.options->amg_threshold >= 0)
+    return at->request.options->amg_threshold;
+  if (modes.point_size == 1 && modes.count <= 1)
+    return 0.4;
+  return at->sums.levels == 0 ? 0.2 : 0.1;
 }
 
 static starsolve_status open_map(const descent *at, const starsolve_matrix *matrix, ss_map **map) {
-  return matrix->kind->open(matrix, (ss_map_use){SS_PLAIN, at->request.queue.place, at->blocks, 1}, map);
+  return matrix->kind->open(matrix, (ss_map_use){SS_PLAIN, at->request.queue.place, at->blocks, 1},
+                            map);
 }
 
 /* The caller knows nothing of a coarse level's entries. */
@@ -81,7 +86,9 @@ static starsolve_status blame(const descent *at, starsolve_status status) {
   if (status != STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE || at->sums.levels == 0)
     return status;
   return SS_ERROR(status,
-                  "precond=amg needs a positive definite matrix, but this one is singular or indefinite%s: its coarse level %" PRId64 ", of %" PRId64 " rows, is not definite",
+                  "precond=amg needs a positive definite matrix, but this one is singular or "
+                  "indefinite%s: its coarse level %" PRId64 ", of %" PRId64
+                  " rows, is not definite",
                   ss_scalar_is_single(at->request.matrix->scalar) ? " in single precision" : "",
                   at->sums.levels, at->request.matrix->rows.total);
 }
@@ -111,12 +118,13 @@ static starsolve_status hand_over(descent *at, ss_map **map) {
 }
 
 static starsolve_status smooth_and_coarsen(descent *at, stage *made, ss_level *level) {
-  const double smoothed_fraction = 0.125;
+  const double smoothed_fraction = 0.5 / (1 + at->request.options->amg_degree);
   ss_precond_request request = at->request;
   SS_CHECK(open_map(at, request.matrix, &made->matrix));
   request.map = made->matrix;
   SS_CHECK(ss_level_smooth(&request, request.options->amg_degree, smoothed_fraction, 0, level));
-  SS_CHECK(ss_amg_coarsen(request.matrix, modes_of(at), threshold_of(at), level->smoother.far / SS_SPECTRUM_MARGIN, &made->step));
+  SS_CHECK(ss_amg_coarsen(request.matrix, modes_of(at), threshold_of(at),
+                          level->smoother.far / SS_SPECTRUM_MARGIN, &made->step));
   if (!made->step.coarse)
     return STARSOLVE_SUCCESS;
   SS_CHECK(open_map(at, made->step.prolongation, &made->prolongation));
@@ -132,7 +140,8 @@ static starsolve_status descend(descent *at, hierarchy *self) {
     stage *made = &self->stages[self->count];
     at->request.matrix = matrix;
     SS_CHECK(blame(at, ss_amg_check(matrix)));
-    if (matrix->rows.total <= at->request.options->amg_coarsest || at->sums.levels == SS_MOST_LEVELS - 1)
+    if (matrix->rows.total <= at->request.options->amg_coarsest ||
+        at->sums.levels == SS_MOST_LEVELS - 1)
       return factor(at, &self->coarsest);
     if (is_spread && self->count > 0 && matrix->nnz < worth_spreading)
       return hand_over(at, &self->coarsest);
@@ -171,11 +180,13 @@ static starsolve_status check_request(const descent *at) {
   const int32_t point_size = modes_of(at).point_size;
   if (!ss_matrix_is_sparse(matrix))
     return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
-                    "precond=amg needs a sparse matrix, not %s; give one with starsolve_solver_set_precond_source",
+                    "precond=amg needs a sparse matrix, not %s; give one with "
+                    "starsolve_solver_set_precond_source",
                     matrix->kind->name);
   if (matrix->rows.own % point_size != 0)
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "point_size=%d does not divide the %" PRId64 " rows%s",
-                    point_size, matrix->rows.own, matrix->context->ranks > 1 ? " of this rank" : "");
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "point_size=%d does not divide the %" PRId64 " rows%s", point_size,
+                    matrix->rows.own, matrix->context->ranks > 1 ? " of this rank" : "");
   return STARSOLVE_SUCCESS;
 }
 
@@ -184,16 +195,18 @@ starsolve_status ss_amg_open(const ss_precond_request *request, ss_inverse_opene
   const starsolve_matrix *matrix = request->matrix;
   const ss_options *options = request->options;
   descent at = {*request, open_inverse, request->map ? request->map->rows.blocks : 1, {0}};
-  const int64_t agreed[] = {options->amg_degree, options->amg_coarsest, (int64_t)(1e9 * options->amg_threshold), options->point_size};
+  const int64_t agreed[] = {options->amg_degree, options->amg_coarsest,
+                            (int64_t)(1e9 * options->amg_threshold), options->point_size};
   double norm = 0;
   *map = NULL;
-  SS_CHECK(ss_ranks_agree_on(matrix->context, check_request(&at), "the options of precond=amg", agreed, SS_LENGTH(agreed)));
+  SS_CHECK(ss_ranks_agree_on(matrix->context, check_request(&at), "the options of precond=amg",
+                             agreed, SS_LENGTH(agreed)));
   SS_CHECK(matrix->kind->norm(matrix, &norm)); /* names an entry that is not finite */
   SS_CHECK(build(&at, NULL, map));
-  *facts = (ss_multigrid_facts){(double)at.sums.levels,
-                                matrix->nnz > 0 ? (double)at.sums.entries / (double)matrix->nnz : 1,
-                                matrix->nnz > 0 ? (double)at.sums.rows / (double)matrix->rows.total : 1,
-                                (double)at.sums.last_rows};
+  *facts = (ss_multigrid_facts){
+      (double)at.sums.levels, matrix->nnz > 0 ? (double)at.sums.entries / (double)matrix->nnz : 1,
+      matrix->nnz > 0 ? (double)at.sums.rows / (double)matrix->rows.total : 1,
+      (double)at.sums.last_rows};
   return STARSOLVE_SUCCESS;
 }
 

@@ -34,7 +34,8 @@ static starsolve_status compare(const inspection *work, entry given, ss_number o
   const starsolve_matrix *matrix = work->matrix;
   if (own.real == given.value.real && own.imaginary == -given.value.imaginary)
     return STARSOLVE_SUCCESS;
-  const int32_t i = (int32_t)(given.column - matrix->rows.first), base = ss_index_base(matrix->layout);
+  const int32_t i = (int32_t)(given.column - matrix->rows.first),
+                base = ss_index_base(matrix->layout);
   const double size = fmax(part_entry(work, 0, i, i).real, hypot(own.real, own.imaginary));
   const double tolerance = ss_scalar_is_single(matrix->scalar) ? 1e-5 : 1e-12;
   if (hypot(own.real - given.value.real, own.imaginary + given.value.imaginary) <= tolerance * size)
@@ -43,9 +44,11 @@ static starsolve_status compare(const inspection *work, entry given, ss_number o
   format(given.value, texts[0]);
   format(own, texts[1]);
   return SS_ERROR(STARSOLVE_ERROR_NOT_SYMMETRIC,
-                  "precond=amg needs a %s matrix, but A(%" PRId64 ",%" PRId64 ") = %s and A(%" PRId64 ",%" PRId64 ") = %s, counting from %d",
-                  ss_scalar_is_complex(matrix->scalar) ? "Hermitian" : "symmetric", given.row + base,
-                  given.column + base, texts[0], given.column + base, given.row + base, texts[1], base);
+                  "precond=amg needs a %s matrix, but A(%" PRId64 ",%" PRId64
+                  ") = %s and A(%" PRId64 ",%" PRId64 ") = %s, counting from %d",
+                  ss_scalar_is_complex(matrix->scalar) ? "Hermitian" : "symmetric",
+                  given.row + base, given.column + base, texts[0], given.column + base,
+                  given.row + base, texts[1], base);
 }
 
 static starsolve_status check_row(const inspection *work, int32_t i) {
@@ -54,11 +57,13 @@ static starsolve_status check_row(const inspection *work, int32_t i) {
   const double diagonal = part_entry(work, 0, i, i).real;
   if (!(diagonal > 0))
     return SS_ERROR(STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
-                    "precond=amg needs a positive definite matrix, but A(%" PRId64 ",%" PRId64 ") = %g, counting from %d",
+                    "precond=amg needs a positive definite matrix, but A(%" PRId64 ",%" PRId64
+                    ") = %g, counting from %d",
                     first + i + base, first + i + base, diagonal, (int)base);
   for (int32_t p = inner->row_start[i]; !matrix->hermitian && p < inner->row_start[i + 1]; p++) {
     const int32_t j = inner->column_index[p];
-    const entry given = {first + i, first + j, ss_scalar_load(inner->scalar, work->held.values[0], p)};
+    const entry given = {first + i, first + j,
+                         ss_scalar_load(inner->scalar, work->held.values[0], p)};
     SS_CHECK(compare(work, given, part_entry(work, 0, j, i)));
   }
   return STARSOLVE_SUCCESS;
@@ -87,7 +92,8 @@ static int64_t first_above(const int64_t *numbers, int64_t count, int64_t value)
   return low;
 }
 
-static starsolve_status sort_outer_entries(const inspection *work, const int64_t *starts, ss_mail *sent) {
+static starsolve_status sort_outer_entries(const inspection *work, const int64_t *starts,
+                                           ss_mail *sent) {
   const ss_piece *piece = &work->held.piece;
   const starsolve_matrix *outer = piece->outer;
   const int32_t ranks = work->matrix->context->ranks;
@@ -105,7 +111,8 @@ static starsolve_status sort_outer_entries(const inspection *work, const int64_t
     for (int32_t p = outer->row_start[k]; p < outer->row_start[k + 1]; p++) {
       const int64_t column = piece->ghosts[outer->column_index[p]];
       entries[sent->start[first_above(starts, ranks, column)]++] =
-          (entry){work->matrix->rows.first + piece->rows[k], column, ss_scalar_load(outer->scalar, work->held.values[1], p)};
+          (entry){work->matrix->rows.first + piece->rows[k], column,
+                  ss_scalar_load(outer->scalar, work->held.values[1], p)};
     }
   return STARSOLVE_SUCCESS;
 }
@@ -115,8 +122,8 @@ static ss_number outer_image(const inspection *work, entry given) {
   const int64_t ghost = first_above(piece->ghosts, ss_piece_ghosts(*piece), given.row) - 1;
   if (ghost < 0 || piece->ghosts[ghost] != given.row)
     return (ss_number){0, 0};
-  const int32_t row = ss_csr_find((const int32_t[]){0, piece->outer->csr.shape.rows}, piece->rows, 0,
-                                  (int32_t)(given.column - work->matrix->rows.first));
+  const int32_t row = ss_csr_find((const int32_t[]){0, piece->outer->csr.shape.rows}, piece->rows,
+                                  0, (int32_t)(given.column - work->matrix->rows.first));
   return row < 0 ? (ss_number){0, 0} : part_entry(work, 1, row, (int32_t)ghost);
 }
 
@@ -142,7 +149,8 @@ starsolve_status ss_amg_check(const starsolve_matrix *matrix) {
   atomic_int first_fault = rows;
   inspection work = {.matrix = matrix, .first_fault = &first_fault};
   ss_rows_hold(matrix, true, &work.held);
-  starsolve_status status = ss_over_cores(matrix->context, "check", rows, work.held.piece.inner->nnz, check_run, &work);
+  starsolve_status status =
+      ss_over_cores(matrix->context, "check", rows, work.held.piece.inner->nnz, check_run, &work);
   if (!status && first_fault < rows)
     status = check_row(&work, first_fault);
   if (matrix->context->ranks > 1 && !matrix->hermitian)

@@ -6,7 +6,8 @@
 #include <string.h>
 
 /* Puts row i of a part at position `next`, and returns the position after it. */
-static int32_t copy_part(const starsolve_matrix *part, const char *values, int32_t i, int32_t shift, ss_block_rows *rows, int32_t next) {
+static int32_t copy_part(const starsolve_matrix *part, const char *values, int32_t i, int32_t shift,
+                         ss_block_rows *rows, int32_t next) {
   const int64_t size = ss_scalar_size(rows->scalar);
   const int32_t begin = part->row_start[i], length = part->row_start[i + 1] - begin;
   for (int32_t k = 0; k < length; k++)
@@ -19,9 +20,18 @@ starsolve_status ss_block_rows_of(const ss_held_rows *held, ss_block_rows *rows)
   const ss_piece *piece = &held->piece;
   const starsolve_matrix *inner = piece->inner, *outer = piece->outer;
   const int32_t count = inner->csr.shape.rows, own = inner->csr.shape.columns;
-  const ss_block_rows like = {inner->scalar, 1, 1, count, own, own + (int32_t)ss_piece_ghosts(*piece),
-                              piece->first_column, piece->ghosts, inner->row_start, inner->column_index,
-                              (void *)held->values[0], true};
+  const ss_block_rows like = {inner->scalar,
+                              1,
+                              1,
+                              count,
+                              own,
+                              own + (int32_t)ss_piece_ghosts(*piece),
+                              piece->first_column,
+                              piece->ghosts,
+                              inner->row_start,
+                              inner->column_index,
+                              (void *)held->values[0],
+                              true};
   if (!outer) {
     *rows = like;
     rows->ghosts = NULL;
@@ -53,14 +63,16 @@ static int32_t read_row(const void *source, int32_t row, int64_t *columns, void 
   const ss_range runs[] = {{lower, higher}, {begin, lower}, {higher, end}};
   for (const ss_range *run = runs; run < runs + SS_LENGTH(runs); run++) {
     if (values && run->begin < run->end)
-      memcpy((char *)values + count * size, (const char *)rows->values + run->begin * size, (size_t)(ss_range_size(*run) * size));
+      memcpy((char *)values + count * size, (const char *)rows->values + run->begin * size,
+             (size_t)(ss_range_size(*run) * size));
     for (int32_t p = run->begin; p < run->end; p++)
       columns[count++] = ss_global_column(rows, rows->index[p]);
   }
   return count;
 }
 
-static starsolve_status adopt(starsolve_context *context, uint32_t layout, ss_block_rows *rows, starsolve_matrix **matrix) {
+static starsolve_status adopt(starsolve_context *context, uint32_t layout, ss_block_rows *rows,
+                              starsolve_matrix **matrix) {
   const int32_t nnz = rows->start[rows->rows];
   SS_CHECK(ss_matrix_begin(context, rows->scalar, rows->rows, rows->own, nnz, matrix));
   starsolve_matrix *made = *matrix;

@@ -19,7 +19,8 @@ starsolve_status ss_border_create(starsolve_context *context, starsolve_status s
       asked[g] = (int32_t)(matrix->ghosts[g] - starts[rank]);
     border->ghost_start[rank + 1] = g;
   }
-  status = ss_ranks_deliver(context, status, sizeof *asked, (ss_mail){asked, border->ghost_start}, &border->wanted);
+  status = ss_ranks_deliver(context, status, sizeof *asked, (ss_mail){asked, border->ghost_start},
+                            &border->wanted);
   ss_free(starts);
   ss_free(asked);
   return status;
@@ -40,9 +41,11 @@ starsolve_status ss_border_fetch_values(const ss_border *border, starsolve_statu
   status = status ? status : SS_NEW(packed, count * size);
   for (int64_t k = 0; !status && k < count; k++)
     memcpy(packed + k * size, (char *)values + wanted[k] * size, (size_t)size);
-  status = ss_ranks_deliver(border->context, status, size, (ss_mail){packed, border->wanted.start}, &received);
+  status = ss_ranks_deliver(border->context, status, size, (ss_mail){packed, border->wanted.start},
+                            &received);
   if (!status)
-    memcpy((char *)values + border->own * size, received.items, (size_t)(received.start[ranks] * size));
+    memcpy((char *)values + border->own * size, received.items,
+           (size_t)(received.start[ranks] * size));
   ss_free(packed);
   ss_mail_free(&received);
   return status;
@@ -55,7 +58,8 @@ typedef struct {
 
 /* Sends each rank its group of the rows in `list`, or without one of those from `first` on. */
 static starsolve_status send_rows(const starsolve_context *context, starsolve_status status,
-                                  const ss_block_rows *matrix, ss_mail list, int32_t first, parcel *received) {
+                                  const ss_block_rows *matrix, ss_mail list, int32_t first,
+                                  parcel *received) {
   const int32_t *rows = list.items;
   const int64_t count = list.start[context->ranks], bytes = ss_block_bytes(matrix);
   int32_t *lengths = NULL;
@@ -66,17 +70,21 @@ static starsolve_status send_rows(const starsolve_context *context, starsolve_st
     const int64_t i = rows ? rows[k] : first + k;
     entries += lengths[k] = matrix->start[i + 1] - matrix->start[i];
   }
-  if (!status && (SS_NEW(columns, entries) || SS_NEW(blocks, entries * bytes) || SS_NEW_ZEROED(starts, context->ranks + 1)))
+  if (!status && (SS_NEW(columns, entries) || SS_NEW(blocks, entries * bytes) ||
+                  SS_NEW_ZEROED(starts, context->ranks + 1)))
     status = STARSOLVE_ERROR_MEMORY;
   for (int64_t rank = 0, k = 0, next = 0; !status && rank < context->ranks; starts[++rank] = next)
     for (; k < list.start[rank + 1]; k++) {
       const int32_t p = matrix->start[rows ? rows[k] : first + k];
-      memcpy(blocks + next * bytes, (const char *)matrix->values + p * bytes, (size_t)(lengths[k] * bytes));
+      memcpy(blocks + next * bytes, (const char *)matrix->values + p * bytes,
+             (size_t)(lengths[k] * bytes));
       for (int32_t e = 0; e < lengths[k]; e++)
         columns[next++] = ss_global_column(matrix, matrix->index[p + e]);
     }
-  SS_TRY(ss_ranks_deliver(context, status, sizeof *lengths, (ss_mail){lengths, list.start}, &received->lengths));
-  SS_TRY(ss_ranks_deliver(context, status, sizeof *columns, (ss_mail){columns, starts}, &received->columns));
+  SS_TRY(ss_ranks_deliver(context, status, sizeof *lengths, (ss_mail){lengths, list.start},
+                          &received->lengths));
+  SS_TRY(ss_ranks_deliver(context, status, sizeof *columns, (ss_mail){columns, starts},
+                          &received->columns));
   SS_TRY(ss_ranks_deliver(context, status, bytes, (ss_mail){blocks, starts}, &received->blocks));
 done:
   ss_free(lengths);
@@ -98,12 +106,14 @@ static bool is_own(const ss_block_rows *matrix, int64_t column) {
 static int32_t local_column(const ss_block_rows *matrix, int64_t column) {
   if (is_own(matrix, column))
     return (int32_t)(column - matrix->first);
-  const int64_t *found = bsearch(&column, matrix->ghosts, (size_t)(matrix->columns - matrix->own), sizeof column, compare_columns);
+  const int64_t *found = bsearch(&column, matrix->ghosts, (size_t)(matrix->columns - matrix->own),
+                                 sizeof column, compare_columns);
   return matrix->own + (int32_t)(found - matrix->ghosts);
 }
 
 /* Gives `wider` the ghosts of `matrix` and those among `count` more columns. */
-static starsolve_status unite_ghosts(const ss_block_rows *matrix, const int64_t *more, int64_t count, ss_block_rows *wider) {
+static starsolve_status unite_ghosts(const ss_block_rows *matrix, const int64_t *more,
+                                     int64_t count, ss_block_rows *wider) {
   int64_t listed = matrix->columns - matrix->own;
   SS_CHECK(SS_NEW(wider->ghosts, listed + count));
   for (int64_t g = 0; g < listed; g++)
@@ -121,7 +131,8 @@ static starsolve_status unite_ghosts(const ss_block_rows *matrix, const int64_t 
 }
 
 /* Keeps the first `kept` rows, and puts the received ones below them. */
-static starsolve_status append(int32_t ranks, int32_t kept, const parcel *received, ss_block_rows *matrix) {
+static starsolve_status append(int32_t ranks, int32_t kept, const parcel *received,
+                               ss_block_rows *matrix) {
   const int64_t rows = received->lengths.start[ranks], entries = received->columns.start[ranks];
   const int64_t *columns = received->columns.items, bytes = ss_block_bytes(matrix);
   const int32_t before = matrix->start[kept];
@@ -147,7 +158,8 @@ done:
 }
 
 /* The result is not agreed. */
-static starsolve_status trade_rows(const ss_border *border, starsolve_status status, ss_mail list, ss_block_rows *matrix) {
+static starsolve_status trade_rows(const ss_border *border, starsolve_status status, ss_mail list,
+                                   ss_block_rows *matrix) {
   parcel received = {0};
   status = send_rows(border->context, status, matrix, list, border->own, &received);
   if (!status)
@@ -158,7 +170,8 @@ static starsolve_status trade_rows(const ss_border *border, starsolve_status sta
   return status;
 }
 
-starsolve_status ss_border_fetch_rows(const ss_border *border, starsolve_status status, ss_block_rows *matrix) {
+starsolve_status ss_border_fetch_rows(const ss_border *border, starsolve_status status,
+                                      ss_block_rows *matrix) {
   if (border->context->ranks == 1)
     return status;
   return ss_ranks_agree(border->context, trade_rows(border, status, border->wanted, matrix));
@@ -179,7 +192,8 @@ static starsolve_status add_up(const ss_border *border, ss_block_rows *matrix) {
     ss_scalar_store(sends.scalar, sends.values, i, (ss_number){1, 0});
   }
   SS_TRY(ss_block_rows_adjoint(border->context, &sends, sends.rows, 0, &collects));
-  SS_TRY(ss_block_rows_multiply(border->context, (ss_rows_product){&collects, matrix, .sorts = true}, &sum));
+  SS_TRY(ss_block_rows_multiply(border->context,
+                                (ss_rows_product){&collects, matrix, .sorts = true}, &sum));
 done:
   ss_block_rows_free(&sends);
   ss_block_rows_free(&collects);
@@ -188,7 +202,8 @@ done:
   return status;
 }
 
-starsolve_status ss_border_return_rows(const ss_border *border, starsolve_status status, ss_block_rows *matrix) {
+starsolve_status ss_border_return_rows(const ss_border *border, starsolve_status status,
+                                       ss_block_rows *matrix) {
   if (border->context->ranks == 1)
     return status;
   status = trade_rows(border, status, (ss_mail){NULL, border->ghost_start}, matrix);

@@ -21,13 +21,15 @@ static starsolve_status collect(const starsolve_context *context, starsolve_stat
 
 /* From the lower triangle, so that it is Hermitian whatever the rounding was. */
 static starsolve_status build_whole(const starsolve_matrix *matrix, const int32_t *lengths,
-                                    const int32_t *columns, const void *values, starsolve_matrix **whole) {
+                                    const int32_t *columns, const void *values,
+                                    starsolve_matrix **whole) {
   const int64_t n = matrix->rows.total;
   int32_t *start = NULL;
   SS_CHECK(SS_NEW_ZEROED(start, n + 1));
   for (int64_t i = 0; i < n; i++)
     start[i + 1] = start[i] + lengths[i];
-  const starsolve_status status = starsolve_matrix_create_csr(matrix->context->self, matrix->scalar, n, n, start, columns, values, STARSOLVE_LOWER, whole);
+  const starsolve_status status = starsolve_matrix_create_csr(
+      matrix->context->self, matrix->scalar, n, n, start, columns, values, STARSOLVE_LOWER, whole);
   ss_free(start);
   SS_CHECK(status);
   ss_matrix_forget_origins(*whole);
@@ -36,7 +38,8 @@ static starsolve_status build_whole(const starsolve_matrix *matrix, const int32_
 }
 
 /* `whole` is NULL except on the first rank. */
-static starsolve_status gather_modes(const starsolve_matrix *matrix, starsolve_status status, starsolve_matrix *whole) {
+static starsolve_status gather_modes(const starsolve_matrix *matrix, starsolve_status status,
+                                     starsolve_matrix *whole) {
   const ss_modes modes = matrix->modes;
   const int64_t size = ss_scalar_size(matrix->scalar), bytes = matrix->rows.total * size;
   char *values = NULL;
@@ -47,7 +50,9 @@ static starsolve_status gather_modes(const starsolve_matrix *matrix, starsolve_s
   SS_CHECK(ss_ranks_agree(matrix->context, status));
   for (int64_t c = 0; c < modes.count; c++) {
     ss_mail column;
-    SS_CHECK(collect(matrix->context, status, size, (char *)modes.values + c * matrix->rows.own * size, matrix->rows.own, &column));
+    SS_CHECK(collect(matrix->context, status, size,
+                     (char *)modes.values + c * matrix->rows.own * size, matrix->rows.own,
+                     &column));
     if (values)
       memcpy(values + c * bytes, column.items, (size_t)bytes);
     ss_mail_free(&column);
@@ -74,10 +79,12 @@ starsolve_status ss_gather_matrix(const starsolve_matrix *matrix, starsolve_matr
   int64_t kept = 0;
   for (int32_t i = 0; !status && i < rows; i++) {
     const int32_t count = held.rows.read(&held, i, row, values + kept * size);
-    for (lengths[i] = 0; lengths[i] < count && row[lengths[i]] <= matrix->rows.first + i; lengths[i]++)
+    for (lengths[i] = 0; lengths[i] < count && row[lengths[i]] <= matrix->rows.first + i;
+         lengths[i]++)
       columns[kept++] = (int32_t)row[lengths[i]];
     if (lengths[i] > 0 && row[lengths[i] - 1] == matrix->rows.first + i)
-      ss_scalar_store(matrix->scalar, values, kept - 1, (ss_number){ss_scalar_load(matrix->scalar, values, kept - 1).real, 0});
+      ss_scalar_store(matrix->scalar, values, kept - 1,
+                      (ss_number){ss_scalar_load(matrix->scalar, values, kept - 1).real, 0});
   }
   ss_rows_release(&held);
   SS_TRY(collect(context, status, sizeof *lengths, lengths, rows, &mail[0]));
@@ -148,7 +155,8 @@ starsolve_status ss_gather_map(const starsolve_matrix *matrix, starsolve_status 
   for (int64_t i = 0; !status && i < rows.own; i++)
     roots[i] = rows.first + i;
   SS_TRY(ss_ranks_agree(context, status));
-  SS_TRY(ss_forest_create(context, status, whole.start[1], rows.own, rows.own, NULL, roots, &forest));
+  SS_TRY(
+      ss_forest_create(context, status, whole.start[1], rows.own, rows.own, NULL, roots, &forest));
   SS_TRY(ss_scatter_open(forest, status, matrix->scalar, 1, place, &whole, cut, &scatter));
   *self = (gathered){{.apply = apply, .close = close_gathered, .rows = *cut, .columns = *cut},
                      inner,

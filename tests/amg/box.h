@@ -7,8 +7,8 @@
 #include <complex.h>
 #include <math.h>
 
-/* The face x = 0 is fixed, and for elasticity the face y = 0 slides: those unknowns have rows of the
- * identity, with stored zeros. A complex matrix has each unknown turned by a phase. */
+/* The face x = 0 is fixed, and for elasticity the face y = 0 slides: those unknowns have rows of
+ * the identity, with stored zeros. A complex matrix has each unknown turned by a phase. */
 typedef struct box {
   starsolve_scalar scalar;
   int components; /* 1 or 3 */
@@ -39,7 +39,8 @@ static inline void store(starsolve_scalar scalar, void *values, int64_t k, doubl
 
 static inline double complex load(starsolve_scalar scalar, const void *values, int64_t k) {
   if (is_complex(scalar))
-    return is_single(scalar) ? ((const float complex *)values)[k] : ((const double complex *)values)[k];
+    return is_single(scalar) ? ((const float complex *)values)[k]
+                             : ((const double complex *)values)[k];
   return is_single(scalar) ? ((const float *)values)[k] : ((const double *)values)[k];
 }
 
@@ -109,7 +110,8 @@ static inline starsolve_matrix *box_matrix(starsolve_context *context, const box
   const int size = b->components, first = size * share_start(box_points(b), rank);
   const int rows = size * share_start(box_points(b), rank + 1) - first;
   const size_t most = (size_t)rows * 27 * (size_t)size + 1;
-  int32_t *start = calloc((size_t)rows + 1, sizeof *start), *index = calloc(most, sizeof *index), count = 0;
+  int32_t *start = calloc((size_t)rows + 1, sizeof *start), *index = calloc(most, sizeof *index),
+          count = 0;
   void *values = calloc(most, sizeof(double complex));
   for (int i = first; i < first + rows; start[++i - first] = count)
     for (int k = 0; k < 27 * size; k++) {
@@ -126,10 +128,12 @@ static inline starsolve_matrix *box_matrix(starsolve_context *context, const box
       const int j = index[count] = box_renumber(b, point) * size + k % size;
       const bool fixed = box_is_fixed(b, at, i % size) || box_is_fixed(b, to, k % size);
       const double entry = fixed ? i == j : box_entry(b, at, to, i % size, k % size);
-      store(b->scalar, values, count++, i == j ? entry : box_phase(b, i) * entry * conj(box_phase(b, j)));
+      store(b->scalar, values, count++,
+            i == j ? entry : box_phase(b, i) * entry * conj(box_phase(b, j)));
     }
   starsolve_matrix *matrix = NULL;
-  MUST(starsolve_matrix_create_csr(context, b->scalar, rows, (int64_t)size * box_points(b), start, index, values, 0, &matrix));
+  MUST(starsolve_matrix_create_csr(context, b->scalar, rows, (int64_t)size * box_points(b), start,
+                                   index, values, 0, &matrix));
   free(start), free(index), free(values);
   return matrix;
 }
@@ -145,10 +149,12 @@ static inline double complex box_mode(const box *b, int row, int mode) {
   if (mode < 3)
     return box_phase(b, row) * (component == mode);
   const int other = 3 - component - mode % 3;
-  return turn == 0 ? 0 : box_phase(b, row) * (turn == 1 ? 1 : -1) * at[other] * box_spacing(b, other);
+  return turn == 0 ? 0
+                   : box_phase(b, row) * (turn == 1 ? 1 : -1) * at[other] * box_spacing(b, other);
 }
 
-static inline void box_give_modes(starsolve_context *context, const box *b, starsolve_matrix *matrix) {
+static inline void box_give_modes(starsolve_context *context, const box *b,
+                                  starsolve_matrix *matrix) {
   int64_t rows = 0, first = 0;
   const int count = box_mode_count(b);
   MUST(starsolve_matrix_get_shape(matrix, NULL, &rows, NULL));

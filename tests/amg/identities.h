@@ -52,7 +52,8 @@ static inline dense dense_of(const starsolve_matrix *matrix) {
 static inline dense modes_of(const starsolve_matrix *matrix) {
   const dense whole = zeros(matrix->rows.total, matrix->modes.count);
   for (int64_t k = 0; k < matrix->rows.own * whole.columns; k++)
-    AT(whole, matrix->rows.first + k % matrix->rows.own, k / matrix->rows.own) = load(matrix->scalar, matrix->modes.values, k);
+    AT(whole, matrix->rows.first + k % matrix->rows.own, k / matrix->rows.own) =
+        load(matrix->scalar, matrix->modes.values, k);
   return summed(whole);
 }
 
@@ -72,8 +73,10 @@ static inline void test_identities(starsolve_context *context, box shape, const 
   box_give_modes(context, &shape, matrix);
   MUST(ss_amg_coarsen(matrix, matrix->modes, 0.26, 2, &step));
   const dense a = dense_of(matrix), p = dense_of(step.prolongation), r = dense_of(step.restriction);
-  const dense coarse = dense_of(step.coarse), modes = modes_of(matrix), coarse_modes = modes_of(step.coarse);
-  const dense ap = times(a, p), rap = times(r, ap), images = times(a, modes), fitted = times(p, coarse_modes);
+  const dense coarse = dense_of(step.coarse), modes = modes_of(matrix),
+              coarse_modes = modes_of(step.coarse);
+  const dense ap = times(a, p), rap = times(r, ap), images = times(a, modes),
+              fitted = times(p, coarse_modes);
   bool adjoint = true, galerkin = coarse.rows < a.rows / 2, reproduces = true, spares_fixed = true;
   int64_t annihilated = 0;
   for (int64_t j = 0; j < coarse.rows; j++) {
@@ -98,9 +101,11 @@ static inline void test_identities(starsolve_context *context, box shape, const 
     }
   }
   const int64_t expected = a.rows * modes.columns / (shape.floats ? 1 : 3);
-  all_ok(adjoint && galerkin, "%s, %s: R is P^H, and the next level is R A P", name, ss_scalar_name(shape.scalar));
+  all_ok(adjoint && galerkin, "%s, %s: R is P^H, and the next level is R A P", name,
+         ss_scalar_name(shape.scalar));
   all_ok(reproduces && spares_fixed && annihilated >= expected,
-         "%s, %s: P reproduces the modes where A annihilates them, and is zero in fixed rows", name, ss_scalar_name(shape.scalar));
+         "%s, %s: P reproduces the modes where A annihilates them, and is zero in fixed rows", name,
+         ss_scalar_name(shape.scalar));
   const dense all[] = {a, p, r, coarse, modes, coarse_modes, ap, rap, images, fitted};
   for (size_t k = 0; k < sizeof all / sizeof all[0]; k++)
     free(all[k].values);
