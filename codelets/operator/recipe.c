@@ -82,6 +82,8 @@ double ss_recipe_run(const ss_recipe *recipe, const double *parameters, const do
   for (int32_t i = 0; i < recipe->input_count; i++) {
     const ss_ingredient *input = &recipe->inputs[i];
     inputs[i] = input->preparation == SS_AS_IT_IS ? in + input->at : prepared[i];
+    if (input->preparation != SS_AS_IT_IS)
+      memset(prepared[i], 0, sizeof prepared[i]);
     if (input->preparation == SS_WEIGHED)
       ss_at_times(input->size, weight, in + input->at, prepared[i]);
     else if (input->preparation == SS_DERIVED)

@@ -112,7 +112,7 @@ starsolve_status ss_writes_arrange(const ss_writes *writes, ss_colouring colouri
                                    int32_t range_size, ss_pool *pool, ss_batch *batch,
                                    ss_store *order, int32_t *slots) {
   const int32_t lanes = batch->engine->lanes;
-  int32_t counts[UINT8_MAX] = {0}, next[UINT8_MAX], ranges = 0;
+  int32_t counts[UINT8_MAX] = {0}, next[UINT8_MAX] = {0}, ranges = 0;
   for (int32_t e = 0; e < writes->count; e++)
     counts[colouring.of_runs ? colouring.of_runs[e / colouring.size] : 0]++;
   SS_CHECK(SS_NEW(batch->phase_start, colouring.colours + 1));

@@ -27,7 +27,8 @@ static starsolve_status join(ss_term *term, starsolve_matrix *matrix) {
   term->references++;
   op->members[op->count++].term = term;
   pthread_mutex_lock(&term->mutex);
-  const starsolve_status status = SS_GROW(term->users, term->user_capacity, term->user_count + 1);
+  const starsolve_status status = ss_memory_grow(&term->users, &term->user_capacity,
+                                                 term->user_count + 1, sizeof(starsolve_matrix *));
   if (!status)
     term->users[term->user_count++] = matrix;
   pthread_mutex_unlock(&term->mutex);

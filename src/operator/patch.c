@@ -56,8 +56,9 @@ static bool are_twins(const builder *b, const ss_addresser *x, const ss_addresse
   const starsolve_restriction *r = x->restriction;
   if (!r || !ss_restrictions_match(r, y->restriction))
     return false;
-  if (!x->halo && x->base == y->base && !x->mask == !y->mask &&
-      (!x->mask || memcmp(x->mask, y->mask, (size_t)r->ghosts.spread.own) == 0))
+  if (!x->halo && x->base == y->base &&
+      (x->mask && y->mask ? memcmp(x->mask, y->mask, (size_t)r->ghosts.spread.own) == 0
+                          : x->mask == y->mask))
     return true;
   for (int32_t e = 0; e < b->patch->count; e++) {
     ss_address(x, b->writes.cells[e], r->components, b->spare);

@@ -85,7 +85,9 @@ starsolve_status starsolve_restriction_apply(const starsolve_restriction *restri
     status = check_cell_values(restriction, y, "y", true);
   if (!status)
     status = SS_NEW(values, restriction->cells * size);
-  status = ss_ghosts_read(&restriction->ghosts, status, x, &local);
+  status = ss_ranks_agree(restriction->ghosts.context, status);
+  if (!status)
+    status = ss_ghosts_read(&restriction->ghosts, status, x, &local);
   for (int32_t cell = 0; !status && cell < restriction->cells; cell++)
     ss_restriction_gather(restriction, cell, local, values + cell * size);
   ss_free(local);

@@ -108,7 +108,7 @@ static void check_agreement(const problem *p, int32_t blocks) {
          "%s, interpreted: entries %.0e, map %.0e, integral %.0e", p->name, entries, mapped,
          integral);
 
-  for (int32_t on_gpu = 0; on_gpu <= has_gpu(); on_gpu++) {
+  for (int32_t on_gpu = 0; on_gpu < (has_gpu() ? 2 : 1); on_gpu++) {
     starsolve_matrix *op = make_operator(p, true, hows[on_gpu]);
     starsolve_vector *y = applied(op, x);
     double error = distance(expected, 1, y);

@@ -72,8 +72,9 @@ static starsolve_vector *sample(const box *mesh, const starsolve_field *geometry
   int64_t rows = 0;
   double *x = read_vector(positions, &rows), *w = zeros(s->size, sizeof *w);
   double *values = zeros(s->size * s->components, sizeof *values);
-  for (int64_t i = 0; i < rows; i++)
-    w[(nodes.first + i) / d] += direction[i % d] * x[i];
+  for (int64_t n = 0; n * d < rows; n++)
+    for (int32_t i = 0; i < d && i < COUNT(direction); i++)
+      w[share(s->size, rank, 1) + n] += direction[i] * x[n * d + i];
   ranks_sum(w, (int)s->size);
   for (int64_t n = 0; n < s->size; n++)
     for (int64_t c = 0; c < s->components; c++)
