@@ -90,7 +90,7 @@ POINT_FUNCTION(many, for (int k = 0; k < 16; k++) out[k][0] = in[15][0] * in[k %
 static void check_many(void) {
   space s = make_space(
       &plate, (space){.degree = 1, .components = 1, .quadrature = STARSOLVE_GAUSS, .points = 2});
-  char names[31][8];
+  char names[31][16];
   starsolve_argument arguments[32] = {[15] = {NULL, STARSOLVE_WEIGHT, 1}};
   starsolve_field fields[31];
   starsolve_function *function = NULL;
