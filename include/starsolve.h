@@ -5,9 +5,10 @@
  *   set to NULL, and every object stays usable, unless a GPU itself has failed.
  * - The object acted on comes first and the results come last.
  * - Handles are reference-counted. Destroy them in any order; destroying NULL does nothing.
- * - Arrays are copied, unless a call says otherwise: the caller may reuse them when the call returns. They may be in host memory
- *   or, when the context has a GPU, in device memory. Device arrays are copied on CUDA's legacy
- *   default stream, so first synchronize any non-blocking stream that uses them.
+ * - Arrays are copied, unless a call says otherwise: the caller may reuse them when the call
+ * returns. They may be in host memory or, when the context has a GPU, in device memory. Device
+ * arrays are copied on CUDA's legacy default stream, so first synchronize any non-blocking stream
+ * that uses them.
  * - Calls submit tasks and return. A call waits only for the tasks that produce what it reports,
  *   or that still use what it overwrites or destroys.
  * - Threads may share a context, and may read one matrix or vector at once, also through separate
@@ -24,6 +25,7 @@
 #include <starsolve/matrix.h>
 #include <starsolve/mesh.h>
 #include <starsolve/operator.h>
+#include <starsolve/problem.h>
 #include <starsolve/solver.h>
 #include <starsolve/vector.h>
 

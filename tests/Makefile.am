@@ -32,7 +32,8 @@ EXTRA_DIST += $(SCRIPT_TESTS) tests/tap.h tests/ranks.h tests/ranks.sh tests/sys
 
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/gnu/tap-driver.sh
 AM_TESTS_ENVIRONMENT = STARSOLVE='$(abs_builddir)/starsolve' STARSOLVE_BUILD='$(abs_builddir)'; \
-  STARSOLVE_CACHE='$(abs_builddir)/tests/kernels'; export STARSOLVE STARSOLVE_BUILD STARSOLVE_CACHE;
+  STARSOLVE_CACHE=$${STARSOLVE_TEST_CACHE:-'$(abs_builddir)/tests/kernels'}; \
+  export STARSOLVE STARSOLVE_BUILD STARSOLVE_CACHE;
 
 clean-local:
 	rm -rf tests/kernels

@@ -112,6 +112,35 @@ static void check_codelet(starsolve_context *context) {
   free_problem(&p);
 }
 
+#ifdef STARSOLVE_HAVE_CUDA
+static void copy_on_gpu(void *buffers[], void *unused) {
+  (void)unused;
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+  void *x = (void *)STARPU_VECTOR_GET_PTR(buffers[0]),
+       *y = (void *)STARPU_VECTOR_GET_PTR(buffers[1]);
+  cudaMemcpyAsync(y, x, STARPU_VECTOR_GET_NX(buffers[0]) * sizeof(double), cudaMemcpyDeviceToDevice,
+                  starpu_cuda_get_local_stream());
+}
+
+static void check_cuda_codelet(starsolve_context *context) {
+  static const struct starpu_codelet codelet = {.cuda_funcs = {copy_on_gpu}};
+  if (context_stat(context, "workers.cuda") == 0)
+    return;
+  problem p = make_problem(context, FIVE_VALUES, STARSOLVE_F64, 70);
+  starsolve_matrix *identity = NULL;
+  MUST(starsolve_matrix_create_codelet(context, STARSOLVE_F64, p.rows, p.rows, &codelet, NULL,
+                                       STARSOLVE_HERMITIAN, &identity));
+  starsolve_solver *solver = solver_with(p.matrix, "method=cg");
+  MUST(starsolve_solver_set_precond_matrix(solver, identity));
+  MUST(solve(solver, &p));
+  all_ok(residual_of(&p) <= 1e-8 && number_of(solver, "iterations") == 5,
+         "%s: a CUDA codelet as the preconditioner", device);
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(identity);
+  free_problem(&p);
+}
+#endif
+
 static void check_nested(starsolve_context *context) {
   problem p = make_problem(context, DEFINITE, STARSOLVE_F64, 120),
           other = make_problem(context, DEFINITE, STARSOLVE_F64, 240);
@@ -281,6 +310,9 @@ static void check_allocations(starsolve_context *context, const char *options) {
 static void cases(starsolve_context *context) {
   check_callbacks(context);
   check_codelet(context);
+#ifdef STARSOLVE_HAVE_CUDA
+  check_cuda_codelet(context);
+#endif
   check_nested(context);
   check_views(context, "gmres");
   if (ranks == 1)
