@@ -53,8 +53,9 @@ static starsolve_status read_format(ss_gmsh *file) {
   if (binary != 0 && binary != 1)
     return SS_GMSH_MALFORMED(stream, "the file type is %" PRId64 ", not 0 or 1", binary);
   if (binary && size != 8 && (size != 4 || file->version == 2))
-    return SS_GMSH_ERROR(stream, STARSOLVE_ERROR_UNSUPPORTED, "the data size is %" PRId64 ", not %s",
-                         size, file->version == 2 ? "8" : "4 or 8");
+    return SS_GMSH_ERROR(stream, STARSOLVE_ERROR_UNSUPPORTED,
+                         "the data size is %" PRId64 ", not %s", size,
+                         file->version == 2 ? "8" : "4 or 8");
   stream->size_bytes = file->version == 4 && size == 8 ? 8 : 4;
   return binary ? read_byte_order(stream) : STARSOLVE_SUCCESS;
 }
@@ -64,13 +65,11 @@ static starsolve_status read_section(ss_gmsh *file) {
     const char *name;
     int32_t version; /* 0 for any */
     starsolve_status (*read)(ss_gmsh *file);
-  } sections[] = {{"MeshFormat", 0, read_format},
-                  {"PhysicalNames", 0, ss_gmsh_read_names},
-                  {"Entities", 4, ss_gmsh_read_entities},
-                  {"PartitionedEntities", 4, ss_gmsh_read_entities},
-                  {"Nodes", 0, ss_gmsh_read_nodes},
-                  {"ParametricNodes", 2, ss_gmsh_read_nodes},
-                  {"Elements", 0, ss_gmsh_read_elements}};
+  } sections[] = {
+      {"MeshFormat", 0, read_format},         {"PhysicalNames", 0, ss_gmsh_read_names},
+      {"Entities", 4, ss_gmsh_read_entities}, {"PartitionedEntities", 4, ss_gmsh_read_entities},
+      {"Nodes", 0, ss_gmsh_read_nodes},       {"ParametricNodes", 2, ss_gmsh_read_nodes},
+      {"Elements", 0, ss_gmsh_read_elements}};
   ss_gmsh_stream *stream = &file->stream;
   if (strcmp(stream->section, "NOD") == 0)
     return SS_GMSH_ERROR(stream, STARSOLVE_ERROR_UNSUPPORTED,
@@ -92,6 +91,8 @@ static starsolve_status read_sections(ss_gmsh *file) {
   ss_gmsh_stream *stream = &file->stream;
   const ss_source *source = &stream->source;
   bool has_elements = false;
+  if (source->next == source->end)
+    return SS_ERROR(STARSOLVE_ERROR_FORMAT, "%s: the file is empty", source->path);
   SS_CHECK(ss_gmsh_enter(stream));
   while (*stream->section) {
     has_elements |= strcmp(stream->section, "Elements") == 0;

@@ -5,17 +5,23 @@
 #include <stdio.h>
 
 /* Sets an element's shape and its number of nodes. `tag` is NULL for a block of them. */
-static starsolve_status decode_type(const ss_gmsh_stream *stream, int64_t type,
-                                    const int64_t *tag, ss_element *element) {
+static starsolve_status decode_type(const ss_gmsh_stream *stream, int64_t type, const int64_t *tag,
+                                    ss_element *element) {
   static const struct {
     starsolve_cell shape;
     int32_t nodes;
-  } types[] = {[1] = {STARSOLVE_CELL_LINE, 2},           [2] = {STARSOLVE_CELL_TRIANGLE, 3},
-               [3] = {STARSOLVE_CELL_QUADRILATERAL, 4},  [4] = {STARSOLVE_CELL_TETRAHEDRON, 4},
-               [5] = {STARSOLVE_CELL_HEXAHEDRON, 8},     [8] = {STARSOLVE_CELL_LINE, 3},
-               [9] = {STARSOLVE_CELL_TRIANGLE, 6},       [10] = {STARSOLVE_CELL_QUADRILATERAL, 9},
-               [11] = {STARSOLVE_CELL_TETRAHEDRON, 10},  [12] = {STARSOLVE_CELL_HEXAHEDRON, 27},
-               [15] = {SS_CELL_POINT, 1},                [16] = {STARSOLVE_CELL_QUADRILATERAL, 8},
+  } types[] = {[1] = {STARSOLVE_CELL_LINE, 2},
+               [2] = {STARSOLVE_CELL_TRIANGLE, 3},
+               [3] = {STARSOLVE_CELL_QUADRILATERAL, 4},
+               [4] = {STARSOLVE_CELL_TETRAHEDRON, 4},
+               [5] = {STARSOLVE_CELL_HEXAHEDRON, 8},
+               [8] = {STARSOLVE_CELL_LINE, 3},
+               [9] = {STARSOLVE_CELL_TRIANGLE, 6},
+               [10] = {STARSOLVE_CELL_QUADRILATERAL, 9},
+               [11] = {STARSOLVE_CELL_TETRAHEDRON, 10},
+               [12] = {STARSOLVE_CELL_HEXAHEDRON, 27},
+               [15] = {SS_CELL_POINT, 1},
+               [16] = {STARSOLVE_CELL_QUADRILATERAL, 8},
                [17] = {STARSOLVE_CELL_HEXAHEDRON, 20}};
   if (type > 0 && type < SS_LENGTH(types) && types[type].nodes) {
     element->shape = types[type].shape;
@@ -52,10 +58,9 @@ static starsolve_status add_element(ss_gmsh *file, ss_element element) {
     SS_CHECK(ss_gmsh_size(stream, "element's node", &tag));
     draft->element_nodes[at] = ss_keys_find(&file->node_tags, &tag);
     if (draft->element_nodes[at] < 0)
-      return SS_GMSH_MALFORMED(stream, "element %" PRId64 " has node %" PRId64 ", %s", element.tag,
-                               tag,
-                               draft->node_count ? "which is not in $Nodes"
-                                                 : "but no $Nodes come before $Elements");
+      return SS_GMSH_MALFORMED(
+          stream, "element %" PRId64 " has node %" PRId64 ", %s", element.tag, tag,
+          draft->node_count ? "which is not in $Nodes" : "but no $Nodes come before $Elements");
   }
   draft->elements[draft->element_count++] = element;
   return ss_gmsh_end_record(stream);
@@ -95,8 +100,8 @@ static starsolve_status read_run(ss_gmsh *file, int64_t *left) {
     SS_CHECK(ss_gmsh_count(stream, "number of elements", 8, &count));
   SS_CHECK(ss_gmsh_count(stream, "number of tags", 2, &tags));
   if (count > *left)
-    return SS_GMSH_MALFORMED(stream, "a block has %" PRId64 " elements, but the header leaves %" PRId64,
-                             count, *left);
+    return SS_GMSH_MALFORMED(
+        stream, "a block has %" PRId64 " elements, but the header leaves %" PRId64, count, *left);
   *left -= count;
   for (int64_t k = 0; k < count; k++) {
     if (stream->binary)

@@ -20,7 +20,8 @@ static starsolve_status read_point(ss_gmsh *file) {
   ss_draft *draft = &file->draft;
   SS_CHECK(SS_GROW(draft->points, file->capacity.points, 3 * (draft->node_count + 1)));
   for (int32_t axis = 0; axis < 3; axis++)
-    SS_CHECK(ss_gmsh_real(&file->stream, names[axis], &draft->points[3 * draft->node_count + axis]));
+    SS_CHECK(
+        ss_gmsh_real(&file->stream, names[axis], &draft->points[3 * draft->node_count + axis]));
   draft->node_count++;
   return STARSOLVE_SUCCESS;
 }

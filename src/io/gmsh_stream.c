@@ -153,9 +153,9 @@ starsolve_status ss_gmsh_leave(ss_gmsh_stream *stream) {
     return refuse_end(stream);
   const ss_quote word = ss_quote_word(stream->cursor);
   if (strncmp(word.text, "$End", 4) != 0 || strcmp(word.text + 4, stream->section) != 0)
-    return SS_GMSH_MALFORMED(stream, "\"%s\" stands where $End%s should%s", word.text,
-                             stream->section,
-                             *word.text == '$' ? "" : ": the section holds more than its header says");
+    return SS_GMSH_MALFORMED(
+        stream, "\"%s\" stands where $End%s should%s", word.text, stream->section,
+        *word.text == '$' ? "" : ": the section holds more than its header says");
   stream->section[0] = 0;
   return STARSOLVE_SUCCESS;
 }

@@ -26,7 +26,8 @@ static starsolve_status join_pieces(const starsolve_context *context, const ss_v
   }
   for (ss_vtu_array *array = piece->arrays; array < piece->arrays + piece->count; array++) {
     ss_mail all;
-    SS_CHECK(ss_mesh_gather(context, STARSOLVE_SUCCESS, array->data, array->tuples, array->size, &all));
+    SS_CHECK(
+        ss_mesh_gather(context, STARSOLVE_SUCCESS, array->data, array->tuples, array->size, &all));
     ss_free(array->data);
     array->data = all.items;
     array->tuples = all.start[context->ranks];
@@ -89,7 +90,8 @@ starsolve_status ss_vtu_write(const starsolve_mesh *mesh, starsolve_status statu
       ss_ranks_agree_on(context, status, "whether the path ends in .pvtu", &indexed, 1);
   SS_TRY(shared ? shared : status);
   if (indexed) {
-    status = context->rank ? write_piece(&out) : vote(&out, 2, ss_sink_write_file(path, print_index, &out));
+    status = context->rank ? write_piece(&out)
+                           : vote(&out, 2, ss_sink_write_file(path, print_index, &out));
   } else {
     if (context->ranks > 1)
       SS_TRY(join_pieces(context, &out.piece));

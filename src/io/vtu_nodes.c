@@ -9,8 +9,9 @@ uint8_t ss_vtu_cell_type(starsolve_cell shape, int32_t degree) {
   return types[shape][degree > 1];
 }
 
-/* A word has a letter for each axis: 0 or 1 for an end, and * for all steps between. Files of version
- * 1.0, the latest that meshio reads, have the upright edges in this order; VTK knows that. */
+/* A word has a letter for each axis: 0 or 1 for an end, and * for all steps between. Files of
+ * version 1.0, the latest that meshio reads, have the upright edges in this order; VTK knows that.
+ */
 static void list_tensor(starsolve_cell shape, int32_t degree, int32_t *nodes) {
   const char *word = shape == STARSOLVE_CELL_QUADRILATERAL
                          ? "000 100 110 010 *00 1*0 *10 0*0 **0 "
@@ -43,8 +44,9 @@ static int32_t *put(simplex_node node, int32_t a, int32_t of_a, int32_t b, int32
   return nodes + 1;
 }
 
-/* Lists the ways to add `left` more to the weights of 3 or 4 `corners`. The inside of a simplex is a
- * smaller one. */
+/* Lists the ways to add `left` more to the weights of 3 or 4 `corners`. The inside of a simplex is
+ * a smaller one. */
+/* NOLINTNEXTLINE(misc-no-recursion): `left` falls by 3 or 4 each time */
 static int32_t *list_simplex(simplex_node base, const int32_t *corners, int32_t count, int32_t left,
                              int32_t *nodes) {
   static const int32_t edges[][2] = {{0, 1}, {1, 2}, {2, 0}, {0, 3}, {1, 3}, {2, 3}};

@@ -34,9 +34,10 @@ static starsolve_status add_arrays(const starsolve_mesh *mesh, const ss_vtu_fiel
   SS_CHECK(add_array(piece, "tag", "Int64", 1, cells));
   SS_CHECK(add_array(piece, "group", "Int64", 1, cells));
   SS_CHECK(add_array(piece, "rank", "Int64", 1, cells));
-  for (const ss_vtu_field *field = fields->fields; piece->count < SS_VTU_FIELDS + fields->count; field++)
-    SS_CHECK(add_array(piece, field->name, "Float64", field->components == 2 ? 3 : field->components,
-                       points->count));
+  for (const ss_vtu_field *field = fields->fields; piece->count < SS_VTU_FIELDS + fields->count;
+       field++)
+    SS_CHECK(add_array(piece, field->name, "Float64",
+                       field->components == 2 ? 3 : field->components, points->count));
   return STARSOLVE_SUCCESS;
 }
 
@@ -53,7 +54,8 @@ static starsolve_status describe_cells(const starsolve_mesh *mesh, const lattice
       for (int32_t k = 0; k < nodes; k++)
         connectivity[end++] = points->numbers[list][cell * nodes + order[k]];
       ((int64_t *)arrays[SS_VTU_OFFSETS].data)[index] = end;
-      ((uint8_t *)arrays[SS_VTU_TYPES].data)[index] = ss_vtu_cell_type(cells->shape, points->degree);
+      ((uint8_t *)arrays[SS_VTU_TYPES].data)[index] =
+          ss_vtu_cell_type(cells->shape, points->degree);
       ((int64_t *)arrays[SS_VTU_TAGS].data)[index] = cells->tags[cell];
       ((int64_t *)arrays[SS_VTU_RANKS].data)[index] = mesh->context->rank;
     }
@@ -83,9 +85,11 @@ static starsolve_status resample(const starsolve_mesh *mesh, int32_t list, int32
   for (int64_t cell = 0; cell < cells->count && !status; cell++)
     for (int32_t component = 0; component < field.components; component++) {
       for (int64_t node = 0, at = cell * sampler.inputs; node < sampler.inputs; node++, at++)
-        sampler.values[node] = field.values[(numbers ? numbers[at] : at) * field.components + component];
+        sampler.values[node] =
+            field.values[(numbers ? numbers[at] : at) * field.components + component];
       const double *even = ss_sampler_apply(&sampler);
       for (int32_t node = 0; node < nodes; node++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every list is numbered */
         const int64_t point = points->numbers[list][cell * nodes + node];
         ((double *)array->data)[point * array->components + component] = even[node];
       }
@@ -109,7 +113,8 @@ starsolve_status ss_vtu_piece_create(const starsolve_mesh *mesh, const ss_vtu_fi
   mark_groups(mesh, piece->arrays[SS_VTU_GROUPS].data);
   for (int32_t list = 0; list < mesh->lists; list++) {
     const ss_vtu_field position = {NULL, mesh->dimension, mesh->cells[list].coordinates};
-    SS_TRY(resample(mesh, list, mesh->degree, NULL, position, &points, &piece->arrays[SS_VTU_POINTS]));
+    SS_TRY(
+        resample(mesh, list, mesh->degree, NULL, position, &points, &piece->arrays[SS_VTU_POINTS]));
     for (int32_t k = 0; k < fields->count; k++)
       SS_TRY(resample(mesh, list, fields->degree, fields->nodes[list], fields->fields[k], &points,
                       &piece->arrays[SS_VTU_FIELDS + k]));

@@ -44,7 +44,8 @@ starsolve_status ss_sampler_create(starsolve_context *context, starsolve_cell sh
                           .rows = ss_shape_nodes(factor, to),
                           .columns = ss_shape_nodes(factor, from),
                           .inputs = ss_shape_nodes(shape, from)};
-  const int64_t entries = (int64_t)sampler->rows * sampler->columns, nodes = ss_shape_nodes(shape, to);
+  const int64_t entries = (int64_t)sampler->rows * sampler->columns,
+                nodes = ss_shape_nodes(shape, to);
   SS_CHECK(SS_NEW(sampler->matrix, entries + 2 * nodes));
   sampler->values = sampler->matrix + entries;
   sampler->spare = sampler->values + nodes;

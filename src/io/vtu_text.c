@@ -8,7 +8,11 @@
 /* The length of the character of UTF-8 at `text` if XML allows it, and else 0. */
 static int32_t character_length(const unsigned char *text) {
   static const uint32_t least[] = {0, 0x20, 0x80, 0x800, 0x10000};
-  const int32_t length = *text < 0x80 ? 1 : *text < 0xc0 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
+  const int32_t length = *text < 0x80   ? 1
+                         : *text < 0xc0 ? 0
+                         : *text < 0xe0 ? 2
+                         : *text < 0xf0 ? 3
+                                        : 4;
   uint32_t code = length == 1 ? *text : *text & 0xffU >> length;
   for (int32_t k = 1; k < length; k++) {
     if ((text[k] & 0xc0) != 0x80)
@@ -87,7 +91,8 @@ static starsolve_status print_arrays(ss_sink *sink, const char *prefix, const ch
   return ss_sink_print(sink, "</%s%s>\n", prefix, section);
 }
 
-static starsolve_status print_sections(ss_sink *sink, const char *prefix, const ss_vtu_piece *piece) {
+static starsolve_status print_sections(ss_sink *sink, const char *prefix,
+                                       const ss_vtu_piece *piece) {
   const ss_vtu_array *a = piece->arrays;
   SS_CHECK(print_arrays(sink, prefix, "Points", a + SS_VTU_POINTS, a + SS_VTU_CONNECTIVITY));
   if (!*prefix)
@@ -114,8 +119,8 @@ static starsolve_status print_groups(ss_sink *sink, const starsolve_mesh *mesh) 
       continue;
     SS_CHECK(ss_sink_print(sink, "<DataArray type=\"Int64\" Name=\""));
     SS_CHECK(print_escaped(sink, group->name));
-    SS_CHECK(ss_sink_print(sink, "\" NumberOfTuples=\"1\" format=\"ascii\">%" PRId64 "</DataArray>\n",
-                           group->number));
+    SS_CHECK(ss_sink_print(
+        sink, "\" NumberOfTuples=\"1\" format=\"ascii\">%" PRId64 "</DataArray>\n", group->number));
   }
   return ss_sink_print(sink, "</FieldData>\n");
 }
@@ -124,7 +129,8 @@ starsolve_status ss_vtu_print_piece(ss_sink *sink, const starsolve_mesh *mesh,
                                     const ss_vtu_piece *piece) {
   SS_CHECK(print_start(sink, ""));
   SS_CHECK(print_groups(sink, mesh));
-  SS_CHECK(ss_sink_print(sink, "<Piece NumberOfPoints=\"%" PRId64 "\" NumberOfCells=\"%" PRId64 "\">\n",
+  SS_CHECK(ss_sink_print(sink,
+                         "<Piece NumberOfPoints=\"%" PRId64 "\" NumberOfCells=\"%" PRId64 "\">\n",
                          piece->arrays[SS_VTU_POINTS].tuples, piece->arrays[SS_VTU_TYPES].tuples));
   SS_CHECK(print_sections(sink, "", piece));
   return ss_sink_print(sink, "</Piece>\n</UnstructuredGrid>\n</VTKFile>\n");

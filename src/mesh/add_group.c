@@ -69,9 +69,10 @@ static starsolve_status take_members(const starsolve_mesh *mesh, starsolve_statu
     int32_t length = 0;
     while (length < SS_MOST_CORNERS && corners[length] >= 0)
       length++;
-    taker[k] = ss_incidence_find(&incidence, group->dimension, corners, length, 1, &group->members[k])
-                   ? context->rank
-                   : context->ranks;
+    taker[k] =
+        ss_incidence_find(&incidence, group->dimension, corners, length, 1, &group->members[k])
+            ? context->rank
+            : context->ranks;
   }
   ss_ranks_combine_integers(context, SS_COMBINE_MIN, taker, count);
   for (int64_t k = 0; k < count; k++) {

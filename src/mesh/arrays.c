@@ -75,15 +75,16 @@ starsolve_status starsolve_mesh_create(starsolve_context *context, int64_t dimen
                                        uint32_t layout, starsolve_mesh **mesh) {
   starsolve_status status = ss_mesh_check_result(mesh);
   SS_REQUIRE(context);
-  const ss_node_lists given = {"cell", "cell_start", "cell_nodes", cells,
-                               cell_start, cell_nodes, layout};
+  const ss_node_lists given = {"cell",     "cell_start", "cell_nodes", cells,
+                               cell_start, cell_nodes,   layout};
   const int64_t common[] = {dimension, ss_index_base(layout)};
   ss_draft draft = {.stride = (int32_t)dimension, .node_count = nodes};
   starsolve_mesh *made = NULL;
   int32_t *neighbours = NULL;
   ss_array points = {0};
   ss_mail all_points = {0};
-  status = status ? status : open_points(dimension, nodes, coordinates, ss_index_base(layout), &points);
+  status =
+      status ? status : open_points(dimension, nodes, coordinates, ss_index_base(layout), &points);
   status = status ? status : ss_mesh_begin(context, &made);
   if (made)
     made->from_arrays = true;

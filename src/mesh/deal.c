@@ -111,7 +111,7 @@ starsolve_status ss_mesh_deal(starsolve_mesh *mesh, const int32_t *neighbours) {
   int64_t *const start[SS_MOST_SHAPES] = {starts, starts + length};
   SS_TRY(share_outline(mesh));
   status = context->rank == 0 ? sort_by_rank(mesh, neighbours, start) : STARSOLVE_SUCCESS;
-  for (int32_t list = 0; list < mesh->lists; list++) {
+  for (int32_t list = 0; list < SS_MIN(mesh->lists, SS_MOST_SHAPES); list++) {
     ss_cells *cells = &mesh->cells[list];
     SS_TRY(deal_array(context, status, start[list], word, &cells->tags, &cells->count));
     SS_TRY(deal_array(context, status, start[list], word * cells->corners, &cells->vertices,

@@ -28,8 +28,9 @@ typedef struct ss_draft {
 
 void ss_draft_free(ss_draft *draft);
 
-/* Gives an empty mesh its cells, and says which cell each element has become, counted as in build.h:
- * -1 for those of a lower dimension. vertex_of[node] is -1 for a node that is no cell's corner. */
+/* Gives an empty mesh its cells, and says which cell each element has become, counted as in
+ * build.h: -1 for those of a lower dimension. vertex_of[node] is -1 for a node that is no cell's
+ * corner. */
 starsolve_status ss_draft_make_cells(const ss_draft *draft, starsolve_mesh *mesh, int32_t *cell_of,
                                      int64_t *vertex_of);
 
@@ -38,9 +39,10 @@ starsolve_status ss_draft_make_cells(const ss_draft *draft, starsolve_mesh *mesh
 starsolve_status ss_draft_assemble(const ss_draft *draft, starsolve_mesh *mesh,
                                    int32_t **neighbours);
 
-/* Collective; it agrees on `status` first. Spreads and orders what the first rank has assembled, and
- * ends as ss_mesh_finish() does. It frees `neighbours`. */
+/* Collective; it agrees on `status` first. Spreads and orders what the first rank has assembled,
+ * and ends as ss_mesh_finish() does. It frees `neighbours`. */
 starsolve_status ss_draft_finish(const starsolve_context *context, starsolve_status status,
-                                 starsolve_mesh *mesh, int32_t *neighbours, starsolve_mesh **result);
+                                 starsolve_mesh *mesh, int32_t *neighbours,
+                                 starsolve_mesh **result);
 
 #endif

@@ -92,6 +92,7 @@ static starsolve_status check_plane(const ss_draft *draft, const int32_t *cell_o
     for (int32_t listed = 0; cell_of[k] >= 0 && listed < draft->elements[k].nodes; listed++) {
       const double *x = draft->points + 3 * draft->element_nodes[draft->elements[k].first + listed];
       first = first ? first : x;
+      /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an element's nodes exist */
       extent = fmax(extent, fabs(x[0] - first[0]) + fabs(x[1] - first[1]));
       tag = fabs(x[2] - first[2]) > rise ? draft->elements[k].tag : tag;
       rise = fmax(rise, fabs(x[2] - first[2]));

@@ -69,12 +69,15 @@ static starsolve_status refuse_unknown(const starsolve_mesh *mesh, const char *k
     snprintf(list + length, sizeof list - length, " and %d more", mesh->group_count - listed);
   if (mesh->group_count == 0)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "unknown group '%.80s': the mesh has no groups", key);
-  return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "unknown group '%.80s' of %s%s%s; the mesh has %s", key,
-                  noun_of(highest),
-                  lowest == highest       ? ""
-                  : lowest + 1 == highest ? " or "
-                                          : " to ",
-                  lowest == highest ? "" : noun_of(lowest), list);
+  char wanted[64] = "";
+  for (int32_t dimension = highest; dimension >= lowest; dimension--)
+    snprintf(wanted + strlen(wanted), sizeof wanted - strlen(wanted), "%s%s",
+             dimension == highest  ? ""
+             : dimension == lowest ? " or "
+                                   : ", ",
+             noun_of(dimension));
+  return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "unknown group '%.80s' of %s; the mesh has %s", key,
+                  wanted, list);
 }
 
 /* `key` is NULL to match by number. */

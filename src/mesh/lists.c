@@ -33,7 +33,8 @@ starsolve_status ss_node_lists_copy(const ss_node_lists *given, int32_t longest,
   *total = 0;
   SS_CHECK(ss_layout_check(given->layout, SS_INDEX_LAYOUT));
   if (count < 0)
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "there cannot be %" PRId64 " %ss", count, given->noun);
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "there cannot be %" PRId64 " %ss", count,
+                    given->noun);
   SS_TRY(SS_NEW_ZEROED(*lengths, count));
   SS_TRY(ss_array_open(given->start, count ? count + 1 : 0, size, given->start_name, &start));
   SS_TRY(copy_lengths(given, start.data, longest, *lengths, total));

@@ -92,6 +92,7 @@ static int64_t cells_in(brick b) {
 
 /* The cells are ordered by halving the longest edge again and again, down to small bricks. `cell`
  * is the brick's first, counted from this rank's first. */
+/* NOLINTNEXTLINE(misc-no-recursion): each call halves the brick */
 static starsolve_status fill(cube *c, brick b, int64_t cell) {
   const int64_t own = c->mesh->cells[0].count;
   if (cell >= own || cell + cells_in(b) <= 0)

@@ -117,11 +117,12 @@ starsolve_status ss_mesh_number_midpoints(const starsolve_mesh *mesh, starsolve_
   SS_TRY(shared ? shared : status);
   ss_mail_free(&questions);
   SS_TRY(answer(mesh, asked, &answers, added));
+  const int64_t *answered = answers.items;
   for (int32_t list = 0; list < mesh->lists; list++)
     for (int64_t use = 0; use < uses[list]; use++) {
       const int64_t k = own[list][use];
-      numbers[list][use] =
-          place[k] < 0 ? keys.keys[k * KEY] : ((const int64_t *)answers.items)[place[k]];
+      /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each use has added its key */
+      numbers[list][use] = place[k] < 0 ? keys.keys[k * KEY] : answered[place[k]];
     }
 done:
   for (int32_t list = 0; list < SS_MOST_SHAPES; list++)

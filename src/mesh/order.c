@@ -44,6 +44,7 @@ static void split(spot *spots, int32_t count, int32_t middle, int32_t axis) {
   }
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): each call halves the count */
 static void bisect(spot *spots, int32_t count) {
   if (count <= 2)
     return;
@@ -138,6 +139,7 @@ starsolve_status ss_mesh_permute(starsolve_mesh *mesh, const int32_t *order) {
     const ss_cells *to = &moved[cell.list];
     const int64_t at = place[order[k]] = next[cell.list]++;
     const int64_t numbers = (int64_t)to->nodes * mesh->dimension;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a cell's list exists */
     to->tags[at] = mesh->cells[cell.list].tags[cell.cell];
     memcpy(to->vertices + at * to->corners, ss_member_vertices(mesh, cell),
            sizeof(int64_t) * to->corners);

@@ -12,6 +12,7 @@ typedef struct {
   int32_t corners[SS_MOST_CORNERS];  /* as the parent's nodes of degree 2 */
   uint8_t supports[SS_MOST_CORNERS]; /* the parent's parts that they are the middles of */
   double weights[SS_MOST_GEOMETRY_NODES][SS_MOST_GEOMETRY_NODES]; /* [own node][parent's node] */
+  uint32_t sources[SS_MOST_GEOMETRY_NODES]; /* for each own node, the weights that are not 0 */
 } child;
 
 /* The octahedron inside a tetrahedron can be cut along any of its three diagonals. */
@@ -63,6 +64,8 @@ static void describe_child(starsolve_cell shape, int32_t degree, child *c) {
       for (int32_t axis = 0; axis < 3 && part >> k & 1; axis++)
         point[axis] += steps[k][axis] / (2.0 * __builtin_popcount(part));
     ss_shape_evaluate(shape, degree, point, c->weights[node], NULL);
+    for (int32_t k = 0; k < ss_shape_nodes(shape, degree); k++)
+      c->sources[node] |= (uint32_t)(c->weights[node][k] != 0) << k;
   }
 }
 
@@ -111,12 +114,12 @@ static void split_cells(const starsolve_mesh *mesh, int32_t list, const pattern 
       for (int32_t corner = 0; corner < fine->corners; corner++)
         *vertices++ = numbers[c->corners[corner]];
       for (int32_t node = 0; node < fine->nodes; node++, y += d) {
-        double sum[3] = {0};
-        for (int32_t k = 0; k < fine->nodes; k++)
-          for (int32_t axis = 0; axis < d && c->weights[node][k] != 0; axis++)
-            sum[axis] += c->weights[node][k] * x[k * d + axis];
-        for (int32_t axis = 0; axis < d; axis++)
-          y[axis] = sum[axis];
+        for (int32_t axis = 0; axis < d; axis++) {
+          double sum = 0;
+          for (uint32_t left = c->sources[node]; left; left &= left - 1)
+            sum += c->weights[node][__builtin_ctz(left)] * x[__builtin_ctz(left) * d + axis];
+          y[axis] = sum;
+        }
       }
     }
   }

@@ -47,9 +47,9 @@ int32_t ss_shape_parts(starsolve_cell shape, int32_t dimension, uint8_t parts[12
 
 starsolve_cell ss_part_shape(starsolve_cell shape, uint8_t part);
 
-/* Lists the cell's nodes of any degree that lie on `part`, in the order of the lattice of the part's
- * own shape, and returns their count. A side runs so that its normal points out of the cell: the
- * cross product of its two axes, or in the plane its tangent (x, y) turned to (y, -x). */
+/* Lists the cell's nodes of any degree that lie on `part`, in the order of the lattice of the
+ * part's own shape, and returns their count. A side runs so that its normal points out of the cell:
+ * the cross product of its two axes, or in the plane its tangent (x, y) turned to (y, -x). */
 int32_t ss_part_nodes(starsolve_cell shape, uint8_t part, int32_t degree, int32_t *nodes);
 
 /* The Lagrange functions on evenly spaced nodes, which up to degree 2 are those of basis.h, at a

@@ -1,5 +1,5 @@
-/* Nested dissection and partitions by METIS. It seeds the C library's random numbers and replaces two signal
- * handlers, so calls take turns and put both back. */
+/* Nested dissection and partitions by METIS. It seeds the C library's random numbers and replaces
+ * two signal handlers, so calls take turns and put both back. */
 #include "src/order/order.h"
 #include "src/runtime/memory.h"
 
@@ -18,7 +18,10 @@ static int call_metis(idx_t vertices, idx_t *start, idx_t *adjacent, idx_t parts
   sigaction(SIGTERM, NULL, &on_terminate);
   char *programs_state = initstate(1, (char *)random_state, sizeof random_state);
   idx_t constraints = 1, cut = 0;
-  const int outcome = parts ? METIS_PartGraphRecursive(&vertices, &constraints, start, adjacent, NULL, NULL, NULL, &parts, NULL, NULL, NULL, &cut, result) : METIS_NodeND(&vertices, start, adjacent, NULL, NULL, result, result + vertices);
+  const int outcome =
+      parts ? METIS_PartGraphRecursive(&vertices, &constraints, start, adjacent, NULL, NULL, NULL,
+                                       &parts, NULL, NULL, NULL, &cut, result)
+            : METIS_NodeND(&vertices, start, adjacent, NULL, NULL, result, result + vertices);
   setstate(programs_state);
   sigaction(SIGABRT, &on_abort, NULL);
   sigaction(SIGTERM, &on_terminate, NULL);

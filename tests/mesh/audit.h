@@ -46,7 +46,8 @@ static const tables *tables_of(const starsolve_mesh *mesh, starsolve_cell shape)
 enum { MEASURE, NOT_POSITIVE, NORMAL_X, INTEGRALS };
 
 static void integrate_part(const starsolve_mesh *mesh, ss_group_member member, double *sums) {
-  const starsolve_cell cell = mesh->cells[member.list].shape, shape = ss_part_shape(cell, member.part);
+  const starsolve_cell cell = mesh->cells[member.list].shape,
+                       shape = ss_part_shape(cell, member.part);
   const tables *t = tables_of(mesh, shape);
   const double *x = ss_member_coordinates(mesh, member);
   const int64_t d = mesh->dimension, own = ss_shape_dimension(shape);
@@ -61,7 +62,8 @@ static void integrate_part(const starsolve_mesh *mesh, ss_group_member member, d
           u[k][axis] += t->slopes[(k * t->points + q) * t->nodes + n] * x[nodes[n] * d + axis];
       }
     for (int k = 0; k < 3; k++) {
-      const double normal = u[0][(k + 1) % 3] * u[1][(k + 2) % 3] - u[0][(k + 2) % 3] * u[1][(k + 1) % 3];
+      const double normal =
+          u[0][(k + 1) % 3] * u[1][(k + 2) % 3] - u[0][(k + 2) % 3] * u[1][(k + 1) % 3];
       det += normal * u[2][k];
       flux += normal * position[k] / (double)d;
       sums[NORMAL_X] += k ? 0 : t->weights[q] * normal;
@@ -132,7 +134,8 @@ static bool lies_on_axis(const starsolve_mesh *mesh, const sample *s, const ss_g
   bool on = true;
   for (const ss_group_member *m = group->members; m < group->members + group->count; m++) {
     int32_t nodes[3];
-    for (int k = ss_part_nodes(mesh->cells[m->list].shape, m->part, mesh->degree, nodes); k-- > 0;) {
+    for (int k = ss_part_nodes(mesh->cells[m->list].shape, m->part, mesh->degree, nodes);
+         k-- > 0;) {
       const double *x = ss_member_coordinates(mesh, *m) + nodes[k] * d;
       on &= is_near(x[d - 1], s->curved * x[0] * x[0] / 4) && (d == 2 || x[1] == 0) &&
             (group->dimension || x[0] == 0);
@@ -152,10 +155,12 @@ static bool is_sample(const starsolve_mesh *mesh, const sample *s, int refined) 
   same &= HOLDS(stat_of(mesh, "min.x") == 0 && stat_of(mesh, "max.y") == 1 + s->curved / 4.0);
   same &= HOLDS(stat_of(mesh, "groups") == NEAR);
   same &= HOLDS(group_of(mesh, "origin")->total == 1 && group_of(mesh, "x axis")->total == n);
-  same &= HOLDS(lies_on_axis(mesh, s, group_of(mesh, "1")) && lies_on_axis(mesh, s, group_of(mesh, "2")));
+  same &= HOLDS(lies_on_axis(mesh, s, group_of(mesh, "1")) &&
+                lies_on_axis(mesh, s, group_of(mesh, "2")));
   same &= HOLDS(is_near(integrate(mesh, group_of(mesh, "left"), NORMAL_X), -1));
   same &= HOLDS(group_of(mesh, group_names[ALL])->total == s->cells << d * refined);
-  same &= HOLDS(is_near(integrate(mesh, group_of(mesh, "near"), MEASURE), width + bend * width * width));
+  same &= HOLDS(
+      is_near(integrate(mesh, group_of(mesh, "near"), MEASURE), width + bend * width * width));
   return same;
 }
 

@@ -1,5 +1,5 @@
-/* Writes a sample in each of Gmsh's formats, with what a reader may meet: tags out of order and with
- * gaps, unused and parametric nodes, and a section that it does not know. */
+/* Writes a sample in each of Gmsh's formats, with what a reader may meet: tags out of order and
+ * with gaps, unused and parametric nodes, and a section that it does not know. */
 #ifndef TESTS_MESH_FILES_H
 #define TESTS_MESH_FILES_H
 
@@ -30,7 +30,8 @@ static const char *scratch(const char *ending) {
     ranks_sum(&process, 1);
   }
   const char *folder = getenv("TMPDIR");
-  snprintf(path, sizeof path, "%s/starsolve-mesh-%.0f%s", folder ? folder : "/tmp", process, ending);
+  snprintf(path, sizeof path, "%s/starsolve-mesh-%.0f%s", folder ? folder : "/tmp", process,
+           ending);
   return path;
 }
 

@@ -38,7 +38,8 @@ static word *decode(const char *text, const char *name) {
     if (k % 4)
       *next++ = (unsigned char)(bits >> (6 - k % 4 * 2));
   }
-  words[0].integer = words[0].integer == next - (unsigned char *)(words + 1) ? words[0].integer / 8 : -1;
+  words[0].integer =
+      words[0].integer == next - (unsigned char *)(words + 1) ? words[0].integer / 8 : -1;
   return words;
 }
 
@@ -77,7 +78,8 @@ static void sample_field(const starsolve_mesh *mesh, int32_t list, ss_vtu_fields
   fields->points += cells->count * nodes;
 }
 
-/* Also that the cells use every point, and, if straight, have an even step along their first edge. */
+/* Also that the cells use every point, and, if straight, have an even step along their first edge.
+ */
 static bool holds_field(const char *text, const starsolve_mesh *mesh, int degree, double cells) {
   word *x = decode(text, "\"Points\""), *u = decode(text, "Name=\"u&#60;v\"");
   word *used = decode(text, "\"connectivity\""), *ends = decode(text, "\"offsets\"");
@@ -86,14 +88,16 @@ static bool holds_field(const char *text, const starsolve_mesh *mesh, int degree
   int64_t largest = -1;
   for (int64_t k = 1; k <= used->integer && right; k++) {
     const int64_t at = 1 + 3 * used[k].integer;
-    const double f = field_at((double[]){x[at].real, x[at + 1].real, x[at + 2].real}, degree / mesh->degree);
+    const double f =
+        field_at((double[]){x[at].real, x[at + 1].real, x[at + 2].real}, degree / mesh->degree);
     right = HOLDS(is_near(u[at].real, f) && is_near(u[at + 1].real, -f) && u[at + 2].real == 0);
     largest = SS_MAX(largest, used[k].integer);
   }
   right = right && HOLDS(3 * (largest + 1) == x->integer);
   if (right && cells > 0 && mesh->degree == 1 && mesh->lists == 1 && degree > 1)
     for (int axis = 1; axis <= 3; axis++) {
-      const double from = x[3 * used[1].integer + axis].real, to = x[3 * used[2].integer + axis].real;
+      const double from = x[3 * used[1].integer + axis].real,
+                   to = x[3 * used[2].integer + axis].real;
       right &= HOLDS(is_near(x[3 * used[1 + mesh->cells[0].corners].integer + axis].real,
                              from + (to - from) / degree));
     }
@@ -105,7 +109,8 @@ static bool writes_field(const starsolve_mesh *mesh, int degree, bool indexed) {
   const size_t most = (size_t)ss_mesh_own_cells(mesh) * 216 + 1;
   int32_t *numbers = calloc(most, sizeof *numbers);
   double *values = calloc(2 * most, sizeof *values);
-  ss_vtu_fields fields = {.degree = degree, .count = 1, .fields = &(ss_vtu_field){"u<v", 2, values}};
+  ss_vtu_fields fields = {
+      .degree = degree, .count = 1, .fields = &(ss_vtu_field){"u<v", 2, values}};
   for (int32_t list = 0; list < mesh->lists; list++)
     sample_field(mesh, list, &fields, numbers, values);
   MUST(ss_vtu_write(mesh, STARSOLVE_SUCCESS, &fields, scratch(indexed ? ".pvtu" : ".vtu")));
@@ -136,19 +141,29 @@ static void test_node_order(void) {
     starsolve_cell shape;
     int32_t degree;
     const char *steps;
-  } known[] = {{STARSOLVE_CELL_TRIANGLE, 4, "000 400 040 100 200 300 310 220 130 030 020 010 110 210 120 "},
-{STARSOLVE_CELL_QUADRILATERAL, 3, "000 300 330 030 100 200 310 320 130 230 010 020 110 210 120 220 "},
-{STARSOLVE_CELL_TETRAHEDRON, 4, "000 400 040 004 100 200 300 310 220 130 030 020 010 001 002 003 301 202 103 031 022 013 101 201 102 121 112 211 011 012 021 110 120 210 111 "},
-{STARSOLVE_CELL_HEXAHEDRON, 3, "000 300 330 030 003 303 333 033 100 200 310 320 130 230 010 020 103 203 313 323 133 233 013 023 001 002 301 302 031 032 331 332 011 021 012 022 311 321 312 322 101 201 102 202 131 231 132 232 110 210 120 220 113 213 123 223 111 211 121 221 112 212 122 222 "}};
+  } known[] = {
+      {STARSOLVE_CELL_TRIANGLE, 4, "000 400 040 100 200 300 310 220 130 030 020 010 110 210 120 "},
+      {STARSOLVE_CELL_QUADRILATERAL, 3,
+       "000 300 330 030 100 200 310 320 130 230 010 020 110 210 120 220 "},
+      {STARSOLVE_CELL_TETRAHEDRON, 4,
+       "000 400 040 004 100 200 300 310 220 130 030 020 010 001 002 003 301 202 103 031 022 013 "
+       "101 201 102 121 112 211 011 012 021 110 120 210 111 "},
+      {STARSOLVE_CELL_HEXAHEDRON, 3,
+       "000 300 330 030 003 303 333 033 100 200 310 320 130 230 010 020 103 203 313 323 133 233 "
+       "013 023 001 002 301 302 031 032 331 332 011 021 012 022 311 321 312 322 101 201 102 202 "
+       "131 231 132 232 110 210 120 220 113 213 123 223 111 211 121 221 112 212 122 222 "}};
   for (int k = 0; k < SS_LENGTH(known); k++) {
     int32_t nodes[64], steps[3];
     char text[4 * 64 + 1] = "";
     ss_vtu_list_nodes(known[k].shape, known[k].degree, nodes);
     for (int64_t n = 0; n < ss_shape_nodes(known[k].shape, known[k].degree); n++) {
       ss_shape_steps(known[k].shape, known[k].degree, nodes[n], steps);
-      memcpy(text + 4 * n, (char[]){(char)('0' + steps[0]), (char)('0' + steps[1]), (char)('0' + steps[2]), ' '}, 4);
+      memcpy(text + 4 * n,
+             (char[]){(char)('0' + steps[0]), (char)('0' + steps[1]), (char)('0' + steps[2]), ' '},
+             4);
     }
-    all_ok(strcmp(text, known[k].steps) == 0, "VTK's order of a %s's nodes", ss_shape_name(known[k].shape));
+    all_ok(strcmp(text, known[k].steps) == 0, "VTK's order of a %s's nodes",
+           ss_shape_name(known[k].shape));
   }
 }
 

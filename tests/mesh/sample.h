@@ -1,5 +1,6 @@
 /* Meshes of a square or a cube of SIDE^d boxes, as Gmsh would list them. Each cell is turned and
- * mirrored at random. Cells of second order are bent by a quadratic map, which they follow exactly. */
+ * mirrored at random. Cells of second order are bent by a quadratic map, which they follow exactly.
+ */
 #ifndef TESTS_MESH_SAMPLE_H
 #define TESTS_MESH_SAMPLE_H
 
@@ -28,11 +29,17 @@ typedef struct {
   element list[MOST_ELEMENTS];
 } sample;
 
-static const recipe recipes[] = {
-    {"triangles", 2, 6, 2, 0},      {"quadrilaterals", 2, 8, 0, 3}, {"both", 2, 14, 2, 3},
-    {"curved triangles", 2, 2, 9, 0}, {"9 nodes", 2, 1, 0, 10},       {"both, with 8 nodes", 2, 4, 9, 16},
-    {"tetrahedra", 3, 4, 4, 0},     {"hexahedra", 3, 4, 0, 5},      {"curved tetrahedra", 3, 2, 11, 0},
-    {"27 nodes", 3, 2, 0, 12},      {"20 nodes", 3, 2, 0, 17}};
+static const recipe recipes[] = {{"triangles", 2, 6, 2, 0},
+                                 {"quadrilaterals", 2, 8, 0, 3},
+                                 {"both", 2, 14, 2, 3},
+                                 {"curved triangles", 2, 2, 9, 0},
+                                 {"9 nodes", 2, 1, 0, 10},
+                                 {"both, with 8 nodes", 2, 4, 9, 16},
+                                 {"tetrahedra", 3, 4, 4, 0},
+                                 {"hexahedra", 3, 4, 0, 5},
+                                 {"curved tetrahedra", 3, 2, 11, 0},
+                                 {"27 nodes", 3, 2, 0, 12},
+                                 {"20 nodes", 3, 2, 0, 17}};
 
 /* Each of Gmsh's nodes, by the corners that it is the middle of. */
 static const char *const nodes_of_type[] = {
@@ -118,7 +125,7 @@ static void add_simplices(sample *s, int type, int d, int entity, int base, cons
 
 static void add_box(sample *s, int i, int j, int k) {
   const recipe *r = &s->of;
-  const int n = 2 * r->side + 1, d = r->dimension, step[] = {2, 2 * n, 2 * n * n};
+  const int n = 2 * r->side + 1, d = r->dimension, step[] = {2, 2 * n, 2 * n * n, 0};
   const int base = i * step[0] + j * step[1] + k * step[2], entity = i ? ALL : NEAR;
   const bool simplex = r->simplex_type && (!r->cube_type || draw(2));
   if (simplex)
@@ -146,7 +153,8 @@ static sample *make_sample(recipe r) {
   return &s;
 }
 
-static const char *const group_names[] = {"", "origin", "x axis", "left", "<all> & \"more\"", "near"};
+static const char *const group_names[] = {"",     "origin",           "x axis",
+                                          "left", "<all> & \"more\"", "near"};
 
 static int dimension_of_group(const sample *s, int group) {
   return group < LEFT ? group - 1 : s->of.dimension - (group == LEFT);

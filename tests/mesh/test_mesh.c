@@ -38,7 +38,8 @@ static double cut_share(const starsolve_mesh *mesh) {
   MUST(ss_incidence_neighbours(&incidence, &neighbours));
   for (int64_t k = 0; k < cells * SS_MOST_SIDES; k++) {
     inner += neighbours[k] >= 0;
-    cut += neighbours[k] >= 0 && 8 * (int64_t)neighbours[k] / cells != 8 * (k / SS_MOST_SIDES) / cells;
+    cut +=
+        neighbours[k] >= 0 && 8 * (int64_t)neighbours[k] / cells != 8 * (k / SS_MOST_SIDES) / cells;
   }
   ss_incidence_free(&incidence);
   ss_free(neighbours);
@@ -58,7 +59,8 @@ static void test_order(starsolve_context *context) {
   shuffle(order, CELLS);
   for (int k = 0; k < CELLS; k++) {
     start[k + 1] = start[k] + 4;
-    memcpy(corners[k], (int64_t[]){order[k], order[k] + 1, order[k] + SIDE + 2, order[k] + SIDE + 1},
+    memcpy(corners[k],
+           (int64_t[]){order[k], order[k] + 1, order[k] + SIDE + 2, order[k] + SIDE + 1},
            sizeof corners[k]);
   }
   starsolve_mesh *mesh = NULL;
@@ -88,8 +90,10 @@ static void test_models(starsolve_context *context) {
     for (int64_t at = 0; at < 8 * mesh->cells[0].count && n == 6; at++) {
       static const double middle[] = {0.15, 0.15, 0.85, 0.5, 0.15, 0.85, 0.85};
       const int64_t vertex = mesh->cells[0].vertices[at];
-      right &= vertex / 7 % 7 != 3 || HOLDS(is_near(mesh->cells[0].coordinates[3 * at + 1], middle[vertex % 7]));
-      right &= vertex / 49 != 3 || HOLDS(is_near(mesh->cells[0].coordinates[3 * at + 2], middle[vertex % 7]));
+      right &= vertex / 7 % 7 != 3 ||
+               HOLDS(is_near(mesh->cells[0].coordinates[3 * at + 1], middle[vertex % 7]));
+      right &= vertex / 49 != 3 ||
+               HOLDS(is_near(mesh->cells[0].coordinates[3 * at + 2], middle[vertex % 7]));
     }
     all_ok(right, "%s", models[k].name);
     starsolve_mesh_destroy(mesh);
@@ -107,7 +111,8 @@ static void test_data(starsolve_context *context) {
   for (const char *at = header; title && at < title; at++)
     column += *at == '\t';
   if (!title && rank == 0)
-    tap_skip("meshes from the wild", "STARSOLVE_TEST_DATA does not name a folder with a SOURCES.tsv");
+    tap_skip("meshes from the wild",
+             "STARSOLVE_TEST_DATA does not name a folder with a SOURCES.tsv");
   while (title && rest) {
     char *row = strsep(&rest, "\n");
     const char *file = row, *field = NULL;
