@@ -116,7 +116,7 @@ static void add_simplices(sample *s, int type, int d, int entity, int base, cons
   static const char *const walks[] = {"012", "102", "021", "120", "201", "210"};
   for (int walk = 0; walk < (d == 2 ? 2 : 6); walk++) {
     int corners[4] = {base};
-    for (int k = 0; k < d; k++)
+    for (int k = 0; k < SS_MIN(d, 3); k++)
       corners[k + 1] = corners[k] + step[walks[walk][k] - '0'];
     shuffle(corners, d + 1);
     add(s, type, d, entity, corners);
