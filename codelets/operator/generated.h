@@ -16,8 +16,7 @@ starsolve_status ss_cpu_kernel_create(const ss_kernel *kernel, ss_cpu_kernel **g
                                       int32_t *lanes, int64_t *scratch_bytes);
 void ss_cpu_kernel_destroy(ss_cpu_kernel *generated);
 
-/* On the calling thread alone, with `scratch` aligned to 64 bytes. Returns the sum of ss_point().
- */
+/* On this thread alone, with `scratch` aligned to 64 bytes. Returns the sum of ss_point(). */
 double ss_cpu_kernel_run(const ss_cpu_kernel *generated, const ss_run *run, void *scratch);
 
 /* ss_point() alone, in double precision, from text like a kernel's source: for the interpreter. */

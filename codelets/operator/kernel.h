@@ -36,7 +36,6 @@ typedef enum ss_access {
 } ss_access;
 
 #define SS_INDEX_SKIP 0x80000000U    /* reads as 0 and is not written; its address is valid */
-#define SS_INDEX_SOLE 0x40000000U    /* nothing else in the kernel's cells writes there */
 #define SS_INDEX_NEGATED 0x20000000U /* on the way in and on the way out */
 #define SS_INDEX_MASK 0x1fffffffU
 
@@ -83,10 +82,10 @@ typedef struct ss_operand_data {
 
 /* One run over the cells first to last - 1, at least one. `first` is a multiple of the lanes.
  *
- * Outputs are added to. Unless the run `adds`, they hold zeros wherever an index is SS_INDEX_SOLE
- * and in all of a strided output, so that a plain store will do there. On the cores no other thread
- * writes what a run writes. On a GPU, indices that are not SS_INDEX_SOLE take atomic additions;
- * for repeatable results the caller makes runs in which no two of them meet. */
+ * Outputs are added to. Unless the run `adds`, a strided output holds zeros, so that a plain store
+ * will do there. On the cores no other thread writes what a run writes. On a GPU, indexed outputs
+ * take atomic additions; for repeatable results the caller makes runs in which no two of them meet.
+ */
 typedef struct ss_run {
   int32_t first, last;
   int32_t horizon; /* on the cores: cells below it exist, and those past `last` may be prefetched */

@@ -41,8 +41,7 @@ typedef struct ss_batch {
   ss_slab parameters, cells;
   ss_slab arrays[SS_MOST_OPERANDS];     /* an operand's indices or packed values, or NULL */
   int64_t strides[SS_MOST_OPERANDS][3]; /* between cells, nodes and components */
-  bool
-      sweeps; /* it is one range, whose cells reach the first output's rows in about rising order */
+  bool sweeps; /* it is one range, and reaches the first output's rows in about rising order */
   ss_cost cost;
 } ss_batch;
 

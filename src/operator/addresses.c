@@ -26,17 +26,6 @@ static int32_t list(const ss_writes *writes, int32_t output, int32_t position) {
   return r ? ss_restriction_cell_size(r) : 0;
 }
 
-starsolve_status ss_writes_count(const ss_writes *writes, uint8_t **counts) {
-  SS_CHECK(SS_NEW_ZEROED(*counts, writes->keys));
-  for (int32_t position = 0; position < writes->count; position++)
-    for (int32_t o = 0; o < writes->output_count; o++)
-      for (int32_t k = list(writes, o, position); k-- > 0;) {
-        uint8_t *count = *counts + writes->outputs[o].key + (writes->indices[k] & SS_INDEX_MASK);
-        *count += *count < 2 && !(writes->indices[k] & SS_INDEX_SKIP);
-      }
-  return STARSOLVE_SUCCESS;
-}
-
 /* Adds `bits` to the colours of all that a run writes, and returns what those were. */
 static uint64_t mark(const ss_writes *writes, int64_t run, int32_t size, uint64_t bits,
                      uint64_t *colours) {

@@ -13,7 +13,7 @@ typedef struct ss_addresser {
   int64_t key; /* of an output: where its values start among those of all outputs */
 } ss_addresser;
 
-/* A cell's indices for its first `components`, without SS_INDEX_SOLE. */
+/* A cell's indices for its first `components`. */
 void ss_address(const ss_addresser *addresser, int32_t cell, int32_t components, uint32_t *indices);
 
 /* What some cells write. */
@@ -24,9 +24,6 @@ typedef struct ss_writes {
   int64_t keys;
   uint32_t *indices; /* room for any one operand of a cell */
 } ss_writes;
-
-/* How often each key is written: 0, 1, or 2 for more. The caller frees them. */
-starsolve_status ss_writes_count(const ss_writes *writes, uint8_t **counts);
 
 /* Runs of `size` cells, such that those of one colour write different keys. */
 typedef struct ss_colouring {
@@ -49,9 +46,7 @@ starsolve_status ss_writes_arrange(const ss_writes *writes, ss_colouring colouri
                                    int32_t range_size, ss_pool *pool, ss_batch *batch,
                                    ss_store *order, int32_t *slots);
 
-/* pack.c: makes the arrays of a patch whose cells are in order. Without `counts`, no index is
- * SS_INDEX_SOLE. */
-starsolve_status ss_patch_pack(ss_patch *patch, const ss_addresser *addressers,
-                               const uint8_t *counts, int32_t slots);
+/* pack.c: makes the arrays of a patch whose cells are in order.  */
+starsolve_status ss_patch_pack(ss_patch *patch, const ss_addresser *addressers, int32_t slots);
 
 #endif

@@ -6,8 +6,7 @@ typedef struct {
   const ss_patch *patch;
   const ss_operand *operand;
   const ss_addresser *addresser;
-  const uint8_t *counts; /* of this operand's values, or NULL */
-  int64_t size, lanes;   /* items of a cell; cells in a group */
+  int64_t size, lanes; /* items of a cell; cells in a group */
   void *array;
 } packing;
 
@@ -19,20 +18,14 @@ static int64_t start_of(const packing *work, int64_t slot) {
 static starsolve_status pack_indices(void *argument, int32_t first, int32_t last) {
   const packing *work = argument;
   const int32_t *cells = work->patch->cells.data;
-  const int32_t components =
-      work->counts || work->operand->index_each ? work->operand->components : 1;
-  const int64_t all = (int64_t)components * work->operand->nodes;
+  const int32_t components = work->operand->index_each ? work->operand->components : 1;
   uint32_t *indices = NULL;
-  SS_CHECK(SS_NEW(indices, all));
+  SS_CHECK(SS_NEW(indices, work->size));
   for (int32_t slot = first; slot < last; slot++) {
     uint32_t *target = (uint32_t *)work->array + start_of(work, slot);
     ss_address(work->addresser, cells[slot], components, indices);
-    for (int64_t k = 0; k < work->size; k++) {
-      bool is_sole = work->counts && !(indices[k] & SS_INDEX_SKIP);
-      for (int64_t served = k; is_sole && served < all; served += work->size)
-        is_sole = work->counts[indices[served] & SS_INDEX_MASK] == 1;
-      target[k * work->lanes] = is_sole ? indices[k] | SS_INDEX_SOLE : indices[k];
-    }
+    for (int64_t k = 0; k < work->size; k++)
+      target[k * work->lanes] = indices[k];
   }
   ss_free(indices);
   return STARSOLVE_SUCCESS;
@@ -69,8 +62,7 @@ static bool rise_evenly(const uint32_t *indices, int64_t count, int64_t rows) {
 }
 
 /* Outputs come first, since an input takes the array of its twin. */
-starsolve_status ss_patch_pack(ss_patch *patch, const ss_addresser *addressers,
-                               const uint8_t *counts, int32_t slots) {
+starsolve_status ss_patch_pack(ss_patch *patch, const ss_addresser *addressers, int32_t slots) {
   const ss_engine *engine = patch->batch.engine;
   const ss_kernel *kernel = &engine->kernel;
   starsolve_context *context = patch->member->term->context;
@@ -83,8 +75,6 @@ starsolve_status ss_patch_pack(ss_patch *patch, const ss_addresser *addressers,
     packing work = {.patch = patch,
                     .operand = operand,
                     .addresser = &addressers[k],
-                    .counts =
-                        counts && k >= kernel->input_count ? counts + addressers[k].key : NULL,
                     .size = (int64_t)operand->nodes *
                             (is_packed || operand->index_each ? operand->components : 1),
                     .lanes = engine->lanes};

@@ -216,7 +216,6 @@ starsolve_status ss_patch_build(ss_plan *plan, ss_patch *patch, const int32_t *c
   builder b = {plan, patch, term, .writes = {.count = patch->count, .cells = cells}};
   ss_colouring colouring = {patch->count, 1, NULL};
   int32_t range_size = patch->count, slots = 0;
-  uint8_t *counts = NULL;
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(SS_NEW(b.writes.indices, 2 * largest_cell(term)));
   b.spare = b.writes.indices + largest_cell(term);
@@ -228,20 +227,17 @@ starsolve_status ss_patch_build(ss_plan *plan, ss_patch *patch, const int32_t *c
   SS_TRY(ss_term_engine(term, patch->geometry, &b.kernel,
                         plan->wanted == SS_ON_CUDA && colouring.colours > 0, &batch->engine));
   plan->compile_seconds += ss_clock_seconds() - start;
-  if (batch->engine->cuda)
-    SS_TRY(ss_writes_count(&b.writes, &counts));
-  else
+  if (!batch->engine->cuda)
     SS_TRY(ss_writes_colour_for_cores(&b.writes, batch->engine->lanes,
                                       SS_MAX(term->points, largest_cell(term)), &colouring,
                                       &range_size));
   SS_TRY(ss_writes_arrange(&b.writes, colouring, range_size, plan->context->pool, batch,
                            &patch->cells, &slots));
-  SS_TRY(ss_patch_pack(patch, b.addressers, counts, slots));
+  SS_TRY(ss_patch_pack(patch, b.addressers, slots));
   batch->parameters = term->parameter_store.slab;
   batch->cells = patch->cells.slab;
   batch->cost = cost_of(&b);
 done:
-  ss_free(counts);
   ss_free(colouring.of_runs);
   ss_free(b.writes.indices);
   return status;

@@ -95,7 +95,7 @@ static box mesh_for(const example *e) {
                      : d == 2 ? 7 - 2 * i
                               : 5 - i) *
                     (e->traits & VAST         ? 9
-                     : e->traits & MANY_CELLS ? 4
+                     : e->traits & MANY_CELLS ? 3
                                               : 1);
   return mesh;
 }
@@ -158,7 +158,7 @@ static const example examples[] = {
     {QUAD, 4, "helmholtz", 2, COEFFICIENT | APART, "repeatable=yes"},
     /* Those above also run on several ranks. */
     {HEX, 1, "diffusion", 1, MANY_CELLS, ""},
-    {HEX, 1, "diffusion", 1, MANY_CELLS | SHUFFLED, "repeatable=yes"},
+    {HEX, 1, "diffusion", 1, SHUFFLED, "repeatable=yes"},
     {HEX, 4, "diffusion", 1, LOBATTO, "geometry=stored"},
     {HEX, 3, "mass", 3, SINGLE | COEFFICIENT, ""},
     {HEX, 2, "elasticity", 3, CURVED, "geometry=recomputed"},

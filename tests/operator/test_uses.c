@@ -265,24 +265,34 @@ static void check_point_blocks(bool apart) {
   free_space(&s);
 }
 
-static void check_repeatable(const char *options) {
-  const box mesh = {STARSOLVE_CELL_QUADRILATERAL, {150, 140, 1}, 0.06, false};
+/* A x for enough cells to keep many threads busy. `change` stays 0 if the bits repeat. */
+static starsolve_vector *repeat(const char *options, bool shuffled, double *change) {
+  const box mesh = {STARSOLVE_CELL_QUADRILATERAL, {150, 140, 1}, 0.06, shuffled};
   space s = make_space(&mesh, like(&scalars, 1, 1)),
         corners = make_space(&mesh, like(&scalars, 1, 2));
   const starsolve_field fields[] = {
       field_of("u", &s, NULL), field_of("geometry", &corners, make_coordinates(&mesh, &corners))};
   starsolve_matrix *op = make_builtin("diffusion", STARSOLVE_F64, 2, fields, options);
   starsolve_vector *x = rough_vector(STARSOLVE_F64, s.first, s.rows), *first = applied(op, x);
-  double change = 0;
   for (int32_t turn = 0; turn < 10; turn++) {
     starsolve_vector *y = applied(op, x);
-    change = worse(change, distance(first, 1, y));
+    *change = worse(*change, distance(first, 1, y));
     DESTROY(y);
   }
-  all_ok(change == 0 && stat_of(op, strstr(options, "cuda") ? "cells.cuda" : "cells.cpu") == 21000,
-         "%s: the same bits ten times", options);
+  *change += 21000 - stat_of(op, strstr(options, "cuda") ? "cells.cuda" : "cells.cpu");
   starsolve_matrix_destroy(op);
-  free_space(&s), free_space(&corners), DESTROY(x, first, fields[1].vector);
+  free_space(&s), free_space(&corners), DESTROY(x, fields[1].vector);
+  return first;
+}
+
+static void check_repeatable(const char *options) {
+  double change = 0;
+  starsolve_vector *in_order = repeat(options, false, &change),
+                   *shuffled = repeat(options, true, &change);
+  all_ok(change == 0, "%s: the same bits ten times", options);
+  all_ok(distance(in_order, 1, shuffled) < 1e-14, "%s: the order of the cells only rounds",
+         options);
+  DESTROY(in_order, shuffled);
 }
 
 int main(void) {
