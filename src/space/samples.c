@@ -101,13 +101,14 @@ void ss_samples_position(const ss_samples *samples, int32_t point, double x[3]) 
     x[axis] = axis < samples->sampler->axes ? samples->x[axis * samples->points + point] : 0;
 }
 
-/* dx/dX_j; past the reference axes, the unit vector along z. */
-static inline void tangent(const ss_samples *samples, int32_t point, int32_t j, double t[3]) {
-  const int64_t d = samples->sampler->geometry->tables.dimension;
-  for (int64_t i = 0; i < 3; i++)
-    t[i] = j >= d                       ? i == 2
-           : i < samples->sampler->axes ? samples->jacobian[(i * d + j) * samples->points + point]
-                                        : 0;
+/* dx/dX_j of a cell or side of d dimensions; past those, the unit vector along z. */
+static inline void tangent(const ss_samples *samples, int32_t point, int64_t d, int32_t j,
+                           double t[3]) {
+  const double *first = samples->jacobian + j * samples->points + point;
+  const int64_t step = d * samples->points;
+  t[0] = j < d ? first[0] : 0;
+  t[1] = j < d ? first[step] : 0;
+  t[2] = j < d && samples->sampler->axes == 3 ? first[2 * step] : j >= d;
 }
 
 static inline void cross(const double a[3], const double b[3], double product[3]) {
@@ -117,23 +118,29 @@ static inline void cross(const double a[3], const double b[3], double product[3]
 }
 
 double ss_samples_volume(const ss_samples *samples, int32_t point, double inverse[3][3]) {
-  double t[3][3], across[3];
-  for (int32_t j = 0; j < 3; j++)
-    tangent(samples, point, j, t[j]);
-  cross(t[0], t[1], across);
-  const double determinant = across[0] * t[2][0] + across[1] * t[2][1] + across[2] * t[2][2];
-  for (int32_t j = 0; inverse && j < 3; j++) {
-    cross(t[(j + 1) % 3], t[(j + 2) % 3], across);
-    for (int32_t i = 0; i < 3; i++)
-      inverse[j][i] = across[i] / determinant;
+  const int32_t d = samples->sampler->axes;
+  double a[3], b[3], c[3], across[3];
+  tangent(samples, point, d, 0, a);
+  tangent(samples, point, d, 1, b);
+  tangent(samples, point, d, 2, c);
+  cross(a, b, across);
+  const double determinant = across[0] * c[0] + across[1] * c[1] + across[2] * c[2];
+  if (inverse) {
+    const double scale = 1 / determinant;
+    cross(b, c, inverse[0]);
+    cross(c, a, inverse[1]);
+    cross(a, b, inverse[2]);
+    for (int32_t j = 0; j < 3; j++)
+      for (int32_t i = 0; i < 3; i++)
+        inverse[j][i] *= scale;
   }
   return samples->sampler->geometry->weights[point] * fabs(determinant);
 }
 
 double ss_samples_area(const ss_samples *samples, int32_t point, double normal[3]) {
   double t[2][3];
-  tangent(samples, point, 0, t[0]);
-  tangent(samples, point, 1, t[1]);
+  tangent(samples, point, samples->sampler->axes - 1, 0, t[0]);
+  tangent(samples, point, samples->sampler->axes - 1, 1, t[1]);
   cross(t[0], t[1], normal);
   const double area = sqrt(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]);
   for (int32_t i = 0; i < 3 && area > 0; i++)

@@ -28,7 +28,7 @@ static inline void test_file(starsolve_context *context, const char *path, bool 
   MUST(starsolve_mesh_read(context, path, &mesh));
   wave w = wave_across(mesh);
   const double scale = sqrt(mesh_stat(mesh, "measure"));
-  double before = 0.8;
+  double before = 1.2;
   for (int degree = 1; degree <= 4; degree++) {
     if (!sweep && mesh_stat(mesh, "vertices") * pow(degree, mesh_stat(mesh, "dimension")) > 4000)
       break;

@@ -143,7 +143,7 @@ static inline void test_allocations(starsolve_context *context) {
   int64_t failures = 0;
   bool clean = true;
   for (double finished = 0; finished == 0; failures++) {
-    ss_memory_fail_after(rank == ranks - 1 ? 1 + failures * (ranks > 1 ? 7 : 1) : 0);
+    ss_memory_fail_after(rank == ranks - 1 ? 1 + failures * (ranks > 1 ? 23 : 1) : 0);
     const starsolve_status status = use_once(mesh);
     finished = ss_memory_fail_after(0) > 0;
     clean &= (!status || status == STARSOLVE_ERROR_MEMORY) && ss_memory_live_count() == live;

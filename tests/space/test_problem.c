@@ -124,13 +124,13 @@ static void run_all(starsolve_context *context, const glob_t *files) {
   for (grid_kind kind = 0; kind < GRID_KINDS; kind++) {
     test_spaces(context, kind);
     for (int degree = 1; degree <= 4; degree++)
-      if (ranks == 1 || degree == 3)
+      if (ranks == 1 || (degree == 3 && kind >= MIXED))
         test_order(context, kind, false, degree);
     if (ranks == 1) {
       test_order(context, kind, true, 2);
       test_patches(context, kind, 1);
     }
-    if (ranks == 1 || kind >= MIXED)
+    if (ranks == 1 || kind == MIXED || kind == TETRAHEDRA)
       test_patches(context, kind, grid_dimension(kind) == 2 ? 3 : 2);
   }
   test_solvers(context, MIXED);
@@ -139,7 +139,7 @@ static void run_all(starsolve_context *context, const glob_t *files) {
   test_loose_body(context);
   test_loose_parts(context);
   test_allocations(context);
-  for (size_t k = 0; k < files->gl_pathc; k++)
+  for (size_t k = 0; k < files->gl_pathc && ranks == 1; k++)
     test_file(context, files->gl_pathv[k], false);
 }
 

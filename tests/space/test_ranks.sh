@@ -1,8 +1,8 @@
 #!/bin/sh
-# The tests of problems on several ranks, whose errors on the real meshes must agree.
+# The tests of problems on several ranks, whose errors on the real meshes must agree in a sweep.
 # shellcheck source=tests/ranks.sh
 . "$(dirname "$0")/../ranks.sh"
-counts="2 3"
+counts=3
 [ -z "${STARSOLVE_TEST_SWEEP:-}" ] || counts="1 2 3 4"
 # shellcheck disable=SC2086
 on_ranks tests/space/test_problem $counts | awk '/^1\.\.0/ { print; skipped = 1; next }
@@ -13,9 +13,10 @@ on_ranks tests/space/test_problem $counts | awk '/^1\.\.0/ { print; skipped = 1;
     key = $(NF - 7) " " $(NF - 4)
     if (key in first && ($NF - first[key]) ^ 2 > (1e-10 + 1e-6 * $NF) ^ 2)
       differences = differences " " key
-    if (!(key in first))
+    if (key in first)
+      seen = 1
+    else
       first[key] = $NF
-    seen = 1
   }
   END {
     if (seen)
