@@ -17,7 +17,7 @@ Array = np.ndarray[Any, np.dtype[Any]]
 
 SHEAR_MODULUS = 210e9 / 2.6
 MAGNIFICATION = 100
-WIDTH, SAMPLES = 1440, 100  # pixels before they are halved; points along a cell's edge
+WIDTH, SAMPLES = 1440, 180  # pixels before they are halved; points along a cell's edge
 COLOURS = [(38, 62, 140), (44, 150, 180), (150, 205, 120), (250, 210, 70), (205, 50, 40)]
 
 # VTK's order of a hexahedron's nodes. For each axis, 0 or 1 is an end and * is all between.
@@ -67,14 +67,14 @@ def von_mises(x: Array, u: Array) -> Array:
 
 def draw(x: Array, stress: Array, most: float) -> Array:
     """Covers each face with points, and keeps the nearest one in each pixel."""
-    right, towards = np.array([0.91, 0, -0.415]), np.array([0.39, 0.33, 0.86])
+    right, towards = np.array([0.952, 0, -0.307]), np.array([0.3, 0.21, 0.93])
     view = x @ np.array([right, np.cross(right, towards), towards]).T
     view -= view.min((0, 1, 2, 3))
     view = 20 + view * (WIDTH - 40) / view[..., 0].max()
     image = np.full((2 * int(view[..., 1].max() / 2) + 20, WIDTH, 3), 255.0)
     depth = np.zeros(image.shape[:2])
     fine = lagrange(x.shape[1], SAMPLES, False)
-    border = np.pad(np.ones((SAMPLES - 4, SAMPLES - 4)), 2, constant_values=0.75)
+    border = np.pad(np.ones((SAMPLES - 6, SAMPLES - 6)), 3, constant_values=0.75)
     for cell in np.concatenate([view, stress[..., None] / most], -1):
         for axis, end in itertools.product(range(3), (0, -1)):
             face = np.moveaxis(fine @ np.moveaxis(cell.take(end, axis), -1, 0) @ fine.T, 0, -1)

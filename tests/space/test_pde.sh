@@ -78,5 +78,5 @@ else
 fi
 
 run_program "$build/examples/bracket" "$examples/bracket.msh" "$scratch/bracket.vtu"
-check "the example's bracket sags" says 0 out 'sags by SAG'
+check "the example's bracket sags" says 0 out 'sags by 0\.08[0-9]* mm'
 finish
