@@ -54,8 +54,11 @@ endif
 if HAVE_MPI
 libcore_la_SOURCES += \
   src/runtime/channel_mpi.c \
+  src/runtime/channel_sum_mpi.c \
   src/runtime/collectives_mpi.c \
   src/runtime/context_mpi.c \
+  src/runtime/flight.h \
+  src/runtime/flight_mpi.c \
   src/runtime/handover.h \
   src/runtime/handover_mpi.c \
   src/runtime/share_mpi.c \

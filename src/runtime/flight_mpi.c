@@ -1,0 +1,139 @@
+/* The life of a channel and of its flights. */
+#include "src/runtime/flight.h"
+
+#include "src/runtime/memory.h"
+
+#include <starpu_mpi.h>
+
+/* A tag has the channel's number, the submission's, a bit for replies, and the message's number
+ * among those of its two ranks. */
+enum { MESSAGE_BITS = 13, SUBMISSION_BITS = 20, CHANNEL_BITS = 29, REPLY = 1 << 12 };
+
+static void destroy_flight(ss_flight *old, int32_t capacity) {
+  for (int32_t m = 0; old->messages && m < capacity; m++)
+    for (int32_t w = 0; w < 2 && old->messages[m].windows[w]; w++)
+      starpu_data_unregister_no_coherency(old->messages[m].windows[w]);
+  ss_free(old->messages);
+  ss_free(old->holds);
+  ss_free(old->incoming);
+  ss_free(old);
+}
+
+static starsolve_status add_flight(ss_channel *channel) {
+  ss_flight *made = NULL;
+  SS_CHECK(SS_NEW_ZEROED(made, 1));
+  if (SS_NEW_ZEROED(made->messages, channel->capacity) || SS_NEW(made->holds, channel->capacity) ||
+      SS_NEW(made->incoming, SS_MOST_SUMMED)) {
+    destroy_flight(made, channel->capacity);
+    return STARSOLVE_ERROR_MEMORY;
+  }
+  for (int32_t w = 0; w < 2 * channel->capacity; w++) {
+    starpu_data_handle_t *window = &made->messages[w / 2].windows[w % 2];
+    starpu_vector_data_register(window, STARPU_MAIN_RAM, (uintptr_t)made->incoming, 1, 1);
+    starpu_data_set_sequential_consistency_flag(*window, 0);
+  }
+  made->channel = channel;
+  made->next = channel->idle;
+  channel->idle = made;
+  channel->flights++;
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_channel_create(starsolve_context *context, starsolve_status status,
+                                   int32_t transfers, ss_channel **channel) {
+  ss_channel *made = *channel = NULL;
+  if (context->ranks == 1)
+    return status;
+  if (!status)
+    status = ss_ranks_check_threads(context);
+  if (!status)
+    status = SS_NEW_ZEROED(made, 1);
+  if (!status) {
+    made->context = context;
+    made->capacity = SS_MAX(transfers, 2);
+    pthread_mutex_init(&made->mutex, NULL);
+    pthread_cond_init(&made->landed, NULL);
+    ss_segments_init(&made->segments);
+    status = SS_NEW_ZEROED(made->counts, 2 * (int64_t)context->ranks);
+  }
+  for (int32_t k = 0; k < SS_FLIGHTS && !status; k++)
+    status = add_flight(made);
+  status = ss_ranks_agree(context, status);
+  ss_wire *wire = context->communicator->wire;
+  if (!status && !wire->processes)
+    status = ss_handover_find_processes(context, &wire->processes);
+  if (status) {
+    ss_channel_destroy(made);
+    return status;
+  }
+  made->number = wire->channels++ % (1 << CHANNEL_BITS);
+  *channel = made;
+  return STARSOLVE_SUCCESS;
+}
+
+static ss_flight *await_flight(ss_channel *channel) {
+  pthread_mutex_lock(&channel->mutex);
+  while (!channel->idle)
+    pthread_cond_wait(&channel->landed, &channel->mutex);
+  ss_flight *taken = channel->idle;
+  channel->idle = taken->next;
+  pthread_mutex_unlock(&channel->mutex);
+  return taken;
+}
+
+void ss_channel_destroy(ss_channel *channel) {
+  if (!channel)
+    return;
+  for (; channel->flights > 0; channel->flights--)
+    destroy_flight(await_flight(channel), channel->capacity);
+  ss_segments_free(&channel->segments);
+  pthread_cond_destroy(&channel->landed);
+  pthread_mutex_destroy(&channel->mutex);
+  ss_free(channel->counts);
+  ss_free(channel);
+}
+
+ss_flight *ss_flight_take_off(ss_channel *channel, ss_sequence *sequence) {
+  ss_flight *taken = await_flight(channel);
+  const int64_t submission = channel->submissions++ % (1 << SUBMISSION_BITS);
+  taken->tag = (channel->number << SUBMISSION_BITS | submission) << MESSAGE_BITS;
+  taken->sequence = sequence;
+  taken->holding = 1;
+  ss_sequence_enter(sequence, 0, true);
+  return taken;
+}
+
+void ss_flight_let_go(ss_flight *own) {
+  if (--own->holding > 0)
+    return;
+  ss_channel *channel = own->channel;
+  ss_sequence *sequence = own->sequence;
+  pthread_mutex_lock(&channel->mutex);
+  own->next = channel->idle;
+  channel->idle = own;
+  pthread_cond_signal(&channel->landed);
+  pthread_mutex_unlock(&channel->mutex);
+  ss_sequence_leave(sequence, 0);
+}
+
+void ss_hold_release(ss_hold *held) {
+  starpu_data_release_on_node(held->slab, STARPU_MAIN_RAM);
+  ss_flight_let_go(held->owner);
+}
+
+void ss_message_post(ss_message *one, bool is_reply, void *address, int64_t bytes, void (*ended)(void *)) {
+  struct starpu_vector_interface *window =
+      starpu_data_get_interface_on_node(one->windows[is_reply], STARPU_MAIN_RAM);
+  window->ptr = window->dev_handle = (uintptr_t)address;
+  window->allocsize = window->nx = (uint32_t)bytes;
+  (one->transfer.sends != is_reply ? starpu_mpi_isend_detached : starpu_mpi_irecv_detached)(
+      one->windows[is_reply], one->transfer.rank,
+      one->held->owner->tag + one->number + (is_reply ? REPLY : 0), ss_message_wire(one)->comm, ended, one);
+}
+
+void ss_hold_acquire(ss_hold *held, void (*then)(void *), void *argument) {
+  held->messages = 1;
+  held->owner->holding++;
+  ss_slab_note_use(held->slab, false, held->mode);
+  starpu_data_acquire_on_node_cb(held->slab, STARPU_MAIN_RAM, held->mode, then, argument);
+}
