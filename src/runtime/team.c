@@ -142,6 +142,15 @@ static void invite(team *shared, uint64_t session, ss_sequence *sequence) {
   }
 }
 
+/* Loop numbers wrap around, and a cursor that no loop had needed for 2^31 of them would seem to be
+ * ahead. So now and then all are set to the end of the last loop. */
+static uint32_t next_number(team *shared) {
+  const uint32_t last = (uint32_t)(shared->loop >> 32), period = 1024;
+  for (int32_t member = 0; member < MOST_MEMBERS && last % period == 0; member++)
+    shared->cursors[member].taken = (uint64_t)last << 32 | INT32_MAX;
+  return last + 1;
+}
+
 void ss_team_run(int32_t parts, ss_team_body body, void *argument) {
   ss_sequence *sequence = host_sequence;
   const ss_machine *machine = ss_runtime_machine();
@@ -158,7 +167,7 @@ void ss_team_run(int32_t parts, ss_team_body body, void *argument) {
   shared->body = body;
   shared->argument = argument;
   shared->finished = 0;
-  const uint64_t loop = ((shared->loop >> 32) + 1) << 32 | (uint32_t)parts;
+  const uint64_t loop = (uint64_t)next_number(shared) << 32 | (uint32_t)parts;
   shared->loop = loop;
   if (shared->wanted == 0)
     parts_so_far += SS_MIN(parts, SS_MOST_PARTS);
