@@ -113,7 +113,9 @@ bool ss_memory_can_map(int64_t bytes) {
 }
 
 int64_t ss_memory_fail_after(int64_t countdown) {
-  return atomic_exchange(&failure_countdown, countdown);
+  /* Two threads that both saw 1 take it below 0. */
+  const int64_t left = atomic_exchange(&failure_countdown, countdown);
+  return SS_MAX(left, 0);
 }
 
 int64_t ss_memory_live_count(void) {

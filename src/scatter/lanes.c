@@ -153,10 +153,10 @@ static bool are_same(const starsolve_vector *a, const starsolve_vector *b) {
          a->partial == b->partial;
 }
 
-static ss_lane *find_oldest(const starsolve_forest *forest, const ss_errand *errand) {
+static ss_lane *find_oldest(const starsolve_forest *forest, const ss_errand *errand, int64_t least_ticket) {
   ss_lane *found = NULL;
   for (ss_lane *lane = forest->lanes; lane; lane = lane->next)
-    if (lane->ticket && lane->errand.kind == errand->kind &&
+    if (lane->ticket >= least_ticket && lane->errand.kind == errand->kind &&
         are_same(&lane->errand.roots, &errand->roots) &&
         are_same(&lane->errand.leaves, &errand->leaves) &&
         are_same(&lane->errand.fetched, &errand->fetched) &&
@@ -165,16 +165,30 @@ static ss_lane *find_oldest(const starsolve_forest *forest, const ss_errand *err
   return found;
 }
 
+/* Where a rank has no rows, different slices look alike, and it may have found too old a lane. */
+static starsolve_status agree_on_lane(const starsolve_forest *forest, starsolve_status status,
+                                      const ss_errand *errand, ss_lane **lane) {
+  const starsolve_context *context = forest->graph->context;
+  const char *what = "which of a forest's operations ends";
+  int64_t ticket = *lane ? (*lane)->ticket : 0;
+  if (!ss_ranks_agree_on(context, status, what, &ticket, 1))
+    return STARSOLVE_SUCCESS;
+  ss_ranks_combine_integers(context, SS_COMBINE_MAX, &ticket, 1);
+  ss_lane *later = *lane ? find_oldest(forest, errand, ticket) : NULL;
+  if (later)
+    *lane = later;
+  return ss_ranks_agree_on(context, status, what, &(int64_t){*lane ? (*lane)->ticket : 0}, 1);
+}
+
 starsolve_status ss_errand_end(starsolve_forest *forest, starsolve_status status,
                                const ss_errand *errand, const char *name) {
   const starsolve_context *context = forest->graph->context;
-  ss_lane *lane = status ? NULL : find_oldest(forest, errand);
+  ss_lane *lane = status ? NULL : find_oldest(forest, errand, 1);
   if (!status && !lane)
     status = SS_ERROR(STARSOLVE_ERROR_STATE,
                       "%s_end has nothing to end; first call %s_begin with the same arguments",
                       name, name);
-  status = ss_ranks_agree_on(context, status, "which of a forest's operations ends",
-                             &(int64_t){lane ? lane->ticket : 0}, 1);
+  status = agree_on_lane(forest, status, errand, &lane);
   if (status || !lane)
     return status;
   lane->ticket = 0;

@@ -136,6 +136,34 @@ static void test_calls(const setting *where, bool bad) {
     starsolve_vector_destroy(vectors[k]);
 }
 
+/* The first rank has all the rows, so only it can tell the columns apart. */
+static void test_empty_slices(const setting *where) {
+  const int64_t rows = where->rank == 0;
+  const int32_t root = 0;
+  double values[] = {3, 5, 0, 0};
+  starsolve_forest *forest = NULL;
+  starsolve_vector *all = NULL, *columns[4] = {NULL};
+  must(starsolve_forest_create_global(where->context, rows, rows, rows, NULL, &root, 0, &forest));
+  must(starsolve_vector_create_from(where->context, STARSOLVE_F64, rows, 4, 0, values, &all));
+  for (int k = 0; k < 4; k++)
+    must(starsolve_vector_slice_columns(all, k, 1, &columns[k]));
+  for (int k = 0; k < 2; k++)
+    must(starsolve_forest_broadcast_begin(forest, STARSOLVE_OP_SUM, 1, columns[k], columns[k + 2]));
+  if (where->ranks > 1)
+    refused(where,
+            starsolve_forest_broadcast_end(forest, columns[0], where->rank ? NULL : columns[2]),
+            "leaves is NULL");
+  for (int k = 2; k-- > 0;)
+    must(starsolve_forest_broadcast_end(forest, columns[k], columns[k + 2]));
+  must(starsolve_vector_get_values(all, 0, values));
+  report(where, rows == 0 || (values[2] == 3 && values[3] == 5),
+         "operations on slices end in any order, though a rank has no rows");
+  for (int k = 0; k < 4; k++)
+    starsolve_vector_destroy(columns[k]);
+  starsolve_vector_destroy(all);
+  starsolve_forest_destroy(forest);
+}
+
 static void test_early_destruction(const setting *where) {
   must(ss_sequence_wait(&where->context->sequence, NULL));
   const int64_t before = ss_memory_live_count();
@@ -196,7 +224,7 @@ static void test_lack_of_memory(const setting *where, bool bad) {
   for (int64_t struck = 1; struck;) {
     ss_memory_fail_after(bad ? ++countdown : 0);
     const starsolve_status status = use_much(where, &graph, roots, leaves);
-    int64_t most[] = {ss_memory_fail_after(0) <= 0 && bad, status};
+    int64_t most[] = {ss_memory_fail_after(0) == 0 && bad, status};
     ss_ranks_combine_integers(where->context, SS_COMBINE_MAX, most, 2);
     struck = most[0];
     /* A task whose memory was refused asks again, and succeeds. */
@@ -216,6 +244,7 @@ void test_refusals(const setting *where) {
   const bool bad = where->rank == where->ranks - 1;
   test_graphs(where, bad);
   test_calls(where, bad);
+  test_empty_slices(where);
   test_early_destruction(where);
   if (where->ranks <= 2 && strcmp(where->device, "device=cpu") == 0)
     test_lack_of_memory(where, bad);
