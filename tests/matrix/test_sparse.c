@@ -1,6 +1,9 @@
 /* Sparse matrices on any number of ranks, against plain references. */
 #include "tests/matrix/agreement.h"
 
+#include "src/runtime/clock.h"
+#include "src/vector/vector.h"
+
 #include <pthread.h>
 
 static bool scaling_agrees(starsolve_matrix *matrix, problem *whole, int turn) {
@@ -307,8 +310,38 @@ static void test_device(starsolve_context *context, const char *device) {
     test_threads(context, device);
 }
 
+/* The last rank keeps its x, and so its message, until the others have run a task. Each needs whole
+ * lines of the grid, which are not packed, so that task is the interior product. */
+static void test_overlap(void) {
+  const bool holds = rank == ranks - 1;
+  starsolve_context *context = ranks_context("device=cpu");
+  starsolve_matrix *matrix = NULL;
+  starsolve_vector *x = NULL, *y = NULL;
+  MUST(starsolve_matrix_create_model(context, STARSOLVE_F64, "lap2d:12", &matrix));
+  MUST(starsolve_vector_create(context, STARSOLVE_F64, matrix->rows.own, 1, &x));
+  MUST(starsolve_vector_create(context, STARSOLVE_F64, matrix->rows.own, 1, &y));
+  MUST(ss_sequence_wait(&context->sequence, NULL));
+  const int64_t before = context->tasks[0];
+  if (holds)
+    starpu_data_acquire(x->slab, STARPU_RW);
+  MUST(starsolve_matrix_apply(matrix, x, y));
+  const double deadline = ss_clock_seconds() + 60;
+  while (!holds && context->tasks[0] == before && ss_clock_seconds() < deadline)
+    nanosleep(&(struct timespec){0, 1000000}, NULL);
+  all_ok(rank != ranks - 2 || context->tasks[0] == before + 1,
+         "the interior product runs while the halo is on its way");
+  if (holds)
+    starpu_data_release(x->slab);
+  starsolve_vector_destroy(x);
+  starsolve_vector_destroy(y);
+  starsolve_matrix_destroy(matrix);
+  starsolve_context_destroy(context);
+}
+
 int main(void) {
   ranks_begin();
   on_each_device(test_device);
+  if (ranks > 1)
+    test_overlap();
   return ranks_finish();
 }
