@@ -108,13 +108,14 @@ static void close_inverse(ss_map *map) {
   ss_free(self);
 }
 
+/* Rounding to single precision is too far from linear for a method that is not flexible. */
 static starsolve_status open_inverse(starsolve_solver *solver, ss_map **map) {
   const ss_plan *plan = &solver->analysis.plan;
   const ss_cut cut = ss_cut_evenly(plan->n, 1);
   ss_pool *pool = solver->matrix->context->pool;
   inverse *made = NULL;
   SS_CHECK(SS_NEW(made, 1));
-  *made = (inverse){{.apply = apply_inverse, .close = close_inverse, .rows = cut, .columns = cut},
+  *made = (inverse){{.apply = apply_inverse, .close = close_inverse, .rows = cut, .columns = cut, .varies = ss_solver_is_mixed(solver)},
                     *solver->factor,
                     ss_slab_create(pool, plan->n * ss_scalar_size(plan->scalar), NULL),
                     ss_solver_is_mixed(solver) ? ss_slab_create(pool, sizeof(double), NULL) : NULL,

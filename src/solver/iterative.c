@@ -82,7 +82,7 @@ static starsolve_status reserve(const starsolve_solver *solver) {
   for (int32_t device = 0; device < devices && state->place == SS_ON_CUDA; device++)
     SS_CHECK(
         ss_pool_reserve(state->pool, machine->device_nodes[device], (int64_t)(bytes / devices)));
-  return STARSOLVE_SUCCESS;
+  return state->place == SS_ON_CUDA ? ss_iterative_check_room(solver, devices) : STARSOLVE_SUCCESS;
 }
 
 static starsolve_status open_iteration(starsolve_solver *solver) {
@@ -129,7 +129,8 @@ static starsolve_status set_up(starsolve_solver *solver) {
 static starsolve_status factor(starsolve_solver *solver) {
   SS_CHECK(ss_iterative_analyse(solver));
   ss_iterative *state = solver->state;
-  const int64_t source_version = ss_iterative_source(solver)->version + ss_iterative_source(solver)->modes_version;
+  const int64_t source_version =
+      ss_iterative_source(solver)->version + ss_iterative_source(solver)->modes_version;
   starsolve_solver *inner = solver->precond_solver;
   if (solver->stage != SS_STAGE_FACTORED || solver->version != solver->matrix->version ||
       state->source_version != source_version) {

@@ -31,6 +31,8 @@ bool ss_iterative_has_given_inverse(const starsolve_solver *solver);
 const starsolve_matrix *ss_iterative_source(const starsolve_solver *solver);
 /* The iteration's own slabs on this rank. */
 double ss_iterative_workspace(const starsolve_solver *solver);
+/* Refuses a preconditioner that is set up, but whose slabs would find no room on the GPUs. */
+starsolve_status ss_iterative_check_room(const starsolve_solver *solver, int32_t devices);
 
 /* iterative.c. After a successful `enter`, `krylov` is ready until the `leave`. */
 starsolve_status ss_iterative_enter(starsolve_solver *solver);

@@ -1,5 +1,6 @@
 /* What an iterative solver decides before it looks at any value. */
 #include "src/matrix/callback.h"
+#include "src/runtime/device.h"
 #include "src/runtime/memory.h"
 #include "src/solver/iterative.h"
 
@@ -15,7 +16,8 @@ static int32_t choose_method(const starsolve_solver *solver) {
   if (solver->options.method != SS_METHOD_AUTO)
     return solver->options.method;
   const int32_t precond = solver->options.precond;
-  const bool definite = precond == SS_PRECOND_IC || precond == SS_PRECOND_PMG || (precond == SS_PRECOND_AMG && !solver->precond_source);
+  const bool definite = precond == SS_PRECOND_IC || precond == SS_PRECOND_PMG ||
+                        (precond == SS_PRECOND_AMG && !solver->precond_source);
   return solver->matrix->hermitian || definite ? SS_METHOD_CG : SS_METHOD_GMRES;
 }
 
@@ -89,11 +91,26 @@ static starsolve_status choose_place(const starsolve_solver *solver, double larg
                   state->bytes / 1e9, room / 1e9);
 }
 
+starsolve_status ss_iterative_check_room(const starsolve_solver *solver, int32_t devices) {
+  const int32_t precond = ((const ss_iterative *)solver->state)->precond;
+  const bool is_still_to_come = precond == SS_PRECOND_POINT_BLOCK ||
+                                precond == SS_PRECOND_CHEBYSHEV || precond == SS_PRECOND_IC ||
+                                precond == SS_PRECOND_ILU;
+  const double bytes = is_still_to_come ? precond_bytes(solver) / devices : 0;
+  const double available = bytes > 1e6 ? (double)ss_device_free_bytes() : bytes;
+  if (bytes <= available)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_MEMORY,
+                  "precond=%s needs %.2f GB, but the GPU has %.2f GB free; use precond=jacobi or "
+                  "device=cpu",
+                  ss_options_precond_name(precond), bytes / 1e9, available / 1e9);
+}
+
 static starsolve_status agree_on_choices(const starsolve_solver *solver, starsolve_status status) {
   const ss_options *options = &solver->options;
   const int64_t choices[] = {
       choose_method(solver),         choose_precond(solver),    options->restart,
-      options->point_size,           options->chebyshev_degree, solver->precond_solver != NULL,
+      options->point_size,           options->chebyshev_degree, options->method,
       solver->precond_source != NULL};
   return ss_ranks_agree_on(solver->matrix->context, status,
                            "the method, the preconditioner and their options", choices,

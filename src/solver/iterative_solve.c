@@ -132,10 +132,9 @@ static starsolve_status iterate(starsolve_solver *solver, const starsolve_vector
   const starsolve_status status = reasons[outcome->reason].status;
   if (status && status != STARSOLVE_ERROR_TOLERANCE && status != STARSOLVE_ERROR_STOPPED)
     return STARSOLVE_SUCCESS;
-  const starsolve_status submitted =
-      ss_krylov_submit_result(state->krylov, &solver->sequence, &solution);
-  const starsolve_status copied = ss_sequence_wait(&solver->sequence, NULL);
-  return ss_ranks_agree(solver->matrix->context, submitted ? submitted : copied);
+  ss_sequence_record(&solver->sequence, ss_sequence_peek(&b->context->sequence));
+  ss_sequence_record(&solver->sequence, ss_krylov_submit_result(state->krylov, &solver->sequence, &solution));
+  return ss_ranks_agree(solver->matrix->context, ss_sequence_wait(&solver->sequence, NULL));
 }
 
 /* method=auto goes on from CG to MINRES when the matrix turns out to be indefinite. */

@@ -80,7 +80,8 @@ static starsolve_status take_arrays(starsolve_solver *solver, int64_t columns, c
                     (long long)columns);
   SS_CHECK(keep_like_b(solver, columns, &solver->b));
   SS_CHECK(keep_like_b(solver, columns, &solver->x));
-  if (solver->engine == &ss_iterative_engine && solver->options.guess == SS_GUESS_GIVEN)
+  /* An iteration may start from x, or be stopped before it has set every column. */
+  if (solver->engine == &ss_iterative_engine)
     SS_CHECK(starsolve_vector_set_values(solver->x, 0, x));
   return starsolve_vector_set_values(solver->b, 0, b);
 }

@@ -1,4 +1,5 @@
 /* Iterative solvers over the caller's own code and solvers, and what they refuse. */
+#include "src/runtime/context.h"
 #include "src/runtime/memory.h"
 #include "tests/krylov/problem.h"
 
@@ -180,6 +181,62 @@ static void check_nested(starsolve_context *context) {
   free_problem(&other);
 }
 
+static void check_rounded_factor(starsolve_context *context) {
+  problem p = make_problem(context, DEFINITE, STARSOLVE_F64, 60);
+  double iterations[2];
+  for (int k = 0; k < 2; k++) {
+    starsolve_solver *solver = solver_with(
+        p.matrix, "method=%s precond=block_jacobi inner_method=cholesky precision=mixed rtol=1e-12",
+        k ? "fgmres" : "gmres");
+    MUST(solve(solver, &p));
+    iterations[k] = number_of(solver, "iterations");
+    starsolve_solver_destroy(solver);
+  }
+  all_ok(residual_of(&p) <= 1e-12 && iterations[0] == iterations[1],
+         "%s: GMRES turns flexible for a single-precision factor", device);
+  free_problem(&p);
+}
+
+static int32_t stop_at_once(int64_t column, int64_t iteration, double residual, void *user) {
+  (void)column, (void)residual, (void)user;
+  return iteration > 0;
+}
+
+static void check_stopped_columns(starsolve_context *context) {
+  problem p = make_problem(context, DEFINITE, STARSOLVE_F64, 40);
+  const size_t bytes = (size_t)p.rows * sizeof(double);
+  double *values = zeros(2, bytes);
+  memcpy(values, p.b, bytes);
+  memcpy(values + p.rows, p.b, bytes);
+  starsolve_solver *solver = solver_with(p.matrix, "method=cg");
+  MUST(starsolve_solver_set_monitor(solver, stop_at_once, NULL));
+  const starsolve_status status = starsolve_solver_solve_array(solver, 2, values, values);
+  all_ok(status == STARSOLVE_ERROR_STOPPED && memcmp(values + p.rows, p.b, bytes) == 0,
+         "%s: a solve that is stopped leaves the later columns of an array alone", device);
+  starsolve_solver_destroy(solver);
+  free(values);
+  free_problem(&p);
+}
+
+/* A task of b's own context has failed, so b's values mean nothing. */
+static void check_failed_context(starsolve_context *context) {
+  problem p = make_problem(context, DEFINITE, STARSOLVE_F64, 20);
+  starsolve_context *other = NULL;
+  starsolve_vector *b = NULL, *x = NULL;
+  MUST(starsolve_context_create(NULL, &other));
+  MUST(starsolve_vector_create_from(other, STARSOLVE_F64, p.rows, 1, 0, p.b, &b));
+  MUST(starsolve_vector_create(context, STARSOLVE_F64, p.rows, 1, &x));
+  ss_sequence_record(&other->sequence, SS_ERROR(STARSOLVE_ERROR_DEVICE, "a task has failed"));
+  starsolve_solver *solver = solver_with(p.matrix, "method=cg");
+  all_fail(starsolve_solver_solve(solver, b, x), STARSOLVE_ERROR_DEVICE, "a task has failed",
+           "a failure in the context of b fails the solve");
+  starsolve_solver_destroy(solver);
+  starsolve_vector_destroy(b);
+  starsolve_vector_destroy(x);
+  starsolve_context_destroy(other);
+  free_problem(&p);
+}
+
 /* Columns b, 0 and b of a wider vector, solved in place. */
 static void check_views(starsolve_context *context, const char *method) {
   problem p = make_problem(context, DEFINITE, STARSOLVE_F64, 50);
@@ -243,6 +300,10 @@ static void check_refusals(starsolve_context *context) {
     MUST(starsolve_solver_set_options(solver, rank ? "method=cg" : "method=gmres"));
     all_fail(starsolve_solver_factor(solver), STARSOLVE_ERROR_ARGUMENT, "must agree",
              "ranks with different methods are refused");
+    MUST(starsolve_solver_set_options(solver,
+                                      rank ? "method=cg precond=ic" : "method=auto precond=ic"));
+    all_fail(starsolve_solver_analyse(solver), STARSOLVE_ERROR_ARGUMENT, "must agree",
+             "even if auto would start as the others do");
   }
   starsolve_solver_destroy(solver);
   starsolve_vector_destroy(b);
@@ -315,8 +376,12 @@ static void cases(starsolve_context *context) {
 #endif
   check_nested(context);
   check_views(context, "gmres");
-  if (ranks == 1)
+  if (ranks == 1) {
     check_views(context, "cholesky");
+    check_failed_context(context);
+  }
+  check_rounded_factor(context);
+  check_stopped_columns(context);
   check_refusals(context);
   check_breakdowns(context);
   check_allocations(context, "method=minres blocks=2");
