@@ -10,19 +10,21 @@ typedef struct starsolve_restriction starsolve_restriction;
 /** Creates a restriction for vectors of which this rank has `rows` rows. Component c at node n of
  * cell e is the global row offsets[e * nodes + n] + c * component_stride. `layout` may hold
  * STARSOLVE_INDEX64 and STARSOLVE_ONE_BASED. */
-STARSOLVE_API starsolve_status starsolve_restriction_create(
-    starsolve_context *context, int64_t cells, int64_t nodes, int64_t components,
-    int64_t component_stride, int64_t rows, const void *offsets, uint32_t layout,
-    starsolve_restriction **restriction);
+STARSOLVE_API starsolve_status starsolve_restriction_create(starsolve_context *context,
+                                                            int64_t cells, int64_t nodes,
+                                                            int64_t components,
+                                                            int64_t component_stride, int64_t rows,
+                                                            const void *offsets, uint32_t layout,
+                                                            starsolve_restriction **restriction);
 
 /** Creates one for values that no cells share, such as data at quadrature points. A vector has
  * cells * nodes * components rows on this rank, among which that value is number
  * e * cell_stride + n * node_stride + c * component_stride. Three strides of 0 mean
  * (e * components + c) * nodes + n, the fastest order. */
-STARSOLVE_API starsolve_status starsolve_restriction_create_strided(
-    starsolve_context *context, int64_t cells, int64_t nodes, int64_t components,
-    int64_t cell_stride, int64_t node_stride, int64_t component_stride,
-    starsolve_restriction **restriction);
+STARSOLVE_API starsolve_status
+starsolve_restriction_create_strided(starsolve_context *context, int64_t cells, int64_t nodes,
+                                     int64_t components, int64_t cell_stride, int64_t node_stride,
+                                     int64_t component_stride, starsolve_restriction **restriction);
 
 /** Creates one like `base`, whose node n of cell e is multiplied by signs[e * nodes + n], which is
  * 1 or -1: the orientation of an edge or a face. */
