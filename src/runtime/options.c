@@ -36,8 +36,8 @@ static const option table[] = {
     {"ordering", "auto|dissection|metis|amd|natural", "auto", "the fill-reducing ordering",
      FIELD(ordering), CHOICE, true, 0, 0},
     {"precision", "full|mixed", "full",
-     "mixed factors in single precision and refines, or falls back to full", FIELD(precision),
-     CHOICE, true, 0, 0},
+     "mixed has the factor or precond=pmg in single precision, or falls back to full",
+     FIELD(precision), CHOICE, true, 0, 0},
     {"placement", "auto|free", "auto",
      "auto keeps a problem on one kind of worker; free leaves every task to the scheduler",
      FIELD(placement), CHOICE, true, 0, 0},
@@ -89,6 +89,11 @@ static const option table[] = {
      FIELD(amg_threshold), NUMBER, true, 0, 1},
     {"amg_coarsest", "INTEGER", "500", "precond=amg factors a level of at most so many rows",
      FIELD(amg_coarsest), INTEGER, true, 1, 2e9},
+    {"pmg_smoothing", "auto|INTEGER", "auto",
+     "Chebyshev steps before and after each correction in precond=pmg", FIELD(pmg_smoothing),
+     INTEGER, true, 1, 50},
+    {"pmg_coarse", "auto|cholesky|amg", "auto", "how precond=pmg solves on the level of degree 1",
+     FIELD(pmg_coarse), CHOICE, true, 0, 0},
 };
 
 /* The position of `word` in a list such as "auto|cpu|cuda", or -1. */
@@ -180,8 +185,8 @@ const char *ss_options_method_name(int32_t method) {
 }
 
 const char *ss_options_precond_name(int32_t precond) {
-  static const char *const names[] = {"auto",      "none", "jacobi", "point_block",
-                                      "chebyshev", "ic",   "ilu",    "block_jacobi", "amg", "pmg"};
+  static const char *const names[] = {"auto", "none", "jacobi",       "point_block", "chebyshev",
+                                      "ic",   "ilu",  "block_jacobi", "amg",         "pmg"};
   return names[precond];
 }
 

@@ -34,6 +34,7 @@ enum {
 enum { SS_INNER_PRECOND_AMG = SS_PRECOND_BLOCK_JACOBI };
 enum { SS_GEOMETRY_AUTO, SS_GEOMETRY_AFFINE, SS_GEOMETRY_RECOMPUTED, SS_GEOMETRY_STORED };
 enum { SS_KERNEL_AUTO, SS_KERNEL_GENERATED, SS_KERNEL_INTERPRETED };
+enum { SS_PMG_COARSE_AUTO, SS_PMG_COARSE_CHOLESKY, SS_PMG_COARSE_AMG };
 enum { SS_FUSE_YES, SS_FUSE_NO };
 enum { SS_GUESS_ZERO, SS_GUESS_GIVEN };
 enum { SS_PRECISION_FULL, SS_PRECISION_MIXED };
@@ -59,6 +60,7 @@ typedef struct ss_options {
   int32_t geometry, kernel, repeatable;
   int32_t amg_degree, amg_coarsest;
   double amg_threshold;
+  int32_t pmg_smoothing, pmg_coarse;
 } ss_options;
 
 /* The defaults, overridden by STARSOLVE_OPTIONS. */

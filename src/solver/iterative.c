@@ -67,6 +67,11 @@ static starsolve_status open_inverse(starsolve_solver *solver) {
                                           state->method == SS_METHOD_MINRES};
   if (state->precond == SS_PRECOND_AMG)
     return ss_amg_open(&request, ss_factored_map_open, &state->hierarchy, &state->inverse);
+  if (state->precond == SS_PRECOND_PMG) {
+    state->mixed = solver->options.precision == SS_PRECISION_MIXED && !solver->fell_back;
+    return ss_pmg_open(&request, ss_factored_map_open, &state->mixed, &state->hierarchy,
+                       &state->inverse);
+  }
   return ss_precond_open(state->precond, &request, &state->facts, &state->inverse);
 }
 
@@ -180,6 +185,8 @@ static void describe(const starsolve_solver *solver, ss_description *description
   description->memory_estimate = state->bytes;
   if (solver->stage != SS_STAGE_FACTORED)
     return;
+  if (state->precond == SS_PRECOND_PMG)
+    description->precision = state->mixed ? "mixed" : "full";
   description->blocks = state->map->rows.blocks;
   description->largest_eigenvalue = state->facts.largest_eigenvalue;
   description->shift = state->facts.shift;

@@ -4,6 +4,7 @@
 
 #include "src/krylov/krylov.h"
 #include "src/multigrid/amg.h"
+#include "src/multigrid/pmg.h"
 #include "src/solver/solver.h"
 
 typedef struct ss_iterative {
@@ -16,6 +17,7 @@ typedef struct ss_iterative {
   double norm; /* of the matrix; NaN if its kind has none */
   ss_precond_facts facts;
   ss_multigrid_facts hierarchy; /* NaN unless the preconditioner is multigrid */
+  bool mixed;                   /* the preconditioner works in single precision */
   ss_pool *pool;
   ss_map *map, *inverse;
   starsolve_solver *block_solver;

@@ -26,6 +26,8 @@ static int32_t choose_precond(const starsolve_solver *solver) {
     return SS_PRECOND_AUTO;
   if (solver->options.precond != SS_PRECOND_AUTO)
     return solver->options.precond;
+  if (ss_iterative_source(solver)->family)
+    return SS_PRECOND_PMG;
   return ss_iterative_source(solver)->kind->diagonal ? SS_PRECOND_JACOBI : SS_PRECOND_NONE;
 }
 
@@ -61,6 +63,8 @@ static double precond_bytes(const starsolve_solver *solver) {
     return ss_iterative_source(solver)->bytes + 4 * vector;
   case SS_PRECOND_AMG:
     return ss_amg_bytes(ss_iterative_source(solver));
+  case SS_PRECOND_PMG:
+    return ss_pmg_bytes(ss_iterative_source(solver));
   default:
     return 0;
   }

@@ -116,6 +116,13 @@ static void keep_worst(starsolve_solver *solver, ss_krylov_outcome outcome) {
     results->reason = reasons[outcome.reason].name;
 }
 
+/* Whether a preconditioner in single precision may be what ended the iteration. */
+static bool needs_full_precision(const ss_iterative *state, const ss_krylov_outcome *outcome) {
+  return state->mixed && outcome->reason != SS_REASON_CONVERGED &&
+         outcome->reason != SS_REASON_LIMIT && outcome->reason != SS_REASON_STOPPED &&
+         !isinf(outcome->largest_right_side);
+}
+
 static starsolve_status iterate(starsolve_solver *solver, const starsolve_vector *b,
                                 const starsolve_vector *x, int64_t column,
                                 ss_krylov_outcome *outcome) {
@@ -130,14 +137,16 @@ static starsolve_status iterate(starsolve_solver *solver, const starsolve_vector
   goal.phase = "solve";
   SS_CHECK(ss_krylov_solve(state->krylov, &goal, &right_side, outcome));
   const starsolve_status status = reasons[outcome->reason].status;
-  if (status && status != STARSOLVE_ERROR_TOLERANCE && status != STARSOLVE_ERROR_STOPPED)
+  if ((status && status != STARSOLVE_ERROR_TOLERANCE && status != STARSOLVE_ERROR_STOPPED) ||
+      needs_full_precision(state, outcome))
     return STARSOLVE_SUCCESS;
   ss_sequence_record(&solver->sequence, ss_sequence_peek(&b->context->sequence));
   ss_sequence_record(&solver->sequence, ss_krylov_submit_result(state->krylov, &solver->sequence, &solution));
   return ss_ranks_agree(solver->matrix->context, ss_sequence_wait(&solver->sequence, NULL));
 }
 
-/* method=auto goes on from CG to MINRES when the matrix turns out to be indefinite. */
+/* precision=mixed falls back to full. method=auto goes on from CG to MINRES when the matrix turns
+ * out to be indefinite. */
 static starsolve_status solve_column(starsolve_solver *solver, const starsolve_vector *b,
                                      const starsolve_vector *x, int64_t column,
                                      ss_krylov_outcome *outcome) {
@@ -145,6 +154,11 @@ static starsolve_status solve_column(starsolve_solver *solver, const starsolve_v
     SS_CHECK(ss_iterative_enter(solver));
     const starsolve_status status = iterate(solver, b, x, column, outcome);
     ss_iterative_leave(solver);
+    if (!status && needs_full_precision(solver->state, outcome)) {
+      ss_iterative_release(solver);
+      solver->fell_back = true;
+      continue;
+    }
     if (status || outcome->reason != SS_REASON_INDEFINITE_MATRIX ||
         solver->options.method != SS_METHOD_AUTO)
       return status;

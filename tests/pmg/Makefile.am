@@ -1,0 +1,2 @@
+C_TESTS += tests/pmg/test_pmg
+SCRIPT_TESTS += tests/pmg/test_ranks.sh
