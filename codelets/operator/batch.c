@@ -105,7 +105,7 @@ starsolve_status ss_batch_submit(ss_queue queue, const ss_batch *batch, bool add
       batch, adds, dot != NULL, start != NULL, start && start->mask, start ? start->rows : 0};
   const enum starpu_data_access_mode written = start ? STARPU_W : STARPU_RW;
   ss_task *task = ss_task_create(&codelet, &arguments, sizeof arguments, 5 + 2 * operands);
-  if (arguments.keeps) {
+  if (start && start->mask) {
     ss_task_use_span(task, start->x, STARPU_R);
     ss_task_use(task, start->mask, STARPU_R);
   }

@@ -14,15 +14,14 @@
 #include <sys/stat.h>
 
 #define FUNCTIONS(X)                                                                               \
-  X(CreateProgram) X(CompileProgram) X(DestroyProgram) X(GetErrorString) X(GetProgramLogSize)      \
-  X(GetProgramLog) X(GetCUBINSize) X(GetCUBIN) X(GetPTXSize) X(GetPTX) X(GetNumSupportedArchs)     \
-  X(GetSupportedArchs) X(Version)
-#define MEMBER(name) __typeof__(&nvrtc##name) name;
+  X(CreateProgram)                                                                                 \
+  X(CompileProgram) X(DestroyProgram) X(GetErrorString) X(GetProgramLogSize) X(GetProgramLog)      \
+      X(GetCUBINSize) X(GetCUBIN) X(GetPTXSize) X(GetPTX) X(GetNumSupportedArchs)                  \
+          X(GetSupportedArchs) X(Version)
+#define MEMBER(name) __typeof__(nvrtc##name) *(name);
 #define SYMBOL(name) {"nvrtc" #name, &nvrtc.name},
 
-static struct {
-  FUNCTIONS(MEMBER)
-} nvrtc;
+static struct { FUNCTIONS(MEMBER) } nvrtc;
 static char why_missing[SS_DETAIL_SIZE];
 
 static const char *const options[] = {"--std=c++17", "--device-as-default-execution-space",
@@ -102,8 +101,8 @@ static starsolve_status find_target(int32_t capability, int32_t *target) {
       *target = SS_MAX(*target, known[i]);
   ss_free(known);
   if (*target == 0)
-    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
-                    "compute capability %d is too old for this NVRTC", capability);
+    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "compute capability %d is too old for this NVRTC",
+                    capability);
   return STARSOLVE_SUCCESS;
 }
 

@@ -8,7 +8,7 @@ typedef struct ss_cuda_data {
   int64_t cell_stride, node_stride, component_stride;
 } ss_cuda_data;
 
-enum { SS_CUDA_STREAMS = 16, SS_CUDA_MOST_CLEARING = 32 };
+enum { SS_CUDA_STREAMS = 16, SS_CUDA_MOST_CLEARING = 32, SS_CUDA_COUNTERS = 4 };
 
 /* See clearing.cuh. Without `blocks` the kernel clears nothing. */
 typedef struct ss_cuda_clearing {

@@ -17,7 +17,7 @@ namespace ss {
 struct Signals {
   alignas(128) uint64_t cleared[SS_CUDA_MOST_CLEARING]; // each clearing block's next row
   alignas(128) uint64_t wanted;                         // the last row that cells have reached
-  alignas(128) uint32_t drawn;                          // for kernel.cuh; 0 between launches
+  alignas(128) uint32_t drawn[SS_CUDA_COUNTERS][256];   // for kernel.cuh; 0 between launches
 };
 
 __device__ Signals signals[SS_CUDA_STREAMS];

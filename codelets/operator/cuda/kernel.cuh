@@ -33,6 +33,13 @@ SS_INLINE Real visit_points(const Arguments &on, Batch batch, Operands &...opera
   return batch.has(own_cell()) ? dot : 0;
 }
 
+// One counter serves 200 million draws a second, which is too few. So blocks and batches form
+// classes by their numbers. Every batch draws once, which brings its class's counter round to 0.
+SS_INLINE uint32_t draw(const Arguments &on, uint32_t block) {
+  const uint32_t own = block % SS_CUDA_COUNTERS, last = (on.last - on.first - 1) / cells;
+  return atomicInc(signals[on.stream].drawn[own], (last - own) / SS_CUDA_COUNTERS);
+}
+
 // A gather is two loads, one after the other. So `ahead` of the two are made for the next batch
 // while this one is being finished.
 template <class... Operands>
@@ -47,10 +54,7 @@ SS_INLINE double visit_batches(const Arguments &on, uint32_t block, uint32_t blo
   if constexpr (ahead > 1)
     (operands.fetch(on, batch), ...);
   while (batch.has(0)) {
-    // Every batch draws one number, so the counter comes round to 0.
-    uint32_t number = 0;
-    if (draws && threadIdx.x == 0)
-      number = atomicInc(&signals[on.stream].drawn, (on.last - on.first - 1) / cells);
+    const uint32_t number = draws && threadIdx.x == 0 ? draw(on, block) : 0;
     if constexpr (ahead < 1)
       (operands.locate(on, batch), ...);
     if constexpr (ahead < 2)
@@ -60,7 +64,8 @@ SS_INLINE double visit_batches(const Arguments &on, uint32_t block, uint32_t blo
       (operands.clear(), ...);
     (operands.evaluate(on, batch), ...);
     if (draws && threadIdx.x == 0)
-      drawn = on.first + (2 * blocks + number) * cells;
+      drawn =
+          on.first + (2 * blocks + number * SS_CUDA_COUNTERS + block % SS_CUDA_COUNTERS) * cells;
     if constexpr (ahead == 2)
       (operands.locate(on, next), ...);
     if constexpr (!in_place && points_1d > 0)

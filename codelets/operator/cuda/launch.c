@@ -64,12 +64,13 @@ starsolve_status ss_cuda_kernel_launch(const ss_cuda_kernel *generated, const ss
   if (run->clears) {
     arguments.clearing = plan_clearing(&paces[generated->character], run->clears);
     arguments.stream = own_stream();
-    arguments.draws = !dot && generated->character != SS_CUDA_LIGHT;
   }
 
   const int32_t batches = (run->last - run->first - 1) / generated->cells + 1;
   const int32_t room = module->resident_blocks - (int32_t)arguments.clearing.blocks;
-  const int32_t blocks = SS_MIN(batches, SS_MAX(room, 1));
+  const int32_t blocks = SS_MIN(batches, SS_MAX(room - room % SS_CUDA_COUNTERS, 1));
+  arguments.draws = run->clears && !dot && generated->character != SS_CUDA_LIGHT &&
+                    blocks % SS_CUDA_COUNTERS == 0;
   const dim3 grid = {(uint32_t)blocks + arguments.clearing.blocks, 1, 1};
   const dim3 block = {(uint32_t)generated->threads, 1, 1};
   return ss_device_check(cudaLaunchKernel(module->kernel, grid, block, (void *[]){&arguments},

@@ -35,17 +35,19 @@ static int32_t choose_registers(const ss_cuda_plan *plan, bool has_trilinear) {
   const int32_t values = plan->widest * plan->depth;
   if (plan->widest == 1 && !has_trilinear && plan->kernel->in_size <= 4)
     return 40 + 7 * SS_MIN(plan->depth, 16);
+  if (has_trilinear && values <= 15 && plan->kernel->inputs[0].basis &&
+      plan->kernel->inputs[0].basis->is_identity)
+    return 96;
   return values <= 30 ? 128 : values <= 48 ? 168 : MOST_REGISTERS;
 }
 
 /* Loading ahead pays unless it takes the registers of long streams of data at the points. */
 static int32_t choose_ahead(const ss_cuda_plan *plan, bool has_trilinear) {
-  const ss_tables *basis = plan->kernel->input_count > 0 ? plan->kernel->inputs[0].basis : NULL;
-  if (!plan->unrolled || plan->kernel->points_1d == 0 || !basis)
+  if (!plan->unrolled || plan->kernel->points_1d == 0)
     return 0;
   if (has_trilinear)
     return plan->depth < 10 ? 2 : 0;
-  return plan->widest != 3 || (plan->depth < 8 && !basis->is_identity);
+  return plan->widest != 3 || plan->depth < 8;
 }
 
 ss_cuda_tuning ss_cuda_tune(const ss_cuda_plan *plan) {
