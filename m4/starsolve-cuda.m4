@@ -62,13 +62,14 @@ AC_DEFUN([STARSOLVE_CHECK_CUDA_LIBRARIES], [
   AC_MSG_CHECKING([for the CUDA runtime, cuBLAS and cuSOLVER, 12 or later])
   AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <cublas_v2.h>
 #include <cuda_runtime_api.h>
+#include <nvrtc.h>
 #include <cusolverDn.h>
 #if CUDART_VERSION < 12000
 #error too old
 #endif]], [[cublasHandle_t handle; return cublasCreate(&handle) + cusolverDnCreate(0) + cudaFree(0);]])],
     [have_cuda=yes RPATHS="$RPATHS $cuda_rpath"
      cuda_summary="$cuda_version in $cuda_dir, for compute capability $with_cuda_arch"],
-    [cuda_summary="no (the toolkit in $cuda_dir lacks cuBLAS or cuSOLVER, or is older than 12: install the whole CUDA Toolkit 12 or 13)"])
+    [cuda_summary="no (the toolkit in $cuda_dir lacks NVRTC, cuBLAS or cuSOLVER, or is older than 12: install the whole CUDA Toolkit 12 or 13)"])
   AC_MSG_RESULT([$have_cuda])
   CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS
 ])

@@ -81,14 +81,15 @@ static starsolve_status batch_cuda(const void *arguments, void *const *buffers,
   void *const start_buffers[] = {run.outputs[0].values, task->keeps ? buffers[0] : dot, buffers[1],
                                  dot};
   run.clears = clears ? task->rows : 0;
-  if (task->starts && !clears)
+  if (SS_DEVICE_SUPPORT && task->starts && !clears)
     SS_CHECK(start_cuda(&start, start_buffers, worker));
   for (int32_t r = 0; r < batch->phase_start[batch->phases]; r++) {
     run.first = batch->ranges[r].first;
     run.last = batch->ranges[r].last;
     SS_CHECK(ss_cuda_kernel_launch(batch->engine->cuda, &run, dot, worker));
   }
-  return clears && task->keeps ? start_cuda(&start, start_buffers, worker) : STARSOLVE_SUCCESS;
+  return SS_DEVICE_SUPPORT && clears && task->keeps ? start_cuda(&start, start_buffers, worker)
+                                                    : STARSOLVE_SUCCESS;
 }
 
 static ss_codelet codelet = {.name = "operator",

@@ -35,6 +35,7 @@ static int32_t choose_registers(const ss_cuda_plan *plan, bool has_trilinear) {
   const int32_t values = plan->widest * plan->depth;
   if (plan->widest == 1 && !has_trilinear && plan->kernel->in_size <= 4)
     return 40 + 7 * SS_MIN(plan->depth, 16);
+  /* With the nodes for points there are no sums to hold. */
   if (has_trilinear && values <= 15 && plan->kernel->inputs[0].basis &&
       plan->kernel->inputs[0].basis->is_identity)
     return 96;
