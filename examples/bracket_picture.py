@@ -8,12 +8,12 @@ import itertools
 import struct
 import sys
 import zlib
-from typing import Any
+from typing import Any, TypeAlias
 from xml.etree import ElementTree
 
 import numpy as np
 
-Array = np.ndarray[Any, np.dtype[Any]]
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 
 SHEAR_MODULUS = 210e9 / 2.6
 MAGNIFICATION = 100

@@ -1,5 +1,5 @@
-/* Dirichlet conditions hold on whole entities. A rank may have an entity but no member of its group,
- * so the ranks agree on which datum is the latest for each. */
+/* Dirichlet conditions hold on whole entities. A rank may have an entity but no member of its
+ * group, so the ranks agree on which datum is the latest for each. */
 #include "src/runtime/memory.h"
 #include "src/space/problem.h"
 
@@ -22,8 +22,8 @@ static void mark_group(const starsolve_problem *problem, int32_t index, int32_t 
 /* For each component of each entity: 0, or one more than the index of its datum. */
 static starsolve_status find_latest(const starsolve_problem *problem, int32_t **latest) {
   const starsolve_space *space = problem->space;
-  SS_CHECK(ss_ranks_agree(space->context, SS_NEW_ZEROED(*latest, (int64_t)space->topology.count *
-                                                                     space->components)));
+  SS_CHECK(ss_ranks_agree(
+      space->context, SS_NEW_ZEROED(*latest, (int64_t)space->topology.count * space->components)));
   for (int32_t index = 0; index < problem->count; index++)
     if (problem->data[index].kind == SS_DIRICHLET)
       mark_group(problem, index, *latest);
@@ -53,7 +53,7 @@ static starsolve_status take_values(void *argument, int32_t entity, int32_t node
   const int32_t components = work->problem->space->components;
   const int32_t *latest = work->latest + (int64_t)entity * components;
   double values[3] = {0, 0, 0};
-  for (int32_t c = 0; c < components; c++) {
+  for (int32_t c = 0; c < SS_MIN(components, SS_LENGTH(values)); c++) {
     if (!latest[c])
       continue;
     if (c == 0 || latest[c] != latest[c - 1])

@@ -39,7 +39,7 @@ starsolve_status ss_motions_attach(const ss_form *form, const ss_nodes *nodes,
   const int32_t components = form->space->components, count = ss_motion_count(form);
   const int64_t own = nodes->ghosts.spread.own, rows = own * components;
   starsolve_vector *modes = NULL;
-  double(*x)[3] = NULL, *columns = NULL, values[6];
+  double(*x)[3] = NULL, *columns = NULL, values[6] = {0};
   starsolve_status status = SS_NEW(x, own);
   if (!status)
     status = SS_NEW(columns, rows * count);

@@ -27,7 +27,7 @@ static inline void test_spaces(starsolve_context *context, grid_kind kind) {
     starsolve_space *space = NULL;
     starsolve_vector *u = NULL;
     int64_t nodes = 0, total = 0;
-    double error = NAN, expected[2];
+    double error = NAN, expected[2] = {0, 0};
     MUST(starsolve_space_create(mesh, p.degree, p.components, &space));
     MUST(starsolve_space_get_shape(space, NULL, NULL, &nodes, &total));
     MUST(starsolve_space_interpolate(space, power_at, &p, &u));
