@@ -14,7 +14,7 @@ static void Typed(spread_modes)(const fitting *task, ss_range rows) {
     for (int64_t c = 0; c < count; c++)
       ((T *)tentative->values)[p * count + c] = !coupled ? 0
                                                 : modes  ? modes[c * tentative->rows + i]
-                                                         : i % work->point_size == c;
+                                                         : (T)(i % work->point_size == c);
   }
 }
 

@@ -15,7 +15,7 @@ enum { LARGEST_POINT = 32 };
 static inline uint8_t grade_of(const ss_aggregation *work, double fraction, uint8_t weak) {
   const double steps = 64, rounding = 1e-9;
   return fraction > 0 && fraction + rounding >= work->threshold
-             ? (uint8_t)(SS_GRADE_STRONG + steps * fraction + 0.5)
+             ? (uint8_t)(SS_GRADE_STRONG + steps * (fraction + rounding))
              : weak;
 }
 

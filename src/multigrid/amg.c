@@ -102,6 +102,7 @@ static starsolve_status factor(descent *at, ss_map **map) {
   return STARSOLVE_SUCCESS;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): a gathered level is not spread, so it is gathered only once. */
 static starsolve_status build(descent *at, starsolve_matrix *gathered, ss_map **map);
 
 static starsolve_status hand_over(descent *at, ss_map **map) {
@@ -174,6 +175,8 @@ static starsolve_status build(descent *at, starsolve_matrix *gathered, ss_map **
     *map = &self->map;
   return status;
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 static starsolve_status check_request(const descent *at) {
   const starsolve_matrix *matrix = at->request.matrix;

@@ -66,23 +66,32 @@ static starsolve_status correct(const ss_level *level, ss_queue queue, const ss_
   return add(queue, correction, 1, x);
 }
 
+typedef struct {
+  const ss_column *b, *x;
+} system_of;
+
+/* Level l works on the columns of the one above it. */
+static system_of system_at(const ss_level *levels, int32_t l, system_of finest) {
+  return l == 0 ? finest : (system_of){&levels[l - 1].coarse_b, &levels[l - 1].coarse_x};
+}
+
 starsolve_status ss_cycle_submit(const ss_level *levels, int32_t count, ss_map *coarsest,
                                  ss_queue queue, const ss_column *b, const ss_column *x) {
   const int32_t joined = coarsest ? count : count - 1;
-  const ss_column *bs[SS_MOST_LEVELS + 1] = {b}, *xs[SS_MOST_LEVELS + 1] = {x};
+  const system_of finest = {b, x}, last = system_at(levels, count, finest);
   for (int32_t l = 0; l < count; l++) {
-    SS_CHECK(ss_chebyshev_submit(&levels[l].smoother, queue, bs[l], xs[l], true));
+    const system_of on = system_at(levels, l, finest);
+    SS_CHECK(ss_chebyshev_submit(&levels[l].smoother, queue, on.b, on.x, true));
     if (l < joined)
-      SS_CHECK(restrict_residual(&levels[l], queue, bs[l], xs[l]));
-    bs[l + 1] = &levels[l].coarse_b;
-    xs[l + 1] = &levels[l].coarse_x;
+      SS_CHECK(restrict_residual(&levels[l], queue, on.b, on.x));
   }
   if (coarsest)
-    SS_CHECK(coarsest->apply(coarsest, queue, bs[count], xs[count], NULL));
+    SS_CHECK(coarsest->apply(coarsest, queue, last.b, last.x, NULL));
   for (int32_t l = count - 1; l >= 0; l--) {
+    const system_of on = system_at(levels, l, finest);
     if (l < joined)
-      SS_CHECK(correct(&levels[l], queue, xs[l]));
-    SS_CHECK(ss_chebyshev_submit(&levels[l].smoother, queue, bs[l], xs[l], false));
+      SS_CHECK(correct(&levels[l], queue, on.x));
+    SS_CHECK(ss_chebyshev_submit(&levels[l].smoother, queue, on.b, on.x, false));
   }
   return STARSOLVE_SUCCESS;
 }

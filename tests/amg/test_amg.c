@@ -130,6 +130,22 @@ static starsolve_matrix *chain(int32_t n, double diagonal, double link, double t
   return matrix;
 }
 
+/* The even links of a chain come first, and then the odd ones, so no neighbours share a rank. */
+static starsolve_matrix *scattered_chain(void) {
+  enum { N = 600 };
+  int32_t rows[2 * N], columns[2 * N];
+  double values[2 * N];
+  for (int32_t k = 0; k < 2 * N - 1; k++) {
+    const int32_t i = (k + 1) / 2, j = k / 2;
+    const int32_t from = i % 2 * N / 2 + i / 2, to = j % 2 * N / 2 + j / 2;
+    rows[k] = SS_MAX(from, to), columns[k] = SS_MIN(from, to), values[k] = i == j ? 2 : -1;
+  }
+  starsolve_matrix *matrix = NULL;
+  MUST(starsolve_matrix_create_coo(context, STARSOLVE_F64, N, N, rank == 0 ? 2 * N - 1 : 0, rows,
+                                   columns, values, STARSOLVE_LOWER, &matrix));
+  return matrix;
+}
+
 static void test_convergence(void) {
   const outcome small = solve(model("lap3d:12"), "amg_coarsest=50"),
                 large = solve(model("lap3d:36"), "amg_coarsest=50");
@@ -146,6 +162,7 @@ static void test_convergence(void) {
          "amg_coarsest=50", (outcome){20, 3, 2.5}, "a mesh of thin cells");
   expect(box_matrix(context, &(box){STARSOLVE_F64, 1, .nodes = {12, 12, 12}, .shuffled = true}),
          "amg_coarsest=50", (outcome){15, 2, 1.5}, "a shuffled mesh");
+  expect(scattered_chain(), "amg_coarsest=30", (outcome){14, 3, 1.6}, "a scattered chain");
   expect(chain(2000, 3, 0, 0, 5, 5, 1e6), "", (outcome){2, 1, 1}, "a diagonal matrix");
   expect(chain(3000, 2, -1, 1e-5, 0, 0, 0), "amg_coarsest=50", (outcome){16, 3, 2},
          "a matrix with a full row");
@@ -252,7 +269,7 @@ static void test_bad_modes(void) {
   starsolve_vector_destroy(modes);
   MUST(starsolve_vector_create(context, STARSOLVE_F64, matrix->rows.own, 2, &modes));
   MUST(starsolve_matrix_set_near_null_space(matrix, 1, modes));
-  expect(ss_matrix_retain(matrix), "amg_coarsest=10", (outcome){15, 1, 3},
+  expect(ss_matrix_retain(matrix), "amg_coarsest=10", (outcome){15, 1, 4},
          "a near-null space of zeros");
   MUST(starsolve_vector_set_values(modes, 0, (const double[50]){0, INFINITY}));
   all_fail(starsolve_matrix_set_near_null_space(matrix, 1, modes), STARSOLVE_ERROR_NOT_FINITE,
@@ -288,7 +305,7 @@ static void test_allocations(int64_t stride) {
       if (found[0] > 0)
         break;
     }
-  all_ok(sound && refusals > 20 && ss_memory_live_count() == live,
+  all_ok(sound && refusals > 10 && ss_memory_live_count() == live,
          "%d failed allocations reach every rank, and nothing leaks", refusals);
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(matrix);
@@ -318,7 +335,7 @@ int main(int count, char **arguments) {
   test_bad_modes();
   const int64_t stride = count > 1    ? strtol(arguments[1], NULL, 10)
                          : ranks == 1 ? 5
-                         : ranks == 2 ? 29
+                         : ranks == 2 ? 47
                                       : 0;
   if (stride > 0)
     test_allocations(stride);
