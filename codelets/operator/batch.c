@@ -64,32 +64,39 @@ static void batch_cpu(const void *arguments, void *const *buffers) {
   }
 }
 
+/* If the kernel clears y itself, only the rows of the identity are left, and come after it. */
+static starsolve_status start_cuda(const batch_arguments *task, const ss_run *run,
+                                   void *const *buffers, ss_number *dot, ss_device_worker *worker) {
+  const ss_device_function function = SS_IF_CUDA(ss_start_cuda);
+  const bool clears = run->clears > 0;
+  const ss_start_arguments start = {
+      task->batch->engine->kernel.scalar, task->rows, clears, task->keeps, task->gives_dot, clears};
+  if (!function)
+    return STARSOLVE_ERROR_UNSUPPORTED;
+  void *const operands[] = {run->outputs[0].values, task->keeps ? buffers[0] : dot, buffers[1],
+                            dot};
+  return function(&start, operands, worker);
+}
+
 static starsolve_status batch_cuda(const void *arguments, void *const *buffers,
                                    ss_device_worker *worker) {
-  const ss_device_function start_cuda = SS_IF_CUDA(ss_start_cuda);
   const batch_arguments *task = arguments;
   const ss_batch *batch = task->batch;
-  const starsolve_scalar scalar = batch->engine->kernel.scalar;
+  const int64_t bytes = task->rows * ss_scalar_size(batch->engine->kernel.scalar);
   ss_run run;
   ss_number *dot = unpack(task, buffers, &run);
-  /* If the kernel makes its own zeros, the rows of the identity come after it. */
-  const bool clears = task->starts && batch->sweeps &&
-                      ss_cuda_kernel_can_clear(batch->engine->cuda, run.outputs[0].values,
-                                               task->rows * ss_scalar_size(scalar));
-  const ss_start_arguments start = {scalar,      task->rows,      clears,
-                                    task->keeps, task->gives_dot, clears};
-  void *const start_buffers[] = {run.outputs[0].values, task->keeps ? buffers[0] : dot, buffers[1],
-                                 dot};
-  run.clears = clears ? task->rows : 0;
-  if (SS_DEVICE_SUPPORT && task->starts && !clears)
-    SS_CHECK(start_cuda(&start, start_buffers, worker));
+  if (task->starts && batch->sweeps &&
+      ss_cuda_kernel_can_clear(batch->engine->cuda, run.outputs[0].values, bytes))
+    run.clears = task->rows;
+  else if (task->starts)
+    SS_CHECK(start_cuda(task, &run, buffers, dot, worker));
   for (int32_t r = 0; r < batch->phase_start[batch->phases]; r++) {
     run.first = batch->ranges[r].first;
     run.last = batch->ranges[r].last;
     SS_CHECK(ss_cuda_kernel_launch(batch->engine->cuda, &run, dot, worker));
   }
-  return SS_DEVICE_SUPPORT && clears && task->keeps ? start_cuda(&start, start_buffers, worker)
-                                                    : STARSOLVE_SUCCESS;
+  return run.clears && task->keeps ? start_cuda(task, &run, buffers, dot, worker)
+                                   : STARSOLVE_SUCCESS;
 }
 
 static ss_codelet codelet = {.name = "operator",

@@ -13,11 +13,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+// clang-format off
 #define FUNCTIONS(X)                                                                               \
-  X(CreateProgram)                                                                                 \
-  X(CompileProgram) X(DestroyProgram) X(GetErrorString) X(GetProgramLogSize) X(GetProgramLog)      \
-      X(GetCUBINSize) X(GetCUBIN) X(GetPTXSize) X(GetPTX) X(GetNumSupportedArchs)                  \
-          X(GetSupportedArchs) X(Version)
+  X(CreateProgram) X(CompileProgram) X(DestroyProgram) X(GetErrorString) X(GetProgramLogSize)      \
+  X(GetProgramLog) X(GetCUBINSize) X(GetCUBIN) X(GetPTXSize) X(GetPTX) X(GetNumSupportedArchs)     \
+  X(GetSupportedArchs) X(Version)
+// clang-format on
 #define MEMBER(name) __typeof__(nvrtc##name) *(name);
 #define SYMBOL(name) {"nvrtc" #name, &nvrtc.name},
 

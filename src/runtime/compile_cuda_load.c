@@ -51,8 +51,8 @@ static starsolve_status load(const void *code, const ss_cuda_entry *entry, ss_cu
   module->library = library;
   SS_CHECK(ss_device_check(cudaLibraryGetKernel(&kernel, library, entry->kernel)));
   module->kernel = kernel;
-  SS_CHECK(ss_device_check(cudaFuncSetAttribute(
-      kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, entry->shared_bytes)));
+  SS_CHECK(ss_device_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                                entry->shared_bytes)));
   SS_CHECK(ss_device_check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
       &blocks, kernel, entry->threads, (size_t)entry->shared_bytes)));
   SS_CHECK(ss_device_check(
