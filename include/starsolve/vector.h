@@ -156,8 +156,8 @@ STARSOLVE_API starsolve_status starsolve_vector_maxpy(starsolve_vector *y, int64
                                                       const double *a, starsolve_vector *const *x);
 
 /** w = a x + y. */
-STARSOLVE_API starsolve_status starsolve_vector_waxpy(const starsolve_vector *y, double a_real,
-                                                      double a_imaginary, const starsolve_vector *x,
+STARSOLVE_API starsolve_status starsolve_vector_waxpy(const starsolve_vector *x, double a_real,
+                                                      double a_imaginary, const starsolve_vector *y,
                                                       starsolve_vector *w);
 
 /** w(i) = x(i) y(i). */

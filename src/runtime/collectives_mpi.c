@@ -47,5 +47,5 @@ void ss_collective_deliver(const starsolve_context *context, int64_t size, ss_ma
 }
 
 bool ss_collective_is_threaded(const starsolve_context *context) {
-  return context->communicator->wire != NULL;
+  return context->communicator->threaded;
 }

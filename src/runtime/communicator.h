@@ -17,8 +17,10 @@ typedef struct ss_wire {
 } ss_wire;
 
 typedef struct ss_communicator {
-  MPI_Comm comm; /* for the calling thread */
-  ss_wire *wire; /* NULL on one rank, or without MPI_THREAD_MULTIPLE */
+  MPI_Comm comm;  /* for the calling thread */
+  ss_wire *wire;  /* NULL until the first channel */
+  bool threaded;  /* all ranks have MPI_THREAD_MULTIPLE */
+  cpu_set_t cpus; /* the rank's share, or none if that is unknown */
 } ss_communicator;
 
 /* wire.c. Collective. Starts StarPU-MPI unless it is running; the last to give back stops it. */

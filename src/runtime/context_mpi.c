@@ -17,7 +17,7 @@ void ss_context_free_communicator(starsolve_context *context) {
   ss_free(own);
 }
 
-/* Threads that start here inherit the calling thread's cores. */
+/* `share` is NULL on one rank. Threads that start here inherit the calling thread's cores. */
 static starsolve_status create(MPI_Comm comm, const char *options, const ss_share *share,
                                starsolve_context **context) {
   int rank = 0, ranks = 0, threads = MPI_THREAD_SINGLE;
@@ -25,14 +25,14 @@ static starsolve_status create(MPI_Comm comm, const char *options, const ss_shar
   MPI_Comm_size(comm, &ranks);
   MPI_Query_thread(&threads);
   const starsolve_context plain = {
-      .rank = rank, .ranks = ranks, .communicator = &(ss_communicator){comm, NULL}};
+      .rank = rank, .ranks = ranks, .communicator = &(ss_communicator){.comm = comm}};
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_context *self = NULL;
   ss_communicator *own = NULL;
   status = SS_NEW_ZEROED(own, 1);
   if (!status)
     status = ss_context_create(options, share, context);
-  if (!status && ranks > 1)
+  if (!status && share)
     status = ss_context_create(options, share, &self);
   status = ss_ranks_agree(&plain, status);
   if (status || !own) {
@@ -44,12 +44,14 @@ static starsolve_status create(MPI_Comm comm, const char *options, const ss_shar
   (*context)->rank = rank;
   (*context)->ranks = ranks;
   (*context)->communicator = own;
-  if (ranks == 1)
+  if (!share)
     return STARSOLVE_SUCCESS;
   (*context)->self = self;
   int64_t threaded = threads == MPI_THREAD_MULTIPLE;
   ss_ranks_combine_integers(*context, SS_COMBINE_MIN, &threaded, 1);
-  return threaded ? ss_wire_take(*context, &own->wire) : STARSOLVE_SUCCESS;
+  own->threaded = threaded;
+  own->cpus = share->cpus;
+  return STARSOLVE_SUCCESS;
 }
 
 starsolve_status starsolve_context_create_mpi(MPI_Comm comm, const char *options,

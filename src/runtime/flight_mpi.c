@@ -59,6 +59,8 @@ starsolve_status ss_channel_create(starsolve_context *context, starsolve_status 
   for (int32_t k = 0; k < SS_FLIGHTS && !status; k++)
     status = add_flight(made);
   status = ss_ranks_agree(context, status);
+  if (!status && !context->communicator->wire)
+    status = ss_wire_take(context, &context->communicator->wire);
   ss_wire *wire = context->communicator->wire;
   if (!status && !wire->processes)
     status = ss_handover_find_processes(context, &wire->processes);
@@ -121,14 +123,16 @@ void ss_hold_release(ss_hold *held) {
   ss_flight_let_go(held->owner);
 }
 
-void ss_message_post(ss_message *one, bool is_reply, void *address, int64_t bytes, void (*ended)(void *)) {
+void ss_message_post(ss_message *one, bool is_reply, void *address, int64_t bytes,
+                     void (*ended)(void *)) {
   struct starpu_vector_interface *window =
       starpu_data_get_interface_on_node(one->windows[is_reply], STARPU_MAIN_RAM);
   window->ptr = window->dev_handle = (uintptr_t)address;
   window->allocsize = window->nx = (uint32_t)bytes;
   (one->transfer.sends != is_reply ? starpu_mpi_isend_detached : starpu_mpi_irecv_detached)(
       one->windows[is_reply], one->transfer.rank,
-      one->held->owner->tag + one->number + (is_reply ? REPLY : 0), ss_message_wire(one)->comm, ended, one);
+      one->held->owner->tag + one->number + (is_reply ? REPLY : 0), ss_message_wire(one)->comm,
+      ended, one);
 }
 
 void ss_hold_acquire(ss_hold *held, void (*then)(void *), void *argument) {

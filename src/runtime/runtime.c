@@ -15,11 +15,10 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static int64_t references;
 static ss_machine machine;
 
-static void survey_workers(bool joined) {
+static void survey_workers(void) {
   uint32_t last_node = 0;
   int32_t device = -1;
   memset(&machine, 0, sizeof machine);
-  machine.joined = joined;
   machine.tasks_may_submit = !getenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS");
   machine.cpu_workers = (int32_t)starpu_cpu_worker_get_count();
   machine.devices = (int32_t)starpu_memory_nodes_get_count_by_kind(STARPU_CUDA_RAM);
@@ -153,12 +152,11 @@ starsolve_status ss_runtime_retain(bool with_cuda, const ss_share *share) {
   starsolve_status status = STARSOLVE_SUCCESS;
   pthread_mutex_lock(&mutex);
   if (references == 0) {
-    const bool joins = starpu_is_initialized();
-    status = joins ? join() : start_own(with_cuda, share);
+    status = starpu_is_initialized() ? join() : start_own(with_cuda, share);
     if (status) {
       ss_settings_clean_up();
     } else {
-      survey_workers(joins);
+      survey_workers();
       ss_activity_guard_exit();
     }
   }

@@ -14,7 +14,6 @@ typedef enum ss_place { SS_ON_CPU = 1, SS_ON_CUDA = 2, SS_ON_ANY = 3 } ss_place;
 enum { SS_MOST_DEVICES = 16 };
 
 typedef struct ss_machine {
-  bool joined;           /* StarPU is the host program's */
   bool tasks_may_submit; /* StarPU forbids that under a limit on submitted tasks */
   int32_t cpu_workers, cuda_workers, devices;
   int32_t device_id;    /* CUDA's number for the first GPU */

@@ -21,18 +21,22 @@ static void yield_when_idle(void) {
     set(true);
 }
 
-static void start(MPI_Comm comm) {
+static void start(MPI_Comm comm, const cpu_set_t *cpus) {
   /* StarPU-MPI cannot be asked whether it runs, but its thread has a core from its first start on.
    */
-  const bool is_the_programs =
-      ss_runtime_machine()->joined && !ever_started && starpu_mpi_get_thread_cpuid() >= 0;
+  const bool is_the_programs = !ever_started && starpu_mpi_get_thread_cpuid() >= 0;
   if (first_comm != MPI_COMM_NULL || is_the_programs)
     return;
   const bool unbinds = !getenv("STARPU_MPI_NOBIND") && !getenv("STARPU_MPI_THREAD_CPUID") &&
                        !getenv("STARPU_MPI_THREAD_COREID");
   if (unbinds)
     setenv("STARPU_MPI_NOBIND", "1", 1);
+  cpu_set_t before; /* the new thread inherits this one's cores */
+  const bool moved = sched_getaffinity(0, sizeof before, &before) == 0 &&
+                     sched_setaffinity(0, sizeof *cpus, cpus) == 0;
   starpu_mpi_init_comm(NULL, NULL, 0, comm);
+  if (moved)
+    sched_setaffinity(0, sizeof before, &before);
   if (unbinds)
     unsetenv("STARPU_MPI_NOBIND");
   yield_when_idle();
@@ -73,7 +77,7 @@ starsolve_status ss_wire_take(const starsolve_context *context, ss_wire **wire) 
   pthread_mutex_lock(&mutex);
   if (old)
     old->taken = false;
-  start(fresh->comm);
+  start(fresh->comm, &context->communicator->cpus);
   if (fresh->comm != first_comm)
     starpu_mpi_comm_register(fresh->comm);
   fresh->taken = true;

@@ -59,8 +59,8 @@ starsolve_status starsolve_vector_axpby(starsolve_vector *y, double a_real, doub
                  "y");
 }
 
-starsolve_status starsolve_vector_waxpy(const starsolve_vector *y, double a_real,
-                                        double a_imaginary, const starsolve_vector *x,
+starsolve_status starsolve_vector_waxpy(const starsolve_vector *x, double a_real,
+                                        double a_imaginary, const starsolve_vector *y,
                                         starsolve_vector *w) {
   SS_REQUIRE(w);
   return combine((term){"x", x, {a_real, a_imaginary}}, (term){"y", y, one}, w, "w");

@@ -24,7 +24,7 @@ static bool updates_are_right(sample *x, sample *y, sample *w) {
   EXPECT(starsolve_vector_axpy(y->vector, 0.5, 0, x->vector), y, 0.5L * x->model[i] + y->model[i]);
   EXPECT(starsolve_vector_axpby(y->vector, -1.25, imaginary, x->vector, 0.75, -imaginary), y,
          a * x->model[i] + b * y->model[i]);
-  EXPECT(starsolve_vector_waxpy(y->vector, -1.25, imaginary, x->vector, w->vector), w,
+  EXPECT(starsolve_vector_waxpy(x->vector, -1.25, imaginary, y->vector, w->vector), w,
          a * x->model[i] + y->model[i]);
   EXPECT(starsolve_vector_axpy(y->vector, -1.25, imaginary, y->vector), y, (a + 1) * y->model[i]);
   MUST(starsolve_vector_fill(w->vector, NAN, 0));
