@@ -76,7 +76,7 @@ STARSOLVE_API starsolve_status starsolve_operator_assemble(const starsolve_matri
 
 /** Reads a statistic of this rank: "cells"; of those, "cells.affine", "cells.recomputed",
  * "cells.stored" by their geometry, and "cells.interpreted", "cells.cpu", "cells.cuda" by their
- * kernel; "bytes" of indices and point data; "seconds.setup", and
+ * kernel; "bytes" of indices and point data that an application reads; "seconds.setup", and
  * within it "seconds.compile". */
 STARSOLVE_API starsolve_status starsolve_operator_get_stat(const starsolve_matrix *op,
                                                            const char *name, double *value);

@@ -216,9 +216,14 @@ static starsolve_status run(solve *work, ss_krylov_outcome *outcome) {
   if (isinf(work->measures.right_side))
     return STARSOLVE_SUCCESS;
   if (work->measures.right_side == 0) {
-    *outcome = (ss_krylov_outcome){.reason = SS_REASON_CONVERGED};
     ss_step_zero(krylov, &krylov->x);
-    return settle(krylov);
+    SS_CHECK(measure(work));
+    *outcome = (ss_krylov_outcome){.reason = SS_REASON_CONVERGED};
+    if (work->residual != 0)
+      *outcome = (ss_krylov_outcome){.reason = isfinite(work->residual) ? SS_REASON_NOT_LINEAR
+                                                                        : SS_REASON_NOT_FINITE,
+                                     .residual = INFINITY};
+    return STARSOLVE_SUCCESS;
   }
   SS_CHECK(run_rounds(work, &outcome->reason));
   outcome->iterations = work->iterations;

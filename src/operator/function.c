@@ -97,6 +97,21 @@ static bool is_identifier(const char *name) {
   return *name && strchr(letters + 10, *name) && !name[strspn(name, letters)];
 }
 
+/* A header's text would not be part of the key under which the kernel is cached. */
+static starsolve_status check_includes(const char *name, const char *source) {
+  for (int32_t number = 1; source; number++) {
+    const char *word = source + strspn(source, " \t");
+    if (*word == '#' && strncmp(word + 1 + strspn(word + 1, " \t"), "include", 7) == 0)
+      return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                      "%s:%d: a point function cannot include a file; it has <math.h> already, and "
+                      "other text goes into its source",
+                      name, number);
+    source = strchr(source, '\n');
+    source = source ? source + 1 : NULL;
+  }
+  return STARSOLVE_SUCCESS;
+}
+
 starsolve_status starsolve_function_create(starsolve_context *context, const char *name,
                                            const char *source, starsolve_point_callback callback,
                                            int64_t input_count, const starsolve_argument *inputs,
@@ -112,6 +127,7 @@ starsolve_status starsolve_function_create(starsolve_context *context, const cha
   if (source && !is_identifier(name))
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "'%s' is not a name that a C function can have",
                     name);
+  SS_CHECK(check_includes(name, source));
   if (properties & ~(uint32_t)STARSOLVE_FUNCTION_SYMMETRIC)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the properties 0x%x have an unknown flag",
                     properties);

@@ -113,7 +113,8 @@ static bool is_linear_at(const linearization *work, int64_t q, const workspace *
     for (int32_t c = 0; !v->vector && c < v->restriction->components; c++)
       for (int32_t number = 0; number < numbers_of(v); number++) {
         const int32_t o = place_of(v, c, number);
-        if (o >= 0 && fabs(room->point_out[o] - expected[o]) > 1e-6 * scale[o] + 1e-12 * largest)
+        if (o >= 0 &&
+            !(fabs(room->point_out[o] - expected[o]) <= 1e-6 * scale[o] + 1e-12 * largest))
           return false;
       }
   }

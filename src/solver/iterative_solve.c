@@ -31,6 +31,8 @@ static const struct {
     [SS_REASON_NOT_FINITE] =
         {"not finite", STARSOLVE_ERROR_BREAKDOWN,
          "the iteration met NaN or infinity, in the guess, from a callback or by overflow"},
+    [SS_REASON_NOT_LINEAR] = {"not linear", STARSOLVE_ERROR_ARGUMENT,
+                              "A times zero is not zero; move the constant part to b"},
     [SS_REASON_STOPPED] = {"stopped", STARSOLVE_ERROR_STOPPED, "the monitor asked for that"},
 };
 
@@ -141,7 +143,8 @@ static starsolve_status iterate(starsolve_solver *solver, const starsolve_vector
       needs_full_precision(state, outcome))
     return STARSOLVE_SUCCESS;
   ss_sequence_record(&solver->sequence, ss_sequence_peek(&b->context->sequence));
-  ss_sequence_record(&solver->sequence, ss_krylov_submit_result(state->krylov, &solver->sequence, &solution));
+  ss_sequence_record(&solver->sequence,
+                     ss_krylov_submit_result(state->krylov, &solver->sequence, &solution));
   return ss_ranks_agree(solver->matrix->context, ss_sequence_wait(&solver->sequence, NULL));
 }
 

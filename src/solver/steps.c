@@ -32,6 +32,8 @@ static starsolve_status check_vectors(const starsolve_matrix *matrix, const star
       ss_vector_check_spread(b, "the right-hand side", matrix->scalar, matrix->rows, b->columns));
   SS_CHECK(ss_vector_check_spread(x, "the solution", matrix->scalar, matrix->rows, b->columns));
   SS_CHECK(ss_vector_check_free(x, "the solution", true));
+  if (matrix->kind->check)
+    SS_CHECK(matrix->kind->check(matrix, b, x));
   if (ss_vectors_overlap(b, x) && !ss_vectors_coincide(b, x))
     return SS_ERROR(
         STARSOLVE_ERROR_ARGUMENT,

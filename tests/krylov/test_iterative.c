@@ -36,6 +36,22 @@ static starsolve_status scale_anyhow(const starsolve_vector *x, starsolve_vector
   return starsolve_vector_axpby(y, 1 + ++*(int *)calls % 3, 0, x, 0, 0);
 }
 
+static starsolve_status give_ones(const starsolve_vector *x, starsolve_vector *y, void *unused) {
+  (void)x, (void)unused;
+  return starsolve_vector_fill(y, 1, 0);
+}
+
+static void check_affine(starsolve_context *context) {
+  double x[] = {0, 0};
+  starsolve_matrix *matrix = NULL;
+  MUST(starsolve_matrix_create_callback(context, STARSOLVE_F64, 2, 2, give_ones, NULL, 0, &matrix));
+  starsolve_solver *solver = solver_with(matrix, "method=gmres");
+  all_fail(starsolve_solver_solve_array(solver, 1, x, x), STARSOLVE_ERROR_ARGUMENT, "not linear",
+           "%s: zero does not solve A x = 0 if A is not linear", device);
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+}
+
 static void check_callbacks(starsolve_context *context) {
   problem p = make_problem(context, DEFINITE, STARSOLVE_F64, 90);
   counted work = {&p, 0, 0, 0};
@@ -370,6 +386,7 @@ static void check_allocations(starsolve_context *context, const char *options) {
 
 static void cases(starsolve_context *context) {
   check_callbacks(context);
+  check_affine(context);
   check_codelet(context);
 #ifdef STARSOLVE_HAVE_CUDA
   check_cuda_codelet(context);

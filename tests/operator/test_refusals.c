@@ -71,6 +71,9 @@ static void check_bases_and_functions(void) {
           "can only be an input");
   REFUSED(starsolve_function_create(context, "f g", "", NULL, 1, many, 1, many, 0, &f),
           "'f g' is not a name");
+  REFUSED(starsolve_function_create(context, "f", "\n # include \"k.h\"", NULL, 1, many, 1, many, 0,
+                                    &f),
+          "f:2: a point function cannot include");
 }
 
 POINT_FUNCTION(twice, out[0][0] = 2 * in[0][0] * in[1][0];);

@@ -1,5 +1,7 @@
 /* What a point function may rely on. The generator has defined starsolve_real. */
+#define _DEFAULT_SOURCE /* for M_PI and its kin */
 #include <math.h>
+#include <stdint.h>
 
 #define SS_INLINE static inline __attribute__((always_inline))
 #define SS_EXPORT __attribute__((visibility("default")))
