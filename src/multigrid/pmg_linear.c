@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+/* Below other levels, one cycle would be the weakest part of theirs. */
+enum { AMG_STEPS = 3 };
+
 typedef struct {
   ss_map map;
   starsolve_matrix *matrix;
@@ -72,11 +75,6 @@ static bool prefers_cholesky(const ss_precond_request *request, int64_t rows) {
   return factor_entries(fine->family, rows) <= fmax(small, share);
 }
 
-/* The more rows there are above it, the less a cycle on this level costs beside them. */
-static int32_t count_steps(const ss_family *family) {
-  return family->degree == 1 ? 1 : family->degree < 4 ? 2 : 3;
-}
-
 static starsolve_status open_parts(const ss_precond_request *request,
                                    ss_inverse_opener open_inverse, ss_multigrid_facts *facts,
                                    linear *self) {
@@ -92,7 +90,7 @@ static starsolve_status open_parts(const ss_precond_request *request,
   SS_CHECK(self->matrix->kind->open(self->matrix, use, &self->product));
   own.map = self->product;
   SS_CHECK(ss_amg_open(&own, open_inverse, facts, &self->inverse));
-  self->steps = facts->levels > 1 ? count_steps(family) : 1;
+  self->steps = facts->levels > 1 && family->degree > 1 ? AMG_STEPS : 1;
   if (self->steps == 1)
     return STARSOLVE_SUCCESS;
   self->residual = ss_column_create(context->pool, STARSOLVE_F64, &self->product->rows);

@@ -24,11 +24,13 @@ static int32_t steps_for(const ss_options *options, int32_t degree) {
   return options->pmg_smoothing == SS_AUTO ? 2 + (degree + 1) / 2 : options->pmg_smoothing;
 }
 
-static const double least_ripple = 0.2;
+static const double least_ripple = 0.2, most_ripple = 0.8;
 
 starsolve_status ss_pmg_smooth(const ss_precond_request *request, int32_t degree, ss_level *level) {
   const int32_t steps = steps_for(request->options, degree);
-  return ss_level_smooth(request, steps, near_fraction(steps, least_ripple), 0, level);
+  SS_CHECK(ss_level_smooth(request, steps, near_fraction(steps, least_ripple), 0, level));
+  level->smoother.by_roots = request->matrix->scalar == STARSOLVE_F64;
+  return STARSOLVE_SUCCESS;
 }
 
 typedef struct {
@@ -90,15 +92,17 @@ starsolve_status ss_pmg_try_cycle(const ss_precond_request *request, ss_map *cyc
   return status;
 }
 
-/* Where the smoother limits the cycle, more steps save as many iterations as they cost products,
- * and the rest of an iteration is then done less often. */
+/* So short a trial falls short of what later cycles leave. Where the smoother limits the cycle,
+ * more steps save about as many iterations as they cost products, and the rest of an iteration is
+ * done less often. Stretched cells hinder the lower degrees just as much, so they get as many. */
 void ss_pmg_retune(const ss_options *options, double left, ss_level *levels, int32_t count) {
-  const double ripple = fmin(fmax(left, least_ripple), 0.8);
-  const bool is_hard = left > 0.4 && options->pmg_smoothing == SS_AUTO;
+  const double shortfall = 1.3, hard = 0.4;
+  const double ripple = fmin(fmax(shortfall * left, least_ripple), most_ripple);
+  const int32_t doubled = 2 * levels[0].smoother.degree;
   for (int32_t l = 0; l < count; l++) {
     ss_chebyshev *smoother = &levels[l].smoother;
-    if (is_hard)
-      smoother->degree = 2 * smoother->degree;
+    if (left > hard && options->pmg_smoothing == SS_AUTO)
+      smoother->degree = doubled;
     smoother->near = smoother->far * near_fraction(smoother->degree, ripple);
   }
 }

@@ -6,9 +6,53 @@
 
 #include <math.h>
 
+enum { MOST_ROOTS = 32 };
+
+/* Leja's order: each is the furthest from those before it, so that no partial product is large. */
+static void order_roots(int32_t degree, double *roots) {
+  double distances[MOST_ROOTS];
+  for (int32_t k = 0; k < degree; k++) {
+    roots[k] = cos(acos(-1) * (k + 0.5) / degree);
+    distances[k] = 1;
+  }
+  for (int32_t k = 1; k < degree; k++) {
+    int32_t best = k;
+    for (int32_t i = k; i < degree; i++) {
+      distances[i] *= fabs(roots[i] - roots[k - 1]);
+      if (distances[i] > distances[best] * (1 + 1e-9)) /* all ranks break a tie alike */
+        best = i;
+    }
+    const double chosen = roots[best];
+    roots[best] = roots[k];
+    roots[k] = chosen;
+    distances[best] = distances[k];
+  }
+}
+
+static starsolve_status submit_by_roots(const ss_chebyshev *iteration, ss_queue queue,
+                                        const ss_column *b, const ss_column *x, bool from_zero) {
+  const double centre = (iteration->far + iteration->near) / 2;
+  const double radius = (iteration->far - iteration->near) / 2;
+  double roots[MOST_ROOTS];
+  order_roots(iteration->degree, roots);
+  for (int32_t k = 0; k < iteration->degree; k++) {
+    ss_relaxation step = {
+        .weight = 1 / (centre + radius * roots[k]), .scale = iteration->scale, .b = b, .next = x};
+    if (k > 0 || !from_zero) {
+      step.current = x;
+      step.product = &iteration->product;
+      SS_CHECK(iteration->matrix->apply(iteration->matrix, queue, x, step.product, NULL));
+    }
+    SS_CHECK(ss_relax_submit(queue, step));
+  }
+  return STARSOLVE_SUCCESS;
+}
+
 /* Each iterate replaces the one before last, and the last goes to x wherever the others were. */
 starsolve_status ss_chebyshev_submit(const ss_chebyshev *iteration, ss_queue queue,
                                      const ss_column *b, const ss_column *x, bool from_zero) {
+  if (iteration->by_roots && iteration->degree <= MOST_ROOTS)
+    return submit_by_roots(iteration, queue, b, x, from_zero);
   const double centre = (iteration->far + iteration->near) / 2;
   const double radius = (iteration->far - iteration->near) / 2;
   double ratio = radius / centre; /* T(k) / T(k+1), at centre / radius */

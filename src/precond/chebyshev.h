@@ -11,6 +11,9 @@ typedef struct ss_chebyshev {
   double near, far;       /* the interval: of one sign, and |near| < |far| */
   int32_t degree;
   ss_column product, other; /* workspace, cut like the matrix */
+  /* A step for each of the polynomial's roots. That passes over one vector fewer and leaves `other`
+   * alone, but magnifies rounding errors by about the square of the degree. */
+  bool by_roots;
 } ss_chebyshev;
 
 /* Multiplies the error of x by T((far + near - 2 S A) / (far - near)), scaled to be 1 at 0, where T

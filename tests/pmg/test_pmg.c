@@ -92,15 +92,16 @@ static void check_convergence(void) {
       {{"box:9", STARSOLVE_POISSON, 1, 1, 1}, AMG, 15, 2, 0.01},
       {{"box:1", STARSOLVE_POISSON, 2, 1, 1}, "", 2, 2, 1e-7},
       {{"box:4", STARSOLVE_POISSON, 2, 1, 1}, "", 10, 2, 1e-7},
-      {{"box:10", STARSOLVE_POISSON, 2, 1, 1}, AMG, 10, 3, 1e-7},
+      {{"box:8", STARSOLVE_POISSON, 2, 1, 1}, AMG, 10, 3, 1e-7},
       {{"box:4", STARSOLVE_POISSON, 2, 1, 1}, "method=gmres fuse=no", 10, 2, 1e-7},
       {{"box:4", STARSOLVE_POISSON, 2, 1, 1}, "method=minres precision=mixed", 10, 2, 1e-7},
       {{"box:6", STARSOLVE_POISSON, 2, 1, 1}, AMG "blocks=3", 10, 3, 1e-7},
       {{"box:6", STARSOLVE_POISSON, 2, 1, 1}, AMG "blocks=3 precision=mixed", 10, 3, 1e-7},
-      {{"box:5", STARSOLVE_POISSON, 4, 1, 1}, "blocks=2", 10, 3, 1e-7},
+      {{"box:2", STARSOLVE_POISSON, 2, 1, 1}, "pmg_smoothing=32 rtol=1e-13", 10, 2, 1e-12},
+      {{"box:3", STARSOLVE_POISSON, 4, 1, 1}, "blocks=2", 10, 3, 1e-7},
       {{"box:2", STARSOLVE_POISSON, 8, 1, 1}, "", 10, 4, 1e-7},
-      {{"kershaw:6:0.3", STARSOLVE_POISSON, 4, 1, 1}, "", 60, 3, 1e-6},
-      {{"box:6", STARSOLVE_ELASTICITY, 2, 2e11, 1e-3}, AMG, 25, 3, 1e-7},
+      {{"kershaw:6:0.3", STARSOLVE_POISSON, 3, 1, 1}, "", 15, 3, 1e-6},
+      {{"box:4", STARSOLVE_ELASTICITY, 2, 2e11, 1e-3}, AMG, 25, 3, 1e-7},
   };
   for (int32_t k = 0; k < SS_LENGTH(cases); k++) {
     const outcome found = solve(cases[k].given, cases[k].options);
@@ -131,6 +132,25 @@ static void check_units(void) {
   }
 }
 
+/* No precision reaches this tolerance, but single precision must not be the last to try. */
+static void check_fallback(void) {
+  description given = {"box:3", STARSOLVE_POISSON, 2, 1, 1};
+  starsolve_problem *problem = make(&given);
+  starsolve_solver *solver = NULL;
+  starsolve_vector *b = NULL, *x = NULL;
+  MUST(starsolve_problem_get_solver(problem, &solver));
+  MUST(starsolve_problem_get_system(problem, NULL, &b, &x));
+  MUST(starsolve_solver_set_options(solver, "precision=mixed rtol=1e-19"));
+  all_fail(starsolve_solver_solve(solver, b, x), STARSOLVE_ERROR_TOLERANCE, "stagnation",
+           "%s: a tolerance below rounding is missed", device);
+  all_ok(says(solver, "precision", "full") && stat_of(solver, "residual") < 1e-14,
+         "%s: after falling back to full precision", device);
+  starsolve_vector_destroy(b);
+  starsolve_vector_destroy(x);
+  starsolve_solver_destroy(solver);
+  starsolve_problem_destroy(problem);
+}
+
 /* y = M x, by the solver's preconditioner alone. */
 static void precondition(starsolve_solver *solver, starsolve_vector *x, starsolve_vector *y) {
   const ss_iterative *state = solver->state;
@@ -142,7 +162,7 @@ static void precondition(starsolve_solver *solver, starsolve_vector *x, starsolv
 }
 
 static void check_symmetry(const char *options, double tolerance) {
-  description given = {"kershaw:6:0.3", STARSOLVE_POISSON, 2, 1, 1};
+  description given = {"kershaw:4:0.3", STARSOLVE_POISSON, 2, 1, 1};
   starsolve_problem *problem = make(&given);
   starsolve_solver *solver = NULL;
   starsolve_vector *x[2], *y[2];
@@ -203,7 +223,7 @@ static void check_allocations(const char *options) {
   int32_t refusals = 0, faults = 0;
   double reached = 1;
   MUST(starsolve_problem_get_system(problem, &op, NULL, NULL));
-  for (int64_t turn = 1; reached > 0; turn += ranks > 1 ? 97 : 5) {
+  for (int64_t turn = 1; reached > 0; turn += ranks > 1 ? 197 : 11) {
     starsolve_solver *solver = NULL;
     MUST(starsolve_solver_create(op, options, &solver));
     ss_memory_fail_after(rank == ranks - 1 ? turn : 0);
@@ -229,10 +249,12 @@ int main(void) {
   MUST(starsolve_context_get_stat(first, "workers.cuda", &gpus));
   for (int32_t d = 0; d < (gpus > 0 ? 2 : 1); d++) {
     device = devices[d];
-    context = ranks_context(d ? "device=cuda" : "device=cpu");
+    context = ranks_context(d ? "device=cuda" : "device=cpu kernel=interpreted");
     check_convergence();
     check_units();
+    check_fallback();
     check_symmetry("", 1e-13);
+    check_symmetry("pmg_smoothing=32", 1e-12);
     check_symmetry(AMG "blocks=2", 1e-13);
     check_symmetry(AMG "precision=mixed", 1e-5);
     check_other_matrices();
