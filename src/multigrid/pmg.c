@@ -86,7 +86,8 @@ static starsolve_status choose_scale(const ss_precond_request *request, double *
   const starsolve_matrix *matrix = request->matrix;
   const double limit = 1e20, fall = 0x1p26;
   double largest[2] = {1, 1}; /* of the diagonal, and of its inverse */
-  ss_slab slab = ss_slab_create(matrix->context->pool, matrix->rows.own * sizeof(double), NULL);
+  ss_slab slab =
+      ss_slab_create(matrix->context->pool, matrix->rows.own * (int64_t)sizeof(double), NULL);
   const starsolve_status status = ss_precond_settle(
       request, matrix->kind->diagonal(matrix, request->queue, 1, ss_span_of(slab)));
   if (!status) {

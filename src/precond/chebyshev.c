@@ -33,7 +33,7 @@ static starsolve_status submit_by_roots(const ss_chebyshev *iteration, ss_queue 
                                         const ss_column *b, const ss_column *x, bool from_zero) {
   const double centre = (iteration->far + iteration->near) / 2;
   const double radius = (iteration->far - iteration->near) / 2;
-  double roots[MOST_ROOTS];
+  double roots[MOST_ROOTS] = {0};
   order_roots(iteration->degree, roots);
   for (int32_t k = 0; k < iteration->degree; k++) {
     ss_relaxation step = {
