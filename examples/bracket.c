@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 int main(int argc, char **argv) {
-  const double steel[] = {210e9, 0.3};  /* Young's modulus in pascals, and Poisson's ratio */
+  const double steel[] = {210e9, 0.3};   /* Young's modulus in pascals, and Poisson's ratio */
   const double weight[] = {0, -77e3, 0}; /* newtons in a cubic metre */
   double sag = 0;
   starsolve_context *context = NULL;
@@ -24,7 +24,8 @@ int main(int argc, char **argv) {
       starsolve_context_create(NULL, &context) || starsolve_mesh_read(context, argv[1], &mesh) ||
       starsolve_problem_create(mesh, STARSOLVE_ELASTICITY, 4, &problem) ||
       starsolve_problem_set_material(problem, NULL, steel) ||
-      starsolve_problem_set_dirichlet(problem, "wall", STARSOLVE_ALL_COMPONENTS, NULL, NULL, NULL) ||
+      starsolve_problem_set_dirichlet(problem, "wall", STARSOLVE_ALL_COMPONENTS, NULL, NULL,
+                                      NULL) ||
       starsolve_problem_set_pressure(problem, "top", 2e6) ||
       starsolve_problem_set_source(problem, NULL, weight, NULL, NULL) ||
       starsolve_problem_solve(problem, NULL, &u) || starsolve_problem_get_space(problem, &space) ||

@@ -59,7 +59,8 @@ STARSOLVE_API starsolve_status starsolve_problem_set_flux(starsolve_problem *pro
                                                           starsolve_position_callback function,
                                                           void *user);
 
-/** A pressure on a group of faces of an elastic body: the traction -pressure n, beside any other. */
+/** A pressure on a group of faces of an elastic body: the traction -pressure n, beside any other.
+ */
 STARSOLVE_API starsolve_status starsolve_problem_set_pressure(starsolve_problem *problem,
                                                               const char *group, double pressure);
 

@@ -28,7 +28,9 @@ enum {
 static const flag own_flags[OWN_FLAGS] = {
     {"rhs", "FILE", "A times a vector of ones",
      "right-hand sides: Matrix Market, Harwell-Boeing or a plain column"},
-    {"out", "FILE", NULL, "write x as a Matrix Market array, compressed if FILE ends in .gz; for pde, u as .vtu or .pvtu"},
+    {"out", "FILE", NULL,
+     "write x as a Matrix Market array, compressed if FILE ends in .gz; for pde, u as .vtu or "
+     ".pvtu"},
     {"scalar", "auto|f32|f64|c32|c64", "auto",
      "the type to compute in; auto is f64, or c64 if A or b is complex"},
     {"json", NULL, NULL, "print one JSON object in place of the report, also on failure"},
@@ -85,8 +87,9 @@ void print_help(void) {
   flag entry;
   for (int64_t index = 0; get_flag(index, &entry); index++) {
     if (index == FLAG_PROBLEM)
-      puts("\nFlags of pde. Those with a GROUP may be repeated. It is a name or a number, or empty\n"
-           "for the whole boundary or mesh. VALUES are a number for each component, with commas:");
+      puts(
+          "\nFlags of pde. Those with a GROUP may be repeated. It is a name or a number, or empty\n"
+          "for the whole boundary or mesh. VALUES are a number for each component, with commas:");
     if (index == OWN_FLAGS)
       puts("\nOptions, which STARSOLVE_OPTIONS=\"key=value ...\" also sets:");
     printf("  --%s%s%s", entry.key, entry.values ? "=" : "", entry.values ? entry.values : "");
@@ -207,7 +210,8 @@ static bool parse_flag(const char *argument, request *task, outcome *result) {
   if (task->command == COMMAND_PDE && strcmp(entry.key, "refine") == 0)
     return fail(result, STARSOLVE_ERROR_OPTION,
                 "--refine is a direct solver's iterative refinement; to refine the mesh, give "
-                "--subdivide=%s", value);
+                "--subdivide=%s",
+                value);
   if (index >= OWN_FLAGS)
     return add_option(entry.key, value, task, result);
   if (index >= FLAG_PROBLEM)
@@ -254,7 +258,9 @@ bool parse_arguments(int argc, char *const *argv, request *task, outcome *result
     task->command = COMMAND_VERSION;
     return true;
   }
-  task->command = strcmp(name, "info") == 0 ? COMMAND_INFO : strcmp(name, "pde") == 0 ? COMMAND_PDE : COMMAND_SOLVE;
+  task->command = strcmp(name, "info") == 0  ? COMMAND_INFO
+                  : strcmp(name, "pde") == 0 ? COMMAND_PDE
+                                             : COMMAND_SOLVE;
   for (int k = 1; k < marker; k++)
     if (is_flag(argv, k, marker) && !parse_flag(argv[k], task, result))
       return false;
@@ -262,15 +268,18 @@ bool parse_arguments(int argc, char *const *argv, request *task, outcome *result
     return fail(result, STARSOLVE_ERROR_ARGUMENT,
                 "give a command: try \"starsolve solve lap3d:40\", or --help");
   if (task->command == COMMAND_SOLVE && strcmp(name, "solve") != 0)
-    return fail(result, STARSOLVE_ERROR_ARGUMENT,
-                "unknown command \"%s\"; the commands are \"solve MATRIX\", \"pde MESH\" and \"info\"", name);
+    return fail(
+        result, STARSOLVE_ERROR_ARGUMENT,
+        "unknown command \"%s\"; the commands are \"solve MATRIX\", \"pde MESH\" and \"info\"",
+        name);
 
   for (int k = first + 1; k < argc; k++) {
     if (k == marker || is_flag(argv, k, marker))
       continue;
     if (task->command == COMMAND_INFO || task->input)
       return fail(result, STARSOLVE_ERROR_ARGUMENT, "unexpected argument \"%s\"%s", argv[k],
-                  task->command == COMMAND_SOLVE ? "; a right-hand side is given as --rhs=FILE" : "");
+                  task->command == COMMAND_SOLVE ? "; a right-hand side is given as --rhs=FILE"
+                                                 : "");
     task->input = strcmp(argv[k], "-") == 0 ? "/dev/stdin" : argv[k];
   }
   if (task->command == COMMAND_SOLVE && !task->input)

@@ -58,7 +58,7 @@ static bool check_output(const request *task, outcome *result) {
     cause = EISDIR;
   else if (S_ISREG(about.st_mode) && is_file(task->input, &about))
     return fail(result, STARSOLVE_ERROR_ARGUMENT, "--out=%s would replace the %s", path,
- task->command == COMMAND_PDE ? "mesh" : "matrix");
+                task->command == COMMAND_PDE ? "mesh" : "matrix");
   else if (access(path, W_OK) != 0)
     cause = errno;
   else if (S_ISREG(about.st_mode))

@@ -86,7 +86,7 @@ double solver_number(const starsolve_solver *solver, const char *name) {
 const char *solver_text(const starsolve_solver *solver, const char *name) {
   const char *value = NULL;
   return starsolve_solver_get_stat_text(solver, name, &value) == STARSOLVE_SUCCESS ? value
-                                                                                        : "unknown";
+                                                                                   : "unknown";
 }
 
 static bool is_iterative(const solve_run *run) {
@@ -95,7 +95,8 @@ static bool is_iterative(const solve_run *run) {
 }
 
 static void print_times(const request *task, const solve_run *run, FILE *stream) {
-  const double factor = solver_number(run->solver, "seconds.factor"), iterations = solver_number(run->solver, "iterations");
+  const double factor = solver_number(run->solver, "seconds.factor"),
+               iterations = solver_number(run->solver, "iterations");
   double start = 0;
   int64_t columns = 0;
   starsolve_context_get_stat(run->context, "seconds.start", &start);
@@ -109,7 +110,8 @@ static void print_times(const request *task, const solve_run *run, FILE *stream)
     fputc('\n', stream);
   } else {
     print_time(stream, "analyse", solver_number(run->solver, "seconds.analyse"));
-    fprintf(stream, "   ordering took %s\n", format_seconds(solver_number(run->solver, "seconds.order")).text);
+    fprintf(stream, "   ordering took %s\n",
+            format_seconds(solver_number(run->solver, "seconds.order")).text);
     print_time(stream, "factor", factor);
     fprintf(stream, "   %.1f GFlop/s\n",
             factor > 0 ? solver_number(run->solver, "factor_flops") / factor / 1e9 : 0);
@@ -131,23 +133,25 @@ static void print_times(const request *task, const solve_run *run, FILE *stream)
 static void report_iterative(const request *task, const solve_run *run, FILE *stream) {
   double ranks = 1;
   starsolve_context_get_stat(run->context, "ranks", &ranks);
-  fprintf(stream, "method   %s on %s, precond=%s", solver_text(run->solver, "method"), solver_text(run->solver, "device"),
-          solver_text(run->solver, "precond"));
+  fprintf(stream, "method   %s on %s, precond=%s", solver_text(run->solver, "method"),
+          solver_text(run->solver, "device"), solver_text(run->solver, "precond"));
   if (ranks > 1)
     fprintf(stream, ", %.0f ranks; tasks and memory are the first one's", ranks);
   fputs("\n\n", stream);
   print_times(task, run, stream);
-  fprintf(stream, "memory   about %s\n", format_bytes(solver_number(run->solver, "memory.estimate")).text);
-  fprintf(stream, "result   residual %.1e of |b|, backward error %.1e\n", solver_number(run->solver, "residual"),
-          solver_number(run->solver, "backward_error"));
+  fprintf(stream, "memory   about %s\n",
+          format_bytes(solver_number(run->solver, "memory.estimate")).text);
+  fprintf(stream, "result   residual %.1e of |b|, backward error %.1e\n",
+          solver_number(run->solver, "residual"), solver_number(run->solver, "backward_error"));
 }
 
 static void report_direct(const request *task, const solve_run *run, FILE *stream) {
-  fprintf(stream, "method   %s on %s, %s ordering\n", solver_text(run->solver, "method"), solver_text(run->solver, "device"),
-          solver_text(run->solver, "ordering"));
+  fprintf(stream, "method   %s on %s, %s ordering\n", solver_text(run->solver, "method"),
+          solver_text(run->solver, "device"), solver_text(run->solver, "ordering"));
   fprintf(stream, "L        nnz = %s, %s supernode%s, %.3g flops\n\n",
           format_count(solver_number(run->solver, "factor_nnz")).text,
-          format_count(solver_number(run->solver, "supernodes")).text, plural(solver_number(run->solver, "supernodes")),
+          format_count(solver_number(run->solver, "supernodes")).text,
+          plural(solver_number(run->solver, "supernodes")),
           solver_number(run->solver, "factor_flops"));
   print_times(task, run, stream);
   fprintf(stream, "memory   peak %s on the host, %s on GPUs; L holds %s\n",
@@ -166,8 +170,8 @@ void report_plain(const request *task, const solve_run *run, FILE *stream) {
   starsolve_scalar scalar = STARSOLVE_SCALAR_AUTO;
   starsolve_matrix_get_shape(run->matrix, &scalar, NULL, NULL);
   fprintf(stream, "matrix   %s: n = %s, nnz = %s, %s\n", task->input,
-          format_count(solver_number(run->solver, "n")).text, format_count(solver_number(run->solver, "nnz")).text,
-          scalar_name(scalar));
+          format_count(solver_number(run->solver, "n")).text,
+          format_count(solver_number(run->solver, "nnz")).text, scalar_name(scalar));
   if (is_iterative(run))
     report_iterative(task, run, stream);
   else

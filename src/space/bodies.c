@@ -1,4 +1,5 @@
-/* Each rank joins its own cells. Then the largest number spreads through each body, a rank a round. */
+/* Each rank joins its own cells. Then the largest number spreads through each body, a rank a round.
+ */
 #include "src/space/bodies.h"
 
 #include "src/runtime/memory.h"

@@ -67,8 +67,9 @@ static starsolve_status open_fields(ss_form *form, int32_t degree, starsolve_fie
   pthread_mutex_unlock(&form->mutex);
   for (int32_t list = 0; !status && list < mesh->lists; list++) {
     starsolve_basis *basis = NULL;
-    status = starsolve_basis_create_lagrange(mesh->context, mesh->cells[list].shape, degree,
-                                             STARSOLVE_GAUSS, points_for(mesh, list, degree), &basis);
+    status =
+        starsolve_basis_create_lagrange(mesh->context, mesh->cells[list].shape, degree,
+                                        STARSOLVE_GAUSS, points_for(mesh, list, degree), &basis);
     fields[list] = (starsolve_field){"u", restrictions[list], basis, NULL};
   }
   return ss_ranks_agree(mesh->context, status);
@@ -93,8 +94,8 @@ static starsolve_status coefficient_field(const ss_form *form, int32_t list,
   SS_TRY(ss_ranks_agree(context, status));
   SS_TRY(starsolve_restriction_create_strided(context, cells, 1, form->factor_count, 0, 0, 0,
                                               &restriction));
-  SS_TRY(starsolve_vector_create_from(context, scalar, count, 1, 0,
-                                      narrow ? (const void *)narrow : form->factors[list], &vector));
+  SS_TRY(starsolve_vector_create_from(
+      context, scalar, count, 1, 0, narrow ? (const void *)narrow : form->factors[list], &vector));
 done:
   *field = (starsolve_field){"coefficient", restriction, NULL, vector};
   ss_free(narrow);
@@ -112,8 +113,8 @@ static starsolve_status make_part(const ss_form *form, int32_t list, int32_t deg
   SS_TRY(ss_geometry_field(mesh, status, list, points_for(mesh, list, degree), &fields[1]));
   if (form->factors[list])
     SS_TRY(coefficient_field(form, list, scalar, &fields[2]));
-  SS_TRY(
-      starsolve_operator_create(function, scalar, form->factors[list] ? 3 : 2, fields, options, op));
+  SS_TRY(starsolve_operator_create(function, scalar, form->factors[list] ? 3 : 2, fields, options,
+                                   op));
   if (!form->factors[list])
     SS_TRY(starsolve_operator_set_parameters(*op, form->factor_count, form->uniform));
 done:

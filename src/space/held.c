@@ -20,7 +20,8 @@ typedef struct {
 
 static void corner_position(const starsolve_mesh *mesh, const ss_cells *cells, int32_t cell,
                             int32_t node, double x[3]) {
-  const double *given = cells->coordinates + ((int64_t)cell * cells->nodes + node) * mesh->dimension;
+  const double *given =
+      cells->coordinates + ((int64_t)cell * cells->nodes + node) * mesh->dimension;
   for (int32_t i = 0; i < 3; i++)
     x[i] = i < mesh->dimension ? given[i] : 0;
 }
@@ -177,7 +178,8 @@ starsolve_status ss_form_check_held(const ss_form *form) {
   const bool has_hinges = form->equation == STARSOLVE_ELASTICITY;
   starsolve_status status = STARSOLVE_SUCCESS;
   survey work = {.form = form};
-  SS_TRY(ss_bodies_find(&space->topology, has_hinges ? space->mesh->dimension - 1 : 0, &work.bodies));
+  SS_TRY(
+      ss_bodies_find(&space->topology, has_hinges ? space->mesh->dimension - 1 : 0, &work.bodies));
   SS_TRY(ss_ranks_agree(space->context, allocate(&work)));
   measure_bodies(&work);
   while (judge(&work) > 0 && has_hinges && report(&work))

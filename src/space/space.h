@@ -19,8 +19,8 @@ struct starsolve_space {
   starsolve_field fields[SS_MOST_SHAPES][2]; /* those that the user has asked for */
 };
 
-/* Collective; it agrees on `status` first. `with_sides` makes the cells' sides entities even if they
- * have no nodes. */
+/* Collective; it agrees on `status` first. `with_sides` makes the cells' sides entities even if
+ * they have no nodes. */
 starsolve_status ss_space_create(const starsolve_mesh *mesh, starsolve_status status,
                                  int64_t degree, int64_t components, bool with_sides,
                                  starsolve_space **space);
@@ -39,8 +39,8 @@ starsolve_status ss_space_vector(const starsolve_space *space, starsolve_status 
 starsolve_status ss_space_read(const starsolve_space *space, starsolve_status status,
                                const starsolve_vector *u, double **values);
 
-/* The field "geometry" of a list's cells, at `points` Gauss points in each direction. Collective; it
- * agrees on `status` first. The field is to be released also after a failure. */
+/* The field "geometry" of a list's cells, at `points` Gauss points in each direction. Collective;
+ * it agrees on `status` first. The field is to be released also after a failure. */
 starsolve_status ss_geometry_field(const starsolve_mesh *mesh, starsolve_status status,
                                    int32_t list, int32_t points, starsolve_field *field);
 

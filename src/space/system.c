@@ -53,8 +53,8 @@ static starsolve_status build_matrix(starsolve_problem *problem) {
   SS_TRY(ss_dirichlet_mark(problem, form));
   SS_TRY(ss_form_check_held(form));
   SS_TRY(take_materials(problem, form));
-  SS_TRY(
-      form->family.level(&form->family, space->nodes.degree, STARSOLVE_F64, NULL, &problem->matrix));
+  SS_TRY(form->family.level(&form->family, space->nodes.degree, STARSOLVE_F64, NULL,
+                            &problem->matrix));
   problem->matrix->family = &form->family;
 done:
   if (status && form)

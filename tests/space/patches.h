@@ -96,7 +96,8 @@ static inline bool shrinks_evenly(const starsolve_mesh *mesh, int d, int degree)
   starsolve_problem *problem = on_rollers(mesh, d, degree, 0);
   MUST(starsolve_problem_set_pressure(problem, NULL, 1));
   return is_exact(
-      solve_and_compare(problem, stretch_at, &(stretch){d, 0, {strain, strain, strain}, strain}), 1);
+      solve_and_compare(problem, stretch_at, &(stretch){d, 0, {strain, strain, strain}, strain}),
+      1);
 }
 
 static inline void test_patches(starsolve_context *context, grid_kind kind, int degree) {

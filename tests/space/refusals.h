@@ -28,16 +28,19 @@ static inline void test_bad_data(starsolve_context *context) {
   REFUSED(starsolve_problem_create(mesh, (starsolve_equation)0, 1, &p), "equation", "no equation");
   REFUSED(starsolve_space_create(mesh, 1, 0, &space), "components", "no components");
   if (ranks > 1)
-    REFUSED(starsolve_space_create(mesh, 1 + (rank == 1), 1, &space), "degree", "degrees that differ");
+    REFUSED(starsolve_space_create(mesh, 1 + (rank == 1), 1, &space), "degree",
+            "degrees that differ");
 
   MUST(starsolve_problem_create(mesh, STARSOLVE_ELASTICITY, 2, &p));
   REFUSED(starsolve_problem_set_dirichlet(p, "top", 0, NULL, NULL, NULL), "y1",
           "an unknown group, with the known ones");
   REFUSED(starsolve_problem_set_material(p, "x0", (double[]){1, 0}), "x0", "a material on faces");
-  REFUSED(starsolve_problem_set_flux(p, "left half", ones, NULL, NULL), "left half", "a flux in cells");
+  REFUSED(starsolve_problem_set_flux(p, "left half", ones, NULL, NULL), "left half",
+          "a flux in cells");
   REFUSED(starsolve_problem_set_pressure(p, "middle", 1), "inside", "a pressure on inner faces");
   REFUSED(starsolve_problem_set_material(p, NULL, (double[]){1, 0.5}), "not 0.5", "a ratio of 0.5");
-  REFUSED(starsolve_problem_set_material(p, NULL, (double[]){-2, 0}), "not -2", "a negative modulus");
+  REFUSED(starsolve_problem_set_material(p, NULL, (double[]){-2, 0}), "not -2",
+          "a negative modulus");
   REFUSED(starsolve_problem_set_dirichlet(p, "x0", STARSOLVE_COMPONENT_Z, NULL, NULL, NULL),
           "2 components", "z in the plane");
   REFUSED(starsolve_problem_set_source(p, NULL, ones, bad_in_a_corner, NULL), "both",
@@ -49,12 +52,16 @@ static inline void test_bad_data(starsolve_context *context) {
   all_fail(starsolve_problem_solve(p, NULL, &u), STARSOLVE_ERROR_NOT_FINITE, "nan at (0.",
            "a source that is NaN somewhere");
   MUST(starsolve_problem_set_source(p, NULL, ones, NULL, NULL));
-  all_fail(starsolve_problem_solve(p, "rtoll=1", &u), STARSOLVE_ERROR_OPTION, "rtol", "a bad option");
+  all_fail(starsolve_problem_solve(p, "rtoll=1", &u), STARSOLVE_ERROR_OPTION, "rtol",
+           "a bad option");
   all_ok(starsolve_problem_solve(p, "precond=jacobi max_iterations=2", &u) ==
-                 STARSOLVE_ERROR_TOLERANCE && !u, "too few iterations give no solution");
+                 STARSOLVE_ERROR_TOLERANCE &&
+             !u,
+         "too few iterations give no solution");
   all_ok(!starsolve_problem_solve(p, "max_iterations=999", &u), "the problem is still usable");
   MUST(starsolve_space_create(mesh, 1, 1, &space));
-  REFUSED(starsolve_space_norm(space, u, NULL, NULL, NULL, NULL), "of this space", "another space's u");
+  REFUSED(starsolve_space_norm(space, u, NULL, NULL, NULL, NULL), "of this space",
+          "another space's u");
   starsolve_vector_destroy(u);
   starsolve_space_destroy(space);
   starsolve_problem_destroy(p);

@@ -23,7 +23,7 @@ l2_error() {
   sed -n 's/.*"l2_error": \([^,]*\),.*/\1/p' "$scratch/out"
 }
 
-run pde kershaw:6:0.5 --problem=poisson --degree=2 --json --out="$scratch/u.vtu"
+run pde box:6 --problem=poisson --degree=2 --json --out="$scratch/u.vtu"
 check_json "the report has the sizes, the error and the times" 'r["status"] == "success"
   and (r["cells"], r["dofs"], r["method"], r["precond"]) == (216, 13**3, "cg", "pmg")
   and abs(r["measure"] - 1) < 1e-12 and 0 < r["l2_error"] < 5e-3 and 0 < r["iterations"] < 30

@@ -1,6 +1,6 @@
 /* Spaces and problems. By default the cores interpret their kernels, to spare the compiler.
- * STARSOLVE_TEST_SWEEP=N/M instead runs share N of M of all shapes, degrees and meshes, with compiled
- * kernels, on the GPU if there is one. */
+ * STARSOLVE_TEST_SWEEP=N/M instead runs share N of M of all shapes, degrees and meshes, with
+ * compiled kernels, on the GPU if there is one. */
 #include "tests/space/files.h"
 #include "tests/space/patches.h"
 #include "tests/space/refusals.h"
