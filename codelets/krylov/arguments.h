@@ -20,6 +20,7 @@ typedef enum ss_reason {
   SS_REASON_INDEFINITE_PRECONDITIONER,
   SS_REASON_NOT_FINITE,
   SS_REASON_NOT_LINEAR,
+  SS_REASON_ROUNDING, /* a stagnation that the solver accepts */
   SS_REASON_STOPPED
 } ss_reason;
 

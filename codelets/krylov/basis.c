@@ -26,15 +26,15 @@ static void basis_cpu(const void *arguments, void *const *buffers) {
   if (!state->running)
     return;
   if (task->operation > SS_BASIS_PROJECT_AGAIN) {
-    ss_pass_run((ss_pass){updates[task->scalar], task, buffers, task->rows, bytes,
-                          task->operation == SS_BASIS_SUBTRACT, false},
+    ss_pass_run(&(ss_pass){updates[task->scalar], task, buffers, task->rows, bytes,
+                           task->operation == SS_BASIS_SUBTRACT, false},
                 sums + terms);
     return;
   }
   for (int32_t first = 0; first < terms; first += SS_PASS_SUMS) {
     const projection work = {task->stride, first, SS_MIN(terms - first, SS_PASS_SUMS)};
     ss_pass_run(
-        (ss_pass){projects[task->scalar], &work, buffers, task->rows, bytes, work.count, false},
+        &(ss_pass){projects[task->scalar], &work, buffers, task->rows, bytes, work.count, false},
         sums + first);
   }
 }

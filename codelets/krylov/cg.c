@@ -12,7 +12,7 @@ static void run(const ss_pass_kernel *typed, const ss_cg_arguments *task, void *
                 int32_t sums) {
   const double bytes = 3 * (double)(task->rows * ss_scalar_size(task->scalar));
   if (((const ss_krylov_state *)buffers[0])->running)
-    ss_pass_run((ss_pass){typed[task->scalar], task, buffers, task->rows, bytes, sums, false},
+    ss_pass_run(&(ss_pass){typed[task->scalar], task, buffers, task->rows, bytes, sums, false},
                 buffers[1]);
 }
 

@@ -10,8 +10,9 @@ static void combine_cpu(const void *arguments, void *const *buffers) {
   const ss_krylov_combine_arguments *task = arguments;
   const double bytes = 3 * (double)(task->rows * ss_scalar_size(task->scalar));
   if (((const ss_krylov_state *)buffers[0])->running)
-    ss_pass_run((ss_pass){typed[task->scalar], task, buffers, task->rows, bytes, task->dots, false},
-                (ss_number *)buffers[1] + task->first_sum);
+    ss_pass_run(
+        &(ss_pass){typed[task->scalar], task, buffers, task->rows, bytes, task->dots, false},
+        (ss_number *)buffers[1] + task->first_sum);
 }
 
 static ss_codelet codelet = {.name = "krylov_combine",

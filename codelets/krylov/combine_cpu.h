@@ -15,11 +15,13 @@ SS_VECTORIZED static void Typed(combine)(const void *arguments, void *const *buf
 #pragma omp simd
     for (int32_t i = 0; i < count; i++)
       y[i] = factor[0] * x[0][i];
-  } else if (task->terms == 2) {
+  }
+  if (task->terms == 2) {
 #pragma omp simd
     for (int32_t i = 0; i < count; i++)
       y[i] = factor[0] * x[0][i] + factor[1] * x[1][i];
-  } else if (task->terms == 3) {
+  }
+  if (task->terms == 3) {
 #pragma omp simd
     for (int32_t i = 0; i < count; i++)
       y[i] = factor[0] * x[0][i] + factor[1] * x[1][i] + factor[2] * x[2][i];

@@ -10,7 +10,7 @@ static void measure_cpu(const void *arguments, void *const *buffers) {
   const ss_measure_arguments *task = arguments;
   const double bytes = 3 * (double)(task->rows * ss_scalar_size(task->scalar));
   ss_number sums[3];
-  ss_pass_run((ss_pass){typed[task->scalar], task, buffers, task->rows, bytes, 3, true}, sums);
+  ss_pass_run(&(ss_pass){typed[task->scalar], task, buffers, task->rows, bytes, 3, true}, sums);
   *(ss_measures *)buffers[0] = (ss_measures){sums[0].imaginary, sums[1].imaginary,
                                              sums[2].imaginary, sums[0].real, sums[1].real};
 }

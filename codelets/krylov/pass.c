@@ -23,18 +23,18 @@ static void run_part(void *argument, int32_t part) {
   memcpy(shared->sums[part], sums, (size_t)pass.sums * sizeof *sums);
 }
 
-void ss_pass_run(ss_pass pass, ss_number *totals) {
+void ss_pass_run(const ss_pass *pass, ss_number *totals) {
   shared_pass shared;
-  shared.pass = pass;
-  shared.parts = ss_team_parts(pass.bytes);
+  shared.pass = *pass;
+  shared.parts = ss_team_parts(pass->bytes);
   ss_team_run(shared.parts, run_part, &shared);
-  for (int32_t k = 0; k < pass.sums; k++) {
+  for (int32_t k = 0; k < pass->sums; k++) {
     ss_number total = {0, 0};
     for (int32_t part = 0; part < shared.parts; part++) {
       const ss_number own = shared.sums[part][k];
       total.real += own.real;
-      total.imaginary =
-          pass.maxima ? ss_larger(total.imaginary, own.imaginary) : total.imaginary + own.imaginary;
+      total.imaginary = pass->maxima ? ss_larger(total.imaginary, own.imaginary)
+                                     : total.imaginary + own.imaginary;
     }
     totals[k] = total;
   }

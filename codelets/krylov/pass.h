@@ -21,7 +21,7 @@ typedef struct ss_pass {
   bool maxima; /* the imaginary parts are combined by their largest, with NaN above all */
 } ss_pass;
 
-void ss_pass_run(ss_pass pass, ss_number *totals);
+void ss_pass_run(const ss_pass *pass, ss_number *totals);
 
 static inline double ss_larger(double a, double b) {
   return b > a || b != b ? b : a;

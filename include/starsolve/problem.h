@@ -64,7 +64,8 @@ STARSOLVE_API starsolve_status starsolve_problem_set_flux(starsolve_problem *pro
 STARSOLVE_API starsolve_status starsolve_problem_set_pressure(starsolve_problem *problem,
                                                               const char *group, double pressure);
 
-/** The value of some `components` of u, on a group of any dimension. The numbers given for the
+/** The value of some `components` of u, on a group of any dimension; cells only if no other
+ * group has that name or number. The numbers given for the
  * other components are ignored. */
 STARSOLVE_API starsolve_status starsolve_problem_set_dirichlet(
     starsolve_problem *problem, const char *group, uint32_t components, const double *values,

@@ -239,6 +239,9 @@ static starsolve_status check_parameters(const ss_operator *op, int64_t count,
 starsolve_status starsolve_operator_set_parameters(starsolve_matrix *op, int64_t count,
                                                    const double *values) {
   SS_CHECK(ss_operator_check(op, __func__));
+  if (op->family)
+    return SS_ERROR(STARSOLVE_ERROR_STATE,
+                    "this operator is a problem's; change it with starsolve_problem_set_material");
   SS_CHECK(ss_ranks_agree(op->context, check_parameters(op->state, count, values)));
   ss_term *term = ((ss_operator *)op->state)->members[0].term;
   for (int32_t k = 0; k < count; k++)

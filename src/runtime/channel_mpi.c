@@ -31,8 +31,8 @@ static void take_reply(void *argument) {
   if (one->mapped)
     end_send(one);
   else
-    ss_message_post(one, false, handover->shared ? handover->shared : handover->values, handover->bytes,
-         end_send);
+    ss_message_post(one, false, handover->shared ? handover->shared : handover->values,
+                    handover->bytes, end_send);
 }
 
 static void await_reply(void *argument) {
@@ -146,9 +146,9 @@ starsolve_status ss_channel_submit(ss_channel *channel, ss_sequence *sequence,
   starsolve_status status = STARSOLVE_SUCCESS;
   const size_t size = sizeof(submission) + (size_t)count * sizeof *transfers;
   submission *list = ss_memory_allocate(1, size, false);
-  ss_slab *awaited = NULL;
+  ss_slab *awaited = ss_memory_allocate(count, sizeof(ss_slab), false);
   int32_t awaited_count = 0;
-  SS_TRY(list ? SS_NEW(awaited, count) : STARSOLVE_ERROR_MEMORY);
+  SS_TRY(list && awaited ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY);
   *list = (submission){channel, count};
   for (int32_t m = 0; m < count; m++) {
     list->transfers[m] = transfers[m];

@@ -11,7 +11,7 @@ typedef struct {
 static meeting meeting_at(const starsolve_context *context, int32_t round) {
   const int32_t doublings = 31 - __builtin_clz((uint32_t)context->ranks), core = 1 << doublings;
   const bool outside = context->rank >= core, hosts = context->rank + core < context->ranks;
-  if (round == 0)
+  if (round < 1)
     return (meeting){context->rank ^ core, outside, hosts, false, false};
   if (round <= doublings)
     return (meeting){context->rank ^ 1 << (round - 1), !outside, !outside, false, false};
@@ -38,7 +38,8 @@ static void continue_sum(void *argument) {
     out->transfer.rank = in->transfer.rank = next.partner;
     out->number = in->number = own->round;
     if (next.adds || next.takes)
-      ss_message_post(in, false, next.adds ? own->incoming : values, in->transfer.bytes, continue_sum);
+      ss_message_post(in, false, next.adds ? own->incoming : values, in->transfer.bytes,
+                      continue_sum);
     if (next.sends)
       ss_message_post(out, false, values, out->transfer.bytes, continue_sum);
   }

@@ -112,7 +112,8 @@ starsolve_status ss_program_call(ss_sequence *sequence, ss_host_step step, const
   ss_program *program = sequence->recording;
   if (!program)
     return step(arguments, sequence);
-  SS_CHECK(SS_GROW(program->awaited, program->awaited_capacity, program->awaited_count + count));
+  SS_CHECK(ss_memory_grow(&program->awaited, &program->awaited_capacity,
+                          program->awaited_count + count, sizeof(ss_slab)));
   for (int32_t i = 0; i < count; i++)
     program->awaited[program->awaited_count++] = awaited[i];
   SS_CHECK(add_group(program, size));
@@ -200,9 +201,9 @@ void ss_program_submit(ss_program *program, int32_t times) {
       program->fuses && only && only->first && is_fusible(only->first) ? times : 1;
   for (int32_t turn = 0; turn < times; turn += at_once)
     for (group *steps = program->first; steps; steps = steps->next)
-      ss_sequence_record(program->sequence, steps->host
-                                                ? steps->host(steps->arguments, program->sequence)
-                                                : submit_group(steps, at_once));
+      ss_sequence_record(program->sequence, steps->first
+                                                ? submit_group(steps, at_once)
+                                                : steps->host(steps->arguments, program->sequence));
 }
 
 double ss_program_seconds(const ss_program *program) {

@@ -49,7 +49,9 @@ static starsolve_status create_buffers(ss_scatter *scatter, int32_t side) {
   const ss_side_plan *plan = &scatter->plan->sides[side];
   ss_pool *pool = scatter->plan->graph->context->pool;
   buffers *own = &scatter->sides[side];
-  SS_CHECK(SS_NEW(own->stages, plan->local.count));
+  own->stages = ss_memory_allocate(plan->local.count, sizeof(ss_slab), false);
+  if (!own->stages)
+    return STARSOLVE_ERROR_MEMORY;
   for (int32_t r = 0; r < plan->local.count; r++)
     own->stages[r] = ss_slab_create(pool, plan->local.routes[r].edges.count * scatter->unit, NULL);
   const int64_t bytes = plan->shared * scatter->unit;

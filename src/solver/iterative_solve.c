@@ -14,11 +14,13 @@ static const struct {
   const char *remedy;
 } reasons[] = {
     [SS_REASON_CONVERGED] = {"converged", STARSOLVE_SUCCESS, ""},
+    [SS_REASON_ROUNDING] = {"rounding limit", STARSOLVE_SUCCESS, ""},
     [SS_REASON_LIMIT] = {"iteration limit", STARSOLVE_ERROR_TOLERANCE,
                          "raise max_iterations, or try a stronger precond"},
     [SS_REASON_STAGNATION] =
         {"stagnation", STARSOLVE_ERROR_TOLERANCE,
-         "the true residual has stopped falling; raise rtol or restart, or try a stronger precond"},
+         "the true residual has stopped falling, perhaps at the limit of rounding; raise rtol "
+         "above it, or else restart, or try a stronger precond"},
     [SS_REASON_BREAKDOWN] =
         {"breakdown", STARSOLVE_ERROR_BREAKDOWN,
          "the matrix may be singular; if it is not, try another method or precond"},
@@ -66,7 +68,7 @@ static starsolve_status explain(const starsolve_solver *solver, ss_krylov_outcom
   const ss_iterative *state = solver->state;
   const bool needs_hermitian = state->method == SS_METHOD_CG || state->method == SS_METHOD_MINRES;
   char where[48] = "";
-  if (outcome.reason == SS_REASON_CONVERGED)
+  if (!reasons[outcome.reason].status)
     return STARSOLVE_SUCCESS;
   if (columns > 1)
     snprintf(where, sizeof where, " in column %" PRId64,
@@ -120,9 +122,17 @@ static void keep_worst(starsolve_solver *solver, ss_krylov_outcome outcome) {
 
 /* Whether a preconditioner in single precision may be what ended the iteration. */
 static bool needs_full_precision(const ss_iterative *state, const ss_krylov_outcome *outcome) {
-  return state->mixed && outcome->reason != SS_REASON_CONVERGED &&
-         outcome->reason != SS_REASON_LIMIT && outcome->reason != SS_REASON_STOPPED &&
-         !isinf(outcome->largest_right_side);
+  return state->mixed && reasons[outcome->reason].status && outcome->reason != SS_REASON_LIMIT &&
+         outcome->reason != SS_REASON_STOPPED && !isinf(outcome->largest_right_side);
+}
+
+/* In a slender or stiff finite-element problem |A| |x| is far above |b|, so rounding alone can keep
+ * the residual above the default tolerance. CG stagnates only after meeting it in its own
+ * recurrence. */
+static bool is_at_rounding_limit(const starsolve_solver *solver, const ss_krylov_outcome *outcome) {
+  const ss_iterative *state = solver->state;
+  return outcome->reason == SS_REASON_STAGNATION && solver->options.rtol == SS_AUTO &&
+         solver->matrix->family && state->method == SS_METHOD_CG && outcome->residual <= 1e-5;
 }
 
 static starsolve_status iterate(starsolve_solver *solver, const starsolve_vector *b,
@@ -138,6 +148,8 @@ static starsolve_status iterate(starsolve_solver *solver, const starsolve_vector
   goal.column = column;
   goal.phase = "solve";
   SS_CHECK(ss_krylov_solve(state->krylov, &goal, &right_side, outcome));
+  if (is_at_rounding_limit(solver, outcome))
+    outcome->reason = SS_REASON_ROUNDING;
   const starsolve_status status = reasons[outcome->reason].status;
   if ((status && status != STARSOLVE_ERROR_TOLERANCE && status != STARSOLVE_ERROR_STOPPED) ||
       needs_full_precision(state, outcome))
@@ -182,7 +194,7 @@ static starsolve_status solve_columns(starsolve_solver *solver, const starsolve_
     if (isinf(outcome.largest_right_side))
       return refuse_right_side(solver, b, column);
     keep_worst(solver, outcome);
-    if (outcome.reason == SS_REASON_CONVERGED)
+    if (!reasons[outcome.reason].status)
       continue;
     worst = outcome;
     worst_column = column;

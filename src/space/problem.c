@@ -15,7 +15,8 @@ static starsolve_status convert_material(starsolve_equation equation, double val
   const double modulus = values[0], ratio = values[1];
   if (!(modulus >= DBL_MIN))
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s must be positive, not %g",
-                    equation == STARSOLVE_POISSON ? "the conductivity" : "Young's modulus", modulus);
+                    equation == STARSOLVE_POISSON ? "the conductivity" : "Young's modulus",
+                    modulus);
   if (equation == STARSOLVE_POISSON)
     return STARSOLVE_SUCCESS;
   if (!(ratio > -1 && ratio < 0.5))
@@ -141,10 +142,16 @@ static starsolve_status find_groups(const starsolve_mesh *mesh, const char *key,
                                     int32_t groups[4], int32_t *count) {
   const int32_t highest = mesh->dimension - (kind == SS_FLUX || kind == SS_PRESSURE);
   const ss_group *found[4];
-  /* Gmsh's numbers repeat from one dimension to the next, and a Dirichlet value is rarely for cells. */
-  if (kind != SS_DIRICHLET || ss_mesh_find_groups(mesh, key, 0, highest - 1, found, count))
-    SS_CHECK(
-        ss_mesh_find_groups(mesh, key, kind == SS_DIRICHLET ? 0 : highest, highest, found, count));
+  /* Gmsh's numbers repeat from one dimension to the next, and a Dirichlet value is rarely for
+   * cells. */
+  starsolve_status status = STARSOLVE_SUCCESS;
+  *count = 0;
+  if (kind == SS_DIRICHLET)
+    status = ss_mesh_find_groups(mesh, key, 0, highest - 1, found, count);
+  if (*count == 0)
+    status =
+        ss_mesh_find_groups(mesh, key, kind == SS_DIRICHLET ? 0 : highest, highest, found, count);
+  SS_CHECK(status);
   int64_t members = 0;
   for (int32_t k = 0; k < *count; k++) {
     groups[k] = (int32_t)(found[k] - mesh->groups);
@@ -214,7 +221,8 @@ starsolve_status starsolve_problem_set_flux(starsolve_problem *problem, const ch
                                             const double *values,
                                             starsolve_position_callback function, void *user) {
   SS_REQUIRE(problem);
-  return add(problem, group, values, (ss_datum){.kind = SS_FLUX, .function = function, .user = user});
+  return add(problem, group, values,
+             (ss_datum){.kind = SS_FLUX, .function = function, .user = user});
 }
 
 starsolve_status starsolve_problem_set_pressure(starsolve_problem *problem, const char *group,

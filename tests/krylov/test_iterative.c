@@ -132,9 +132,8 @@ static void check_codelet(starsolve_context *context) {
 #ifdef STARSOLVE_HAVE_CUDA
 static void copy_on_gpu(void *buffers[], void *unused) {
   (void)unused;
-  /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-  void *x = (void *)STARPU_VECTOR_GET_PTR(buffers[0]),
-       *y = (void *)STARPU_VECTOR_GET_PTR(buffers[1]);
+  void *x = (void *)STARPU_VECTOR_GET_PTR(buffers[0]); /* NOLINT(performance-no-int-to-ptr) */
+  void *y = (void *)STARPU_VECTOR_GET_PTR(buffers[1]); /* NOLINT(performance-no-int-to-ptr) */
   cudaMemcpyAsync(y, x, STARPU_VECTOR_GET_NX(buffers[0]) * sizeof(double), cudaMemcpyDeviceToDevice,
                   starpu_cuda_get_local_stream());
 }

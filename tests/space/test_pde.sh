@@ -52,6 +52,26 @@ refuses "fluxes alone" 'no Dirichlet condition' box:2 --flux=left:1 --json --out
 check_json "fail in JSON too" 'r["status"] != "success" and r["cells"] == 8 and "max_abs" not in r'
 check "and write nothing" test ! -e "$scratch/no.vtu"
 refuses "an unknown group" 'lid.*bottom.*top' box:2 --dirichlet=lid
+cat >"$scratch/stray.msh" <<'MESH'
+$MeshFormat
+2.2 0 8
+$EndMeshFormat
+$Nodes
+5
+1 0 0 0
+2 1 0 0
+3 1 1 0
+4 0 1 0
+5 0 2 0
+$EndNodes
+$Elements
+2
+1 1 2 1 1 4 5
+2 3 2 1 1 1 2 3 4
+$EndElements
+MESH
+refuses "a faulty group of edges does not stand for the cells of its number" 'group' \
+  "$scratch/stray.msh" --dirichlet=1 --source=1
 refuses "too few values" '1 value, but .* takes 3' box:2 --problem=elasticity --traction=top:1
 refuses "a value that is no number" '"one" is not' box:2 --flux=top:one
 refuses "a flux without a group" 'GROUP:VALUES' box:2 --flux=1
@@ -66,6 +86,17 @@ run solve lap2d:3 --degree=2
 check "solve has no degree" says 2 err 'only to pde'
 quick box:3 --max_iterations=1
 check "too few iterations are a numerical failure" says 1 err 'iteration limit'
+awk 'BEGIN { n = 50; print "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n" 2 * n + 2
+  for (i = 0; i <= n; i++) print 2 * i + 1, i, 0, 0 "\n" 2 * i + 2, i, 1, 0
+  print "$EndNodes\n$Elements\n" n + 1 "\n1 1 2 1 1 1 2"
+  for (i = 0; i < n; i++) print i + 2, 3, 2, 2, 2, 2 * i + 1, 2 * i + 3, 2 * i + 4, 2 * i + 2
+  print "$EndElements" }' >"$scratch/beam.msh"
+set -- "$scratch/beam.msh" --problem=elasticity --degree=4 --material=1,0 --dirichlet=1 --source=0,1
+quick "$@" --rtol=auto --json
+check_json "a slender beam bends by 3 L^4 / 2, at the limit of rounding" 'r["status"] == "success"
+  and r["reason"] == "rounding limit" and abs(r["max_abs"] / (1.5 * 50**4) - 1) < 1e-3'
+quick "$@" --rtol=1e-9
+check "which a given rtol does not accept" says 1 err 'stagnation'
 
 if has_mpi; then
   run_program launch 3 "$starsolve" pde box:2 --problem=elasticity --material=7,0.4 --subdivide=1 \
