@@ -34,7 +34,8 @@ int main(void) {
              context_stat(world, "ranks") == 2,
          "a context has its own duplicate of the communicator");
   all_ok(starsolve_matrix_create_model(world, STARSOLVE_F64, "lap2d:4", &matrix) ==
-             STARSOLVE_ERROR_UNSUPPORTED && strstr(starsolve_error_detail(), "MPI_THREAD_MULTIPLE"),
+                 STARSOLVE_ERROR_UNSUPPORTED &&
+             strstr(starsolve_error_detail(), "MPI_THREAD_MULTIPLE"),
          "a matrix over two ranks is refused without MPI_THREAD_MULTIPLE");
 
   test_system a = make_system(GRID, 500 + 100 * rank, STARSOLVE_F64);

@@ -48,7 +48,8 @@ void driver_move(bool reduces) {
     must(starsolve_forest_reduce_begin(forest, STARSOLVE_OP_SUM, 1, leaf_values, root_values));
     must(starsolve_forest_reduce_end(forest, leaf_values, root_values));
   } else {
-    must(starsolve_forest_broadcast_begin(forest, STARSOLVE_OP_REPLACE, 1, root_values, leaf_values));
+    must(starsolve_forest_broadcast_begin(forest, STARSOLVE_OP_REPLACE, 1, root_values,
+                                          leaf_values));
     must(starsolve_forest_broadcast_end(forest, root_values, leaf_values));
   }
 }
@@ -57,7 +58,8 @@ double driver_read(bool roots, int32_t count) {
   const starsolve_vector *vector = roots ? root_values : leaf_values;
   void *values = NULL;
   double sum = 0;
-  must(starsolve_vector_acquire(vector, STARSOLVE_MEMORY_HOST, STARSOLVE_ACCESS_READ, NULL, &values));
+  must(starsolve_vector_acquire(vector, STARSOLVE_MEMORY_HOST, STARSOLVE_ACCESS_READ, NULL,
+                                &values));
   for (int32_t k = 0; k < count; k++)
     sum += ((const double *)values)[k];
   must(starsolve_vector_release(vector));

@@ -60,7 +60,8 @@ static void check(int32_t size, double taken) {
 }
 
 static void measure(int32_t size, bool is_random) {
-  int32_t *owner = calloc((size_t)size, sizeof *owner), *index = calloc((size_t)size, sizeof *index);
+  int32_t *owner = calloc((size_t)size, sizeof *owner),
+          *index = calloc((size_t)size, sizeof *index);
   double *roots = calloc((size_t)size, sizeof *roots), taken = 0;
   if (!owner || !index || !roots)
     abort();
@@ -96,7 +97,8 @@ int main(int argc, char **argv) {
     puts("ranks pattern     size  waited: broadcast, reduce  queued: broadcast, reduce");
   for (int k = 1; k < argc; k++) {
     const long size = strtol(argv[k], NULL, 10);
-    for (int is_random = 0; is_random < 1 + (size > 1) && size > 0 && size <= INT32_MAX; is_random++)
+    for (int is_random = 0; is_random < 1 + (size > 1) && size > 0 && size <= INT32_MAX;
+         is_random++)
       measure((int32_t)size, is_random);
   }
   driver_stop();

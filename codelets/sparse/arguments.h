@@ -25,9 +25,14 @@ typedef struct ss_product_arguments {
   bool residual, scales_rows;
 } ss_product_arguments;
 
-/* On a GPU a thread block multiplies a tile at a time: up to SS_CSR_TILE_ROWS rows whose entries end
- * within SS_CSR_TILE_ENTRIES of the last multiple of SS_CSR_TILE_ALIGNMENT before them, or one longer row. */
-enum { SS_CSR_TILE_ROWS = 256, SS_CSR_TILE_ENTRIES = 8 * SS_CSR_TILE_ROWS, SS_CSR_TILE_ALIGNMENT = 32 };
+/* On a GPU a thread block multiplies a tile at a time: up to SS_CSR_TILE_ROWS rows whose entries
+ * end within SS_CSR_TILE_ENTRIES of the last multiple of SS_CSR_TILE_ALIGNMENT before them, or one
+ * longer row. */
+enum {
+  SS_CSR_TILE_ROWS = 256,
+  SS_CSR_TILE_ENTRIES = 8 * SS_CSR_TILE_ROWS,
+  SS_CSR_TILE_ALIGNMENT = 32
+};
 
 /* Where a tile starts. */
 typedef struct ss_csr_tile {
@@ -49,8 +54,8 @@ typedef struct ss_csr_multiply_buffers {
   ss_number *dot;
 } ss_csr_multiply_buffers;
 
-static inline ss_csr_multiply_buffers ss_csr_multiply_buffers_of(const ss_csr_multiply_arguments *task,
-                                                         void *const *buffers) {
+static inline ss_csr_multiply_buffers
+ss_csr_multiply_buffers_of(const ss_csr_multiply_arguments *task, void *const *buffers) {
   ss_csr_multiply_buffers on;
   on.start = (const int32_t *)buffers[0];
   on.index = (const int32_t *)buffers[1];

@@ -68,12 +68,21 @@ static void scale_cpu(const void *arguments, void *const *buffers) {
   run(typed, arguments, buffers, NULL);
 }
 
-static ss_codelet diagonal = {.name = "sparse_diagonal", .colour = 0x99cc99, .cpu = diagonal_cpu,
-                              .cuda = SS_IF_CUDA(ss_csr_diagonal_cuda), .teamed = true};
-static ss_codelet measure = {.name = "sparse_measure", .colour = 0x88bb88, .cpu = measure_cpu,
-                             .cuda = SS_IF_CUDA(ss_csr_measure_cuda), .teamed = true};
-static ss_codelet scale = {.name = "sparse_scale", .colour = 0x77bb99, .cpu = scale_cpu,
-                           .cuda = SS_IF_CUDA(ss_csr_scale_cuda), .teamed = true};
+static ss_codelet diagonal = {.name = "sparse_diagonal",
+                              .colour = 0x99cc99,
+                              .cpu = diagonal_cpu,
+                              .cuda = SS_IF_CUDA(ss_csr_diagonal_cuda),
+                              .teamed = true};
+static ss_codelet measure = {.name = "sparse_measure",
+                             .colour = 0x88bb88,
+                             .cpu = measure_cpu,
+                             .cuda = SS_IF_CUDA(ss_csr_measure_cuda),
+                             .teamed = true};
+static ss_codelet scale = {.name = "sparse_scale",
+                           .colour = 0x77bb99,
+                           .cpu = scale_cpu,
+                           .cuda = SS_IF_CUDA(ss_csr_scale_cuda),
+                           .teamed = true};
 
 static ss_cost cost_of(const ss_csr *matrix) {
   return (ss_cost){matrix->shape.nnz, ss_csr_bytes(matrix->shape), 1};

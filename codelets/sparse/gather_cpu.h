@@ -1,6 +1,7 @@
 /* Template: the CPU kernel of gather. */
 
-static inline T Typed(fetch)(const ss_gather_arguments *task, const T *given, const T *received, uint32_t source) {
+static inline T Typed(fetch)(const ss_gather_arguments *task, const T *given, const T *received,
+                             uint32_t source) {
   const ss_mirror mirror = task->mirror;
   const int64_t at = source / 2;
   const T value = at < task->given ? given[at] : received[at - task->given];

@@ -82,7 +82,10 @@ static void multiply_cpu(const void *arguments, void *const *buffers) {
 }
 
 #define CODELET(called, shade)                                                                     \
-  {.name = (called), .colour = (shade), .cpu = multiply_cpu, .cuda = SS_IF_CUDA(ss_csr_multiply_cuda), .teamed = true}
+  {                                                                                                \
+    .name = (called), .colour = (shade), .cpu = multiply_cpu,                                      \
+    .cuda = SS_IF_CUDA(ss_csr_multiply_cuda), .teamed = true                                       \
+  }
 
 static ss_codelet whole_codelet = CODELET("multiply", 0x66aa66);
 static ss_codelet interior_codelet = CODELET("interior", 0x66aa66);

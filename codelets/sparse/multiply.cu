@@ -122,8 +122,12 @@ __device__ W shared_row_sum(const W *products, int32_t begin, int32_t end, int32
 struct Tile {
   int32_t row, rows, begin, end;
 
-  __device__ int32_t base() const { return begin & -SS_CSR_TILE_ALIGNMENT; }
-  __device__ bool fits() const { return end - base() <= SS_CSR_TILE_ENTRIES; }
+  __device__ int32_t base() const {
+    return begin & -SS_CSR_TILE_ALIGNMENT;
+  }
+  __device__ bool fits() const {
+    return end - base() <= SS_CSR_TILE_ENTRIES;
+  }
 };
 
 // Past the last tile, an empty one.

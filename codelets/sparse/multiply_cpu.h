@@ -28,8 +28,8 @@ static WIDE Typed(long_sum)(int64_t begin, int64_t end, const int32_t *index, co
   return sum;
 }
 
-static inline __attribute__((always_inline)) WIDE Typed(multiply_rows)(
-    const ss_csr_multiply_buffers *on, ss_range range, bool adds, bool dots) {
+static inline __attribute__((always_inline)) WIDE
+Typed(multiply_rows)(const ss_csr_multiply_buffers *on, ss_range range, bool adds, bool dots) {
   const uintptr_t ahead = 256; /* entries */
   const int32_t *start = on->start, *index = on->index, *rows = on->rows;
   const T *values = on->values, *x = on->x, *own_x = on->own_x;

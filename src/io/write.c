@@ -44,14 +44,17 @@ static item next_item(writer *out) {
   while (out->source && out->next == out->length)
     read_row(out, out->values);
   const int64_t k = out->next++;
-  return (item){out->first_row + out->rows_read - 1, out->source ? out->row_columns[k] : 0, ss_scalar_load(out->scalar, out->values, k)};
+  return (item){out->first_row + out->rows_read - 1, out->source ? out->row_columns[k] : 0,
+                ss_scalar_load(out->scalar, out->values, k)};
 }
 
 static starsolve_status print_header(ss_sink *sink, const writer *out) {
-  SS_CHECK(ss_sink_print(sink, "%%%%MatrixMarket matrix %s %s %s\n", out->source ? "coordinate" : "array",
-                         ss_scalar_is_complex(out->scalar) ? "complex" : "real", ss_symmetry_name(out->symmetry)));
+  SS_CHECK(ss_sink_print(
+      sink, "%%%%MatrixMarket matrix %s %s %s\n", out->source ? "coordinate" : "array",
+      ss_scalar_is_complex(out->scalar) ? "complex" : "real", ss_symmetry_name(out->symmetry)));
   SS_CHECK(ss_sink_print(sink, "%" PRId64 " %" PRId64, out->rows, out->columns));
-  return out->source ? ss_sink_print(sink, " %" PRId64 "\n", out->starts[out->context->ranks]) : ss_sink_print(sink, "\n");
+  return out->source ? ss_sink_print(sink, " %" PRId64 "\n", out->starts[out->context->ranks])
+                     : ss_sink_print(sink, "\n");
 }
 
 static starsolve_status print_item(ss_sink *sink, const writer *out, item entry) {
@@ -59,7 +62,8 @@ static starsolve_status print_item(ss_sink *sink, const writer *out, item entry)
   if (out->source)
     SS_CHECK(ss_sink_print(sink, "%" PRId64 " %" PRId64 " ", entry.row + 1, entry.column + 1));
   if (ss_scalar_is_complex(out->scalar))
-    return ss_sink_print(sink, "%.*g %.*g\n", digits, entry.value.real, digits, entry.value.imaginary);
+    return ss_sink_print(sink, "%.*g %.*g\n", digits, entry.value.real, digits,
+                         entry.value.imaginary);
   return ss_sink_print(sink, "%.*g\n", digits, entry.value.real);
 }
 
@@ -98,7 +102,8 @@ static starsolve_status print(ss_sink *sink, const void *argument) {
 }
 
 /* If the file fails, the first rank's last agreement meets the one that starts the next batch. */
-static starsolve_status write_items(writer *out, starsolve_status status, int64_t own, const char *path) {
+static starsolve_status write_items(writer *out, starsolve_status status, int64_t own,
+                                    const char *path) {
   SS_CHECK(ss_ranks_starts(out->context, status, own, &out->starts));
   status = out->context->rank == 0 ? ss_sink_write_file(path, print, &out) : print(NULL, &out);
   ss_free(out->starts);
@@ -125,8 +130,14 @@ starsolve_status starsolve_matrix_write(const starsolve_matrix *matrix, const ch
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_held_rows held;
   ss_rows_hold(matrix, true, &held);
-  writer out = {.context = matrix->context, .scalar = matrix->scalar, .symmetry = symmetry_of(matrix->layout, matrix->scalar),
-                .rows = matrix->rows.total, .columns = matrix->columns.total, .passes = 1, .source = &held.rows, .first_row = matrix->rows.first};
+  writer out = {.context = matrix->context,
+                .scalar = matrix->scalar,
+                .symmetry = symmetry_of(matrix->layout, matrix->scalar),
+                .rows = matrix->rows.total,
+                .columns = matrix->columns.total,
+                .passes = 1,
+                .source = &held.rows,
+                .first_row = matrix->rows.first};
   int64_t own = 0;
   SS_TRY(check_path(path));
   SS_TRY(ss_sequence_peek(&matrix->context->sequence));
@@ -146,7 +157,10 @@ done:
 starsolve_status starsolve_vector_write(const starsolve_vector *vector, const char *path) {
   SS_REQUIRE(vector);
   starsolve_status status = STARSOLVE_SUCCESS;
-  writer out = {.context = vector->context, .scalar = vector->scalar, .rows = vector->spread.total, .columns = vector->columns,
+  writer out = {.context = vector->context,
+                .scalar = vector->scalar,
+                .rows = vector->spread.total,
+                .columns = vector->columns,
                 .passes = vector->spread.total > 0 ? vector->columns : 0};
   SS_TRY(check_path(path));
   SS_TRY(ss_vector_check_numbers(vector, "a vector to be written"));

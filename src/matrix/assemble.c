@@ -66,12 +66,16 @@ static starsolve_status post_all(assembly *work, bool *sorted) {
   const int64_t first = in->storage == SS_CSR ? matrix->rows.first : matrix->columns.first;
   int64_t line = 0, last_major = -1, last_minor = 0;
   for (int64_t position = 0; position < work->entries; position++) {
-    while (in->storage != SS_COO && ss_index_at(in->major.data, in->layout, line + 1) - base <= position)
+    while (in->storage != SS_COO &&
+           ss_index_at(in->major.data, in->layout, line + 1) - base <= position)
       line++;
-    const int64_t major = in->storage == SS_COO ? ss_index_at(in->major.data, in->layout, position) : first + line + base;
+    const int64_t major = in->storage == SS_COO ? ss_index_at(in->major.data, in->layout, position)
+                                                : first + line + base;
     const int64_t minor = ss_index_at(in->minor.data, in->layout, position);
-    const int64_t row = in->storage == SS_CSC ? minor : major, column = in->storage == SS_CSC ? major : minor;
-    SS_CHECK(ss_entry_check(in, matrix->scalar, matrix->rows.total, matrix->columns.total, position, row, column));
+    const int64_t row = in->storage == SS_CSC ? minor : major,
+                  column = in->storage == SS_CSC ? major : minor;
+    SS_CHECK(ss_entry_check(in, matrix->scalar, matrix->rows.total, matrix->columns.total, position,
+                            row, column));
     post(work, row - base, column - base, (uint32_t)(2 * position));
     if (ss_layout_is_triangle(in->layout) && row != column)
       post(work, column - base, row - base, (uint32_t)(2 * position + 1));
@@ -86,7 +90,8 @@ static starsolve_status write_letters(assembly *work) {
   const int32_t ranks = work->matrix->context->ranks;
   for (int32_t rank = 0; rank < ranks; rank++)
     work->sent.start[rank + 2] += work->sent.start[rank + 1];
-  work->sent.items = ss_memory_allocate(work->sent.start[ranks + 1], (size_t)work->letter_size, true);
+  work->sent.items =
+      ss_memory_allocate(work->sent.start[ranks + 1], (size_t)work->letter_size, true);
   return work->sent.items ? post_all(work, &(bool){false}) : STARSOLVE_ERROR_MEMORY;
 }
 
@@ -102,7 +107,8 @@ static starsolve_status sort_letters(assembly *work, int64_t *longest) {
   const int64_t *start = work->received.start, rows = matrix->rows.own;
   const int64_t count = start[matrix->context->ranks];
   const int64_t own = start[matrix->context->rank + 1] - start[matrix->context->rank];
-  SS_CHECK(ss_matrix_check_size(matrix->scalar, rows, matrix->columns.own, count - own + SS_MAX(own, work->entries)));
+  SS_CHECK(ss_matrix_check_size(matrix->scalar, rows, matrix->columns.own,
+                                count - own + SS_MAX(own, work->entries)));
   SS_CHECK(SS_NEW_ZEROED(work->bucket, rows + 2));
   SS_CHECK(SS_NEW(work->keys, count));
   int32_t *bucket = work->bucket;
@@ -135,7 +141,8 @@ static int32_t read_letters(const void *source, int32_t row, int64_t *columns, v
       columns[count++] = work->keys[q].column;
     if (!values)
       continue;
-    ss_number sum = ss_scalar_load(scalar, letter_at(work, work->received, work->keys[q].letter)->value, 0);
+    ss_number sum =
+        ss_scalar_load(scalar, letter_at(work, work->received, work->keys[q].letter)->value, 0);
     if (adds) {
       const ss_number before = ss_scalar_load(scalar, values, count - 1);
       sum = (ss_number){before.real + sum.real, before.imaginary + sum.imaginary};
@@ -150,7 +157,8 @@ static starsolve_status list_received(const assembly *work, const int64_t *entry
   const starsolve_context *context = work->matrix->context;
   const int64_t *start = work->received.start;
   ss_spread_state *state = work->matrix->state;
-  SS_CHECK(SS_NEW(state->wanted, start[context->ranks] - (start[context->rank + 1] - start[context->rank])));
+  SS_CHECK(SS_NEW(state->wanted,
+                  start[context->ranks] - (start[context->rank + 1] - start[context->rank])));
   for (int32_t rank = 0; rank < context->ranks; rank++)
     for (int64_t k = start[rank]; rank != context->rank && k < start[rank + 1]; k++) {
       letter *entry = letter_at(work, work->received, k);
@@ -205,7 +213,8 @@ static starsolve_status keep_origins(const assembly *work) {
 
 static starsolve_status fill_by_mail(assembly *work, bool once) {
   const starsolve_status written = write_letters(work);
-  SS_CHECK(ss_ranks_deliver(work->matrix->context, written, work->letter_size, work->sent, &work->received));
+  SS_CHECK(ss_ranks_deliver(work->matrix->context, written, work->letter_size, work->sent,
+                            &work->received));
   ss_mail_free(&work->sent);
   int64_t longest = 0;
   const starsolve_status sorted = sort_letters(work, &longest);
@@ -236,13 +245,17 @@ static starsolve_status fill_directly(const assembly *work) {
   return ss_spread_fill(work->matrix, STARSOLVE_SUCCESS, (ss_rows){read_arrays, work, longest});
 }
 
-static starsolve_status begin(starsolve_context *context, const ss_matrix_request *asked, starsolve_matrix **matrix) {
+static starsolve_status begin(starsolve_context *context, const ss_matrix_request *asked,
+                              starsolve_matrix **matrix) {
   const bool own = asked->layout & STARSOLVE_OWN_SIZES;
-  const bool own_rows = own || asked->storage == SS_CSR, own_columns = own || asked->storage == SS_CSC;
+  const bool own_rows = own || asked->storage == SS_CSR,
+             own_columns = own || asked->storage == SS_CSC;
   const int64_t form[] = {asked->scalar, asked->storage, asked->layout & ~SS_INDEX_LAYOUT};
   const int64_t sizes[] = {own_rows ? 0 : asked->rows, own_columns ? 0 : asked->columns};
-  SS_CHECK(ss_ranks_agree_on(context, STARSOLVE_SUCCESS, "a matrix's type, form and layout", form, SS_LENGTH(form)));
-  SS_CHECK(ss_ranks_agree_on(context, STARSOLVE_SUCCESS, "a matrix's total sizes", sizes, SS_LENGTH(sizes)));
+  SS_CHECK(ss_ranks_agree_on(context, STARSOLVE_SUCCESS, "a matrix's type, form and layout", form,
+                             SS_LENGTH(form)));
+  SS_CHECK(ss_ranks_agree_on(context, STARSOLVE_SUCCESS, "a matrix's total sizes", sizes,
+                             SS_LENGTH(sizes)));
   int64_t rows = own_rows ? asked->rows : ss_spread_share(context, asked->rows);
   int64_t columns = own_columns ? asked->columns : ss_spread_share(context, asked->columns);
   if (own_rows != own_columns) {
@@ -254,10 +267,15 @@ static starsolve_status begin(starsolve_context *context, const ss_matrix_reques
   return ss_spread_begin(context, asked->scalar, asked->layout, rows, columns, matrix);
 }
 
-starsolve_status ss_spread_assemble(starsolve_context *context, const ss_matrix_request *asked, const ss_entries *in, int64_t entries, starsolve_matrix **matrix) {
+starsolve_status ss_spread_assemble(starsolve_context *context, const ss_matrix_request *asked,
+                                    const ss_entries *in, int64_t entries,
+                                    starsolve_matrix **matrix) {
   SS_CHECK(begin(context, asked, matrix));
   const int64_t value_size = SS_MAX(ss_scalar_size(asked->scalar), 8);
-  assembly work = {.matrix = *matrix, .in = in, .entries = entries, .letter_size = (int64_t)sizeof(letter) + value_size};
+  assembly work = {.matrix = *matrix,
+                   .in = in,
+                   .entries = entries,
+                   .letter_size = (int64_t)sizeof(letter) + value_size};
   starsolve_status status = SS_NEW_ZEROED(work.sent.start, context->ranks + 2);
   SS_TRY(ss_ranks_starts(context, status, work.matrix->rows.own, &work.row_starts));
   bool sorted = in->storage == SS_CSR && !ss_layout_is_triangle(in->layout);

@@ -52,7 +52,8 @@ static cursor cursor_at(const compressor *work, int64_t position) {
 }
 
 static inline starsolve_status check_entry(const ss_entries *in, ss_csr_shape shape, cursor at) {
-  return ss_entry_check(in, shape.scalar, shape.rows, shape.columns, at.position, at.row, at.column);
+  return ss_entry_check(in, shape.scalar, shape.rows, shape.columns, at.position, at.row,
+                        at.column);
 }
 
 static starsolve_status find_first_fault(const compressor *work) {

@@ -18,7 +18,9 @@ typedef struct ss_entries {
 } ss_entries;
 
 /* Checks the entry at `position`, whose row and column are as the caller wrote them. */
-static inline starsolve_status ss_entry_check(const ss_entries *in, starsolve_scalar scalar, int64_t rows, int64_t columns, int64_t position, int64_t row, int64_t column) {
+static inline starsolve_status ss_entry_check(const ss_entries *in, starsolve_scalar scalar,
+                                              int64_t rows, int64_t columns, int64_t position,
+                                              int64_t row, int64_t column) {
   const int32_t base = ss_index_base(in->layout);
   const ss_number value = ss_scalar_load(scalar, in->values.data, position);
   starsolve_status status = STARSOLVE_ERROR_ARGUMENT;
@@ -61,7 +63,8 @@ typedef struct ss_matrix_request {
 } ss_matrix_request;
 
 /* Collective; it agrees on `status` first. */
-starsolve_status ss_matrix_from_arrays(starsolve_context *context, starsolve_status status, const ss_matrix_request *request, starsolve_matrix **matrix);
+starsolve_status ss_matrix_from_arrays(starsolve_context *context, starsolve_status status,
+                                       const ss_matrix_request *request, starsolve_matrix **matrix);
 
 /* Checks every entry, and fills in a matrix from ss_matrix_begin(). */
 starsolve_status ss_matrix_compress(const ss_entries *entries, starsolve_matrix *matrix);

@@ -25,34 +25,42 @@ static starsolve_status check_starts(const ss_entries *in, int64_t lines, int64_
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status check_request(const starsolve_context *context, const ss_matrix_request *asked) {
+static starsolve_status check_request(const starsolve_context *context,
+                                      const ss_matrix_request *asked) {
   SS_CHECK(ss_layout_check(asked->layout, 2 * STARSOLVE_OWN_SIZES - 1));
   SS_CHECK(ss_scalar_check(asked->scalar));
   /* Totals over several ranks may be of any size. */
-  const bool own = context->ranks == 1 || (asked->layout & STARSOLVE_OWN_SIZES) || asked->rows < 0 || asked->columns < 0;
+  const bool own = context->ranks == 1 || (asked->layout & STARSOLVE_OWN_SIZES) ||
+                   asked->rows < 0 || asked->columns < 0;
   return ss_matrix_check_size(asked->scalar, own || asked->storage == SS_CSR ? asked->rows : 0,
                               own || asked->storage == SS_CSC ? asked->columns : 0, asked->entries);
 }
 
 /* Brings the arrays to the host, and counts the entries. */
-static starsolve_status open_arrays(const ss_matrix_request *asked, ss_entries *in, int64_t *entries) {
+static starsolve_status open_arrays(const ss_matrix_request *asked, ss_entries *in,
+                                    int64_t *entries) {
   static const char *const major_names[] = {"row_start", "column_start", "row_index"};
   const ss_form form = asked->storage;
   const int64_t lines = form == SS_CSR ? asked->rows : asked->columns;
   const int64_t index_size = ss_index_size(asked->layout);
   *entries = asked->entries;
-  SS_CHECK(ss_array_open(asked->major, form == SS_COO ? *entries : lines + 1, index_size, major_names[form], &in->major));
+  SS_CHECK(ss_array_open(asked->major, form == SS_COO ? *entries : lines + 1, index_size,
+                         major_names[form], &in->major));
   if (form != SS_COO)
     SS_CHECK(check_starts(in, lines, entries));
   SS_CHECK(ss_matrix_check_size(asked->scalar, form == SS_COO ? 0 : lines, 0, *entries));
-  SS_CHECK(ss_array_open(asked->minor, *entries, index_size, form == SS_CSC ? "row_index" : "column_index", &in->minor));
-  return ss_array_open(asked->values, *entries, ss_scalar_size(asked->scalar), "values", &in->values);
+  SS_CHECK(ss_array_open(asked->minor, *entries, index_size,
+                         form == SS_CSC ? "row_index" : "column_index", &in->minor));
+  return ss_array_open(asked->values, *entries, ss_scalar_size(asked->scalar), "values",
+                       &in->values);
 }
 
-static starsolve_status compress(starsolve_context *context, const ss_matrix_request *asked, const ss_entries *in, int64_t entries, starsolve_matrix **matrix) {
+static starsolve_status compress(starsolve_context *context, const ss_matrix_request *asked,
+                                 const ss_entries *in, int64_t entries, starsolve_matrix **matrix) {
   if (ss_layout_is_triangle(asked->layout) && asked->rows != asked->columns)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                    "a matrix given as a triangle must be square, not %" PRId64 " x %" PRId64, asked->rows, asked->columns);
+                    "a matrix given as a triangle must be square, not %" PRId64 " x %" PRId64,
+                    asked->rows, asked->columns);
   SS_CHECK(ss_matrix_begin(context, asked->scalar, asked->rows, asked->columns, entries, matrix));
   SS_CHECK(ss_matrix_compress(in, *matrix));
   if (asked->once)
@@ -60,13 +68,17 @@ static starsolve_status compress(starsolve_context *context, const ss_matrix_req
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_matrix_from_arrays(starsolve_context *context, starsolve_status status, const ss_matrix_request *request, starsolve_matrix **matrix) {
-  ss_entries in = {.storage = request->storage, .layout = request->layout, .any_values = request->any_values};
+starsolve_status ss_matrix_from_arrays(starsolve_context *context, starsolve_status status,
+                                       const ss_matrix_request *request,
+                                       starsolve_matrix **matrix) {
+  ss_entries in = {
+      .storage = request->storage, .layout = request->layout, .any_values = request->any_values};
   int64_t entries = 0;
   *matrix = NULL;
   status = status ? status : check_request(context, request);
   SS_TRY(ss_ranks_agree(context, status ? status : open_arrays(request, &in, &entries)));
-  SS_TRY((context->ranks > 1 ? ss_spread_assemble : compress)(context, request, &in, entries, matrix));
+  SS_TRY(
+      (context->ranks > 1 ? ss_spread_assemble : compress)(context, request, &in, entries, matrix));
 done:
   if (status) {
     starsolve_matrix_destroy(*matrix);
@@ -82,13 +94,15 @@ static starsolve_status create(starsolve_context *context, starsolve_scalar scal
                                int64_t rows, int64_t columns, int64_t entries, const void *major,
                                const void *minor, const void *values, uint32_t layout,
                                starsolve_matrix **matrix) {
-  const ss_matrix_request request = {scalar, form, rows, columns, entries, major, minor, values, layout, false, false};
+  const ss_matrix_request request = {scalar, form,   rows,   columns, entries, major,
+                                     minor,  values, layout, false,   false};
   if (matrix)
     *matrix = NULL;
   if (!context)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the new matrix's context is NULL");
   if (!matrix)
-    return ss_ranks_agree(context, SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the place for the new matrix is NULL"));
+    return ss_ranks_agree(
+        context, SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the place for the new matrix is NULL"));
   return ss_matrix_from_arrays(context, STARSOLVE_SUCCESS, &request, matrix);
 }
 

@@ -2,8 +2,11 @@
 #include "src/matrix/halo.h"
 #include "src/vector/vector.h"
 
-starsolve_status ss_sparse_diagonal(const starsolve_matrix *matrix, ss_queue queue, int32_t size, ss_span target) {
-  return ss_ranks_agree(matrix->context, ss_csr_diagonal_submit(queue, &ss_matrix_piece(matrix).inner->csr, size, target));
+starsolve_status ss_sparse_diagonal(const starsolve_matrix *matrix, ss_queue queue, int32_t size,
+                                    ss_span target) {
+  return ss_ranks_agree(
+      matrix->context,
+      ss_csr_diagonal_submit(queue, &ss_matrix_piece(matrix).inner->csr, size, target));
 }
 
 starsolve_status ss_sparse_local(const starsolve_matrix *matrix, starsolve_matrix **local) {
@@ -18,7 +21,8 @@ static starsolve_status find_hermitian(starsolve_matrix *inner, ss_queue queue) 
   inner->hermitian = ss_matrix_is_mirrored(inner);
   if (!inner->hermitian || !ss_scalar_is_complex(scalar))
     return STARSOLVE_SUCCESS;
-  ss_slab diagonal = ss_slab_create(inner->context->pool, inner->rows.own * ss_scalar_size(scalar), NULL);
+  ss_slab diagonal =
+      ss_slab_create(inner->context->pool, inner->rows.own * ss_scalar_size(scalar), NULL);
   starsolve_status status = ss_csr_diagonal_submit(queue, &inner->csr, 1, ss_span_of(diagonal));
   if (!status) {
     const void *values = ss_slab_acquire(diagonal, STARPU_R);
@@ -31,10 +35,12 @@ static starsolve_status find_hermitian(starsolve_matrix *inner, ss_queue queue) 
   return status;
 }
 
-starsolve_status ss_sparse_note_change(starsolve_matrix *matrix, starsolve_status status, uint32_t layout) {
+starsolve_status ss_sparse_note_change(starsolve_matrix *matrix, starsolve_status status,
+                                       uint32_t layout) {
   starsolve_matrix *inner = ss_matrix_piece(matrix).inner;
   inner->layout = layout;
-  status = ss_ranks_agree(matrix->context, status ? status : find_hermitian(inner, ss_matrix_queue(matrix)));
+  status = ss_ranks_agree(matrix->context,
+                          status ? status : find_hermitian(inner, ss_matrix_queue(matrix)));
   if (status) {
     inner->layout &= SS_INDEX_LAYOUT;
     inner->hermitian = false;
@@ -49,37 +55,50 @@ starsolve_status ss_sparse_note_change(starsolve_matrix *matrix, starsolve_statu
 }
 
 /* A triangle's two sides must stay images of each other to the last bit. */
-static bool keeps_symmetry(const starsolve_matrix *matrix, ss_number factor, const starsolve_vector *left, const starsolve_vector *right) {
+static bool keeps_symmetry(const starsolve_matrix *matrix, ss_number factor,
+                           const starsolve_vector *left, const starsolve_vector *right) {
   if (left || right)
     return left == right && !ss_scalar_is_complex(matrix->scalar);
   return factor.imaginary == 0 || (matrix->layout & (STARSOLVE_SYMMETRIC | STARSOLVE_SKEW));
 }
 
-static starsolve_status submit_scaling(const starsolve_matrix *matrix, ss_queue queue, const ss_halo *halo, ss_number factor, const ss_span *left, const ss_column *right) {
+static starsolve_status submit_scaling(const starsolve_matrix *matrix, ss_queue queue,
+                                       const ss_halo *halo, ss_number factor, const ss_span *left,
+                                       const ss_column *right) {
   const ss_piece piece = ss_matrix_piece(matrix);
   if (right) {
     SS_CHECK(ss_halo_begin(halo, queue, right));
     SS_CHECK(ss_halo_end(halo, queue));
   }
   if (piece.inner->nnz > 0)
-    SS_CHECK(ss_csr_scale_submit(queue, &piece.inner->csr, factor, NULL, left, right ? right->spans : NULL));
+    SS_CHECK(ss_csr_scale_submit(queue, &piece.inner->csr, factor, NULL, left,
+                                 right ? right->spans : NULL));
   if (piece.outer)
-    SS_CHECK(ss_csr_scale_submit(queue, &piece.outer->csr, factor, piece.rows_slab, left, right ? halo->ghosts.spans : NULL));
+    SS_CHECK(ss_csr_scale_submit(queue, &piece.outer->csr, factor, piece.rows_slab, left,
+                                 right ? halo->ghosts.spans : NULL));
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_sparse_scale(starsolve_matrix *matrix, ss_number factor, const starsolve_vector *left, const starsolve_vector *right) {
+starsolve_status ss_sparse_scale(starsolve_matrix *matrix, ss_number factor,
+                                 const starsolve_vector *left, const starsolve_vector *right) {
   const ss_piece piece = ss_matrix_piece(matrix);
   const ss_queue queue = ss_matrix_queue(matrix);
   const ss_cut cut = ss_cut_evenly(matrix->columns.own, 1);
   const ss_span left_span = left ? ss_vector_span(left, 0) : (ss_span){0};
-  const ss_column right_column = ss_column_over(right ? ss_vector_span(right, 0) : (ss_span){0}, matrix->scalar, &cut);
-  const uint32_t layout = keeps_symmetry(matrix, factor, left, right) ? matrix->layout : matrix->layout & SS_INDEX_LAYOUT;
+  const ss_column right_column =
+      ss_column_over(right ? ss_vector_span(right, 0) : (ss_span){0}, matrix->scalar, &cut);
+  const uint32_t layout = keeps_symmetry(matrix, factor, left, right)
+                              ? matrix->layout
+                              : matrix->layout & SS_INDEX_LAYOUT;
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_halo halo = {0};
   if (right)
     SS_TRY(ss_halo_open(matrix, STARSOLVE_SUCCESS, &piece, &cut, queue.place, &halo));
-  SS_TRY(ss_sparse_note_change(matrix, submit_scaling(matrix, queue, &halo, factor, left ? &left_span : NULL, right ? &right_column : NULL), layout));
+  SS_TRY(
+      ss_sparse_note_change(matrix,
+                            submit_scaling(matrix, queue, &halo, factor, left ? &left_span : NULL,
+                                           right ? &right_column : NULL),
+                            layout));
 done:
   ss_halo_close(&halo);
   return status;

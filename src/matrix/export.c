@@ -26,7 +26,8 @@ static starsolve_status close_output(const output *out, starsolve_status status)
   return status;
 }
 
-static starsolve_status copy_rows(const starsolve_matrix *matrix, uint32_t layout, void *row_start, void *column_index, char *values) {
+static starsolve_status copy_rows(const starsolve_matrix *matrix, uint32_t layout, void *row_start,
+                                  void *column_index, char *values) {
   ss_held_rows held;
   int64_t *columns = NULL, p = 0;
   ss_rows_hold(matrix, values, &held);
@@ -34,7 +35,8 @@ static starsolve_status copy_rows(const starsolve_matrix *matrix, uint32_t layou
   if (row_start)
     ss_index_store(row_start, layout, 0, 0);
   for (int32_t i = 0; !status && i < matrix->rows.own; i++) {
-    const int32_t count = held.rows.read(&held, i, columns, values ? values + p * ss_scalar_size(matrix->scalar) : NULL);
+    const int32_t count = held.rows.read(
+        &held, i, columns, values ? values + p * ss_scalar_size(matrix->scalar) : NULL);
     for (int32_t k = 0; column_index && k < count; k++)
       ss_index_store(column_index, layout, p + k, columns[k]);
     p += count;
@@ -53,7 +55,8 @@ starsolve_status starsolve_matrix_get_csr(const starsolve_matrix *matrix, uint32
     return ss_matrix_refuse(matrix, "give compressed rows");
   SS_CHECK(ss_layout_check(layout, SS_INDEX_LAYOUT));
   if (column_index && matrix->columns.total > INT32_MAX && !(layout & STARSOLVE_INDEX64))
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%" PRId64 " columns need STARSOLVE_INDEX64", matrix->columns.total);
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%" PRId64 " columns need STARSOLVE_INDEX64",
+                    matrix->columns.total);
   const ss_piece piece = ss_matrix_piece(matrix);
   const int64_t nnz = ss_piece_nnz(piece), index_size = ss_index_size(layout);
   const int64_t value_bytes = nnz * ss_scalar_size(matrix->scalar);
@@ -74,7 +77,8 @@ done:
 }
 
 /* The rows of A are the columns of its transpose. */
-starsolve_status ss_sparse_transpose(const starsolve_matrix *matrix, bool conjugates, starsolve_matrix **transposed) {
+starsolve_status ss_sparse_transpose(const starsolve_matrix *matrix, bool conjugates,
+                                     starsolve_matrix **transposed) {
   const starsolve_scalar scalar = matrix->scalar;
   const uint32_t layout = matrix->columns.total > INT32_MAX ? STARSOLVE_INDEX64 : 0;
   const int64_t nnz = ss_piece_nnz(ss_matrix_piece(matrix));
@@ -90,8 +94,16 @@ starsolve_status ss_sparse_transpose(const starsolve_matrix *matrix, bool conjug
     ss_scalar_store(scalar, values, p, (ss_number){value.real, -value.imaginary});
   }
 done:;
-  const ss_matrix_request request = {.scalar = scalar, .storage = SS_CSC, .rows = matrix->columns.own, .columns = matrix->rows.own,
-      .major = start, .minor = index, .values = values, .layout = layout | STARSOLVE_OWN_SIZES, .any_values = true, .once = true};
+  const ss_matrix_request request = {.scalar = scalar,
+                                     .storage = SS_CSC,
+                                     .rows = matrix->columns.own,
+                                     .columns = matrix->rows.own,
+                                     .major = start,
+                                     .minor = index,
+                                     .values = values,
+                                     .layout = layout | STARSOLVE_OWN_SIZES,
+                                     .any_values = true,
+                                     .once = true};
   status = ss_matrix_from_arrays(matrix->context, status, &request, transposed);
   ss_free(start);
   ss_free(index);

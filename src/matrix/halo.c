@@ -2,7 +2,9 @@
 
 #include "src/runtime/memory.h"
 
-starsolve_status ss_halo_open(const starsolve_matrix *matrix, starsolve_status status, const ss_piece *pieces, const ss_cut *columns, ss_place place, ss_halo *halo) {
+starsolve_status ss_halo_open(const starsolve_matrix *matrix, starsolve_status status,
+                              const ss_piece *pieces, const ss_cut *columns, ss_place place,
+                              ss_halo *halo) {
   starsolve_context *context = matrix->context;
   if (context->ranks == 1 && columns->blocks == 1)
     return status;
@@ -16,8 +18,10 @@ starsolve_status ss_halo_open(const starsolve_matrix *matrix, starsolve_status s
   for (int32_t b = 0; !status && b < cut.blocks; b++)
     for (int64_t k = 0; k < ss_cut_rows(&cut, b); k++)
       wanted[cut.start[b] + k] = pieces[b].ghosts[k];
-  SS_TRY(ss_forest_create(context, status, matrix->columns.own, count, count, NULL, wanted, &forest));
-  SS_TRY(ss_scatter_open(forest, STARSOLVE_SUCCESS, matrix->scalar, 1, place, columns, &cut, &halo->scatter));
+  SS_TRY(
+      ss_forest_create(context, status, matrix->columns.own, count, count, NULL, wanted, &forest));
+  SS_TRY(ss_scatter_open(forest, STARSOLVE_SUCCESS, matrix->scalar, 1, place, columns, &cut,
+                         &halo->scatter));
   halo->ghosts = ss_column_create(context->pool, matrix->scalar, &cut);
 done:
   starsolve_forest_destroy(forest);

@@ -12,11 +12,16 @@ typedef struct ss_halo {
 
 /* There is a piece for each block of `columns`, the cut of the matrix's own. Collective; it agrees
  * on `status` first. `halo` starts zeroed, and is to be closed after a failure too. */
-starsolve_status ss_halo_open(const starsolve_matrix *matrix, starsolve_status status, const ss_piece *pieces, const ss_cut *columns, ss_place place, ss_halo *halo);
+starsolve_status ss_halo_open(const starsolve_matrix *matrix, starsolve_status status,
+                              const ss_piece *pieces, const ss_cut *columns, ss_place place,
+                              ss_halo *halo);
 void ss_halo_close(ss_halo *halo);
 
-static inline starsolve_status ss_halo_begin(const ss_halo *halo, ss_queue queue, const ss_column *x) {
-  return halo->scatter ? ss_scatter_begin(halo->scatter, queue, SS_TO_LEAVES, STARSOLVE_OP_REPLACE, x, &halo->ghosts) : STARSOLVE_SUCCESS;
+static inline starsolve_status ss_halo_begin(const ss_halo *halo, ss_queue queue,
+                                             const ss_column *x) {
+  return halo->scatter ? ss_scatter_begin(halo->scatter, queue, SS_TO_LEAVES, STARSOLVE_OP_REPLACE,
+                                          x, &halo->ghosts)
+                       : STARSOLVE_SUCCESS;
 }
 
 static inline starsolve_status ss_halo_end(const ss_halo *halo, ss_queue queue) {

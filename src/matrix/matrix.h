@@ -44,7 +44,7 @@ struct starsolve_matrix {
   ss_kept_map kept[SS_ADJOINT + 1]; /* by transposition */
   ss_modes modes;
   int64_t modes_version;
-  ss_family *family;                /* NULL, or the problem that it is of, which it destroys */
+  ss_family *family; /* NULL, or the problem that it is of, which it destroys */
 
   /* For the two sparse kinds. */
   uint32_t given_layout; /* what `layout` is after starsolve_matrix_set_values() */

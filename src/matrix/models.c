@@ -69,12 +69,14 @@ static int32_t read_row(const void *source, int32_t row, int64_t *columns, void 
     for (int32_t unknown = 0; unknown < kind->unknowns; unknown++, p++) {
       columns[p] = nodes[k] * kind->unknowns + unknown;
       if (values)
-        ss_scalar_store(own->scalar, values, p, (ss_number){columns[p] == global_row ? kind->diagonal : -1, 0});
+        ss_scalar_store(own->scalar, values, p,
+                        (ss_number){columns[p] == global_row ? kind->diagonal : -1, 0});
     }
   return p;
 }
 
-static starsolve_status make_alone(starsolve_context *context, const grid *own, int64_t entries, starsolve_matrix **made) {
+static starsolve_status make_alone(starsolve_context *context, const grid *own, int64_t entries,
+                                   starsolve_matrix **made) {
   const int64_t rows = own->nodes * own->kind->unknowns, size = ss_scalar_size(own->scalar);
   SS_CHECK(ss_matrix_begin(context, own->scalar, rows, rows, entries, made));
   starsolve_matrix *matrix = *made;
@@ -93,7 +95,8 @@ static starsolve_status make_alone(starsolve_context *context, const grid *own, 
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status make_spread(starsolve_context *context, grid *own, starsolve_matrix **matrix) {
+static starsolve_status make_spread(starsolve_context *context, grid *own,
+                                    starsolve_matrix **matrix) {
   const int64_t rows = own->nodes * own->kind->unknowns;
   SS_CHECK(ss_spread_begin(context, own->scalar, STARSOLVE_LOWER, rows, rows, matrix));
   own->first_node = (*matrix)->rows.first / own->kind->unknowns;
@@ -101,7 +104,8 @@ static starsolve_status make_spread(starsolve_context *context, grid *own, stars
 }
 
 /* Finds this rank's share of the nodes, and the mean share of the entries. */
-static starsolve_status plan(const starsolve_context *context, const char *name, grid *own, int64_t *entries) {
+static starsolve_status plan(const starsolve_context *context, const char *name, grid *own,
+                             int64_t *entries) {
   if (!name)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "starsolve_matrix_create_model: name is NULL");
   double side = 0;
@@ -114,7 +118,8 @@ static starsolve_status plan(const starsolve_context *context, const char *name,
                                : nodes + 2 * kind->dimensions * (nodes / side) * (side - 1);
   const double total = couplings * kind->unknowns * kind->unknowns;
   if (total / context->ranks > SS_MATRIX_LIMIT)
-    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "%.80s has %.3g entries; the limit is %d a rank", name, total, SS_MATRIX_LIMIT);
+    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "%.80s has %.3g entries; the limit is %d a rank",
+                    name, total, SS_MATRIX_LIMIT);
   own->side = (int64_t)side;
   own->nodes = ss_spread_share(context, (int64_t)nodes);
   *entries = (int64_t)total / context->ranks;
@@ -127,13 +132,16 @@ starsolve_status starsolve_matrix_create_model(starsolve_context *context, stars
     *matrix = NULL;
   SS_REQUIRE(context);
   if (!matrix)
-    return ss_ranks_agree(context, SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: matrix is NULL", __func__));
+    return ss_ranks_agree(context,
+                          SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: matrix is NULL", __func__));
   grid own = {.kind = models, .scalar = scalar == STARSOLVE_SCALAR_AUTO ? STARSOLVE_F64 : scalar};
   int64_t entries = 0;
   starsolve_status status = plan(context, name, &own, &entries);
   const int64_t alike[] = {own.scalar, own.kind - models, own.side};
-  SS_CHECK(ss_ranks_agree_on(context, status, "the type and the model problem", alike, SS_LENGTH(alike)));
-  status = context->ranks > 1 ? make_spread(context, &own, matrix) : make_alone(context, &own, entries, matrix);
+  SS_CHECK(ss_ranks_agree_on(context, status, "the type and the model problem", alike,
+                             SS_LENGTH(alike)));
+  status = context->ranks > 1 ? make_spread(context, &own, matrix)
+                              : make_alone(context, &own, entries, matrix);
   if (status) {
     starsolve_matrix_destroy(*matrix);
     *matrix = NULL;

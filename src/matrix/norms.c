@@ -6,12 +6,15 @@
 #include <math.h>
 
 /* Over all ranks. */
-static starsolve_status measure(const starsolve_matrix *matrix, double scale, ss_csr_measures *found) {
+static starsolve_status measure(const starsolve_matrix *matrix, double scale,
+                                ss_csr_measures *found) {
   starsolve_context *context = matrix->context;
   const ss_piece piece = ss_matrix_piece(matrix);
   const ss_queue queue = ss_matrix_queue(matrix);
   ss_slab measures = ss_slab_create(context->pool, sizeof *found, NULL);
-  ss_slab sums = piece.outer ? ss_slab_create(context->pool, matrix->rows.own * (int64_t)sizeof(double), NULL) : NULL;
+  ss_slab sums =
+      piece.outer ? ss_slab_create(context->pool, matrix->rows.own * (int64_t)sizeof(double), NULL)
+                  : NULL;
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(ss_csr_measure_submit(queue, &piece.inner->csr, scale, sums, NULL, measures));
   if (piece.outer)
@@ -41,7 +44,8 @@ static starsolve_status find_bad_entry(const starsolve_matrix *matrix) {
     for (int32_t k = 0, count = held.rows.read(&held, i, columns, values); k < count; k++) {
       const ss_number value = ss_scalar_load(matrix->scalar, values, k);
       if (!isfinite(value.real) || !isfinite(value.imaginary))
-        SS_TRY(SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "A(%" PRId64 ",%" PRId64 ") is %s, counting from %d",
+        SS_TRY(SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
+                        "A(%" PRId64 ",%" PRId64 ") is %s, counting from %d",
                         matrix->rows.first + i + base, columns[k] + base,
                         isnan(value.real) || isnan(value.imaginary) ? "NaN" : "infinite", base));
     }
@@ -52,7 +56,8 @@ done:
   return status;
 }
 
-static starsolve_status give(const starsolve_matrix *matrix, double found, const char *what, double *norm) {
+static starsolve_status give(const starsolve_matrix *matrix, double found, const char *what,
+                             double *norm) {
   if (isfinite(found)) {
     *norm = found;
     return STARSOLVE_SUCCESS;

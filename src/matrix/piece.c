@@ -53,7 +53,9 @@ static starsolve_status survey(splitter *work, ss_piece *piece) {
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status begin_part(starsolve_context *context, starsolve_scalar scalar, int64_t rows, int64_t columns, int64_t entries, starsolve_matrix **part) {
+static starsolve_status begin_part(starsolve_context *context, starsolve_scalar scalar,
+                                   int64_t rows, int64_t columns, int64_t entries,
+                                   starsolve_matrix **part) {
   SS_CHECK(ss_matrix_begin(context->self, scalar, rows, columns, entries, part));
   (*part)->csr.shape.nnz = (int32_t)entries;
   (*part)->is_block = true;
@@ -62,7 +64,8 @@ static starsolve_status begin_part(starsolve_context *context, starsolve_scalar 
 }
 
 static int32_t ghost_of(const splitter *work, const int64_t *ghosts, int64_t column) {
-  const int64_t *found = bsearch(&column, ghosts, (size_t)work->ghosts, sizeof column, compare_columns);
+  const int64_t *found =
+      bsearch(&column, ghosts, (size_t)work->ghosts, sizeof column, compare_columns);
   return (int32_t)(found - ghosts);
 }
 
@@ -71,7 +74,8 @@ static void fill(const splitter *work, ss_piece *piece) {
   const int64_t size = ss_scalar_size(inner->scalar);
   int32_t p = 0, q = 0, outer_rows = 0;
   for (int32_t i = 0; i < ss_range_size(work->range); i++) {
-    const int32_t count = work->rows.read(work->rows.source, work->range.begin + i, work->columns, work->values);
+    const int32_t count =
+        work->rows.read(work->rows.source, work->range.begin + i, work->columns, work->values);
     int32_t from = 0, length = 0; /* the inner entries lie together */
     for (int32_t k = 0; k < count; k++) {
       const int64_t column = work->columns[k];
@@ -92,9 +96,12 @@ static void fill(const splitter *work, ss_piece *piece) {
   }
 }
 
-starsolve_status ss_piece_build(starsolve_context *context, starsolve_scalar scalar, uint32_t layout, ss_rows rows, ss_range range, int64_t first_column, int64_t columns, ss_piece *piece) {
+starsolve_status ss_piece_build(starsolve_context *context, starsolve_scalar scalar,
+                                uint32_t layout, ss_rows rows, ss_range range, int64_t first_column,
+                                int64_t columns, ss_piece *piece) {
   starsolve_status status = STARSOLVE_SUCCESS;
-  splitter work = {.rows = rows, .range = range, .first = first_column, .end = first_column + columns};
+  splitter work = {
+      .rows = rows, .range = range, .first = first_column, .end = first_column + columns};
   *piece = (ss_piece){.first_column = first_column};
   SS_TRY(SS_NEW(work.columns, rows.longest));
   SS_TRY(SS_NEW(work.values, rows.longest * ss_scalar_size(scalar)));
@@ -112,7 +119,8 @@ starsolve_status ss_piece_build(starsolve_context *context, starsolve_scalar sca
   if (piece->outer) {
     piece->outer->origins.mirror = ss_layout_mirror(layout);
     SS_TRY(ss_matrix_publish(piece->outer));
-    piece->rows_slab = ss_slab_create(context->pool, work.outer_rows * (int64_t)sizeof *piece->rows, piece->rows);
+    piece->rows_slab =
+        ss_slab_create(context->pool, work.outer_rows * (int64_t)sizeof *piece->rows, piece->rows);
   }
 done:
   ss_free(work.columns);
@@ -134,7 +142,8 @@ static ss_range outer_run(const ss_piece *piece, int32_t row) {
   if (!piece->outer)
     return (ss_range){0, 0};
   const int32_t *start = piece->outer->row_start;
-  const int32_t place = ss_csr_find((const int32_t[]){0, piece->outer->csr.shape.rows}, piece->rows, 0, row);
+  const int32_t place =
+      ss_csr_find((const int32_t[]){0, piece->outer->csr.shape.rows}, piece->rows, 0, row);
   return place < 0 ? (ss_range){0, 0} : (ss_range){start[place], start[place + 1]};
 }
 

@@ -37,7 +37,9 @@ typedef struct ss_rows {
 
 /* The piece of `rows` in `range`, whose inner part has `columns` from `first_column` on and the
  * given layout. After a failure it is still to be freed. Not collective. */
-starsolve_status ss_piece_build(starsolve_context *context, starsolve_scalar scalar, uint32_t layout, ss_rows rows, ss_range range, int64_t first_column, int64_t columns, ss_piece *piece);
+starsolve_status ss_piece_build(starsolve_context *context, starsolve_scalar scalar,
+                                uint32_t layout, ss_rows rows, ss_range range, int64_t first_column,
+                                int64_t columns, ss_piece *piece);
 void ss_piece_free(ss_piece *piece);
 
 /* A sparse matrix's own rows, held on the host until the release. */
@@ -51,19 +53,23 @@ void ss_rows_hold(const starsolve_matrix *matrix, bool with_values, ss_held_rows
 void ss_rows_release(ss_held_rows *held);
 
 /* A new sparse matrix, spread like the columns of this one. Collective. */
-starsolve_status ss_sparse_transpose(const starsolve_matrix *matrix, bool conjugates, starsolve_matrix **transposed);
+starsolve_status ss_sparse_transpose(const starsolve_matrix *matrix, bool conjugates,
+                                     starsolve_matrix **transposed);
 
 /* After a change of the values that ended with `status`: advances the version, and sets the layout
  * and whether the matrix is Hermitian. Collective. */
-starsolve_status ss_sparse_note_change(starsolve_matrix *matrix, starsolve_status status, uint32_t layout);
+starsolve_status ss_sparse_note_change(starsolve_matrix *matrix, starsolve_status status,
+                                       uint32_t layout);
 
 /* The members of ss_matrix_kind that serve both. */
 starsolve_status ss_sparse_open(const starsolve_matrix *matrix, ss_map_use use, ss_map **map);
-starsolve_status ss_sparse_diagonal(const starsolve_matrix *matrix, ss_queue queue, int32_t size, ss_span target);
+starsolve_status ss_sparse_diagonal(const starsolve_matrix *matrix, ss_queue queue, int32_t size,
+                                    ss_span target);
 starsolve_status ss_sparse_local(const starsolve_matrix *matrix, starsolve_matrix **local);
 starsolve_status ss_sparse_row_norm(const starsolve_matrix *matrix, double *norm);
 starsolve_status ss_sparse_column_norm(const starsolve_matrix *matrix, double *norm);
 starsolve_status ss_sparse_frobenius_norm(const starsolve_matrix *matrix, double *norm);
-starsolve_status ss_sparse_scale(starsolve_matrix *matrix, ss_number factor, const starsolve_vector *left, const starsolve_vector *right);
+starsolve_status ss_sparse_scale(starsolve_matrix *matrix, ss_number factor,
+                                 const starsolve_vector *left, const starsolve_vector *right);
 
 #endif

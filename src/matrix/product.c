@@ -10,17 +10,22 @@ typedef struct {
   ss_halo halo;
 } product;
 
-static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, const ss_column *y, const ss_span *dots) {
+static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, const ss_column *y,
+                              const ss_span *dots) {
   const product *self = (const product *)map;
   SS_CHECK(ss_halo_begin(&self->halo, queue, x));
   starsolve_status status = STARSOLVE_SUCCESS;
   for (int32_t b = 0; b < map->rows.blocks && !status; b++)
-    status = ss_csr_multiply_submit(ss_queue_for(queue, b), &self->pieces[b].inner->csr, self->halo.scatter, x->spans[b], y->spans[b], dots ? &dots[b] : NULL);
+    status = ss_csr_multiply_submit(ss_queue_for(queue, b), &self->pieces[b].inner->csr,
+                                    self->halo.scatter, x->spans[b], y->spans[b],
+                                    dots ? &dots[b] : NULL);
   SS_CHECK(ss_halo_end(&self->halo, queue));
   for (int32_t b = 0; b < map->rows.blocks && !status; b++) {
     const ss_piece *piece = &self->pieces[b];
     if (piece->outer)
-      status = ss_csr_boundary_submit(ss_queue_for(queue, b), &piece->outer->csr, piece->rows_slab, self->halo.ghosts.spans[b], x->spans[b], y->spans[b], dots ? &dots[b] : NULL);
+      status = ss_csr_boundary_submit(ss_queue_for(queue, b), &piece->outer->csr, piece->rows_slab,
+                                      self->halo.ghosts.spans[b], x->spans[b], y->spans[b],
+                                      dots ? &dots[b] : NULL);
   }
   return status;
 }
@@ -53,8 +58,10 @@ static starsolve_status find_pieces(const starsolve_matrix *matrix, product *sel
   ss_rows_hold(matrix, true, &held);
   starsolve_status status = ss_sequence_peek(&matrix->context->sequence);
   for (int32_t b = 0; b < rows->blocks && !status; b++)
-    status = ss_piece_build(matrix->context, matrix->scalar, 0, held.rows, (ss_range){(int32_t)rows->start[b], (int32_t)rows->start[b + 1]},
-                            matrix->columns.first + columns->start[b], ss_cut_rows(columns, b), &self->pieces[b]);
+    status = ss_piece_build(matrix->context, matrix->scalar, 0, held.rows,
+                            (ss_range){(int32_t)rows->start[b], (int32_t)rows->start[b + 1]},
+                            matrix->columns.first + columns->start[b], ss_cut_rows(columns, b),
+                            &self->pieces[b]);
   ss_rows_release(&held);
   return status;
 }
@@ -79,9 +86,13 @@ starsolve_status ss_sparse_open(const starsolve_matrix *matrix, ss_map_use use, 
     SS_TRY(ss_sparse_transpose(matrix, use.transposition == SS_ADJOINT, &self->transposed));
     matrix = self->transposed;
   }
-  self->map = (ss_map){.apply = apply, .close = close_product, .rows = cut_of(matrix->rows.own, use), .columns = cut_of(matrix->columns.own, use),
+  self->map = (ss_map){.apply = apply,
+                       .close = close_product,
+                       .rows = cut_of(matrix->rows.own, use),
+                       .columns = cut_of(matrix->columns.own, use),
                        .gives_dots = matrix->rows.signature == matrix->columns.signature};
-  SS_TRY(ss_halo_open(matrix, find_pieces(matrix, self), self->pieces, &self->map.columns, use.place, &self->halo));
+  SS_TRY(ss_halo_open(matrix, find_pieces(matrix, self), self->pieces, &self->map.columns,
+                      use.place, &self->halo));
   *map = &self->map;
 done:
   if (status)

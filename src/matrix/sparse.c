@@ -74,7 +74,8 @@ starsolve_status ss_matrix_publish(starsolve_matrix *matrix) {
   ss_csr_find_tiles(rows, start, matrix->tiles);
   for (int32_t i = 0; i < rows; i++)
     csr->longest_row = SS_MAX(csr->longest_row, start[i + 1] - start[i]);
-  csr->tiles = ss_slab_create(pool, (csr->tile_count + 1) * (int64_t)sizeof *matrix->tiles, matrix->tiles);
+  csr->tiles =
+      ss_slab_create(pool, (csr->tile_count + 1) * (int64_t)sizeof *matrix->tiles, matrix->tiles);
   csr->start = ss_slab_create(pool, (rows + 1) * index_size, matrix->row_start);
   csr->index = ss_slab_create(pool, nnz * index_size, matrix->column_index);
   csr->values = ss_slab_create(pool, nnz * ss_scalar_size(matrix->scalar), matrix->values);
@@ -133,7 +134,8 @@ static starsolve_status gather_job(ss_jobs *jobs, void *argument) {
 
 static starsolve_status store_values(starsolve_matrix *matrix, const void *values) {
   if (!matrix->origins.source)
-    return ss_slab_write(matrix->csr.values, matrix->entries * ss_scalar_size(matrix->scalar), 1, values, 0);
+    return ss_slab_write(matrix->csr.values, matrix->entries * ss_scalar_size(matrix->scalar), 1,
+                         values, 0);
   if (ss_device_owns(values))
     return gather_on_device(matrix, values);
   host_values work = {matrix, values, ss_slab_acquire(matrix->csr.values, STARPU_W)};

@@ -9,16 +9,21 @@ ss_piece ss_matrix_piece(const starsolve_matrix *matrix) {
   return ((const ss_spread_state *)matrix->state)->piece;
 }
 
-starsolve_status ss_spread_begin(starsolve_context *context, starsolve_scalar scalar, uint32_t layout, int64_t rows, int64_t columns, starsolve_matrix **matrix) {
+starsolve_status ss_spread_begin(starsolve_context *context, starsolve_scalar scalar,
+                                 uint32_t layout, int64_t rows, int64_t columns,
+                                 starsolve_matrix **matrix) {
   ss_spread own_rows, own_columns;
   ss_spread_state *state = NULL;
-  SS_CHECK(ss_spread_create(context, ss_matrix_check_size(scalar, rows, columns, 0), rows, &own_rows));
+  SS_CHECK(
+      ss_spread_create(context, ss_matrix_check_size(scalar, rows, columns, 0), rows, &own_rows));
   SS_CHECK(ss_spread_create(context, STARSOLVE_SUCCESS, columns, &own_columns));
   if (ss_layout_is_triangle(layout) && own_rows.signature != own_columns.signature)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                    "a matrix given as a triangle must be square, with as many columns as rows on each rank; this one is %" PRId64 " x %" PRId64,
+                    "a matrix given as a triangle must be square, with as many columns as rows on "
+                    "each rank; this one is %" PRId64 " x %" PRId64,
                     own_rows.total, own_columns.total);
-  starsolve_status status = ss_matrix_create(context, &ss_spread_kind, scalar, own_rows, own_columns, matrix);
+  starsolve_status status =
+      ss_matrix_create(context, &ss_spread_kind, scalar, own_rows, own_columns, matrix);
   if (!status) {
     status = SS_NEW_ZEROED(state, 1);
     (*matrix)->state = state;
@@ -31,8 +36,9 @@ starsolve_status ss_spread_begin(starsolve_context *context, starsolve_scalar sc
 starsolve_status ss_spread_fill(starsolve_matrix *matrix, starsolve_status status, ss_rows rows) {
   ss_piece *piece = &((ss_spread_state *)matrix->state)->piece;
   if (!status)
-    status = ss_piece_build(matrix->context, matrix->scalar, matrix->layout, rows, (ss_range){0, (int32_t)matrix->rows.own},
-                            matrix->columns.first, matrix->columns.own, piece);
+    status = ss_piece_build(matrix->context, matrix->scalar, matrix->layout, rows,
+                            (ss_range){0, (int32_t)matrix->rows.own}, matrix->columns.first,
+                            matrix->columns.own, piece);
   SS_CHECK(ss_ranks_agree(matrix->context, status));
   matrix->entries = ss_piece_nnz(*piece);
   matrix->bytes = piece->inner->bytes + (piece->outer ? piece->outer->bytes : 0);
@@ -80,13 +86,17 @@ static starsolve_status find_origins(ss_spread_state *state) {
 /* What new values need is made when they first come. */
 static starsolve_status prepare(starsolve_matrix *matrix, ss_place place) {
   ss_spread_state *state = matrix->state;
-  starsolve_status status = !state->has_origins && state->piece.outer ? find_origins(state) : STARSOLVE_SUCCESS;
+  starsolve_status status =
+      !state->has_origins && state->piece.outer ? find_origins(state) : STARSOLVE_SUCCESS;
   if (!state->exchanges || state->scatter)
     return ss_ranks_agree(matrix->context, status);
-  const ss_cut roots = ss_cut_evenly(matrix->entries, 1), leaves = ss_cut_evenly(state->received, 1);
+  const ss_cut roots = ss_cut_evenly(matrix->entries, 1),
+               leaves = ss_cut_evenly(state->received, 1);
   starsolve_forest *forest = NULL;
-  SS_CHECK(ss_forest_create(matrix->context, status, matrix->entries, state->received, state->received, NULL, state->wanted, &forest));
-  status = ss_scatter_open(forest, STARSOLVE_SUCCESS, matrix->scalar, 1, place, &roots, &leaves, &state->scatter);
+  SS_CHECK(ss_forest_create(matrix->context, status, matrix->entries, state->received,
+                            state->received, NULL, state->wanted, &forest));
+  status = ss_scatter_open(forest, STARSOLVE_SUCCESS, matrix->scalar, 1, place, &roots, &leaves,
+                           &state->scatter);
   starsolve_forest_destroy(forest);
   SS_CHECK(status);
   ss_free(state->wanted);
@@ -100,18 +110,21 @@ static starsolve_status store_values(starsolve_matrix *matrix, ss_queue queue, c
   const int64_t bytes = matrix->entries * ss_scalar_size(matrix->scalar);
   if (!state->has_origins)
     return ss_slab_write(parts[0]->csr.values, bytes, 1, values, 0);
-  const ss_cut roots = ss_cut_evenly(matrix->entries, 1), leaves = ss_cut_evenly(state->received, 1);
+  const ss_cut roots = ss_cut_evenly(matrix->entries, 1),
+               leaves = ss_cut_evenly(state->received, 1);
   ss_column given = ss_column_create(matrix->context->pool, matrix->scalar, &roots);
   ss_column received = ss_column_create(matrix->context->pool, matrix->scalar, &leaves);
   starsolve_status status = ss_slab_write(given.spans[0].slab, bytes, 1, values, 0);
   SS_TRY(state->exchanges ? ss_ranks_agree(matrix->context, status) : status);
   if (state->exchanges) {
-    SS_TRY(ss_scatter_begin(state->scatter, queue, SS_TO_LEAVES, STARSOLVE_OP_REPLACE, &given, &received));
+    SS_TRY(ss_scatter_begin(state->scatter, queue, SS_TO_LEAVES, STARSOLVE_OP_REPLACE, &given,
+                            &received));
     SS_TRY(ss_scatter_end(state->scatter, queue));
   }
   for (int32_t k = 0; k < SS_LENGTH(parts); k++)
     if (parts[k] && parts[k]->nnz > 0)
-      SS_TRY(ss_gather_submit(queue, &parts[k]->csr, &parts[k]->origins, given.spans[0].slab, matrix->entries,
+      SS_TRY(ss_gather_submit(queue, &parts[k]->csr, &parts[k]->origins, given.spans[0].slab,
+                              matrix->entries,
                               state->received > 0 ? received.spans[0].slab : NULL));
 done:
   ss_column_destroy(&given);

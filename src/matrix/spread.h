@@ -20,12 +20,16 @@ typedef struct ss_spread_state {
 /* These are collective, and after a failure the caller destroys the matrix. */
 
 /* A matrix with this rank's shares of the sizes, and no entries yet. */
-starsolve_status ss_spread_begin(starsolve_context *context, starsolve_scalar scalar, uint32_t layout, int64_t rows, int64_t columns, starsolve_matrix **matrix);
+starsolve_status ss_spread_begin(starsolve_context *context, starsolve_scalar scalar,
+                                 uint32_t layout, int64_t rows, int64_t columns,
+                                 starsolve_matrix **matrix);
 
 /* Gives it this rank's rows, with both triangles. New values will come in the same order. */
 starsolve_status ss_spread_fill(starsolve_matrix *matrix, starsolve_status status, ss_rows rows);
 
 /* A matrix from a caller's arrays, whose own checks have passed on every rank. */
-starsolve_status ss_spread_assemble(starsolve_context *context, const ss_matrix_request *asked, const ss_entries *in, int64_t entries, starsolve_matrix **matrix);
+starsolve_status ss_spread_assemble(starsolve_context *context, const ss_matrix_request *asked,
+                                    const ss_entries *in, int64_t entries,
+                                    starsolve_matrix **matrix);
 
 #endif

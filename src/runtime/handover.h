@@ -1,5 +1,6 @@
 /* Long messages between the ranks of one host. MPI would copy each on one core. Here the sender's
- * cores copy it into a shared segment, the receiver's copy it out, and MPI carries only a ticket. */
+ * cores copy it into a shared segment, the receiver's copy it out, and MPI carries only a ticket.
+ */
 #ifndef SS_RUNTIME_HANDOVER_H
 #define SS_RUNTIME_HANDOVER_H
 

@@ -153,7 +153,8 @@ static bool are_same(const starsolve_vector *a, const starsolve_vector *b) {
          a->partial == b->partial;
 }
 
-static ss_lane *find_oldest(const starsolve_forest *forest, const ss_errand *errand, int64_t least_ticket) {
+static ss_lane *find_oldest(const starsolve_forest *forest, const ss_errand *errand,
+                            int64_t least_ticket) {
   ss_lane *found = NULL;
   for (ss_lane *lane = forest->lanes; lane; lane = lane->next)
     if (lane->ticket >= least_ticket && lane->errand.kind == errand->kind &&

@@ -42,7 +42,8 @@ static ss_options inner_options(const starsolve_solver *solver) {
   const int32_t outer = ((const ss_iterative *)solver->state)->method;
   ss_options options = solver->options;
   options.method = options.inner_method;
-  options.precond = options.inner_precond == SS_INNER_PRECOND_AMG ? SS_PRECOND_AMG : options.inner_precond;
+  options.precond =
+      options.inner_precond == SS_INNER_PRECOND_AMG ? SS_PRECOND_AMG : options.inner_precond;
   if (options.method == SS_METHOD_AUTO && outer != SS_METHOD_CG)
     options.method = outer == SS_METHOD_MINRES ? SS_METHOD_CHOLESKY : SS_METHOD_GMRES;
   else if (options.method == SS_METHOD_AUTO)

@@ -115,7 +115,11 @@ static starsolve_status open_inverse(starsolve_solver *solver, ss_map **map) {
   ss_pool *pool = solver->matrix->context->pool;
   inverse *made = NULL;
   SS_CHECK(SS_NEW(made, 1));
-  *made = (inverse){{.apply = apply_inverse, .close = close_inverse, .rows = cut, .columns = cut, .varies = ss_solver_is_mixed(solver)},
+  *made = (inverse){{.apply = apply_inverse,
+                     .close = close_inverse,
+                     .rows = cut,
+                     .columns = cut,
+                     .varies = ss_solver_is_mixed(solver)},
                     *solver->factor,
                     ss_slab_create(pool, plan->n * ss_scalar_size(plan->scalar), NULL),
                     ss_solver_is_mixed(solver) ? ss_slab_create(pool, sizeof(double), NULL) : NULL,

@@ -14,8 +14,8 @@ static starsolve_status refuse_early(const char *name) {
 }
 
 static ss_description describe(const starsolve_solver *solver) {
-  ss_description found = {NULL, NULL, NULL, NULL, SS_ON_CPU, NAN, NAN, NAN, NAN, NAN,
-                          NAN,  NAN,  NAN,  NAN,  NAN,       NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+  ss_description found = {NULL, NULL, NULL, NULL, SS_ON_CPU, NAN, NAN, NAN, NAN, NAN, NAN, NAN,
+                          NAN,  NAN,  NAN,  NAN,  NAN,       NAN, NAN, NAN, NAN, NAN, NAN, NAN};
   solver->engine->describe(solver, &found);
   return found;
 }

@@ -89,9 +89,11 @@ static inline int64_t line_of(const problem *a, int64_t k) {
 
 /* Chooses the shares as the library will, wherever it has the choice. */
 static inline void share_problem(problem *a) {
-  const bool own = a->layout & STARSOLVE_OWN_SIZES, by_rows = a->form == CSR || a->form == SORTED_CSR;
+  const bool own = a->layout & STARSOLVE_OWN_SIZES,
+             by_rows = a->form == CSR || a->form == SORTED_CSR;
   (own || by_rows ? share_unevenly : share_evenly)(a->rows, &a->first_row, &a->own_rows);
-  (own || a->form == CSC ? share_unevenly : share_evenly)(a->columns, &a->first_column, &a->own_columns);
+  (own || a->form == CSC ? share_unevenly : share_evenly)(a->columns, &a->first_column,
+                                                          &a->own_columns);
   if (a->rows == a->columns && by_rows)
     a->first_column = a->first_row, a->own_columns = a->own_rows;
   else if (a->rows == a->columns)
@@ -103,7 +105,8 @@ static inline void share_problem(problem *a) {
   a->first = a->entries = 0;
   for (int64_t k = 0; k < a->count; k++) {
     a->first += line_of(a, k) < first;
-    a->entries += line_of(a, k) >= first && line_of(a, k) < first + (by_rows ? a->own_rows : a->own_columns);
+    a->entries +=
+        line_of(a, k) >= first && line_of(a, k) < first + (by_rows ? a->own_rows : a->own_columns);
   }
 }
 
@@ -115,16 +118,20 @@ static inline void draw_new_values(problem *a) {
   }
 }
 
-static inline problem make_problem(starsolve_scalar scalar, form kind, uint32_t layout, int64_t rows, int64_t columns) {
+static inline problem make_problem(starsolve_scalar scalar, form kind, uint32_t layout,
+                                   int64_t rows, int64_t columns) {
   const int64_t most = 9, lines = kind == CSC ? columns : rows, length = rows + columns - lines;
   problem a = {scalar, kind, layout, rows, columns, .given = zeroed(most * lines, sizeof(triple))};
   for (int64_t i = 0; i < lines && length > 0; i++)
     for (int64_t k = draw(most), j = -1; k > 0; k--) {
       const int64_t line = kind == COO ? draw(lines) : i;
-      j = kind == SORTED_CSR ? j + 1 + draw(length / 4 + 1) : draw(4) == 0 ? line % length : draw(length);
+      j = kind == SORTED_CSR ? j + 1 + draw(length / 4 + 1)
+          : draw(4) == 0     ? line % length
+                             : draw(length);
       const triple t = {kind == CSC ? j : line, kind == CSC ? line : j, 0};
       if (j < length && !((layout & STARSOLVE_LOWER) && t.row < t.column) &&
-          !((layout & STARSOLVE_UPPER) && t.row > t.column) && !((layout & STARSOLVE_SKEW) && t.row == t.column))
+          !((layout & STARSOLVE_UPPER) && t.row > t.column) &&
+          !((layout & STARSOLVE_SKEW) && t.row == t.column))
         a.given[a.count++] = t;
     }
   draw_new_values(&a);
@@ -139,11 +146,13 @@ static inline void *own_values(const problem *a) {
   return values;
 }
 
-static inline starsolve_status create(starsolve_context *context, const problem *a, starsolve_matrix **matrix) {
+static inline starsolve_status create(starsolve_context *context, const problem *a,
+                                      starsolve_matrix **matrix) {
   const bool own = a->layout & STARSOLVE_OWN_SIZES, by_columns = a->form == CSC;
   const int64_t lines = by_columns ? a->own_columns : a->own_rows;
   const int64_t first = by_columns ? a->first_column : a->first_row;
-  void *major = zeroed(lines + a->entries, 8), *minor = zeroed(a->entries, 8), *values = own_values(a);
+  void *major = zeroed(lines + a->entries, 8), *minor = zeroed(a->entries, 8),
+       *values = own_values(a);
   for (int64_t k = 0; k < a->entries; k++) {
     const triple t = a->given[a->first + k];
     ss_index_store(minor, a->layout, k, by_columns ? t.row : t.column);
@@ -156,9 +165,12 @@ static inline starsolve_status create(starsolve_context *context, const problem 
   }
   const int64_t rows = own ? a->own_rows : a->rows, columns = own ? a->own_columns : a->columns;
   const starsolve_status status =
-      a->form == COO ? starsolve_matrix_create_coo(context, a->scalar, rows, columns, a->entries, major, minor, values, a->layout, matrix)
-      : by_columns ? starsolve_matrix_create_csc(context, a->scalar, rows, lines, major, minor, values, a->layout, matrix)
-                   : starsolve_matrix_create_csr(context, a->scalar, lines, columns, major, minor, values, a->layout, matrix);
+      a->form == COO ? starsolve_matrix_create_coo(context, a->scalar, rows, columns, a->entries,
+                                                   major, minor, values, a->layout, matrix)
+      : by_columns   ? starsolve_matrix_create_csc(context, a->scalar, rows, lines, major, minor,
+                                                   values, a->layout, matrix)
+                     : starsolve_matrix_create_csr(context, a->scalar, lines, columns, major, minor,
+                                                   values, a->layout, matrix);
   free(major), free(minor), free(values);
   return status;
 }
@@ -171,12 +183,16 @@ static inline problem expand(const problem *a) {
   for (const triple *t = a->given; is_triangle(a) && t < a->given + a->count; t++)
     if (t->row != t->column)
       whole.given[whole.count++] = (triple){t->column, t->row,
-          a->layout & STARSOLVE_SKEW ? -t->value : a->layout & STARSOLVE_SYMMETRIC ? t->value : conj(t->value)};
+                                            a->layout & STARSOLVE_SKEW        ? -t->value
+                                            : a->layout & STARSOLVE_SYMMETRIC ? t->value
+                                                                              : conj(t->value)};
   return whole;
 }
 
 /* A vector with this rank's rows of `columns` columns of `total` values each; or with zeros. */
-static inline starsolve_vector *vector_of(starsolve_context *context, starsolve_scalar scalar, const number *whole, int64_t total, int64_t first, int64_t own, int64_t columns) {
+static inline starsolve_vector *vector_of(starsolve_context *context, starsolve_scalar scalar,
+                                          const number *whole, int64_t total, int64_t first,
+                                          int64_t own, int64_t columns) {
   starsolve_vector *vector = NULL;
   void *values = zeroed(own * columns, sizeof(number));
   for (int64_t k = 0; whole && k < own * columns; k++)
@@ -187,7 +203,8 @@ static inline starsolve_vector *vector_of(starsolve_context *context, starsolve_
   return vector;
 }
 
-static inline bool vector_is(const starsolve_vector *vector, const number *whole, int64_t total, int64_t first) {
+static inline bool vector_is(const starsolve_vector *vector, const number *whole, int64_t total,
+                             int64_t first) {
   starsolve_scalar scalar = STARSOLVE_F64;
   int64_t own = 0, columns = 0;
   MUST(starsolve_vector_get_shape(vector, &scalar, &own, &columns));

@@ -33,7 +33,8 @@ static bool agrees(starsolve_context *context, const model *graph, starsolve_for
   const int64_t block = op < STARSOLVE_OP_MINLOC ? 1 : 2;
   MPI_Datatype type = scalar == STARSOLVE_F64 ? MPI_DOUBLE : block == 1 ? MPI_INT : MPI_2INT;
   /* Small values, so that PETSc's signed sums and products do not overflow. */
-  const starsolve_op values = scalar == STARSOLVE_I32 && op <= STARSOLVE_OP_PRODUCT ? STARSOLVE_OP_MINLOC : op;
+  const starsolve_op values =
+      scalar == STARSOLVE_I32 && op <= STARSOLVE_OP_PRODUCT ? STARSOLVE_OP_MINLOC : op;
   array roots = array_create(graph, graph->root_start, scalar, block, values, 1);
   array leaves = array_create(graph, graph->place_start, scalar, block, values, 2);
   starsolve_vector *root_vector = array_to_vector(&roots, context);
@@ -67,7 +68,8 @@ static bool has_same_degrees(const model *graph, const starsolve_forest *ours, P
   int64_t *degrees = must_allocate(8 * roots);
   const PetscInt *wanted = NULL;
   MUST(starsolve_forest_get_degrees(ours, degrees, NULL));
-  bool same = !PetscSFComputeDegreeBegin(theirs, &wanted) && !PetscSFComputeDegreeEnd(theirs, &wanted);
+  bool same =
+      !PetscSFComputeDegreeBegin(theirs, &wanted) && !PetscSFComputeDegreeEnd(theirs, &wanted);
   for (int64_t root = 0; root < roots && same; root++)
     same = degrees[root] == wanted[root];
   free(degrees);
