@@ -77,17 +77,14 @@ void ss_task_finish(const ss_task *task) {
     task->codelet->finish(task->arguments);
 }
 
-/* Runs before the task's dependants are released. */
-static void finish(void *argument) {
-  ss_task_finish(argument);
+/* Runs before the task's dependants are released, so whoever waits for its slabs finds it freed. */
+static void finish(void *task) {
+  ss_task_finish(task);
+  ss_free(task);
 }
 
-static void retire(void *argument) {
-  ss_task *task = argument;
-  ss_sequence *sequence = task->queue.sequence;
-  const double flops = task->cost.flops;
-  ss_free(task);
-  ss_sequence_leave(sequence, flops);
+static void retire(void *sequence) {
+  ss_sequence_leave(sequence, starpu_task_get_current()->flops);
 }
 
 static void prepare(ss_codelet *codelet) {
@@ -223,7 +220,8 @@ starsolve_status ss_task_submit(ss_task *task, ss_queue queue, ss_cost cost) {
     return ss_program_record(queue.sequence->recording, task);
   struct starpu_task *starpu = starpu_task_create();
   starpu->cl = &task->codelet->starpu;
-  starpu->cl_arg = starpu->epilogue_callback_arg = starpu->callback_arg = task;
+  starpu->cl_arg = starpu->epilogue_callback_arg = task;
+  starpu->callback_arg = queue.sequence;
   starpu->epilogue_callback_func = finish;
   starpu->callback_func = retire;
   starpu->flops = cost.flops;
