@@ -17,7 +17,7 @@ enum { MOST_UNINVITED_PARTS = 96 };
  * still running, and only then reads its body. */
 typedef struct {
   alignas(CACHE_LINE) atomic_uint_fast64_t loop;
-  atomic_uint_fast64_t session; /* counts the tasks that have invited guests and ended */
+  atomic_uint_fast64_t epoch; /* counts the tasks that have invited guests and ended */
   ss_team_body body;
   void *argument;
   int32_t members;
@@ -91,7 +91,7 @@ static void idle(int32_t *turns) {
 #endif
 }
 
-static void invite(team *shared, uint64_t session, ss_sequence *sequence);
+static void invite(team *shared, uint64_t epoch, ss_sequence *sequence);
 
 static void be_guest(void *buffers[], void *argument) {
   const struct starpu_task *task = starpu_task_get_current();
@@ -100,9 +100,9 @@ static void be_guest(void *buffers[], void *argument) {
   (void)buffers;
   ss_activity_task_started();
   ss_activity_confine_blas();
-  if (shared->session == task->tag_id)
+  if (shared->epoch == task->tag_id)
     invite(shared, task->tag_id, task->callback_arg);
-  for (int32_t turns = 0; shared->session == task->tag_id; idle(&turns))
+  for (int32_t turns = 0; shared->epoch == task->tag_id; idle(&turns))
     if (shared->loop != last) {
       take_parts(shared, last = shared->loop);
       turns = 0;
@@ -118,7 +118,7 @@ static struct starpu_codelet codelet = {
 
 /* Each member invites two more, so the last has come after a few hand-overs. Guests come after
  * every other task. */
-static void invite(team *shared, uint64_t session, ss_sequence *sequence) {
+static void invite(team *shared, uint64_t epoch, ss_sequence *sequence) {
   for (int32_t turn = 0; turn < 2; turn++) {
     if (shared->invited++ >= shared->wanted) {
       shared->invited--;
@@ -127,7 +127,7 @@ static void invite(team *shared, uint64_t session, ss_sequence *sequence) {
     struct starpu_task *task = starpu_task_create();
     task->cl = &codelet;
     task->cl_arg = shared;
-    task->tag_id = session;
+    task->tag_id = epoch;
     task->callback_func = retire;
     task->callback_arg = sequence;
     task->priority = starpu_sched_get_min_priority() < 0 ? -1 : 0;
@@ -177,7 +177,7 @@ void ss_team_run(int32_t parts, ss_team_body body, void *argument) {
     open_loops |= UINT64_C(1) << own;
   } else if (SS_MIN(parts, machine->cpu_workers) - 1 > shared->wanted) {
     shared->wanted = SS_MIN(parts, machine->cpu_workers) - 1;
-    invite(shared, shared->session, sequence);
+    invite(shared, shared->epoch, sequence);
   }
   host_sequence = NULL;
   take_parts(shared, loop);
@@ -203,6 +203,6 @@ void ss_team_close(void) {
   host_sequence = NULL;
   if (shared->wanted == 0)
     return;
-  shared->session++;
+  shared->epoch++;
   shared->wanted = shared->invited = 0;
 }
