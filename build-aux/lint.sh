@@ -16,8 +16,10 @@ absent='petsc[a-z]*\.h|ceed\.h|cudss\.h|mkl[a-z_]*\.h'
 grep -q '^#define STARSOLVE_HAVE_CUDA' "$build/config.h" ||
   absent+='|cuda[a-z_]*\.h|nvrtc\.h|cusolver[A-Za-z]*\.h|device_worker\.h'
 grep -q '^#define STARSOLVE_HAVE_MPI' "$build/config.h" || absent+='|mpi\.h|communicator\.h'
+# The static analyser's own limit, 225000 nodes a function, takes four times as long.
 read -r -a flags <<<"$(make -s -C "$build" print-cppflags)"
 list '*.c' | xargs grep -H -c -E "^#include .*[<\"/]($absent)" | sed -n 's/:0$//p' |
   xargs -P "$(getconf _NPROCESSORS_ONLN)" -I '{}' \
-    clang-tidy --quiet '{}' -- -std=c11 -fopenmp-simd -I. -Iinclude -I"$build" "${flags[@]}" 2>&1 |
+    clang-tidy --quiet '{}' -- -std=c11 -fopenmp-simd -I. -Iinclude -I"$build" "${flags[@]}" \
+    -Xclang -analyzer-config -Xclang max-nodes="${ANALYZER_NODES:-10000}" 2>&1 |
   { grep -v ' generated\.$' || true; }

@@ -31,6 +31,16 @@ static inline starsolve_context *ranks_context(const char *options) {
   if (ranks > 1)
     MUST(starsolve_context_create_mpi(MPI_COMM_WORLD, options, &context));
 #endif
+  if (ranks > 1) {
+    /* What the first messages set up lasts as long as the context, and would look like a leak. */
+    starsolve_vector *vector = NULL;
+    const int64_t first = 0;
+    MUST(starsolve_vector_create_ghosted(context, STARSOLVE_F64, 1, 1, 1, &first, STARSOLVE_INDEX64,
+                                         &vector));
+    MUST(starsolve_vector_update_ghosts_begin(vector));
+    MUST(starsolve_vector_update_ghosts_end(vector));
+    MUST(starsolve_vector_destroy(vector));
+  }
   if (ranks == 1)
     MUST(starsolve_context_create(options, &context));
   return context;

@@ -37,7 +37,7 @@ static inline int64_t draw(int64_t count) {
 
 static inline number draw_value(starsolve_scalar scalar) {
   const double real = (double)draw(7) - 3;
-  return CMPLX(real, ss_scalar_is_complex(scalar) ? (double)draw(5) - 2 : 0);
+  return __builtin_complex(real, ss_scalar_is_complex(scalar) ? (double)draw(5) - 2 : 0);
 }
 
 static inline void *zeroed(int64_t count, size_t size) {
@@ -56,7 +56,7 @@ static inline number *draw_values(starsolve_scalar scalar, int64_t count) {
 
 static inline number load(starsolve_scalar scalar, const void *array, int64_t at) {
   const ss_number value = ss_scalar_load(scalar, array, at);
-  return CMPLX(value.real, value.imaginary);
+  return __builtin_complex(value.real, value.imaginary);
 }
 
 static inline void store(starsolve_scalar scalar, void *array, int64_t at, number value) {

@@ -230,8 +230,8 @@ static void test_views(starsolve_context *context, const char *device) {
 
 typedef struct {
   const starsolve_matrix *matrix;
-  int how;
   operands on;
+  int how;
   bool same;
 } sharer;
 
@@ -253,7 +253,7 @@ static void test_threads(starsolve_context *context, const char *device) {
   pthread_t threads[4];
   bool same = true;
   for (int k = 0; k < 4; k++) {
-    sharers[k] = (sharer){matrix, k % 3, make_operands(context, &a, k % 3, 1), true};
+    sharers[k] = (sharer){matrix, make_operands(context, &a, k % 3, 1), k % 3, true};
     if (pthread_create(&threads[k], NULL, multiply_often, &sharers[k]))
       abort();
   }

@@ -44,7 +44,7 @@ static double integral(int32_t d, int32_t power) {
 static double exact_energy(const example *e, int32_t d, int32_t k) {
   const int32_t extra = e->traits & COEFFICIENT ? 1 : 0;
   double aa = 0, bb = 0, ab = 0;
-  for (int32_t i = 0; i < d; i++) {
+  for (int32_t i = 0; i < d && i < 3; i++) {
     aa += direction[i] * direction[i];
     ab += direction[i] * (i + 1);
   }
