@@ -71,7 +71,8 @@ static inline bool smooths(rig *r, int32_t degree) {
                            4.2,
                            degree,
                            ss_column_create(r->matrix->context->pool, a->scalar, cut),
-                           ss_column_create(r->matrix->context->pool, a->scalar, cut)};
+                           ss_column_create(r->matrix->context->pool, a->scalar, cut),
+                           false};
   number *b = random_vector(a), *guess = random_vector(a), *start = times(a, NULL, guess);
   for (int i = 0; i < a->n; i++)
     start[i] = b[i] - start[i];

@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <starsolve/problem.h>
+#include <stddef.h>
 
 typedef enum { TRIANGLES, QUADRILATERALS, MIXED, TETRAHEDRA, HEXAHEDRA, GRID_KINDS } grid_kind;
 
