@@ -83,26 +83,6 @@ static starsolve_status explain(const starsolve_solver *solver, ss_krylov_outcom
                                                     : "");
 }
 
-static starsolve_status refuse_right_side(const starsolve_solver *solver, const starsolve_vector *b,
-                                          int64_t column) {
-  const int32_t base = ss_index_base(solver->matrix->layout);
-  const char *values =
-      (const char *)ss_slab_acquire(b->slab, STARPU_R) + ss_vector_span(b, column).offset;
-  starsolve_status status = STARSOLVE_SUCCESS;
-  for (int64_t row = 0; row < b->rows && !status; row++) {
-    const ss_number value = ss_scalar_load(b->scalar, values, row);
-    if (!isfinite(hypot(value.real, value.imaginary)))
-      status = SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
-                        "the right-hand side is %s at row %" PRId64 " of column %" PRId64
-                        ", counting from %d",
-                        isnan(value.real) || isnan(value.imaginary) ? "NaN" : "infinite",
-                        b->spread.first + row + base, column + base, base);
-  }
-  ss_slab_release(b->slab);
-  SS_CHECK(ss_ranks_agree(b->context, status));
-  return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "the right-hand side is not finite");
-}
-
 static void keep_worst(starsolve_solver *solver, ss_krylov_outcome outcome) {
   const double norm = ((const ss_iterative *)solver->state)->norm;
   ss_results *results = &solver->results;
@@ -192,7 +172,7 @@ static starsolve_status solve_columns(starsolve_solver *solver, const starsolve_
   for (int64_t column = 0; column < b->columns; column++) {
     SS_CHECK(solve_column(solver, b, x, column, &outcome));
     if (isinf(outcome.largest_right_side))
-      return refuse_right_side(solver, b, column);
+      return ss_solver_refuse_right_side(solver, b, column);
     keep_worst(solver, outcome);
     if (!reasons[outcome.reason].status)
       continue;

@@ -16,22 +16,6 @@ static starsolve_status keep_like_b(const starsolve_solver *solver, int64_t colu
                                kept);
 }
 
-static starsolve_status refuse_right_side(const starsolve_solver *solver, const starsolve_vector *b,
-                                          int64_t column) {
-  const int32_t base = ss_index_base(solver->matrix->layout);
-  const void *values = ss_slab_acquire(b->slab, STARPU_R);
-  int64_t row = 0;
-  ss_number value = ss_scalar_load(b->scalar, values, column * b->rows);
-  while (isfinite(hypot(value.real, value.imaginary)) && row + 1 < b->rows)
-    value = ss_scalar_load(b->scalar, values, column * b->rows + ++row);
-  ss_slab_release(b->slab);
-  return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
-                  "the right-hand side is %s at row %" PRId64 " of column %" PRId64
-                  ", counting from %d",
-                  isnan(value.real) || isnan(value.imaginary) ? "NaN" : "infinite", row + base,
-                  column + base, base);
-}
-
 /* In long double, |A| |x| cannot overflow and make any residual look small. */
 static double backward_error(ss_residual_norms norms, double matrix_norm) {
   if (!isfinite(norms.residual) || !isfinite(norms.solution))
@@ -64,7 +48,7 @@ static starsolve_status measure(starsolve_solver *solver, const ss_refinement *m
     worst->remaining = fmax(worst->remaining, fmax(worst->backward, row_scaled));
   }
   ss_slab_release(solver->norms->slab);
-  return column < b->columns ? refuse_right_side(solver, b, column) : STARSOLVE_SUCCESS;
+  return column < b->columns ? ss_solver_refuse_right_side(solver, b, column) : STARSOLVE_SUCCESS;
 }
 
 static double tolerance_of(const starsolve_solver *solver) {

@@ -94,6 +94,10 @@ starsolve_status ss_solver_create(starsolve_matrix *matrix, const ss_options *op
 starsolve_status ss_solver_choose_engine(const starsolve_matrix *matrix, const ss_options *options,
                                          bool preconditioned, const ss_engine **engine);
 
+/* Names the first value in a column of b that is not finite. Collective. */
+starsolve_status ss_solver_refuse_right_side(const starsolve_solver *solver,
+                                             const starsolve_vector *b, int64_t column);
+
 /* Has the engine drop its analysis, and forgets the results. */
 void ss_solver_reset(starsolve_solver *solver);
 

@@ -1,6 +1,7 @@
 /* The public steps, which the solver's engine carries out. */
 #include "src/solver/solver.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 static starsolve_status keep_like_b(const starsolve_solver *solver, int64_t columns,
@@ -39,6 +40,26 @@ static starsolve_status check_vectors(const starsolve_matrix *matrix, const star
         STARSOLVE_ERROR_ARGUMENT,
         "the solution overlaps the right-hand side in part; it must be the same or apart");
   return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_solver_refuse_right_side(const starsolve_solver *solver,
+                                             const starsolve_vector *b, int64_t column) {
+  const int32_t base = ss_index_base(solver->matrix->layout);
+  const char *values =
+      (const char *)ss_slab_acquire(b->slab, STARPU_R) + ss_vector_span(b, column).offset;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  for (int64_t row = 0; row < b->rows && !status; row++) {
+    const ss_number value = ss_scalar_load(b->scalar, values, row);
+    if (!isfinite(hypot(value.real, value.imaginary)))
+      status = SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
+                        "the right-hand side is %s at row %" PRId64 " of column %" PRId64
+                        ", counting from %d",
+                        isnan(value.real) || isnan(value.imaginary) ? "NaN" : "infinite",
+                        b->spread.first + row + base, column + base, base);
+  }
+  ss_slab_release(b->slab);
+  SS_CHECK(ss_ranks_agree(b->context, status));
+  return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "the right-hand side is not finite");
 }
 
 static bool has_result(starsolve_status status) {
