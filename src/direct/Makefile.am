@@ -15,6 +15,8 @@ libcore_la_SOURCES += \
   src/direct/placement.c \
   src/direct/placement.h \
   src/direct/plan.h \
+  src/direct/share.c \
+  src/direct/share.h \
   src/direct/solve.c \
   src/direct/sources.c \
   src/direct/supernodes.c \

@@ -21,6 +21,8 @@ libcore_la_SOURCES += \
   src/matrix/piece.c \
   src/matrix/piece.h \
   src/matrix/product.c \
+  src/matrix/replica.c \
+  src/matrix/replica.h \
   src/matrix/sparse.c \
   src/matrix/spread.c \
   src/matrix/spread.h

@@ -36,6 +36,19 @@ void ss_channel_destroy(ss_channel *channel);
 starsolve_status ss_channel_submit(ss_channel *channel, ss_sequence *sequence,
                                    const ss_transfer *transfers, int32_t count);
 
+/* A channel for ss_channel_post() alone. Collective; it agrees on `status` first. */
+starsolve_status ss_channel_create_pairwise(starsolve_context *context, starsolve_status status,
+                                            ss_channel **channel);
+
+/* One message of any size, which only its two ranks submit, and which cannot be recorded. Those in
+ * one direction pair up in order. Thousands may be under way; beyond that it waits, so all ranks
+ * must follow one common order. After the sequence has failed the slab needs no value, and loses
+ * the one it has. */
+void ss_channel_post(ss_channel *channel, ss_sequence *sequence, ss_transfer transfer);
+
+/* Holds the next use of `later` back until those of `earlier` have ended. Neither has a value. */
+void ss_channel_hold_back(ss_slab earlier, ss_slab later);
+
 enum { SS_MOST_SUMMED = 4096 };
 
 /* Replaces `count` doubles by their sums over the ranks, with the same bits on all. */

@@ -14,12 +14,18 @@ static void end_message(void *argument) {
   count_down(((ss_message *)argument)->held);
 }
 
+/* A pairwise channel keeps the slab until the segment is free again, so that a sender which bounds
+ * its slabs also bounds its segments. */
+static bool releases_early(const ss_message *one) {
+  return one->handover.shared && !one->held->owner->channel->pairwise;
+}
+
 /* In a handover the sender posts a ticket, and the receiver replies whether it has found the
  * segment. If not, the values go as a message after all. */
 static void end_send(void *argument) {
   ss_message *one = argument;
   ss_handover_finish(&one->handover, one->mapped);
-  if (one->handover.shared)
+  if (releases_early(one))
     ss_flight_let_go(one->held->owner);
   else
     end_message(one);
@@ -42,7 +48,7 @@ static void await_reply(void *argument) {
 
 static void send_ticket(void *argument) {
   ss_message *one = argument;
-  ss_hold *copied = one->handover.shared ? one->held : NULL;
+  ss_hold *copied = releases_early(one) ? one->held : NULL;
   one->held->owner->holding += copied != NULL;
   ss_message_post(one, false, &one->handover.ticket, sizeof one->handover.ticket, await_reply);
   if (copied)
@@ -81,6 +87,7 @@ static void start_message(ss_message *one) {
                                 .segments = &own->channel->segments,
                                 .process = process,
                                 .sends = transfer.sends,
+                                .is_irregular = own->channel->pairwise,
                                 .values = ss_held_address(transfer.span),
                                 .bytes = transfer.bytes};
   if (transfer.sends)
@@ -160,4 +167,34 @@ done:
   ss_free(list);
   ss_free(awaited);
   return status;
+}
+
+void ss_channel_post(ss_channel *channel, ss_sequence *sequence, ss_transfer transfer) {
+  for (int64_t left = transfer.bytes; left > 0; left -= transfer.bytes) {
+    transfer.bytes = SS_MIN(left, MOST_HANDED_OVER);
+    ss_flight *own = ss_flight_take_off_for(channel, sequence, transfer);
+    const enum starpu_data_access_mode mode = transfer.sends          ? STARPU_R
+                                              : transfer.span.partial ? STARPU_RW
+                                                                      : STARPU_W;
+    own->count = 1;
+    own->holds[0] = (ss_hold){own, transfer.span.slab, sequence->status ? STARPU_W : mode, 0};
+    own->messages[0].transfer = transfer;
+    own->messages[0].held = own->holds;
+    ss_hold_acquire(own->holds, post_all, own->holds);
+    ss_flight_let_go(own);
+    transfer.span = ss_span_within(transfer.span, transfer.bytes);
+  }
+}
+
+void ss_channel_hold_back(ss_slab earlier, ss_slab later) {
+  static struct starpu_codelet nothing = {
+      .where = STARPU_NOWHERE, .nbuffers = 2, .modes = {STARPU_W, STARPU_W}, .name = "hold_back"};
+  struct starpu_task *task = starpu_task_create();
+  task->cl = &nothing;
+  task->handles[0] = earlier;
+  task->handles[1] = later;
+  if (starpu_task_submit(task) == 0)
+    return;
+  task->destroy = 0;
+  starpu_task_destroy(task);
 }

@@ -42,7 +42,8 @@ struct ss_channel {
   starsolve_context *context;
   int64_t number, submissions;
   int32_t capacity, flights;
-  int32_t *counts; /* zeros: workspace for each rank and direction */
+  bool pairwise;
+  int32_t *counts; /* for each rank and direction: the messages so far if pairwise, else zeros */
   pthread_mutex_t mutex;
   pthread_cond_t landed;
   ss_flight *idle;
@@ -51,6 +52,8 @@ struct ss_channel {
 
 /* Waits for an idle flight. It lands when the caller and each of its holds have let go. */
 ss_flight *ss_flight_take_off(ss_channel *channel, ss_sequence *sequence);
+/* The same on a pairwise channel, for the next message of the transfer's kind. */
+ss_flight *ss_flight_take_off_for(ss_channel *channel, ss_sequence *sequence, ss_transfer transfer);
 void ss_flight_let_go(ss_flight *own);
 
 /* Calls `then` once the slab is held. */

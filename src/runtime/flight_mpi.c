@@ -9,6 +9,8 @@
  * among those of its two ranks. */
 enum { MESSAGE_BITS = 13, SUBMISSION_BITS = 20, CHANNEL_BITS = 29, REPLY = 1 << 12 };
 
+enum { MOST_PAIRWISE_FLIGHTS = 1 << 14 };
+
 static void destroy_flight(ss_flight *old, int32_t capacity) {
   for (int32_t m = 0; old->messages && m < capacity; m++)
     for (int32_t w = 0; w < 2 && old->messages[m].windows[w]; w++)
@@ -23,7 +25,7 @@ static starsolve_status add_flight(ss_channel *channel) {
   ss_flight *made = NULL;
   SS_CHECK(SS_NEW_ZEROED(made, 1));
   if (SS_NEW_ZEROED(made->messages, channel->capacity) || SS_NEW(made->holds, channel->capacity) ||
-      SS_NEW(made->incoming, SS_MOST_SUMMED)) {
+      SS_NEW(made->incoming, channel->pairwise ? 1 : SS_MOST_SUMMED)) {
     destroy_flight(made, channel->capacity);
     return STARSOLVE_ERROR_MEMORY;
   }
@@ -39,8 +41,8 @@ static starsolve_status add_flight(ss_channel *channel) {
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_channel_create(starsolve_context *context, starsolve_status status,
-                                   int32_t transfers, ss_channel **channel) {
+static starsolve_status create(starsolve_context *context, starsolve_status status,
+                               int32_t capacity, bool pairwise, ss_channel **channel) {
   ss_channel *made = *channel = NULL;
   if (context->ranks == 1)
     return status;
@@ -50,7 +52,8 @@ starsolve_status ss_channel_create(starsolve_context *context, starsolve_status 
     status = SS_NEW_ZEROED(made, 1);
   if (!status) {
     made->context = context;
-    made->capacity = SS_MAX(transfers, 2);
+    made->capacity = capacity;
+    made->pairwise = pairwise;
     pthread_mutex_init(&made->mutex, NULL);
     pthread_cond_init(&made->landed, NULL);
     ss_segments_init(&made->segments);
@@ -71,6 +74,16 @@ starsolve_status ss_channel_create(starsolve_context *context, starsolve_status 
   made->number = wire->channels++ % (1 << CHANNEL_BITS);
   *channel = made;
   return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_channel_create(starsolve_context *context, starsolve_status status,
+                                   int32_t transfers, ss_channel **channel) {
+  return create(context, status, SS_MAX(transfers, 2), false, channel);
+}
+
+starsolve_status ss_channel_create_pairwise(starsolve_context *context, starsolve_status status,
+                                            ss_channel **channel) {
+  return create(context, status, 1, true, channel);
 }
 
 static ss_flight *await_flight(ss_channel *channel) {
@@ -95,14 +108,28 @@ void ss_channel_destroy(ss_channel *channel) {
   ss_free(channel);
 }
 
-ss_flight *ss_flight_take_off(ss_channel *channel, ss_sequence *sequence) {
+static ss_flight *take_off(ss_channel *channel, ss_sequence *sequence, int64_t submission) {
   ss_flight *taken = await_flight(channel);
-  const int64_t submission = channel->submissions++ % (1 << SUBMISSION_BITS);
   taken->tag = (channel->number << SUBMISSION_BITS | submission) << MESSAGE_BITS;
   taken->sequence = sequence;
   taken->holding = 1;
   ss_sequence_enter(sequence, 0, true);
   return taken;
+}
+
+ss_flight *ss_flight_take_off(ss_channel *channel, ss_sequence *sequence) {
+  return take_off(channel, sequence, channel->submissions++ % (1 << SUBMISSION_BITS));
+}
+
+ss_flight *ss_flight_take_off_for(ss_channel *channel, ss_sequence *sequence,
+                                  ss_transfer transfer) {
+  int32_t *count = &channel->counts[2 * transfer.rank + transfer.sends];
+  pthread_mutex_lock(&channel->mutex);
+  if (!channel->idle && channel->flights < MOST_PAIRWISE_FLIGHTS)
+    add_flight(channel); /* without memory for it, the message waits for an earlier one's */
+  pthread_mutex_unlock(&channel->mutex);
+  *count = (*count + 1) % (1 << SUBMISSION_BITS);
+  return take_off(channel, sequence, *count);
 }
 
 void ss_flight_let_go(ss_flight *own) {

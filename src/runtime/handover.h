@@ -30,6 +30,7 @@ typedef struct ss_handover {
   ss_segments *segments;
   int32_t process; /* the other one */
   bool sends;
+  bool is_irregular; /* one of many, of all sizes, that must overtake tasks of any priority */
   char *values;
   int64_t bytes;
   ss_ticket ticket; /* the sender's task fills it in, and the receiver's reads it */

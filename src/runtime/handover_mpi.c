@@ -138,10 +138,18 @@ static bool suits(const ss_segment *segment, const ss_handover *handover) {
                          : segment->ticket.inode == handover->ticket.inode;
 }
 
+/* Irregular messages share a few sizes of segment. */
+static int64_t room_for(const ss_handover *handover) {
+  int64_t bytes = handover->is_irregular ? 1 << 20 : handover->bytes;
+  while (bytes < handover->bytes)
+    bytes *= 2;
+  return bytes;
+}
+
 static ss_segment *add_segment(const ss_handover *handover) {
   ss_segment *segment = NULL;
   if (SS_NEW(segment, 1) ||
-      !(handover->sends ? create_own(handover->bytes, segment)
+      !(handover->sends ? create_own(room_for(handover), segment)
                         : map_other(handover->process, handover->ticket, segment))) {
     ss_free(segment);
     return NULL;
@@ -210,7 +218,7 @@ void ss_handover_submit(ss_handover *handover, void (*then)(void *), void *argum
   task->cl_arg = handover;
   task->callback_func = then;
   task->callback_arg = argument;
-  task->priority = starpu_sched_get_max_priority() > 0;
+  task->priority = ss_task_clamp_priority(handover->is_irregular ? INT32_MAX : 1);
   ss_activity_task_coming();
   if (starpu_task_submit(task) == 0)
     return;

@@ -38,6 +38,19 @@ starsolve_status ss_channel_create(starsolve_context *context, starsolve_status 
   return status;
 }
 
+starsolve_status ss_channel_create_pairwise(starsolve_context *context, starsolve_status status,
+                                            ss_channel **channel) {
+  return ss_channel_create(context, status, 0, channel);
+}
+
+void ss_channel_post(ss_channel *channel, ss_sequence *sequence, ss_transfer transfer) {
+  (void)channel, (void)sequence, (void)transfer;
+}
+
+void ss_channel_hold_back(ss_slab earlier, ss_slab later) {
+  (void)earlier, (void)later;
+}
+
 void ss_channel_destroy(ss_channel *channel) {
   (void)channel;
 }

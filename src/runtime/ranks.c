@@ -81,6 +81,13 @@ void ss_ranks_broadcast(const starsolve_context *context, int32_t root, void *da
     ss_collective_broadcast(context, root, data, bytes);
 }
 
+void ss_ranks_complete(const starsolve_context *context, void *items, int64_t size,
+                       const int64_t *starts) {
+  for (int32_t rank = 0; rank < context->ranks; rank++)
+    ss_ranks_broadcast(context, rank, (char *)items + starts[rank] * size,
+                       (starts[rank + 1] - starts[rank]) * size);
+}
+
 starsolve_status ss_ranks_starts(const starsolve_context *context, starsolve_status status,
                                  int64_t own, int64_t **starts) {
   *starts = NULL;

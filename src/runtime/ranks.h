@@ -33,6 +33,10 @@ void ss_ranks_combine_integers(const starsolve_context *context, ss_combination 
 
 void ss_ranks_broadcast(const starsolve_context *context, int32_t root, void *data, int64_t bytes);
 
+/* Gives every rank all of `items`, of which rank r has items starts[r] to starts[r+1] - 1. */
+void ss_ranks_complete(const starsolve_context *context, void *items, int64_t size,
+                       const int64_t *starts);
+
 /* starts[r], for r from 0 to the number of ranks, is the sum of `own` over the ranks before r.
  * It agrees on `status` first. The caller frees the array. */
 starsolve_status ss_ranks_starts(const starsolve_context *context, starsolve_status status,

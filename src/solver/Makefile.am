@@ -12,5 +12,8 @@ libcore_la_SOURCES += \
   src/solver/refine.c \
   src/solver/solver.c \
   src/solver/solver.h \
+  src/solver/spread.c \
+  src/solver/spread.h \
+  src/solver/spread_vectors.c \
   src/solver/statistics.c \
   src/solver/steps.c

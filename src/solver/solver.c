@@ -59,6 +59,7 @@ starsolve_status ss_solver_create(starsolve_matrix *matrix, const ss_options *op
   made->references = 1;
   made->engine = engine;
   made->matrix = ss_matrix_retain(matrix);
+  made->group = matrix->context;
   made->options = *options;
   made->inspected_version = -1;
   made->inspection_slab =

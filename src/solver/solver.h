@@ -59,6 +59,7 @@ struct starsolve_solver {
   const ss_engine *engine;
   void *state; /* the engine's, unless that is sparse Cholesky */
   starsolve_matrix *matrix;
+  starsolve_context *group; /* the ranks that share its work: the matrix's, unless it is a copy */
   ss_options options;
   int32_t *given_order;
   /* At most one of these three is set. */
