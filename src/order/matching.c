@@ -17,8 +17,8 @@ static void centre(const ss_assignment *work) {
   }
 }
 
-/* The searches move the duals no more than they must, but along a chain of a reducible matrix
- * that can still be beyond the range of the type. Returns whether any was. */
+/* Along a steep chain of a reducible matrix, the duals can leave the range of the type. Returns
+ * whether any had. */
 static bool confine_columns(const ss_assignment *work) {
   const int32_t range = ss_scalar_is_single(work->matrix.scalar) ? FLT_MAX_EXP : DBL_MAX_EXP;
   const int64_t limit = (int64_t)SS_OCTAVE * range / 2;
@@ -42,7 +42,7 @@ static starsolve_status match_entries(ss_assignment *work, ss_matching *matching
       matching->unmatched = j;
     }
   centre(work);
-  if (confine_columns(work) || matching->rank < n)
+  if (confine_columns(work))
     ss_assignment_fit_rows(work);
   return STARSOLVE_SUCCESS;
 }

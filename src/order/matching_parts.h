@@ -51,7 +51,7 @@ void ss_assignment_symmetrize(ss_assignment *work);
 /* Matches what it can through tight entries, without searching. */
 starsolve_status ss_assignment_start(ss_assignment *work);
 
-/* Extends the matching to a largest one. If that is not perfect, some slacks may be negative. */
+/* Extends the matching to a largest one. Afterwards a slack may be as low as minus an octave. */
 starsolve_status ss_assignment_search(ss_assignment *work);
 
 /* Turns `row_of` from a matching into pairs, each of which holds a weak unknown. */

@@ -149,8 +149,8 @@ void ss_assignment_symmetrize(ss_assignment *work) {
   ss_jobs_for_rows(work->jobs, "average_duals", work->matrix.n, average, work);
 }
 
-/* Makes tight the entries that nearly are, and the diagonals that would do. The optimum of these
- * weights is nearly as good for pivoting, and takes far fewer and shorter searches. */
+/* Rounds the slacks down to whole octaves, and makes tight the diagonals that would do. The optimum
+ * of these weights is nearly as good for pivoting, and takes far fewer searches. */
 static void forgive(void *argument, ss_range rows) {
   const ss_assignment *work = argument;
   const int32_t *start = work->matrix.start, *index = work->matrix.index;
@@ -158,8 +158,8 @@ static void forgive(void *argument, ss_range rows) {
   for (int32_t i = rows.begin; i < rows.end; i++)
     for (int32_t p = start[i]; p < start[i + 1]; p++) {
       const int64_t slack = ss_slack(work, i, p);
-      if (slack <= (index[p] == i ? on_diagonal : SS_OCTAVE))
-        work->weight[p] += (int32_t)slack;
+      if (work->weight[p] != SS_ABSENT)
+        work->weight[p] += (int32_t)(index[p] == i && slack <= on_diagonal ? slack : slack % SS_OCTAVE);
     }
 }
 

@@ -66,7 +66,7 @@ static bool is_sound(const trial *t) {
   const ss_matching *m = &t->matching;
   const int32_t n = t->matrix.n;
   bool *taken = calloc((size_t)n + 1, sizeof *taken);
-  bool sound = largest_scaled(t) < 2.5 && (m->rank < n) == (m->unmatched >= 0);
+  bool sound = largest_scaled(t) < 5 && (m->rank < n) == (m->unmatched >= 0);
   for (int32_t j = 0; j < n && sound; j++) {
     const int32_t i = m->row_of[j];
     sound = i >= 0 && i < n && !taken[i];
@@ -229,7 +229,7 @@ static void test_bands(void) {
   int32_t widest = 0;
   for (int32_t i = 0; i < b.weights.n; i++)
     widest = SS_MAX(widest, SS_MAX(abs(t.matching.row_exponent[i]), abs(t.matching.column_exponent[i])));
-  tap_ok(count_moved(&t) == 0 && largest_scaled(&t) < 2.5 && widest < 530,
+  tap_ok(count_moved(&t) == 0 && largest_scaled(&t) < 5 && widest < 530,
          "the scales of a triangular chain stay within 2^%d", widest);
   finish(&t);
   release(&b);
