@@ -54,8 +54,9 @@ STARSOLVE_API starsolve_status starsolve_matrix_create_coo(
     int64_t entries, const void *row_index, const void *column_index, const void *values,
     uint32_t layout, starsolve_matrix **matrix);
 
-/** Creates a model problem: "lap2d:K", "lap3d:K" or "block3d:K". Ranks get even shares of the
- * nodes. */
+/** Creates a model problem: "lap2d:K", "lap3d:K" or "block3d:K", which are positive definite;
+ * "shifted3d:K" or "saddle3d:K", which are symmetric and indefinite; or "convection3d:K", which is
+ * unsymmetric. Ranks get even shares of the nodes. */
 STARSOLVE_API starsolve_status starsolve_matrix_create_model(starsolve_context *context,
                                                              starsolve_scalar scalar,
                                                              const char *name,

@@ -1,7 +1,7 @@
 C_TESTS += tests/matrix/test_sparse tests/matrix/test_failures
 tests_matrix_test_sparse_SOURCES = \
   tests/matrix/agreement.h \
-  tests/matrix/problem.h \
+  tests/matrix/models.h tests/matrix/problem.h \
   tests/matrix/test_sparse.c
 tests_matrix_test_failures_SOURCES = tests/matrix/test_failures.c
 

@@ -1,5 +1,6 @@
 /* Sparse matrices on any number of ranks, against plain references. */
 #include "tests/matrix/agreement.h"
+#include "tests/matrix/models.h"
 
 #include "src/runtime/clock.h"
 #include "src/vector/vector.h"
@@ -145,23 +146,19 @@ static void test_uneven_rows(starsolve_context *context, const char *device,
 /* The stencils, from the distances between nodes. */
 static void test_model(starsolve_context *context, const char *device, const char *name,
                        int64_t nodes, int64_t unknowns, double diagonal) {
-  const int64_t n = nodes * unknowns, side = name[strlen(name) - 1] - '0';
+  const int64_t n = nodes * unknowns;
   problem a = {STARSOLVE_F64, CSR, 0, n, n, .given = zeroed(n * n, sizeof(triple))};
-  for (int64_t at = 0; at < n * n; at++) {
-    int64_t sum = 0, most = 0;
-    for (int64_t p = at / n / unknowns, q = at % n / unknowns; p + q > 0; p /= side, q /= side) {
-      sum += llabs(p % side - q % side);
-      most = SS_MAX(most, llabs(p % side - q % side));
-    }
-    if ((unknowns > 1 ? most : sum) <= 1)
-      a.given[a.count++] = (triple){at / n, at % n, at / n == at % n ? diagonal : -1};
-  }
+  double *dense = dense_model(name, n, unknowns, diagonal);
+  for (int64_t at = 0; at < n * n; at++)
+    if (dense[at] != 0)
+      a.given[a.count++] = (triple){at / n, at % n, dense[at]};
   share_evenly(nodes, &a.first_row, &a.own_rows);
   a.first_column = a.first_row *= unknowns;
   a.own_columns = a.own_rows *= unknowns;
   starsolve_matrix *matrix = NULL;
   MUST(starsolve_matrix_create_model(context, STARSOLVE_SCALAR_AUTO, name, &matrix));
-  bool same = HOLDS(matrix->hermitian);
+  bool same = HOLDS(matrix->hermitian == !is_model(name, "convection3d"));
+  same &= HOLDS(has_known_inertia(name, n, dense));
   same &= entries_agree(matrix, &a, true);
   draw_new_values(&a);
   while (a.first < a.count && a.given[a.first].row < a.first_row)
@@ -172,7 +169,7 @@ static void test_model(starsolve_context *context, const char *device, const cha
   same &= entries_agree(matrix, &a, false);
   all_ok(same, "%s: %s, and new values for it", device, name);
   starsolve_matrix_destroy(matrix);
-  free(values), free(a.given);
+  free(values), free(a.given), free(dense);
 }
 
 /* Only the order of the ranks and positions gives 1: any other loses it, or keeps 1 more. */
@@ -302,6 +299,10 @@ static void test_device(starsolve_context *context, const char *device) {
   test_model(context, device, "lap2d:5", 25, 1, 4);
   test_model(context, device, "lap3d:4", 64, 1, 6);
   test_model(context, device, "block3d:3", 27, 3, 80);
+  test_model(context, device, "shifted3d:6", 216, 1, 4.7);
+  test_model(context, device, "saddle3d:3", 27, 4, 6);
+  test_model(context, device, "saddle3d:1", 1, 4, 6);
+  test_model(context, device, "convection3d:4", 64, 1, 6);
   test_model(context, device, "lap3d:1", 1, 1, 6);
   test_sum_order(context, device);
   test_views(context, device);
