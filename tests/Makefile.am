@@ -18,6 +18,7 @@ include tests/vector/Makefile.am
 include tests/scatter/Makefile.am
 include tests/matrix/Makefile.am
 include tests/dense/Makefile.am
+include tests/direct/Makefile.am
 include tests/operator/Makefile.am
 include tests/precond/Makefile.am
 include tests/krylov/Makefile.am

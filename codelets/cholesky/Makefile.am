@@ -9,6 +9,9 @@ libcodelets_la_SOURCES += \
   codelets/cholesky/kernels_cpu.h \
   codelets/cholesky/launch.cuh \
   codelets/cholesky/panel.c \
+  codelets/cholesky/pivot_cpu.h \
+  codelets/cholesky/prepare.c \
+  codelets/cholesky/product_cpu.h \
   codelets/cholesky/update.c \
   codelets/cholesky/warm_up.c
 

@@ -1,4 +1,4 @@
-/* The codelets of the multifrontal Cholesky factorization.
+/* The codelets of the multifrontal factorization, in all its forms.
  *
  * A `ticket` is a token: a forest waits for the tasks that held its ticket
  * before, which bounds how many contribution blocks are alive. */
@@ -6,7 +6,7 @@
 #define SS_CODELETS_CHOLESKY_H
 
 #include "codelets/cholesky/arguments.h"
-#include "src/runtime/task.h"
+#include "codelets/sparse/sparse.h"
 
 /* The operations of a real elimination of `pivots` columns of a front of `rows` rows. */
 static inline double ss_front_flops(double pivots, double rows) {
@@ -14,21 +14,26 @@ static inline double ss_front_flops(double pivots, double rows) {
   return (rows * (rows + 1) * (2 * rows + 1) - rest * (rest + 1) * (2 * rest + 1)) / 6;
 }
 
-/* `slabs` holds those before SS_FOREST_INPUTS, or before SS_EXTEND_INPUTS. */
+starsolve_status ss_prepare_submit(ss_queue queue, const ss_csr *matrix, starsolve_scalar scalar,
+                                   bool conjugates, ss_slab scales, ss_slab prepared);
+
+/* `slabs` holds all of the task's buffers. */
 starsolve_status ss_forest_submit(ss_queue queue, const ss_forest_arguments *arguments,
-                                  ss_cost cost, const ss_slab *slabs, const ss_slab *inputs,
-                                  ss_slab ticket);
+                                  ss_cost cost, const ss_slab *slabs, ss_slab ticket);
+/* `slabs` holds those before SS_EXTEND_INPUTS. */
 starsolve_status ss_extend_submit(ss_queue queue, const ss_extend_arguments *arguments,
                                   const ss_slab *slabs, const ss_slab *inputs, ss_slab ticket);
 
 starsolve_status ss_assemble_submit(ss_queue queue, const ss_assemble_arguments *arguments,
                                     ss_slab entries, ss_slab values, ss_slab panel);
+/* There is a slab for each side. */
 starsolve_status ss_panel_submit(ss_queue queue, const ss_panel_arguments *arguments,
-                                 ss_slab panel);
-starsolve_status ss_update_submit(ss_queue queue, const ss_update_arguments *arguments,
-                                  ss_slab source, ss_slab target);
+                                 const ss_slab *panels);
+/* Sets the arguments' `b_buffer`. */
+starsolve_status ss_update_submit(ss_queue queue, ss_update_arguments arguments, ss_slab a,
+                                  ss_slab b, ss_slab c);
 
-/* Needs a GPU. `panels` says that large fronts are likely. */
-starsolve_status ss_warm_up_submit(ss_sequence *sequence, starsolve_scalar scalar, bool panels);
+/* Needs a GPU. */
+starsolve_status ss_warm_up_submit(ss_sequence *sequence, ss_warm_up_arguments arguments);
 
 #endif

@@ -99,14 +99,19 @@ starsolve_status update_by_cublas(ss_device_worker *worker, starsolve_scalar sca
 SS_CUDA_IMPLEMENTATION(ss_update_cuda) {
   const auto &task = *static_cast<const ss_update_arguments *>(arguments);
   const starsolve_scalar scalar = task.common.scalar;
-  const Panel target = {buffers[1], task.target.rows, task.target.columns};
-  const char *rows = static_cast<const char *>(buffers[0]) +
-                     (task.target.origin - task.source.origin) * ss_scalar_size(scalar);
+  const Panel target = {buffers[SS_UPDATE_C], task.rows, task.columns};
+  const char *rows =
+      static_cast<const char *>(buffers[SS_UPDATE_A]) + task.a.offset * ss_scalar_size(scalar);
   if (uses_cublas(scalar))
-    return update_by_cublas(worker, scalar, target, rows, task.source.rows, task.source.columns);
-  launch_update({scalar, ss_device_stream(worker)}, target, target.rows, rows, task.source.rows,
-                task.source.columns);
+    return update_by_cublas(worker, scalar, target, rows, task.a.stride, task.depth);
+  launch_update({scalar, ss_device_stream(worker)}, target, target.rows, rows, task.a.stride,
+                task.depth);
   return STARSOLVE_SUCCESS;
+}
+
+SS_CUDA_IMPLEMENTATION(ss_prepare_cuda) {
+  static_cast<void>(arguments), static_cast<void>(buffers), static_cast<void>(worker);
+  return ss_device_check(cudaErrorNotSupported);
 }
 
 SS_CUDA_IMPLEMENTATION(ss_warm_up_cuda) {

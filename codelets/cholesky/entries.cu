@@ -18,21 +18,20 @@ template <typename T>
 __global__ void report(const T *diagonal, int64_t stride, int32_t count, int32_t first_column,
                        ss_report *reports) {
   __shared__ ss_report parts[threads];
-  ss_report own = {0, SS_NO_FAILURE};
+  ss_report own = ss_report_empty();
   for (int64_t j = blockIdx.x * threads + threadIdx.x; j < count; j += gridDim.x * threads) {
     const double value = re(diagonal[j * stride]);
     if (isnan(value))
       own.failed_column = min(own.failed_column, first_column + static_cast<int32_t>(j));
     else
       own.log_sum += log(value);
+    own.least = fmin(own.least, value * value);
   }
   for (uint32_t half = threads / 2; half > 0; half /= 2) {
     parts[threadIdx.x] = own;
     __syncthreads();
-    if (threadIdx.x < half) {
-      own.log_sum += parts[threadIdx.x + half].log_sum;
-      own.failed_column = min(own.failed_column, parts[threadIdx.x + half].failed_column);
-    }
+    if (threadIdx.x < half)
+      own = ss_report_merge(own, parts[threadIdx.x + half]);
     __syncthreads();
   }
   if (threadIdx.x == 0)

@@ -12,6 +12,7 @@ static inline void tally_pivot(ss_tally *tally, double diagonal, int32_t column)
     tally->report.failed_column = SS_MIN(tally->report.failed_column, column);
     return;
   }
+  tally->report.least = SS_MIN(tally->report.least, diagonal * diagonal);
   tally->product *= diagonal;
   if (tally->product > safe || tally->product < 1 / safe) {
     tally->report.log_sum += log(tally->product);
@@ -19,7 +20,11 @@ static inline void tally_pivot(ss_tally *tally, double diagonal, int32_t column)
   }
 }
 
+#define SS_TEMPLATE "codelets/cholesky/product_cpu.h"
+#include "codelets/common/instantiate.h"
 #define SS_TEMPLATE "codelets/cholesky/kernels_cpu.h"
+#include "codelets/common/instantiate.h"
+#define SS_TEMPLATE "codelets/cholesky/pivot_cpu.h"
 #include "codelets/common/instantiate.h"
 
 const ss_front_kernels *ss_front_kernels_for(starsolve_scalar scalar) {
@@ -27,9 +32,16 @@ const ss_front_kernels *ss_front_kernels_for(starsolve_scalar scalar) {
   return typed[scalar];
 }
 
+void ss_tally_notes(ss_tally *tally, const ss_factor_common *task, const ss_note *notes,
+                    int32_t count) {
+  for (int32_t j = 0; j < count; j++)
+    tally->report = ss_report_merge(
+        tally->report, ss_report_of(&notes[j], task->form, ss_scalar_is_complex(task->scalar)));
+}
+
 void ss_tally_report(const ss_tally *tally, const ss_factor_common *task) {
   for (int32_t i = 0; i < task->report_count; i++)
-    task->reports[i] = SS_EMPTY_TALLY.report;
+    task->reports[i] = ss_report_empty();
   task->reports[0] = tally->report;
   task->reports[0].log_sum += log(tally->product);
 }

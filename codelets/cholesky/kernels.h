@@ -16,7 +16,16 @@ typedef struct ss_tally {
   ss_report report;
 } ss_tally;
 
-#define SS_EMPTY_TALLY ((ss_tally){1, {0, SS_NO_FAILURE}})
+#define SS_EMPTY_TALLY ((ss_tally){1, ss_report_empty()})
+
+/* C = C - A B^H, or -A B^H to `overwrite`. If `lower`, what is left above C's diagonal is void. */
+typedef struct ss_product {
+  int32_t rows, columns, depth;
+  const void *a, *b;
+  void *c;
+  int32_t a_stride, b_stride, c_stride;
+  bool overwrite, lower;
+} ss_product;
 
 typedef struct ss_front_kernels {
   /* factor[place] = values[value] for each entry. */
@@ -26,13 +35,17 @@ typedef struct ss_front_kernels {
                      const ss_target *target);
   /* [A11; A21] becomes [L11; L21], where A11 = L11 L11^H and A21 = L21 L11^H. */
   void (*factor)(int32_t rows, int32_t columns, void *panel, int32_t first_column, ss_tally *tally);
-  /* C = C - A B^H, or -A B^H to `overwrite`, where B is the first `columns` rows of A. Entries
-   * above C's diagonal may change too. */
-  void (*update)(int32_t rows, int32_t columns, int32_t depth, const void *a, int32_t a_stride,
-                 void *c, int32_t c_stride, bool overwrite);
+  /* The same for a pivoted form, with a panel for each side. */
+  void (*factor_pivoted)(ss_form form, int32_t rows, int32_t columns, void *const panels[2],
+                         ss_note *notes);
+  /* The product as the form has it: with the signs in B's `notes`, or without conjugation. */
+  void (*update)(ss_form form, const ss_note *notes, const ss_product *product);
 } ss_front_kernels;
 
 const ss_front_kernels *ss_front_kernels_for(starsolve_scalar scalar);
+
+void ss_tally_notes(ss_tally *tally, const ss_factor_common *task, const ss_note *notes,
+                    int32_t count);
 
 /* Writes a task's reports from its tally. */
 void ss_tally_report(const ss_tally *tally, const ss_factor_common *task);

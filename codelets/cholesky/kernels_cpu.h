@@ -1,4 +1,4 @@
-/* Template: the kernels of ss_front_kernels. */
+/* Template: assembly, and Cholesky's factorization of a panel. */
 
 static void Typed(scatter)(const ss_entry *entries, int32_t count, const void *values,
                            void *factor) {
@@ -31,94 +31,6 @@ SS_VECTORIZED static void Typed(extend_add)(const ss_source *source, const void 
     for (; i < order; i++)
       to[map[i]] += from[i];
   }
-}
-
-/* Our own product, for operands too small to repay BLAS's packing and its lock. A register tile is
- * two vectors of rows by four real numbers of B: four columns, or two complex ones. */
-typedef REAL Typed(vector) __attribute__((vector_size(32), aligned(sizeof(REAL)), may_alias));
-#define LANES ((int32_t)(sizeof(Typed(vector)) / sizeof(REAL)))
-#define PARTS (1 + IS_COMPLEX)
-#define TILE_ROWS (2 * LANES / PARTS)
-#define TILE_COLUMNS (4 / PARTS)
-
-/* The tile's first `done` rows belong to the tile above, and only its first `columns` exist. */
-static SS_ALWAYS_INLINE void Typed(update_tile)(int32_t done, int32_t columns, int32_t depth,
-                                                const T *a, const T *b, int64_t a_stride, T *c,
-                                                int64_t c_stride, bool overwrite) {
-  Typed(vector) sum[4][2] = {{{0}}};
-  const int32_t last = columns * PARTS - 1;
-  const int32_t take[4] = {0, SS_MIN(1, last), SS_MIN(2, last), SS_MIN(3, last)};
-  for (int32_t k = 0; k < depth; k++) {
-    const Typed(vector) *left = (const Typed(vector) *)(a + k * a_stride);
-    const REAL *right = (const REAL *)(b + k * a_stride);
-#pragma GCC unroll 4
-    for (int32_t j = 0; j < 4; j++) {
-      sum[j][0] -= left[0] * right[take[j]];
-      sum[j][1] -= left[1] * right[take[j]];
-    }
-  }
-#pragma GCC unroll 4
-  for (int32_t j = 0; j < TILE_COLUMNS; j++) {
-    if (j >= columns)
-      break;
-#pragma GCC unroll 2
-    for (int32_t half = 0; half < 2; half++) {
-      Typed(vector) change = sum[j * PARTS][half];
-      Typed(vector) *target = (Typed(vector) *)(c + j * c_stride) + half;
-      for (int32_t lane = 0; lane < LANES && IS_COMPLEX; lane++)
-        change[lane] += (REAL)(lane % 2 ? -1 : 1) * sum[j * PARTS + IS_COMPLEX][half][lane ^ 1];
-      for (int32_t lane = 0; lane < LANES && done > 0 && !overwrite; lane++)
-        change[lane] = half * LANES + lane < done * PARTS ? 0 : change[lane];
-      if (!overwrite)
-        change += *target;
-      *target = change;
-    }
-  }
-}
-
-SS_VECTORIZED static void Typed(update_small)(int32_t rows, int32_t columns, int32_t depth,
-                                              const T *a, int64_t a_stride, T *c, int64_t c_stride,
-                                              bool overwrite) {
-  if (rows < TILE_ROWS) {
-    for (int32_t j = 0; j < columns; j++)
-      for (int32_t i = j; i < rows; i++) {
-        T sum = overwrite ? 0 : c[i + j * c_stride];
-        for (int32_t k = 0; k < depth; k++)
-          sum -= a[i + k * a_stride] * CONJ(a[j + k * a_stride]);
-        c[i + j * c_stride] = sum;
-      }
-    return;
-  }
-  for (int32_t j = 0; j < columns; j += TILE_COLUMNS) {
-    const int32_t width = SS_MIN(TILE_COLUMNS, columns - j);
-    int32_t i = j;
-    for (; i + TILE_ROWS <= rows && width == TILE_COLUMNS; i += TILE_ROWS)
-      Typed(update_tile)(0, TILE_COLUMNS, depth, a + i, a + j, a_stride, c + i + j * c_stride,
-                         c_stride, overwrite);
-    for (; i < rows; i += TILE_ROWS) {
-      const int32_t top = SS_MIN(i, rows - TILE_ROWS);
-      Typed(update_tile)(i - top, width, depth, a + top, a + j, a_stride, c + top + j * c_stride,
-                         c_stride, overwrite);
-    }
-  }
-}
-
-static void Typed(update)(int32_t rows, int32_t columns, int32_t depth, const void *a,
-                          int32_t a_stride, void *c, int32_t c_stride, bool overwrite) {
-  const int64_t cached = 96 * 1024; /* bytes of A that stay near the core between passes */
-  if (columns <= 8 || (int64_t)rows * depth * (int64_t)sizeof(T) <= cached) {
-    Typed(update_small)(rows, columns, depth, a, a_stride, c, c_stride, overwrite);
-    return;
-  }
-  /* Over few columns, the wasted upper triangle costs less than a second call. */
-  const int32_t top = 16 * columns > rows ? columns : 0;
-  if (top > 0)
-    BLAS_HERK(CblasColMajor, CblasLower, CblasNoTrans, top, depth, -1, a, a_stride,
-              (REAL)!overwrite, c, c_stride);
-  if (rows > top)
-    Blas(gemm)(CblasColMajor, CblasNoTrans, CblasConjTrans, rows - top, columns, depth,
-               BLAS_SCALAR(-1), (const T *)a + top, a_stride, a, a_stride, BLAS_SCALAR(!overwrite),
-               (T *)c + top, c_stride);
 }
 
 /* Up to four columns, left-looking. */
@@ -157,17 +69,10 @@ static void Typed(factor)(int32_t rows, int32_t columns, void *panel, int32_t fi
     const int32_t next = j + 4, depth = next & -next;
     Typed(factor_columns)(rows - j, SS_MIN(4, columns - j), a + j + j * stride, stride,
                           first_column + j, tally);
-    if (next < columns)
-      Typed(update)(rows - next, SS_MIN(depth, columns - next), depth,
-                    a + next + (next - depth) * stride, rows, a + next + next * stride, rows,
-                    false);
+    if (next >= columns)
+      break;
+    const T *left = a + next + (next - depth) * stride;
+    Typed(product)(&(ss_product){rows - next, SS_MIN(depth, columns - next), depth, left, left,
+                                 a + next + next * stride, rows, rows, rows, .lower = true});
   }
 }
-
-static const ss_front_kernels Typed(kernels) = {Typed(scatter), Typed(extend_add), Typed(factor),
-                                                Typed(update)};
-
-#undef LANES
-#undef PARTS
-#undef TILE_ROWS
-#undef TILE_COLUMNS

@@ -3,6 +3,7 @@ libcodelets_la_SOURCES += \
   codelets/common/buffers.cuh \
   codelets/common/fronts.h \
   codelets/common/instantiate.h \
+  codelets/common/pivots.h \
   codelets/common/portable.h \
   codelets/common/reduce.cuh \
   codelets/common/scalar.cuh \

@@ -7,12 +7,13 @@
 #ifndef SS_CODELETS_FRONTS_H
 #define SS_CODELETS_FRONTS_H
 
-#include "codelets/common/portable.h"
+#include "codelets/common/pivots.h"
 
 typedef struct ss_front {
   int32_t first; /* its first pivot, in elimination order */
   int32_t pivots, rows;
   int64_t factor; /* its panel, in the piece's factor */
+  int64_t notes;  /* in a forest of a pivoted form, its pivots' notes there */
 
   /* In the factorization. */
   int32_t is_root;   /* of its piece: its block goes to the output, not the scratch */
@@ -60,6 +61,15 @@ SS_SHARED int64_t ss_strip_size(int32_t order, int32_t width) {
 
 SS_SHARED int32_t ss_tiles(int32_t count, int32_t size) {
   return count / size + (count % size != 0);
+}
+
+/* Where the notes of one of a front's panels are in that panel's slab, counted in values. */
+SS_SHARED int64_t ss_front_notes(const ss_front *front, int32_t panel) {
+  if (front->panel_width == SS_ONE_STRIP)
+    return front->notes;
+  const int32_t top = panel * front->panel_width, left = front->pivots - top;
+  return ss_notes_start((int64_t)(front->rows - top) *
+                        (left < front->panel_width ? left : front->panel_width));
 }
 
 /* The first index at which a relative map reaches `row`, or `count`. */

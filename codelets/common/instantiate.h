@@ -1,7 +1,7 @@
 /* Includes the header named by SS_TEMPLATE once for each scalar type. There it may use:
  *   T, REAL, WIDE    the type, its real part, and its double-precision kin
  *   Typed(name)      name_f32, name_f64, name_c32 or name_c64
- *   CONJ, RE, ABS    of a T; ABS gives a double and also takes a WIDE
+ *   CONJ, RE, IM, ABS of a T; ABS gives a double and also takes a WIDE
  *   IS_COMPLEX, IS_SINGLE */
 #include "src/runtime/scalar.h"
 
@@ -16,6 +16,7 @@
 #define WIDE double
 #define CONJ(x) (x)
 #define RE(x) (x)
+#define IM(x) ((REAL)0)
 #define ABS(x) fabs((double)(x))
 
 #define IS_SINGLE 1
@@ -42,11 +43,13 @@
 #undef WIDE
 #undef CONJ
 #undef RE
+#undef IM
 #undef ABS
 #define IS_COMPLEX 1
 #define WIDE double complex
 #define CONJ(x) _Generic((x), float complex : conjf, default : conj)(x)
 #define RE(x) _Generic((x), float complex : crealf, default : creal)(x)
+#define IM(x) _Generic((x), float complex : cimagf, default : cimag)(x)
 #define ABS(x) cabs((double complex)(x))
 
 #define IS_SINGLE 1
@@ -73,5 +76,6 @@
 #undef WIDE
 #undef CONJ
 #undef RE
+#undef IM
 #undef ABS
 #undef SS_TEMPLATE

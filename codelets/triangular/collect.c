@@ -1,5 +1,7 @@
-/* collect: x(order(i), :) = conj(work(i, :)), or += to refine, over the pivots of every sweep.
- * Buffers: the order (R), each sweep's first pivot (R), x (W or RW), the sweeps' work (R). */
+/* collect: x(order(i), :) = scales(order(i)) conj(work(i, :)), or += to refine, over the pivots of
+ * every sweep. The order, the scales and the conjugation are each optional.
+ * Buffers: the order, the scales, each sweep's first pivot (R), x (W or RW), the sweeps' work (R).
+ */
 #include "codelets/triangular/triangular.h"
 
 #define SS_TEMPLATE "codelets/triangular/collect_cpu.h"

@@ -2,6 +2,7 @@
 
 static void Typed(collect)(const ss_collect_arguments *task, void *const *buffers) {
   const int32_t *order = buffers[SS_COLLECT_ORDER], *start = buffers[SS_COLLECT_STARTS];
+  const double *scales = buffers[SS_COLLECT_SCALES];
   const int32_t batch = 256; /* rows that stay in cache while each column takes its part */
   const ss_columns columns = task->columns;
   for (int32_t sweep = 0; sweep < task->sweeps; sweep++) {
@@ -11,8 +12,11 @@ static void Typed(collect)(const ss_collect_arguments *task, void *const *buffer
       for (int64_t c = 0; c < columns.count; c++) {
         T *x = (T *)buffers[SS_COLLECT_SOLUTION] + (columns.first + c) * columns.rows;
         for (int64_t i = first; i < end && i < first + batch; i++) {
-          const T value = CONJ(work[(i - begin) * columns.count + c]);
-          x[order[i]] = task->add ? x[order[i]] + value : value;
+          const int64_t row = task->reorders ? order[i] : i;
+          T value = work[(i - begin) * columns.count + c];
+          value = task->conjugates ? CONJ(value) : value;
+          value = task->scales ? (T)(scales[row] * value) : value;
+          x[row] = task->add ? x[row] + value : value;
         }
       }
   }

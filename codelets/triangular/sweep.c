@@ -1,8 +1,8 @@
 /* forward, for each of its fronts, children first:
- *   [y; v] = [b; 0] + its children's vectors,   y = L11^-1 y,   v -= L21 y.
+ *   [y; v] = [scaled b; 0] + its children's vectors,   y = L11^-1 y,   v -= L21 y.
  * backward, parents first, on conjugates:
- *   x = L11^-T (y - L21^T v),   each child's vector = its rows of [x; v].
- * Buffers: the tables (5, R), b (R), work (W forward, RW backward), output (W, R), the factor (R),
+ *   x = L11^-T (S y - L21^T v),   each child's vector = its rows of [x; v].
+ * Buffers: the tables (6, R), b (R), work (W forward, RW backward), output (W, R), the factor (R),
  * the children's outputs (R, W). */
 #include "codelets/common/blas.h"
 #include "codelets/triangular/triangular.h"
@@ -31,8 +31,9 @@ starsolve_status ss_sweep_submit(ss_queue queue, const ss_sweep_arguments *argum
   ss_task *task = ss_task_create(back ? &backward : &forward, arguments, sizeof *arguments,
                                  SS_SWEEP_FACTOR + arguments->panels + arguments->inputs);
   ss_task_use_all(task, slabs, SS_SWEEP_WORK, STARPU_R);
-  ss_task_use(task, slabs[SS_SWEEP_WORK], back ? STARPU_RW : STARPU_W);
-  ss_task_use(task, slabs[SS_SWEEP_OUTPUT], back ? STARPU_R : STARPU_W);
+  ss_task_use(task, slabs[SS_SWEEP_WORK], back && !arguments->starts ? STARPU_RW : STARPU_W);
+  /* A root's output is empty, and has been written only if there was a forward sweep. */
+  ss_task_use(task, slabs[SS_SWEEP_OUTPUT], back && !arguments->is_root ? STARPU_R : STARPU_W);
   ss_task_use_all(task, factor, arguments->panels, STARPU_R);
   ss_task_use_all(task, inputs, arguments->inputs, back ? STARPU_W : STARPU_R);
   const double values = (double)factor_size;

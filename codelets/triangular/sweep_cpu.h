@@ -70,11 +70,26 @@ static SS_ALWAYS_INLINE void Typed(substitute)(bool backward, int32_t columns, c
   }
 }
 
+/* The same for a pivoted form, whose tile is an inverse. */
+static SS_ALWAYS_INLINE void Typed(multiply)(bool backward, int32_t columns, const T *inverse,
+                                             int32_t stride, T *y, int32_t n) {
+  T negated[SS_STEP * SS_MOST_SWEPT];
+  for (int32_t i = 0; i < columns * n; i++) {
+    negated[i] = -y[i];
+    y[i] = 0;
+  }
+  Typed(couple)(backward, columns, columns, inverse, stride, backward ? y : negated,
+                backward ? negated : y, n);
+}
+
 /* One panel: its own triangle, the `later` pivots of its front, and the `rest` of the front. */
-static SS_ALWAYS_INLINE void Typed(sweep_panel)(bool backward, int32_t columns, int32_t later,
-                                                int32_t rest, const T *l, T *y, T *vector,
-                                                int32_t n) {
-  const int32_t pivots = columns + later, stride = pivots + rest, width = n == 1 ? 4 : 16;
+static SS_ALWAYS_INLINE void Typed(sweep_panel)(bool backward, bool pivoted, int32_t columns,
+                                                int32_t later, int32_t rest, const T *l, T *y,
+                                                T *vector, int32_t n) {
+  const int32_t pivots = columns + later, stride = pivots + rest,
+                width = pivoted  ? SS_STEP
+                        : n == 1 ? 4
+                                 : 16;
   const int32_t steps = ss_tiles(columns, width);
   if (backward)
     Typed(couple)(true, rest, columns, l + pivots, stride, y, vector, n);
@@ -83,11 +98,15 @@ static SS_ALWAYS_INLINE void Typed(sweep_panel)(bool backward, int32_t columns, 
     const int32_t count = SS_MIN(width, columns - j);
     const T *corner = l + j + (int64_t)j * stride;
     T *own = y + (int64_t)j * n;
-    if (!backward)
+    if (!backward && pivoted)
+      Typed(multiply)(false, count, corner, stride, own, n);
+    else if (!backward)
       Typed(substitute)(false, count, corner, stride, own, n);
     Typed(couple)(backward, pivots - j - count, count, corner + count, stride, own,
                   own + (int64_t)count * n, n);
-    if (backward)
+    if (backward && pivoted)
+      Typed(multiply)(true, count, corner, stride, own, n);
+    else if (backward)
       Typed(substitute)(true, count, corner, stride, own, n);
   }
   if (!backward)
@@ -112,10 +131,32 @@ static SS_ALWAYS_INLINE void Typed(exchange)(bool backward, const ss_front *fron
   }
 }
 
+/* Gives a front's pivots their values before its panels. */
+static SS_ALWAYS_INLINE void Typed(start)(bool backward, const ss_sweep_arguments *task,
+                                          const ss_front *front, void *const *buffers, T *y,
+                                          int64_t n) {
+  const int32_t *order = (const int32_t *)buffers[SS_SWEEP_ORDER] + front->first;
+  const double *scales = task->form == SS_CHOLESKY ? NULL : buffers[SS_SWEEP_SCALES];
+  const T *b = (const T *)buffers[SS_SWEEP_RIGHT_SIDE] + task->columns.first * task->columns.rows;
+  for (int64_t c = 0; c < n && (!backward || task->starts); c++)
+    for (int64_t i = 0; i < front->pivots; i++) {
+      const T value = b[(backward ? front->first + i : order[i]) + c * task->columns.rows];
+      y[i * n + c] = scales && !backward ? (T)(scales[order[i]] * value) : value;
+    }
+  if (IS_COMPLEX && (backward ? task->form != SS_LDLT : task->conjugates))
+    for (int64_t i = 0; i < front->pivots * n; i++)
+      y[i] = CONJ(y[i]);
+}
+
+static SS_ALWAYS_INLINE void Typed(apply_signs)(const ss_note *notes, int32_t count, T *y,
+                                                int64_t n) {
+  for (int32_t i = 0; i < count; i++)
+    for (int64_t c = 0; c < n; c++)
+      y[i * n + c] *= notes[i].sign;
+}
+
 static SS_ALWAYS_INLINE void Typed(sweep_fronts)(bool backward, const ss_sweep_arguments *task,
                                                  void *const *buffers, int32_t n) {
-  const int32_t *order = buffers[SS_SWEEP_ORDER];
-  const T *b = (const T *)buffers[SS_SWEEP_RIGHT_SIDE] + task->columns.first * task->columns.rows;
   for (int32_t turn = 0; turn < task->front_end - task->front_begin; turn++) {
     const ss_front *front = (const ss_front *)buffers[SS_SWEEP_FRONTS] +
                             (backward ? task->front_end - 1 - turn : task->front_begin + turn);
@@ -124,22 +165,20 @@ static SS_ALWAYS_INLINE void Typed(sweep_fronts)(bool backward, const ss_sweep_a
                   panels = pivots <= width ? 1 : ss_tiles(pivots, width);
     T *y = (T *)buffers[SS_SWEEP_WORK] + (int64_t)(front->first - task->first_pivot) * n;
     T *vector = (T *)buffers[front->vector_buffer] + front->vector * n;
-    if (backward) {
-      for (int64_t i = 0; i < (int64_t)pivots * n && IS_COMPLEX; i++)
-        y[i] = CONJ(y[i]);
-    } else {
-      for (int64_t c = 0; c < n; c++)
-        for (int64_t i = 0; i < pivots; i++)
-          y[i * n + c] = b[order[front->first + i] + c * task->columns.rows];
+    Typed(start)(backward, task, front, buffers, y, n);
+    if (!backward) {
       memset(vector, 0, (size_t)rest * n * sizeof *vector);
       Typed(exchange)(false, front, buffers, y, vector, n);
     }
     for (int32_t step = 0; step < panels; step++) {
       const int32_t panel = backward ? panels - 1 - step : step, j = panel * width;
       const int32_t columns = SS_MIN(width, pivots - j);
-      const T *l = (const T *)buffers[front->panel_buffer + panel] + front->factor;
-      Typed(sweep_panel)(backward, columns, pivots - j - columns, rest, l, y + (int64_t)j * n,
-                         vector, n);
+      const T *slab = buffers[front->panel_buffer + panel];
+      T *own = y + (int64_t)j * n;
+      if (backward && task->form == SS_LDLH)
+        Typed(apply_signs)((const ss_note *)(slab + ss_front_notes(front, panel)), columns, own, n);
+      Typed(sweep_panel)(backward, task->form != SS_CHOLESKY, columns, pivots - j - columns, rest,
+                         slab + front->factor, own, vector, n);
     }
     if (backward)
       Typed(exchange)(true, front, buffers, y, vector, n);

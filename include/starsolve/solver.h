@@ -5,7 +5,7 @@
 #ifndef STARSOLVE_SOLVER_H
 #define STARSOLVE_SOLVER_H
 
-#include <starsolve/core.h>
+#include <starsolve/matrix.h>
 
 /** Solves A x = b once, for one right-hand side in a plain array, with the context's options.
  * x may be b. */
@@ -88,7 +88,12 @@ STARSOLVE_API starsolve_status starsolve_solver_solve(starsolve_solver *solver,
                                                       const starsolve_vector *b,
                                                       starsolve_vector *x);
 
-/** The same for plain arrays of `columns` columns, each right after the one before. */
+/** The same with A, its transpose or its adjoint, from the one factor of a direct method. */
+STARSOLVE_API starsolve_status
+starsolve_solver_solve_transposed(starsolve_solver *solver, starsolve_transposition transposition,
+                                  const starsolve_vector *b, starsolve_vector *x);
+
+/** Solves A x = b for plain arrays of `columns` columns, each right after the one before. */
 STARSOLVE_API starsolve_status starsolve_solver_solve_array(starsolve_solver *solver,
                                                             int64_t columns, const void *b,
                                                             void *x);

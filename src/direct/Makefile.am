@@ -17,6 +17,7 @@ libcore_la_SOURCES += \
   src/direct/plan.h \
   src/direct/share.c \
   src/direct/share.h \
+  src/direct/readback.c \
   src/direct/solve.c \
   src/direct/sources.c \
   src/direct/supernodes.c \

@@ -90,7 +90,8 @@ static starsolve_status shape(analyser *work, ss_place place, const ss_supernode
                               int32_t *front_of) {
   ss_plan *plan = &work->result->plan;
   ss_plan_free(plan);
-  *plan = (ss_plan){.scalar = work->scalar, .place = place, .n = work->best.n};
+  *plan = (ss_plan){
+      .scalar = work->scalar, .group = work->matrix->context, .place = place, .n = work->best.n};
   const ss_grain grain = ss_placement_grain(&work->best, work->options, plan);
   SS_CHECK(ss_plan_partition(plan, supernodes, &grain, front_of));
   SS_CHECK(ss_plan_lay_out(plan));
@@ -158,7 +159,8 @@ void ss_plan_free(ss_plan *plan) {
   void *const arrays[] = {plan->fronts,  plan->kin,         plan->pieces, plan->children,
                           plan->sweeps,  plan->first_pivot, plan->parts,  plan->inputs,
                           plan->sources, plan->links,       plan->order,  plan->maps,
-                          plan->entries, plan->launches,    plan->items};
+                          plan->entries, plan->launches,    plan->items,  plan->row_order,
+                          plan->scales};
   for (int32_t i = 0; i < SS_LENGTH(arrays); i++)
     ss_free(arrays[i]);
   *plan = (ss_plan){0};

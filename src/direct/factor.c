@@ -9,21 +9,31 @@ uint32_t ss_factor_node(const ss_factor *factor) {
 
 static void share_tables(ss_factor *factor) {
   const ss_plan *plan = factor->plan;
+  const int64_t n = plan->n;
+  ss_entry *second_entries = plan->form == SS_LU ? plan->entries + plan->entry_count : NULL;
+  double *column_scales = plan->scales ? plan->scales + n : NULL;
 #define TABLE(array, count)                                                                        \
-  { plan->array, (int64_t)sizeof *plan->array *(count) }
+  { array, (int64_t)sizeof *(array) * (count) }
   const struct {
     void *array;
     int64_t bytes;
-  } tables[SS_TABLES] = {TABLE(fronts, plan->front_count),
-                         TABLE(sources, plan->source_count),
-                         TABLE(links, plan->link_count),
-                         TABLE(maps, plan->map_count),
-                         TABLE(entries, plan->entry_count),
-                         TABLE(items, plan->item_count),
-                         TABLE(order, plan->n),
-                         TABLE(first_pivot, plan->sweep_count + 1)};
+  } tables[SS_TABLES] = {TABLE(plan->fronts, plan->front_count),
+                         TABLE(plan->sources, plan->source_count),
+                         TABLE(plan->links, plan->link_count),
+                         TABLE(plan->maps, plan->map_count),
+                         TABLE(plan->entries, plan->entry_count),
+                         TABLE(second_entries, plan->entry_count),
+                         TABLE(plan->items, plan->item_count),
+                         TABLE(plan->order, n),
+                         TABLE(plan->row_order, n),
+                         TABLE(plan->first_pivot, plan->sweep_count + 1),
+                         TABLE(plan->scales, 2 * n),
+                         TABLE(plan->scales, n),
+                         TABLE(column_scales, n)};
 #undef TABLE
   for (int32_t t = 0; t < SS_TABLES; t++) {
+    if (!tables[t].array)
+      continue;
     factor->tables[t] = ss_slab_create(factor->lasting, tables[t].bytes, tables[t].array);
     factor->table_bytes += ss_pool_rounded(tables[t].bytes);
   }
@@ -38,7 +48,7 @@ static starsolve_status allocate_reports(ss_factor *factor) {
   for (const ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++)
     for (int32_t part = piece->factor.begin; part < piece->blocks.end; part++) {
       factor->first_report[part] = count;
-      if (part < piece->factor.end)
+      if (part < piece->factor.end && !ss_piece_is_border(plan, piece))
         count += ss_piece_is_forest(piece)
                      ? SS_MIN(most, ss_tiles(ss_range_size(piece->pivots), pivots_each))
                      : 1;
@@ -49,18 +59,18 @@ static starsolve_status allocate_reports(ss_factor *factor) {
   return SS_NEW(factor->reports, count);
 }
 
-static void create_slabs(ss_factor *factor) {
+static void create_slabs(ss_factor *factor, int32_t side) {
   const ss_plan *plan = factor->plan;
   const int64_t size = ss_scalar_size(plan->scalar);
   for (int32_t p = 0; p < plan->piece_count; p++) {
     const ss_piece *piece = &plan->pieces[p];
     for (int32_t part = piece->factor.begin; part < piece->blocks.end; part++)
-      factor->parts[part] =
+      factor->parts[side][part] =
           ss_slab_create(part < piece->factor.end ? factor->lasting : factor->passing,
                          plan->parts[part].size * size, NULL);
     if (ss_piece_is_forest(piece))
-      factor->scratch[p] = ss_slab_create(factor->passing, piece->scratch_size * size, NULL);
-    if (p < plan->window)
+      factor->scratch[side][p] = ss_slab_create(factor->passing, piece->scratch_size * size, NULL);
+    if (p < plan->window && side == 0)
       factor->tickets[p] = ss_slab_create_token();
   }
 }
@@ -97,16 +107,19 @@ starsolve_status ss_factor_create(const ss_plan *plan, ss_factor **factor) {
   made->plan = plan;
   SS_TRY(ss_pool_create(true, &made->lasting));
   SS_TRY(ss_pool_create(true, &made->passing));
-  SS_TRY(allocate_slabs(plan->part_count, &made->parts));
-  SS_TRY(allocate_slabs(plan->piece_count, &made->scratch));
+  for (int32_t side = 0; side < ss_form_sides(plan->form); side++) {
+    SS_TRY(allocate_slabs(plan->part_count, &made->parts[side]));
+    SS_TRY(allocate_slabs(plan->piece_count, &made->scratch[side]));
+  }
   SS_TRY(allocate_slabs(plan->piece_count, &made->tickets));
   SS_TRY(allocate_slabs(plan->sweep_count, &made->work));
   SS_TRY(allocate_slabs(plan->sweep_count, &made->outputs));
-  SS_TRY(allocate_slabs(plan->part_count, &made->gathered));
+  SS_TRY(allocate_slabs(ss_factor_most_gathered(plan), &made->gathered));
   SS_TRY(allocate_reports(made));
   share_tables(made);
   SS_TRY(reserve(made));
-  create_slabs(made);
+  for (int32_t side = 0; side < ss_form_sides(plan->form); side++)
+    create_slabs(made, side);
   *factor = made;
 done:
   if (status)
@@ -124,8 +137,10 @@ void ss_factor_destroy(ss_factor *factor) {
   if (!factor)
     return;
   const ss_plan *plan = factor->plan;
-  destroy_slabs(factor->parts, plan->part_count);
-  destroy_slabs(factor->scratch, plan->piece_count);
+  for (int32_t side = 0; side < 2; side++) {
+    destroy_slabs(factor->parts[side], plan->part_count);
+    destroy_slabs(factor->scratch[side], plan->piece_count);
+  }
   destroy_slabs(factor->tickets, plan->piece_count);
   destroy_slabs(factor->work, plan->sweep_count);
   destroy_slabs(factor->outputs, plan->sweep_count);

@@ -1,20 +1,25 @@
-/* A Cholesky factor: its slabs, and the task graphs that compute it and solve with it. */
+/* A sparse factor: its slabs, and the task graphs that compute it and solve with it. */
 #ifndef SS_DIRECT_FACTOR_H
 #define SS_DIRECT_FACTOR_H
 
 #include "codelets/triangular/triangular.h"
 #include "src/direct/plan.h"
 
-/* The plan's arrays that tasks read. */
+/* The plan's arrays that tasks read. Those that its form lacks are NULL. */
 enum {
   SS_TABLE_FRONTS,
   SS_TABLE_SOURCES,
   SS_TABLE_LINKS,
   SS_TABLE_MAPS,
   SS_TABLE_ENTRIES,
+  SS_TABLE_SECOND_ENTRIES,
   SS_TABLE_ITEMS,
   SS_TABLE_ORDER,
+  SS_TABLE_ROW_ORDER,
   SS_TABLE_FIRST_PIVOTS,
+  SS_TABLE_SCALES, /* of rows and of columns, then each alone */
+  SS_TABLE_ROW_SCALES,
+  SS_TABLE_COLUMN_SCALES,
   SS_TABLES
 };
 
@@ -22,8 +27,8 @@ typedef struct ss_factor {
   const ss_plan *plan;
   ss_pool *lasting, *passing; /* for L and the tables; for blocks and workspace */
   ss_slab tables[SS_TABLES];
-  ss_slab *parts;        /* as in the plan */
-  ss_slab *scratch;      /* of each forest */
+  ss_slab *parts[2];     /* as in the plan, for each side */
+  ss_slab *scratch[2];   /* of each forest */
   ss_slab *tickets;      /* one for each place in the window */
   ss_slab *gathered;     /* workspace: a task's inputs */
   ss_report *reports;    /* shared with the devices, if the plan uses any */
@@ -46,13 +51,33 @@ uint32_t ss_factor_node(const ss_factor *factor);
 /* The most bytes it has held. */
 double ss_factor_peak_bytes(const ss_factor *factor, bool on_device);
 
-/* factorize.c: submits the factorization of A's `values`. Once those tasks have ended, the outcome
- * has the first pivot that failed, or the logarithm of L's determinant. */
+/* factorize.c: submits the factorization of `values`: A's for Cholesky, and otherwise those that
+ * `prepare` made. Once those tasks have ended, the outcome sums up all pivots but the border's. */
 starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_slab values);
 ss_report ss_factor_outcome(const ss_factor *factor);
 
-/* solve.c: submits x = A^-1 b, or x += A^-1 b. x may be b. */
+/* readback.c: after those tasks. The n notes of a pivoted form, of which the border's stay as they
+ * are; and the whole border, by columns. */
+starsolve_status ss_factor_read_notes(const ss_factor *factor, ss_note *notes);
+starsolve_status ss_factor_read_border(const ss_factor *factor, void *values);
+
+/* With A = L S R^H, scales and permutations included: all of a solve, y = L^-1 b, or x = R^-H S y.
+ * y is in the pivots' order. */
+typedef enum ss_sweeps { SS_BOTH_SWEEPS, SS_FORWARD_SWEEP, SS_BACKWARD_SWEEP } ss_sweeps;
+
+typedef struct ss_solve_kind {
+  ss_transposition transposition;
+  ss_sweeps sweeps;
+  bool add; /* to x */
+} ss_solve_kind;
+
+/* solve.c: submits x = A^-1 b. x may be b. */
 starsolve_status ss_factor_submit_solve(ss_factor *factor, ss_sequence *sequence, int64_t columns,
-                                        ss_slab b, ss_slab x, bool add);
+                                        ss_slab b, ss_slab x, ss_solve_kind kind);
+
+/* How many slabs `gathered` must have room for. */
+static inline int64_t ss_factor_most_gathered(const ss_plan *plan) {
+  return 2 * ((int64_t)plan->part_count + SS_FOREST_INPUTS);
+}
 
 #endif

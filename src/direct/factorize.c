@@ -22,22 +22,31 @@ static ss_queue queue_at(const graph *at, double share) {
 /* For the task that works on columns from `origin` of the piece, and reports for `part`. */
 static ss_factor_common common(const graph *at, int32_t origin, int32_t part) {
   const int32_t *first = at->factor->first_report;
-  return (ss_factor_common){at->plan->scalar, at->piece->pivots.begin + origin,
-                            &at->factor->failed_column, at->factor->reports + first[part],
+  return (ss_factor_common){at->plan->scalar,
+                            at->plan->form,
+                            at->piece->pivots.begin + origin,
+                            &at->factor->failed_column,
+                            at->factor->reports + first[part],
                             first[part + 1] - first[part]};
 }
 
-static const ss_slab *gather_inputs(const graph *at, const ss_part *part) {
+static int32_t sides_of(const graph *at) {
+  return ss_form_sides(at->plan->form);
+}
+
+/* Lists a part's inputs on one side from `next`, and returns the end. */
+static ss_slab *gather_inputs(const graph *at, const ss_part *part, int32_t side, ss_slab *next) {
   for (int32_t i = part->inputs.begin; i < part->inputs.end; i++)
-    at->factor->gathered[i - part->inputs.begin] = at->factor->parts[at->plan->inputs[i]];
-  return at->factor->gathered;
+    *next++ = at->factor->parts[side][at->plan->inputs[i]];
+  return next;
 }
 
 static void discard_children(const graph *at) {
   for (int32_t c = at->piece->children.begin; c < at->piece->children.end; c++) {
     const ss_range blocks = at->plan->pieces[at->plan->children[c]].blocks;
-    for (int32_t part = blocks.begin; part < blocks.end; part++)
-      ss_slab_discard(at->factor->parts[part]);
+    for (int32_t side = 0; side < sides_of(at); side++)
+      for (int32_t part = blocks.begin; part < blocks.end; part++)
+        ss_slab_discard(at->factor->parts[side][part]);
   }
 }
 
@@ -45,13 +54,21 @@ static starsolve_status submit_forest(const graph *at) {
   const ss_piece *piece = at->piece;
   const ss_part *part = &at->plan->parts[piece->factor.begin];
   const ss_range launches = piece->launches;
-  const ss_slab *tables = at->factor->tables, *parts = at->factor->parts;
-  const ss_slab slabs[SS_FOREST_INPUTS] = {
-      tables[SS_TABLE_FRONTS],    tables[SS_TABLE_SOURCES],
-      tables[SS_TABLE_MAPS],      tables[SS_TABLE_ENTRIES],
-      tables[SS_TABLE_ITEMS],     at->values,
-      parts[piece->factor.begin], at->factor->scratch[piece - at->plan->pieces],
-      parts[piece->blocks.begin]};
+  const int64_t p = piece - at->plan->pieces;
+  const ss_slab *tables = at->factor->tables;
+  ss_slab *next = at->factor->gathered;
+  *next++ = tables[SS_TABLE_FRONTS];
+  *next++ = tables[SS_TABLE_SOURCES];
+  *next++ = tables[SS_TABLE_MAPS];
+  *next++ = tables[SS_TABLE_ITEMS];
+  *next++ = at->values;
+  for (int32_t side = 0; side < sides_of(at); side++) {
+    *next++ = tables[SS_TABLE_ENTRIES + side];
+    *next++ = at->factor->parts[side][piece->factor.begin];
+    *next++ = at->factor->scratch[side][p];
+    *next++ = at->factor->parts[side][piece->blocks.begin];
+    next = gather_inputs(at, part, side, next);
+  }
   const ss_forest_arguments arguments = {.common = common(at, 0, piece->factor.begin),
                                          .front_begin = piece->fronts.begin,
                                          .front_end = piece->fronts.end,
@@ -61,13 +78,15 @@ static starsolve_status submit_forest(const graph *at) {
                                          .block_width = at->plan->block_width,
                                          .inputs = ss_range_size(part->inputs),
                                          .factor_size = part->size,
+                                         .notes = at->plan->fronts[piece->fronts.begin].notes,
                                          .diagonal =
                                              piece->scratch_size - ss_range_size(piece->pivots),
                                          .launches = at->plan->launches + launches.begin,
                                          .launch_count = ss_range_size(launches)};
-  SS_CHECK(ss_forest_submit(queue_at(at, 1), &arguments, piece->cost, slabs,
-                            gather_inputs(at, part), at->ticket));
-  ss_slab_discard(slabs[SS_FOREST_SCRATCH]);
+  SS_CHECK(
+      ss_forest_submit(queue_at(at, 1), &arguments, piece->cost, at->factor->gathered, at->ticket));
+  for (int32_t side = 0; side < sides_of(at); side++)
+    ss_slab_discard(at->factor->scratch[side][p]);
   discard_children(at);
   return STARSOLVE_SUCCESS;
 }
@@ -80,11 +99,11 @@ static ss_queue panel_queue(const graph *at, int32_t part) {
   return queue_at(at, ahead * SS_MIN(1, 4 / panels));
 }
 
-static starsolve_status submit_assembly(const graph *at, int32_t index) {
+static starsolve_status submit_assembly(const graph *at, int32_t side, int32_t index) {
   const ss_part *part = &at->plan->parts[index];
   const ss_slab *tables = at->factor->tables;
   const ss_slab slabs[SS_EXTEND_INPUTS] = {tables[SS_TABLE_SOURCES], tables[SS_TABLE_MAPS],
-                                           at->factor->parts[index]};
+                                           at->factor->parts[side][index]};
   const bool is_factor = index < at->piece->factor.end;
   const ss_assemble_arguments assemble = {common(at, 0, index), part->size, part->entries.begin,
                                           part->entries.end};
@@ -95,30 +114,51 @@ static starsolve_status submit_assembly(const graph *at, int32_t index) {
                                       ss_range_size(part->inputs),
                                       !is_factor};
   if (is_factor)
-    SS_CHECK(ss_assemble_submit(panel_queue(at, index), &assemble, tables[SS_TABLE_ENTRIES],
+    SS_CHECK(ss_assemble_submit(panel_queue(at, index), &assemble, tables[SS_TABLE_ENTRIES + side],
                                 at->values, slabs[SS_EXTEND_TARGET]));
   if (is_factor && ss_range_size(part->sources) == 0)
     return STARSOLVE_SUCCESS;
-  return ss_extend_submit(panel_queue(at, index), &extend, slabs, gather_inputs(at, part),
-                          at->ticket);
+  gather_inputs(at, part, side, at->factor->gathered);
+  return ss_extend_submit(panel_queue(at, index), &extend, slabs, at->factor->gathered, at->ticket);
+}
+
+static starsolve_status submit_update(const graph *at, int32_t side, int32_t panel, int32_t later) {
+  const ss_panel_shape source = at->plan->parts[panel].shape, target = at->plan->parts[later].shape;
+  const ss_operand rows = {target.origin - source.origin, source.rows};
+  const int64_t values = (int64_t)source.rows * source.columns;
+  const ss_update_arguments update = {.common = common(at, source.origin, panel),
+                                      .rows = target.rows,
+                                      .columns = target.columns,
+                                      .depth = source.columns,
+                                      .a = rows,
+                                      .b = rows,
+                                      .c = {0, target.rows},
+                                      .notes =
+                                          at->plan->form == SS_LDLH ? ss_notes_start(values) : 0,
+                                      .lower = true};
+  ss_slab *const *parts = at->factor->parts;
+  return ss_update_submit(panel_queue(at, later), update, parts[side][panel],
+                          parts[sides_of(at) - 1 - side][panel], parts[side][later]);
 }
 
 static starsolve_status submit_large_front(const graph *at) {
   const ss_range factor = at->piece->factor;
   const int32_t end = at->piece->blocks.end;
-  const ss_part *parts = at->plan->parts;
-  const ss_slab *slabs = at->factor->parts;
+  ss_slab *const *parts = at->factor->parts;
   for (int32_t panel = factor.begin; panel < end; panel++)
-    SS_CHECK(submit_assembly(at, panel));
+    for (int32_t side = 0; side < sides_of(at); side++)
+      SS_CHECK(submit_assembly(at, side, panel));
   discard_children(at);
+  if (ss_piece_is_border(at->plan, at->piece))
+    return STARSOLVE_SUCCESS;
   for (int32_t panel = factor.begin; panel < factor.end; panel++) {
-    const ss_panel_arguments eliminate = {common(at, parts[panel].shape.origin, panel),
-                                          parts[panel].shape};
-    SS_CHECK(ss_panel_submit(panel_queue(at, panel), &eliminate, slabs[panel]));
-    for (int32_t later = panel + 1; later < end; later++) {
-      const ss_update_arguments update = {eliminate.common, eliminate.panel, parts[later].shape};
-      SS_CHECK(ss_update_submit(panel_queue(at, later), &update, slabs[panel], slabs[later]));
-    }
+    const ss_panel_shape shape = at->plan->parts[panel].shape;
+    const ss_panel_arguments eliminate = {common(at, shape.origin, panel), shape};
+    const ss_slab slabs[2] = {parts[0][panel], parts[sides_of(at) - 1][panel]};
+    SS_CHECK(ss_panel_submit(panel_queue(at, panel), &eliminate, slabs));
+    for (int32_t later = panel + 1; later < end; later++)
+      for (int32_t side = 0; side < sides_of(at); side++)
+        SS_CHECK(submit_update(at, side, panel, later));
   }
   return STARSOLVE_SUCCESS;
 }
@@ -140,9 +180,10 @@ starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_s
 }
 
 ss_report ss_factor_outcome(const ss_factor *factor) {
-  ss_report outcome = {0, factor->failed_column};
+  ss_report outcome = ss_report_empty();
+  outcome.failed_column = factor->failed_column;
   const int32_t count = factor->first_report[factor->plan->part_count];
   for (int32_t i = 0; i < count && outcome.failed_column == SS_NO_FAILURE; i++)
-    outcome.log_sum += factor->reports[i].log_sum;
+    outcome = ss_report_merge(outcome, factor->reports[i]);
   return outcome;
 }

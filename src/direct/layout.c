@@ -51,8 +51,15 @@ static int64_t stack(ss_plan *plan, ss_range fronts, cargo kind, int64_t *freed,
   return peak;
 }
 
+/* The values that a slab of L takes with the notes of its pivots. */
+static int64_t with_notes(const ss_plan *plan, int64_t values, int32_t pivots) {
+  const int64_t each = (int64_t)sizeof(ss_note) / ss_scalar_size(plan->scalar);
+  return plan->form == SS_CHOLESKY ? values : ss_notes_start(values) + pivots * each;
+}
+
 static void number_fronts(ss_plan *plan, ss_piece *piece, int32_t first_pivot) {
-  const double size = (double)ss_scalar_size(plan->scalar);
+  const int32_t sides = ss_form_sides(plan->form);
+  const double size = (double)(sides * ss_scalar_size(plan->scalar));
   piece->pivots = (ss_range){first_pivot, first_pivot};
   for (int32_t f = piece->fronts.begin, depth = -1, steps = 0; f < piece->fronts.end; f++) {
     ss_front *front = &plan->fronts[f];
@@ -64,7 +71,8 @@ static void number_fronts(ss_plan *plan, ss_piece *piece, int32_t first_pivot) {
     piece->pivots.end += front->pivots;
     piece->factor_size += (int64_t)front->rows * front->pivots;
     plan->map_count += rest_of(front);
-    piece->cost.flops += ss_front_flops(front->pivots, front->rows) * ss_scalar_flops(plan->scalar);
+    piece->cost.flops +=
+        sides * ss_front_flops(front->pivots, front->rows) * ss_scalar_flops(plan->scalar);
     piece->cost.bytes += (4 * panel + rest * rest) * size;
     /* A level takes two launches, and two for each step of its widest panel. */
     steps = plan->kin[f].depth == depth ? steps : -1;
@@ -85,8 +93,10 @@ static ss_range add_panels(ss_plan *plan, const ss_piece *piece, int32_t begin, 
   const int32_t rows = plan->fronts[piece->fronts.begin].rows, first = plan->part_count;
   for (int32_t j = begin; j < end; j += piece->panel_width) {
     const ss_panel_shape shape = {j, rows - j, SS_MIN(piece->panel_width, end - j)};
-    plan->parts[plan->part_count++] =
-        (ss_part){.size = (int64_t)shape.rows * shape.columns, .shape = shape};
+    const int64_t values = (int64_t)shape.rows * shape.columns;
+    plan->parts[plan->part_count++] = (ss_part){
+        .size = j < ss_range_size(piece->pivots) ? with_notes(plan, values, shape.columns) : values,
+        .shape = shape};
   }
   return (ss_range){first, plan->part_count};
 }
@@ -104,7 +114,10 @@ static void place_parts(ss_plan *plan, ss_piece *piece, int64_t *freed) {
     int64_t output = 0;
     piece->scratch_size = stack(plan, piece->fronts, BLOCKS, freed, &output);
     piece->scratch_size += ss_plan_has_levels(plan) ? pivots : 0; /* for L's diagonal */
-    piece->factor = add_part(plan, piece->factor_size);
+    for (ss_front *front = plan->fronts + piece->fronts.begin;
+         front < plan->fronts + piece->fronts.end; front++)
+      front->notes = with_notes(plan, piece->factor_size, front->first - piece->pivots.begin);
+    piece->factor = add_part(plan, with_notes(plan, piece->factor_size, pivots));
     piece->blocks = add_part(plan, output);
     return;
   }
@@ -134,7 +147,7 @@ static int64_t work_bytes(const ss_plan *plan, int32_t window) {
     alive += bytes_of(plan, plan->pieces[p].blocks);
     peak = SS_MAX(peak, alive);
   }
-  return peak;
+  return ss_form_sides(plan->form) * peak;
 }
 
 /* A large front's updates spread over the workers, so only its panels are on the critical path. */
@@ -160,7 +173,7 @@ starsolve_status ss_plan_lay_out(ss_plan *plan) {
     ss_piece *piece = &plan->pieces[p];
     number_fronts(plan, piece, p > 0 ? piece[-1].pivots.end : 0);
     place_parts(plan, piece, freed);
-    plan->factor_bytes += bytes_of(plan, piece->factor);
+    plan->factor_bytes += ss_form_sides(plan->form) * bytes_of(plan, piece->factor);
   }
   ss_free(freed);
   plan->least_work_bytes = work_bytes(plan, 1);

@@ -99,21 +99,28 @@ static inline void climb(walker *walkers, int32_t f, int32_t home, int32_t i) {
   }
 }
 
-static inline void add_entry(ss_entry *entries, column *target, int32_t row, int32_t value) {
-  entries[target->next_entry++] = (ss_entry){(uint32_t)value, target->place + (uint32_t)row};
+/* `edge` is -1 for the diagonal. */
+static inline void add_entry(const mapper *work, column *target, int32_t row, int32_t v,
+                             int32_t edge) {
+  const ss_pattern *pattern = work->pattern;
+  const int32_t value = edge < 0 ? pattern->diagonal[v] : ss_pattern_position(pattern, v, edge);
+  ss_entry *entry = &work->plan->entries[target->next_entry++];
+  *entry = (ss_entry){(uint32_t)value, target->place + (uint32_t)row};
+  if (pattern->mirror)
+    entry[work->plan->entry_count] = (ss_entry){
+        (uint32_t)(edge < 0 ? value : pattern->mirror[edge]) + pattern->conjugates, entry->place};
 }
 
 static void map_rows(void *argument, ss_range rows) {
   const mapper *work = argument;
   const ss_pattern *pattern = work->pattern;
   const ss_graph *graph = &pattern->graph;
-  ss_entry *entries = work->plan->entries;
   for (int32_t k = rows.begin; k < rows.end; k++) {
     const int32_t v = work->tree->order[k], i = work->columns[v].pivot,
                   home = work->columns[v].front;
     const int32_t own = i - work->walkers[home].first;
     if (pattern->diagonal[v] >= 0)
-      add_entry(entries, &work->columns[v], own, pattern->diagonal[v]);
+      add_entry(work, &work->columns[v], own, v, -1);
     for (int32_t edge = graph->start[v]; edge < graph->start[v + 1]; edge++) {
       column *target = &work->columns[graph->adjacent[edge]];
       if (target->pivot > i)
@@ -121,8 +128,7 @@ static void map_rows(void *argument, ss_range rows) {
       const walker *front = &work->walkers[target->front];
       if (target->front != home && front->last_row != i)
         climb(work->walkers, target->front, home, i);
-      add_entry(entries, target, target->front == home ? own : front->position,
-                ss_pattern_position(pattern, v, edge));
+      add_entry(work, target, target->front == home ? own : front->position, v, edge);
     }
   }
 }
@@ -146,7 +152,7 @@ starsolve_status ss_plan_map(ss_plan *plan, ss_jobs *jobs, const ss_pattern *pat
   number_pivots(&work);
   ss_jobs_for_rows(jobs, "count_entries", plan->n, count_entries, &work);
   place_entries(&work);
-  SS_TRY(SS_NEW(plan->entries, plan->entry_count));
+  SS_TRY(SS_NEW(plan->entries, (int64_t)ss_form_sides(plan->form) * plan->entry_count));
   ss_jobs_for_rows(jobs, "describe_columns", plan->n, describe_columns, &work);
   ss_waves_run(jobs, "map_rows", &elimination->waves, map_rows, &work);
 done:

@@ -20,12 +20,13 @@ typedef struct {
   int32_t piece, depth;
 } node;
 
-static int32_t panel_width(ss_supernode front, const ss_grain *grain) {
+static int32_t panel_width(ss_supernode front, const ss_grain *grain, bool forced) {
   const int32_t wanted = ss_tiles(front.rows / grain->panels_wanted, SS_TILE) * SS_TILE;
   const int32_t width = SS_MAX(grain->least_width, SS_MIN(grain->most_width, wanted));
   const bool heavy = ss_front_flops(front.pivots, front.rows) > grain->panel_flops;
-  return (heavy && front.rows >= 2 * width) || front.rows > grain->panel_rows ? width
-                                                                              : SS_ONE_STRIP;
+  return (heavy && front.rows >= 2 * width) || front.rows > grain->panel_rows || forced
+             ? width
+             : SS_ONE_STRIP;
 }
 
 static double block_entries(ss_supernode front) {
@@ -78,7 +79,7 @@ static void cut(const ss_supernodes *tree, const ss_grain *grain, node *nodes) {
         two_levels += block_entries(tree->nodes[c]);
       }
     node *self = &nodes[s];
-    self->width = panel_width(front, grain);
+    self->width = panel_width(front, grain, tree->ends_large && s == tree->count - 1);
     self->open = add(own, below);
     self->open.blocks = SS_MAX(two_levels, below.blocks);
     if (self->width != SS_ONE_STRIP)

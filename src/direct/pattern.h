@@ -13,6 +13,9 @@ typedef struct ss_pattern {
   ss_graph graph;
   int32_t *diagonal; /* the position of A(v, v) among A's values, or -1 */
   int32_t *position; /* of each edge's value; NULL when nothing was left out */
+  /* For SS_LU alone: the positions of the conjugates of the mirror images. */
+  int32_t *mirror;
+  uint32_t conjugates; /* what to add to those positions, and to the diagonal's */
 } ss_pattern;
 
 starsolve_status ss_pattern_build(ss_jobs *jobs, const starsolve_matrix *matrix,

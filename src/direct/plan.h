@@ -13,7 +13,7 @@
 /* One slab of the factorization, with what the task that first fills it reads. A forest has two:
  * its factor, and its roots' blocks. A large front has one for each panel, those of L first. */
 typedef struct ss_part {
-  int64_t size;
+  int64_t size;         /* on each side, with any notes */
   ss_panel_shape shape; /* of a panel */
   ss_range entries;     /* of A, in a part of L */
   ss_range sources;     /* of a panel */
@@ -51,8 +51,11 @@ typedef struct ss_kin {
 
 typedef struct ss_plan {
   starsolve_scalar scalar;
+  ss_form form;
+  starsolve_context *group; /* the ranks that share the factor */
   ss_place place;
   int32_t n;
+  int32_t border; /* 0, or the pivots of a last, large front that is assembled but not factored */
   int32_t block_width; /* of the strips of a forest's blocks */
   int32_t window;      /* how many pieces may be under way */
 
@@ -69,18 +72,26 @@ typedef struct ss_plan {
   int32_t *inputs;
   ss_source *sources;
   ss_link *links;
-  int32_t *order; /* the unknown of each pivot */
+  int32_t *order;     /* the unknown of each pivot */
+  int32_t *row_order; /* for SS_LU, the equation of each */
+  double *scales;     /* for a pivoted form, of A's rows and then of its columns */
   int32_t *maps;
-  ss_entry *entries;
+  ss_entry *entries; /* `entry_count` for each side */
   ss_launch *launches;
   ss_item *items;
 
-  /* In bytes: L as stored; blocks and scratch with one piece under way, and with a full window. */
+  /* In bytes, for all sides: L as stored; blocks and scratch with one piece under way, and with a
+   * full window. */
   int64_t factor_bytes, least_work_bytes, most_work_bytes;
 } ss_plan;
 
 static inline bool ss_piece_is_forest(const ss_piece *piece) {
   return piece->panel_width == SS_ONE_STRIP;
+}
+
+/* Whether the piece is only assembled. */
+static inline bool ss_piece_is_border(const ss_plan *plan, const ss_piece *piece) {
+  return plan->border > 0 && piece == plan->pieces + plan->piece_count - 1;
 }
 
 /* A plan that a GPU may run keeps each forest's fronts in levels, the deepest first. */

@@ -12,6 +12,7 @@ typedef struct ss_supernode {
 /* Supernodes are in postorder. */
 typedef struct ss_supernodes {
   int32_t count;
+  bool ends_large; /* the last must be a large front */
   ss_supernode *nodes;
   int32_t *of_column;
 } ss_supernodes;

@@ -21,7 +21,7 @@ typedef struct {
 
 #define FIELD(name) offsetof(ss_options, name)
 
-#define METHODS "auto|cholesky|lu|cg|minres|gmres|fgmres|bicgstab"
+#define METHODS "auto|cholesky|ldlt|lu|cg|minres|gmres|fgmres|bicgstab"
 #define PRECONDS "auto|none|jacobi|point_block|chebyshev|ic|ilu"
 
 static const option table[] = {
@@ -33,6 +33,9 @@ static const option table[] = {
      NUMBER, false, 0, 1},
     {"refine", "INTEGER", "10", "most steps of iterative refinement", FIELD(refine), INTEGER, false,
      0, 1000},
+    {"pivot_threshold", "auto|NUMBER", "auto",
+     "ldlt and lu delay a pivot that is below this share of its column", FIELD(pivot_threshold),
+     NUMBER, true, 0, 0.1},
     {"ordering", "auto|dissection|metis|amd|natural", "auto", "the fill-reducing ordering",
      FIELD(ordering), CHOICE, true, 0, 0},
     {"precision", "full|mixed", "full",
@@ -179,7 +182,7 @@ starsolve_status ss_options_from_environment(ss_options *options) {
 }
 
 const char *ss_options_method_name(int32_t method) {
-  static const char *const names[] = {"auto",   "cholesky", "lu",     "cg",
+  static const char *const names[] = {"auto",   "cholesky", "ldlt",   "lu",      "cg",
                                       "minres", "gmres",    "fgmres", "bicgstab"};
   return names[method];
 }

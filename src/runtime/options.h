@@ -11,6 +11,7 @@ enum { SS_DEVICE_AUTO, SS_DEVICE_CPU, SS_DEVICE_CUDA };
 enum {
   SS_METHOD_AUTO,
   SS_METHOD_CHOLESKY,
+  SS_METHOD_LDLT,
   SS_METHOD_LU,
   SS_METHOD_CG,
   SS_METHOD_MINRES,
@@ -53,7 +54,7 @@ enum {
 typedef struct ss_options {
   int32_t device, method, ordering, precision, placement;
   int32_t refine, panel_width;
-  double rtol, task_flops;
+  double rtol, pivot_threshold, task_flops;
   int32_t precond, guess, max_iterations, restart, blocks, fuse;
   int32_t point_size, chebyshev_degree, subdomains, inner_method, inner_precond, inner_iterations;
   double atol, inner_rtol;

@@ -39,14 +39,15 @@ static void describe(const starsolve_solver *solver, ss_description *description
   description->negative = description->zero = 0;
 }
 
-static starsolve_status submit_solve(starsolve_solver *solver, int64_t columns, ss_slab b,
-                                     ss_slab x, bool add) {
-  return ss_factor_submit_solve(solver->factor, &solver->sequence, columns, b, x, add);
+static starsolve_status submit_solve(starsolve_solver *solver, const ss_refinement *method,
+                                     int64_t columns, ss_slab b, ss_slab x, bool add) {
+  return ss_factor_submit_solve(solver->factor, &solver->sequence, columns, b, x,
+                                (ss_solve_kind){method->transposition, SS_BOTH_SWEEPS, add});
 }
 
-static starsolve_status submit_residual(starsolve_solver *solver, int64_t columns, ss_slab b,
-                                        ss_slab x) {
-  return ss_residual_submit((ss_queue){&solver->sequence, solver->analysis.plan.place, 0, 0},
+static starsolve_status submit_residual(starsolve_solver *solver, const ss_refinement *method,
+                                        int64_t columns, ss_slab b, ss_slab x) {
+  return ss_residual_submit((ss_queue){&solver->sequence, method->place, 0, 0},
                             &solver->matrix->csr, columns, ss_solver_is_mixed(solver), x, b,
                             solver->residual->slab, solver->norms->slab);
 }
@@ -62,8 +63,12 @@ static starsolve_status fall_back(starsolve_solver *solver, ss_refinement *metho
 starsolve_status ss_cholesky_solve(starsolve_solver *solver, const starsolve_vector *b,
                                    starsolve_vector *x) {
   SS_CHECK(ss_cholesky_factor(solver));
-  const ss_refinement method = {solver->analysis.plan.place, solver->inspection.norm, submit_solve,
-                                submit_residual, ss_solver_is_mixed(solver) ? fall_back : NULL};
+  const ss_refinement method = {solver->analysis.plan.place,
+                                solver->inspection.norm,
+                                submit_solve,
+                                submit_residual,
+                                ss_solver_is_mixed(solver) ? fall_back : NULL,
+                                SS_PLAIN};
   return ss_refined_solve(solver, method, b, x);
 }
 
@@ -94,7 +99,7 @@ static starsolve_status apply_inverse(ss_map *map, ss_queue queue, const ss_colu
   if (stages_x)
     SS_CHECK(ss_stage_submit(own, in, from, work, self->peak));
   SS_CHECK(ss_factor_submit_solve(&self->factor, own.sequence, 1, stages_x ? work.slab : from.slab,
-                                  stages_y ? work.slab : to.slab, false));
+                                  stages_y ? work.slab : to.slab, (ss_solve_kind){0}));
   return stages_y ? ss_stage_submit(own, out, work, to, self->peak) : STARSOLVE_SUCCESS;
 }
 
@@ -126,8 +131,8 @@ static starsolve_status open_inverse(starsolve_solver *solver, ss_map **map) {
                     solver->scale};
   ss_factor *factor = &made->factor;
   factor->columns = 0;
-  factor->work =
-      ss_memory_allocate(2 * plan->sweep_count + plan->part_count, sizeof(ss_slab), true);
+  factor->work = ss_memory_allocate(2 * (int64_t)plan->sweep_count + ss_factor_most_gathered(plan),
+                                    sizeof(ss_slab), true);
   if (!factor->work) {
     close_inverse(&made->map);
     return STARSOLVE_ERROR_MEMORY;

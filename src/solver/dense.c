@@ -137,15 +137,17 @@ static starsolve_status factor(starsolve_solver *solver) {
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status submit_solve(starsolve_solver *solver, int64_t columns, ss_slab b,
-                                     ss_slab x, bool add) {
+static starsolve_status submit_solve(starsolve_solver *solver, const ss_refinement *method,
+                                     int64_t columns, ss_slab b, ss_slab x, bool add) {
+  (void)method;
   const dense_state *state = solver->state;
   return ss_panel_solve_submit(queue_of(solver), &state->factor->job, (int32_t)columns,
                                ss_span_of(b), ss_span_of(x), add);
 }
 
-static starsolve_status submit_residual(starsolve_solver *solver, int64_t columns, ss_slab b,
-                                        ss_slab x) {
+static starsolve_status submit_residual(starsolve_solver *solver, const ss_refinement *method,
+                                        int64_t columns, ss_slab b, ss_slab x) {
+  (void)method;
   return ss_dense_residual_submit(queue_of(solver), ss_dense_of(solver->matrix), (int32_t)columns,
                                   x, b, solver->residual->slab, solver->norms->slab);
 }
@@ -158,8 +160,12 @@ static starsolve_status solve(starsolve_solver *solver, const starsolve_vector *
                     b->columns);
   SS_CHECK(factor(solver));
   const dense_state *state = solver->state;
-  const ss_refinement method = {ss_dense_single_place(state->plan), state->norm, submit_solve,
-                                submit_residual, NULL};
+  const ss_refinement method = {ss_dense_single_place(state->plan),
+                                state->norm,
+                                submit_solve,
+                                submit_residual,
+                                NULL,
+                                SS_PLAIN};
   return ss_refined_solve(solver, method, b, x);
 }
 

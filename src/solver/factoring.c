@@ -112,8 +112,9 @@ static starsolve_status submit_warm_up(starsolve_solver *solver) {
   if (ss_context_place(&solver->options, (int64_t)ss_csr_bytes(shape)) != SS_ON_CUDA)
     return STARSOLVE_SUCCESS;
   for (int32_t worker = 0; worker < machine->cuda_workers / machine->devices; worker++)
-    SS_CHECK(ss_warm_up_submit(&solver->sequence, ss_mixed_factor_scalar(solver),
-                               shape.nnz > likely_panels));
+    SS_CHECK(ss_warm_up_submit(
+        &solver->sequence,
+        (ss_warm_up_arguments){ss_mixed_factor_scalar(solver), shape.nnz > likely_panels, false}));
   return STARSOLVE_SUCCESS;
 }
 

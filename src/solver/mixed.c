@@ -34,8 +34,8 @@ starsolve_status ss_mixed_submit_correction(starsolve_solver *solver, starsolve_
   ss_slab narrow = solver->narrow->slab, norms = solver->norms->slab;
   SS_CHECK(
       ss_convert_submit(queue, false, reals, x->columns, 1, solver->residual->slab, narrow, norms));
-  SS_CHECK(
-      ss_factor_submit_solve(solver->factor, queue.sequence, x->columns, narrow, narrow, false));
+  SS_CHECK(ss_factor_submit_solve(solver->factor, queue.sequence, x->columns, narrow, narrow,
+                                  (ss_solve_kind){0}));
   return ss_convert_submit(queue, true, reals, x->columns, solver->scale, narrow, x->slab, norms);
 }
 

@@ -35,7 +35,7 @@ typedef struct {
 static starsolve_status measure(starsolve_solver *solver, const ss_refinement *method,
                                 const starsolve_vector *b, const starsolve_vector *x,
                                 errors *worst) {
-  SS_CHECK(method->submit_residual(solver, b->columns, b->slab, x->slab));
+  SS_CHECK(method->submit_residual(solver, method, b->columns, b->slab, x->slab));
   SS_CHECK(ss_sequence_wait(&solver->sequence, "solve"));
   SS_CHECK(ss_sequence_peek(&b->context->sequence));
   const ss_residual_norms *norms = ss_slab_acquire(solver->norms->slab, STARPU_R);
@@ -61,8 +61,8 @@ static double tolerance_of(const starsolve_solver *solver) {
 static starsolve_status submit_step(starsolve_solver *solver, const ss_refinement *method,
                                     const starsolve_vector *b, starsolve_vector *x, bool first) {
   if (!method->fall_back)
-    return method->submit_solve(solver, b->columns, first ? b->slab : solver->residual->slab,
-                                x->slab, !first);
+    return method->submit_solve(solver, method, b->columns,
+                                first ? b->slab : solver->residual->slab, x->slab, !first);
   if (first) {
     SS_CHECK(ss_fill_submit((ss_queue){&solver->sequence, method->place, 0, 0}, x->scalar,
                             x->rows * x->columns, (ss_number){0, 0}, x->slab));

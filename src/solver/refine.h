@@ -8,13 +8,14 @@ typedef struct ss_refinement {
   ss_place place;
   double norm; /* of A */
   /* x = A^-1 b; or x += A^-1 b, which may destroy b. */
-  starsolve_status (*submit_solve)(starsolve_solver *solver, int64_t columns, ss_slab b, ss_slab x,
-                                   bool add);
+  starsolve_status (*submit_solve)(starsolve_solver *solver, const struct ss_refinement *method,
+                                   int64_t columns, ss_slab b, ss_slab x, bool add);
   /* Fills the solver's residual and norms. */
-  starsolve_status (*submit_residual)(starsolve_solver *solver, int64_t columns, ss_slab b,
-                                      ss_slab x);
+  starsolve_status (*submit_residual)(starsolve_solver *solver, const struct ss_refinement *method,
+                                      int64_t columns, ss_slab b, ss_slab x);
   /* NULL, unless the factor is in mixed precision. Replaces it, and this, by a full one. */
   starsolve_status (*fall_back)(starsolve_solver *solver, struct ss_refinement *method);
+  ss_transposition transposition; /* "A" above is the matrix transposed like this */
 } ss_refinement;
 
 /* The solver is factored. b and x are as for an engine's solve. */

@@ -38,7 +38,7 @@ starsolve_status ss_solver_choose_engine(const starsolve_matrix *matrix, const s
 void ss_solver_reset(starsolve_solver *solver) {
   solver->engine->reset(solver);
   solver->stage = SS_STAGE_NEW;
-  solver->results = (ss_results){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NULL};
+  solver->results = (ss_results){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NULL};
 }
 
 starsolve_status ss_solver_create(starsolve_matrix *matrix, const ss_options *options,

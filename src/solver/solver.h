@@ -18,7 +18,7 @@ typedef enum ss_stage {
 /* The results of the latest run of each stage. NaN where there has been none. */
 typedef struct ss_results {
   double analyse_seconds, factor_seconds, solve_seconds;
-  double log_abs_det, failed_column;
+  double log_abs_det, sign_real, sign_imaginary, failed_column;
   double backward_error, iterations;
   double setup_seconds, residual; /* of an iterative method, as is the next */
   const char *reason;
@@ -30,6 +30,8 @@ typedef struct ss_description {
   ss_place place;
   double factor_nnz, factor_flops, factor_bytes, supernodes, order_seconds;
   double log_abs_det, positive, negative, zero; /* the last three are the inertia */
+  double sign_real, sign_imaginary;             /* of the determinant */
+  double delayed, rank, factorizations, factor_share;
   double memory_estimate, memory_host, memory_device;
   double largest_eigenvalue, shift, blocks;
   double levels, operator_complexity, grid_complexity, coarsest_rows;
@@ -43,6 +45,9 @@ typedef struct ss_engine {
   /* b and x suit the matrix, and x may be b. A direct method gets no views. */
   starsolve_status (*solve)(starsolve_solver *solver, const starsolve_vector *b,
                             starsolve_vector *x);
+  /* NULL, or the same with A's transpose or its adjoint. */
+  starsolve_status (*solve_transposed)(starsolve_solver *solver, ss_transposition transposition,
+                                       const starsolve_vector *b, starsolve_vector *x);
   /* After `factor`: the approximate inverse, as a map of one block that checks no accuracy. It is
    * closed before the solver changes. */
   starsolve_status (*open_inverse)(starsolve_solver *solver, ss_map **map);

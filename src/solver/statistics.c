@@ -14,8 +14,9 @@ static starsolve_status refuse_early(const char *name) {
 }
 
 static ss_description describe(const starsolve_solver *solver) {
-  ss_description found = {NULL, NULL, NULL, NULL, SS_ON_CPU, NAN, NAN, NAN, NAN, NAN, NAN, NAN,
-                          NAN,  NAN,  NAN,  NAN,  NAN,       NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+  ss_description found = {NULL, NULL, NULL, NULL, SS_ON_CPU, NAN, NAN, NAN, NAN, NAN,
+                          NAN,  NAN,  NAN,  NAN,  NAN,       NAN, NAN, NAN, NAN, NAN,
+                          NAN,  NAN,  NAN,  NAN,  NAN,       NAN, NAN, NAN, NAN, NAN};
   solver->engine->describe(solver, &found);
   return found;
 }
@@ -37,6 +38,12 @@ starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const
       {"factor_bytes", found.factor_bytes},
       {"supernodes", found.supernodes},
       {"log_abs_det", found.log_abs_det},
+      {"det_sign.real", found.sign_real},
+      {"det_sign.imaginary", found.sign_imaginary},
+      {"rank", found.rank},
+      {"delayed_pivots", found.delayed},
+      {"factorizations", found.factorizations},
+      {"factor_share", found.factor_share},
       {"inertia.positive", found.positive},
       {"inertia.negative", found.negative},
       {"inertia.zero", found.zero},

@@ -66,31 +66,54 @@ static bool has_result(starsolve_status status) {
   return !status || status == STARSOLVE_ERROR_TOLERANCE || status == STARSOLVE_ERROR_STOPPED;
 }
 
+static starsolve_status solve_whole(starsolve_solver *solver, ss_transposition transposition,
+                                    const starsolve_vector *b, starsolve_vector *x) {
+  if (transposition == SS_PLAIN)
+    return solver->engine->solve(solver, b, x);
+  if (!solver->engine->solve_transposed)
+    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
+                    "only a direct method solves with the transpose or the adjoint");
+  return solver->engine->solve_transposed(solver, transposition, b, x);
+}
+
 /* A direct method works on whole slabs. */
-static starsolve_status solve_views(starsolve_solver *solver, const starsolve_vector *b,
-                                    starsolve_vector *x) {
+static starsolve_status solve_views(starsolve_solver *solver, ss_transposition transposition,
+                                    const starsolve_vector *b, starsolve_vector *x) {
   SS_CHECK(keep_like_b(solver, b->columns, &solver->b));
   SS_CHECK(keep_like_b(solver, b->columns, &solver->x));
   SS_CHECK(starsolve_vector_copy(b, solver->b));
-  const starsolve_status status = solver->engine->solve(solver, solver->b, solver->x);
+  const starsolve_status status = solve_whole(solver, transposition, solver->b, solver->x);
   if (has_result(status))
     SS_CHECK(starsolve_vector_copy(solver->x, x));
   return status;
 }
 
-starsolve_status starsolve_solver_solve(starsolve_solver *solver, const starsolve_vector *b,
-                                        starsolve_vector *x) {
+starsolve_status starsolve_solver_solve_transposed(starsolve_solver *solver,
+                                                   starsolve_transposition transposition,
+                                                   const starsolve_vector *b, starsolve_vector *x) {
   SS_REQUIRE(solver);
-  const starsolve_status status = check_vectors(solver->matrix, b, x);
-  SS_CHECK(ss_ranks_agree_on(solver->matrix->context, status, "the number of right-hand sides",
-                             &(int64_t){b ? b->columns : 0}, 1));
+  const starsolve_status status =
+      (uint32_t)transposition > STARSOLVE_ADJOINT
+          ? SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                     "%d is not a transposition; give STARSOLVE_PLAIN, _TRANSPOSED or _ADJOINT",
+                     (int)transposition)
+          : check_vectors(solver->matrix, b, x);
+  SS_CHECK(ss_ranks_agree_on(solver->matrix->context, status,
+                             "the number of right-hand sides, or the transposition",
+                             (int64_t[]){b ? b->columns : 0, transposition}, 2));
   SS_CHECK(status);
   solver->results.backward_error = solver->results.iterations = solver->results.residual = NAN;
   solver->results.reason = NULL;
   if (solver->engine != &ss_iterative_engine &&
       (b->partial || x->partial || (b != x && b->slab == x->slab)))
-    return solve_views(solver, b, x);
-  return solver->engine->solve(solver, b, x);
+    return solve_views(solver, (ss_transposition)transposition, b, x);
+  return solve_whole(solver, (ss_transposition)transposition, b, x);
+}
+
+starsolve_status starsolve_solver_solve(starsolve_solver *solver, const starsolve_vector *b,
+                                        starsolve_vector *x) {
+  SS_REQUIRE(solver);
+  return starsolve_solver_solve_transposed(solver, STARSOLVE_PLAIN, b, x);
 }
 
 static starsolve_status take_arrays(starsolve_solver *solver, int64_t columns, const void *b,

@@ -1,0 +1,234 @@
+/* Template: the pivoted factorization of a diagonal tile and of a panel, as in pivots.h. */
+
+typedef struct {
+  ss_form form;
+  int32_t order;
+  ss_note *notes;
+  bool flips; /* the exchanges for the present pivot have changed the determinant's sign */
+  /* By columns: what is left of the tile, of a symmetric one only its lower triangle; and the row
+   * operations so far on each side, in the pivots' order. */
+  T rest[SS_STEP][SS_STEP], operations[2][SS_STEP][SS_STEP];
+} Typed(tile);
+
+/* A pivot is at least this share of the rest of its row and column. */
+#define DOMINANCE ((REAL)0.4)
+
+static inline REAL Typed(size)(T value) {
+  const REAL real = RE(value) < 0 ? -RE(value) : RE(value);
+  const REAL imaginary = IM(value) < 0 ? -IM(value) : IM(value);
+  return imaginary > real ? imaginary : real;
+}
+
+static inline T Typed(reflect)(const Typed(tile) * tile, T value) {
+  return tile->form == SS_LDLT ? value : CONJ(value);
+}
+
+static SS_ALWAYS_INLINE bool Typed(dominates)(const Typed(tile) * tile, int32_t p) {
+  const T pivot = tile->form == SS_LDLH ? RE(tile->rest[p][p]) : tile->rest[p][p];
+  const REAL bound = Typed(size)(pivot) / DOMINANCE;
+  int32_t larger = 0;
+  for (int32_t i = p + 1; i < tile->order; i++)
+    larger += Typed(size)(tile->rest[p][i]) > bound;
+  for (int32_t j = p + 1; j < tile->order && tile->form == SS_LU; j++)
+    larger += Typed(size)(tile->rest[j][p]) > bound;
+  return larger == 0 && Typed(size)(pivot) > ss_null_pivot(IS_SINGLE);
+}
+
+/* Exchanges rows p and q on side 0, or columns on side 1, where those before `done` are pivots. */
+static void Typed(exchange)(Typed(tile) * tile, int32_t side, int32_t done, int32_t p, int32_t q) {
+  if (p == q)
+    return;
+  for (int32_t j = 0; j < tile->order; j++) {
+    T *line = j < done ? tile->operations[side][j] : tile->rest[j];
+    T *first = j < done || side == 0 ? &line[p] : &tile->rest[p][j];
+    T *second = j < done || side == 0 ? &line[q] : &tile->rest[q][j];
+    const T kept = *first;
+    *first = *second;
+    *second = kept;
+  }
+  uint8_t *first = side ? &tile->notes[p].column : &tile->notes[p].row;
+  uint8_t *second = side ? &tile->notes[q].column : &tile->notes[q].row;
+  const uint8_t kept = *first;
+  *first = *second;
+  *second = kept;
+  tile->flips = !tile->flips;
+}
+
+/* Adds a multiple of row and column p + 1 to p, chosen to put twice their large coupling on the
+ * diagonal. The 2 x 2 pivot is then two ordinary ones. */
+static void Typed(join_pair)(Typed(tile) * tile, int32_t p) {
+  const int32_t q = p + 1;
+  const T coupling = tile->rest[p][q];
+  const T turn = tile->form == SS_LDLT ? 1 : CONJ(coupling) / (REAL)ABS(coupling);
+  for (int32_t j = 0; j < p; j++)
+    tile->operations[0][j][p] += turn * tile->operations[0][j][q];
+  tile->operations[0][q][p] = turn;
+  for (int32_t i = p; i < tile->order; i++)
+    tile->rest[p][i] += Typed(reflect)(tile, turn) * tile->rest[q][i];
+  tile->rest[p][p] += turn * tile->rest[p][q];
+  tile->notes[p].pair = SS_PAIR_FIRST;
+  tile->notes[q].pair = SS_PAIR_SECOND;
+}
+
+/* Complete pivoting: brings the best of what is left to position p. False if that is null. */
+static bool Typed(search)(Typed(tile) * tile, int32_t p) {
+  const bool symmetric = tile->form != SS_LU;
+  int32_t row = p, column = p, diagonal = p;
+  REAL largest = 0;
+  for (int32_t j = p; j < tile->order; j++) {
+    if (tile->form == SS_LDLH)
+      tile->rest[j][j] = RE(tile->rest[j][j]);
+    for (int32_t i = symmetric ? j : p; i < tile->order; i++)
+      if (Typed(size)(tile->rest[j][i]) > largest)
+        largest = Typed(size)(tile->rest[column = j][row = i]);
+    for (int32_t i = j + 1; i < tile->order && symmetric; i++)
+      tile->rest[i][j] = Typed(reflect)(tile, tile->rest[j][i]);
+    if (Typed(size)(tile->rest[j][j]) > Typed(size)(tile->rest[diagonal][diagonal]))
+      diagonal = j;
+  }
+  if (largest <= ss_null_pivot(IS_SINGLE))
+    return false;
+  if (Typed(size)(tile->rest[diagonal][diagonal]) >= DOMINANCE * largest)
+    row = column = diagonal;
+  Typed(exchange)(tile, 0, p, p, symmetric ? column : row);
+  Typed(exchange)(tile, 1, p, p, column);
+  if (symmetric && row != column) {
+    Typed(exchange)(tile, 0, p, p + 1, row);
+    Typed(exchange)(tile, 1, p, p + 1, row);
+    Typed(join_pair)(tile, p);
+  }
+  return true;
+}
+
+static SS_ALWAYS_INLINE void Typed(subtract)(int32_t begin, int32_t end, const T *restrict column,
+                                             T factor, T *restrict target) {
+#pragma omp simd
+  for (int32_t i = begin; i < end; i++)
+    target[i] -= column[i] * factor;
+}
+
+/* Eliminates pivot p, and scales its row operations so that they leave only its sign. */
+static SS_ALWAYS_INLINE void Typed(eliminate)(Typed(tile) * tile, int32_t p) {
+  const int32_t order = tile->order;
+  ss_note *note = &tile->notes[p];
+  const int32_t reach = p + (note->pair == SS_PAIR_FIRST);
+  const bool is_lu = tile->form == SS_LU;
+  const T pivot = tile->form == SS_LDLH ? RE(tile->rest[p][p]) : tile->rest[p][p];
+  const T inverse = 1 / pivot;
+  const REAL shrink = (REAL)(1 / sqrt(ABS(pivot)));
+  T multipliers[2][SS_STEP], scales[2] = {shrink, shrink};
+  if (tile->form != SS_LDLH)
+    scales[0] = is_lu ? inverse / shrink : (T)(1 / csqrt(pivot));
+  for (int32_t i = p + 1; i < order; i++)
+    multipliers[0][i] = tile->rest[p][i] * inverse;
+  for (int32_t j = p + 1; j < order; j++) {
+    const T above = is_lu ? tile->rest[j][p] : Typed(reflect)(tile, tile->rest[p][j]);
+    multipliers[1][j] = CONJ(above * inverse);
+    Typed(subtract)(is_lu ? p + 1 : j, order, multipliers[0], above, tile->rest[j]);
+  }
+  for (int32_t side = 0; side <= is_lu; side++)
+    for (int32_t j = 0; j <= reach; j++) {
+      T *line = tile->operations[side][j];
+      Typed(subtract)(p + 1, order, multipliers[side], line[p], line);
+      line[p] *= scales[side];
+    }
+  note->real = tile->flips ? -RE(pivot) : RE(pivot);
+  note->imaginary = tile->flips ? -IM(pivot) : IM(pivot);
+  note->sign = tile->form == SS_LDLH && RE(pivot) < 0 ? -1 : 1;
+  tile->flips = false;
+}
+
+/* Replaces the tile at `corners` by its inverse factors. */
+SS_VECTORIZED static void Typed(factor_tile)(ss_form form, int32_t order, T *const corners[2],
+                                             int64_t stride, ss_note *notes) {
+  Typed(tile) tile;
+  tile.form = form;
+  tile.order = order;
+  tile.notes = notes;
+  tile.flips = false;
+  for (int32_t j = 0; j < order; j++) {
+    notes[j] = (ss_note){.real = 1, .sign = 1, .row = (uint8_t)j, .column = (uint8_t)j};
+    for (int32_t i = 0; i < order; i++)
+      tile.operations[0][j][i] = tile.operations[1][j][i] = (REAL)(i == j);
+    for (int32_t i = j; i < order; i++)
+      tile.rest[j][i] = corners[0][i + j * stride];
+    for (int32_t i = j + 1; i < order && form == SS_LU; i++)
+      tile.rest[i][j] = CONJ(corners[1][i + j * stride]);
+  }
+  int32_t p = 0;
+  for (; p < order; p++) {
+    if (notes[p].pair != SS_PAIR_SECOND && !Typed(dominates)(&tile, p) && !Typed(search)(&tile, p))
+      break;
+    Typed(eliminate)(&tile, p);
+  }
+  for (; p < order; p++)
+    notes[p].is_null = true;
+  for (int32_t side = 0; side < ss_form_sides(form); side++)
+    for (int32_t j = 0; j < order; j++)
+      memcpy(corners[side] + (side ? notes[j].column : notes[j].row) * stride,
+             tile.operations[side][j], (size_t)order * sizeof(T));
+}
+
+/* NaN gives infinity. */
+SS_VECTORIZED static float Typed(largest_part)(const T *column, int32_t rows, float largest) {
+  const REAL *parts = (const REAL *)column;
+  REAL most = largest, poison = 0;
+#pragma omp simd reduction(max : most) reduction(+ : poison)
+  for (int32_t i = 0; i < rows * (1 + IS_COMPLEX); i++) {
+    const REAL size = parts[i] < 0 ? -parts[i] : parts[i];
+    most = size > most ? size : most;
+    poison += size - size;
+  }
+  return poison == 0 ? (float)most : INFINITY;
+}
+
+/* The `rows` rows under a tile, on one side, become those of its factor. `inverse` is the other
+ * side's. */
+static void Typed(divide)(ss_form form, int32_t side, int32_t rows, int32_t order, const T *inverse,
+                          T *below, int32_t stride, ss_note *notes) {
+  enum { BATCH = 3072 / sizeof(T) };
+  T negated[SS_STEP * SS_STEP], copy[BATCH * SS_STEP];
+  for (int64_t j = 0; j < order; j++)
+    for (int32_t i = 0; i < order; i++) {
+      const T value = -notes[i].sign * inverse[i + j * stride];
+      negated[i + j * order] = form == SS_LDLT ? CONJ(value) : value;
+    }
+  for (int32_t first = 0; first < rows; first += BATCH) {
+    const int32_t count = SS_MIN((int32_t)BATCH, rows - first);
+    for (int64_t j = 0; j < order; j++)
+      memcpy(copy + j * count, below + first + j * stride, (size_t)count * sizeof(T));
+    Typed(product)(&(ss_product){count, order, order, copy, negated, below + first, count, order,
+                                 stride, .overwrite = true});
+    for (int64_t j = 0; j < order; j++)
+      notes[j].largest[side] =
+          Typed(largest_part)(below + first + j * stride, count, notes[j].largest[side]);
+  }
+}
+
+static void Typed(factor_pivoted)(ss_form form, int32_t rows, int32_t columns,
+                                  void *const panels[2], ss_note *notes) {
+  const int64_t stride = rows;
+  const int32_t last = ss_form_sides(form) - 1;
+  for (int32_t j = 0; j < columns; j += SS_STEP) {
+    const int32_t order = SS_MIN(SS_STEP, columns - j), next = j + order;
+    const int32_t depth = ss_trail_depth(j / SS_STEP);
+    T *const corners[2] = {(T *)panels[0] + j * (stride + 1), (T *)panels[last] + j * (stride + 1)};
+    Typed(factor_tile)(form, order, corners, stride, notes + j);
+    for (int32_t side = 0; side <= last; side++)
+      Typed(divide)(form, side, rows - next, order, corners[last - side], corners[side] + order,
+                    rows, notes + j);
+    for (int32_t side = 0; side <= last && next < columns; side++) {
+      const int64_t left = next + (next - depth) * stride;
+      Typed(update)(form, notes + next - depth,
+                    &(ss_product){rows - next, SS_MIN(depth, columns - next), depth,
+                                  (T *)panels[side] + left, (T *)panels[last - side] + left,
+                                  (T *)panels[side] + next * (stride + 1), rows, rows, rows,
+                                  .lower = true});
+    }
+  }
+}
+
+static const ss_front_kernels Typed(kernels) = {Typed(scatter), Typed(extend_add), Typed(factor),
+                                                Typed(factor_pivoted), Typed(update)};
+
+#undef DOMINANCE
