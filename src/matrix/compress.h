@@ -7,11 +7,11 @@
 #include <inttypes.h>
 #include <math.h>
 
-typedef enum ss_form { SS_CSR, SS_CSC, SS_COO } ss_form;
+typedef enum ss_compression { SS_CSR, SS_CSC, SS_COO } ss_compression;
 
 /* The caller's arrays, on the host. The major one has starts that never fall, or COO's rows. */
 typedef struct ss_entries {
-  ss_form storage;
+  ss_compression storage;
   uint32_t layout;
   ss_array major, minor, values;
   bool any_values; /* they are another matrix's, so NaN and infinity pass */
@@ -54,7 +54,7 @@ static inline ss_mirror ss_layout_mirror(uint32_t layout) {
 /* What a caller asks for. The arrays may be on a device. */
 typedef struct ss_matrix_request {
   starsolve_scalar scalar;
-  ss_form storage;
+  ss_compression storage;
   int64_t rows, columns, entries; /* `entries` counts for COO alone */
   const void *major, *minor, *values;
   uint32_t layout;

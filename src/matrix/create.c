@@ -40,7 +40,7 @@ static starsolve_status check_request(const starsolve_context *context,
 static starsolve_status open_arrays(const ss_matrix_request *asked, ss_entries *in,
                                     int64_t *entries) {
   static const char *const major_names[] = {"row_start", "column_start", "row_index"};
-  const ss_form form = asked->storage;
+  const ss_compression form = asked->storage;
   const int64_t lines = form == SS_CSR ? asked->rows : asked->columns;
   const int64_t index_size = ss_index_size(asked->layout);
   *entries = asked->entries;
@@ -90,10 +90,10 @@ done:
   return status;
 }
 
-static starsolve_status create(starsolve_context *context, starsolve_scalar scalar, ss_form form,
-                               int64_t rows, int64_t columns, int64_t entries, const void *major,
-                               const void *minor, const void *values, uint32_t layout,
-                               starsolve_matrix **matrix) {
+static starsolve_status create(starsolve_context *context, starsolve_scalar scalar,
+                               ss_compression form, int64_t rows, int64_t columns, int64_t entries,
+                               const void *major, const void *minor, const void *values,
+                               uint32_t layout, starsolve_matrix **matrix) {
   const ss_matrix_request request = {scalar, form,   rows,   columns, entries, major,
                                      minor,  values, layout, false,   false};
   if (matrix)

@@ -30,7 +30,7 @@ static starsolve_status find_latest(const starsolve_problem *problem, int32_t **
   return ss_topology_unite(&space->topology, STARSOLVE_SUCCESS, space->components, *latest);
 }
 
-starsolve_status ss_dirichlet_mark(const starsolve_problem *problem, ss_form *form) {
+starsolve_status ss_dirichlet_mark(const starsolve_problem *problem, ss_weak_form *form) {
   const int64_t components = problem->space->components;
   int32_t *latest = NULL;
   const starsolve_status status = find_latest(problem, &latest);
@@ -63,7 +63,7 @@ static starsolve_status take_values(void *argument, int32_t entity, int32_t node
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_dirichlet_values(const starsolve_problem *problem, const ss_form *form,
+starsolve_status ss_dirichlet_values(const starsolve_problem *problem, const ss_weak_form *form,
                                      double *g) {
   const starsolve_space *space = problem->space;
   lifting work = {problem, NULL, g};

@@ -6,13 +6,14 @@
 #include <starsolve/matrix.h>
 
 /* The space's own nodes, or new ones in `room`, which is then to be freed. Collective. */
-static starsolve_status find_nodes(const ss_form *form, int32_t degree, ss_nodes *room,
+static starsolve_status find_nodes(const ss_weak_form *form, int32_t degree, ss_nodes *room,
                                    const ss_nodes **nodes) {
   *nodes = degree == form->family.degree ? &form->space->nodes : room;
   return *nodes == room ? ss_nodes_create(&form->space->topology, degree, room) : STARSOLVE_SUCCESS;
 }
 
-static starsolve_status list_fixed_rows(const ss_form *form, const ss_nodes *nodes, ss_rows *list) {
+static starsolve_status list_fixed_rows(const ss_weak_form *form, const ss_nodes *nodes,
+                                        ss_rows *list) {
   const int32_t components = form->space->components;
   for (int64_t entity = 0; entity < nodes->topology->ghosts.spread.own; entity++)
     for (int32_t c = 0; form->fixed[entity] >> c; c++)
@@ -24,7 +25,7 @@ static starsolve_status list_fixed_rows(const ss_form *form, const ss_nodes *nod
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status make_restrictions(const ss_form *form, int32_t degree,
+static starsolve_status make_restrictions(const ss_weak_form *form, int32_t degree,
                                           starsolve_restriction **made) {
   const starsolve_space *space = form->space;
   starsolve_status status = STARSOLVE_SUCCESS;
@@ -54,7 +55,7 @@ static int32_t points_for(const starsolve_mesh *mesh, int32_t list, int32_t degr
 }
 
 /* The field "u" of each list. Their bases are to be released, also after a failure. Collective. */
-static starsolve_status open_fields(ss_form *form, int32_t degree, starsolve_field *fields) {
+static starsolve_status open_fields(ss_weak_form *form, int32_t degree, starsolve_field *fields) {
   const starsolve_mesh *mesh = form->space->mesh;
   if (degree < 1 || degree > form->family.degree)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "a problem of degree %d has no level of degree %d",
@@ -81,7 +82,7 @@ static void close_fields(starsolve_field *fields) {
 }
 
 /* Collective. The field is to be released also after a failure. */
-static starsolve_status coefficient_field(const ss_form *form, int32_t list,
+static starsolve_status coefficient_field(const ss_weak_form *form, int32_t list,
                                           starsolve_scalar scalar, starsolve_field *field) {
   starsolve_context *context = form->space->context;
   const int64_t cells = form->space->mesh->cells[list].count, count = cells * form->factor_count;
@@ -102,7 +103,7 @@ done:
   return status;
 }
 
-static starsolve_status make_part(const ss_form *form, int32_t list, int32_t degree,
+static starsolve_status make_part(const ss_weak_form *form, int32_t list, int32_t degree,
                                   starsolve_field u, starsolve_scalar scalar, const char *options,
                                   starsolve_matrix **op) {
   const starsolve_mesh *mesh = form->space->mesh;
@@ -126,7 +127,7 @@ done:
 
 static starsolve_status level(ss_family *family, int32_t degree, starsolve_scalar scalar,
                               const char *options, starsolve_matrix **op) {
-  ss_form *form = (ss_form *)family;
+  ss_weak_form *form = (ss_weak_form *)family;
   const int32_t lists = form->space->mesh->lists;
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_field fields[SS_MOST_SHAPES] = {{0}};
@@ -151,7 +152,7 @@ done:
 static starsolve_status transfer(ss_family *family, int32_t coarse, int32_t fine,
                                  starsolve_scalar scalar, const char *options,
                                  starsolve_matrix **interpolation, starsolve_matrix **transpose) {
-  ss_form *form = (ss_form *)family;
+  ss_weak_form *form = (ss_weak_form *)family;
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_field from[SS_MOST_SHAPES] = {{0}}, to[SS_MOST_SHAPES] = {{0}};
   *interpolation = *transpose = NULL;
@@ -165,8 +166,8 @@ done:
   return status;
 }
 
-starsolve_status ss_form_assemble(const ss_form *form, int32_t degree, const starsolve_matrix *op,
-                                  starsolve_matrix **matrix) {
+starsolve_status ss_form_assemble(const ss_weak_form *form, int32_t degree,
+                                  const starsolve_matrix *op, starsolve_matrix **matrix) {
   starsolve_status status = STARSOLVE_SUCCESS;
   const ss_nodes *nodes = NULL;
   ss_nodes room = {0};
@@ -189,13 +190,13 @@ static starsolve_status assemble(ss_family *family, starsolve_matrix **matrix) {
   starsolve_matrix *op = NULL;
   *matrix = NULL;
   SS_CHECK(level(family, 1, STARSOLVE_F64, "kernel=interpreted device=cpu", &op));
-  const starsolve_status status = ss_form_assemble((ss_form *)family, 1, op, matrix);
+  const starsolve_status status = ss_form_assemble((ss_weak_form *)family, 1, op, matrix);
   starsolve_matrix_destroy(op);
   return status;
 }
 
 static void destroy(ss_family *family) {
-  ss_form *form = (ss_form *)family;
+  ss_weak_form *form = (ss_weak_form *)family;
   for (int32_t list = 0; list < SS_MOST_SHAPES; list++) {
     for (int32_t degree = 1; degree <= SS_MOST_DEGREE; degree++)
       starsolve_restriction_destroy(form->restrictions[degree][list]);
@@ -208,18 +209,18 @@ static void destroy(ss_family *family) {
 }
 
 starsolve_status ss_form_create(const starsolve_space *space, starsolve_equation equation,
-                                ss_form **form) {
+                                ss_weak_form **form) {
   SS_CHECK(SS_NEW(*form, 1));
-  **form = (ss_form){.family = {.level = level,
-                                .transfer = transfer,
-                                .assemble = assemble,
-                                .destroy = destroy,
-                                .degree = space->nodes.degree,
-                                .components = space->components,
-                                .dimension = space->mesh->dimension},
-                     .space = ss_space_retain(space),
-                     .equation = equation,
-                     .factor_count = equation == STARSOLVE_POISSON ? 1 : 2};
+  **form = (ss_weak_form){.family = {.level = level,
+                                     .transfer = transfer,
+                                     .assemble = assemble,
+                                     .destroy = destroy,
+                                     .degree = space->nodes.degree,
+                                     .components = space->components,
+                                     .dimension = space->mesh->dimension},
+                          .space = ss_space_retain(space),
+                          .equation = equation,
+                          .factor_count = equation == STARSOLVE_POISSON ? 1 : 2};
   pthread_mutex_init(&(*form)->mutex, NULL);
   return SS_NEW_ZEROED((*form)->fixed, space->topology.count);
 }

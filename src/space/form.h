@@ -8,7 +8,7 @@
 
 #include <starsolve/problem.h>
 
-typedef struct ss_form {
+typedef struct ss_weak_form {
   ss_family family;
   starsolve_space *space;
   starsolve_equation equation;
@@ -19,20 +19,20 @@ typedef struct ss_form {
   double *factors[SS_MOST_SHAPES]; /* [cell][factor]; NULL on all ranks if they are `uniform` */
   pthread_mutex_t mutex;           /* over the rest */
   starsolve_restriction *restrictions[SS_MOST_DEGREE + 1][SS_MOST_SHAPES]; /* with constraints */
-} ss_form;
+} ss_weak_form;
 
 /* One with nothing fixed and no factors. Its family destroys it. Not collective. */
 starsolve_status ss_form_create(const starsolve_space *space, starsolve_equation equation,
-                                ss_form **form);
+                                ss_weak_form **form);
 
-static inline const double *ss_form_factors(const ss_form *form, int32_t list, int32_t cell) {
+static inline const double *ss_form_factors(const ss_weak_form *form, int32_t list, int32_t cell) {
   return form->factors[list] ? form->factors[list] + (int64_t)cell * form->factor_count
                              : form->uniform;
 }
 
 /* The sparse matrix of an operator of the form, with its near-null space. Collective. */
-starsolve_status ss_form_assemble(const ss_form *form, int32_t degree, const starsolve_matrix *op,
-                                  starsolve_matrix **matrix);
+starsolve_status ss_form_assemble(const ss_weak_form *form, int32_t degree,
+                                  const starsolve_matrix *op, starsolve_matrix **matrix);
 
 /* transfer.c: as in ss_family, between the fields of each list. */
 starsolve_status ss_lists_transfer(starsolve_context *context, int32_t lists,
@@ -42,14 +42,15 @@ starsolve_status ss_lists_transfer(starsolve_context *context, int32_t lists,
 
 /* motions.c: the motions that cost no energy are the constant, or an elastic body's shifts and then
  * its turns. */
-int32_t ss_motion_count(const ss_form *form);
+int32_t ss_motion_count(const ss_weak_form *form);
 /* A component of each of them, at x from the middle of the turns. */
-void ss_motions_at(const ss_form *form, const double x[3], int32_t component, double values[6]);
+void ss_motions_at(const ss_weak_form *form, const double x[3], int32_t component,
+                   double values[6]);
 /* Gives them to a matrix on these nodes, as its near-null space. Collective. */
-starsolve_status ss_motions_attach(const ss_form *form, const ss_nodes *nodes,
+starsolve_status ss_motions_attach(const ss_weak_form *form, const ss_nodes *nodes,
                                    starsolve_matrix *matrix);
 
 /* held.c: refuses a form that leaves some part of the mesh such a motion. Collective. */
-starsolve_status ss_form_check_held(const ss_form *form);
+starsolve_status ss_form_check_held(const ss_weak_form *form);
 
 #endif

@@ -9,7 +9,7 @@
 #include <math.h>
 
 typedef struct {
-  const ss_form *form;
+  const ss_weak_form *form;
   ss_bodies bodies;
   double (*reach)[6]; /* the largest of each coordinate, and of its negative */
   double (*gram)[6][6];
@@ -173,7 +173,7 @@ static starsolve_status allocate(survey *work) {
   return SS_NEW_ZEROED(work->motion, work->bodies.count);
 }
 
-starsolve_status ss_form_check_held(const ss_form *form) {
+starsolve_status ss_form_check_held(const ss_weak_form *form) {
   const starsolve_space *space = form->space;
   const bool has_hinges = form->equation == STARSOLVE_ELASTICITY;
   starsolve_status status = STARSOLVE_SUCCESS;

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
   const starsolve_problem *problem;
-  const ss_form *form;
+  const ss_weak_form *form;
   const double *g;
   double *b;
   int32_t list;
@@ -200,7 +200,7 @@ done:
   return status;
 }
 
-starsolve_status ss_loads_add(const starsolve_problem *problem, const ss_form *form,
+starsolve_status ss_loads_add(const starsolve_problem *problem, const ss_weak_form *form,
                               const double *g, double *b) {
   const starsolve_space *space = problem->space;
   const ss_nodes *nodes = &space->nodes;

@@ -4,12 +4,13 @@
 #include <math.h>
 #include <starsolve/matrix.h>
 
-int32_t ss_motion_count(const ss_form *form) {
+int32_t ss_motion_count(const ss_weak_form *form) {
   return form->space->components * (form->space->components + 1) / 2;
 }
 
 /* The turns are about z, x and y. */
-void ss_motions_at(const ss_form *form, const double x[3], int32_t component, double values[6]) {
+void ss_motions_at(const ss_weak_form *form, const double x[3], int32_t component,
+                   double values[6]) {
   const int32_t shifts = form->space->components;
   for (int32_t k = 0; k < shifts; k++)
     values[k] = k == component;
@@ -33,7 +34,7 @@ static void normalise(const starsolve_context *context, int64_t count, double (*
       x[n][i] = (x[n][i] - (reach[i] - reach[3 + i]) / 2) / size;
 }
 
-starsolve_status ss_motions_attach(const ss_form *form, const ss_nodes *nodes,
+starsolve_status ss_motions_attach(const ss_weak_form *form, const ss_nodes *nodes,
                                    starsolve_matrix *matrix) {
   starsolve_context *context = form->space->context;
   const int32_t components = form->space->components, count = ss_motion_count(form);

@@ -44,13 +44,13 @@ starsolve_status ss_datum_at(const ss_datum *datum, int32_t components, const do
 
 /* dirichlet.c. Both are collective. The first sets form->fixed. The second sets the Dirichlet
  * values in `g`, which is zeroed and has the ghosts. */
-starsolve_status ss_dirichlet_mark(const starsolve_problem *problem, ss_form *form);
-starsolve_status ss_dirichlet_values(const starsolve_problem *problem, const ss_form *form,
+starsolve_status ss_dirichlet_mark(const starsolve_problem *problem, ss_weak_form *form);
+starsolve_status ss_dirichlet_values(const starsolve_problem *problem, const ss_weak_form *form,
                                      double *g);
 
 /* loads.c: adds the loads less A g to `b`, which has the ghosts, and leaves their sums on the
  * owners, with zeros where u is fixed. Collective. */
-starsolve_status ss_loads_add(const starsolve_problem *problem, const ss_form *form,
+starsolve_status ss_loads_add(const starsolve_problem *problem, const ss_weak_form *form,
                               const double *g, double *b);
 
 #endif

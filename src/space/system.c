@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-static starsolve_status spread_materials(const starsolve_problem *problem, ss_form *form) {
+static starsolve_status spread_materials(const starsolve_problem *problem, ss_weak_form *form) {
   const starsolve_mesh *mesh = problem->space->mesh;
   const int64_t count = form->factor_count;
   for (int32_t list = 0; list < mesh->lists; list++)
@@ -27,7 +27,7 @@ static starsolve_status spread_materials(const starsolve_problem *problem, ss_fo
 }
 
 /* One material for all cells spares the operator a field. Collective. */
-static starsolve_status take_materials(const starsolve_problem *problem, ss_form *form) {
+static starsolve_status take_materials(const starsolve_problem *problem, ss_weak_form *form) {
   const starsolve_mesh *mesh = problem->space->mesh;
   int64_t cells = 0, varies = 0;
   for (int32_t list = 0; list < mesh->lists; list++)
@@ -48,7 +48,7 @@ static starsolve_status build_matrix(starsolve_problem *problem) {
     return STARSOLVE_SUCCESS;
   const starsolve_space *space = problem->space;
   starsolve_status status = STARSOLVE_SUCCESS;
-  ss_form *form = NULL;
+  ss_weak_form *form = NULL;
   SS_TRY(ss_ranks_agree(space->context, ss_form_create(space, problem->equation, &form)));
   SS_TRY(ss_dirichlet_mark(problem, form));
   SS_TRY(ss_form_check_held(form));
@@ -65,7 +65,7 @@ done:
 static starsolve_status build_vectors(const starsolve_problem *problem, starsolve_vector **b,
                                       starsolve_vector **g) {
   const starsolve_space *space = problem->space;
-  const ss_form *form = (const ss_form *)problem->matrix->family;
+  const ss_weak_form *form = (const ss_weak_form *)problem->matrix->family;
   double *loads = NULL, *lifting = NULL;
   starsolve_status status = SS_NEW_ZEROED(lifting, ss_space_local_values(space));
   if (!status)
@@ -114,7 +114,7 @@ static starsolve_status replace_solver(starsolve_problem *problem, const ss_opti
   starsolve_matrix *assembled = NULL;
   starsolve_solver *solver = NULL;
   if (needs_entries(options))
-    SS_CHECK(ss_form_assemble((const ss_form *)problem->matrix->family, space->nodes.degree,
+    SS_CHECK(ss_form_assemble((const ss_weak_form *)problem->matrix->family, space->nodes.degree,
                               problem->matrix, &assembled));
   const starsolve_status status = ss_ranks_agree(
       space->context, ss_solver_create(assembled ? assembled : problem->matrix, options, &solver));
