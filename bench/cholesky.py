@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Runs StarSolve's Cholesky beside CHOLMOD, MKL PARDISO and cuDSS, and prints times and ratios.
+"""Runs StarSolve's direct solvers beside CHOLMOD, PARDISO, cuDSS and MUMPS, and compares them.
 
 Each solver gets the same matrix in a process of its own, warms up on another matrix, and has its
-answers checked. bench/get-peers.sh installs the peers; CHOLMOD_ROOT, PARDISO_ROOT and CUDSS_ROOT
-name other installations.
+answers checked. bench/get-peers.sh installs the peers; CHOLMOD_ROOT, PARDISO_ROOT, CUDSS_ROOT and
+MUMPS_ROOT name other installations. Only cuDSS and MUMPS are run on LDLt and LU. MPIEXEC replaces
+"mpirun --bind-to none".
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import shlex
 import subprocess
 import sys
 from dataclasses import asdict
@@ -31,7 +33,11 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("matrices", nargs="*", metavar="MATRIX", help="a model, real Matrix Market or graph file")
     add("--device", choices=["cpu", "cuda"], default="cpu", help="for StarSolve (default: cpu)")
-    add("--peers", metavar="LIST", help="of cholmod,pardiso,cudss, or none (default: the device's)")
+    add("--method", choices=["cholesky", "ldlt", "lu"], help="default: a model's own, or cholesky")
+    add("--ranks", type=int, default=1, metavar="N", help="StarSolve's (default: 1)")
+    add("--mumps-ranks", type=int, metavar="N", help="default: one for each core")
+    add("--peers", metavar="LIST", help="of cholmod,pardiso,cudss,mumps, or none")
+    add("--peer-options", default="", metavar="TEXT", help="see the head of the peer's driver")
     add("--permute", choices=SEEDS, default="no", help="apply a random symmetric permutation")
     add("--repeats", type=int, default=3, metavar="N", help="refactors and solves (default: 3)")
     add("--analyses", type=int, default=1, metavar="N", help="first solutions (default: 1)")
@@ -52,8 +58,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments.required = arguments.peers is not None
     arguments.peers = [peer for peer in dict.fromkeys(listed) if peer != "none"]
     for peer in arguments.peers:
-        if peer not in PEERS["cpu"] + PEERS["cuda"]:
-            parser.error(f"unknown peer {peer!r}; choose from cholmod, pardiso, cudss and none")
+        if peer not in NAMES or peer == "starsolve":
+            parser.error(f"unknown peer {peer!r}; choose from cholmod, pardiso, cudss, mumps, none")
     return arguments
 
 
@@ -62,15 +68,22 @@ def run(solver: str, driver: Path, matrix: str, seed: int, arguments: argparse.N
     own_device = "cuda" if solver in PEERS["cuda"] else "cpu"
     device = arguments.device if solver == "starsolve" else own_device
     command = [str(driver), matrix, f"--device={device}", f"--permute={seed}"]
-    command += [
-        f"--{k}={vars(arguments)[k]}" for k in ("analyses", "repeats", "columns", "options")
-    ]
+    command += [f"--{k}={vars(arguments)[k]}" for k in ("analyses", "repeats", "columns")]
+    options = arguments.options if solver == "starsolve" else arguments.peer_options
+    command += [f"--options={options}", f"--method={arguments.method or ''}"]
+    cores, env = len(os.sched_getaffinity(0)), dict(os.environ)
+    ranks = {"starsolve": arguments.ranks, "mumps": arguments.mumps_ranks or cores}.get(solver, 1)
+    if solver == "mumps":
+        env["OPENBLAS_NUM_THREADS"] = str(max(cores // ranks, 1))
+    if solver == "mumps" or ranks > 1:
+        launcher = shlex.split(env.get("MPIEXEC", "mpirun --bind-to none"))
+        command = [*launcher, "-n", str(ranks), *command, "--mpi"]
     pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdout=pipe, stderr=pipe, errors="replace") as process:
+    with subprocess.Popen(command, stdout=pipe, stderr=pipe, errors="replace", env=env) as process:
         try:
             output, messages = process.communicate(timeout=arguments.timeout)
         except subprocess.TimeoutExpired:
-            process.kill()
+            process.terminate()  # which mpirun passes on to its ranks
             output, messages = process.communicate()[0], f"stopped after {arguments.timeout} s"
     for line in output.splitlines():
         if line.startswith('{"') and line.endswith("}"):
@@ -85,9 +98,8 @@ def run(solver: str, driver: Path, matrix: str, seed: int, arguments: argparse.N
 
 
 def save(results: list[Result], arguments: argparse.Namespace) -> None:
-    settings = {
-        k: vars(arguments)[k] for k in ("device", "analyses", "repeats", "columns", "options")
-    }
+    keys = "device method ranks analyses repeats columns options peer_options"
+    settings = {k: vars(arguments)[k] for k in keys.split()}
     record = {
         **settings,
         "cores": len(os.sched_getaffinity(0)),
@@ -116,7 +128,7 @@ def main() -> int:
             for solver, driver in drivers.items():
                 result = run(solver, driver, matrix, seed, arguments)
                 results.append(result)
-                outcome = result.error or f"refactor {result.figures['refactor']:.3g} s"
+                outcome = result.error or f"solved in {result.figures['first_solution']:.3g} s"
                 print(f"{result.matrix}, {NAMES[solver]}: {outcome}", file=sys.stderr, flush=True)
                 if arguments.json:
                     save(results, arguments)

@@ -62,6 +62,8 @@ static int64_t *widen(const int32_t *narrow, int64_t count) {
 }
 
 void driver_load(const problem *source, double *values) {
+  if (source->method != BY_CHOLESKY)
+    die("the driver of CHOLMOD has only Cholesky");
   const size_t n = (size_t)source->n;
   matrix = (cholmod_sparse){.nrow = n,
                             .ncol = n,
@@ -100,6 +102,11 @@ void driver_refactor(double *values) {
 void driver_count(double *factor_entries, double *flops) {
   *factor_entries = common.lnz;
   *flops = common.fl;
+}
+
+bool driver_refine(int32_t steps) {
+  (void)steps;
+  return false;
 }
 
 void driver_begin_solves(int32_t columns, double *right_sides, double *solutions) {

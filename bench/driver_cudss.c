@@ -1,4 +1,6 @@
-/* cuDSS 0.7 or later, with its analysis on all cores through the GNU OpenMP layer. */
+/* cuDSS 0.7 or later, with its analysis on all cores through the GNU OpenMP layer.
+ *
+ * Option: matching=no, which shortens the analysis where the diagonal is good without. */
 #include "bench/driver.h"
 #include "bench/memory.h"
 
@@ -25,6 +27,7 @@ static cudssData_t data;
 static cudssMatrix_t matrix, b, x; /* b and x stand in during the phases that solve nothing */
 static cudssMatrix_t solve_b, solve_x;
 static int64_t n;
+static bool matches;
 static void *row_start, *column_index, *stand_ins;
 
 #define CHECK(call) check(call, #call)
@@ -50,7 +53,9 @@ static void use_threads(void) {
 }
 
 void driver_start(bool on_device, const char *options, char *version, size_t size) {
-  (void)options;
+  matches = strcmp(options, "matching=no") != 0;
+  if (matches && *options)
+    die("\"%s\" is not matching=no", options);
   if (!on_device)
     die("cuDSS needs --device=cuda");
   struct cudaDeviceProp gpu;
@@ -63,7 +68,7 @@ void driver_start(bool on_device, const char *options, char *version, size_t siz
   CHECK(cudssGetProperty(MAJOR_VERSION, &major));
   CHECK(cudssGetProperty(MINOR_VERSION, &minor));
   CHECK(cudssGetProperty(PATCH_LEVEL, &patch));
-  snprintf(version, size, "cuDSS %d.%d.%d, %.100s", major, minor, patch, gpu.name);
+  snprintf(version, size, "cuDSS %d.%d.%d, %.100s%s", major, minor, patch, gpu.name, matches ? "" : ", no matching");
 }
 
 void driver_stop(void) {
@@ -86,14 +91,18 @@ void driver_load(const problem *source, double *values) {
   free(zeros);
   b = wrap(stand_ins, 1);
   x = wrap((double *)stand_ins + n, 1);
+  const cudssMatrixType_t types[] = {
+      [BY_CHOLESKY] = CUDSS_MTYPE_SPD, [BY_LDLT] = CUDSS_MTYPE_SYMMETRIC, [BY_LU] = CUDSS_MTYPE_GENERAL};
+  const cudssMatrixViewType_t view = source->method == BY_LU ? CUDSS_MVIEW_FULL : CUDSS_MVIEW_UPPER;
   CHECK(cudssMatrixCreateCsr(&matrix, n, n, entries, row_start, NULL, column_index, values,
-                             INDEX_TYPES, VALUE_TYPE, CUDSS_MTYPE_SPD, CUDSS_MVIEW_UPPER,
+                             INDEX_TYPES, VALUE_TYPE, types[source->method], view,
                              CUDSS_BASE_ZERO));
   CHECK(cudssConfigCreate(&config));
 #if SINCE_0_8
   /* A positive definite matrix needs no matching, which would only lengthen the analysis. */
   const cudssMatchingAlg_t matching = CUDSS_MATCHING_ALG_NONE;
-  CHECK(cudssConfigSet(config, CUDSS_CONFIG_MATCHING_ALG, &matching, sizeof matching));
+  if (source->method == BY_CHOLESKY || !matches)
+    CHECK(cudssConfigSet(config, CUDSS_CONFIG_MATCHING_ALG, &matching, sizeof matching));
 #endif
   CHECK(cudssDataCreate(handle, &data));
 }
@@ -147,6 +156,9 @@ void driver_count(double *factor_entries, double *flops) {
   CHECK(cudssDataGet(handle, data, CUDSS_DATA_INFO, &info, sizeof info, &written));
   if (info != 0)
     die("cuDSS's factorization failed at minor %d", info);
+  int perturbed = 0;
+  if (cudssDataGet(handle, data, CUDSS_DATA_NPIVOTS, &perturbed, sizeof perturbed, &written) == CUDSS_STATUS_SUCCESS)
+    harness_print("perturbed_pivots", perturbed);
   *factor_entries = get_count(CUDSS_DATA_LU_NNZ);
 #if SINCE_0_8
   *flops = get_count(CUDSS_DATA_FLOPS);
@@ -155,13 +167,23 @@ void driver_count(double *factor_entries, double *flops) {
 #endif
 }
 
+bool driver_refine(int32_t steps) {
+  CHECK(cudssConfigSet(config, CUDSS_CONFIG_IR_N_STEPS, &steps, sizeof steps));
+  return true;
+}
+
 void driver_begin_solves(int32_t columns, double *right_sides, double *solutions) {
   solve_b = wrap(right_sides, columns);
   solve_x = wrap(solutions, columns);
 }
 
 void driver_solve(void) {
-  CHECK(cudssExecute(handle, CUDSS_PHASE_SOLVE, config, data, matrix, solve_x, solve_b));
+  const cudssStatus_t status = cudssExecute(handle, CUDSS_PHASE_SOLVE, config, data, matrix, solve_x, solve_b);
+#if CUDSS_VERSION_MAJOR >= 1
+  if (status == CUDSS_STATUS_IR_FAILED) /* the harness judges the accuracy */
+    return;
+#endif
+  check(status, "the solve");
 }
 
 void driver_end_solves(void) {

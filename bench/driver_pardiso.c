@@ -43,6 +43,8 @@ void driver_stop(void) {
 
 /* The flop count is not asked for, since computing it slows the analysis. */
 void driver_load(const problem *source, double *first_values) {
+  if (source->method != BY_CHOLESKY)
+    die("the driver of PARDISO has only Cholesky");
   pattern = source;
   values = allocate(source->start[source->n], sizeof *values);
   memcpy(values, first_values, (size_t)source->start[source->n] * sizeof *values);
@@ -78,6 +80,11 @@ void driver_refactor(double *new_values) {
 void driver_count(double *factor_entries, double *flops) {
   *factor_entries = parameters[FACTOR_ENTRIES] > 0 ? parameters[FACTOR_ENTRIES] : 0;
   *flops = 0;
+}
+
+bool driver_refine(int32_t steps) {
+  (void)steps;
+  return false;
 }
 
 void driver_begin_solves(int32_t count, double *right_sides, double *solutions) {

@@ -11,12 +11,18 @@ from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent
 ROOT = BENCH.parent
-NAMES = {"starsolve": "StarSolve", "cholmod": "CHOLMOD", "pardiso": "PARDISO", "cudss": "cuDSS"}
+NAMES = {
+    "starsolve": "StarSolve",
+    "cholmod": "CHOLMOD",
+    "pardiso": "PARDISO",
+    "cudss": "cuDSS",
+    "mumps": "MUMPS",
+}
 PEERS = {"cpu": ["cholmod", "pardiso"], "cuda": ["cudss"]}
 
 
 def prefix_of(peer: str, below_deps: str) -> Path:
-    """CHOLMOD_ROOT, PARDISO_ROOT or CUDSS_ROOT, or else where get-peers.sh installs."""
+    """The peer's variable, such as CUDSS_ROOT, or else where get-peers.sh installs."""
     return Path(os.environ.get(f"{peer.upper()}_ROOT", ROOT / ".deps" / below_deps)).resolve()
 
 
@@ -68,15 +74,37 @@ def cudss_flags() -> list[str] | None:
     ]
 
 
+def mumps_flags() -> list[str] | None:
+    """Debian's build with PT-Scotch, installed or unpacked, or else its plain one."""
+    if not Path("/usr/include/dmumps_c.h").exists() or not shutil.which("pkg-config"):
+        return None
+    query = ["pkg-config", "--cflags", "--libs", "mpi-c"]
+    mpi = subprocess.run(query, capture_output=True, text=True, check=False)
+    if mpi.returncode != 0:
+        return None
+    common = ["-DBENCH_MPI=MPI_THREAD_FUNNELED", *shlex.split(mpi.stdout), "-lmetis"]
+    for prefix in (prefix_of("mumps", "mumps/usr"), Path("/usr")):
+        for library in prefix.glob("lib/*/libdmumps_ptscotch.so"):
+            folder = library_folder(library.parent)
+            return [*folder, "-Wl,--disable-new-dtags", "-ldmumps_ptscotch", *common]
+    return ["-ldmumps", *common]
+
+
 def build_peer(peer: str, folder: Path) -> Path | None:
     """Compiles the driver, unless it is newer than its sources and had the same command."""
-    flags = {"cholmod": cholmod_flags, "pardiso": pardiso_flags, "cudss": cudss_flags}[peer]()
+    flags = {
+        "cholmod": cholmod_flags,
+        "pardiso": pardiso_flags,
+        "cudss": cudss_flags,
+        "mumps": mumps_flags,
+    }[peer]()
     if flags is None:
         print(f"{NAMES[peer]} is not installed; try bench/get-peers.sh {peer}", file=sys.stderr)
         return None
     program = folder / f"cholesky-{peer}"
     stamp = folder / f"cholesky-{peer}.command"
-    sources = [BENCH / f"{name}.c" for name in ("harness", "memory", "problem", f"driver_{peer}")]
+    names = ("harness", "memory", "problem", "ranks", f"driver_{peer}")
+    sources = [BENCH / f"{name}.c" for name in names]
     command = [
         *shlex.split(os.environ.get("CC", "cc")),
         *("-std=c11", "-D_GNU_SOURCE", "-O2", "-Wall", "-Wextra", "-pthread", f"-I{ROOT}"),

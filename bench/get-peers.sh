@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the solvers that bench/cholesky.py and bench/operators/bakeoff.py compare with, into .deps/.
-# Usage: bench/get-peers.sh [cholmod] [pardiso] [cudss] [libceed]      (default: the first three)
+# Usage: bench/get-peers.sh [cholmod] [pardiso] [cudss] [mumps] [libceed]      (default: the first three)
 set -eu
 deps=$(cd "$(dirname "$0")/.." && pwd)/.deps
 
@@ -35,6 +35,21 @@ get_cudss() {
     python3 -m pip install --quiet --no-deps --target "$deps/cudss" nvidia-cudss-cu13
 }
 
+# Only the build with PT-Scotch is unpacked here; what it depends on must be installed.
+get_mumps() {
+  if [ ! -e /usr/include/dmumps_c.h ]; then
+    echo "get-peers: install libmumps-dev, libptscotch-dev and libmetis-dev (Debian, Ubuntu)" >&2
+    return 1
+  fi
+  [ -e "$deps/mumps/usr" ] && return
+  mkdir -p "$deps/mumps"
+  runtime=$(apt-cache depends libmumps-ptscotch-dev | sed -n 's/.*Depends: \(libmumps-ptscotch-\)/\1/p')
+  (cd "$deps/mumps" && apt-get -qq download libmumps-ptscotch-dev "$runtime") || return 1
+  for package in "$deps"/mumps/*.deb; do
+    dpkg -x "$package" "$deps/mumps" || return 1
+  done
+}
+
 # The wheel has no CUDA. For that, build libCEED yourself and set LIBCEED_ROOT.
 get_libceed() {
   [ -e "$deps/libceed/libceed/include/ceed.h" ] ||
@@ -49,9 +64,10 @@ for peer; do
     cholmod) get_cholmod ;;
     pardiso) get_pardiso ;;
     cudss) get_cudss ;;
+    mumps) get_mumps ;;
     libceed) get_libceed ;;
     *)
-      echo "usage: $0 [cholmod] [pardiso] [cudss] [libceed]" >&2
+      echo "usage: $0 [cholmod] [pardiso] [cudss] [mumps] [libceed]" >&2
       exit 2
       ;;
     esac then

@@ -1,9 +1,10 @@
 /* Times one solver on one matrix, checks its answers, and prints the figures as lines of JSON.
  *
- * Usage: DRIVER MATRIX [--device=cpu|cuda] [--permute=SEED] [--analyses=N] [--repeats=N]
- *                      [--columns=N] [--options=TEXT] */
+ * Usage: DRIVER MATRIX [--method=cholesky|ldlt|lu] [--device=cpu|cuda] [--mpi] [--permute=SEED]
+ *                      [--analyses=N] [--repeats=N] [--columns=N] [--options=TEXT] */
 #include "bench/driver.h"
 #include "bench/memory.h"
+#include "bench/ranks.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -14,11 +15,14 @@
 #include <sys/resource.h>
 #include <time.h>
 
-enum { MOST_SAMPLES = 99, CHECKED_COLUMNS = 4 };
+enum { MOST_SAMPLES = 99, CHECKED_COLUMNS = 4, MOST_STEPS = 10 };
+#define WORST_BACKWARD_ERROR 1e-13
+
+static bool printing;
 
 typedef struct settings {
   int32_t analyses, repeats, columns;
-  bool prints;
+  factorization method;
 } settings;
 
 typedef struct samples {
@@ -31,6 +35,7 @@ typedef struct trial {
   const problem *matrix;
   double *values[2], *lent[2];
   int32_t current;
+  int32_t steps; /* of refinement, where the harness chooses them */
   double error;
 } trial;
 
@@ -40,9 +45,14 @@ static double now(void) {
   return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static double record(samples *list, double start) {
+static double read_clock(void) {
   memory_synchronize();
-  return list->seconds[list->count++] = now() - start;
+  ranks_largest(0);
+  return now();
+}
+
+static double record(samples *list, double start) {
+  return list->seconds[list->count++] = read_clock() - start;
 }
 
 static int compare(const void *a, const void *b) {
@@ -61,7 +71,7 @@ static void refactor(trial *state) {
 }
 
 /* The median time of `repeats` solves for random right-hand sides, after one more if `warm`. */
-static double time_solves(trial *state, int32_t columns, int32_t repeats, bool warm) {
+static double try_solves(const trial *state, int32_t columns, int32_t repeats, bool warm, double *error) {
   const int64_t n = state->matrix->n;
   const size_t bytes = (size_t)(n * columns) * sizeof(double);
   double *b = allocate(n * columns, sizeof *b), *x = allocate(n * columns, sizeof *x);
@@ -72,10 +82,9 @@ static double time_solves(trial *state, int32_t columns, int32_t repeats, bool w
   driver_begin_solves(columns, lent_b, lent_x);
   if (warm)
     driver_solve();
-  memory_synchronize();
   samples solves = {0};
   while (solves.count < repeats) {
-    const double start = now();
+    const double start = read_clock();
     driver_solve();
     record(&solves, start);
   }
@@ -85,13 +94,25 @@ static double time_solves(trial *state, int32_t columns, int32_t repeats, bool w
   const int32_t checked = columns < CHECKED_COLUMNS ? columns : CHECKED_COLUMNS;
   for (int64_t k = 0; k < checked; k++) {
     const int64_t at = n * (k == 0 ? 0 : k * (columns - 1) / (checked - 1));
-    state->error =
-        fmax(state->error,
+    *error = fmax(*error,
              problem_backward_error(state->matrix, state->values[state->current], b + at, x + at));
   }
   free(b);
   free(x);
   return median(&solves);
+}
+
+/* A solver that leaves refinement to its caller gets the fewest steps that are accurate enough. The
+ * attempts with fewer are not counted. */
+static double time_solves(trial *state, int32_t columns, int32_t repeats, bool warm) {
+  for (;; state->steps++) {
+    double error = 0;
+    const double seconds = try_solves(state, columns, repeats, warm, &error);
+    if (error <= WORST_BACKWARD_ERROR || state->steps == MOST_STEPS || !driver_refine(state->steps + 1)) {
+      state->error = fmax(state->error, error);
+      return seconds;
+    }
+  }
 }
 
 typedef struct watch {
@@ -122,8 +143,8 @@ static double peak_device_bytes(trial *state) {
 }
 
 /* A line at a time, so that a late failure keeps the earlier figures. */
-static void print(const settings *wanted, const char *key, double value) {
-  if (wanted->prints)
+void harness_print(const char *key, double value) {
+  if (printing && ranks_own() == 0)
     printf("{\"%s\": %.12g}\n", key, fmin(value, 1e300));
   fflush(stdout);
 }
@@ -135,7 +156,9 @@ static void time_first_solutions(trial *state, const settings *wanted) {
     if (totals.count > 0)
       driver_unload();
     driver_load(state->matrix, state->lent[0]);
-    double start = now();
+    if (state->steps > 0)
+      driver_refine(state->steps);
+    double start = read_clock();
     driver_analyse();
     double total = record(&analyses, start);
     start = now();
@@ -143,49 +166,58 @@ static void time_first_solutions(trial *state, const settings *wanted) {
     total += record(&factors, start);
     totals.seconds[totals.count++] = total + time_solves(state, 1, 1, false);
   }
-  print(wanted, "analyse", median(&analyses));
-  print(wanted, "first_factor", median(&factors));
-  print(wanted, "first_solution", median(&totals));
+  harness_print("analyse", median(&analyses));
+  harness_print("first_factor", median(&factors));
+  harness_print("first_solution", median(&totals));
+  harness_print("backward_error", state->error);
+  if (state->steps > 0)
+    harness_print("refinement_steps", state->steps);
+}
+
+static void time_repeats(trial *state, const settings *wanted) {
+  samples refactors = {0};
+  while (refactors.count < wanted->repeats) {
+    const double start = read_clock();
+    refactor(state);
+    record(&refactors, start);
+  }
+  harness_print("refactor", median(&refactors));
+  harness_print("solve", time_solves(state, 1, wanted->repeats, true));
+  harness_print("backward_error", state->error);
+  /* Taken before the many right-hand sides, which can outweigh the factor. */
+  struct rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  harness_print("host_bytes", ranks_largest(1024 * (double)usage.ru_maxrss));
+  if (wanted->columns > 0) {
+    harness_print("solve_many", time_solves(state, wanted->columns, wanted->repeats, true));
+    harness_print("backward_error", state->error);
+  }
 }
 
 static void measure(const char *name, uint64_t seed, const settings *wanted) {
-  problem matrix = problem_create(name, seed);
+  problem matrix = problem_create_for(wanted->method, name, seed);
   const int32_t entries = matrix.start[matrix.n];
   const size_t bytes = (size_t)entries * sizeof(double);
   trial state = {.matrix = &matrix, .values = {matrix.values, allocate(entries, sizeof(double))}};
   memcpy(state.values[1], matrix.values, bytes);
   for (int32_t i = 0; i < matrix.n; i++)
-    state.values[1][matrix.start[i]] *= 1.001;
+    for (int32_t k = matrix.start[i]; k < matrix.start[i + 1]; k++)
+      state.values[1][k] *= matrix.index[k] == i ? 1.001 : 1;
   for (int32_t k = 0; k < 2; k++)
     state.lent[k] = memory_lend(state.values[k], bytes);
   const double device_before = memory_device_used();
-  print(wanted, "n", matrix.n);
-  print(wanted, "nnz", 2.0 * entries - matrix.n);
+  harness_print("n", matrix.n);
+  harness_print("nnz", matrix.method == BY_LU ? entries : 2.0 * entries - matrix.n);
 
   time_first_solutions(&state, wanted);
   double factor_entries = 0, flops = 0;
   driver_count(&factor_entries, &flops);
-  print(wanted, "factor_nnz", factor_entries);
-  print(wanted, "flops", flops);
-  if (device_before > 0)
-    print(wanted, "device_bytes", peak_device_bytes(&state) - device_before);
-
-  samples refactors = {0};
-  while (refactors.count < wanted->repeats) {
-    const double start = now();
-    refactor(&state);
-    record(&refactors, start);
-  }
-  print(wanted, "refactor", median(&refactors));
-  print(wanted, "solve", time_solves(&state, 1, wanted->repeats, true));
-  print(wanted, "backward_error", state.error);
-  /* Taken before the many right-hand sides, which can outweigh the factor. */
-  struct rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
-  print(wanted, "host_bytes", 1024 * (double)usage.ru_maxrss);
-  if (wanted->columns > 0) {
-    print(wanted, "solve_many", time_solves(&state, wanted->columns, wanted->repeats, true));
-    print(wanted, "backward_error", state.error);
+  harness_print("factor_nnz", factor_entries);
+  harness_print("flops", flops);
+  if (wanted->repeats > 0) {
+    if (device_before > 0)
+      harness_print("device_bytes", peak_device_bytes(&state) - device_before);
+    time_repeats(&state, wanted);
   }
   driver_unload();
   for (int32_t k = 0; k < 2; k++)
@@ -209,26 +241,43 @@ static int32_t whole(const char *text, int32_t least, int32_t most) {
   return (int32_t)value;
 }
 
+static factorization method_of(const char *text, const char *matrix) {
+  const char *const names[] = {[BY_CHOLESKY] = "cholesky", [BY_LDLT] = "ldlt", [BY_LU] = "lu"};
+  for (factorization method = BY_CHOLESKY; method <= BY_LU; method++)
+    if (strcmp(text, names[method]) == 0)
+      return method;
+  if (*text)
+    die("\"%s\" is not cholesky, ldlt or lu", text);
+  return problem_method(matrix);
+}
+
 int main(int argc, char **argv) {
   if (argc < 2 || argv[1][0] == '-')
-    die("usage: %s MATRIX [--device=cpu|cuda] [--permute=SEED] [--analyses=N] [--repeats=N] "
-        "[--columns=N] [--options=TEXT]",
+    die("usage: %s MATRIX [--method=cholesky|ldlt|lu] [--device=cpu|cuda] [--mpi] [--permute=SEED] [--analyses=N] [--repeats=N] [--columns=N] [--options=TEXT]",
         argv[0]);
   const settings wanted = {whole(flag(argc, argv, "--analyses=", "1"), 1, MOST_SAMPLES),
-                           whole(flag(argc, argv, "--repeats=", "3"), 1, MOST_SAMPLES),
-                           whole(flag(argc, argv, "--columns=", "64"), 0, 4096), true};
+                           whole(flag(argc, argv, "--repeats=", "3"), 0, MOST_SAMPLES),
+                           whole(flag(argc, argv, "--columns=", "64"), 0, 4096), method_of(flag(argc, argv, "--method=", ""), argv[1])};
   const int32_t seed = whole(flag(argc, argv, "--permute=", "0"), 0, INT32_MAX);
   const bool on_device = strcmp(flag(argc, argv, "--device=", "cpu"), "cuda") == 0;
+  const bool on_ranks = flag(argc, argv, "--mpi", NULL) != NULL;
+  if (on_ranks)
+    ranks_start();
   char version[256] = "";
   const double start = now();
   driver_start(on_device, flag(argc, argv, "--options=", ""), version, sizeof version);
   if (on_device)
     memory_use_device();
-  printf("{\"version\": \"%s\"}\n", version);
+  if (ranks_own() == 0)
+    printf("{\"version\": \"%s\"}\n", version);
   /* Threads, handles and kernels come into being on another matrix. */
-  measure("lap3d:24", 0, &(settings){1, 1, wanted.columns, false});
-  print(&wanted, "cold_start", now() - start);
+  const char *const warm_ups[] = {[BY_CHOLESKY] = "lap3d:24", [BY_LDLT] = "shifted3d:24", [BY_LU] = "convection3d:24"};
+  measure(warm_ups[wanted.method], 0, &(settings){1, 1, wanted.columns, wanted.method});
+  printing = true;
+  harness_print("cold_start", now() - start);
   measure(argv[1], (uint64_t)seed, &wanted);
   driver_stop();
+  if (on_ranks)
+    ranks_stop();
   return 0;
 }

@@ -38,12 +38,13 @@ typedef struct entry {
 typedef struct entries {
   int64_t n, count, capacity;
   entry *items;
+  bool whole; /* or else each stands for its mirror image too */
 } entries;
 
 static entries entries_create(double n, double capacity) {
   if (n < 1 || n >= INT32_MAX || capacity < 0 || capacity >= INT32_MAX)
     die("the matrix is empty, or too large for 32-bit indices");
-  return (entries){(int64_t)n, 0, (int64_t)capacity, allocate((int64_t)capacity, sizeof(entry))};
+  return (entries){(int64_t)n, 0, (int64_t)capacity, allocate((int64_t)capacity, sizeof(entry)), false};
 }
 
 static void add(entries *list, int64_t row, int64_t column, double value) {
@@ -72,6 +73,46 @@ static entries make_grid(int64_t k, int64_t depth, int32_t unknowns, int32_t rea
           add(&list, i, j, i == j ? diagonal : -1);
       }
     }
+  return list;
+}
+
+/* Three velocities and a pressure in each cell. */
+static entries make_stokes(int64_t k) {
+  const double cells = (double)k * (double)k * (double)k;
+  entries list = entries_create(4 * cells, 18 * cells);
+  const int64_t strides[] = {1, k, k * k};
+  for (int64_t cell = 0; cell < k * k * k; cell++)
+    for (int32_t velocity = 0; velocity < 3; velocity++) {
+      const int64_t row = 4 * cell + velocity;
+      add(&list, row, row, 6);
+      add(&list, row, 4 * cell + 3, 1);
+      for (int32_t axis = 0; axis < 3; axis++) {
+        if (cell / strides[axis] % k == k - 1)
+          continue;
+        add(&list, row, row + 4 * strides[axis], -1);
+        if (axis == velocity)
+          add(&list, row, 4 * (cell + strides[axis]) + 3, -1);
+      }
+    }
+  return list;
+}
+
+static entries make_convection(int64_t k) {
+  const double n = (double)k * (double)k * (double)k;
+  entries list = entries_create(n, 7 * n);
+  list.whole = true;
+  const int64_t strides[] = {1, k, k * k};
+  for (int64_t node = 0; node < list.n; node++) {
+    const int64_t at[] = {node % k, node / k % k, node / k / k};
+    add(&list, node, node, 6);
+    for (int32_t axis = 0; axis < 3; axis++) {
+      const double flow = 4 * (double)(at[(axis + 1) % 3] - at[(axis + 2) % 3]) / (double)(2 * k + 1);
+      if (at[axis] > 0)
+        add(&list, node, node - strides[axis], -1 - flow);
+      if (at[axis] < k - 1)
+        add(&list, node, node + strides[axis], -1 + flow);
+    }
+  }
   return list;
 }
 
@@ -111,22 +152,23 @@ static entries read_graph(gzFile file) {
   return list;
 }
 
-/* Of a general file, the lower triangle is used. */
-static entries read_market(gzFile file, bool general) {
+/* Of a general file, only the lower triangle is used unless it is wanted `whole`. */
+static entries read_market(gzFile file, bool general, bool whole) {
   const int64_t n = next_integer(file), columns = next_integer(file), count = next_integer(file);
   if (n != columns)
     die("the matrix is not square");
   entries list = entries_create((double)n, (double)count);
+  list.whole = general && whole;
   for (int64_t k = 0; k < count; k++) {
     const int64_t i = next_integer(file), j = next_integer(file);
     const double value = next_number(file);
-    if (!general || i >= j)
+    if (!general || whole || i >= j)
       add(&list, i - 1, j - 1, value);
   }
   return list;
 }
 
-static entries load(const char *name) {
+static entries load(const char *name, bool whole) {
   gzFile file = gzopen(name, "rb");
   if (!file) {
     const char *colon = strchr(name, ':');
@@ -137,6 +179,12 @@ static entries load(const char *name) {
       return make_grid(k, k, 1, 1, 6);
     if (strncmp(name, "block3d:", 8) == 0)
       return make_grid(k, k, 3, 3, 80);
+    if (strncmp(name, "shifted3d:", 10) == 0)
+      return make_grid(k, k, 1, 1, 4.7);
+    if (strncmp(name, "saddle3d:", 9) == 0)
+      return make_stokes(k);
+    if (strncmp(name, "convection3d:", 13) == 0)
+      return make_convection(k);
     die("%s is neither a readable file nor a model problem", name);
   }
   char banner[256] = "";
@@ -146,12 +194,33 @@ static entries load(const char *name) {
                     !(strcasestr(banner, "real") || strcasestr(banner, "integer"))))
     die("%s is not a real Matrix Market coordinate file or a graph file", name);
   const entries list =
-      is_graph ? read_graph(file) : read_market(file, strcasestr(banner, "general") != NULL);
+      is_graph ? read_graph(file) : read_market(file, strcasestr(banner, "general") != NULL, whole);
   gzclose(file);
   return list;
 }
 
-/* Renumbers the unknowns, and moves every entry to the upper triangle. */
+/* Adds the zeros that the diagonal lacks and, if it is wanted `whole`, the other triangle. */
+static entries complete(entries list, bool whole) {
+  const bool mirrors = whole && !list.whole;
+  entries full = entries_create((double)list.n, (double)(list.count * (1 + mirrors) + list.n));
+  bool *has_diagonal = allocate(list.n, sizeof *has_diagonal);
+  for (const entry *item = list.items; item < list.items + list.count; item++) {
+    add(&full, item->row, item->column, item->value);
+    if (item->row == item->column)
+      has_diagonal[item->row] = true;
+    else if (mirrors)
+      add(&full, item->column, item->row, item->value);
+  }
+  for (int64_t i = 0; i < list.n; i++)
+    if (!has_diagonal[i])
+      add(&full, i, i, 0);
+  full.whole = whole;
+  free(has_diagonal);
+  free(list.items);
+  return full;
+}
+
+/* Renumbers the unknowns, and moves a triangle's entries above the diagonal. */
 static void renumber(entries *list, uint64_t seed) {
   int32_t *place = allocate(list->n, sizeof *place);
   uint64_t state = seed;
@@ -162,14 +231,14 @@ static void renumber(entries *list, uint64_t seed) {
   }
   for (entry *item = list->items; item < list->items + list->count; item++) {
     const int32_t i = place[item->row], j = place[item->column];
-    *item = (entry){i < j ? i : j, i < j ? j : i, item->value};
+    *item = i < j || list->whole ? (entry){i, j, item->value} : (entry){j, i, item->value};
   }
   free(place);
 }
 
-static problem gather_rows(const entries *list) {
+static problem gather_rows(const entries *list, factorization method) {
   problem matrix = {(int32_t)list->n, allocate(list->n + 1, sizeof(int32_t)),
-                    allocate(list->count, sizeof(int32_t)), allocate(list->count, sizeof(double))};
+                    allocate(list->count, sizeof(int32_t)), allocate(list->count, sizeof(double)), method};
   int32_t *filled = allocate(list->n, sizeof *filled);
   for (int64_t k = 0; k < list->count; k++)
     matrix.start[list->items[k].row + 1]++;
@@ -187,17 +256,30 @@ static problem gather_rows(const entries *list) {
     matrix.index[at] = item->column;
     matrix.values[at] = item->value;
   }
-  for (int32_t i = 0; i < matrix.n; i++)
-    if (filled[i] == 0 || matrix.index[matrix.start[i]] != i)
-      die("the matrix lacks a diagonal entry, so it is not positive definite");
+  for (int32_t i = 0; i < matrix.n && method == BY_CHOLESKY; i++)
+    if (matrix.values[matrix.start[i]] <= 0)
+      die("a diagonal entry is not positive, so the matrix is not positive definite");
   free(filled);
   return matrix;
 }
 
+factorization problem_method(const char *name) {
+  if (strncmp(name, "shifted3d:", 10) == 0 || strncmp(name, "saddle3d:", 9) == 0)
+    return BY_LDLT;
+  return strncmp(name, "convection3d:", 13) == 0 ? BY_LU : BY_CHOLESKY;
+}
+
 problem problem_create(const char *name, uint64_t seed) {
-  entries list = load(name);
+  return problem_create_for(BY_CHOLESKY, name, seed);
+}
+
+problem problem_create_for(factorization method, const char *name, uint64_t seed) {
+  entries list = load(name, method == BY_LU);
+  if (list.whole && method != BY_LU)
+    die("%s is not symmetric, so it needs LU", name);
+  list = complete(list, method == BY_LU);
   renumber(&list, seed);
-  const problem matrix = gather_rows(&list);
+  const problem matrix = gather_rows(&list, method);
   free(list.items);
   return matrix;
 }
@@ -225,7 +307,7 @@ double problem_backward_error(const problem *matrix, const double *values, const
       const int32_t j = matrix->index[k];
       residual[i] -= values[k] * x[j];
       row_sum[i] += fabs(values[k]);
-      if (j != i) {
+      if (j != i && matrix->method != BY_LU) {
         residual[j] -= values[k] * x[i];
         row_sum[j] += fabs(values[k]);
       }

@@ -18,6 +18,13 @@ TIMES = {
     "first_solution": "1st solution",
 }
 MEMORY = {"host_bytes": "host GB", "device_bytes": "GPU GB"}
+COUNTS = {
+    "factorizations": "factorings",
+    "delayed_pivots": "delayed",
+    "perturbed_pivots": "perturbed",
+    "refinement_steps": "refinements",
+    "largest_share": "rank's share",
+}
 COMPARED = {**TIMES, "host_bytes": "host memory", "device_bytes": "GPU memory"}
 WORST_BACKWARD_ERROR = 1e-13
 
@@ -77,13 +84,14 @@ def cell(value: float | None, style: str = ".3g", unit: float = 1) -> str:
 def tables(results: list[Result], ratios: Ratios, columns: int) -> str:
     titles = {**COMPARED, "solve_many": f"solve {columns}"}
     rows = [["matrix", "solver", *(titles[key] for key in TIMES), "nnz(L)", "flops"]]
-    rows[0] += [*MEMORY.values(), "error", "cold start"]
+    rows[0] += [*MEMORY.values(), "error", "cold start", *COUNTS.values()]
     for result in results:
         get = result.figures.get
         row = [result.matrix, NAMES[result.solver], *(cell(get(key)) for key in TIMES)]
         row += [cell(get("factor_nnz"), ".2e"), cell(get("flops"), ".2e")]
         row += [cell(get(key), unit=1e9) for key in MEMORY]
-        rows.append([*row, cell(get("backward_error"), ".1e"), cell(get("cold_start"))])
+        row += [cell(get("backward_error"), ".1e"), cell(get("cold_start"))]
+        rows.append([*row, *(cell(get(key)) for key in COUNTS)])
     versions = dict.fromkeys(result.version for result in results if result.version)
     parts = ["\n".join(versions), "Median seconds\n" + align(rows, 2)]
     for peer, by_matrix in ratios.items():
