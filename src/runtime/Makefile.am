@@ -1,6 +1,8 @@
 libcore_la_SOURCES += \
   src/runtime/activity.c \
   src/runtime/activity.h \
+  src/runtime/arena.c \
+  src/runtime/arena.h \
   src/runtime/channel.h \
   src/runtime/clock.h \
   src/runtime/collectives.h \
@@ -9,6 +11,7 @@ libcore_la_SOURCES += \
   src/runtime/context.h \
   src/runtime/device.h \
   src/runtime/device_access.h \
+  src/runtime/device_room.h \
   src/runtime/device_worker.h \
   src/runtime/error.c \
   src/runtime/error.h \
@@ -20,6 +23,8 @@ libcore_la_SOURCES += \
   src/runtime/names.h \
   src/runtime/options.c \
   src/runtime/options.h \
+  src/runtime/pager.c \
+  src/runtime/pager.h \
   src/runtime/pool.c \
   src/runtime/pool.h \
   src/runtime/program.c \

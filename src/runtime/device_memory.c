@@ -1,5 +1,6 @@
 /* Device memory. Each call leaves the calling thread's current device as it found it. */
 #include "src/runtime/device_access.h"
+#include "src/runtime/device_room.h"
 #include "src/runtime/device_worker.h"
 #include "src/runtime/memory.h"
 #include "src/runtime/runtime.h"
@@ -18,13 +19,17 @@ int32_t ss_device_count(void) {
 }
 
 int64_t ss_device_free_bytes(void) {
-  const ss_machine *machine = ss_runtime_machine();
+  const ss_device_space space = ss_device_get_space(ss_runtime_machine()->device_node);
+  return SS_MIN(space.free, space.allowed);
+}
+
+ss_device_space ss_device_get_space(uint32_t node) {
   size_t available = 0, total = 0;
-  const int32_t previous = switch_device(machine->device_id);
-  cudaMemGetInfo(&available, &total);
+  const int32_t previous = switch_device(starpu_memory_node_get_devid(node));
+  ss_device_check(cudaMemGetInfo(&available, &total));
   switch_device(previous);
-  const int64_t allowed = starpu_memory_get_available(machine->device_node);
-  return allowed < 0 ? (int64_t)available : SS_MIN(allowed, (int64_t)available);
+  const int64_t allowed = starpu_memory_get_available(node);
+  return (ss_device_space){(int64_t)available, allowed < 0 ? INT64_MAX : allowed};
 }
 
 void *ss_device_allocate(uint32_t node, int64_t bytes) {
@@ -58,6 +63,19 @@ starsolve_status ss_device_allocate_shared(int64_t bytes, void **pointer) {
 void ss_device_free_shared(void *pointer) {
   const int32_t previous = switch_device(ss_runtime_machine()->device_id);
   cudaFreeHost(pointer);
+  switch_device(previous);
+}
+
+bool ss_device_pin(void *pointer, int64_t bytes) {
+  const int32_t previous = switch_device(ss_runtime_machine()->device_id);
+  const cudaError_t error = cudaHostRegister(pointer, (size_t)bytes, cudaHostRegisterPortable);
+  switch_device(previous);
+  return !ss_device_check(error);
+}
+
+void ss_device_unpin(void *pointer) {
+  const int32_t previous = switch_device(ss_runtime_machine()->device_id);
+  cudaHostUnregister(pointer);
   switch_device(previous);
 }
 

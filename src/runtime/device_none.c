@@ -1,6 +1,7 @@
 /* device.h for a build without CUDA: there is no GPU, and no pointer is to one. */
 #include "src/runtime/device.h"
 #include "src/runtime/device_access.h"
+#include "src/runtime/device_room.h"
 
 static starsolve_status refuse(void) {
   return SS_ERROR(STARSOLVE_ERROR_DEVICE, "this StarSolve was built without CUDA");
@@ -25,6 +26,25 @@ int32_t ss_device_count(void) {
 
 int64_t ss_device_free_bytes(void) {
   return 0;
+}
+
+ss_device_space ss_device_get_space(uint32_t node) {
+  (void)node;
+  return (ss_device_space){0, 0};
+}
+
+int64_t ss_device_finished_tasks(uint32_t node) {
+  (void)node;
+  return 0;
+}
+
+bool ss_device_pin(void *pointer, int64_t bytes) {
+  (void)pointer, (void)bytes;
+  return false;
+}
+
+void ss_device_unpin(void *pointer) {
+  (void)pointer;
 }
 
 void *ss_device_allocate(uint32_t node, int64_t bytes) {

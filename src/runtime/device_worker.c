@@ -1,9 +1,11 @@
 #include "src/runtime/device_worker.h"
 
+#include "src/runtime/device_room.h"
 #include "src/runtime/device_solver.h"
 #include "src/runtime/memory.h"
 
 #include <starpu.h>
+#include <stdatomic.h>
 #include <string.h>
 
 struct ss_device_worker {
@@ -17,6 +19,12 @@ struct ss_device_worker {
   cudaStream_t cublas_stream, cusolver_stream;
   void **table;
 };
+
+/* What any thread may ask about a worker. */
+static struct {
+  _Atomic(cudaStream_t) stream;
+  atomic_int_fast64_t tasks;
+} launched[STARPU_NMAXWORKERS];
 
 /* Each is touched by its worker's thread alone, until the runtime stops. */
 static ss_device_worker workers[STARPU_NMAXWORKERS];
@@ -76,6 +84,8 @@ starsolve_status ss_device_run(ss_device_function function, bool urgent, const v
   ss_device_worker *worker = &workers[starpu_worker_get_id()];
   cudaStream_t own = starpu_cuda_get_local_stream();
   cudaGetLastError(); /* an earlier error on this thread is not this task's */
+  launched[worker - workers].stream = own;
+  launched[worker - workers].tasks++;
   if (!worker->urgent)
     SS_CHECK(open_worker(worker));
   worker->current = urgent ? worker->urgent : own;
@@ -86,6 +96,18 @@ starsolve_status ss_device_run(ss_device_function function, bool urgent, const v
   /* Even after a failure: StarPU frees the buffers when its own stream has drained. */
   const starsolve_status rejoined = order_streams(worker, worker->current, own);
   return status ? status : rejoined;
+}
+
+int64_t ss_device_finished_tasks(uint32_t node) {
+  int64_t tasks = 0;
+  for (uint32_t w = 0; w < starpu_worker_get_count(); w++) {
+    if (starpu_worker_get_memory_node(w) != node || launched[w].tasks == 0)
+      continue;
+    if (cudaStreamQuery(launched[w].stream) == cudaErrorNotReady)
+      return -1;
+    tasks += launched[w].tasks;
+  }
+  return tasks;
 }
 
 cudaStream_t ss_device_stream(const ss_device_worker *worker) {
@@ -152,6 +174,7 @@ void ss_device_close_workers(void) {
     cudaFree(worker->scratch);
     cudaSetDevice(callers_device);
     memset(worker, 0, sizeof *worker);
+    launched[worker - workers].tasks = 0;
   }
 }
 

@@ -7,10 +7,12 @@
 
 #include "src/runtime/error.h"
 
+#include <starsolve/context.h>
 #include <stdbool.h>
 
 typedef struct ss_pool ss_pool;
 typedef struct ss_block ss_block;
+typedef struct ss_pager ss_pager;
 
 /* What a block takes from its pool. */
 static inline int64_t ss_pool_rounded(int64_t bytes) {
@@ -27,9 +29,20 @@ void ss_pool_destroy(ss_pool *pool);
  * a worker, which could only wait for more. */
 starsolve_status ss_pool_reserve(ss_pool *pool, uint32_t node, int64_t bytes);
 
-/* NULL when the node has no room. */
+/* The same on the host, for copies to and from a GPU. From now on the pool pins its host memory, as
+ * far as the system lets it. The context's cores map the pages. */
+starsolve_status ss_pool_reserve_pinned(ss_pool *pool, starsolve_context *context, int64_t bytes);
+
+/* Slabs without a home that are made from now on are paged, but for `unpaged_bytes` of them. */
+void ss_pool_set_pager(ss_pool *pool, ss_pager *pager, int64_t unpaged_bytes);
+/* The pager for one more such slab, or NULL. */
+ss_pager *ss_pool_pager_for(ss_pool *pool, int64_t bytes);
+
+/* NULL when the node has no room, and StarPU should evict something and ask again. When that has
+ * stopped helping, a GPU gets host memory that its kernels can reach: the block overflows. */
 ss_block *ss_pool_take(ss_pool *pool, uint32_t node, int64_t bytes, void **pointer);
 void ss_pool_give_back(ss_pool *pool, ss_block *block);
+bool ss_block_overflows(const ss_block *block);
 
 /* The bytes held, now and at most: touched on the host, allocated on devices. */
 int64_t ss_pool_held(ss_pool *pool, bool on_device);

@@ -1,6 +1,7 @@
 #include "src/runtime/program.h"
 
 #include "src/runtime/memory.h"
+#include "src/runtime/pager.h"
 #include "src/runtime/task_parts.h"
 
 #include <string.h>
@@ -135,7 +136,7 @@ static bool claims_awaited(ss_program *program, const ss_task *task) {
 
 static bool is_fusible(const ss_task *task) {
   const ss_place place = task->queue.place;
-  return !task->codelet->finish &&
+  return !task->codelet->finish && !ss_pager_of(task->uses, task->buffers) &&
          (place == SS_ON_CUDA || (place == SS_ON_CPU && task->codelet->teamed));
 }
 

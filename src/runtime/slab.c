@@ -3,6 +3,7 @@
 #include "src/runtime/activity.h"
 #include "src/runtime/device_access.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/pager.h"
 #include "src/runtime/runtime.h"
 
 #include <errno.h>
@@ -17,6 +18,7 @@ typedef struct {
   ss_pool *pool;
   ss_block *block;
   int64_t run, pitch; /* 0 unless only a run of each pitch is ours */
+  ss_pager *pager;
 } replica;
 
 static replica *replica_on(ss_slab slab, uint32_t node) {
@@ -53,6 +55,12 @@ static int copy_replica(void *source, unsigned source_node, void *target, unsign
   const size_t run = (size_t)(from->pitch ? from->run : from->bytes), pitch = (size_t)from->pitch;
   const size_t runs = pitch ? (size_t)from->bytes / pitch + 1 : 1;
   starpu_interface_data_copy(source_node, target_node, runs * run);
+  /* StarPU's copies take each side's memory to be of its node's kind. */
+  if (ss_block_overflows(from->block) || ss_block_overflows(to->block)) {
+    const int64_t step = (int64_t)(pitch ? pitch : run);
+    ss_device_copy(to->pointer, step, from->pointer, step, (int64_t)run, (int64_t)runs);
+    return event ? -EAGAIN : 0;
+  }
   if (runs > 1 && pitch <= INT32_MAX) /* CUDA's limit */
     return starpu_interface_copy2d(start, 0, source_node, end, 0, target_node, run, runs, pitch,
                                    pitch, event);
@@ -114,14 +122,19 @@ static ss_slab register_slab(replica model, int home_node) {
 }
 
 ss_slab ss_slab_create(ss_pool *pool, int64_t bytes, void *home) {
-  return register_slab((replica){.pointer = home, .bytes = SS_MAX(bytes, 1), .pool = pool},
-                       home ? STARPU_MAIN_RAM : -1);
+  ss_pager *pager = home ? NULL : ss_pool_pager_for(pool, bytes);
+  ss_slab slab = register_slab(
+      (replica){.pointer = home, .bytes = SS_MAX(bytes, 1), .pool = pool, .pager = pager},
+      home ? STARPU_MAIN_RAM : -1);
+  for (int32_t device = 0; pager && device < ss_pager_devices(pager); device++)
+    starpu_data_ptr_register(slab, ss_runtime_machine()->device_nodes[device]);
+  return slab;
 }
 
 ss_slab ss_slab_wrap(ss_pool *pool, ss_region region, uint32_t node, void *array, void *spare) {
   const bool has_gaps = region.columns > 1 && region.pitch > region.bytes;
   ss_slab slab = register_slab((replica){array, ss_region_reach(region), pool, NULL, region.bytes,
-                                         has_gaps ? region.pitch : 0},
+                                         has_gaps ? region.pitch : 0, NULL},
                                (int)node);
   if (node != STARPU_MAIN_RAM) {
     starpu_data_ptr_register(slab, STARPU_MAIN_RAM);
@@ -141,6 +154,8 @@ void ss_slab_destroy(ss_slab slab) {
     return;
   ss_slab_notes *notes = ss_slab_get_notes(slab);
   ss_activity_hold();
+  if (ss_slab_pager(slab))
+    ss_pager_forget(ss_slab_pager(slab), slab);
   if (notes && notes->results)
     starpu_data_unregister_no_coherency(notes->results);
   starpu_data_unregister_no_coherency(slab);
@@ -151,7 +166,24 @@ void ss_slab_destroy(ss_slab slab) {
 }
 
 void ss_slab_discard(ss_slab slab) {
-  starpu_data_invalidate_submit(slab);
+  if (ss_slab_pager(slab))
+    ss_pager_discard(ss_slab_pager(slab), slab);
+  else
+    starpu_data_invalidate_submit(slab);
+}
+
+void ss_slab_rest(ss_slab slab) {
+  if (ss_slab_pager(slab))
+    ss_pager_rest(ss_slab_pager(slab), slab);
+}
+
+ss_pager *ss_slab_pager(ss_slab slab) {
+  const bool is_token = starpu_data_get_interface_id(slab) != operations.interfaceid;
+  return is_token ? NULL : replica_on(slab, STARPU_MAIN_RAM)->pager;
+}
+
+void ss_slab_point(ss_slab slab, uint32_t node, void *address) {
+  replica_on(slab, node)->pointer = address;
 }
 
 void *ss_slab_pointer(void *buffer) {

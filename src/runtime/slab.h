@@ -1,5 +1,5 @@
 /* A slab is a StarPU handle over plain bytes: any size, with its copies cut from a pool.
- * Its host copies are not pinned, since pinning costs thirty times the transfer it speeds up. */
+ * Its host copies are as a rule not pinned, since that costs more than the transfer it speeds up. */
 #ifndef SS_RUNTIME_SLAB_H
 #define SS_RUNTIME_SLAB_H
 
@@ -39,6 +39,14 @@ void ss_slab_destroy(ss_slab slab);
 
 /* Returns the slab's memory to the pool once the tasks submitted so far are done with it. */
 void ss_slab_discard(ss_slab slab);
+
+/* Says that a slab is not needed again soon, so that a pager moves it to the host before others. */
+void ss_slab_rest(ss_slab slab);
+
+/* NULL unless the slab is paged. It is then reached on a GPU by tasks alone. */
+ss_pager *ss_slab_pager(ss_slab slab);
+/* For the pager: where the copy on a GPU is from now on. */
+void ss_slab_point(ss_slab slab, uint32_t node, void *address);
 
 /* The address in one of a task's buffers. */
 void *ss_slab_pointer(void *buffer);

@@ -8,7 +8,7 @@
 /* They meet on the array's side, unless the rest of the slab would have to move there, or a wrapped
  * device array would have to come back. On a GPU the slab must be there or have room to be. */
 static bool meet_on_device(ss_slab slab, ss_region region, bool array_on_device, bool writes) {
-  if (ss_runtime_machine()->cuda_workers == 0)
+  if (ss_runtime_machine()->cuda_workers == 0 || ss_slab_pager(slab))
     return false;
   const int32_t residence = ss_slab_residence(slab);
   bool on_device = array_on_device;

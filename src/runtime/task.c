@@ -3,10 +3,12 @@
 #include "src/runtime/activity.h"
 #include "src/runtime/context.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/pager.h"
 #include "src/runtime/program.h"
 #include "src/runtime/task_parts.h"
 #include "src/runtime/team.h"
 
+#include <errno.h>
 #include <string.h>
 
 double ss_cost_seconds(ss_cost cost, bool on_gpu) {
@@ -162,12 +164,18 @@ int32_t ss_task_clamp_priority(int64_t priority) {
   return (int32_t)SS_MAX(least, SS_MIN(most, priority));
 }
 
+/* -1 unless the tasks are bound to a GPU. */
+static int32_t device_of(ss_queue queue) {
+  const int32_t devices = SS_MAX(SS_MIN(ss_runtime_machine()->devices, SS_MOST_DEVICES), 1);
+  return queue.place == SS_ON_CUDA ? queue.block % devices : -1;
+}
+
 static void restrict_place(struct starpu_task *starpu, ss_queue queue) {
   const ss_machine *machine = ss_runtime_machine();
   starpu->where = (int32_t)((queue.place & SS_ON_CPU ? STARPU_CPU : 0) |
                             (queue.place & SS_ON_CUDA ? STARPU_CUDA : 0));
   if (queue.place == SS_ON_CUDA) {
-    const int32_t device = queue.block % SS_MAX(SS_MIN(machine->devices, SS_MOST_DEVICES), 1);
+    const int32_t device = device_of(queue);
     starpu->workerids = (uint32_t *)machine->device_workers[device];
     starpu->workerids_len = SS_LENGTH(machine->device_workers[device]);
   }
@@ -200,20 +208,25 @@ starsolve_status ss_task_launch(struct starpu_task *starpu, const ss_use *uses, 
     ss_activity_task_coming();
   for (int32_t i = 0; i < count; i++)
     ss_slab_note_use(uses[i].slab, queue.place == SS_ON_CUDA, uses[i].mode);
-  if (whole && starpu_task_submit(starpu) == 0)
+  const int error = whole ? ss_pager_submit(starpu, uses, count, device_of(queue)) : -ENOMEM;
+  if (!error)
     return STARSOLVE_SUCCESS;
   if (cores_may_run)
     ss_activity_task_started();
   starpu->destroy = 0;
   starpu_task_destroy(starpu);
   ss_sequence_leave(queue.sequence, flops);
-  return whole ? SS_ERROR(STARSOLVE_ERROR_DEVICE, "no worker can run the task %s", name)
+  return error != -ENOMEM ? SS_ERROR(STARSOLVE_ERROR_DEVICE, "no worker can run the task %s", name)
                : SS_ERROR(STARSOLVE_ERROR_MEMORY, "out of memory for the task %s", name);
 }
 
 starsolve_status ss_task_submit(ss_task *task, ss_queue queue, ss_cost cost) {
   if (!task)
     return STARSOLVE_ERROR_MEMORY;
+  if (ss_pager_place(task, &queue.place)) {
+    ss_free(task);
+    return STARSOLVE_ERROR_MEMORY;
+  }
   task->queue = queue;
   task->cost = cost;
   if (queue.sequence->recording)
