@@ -1,6 +1,8 @@
 libcore_la_SOURCES += \
   src/direct/analysis.c \
   src/direct/analysis.h \
+  src/direct/devices.c \
+  src/direct/devices.h \
   src/direct/elimination.c \
   src/direct/elimination.h \
   src/direct/factor.c \
@@ -15,6 +17,9 @@ libcore_la_SOURCES += \
   src/direct/placement.c \
   src/direct/placement.h \
   src/direct/plan.h \
+  src/direct/reserve.c \
+  src/direct/room.c \
+  src/direct/room.h \
   src/direct/share.c \
   src/direct/share.h \
   src/direct/readback.c \

@@ -1,7 +1,9 @@
 /* The memory of a factor. */
 #include "src/direct/factor.h"
 
+#include "src/direct/room.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/pager.h"
 
 uint32_t ss_factor_node(const ss_factor *factor) {
   return factor->plan->place == SS_ON_CUDA ? ss_runtime_machine()->device_node : STARPU_MAIN_RAM;
@@ -78,16 +80,16 @@ static void create_slabs(ss_factor *factor, int32_t side) {
 /* Host pages cost nothing until they are touched, so the host gets room to fragment in. */
 static starsolve_status reserve(ss_factor *factor) {
   const ss_plan *plan = factor->plan;
-  const uint32_t node = ss_factor_node(factor);
-  const bool on_host = node == STARPU_MAIN_RAM, confined = ss_memory_is_confined();
-  SS_CHECK(ss_pool_reserve(factor->lasting, node,
-                           plan->factor_bytes + (on_host ? 0 : factor->table_bytes)));
-  if (on_host && !confined && !ss_pool_reserve(factor->passing, node, 2 * plan->most_work_bytes))
+  if (plan->place == SS_ON_CUDA)
+    return ss_room_reserve(factor);
+  const bool confined = ss_memory_is_confined();
+  SS_CHECK(ss_pool_reserve(factor->lasting, STARPU_MAIN_RAM, plan->factor_bytes));
+  if (!confined && !ss_pool_reserve(factor->passing, STARPU_MAIN_RAM, 2 * plan->most_work_bytes))
     return STARSOLVE_SUCCESS;
-  SS_CHECK(ss_pool_reserve(factor->passing, node, plan->most_work_bytes));
+  SS_CHECK(ss_pool_reserve(factor->passing, STARPU_MAIN_RAM, plan->most_work_bytes));
   /* OpenBLAS maps a buffer for each thread that calls it, and retries for ever if it cannot. */
   const int64_t blas_bytes = (int64_t)ss_runtime_machine()->cpu_workers * (200 << 20);
-  if (on_host && confined && !ss_memory_can_map(blas_bytes))
+  if (confined && !ss_memory_can_map(blas_bytes))
     return SS_ERROR(STARSOLVE_ERROR_MEMORY,
                     "the limit on the address space leaves no room for BLAS's %lld bytes of "
                     "buffers; raise ulimit -v, or lower STARPU_NCPU",
@@ -150,6 +152,7 @@ void ss_factor_destroy(ss_factor *factor) {
     ss_device_free_shared(factor->reports);
   else
     ss_free(factor->reports);
+  ss_pager_destroy(factor->pager);
   ss_pool_destroy(factor->lasting);
   ss_pool_destroy(factor->passing);
   ss_free(factor->gathered);
@@ -158,6 +161,9 @@ void ss_factor_destroy(ss_factor *factor) {
 }
 
 double ss_factor_peak_bytes(const ss_factor *factor, bool on_device) {
+  const ss_pager *pager = factor->pager;
+  const int64_t arenas = pager ? ss_pager_devices(pager) * ss_pager_bytes(pager) : 0;
   return (double)(ss_pool_peak(factor->lasting, on_device) +
-                  ss_pool_peak(factor->passing, on_device) + (on_device ? 0 : factor->table_bytes));
+                  ss_pool_peak(factor->passing, on_device) +
+                  (on_device ? arenas : factor->table_bytes));
 }

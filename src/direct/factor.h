@@ -26,6 +26,7 @@ enum {
 typedef struct ss_factor {
   const ss_plan *plan;
   ss_pool *lasting, *passing; /* for L and the tables; for blocks and workspace */
+  ss_pager *pager;            /* of both, or NULL */
   ss_slab tables[SS_TABLES];
   ss_slab *parts[2];     /* as in the plan, for each side */
   ss_slab *scratch[2];   /* of each forest */

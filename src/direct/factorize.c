@@ -1,5 +1,5 @@
 /* The task graph of the factorization: the sequential algorithm, submitted piece by piece. */
-#include "src/direct/factor.h"
+#include "src/direct/room.h"
 #include "src/runtime/memory.h"
 
 typedef struct {
@@ -8,15 +8,20 @@ typedef struct {
   ss_sequence *sequence;
   ss_slab values;
   const ss_piece *piece;
-  ss_slab ticket;
 } graph;
 
+static ss_slab ticket_for(const graph *at, int32_t part) {
+  return at->factor
+      ->tickets[ss_plan_ticket(at->plan, (int32_t)(at->piece - at->plan->pieces), part)];
+}
+
 /* A task's priority is the time that must pass after it starts: its piece's ancestors', and the
- * `share` of its own piece that is still ahead. */
-static ss_queue queue_at(const graph *at, double share) {
+ * `share` of its own piece that is still ahead. It runs with the `part` that it writes. */
+static ss_queue queue_at(const graph *at, double share, int32_t part) {
   const double own = ss_cost_seconds(at->piece->cost, ss_plan_has_levels(at->plan));
   const double microseconds = 1e6 * (at->piece->remaining + share * own);
-  return (ss_queue){at->sequence, at->plan->place, (int32_t)SS_MIN(microseconds, 2e9), 0};
+  return (ss_queue){at->sequence, at->plan->place, (int32_t)SS_MIN(microseconds, 2e9),
+                    at->plan->parts[part].block};
 }
 
 /* For the task that works on columns from `origin` of the piece, and reports for `part`. */
@@ -83,8 +88,9 @@ static starsolve_status submit_forest(const graph *at) {
                                              piece->scratch_size - ss_range_size(piece->pivots),
                                          .launches = at->plan->launches + launches.begin,
                                          .launch_count = ss_range_size(launches)};
-  SS_CHECK(
-      ss_forest_submit(queue_at(at, 1), &arguments, piece->cost, at->factor->gathered, at->ticket));
+  SS_CHECK(ss_forest_submit(queue_at(at, 1, piece->factor.begin), &arguments, piece->cost,
+                            at->factor->gathered, ticket_for(at, piece->factor.begin)));
+  ss_room_finish(at->factor, piece->factor.begin);
   for (int32_t side = 0; side < sides_of(at); side++)
     ss_slab_discard(at->factor->scratch[side][p]);
   discard_children(at);
@@ -96,7 +102,7 @@ static starsolve_status submit_forest(const graph *at) {
 static ss_queue panel_queue(const graph *at, int32_t part) {
   const double panels = at->piece->blocks.end - at->piece->factor.begin;
   const double ahead = (at->piece->blocks.end - part) / panels;
-  return queue_at(at, ahead * SS_MIN(1, 4 / panels));
+  return queue_at(at, ahead * SS_MIN(1, 4 / panels), part);
 }
 
 static starsolve_status submit_assembly(const graph *at, int32_t side, int32_t index) {
@@ -119,7 +125,8 @@ static starsolve_status submit_assembly(const graph *at, int32_t side, int32_t i
   if (is_factor && ss_range_size(part->sources) == 0)
     return STARSOLVE_SUCCESS;
   gather_inputs(at, part, side, at->factor->gathered);
-  return ss_extend_submit(panel_queue(at, index), &extend, slabs, at->factor->gathered, at->ticket);
+  return ss_extend_submit(panel_queue(at, index), &extend, slabs, at->factor->gathered,
+                          ticket_for(at, index));
 }
 
 static starsolve_status submit_update(const graph *at, int32_t side, int32_t panel, int32_t later) {
@@ -159,6 +166,7 @@ static starsolve_status submit_large_front(const graph *at) {
     for (int32_t later = panel + 1; later < end; later++)
       for (int32_t side = 0; side < sides_of(at); side++)
         SS_CHECK(submit_update(at, side, panel, later));
+    ss_room_finish(at->factor, panel);
   }
   return STARSOLVE_SUCCESS;
 }
@@ -166,14 +174,14 @@ static starsolve_status submit_large_front(const graph *at) {
 starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_slab values) {
   const ss_plan *plan = factor->plan;
   factor->failed_column = SS_NO_FAILURE;
+  ss_room_begin(factor);
   /* The solves' workspace shares the blocks' memory. */
   for (int32_t s = 0; s < plan->sweep_count && factor->columns > 0; s++) {
     ss_slab_discard(factor->work[s]);
     ss_slab_discard(factor->outputs[s]);
   }
   for (int32_t p = 0; p < plan->piece_count; p++) {
-    const graph at = {
-        factor, plan, sequence, values, &plan->pieces[p], factor->tickets[p % plan->window]};
+    const graph at = {factor, plan, sequence, values, &plan->pieces[p]};
     SS_CHECK(ss_piece_is_forest(at.piece) ? submit_forest(&at) : submit_large_front(&at));
   }
   return STARSOLVE_SUCCESS;

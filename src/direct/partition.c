@@ -40,7 +40,7 @@ static load add(load a, load b) {
 
 static bool is_too_heavy(load total, const ss_grain *grain) {
   return total.flops > grain->forest_flops || total.blocks > grain->forest_blocks ||
-         total.entries > most_entries;
+         total.entries > SS_MIN(most_entries, grain->forest_entries);
 }
 
 /* Siblings share a forest while they fit. The list runs from the last child to the first. */

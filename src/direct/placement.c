@@ -44,7 +44,8 @@ static ss_grain cpu_grain(const ss_elimination *elimination, ss_plan *plan) {
                     .panel_rows = 4096,
                     .least_width = 128,
                     .most_width = 512,
-                    .panels_wanted = 2 * workers + 4};
+                    .panels_wanted = 2 * workers + 4,
+                    .forest_entries = INFINITY};
 }
 
 /* A forest runs best when it is large, so only memory limits it: that of its blocks, and of the
@@ -52,7 +53,8 @@ static ss_grain cpu_grain(const ss_elimination *elimination, ss_plan *plan) {
 static ss_grain gpu_grain(const ss_elimination *elimination, ss_plan *plan) {
   const bool memory_matters = elimination->nnz > 4e7;
   plan->block_width = SS_TILE;
-  plan->window = ss_runtime_machine()->devices;
+  plan->window =
+      plan->place == SS_ON_CUDA ? SS_MAX(plan->blocks, 1) : ss_runtime_machine()->devices;
   return (ss_grain){
       .forest_flops = INFINITY,
       .forest_blocks = memory_matters ? 0.07 * elimination->nnz : INFINITY,
@@ -61,7 +63,32 @@ static ss_grain gpu_grain(const ss_elimination *elimination, ss_plan *plan) {
           memory_matters ? (int32_t)SS_MIN(0.25 * sqrt(elimination->nnz), MOST_FOREST_ROWS) : 8192,
       .least_width = 512,
       .most_width = 2048,
-      .panels_wanted = 12};
+      .panels_wanted = 12,
+      .forest_entries = INFINITY};
+}
+
+/* Several forests for each GPU, and several panels of a front that they share. */
+static void cut_for_blocks(const ss_elimination *elimination, int32_t blocks, ss_grain *grain) {
+  grain->forest_flops = (elimination->flops + 150 * elimination->nnz) / (4.0 * blocks);
+  grain->panel_flops = grain->forest_flops / 2;
+  grain->panels_wanted = SS_MAX(grain->panels_wanted, 4 * blocks);
+}
+
+/* A forest's L, its blocks and its children's each take a small part of the arena, so that others
+ * can be on their way in and out. */
+void ss_placement_cut_for_arena(const ss_supernodes *supernodes, const ss_plan *plan,
+                                ss_grain *grain) {
+  const double entries = (double)plan->paging.arena /
+                         (double)(ss_form_sides(plan->form) * ss_scalar_size(plan->scalar));
+  int32_t tallest = 1;
+  for (int32_t s = 0; s < supernodes->count; s++)
+    tallest = SS_MAX(tallest, supernodes->nodes[s].rows);
+  const double tiles = SS_MAX(floor(entries / SS_PANELS_IN_ARENA / tallest / SS_TILE), 1);
+  grain->forest_entries = entries / 6;
+  grain->forest_blocks = SS_MIN(grain->forest_blocks, entries / 6);
+  grain->panel_rows = (int32_t)SS_MIN(grain->panel_rows, sqrt(entries / 6));
+  grain->most_width = (int32_t)SS_MIN(grain->most_width, tiles * SS_TILE);
+  grain->least_width = SS_MIN(grain->least_width, grain->most_width);
 }
 
 ss_grain ss_placement_grain(const ss_elimination *elimination, const ss_options *options,
@@ -75,6 +102,8 @@ ss_grain ss_placement_grain(const ss_elimination *elimination, const ss_options 
     grain.forest_flops = grain.panel_flops = cpu.forest_flops;
     grain.least_width = cpu.most_width;
   }
+  if (plan->blocks > 1)
+    cut_for_blocks(elimination, plan->blocks, &grain);
   if (options->task_flops != SS_AUTO) {
     /* StarPU takes quadratic time in the buffers of a task, and one task has every piece's. */
     const double most_pieces = 4096, work = elimination->flops + SS_FRONT_OVERHEAD * elimination->n;

@@ -12,9 +12,16 @@ double ss_placement_seconds(const ss_elimination *elimination, starsolve_scalar 
 ss_place ss_placement_prefer(const ss_elimination *elimination, starsolve_scalar scalar,
                              const ss_options *options, ss_place allowed);
 
-/* Also sets the plan's block width and window, from its place. */
+/* Also sets the plan's block width and window, from its place and its blocks. */
 ss_grain ss_placement_grain(const ss_elimination *elimination, const ss_options *options,
                             ss_plan *plan);
+
+/* An arena has room for so many of the largest panel, on all sides. */
+enum { SS_PANELS_IN_ARENA = 12 };
+
+/* Refines the grain of a plan that is paged. */
+void ss_placement_cut_for_arena(const ss_supernodes *supernodes, const ss_plan *plan,
+                                ss_grain *grain);
 
 /* The most memory that factoring takes: L, the blocks, the tables and the matrix. */
 double ss_placement_bytes(const ss_plan *plan, ss_csr_shape matrix);

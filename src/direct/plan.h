@@ -18,6 +18,7 @@ typedef struct ss_part {
   ss_range entries;     /* of A, in a part of L */
   ss_range sources;     /* of a panel */
   ss_range inputs;      /* the parts that it gathers from, in the plan's `inputs` */
+  int32_t block;        /* of the tasks that write it, as in ss_queue */
 } ss_part;
 
 typedef struct ss_piece {
@@ -49,6 +50,13 @@ typedef struct ss_kin {
   int64_t map;   /* where its relative map starts */
 } ss_kin;
 
+/* In bytes, for a factor that its GPUs cannot hold (room.h). Otherwise all are 0. */
+typedef struct ss_paging {
+  int64_t arena, least_arena; /* on each GPU */
+  int64_t resident;           /* of L, which stays there beside the arena */
+  int64_t spilled;            /* of blocks, which the host is expected to take */
+} ss_paging;
+
 typedef struct ss_plan {
   starsolve_scalar scalar;
   ss_form form;
@@ -58,6 +66,8 @@ typedef struct ss_plan {
   int32_t border; /* 0, or the pivots of a last, large front that is assembled but not factored */
   int32_t block_width; /* of the strips of a forest's blocks */
   int32_t window;      /* how many pieces may be under way */
+  int32_t blocks;      /* one for each GPU that shares the work, as a rule (devices.h) */
+  ss_paging paging;
 
   int32_t front_count, piece_count, part_count, input_count, source_count, link_count, entry_count;
   int32_t sweep_count, launch_count;
@@ -101,7 +111,12 @@ static inline bool ss_plan_has_levels(const ss_plan *plan) {
 
 /* Otherwise there is a sweep for each piece. */
 static inline bool ss_plan_has_one_sweep(const ss_plan *plan) {
-  return plan->place == SS_ON_CUDA;
+  return plan->place == SS_ON_CUDA && plan->blocks <= 1 && plan->paging.arena == 0;
+}
+
+/* The place in the window of the task that fills a part of piece p. Each block has its own. */
+static inline int32_t ss_plan_ticket(const ss_plan *plan, int32_t p, int32_t part) {
+  return plan->blocks > 1 ? plan->parts[part].block % plan->piece_count : p % plan->window;
 }
 
 /* How finely the tree is cut. */
@@ -111,6 +126,7 @@ typedef struct ss_grain {
   double panel_flops;   /* a front with more is cut into panels, if it has two panels' rows */
   int32_t panel_rows;   /* and so is one with more rows */
   int32_t least_width, most_width, panels_wanted;
+  double forest_entries; /* the most of L in one forest */
 } ss_grain;
 
 /* The stages of planning, in order. After a failure, free the plan. */

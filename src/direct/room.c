@@ -14,23 +14,24 @@ static double bytes_on(ss_slab slab, uint32_t node) {
   return starpu_data_test_if_allocated_on_node(slab, node) ? (double)ss_slab_bytes(slab) : 0;
 }
 
-ss_offer ss_room_survey(const starsolve_matrix *matrix, int32_t devices) {
+ss_offer ss_room_survey(const starsolve_matrix *matrix, ss_place place) {
   const ss_machine *machine = ss_runtime_machine();
   const ss_csr *csr = &matrix->csr;
-  ss_offer offer = {machine->cuda_workers > 0 ? SS_MIN(devices, SS_MOST_DEVICES) : 0, INFINITY, 0,
-                    0};
-  double usable = INFINITY;
-  for (int32_t device = 0; device < offer.devices; device++) {
-    const uint32_t node = machine->device_nodes[device];
+  ss_offer offer = {0, 0, 0, INFINITY};
+  for (int32_t d = 0; (place & SS_ON_CUDA) && d < SS_MIN(machine->devices, SS_MOST_DEVICES); d++) {
+    const uint32_t node = machine->device_nodes[d];
     const double taken =
-        bytes_on(csr->values, node) + bytes_on(csr->row_start, node) + bytes_on(csr->columns, node);
+        bytes_on(csr->values, node) + bytes_on(csr->start, node) + bytes_on(csr->index, node);
     const ss_device_space space = ss_device_get_space(node);
-    const double free = (double)space.free, allowed = (double)space.allowed;
-    offer.device = SS_MIN(offer.device, SS_MIN(free, allowed) + taken);
-    usable = SS_MIN(usable, SS_MIN(free - SS_MIN(libraries, free / 2), allowed) + taken);
+    const double free = (double)space.free, room = SS_MIN(free, (double)space.allowed);
+    if (d > 0 && room + taken < offer.device * 3 / 4)
+      break;
+    offer.device = d == 0 ? room + taken : SS_MIN(offer.device, room + taken);
+    offer.spare = SS_MAX(offer.spare, SS_MIN(libraries, free / 2) - (free - room));
+    offer.devices++;
   }
-  offer.spare = offer.devices > 0 ? offer.device - usable : 0;
-  offer.host = offer.devices > 0 ? (double)ss_memory_host_capacity() : INFINITY;
+  if (offer.devices > 0)
+    offer.host = (double)ss_memory_host_capacity();
   return offer;
 }
 
@@ -41,7 +42,7 @@ static double fixed_bytes(const ss_plan *plan, ss_csr_shape matrix) {
   const double n = plan->n, entries = ss_form_sides(plan->form) * ((double)matrix.nnz + n) / 2;
   const double prepared = (double)matrix.nnz * (double)ss_scalar_size(plan->scalar) + 36 * n;
   const double items = !ss_plan_has_levels(plan) ? 0
-                       : plan->items ? (double)plan->item_count
+                       : plan->items             ? (double)plan->item_count
                                      : 4.0 * plan->front_count + (double)plan->map_count / 4;
   return for_each_front * plan->front_count + 4 * (double)plan->map_count + 4 * n +
          sizeof(ss_entry) * entries + sizeof(ss_item) * items + ss_csr_bytes(matrix) +
@@ -124,8 +125,9 @@ static starsolve_status shape(const ss_shaping *request, ss_place place, int32_t
                          .paging = paging};
   ss_plan_free(plan);
   *plan = blank;
-  const ss_grain grain =
-      ss_placement_grain(request->elimination, request->supernodes, request->options, plan);
+  ss_grain grain = ss_placement_grain(request->elimination, request->options, plan);
+  if (paging.arena > 0)
+    ss_placement_cut_for_arena(request->supernodes, plan, &grain);
   SS_CHECK(ss_plan_partition(plan, request->supernodes, &grain, front_of));
   SS_CHECK(ss_plan_lay_out(plan));
   return ss_plan_deal(plan);
@@ -151,9 +153,9 @@ static ss_paging choose_paging(const ss_shaping *request, const ss_plan *whole) 
   const ss_offer offer = request->offer;
   const double work = (double)whole->most_work_bytes, factor = (double)whole->factor_bytes;
   const double least = least_arena(whole, request->supernodes);
-  const double room = SS_MAX(least, 0.95 * (offer.device - offer.spare) -
-                                        fixed_bytes(whole, request->matrix) -
-                                        vector_bytes(request->matrix));
+  const double room =
+      SS_MAX(least, 0.95 * (offer.device - offer.spare) - fixed_bytes(whole, request->matrix) -
+                        vector_bytes(request->matrix));
   const bool is_alone = whole->blocks == 1 && whole->group->ranks == 1;
   const double arena = SS_MIN(room, SS_MAX(least, 1.5 * work + factor / (is_alone ? 8 : 1)));
   return (ss_paging){.arena = ss_pool_rounded((int64_t)arena),

@@ -14,8 +14,9 @@ typedef struct ss_offer {
   double host;
 } ss_offer;
 
-/* Of the first `devices` GPUs. Ranks that share a factor must plan with the same offer. */
-ss_offer ss_room_survey(const starsolve_matrix *matrix, int32_t devices);
+/* It leaves out the GPUs from the first that is much fuller than those before it, and all of them
+ * unless the place has them. Ranks that share a factor must plan with the same offer. */
+ss_offer ss_room_survey(const starsolve_matrix *matrix, ss_place place);
 
 typedef struct ss_shaping {
   const ss_elimination *elimination;

@@ -1,5 +1,5 @@
 /* The task graph of a solve: up the tree of pieces, down again, and back into the user's order. */
-#include "src/direct/factor.h"
+#include "src/direct/room.h"
 #include "src/runtime/memory.h"
 
 static int64_t work_bytes(const ss_plan *plan, const ss_sweep *sweep, int32_t columns) {
@@ -37,9 +37,9 @@ static starsolve_status make_room(ss_factor *factor, int64_t wanted) {
     factor->work[p] = factor->outputs[p] = NULL;
   }
   starsolve_status status = STARSOLVE_SUCCESS;
-  while ((status = ss_pool_reserve(factor->passing, ss_factor_node(factor),
-                                   workspace_bytes(plan, columns))) &&
-         columns > 1)
+  while (
+      (status = ss_room_reserve_workspace(factor, workspace_bytes(plan, columns), columns > 1)) &&
+      columns > 1)
     columns /= 2;
   SS_CHECK(status);
   for (int32_t p = 0; p < plan->sweep_count; p++) {
@@ -119,7 +119,8 @@ static starsolve_status submit_sweep(ss_factor *factor, ss_sequence *sequence, i
   /* Up the tree the deep pieces go first; down it, those that unlock others. */
   const double remaining = plan->pieces[sweep->pieces.begin].remaining;
   const int32_t priority = backward ? arguments.inputs : (int32_t)SS_MIN(1e6 * remaining, 2e9);
-  return ss_sweep_submit((ss_queue){sequence, plan->place, priority, 0}, &arguments,
+  const int32_t block = plan->parts[plan->pieces[sweep->pieces.begin].factor.begin].block;
+  return ss_sweep_submit((ss_queue){sequence, plan->place, priority, block}, &arguments,
                          sweep->factor_size, slabs, factor->gathered,
                          factor->gathered + sweep->panels);
 }

@@ -1,6 +1,6 @@
 /* The tasks of a solve, and the order in which a GPU takes their fronts.
  *
- * Where cores take part there is a task for each piece. A GPU alone takes the whole tree in one,
+ * As a rule there is a task for each piece. A GPU that holds all of L takes the whole tree in one,
  * since a solve has too little work to hide the delay between tasks. */
 #include "codelets/triangular/arguments.h"
 #include "src/direct/plan.h"
