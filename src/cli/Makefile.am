@@ -14,6 +14,16 @@ starsolve_SOURCES = \
   src/cli/pde.c \
   src/cli/pde_report.c \
   src/cli/report.c \
-  src/cli/solve.c
+  src/cli/solve.c \
+  src/cli/trace.c \
+  src/cli/trace.h \
+  src/cli/trace_events.c \
+  src/cli/trace_files.c \
+  src/cli/trace_gantt.c \
+  src/cli/trace_paje.c \
+  src/cli/trace_report.c \
+  src/cli/trace_store.c \
+  src/cli/trace_summary.c \
+  src/cli/trace_tool.c
 starsolve_CFLAGS = $(SOURCE_CFLAGS)
 starsolve_LDADD = libstarsolve.la $(MPI_LIBS) -lm

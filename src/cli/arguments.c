@@ -18,6 +18,8 @@ enum {
   FLAG_MONITOR,
   FLAG_HELP,
   FLAG_VERSION,
+  FLAG_TRACE_DIR,
+  FLAG_TRACE_WINDOW,
   FLAG_PROBLEM, /* from here on, those of pde */
   FLAG_DEGREE,
   FLAG_SUBDIVIDE,
@@ -37,6 +39,10 @@ static const flag own_flags[OWN_FLAGS] = {
     {"monitor", NULL, NULL, "print each iteration's |b - A x| / |b| on standard error"},
     {"help", NULL, NULL, "print this text"},
     {"version", NULL, NULL, "print the version"},
+    {"trace-dir", "FOLDER", "starsolve-trace, then starsolve-trace-2, ...",
+     "for trace: a new or empty folder for the Paje file, the chart and the summary"},
+    {"trace-window", "PHASE|FROM:TO", "the whole run",
+     "for trace: chart and sum only a phase, such as factor or solve, or a span in ms"},
     {"problem", "poisson|elasticity", "poisson", "the equation; elasticity in 2D is plane strain"},
     {"degree", "P", "2", "of the polynomials: 1 to 15, or 1 to 4 on triangles and tetrahedra"},
     {"subdivide", "N", "0", "refine the mesh: halve every edge N times"},
@@ -73,6 +79,8 @@ void print_help(void) {
   puts("Usage: starsolve solve MATRIX [--rhs=FILE] [--out=FILE] [--json] [--key=value ...]\n"
        "       starsolve pde MESH --problem=poisson|elasticity --degree=P [--out=FILE.vtu]\n"
        "                     [--json] [--key=value ...]\n"
+       "       starsolve trace solve|pde ... [--trace-dir=FOLDER] [--trace-window=WINDOW]\n"
+       "       starsolve trace FILE... [--trace-dir=FOLDER] [--trace-window=WINDOW] [--json]\n"
        "       starsolve info [--json] [--key=value ...]\n"
        "       starsolve --help | --version\n\n"
        "solve   Solves A x = b on CPU cores and GPUs. MATRIX is a Matrix Market or\n"
@@ -83,6 +91,9 @@ void print_help(void) {
        "pde     Solves a boundary value problem with finite elements. MESH is a Gmsh file,\n"
        "        box:K or kershaw:K:EPS. With no condition given, it solves a problem whose\n"
        "        solution is known, and reports the error.\n"
+       "trace   Runs solve or pde under StarPU's tracer, and leaves a Paje file, a Gantt\n"
+       "        chart and a summary. FILE is a trace made before: the FxT files of a program\n"
+       "        run with STARPU_FXT_TRACE=1, their folder, or a Paje file.\n"
        "info    Shows this build's features, and the workers and memory that it finds.\n\n"
        "Flags:");
   flag entry;
@@ -208,6 +219,15 @@ static bool parse_flag(const char *argument, request *task, outcome *result) {
   if (!value || !*value)
     return fail(result, STARSOLVE_ERROR_OPTION, "--%s needs a value: --%s=%s", entry.key, entry.key,
                 entry.values);
+  if (index == FLAG_TRACE_DIR || index == FLAG_TRACE_WINDOW) {
+    *(index == FLAG_TRACE_DIR ? &task->trace_dir : &task->trace_window) = value;
+    return task->traced ||
+           fail(result, STARSOLVE_ERROR_OPTION, "--%s applies only to trace", entry.key);
+  }
+  if (task->command == COMMAND_TRACE)
+    return fail(result, STARSOLVE_ERROR_OPTION, "--%s does not apply to a trace made before%s",
+                entry.key,
+                index == FLAG_OUT ? "; --trace-dir=FOLDER says where the results go" : "");
   if (task->command == COMMAND_PDE && strcmp(entry.key, "refine") == 0)
     return fail(result, STARSOLVE_ERROR_OPTION,
                 "--refine is a direct solver's iterative refinement; to refine the mesh, give "
@@ -241,12 +261,32 @@ static bool has_flag(char *const *argv, int marker, const char *name) {
   return false;
 }
 
+/* The place of the next argument that is no flag, or argc. */
+static int next_word(int argc, char *const *argv, int marker, int after) {
+  int index = after + 1;
+  while (index < argc && (index == marker || is_flag(argv, index, marker)))
+    index++;
+  return index;
+}
+
+static bool list_traces(int argc, char *const *argv, int marker, int first, request *task,
+                        outcome *result) {
+  task->traces = calloc((size_t)argc, sizeof *task->traces);
+  if (!task->traces)
+    return fail(result, STARSOLVE_ERROR_MEMORY, "out of memory");
+  for (int k = first; k < argc; k = next_word(argc, argv, marker, k))
+    task->traces[task->trace_count++] = argv[k];
+  return task->trace_count > 0 ||
+         fail(result, STARSOLVE_ERROR_ARGUMENT,
+              "trace needs a command, as in \"starsolve trace solve lap3d:40\", or the files or "
+              "the folder of an FxT trace");
+}
+
 bool parse_arguments(int argc, char *const *argv, request *task, outcome *result) {
-  int marker = 1, first = 1;
+  int marker = 1;
   while (marker < argc && strcmp(argv[marker], "--") != 0)
     marker++;
-  while (first < argc && (first == marker || is_flag(argv, first, marker)))
-    first++;
+  int first = next_word(argc, argv, marker, 0);
   const char *name = first < argc ? argv[first] : "";
   task->json = has_flag(argv, marker, "--json");
   task->monitor = has_flag(argv, marker, "--monitor");
@@ -259,20 +299,28 @@ bool parse_arguments(int argc, char *const *argv, request *task, outcome *result
     task->command = COMMAND_VERSION;
     return true;
   }
-  task->command = strcmp(name, "info") == 0  ? COMMAND_INFO
-                  : strcmp(name, "pde") == 0 ? COMMAND_PDE
-                                             : COMMAND_SOLVE;
+  task->traced = strcmp(name, "trace") == 0;
+  if (task->traced) {
+    first = next_word(argc, argv, marker, first);
+    name = first < argc ? argv[first] : "";
+  }
+  task->command = strcmp(name, "pde") == 0                     ? COMMAND_PDE
+                  : task->traced && strcmp(name, "solve") != 0 ? COMMAND_TRACE
+                  : strcmp(name, "info") == 0                  ? COMMAND_INFO
+                                                               : COMMAND_SOLVE;
   for (int k = 1; k < marker; k++)
     if (is_flag(argv, k, marker) && !parse_flag(argv[k], task, result))
       return false;
+  if (task->command == COMMAND_TRACE)
+    return list_traces(argc, argv, marker, first, task, result);
   if (!*name)
     return fail(result, STARSOLVE_ERROR_ARGUMENT,
                 "give a command: try \"starsolve solve lap3d:40\", or --help");
   if (task->command == COMMAND_SOLVE && strcmp(name, "solve") != 0)
-    return fail(
-        result, STARSOLVE_ERROR_ARGUMENT,
-        "unknown command \"%s\"; the commands are \"solve MATRIX\", \"pde MESH\" and \"info\"",
-        name);
+    return fail(result, STARSOLVE_ERROR_ARGUMENT,
+                "unknown command \"%s\"; the commands are \"solve MATRIX\", \"pde MESH\", "
+                "\"trace\" and \"info\"",
+                name);
 
   for (int k = first + 1; k < argc; k++) {
     if (k == marker || is_flag(argv, k, marker))

@@ -15,7 +15,8 @@ typedef enum command {
   COMMAND_VERSION,
   COMMAND_INFO,
   COMMAND_SOLVE,
-  COMMAND_PDE
+  COMMAND_PDE,
+  COMMAND_TRACE /* of files; a traced solve is COMMAND_SOLVE */
 } command;
 
 typedef enum condition_kind {
@@ -49,6 +50,10 @@ typedef struct request {
   int64_t degree, subdivisions;
   size_t condition_count;
   condition *conditions;
+  bool traced;
+  const char *trace_dir, *trace_window;
+  const char **traces; /* the files and folders to summarise */
+  size_t trace_count;
 } request;
 
 /* The run's first failure. It is copied out, because the library's detail does not last. */
@@ -90,6 +95,7 @@ void manufactured_source(const double *x, double *f, void *problem);
 /* launch.c: MPI, when a launcher started more than one process. */
 bool launch_begin(outcome *result);
 bool launch_prints(void);
+int32_t launch_ranks(void);
 starsolve_status launch_create_context(const char *options, starsolve_context **context);
 /* Gives every rank the first one's value. */
 void launch_share(void *value, size_t size);
@@ -100,12 +106,21 @@ void launch_end(void);
  * "a.c" become members of the object "a". */
 typedef struct json {
   char group[32];
+  bool is_empty;
 } json;
 json json_begin(const outcome *result);
 void json_number(json *object, const char *key, double value);
 void json_text(json *object, const char *key, const char *text);
 void json_words(json *object, const char *key, const char *words);
 void json_end(json *object);
+/* An object or a list within another. The items of a list have no key. */
+json json_open(json *outer, const char *key, char bracket);
+void json_close(json *inner, char bracket);
+/* After json_defer(), the object stays open and without its outcome until json_resume(). */
+void json_defer(void);
+json json_resume(const outcome *result);
+/* The length of the well-formed UTF-8 sequence at `text`, or 0. */
+size_t utf8_length(const unsigned char *text, size_t available);
 
 /* display.c */
 typedef struct label {
@@ -166,9 +181,10 @@ double mesh_number(const starsolve_mesh *mesh, const char *name);
 void report_pde_json(const request *task, const pde_run *run, const outcome *result);
 void report_pde_plain(const request *task, const pde_run *run, FILE *stream);
 
-/* solve.c, pde.c and info.c. Each prints its own report, plain or JSON. */
+/* solve.c, pde.c, info.c and trace.c. Each prints its own report, plain or JSON. */
 void run_solve(const request *task, outcome *result);
 void run_pde(const request *task, outcome *result);
 void run_info(const request *task, outcome *result);
+void run_trace(const request *task, outcome *result);
 
 #endif

@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The length of the well-formed UTF-8 sequence at `text`, or 0. */
-static size_t sequence_length(const unsigned char *text, size_t available) {
+size_t utf8_length(const unsigned char *text, size_t available) {
   static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
   if (*text < 0x80)
     return 1;
@@ -28,7 +27,7 @@ static void print_string(const char *text, size_t size) {
   putchar('"');
   for (size_t at = 0; at < size;) {
     const unsigned char *next = (const unsigned char *)text + at;
-    const size_t length = sequence_length(next, size - at);
+    const size_t length = utf8_length(next, size - at);
     if (length == 0)
       fputs("\\ufffd", stdout);
     else if (*next == '"' || *next == '\\')
@@ -47,19 +46,37 @@ static void print_key(json *object, const char *key) {
   char group[sizeof object->group];
   snprintf(group, sizeof group, "%.*s", dot ? (int)(dot - key) : 0, key);
   const bool changed = strcmp(group, object->group) != 0;
-  fputs(changed && *object->group ? "}, " : ", ", stdout);
+  fputs(changed && *object->group ? "}, " : object->is_empty ? "" : ", ", stdout);
+  object->is_empty = false;
   if (changed && dot)
     printf("\"%s\": {", group);
   printf("\"%s\": ", dot ? dot + 1 : key);
   memcpy(object->group, group, strlen(group) + 1);
 }
 
+static bool is_deferred, is_open;
+static json deferred = {.is_empty = true};
+
+void json_defer(void) {
+  is_deferred = true;
+}
+
 json json_begin(const outcome *result) {
-  json object = {""};
-  printf("{\"status\": \"%s\"", starsolve_status_string(result->status));
+  json object = deferred;
+  if (!is_open)
+    putchar('{');
+  is_open = true;
+  if (is_deferred)
+    return object;
+  json_text(&object, "status", starsolve_status_string(result->status));
   if (result->status != STARSOLVE_SUCCESS)
     json_text(&object, "error", result->error);
   return object;
+}
+
+json json_resume(const outcome *result) {
+  is_deferred = false;
+  return json_begin(result);
 }
 
 void json_number(json *object, const char *key, double value) {
@@ -91,6 +108,25 @@ void json_words(json *object, const char *key, const char *words) {
   putchar(']');
 }
 
+json json_open(json *outer, const char *key, char bracket) {
+  if (key)
+    print_key(outer, key);
+  else if (!outer->is_empty)
+    fputs(", ", stdout);
+  outer->is_empty = false;
+  putchar(bracket);
+  return (json){.is_empty = true};
+}
+
+void json_close(json *inner, char bracket) {
+  printf("%s%c", *inner->group ? "}" : "", bracket);
+}
+
 void json_end(json *object) {
-  puts(*object->group ? "}}" : "}");
+  if (is_deferred) {
+    deferred = *object;
+    return;
+  }
+  json_close(object, '}');
+  putchar('\n');
 }

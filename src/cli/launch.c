@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 static bool started;
-static int rank;
+static int rank, ranks = 1;
 
 static bool above_one(const char *variable) {
   const char *value = getenv(variable);
@@ -22,11 +22,16 @@ bool launch_begin(outcome *result) {
     return fail(result, STARSOLVE_ERROR_DEVICE, "MPI did not start");
   started = true;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   return true;
 }
 
 bool launch_prints(void) {
   return rank == 0;
+}
+
+int32_t launch_ranks(void) {
+  return ranks;
 }
 
 starsolve_status launch_create_context(const char *options, starsolve_context **context) {
@@ -59,6 +64,10 @@ bool launch_begin(outcome *result) {
 
 bool launch_prints(void) {
   return true;
+}
+
+int32_t launch_ranks(void) {
+  return 1;
 }
 
 starsolve_status launch_create_context(const char *options, starsolve_context **context) {

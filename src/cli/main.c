@@ -1,10 +1,11 @@
 #include "src/cli/cli.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void dispatch(const request *task, outcome *result) {
-  switch (task->command) {
+  switch (task->traced ? COMMAND_TRACE : task->command) {
   case COMMAND_HELP:
     if (launch_prints())
       print_help();
@@ -21,6 +22,9 @@ static void dispatch(const request *task, outcome *result) {
     break;
   case COMMAND_PDE:
     run_pde(task, result);
+    break;
+  case COMMAND_TRACE:
+    run_trace(task, result);
     break;
   }
 }
@@ -40,6 +44,7 @@ int main(int argc, char **argv) {
   if (result.status != STARSOLVE_SUCCESS && launch_prints())
     fprintf(stderr, "starsolve: %s\n", result.error);
   free_conditions(&task);
+  free(task.traces);
   launch_end();
   return exit_status(result.status);
 }

@@ -1,6 +1,8 @@
 /* A Gmsh file's header and the order of its sections. */
 #include "src/io/gmsh.h"
 
+#include "src/runtime/trace.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -139,6 +141,7 @@ static starsolve_status read_file(const char *path, starsolve_mesh *mesh, int32_
 
 starsolve_status starsolve_mesh_read(starsolve_context *context, const char *path,
                                      starsolve_mesh **mesh) {
+  SS_PHASE("read");
   starsolve_status status = ss_mesh_check_result(mesh);
   SS_REQUIRE(context);
   starsolve_mesh *made = NULL;

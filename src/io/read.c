@@ -3,6 +3,7 @@
 
 #include "src/matrix/compress.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/trace.h"
 #include "src/vector/vector.h"
 
 #include <string.h>
@@ -128,6 +129,7 @@ static starsolve_status share_table(starsolve_context *context, starsolve_status
 
 starsolve_status starsolve_matrix_read(starsolve_context *context, starsolve_scalar scalar,
                                        const char *path, starsolve_matrix **matrix) {
+  SS_PHASE("read");
   if (matrix)
     *matrix = NULL;
   SS_REQUIRE(context);
@@ -178,6 +180,7 @@ done:
 
 starsolve_status starsolve_vector_read(starsolve_context *context, starsolve_scalar scalar,
                                        const char *path, starsolve_vector **vector) {
+  SS_PHASE("read");
   if (vector)
     *vector = NULL;
   SS_REQUIRE(context);

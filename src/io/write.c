@@ -4,6 +4,7 @@
 
 #include "src/matrix/piece.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/trace.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>
@@ -155,6 +156,7 @@ done:
 }
 
 starsolve_status starsolve_vector_write(const starsolve_vector *vector, const char *path) {
+  SS_PHASE("write");
   SS_REQUIRE(vector);
   starsolve_status status = STARSOLVE_SUCCESS;
   writer out = {.context = vector->context,

@@ -5,6 +5,7 @@
 #include "src/krylov/steps.h"
 #include "src/runtime/activity.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/trace.h"
 
 #include <math.h>
 
@@ -154,8 +155,11 @@ static starsolve_status run_round(solve *work, double target, ss_reason *reason)
     if (*reason != SS_REASON_NONE)
       break;
     const int32_t at_once = krylov->period == 1 ? batch : 1;
-    for (const int32_t end = turns + batch; turns < end; turns += at_once)
+    for (const int32_t first = turns; turns < first + batch; turns += at_once) {
+      ss_iteration_begin(work->iterations + turns - first + 1);
       ss_program_submit(krylov->turns[turns % krylov->period], at_once);
+      ss_iteration_end();
+    }
     SS_CHECK(settle(krylov));
     state = *(const ss_krylov_state *)ss_slab_acquire(krylov->state_slab, STARPU_R);
     ss_slab_release(krylov->state_slab);

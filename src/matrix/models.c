@@ -2,6 +2,7 @@
 #include "src/matrix/spread.h"
 #include "src/runtime/memory.h"
 #include "src/runtime/names.h"
+#include "src/runtime/trace.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -176,6 +177,7 @@ static starsolve_status plan(const starsolve_context *context, const char *name,
 
 starsolve_status starsolve_matrix_create_model(starsolve_context *context, starsolve_scalar scalar,
                                                const char *name, starsolve_matrix **matrix) {
+  SS_PHASE("read");
   if (matrix)
     *matrix = NULL;
   SS_REQUIRE(context);

@@ -1,6 +1,7 @@
 /* The built-in meshes of the unit cube. Each rank makes only its own cells. */
 #include "src/io/decimal.h"
 #include "src/mesh/build.h"
+#include "src/runtime/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -140,6 +141,7 @@ static starsolve_status generate(starsolve_context *context, cube *c) {
 
 starsolve_status starsolve_mesh_create_model(starsolve_context *context, const char *name,
                                              starsolve_mesh **mesh) {
+  SS_PHASE("read");
   starsolve_status status = ss_mesh_check_result(mesh);
   SS_REQUIRE(context);
   cube c = {0};

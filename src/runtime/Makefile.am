@@ -44,11 +44,16 @@ libcore_la_SOURCES += \
   src/runtime/slab_notes.c \
   src/runtime/span.c \
   src/runtime/span.h \
+  src/runtime/step_log.c \
+  src/runtime/step_log.h \
   src/runtime/task.c \
   src/runtime/task.h \
   src/runtime/task_parts.h \
   src/runtime/team.c \
-  src/runtime/team.h
+  src/runtime/team.h \
+  src/runtime/trace.c \
+  src/runtime/trace.h \
+  src/runtime/trace_nvtx.c
 
 if HAVE_CUDA
 libcore_la_SOURCES += src/runtime/device_memory.c src/runtime/device_worker.c

@@ -2,6 +2,7 @@
 
 #include "src/runtime/communicator.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/trace.h"
 
 /* MPI counts in int. */
 enum { MOST_AT_ONCE = 1 << 27 };
@@ -20,6 +21,8 @@ void ss_collective_combine(const starsolve_context *context, ss_combination how,
 
 void ss_collective_broadcast(const starsolve_context *context, int32_t root, void *data,
                              int64_t bytes) {
+  if (context->rank == root)
+    ss_trace_note("sent %lld", (long long)bytes * (context->ranks - 1));
   for (int64_t done = 0; done < bytes; done += MOST_AT_ONCE)
     MPI_Bcast((char *)data + done, portion(bytes, done), MPI_BYTE, root,
               context->communicator->comm);
@@ -37,6 +40,8 @@ void ss_collective_deliver(const starsolve_context *context, int64_t size, ss_ma
     const int32_t from = (context->rank + context->ranks - round) % context->ranks;
     const int64_t out = (sent.start[to + 1] - sent.start[to]) * size;
     const int64_t in = (received.start[from + 1] - received.start[from]) * size;
+    if (round > 0 && out > 0)
+      ss_trace_note("sent %lld", (long long)out);
     for (int64_t done = 0; done < SS_MAX(in, out); done += MOST_AT_ONCE)
       MPI_Sendrecv(done < out ? (char *)sent.items + sent.start[to] * size + done : NULL,
                    portion(out, done), MPI_BYTE, done < out ? to : MPI_PROC_NULL, 0,

@@ -2,6 +2,7 @@
 #include "src/runtime/clock.h"
 #include "src/runtime/communicator.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/trace.h"
 
 #include <starsolve/mpi.h>
 
@@ -15,6 +16,20 @@ void ss_context_free_communicator(starsolve_context *context) {
   if (!finalized)
     MPI_Comm_free(&own->comm);
   ss_free(own);
+}
+
+/* Each process needs a file of its own. The files can be joined only if StarPU-MPI has noted their
+ * ranks and clocks, which it does for the whole of MPI_COMM_WORLD; so it starts even if no message
+ * is to come. */
+static starsolve_status prepare_trace(starsolve_context *context) {
+  ss_communicator *own = context->communicator;
+  int rank = 0, ranks = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  ss_trace_set_rank(rank);
+  int64_t joins = ss_tracing && own->threaded && context->ranks == ranks;
+  ss_ranks_combine_integers(context, SS_COMBINE_MIN, &joins, 1);
+  return joins ? ss_wire_take(context, &own->wire) : STARSOLVE_SUCCESS;
 }
 
 /* `share` is NULL on one rank. Threads that start here inherit the calling thread's cores. */
@@ -45,13 +60,13 @@ static starsolve_status create(MPI_Comm comm, const char *options, const ss_shar
   (*context)->ranks = ranks;
   (*context)->communicator = own;
   if (!share)
-    return STARSOLVE_SUCCESS;
+    return prepare_trace(*context);
   (*context)->self = self;
   int64_t threaded = threads == MPI_THREAD_MULTIPLE;
   ss_ranks_combine_integers(*context, SS_COMBINE_MIN, &threaded, 1);
   own->threaded = threaded;
   own->cpus = share->cpus;
-  return STARSOLVE_SUCCESS;
+  return prepare_trace(*context);
 }
 
 starsolve_status starsolve_context_create_mpi(MPI_Comm comm, const char *options,

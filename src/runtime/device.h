@@ -33,6 +33,13 @@ starsolve_status ss_device_run(ss_device_function function, bool urgent, const v
                                void *const *buffers);
 void ss_device_close_workers(void);
 
+/* A moment on the calling CUDA worker's stream, or NULL. The time between two is known once the
+ * stream has passed both, and is 0 if either is NULL. */
+typedef struct CUevent_st ss_device_mark;
+ss_device_mark *ss_device_mark_create(void);
+double ss_device_mark_seconds(ss_device_mark *first, ss_device_mark *second);
+void ss_device_mark_destroy(ss_device_mark *mark);
+
 void ss_device_get_name(uint32_t worker, char *name, size_t size);
 
 /* The GPUs that CUDA shows, also before StarPU starts. */

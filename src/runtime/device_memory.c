@@ -4,6 +4,7 @@
 #include "src/runtime/device_worker.h"
 #include "src/runtime/memory.h"
 #include "src/runtime/runtime.h"
+#include "src/runtime/trace.h"
 
 static int32_t switch_device(int32_t device) {
   int previous = device;
@@ -96,6 +97,7 @@ starsolve_status ss_device_copy(void *target, int64_t target_pitch, const void *
     bytes *= columns;
     columns = 1;
   }
+  ss_trace_note("moved %lld", (long long)bytes * columns);
   cudaError_t error = cudaSuccess;
   for (int64_t j = 0; j < columns && !error; j++)
     error =

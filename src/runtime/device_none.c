@@ -15,6 +15,19 @@ starsolve_status ss_device_run(ss_device_function function, bool urgent, const v
 
 void ss_device_close_workers(void) {}
 
+ss_device_mark *ss_device_mark_create(void) {
+  return NULL;
+}
+
+double ss_device_mark_seconds(ss_device_mark *first, ss_device_mark *second) {
+  (void)first, (void)second;
+  return 0;
+}
+
+void ss_device_mark_destroy(ss_device_mark *mark) {
+  (void)mark;
+}
+
 void ss_device_get_name(uint32_t worker, char *name, size_t size) {
   (void)worker, (void)size;
   name[0] = '\0';

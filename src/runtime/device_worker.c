@@ -178,6 +178,26 @@ void ss_device_close_workers(void) {
   }
 }
 
+ss_device_mark *ss_device_mark_create(void) {
+  cudaEvent_t event = NULL;
+  if (cudaEventCreate(&event) != cudaSuccess)
+    return NULL;
+  cudaEventRecord(event, starpu_cuda_get_local_stream());
+  return event;
+}
+
+double ss_device_mark_seconds(ss_device_mark *first, ss_device_mark *second) {
+  float milliseconds = 0;
+  if (first && second)
+    cudaEventElapsedTime(&milliseconds, first, second);
+  return 1e-3 * milliseconds;
+}
+
+void ss_device_mark_destroy(ss_device_mark *mark) {
+  if (mark)
+    cudaEventDestroy(mark);
+}
+
 void ss_device_get_name(uint32_t worker, char *name, size_t size) {
   snprintf(name, size, "%s", starpu_cuda_get_device_properties(worker)->name);
 }

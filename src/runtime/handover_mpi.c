@@ -6,6 +6,7 @@
 #include "src/runtime/communicator.h"
 #include "src/runtime/memory.h"
 #include "src/runtime/team.h"
+#include "src/runtime/trace.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -173,6 +174,8 @@ static void take_segment(ss_handover *handover) {
 }
 
 void ss_handover_finish(const ss_handover *handover, bool mapped) {
+  if (mapped)
+    ss_trace_note("sent %lld", (long long)handover->bytes);
   pthread_mutex_lock(&handover->segments->mutex);
   ss_segment *segment = handover->segments->first;
   while (segment && segment->address != handover->shared)

@@ -4,6 +4,7 @@
 #include "src/runtime/context.h"
 #include "src/runtime/memory.h"
 #include "src/runtime/task.h"
+#include "src/runtime/trace.h"
 
 #include <sched.h>
 
@@ -45,6 +46,14 @@ static void retire(void *argument) {
 static struct starpu_codelet codelet = {
     .where = STARPU_CPU, .cpu_funcs = {run_spawned}, .name = "job", .color = 0x999999};
 
+/* A pale colour of the name's own: jobs prepare, and the strong colours are the arithmetic's. */
+static uint32_t colour_of(const char *name) {
+  uint32_t hash = 2166136261U;
+  for (; *name; name++)
+    hash = (hash ^ (unsigned char)*name) * 16777619U;
+  return 0x707070 + (hash >> 8 & 0x7f7f7f);
+}
+
 static bool submit(const char *name, int64_t priority, spawned work) {
   spawned *copy = NULL;
   if (work.jobs->workers == 0 || SS_NEW(copy, 1))
@@ -53,6 +62,7 @@ static bool submit(const char *name, int64_t priority, spawned work) {
   struct starpu_task *task = starpu_task_create();
   task->cl = &codelet;
   task->name = name;
+  task->color = ss_tracing && name ? colour_of(name) : 0;
   task->cl_arg = task->callback_arg = copy;
   task->callback_func = retire;
   task->priority = ss_task_clamp_priority(priority);
@@ -78,7 +88,7 @@ starsolve_status ss_jobs_run(starsolve_context *context, const char *phase, bool
   parallel = parallel && workers > 1 && ss_runtime_machine()->tasks_may_submit;
   ss_jobs jobs = {.workers = parallel ? workers : 0};
   ss_sequence_init(&jobs.sequence, context);
-  ss_jobs_spawn(&jobs, phase, INT32_MAX, job, argument);
+  ss_jobs_spawn(&jobs, phase ? phase : ss_phase_name(), INT32_MAX, job, argument);
   const starsolve_status status = ss_sequence_wait(&jobs.sequence, phase);
   ss_sequence_close(&jobs.sequence);
   return status;

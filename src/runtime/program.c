@@ -2,7 +2,9 @@
 
 #include "src/runtime/memory.h"
 #include "src/runtime/pager.h"
+#include "src/runtime/step_log.h"
 #include "src/runtime/task_parts.h"
+#include "src/runtime/trace.h"
 
 #include <string.h>
 
@@ -10,9 +12,9 @@
 typedef struct group {
   struct group *next;
   ss_task *first, *last;
-  ss_use *uses; /* each slab once */
-  int64_t count, capacity;
-  double flops, seconds[2]; /* on a core, on a GPU */
+  ss_use *uses;                    /* each slab once */
+  int64_t count, capacity, length; /* of the uses, and of the list of tasks */
+  double flops, seconds[2];        /* on a core, on a GPU */
   const char *name;
   ss_host_step host;
   alignas(max_align_t) char arguments[];
@@ -28,11 +30,17 @@ struct ss_program {
 
 /* A group's StarPU task has in its tag how many times over it runs. */
 static void run(void *buffers[], const group *steps, bool on_gpu) {
-  const uint64_t times = starpu_task_get_current()->tag_id;
+  const struct starpu_task *starpu = starpu_task_get_current();
+  ss_step_log *log = starpu->callback_func == ss_step_log_retire ? starpu->callback_arg : NULL;
   ss_task_enter(steps->first->queue, on_gpu);
-  for (uint64_t turn = 0; turn < times; turn++)
-    for (ss_task *task = steps->first; task; task = task->next)
+  if (log)
+    ss_step_log_mark(log, NULL, on_gpu);
+  for (uint64_t turn = 0; turn < starpu->tag_id; turn++)
+    for (ss_task *task = steps->first; task; task = task->next) {
       ss_task_run(task, buffers, on_gpu);
+      if (log && task->ran)
+        ss_step_log_mark(log, task, on_gpu);
+    }
   ss_task_leave(on_gpu);
 }
 
@@ -68,7 +76,8 @@ static struct starpu_codelet codelet = {.where = STARPU_CPU | STARPU_CUDA,
                                         .cuda_flags = {STARPU_CUDA_ASYNC},
                                         .nbuffers = STARPU_VARIABLE_NBUFFERS,
                                         .model = &model,
-                                        .name = "steps"};
+                                        .name = "steps",
+                                        .color = 0x667788};
 
 starsolve_status ss_program_begin(ss_sequence *sequence, bool fuses, ss_program **program) {
   SS_CHECK(SS_NEW(*program, 1));
@@ -171,6 +180,7 @@ starsolve_status ss_program_record(ss_program *program, ss_task *task) {
   for (int32_t on_gpu = 0; on_gpu < 2; on_gpu++)
     steps->seconds[on_gpu] += ss_cost_seconds(task->cost, on_gpu) -
                               (steps->last ? ss_cost_seconds((ss_cost){0, 0, 0}, on_gpu) : 0);
+  steps->length++;
   steps->flops += task->cost.flops;
   steps->name = steps->last ? codelet.name : task->codelet->name;
   *(steps->last ? &steps->last->next : &steps->first) = task;
@@ -183,17 +193,24 @@ done:
 
 static starsolve_status submit_group(group *steps, int32_t times) {
   const ss_queue queue = steps->first->queue;
+  const bool is_fused = steps->length > 1;
+  ss_step_log *log =
+      ss_tracing && is_fused ? ss_step_log_create(queue.sequence, times * steps->length) : NULL;
   struct starpu_task *starpu = starpu_task_create();
   starpu->cl = &codelet;
   starpu->name = steps->name;
-  starpu->color = steps->first->codelet->colour;
+  starpu->color = is_fused ? codelet.color : steps->first->codelet->colour;
   starpu->cl_arg = starpu->epilogue_callback_arg = steps;
   starpu->epilogue_callback_func = steps->first->codelet->finish ? finish : NULL;
-  starpu->callback_func = retire;
-  starpu->callback_arg = queue.sequence;
+  starpu->callback_func = log ? ss_step_log_retire : retire;
+  starpu->callback_arg = log ? (void *)log : queue.sequence;
   starpu->tag_id = (starpu_tag_t)times;
   starpu->flops = times * steps->flops;
-  return ss_task_launch(starpu, steps->uses, (int32_t)steps->count, queue, 0);
+  const starsolve_status status =
+      ss_task_launch(starpu, steps->uses, (int32_t)steps->count, queue, 0);
+  if (status)
+    ss_free(log);
+  return status;
 }
 
 void ss_program_submit(ss_program *program, int32_t times) {

@@ -1,7 +1,8 @@
 /* A program is a run of submissions, recorded once and then submitted any number of times.
  *
  * Neighbouring steps of one block become a single StarPU task, which launches their kernels back to
- * back or keeps one team of cores. Submitting a program allocates nothing of ours.
+ * back or keeps one team of cores. Submitting a program allocates nothing of ours, unless it is
+ * traced.
  *
  * Code that may be recorded submits the same tasks with the same arguments whatever the values are,
  * keeps its slabs alive, and neither waits nor discards a slab. Anything else goes through

@@ -4,6 +4,7 @@
 #include "src/runtime/device.h"
 #include "src/runtime/memory.h"
 #include "src/runtime/settings.h"
+#include "src/runtime/trace.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -157,6 +158,7 @@ starsolve_status ss_runtime_retain(bool with_cuda, const ss_share *share) {
       ss_settings_clean_up();
     } else {
       survey_workers();
+      ss_trace_start();
       ss_activity_guard_exit();
     }
   }

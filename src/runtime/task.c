@@ -7,6 +7,7 @@
 #include "src/runtime/program.h"
 #include "src/runtime/task_parts.h"
 #include "src/runtime/team.h"
+#include "src/runtime/trace.h"
 
 #include <errno.h>
 #include <string.h>
@@ -53,11 +54,15 @@ void ss_task_run(ss_task *task, void *const *buffers, bool on_gpu) {
   const bool is_numerical = codelet->cpu != NULL;
   sequence->tasks[on_gpu] += is_numerical;
   sequence->context->tasks[on_gpu] += is_numerical;
-  if (on_gpu)
+  if (on_gpu) {
+    ss_range_push(codelet->name, codelet->colour);
     ss_sequence_record(
         sequence, ss_device_run(codelet->cuda, codelet->urgent, task->arguments, task->pointers));
-  else if (codelet->cpu)
+    ss_range_pop();
+  } else if (codelet->cpu) {
+    ss_team_set_name(codelet->name);
     codelet->cpu(task->arguments, task->pointers);
+  }
 }
 
 static void run(void *buffers[], ss_task *task, bool on_gpu) {

@@ -1,8 +1,10 @@
 #include "src/runtime/team.h"
 
 #include "src/runtime/activity.h"
+#include "src/runtime/clock.h"
 #include "src/runtime/memory.h"
 #include "src/runtime/runtime.h"
+#include "src/runtime/trace.h"
 
 #include <sched.h>
 #include <stdalign.h>
@@ -20,6 +22,7 @@ typedef struct {
   atomic_uint_fast64_t epoch; /* counts the tasks that have invited guests and ended */
   ss_team_body body;
   void *argument;
+  const char *name; /* only in a trace */
   int32_t members;
   alignas(CACHE_LINE) atomic_int finished;
   alignas(CACHE_LINE) atomic_int invited, wanted;
@@ -32,6 +35,7 @@ typedef struct {
 static team teams[STARPU_NMAXWORKERS];
 static _Thread_local ss_sequence *host_sequence; /* set while this thread may start a loop */
 static _Thread_local int32_t parts_so_far;       /* in the running task, until it invites */
+static _Thread_local const char *step_name;
 static atomic_uint_fast64_t open_loops; /* a bit for each team whose loop passers-by may join */
 
 static int32_t own_number(void) {
@@ -50,7 +54,8 @@ static bool take(atomic_uint_fast64_t *cursor, uint32_t number, int32_t size, in
   return true;
 }
 
-static void take_parts(team *shared, uint64_t loop) {
+/* Returns the loop's name, if it took a part. */
+static const char *take_parts(team *shared, uint64_t loop) {
   const int64_t parts = (uint32_t)loop, members = shared->members;
   const int32_t own = own_number();
   int32_t done = 0, index = 0;
@@ -61,8 +66,19 @@ static void take_parts(team *shared, uint64_t loop) {
     for (; take(&shared->cursors[member].taken, (uint32_t)(loop >> 32), size, &index); done++)
       shared->body(shared->argument, first + index);
   }
-  if (done > 0)
-    shared->finished += done;
+  if (done == 0)
+    return NULL;
+  const char *name = shared->name;
+  shared->finished += done;
+  return name;
+}
+
+static void help(team *shared, uint64_t loop) {
+  const double start = ss_tracing ? ss_clock_seconds() : 0;
+  const char *name = take_parts(shared, loop);
+  if (name && start > 0)
+    ss_trace_note("help %d %lld %s", starpu_worker_get_id(),
+                  ss_nanoseconds(ss_clock_seconds() - start), name);
 }
 
 bool ss_team_help(void) {
@@ -74,7 +90,7 @@ bool ss_team_help(void) {
     if (loop == last[number])
       continue;
     ss_activity_confine_blas();
-    take_parts(&teams[number], last[number] = loop);
+    help(&teams[number], last[number] = loop);
     helped = true;
   }
   return helped;
@@ -100,11 +116,13 @@ static void be_guest(void *buffers[], void *argument) {
   (void)buffers;
   ss_activity_task_started();
   ss_activity_confine_blas();
+  if (ss_tracing)
+    ss_trace_note("guest %d", starpu_worker_get_id());
   if (shared->epoch == task->tag_id)
     invite(shared, task->tag_id, task->callback_arg);
   for (int32_t turns = 0; shared->epoch == task->tag_id; idle(&turns))
     if (shared->loop != last) {
-      take_parts(shared, last = shared->loop);
+      help(shared, last = shared->loop);
       turns = 0;
     }
 }
@@ -166,6 +184,8 @@ void ss_team_run(int32_t parts, ss_team_body body, void *argument) {
     shared->members = members;
   shared->body = body;
   shared->argument = argument;
+  if (ss_tracing)
+    shared->name = step_name ? step_name : starpu_task_get_name(starpu_task_get_current());
   shared->finished = 0;
   const uint64_t loop = (uint64_t)next_number(shared) << 32 | (uint32_t)parts;
   shared->loop = loop;
@@ -196,6 +216,11 @@ int32_t ss_team_parts(double bytes) {
 void ss_team_open(ss_sequence *sequence) {
   host_sequence = sequence;
   parts_so_far = 0;
+  step_name = NULL;
+}
+
+void ss_team_set_name(const char *name) {
+  step_name = name;
 }
 
 void ss_team_close(void) {

@@ -32,5 +32,7 @@ bool ss_team_help(void);
 /* For task.c: bracket a task on a CPU worker. */
 void ss_team_open(ss_sequence *sequence);
 void ss_team_close(void);
+/* What a trace calls the help with the next loops, in place of the task's name. */
+void ss_team_set_name(const char *name);
 
 #endif

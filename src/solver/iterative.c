@@ -4,6 +4,7 @@
 #include "src/matrix/callback.h"
 #include "src/runtime/clock.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/trace.h"
 
 #include <math.h>
 
@@ -115,6 +116,7 @@ static starsolve_status open_iteration(starsolve_solver *solver) {
 }
 
 static starsolve_status set_up(starsolve_solver *solver) {
+  SS_PHASE("setup");
   ss_iterative *state = solver->state;
   const starsolve_matrix *matrix = solver->matrix;
   const int32_t unit = state->precond == SS_PRECOND_POINT_BLOCK ? solver->options.point_size : 1;

@@ -1,6 +1,7 @@
 /* Iterative solves: for the caller, and inside another iteration. */
 #include "src/runtime/clock.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/trace.h"
 #include "src/solver/iterative.h"
 
 #include <inttypes.h>
@@ -188,6 +189,7 @@ starsolve_status ss_iterative_solve(starsolve_solver *solver, const starsolve_ve
                                     starsolve_vector *x) {
   SS_CHECK(agree_on_goal(solver));
   SS_CHECK(solver->engine->factor(solver));
+  SS_PHASE("solve");
   const double start = ss_clock_seconds();
   const starsolve_status status = solve_columns(solver, b, x);
   solver->results.solve_seconds = ss_clock_seconds() - start;

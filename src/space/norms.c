@@ -2,6 +2,7 @@
  * order, so the result does not depend on the cores. */
 #include "src/operator/host.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/trace.h"
 #include "src/space/samples.h"
 #include "src/space/space.h"
 
@@ -81,6 +82,7 @@ done:
 starsolve_status starsolve_space_norm(const starsolve_space *space, const starsolve_vector *u,
                                       starsolve_position_callback exact, void *user, double *l2,
                                       double *h1) {
+  SS_PHASE("norm");
   SS_REQUIRE(space);
   double *values = NULL, sums[2] = {0, 0};
   int64_t with_gradient = h1 != NULL;

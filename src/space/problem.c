@@ -2,6 +2,7 @@
 #include "src/space/problem.h"
 
 #include "src/runtime/memory.h"
+#include "src/runtime/trace.h"
 #include "src/space/samples.h"
 
 #include <float.h>
@@ -29,6 +30,7 @@ static starsolve_status convert_material(starsolve_equation equation, double val
 
 starsolve_status starsolve_problem_create(const starsolve_mesh *mesh, starsolve_equation equation,
                                           int64_t degree, starsolve_problem **problem) {
+  SS_PHASE("build");
   SS_REQUIRE(problem);
   *problem = NULL;
   SS_REQUIRE(mesh);

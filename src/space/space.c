@@ -2,6 +2,7 @@
 #include "src/space/space.h"
 
 #include "src/runtime/memory.h"
+#include "src/runtime/trace.h"
 #include "src/space/samples.h"
 
 #include <inttypes.h>
@@ -55,6 +56,7 @@ done:
 
 starsolve_status starsolve_space_create(const starsolve_mesh *mesh, int64_t degree,
                                         int64_t components, starsolve_space **space) {
+  SS_PHASE("build");
   SS_REQUIRE(space);
   *space = NULL;
   SS_REQUIRE(mesh);

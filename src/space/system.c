@@ -2,6 +2,7 @@
  * residual is made of forces alone, and a tolerance means the same in any units. */
 #include "src/matrix/matrix.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/trace.h"
 #include "src/solver/solver.h"
 #include "src/space/problem.h"
 
@@ -46,6 +47,7 @@ static starsolve_status take_materials(const starsolve_problem *problem, ss_weak
 static starsolve_status build_matrix(starsolve_problem *problem) {
   if (problem->matrix)
     return STARSOLVE_SUCCESS;
+  SS_PHASE("build");
   const starsolve_space *space = problem->space;
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_weak_form *form = NULL;
@@ -64,6 +66,7 @@ done:
 
 static starsolve_status build_vectors(const starsolve_problem *problem, starsolve_vector **b,
                                       starsolve_vector **g) {
+  SS_PHASE("build");
   const starsolve_space *space = problem->space;
   const ss_weak_form *form = (const ss_weak_form *)problem->matrix->family;
   double *loads = NULL, *lifting = NULL;

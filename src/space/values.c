@@ -1,6 +1,7 @@
 /* Functions of a space, between vectors, the host, callbacks and files. */
 #include "src/io/vtu.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/trace.h"
 #include "src/space/samples.h"
 #include "src/space/space.h"
 #include "src/vector/vector.h"
@@ -69,6 +70,7 @@ starsolve_status starsolve_space_interpolate(const starsolve_space *space,
 
 starsolve_status starsolve_space_write(const starsolve_space *space, const starsolve_vector *u,
                                        const char *name, const char *path) {
+  SS_PHASE("write");
   SS_REQUIRE(space);
   starsolve_status status = STARSOLVE_SUCCESS;
   double *values = NULL;
