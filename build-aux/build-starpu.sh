@@ -104,9 +104,12 @@ log=$prefix/build.log
 flags=(--prefix="$prefix" --libdir="$prefix/lib" --enable-maxcpus=256 --enable-blas-lib=none
   --disable-opencl --disable-hip --disable-build-doc --disable-build-examples --disable-build-tests
   --disable-fortran --disable-starpufft --disable-socl --disable-starpupy --disable-mlr
-  --disable-static --disable-openmp --disable-parallel-worker --disable-full-gdb-information)
+  --disable-dependency-tracking --disable-static --disable-openmp --disable-parallel-worker
+  --disable-full-gdb-information)
 if [ -n "$cuda_dir" ]; then
-  flags+=(--enable-maxcudadev=8 --with-cuda-dir="$cuda_dir")
+  # cuSPARSE's header would print hundreds of warnings for each file.
+  flags+=(--enable-maxcudadev=8 --with-cuda-dir="$cuda_dir"
+    CPPFLAGS="${CPPFLAGS:-} -DDISABLE_CUSPARSE_DEPRECATED")
 else
   flags+=(--disable-cuda)
 fi

@@ -6,6 +6,7 @@ build=$(realpath "${1:-build}")
 cd "$(dirname "$0")/.."
 list() { git ls-files --cached --others --exclude-standard "$@"; }
 
+make -s -C "$build" check-distributed
 list '*.c' '*.h' '*.cu' '*.cuh' | xargs clang-format --dry-run --Werror
 list '*.sh' .ci/run | xargs shellcheck --external-sources
 list '*.py' | xargs mypy --strict --ignore-missing-imports --cache-dir="$build/mypy" --no-error-summary
@@ -18,6 +19,8 @@ grep -q '^#define STARSOLVE_HAVE_CUDA' "$build/config.h" ||
 grep -q '^#define STARSOLVE_HAVE_MPI' "$build/config.h" || absent+='|mpi\.h|communicator\.h'
 # The static analyser's own limit, 225000 nodes a function, takes four times as long.
 read -r -a flags <<<"$(make -s -C "$build" print-cppflags)"
+# starpu.h brings in cuSPARSE's header, which we do not use and which takes a third of the time.
+flags+=(-D__STARPU_CUSPARSE_H__)
 list '*.c' | xargs grep -H -c -E "^#include .*[<\"/]($absent)" | sed -n 's/:0$//p' |
   xargs -P "$(getconf _NPROCESSORS_ONLN)" -I '{}' \
     clang-tidy --quiet '{}' -- -std=c11 -fopenmp-simd -I. -Iinclude -I"$build" "${flags[@]}" \
