@@ -9,7 +9,8 @@ SOURCE_CFLAGS += -Werror
 CUDA_WARNINGS = --Werror all-warnings --compiler-options -Wall,-Wextra,-Werror
 endif
 
-DEPENDENCY_LIBS = $(STARPU_LIBS) $(CUDA_LIBS) $(MPI_LIBS) $(HWLOC_LIBS) $(BLAS_LIBS) $(METIS_LIBS) \
+# Each comes before those that it needs.
+DEPENDENCY_LIBS = $(MPI_LIBS) $(STARPU_LIBS) $(CUDA_LIBS) $(HWLOC_LIBS) $(BLAS_LIBS) $(METIS_LIBS) \
   $(AMD_LIBS) $(ZLIB_LIBS) -ldl -lm
 
 # The folders' fragments add to these.
@@ -18,8 +19,9 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md doc autogen.sh quickstart.sh build-aux/build-starpu.sh \
-  build-aux/install-packages.sh build-aux/nvcc-libtool.sh build-aux/summarise-tests.sh
+EXTRA_DIST = LICENSE README.md autogen.sh quickstart.sh .clang-format .clang-tidy \
+  build-aux/build-starpu.sh build-aux/install-packages.sh build-aux/lint.sh \
+  build-aux/nvcc-libtool.sh build-aux/summarise-tests.sh
 libcore_la_SOURCES =
 libcodelets_la_SOURCES =
 EMBEDDED =
@@ -29,6 +31,9 @@ LDADD = libcore.la
 AM_LDFLAGS = $(RPATHS)
 noinst_LTLIBRARIES = libcodelets.la libcore.la
 libcore_la_CFLAGS = $(SOURCE_CFLAGS) -fvisibility=hidden
+# The static library is made of the shared one's objects, so that nothing is compiled twice.
+libcore_la_LIBTOOLFLAGS = --tag=disable-static
+libcodelets_la_LIBTOOLFLAGS = --tag=disable-static
 libcore_la_LIBADD = libcodelets.la $(DEPENDENCY_LIBS)
 
 # Kernels fuse multiply-adds and multiply complex numbers without C's rescue of infinities.
@@ -48,17 +53,14 @@ if HAVE_MPI
 pkginclude_HEADERS += include/starsolve/mpi.h
 endif
 
-pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = starsolve.pc
-
 SUFFIXES = .cu
 .cu.lo:
-	$(AM_V_GEN)$(LIBTOOL) --quiet --tag=CC --mode=compile \
+	$(AM_V_GEN)$(LIBTOOL) --quiet --tag=CC --tag=disable-static --mode=compile \
 	  $(SHELL) $(top_srcdir)/build-aux/nvcc-libtool.sh $(NVCC) -ccbin $(CXX) -std=c++17 -O3 \
 	  $(CUDA_ARCH_FLAGS) $(CUDA_WARNINGS) $(NVCCFLAGS) --compiler-options -fvisibility=hidden \
 	  -I. -I$(top_srcdir) -I$(top_srcdir)/include -MMD -MP -MT $@ -MF $@.d -c $< -o $@
--include $(wildcard codelets/*/*.lo.d)
-CLEANFILES += codelets/*/*.lo.d
+-include $(wildcard codelets/*/*.lo.d codelets/*/*/*.lo.d)
+CLEANFILES += codelets/*/*.lo.d codelets/*/*/*.lo.d
 
 # For build-aux/lint.sh.
 print-cppflags:
@@ -85,3 +87,5 @@ include src/cli/Makefile.am
 include examples/Makefile.am
 include tests/Makefile.am
 include bench/Makefile.am
+include doc/Makefile.am
+include package/Makefile.am

@@ -30,16 +30,22 @@ AC_SUBST([COMPLEX_CFLAGS])
 
 STARSOLVE_CHECK_STARPU
 STARSOLVE_CHECK_CUDA
+STARSOLVE_CHECK_NVTX
 STARSOLVE_CHECK_MPI
 STARSOLVE_CHECK_LIBRARIES
+STARSOLVE_SET_RUN_PATHS
 
 features=
 AS_IF([test "$have_cuda" = yes], [features="$features cuda"])
 AS_IF([test "$have_mpi" = yes], [features="$features mpi"])
 AS_IF([test "$starpu_has_fxt" = yes], [features="$features fxt"])
-AC_DEFINE_UNQUOTED([STARSOLVE_FEATURES], ["${features# }"], [The optional parts of this build.])
+AS_IF([test "$have_nvtx" = yes], [features="$features nvtx"])
+FEATURES=${features# }
+AC_SUBST([FEATURES])
+AC_DEFINE_UNQUOTED([STARSOLVE_FEATURES], ["$FEATURES"], [The optional parts of this build.])
+AM_CONDITIONAL([SHARED], [test "$enable_shared" = yes])
 
-AC_CONFIG_FILES([Makefile starsolve.pc])
+AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 cat <<SUMMARY
@@ -48,10 +54,12 @@ StarSolve $PACKAGE_VERSION
   StarPU       $starpu_summary
   hwloc        $hwloc_summary
   CUDA         $cuda_summary
+  NVTX         $have_nvtx
   MPI          $mpi_summary
   BLAS/LAPACK  $BLAS_LIBS
   METIS        $METIS_LIBS
   AMD          $AMD_LIBS
   zlib         $ZLIB_LIBS
+  Prefix       $prefix
 
 SUMMARY

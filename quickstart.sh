@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Sets StarSolve up and runs it. Everything it builds stays in .deps/ and build/.
 #
-#   ./quickstart.sh run [ARGS]   runs build/starsolve ARGS, by default on a model problem
-#   ./quickstart.sh test         runs the test suite
+#   ./quickstart.sh run [ARGS]       runs build/starsolve ARGS, by default on a model problem
+#   ./quickstart.sh test             runs the test suite
+#   ./quickstart.sh install PREFIX   installs it in PREFIX, where it does not need this folder
 #
 # STARSOLVE_CONFIGURE_FLAGS adds to the configure line. doc/install.md has the rest.
 set -euo pipefail
@@ -64,26 +65,47 @@ set_up_starpu() {
   export PKG_CONFIG_PATH=$prefix/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
 }
 
+configure_starsolve() (
+  cd "$build"
+  logged configure ../configure "--with-cuda=${cuda:-no}" "${flags[@]}" \
+    ${destination:+"--prefix=$destination"}
+)
+
 build_starsolve() {
   local settings="$PKG_CONFIG_PATH $cuda ${flags[*]}"
   mkdir -p "$build"
   [ -x "$root/configure" ] || logged autogen "$root/autogen.sh"
   if [ ! -f "$build/Makefile" ] || [ "$(cat "$build/settings" 2>/dev/null)" != "$settings" ]; then
     [ ! -f "$build/Makefile" ] || logged clean make -C "$build" clean
-    (cd "$build" && logged configure ../configure "--with-cuda=${cuda:-no}" "${flags[@]}")
+    configure_starsolve
     sed -n '/^StarSolve /,$p' "$build/configure.log" >&2
     echo "$settings" >"$build/settings"
     say "building in $build"
+  fi
+  # Another prefix needs no new objects.
+  if [ -n "$destination" ] && ! grep -qxF "prefix = $destination" "$build/Makefile"; then
+    configure_starsolve
   fi
   logged make make -C "$build" -j"$jobs"
 }
 
 action=${1:-}
-if [ "$action" != run ] && { [ "$action" != test ] || [ $# -gt 1 ]; }; then
-  say "usage: $0 run [ARGS] | test"
-  exit 2
-fi
+destination=
+case $action:$# in
+  run:* | test:1) ;;
+  install:2) destination=$(realpath -m -s -- "$2") ;;
+  *)
+    say "usage: $0 run [ARGS] | test | install PREFIX"
+    exit 2
+    ;;
+esac
 shift
+case $destination in
+  *[[:space:]]*)
+    say "Autotools cannot install in a path with a space in it: '$destination'"
+    exit 2
+    ;;
+esac
 case $root in
   *[[:space:]]*)
     say "Autotools cannot build in a path with a space in it; move the checkout from '$root'"
@@ -104,6 +126,13 @@ if [ "$action" = test ]; then
   make -s -C "$build" -j2 check >"$build/check.log" 2>&1 || status=$?
   "$root/build-aux/summarise-tests.sh" "$build" || status=1
   exit "$status"
+fi
+if [ "$action" = install ]; then
+  logged install make -C "$build" install
+  say "installed; to use it:"
+  say "  export PATH=$destination/bin:\$PATH"
+  say "  export PKG_CONFIG_PATH=$destination/lib/pkgconfig:\$PKG_CONFIG_PATH"
+  exit
 fi
 [ $# -gt 0 ] || set -- solve lap3d:40
 exec "$build/starsolve" "$@"

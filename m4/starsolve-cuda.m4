@@ -49,13 +49,11 @@ AC_DEFUN([STARSOLVE_CHECK_CUDA_LIBRARIES], [
     : "${with_cuda_arch:=80 90}"
   ])
   CUDA_LIBS="-lcusolver -lcublas -lcudart -lstdc++"
-  cuda_rpath=
   AS_IF([test "$cuda_dir" != /usr], [
     cuda_libdir=$cuda_dir/lib64
     test -d "$cuda_libdir" || cuda_libdir=$cuda_dir/lib
     CUDA_CFLAGS="-isystem $cuda_dir/include"
     CUDA_LIBS="-L$cuda_libdir $CUDA_LIBS"
-    cuda_rpath=-R$cuda_libdir
   ])
   saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS
   CPPFLAGS="$CPPFLAGS $CUDA_CFLAGS" LIBS="$CUDA_LIBS $LIBS"
@@ -67,7 +65,7 @@ AC_DEFUN([STARSOLVE_CHECK_CUDA_LIBRARIES], [
 #if CUDART_VERSION < 12000
 #error too old
 #endif]], [[cublasHandle_t handle; return cublasCreate(&handle) + cusolverDnCreate(0) + cudaFree(0);]])],
-    [have_cuda=yes RPATHS="$RPATHS $cuda_rpath"
+    [have_cuda=yes
      cuda_summary="$cuda_version in $cuda_dir, for compute capability $with_cuda_arch"],
     [cuda_summary="no (the toolkit in $cuda_dir lacks NVRTC, cuBLAS or cuSOLVER, or is older than 12: install the whole CUDA Toolkit 12 or 13)"])
   AC_MSG_RESULT([$have_cuda])

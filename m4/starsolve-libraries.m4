@@ -39,3 +39,16 @@ AC_DEFUN([STARSOLVE_CHECK_LIBRARIES], [
   STARSOLVE_FIND([ZLIB], [""], ["-lz"], [#include <zlib.h>], [return !zlibVersion();],
     [zlib1g-dev (Debian, Ubuntu) or zlib-devel])
 ])
+
+# Records where each dependency was found, so that programs run with no module loaded and no
+# LD_LIBRARY_PATH.
+AC_DEFUN([STARSOLVE_SET_RUN_PATHS], [
+  RPATHS=
+  for flag in $STARPU_LIBS $CUDA_LIBS $MPI_LIBS $HWLOC_LIBS $BLAS_LIBS $METIS_LIBS $AMD_LIBS $ZLIB_LIBS; do
+    folder=${flag#-L}
+    AS_CASE([$flag], [-L/usr/lib*|-L/lib*], [],
+      [-L/*], [AS_CASE(["$RPATHS "], [*" -R$folder "*], [], [RPATHS="$RPATHS -R$folder"])])
+  done
+  AS_IF([test "$starpu_is_bundled" = yes], [RPATHS="$RPATHS -R\$(pkglibdir)/lib"])
+  AC_SUBST([RPATHS])
+])

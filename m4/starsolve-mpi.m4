@@ -1,7 +1,7 @@
 AC_DEFUN([STARSOLVE_CHECK_MPI], [
   AC_ARG_WITH([mpi], [AS_HELP_STRING([--with-mpi], [use MPI @<:@default: if found@:>@])],
     [], [with_mpi=check])
-  AC_ARG_VAR([MPICC], [Open MPI's compiler wrapper, asked for the flags])
+  AC_ARG_VAR([MPICC], [MPI's compiler wrapper, asked for the flags])
   AC_ARG_VAR([MPI_CFLAGS], [compiler flags for MPI, overriding MPICC])
   AC_ARG_VAR([MPI_LIBS], [linker flags for MPI, overriding MPICC])
 
@@ -10,8 +10,13 @@ AC_DEFUN([STARSOLVE_CHECK_MPI], [
   AS_IF([test "$with_mpi" != no], [
     AC_PATH_PROG([MPICC], [mpicc])
     AS_IF([test -z "$MPI_LIBS" && test -n "$MPICC"], [
-      MPI_CFLAGS=$("$MPICC" --showme:compile 2>/dev/null)
-      MPI_LIBS=$("$MPICC" --showme:link 2>/dev/null)
+      # Open MPI's wrapper, or else one that can only show its whole command, as MPICH's does.
+      AS_IF([MPI_LIBS=$("$MPICC" --showme:link 2>/dev/null)],
+        [MPI_CFLAGS=$("$MPICC" --showme:compile 2>/dev/null)],
+        [MPI_CFLAGS= MPI_LIBS=
+         for flag in $("$MPICC" -show 2>/dev/null | tr -d '"'); do
+           AS_CASE([$flag], [-I*|-D*], [MPI_CFLAGS="$MPI_CFLAGS $flag"], [-L*|-l*], [MPI_LIBS="$MPI_LIBS $flag"])
+         done])
     ])
     STARSOLVE_SYSTEM_INCLUDES([MPI_CFLAGS])
     saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS

@@ -25,6 +25,11 @@ build-aux/build-starpu.sh PREFIX and add PREFIX/lib/pkgconfig to PKG_CONFIG_PATH
   starpu_libdir=$($PKG_CONFIG --variable=libdir starpu-1.4)
   starpu_summary="$($PKG_CONFIG --modversion starpu-1.4) in $starpu_libdir"
   starpu_summary="$starpu_summary (CUDA: $starpu_has_cuda, FxT: $starpu_has_fxt)"
-  AS_CASE([$starpu_libdir], [""|/usr/lib*|/lib*], [], [RPATHS="$RPATHS -R$starpu_libdir"])
-  AC_SUBST([RPATHS])
+
+  # A StarPU inside the source tree goes when the tree does, so `make install` takes a copy.
+  AC_SUBST([STARPU_PREFIX], [$($PKG_CONFIG --variable=prefix starpu-1.4)])
+  starpu_is_bundled=no
+  AS_CASE([$(cd "$starpu_libdir" 2>/dev/null && pwd -P)], ["$(cd "$srcdir" && pwd -P)"/*/lib],
+    [starpu_is_bundled=yes starpu_summary="$starpu_summary, to be installed with StarSolve"])
+  AM_CONDITIONAL([BUNDLED_STARPU], [test "$starpu_is_bundled" = yes])
 ])

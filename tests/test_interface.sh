@@ -3,7 +3,8 @@
 root=$(dirname "$0")/..
 # shellcheck source=tests/cli.sh
 . "$root/tests/cli.sh"
-build=${STARSOLVE_BUILD:-build}
+# shellcheck source=tests/ranks.sh
+. "$root/tests/ranks.sh"
 
 run_program "$build/examples/first_solve"
 check "first_solve finds x" says 0 out '^x = 1 2 3$'
@@ -12,6 +13,19 @@ run_program "$build/examples/solve_many"
 # shellcheck disable=SC2016 # awk's fields
 check "solve_many follows the exact decay" \
   awk '{ gap = $5 - $7; right += $5 > 0.5 && gap * gap < 1e-17 } END { exit right != 2 }' "$scratch/out"
+
+run_program "$build/examples/iterate"
+check "iterate finds x in three ways" says 0 out '^Jacobi' '^multigrid: 1?[0-9] iter' '^our own matrix'
+
+run_program "$build/examples/own_tasks"
+check "own_tasks mixes its tasks with a solver's" says 0 out '^mode 3'
+
+if has_mpi; then
+  run_program launch 3 "$build/examples/ring"
+  check "ring moves its values on 3 ranks" says 0 out '^rank 2: last end 0, last node 33$'
+else
+  skip "ring" "built without MPI"
+fi
 
 # shellcheck disable=SC2016 # the README's code fences
 sed -n '/^```c$/,/^```$/p' "$root/README.md" | sed '1d;$d' >"$scratch/readme.c"

@@ -1,0 +1,19 @@
+EXTRA_DIST += doc build-aux/generate-manual.py
+dist_man1_MANS = doc/starsolve.1
+doc_DATA = README.md LICENSE
+
+install-data-local:
+	cd $(srcdir) && for file in doc/*.md doc/*.png doc/*.svg doc/*/*.md; do \
+	  $(MKDIR_P) '$(DESTDIR)$(docdir)'/"$${file%/*}" && \
+	  $(INSTALL_DATA) "$$file" '$(DESTDIR)$(docdir)'/"$$file" || exit 1; \
+	done
+uninstall-local:
+	rm -rf '$(DESTDIR)$(docdir)/doc'
+
+# Rewrites the parts of the manual that come from the tables of options and flags.
+update-manual: starsolve$(EXEEXT)
+	python3 $(srcdir)/build-aux/generate-manual.py ./starsolve$(EXEEXT)
+.PHONY: update-manual
+
+SCRIPT_TESTS += tests/manual/test_manual.sh
+EXTRA_DIST += tests/manual/manual.py
