@@ -21,6 +21,7 @@
 #include <starsolve/context.h>
 #include <starsolve/core.h>
 #include <starsolve/dense.h>
+#include <starsolve/factors.h>
 #include <starsolve/forest.h>
 #include <starsolve/matrix.h>
 #include <starsolve/mesh.h>

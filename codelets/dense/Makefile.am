@@ -2,6 +2,7 @@ libcodelets_la_SOURCES += \
   codelets/dense/arguments.h \
   codelets/dense/columns.c \
   codelets/dense/columns_cpu.h \
+  codelets/dense/conjugate.c \
   codelets/dense/dense.h \
   codelets/dense/entries.c \
   codelets/dense/entries_cpu.h \

@@ -42,6 +42,7 @@ typedef struct ss_dense_diagonal_arguments {
 typedef struct ss_dense_residual_arguments {
   ss_dense_shape shape;
   int32_t vectors;
+  ss_tile_form form; /* of A */
 } ss_dense_residual_arguments;
 
 typedef struct ss_dense_scale_arguments {

@@ -28,13 +28,16 @@ starsolve_status ss_dense_diagonal_submit(ss_queue queue, ss_dense matrix, int32
 starsolve_status ss_dense_scale_submit(ss_queue queue, ss_dense matrix, ss_number factor,
                                        ss_span left, ss_span right);
 
+starsolve_status ss_dense_conjugate_submit(ss_queue queue, ss_dense matrix);
+
 starsolve_status ss_dense_sums_submit(ss_queue queue, ss_dense matrix, double unit, ss_slab sums);
 
 starsolve_status ss_dense_product_submit(ss_queue queue, ss_dense matrix, ss_tile_form form,
                                          ss_span x, ss_span y);
 
 /* The matrix is square. `norms` gets an ss_residual_norms for each vector. */
-starsolve_status ss_dense_residual_submit(ss_queue queue, ss_dense matrix, int32_t vectors,
-                                          ss_slab x, ss_slab b, ss_slab r, ss_slab norms);
+starsolve_status ss_dense_residual_submit(ss_queue queue, ss_dense matrix, ss_tile_form form,
+                                          int32_t vectors, ss_slab x, ss_slab b, ss_slab r,
+                                          ss_slab norms);
 
 #endif

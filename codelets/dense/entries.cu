@@ -122,12 +122,14 @@ __global__ void __launch_bounds__(warp_size *slices)
   const int32_t i = blockIdx.x % down * warp_size + threadIdx.x, first = blockIdx.x / down * group;
   const int32_t count = min(group, task.vectors - first);
   const int64_t start = int64_t{first} * n;
+  const int64_t row_step = task.form ? n : 1, column_step = task.form ? 1 : n;
   W sums[group] = {};
   for (int32_t begin = threadIdx.y; !ready && i < n && begin < n; begin += run) {
     W of_run[group] = {};
 #pragma unroll 4
     for (int64_t j = begin; j < min(begin + run, n); j += slices) {
-      const W value = convert<W>(load_read_only(&a[i + j * n]));
+      const W stored = convert<W>(load_read_only(&a[i * row_step + j * column_step]));
+      const W value = task.form == SS_AS_ADJOINT ? conj(stored) : stored;
 #pragma unroll
       for (int32_t c = 0; c < group; c++)
         if (c < count)
@@ -163,9 +165,10 @@ starsolve_status subtract_runs(ss_device_worker *worker, ss_dense_residual_argum
   };
   SS_CHECK(kernels->copy(worker, false, tile(2), tile(3)));
   for (int32_t first = 0; first < n; first += SS_LONG_ROW)
-    SS_CHECK(kernels->multiply(worker, {SS_AS_IS, SS_AS_IS, -1, 1,
-                                        ss_tile_columns(tile(0), first, SS_LONG_ROW),
-                                        ss_tile_rows(tile(1), first, SS_LONG_ROW), tile(3)}));
+    SS_CHECK(kernels->multiply(
+        worker, {task.form, SS_AS_IS, -1, 1,
+                 (task.form ? ss_tile_rows : ss_tile_columns)(tile(0), first, SS_LONG_ROW),
+                 ss_tile_rows(tile(1), first, SS_LONG_ROW), tile(3)}));
   return STARSOLVE_SUCCESS;
 }
 

@@ -67,8 +67,17 @@ starsolve_status ss_panel_update_submit(ss_queue queue, ss_panel_job *job, int32
 /* Has a GPU raise `*bytes` to the workspace that these panels need. */
 starsolve_status ss_panel_measure_submit(ss_sequence *sequence, ss_panels panels, int64_t *bytes);
 
-/* x = A^-1 b; or x += A^-1 b, which destroys b. The two do not overlap. */
-starsolve_status ss_panel_solve_submit(ss_queue queue, const ss_panel_job *job, int32_t columns,
-                                       ss_span b, ss_span x, bool add);
+/* A^-1 = upper lower, where those are L^-H and L^-1, or U^-1 and L^-1 P. A solve multiplies by one
+ * of them or by both, in the given form. */
+typedef struct ss_panel_solving {
+  int32_t columns;
+  ss_tile_form form;
+  bool lower, upper;
+  bool add; /* the result to x, which destroys b */
+} ss_panel_solving;
+
+/* b and x do not overlap. */
+starsolve_status ss_panel_solve_submit(ss_queue queue, const ss_panel_job *job,
+                                       ss_panel_solving how, ss_span b, ss_span x);
 
 #endif

@@ -1,6 +1,7 @@
 /* product: y = A x, A^T x or A^H x.  Buffers: A (R), x (R), y (W).
- * residual: r = b - A x, with the norms of r, x and b. Its sums are in double precision, and taken
- * in runs, or their rounding would pass for error.  Buffers: A, x, b (R), r (W), the norms (W). */
+ * residual: r = b - that product, with the norms of r, x and b. Its sums are in double precision,
+ * and taken in runs, or their rounding would pass for error.
+ * Buffers: A, x, b (R), r (W), the norms (W). */
 #include "codelets/dense/dense.h"
 #include "codelets/dense/largest.h"
 #include "src/runtime/memory.h"
@@ -75,9 +76,10 @@ starsolve_status ss_dense_product_submit(ss_queue queue, ss_dense matrix, ss_til
   return ss_task_submit(task, queue, cost_of(matrix.shape, 1));
 }
 
-starsolve_status ss_dense_residual_submit(ss_queue queue, ss_dense matrix, int32_t vectors,
-                                          ss_slab x, ss_slab b, ss_slab r, ss_slab norms) {
-  const ss_dense_residual_arguments arguments = {matrix.shape, vectors};
+starsolve_status ss_dense_residual_submit(ss_queue queue, ss_dense matrix, ss_tile_form form,
+                                          int32_t vectors, ss_slab x, ss_slab b, ss_slab r,
+                                          ss_slab norms) {
+  const ss_dense_residual_arguments arguments = {matrix.shape, vectors, form};
   ss_task *task = ss_task_create(&residual, &arguments, sizeof arguments, 5);
   ss_task_use_all(task, (const ss_slab[]){matrix.values, x, b}, 3, STARPU_R);
   ss_task_use_all(task, (const ss_slab[]){r, norms}, 2, STARPU_W);

@@ -86,9 +86,9 @@ starsolve_status subtract_square(ss_device_worker *worker, ss_tile a, ss_tile c)
 
 starsolve_status divide(ss_device_worker *worker, ss_tile_division how, ss_tile t, ss_tile b) {
   const bool right = how == SS_RIGHT_BY_LOWER_ADJOINT;
-  const auto half = how == SS_BY_UPPER ? CUBLAS_FILL_MODE_UPPER : lower;
-  const auto diagonal = how == SS_BY_UNIT_LOWER ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
-  const auto form = right || how == SS_BY_LOWER_ADJOINT ? CUBLAS_OP_C : CUBLAS_OP_N;
+  const auto half = ss_division_is_upper(how) ? CUBLAS_FILL_MODE_UPPER : lower;
+  const auto diagonal = ss_division_is_unit(how) ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+  const auto form = ss_division_is_adjoint(how) ? CUBLAS_OP_C : CUBLAS_OP_N;
   return with_cublas(worker, b, [&](auto zero, cublasHandle_t handle) {
     using T = decltype(zero);
     const Native<T> one = constant<T>(1);
@@ -120,28 +120,32 @@ starsolve_status copy(ss_device_worker *worker, bool add, ss_tile a, ss_tile b) 
 template <typename T>
 __global__ void conclude(bool pivoted, ss_tile a, int32_t *pivots, ss_pivot_report *report) {
   __shared__ int32_t failed;
-  const auto pivot_size = [&](int32_t k) {
-    return magnitude(static_cast<const T *>(a.values)[k * (a.stride + int64_t{1})]);
+  const auto pivot = [&](int32_t k) {
+    return static_cast<const T *>(a.values)[k * (a.stride + int64_t{1})];
   };
   const int32_t info = pivots[3 * a.columns];
   if (threadIdx.x == 0)
     failed = info > 0 ? min(info, a.columns) - 1 : a.columns;
   __syncthreads();
-  double sum = 0;
+  double sum = 0, half_turns = 0;
   for (int32_t k = threadIdx.x; k < a.columns; k += threads) {
-    const double size = pivot_size(k);
+    const double size = magnitude(pivot(k));
     if (size == 0 || !isfinite(size))
       atomicMin(&failed, k);
     sum += log(size);
-    if (pivoted)
-      pivots[k] = min(max(pivots[k], k + 1), a.rows);
+    if (!pivoted)
+      continue;
+    pivots[k] = min(max(pivots[k], k + 1), a.rows);
+    half_turns += ss_half_turns(re(pivot(k)), im(pivot(k))) + (pivots[k] != k + 1);
   }
   sum = block_sum(sum);
+  half_turns = block_sum(half_turns);
   for (int32_t k = threadIdx.x; pivoted && k < a.columns; k += threads)
     ss_trace_swaps(pivots, a.columns, k, pivots + a.columns + 2 * k);
   if (threadIdx.x == 0)
-    *report = failed < a.columns ? ss_pivot_report{0, failed, !isfinite(pivot_size(failed))}
-                                 : ss_pivot_report{sum, -1, false};
+    *report = failed < a.columns
+                  ? ss_pivot_report{0, failed, !isfinite(magnitude(pivot(failed))), 0}
+                  : ss_pivot_report{sum, -1, false, half_turns};
 }
 
 starsolve_status factor(ss_device_worker *worker, bool pivoted, ss_tile a, int32_t *pivots,
@@ -167,32 +171,48 @@ starsolve_status factor(ss_device_worker *worker, bool pivoted, ss_tile a, int32
 
 // A thread block for each column. A row that two moves name gets the same value from both.
 template <typename T>
-__global__ void move_rows(const int32_t *pivots, int32_t width, ss_tile b) {
+__global__ void move_rows(bool undo, const int32_t *pivots, int32_t width, ss_tile b) {
   T *column = static_cast<T *>(b.values) + int64_t{blockIdx.x} * b.stride;
-  const int32_t *moves = pivots + width;
-  for (int32_t first = 0; first < width; first += threads) {
-    const int32_t k = first + threadIdx.x;
-    T to_upper{}, to_lower{};
+  const int32_t *moves = pivots + width, groups = blocks_of(width, threads);
+  for (int32_t turn = 0; turn < groups; turn++) {
+    const int32_t k = (undo ? groups - 1 - turn : turn) * threads + threadIdx.x;
+    T upper_value{}, lower_value{};
     if (k < width) {
-      to_upper = column[moves[2 * k]];
-      to_lower = column[moves[2 * k + 1]];
+      upper_value = column[undo ? k : moves[2 * k]];
+      lower_value = column[undo ? pivots[k] - 1 : moves[2 * k + 1]];
     }
     __syncthreads();
     if (k < width) {
-      column[k] = to_upper;
-      column[pivots[k] - 1] = to_lower;
+      column[undo ? moves[2 * k] : k] = upper_value;
+      column[undo ? moves[2 * k + 1] : pivots[k] - 1] = lower_value;
     }
     __syncthreads();
   }
 }
 
-starsolve_status swap_rows(ss_device_worker *worker, const int32_t *pivots, int32_t width,
-                           ss_tile b) {
+starsolve_status swap_rows(ss_device_worker *worker, bool undo, const int32_t *pivots,
+                           int32_t width, ss_tile b) {
   if (b.columns > 0)
     dispatch(b.scalar, [&](auto zero) {
       move_rows<decltype(zero)>
-          <<<b.columns, threads, 0, ss_device_stream(worker)>>>(pivots, width, b);
+          <<<b.columns, threads, 0, ss_device_stream(worker)>>>(undo, pivots, width, b);
     });
+  return STARSOLVE_SUCCESS;
+}
+
+// A thread block for each column.
+template <typename R>
+__global__ void conjugate_columns(ss_tile b) {
+  auto *column = static_cast<Complex<R> *>(b.values) + int64_t{blockIdx.x} * b.stride;
+  for (int32_t i = threadIdx.x; i < b.rows; i += threads)
+    column[i] = conj(column[i]);
+}
+
+starsolve_status conjugate(ss_device_worker *worker, ss_tile b) {
+  const auto kernel =
+      ss_scalar_is_single(b.scalar) ? conjugate_columns<float> : conjugate_columns<double>;
+  if (b.columns > 0 && ss_scalar_is_complex(b.scalar))
+    kernel<<<b.columns, threads, 0, ss_device_stream(worker)>>>(b);
   return STARSOLVE_SUCCESS;
 }
 
@@ -215,7 +235,7 @@ starsolve_status ss_tile_cuda_workspace(ss_device_worker *worker, bool pivoted, 
 }
 
 const ss_tile_kernels *ss_tile_cuda_kernels() {
-  static const ss_tile_kernels kernels = {multiply, subtract_square, divide,
-                                          factor,   swap_rows,       copy};
+  static const ss_tile_kernels kernels = {multiply, subtract_square, divide, factor, swap_rows,
+                                          copy,     conjugate};
   return &kernels;
 }

@@ -5,6 +5,8 @@
 
 #include "codelets/common/portable.h"
 
+#include <math.h>
+
 typedef struct ss_tile {
   starsolve_scalar scalar;
   int32_t rows, columns, stride;
@@ -43,21 +45,41 @@ typedef struct ss_tile_product {
   ss_tile a, b, c;
 } ss_tile_product;
 
-/* B = L^-1 B, with L's diagonal or with ones; B = L^-H B; B = U^-1 B; B = B L^-H. */
+/* B = L^-1 B or L^-H B, with L's diagonal or with ones; B = U^-1 B or U^-H B; B = B L^-H. */
 typedef enum ss_tile_division {
   SS_BY_LOWER,
   SS_BY_UNIT_LOWER,
   SS_BY_LOWER_ADJOINT,
+  SS_BY_UNIT_LOWER_ADJOINT,
   SS_BY_UPPER,
+  SS_BY_UPPER_ADJOINT,
   SS_RIGHT_BY_LOWER_ADJOINT
 } ss_tile_division;
+
+static inline bool ss_division_is_upper(ss_tile_division how) {
+  return how == SS_BY_UPPER || how == SS_BY_UPPER_ADJOINT;
+}
+
+static inline bool ss_division_is_unit(ss_tile_division how) {
+  return how == SS_BY_UNIT_LOWER || how == SS_BY_UNIT_LOWER_ADJOINT;
+}
+
+static inline bool ss_division_is_adjoint(ss_tile_division how) {
+  return how != SS_BY_LOWER && how != SS_BY_UNIT_LOWER && how != SS_BY_UPPER;
+}
 
 /* What a panel's diagonal shows: the first pivot that failed, or the sum of log |pivot|. */
 typedef struct ss_pivot_report {
   double log_sum;
   int32_t failed; /* -1 if none did */
   bool overflowed;
+  double half_turns; /* the angle of the determinant over pi, with the swaps */
 } ss_pivot_report;
+
+/* Exact for a real number. */
+SS_SHARED double ss_half_turns(double real, double imaginary) {
+  return imaginary == 0 ? real < 0 : atan2(imaginary, real) / 3.14159265358979323846;
+}
 
 /* A panel of w columns keeps 3 w + 1 integers: LAPACK's pivots; the same as moves, which a GPU can
  * make at once; and LAPACK's status. Each group of SS_SWAP_GROUP swaps has its own moves: for its
@@ -87,11 +109,13 @@ typedef struct ss_tile_kernels {
   /* A = L L^H for a square tile, or P A = L U for a tall one. */
   starsolve_status (*factor)(ss_device_worker *worker, bool pivoted, ss_tile a, int32_t *pivots,
                              void *workspace, ss_pivot_report *report);
-  /* B = P B, for the pivots of a panel of `width` columns. */
-  starsolve_status (*swap)(ss_device_worker *worker, const int32_t *pivots, int32_t width,
-                           ss_tile b);
+  /* B = P B, or P^T B to `undo`, for the pivots of a panel of `width` columns. */
+  starsolve_status (*swap)(ss_device_worker *worker, bool undo, const int32_t *pivots,
+                           int32_t width, ss_tile b);
   /* B = A, or B += A. */
   starsolve_status (*copy)(ss_device_worker *worker, bool add, ss_tile a, ss_tile b);
+  /* B = conj(B). */
+  starsolve_status (*conjugate)(ss_device_worker *worker, ss_tile b);
 } ss_tile_kernels;
 
 const ss_tile_kernels *ss_tile_kernels_for(const ss_device_worker *worker, starsolve_scalar scalar);

@@ -35,10 +35,10 @@ static void Typed(divide_part)(void *argument, int32_t part) {
   const ss_tile b =
       right ? ss_tile_rows(work->b, (int64_t)part * PART_ROWS, PART_ROWS)
             : ss_tile_columns(work->b, (int64_t)part * DIVISION_COLUMNS, DIVISION_COLUMNS);
-  const enum CBLAS_UPLO half = work->how == SS_BY_UPPER ? CblasUpper : CblasLower;
-  const enum CBLAS_DIAG diagonal = work->how == SS_BY_UNIT_LOWER ? CblasUnit : CblasNonUnit;
+  const enum CBLAS_UPLO half = ss_division_is_upper(work->how) ? CblasUpper : CblasLower;
+  const enum CBLAS_DIAG diagonal = ss_division_is_unit(work->how) ? CblasUnit : CblasNonUnit;
   const enum CBLAS_TRANSPOSE form =
-      right || work->how == SS_BY_LOWER_ADJOINT ? CblasConjTrans : CblasNoTrans;
+      ss_division_is_adjoint(work->how) ? CblasConjTrans : CblasNoTrans;
   if (b.columns == 1 && !right)
     Blas(trsv)(CblasColMajor, half, form, diagonal, b.rows, t.values, t.stride, b.values, 1);
   else
@@ -61,9 +61,12 @@ static starsolve_status Typed(factor)(ss_device_worker *worker, bool pivoted, ss
       pivoted ? Lapack(getrf)(LAPACK_COL_MAJOR, a.rows, a.columns, a.values, a.stride, pivots)
               : Lapack(potrf)(LAPACK_COL_MAJOR, 'L', a.columns, a.values, a.stride);
   (void)worker, (void)workspace;
-  *report = (ss_pivot_report){0, -1, false};
+  *report = (ss_pivot_report){0, -1, false, 0};
   for (int32_t k = 0; k < a.columns && report->failed < 0; k++) {
-    const double size = ABS(((const T *)a.values)[k * ((int64_t)a.stride + 1)]);
+    const double complex pivot = ((const T *)a.values)[k * ((int64_t)a.stride + 1)];
+    const double size = cabs(pivot);
+    if (pivoted)
+      report->half_turns += ss_half_turns(creal(pivot), cimag(pivot)) + (pivots[k] != k + 1);
     report->overflowed = !isfinite(size);
     if (report->overflowed || size == 0 || k == info - 1)
       report->failed = k;
@@ -75,12 +78,13 @@ static starsolve_status Typed(factor)(ss_device_worker *worker, bool pivoted, ss
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status Typed(swap)(ss_device_worker *worker, const int32_t *pivots, int32_t width,
-                                    ss_tile b) {
+static starsolve_status Typed(swap)(ss_device_worker *worker, bool undo, const int32_t *pivots,
+                                    int32_t width, ss_tile b) {
   (void)worker;
   for (int64_t j = 0; j < b.columns; j++) {
     T *column = (T *)b.values + j * b.stride;
-    for (int32_t k = 0; k < width; k++) {
+    for (int32_t turn = 0; turn < width; turn++) {
+      const int32_t k = undo ? width - 1 - turn : turn;
       const T value = column[k];
       column[k] = column[pivots[k] - 1];
       column[pivots[k] - 1] = value;
@@ -102,6 +106,16 @@ static starsolve_status Typed(copy)(ss_device_worker *worker, bool add, ss_tile 
   return STARSOLVE_SUCCESS;
 }
 
-static const ss_tile_kernels Typed(kernels) = {Typed(multiply), Typed(subtract_square),
-                                               Typed(divide),   Typed(factor),
-                                               Typed(swap),     Typed(copy)};
+static starsolve_status Typed(conjugate)(ss_device_worker *worker, ss_tile b) {
+  (void)worker;
+  for (int64_t j = 0; IS_COMPLEX && j < b.columns; j++) {
+    T *column = (T *)b.values + j * b.stride;
+    for (int32_t i = 0; i < b.rows; i++)
+      column[i] = CONJ(column[i]);
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+static const ss_tile_kernels Typed(kernels) = {
+    Typed(multiply), Typed(subtract_square), Typed(divide), Typed(factor), Typed(swap),
+    Typed(copy),     Typed(conjugate)};

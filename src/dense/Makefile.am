@@ -11,6 +11,8 @@ libcore_la_SOURCES += \
   src/dense/values.c \
   src/runtime/device_solver.h \
   src/solver/dense.c \
+  src/solver/dense.h \
+  src/solver/dense_ldlt.c \
   src/solver/refine.h
 
 if HAVE_CUDA

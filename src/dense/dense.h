@@ -17,6 +17,12 @@ static inline ss_dense ss_dense_of(const starsolve_matrix *matrix) {
   return ((const ss_dense_state *)matrix->state)->dense;
 }
 
+static inline ss_tile_form ss_dense_form(ss_transposition transposition) {
+  return transposition == SS_PLAIN        ? SS_AS_IS
+         : transposition == SS_TRANSPOSED ? SS_AS_TRANSPOSE
+                                          : SS_AS_ADJOINT;
+}
+
 /* What the matrix would add to the first GPU's memory: nothing, if it is there. */
 double ss_dense_missing_on_device(const starsolve_matrix *matrix);
 

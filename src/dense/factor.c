@@ -102,12 +102,14 @@ starsolve_status ss_dense_factor_submit(ss_dense_factor *factor, ss_sequence *se
 ss_pivot_report ss_dense_factor_outcome(const ss_dense_factor *factor) {
   const ss_panel_job *job = &factor->job;
   const int32_t failed = job->failed_panel;
-  ss_pivot_report outcome = {0, -1, false};
+  ss_pivot_report outcome = {0, -1, false, 0};
   if (failed >= 0) {
     outcome = job->reports[failed];
     outcome.failed += failed * job->panels.width;
   }
-  for (int32_t k = 0; failed < 0 && k < ss_panel_count(job->panels); k++)
+  for (int32_t k = 0; failed < 0 && k < ss_panel_count(job->panels); k++) {
     outcome.log_sum += job->reports[k].log_sum;
+    outcome.half_turns = remainder(outcome.half_turns + job->reports[k].half_turns, 2);
+  }
   return outcome;
 }

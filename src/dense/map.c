@@ -21,8 +21,6 @@ static void close_product(ss_map *map) {
 }
 
 starsolve_status ss_dense_open(const starsolve_matrix *matrix, ss_map_use use, ss_map **map) {
-  static const ss_tile_form forms[] = {
-      [SS_PLAIN] = SS_AS_IS, [SS_TRANSPOSED] = SS_AS_TRANSPOSE, [SS_ADJOINT] = SS_AS_ADJOINT};
   const ss_cut rows = ss_cut_evenly(matrix->rows.own, 1);
   const ss_cut columns = ss_cut_evenly(matrix->columns.own, 1);
   const bool plain = use.transposition == SS_PLAIN;
@@ -34,7 +32,7 @@ starsolve_status ss_dense_open(const starsolve_matrix *matrix, ss_map_use use, s
                      .rows = plain ? rows : columns,
                      .columns = plain ? columns : rows},
                     ss_dense_of(matrix),
-                    forms[use.transposition]};
+                    ss_dense_form(use.transposition)};
   *map = &made->map;
   return STARSOLVE_SUCCESS;
 }

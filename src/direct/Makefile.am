@@ -5,9 +5,16 @@ libcore_la_SOURCES += \
   src/direct/devices.h \
   src/direct/elimination.c \
   src/direct/elimination.h \
+  src/direct/export.c \
+  src/direct/export.h \
+  src/direct/export_pivots.c \
+  src/direct/export_triples.c \
   src/direct/factor.c \
   src/direct/factor.h \
   src/direct/factorize.c \
+  src/direct/inverse.c \
+  src/direct/inverse.h \
+  src/direct/inverse_plan.c \
   src/direct/launches.c \
   src/direct/layout.c \
   src/direct/maps.c \

@@ -1,3 +1,5 @@
+pkginclude_HEADERS += include/starsolve/factors.h
+
 libcore_la_SOURCES += \
   src/solver/block_jacobi.c \
   src/solver/cholesky.c \
@@ -9,6 +11,13 @@ libcore_la_SOURCES += \
   src/solver/iterative_solve.c \
   src/solver/mixed.c \
   src/solver/preconditioner.c \
+  src/solver/queries.c \
+  src/solver/queries.h \
+  src/solver/queries_condition.c \
+  src/solver/queries_dense.c \
+  src/solver/queries_small.c \
+  src/solver/queries_solve.c \
+  src/solver/queries_sparse.c \
   src/solver/refine.c \
   src/solver/solver.c \
   src/solver/solver.h \

@@ -1,8 +1,10 @@
 /* The engine for dense matrices: Cholesky, or LU with partial pivoting. */
-#include "src/dense/factor.h"
+#include "src/solver/dense.h"
+
 #include "src/direct/placement.h"
 #include "src/runtime/clock.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/trace.h"
 #include "src/solver/refine.h"
 
 #include <inttypes.h>
@@ -10,9 +12,13 @@
 
 typedef struct {
   ss_dense_plan plan;
-  ss_dense_factor *factor; /* NULL, or made for that plan */
-  double norm;
+  ss_dense_factor *factor;  /* NULL, or made for that plan */
+  double norm, column_norm; /* the latter is NaN until a transposed solve needs it */
 } dense_state;
+
+const ss_dense_factor *ss_dense_solver_factor(const starsolve_solver *solver) {
+  return ((const dense_state *)solver->state)->factor;
+}
 
 static void reset(starsolve_solver *solver) {
   dense_state *state = solver->state;
@@ -32,6 +38,7 @@ static ss_queue queue_of(starsolve_solver *solver) {
 static starsolve_status analyse(starsolve_solver *solver) {
   if (solver->stage != SS_STAGE_NEW)
     return STARSOLVE_SUCCESS;
+  SS_PHASE("analyse");
   const double start = ss_clock_seconds();
   const int32_t method = solver->options.method;
   const bool pivoted =
@@ -40,7 +47,7 @@ static starsolve_status analyse(starsolve_solver *solver) {
   dense_state *state = NULL;
   SS_CHECK(ss_dense_make_plan(solver->matrix, &solver->options, pivoted, &plan));
   SS_CHECK(SS_NEW(state, 1));
-  *state = (dense_state){plan, NULL, NAN};
+  *state = (dense_state){plan, NULL, NAN, NAN};
   solver->state = state;
   solver->results.analyse_seconds = ss_clock_seconds() - start;
   solver->stage = SS_STAGE_ANALYSED;
@@ -83,6 +90,7 @@ static starsolve_status factor_begin(starsolve_solver *solver) {
   SS_CHECK(analyse(solver));
   solver->stage = SS_STAGE_ANALYSED;
   solver->results.failed_column = NAN;
+  SS_PHASE("factor");
   solver->factor_started = ss_clock_seconds();
 
   const int32_t method = solver->options.method;
@@ -90,7 +98,9 @@ static starsolve_status factor_begin(starsolve_solver *solver) {
   SS_CHECK(ss_dense_inspect(matrix, queue_of(solver), method != SS_METHOD_LU, &found));
   if (found.not_hermitian && method == SS_METHOD_CHOLESKY)
     return ss_dense_refuse_asymmetry(matrix, found.not_hermitian);
-  ((dense_state *)solver->state)->norm = found.norm;
+  dense_state *state = solver->state;
+  state->norm = found.norm;
+  state->column_norm = NAN;
   return submit_factor(solver, method == SS_METHOD_LU || found.not_hermitian);
 }
 
@@ -113,10 +123,18 @@ static starsolve_status refuse_pivot(starsolve_solver *solver, bool pivoted,
                   precision, column, base);
 }
 
+/* From an angle between -pi and pi. A real sign is exact. */
+static void take_sign(double half_turns, ss_results *results) {
+  const double angle = half_turns * acos(-1);
+  results->sign_real = cos(angle);
+  results->sign_imaginary = half_turns == round(half_turns) ? 0 : sin(angle);
+}
+
 static starsolve_status factor(starsolve_solver *solver) {
   SS_CHECK(factor_begin(solver));
   const dense_state *state = solver->state;
   while (solver->stage != SS_STAGE_FACTORED) {
+    SS_PHASE("factor");
     solver->stage = SS_STAGE_ANALYSED;
     const starsolve_status status = ss_sequence_wait(&solver->sequence, "factor");
     ss_context_report(solver->matrix->context, "factor", 1);
@@ -127,6 +145,7 @@ static starsolve_status factor(starsolve_solver *solver) {
     const bool pivoted = state->plan.panels.pivoted;
     if (outcome.failed < 0) {
       solver->results.log_abs_det = (pivoted ? 1 : 2) * outcome.log_sum;
+      take_sign(outcome.half_turns, &solver->results);
       solver->stage = SS_STAGE_FACTORED;
     } else if (!pivoted && solver->options.method == SS_METHOD_AUTO) {
       SS_CHECK(submit_factor(solver, true));
@@ -139,34 +158,44 @@ static starsolve_status factor(starsolve_solver *solver) {
 
 static starsolve_status submit_solve(starsolve_solver *solver, const ss_refinement *method,
                                      int64_t columns, ss_slab b, ss_slab x, bool add) {
-  (void)method;
-  const dense_state *state = solver->state;
-  return ss_panel_solve_submit(queue_of(solver), &state->factor->job, (int32_t)columns,
-                               ss_span_of(b), ss_span_of(x), add);
+  const ss_panel_solving how = {(int32_t)columns, ss_dense_form(method->transposition), true, true,
+                                add};
+  return ss_panel_solve_submit(queue_of(solver), &ss_dense_solver_factor(solver)->job, how,
+                               ss_span_of(b), ss_span_of(x));
 }
 
 static starsolve_status submit_residual(starsolve_solver *solver, const ss_refinement *method,
                                         int64_t columns, ss_slab b, ss_slab x) {
-  (void)method;
-  return ss_dense_residual_submit(queue_of(solver), ss_dense_of(solver->matrix), (int32_t)columns,
-                                  x, b, solver->residual->slab, solver->norms->slab);
+  return ss_dense_residual_submit(queue_of(solver), ss_dense_of(solver->matrix),
+                                  ss_dense_form(method->transposition), (int32_t)columns, x, b,
+                                  solver->residual->slab, solver->norms->slab);
 }
 
-static starsolve_status solve(starsolve_solver *solver, const starsolve_vector *b,
-                              starsolve_vector *x) {
+static starsolve_status solve_transposed(starsolve_solver *solver, ss_transposition transposition,
+                                         const starsolve_vector *b, starsolve_vector *x) {
   if (b->columns > SS_MATRIX_LIMIT)
     return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
                     "one solve takes up to %d right-hand sides, not %" PRId64, SS_MATRIX_LIMIT,
                     b->columns);
   SS_CHECK(factor(solver));
-  const dense_state *state = solver->state;
-  const ss_refinement method = {ss_dense_single_place(state->plan),
-                                state->norm,
-                                submit_solve,
-                                submit_residual,
-                                NULL,
-                                SS_PLAIN};
+  dense_state *state = solver->state;
+  const bool by_columns = transposition != SS_PLAIN && state->plan.panels.pivoted;
+  if (by_columns && isnan(state->column_norm)) {
+    double norm = 0;
+    SS_CHECK(ss_dense_column_norm(solver->matrix, &norm));
+    state->column_norm = norm;
+  }
+  const ss_refinement method = {.place = ss_dense_single_place(state->plan),
+                                .norm = by_columns ? state->column_norm : state->norm,
+                                .submit_solve = submit_solve,
+                                .submit_residual = submit_residual,
+                                .transposition = transposition};
   return ss_refined_solve(solver, method, b, x);
+}
+
+static starsolve_status solve(starsolve_solver *solver, const starsolve_vector *b,
+                              starsolve_vector *x) {
+  return solve_transposed(solver, SS_PLAIN, b, x);
 }
 
 typedef struct {
@@ -179,8 +208,9 @@ static starsolve_status apply_inverse(ss_map *map, ss_queue queue, const ss_colu
   const ss_dense_factor *own = ((const inverse *)map)->factor;
   (void)dots;
   queue.place = ss_dense_single_place(own->plan);
-  return ss_panel_solve_submit(ss_queue_for(queue, 0), &own->job, 1, x->spans[0], y->spans[0],
-                               false);
+  return ss_panel_solve_submit(ss_queue_for(queue, 0), &own->job,
+                               (ss_panel_solving){1, SS_AS_IS, true, true, false}, x->spans[0],
+                               y->spans[0]);
 }
 
 static void close_inverse(ss_map *map) {
@@ -219,6 +249,8 @@ static void describe(const starsolve_solver *solver, ss_description *description
   if (solver->stage != SS_STAGE_FACTORED || solver->version != solver->matrix->version)
     return;
   description->log_abs_det = solver->results.log_abs_det;
+  description->sign_real = solver->results.sign_real;
+  description->sign_imaginary = solver->results.sign_imaginary;
   if (panels.pivoted)
     return;
   description->positive = n;
@@ -229,6 +261,7 @@ const ss_engine ss_dense_engine = {.analyse = analyse,
                                    .factor_begin = factor_begin,
                                    .factor = factor,
                                    .solve = solve,
+                                   .solve_transposed = solve_transposed,
                                    .open_inverse = open_inverse,
                                    .reset = reset,
                                    .describe = describe};

@@ -1,8 +1,8 @@
 /* A solver's life and its options. */
 #include "src/solver/solver.h"
 
-#include "src/dense/dense.h"
 #include "src/runtime/memory.h"
+#include "src/solver/dense.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -32,11 +32,15 @@ starsolve_status ss_solver_choose_engine(const starsolve_matrix *matrix, const s
         STARSOLVE_ERROR_UNSUPPORTED,
         "method=lu needs a dense matrix; for a sparse one give method=gmres or bicgstab");
   *engine = is_dense ? &ss_dense_engine : &ss_cholesky_engine;
+  if (is_dense && method == SS_METHOD_LDLT)
+    *engine = &ss_dense_ldlt_engine;
   return STARSOLVE_SUCCESS;
 }
 
 void ss_solver_reset(starsolve_solver *solver) {
   solver->engine->reset(solver);
+  ss_queries_free(solver->queries);
+  solver->queries = NULL;
   solver->stage = SS_STAGE_NEW;
   solver->results = (ss_results){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NULL};
 }

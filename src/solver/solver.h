@@ -59,6 +59,11 @@ typedef struct ss_engine {
 
 extern const ss_engine ss_cholesky_engine, ss_dense_engine, ss_iterative_engine;
 
+typedef struct ss_queries ss_queries;
+
+/* NULL does nothing. */
+void ss_queries_free(ss_queries *queries);
+
 struct starsolve_solver {
   atomic_int references;
   const ss_engine *engine;
@@ -73,6 +78,7 @@ struct starsolve_solver {
   starsolve_monitor_callback monitor;
   void *monitor_user;
   ss_sequence sequence;
+  ss_queries *queries; /* NULL, or what has been read of the factor for starsolve/factors.h */
 
   ss_stage stage;
   ss_analysis analysis;
@@ -99,6 +105,10 @@ starsolve_status ss_solver_create(starsolve_matrix *matrix, const ss_options *op
                                   starsolve_solver **solver);
 starsolve_status ss_solver_choose_engine(const starsolve_matrix *matrix, const ss_options *options,
                                          bool preconditioned, const ss_engine **engine);
+
+/* Refuses vectors that are not fit for a solve with this matrix. */
+starsolve_status ss_solver_check_vectors(const starsolve_matrix *matrix, const starsolve_vector *b,
+                                         const starsolve_vector *x);
 
 /* Names the first value in a column of b that is not finite. Collective. */
 starsolve_status ss_solver_refuse_right_side(const starsolve_solver *solver,

@@ -25,8 +25,8 @@ starsolve_status starsolve_solver_factor(starsolve_solver *solver) {
   return solver->engine->factor(solver);
 }
 
-static starsolve_status check_vectors(const starsolve_matrix *matrix, const starsolve_vector *b,
-                                      const starsolve_vector *x) {
+starsolve_status ss_solver_check_vectors(const starsolve_matrix *matrix, const starsolve_vector *b,
+                                         const starsolve_vector *x) {
   if (!b || !x)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "starsolve_solver_solve: %s is NULL", b ? "x" : "b");
   SS_CHECK(
@@ -97,7 +97,7 @@ starsolve_status starsolve_solver_solve_transposed(starsolve_solver *solver,
           ? SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                      "%d is not a transposition; give STARSOLVE_PLAIN, _TRANSPOSED or _ADJOINT",
                      (int)transposition)
-          : check_vectors(solver->matrix, b, x);
+          : ss_solver_check_vectors(solver->matrix, b, x);
   SS_CHECK(ss_ranks_agree_on(solver->matrix->context, status,
                              "the number of right-hand sides, or the transposition",
                              (int64_t[]){b ? b->columns : 0, transposition}, 2));

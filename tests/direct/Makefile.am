@@ -1,1 +1,3 @@
 # Sparse direct solvers.
+C_TESTS += tests/direct/test_queries
+EXTRA_DIST += tests/direct/queries.h
