@@ -10,8 +10,11 @@ libcodelets_la_SOURCES += \
   codelets/cholesky/launch.cuh \
   codelets/cholesky/panel.c \
   codelets/cholesky/pivot_cpu.h \
+  codelets/cholesky/pivot_tile.cuh \
   codelets/cholesky/prepare.c \
   codelets/cholesky/product_cpu.h \
+  codelets/cholesky/small_front.cuh \
+  codelets/cholesky/tile.cuh \
   codelets/cholesky/update.c \
   codelets/cholesky/warm_up.c
 
@@ -19,6 +22,7 @@ if HAVE_CUDA
 libcodelets_la_SOURCES += \
   codelets/cholesky/codelets.cu \
   codelets/cholesky/entries.cu \
+  codelets/cholesky/pivoted.cu \
   codelets/cholesky/small_front.cu \
   codelets/cholesky/step.cu \
   codelets/cholesky/tile.cu

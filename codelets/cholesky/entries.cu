@@ -1,4 +1,4 @@
-// Kernels over single entries: A's values into a factor, and the report on L's diagonal.
+// Kernels over single entries: A's values on their way into a factor, and the reports on pivots.
 #include "codelets/cholesky/launch.cuh"
 
 namespace ss {
@@ -13,20 +13,54 @@ __global__ void scatter(const ss_entry *entries, int32_t count, const T *values,
     factor[entries[e].place] = values[entries[e].value];
 }
 
-// One report for each block, summed in a fixed order.
-template <typename T>
-__global__ void report(const T *diagonal, int64_t stride, int32_t count, int32_t first_column,
-                       ss_report *reports) {
-  __shared__ ss_report parts[threads];
-  ss_report own = ss_report_empty();
-  for (int64_t j = blockIdx.x * threads + threadIdx.x; j < count; j += gridDim.x * threads) {
-    const double value = re(diagonal[j * stride]);
-    if (isnan(value))
-      own.failed_column = min(own.failed_column, first_column + static_cast<int32_t>(j));
+// The last row from `low` to `high` that starts at or before `entry`.
+__device__ int32_t row_of(const int32_t *start, int32_t low, int32_t high, int64_t entry) {
+  while (low < high) {
+    const int32_t middle = high - (high - low) / 2;
+    if (start[middle] <= entry)
+      low = middle;
     else
-      own.log_sum += log(value);
-    own.least = fmin(own.least, value * value);
+      high = middle - 1;
   }
+  return low;
+}
+
+constexpr int32_t prepared_each = 8 * threads;
+
+// A block takes a run of entries, so long rows cost no more than short ones.
+template <typename T>
+__global__ void prepare(ss_prepare_arguments task, const int32_t *start, const int32_t *index,
+                        const void *values, const double *scales, T *prepared) {
+  const int32_t n = task.shape.rows, nnz = task.shape.nnz;
+  const int64_t first = int64_t{blockIdx.x} * prepared_each;
+  const int32_t bound = row_of(start, 0, n - 1, first + threadIdx.x % 2 * prepared_each);
+  const int32_t low = shuffle(bound, 0), high = shuffle(bound, 1);
+  for (int64_t p = first + threadIdx.x; p < first + prepared_each && p <= nnz; p += threads) {
+    T value = {};
+    if (p < nnz) {
+      const Wide<T> given = task.shape.scalar == task.scalar
+                                ? convert<Wide<T>>(static_cast<const T *>(values)[p])
+                                : static_cast<const Wide<T> *>(values)[p];
+      value =
+          convert<T>(given * scales[row_of(start, low, high, p)] * scales[int64_t{n} + index[p]]);
+    }
+    prepared[p] = value;
+    if (task.conjugates)
+      prepared[p + nnz + 1] = conj(value);
+  }
+}
+
+template <typename T>
+__global__ void signed_copy(Product product, T *copy) {
+  const int64_t i = int64_t{blockIdx.y} * threads + threadIdx.x, k = blockIdx.x;
+  if (i < product.columns)
+    copy[i + k * product.columns] = static_cast<const T *>(product.b)[i + k * product.b_stride] *
+                                    static_cast<Real<T>>(product.notes[k].sign);
+}
+
+// One report for each block, summed in a fixed order.
+__device__ void merge_reports(ss_report own, ss_report *reports) {
+  __shared__ ss_report parts[threads];
   for (uint32_t half = threads / 2; half > 0; half /= 2) {
     parts[threadIdx.x] = own;
     __syncthreads();
@@ -36,6 +70,29 @@ __global__ void report(const T *diagonal, int64_t stride, int32_t count, int32_t
   }
   if (threadIdx.x == 0)
     reports[blockIdx.x] = own;
+}
+
+__global__ void report_notes(const ss_note *notes, int32_t count, ss_form form, bool is_complex,
+                             ss_report *reports) {
+  ss_report own = ss_report_empty();
+  for (int64_t j = blockIdx.x * threads + threadIdx.x; j < count; j += gridDim.x * threads)
+    own = ss_report_merge(own, ss_report_of(&notes[j], form, is_complex));
+  merge_reports(own, reports);
+}
+
+template <typename T>
+__global__ void report(const T *diagonal, int64_t stride, int32_t count, int32_t first_column,
+                       ss_report *reports) {
+  ss_report own = ss_report_empty();
+  for (int64_t j = blockIdx.x * threads + threadIdx.x; j < count; j += gridDim.x * threads) {
+    const double value = re(diagonal[j * stride]);
+    if (isnan(value))
+      own.failed_column = min(own.failed_column, first_column + static_cast<int32_t>(j));
+    else
+      own.log_sum += log(value);
+    own.least = fmin(own.least, value * value);
+  }
+  merge_reports(own, reports);
 }
 
 } // namespace
@@ -61,10 +118,37 @@ void launch_report(Queue queue, const void *diagonal, int64_t stride, int32_t co
   });
 }
 
-void preload_entries(starsolve_scalar scalar) {
-  dispatch(scalar, [](auto zero) {
-    preload(scatter<decltype(zero)>);
-    preload(report<decltype(zero)>);
+void launch_report(Queue queue, const ss_note *notes, int32_t count, const ss_factor_common &task) {
+  report_notes<<<task.report_count, threads, 0, queue.stream>>>(
+      notes, count, task.form, ss_scalar_is_complex(queue.scalar), task.reports);
+}
+
+void launch_prepare(Queue queue, const ss_prepare_arguments &task, void *const *buffers) {
+  dispatch(queue.scalar, [&](auto zero) {
+    prepare<<<blocks_of(int64_t{task.shape.nnz} + 1, prepared_each), threads, 0, queue.stream>>>(
+        task, static_cast<const int32_t *>(buffers[0]), static_cast<const int32_t *>(buffers[1]),
+        buffers[2], static_cast<const double *>(buffers[3]),
+        static_cast<decltype(zero) *>(buffers[4]));
+  });
+}
+
+void launch_signed_copy(Queue queue, const Product &product, void *copy) {
+  const dim3 grid(product.depth, blocks_of(product.columns, threads));
+  dispatch(queue.scalar, [&](auto zero) {
+    signed_copy<<<grid, threads, 0, queue.stream>>>(product, static_cast<decltype(zero) *>(copy));
+  });
+}
+
+void preload_entries(starsolve_scalar scalar, bool pivoted) {
+  dispatch(scalar, [&](auto zero) {
+    using T = decltype(zero);
+    preload(scatter<T>);
+    if (pivoted) {
+      preload(prepare<T>);
+      preload(report_notes);
+    } else {
+      preload(report<T>);
+    }
   });
 }
 

@@ -107,13 +107,29 @@ typedef struct ss_launch {
   int32_t detail;
   int64_t first_item;
   int32_t items;
+  int32_t values; /* of SS_LAUNCH_SMALL: the largest ss_small_front_size */
 } ss_launch;
 
 enum { SS_STEP = 32, SS_STEP_ROWS = 128, SS_TILE = 64 };
 
-/* The largest front whose triangle fits a thread block's shared memory several times over. */
-SS_SHARED int32_t ss_small_front_limit(int64_t scalar_size) {
-  return scalar_size > 8 ? 64 : 96;
+/* The most rows of a front that fits a thread block's shared memory, with all its sides. */
+SS_SHARED int32_t ss_small_front_limit(ss_form form, int64_t scalar_size) {
+  const int64_t bytes = ss_form_sides(form) * scalar_size;
+  return bytes > 16 ? 40 : bytes > 8 ? 64 : 96;
+}
+
+/* There a pivoted form keeps the whole panel, and reads its top four rows and columns at a time. */
+SS_SHARED int32_t ss_small_panel_stride(int32_t rows, int32_t pivots) {
+  const int32_t padded = (pivots + 3) & ~3;
+  return (rows > padded ? rows : padded) | 1;
+}
+
+/* The values that one side takes: that panel, and the triangle of the rest. */
+SS_SHARED int32_t ss_small_front_size(ss_form form, int32_t rows, int32_t pivots) {
+  const int32_t whole = form == SS_CHOLESKY ? 0 : pivots, rest = rows - whole;
+  const int32_t stride = ss_small_panel_stride(rows, pivots);
+  const int32_t triangle = rest * (rest + 1) / 2, padding = (-whole & 3) * stride;
+  return whole * stride + (triangle > padding ? triangle : padding);
 }
 
 /* Panels are factored recursively. After `step`, the last 2^t steps update as many steps ahead,

@@ -25,11 +25,14 @@ __global__ void collect(const __grid_constant__ Buffers buffers, ss_collect_argu
       last = middle - 1;
   }
   const T *work = buffers.get<T>(SS_COLLECT_WORK + sweep) + (i - start[sweep]) * task.columns.count;
-  T *x = buffers.get<T>(SS_COLLECT_SOLUTION) + buffers.get<int32_t>(SS_COLLECT_ORDER)[i];
+  const int64_t row = task.reorders ? buffers.get<int32_t>(SS_COLLECT_ORDER)[i] : i;
+  const double scale = task.scales ? buffers.get<double>(SS_COLLECT_SCALES)[row] : 1;
+  T *x = buffers.get<T>(SS_COLLECT_SOLUTION) + row;
   const int32_t first = static_cast<int32_t>(blockIdx.y) * columns_per_thread;
   for (int32_t c = first; c < min(first + columns_per_thread, task.columns.count); c++) {
     T &target = x[(task.columns.first + c) * task.columns.rows];
-    target = task.add ? target + conj(work[c]) : conj(work[c]);
+    const T value = convert<T>(convert<Wide<T>>(task.conjugates ? conj(work[c]) : work[c]) * scale);
+    target = task.add ? target + value : value;
   }
 }
 

@@ -13,9 +13,12 @@ SS_CUDA_IMPLEMENTATION(ss_sweep_cuda) {
   sweep.saved_row = task.pivots + task.vector_rows;
   sweep.first_pivot = task.first_pivot;
   sweep.groups = ss_tiles(task.columns.count, SS_SWEEP_GROUP);
+  sweep.form = task.form;
+  sweep.conjugates = task.backward ? task.form != SS_LDLT : task.conjugates;
+  sweep.starts = task.starts;
   SS_CHECK(describe_buffers(worker, buffers, SS_SWEEP_FACTOR + task.panels + task.inputs,
                             &sweep.buffers));
-  if (task.backward)
+  if (task.backward && !task.starts)
     SS_CHECK(ss_device_check(cudaMemcpyAsync(work + sweep.saved_row * row_bytes, work,
                                              task.pivots * row_bytes, cudaMemcpyDeviceToDevice,
                                              stream)));

@@ -19,6 +19,9 @@ struct Sweep {
   ss_columns columns;
   int64_t saved_row; // going backward, y has moved here to make way for x
   int32_t first_pivot, groups, item_count;
+  ss_form form;
+  bool conjugates; // the values that the pivots start from
+  bool starts;     // going backward, y is the right-hand side
 };
 
 template <typename T>
@@ -114,18 +117,34 @@ struct FrontView {
     });
   }
 
-  // Where pivot i starts: from b, or going backward from the conjugate of y.
+  __device__ bool is_pivoted() const {
+    return sweep.form != SS_CHOLESKY;
+  }
+
+  __device__ float sign(int32_t i) const {
+    const int32_t panel = i < front.panel_width ? 0 : i / front.panel_width;
+    const T *notes =
+        sweep.buffers.get<T>(front.panel_buffer + panel) + ss_front_notes(&front, panel);
+    return reinterpret_cast<const ss_note *>(notes)[i - panel * front.panel_width].sign;
+  }
+
+  // Where pivot i starts: from the scaled b, or going backward from S y.
   template <bool Backward>
   __device__ Values start(int32_t i) const {
-    const T *from = own(i) + sweep.saved_row * sweep.columns.count;
-    if (!Backward)
-      from = sweep.buffers.get<T>(SS_SWEEP_RIGHT_SIDE) +
-             (sweep.columns.first + group * Width) * sweep.columns.rows +
-             sweep.buffers.get<int32_t>(SS_SWEEP_ORDER)[front.first + i];
+    const bool from_b = !Backward || sweep.starts;
+    const int32_t place =
+        Backward ? front.first + i : sweep.buffers.get<int32_t>(SS_SWEEP_ORDER)[front.first + i];
+    const T *from = from_b ? sweep.buffers.get<T>(SS_SWEEP_RIGHT_SIDE) +
+                                 (sweep.columns.first + group * Width) * sweep.columns.rows + place
+                           : own(i) + sweep.saved_row * sweep.columns.count;
+    double scale = 1;
+    if (Backward ? sweep.form == SS_LDLH : is_pivoted())
+      scale = Backward ? sign(i) : sweep.buffers.get<double>(SS_SWEEP_SCALES)[place];
     Values row = {};
     row.for_each([&](T &value, int32_t c) {
       if (c < count)
-        value = Backward ? conj(from[c]) : from[c * sweep.columns.rows];
+        value = convert<T>(convert<Wide<T>>(from[from_b ? c * sweep.columns.rows : c]) * scale);
+      value = sweep.conjugates ? conj(value) : value;
     });
     return row;
   }
@@ -157,6 +176,19 @@ __device__ __forceinline__ void substitute(int32_t height, Real<T> inverse, Entr
     const T coefficient = follows ? entry(j) * inverse : T{};
     row.for_each([&](T &value, int32_t) { value = value - coefficient * shuffle(value, j); });
   }
+}
+
+// What takes its place in a pivoted form, where entry(j) is of the tile's inverse.
+template <typename T, int32_t Width, typename Entry>
+__device__ __forceinline__ void apply_inverse(int32_t height, Entry entry, Row<T, Width> &row) {
+  Row<T, Width> sum = {};
+#pragma unroll(Width == 1 ? 4 : 1)
+  for (int32_t j = 0; j < height; j++) {
+    const T coefficient = lane_index() < height ? entry(j) : T{};
+    sum.for_each(
+        [&](T &value, int32_t c) { value = value + coefficient * shuffle(row.value[c], j); });
+  }
+  row = sum;
 }
 
 // sweep_small.cu: a warp for each front.  sweep_tiles.cu: a block for each 32 rows.

@@ -50,8 +50,9 @@ __device__ void forward(const FrontView<T, Width> &view, const T *l, Real<T> inv
     __syncwarp();
   }
   Row<T, Width> row = lane < pivots ? get(rows, lane) : Row<T, Width>{};
-  substitute<false>(
-      pivots, inverse, [&](int32_t j) { return l[lane + j * height]; }, row);
+  const auto entry = [&](int32_t j) { return l[lane + j * height]; };
+  view.is_pivoted() ? apply_inverse(pivots, entry, row)
+                    : substitute<false>(pivots, inverse, entry, row);
   if (lane < pivots) {
     put(rows, lane, row);
     view.write(view.own(lane), row);
@@ -75,8 +76,9 @@ __device__ void backward(const FrontView<T, Width> &view, const T *l, Real<T> in
   __syncwarp();
   if (lane < pivots)
     subtract(column, 1, rows, pivots, height, row);
-  substitute<true>(
-      pivots, inverse, [&](int32_t j) { return column[j]; }, row);
+  const auto entry = [&](int32_t j) { return column[j]; };
+  view.is_pivoted() ? apply_inverse(pivots, entry, row)
+                    : substitute<true>(pivots, inverse, entry, row);
   if (lane < pivots) {
     put(rows, lane, row);
     view.write(view.own(lane), row);
@@ -104,7 +106,8 @@ __global__ void __launch_bounds__(warps *warp_size)
   constexpr int32_t line = 128 / sizeof(T);
   for (int32_t at = lane * line; at < view.front.rows * view.front.pivots; at += warp_size * line)
     asm volatile("prefetch.global.L2 [%0];" ::"l"(l + at));
-  const Real<T> inverse = lane < view.front.pivots ? 1 / re(l[lane * (view.front.rows + 1)]) : 0;
+  const Real<T> inverse =
+      lane < view.front.pivots && !view.is_pivoted() ? 1 / re(l[lane * (view.front.rows + 1)]) : 0;
   if constexpr (Backward)
     backward(view, l, inverse, rows[warp]);
   else

@@ -109,16 +109,17 @@ __device__ __forceinline__ void for_each_child(const TiledView<T, Width> &view, 
 }
 
 // A diagonal tile in shared memory; column[j][i] is L(i, j), and the rest is the identity.
+// That of a pivoted form is `full`, and already inverted.
 template <typename T>
 struct Diagonal {
   T column[SS_STEP][SS_STEP + 1];
 
-  __device__ void load(const T *corner, int32_t stride, int32_t height) {
-    const int32_t i = lane_index();
+  __device__ void load(const T *corner, int32_t stride, int32_t height, bool full) {
+    const int32_t i = lane_index(), last = full ? height - 1 : i;
 #pragma unroll 16
     for (int32_t j = 0; j < SS_STEP; j++)
       column[j][i] =
-          j <= i && i < height ? load_read_only(corner + (i + j * stride)) : make<T>(i == j);
+          j <= last && i < height ? load_read_only(corner + (i + j * stride)) : make<T>(i == j);
     __syncwarp();
   }
 
@@ -190,14 +191,14 @@ __global__ void __launch_bounds__(most_warps *warp_size, sizeof(T) > 8 ? 1 : 2)
   const int32_t warp = static_cast<int32_t>(threadIdx.x) / warp_size;
   const int32_t warps = static_cast<int32_t>(blockDim.x) / warp_size;
   const bool is_pivot = tile < view.pivot_tiles(), exists = lane < view.height(tile);
-  const bool inverts = Width == 1 && view.pivot_tiles() >= 4;
+  const bool inverts = Width == 1 && view.pivot_tiles() >= 4 && !view.is_pivoted();
 
   Row<T, Width> row = {};
   if (warp == 0) {
     if (is_pivot) {
       int32_t stride = 0;
       const T *corner = view.factor(tile, tile, &stride);
-      diagonal.load(corner, stride, view.height(tile));
+      diagonal.load(corner, stride, view.height(tile), view.is_pivoted());
       if (inverts)
         diagonal.invert();
     }
@@ -233,12 +234,13 @@ __global__ void __launch_bounds__(most_warps *warp_size, sizeof(T) > 8 ? 1 : 2)
       total = total + partial[w][c][lane];
     value = started[c][lane] - total;
   });
-  if (is_pivot && inverts)
+  const auto entry = [&](int32_t j) { return diagonal.template entry<Backward>(j); };
+  if (is_pivot && Width == 1 && (inverts || view.is_pivoted()))
     row.value[0] = diagonal.template multiply<Backward>(row.value[0]);
+  else if (is_pivot && Width > 1 && view.is_pivoted())
+    apply_inverse(view.height(tile), entry, row);
   else if (is_pivot)
-    substitute<Backward>(
-        view.height(tile), 1 / re(diagonal.column[lane][lane]),
-        [&](int32_t j) { return diagonal.template entry<Backward>(j); }, row);
+    substitute<Backward>(view.height(tile), 1 / re(diagonal.column[lane][lane]), entry, row);
   if (exists && (is_pivot || !Backward))
     view.write(view.own(i), row);
   if (Backward)

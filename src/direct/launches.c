@@ -32,15 +32,34 @@ static starsolve_status add_trapezoid(lister *work, int32_t front, int32_t rows,
 }
 
 /* Makes a launch of the items added since the last one, if there are any. */
-static starsolve_status close_launch(lister *work, ss_launch_kind kind, int32_t detail) {
+static starsolve_status close_launch(lister *work, ss_launch_kind kind, int32_t detail,
+                                     int32_t values) {
   ss_plan *plan = work->plan;
   if (plan->item_count == work->first_item)
     return STARSOLVE_SUCCESS;
   SS_CHECK(SS_GROW(plan->launches, plan->launch_capacity, plan->launch_count + 1));
-  plan->launches[plan->launch_count++] =
-      (ss_launch){kind, detail, work->first_item, (int32_t)(plan->item_count - work->first_item)};
+  plan->launches[plan->launch_count++] = (ss_launch){
+      kind, detail, work->first_item, (int32_t)(plan->item_count - work->first_item), values};
   work->first_item = plan->item_count;
   return STARSOLVE_SUCCESS;
+}
+
+static bool may_be_small(const ss_plan *plan, const ss_front *front) {
+  return front->rows <= ss_small_front_limit(plan->form, ss_scalar_size(plan->scalar)) &&
+         (plan->form == SS_CHOLESKY || front->pivots <= SS_STEP);
+}
+
+/* The launch of a level's small fronts with more than `fewer` rows and up to `most`. */
+static starsolve_status list_class(lister *work, ss_range level, int32_t fewer, int32_t most) {
+  int32_t values = 0;
+  for (int32_t f = level.begin; f < level.end; f++) {
+    const ss_front *front = &work->plan->fronts[f];
+    if (front->rows > fewer && front->rows <= most && may_be_small(work->plan, front)) {
+      SS_CHECK(add_items(work, f, 0, 1, 0));
+      values = SS_MAX(values, ss_small_front_size(work->plan->form, front->rows, front->pivots));
+    }
+  }
+  return close_launch(work, SS_LAUNCH_SMALL, most, values);
 }
 
 /* Small fronts go by size class, so that each launch takes little more shared memory than it
@@ -50,10 +69,9 @@ static starsolve_status list_small(lister *work, ss_range level, int32_t *taken)
   enum { CLASSES = 5, FILLS_DEVICE = 1024 };
   static const int32_t bounds[CLASSES] = {32, 48, 64, 96, INT32_MAX};
   const ss_front *fronts = work->plan->fronts;
-  const int32_t limit = ss_small_front_limit(ss_scalar_size(work->plan->scalar));
   int32_t count[CLASSES] = {0}, most_rows[CLASSES] = {0}, left = ss_range_size(level);
   for (int32_t f = level.begin; f < level.end; f++) {
-    int32_t size = fronts[f].rows > limit ? CLASSES - 1 : 0;
+    int32_t size = may_be_small(work->plan, &fronts[f]) ? 0 : CLASSES - 1;
     while (fronts[f].rows > bounds[size])
       size++;
     count[size]++;
@@ -65,10 +83,7 @@ static starsolve_status list_small(lister *work, ss_range level, int32_t *taken)
     left -= count[size];
     if (count[size] == 0 || (waiting < FILLS_DEVICE && left > 0))
       continue;
-    for (int32_t f = level.begin; f < level.end; f++)
-      if (fronts[f].rows > *taken && fronts[f].rows <= most_rows[size])
-        SS_CHECK(add_items(work, f, 0, 1, 0));
-    SS_CHECK(close_launch(work, SS_LAUNCH_SMALL, most_rows[size]));
+    SS_CHECK(list_class(work, level, *taken, most_rows[size]));
     *taken = most_rows[size];
     waiting = 0;
   }
@@ -88,13 +103,13 @@ static starsolve_status list_steps(lister *work, int32_t count) {
         work->active[kept++] = work->active[a];
     }
     count = kept;
-    SS_CHECK(close_launch(work, SS_LAUNCH_STEP, step));
+    SS_CHECK(close_launch(work, SS_LAUNCH_STEP, step, 0));
     for (int32_t a = 0; a < count; a++) {
       const ss_front *front = &fronts[work->active[a]];
       SS_CHECK(add_trapezoid(work, work->active[a], front->rows - next,
                              SS_MIN(ss_trail_depth(step), front->pivots - next)));
     }
-    SS_CHECK(close_launch(work, SS_LAUNCH_TRAIL, step));
+    SS_CHECK(close_launch(work, SS_LAUNCH_TRAIL, step, 0));
   }
   return STARSOLVE_SUCCESS;
 }
@@ -104,7 +119,7 @@ static starsolve_status list_level(lister *work, ss_range level) {
   int32_t *larger = work->stepped + work->stepped_count, count = 0, small_rows = 0;
   SS_CHECK(list_small(work, level, &small_rows));
   for (int32_t f = level.begin; f < level.end; f++)
-    if (fronts[f].rows > small_rows)
+    if (fronts[f].rows > small_rows || !may_be_small(work->plan, &fronts[f]))
       larger[count++] = f;
   work->stepped_count += count;
 
@@ -113,14 +128,14 @@ static starsolve_status list_level(lister *work, ss_range level) {
     if (front->source_end > front->source_begin)
       SS_CHECK(add_trapezoid(work, larger[a], front->rows, front->pivots));
   }
-  SS_CHECK(close_launch(work, SS_LAUNCH_GATHER, 0));
+  SS_CHECK(close_launch(work, SS_LAUNCH_GATHER, 0, 0));
   memcpy(work->active, larger, (size_t)count * sizeof *larger);
   SS_CHECK(list_steps(work, count));
   for (int32_t a = 0; a < count; a++) {
     const int32_t order = fronts[larger[a]].rows - fronts[larger[a]].pivots;
     SS_CHECK(add_trapezoid(work, larger[a], order, order));
   }
-  return close_launch(work, SS_LAUNCH_BLOCK, 0);
+  return close_launch(work, SS_LAUNCH_BLOCK, 0, 0);
 }
 
 static starsolve_status list_forest(lister *work, ss_piece *piece) {
@@ -136,7 +151,7 @@ static starsolve_status list_forest(lister *work, ss_piece *piece) {
     const int32_t f = work->stepped[a];
     SS_CHECK(add_items(work, f, 0, ss_tiles(plan->fronts[f].pivots, SS_STEP), 0));
   }
-  SS_CHECK(close_launch(work, SS_LAUNCH_DIAGONAL, 0));
+  SS_CHECK(close_launch(work, SS_LAUNCH_DIAGONAL, 0, 0));
   piece->launches.end = plan->launch_count;
   return STARSOLVE_SUCCESS;
 }

@@ -83,7 +83,7 @@ static starsolve_status list_sweep(ss_plan *plan, ss_sweep *sweep, bool backward
     if (count > 0)
       plan->launches[plan->launch_count++] =
           (ss_launch){c == SMALL ? SS_LAUNCH_SMALL_SWEEP : SS_LAUNCH_SWEEP, warps[backward][c],
-                      first[c], count};
+                      first[c], count, 0};
   }
   sweep->launches[backward].end = plan->launch_count;
 done:

@@ -18,6 +18,7 @@ struct ss_device_worker {
   cusolverDnHandle_t cusolver;
   cudaStream_t cublas_stream, cusolver_stream;
   void **table;
+  void *workspace;
 };
 
 /* What any thread may ask about a worker. */
@@ -155,6 +156,13 @@ starsolve_status ss_device_pointer_table(ss_device_worker *worker, int32_t count
   return STARSOLVE_SUCCESS;
 }
 
+starsolve_status ss_device_workspace(ss_device_worker *worker, void **workspace) {
+  if (!worker->workspace)
+    SS_CHECK(ss_device_check(cudaMalloc(&worker->workspace, SS_WORKSPACE_BYTES)));
+  *workspace = worker->workspace;
+  return STARSOLVE_SUCCESS;
+}
+
 void ss_device_close_workers(void) {
   for (ss_device_worker *worker = workers; worker < workers + STARPU_NMAXWORKERS; worker++) {
     if (!worker->open)
@@ -172,6 +180,7 @@ void ss_device_close_workers(void) {
       cudaEventDestroy(worker->handover);
     cudaFree(worker->table);
     cudaFree(worker->scratch);
+    cudaFree(worker->workspace);
     cudaSetDevice(callers_device);
     memset(worker, 0, sizeof *worker);
     launched[worker - workers].tasks = 0;

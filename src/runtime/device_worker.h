@@ -20,6 +20,11 @@ starsolve_status ss_device_cublas(ss_device_worker *worker, cublasHandle_t *hand
 /* Device room for `count` pointers, the running task's until it returns. */
 starsolve_status ss_device_pointer_table(ss_device_worker *worker, int32_t count, void ***table);
 
+enum { SS_WORKSPACE_BYTES = 1 << 24 };
+
+/* That much device memory, made at first use, and the running task's until it returns. */
+starsolve_status ss_device_workspace(ss_device_worker *worker, void **workspace);
+
 enum { SS_SCRATCH_SUMS = 1 << 17 };
 
 /* Device memory for sums over a launch. A kernel finds `arrived` at 0, and leaves it so. */

@@ -1,0 +1,330 @@
+// The pivoted factorization of a diagonal tile in shared memory, by all the warps of a block.
+//
+// Nothing is exchanged: masks say which rows and columns are left. A pivot p at (r, q) does
+//   M(i, c) -= M(i, q) M(r, c) / p   for i != r and c != q, unless row i and column c are both
+//   done.
+// Applied to the rows that are done, this builds U^-1 in their place, and applied to such columns
+// L^-1, each line still to be divided by its -p. A pivot's own row and column are only read, so it
+// takes one barrier. Every warp takes the same decisions for itself.
+//
+// The symmetric forms need only U^-1. They rotate a 2 x 2 pivot by 45 degrees, which moves its
+// large coupling to the diagonal and makes it two ordinary pivots.
+#pragma once
+
+#include "codelets/common/pivots.h"
+#include "codelets/common/scalar.cuh"
+
+#include <type_traits>
+
+namespace ss {
+
+template <typename T>
+struct Square {
+  T *values;
+  int32_t stride;
+
+  __device__ T &operator()(int32_t i, int32_t j) const {
+    return values[i + j * stride];
+  }
+};
+
+// The bits of the larger of a value's parts as a float. They are ordered like sizes, NaN last.
+template <typename T>
+__device__ __forceinline__ uint32_t size_bits(T value) {
+  return max(__float_as_uint(fabsf(static_cast<float>(re(value)))),
+             __float_as_uint(fabsf(static_cast<float>(im(value)))));
+}
+
+template <typename T>
+__device__ __forceinline__ Real<T> size_of(T value) {
+  if constexpr (Traits<T>::is_complex)
+    return fmax(fabs(value.re), fabs(value.im));
+  else
+    return fabs(value);
+}
+
+// Good to about the last bit for a value that is not null, and without a division's branches.
+template <typename T>
+__device__ __forceinline__ T reciprocal(T value) {
+  if constexpr (Traits<T>::is_complex) {
+    const Real<T> shrink = reciprocal(size_of(value));
+    const T unit = value * shrink;
+    return conj(unit) * (shrink * reciprocal(unit.re * unit.re + unit.im * unit.im));
+  } else if constexpr (std::is_same_v<T, double>) {
+    double guess = 0;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(value));
+    const double error = fma(-value, guess, 1.0);
+    return fma(guess, fma(error, error, error), guess);
+  } else {
+    return __fdividef(1, value);
+  }
+}
+
+template <typename T>
+__device__ __forceinline__ T phase_of(T value) {
+  if constexpr (Traits<T>::is_complex) {
+    const T unit = value * reciprocal(size_of(value));
+    return unit * rsqrt(unit.re * unit.re + unit.im * unit.im);
+  } else {
+    return value < 0 ? -1 : 1;
+  }
+}
+
+// Each thread has one, and lanes of the same number agree. The tile is read in whole batches of
+// rows and columns, so there must be room for those. If `Whole`, it is padded with zeros to SS_STEP
+// of them, and there is a warp for each batch.
+template <typename T, bool Whole>
+struct PivotTile {
+  // A pivot is at least this share of the rest of its row and column.
+  static constexpr Real<T> dominance = 0.4F;
+  static constexpr int32_t most_warps = 8, batch = 4;
+
+  const ss_form form;
+  const int32_t order, warp, warps;
+  const Square<T> tile;
+  const int32_t lane = static_cast<int32_t>(threadIdx.x) % warp_size;
+  const uint32_t whole = all_lanes >> (warp_size - order);
+
+  uint32_t rows_left = whole, columns_left = whole;
+  uint32_t firsts = 0, nulls = 0, flips = 0, negatives = 0; // a bit for each turn
+  int32_t row = lane, column = lane;                        // of the pivot of turn `lane`
+  T pivot = {};                                             // and its value
+  int32_t row_turn = lane, column_turn = lane;              // that took row and column `lane`
+  T rotation = {};                                          // if `lane` is the second of a pair
+
+  __device__ T reflect(T value) const {
+    return form == SS_LDLT ? value : conj(value);
+  }
+
+  __device__ bool has(uint32_t mask, int32_t bit) const {
+    return mask >> bit & 1;
+  }
+
+  // Afterwards column `column` of multipliers[side] is, for turn `lane`, that of H^-H on side 0 and
+  // of G^-H on side 1. The first is the tile itself. There are barriers at both ends.
+  __device__ __forceinline__ void factor(Square<T> second_side) {
+    __syncthreads();
+    int32_t turn = 0;
+#pragma unroll 1
+    for (; turn < order; turn++) // most tiles need nothing else
+      if (!eliminate(turn, turn, true))
+        break;
+    for (int32_t r = turn, q = turn, follower = -1, settled = 0; turn < order;) {
+      if (!eliminate(r, q, turn >= settled)) {
+        settled = choose(turn, &r, &q, &follower);
+        continue;
+      }
+      row = lane == turn ? r : row;
+      column = lane == turn ? q : column;
+      row_turn = lane == r ? turn : row_turn;
+      column_turn = lane == q ? turn : column_turn;
+      r = follower < 0 ? __ffs(rows_left) - 1 : follower;
+      q = follower < 0 ? __ffs(columns_left) - 1 : follower;
+      follower = -1;
+      turn++;
+    }
+    finish(second_side);
+  }
+
+  // Writes all of the lane's note but `largest`.
+  __device__ void describe(ss_note *note) const {
+    const T factor = has(flips, lane) ? -pivot : pivot;
+    note->real = re(factor);
+    note->imaginary = im(factor);
+    note->sign = has(negatives, lane) ? -1 : 1;
+    note->row = static_cast<uint8_t>(row);
+    note->column = static_cast<uint8_t>(column);
+    note->pair = has(firsts, lane)        ? SS_PAIR_FIRST
+                 : has(firsts << 1, lane) ? SS_PAIR_SECOND
+                                          : SS_ALONE;
+    note->is_null = has(nulls, lane);
+  }
+
+  // Stores one side's inverse, given the other's multipliers, with `count` warps of which this is
+  // number `first`.
+  __device__ void store(Square<T> other, T *corner, int64_t stride, int32_t first,
+                        int32_t count) const {
+    for (int32_t j = first; j < order && lane < order; j += count)
+      corner[lane + j * stride] = reflect(other(j, column));
+  }
+
+  // The steps of `factor`.
+
+  __device__ T pivot_at(int32_t r, int32_t q) const {
+    return form == SS_LDLH ? make<T>(re(tile(r, q))) : tile(r, q);
+  }
+
+  __device__ Real<T> null_size() const {
+    return static_cast<Real<T>>(ss_null_pivot(sizeof(Real<T>) == sizeof(float)));
+  }
+
+  __device__ bool outweighs(T candidate, T in_column, T in_row) const {
+    const Real<T> bound = size_of(candidate) * (1 / dominance);
+    return !(size_of(candidate) > null_size()) |
+           (has(rows_left, lane) & (size_of(in_column) > bound)) |
+           (has(columns_left, lane) & (size_of(in_row) > bound));
+  }
+
+  // Takes a pivot, unless it is tested and found weak. A symmetric form reads the pivot's row from
+  // its column: rounding makes them differ, and the difference would grow.
+  __device__ __forceinline__ bool eliminate(int32_t r, int32_t q, bool tests) {
+    const bool is_lu = form == SS_LU, exists = Whole || lane < order;
+    const int32_t i = exists ? lane : r, step = is_lu ? tile.stride : 1;
+    const uint32_t later = columns_left & ~(1U << q), changing = is_lu ? whole & ~(1U << q) : later;
+    const uint32_t written = i == r ? 0 : has(rows_left, lane) ? changing : later;
+    const T value = pivot_at(r, q), own = tile(i, q), multiplier = own * reciprocal(value);
+    const bool is_weak = outweighs(value, own, tile(r, exists ? lane : q));
+    const T *across = is_lu ? &tile(r, 0) : &tile(0, q);
+    const auto update = [&](int32_t first, uint32_t columns) {
+      T *entries = &tile(i, first), values[batch];
+#pragma unroll
+      for (int32_t e = 0; e < batch; e++) {
+        const T above = across[(first + e) * step];
+        values[e] = entries[e * tile.stride] - multiplier * (form == SS_LDLH ? conj(above) : above);
+      }
+#pragma unroll
+      for (int32_t e = 0; e < batch; e++)
+        if (has(columns >> first, e))
+          entries[e * tile.stride] = values[e];
+    };
+    const bool fails = __any_sync(all_lanes, is_weak) & tests;
+    if constexpr (Whole)
+      update(warp * batch, fails ? 0 : written); // with no branch, its loads overlap the test
+    if (fails)
+      return false;
+#pragma unroll 1
+    for (int32_t first = warp * batch; !Whole && first < order; first += warps * batch)
+      if ((changing >> first) % (1U << batch) != 0)
+        update(first, written);
+    rows_left &= ~(1U << r);
+    columns_left = later;
+    __syncthreads();
+    return true;
+  }
+
+  // The size of the best entry that is left, with its column and row in the last ten bits. In a
+  // symmetric form an entry off the diagonal counts for `dominance` of its size.
+  __device__ __forceinline__ uint32_t search() const {
+    __shared__ uint32_t found[most_warps];
+    uint32_t best = 0;
+#pragma unroll 4
+    for (int32_t c = warp; c < order; c += warps) {
+      const bool is_left = has(rows_left, lane) && has(columns_left, c);
+      const Real<T> weight = form == SS_LU || c == lane ? 1 : dominance;
+      const T value = !is_left ? T{} : c == lane ? pivot_at(c, c) : tile(lane, c);
+      best = max(best, size_bits(value * weight) >> 10 << 10 | c << 5 | lane);
+    }
+    for (int32_t distance = warp_size / 2; distance > 0; distance /= 2)
+      best = max(best, shuffle(best, lane ^ distance));
+    if (lane == 0)
+      found[warp] = best;
+    __syncthreads();
+    for (int32_t w = 0; w < warps; w++)
+      best = max(best, found[w]);
+    return best;
+  }
+
+  // Complete pivoting. Returns the turn before which no more pivots need a test.
+  __device__ __forceinline__ int32_t choose(int32_t turn, int32_t *r, int32_t *q,
+                                            int32_t *follower) {
+    const uint32_t best = search();
+    const int32_t best_row = best % warp_size, best_column = best / warp_size % warp_size;
+    if (best >> 10 <= size_bits(null_size() * (form == SS_LU ? 1 : dominance)) >> 10) {
+      for (int32_t c = warp; c < order; c += warps)
+        if (has(rows_left, lane) && has(columns_left, c))
+          tile(lane, c) = make<T>(rank_in(rows_left, lane) == rank_in(columns_left, c));
+      __syncthreads();
+      nulls = all_lanes << turn;
+      return order;
+    }
+    *q = best_column;
+    if (form == SS_LU || best_row == best_column) {
+      *r = best_row;
+      flips |= (rank_in(rows_left, *r) + rank_in(columns_left, *q)) % 2U << turn;
+      return turn + 1;
+    }
+    rotate(best_column, best_row);
+    *r = best_column;
+    *follower = best_row;
+    firsts |= 1U << turn;
+    return turn + 2;
+  }
+
+  __device__ int32_t rank_in(uint32_t mask, int32_t bit) const {
+    return __popc(mask & ((1U << bit) - 1));
+  }
+
+  // Columns a and b become (a + s b) / sqrt(2) and (a - s b) / sqrt(2), and so do the rows. The
+  // phase s makes the coupling add to the mean of their diagonal entries.
+  __device__ __forceinline__ void rotate(int32_t a, int32_t b) {
+    const T coupling = tile(b, a), sum = pivot_at(a, a) + pivot_at(b, b);
+    const T phase = form == SS_LDLT ? make<T>(1) : phase_of(coupling);
+    const T s = re(conj(sum) * (conj(phase) * coupling)) < 0 ? -phase : phase;
+    rotation = lane == b ? s : rotation;
+    __syncthreads();
+    if (warp == 0) {
+      if (lane == 0)
+        tile(a, b) = reflect(coupling);
+      for (int32_t by_rows = 0; by_rows < 2; by_rows++) {
+        __syncwarp();
+        if (lane < order) {
+          T &first = by_rows ? tile(a, lane) : tile(lane, a);
+          T &second = by_rows ? tile(b, lane) : tile(lane, b);
+          const T kept = first, turned = second * (by_rows ? reflect(s) : s);
+          first = (kept + turned) * static_cast<Real<T>>(M_SQRT1_2);
+          second = (kept - turned) * static_cast<Real<T>>(M_SQRT1_2);
+        }
+      }
+    }
+    __syncthreads();
+  }
+
+  // 1 / sqrt(pivot) for SS_LDLT, and otherwise 1 / sqrt(|pivot|).
+  __device__ T scale_of(T phase) const {
+    const Real<T> shrink = rsqrt(re(pivot * conj(phase)));
+    if (!Traits<T>::is_complex || form != SS_LDLT)
+      return make<T>(shrink);
+    const T halfway = re(phase) < 0 ? make<T>(im(phase), 1 - re(phase)) : phase + make<T>(1);
+    return conj(phase_of(halfway)) * shrink;
+  }
+
+  // Scales the inverted triangles, and undoes the rotations.
+  __device__ __forceinline__ void finish(Square<T> second_side) {
+    pivot = lane < order ? pivot_at(row, column) : make<T>(1);
+    negatives = __ballot_sync(all_lanes, form == SS_LDLH && re(pivot) < 0);
+    const T divisor = -reciprocal(pivot), phase = phase_of(pivot), scale = scale_of(phase);
+    if (form == SS_LU) {
+      const T own = shuffle(divisor, row_turn), turned = scale * phase;
+      const int32_t source = shuffle(column, row_turn);
+      for (int32_t k = warp; k < order; k += warps) {
+        const int32_t r = shuffle(row, k), q = shuffle(column, k);
+        const T factor = shuffle(turned, k);
+        if (lane < order)
+          second_side(lane, q) = row_turn < k    ? conj(tile(r, source) * own) * factor
+                                 : row_turn == k ? factor
+                                                 : T{};
+      }
+    }
+    __syncthreads();
+    const T own = shuffle(divisor, column_turn);
+    const bool is_first = has(firsts, column_turn), is_second = has(firsts << 1, column_turn);
+    const int32_t source = shuffle(row, column_turn);
+    const int32_t partner = shuffle(column, column_turn + is_first - is_second);
+    for (int32_t k = warp; k < order; k += warps) {
+      const int32_t q = shuffle(column, k);
+      T value = lane < order && column_turn < k ? tile(source, q) * own : make<T>(column_turn == k);
+      value = value * shuffle(scale, k);
+      if (firsts) {
+        const T other = shuffle(value, partner);
+        const T mixed = is_first ? other + value : (other - value) * rotation;
+        value = is_first || is_second ? mixed * static_cast<Real<T>>(M_SQRT1_2) : value;
+      }
+      __syncwarp();
+      if (lane < order)
+        tile(lane, q) = value;
+    }
+    __syncthreads();
+  }
+};
+
+} // namespace ss
