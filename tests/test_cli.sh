@@ -95,7 +95,7 @@ check "--scalar=f32" says 0 out ', f32$'
 check "its solution" holds "$scratch/x.mtx" 0.5 3
 
 echo old >"$scratch/x.mtx"
-run solve "$scratch/indefinite.mtx" --json --out="$scratch/x.mtx"
+run solve "$scratch/indefinite.mtx" --json --method=cholesky --out="$scratch/x.mtx"
 check "an indefinite matrix is status 1" says 1 err 'positive definite'
 check_json "its column counts from 1" 'r["status"] == "not positive definite"
   and r["failed_column"] == 2'

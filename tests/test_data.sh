@@ -1,6 +1,6 @@
 #!/bin/sh
 # Matrices from the wild. $STARSOLVE_TEST_DATA/SOURCES.tsv has a row for each, with the columns
-# file, n, kind and log_abs_det.
+# file, n, kind, log_abs_det and negative_eigenvalues.
 if [ ! -r "${STARSOLVE_TEST_DATA:-/nonexistent}/SOURCES.tsv" ]; then
   echo "1..0 # SKIP STARSOLVE_TEST_DATA does not name a folder with a SOURCES.tsv"
   exit 0
@@ -12,9 +12,10 @@ field() {
   sed -n "s/.*\"$1\": \([-+.0-9e]*\).*/\1/p" "$scratch/out"
 }
 
-# solved N LOG_ABS_DET DEVICE
+# solved N LOG_ABS_DET DEVICE METHOD NEGATIVE
 solved() {
-  says 0 out "\"n\": $1," "\"tasks\": [{][^}]*\"$3\": [1-9]" &&
+  says 0 out "\"n\": $1," "\"tasks\": [{][^}]*\"$3\": [1-9]" "\"method\": \"$4\"" &&
+    [ "$(field negative)" = "$5" ] &&
     awk -v error="$(field backward_error)" -v got="$(field log_abs_det)" -v wanted="$2" \
       'BEGIN { exit !(error != "" && error + 0 <= 1e-14 && (got / wanted - 1) ^ 2 <= 1e-16) }'
 }
@@ -29,24 +30,37 @@ else
 fi
 
 awk -F '\t' 'NR == 1 { for (k = 1; k <= NF; k++) at[$k] = k; next }
-  { print $at["file"] "|" $at["n"] "|" $at["log_abs_det"] "|" $at["kind"] }' \
+  { print $at["file"] "|" $at["n"] "|" $at["log_abs_det"] "|" $at["kind"] "|" \
+    $at["negative_eigenvalues"] }' \
   "$STARSOLVE_TEST_DATA/SOURCES.tsv" >"$scratch/rows"
 
-while IFS='|' read -r name n log_abs_det kind <&3; do
-  set -- solve "$STARSOLVE_TEST_DATA/$name" --json --method=cholesky
-  case $name:$kind in
-  matrices/*:SPD | matrices/*:HPD)
-    for device in $devices; do
+while IFS='|' read -r name n log_abs_det kind negative <&3; do
+  set -- solve "$STARSOLVE_TEST_DATA/$name" --json
+  case $kind in
+  SPD | HPD) method=cholesky ;;
+  unsymmetric) method=lu ;;
+  *) method=ldlt ;;
+  esac
+  for device in $devices; do
+    case $name:$kind in
+    matrices/*singular*)
       run "$@" --device="$device"
-      check "$name solves on $device" solved "$n" "$log_abs_det" "$device"
-    done
-    ;;
+      check "$name is singular on $device" says 1 out '"status": "singular' '"rank": [1-9]'
+      ;;
+    matrices/*)
+      run "$@" --device="$device"
+      check "$name solves on $device by $method" \
+        solved "$n" "$log_abs_det" "$device" "$method" "$negative"
+      ;;
+    esac
+  done
+  case $name:$kind in
   matrices/*:symmetric*)
-    run "$@" --device=cpu
+    run "$@" --device=cpu --method=cholesky
     check "$name is not positive definite" says 1 out "\"n\": $n," '"failed_column": [1-9]'
     ;;
-  matrices/*)
-    run "$@" --device=cpu
+  matrices/*.?ua:*)
+    run "$@" --device=cpu --method=cholesky
     check "$name is not Hermitian" says 2 out "\"n\": $n," '"status": "not symmetric"'
     ;;
   odd/*mislabelled*)

@@ -8,6 +8,7 @@ static void check_indefinite(const char *place, starsolve_scalar scalar, const c
   starsolve_matrix *matrix = matrix_of(context, &a);
   starsolve_solver *solver = solver_of(matrix, place, cut);
   int order[2000];
+  MUST(starsolve_solver_set_options(solver, "method=cholesky"));
   MUST(starsolve_solver_get_ordering(solver, 0, order));
   /* In a leaf, in the middle and in the root; a later bad pivot must not be the one reported. */
   static const int positions[] = {0, 1111, 1900, 1998};
@@ -54,7 +55,7 @@ static void check_values(const char *place) {
   starsolve_matrix *matrix = NULL;
   MUST(starsolve_matrix_create_csr(context, STARSOLVE_F64, 3, 3, row_start, column_index, good,
                                    STARSOLVE_ONE_BASED, &matrix));
-  starsolve_solver *solver = solver_of(matrix, place, NULL);
+  starsolve_solver *solver = solver_of(matrix, place, "method=cholesky");
   double x[3] = {7, 7, 7};
   for (int analysed = 0; analysed < 2; analysed++) {
     tap_fails(solve_with(matrix, solver, 4, NAN, x), STARSOLVE_ERROR_NOT_FINITE, "A(2,3) is nan",
@@ -98,7 +99,7 @@ static starsolve_status solve_small(const char *place, starsolve_scalar scalar, 
   double b[8] = {1e300, 1, 1, 1}, x[8];
   MUST(starsolve_matrix_create_coo(context, scalar, n, n, entries, rows, columns, values, layout,
                                    &matrix));
-  starsolve_solver *solver = solver_of(matrix, place, NULL);
+  starsolve_solver *solver = solver_of(matrix, place, "method=cholesky");
   const starsolve_status status = starsolve_solver_solve_array(solver, 1, b, x);
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(matrix);

@@ -94,7 +94,8 @@ typedef struct ss_csr_scale_arguments {
 /* Each fault is nnz minus the first position that has it, or 0: the largest value wins. */
 typedef struct ss_inspection {
   double norm; /* the largest row sum of magnitudes */
-  uint32_t not_finite, not_hermitian;
+  uint32_t not_finite, not_hermitian, not_symmetric;
+  uint32_t not_positive; /* 1 if the real part of a diagonal entry is not */
 } ss_inspection;
 
 typedef struct ss_inspect_arguments {

@@ -1,6 +1,6 @@
-/* inspect: the infinity norm of A, its first value that is not finite, and its first that is not
- * the conjugate of its mirror image (a missing one counts as zero).
- * Buffers: A (3, R), an ss_inspection (W). */
+/* inspect: the infinity norm of A, its first value that is not finite, its first that is not
+ * the conjugate of its mirror image (a missing one counts as zero), its first that is not that
+ * image itself, and whether its diagonal is positive. Buffers: A (3, R), an ss_inspection (W). */
 #include "codelets/sparse/sparse.h"
 
 #define SS_TEMPLATE "codelets/sparse/inspect_cpu.h"

@@ -15,8 +15,9 @@ struct Matrix {
     return p < 0 ? T{} : values[p];
   }
 
-  __device__ bool is_hermitian_at(int32_t i, int32_t j, T value, double tolerance) const {
-    const T mirror = conj(entry(j, i));
+  __device__ bool is_mirrored_at(bool conjugates, int32_t i, int32_t j, T value,
+                                 double tolerance) const {
+    const T image = entry(j, i), mirror = conjugates ? conj(image) : image;
     const double gap = magnitude(value - mirror);
     if (gap == 0)
       return true;
@@ -30,11 +31,15 @@ __global__ void __launch_bounds__(row_threads)
     inspect(Matrix<T> a, ss_inspect_arguments task, int32_t lanes, ss_inspection *found) {
   const int32_t block_rows = row_threads / lanes, rows = task.shape.rows;
   uint64_t norm = 0;
-  uint32_t not_finite = 0, not_hermitian = 0;
+  bool not_positive = false;
+  uint32_t not_finite = 0, not_hermitian = 0, not_symmetric = 0;
   for (int64_t base = int64_t{blockIdx.x} * block_rows; base < rows;
        base += int64_t{gridDim.x} * block_rows) {
     const int64_t row = base + threadIdx.x / lanes;
     const int32_t begin = row < rows ? a.start[row] : 0, end = row < rows ? a.start[row + 1] : 0;
+    const auto i = static_cast<int32_t>(row);
+    not_positive =
+        not_positive || (row < rows && threadIdx.x % lanes == 0 && re(a.entry(i, i)) <= 0);
     double sum = 0;
     for (int64_t p = begin + threadIdx.x % lanes; p < end; p += lanes) {
       const T value = a.values[p];
@@ -43,8 +48,12 @@ __global__ void __launch_bounds__(row_threads)
       if (!isfinite(magnitude(value)))
         not_finite = max(not_finite, fault);
       if ((!task.mirrored || a.index[p] == row) &&
-          !a.is_hermitian_at(static_cast<int32_t>(row), a.index[p], value, task.tolerance))
+          !a.is_mirrored_at(true, i, a.index[p], value, task.tolerance))
         not_hermitian = max(not_hermitian, fault);
+      if (!Traits<T>::is_complex)
+        not_symmetric = not_hermitian;
+      else if (!a.is_mirrored_at(false, i, a.index[p], value, task.tolerance))
+        not_symmetric = max(not_symmetric, fault);
     }
     norm = larger_bits(norm, group_sum(sum, lanes));
   }
@@ -53,6 +62,10 @@ __global__ void __launch_bounds__(row_threads)
     atomicMax(&found->not_finite, not_finite);
   if (not_hermitian)
     atomicMax(&found->not_hermitian, not_hermitian);
+  if (not_positive)
+    atomicMax(&found->not_positive, 1U);
+  if (not_symmetric)
+    atomicMax(&found->not_symmetric, not_symmetric);
 }
 
 } // namespace

@@ -5,9 +5,9 @@ static inline T Typed(entry)(void *const *buffers, int32_t row, int32_t column) 
   return p < 0 ? 0 : ((const T *)buffers[2])[p];
 }
 
-static inline bool Typed(is_hermitian_at)(const ss_inspect_arguments *task, void *const *buffers,
-                                          int32_t i, int32_t j, T value) {
-  const T mirror = CONJ(Typed(entry)(buffers, j, i));
+static inline bool Typed(is_mirrored_at)(const ss_inspect_arguments *task, void *const *buffers,
+                                         bool conjugates, int32_t i, int32_t j, T value) {
+  const T image = Typed(entry)(buffers, j, i), mirror = conjugates ? CONJ(image) : image;
   if (value == mirror)
     return true;
   const double diagonal = fmin(ABS(Typed(entry)(buffers, i, i)), ABS(Typed(entry)(buffers, j, j)));
@@ -34,7 +34,7 @@ static void Typed(inspect)(const ss_inspect_arguments *task, void *const *buffer
   const int32_t *start = buffers[0], *index = buffers[1], nnz = task->shape.nnz;
   const T *values = buffers[2];
   const bool hermitian = task->mirrored ? !IS_COMPLEX : Typed(is_exactly_hermitian)(task, buffers);
-  ss_inspection found = {0, 0, 0};
+  ss_inspection found = {0, 0, 0, 0, 0};
   for (int32_t i = 0; i < task->shape.rows; i++) {
     double sum = 0;
     for (int32_t p = start[i]; p < start[i + 1]; p++)
@@ -45,8 +45,14 @@ static void Typed(inspect)(const ss_inspect_arguments *task, void *const *buffer
         found.not_finite = (uint32_t)(nnz - p);
     for (int32_t p = start[i]; !hermitian && p < start[i + 1] && !found.not_hermitian; p++)
       if ((!task->mirrored || index[p] == i) &&
-          !Typed(is_hermitian_at)(task, buffers, i, index[p], values[p]))
+          !Typed(is_mirrored_at)(task, buffers, true, i, index[p], values[p]))
         found.not_hermitian = (uint32_t)(nnz - p);
+    for (int32_t p = start[i]; IS_COMPLEX && p < start[i + 1] && !found.not_symmetric; p++)
+      if (!Typed(is_mirrored_at)(task, buffers, false, i, index[p], values[p]))
+        found.not_symmetric = (uint32_t)(nnz - p);
+    found.not_positive |= RE(Typed(entry)(buffers, i, i)) <= 0;
   }
+  if (!IS_COMPLEX)
+    found.not_symmetric = found.not_hermitian;
   *(ss_inspection *)buffers[3] = found;
 }

@@ -66,12 +66,14 @@ STARSOLVE_API starsolve_status starsolve_solver_set_monitor(starsolve_solver *so
                                                             starsolve_monitor_callback callback,
                                                             void *user);
 
-/** Orders the pattern and plans the tasks. Judges no value and allocates no factor; the statistics
- * then give the flops and the memory that factoring will take. */
+/** Orders the pattern and plans the tasks. Refuses no value and allocates no factor; the statistics
+ * then give the flops and the memory that factoring will take. The present values choose the
+ * method, the scales and the matching; factoring analyses again if other values need that. */
 STARSOLVE_API starsolve_status starsolve_solver_analyse(starsolve_solver *solver);
 
 /** Factors the matrix's present values, unless that is done, and waits for the outcome.
- * With precision=mixed, success says only that the rounded matrix is positive definite. */
+ * A singular matrix gives STARSOLVE_ERROR_SINGULAR. With precision=mixed, success says only that
+ * the rounded matrix has a factor. */
 STARSOLVE_API starsolve_status starsolve_solver_factor(starsolve_solver *solver);
 
 /** Submits that factorization and returns. It may refuse the matrix at once; otherwise the next
@@ -97,6 +99,16 @@ starsolve_solver_solve_transposed(starsolve_solver *solver, starsolve_transposit
 STARSOLVE_API starsolve_status starsolve_solver_solve_array(starsolve_solver *solver,
                                                             int64_t columns, const void *b,
                                                             void *x);
+
+/** Computes the dense Schur complement  A(s,s) - A(s,r) A(r,r)^-1 A(r,s)  of a sparse matrix, where
+ * s is the `count` distinct `unknowns`, in their order, and r is the rest. Only A(r,r) must be
+ * nonsingular. Column j starts at values[j * stride]; a stride of 0 means `count`. `layout` is as
+ * for the order. Every rank gives the same unknowns and gets all the values. It takes a partial
+ * factorization of its own, and leaves the solver's as it is. */
+STARSOLVE_API starsolve_status starsolve_solver_get_schur_complement(starsolve_solver *solver,
+                                                                     uint32_t layout, int64_t count,
+                                                                     const void *unknowns,
+                                                                     int64_t stride, void *values);
 
 /** Reads a numeric statistic, such as "backward_error" or "log_abs_det". One that no step has
  * produced yet gives STARSOLVE_ERROR_STATE. The manual lists them all. */

@@ -37,10 +37,12 @@ void report_solver(json *object, const starsolve_context *context, const starsol
                                       "precision", "device",  "reason"};
   static const char *const hierarchy[] = {"precond.levels", "precond.operator_complexity"};
   static const char *const numbers[] = {
-      "backward_error",   "residual",         "iterations",   "factor_nnz",
-      "factor_flops",     "factor_bytes",     "supernodes",   "log_abs_det",
-      "inertia.positive", "inertia.negative", "inertia.zero", "tasks.cpu",
-      "tasks.cuda",       "memory.estimate",  "memory.host",  "memory.device"};
+      "backward_error",   "residual",           "iterations",   "factor_nnz",
+      "factor_flops",     "factor_bytes",       "supernodes",   "log_abs_det",
+      "inertia.positive", "inertia.negative",   "inertia.zero", "tasks.cpu",
+      "tasks.cuda",       "memory.estimate",    "memory.host",  "memory.device",
+      "det_sign.real",    "det_sign.imaginary", "rank",         "delayed_pivots",
+      "factorizations",   "factor_share"};
   for (size_t k = 0; k < LENGTH(texts) && solver; k++) {
     const char *text = NULL;
     if (starsolve_solver_get_stat_text(solver, texts[k], &text) == STARSOLVE_SUCCESS)
@@ -145,16 +147,35 @@ static void report_iterative(const request *task, const solve_run *run, FILE *st
           solver_number(run->solver, "residual"), solver_number(run->solver, "backward_error"));
 }
 
+static void report_pivots(const starsolve_solver *solver, FILE *stream) {
+  double real = 1, imaginary = 0, negative = 0, delayed = 0;
+  starsolve_solver_get_stat(solver, "det_sign.real", &real);
+  starsolve_solver_get_stat(solver, "det_sign.imaginary", &imaginary);
+  starsolve_solver_get_stat(solver, "inertia.negative", &negative);
+  starsolve_solver_get_stat(solver, "delayed_pivots", &delayed);
+  if (imaginary != 0)
+    fprintf(stream, "         det A / |det A| = %.9f%+.9fi\n", real, imaginary);
+  else if (real < 0)
+    fputs("         det A is negative\n", stream);
+  if (negative > 0)
+    fprintf(stream, "inertia  %s positive, %s negative\n",
+            format_count(solver_number(solver, "inertia.positive")).text,
+            format_count(negative).text);
+  if (delayed > 0)
+    fprintf(stream, "pivots   %s delayed, in %.0f factorizations\n", format_count(delayed).text,
+            solver_number(solver, "factorizations"));
+}
+
 static void report_direct(const request *task, const solve_run *run, FILE *stream) {
   fprintf(stream, "method   %s on %s, %s ordering\n", solver_text(run->solver, "method"),
           solver_text(run->solver, "device"), solver_text(run->solver, "ordering"));
-  fprintf(stream, "L        nnz = %s, %s supernode%s, %.3g flops\n\n",
+  fprintf(stream, "factor   nnz = %s, %s supernode%s, %.3g flops\n\n",
           format_count(solver_number(run->solver, "factor_nnz")).text,
           format_count(solver_number(run->solver, "supernodes")).text,
           plural(solver_number(run->solver, "supernodes")),
           solver_number(run->solver, "factor_flops"));
   print_times(task, run, stream);
-  fprintf(stream, "memory   peak %s on the host, %s on GPUs; L holds %s\n",
+  fprintf(stream, "memory   peak %s on the host, %s on GPUs; the factor holds %s\n",
           format_bytes(solver_number(run->solver, "memory.host")).text,
           format_bytes(solver_number(run->solver, "memory.device")).text,
           format_bytes(solver_number(run->solver, "factor_bytes")).text);
@@ -164,6 +185,7 @@ static void report_direct(const request *task, const solve_run *run, FILE *strea
     fprintf(stream, ", log |det A| = %.12g\n", log_abs_det);
   else
     fprintf(stream, ", from a single-precision factor\n");
+  report_pivots(run->solver, stream);
 }
 
 void report_plain(const request *task, const solve_run *run, FILE *stream) {

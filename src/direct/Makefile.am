@@ -1,6 +1,8 @@
 libcore_la_SOURCES += \
   src/direct/analysis.c \
   src/direct/analysis.h \
+  src/direct/border.c \
+  src/direct/delay.c \
   src/direct/devices.c \
   src/direct/devices.h \
   src/direct/elimination.c \
@@ -21,6 +23,9 @@ libcore_la_SOURCES += \
   src/direct/partition.c \
   src/direct/pattern.c \
   src/direct/pattern.h \
+  src/direct/pattern_union.c \
+  src/direct/pivoting.c \
+  src/direct/pivoting.h \
   src/direct/placement.c \
   src/direct/placement.h \
   src/direct/plan.h \
@@ -30,6 +35,7 @@ libcore_la_SOURCES += \
   src/direct/share.c \
   src/direct/share.h \
   src/direct/readback.c \
+  src/direct/regroup.c \
   src/direct/solve.c \
   src/direct/sources.c \
   src/direct/supernodes.c \

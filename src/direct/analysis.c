@@ -1,16 +1,23 @@
 #include "src/direct/analysis.h"
 
 #include "src/direct/placement.h"
+#include "src/direct/room.h"
 #include "src/order/order.h"
 #include "src/runtime/clock.h"
 #include "src/runtime/memory.h"
+
+#include <string.h>
 
 typedef struct {
   const starsolve_matrix *matrix;
   starsolve_scalar scalar;
   const ss_options *options;
+  starsolve_context *group;
+  ss_pivoting *pivoting;
   ss_place allowed;
   ss_pattern pattern;
+  ss_graph graph;       /* to be ordered: the pattern's, without the unknowns that are kept */
+  int32_t *constrained; /* workspace of a pivoted form */
   const int32_t *order; /* the one being tried */
   ss_elimination trial, best;
   ss_analysis *result;
@@ -23,7 +30,12 @@ static starsolve_status run(analyser *work, ss_job job) {
 
 static starsolve_status build_pattern(ss_jobs *jobs, void *argument) {
   analyser *work = argument;
-  return ss_pattern_build(jobs, work->matrix, &work->pattern);
+  const ss_pivoting *pivoting = work->pivoting;
+  if (!pivoting || (pivoting->form != SS_LU && pivoting->tail == 0))
+    return ss_pattern_build(jobs, work->matrix, &work->pattern);
+  return ss_pattern_build_union(
+      jobs, work->matrix, pivoting->form == SS_LU ? pivoting->partner : NULL,
+      pivoting->order + pivoting->n - pivoting->tail, pivoting->tail, &work->pattern);
 }
 
 static starsolve_status eliminate(ss_jobs *jobs, void *argument) {
@@ -39,7 +51,11 @@ static double seconds_to_factor(const analyser *work, const ss_elimination *elim
 
 /* Keeps the order if it is the first or the best. */
 static starsolve_status try_order(analyser *work, const int32_t *order, const char *name) {
-  work->order = order;
+  ss_pivoting *pivoting = work->pivoting;
+  const bool is_free = pivoting && !pivoting->is_settled;
+  if (is_free)
+    SS_CHECK(ss_pivoting_constrain(pivoting, order, work->constrained));
+  work->order = is_free ? work->constrained : order;
   const starsolve_status status = run(work, eliminate);
   if (!status && (!work->best.vertex ||
                   seconds_to_factor(work, &work->trial) < seconds_to_factor(work, &work->best))) {
@@ -47,13 +63,17 @@ static starsolve_status try_order(analyser *work, const int32_t *order, const ch
     work->best = work->trial;
     work->trial = worse;
     work->result->ordering = name;
+    if (is_free) {
+      memmove(pivoting->found, order, (size_t)pivoting->n * sizeof *order);
+      pivoting->ordering = name;
+    }
   }
   ss_elimination_free(&work->trial);
   return status;
 }
 
 static starsolve_status try_method(analyser *work, int32_t method) {
-  const ss_graph *graph = &work->pattern.graph;
+  const ss_graph *graph = &work->graph;
   const double start = ss_clock_seconds();
   int32_t *order = NULL;
   SS_CHECK(SS_NEW(order, graph->vertices));
@@ -70,7 +90,7 @@ static starsolve_status try_method(analyser *work, int32_t method) {
  * factorization would take long enough to repay it; minimum degree seldom does, on a large graph.
  */
 static starsolve_status choose_order(analyser *work) {
-  const ss_graph *graph = &work->pattern.graph;
+  const ss_graph *graph = &work->graph;
   const double amd = ss_order_seconds(graph, SS_ORDERING_AMD);
   const double dissection = ss_order_seconds(graph, SS_ORDERING_DISSECTION);
   const double small = 0.01;
@@ -85,17 +105,36 @@ static starsolve_status choose_order(analyser *work) {
                                                          : STARSOLVE_SUCCESS;
 }
 
-/* Plans as far as the sizes. */
-static starsolve_status shape(analyser *work, ss_place place, const ss_supernodes *supernodes,
-                              int32_t *front_of) {
-  ss_plan *plan = &work->result->plan;
-  ss_plan_free(plan);
-  *plan = (ss_plan){
-      .scalar = work->scalar, .group = work->matrix->context, .place = place, .n = work->best.n};
-  const ss_grain grain = ss_placement_grain(&work->best, work->options, plan);
-  SS_CHECK(ss_plan_partition(plan, supernodes, &grain, front_of));
-  SS_CHECK(ss_plan_lay_out(plan));
-  work->result->memory_bytes = ss_placement_bytes(plan, work->matrix->csr.shape);
+static starsolve_status find_order(analyser *work, const int32_t *given) {
+  const ss_pivoting *pivoting = work->pivoting;
+  const int32_t method = work->options->ordering, kept = pivoting ? pivoting->kept : 0;
+  if (pivoting && pivoting->ordering)
+    return try_order(work, pivoting->is_settled ? pivoting->order : pivoting->found,
+                     pivoting->ordering);
+  if (given)
+    return try_order(work, given, "user");
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_graph rest = {0};
+  if (kept > 0)
+    SS_TRY(
+        ss_graph_without(&work->pattern.graph, pivoting->order + pivoting->n - kept, kept, &rest));
+  work->graph = kept > 0 ? rest : work->pattern.graph;
+  SS_TRY(method == SS_ORDERING_AUTO ? choose_order(work) : try_method(work, method));
+done:
+  ss_free(rest.start);
+  ss_free(rest.adjacent);
+  return status;
+}
+
+/* What the solves of a pivoted form need. */
+static starsolve_status copy_scaling(const ss_pivoting *pivoting, ss_plan *plan) {
+  SS_CHECK(SS_NEW(plan->scales, 2 * (int64_t)plan->n));
+  memcpy(plan->scales, pivoting->scales, 2 * (size_t)plan->n * sizeof *plan->scales);
+  if (plan->form != SS_LU)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(SS_NEW(plan->row_order, plan->n));
+  for (int32_t k = 0; k < plan->n; k++)
+    plan->row_order[k] = pivoting->partner[plan->order[k]];
   return STARSOLVE_SUCCESS;
 }
 
@@ -106,14 +145,19 @@ static starsolve_status make_plan(ss_jobs *jobs, void *argument) {
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_supernodes supernodes = {0};
   int32_t *front_of = NULL;
-  const ss_place preferred =
-      ss_placement_prefer(&work->best, work->scalar, work->options, work->allowed);
-  SS_TRY(ss_supernodes_build(&work->best, &supernodes));
+  const ss_pivoting *pivoting = work->pivoting;
+  const ss_csr_shape shape = work->matrix->csr.shape;
+  *plan = (ss_plan){.scalar = work->scalar,
+                    .form = pivoting ? pivoting->form : SS_CHOLESKY,
+                    .group = work->group,
+                    .n = work->best.n,
+                    .border = pivoting && pivoting->is_open ? pivoting->tail : 0};
+  SS_TRY(pivoting ? ss_pivoting_group(pivoting, &work->pattern.graph, &work->best, &supernodes)
+                  : ss_supernodes_build(&work->best, NULL, &supernodes));
   SS_TRY(SS_NEW(front_of, supernodes.count));
-  SS_TRY(shape(work, preferred, &supernodes, front_of));
-  if (preferred != SS_ON_CPU && (work->allowed & SS_ON_CPU) &&
-      ss_placement_check_fits(preferred, result->memory_bytes))
-    SS_TRY(shape(work, SS_ON_CPU, &supernodes, front_of));
+  SS_TRY(ss_room_shape(&(ss_shaping){&work->best, &supernodes, work->options, work->allowed, shape,
+                                     ss_room_survey(work->matrix, work->allowed)},
+                       plan, front_of));
   int32_t *front_of_column = supernodes.of_column;
   for (int32_t j = 0; j < plan->n; j++)
     front_of_column[j] = front_of[front_of_column[j]];
@@ -124,31 +168,38 @@ static starsolve_status make_plan(ss_jobs *jobs, void *argument) {
   SS_TRY(ss_plan_link(plan));
   SS_TRY(ss_plan_list_launches(plan));
   SS_TRY(ss_plan_list_sweeps(plan));
+  if (pivoting)
+    SS_TRY(copy_scaling(pivoting, plan));
+  result->memory_bytes = ss_room_bytes(plan, shape);
 done:
   ss_free(front_of);
   ss_supernodes_free(&supernodes);
   return status;
 }
 
-starsolve_status ss_analyse(const starsolve_matrix *matrix, starsolve_scalar scalar,
-                            const ss_options *options, const int32_t *given_order,
-                            ss_analysis *analysis) {
+starsolve_status ss_analyse(const ss_request *request, ss_analysis *analysis) {
   starsolve_status status = STARSOLVE_SUCCESS;
-  analyser work = {.matrix = matrix, .scalar = scalar, .options = options, .result = analysis};
+  const starsolve_matrix *matrix = request->matrix;
+  const int32_t sides = request->pivoting ? ss_form_sides(request->pivoting->form) : 1;
+  analyser work = {.matrix = matrix,
+                   .scalar = request->scalar,
+                   .options = request->options,
+                   .group = request->group,
+                   .pivoting = request->pivoting,
+                   .result = analysis};
   *analysis = (ss_analysis){0};
-  SS_TRY(ss_context_allowed_place(options, &work.allowed));
+  SS_TRY(ss_context_allowed_place(work.options, &work.allowed));
+  if (work.pivoting)
+    SS_TRY(SS_NEW(work.constrained, work.pivoting->n));
   SS_TRY(run(&work, build_pattern));
-  if (given_order)
-    SS_TRY(try_order(&work, given_order, "user"));
-  else
-    SS_TRY(options->ordering == SS_ORDERING_AUTO ? choose_order(&work)
-                                                 : try_method(&work, options->ordering));
-  analysis->factor_nnz = work.best.nnz;
-  analysis->factor_flops = work.best.flops * ss_scalar_flops(scalar);
+  SS_TRY(find_order(&work, request->given_order));
+  analysis->factor_nnz = sides * work.best.nnz - (sides - 1) * work.best.n;
+  analysis->factor_flops = sides * work.best.flops * ss_scalar_flops(work.scalar);
   SS_TRY(run(&work, make_plan));
 done:
   if (status)
     ss_plan_free(&analysis->plan);
+  ss_free(work.constrained);
   ss_pattern_free(&work.pattern);
   ss_elimination_free(&work.best);
   ss_context_report(matrix->context, "analyse", 1);

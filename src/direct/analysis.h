@@ -2,7 +2,7 @@
 #ifndef SS_DIRECT_ANALYSIS_H
 #define SS_DIRECT_ANALYSIS_H
 
-#include "src/direct/plan.h"
+#include "src/direct/pivoting.h"
 
 typedef struct ss_analysis {
   ss_plan plan;
@@ -12,10 +12,16 @@ typedef struct ss_analysis {
   double order_seconds;
 } ss_analysis;
 
-/* `scalar` is the factor's. `given_order` is NULL or a permutation. After a failure there is
- * nothing to free. */
-starsolve_status ss_analyse(const starsolve_matrix *matrix, starsolve_scalar scalar,
-                            const ss_options *options, const int32_t *given_order,
-                            ss_analysis *analysis);
+typedef struct ss_request {
+  const starsolve_matrix *matrix;
+  starsolve_context *group; /* as in the plan */
+  starsolve_scalar scalar;  /* of the factor */
+  const ss_options *options;
+  const int32_t *given_order; /* NULL or a permutation */
+  ss_pivoting *pivoting;      /* NULL for Cholesky. It keeps the order that is found. */
+} ss_request;
+
+/* After a failure there is nothing to free. */
+starsolve_status ss_analyse(const ss_request *request, ss_analysis *analysis);
 
 #endif

@@ -75,5 +75,6 @@ void ss_pattern_free(ss_pattern *pattern) {
   ss_free(pattern->graph.adjacent);
   ss_free(pattern->diagonal);
   ss_free(pattern->position);
+  ss_free(pattern->mirror);
   *pattern = (ss_pattern){0};
 }

@@ -7,25 +7,30 @@ typedef struct {
   int32_t parent, pivots, rest; /* `rest` is the order of its contribution block */
   int32_t first_child, next_sibling;
   int32_t number; /* -1 once merged into its parent; in the end, that of its supernode */
+  bool is_cut;    /* it takes in no child */
   int64_t zeros;
 } run;
 
-static int32_t find_runs(const ss_elimination *tree, int32_t *of_column) {
+static int32_t find_runs(const ss_elimination *tree, const ss_bond *bonds, int32_t *of_column) {
   int32_t count = 0;
   for (int32_t j = 0; j < tree->n; j++) {
-    count += j == 0 || tree->parent[j - 1] != j || tree->count[j - 1] != tree->count[j] + 1;
+    if (bonds && bonds[j] != SS_BOND_FREE)
+      count += bonds[j] == SS_BOND_CUT;
+    else
+      count += j == 0 || tree->parent[j - 1] != j || tree->count[j - 1] != tree->count[j] + 1;
     of_column[j] = count - 1;
   }
   return count;
 }
 
-static void link_runs(const ss_elimination *tree, const int32_t *of_column, int32_t count,
-                      run *runs) {
+static void link_runs(const ss_elimination *tree, const ss_bond *bonds, const int32_t *of_column,
+                      int32_t count, run *runs) {
   for (int32_t r = 0; r <= count; r++)
     runs[r] = (run){.first_child = -1};
   for (int32_t j = 0; j < tree->n; j++) {
     run *own = &runs[of_column[j]];
     own->pivots++;
+    own->is_cut = own->is_cut || (bonds && bonds[j] == SS_BOND_CUT);
     if (j + 1 < tree->n && of_column[j + 1] == of_column[j])
       continue;
     own->rest = tree->count[j] - 1;
@@ -45,7 +50,7 @@ static void merge_if_cheaper(run *child, run *parent) {
   const double entries = (double)pivots * ((double)rows - 0.5 * (double)(pivots - 1));
   const double cost = (double)added * (2 * (double)rows + stored_entry_flops);
   const double saving = SS_FRONT_OVERHEAD + 0.5 * child->rest * child->rest * block_entry_flops;
-  if (cost > saving || (double)zeros > free_zeros + most_zeros * entries)
+  if (parent->is_cut || cost > saving || (double)zeros > free_zeros + most_zeros * entries)
     return;
   parent->pivots += child->pivots;
   parent->zeros = zeros;
@@ -84,13 +89,14 @@ static starsolve_status number_survivors(int32_t count, run *runs, ss_supernodes
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_supernodes_build(const ss_elimination *elimination, ss_supernodes *supernodes) {
+starsolve_status ss_supernodes_build(const ss_elimination *elimination, const ss_bond *bonds,
+                                     ss_supernodes *supernodes) {
   *supernodes = (ss_supernodes){0};
   SS_CHECK(SS_NEW(supernodes->of_column, elimination->n));
-  const int32_t count = find_runs(elimination, supernodes->of_column);
+  const int32_t count = find_runs(elimination, bonds, supernodes->of_column);
   run *runs = NULL;
   SS_CHECK(SS_NEW(runs, count + 1));
-  link_runs(elimination, supernodes->of_column, count, runs);
+  link_runs(elimination, bonds, supernodes->of_column, count, runs);
   amalgamate(count, runs);
   const starsolve_status status = number_survivors(count, runs, supernodes);
   for (int32_t j = 0; j < elimination->n && !status; j++)

@@ -20,7 +20,13 @@ typedef struct ss_supernodes {
 /* What one more front costs, in flops. */
 #define SS_FRONT_OVERHEAD 4000.0
 
-starsolve_status ss_supernodes_build(const ss_elimination *elimination, ss_supernodes *supernodes);
+/* How a column is tied to the one before. If fast, it is that one's parent and shares its front.
+ * If cut, it is the first of its front. */
+typedef enum ss_bond { SS_BOND_FREE, SS_BOND_FAST, SS_BOND_CUT } ss_bond;
+
+/* `bonds` may be NULL if all are free. */
+starsolve_status ss_supernodes_build(const ss_elimination *elimination, const ss_bond *bonds,
+                                     ss_supernodes *supernodes);
 void ss_supernodes_free(ss_supernodes *supernodes);
 
 #endif

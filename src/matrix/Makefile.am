@@ -24,5 +24,6 @@ libcore_la_SOURCES += \
   src/matrix/replica.c \
   src/matrix/replica.h \
   src/matrix/sparse.c \
+  src/matrix/transpose.h \
   src/matrix/spread.c \
   src/matrix/spread.h

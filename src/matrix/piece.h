@@ -2,7 +2,7 @@
 #ifndef SS_MATRIX_PIECE_H
 #define SS_MATRIX_PIECE_H
 
-#include "src/matrix/matrix.h"
+#include "src/matrix/transpose.h"
 
 /* A run of rows, such as a rank's or a block's, split at a run of columns. Both parts are sparse
  * matrices of one rank. */
@@ -51,10 +51,6 @@ typedef struct ss_held_rows {
 
 void ss_rows_hold(const starsolve_matrix *matrix, bool with_values, ss_held_rows *held);
 void ss_rows_release(ss_held_rows *held);
-
-/* A new sparse matrix, spread like the columns of this one. Collective. */
-starsolve_status ss_sparse_transpose(const starsolve_matrix *matrix, bool conjugates,
-                                     starsolve_matrix **transposed);
 
 /* After a change of the values that ended with `status`: advances the version, and sets the layout
  * and whether the matrix is Hermitian. Collective. */

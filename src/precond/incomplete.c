@@ -68,7 +68,7 @@ static starsolve_status refuse_values(const setup *work, ss_inspection found) {
 static starsolve_status inspect(const setup *work, bool hermitian) {
   const starsolve_matrix *local = work->local;
   const ss_queue queue = work->request->queue;
-  ss_inspection found = {0, 0, 0};
+  ss_inspection found = {0};
   if (local->csr.shape.nnz == 0)
     return STARSOLVE_SUCCESS;
   ss_slab slab = ss_slab_create(local->context->pool, sizeof found, &found);

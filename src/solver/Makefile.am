@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
   src/solver/cholesky.c \
   src/solver/factored_map.c \
   src/solver/factoring.c \
+  src/solver/inspection.c \
   src/solver/iterative.c \
   src/solver/iterative.h \
   src/solver/iterative_choice.c \
@@ -18,9 +19,13 @@ libcore_la_SOURCES += \
   src/solver/queries_small.c \
   src/solver/queries_solve.c \
   src/solver/queries_sparse.c \
+  src/solver/probe.c \
+  src/solver/recovery.c \
   src/solver/refine.c \
+  src/solver/schur.c \
   src/solver/solver.c \
   src/solver/solver.h \
+  src/solver/sparse.h \
   src/solver/spread.c \
   src/solver/spread.h \
   src/solver/spread_vectors.c \

@@ -1,5 +1,6 @@
-/* The engine of the sparse Cholesky factorization: what it tells, its solves, its inverse. */
+/* The engine of the sparse direct methods: what it tells, its solves, its inverse. */
 #include "codelets/dense/stage.h"
+#include "src/matrix/transpose.h"
 #include "src/runtime/memory.h"
 #include "src/solver/refine.h"
 
@@ -10,16 +11,23 @@ static double peak_bytes(const starsolve_solver *solver, bool on_device) {
   if (!solver->factor)
     return NAN;
   const bool holds_matrix = !on_device || (solver->analysis.plan.place & SS_ON_CUDA);
-  const int64_t narrow = solver->narrow_values ? ss_vector_bytes(solver->narrow_values) : 0;
+  const int64_t prepared = solver->prepared ? ss_vector_bytes(solver->prepared) : 0;
   return ss_factor_peak_bytes(solver->factor, on_device) +
-         (holds_matrix ? ss_csr_bytes(solver->matrix->csr.shape) + (double)narrow : 0);
+         (holds_matrix ? ss_csr_bytes(solver->matrix->csr.shape) + (double)prepared : 0);
 }
 
 static void describe(const starsolve_solver *solver, ss_description *description) {
   const ss_analysis *analysis = &solver->analysis;
+  const ss_form form = analysis->plan.form;
   if (solver->stage == SS_STAGE_NEW)
     return;
-  description->method = "cholesky";
+  description->method = form == SS_CHOLESKY ? "cholesky" : form == SS_LU ? "lu" : "ldlt";
+  description->factorizations = solver->results.factorizations;
+  if (!ss_solver_is_mixed(solver) &&
+      (solver->version == solver->matrix->version || solver->stage != SS_STAGE_FACTORED))
+    description->rank = solver->results.rank;
+  if (form != SS_CHOLESKY)
+    description->delayed = solver->pivoting.delayed;
   description->ordering = analysis->ordering;
   description->precision = ss_solver_is_mixed(solver) ? "mixed" : "full";
   description->place = analysis->plan.place;
@@ -27,7 +35,7 @@ static void describe(const starsolve_solver *solver, ss_description *description
   description->factor_flops = analysis->factor_flops;
   description->factor_bytes = analysis->factor_nnz * (double)ss_scalar_size(analysis->plan.scalar);
   description->supernodes = analysis->plan.front_count;
-  description->order_seconds = analysis->order_seconds;
+  description->order_seconds = solver->results.order_seconds;
   description->memory_estimate = analysis->memory_bytes;
   description->memory_host = peak_bytes(solver, false);
   description->memory_device = peak_bytes(solver, true);
@@ -35,8 +43,13 @@ static void describe(const starsolve_solver *solver, ss_description *description
       ss_solver_is_mixed(solver))
     return;
   description->log_abs_det = solver->results.log_abs_det;
-  description->positive = (double)solver->matrix->rows.own;
-  description->negative = description->zero = 0;
+  description->sign_real = solver->results.sign_real;
+  description->sign_imaginary = solver->results.sign_imaginary;
+  if (form > SS_LDLH)
+    return;
+  description->positive = analysis->plan.n - solver->negative;
+  description->negative = solver->negative;
+  description->zero = 0;
 }
 
 static starsolve_status submit_solve(starsolve_solver *solver, const ss_refinement *method,
@@ -47,29 +60,55 @@ static starsolve_status submit_solve(starsolve_solver *solver, const ss_refineme
 
 static starsolve_status submit_residual(starsolve_solver *solver, const ss_refinement *method,
                                         int64_t columns, ss_slab b, ss_slab x) {
+  const starsolve_matrix *transposed = solver->transposed[method->transposition];
   return ss_residual_submit((ss_queue){&solver->sequence, method->place, 0, 0},
-                            &solver->matrix->csr, columns, ss_solver_is_mixed(solver), x, b,
-                            solver->residual->slab, solver->norms->slab);
+                            &(transposed ? transposed : solver->matrix)->csr, columns,
+                            ss_solver_is_mixed(solver), x, b, solver->residual->slab,
+                            solver->norms->slab);
 }
 
 static starsolve_status fall_back(starsolve_solver *solver, ss_refinement *method) {
-  SS_CHECK(ss_mixed_fall_back(solver));
+  ss_mixed_give_up(solver);
   SS_CHECK(ss_cholesky_factor(solver));
   method->place = solver->analysis.plan.place;
   method->fall_back = NULL;
   return STARSOLVE_SUCCESS;
 }
 
+static starsolve_status keep_transposed(starsolve_solver *solver, ss_transposition how) {
+  starsolve_matrix **kept = &solver->transposed[how];
+  if (*kept && solver->transposed_version[how] == solver->matrix->version)
+    return STARSOLVE_SUCCESS;
+  starsolve_matrix_destroy(*kept);
+  solver->transposed_version[how] = -1;
+  SS_CHECK(ss_sparse_transpose(solver->matrix, how == SS_ADJOINT, kept));
+  SS_CHECK((*kept)->kind->norm(*kept, &solver->transposed_norm[how]));
+  solver->transposed_version[how] = solver->matrix->version;
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status solve_transposed(starsolve_solver *solver, ss_transposition how,
+                                         const starsolve_vector *b, starsolve_vector *x) {
+  SS_CHECK(ss_cholesky_factor(solver));
+  if (how == SS_TRANSPOSED && !ss_scalar_is_complex(b->scalar))
+    how = SS_ADJOINT;
+  if (how == SS_ADJOINT && ss_matrix_is_mirrored(solver->matrix) && !solver->found.not_hermitian)
+    how = SS_PLAIN;
+  if (how != SS_PLAIN)
+    SS_CHECK(ss_ranks_agree(solver->group, keep_transposed(solver, how)));
+  const ss_refinement method = {.place = solver->analysis.plan.place,
+                                .norm = how == SS_PLAIN ? solver->found.norm
+                                                        : solver->transposed_norm[how],
+                                .submit_solve = submit_solve,
+                                .submit_residual = submit_residual,
+                                .fall_back = ss_solver_is_mixed(solver) ? fall_back : NULL,
+                                .transposition = how};
+  return ss_refined_solve(solver, method, b, x);
+}
+
 starsolve_status ss_cholesky_solve(starsolve_solver *solver, const starsolve_vector *b,
                                    starsolve_vector *x) {
-  SS_CHECK(ss_cholesky_factor(solver));
-  const ss_refinement method = {solver->analysis.plan.place,
-                                solver->inspection.norm,
-                                submit_solve,
-                                submit_residual,
-                                ss_solver_is_mixed(solver) ? fall_back : NULL,
-                                SS_PLAIN};
-  return ss_refined_solve(solver, method, b, x);
+  return solve_transposed(solver, SS_PLAIN, b, x);
 }
 
 typedef struct {
@@ -147,6 +186,7 @@ const ss_engine ss_cholesky_engine = {.analyse = ss_cholesky_analyse,
                                       .factor_begin = ss_cholesky_factor_begin,
                                       .factor = ss_cholesky_factor,
                                       .solve = ss_cholesky_solve,
+                                      .solve_transposed = solve_transposed,
                                       .open_inverse = open_inverse,
                                       .reset = ss_cholesky_reset,
                                       .describe = describe};

@@ -1,199 +1,214 @@
-/* The stages before a solve: inspect the values, analyse the pattern, factor. */
-#include "src/direct/placement.h"
+/* The stages before a sparse direct solve: analyse, submit the factorization, and repeat both
+ * until its outcome stands. */
+#include "src/direct/room.h"
 #include "src/runtime/clock.h"
 #include "src/runtime/memory.h"
-#include "src/solver/solver.h"
+#include "src/runtime/trace.h"
+#include "src/solver/sparse.h"
 
 #include <math.h>
-#include <stdio.h>
 
-/* A failure skips the tasks behind it, and the inspection may have been one of them. */
-static starsolve_status await_tasks(starsolve_solver *solver, const char *phase) {
-  const starsolve_status status = ss_sequence_wait(&solver->sequence, phase);
-  if (status)
-    solver->inspected_version = -1;
-  return status;
-}
-
-void ss_cholesky_reset(starsolve_solver *solver) {
-  await_tasks(solver, NULL);
+void ss_sparse_drop_plan(starsolve_solver *solver) {
+  ss_sparse_await(solver, NULL);
   ss_factor_destroy(solver->factor);
   ss_plan_free(&solver->analysis.plan);
   solver->factor = NULL;
+  solver->stage = SS_STAGE_NEW;
 }
 
-static void format_value(const starsolve_matrix *matrix, const void *values, int32_t position,
-                         char text[64]) {
-  const starsolve_scalar scalar = matrix->csr.shape.scalar;
-  const ss_number value =
-      position < 0 ? (ss_number){0, 0} : ss_scalar_load(scalar, values, position);
-  const int digits = ss_scalar_is_single(scalar) ? 8 : 16;
-  if (ss_scalar_is_complex(scalar))
-    snprintf(text, 64, "%.*g%+.*gi", digits, value.real, digits, value.imaginary);
-  else
-    snprintf(text, 64, "%.*g", digits, value.real);
-}
-
-static int32_t row_of(const starsolve_matrix *matrix, int32_t position) {
-  int32_t row = 0;
-  while (matrix->row_start[row + 1] <= position)
-    row++;
-  return row;
-}
-
-/* Names the entry that the inspection found. */
-static starsolve_status refuse_values(const starsolve_matrix *matrix, ss_inspection found) {
-  const int32_t fault = (int32_t)(found.not_finite ? found.not_finite : found.not_hermitian);
-  const int32_t position = matrix->csr.shape.nnz - fault, base = ss_index_base(matrix->layout);
-  const int32_t i = row_of(matrix, position), j = matrix->column_index[position];
-  char value[64], mirror[64];
-  const void *values = ss_slab_acquire(matrix->csr.values, STARPU_R);
-  format_value(matrix, values, position, value);
-  format_value(matrix, values, ss_csr_find(matrix->row_start, matrix->column_index, j, i), mirror);
-  ss_slab_release(matrix->csr.values);
-  if (found.not_finite)
-    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "A(%d,%d) is %s, counting from %d", i + base,
-                    j + base, value, base);
-  if (i == j)
-    return SS_ERROR(STARSOLVE_ERROR_NOT_SYMMETRIC,
-                    "Cholesky needs a Hermitian matrix, but A(%d,%d) = %s is not real, counting "
-                    "from %d",
-                    i + base, j + base, value, base);
-  return SS_ERROR(STARSOLVE_ERROR_NOT_SYMMETRIC,
-                  "Cholesky needs a %s matrix, but A(%d,%d) = %s and A(%d,%d) = %s, counting from "
-                  "%d; if only one triangle is stored, say so",
-                  ss_scalar_is_complex(matrix->csr.shape.scalar) ? "Hermitian" : "symmetric",
-                  i + base, j + base, value, j + base, i + base, mirror, base);
-}
-
-static starsolve_status submit_inspection(starsolve_solver *solver, ss_place place) {
-  const starsolve_matrix *matrix = solver->matrix;
-  if (solver->inspected_version == matrix->version)
-    return STARSOLVE_SUCCESS;
-  SS_CHECK(ss_inspect_submit((ss_queue){&solver->sequence, place, INT32_MAX, 0}, &matrix->csr,
-                             ss_matrix_is_mirrored(matrix), solver->inspection_slab));
-  solver->inspected_version = matrix->version;
-  return STARSOLVE_SUCCESS;
-}
-
-/* Waits for the solver's tasks, and refuses values that no factorization could have used. */
-static starsolve_status await_inspection(starsolve_solver *solver, const char *phase) {
-  SS_CHECK(await_tasks(solver, phase));
-  SS_CHECK(ss_sequence_peek(&solver->matrix->context->sequence));
-  const ss_inspection found =
-      *(const ss_inspection *)ss_slab_acquire(solver->inspection_slab, STARPU_R);
-  ss_slab_release(solver->inspection_slab);
-  if (found.not_finite || found.not_hermitian)
-    return refuse_values(solver->matrix, found);
-  if (isinf(found.norm))
-    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
-                    "a row sum of |A| overflows; scale the matrix down");
-  return STARSOLVE_SUCCESS;
-}
-
-/* Before there is a plan, the values go where the factorization is likely to. On a GPU, that hides
- * their upload behind the analysis. */
-static starsolve_status submit_early_inspection(starsolve_solver *solver) {
-  const int64_t bytes = (int64_t)ss_csr_bytes(solver->matrix->csr.shape);
-  ss_place place = SS_ON_CPU;
-  SS_CHECK(ss_context_allowed_place(&solver->options, &place));
-  if (solver->inspected_version == solver->matrix->version)
-    return STARSOLVE_SUCCESS;
-  if (place == SS_ON_CUDA)
-    SS_CHECK(ss_placement_check_fits(place, (double)bytes));
-  return submit_inspection(solver, ss_context_place(&solver->options, bytes));
+void ss_cholesky_reset(starsolve_solver *solver) {
+  ss_sparse_drop_plan(solver);
+  ss_pivoting_free(&solver->pivoting);
+  solver->is_indefinite = false;
 }
 
 /* The GPU gets ready while the cores analyse. Idle workers share the tasks, one each as a rule. */
-static starsolve_status submit_warm_up(starsolve_solver *solver) {
+static starsolve_status submit_warm_up(starsolve_solver *solver, ss_form form) {
   const ss_csr_shape shape = solver->matrix->csr.shape;
   const int32_t likely_panels = 1000000; /* entries */
   const ss_machine *machine = ss_runtime_machine();
+  const ss_warm_up_arguments arguments = {ss_mixed_factor_scalar(solver), shape.nnz > likely_panels,
+                                          form != SS_CHOLESKY};
   if (ss_context_place(&solver->options, (int64_t)ss_csr_bytes(shape)) != SS_ON_CUDA)
     return STARSOLVE_SUCCESS;
   for (int32_t worker = 0; worker < machine->cuda_workers / machine->devices; worker++)
-    SS_CHECK(ss_warm_up_submit(
-        &solver->sequence,
-        (ss_warm_up_arguments){ss_mixed_factor_scalar(solver), shape.nnz > likely_panels, false}));
+    SS_CHECK(ss_warm_up_submit(&solver->sequence, arguments));
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status inspect(starsolve_solver *solver) {
+  SS_CHECK(ss_inspection_submit_early(solver));
+  return ss_inspection_await(solver, NULL);
+}
+
+/* Values that are not finite may only be waiting for the real ones. */
+static starsolve_status start_pivoting(starsolve_solver *solver, ss_form form) {
+  ss_pivoting *pivoting = &solver->pivoting;
+  const bool usable = !solver->found.not_finite && isfinite(solver->found.norm);
+  if (pivoting->form == form && pivoting->version == solver->matrix->version)
+    return STARSOLVE_SUCCESS;
+  if (pivoting->form != form) {
+    ss_pivoting_free(pivoting);
+    SS_CHECK(ss_pivoting_create(form, solver->matrix->csr.shape.rows, solver->kept,
+                                solver->kept_count, pivoting));
+  }
+  return ss_pivoting_match(pivoting, solver->matrix, usable);
+}
+
+/* Cholesky needs no value to be analysed, and their upload then hides behind the analysis. */
+static starsolve_status prepare_analysis(starsolve_solver *solver, ss_form *form) {
+  SS_CHECK(solver->options.method == SS_METHOD_CHOLESKY ? ss_inspection_submit_early(solver)
+                                                        : inspect(solver));
+  *form = ss_inspection_choose(solver);
+  SS_CHECK(submit_warm_up(solver, *form));
+  if (*form != SS_CHOLESKY)
+    return start_pivoting(solver, *form);
+  ss_pivoting_free(&solver->pivoting);
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status analyse(starsolve_solver *solver) {
+  SS_PHASE("analyse");
+  const double start = ss_clock_seconds();
+  ss_form form = SS_CHOLESKY;
+  starsolve_status status = ss_ranks_agree(solver->group, prepare_analysis(solver, &form));
+  const ss_request request = {.matrix = solver->matrix,
+                              .group = solver->group,
+                              .scalar = ss_mixed_factor_scalar(solver),
+                              .options = &solver->options,
+                              .given_order = solver->given_order,
+                              .pivoting = form == SS_CHOLESKY ? NULL : &solver->pivoting};
+  if (!status)
+    status = ss_ranks_agree(solver->group, ss_analyse(&request, &solver->analysis));
+  if (status) {
+    ss_cholesky_reset(solver);
+    return status;
+  }
+  /* The rounds that follow delayed pivots count as part of the factorization. */
+  if (!solver->pivoting.is_settled)
+    solver->results.analyse_seconds = ss_clock_seconds() - start;
+  if (solver->analysis.order_seconds > 0 || isnan(solver->results.order_seconds))
+    solver->results.order_seconds = solver->analysis.order_seconds;
+  solver->stage = SS_STAGE_ANALYSED;
   return STARSOLVE_SUCCESS;
 }
 
 starsolve_status ss_cholesky_analyse(starsolve_solver *solver) {
-  if (solver->stage != SS_STAGE_NEW)
-    return STARSOLVE_SUCCESS;
-  const double start = ss_clock_seconds();
-  SS_CHECK(submit_early_inspection(solver));
-  SS_CHECK(submit_warm_up(solver));
-  SS_CHECK(ss_analyse(solver->matrix, ss_mixed_factor_scalar(solver), &solver->options,
-                      solver->given_order, &solver->analysis));
-  solver->results.analyse_seconds = ss_clock_seconds() - start;
-  solver->stage = SS_STAGE_ANALYSED;
-  return STARSOLVE_SUCCESS;
+  return solver->stage == SS_STAGE_NEW ? analyse(solver) : STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_cholesky_factor_begin(starsolve_solver *solver) {
-  const starsolve_matrix *matrix = solver->matrix;
-  if (solver->stage >= SS_STAGE_SUBMITTED && solver->version == matrix->version)
-    return STARSOLVE_SUCCESS;
-  /* The tasks of values that have since been replaced still write their reports. */
-  await_tasks(solver, NULL);
-  /* A bad matrix does not wait for its analysis. */
-  if (solver->stage == SS_STAGE_NEW) {
-    SS_CHECK(submit_early_inspection(solver));
-    SS_CHECK(await_inspection(solver, NULL));
-  }
-  SS_CHECK(ss_cholesky_analyse(solver));
+/* Whether the plan was made for other kinds of values than the inspection has found. */
+static bool is_outdated(const starsolve_solver *solver) {
+  const ss_pivoting *pivoting = &solver->pivoting;
+  if (solver->analysis.plan.form != ss_inspection_choose(solver))
+    return true;
+  return pivoting->form != SS_CHOLESKY && pivoting->version != solver->matrix->version &&
+         (pivoting->version < 0 || pivoting->rank < pivoting->n);
+}
 
-  const ss_plan *plan = &solver->analysis.plan;
-  solver->stage = SS_STAGE_ANALYSED;
-  solver->results.failed_column = NAN;
-  solver->factor_started = ss_clock_seconds();
+static starsolve_status refuse_structure(starsolve_solver *solver) {
+  const ss_pivoting *pivoting = &solver->pivoting;
+  const int32_t base = ss_index_base(solver->matrix->layout);
+  solver->results.failed_column = pivoting->unmatched + base;
+  solver->results.rank = pivoting->rank;
+  return SS_ERROR(STARSOLVE_ERROR_SINGULAR,
+                  "the matrix is structurally singular: its nonzeros allow a rank of at most %d of "
+                  "%d, and leave no pivot for column %d, counting from %d",
+                  pivoting->rank - pivoting->kept, pivoting->n - pivoting->kept,
+                  pivoting->unmatched + base, base);
+}
+
+/* A bad matrix waits for no analysis, and the wrong plan gets no memory. */
+static starsolve_status find_plan(starsolve_solver *solver) {
+  SS_CHECK(ss_ranks_agree(solver->group, inspect(solver)));
+  SS_CHECK(ss_inspection_judge(solver));
+  if (solver->stage != SS_STAGE_NEW && is_outdated(solver))
+    ss_sparse_drop_plan(solver);
+  SS_CHECK(ss_cholesky_analyse(solver));
+  return solver->pivoting.rank < solver->pivoting.n ? refuse_structure(solver) : STARSOLVE_SUCCESS;
+}
+
+/* Gives the values that the factorization starts from. */
+static starsolve_status submit_values(starsolve_solver *solver, ss_slab *values) {
+  ss_plan *plan = &solver->analysis.plan;
+  const ss_csr *matrix = &solver->matrix->csr;
   if (!solver->factor) {
-    SS_CHECK(ss_placement_check_fits(plan->place, solver->analysis.memory_bytes));
+    SS_CHECK(ss_room_settle(plan, matrix->shape, ss_room_survey(solver->matrix, plan->place)));
     SS_CHECK(ss_factor_create(plan, &solver->factor));
   }
-  SS_CHECK(submit_inspection(solver, plan->place));
-  if (ss_solver_is_mixed(solver)) {
-    SS_CHECK(await_inspection(solver, NULL));
-    SS_CHECK(ss_mixed_submit_factor(solver));
-  } else {
-    SS_CHECK(ss_factor_submit(solver->factor, &solver->sequence, matrix->csr.values));
-  }
-  solver->version = matrix->version;
+  SS_CHECK(ss_inspection_submit(solver, plan->place));
+  *values = matrix->values;
+  if (plan->form == SS_CHOLESKY && !ss_solver_is_mixed(solver))
+    return STARSOLVE_SUCCESS;
+  const bool conjugates = plan->form == SS_LU && ss_scalar_is_complex(plan->scalar);
+  SS_CHECK(ss_solver_keep_vector(solver, plan->scalar, (int64_t)matrix->shape.nnz + 1,
+                                 1 + conjugates, &solver->prepared));
+  *values = solver->prepared->slab;
+  solver->scale = 1;
+  if (plan->form != SS_CHOLESKY)
+    return ss_prepare_submit((ss_queue){&solver->sequence, plan->place, INT32_MAX, 0}, matrix,
+                             plan->scalar, conjugates, solver->factor->tables[SS_TABLE_SCALES],
+                             *values);
+  SS_CHECK(ss_inspection_await(solver, NULL));
+  return ss_mixed_submit_values(solver);
+}
+
+static starsolve_status submit_round(starsolve_solver *solver) {
+  ss_slab values = NULL;
+  if (!solver->factor || solver->pivoting.rank < solver->pivoting.n)
+    SS_CHECK(find_plan(solver));
+  solver->stage = SS_STAGE_ANALYSED;
+  if (solver->results.factorizations == 0)
+    solver->factor_started = ss_clock_seconds();
+  starsolve_status status = ss_ranks_agree(solver->group, submit_values(solver, &values));
+  if (status && solver->group->ranks > 1)
+    ss_sparse_drop_plan(solver);
+  SS_CHECK(status);
+  SS_CHECK(
+      ss_ranks_agree(solver->group, ss_factor_submit(solver->factor, &solver->sequence, values)));
+  solver->results.factorizations++;
+  solver->version = solver->matrix->version;
   solver->stage = SS_STAGE_SUBMITTED;
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status await_factor(starsolve_solver *solver) {
+starsolve_status ss_cholesky_factor_begin(starsolve_solver *solver) {
+  if (solver->stage >= SS_STAGE_SUBMITTED && solver->version == solver->matrix->version)
+    return STARSOLVE_SUCCESS;
+  /* The tasks of values that have since been replaced still write their reports. */
+  ss_sparse_await(solver, NULL);
+  solver->stage = SS_MIN(solver->stage, SS_STAGE_ANALYSED);
+  solver->results.failed_column = solver->results.rank = NAN;
+  solver->results.factorizations = 0;
+  return submit_round(solver);
+}
+
+static starsolve_status await_round(starsolve_solver *solver, ss_recovery *recovery) {
+  SS_PHASE("factor");
   solver->stage = SS_STAGE_ANALYSED;
-  const starsolve_status status = await_inspection(solver, "factor");
+  const starsolve_status status =
+      ss_ranks_agree(solver->group, ss_inspection_await(solver, "factor"));
   ss_context_report(solver->matrix->context, "factor", 1);
   SS_CHECK(status);
+  SS_CHECK(ss_inspection_judge(solver));
+  recovery->again = is_outdated(solver);
+  if (recovery->again)
+    ss_sparse_drop_plan(solver);
+  else
+    SS_CHECK(ss_recovery_judge(solver, recovery));
   solver->results.factor_seconds = SS_MAX(solver->sequence.drained_at - solver->factor_started, 0);
-
-  const ss_report outcome = ss_factor_outcome(solver->factor);
-  if (outcome.failed_column != SS_NO_FAILURE) {
-    const int32_t base = ss_index_base(solver->matrix->layout);
-    const int32_t column = solver->analysis.plan.order[outcome.failed_column] + base;
-    solver->results.failed_column = column;
-    return SS_ERROR(STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
-                    "the matrix is not positive definite%s: the pivot of column %d, counting from "
-                    "%d, is not positive",
-                    ss_scalar_is_single(solver->analysis.plan.scalar) ? " in single precision" : "",
-                    column, base);
-  }
-  solver->results.log_abs_det = 2 * outcome.log_sum;
-  solver->stage = SS_STAGE_FACTORED;
   return STARSOLVE_SUCCESS;
 }
 
 starsolve_status ss_cholesky_factor(starsolve_solver *solver) {
+  ss_recovery recovery = {0};
   SS_CHECK(ss_cholesky_factor_begin(solver));
-  if (solver->stage == SS_STAGE_FACTORED)
-    return STARSOLVE_SUCCESS;
-  const starsolve_status status = await_factor(solver);
-  if (status != STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE || !ss_solver_is_mixed(solver))
-    return status;
-  SS_CHECK(ss_mixed_fall_back(solver));
-  return await_factor(solver);
+  while (solver->stage != SS_STAGE_FACTORED) {
+    SS_CHECK(await_round(solver, &recovery));
+    if (recovery.again)
+      SS_CHECK(submit_round(solver));
+    else
+      solver->stage = SS_STAGE_FACTORED;
+  }
+  return STARSOLVE_SUCCESS;
 }

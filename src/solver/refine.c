@@ -68,7 +68,7 @@ static starsolve_status submit_step(starsolve_solver *solver, const ss_refinemen
                             x->rows * x->columns, (ss_number){0, 0}, x->slab));
     SS_CHECK(measure(solver, method, b, x, &(errors){0, 0}));
   }
-  return ss_mixed_submit_correction(solver, x);
+  return ss_mixed_submit_correction(solver, method->transposition, x);
 }
 
 static starsolve_status refine(starsolve_solver *solver, const ss_refinement *method,

@@ -27,10 +27,6 @@ starsolve_status ss_solver_choose_engine(const starsolve_matrix *matrix, const s
     return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
                     "a direct method cannot factor %s; give method=cg, minres, gmres or bicgstab",
                     matrix->kind->name);
-  if (is_sparse && method == SS_METHOD_LU)
-    return SS_ERROR(
-        STARSOLVE_ERROR_UNSUPPORTED,
-        "method=lu needs a dense matrix; for a sparse one give method=gmres or bicgstab");
   *engine = is_dense ? &ss_dense_engine : &ss_cholesky_engine;
   if (is_dense && method == SS_METHOD_LDLT)
     *engine = &ss_dense_ldlt_engine;
@@ -42,7 +38,8 @@ void ss_solver_reset(starsolve_solver *solver) {
   ss_queries_free(solver->queries);
   solver->queries = NULL;
   solver->stage = SS_STAGE_NEW;
-  solver->results = (ss_results){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NULL};
+  solver->results =
+      (ss_results){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NULL};
 }
 
 starsolve_status ss_solver_create(starsolve_matrix *matrix, const ss_options *options,
@@ -100,7 +97,11 @@ starsolve_status starsolve_solver_destroy(starsolve_solver *solver) {
     starsolve_vector_destroy(solver->norms);
     starsolve_vector_destroy(solver->b);
     starsolve_vector_destroy(solver->x);
-    starsolve_vector_destroy(solver->narrow_values);
+    starsolve_vector_destroy(solver->prepared);
+    for (int32_t v = 0; v < SS_LENGTH(solver->probe); v++)
+      starsolve_vector_destroy(solver->probe[v]);
+    for (int32_t t = 0; t < SS_LENGTH(solver->transposed); t++)
+      starsolve_matrix_destroy(solver->transposed[t]);
     starsolve_vector_destroy(solver->narrow);
     starsolve_matrix_destroy(solver->precond_matrix);
     starsolve_matrix_destroy(solver->precond_source);
@@ -153,23 +154,33 @@ static starsolve_status check_has_ordering(const starsolve_solver *solver) {
                   "only a direct method on a sparse matrix has an elimination order");
 }
 
-static starsolve_status copy_permutation(const void *given, uint32_t layout, int32_t n,
-                                         int32_t *order, int32_t *seen_at) {
-  const int32_t base = ss_index_base(layout);
-  for (int32_t k = 0; k < n; k++) {
-    const int64_t unknown = ss_index_at(given, layout, k);
+starsolve_status ss_solver_copy_unknowns(const starsolve_solver *solver, uint32_t layout,
+                                         int32_t count, const void *given, const char *name,
+                                         int32_t **copy) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  const int64_t n = solver->matrix->rows.total, base = ss_index_base(layout);
+  int32_t *seen_at = NULL;
+  ss_array list = {NULL, NULL};
+  SS_TRY(ss_array_open(given, count, ss_index_size(layout), name, &list));
+  SS_TRY(SS_NEW(*copy, count));
+  SS_TRY(SS_NEW_ZEROED(seen_at, n));
+  for (int32_t k = 0; k < count; k++) {
+    const int64_t unknown = ss_index_at(list.data, layout, k);
     if (unknown < base || unknown - base >= n)
-      return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                      "order[%d] is %" PRId64 ", but the unknowns run from %d to %d", k, unknown,
-                      base, n - 1 + base);
-    order[k] = (int32_t)(unknown - base);
-    if (seen_at[order[k]])
-      return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                      "order[%d] and order[%d] are both %" PRId64 "; each unknown must come once",
-                      seen_at[order[k]] - 1, k, unknown);
-    seen_at[order[k]] = k + 1;
+      SS_TRY(SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                      "%s[%d] is %" PRId64 ", but the unknowns run from %" PRId64 " to %" PRId64,
+                      name, k, unknown, base, n - 1 + base));
+    const int32_t v = (*copy)[k] = (int32_t)(unknown - base);
+    if (seen_at[v])
+      SS_TRY(SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                      "%s[%d] and %s[%d] are both %" PRId64 "; each unknown must come once", name,
+                      seen_at[v] - 1, name, k, unknown));
+    seen_at[v] = k + 1;
   }
-  return STARSOLVE_SUCCESS;
+done:
+  ss_free(list.copy);
+  ss_free(seen_at);
+  return status;
 }
 
 starsolve_status starsolve_solver_set_ordering(starsolve_solver *solver, uint32_t layout,
@@ -178,23 +189,16 @@ starsolve_status starsolve_solver_set_ordering(starsolve_solver *solver, uint32_
   SS_CHECK(check_has_ordering(solver));
   SS_CHECK(ss_layout_check(layout, SS_INDEX_LAYOUT));
   starsolve_status status = STARSOLVE_SUCCESS;
-  const int32_t n = solver->matrix->csr.shape.rows;
-  int32_t *copy = NULL, *seen_at = NULL;
-  ss_array given = {NULL, NULL};
-  if (order) {
-    SS_TRY(ss_array_open(order, n, ss_index_size(layout), "order", &given));
-    SS_TRY(SS_NEW(copy, n));
-    SS_TRY(SS_NEW_ZEROED(seen_at, n));
-    SS_TRY(copy_permutation(given.data, layout, n, copy, seen_at));
-  }
+  int32_t *copy = NULL;
+  if (order)
+    SS_TRY(ss_solver_copy_unknowns(solver, layout, (int32_t)solver->matrix->rows.total, order,
+                                   "order", &copy));
   ss_solver_reset(solver);
   ss_free(solver->given_order);
   solver->given_order = copy;
   copy = NULL;
 done:
-  ss_free(given.copy);
   ss_free(copy);
-  ss_free(seen_at);
   return status;
 }
 

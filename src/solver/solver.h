@@ -19,6 +19,7 @@ typedef enum ss_stage {
 typedef struct ss_results {
   double analyse_seconds, factor_seconds, solve_seconds;
   double log_abs_det, sign_real, sign_imaginary, failed_column;
+  double order_seconds, rank, factorizations;
   double backward_error, iterations;
   double setup_seconds, residual; /* of an iterative method, as is the next */
   const char *reason;
@@ -81,12 +82,17 @@ struct starsolve_solver {
   ss_queries *queries; /* NULL, or what has been read of the factor for starsolve/factors.h */
 
   ss_stage stage;
+  ss_pivoting pivoting; /* empty for Cholesky */
+  bool is_indefinite;   /* method=auto has seen Cholesky fail */
+  const int32_t *kept;  /* the unknowns of a Schur complement, if that is all it is for */
+  int32_t kept_count;
+  int32_t negative; /* pivots */
   ss_analysis analysis;
   ss_factor *factor;
   int64_t version; /* of the matrix's values that were factored */
   double factor_started;
 
-  ss_inspection inspection;
+  ss_inspection inspection, found; /* the home of its slab, and a copy that may be read */
   ss_slab inspection_slab;
   int64_t inspected_version; /* -1 before the first */
 
@@ -94,8 +100,16 @@ struct starsolve_solver {
   starsolve_vector *residual, *norms, *b, *x;
   ss_results results;
 
-  /* Mixed precision: the scaled matrix and a correction, in the factor's type. */
-  starsolve_vector *narrow_values, *narrow;
+  starsolve_vector *prepared; /* the values to factor, if they are not the matrix's own */
+  starsolve_vector *probe[5];
+  double probe_size;
+  /* For the residuals of transposed solves: NULL, or a copy of the matrix at a version. */
+  starsolve_matrix *transposed[SS_ADJOINT + 1];
+  int64_t transposed_version[SS_ADJOINT + 1];
+  double transposed_norm[SS_ADJOINT + 1];
+
+  /* Mixed precision: a correction in the factor's type, and the scale of Cholesky's values. */
+  starsolve_vector *narrow;
   double scale;
   bool fell_back; /* for good, until the options change */
 };
@@ -113,6 +127,12 @@ starsolve_status ss_solver_check_vectors(const starsolve_matrix *matrix, const s
 /* Names the first value in a column of b that is not finite. Collective. */
 starsolve_status ss_solver_refuse_right_side(const starsolve_solver *solver,
                                              const starsolve_vector *b, int64_t column);
+
+/* Checks a caller's list of distinct unknowns, and gives a copy that counts from 0. The caller
+ * frees it, even after a failure. */
+starsolve_status ss_solver_copy_unknowns(const starsolve_solver *solver, uint32_t layout,
+                                         int32_t count, const void *given, const char *name,
+                                         int32_t **copy);
 
 /* Has the engine drop its analysis, and forgets the results. */
 void ss_solver_reset(starsolve_solver *solver);
@@ -137,11 +157,12 @@ void ss_cholesky_reset(starsolve_solver *solver);
 
 /* The type that the next analysis plans for. */
 starsolve_scalar ss_mixed_factor_scalar(const starsolve_solver *solver);
-/* Needs the inspection's result. */
-starsolve_status ss_mixed_submit_factor(starsolve_solver *solver);
+/* Cholesky's `prepared` values. Needs the inspection's result. */
+starsolve_status ss_mixed_submit_values(starsolve_solver *solver);
 /* x += A^-1 times the solver's residual. */
-starsolve_status ss_mixed_submit_correction(starsolve_solver *solver, starsolve_vector *x);
-/* Starts again in full precision, as far as submitting the factorization. */
-starsolve_status ss_mixed_fall_back(starsolve_solver *solver);
+starsolve_status ss_mixed_submit_correction(starsolve_solver *solver,
+                                            ss_transposition transposition, starsolve_vector *x);
+/* Drops the analysis, so that the next is in full precision. */
+void ss_mixed_give_up(starsolve_solver *solver);
 
 #endif

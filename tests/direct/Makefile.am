@@ -1,3 +1,5 @@
 # Sparse direct solvers.
 C_TESTS += tests/direct/test_queries
 EXTRA_DIST += tests/direct/queries.h
+C_TESTS += tests/direct/test_pivoted
+EXTRA_DIST += tests/direct/general.h

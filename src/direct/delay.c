@@ -1,0 +1,97 @@
+/* Delayed pivots, as a change of the order. A pivot that fails moves behind those of an ancestor
+ * front, twice as far up each time, and from the top of the tree into the tail. */
+#include "src/direct/pivoting.h"
+#include "src/runtime/memory.h"
+
+typedef struct {
+  ss_pivoting *pivoting;
+  const ss_plan *plan;
+  int32_t *target; /* of each unknown: the front that it is to follow, or -1 */
+  int32_t moved;
+} mover;
+
+/* Nothing is left in its row and column, so it would be null anywhere. */
+static bool is_void(const ss_note *note, const ss_plan *plan) {
+  const double bound = 4 * ss_null_pivot(ss_scalar_is_single(plan->scalar));
+  return note->is_null && note->largest[0] <= bound && note->largest[plan->form == SS_LU] <= bound;
+}
+
+static bool is_in_tail(const mover *work, int32_t f) {
+  return f < 0 || work->plan->fronts[f].first >= work->plan->n - work->pivoting->tail;
+}
+
+static void lift(mover *work, int32_t f, int32_t v) {
+  const int32_t highest = 30;
+  ss_pivoting *pivoting = work->pivoting;
+  if (work->target[v] >= 0)
+    return;
+  for (int32_t levels = 1 << SS_MIN(pivoting->delays[v], highest);
+       levels > 0 && !is_in_tail(work, f); levels--)
+    f = work->plan->kin[f].parent;
+  const int32_t pair[2] = {v, ss_pivoting_mate(pivoting, v)};
+  for (int32_t i = 0; i < 2; i++)
+    if (work->target[pair[i]] < 0) {
+      work->target[pair[i]] = is_in_tail(work, f) ? work->plan->front_count : f;
+      work->moved++;
+      pivoting->delayed += pivoting->delays[pair[i]] == 0;
+      pivoting->delays[pair[i]] = (uint8_t)SS_MIN(pivoting->delays[pair[i]] + 1, highest);
+    }
+}
+
+static void find_targets(mover *work, const ss_note *notes, double limit) {
+  const ss_plan *plan = work->plan;
+  for (int32_t v = 0; v < plan->n; v++)
+    work->target[v] = -1;
+  for (int32_t f = 0; f < plan->front_count && !is_in_tail(work, f); f++)
+    for (int32_t k = 0; k < plan->fronts[f].pivots; k++) {
+      const ss_note *note = &notes[plan->fronts[f].first + k];
+      const int32_t *tile = plan->order + plan->fronts[f].first + (k - k % SS_STEP);
+      if (note->is_null ? is_void(note, plan) : ss_note_multiplier(note, plan->form) <= limit)
+        continue;
+      lift(work, f, tile[note->column]);
+      lift(work, f, tile[note->row]);
+    }
+}
+
+/* The order's slots: each front's remaining pivots and then its newcomers; the tail's newcomers
+ * and then the tail. */
+static int64_t slot_of(const mover *work, int32_t f, int32_t v) {
+  if (is_in_tail(work, f))
+    return 2 * (int64_t)work->plan->front_count + 1;
+  if (work->target[v] < 0)
+    return 2 * (int64_t)f;
+  return 2 * (int64_t)work->target[v] + (work->target[v] < work->plan->front_count);
+}
+
+starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_plan *plan, const ss_note *notes,
+                                   double limit, int32_t *moved) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  const int64_t last = 2 * (int64_t)plan->front_count;
+  mover work = {pivoting, plan, NULL, 0};
+  int32_t *next = NULL;
+  SS_TRY(SS_NEW(work.target, plan->n));
+  SS_TRY(SS_NEW_ZEROED(next, last + 3));
+  find_targets(&work, notes, limit);
+  *moved = work.moved;
+  if (work.moved == 0)
+    goto done;
+  for (int32_t f = 0; f < plan->front_count; f++)
+    for (int32_t k = 0; k < plan->fronts[f].pivots; k++)
+      next[slot_of(&work, f, plan->order[plan->fronts[f].first + k]) + 1]++;
+  const int32_t newcomers = next[last + 1];
+  for (int64_t slot = 0; slot <= last; slot++)
+    next[slot + 1] += next[slot];
+  for (int32_t f = 0; f < plan->front_count; f++)
+    for (int32_t k = 0; k < plan->fronts[f].pivots; k++) {
+      const int32_t v = plan->order[plan->fronts[f].first + k];
+      pivoting->order[next[slot_of(&work, f, v)]++] = v;
+    }
+  pivoting->is_settled = true;
+  pivoting->tail += newcomers;
+  /* Within one tile, pivoting is complete already. */
+  pivoting->is_open = pivoting->kept > 0 || pivoting->tail > SS_STEP;
+done:
+  ss_free(work.target);
+  ss_free(next);
+  return status;
+}

@@ -1,0 +1,74 @@
+/* A test of a factor M of A. The residuals  r <- r - A M^-1 r  keep their part along every left
+ * eigenvector of I - A M^-1 whose eigenvalue is 1 or more in size, and a random start has such
+ * parts. So if they fade, no matrix between A and M is singular. */
+#include "src/runtime/memory.h"
+#include "src/solver/sparse.h"
+
+#include <math.h>
+
+enum { START, SOLUTION, RESIDUAL, NORMS = RESIDUAL + 2 };
+
+/* Of size about 2^exponent, which leaves room for both A x and x. */
+static starsolve_status make_start(starsolve_solver *solver, int32_t exponent) {
+  const starsolve_scalar scalar = solver->matrix->scalar;
+  starsolve_vector *start = solver->probe[START];
+  uint64_t state = 1;
+  SS_CHECK(ss_slab_reserve(start->slab, false));
+  void *values = ss_slab_acquire(start->slab, STARPU_W);
+  const double unit = ldexp(1, exponent - 31);
+  for (int64_t i = 0; i < start->rows; i++) {
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    ss_scalar_store(scalar, values, i, (ss_number){unit * (int32_t)(state >> 32), 0});
+  }
+  ss_slab_release(start->slab);
+  solver->probe_size = ldexp(1, exponent);
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status prepare(starsolve_solver *solver) {
+  const starsolve_matrix *matrix = solver->matrix;
+  const double size = sqrt(fmax(solver->found.norm, DBL_MIN));
+  for (int32_t v = 0; v < NORMS; v++)
+    SS_CHECK(ss_solver_keep_vector(solver, matrix->scalar, matrix->rows.own, 1, &solver->probe[v]));
+  SS_CHECK(ss_solver_keep_vector(solver, STARSOLVE_F64, sizeof(ss_residual_norms) / sizeof(double),
+                                 1, &solver->probe[NORMS]));
+  if (solver->probe_size > size / 1024 && solver->probe_size < size * 1024)
+    return STARSOLVE_SUCCESS;
+  return make_start(solver, ilogb(size));
+}
+
+static starsolve_status step(starsolve_solver *solver, ss_slab from, ss_slab to, double *norm) {
+  ss_slab x = solver->probe[SOLUTION]->slab, norms = solver->probe[NORMS]->slab;
+  const ss_queue queue = {&solver->sequence, solver->analysis.plan.place, 0, 0};
+  starsolve_status status =
+      ss_factor_submit_solve(solver->factor, queue.sequence, 1, from, x, (ss_solve_kind){0});
+  if (!status)
+    status = ss_residual_submit(queue, &solver->matrix->csr, 1, false, x, from, to, norms);
+  const starsolve_status waited = ss_sparse_await(solver, NULL);
+  SS_CHECK(ss_ranks_agree(solver->group, status ? status : waited));
+  *norm = ((const ss_residual_norms *)ss_slab_acquire(norms, STARPU_R))->residual;
+  ss_slab_release(norms);
+  ss_ranks_combine(solver->group, SS_COMBINE_MAX, norm, 1);
+  return STARSOLVE_SUCCESS;
+}
+
+/* Rows of very different sizes can make the first residuals grow, but not go on growing. */
+starsolve_status ss_probe(starsolve_solver *solver, int32_t *steps) {
+  const int32_t most_steps = 40;
+  SS_CHECK(ss_ranks_agree(solver->group, prepare(solver)));
+  const double faded = 1e-5 * solver->probe_size / sqrt((double)solver->matrix->rows.own);
+  double norm = INFINITY, earlier[2] = {INFINITY, INFINITY};
+  ss_slab from = solver->probe[START]->slab;
+  for (*steps = 1; *steps <= most_steps; ++*steps) {
+    ss_slab to = solver->probe[RESIDUAL + *steps % 2]->slab;
+    SS_CHECK(step(solver, from, to, &norm));
+    if (norm <= faded)
+      return STARSOLVE_SUCCESS;
+    if (!(norm < earlier[*steps % 2] / 4))
+      break;
+    earlier[*steps % 2] = norm;
+    from = to;
+  }
+  *steps = 0;
+  return STARSOLVE_SUCCESS;
+}

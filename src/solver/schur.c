@@ -1,0 +1,99 @@
+/* The Schur complement: the border of a factorization that keeps the chosen unknowns. */
+#include "src/runtime/memory.h"
+#include "src/solver/sparse.h"
+#include "src/solver/spread.h"
+
+#include <inttypes.h>
+
+static starsolve_status check_arguments(const starsolve_solver *solver, uint32_t layout,
+                                        int64_t count, int64_t stride, const void *values) {
+  const int64_t n = solver->matrix->rows.total;
+  if (solver->engine != &ss_cholesky_engine && solver->engine != &ss_spread_engine)
+    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
+                    "only a direct method on a sparse matrix gives a Schur complement");
+  SS_CHECK(ss_layout_check(layout, SS_INDEX_LAYOUT));
+  if (count < 0 || count > n)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "%" PRId64 " unknowns are chosen, but the matrix has %" PRId64, count, n);
+  if (stride != 0 && stride < count)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "the stride is %" PRId64 ", but a column has %" PRId64 " values", stride, count);
+  if (count > 0)
+    SS_REQUIRE(values);
+  return ss_memory_check_fits(
+      3 * (double)count * (double)count * (double)ss_scalar_size(solver->matrix->scalar),
+      "the Schur complement");
+}
+
+static starsolve_status check_alike(const starsolve_context *context, starsolve_status status,
+                                    const int32_t *kept, int64_t count) {
+  uint64_t digest = 0;
+  for (int64_t k = 0; k < count && !status; k++)
+    digest = digest * 1099511628211U + (uint64_t)kept[k];
+  return ss_ranks_agree_on(context, status, "the chosen unknowns",
+                           (int64_t[]){count, (int64_t)(digest >> 2)}, 2);
+}
+
+/* A Cholesky factorization has no room for a border, and a mixed one lacks the digits. */
+static starsolve_status create_partial(const starsolve_solver *solver, const int32_t *kept,
+                                       int32_t count, starsolve_solver **partial) {
+  ss_options options = solver->options;
+  options.method = options.method == SS_METHOD_CHOLESKY ? SS_METHOD_LDLT : options.method;
+  options.precision = SS_PRECISION_FULL;
+  SS_CHECK(ss_solver_create(solver->matrix, &options, partial));
+  (*partial)->group = solver->group;
+  (*partial)->kept = kept;
+  (*partial)->kept_count = count;
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status store(const starsolve_solver *partial, const void *border, int64_t stride,
+                              void *values) {
+  const ss_plan *plan = &partial->analysis.plan;
+  const int64_t count = partial->kept_count, size = ss_scalar_size(plan->scalar);
+  void *complement = ss_memory_allocate(count * count, (size_t)size, false);
+  SS_CHECK(complement ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY);
+  starsolve_status status = ss_pivoting_condense(&partial->pivoting, plan, border, complement);
+  if (!status) {
+    ss_slab slab = ss_slab_create(partial->matrix->context->pool, count * count * size, complement);
+    status = ss_slab_read(slab, count * size, count, values, SS_MAX(stride, count) * size);
+    ss_slab_destroy(slab);
+  }
+  ss_free(complement);
+  return status;
+}
+
+static starsolve_status condense(starsolve_solver *solver, const int32_t *kept, int32_t count,
+                                 int64_t stride, void *values) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  starsolve_solver *partial = NULL;
+  void *border = NULL;
+  SS_TRY(ss_ranks_agree(solver->group, create_partial(solver, kept, count, &partial)));
+  SS_TRY(ss_cholesky_factor(partial));
+  SS_TRY(ss_recovery_read_border(partial, &border));
+  SS_TRY(ss_ranks_agree(solver->group, store(partial, border, stride, values)));
+done:
+  ss_free(border);
+  starsolve_solver_destroy(partial);
+  if (status == STARSOLVE_ERROR_SINGULAR)
+    return SS_ERROR(status, "without the chosen unknowns, %s", starsolve_error_detail());
+  return status;
+}
+
+starsolve_status starsolve_solver_get_schur_complement(starsolve_solver *solver, uint32_t layout,
+                                                       int64_t count, const void *unknowns,
+                                                       int64_t stride, void *values) {
+  SS_REQUIRE(solver);
+  int32_t *kept = NULL;
+  starsolve_status status = check_arguments(solver, layout, count, stride, values);
+  if (!status)
+    status = ss_solver_copy_unknowns(solver, layout, (int32_t)count, unknowns, "unknowns", &kept);
+  SS_TRY(check_alike(solver->matrix->context, status, kept, count));
+  if (count > 0) {
+    SS_TRY(ss_spread_prepare(solver));
+    SS_TRY(condense(ss_solver_inner(solver), kept, (int32_t)count, stride, values));
+  }
+done:
+  ss_free(kept);
+  return status;
+}

@@ -1,0 +1,44 @@
+/* The parts of the engine for sparse direct methods. All ranks of a solver's group make the same
+ * calls, and get the same statuses. */
+#ifndef SS_SOLVER_SPARSE_H
+#define SS_SOLVER_SPARSE_H
+
+#include "src/solver/solver.h"
+
+/* inspection.c: a look at the matrix's values, once for each version. */
+
+/* Waits for the solver's tasks. */
+starsolve_status ss_sparse_await(starsolve_solver *solver, const char *phase);
+starsolve_status ss_inspection_submit(starsolve_solver *solver, ss_place place);
+/* The same before there is a plan. */
+starsolve_status ss_inspection_submit_early(starsolve_solver *solver);
+/* Waits for the solver's tasks, and so brings `found` up to date. */
+starsolve_status ss_inspection_await(starsolve_solver *solver, const char *phase);
+/* Refuses values that the option `method` cannot use. */
+starsolve_status ss_inspection_judge(const starsolve_solver *solver);
+/* The form for the option `method` and those values. */
+ss_form ss_inspection_choose(const starsolve_solver *solver);
+
+/* factoring.c */
+
+/* Drops the plan and the factor, but not what pivoting has settled. */
+void ss_sparse_drop_plan(starsolve_solver *solver);
+
+/* recovery.c: what becomes of a finished factorization. */
+
+typedef struct ss_recovery {
+  int32_t rounds, tightenings;
+  bool again; /* the plan has been dropped, for a better one */
+} ss_recovery;
+
+/* Accepts the factor, refuses the matrix, or asks for another round. */
+starsolve_status ss_recovery_judge(starsolve_solver *solver, ss_recovery *recovery);
+/* A factor's whole border, which the caller frees. */
+starsolve_status ss_recovery_read_border(const starsolve_solver *solver, void **border);
+
+/* probe.c: the steps in which refinement removes the residual of a random right-hand side, or 0 if
+ * it does not. If it does, then A is not singular, and has the inertia and the determinant's sign of
+ * the factor. */
+starsolve_status ss_probe(starsolve_solver *solver, int32_t *steps);
+
+#endif
