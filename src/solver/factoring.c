@@ -10,6 +10,8 @@
 
 void ss_sparse_drop_plan(starsolve_solver *solver) {
   ss_sparse_await(solver, NULL);
+  ss_queries_free(solver->queries);
+  solver->queries = NULL;
   ss_factor_destroy(solver->factor);
   ss_plan_free(&solver->analysis.plan);
   solver->factor = NULL;

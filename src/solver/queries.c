@@ -27,7 +27,7 @@ starsolve_status ss_queries_factor(starsolve_solver *solver, starsolve_status st
   starsolve_solver *inner = ss_solver_inner(solver);
   if (inner->matrix->kind == &ss_sparse_kind &&
       ss_mixed_factor_scalar(inner) != inner->matrix->scalar)
-    SS_CHECK(ss_spread_conclude(solver, ss_mixed_fall_back(inner)));
+    ss_mixed_give_up(inner);
   SS_CHECK(starsolve_solver_factor(solver));
   *holder = solver->engine == &ss_dense_ldlt_engine ? ss_dense_ldlt_inner(solver) : inner;
   return STARSOLVE_SUCCESS;
