@@ -26,3 +26,4 @@ include bench/operators/Makefile.am
 include bench/krylov/Makefile.am
 include bench/amg/Makefile.am
 include bench/pmg/Makefile.am
+include bench/tuning/Makefile.am

@@ -26,6 +26,7 @@ include tests/amg/Makefile.am
 include tests/pmg/Makefile.am
 include tests/mesh/Makefile.am
 include tests/space/Makefile.am
+include tests/trace/Makefile.am
 
 check_PROGRAMS += $(C_TESTS)
 TESTS = $(C_TESTS) $(SCRIPT_TESTS)
