@@ -3,3 +3,4 @@ C_TESTS += tests/direct/test_queries
 EXTRA_DIST += tests/direct/queries.h
 C_TESTS += tests/direct/test_pivoted
 EXTRA_DIST += tests/direct/general.h
+C_TESTS += tests/direct/test_matching
