@@ -1,7 +1,6 @@
 #!/bin/sh
-# The tables of doc/tuning.md.  schedulers.sh PROGRAM cuda|cpu [SCHEDULER ...]
-# A row is one process. "default" leaves STARPU_SCHED unset; a row that fails or runs out of time
-# ends early.
+# The tables of doc/tuning.md.  schedulers.sh PROGRAM cuda|cpu [ROW ...]
+# A row is one process, with "default" settings, a scheduler, or a setting such as STARPU_NCPU=8.
 set -eu
 program=${1:?give the path of bench/tuning/jobs}
 device=${2:-}
@@ -9,7 +8,7 @@ case $device in
 cuda) direct=lap3d:56 krylov=lap3d:100 mesh=box:20 ;;
 cpu) direct=lap3d:40 krylov=lap3d:64 mesh=box:16 ;;
 *)
-  echo "usage: schedulers.sh PROGRAM cuda|cpu [SCHEDULER ...]" >&2
+  echo "usage: schedulers.sh PROGRAM cuda|cpu [ROW ...]" >&2
   exit 2
   ;;
 esac
@@ -20,10 +19,14 @@ unset STARPU_SCHED
 
 echo "| $device, ms | analyse $direct | factor $direct | CG $krylov | pde $mesh |"
 echo "|---|---|---|---|---|"
-for scheduler; do
+for row; do
   times=$(
-    [ "$scheduler" = default ] || export STARPU_SCHED="$scheduler"
+    case $row in
+    default) ;;
+    *=*) export "${row?}" ;;
+    *) export STARPU_SCHED="$row" ;;
+    esac
     timeout "${ROW_SECONDS:-120}" "$program" direct $direct cg $krylov pde $mesh
   ) || times="$times failed"
-  echo "| $scheduler$(echo "$times" | sed 's/ / | /g') |"
+  echo "| $row$(echo "$times" | sed 's/ / | /g') |"
 done

@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum { LEFT = 96, WIDTH = 1000, RIGHT = 64, TOP = 44, LANE = 16, BAR = 13 };
-enum { MOST_COLUMNS = 24000, MOST_KEYS = 30, KEYS_IN_A_LINE = 6, KEY_CHARACTERS = 22 };
+enum { MOST_COLUMNS = 24000, MOST_KEYS = 48, KEYS_IN_A_LINE = 6, KEY_CHARACTERS = 22 };
 
 typedef struct {
   double left, right, height;

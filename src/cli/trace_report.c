@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_CODELETS = 16, WORKERS_IN_A_LINE = 6 };
+enum { MOST_CODELETS = 12, WORKERS_IN_A_LINE = 6 };
 
 /* NaN for a codelet that counts none. The help of other cores is within the time. */
 static double gigaflops(const codelet_total *row) {
@@ -23,29 +23,35 @@ static void print_codelet(const char *name, int width, const codelet_total *row,
           busy > 0 ? 100 * (row->seconds + row->help_seconds) / busy : 0, text);
 }
 
+/* Cores and GPUs each get their longest, since many cores would crowd a GPU out. */
+static bool is_shown(const codelet_total *row, int32_t counts[2]) {
+  return counts[strcmp(row->kind, "cpu") == 0]++ < MOST_CODELETS;
+}
+
 static void print_codelets(const trace *run, const summary *totals, FILE *stream) {
-  const size_t count = totals->codelet_count;
-  const size_t shown = count > MOST_CODELETS + 1 ? MOST_CODELETS : count;
+  const codelet_total *end = totals->codelets + totals->codelet_count;
   char *const *texts = run->codelet_names.texts;
+  int32_t measured[2] = {0, 0}, printed[2] = {0, 0}, others = 0;
   int width = 12;
-  for (size_t k = 0; k < shown; k++)
-    width = (int)fmax(width, fmin((double)strlen(texts[totals->codelets[k].name]), 28));
+  for (const codelet_total *row = totals->codelets; row < end; row++)
+    if (is_shown(row, measured))
+      width = (int)fmax(width, fmin((double)strlen(texts[row->name]), 28));
   fprintf(stream, "\n%-*s %-4s %9s %10s %10s %6s %9s\n", width, "codelet", "on", "calls", "time",
           "help", "share", "GFlop/s");
   codelet_total rest = {.kind = ""};
-  for (size_t k = 0; k < count; k++) {
-    const codelet_total *row = &totals->codelets[k];
-    if (k < shown) {
+  for (const codelet_total *row = totals->codelets; row < end; row++) {
+    if (is_shown(row, printed)) {
       print_codelet(texts[row->name], width, row, totals->busy_seconds, stream);
       continue;
     }
+    others++;
     rest.calls += row->calls;
     rest.seconds += row->seconds;
     rest.help_seconds += row->help_seconds;
   }
   char name[32];
-  snprintf(name, sizeof name, "%zu others", count - shown);
-  if (count > shown)
+  snprintf(name, sizeof name, "%d other%s", others, plural(others));
+  if (others > 0)
     print_codelet(name, width, &rest, totals->busy_seconds, stream);
 }
 

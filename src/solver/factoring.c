@@ -159,6 +159,7 @@ static starsolve_status submit_round(starsolve_solver *solver) {
   ss_slab values = NULL;
   if (!solver->factor || solver->pivoting.rank < solver->pivoting.n)
     SS_CHECK(find_plan(solver));
+  SS_PHASE("factor");
   solver->stage = SS_STAGE_ANALYSED;
   if (solver->results.factorizations == 0)
     solver->factor_started = ss_clock_seconds();

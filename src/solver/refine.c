@@ -6,6 +6,7 @@
 #include "src/runtime/activity.h"
 #include "src/runtime/clock.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/trace.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -79,7 +80,10 @@ static starsolve_status refine(starsolve_solver *solver, const ss_refinement *me
   int32_t steps = -1;
   do {
     previous = error.remaining;
-    SS_CHECK(submit_step(solver, method, b, x, steps++ < 0));
+    ss_iteration_begin(++steps);
+    const starsolve_status status = submit_step(solver, method, b, x, steps == 0);
+    ss_iteration_end();
+    SS_CHECK(status);
     SS_CHECK(measure(solver, method, b, x, &error));
   } while (error.remaining > tolerance && error.remaining < least_gain * previous &&
            steps < solver->options.refine);
@@ -145,6 +149,7 @@ static starsolve_status solve_factored(starsolve_solver *solver, ss_refinement *
 
 starsolve_status ss_refined_solve(starsolve_solver *solver, ss_refinement method,
                                   const starsolve_vector *b, starsolve_vector *x) {
+  SS_PHASE("solve");
   const double start = ss_clock_seconds();
   ss_activity_hold();
   const starsolve_status status = solve_factored(solver, &method, b, x);

@@ -51,6 +51,7 @@ check_trace "a factorization's flops and phases" 'r["n"] == 2744 and r["status"]
 check_trace "its tasks are those that StarPU lists" "(lambda calls, seconds: calls > 0 and
   c['forest']['calls'] == calls and abs(c['forest']['seconds'] - seconds) < 1e-6
   )(*$(listed "a folder" forest))"
+check "its first solve is step 0 of refinement" grep -q '^Iteration: 0$' "a folder/tasks.rec"
 check_chart "its chart" "a folder/gantt.svg" '{"CPU0", "CPU1", "forest"} <= set(texts)'
 
 run trace solve lap3d:24 --json --device=$device --method=cg --precond=none --trace-dir=cg \
@@ -65,7 +66,7 @@ check "tasks carry rising iterations, and those outside the loop none" awk '
 
 run trace pde box:2 --degree=1 --precond=jacobi --device=$device --out=u.vtu
 check "pde prints its report and the summary" says 0 out '^result' '^phases .*build.*write' \
-  '^operator ' '^idle +CPU0' '^trace +starsolve-trace/paje.trace'
+  '^operator ' '^idle .*CPU0' '^trace +starsolve-trace/paje.trace'
 run trace solve lap3d:8 --method=cg --rtol=1e-30 --json --trace-dir=failed
 check_trace "a numerical failure keeps its trace" "r['status'] != 'success' and 'multiply' in c and $code == 1"
 run trace solve absent.mtx --trace-dir=void
