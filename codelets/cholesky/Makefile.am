@@ -10,6 +10,7 @@ libcodelets_la_SOURCES += \
   codelets/cholesky/launch.cuh \
   codelets/cholesky/panel.c \
   codelets/cholesky/pivot_cpu.h \
+  codelets/cholesky/pivot_math.cuh \
   codelets/cholesky/pivot_tile.cuh \
   codelets/cholesky/prepare.c \
   codelets/cholesky/product_cpu.h \

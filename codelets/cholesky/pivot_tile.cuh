@@ -11,10 +11,8 @@
 // large coupling to the diagonal and makes it two ordinary pivots.
 #pragma once
 
-#include "codelets/common/pivots.h"
-#include "codelets/common/scalar.cuh"
-
-#include <type_traits>
+#include "codelets/cholesky/pivot_math.cuh"
+#include "codelets/common/fronts.h"
 
 namespace ss {
 
@@ -27,48 +25,6 @@ struct Square {
     return values[i + j * stride];
   }
 };
-
-// The bits of the larger of a value's parts as a float. They are ordered like sizes, NaN last.
-template <typename T>
-__device__ __forceinline__ uint32_t size_bits(T value) {
-  return max(__float_as_uint(fabsf(static_cast<float>(re(value)))),
-             __float_as_uint(fabsf(static_cast<float>(im(value)))));
-}
-
-template <typename T>
-__device__ __forceinline__ Real<T> size_of(T value) {
-  if constexpr (Traits<T>::is_complex)
-    return fmax(fabs(value.re), fabs(value.im));
-  else
-    return fabs(value);
-}
-
-// Good to about the last bit for a value that is not null, and without a division's branches.
-template <typename T>
-__device__ __forceinline__ T reciprocal(T value) {
-  if constexpr (Traits<T>::is_complex) {
-    const Real<T> shrink = reciprocal(size_of(value));
-    const T unit = value * shrink;
-    return conj(unit) * (shrink * reciprocal(unit.re * unit.re + unit.im * unit.im));
-  } else if constexpr (std::is_same_v<T, double>) {
-    double guess = 0;
-    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(value));
-    const double error = fma(-value, guess, 1.0);
-    return fma(guess, fma(error, error, error), guess);
-  } else {
-    return __fdividef(1, value);
-  }
-}
-
-template <typename T>
-__device__ __forceinline__ T phase_of(T value) {
-  if constexpr (Traits<T>::is_complex) {
-    const T unit = value * reciprocal(size_of(value));
-    return unit * rsqrt(unit.re * unit.re + unit.im * unit.im);
-  } else {
-    return value < 0 ? -1 : 1;
-  }
-}
 
 // Each thread has one, and lanes of the same number agree. The tile is read in whole batches of
 // rows and columns, so there must be room for those. If `Whole`, it is padded with zeros to SS_STEP
@@ -100,8 +56,8 @@ struct PivotTile {
     return mask >> bit & 1;
   }
 
-  // Afterwards column `column` of multipliers[side] is, for turn `lane`, that of H^-H on side 0 and
-  // of G^-H on side 1. The first is the tile itself. There are barriers at both ends.
+  // Leaves the multipliers of the rows below: H^-H in the tile, and for LU G^-H in `second_side`.
+  // The column for a turn stays where that turn's pivot was. There are barriers at both ends.
   __device__ __forceinline__ void factor(Square<T> second_side) {
     __syncthreads();
     int32_t turn = 0;
@@ -109,8 +65,11 @@ struct PivotTile {
     for (; turn < order; turn++) // most tiles need nothing else
       if (!eliminate(turn, turn, true))
         break;
+    // A weak diagonal entry of a symmetric form waits, or it would cause a search at every turn.
+    uint32_t ahead = all_lanes;
     for (int32_t r = turn, q = turn, follower = -1, settled = 0; turn < order;) {
       if (!eliminate(r, q, turn >= settled)) {
+        ahead = form == SS_LU ? all_lanes : ~1U << r;
         settled = choose(turn, &r, &q, &follower);
         continue;
       }
@@ -118,8 +77,8 @@ struct PivotTile {
       column = lane == turn ? q : column;
       row_turn = lane == r ? turn : row_turn;
       column_turn = lane == q ? turn : column_turn;
-      r = follower < 0 ? __ffs(rows_left) - 1 : follower;
-      q = follower < 0 ? __ffs(columns_left) - 1 : follower;
+      r = follower < 0 ? first_of(rows_left, ahead) : follower;
+      q = follower < 0 ? first_of(columns_left, ahead) : follower;
       follower = -1;
       turn++;
     }
@@ -149,6 +108,10 @@ struct PivotTile {
   }
 
   // The steps of `factor`.
+
+  __device__ int32_t first_of(uint32_t mask, uint32_t preferred) const {
+    return __ffs(mask & preferred ? mask & preferred : mask) - 1;
+  }
 
   __device__ T pivot_at(int32_t r, int32_t q) const {
     return form == SS_LDLH ? make<T>(re(tile(r, q))) : tile(r, q);
@@ -208,20 +171,19 @@ struct PivotTile {
     __shared__ uint32_t found[most_warps];
     uint32_t best = 0;
 #pragma unroll 4
-    for (int32_t c = warp; c < order; c += warps) {
+    for (int32_t first = 0; first < (Whole ? SS_STEP : order); first += warps) {
+      const int32_t c = first + warp;
       const bool is_left = has(rows_left, lane) && has(columns_left, c);
       const Real<T> weight = form == SS_LU || c == lane ? 1 : dominance;
-      const T value = !is_left ? T{} : c == lane ? pivot_at(c, c) : tile(lane, c);
+      const T entry = is_left ? tile(lane, c) : T{};
+      const T value = form == SS_LDLH && c == lane ? make<T>(re(entry)) : entry;
       best = max(best, size_bits(value * weight) >> 10 << 10 | c << 5 | lane);
     }
-    for (int32_t distance = warp_size / 2; distance > 0; distance /= 2)
-      best = max(best, shuffle(best, lane ^ distance));
+    best = warp_maximum(best);
     if (lane == 0)
       found[warp] = best;
     __syncthreads();
-    for (int32_t w = 0; w < warps; w++)
-      best = max(best, found[w]);
-    return best;
+    return warp_maximum(lane < warps ? found[lane] : 0);
   }
 
   // Complete pivoting. Returns the turn before which no more pivots need a test.
