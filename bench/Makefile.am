@@ -19,7 +19,7 @@ bench_ordering_SOURCES = bench/ordering.c bench/fill.c bench/fill.h bench/proble
 EXTRA_DIST += \
   bench/cholesky.py bench/drivers.py bench/results.py \
   bench/driver_cholmod.c bench/driver_cudss.c bench/driver_mumps.c bench/driver_pardiso.c \
-  bench/get-peers.sh bench/tet-stiffness.py
+  bench/get-peers.sh bench/paging.sh bench/tet-stiffness.py
 
 include bench/scatter/Makefile.am
 include bench/operators/Makefile.am

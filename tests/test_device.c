@@ -1,4 +1,4 @@
-/* Arrays in device memory, and a GPU with too little of it. Built only with CUDA. */
+/* Arrays in device memory. Built only with CUDA. */
 #include "tests/systems.h"
 
 #include <cuda_runtime_api.h>
@@ -49,25 +49,6 @@ static void check_pointers(starsolve_context *context, starsolve_scalar scalar, 
   free_system(&a);
 }
 
-static void check_small_gpu(void) {
-  starsolve_context *context = NULL;
-  starsolve_matrix *matrix = NULL;
-  const char *device = "";
-  setenv("STARPU_LIMIT_CUDA_MEM", "64", 1);
-  MUST(starsolve_context_create(NULL, &context));
-  MUST(starsolve_matrix_create_model(context, STARSOLVE_F64, "lap3d:45", &matrix));
-  starsolve_solver *solver = solver_of(matrix, "device=cuda", NULL);
-  tap_fails(starsolve_solver_factor(solver), STARSOLVE_ERROR_MEMORY, "the GPU has",
-            "device=cuda refuses a factor larger than the GPU");
-  MUST(starsolve_solver_set_options(solver, "device=auto"));
-  MUST(starsolve_solver_factor(solver));
-  MUST(starsolve_solver_get_stat_text(solver, "device", &device));
-  tap_ok(strcmp(device, "cpu") == 0, "device=auto takes it to the cores");
-  starsolve_solver_destroy(solver);
-  starsolve_matrix_destroy(matrix);
-  starsolve_context_destroy(context);
-}
-
 int main(void) {
   starsolve_context *context = NULL;
   const starsolve_status status = starsolve_context_create("device=cuda", &context);
@@ -81,6 +62,5 @@ int main(void) {
     check_pointers(context, scalars[s], "device=auto");
   }
   starsolve_context_destroy(context);
-  check_small_gpu();
   return tap_finish();
 }

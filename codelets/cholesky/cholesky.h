@@ -34,6 +34,6 @@ starsolve_status ss_update_submit(ss_queue queue, ss_update_arguments arguments,
                                   ss_slab b, ss_slab c);
 
 /* Needs a GPU. */
-starsolve_status ss_warm_up_submit(ss_sequence *sequence, ss_warm_up_arguments arguments);
+starsolve_status ss_warm_up_submit(ss_queue queue, ss_warm_up_arguments arguments);
 
 #endif

@@ -6,7 +6,7 @@
 static ss_codelet codelet = {
     .name = "warm_up", .colour = 0xdddddd, .cuda = SS_IF_CUDA(ss_warm_up_cuda)};
 
-starsolve_status ss_warm_up_submit(ss_sequence *sequence, ss_warm_up_arguments arguments) {
-  return ss_task_submit(ss_task_create(&codelet, &arguments, sizeof arguments, 0),
-                        (ss_queue){sequence, SS_ON_CUDA, 0, 0}, (ss_cost){0, 0, 1});
+starsolve_status ss_warm_up_submit(ss_queue queue, ss_warm_up_arguments arguments) {
+  return ss_task_submit(ss_task_create(&codelet, &arguments, sizeof arguments, 0), queue,
+                        (ss_cost){0, 0, 1});
 }

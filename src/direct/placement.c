@@ -116,13 +116,6 @@ ss_grain ss_placement_grain(const ss_elimination *elimination, const ss_options 
   return grain;
 }
 
-double ss_placement_bytes(const ss_plan *plan, ss_csr_shape matrix) {
-  const double for_each_front = sizeof(ss_front) + sizeof(ss_source) + sizeof(ss_link);
-  const double tables = for_each_front * plan->front_count + 4 * (double)plan->map_count +
-                        (sizeof(ss_entry) / 2.0) * ((double)matrix.nnz + plan->n) + 4.0 * plan->n;
-  return (double)plan->factor_bytes + (double)plan->most_work_bytes + tables + ss_csr_bytes(matrix);
-}
-
 starsolve_status ss_placement_check_fits(ss_place place, double bytes) {
   const double libraries = 2e8; /* kernels and cuBLAS's workspaces, loaded at first use */
   if (place & SS_ON_CPU)
@@ -133,7 +126,7 @@ starsolve_status ss_placement_check_fits(ss_place place, double bytes) {
   if (bytes + SS_MIN(libraries, bytes / 4) <= available)
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_MEMORY,
-                  "the factorization needs %.0f bytes (%.2f GB) and some to spare, but the GPU has "
-                  "%.2f GB free; device=cpu uses the host's memory",
+                  "the factorization needs %.0f bytes (%.3g GB) and some to spare, but the GPU has "
+                  "%.3g GB free; device=cpu uses the host's memory",
                   bytes, bytes / 1e9, available / 1e9);
 }

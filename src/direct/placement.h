@@ -23,9 +23,6 @@ enum { SS_PANELS_IN_ARENA = 12 };
 void ss_placement_cut_for_arena(const ss_supernodes *supernodes, const ss_plan *plan,
                                 ss_grain *grain);
 
-/* The most memory that factoring takes: L, the blocks, the tables and the matrix. */
-double ss_placement_bytes(const ss_plan *plan, ss_csr_shape matrix);
-
 /* Refuses a factorization that needs more than the place has. */
 starsolve_status ss_placement_check_fits(ss_place place, double bytes);
 

@@ -50,11 +50,12 @@ typedef struct ss_kin {
   int64_t map;   /* where its relative map starts */
 } ss_kin;
 
-/* In bytes, for a factor that its GPUs cannot hold (room.h). Otherwise all are 0. */
+/* In bytes, for a factor that its GPUs cannot hold (room.h). Otherwise `arena` is 0. */
 typedef struct ss_paging {
   int64_t arena, least_arena; /* on each GPU */
   int64_t resident;           /* of L, which stays there beside the arena */
   int64_t spilled;            /* of blocks, which the host is expected to take */
+  double offered;             /* what each GPU had free at the analysis, paged or not */
 } ss_paging;
 
 typedef struct ss_plan {

@@ -40,13 +40,16 @@ ss_offer ss_room_survey(const starsolve_matrix *matrix, ss_place place) {
 static double fixed_bytes(const ss_plan *plan, ss_csr_shape matrix) {
   const double for_each_front = sizeof(ss_front) + sizeof(ss_source) + sizeof(ss_link);
   const double n = plan->n, entries = ss_form_sides(plan->form) * ((double)matrix.nnz + n) / 2;
-  const double prepared = (double)matrix.nnz * (double)ss_scalar_size(plan->scalar) + 36 * n;
+  const bool is_mixed = plan->scalar != matrix.scalar, is_pivoted = plan->form != SS_CHOLESKY;
+  const int32_t copies =
+      plan->form == SS_LU && ss_scalar_is_complex(plan->scalar) ? 2 : is_pivoted || is_mixed;
+  const double prepared = copies * (double)matrix.nnz * (double)ss_scalar_size(plan->scalar);
   const double items = !ss_plan_has_levels(plan) ? 0
                        : plan->items             ? (double)plan->item_count
                                      : 4.0 * plan->front_count + (double)plan->map_count / 4;
   return for_each_front * plan->front_count + 4 * (double)plan->map_count + 4 * n +
-         sizeof(ss_entry) * entries + sizeof(ss_item) * items + ss_csr_bytes(matrix) +
-         (plan->form == SS_CHOLESKY ? 0 : prepared);
+         sizeof(ss_entry) * entries + sizeof(ss_item) * items + ss_csr_bytes(matrix) + prepared +
+         (is_pivoted ? 36 * n : 0);
 }
 
 /* Beside an arena, a solve needs b, x and a residual. */
@@ -86,13 +89,13 @@ static starsolve_status settle_paged(ss_plan *plan, ss_csr_shape matrix, ss_offe
   const double least = beside + (double)paging->least_arena;
   if (least > offer.device)
     return SS_ERROR(STARSOLVE_ERROR_MEMORY,
-                    "the factorization needs %.0f bytes (%.2f GB) on the GPU even with the factor "
-                    "on the host, but the GPU has %.2f GB free; device=cpu uses the host alone",
+                    "the factorization needs %.0f bytes (%.3g GB) on the GPU even with the factor "
+                    "on the host, but the GPU has %.3g GB free; device=cpu uses the host alone",
                     least, least / 1e9, offer.device / 1e9);
   if (host > offer.host)
     return SS_ERROR(STARSOLVE_ERROR_MEMORY,
-                    "the factorization needs %.0f bytes (%.1f GB) on the host beside the GPU's "
-                    "%.1f GB, but the host has %.1f GB",
+                    "the factorization needs %.0f bytes (%.3g GB) on the host beside the GPU's "
+                    "%.3g GB, but the host has %.3g GB",
                     host, host / 1e9, offer.device / 1e9, offer.host / 1e9);
   const int64_t unit = ss_pool_rounded(1);
   paging->arena = SS_MIN(paging->arena, (int64_t)(offer.device - beside) / unit * unit);
@@ -108,9 +111,17 @@ starsolve_status ss_room_settle(ss_plan *plan, ss_csr_shape matrix, ss_offer off
   if (!(plan->place & SS_ON_CUDA) || bytes + SS_MIN(libraries, bytes / 4) <= offer.device)
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_MEMORY,
-                  "the factorization needs %.0f bytes (%.2f GB) and some to spare, but the GPU has "
-                  "%.2f GB free; device=cpu uses the host's memory",
+                  "the factorization needs %.0f bytes (%.3g GB) and some to spare, but the GPU has "
+                  "%.3g GB free; device=cpu uses the host's memory",
                   bytes, bytes / 1e9, offer.device / 1e9);
+}
+
+bool ss_room_has_changed(ss_plan *plan, ss_csr_shape matrix, ss_offer offer) {
+  if (!(plan->place & SS_ON_CUDA))
+    return false;
+  if (plan->paging.arena > 0 && offer.device > 1.5 * plan->paging.offered)
+    return true;
+  return ss_room_settle(plan, matrix, offer) && offer.device < 0.98 * plan->paging.offered;
 }
 
 static starsolve_status shape(const ss_shaping *request, ss_place place, int32_t blocks,
@@ -125,6 +136,7 @@ static starsolve_status shape(const ss_shaping *request, ss_place place, int32_t
                          .paging = paging};
   ss_plan_free(plan);
   *plan = blank;
+  plan->paging.offered = request->offer.device;
   ss_grain grain = ss_placement_grain(request->elimination, request->options, plan);
   if (paging.arena > 0)
     ss_placement_cut_for_arena(request->supernodes, plan, &grain);
@@ -133,14 +145,15 @@ static starsolve_status shape(const ss_shaping *request, ss_place place, int32_t
   return ss_plan_deal(plan);
 }
 
-/* It takes the narrowest panels of the tallest front, and leaves a solve's last task a few thousand
- * buffers. Without cores to stand in, a solve must also find room for the largest front's L. */
+/* It takes a few of the narrowest panels of the tallest front, and leaves a solve's last task a few
+ * thousand buffers. Without cores to stand in, a solve must also find room for the largest front's
+ * L. */
 static double least_arena(const ss_plan *plan, const ss_supernodes *supernodes) {
   const double size = (double)ss_scalar_size(plan->scalar), sides = ss_form_sides(plan->form);
   double least = SS_MAX((double)plan->factor_bytes / 256, 1 << 20);
   for (int32_t s = 0; s < supernodes->count; s++) {
     const double rows = supernodes->nodes[s].rows, pivots = supernodes->nodes[s].pivots;
-    least = SS_MAX(least, SS_PANELS_IN_ARENA * SS_TILE * rows * sides * size);
+    least = SS_MAX(least, 5 * SS_TILE * rows * sides * size);
     if (ss_runtime_machine()->cpu_workers == 0)
       least = SS_MAX(least, 1.25 * (rows - pivots / 2) * pivots * size);
   }
@@ -166,7 +179,7 @@ static ss_paging choose_paging(const ss_shaping *request, const ss_plan *whole) 
 
 /* A front that outgrows the arena passes through it once for each panel. */
 static double paged_seconds(const ss_shaping *request, const ss_plan *plan) {
-  const double pinning_rate = 5e9, sides = ss_form_sides(plan->form);
+  const double pinning_rate = 1.5e10, sides = ss_form_sides(plan->form);
   const double size = sides * (double)ss_scalar_size(plan->scalar);
   const double pinned = (double)(plan->factor_bytes - plan->paging.resident + plan->paging.spilled);
   double moved = pinned, seconds = 0;

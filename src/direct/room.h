@@ -37,6 +37,9 @@ double ss_room_bytes(const ss_plan *plan, ss_csr_shape matrix);
 /* Refuses a plan that needs more than is offered. An arena may shrink to fit. */
 starsolve_status ss_room_settle(ss_plan *plan, ss_csr_shape matrix, ss_offer offer);
 
+/* Whether the room on the GPUs has changed so much that a plan should be made again. */
+bool ss_room_has_changed(ss_plan *plan, ss_csr_shape matrix, ss_offer offer);
+
 /* How many GPUs a plan uses, of `present`. */
 static inline int32_t ss_room_devices(const ss_plan *plan, int32_t present) {
   return plan->blocks > 1 && present > 1 ? (plan->blocks < present ? plan->blocks : present) : 1;

@@ -16,10 +16,11 @@ starsolve_status ss_context_allowed_place(const ss_options *options, ss_place *p
   if (!SS_DEVICE_SUPPORT)
     return SS_ERROR(STARSOLVE_ERROR_DEVICE,
                     "device=cuda, but this StarSolve was built without CUDA; use device=auto");
-  return SS_ERROR(STARSOLVE_ERROR_DEVICE,
-                  "device=cuda, but StarPU has no GPU worker: there is no GPU or driver, "
-                  "STARPU_NCUDA or CUDA_VISIBLE_DEVICES hides it, or the first context was made "
-                  "with device=cpu; device=auto runs on what there is");
+  return SS_ERROR(
+      STARSOLVE_ERROR_DEVICE,
+      "device=cuda, but StarPU has no GPU worker: there is no GPU or driver, the GPU was full, "
+      "STARPU_NCUDA or CUDA_VISIBLE_DEVICES hides it, or the first context was made "
+      "with device=cpu; device=auto runs on what there is");
 }
 
 ss_place ss_context_place(const ss_options *options, int64_t bytes) {

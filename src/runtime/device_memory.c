@@ -6,6 +6,8 @@
 #include "src/runtime/runtime.h"
 #include "src/runtime/trace.h"
 
+#include <pthread.h>
+
 static int32_t switch_device(int32_t device) {
   int previous = device;
   cudaGetDevice(&previous);
@@ -31,6 +33,23 @@ ss_device_space ss_device_get_space(uint32_t node) {
   switch_device(previous);
   const int64_t allowed = starpu_memory_get_available(node);
   return (ss_device_space){(int64_t)available, allowed < 0 ? INT64_MAX : allowed};
+}
+
+static void *probe(void *device) {
+  const size_t least = 64 << 20;
+  size_t available = 0, total = 0;
+  const bool has_room = cudaSetDevice(*(const int32_t *)device) == cudaSuccess &&
+                        cudaMemGetInfo(&available, &total) == cudaSuccess && available >= least;
+  return has_room ? device : NULL;
+}
+
+/* On a thread of its own, since going back to the caller's device would make a context there. */
+bool ss_device_can_start(int32_t device) {
+  pthread_t thread;
+  void *has_room = &device;
+  if (pthread_create(&thread, NULL, probe, &device) == 0)
+    pthread_join(thread, &has_room);
+  return has_room != NULL;
 }
 
 void *ss_device_allocate(uint32_t node, int64_t bytes) {

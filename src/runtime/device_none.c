@@ -46,6 +46,11 @@ ss_device_space ss_device_get_space(uint32_t node) {
   return (ss_device_space){0, 0};
 }
 
+bool ss_device_can_start(int32_t device) {
+  (void)device;
+  return false;
+}
+
 int64_t ss_device_finished_tasks(uint32_t node) {
   (void)node;
   return 0;

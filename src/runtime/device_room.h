@@ -12,6 +12,10 @@ typedef struct ss_device_space {
 
 ss_device_space ss_device_get_space(uint32_t node);
 
+/* Before StarPU starts: whether it would find room on CUDA's GPU `device` for a context, its
+ * streams and a measurement of the bus. */
+bool ss_device_can_start(int32_t device);
+
 /* How many of our tasks a GPU has run, or -1 while it runs one. */
 int64_t ss_device_finished_tasks(uint32_t node);
 

@@ -2,6 +2,7 @@
 
 #include "src/runtime/activity.h"
 #include "src/runtime/device.h"
+#include "src/runtime/device_room.h"
 #include "src/runtime/memory.h"
 #include "src/runtime/settings.h"
 #include "src/runtime/trace.h"
@@ -107,6 +108,39 @@ static void keep_to_share(const ss_share *share, struct starpu_conf *configurati
     configuration->ncpus = SS_MAX(share->cores - devices - spares_core, 1);
 }
 
+/* StarPU aborts on a GPU that is full, and its first start on a host measures them all. */
+static starsolve_status check_first_start(void) {
+  const int32_t present = ss_settings_bus_is_measured() ? 0 : ss_device_count();
+  for (int32_t device = 0; device < present; device++)
+    if (!ss_device_can_start(device))
+      return SS_ERROR(
+          STARSOLVE_ERROR_MEMORY,
+          "GPU %d is full or taken, and StarPU's first start on a host must measure it; "
+          "start once when it has room, or hide it with CUDA_VISIBLE_DEVICES",
+          device);
+  return STARSOLVE_SUCCESS;
+}
+
+static void leave_out_full_gpus(struct starpu_conf *configuration) {
+  if (configuration->ncuda == 0 || getenv("STARPU_WORKERS_CUDAID"))
+    return;
+  const int32_t present = SS_MIN(ss_device_count(), STARPU_MAXCUDADEVS);
+  const int32_t wanted = configuration->ncuda < 0 ? present : SS_MIN(configuration->ncuda, present);
+  uint32_t *ids = configuration->workers_cuda_gpuid;
+  int32_t usable = 0;
+  for (int32_t k = 0; k < wanted; k++) {
+    ids[usable] = configuration->use_explicit_workers_cuda_gpuid ? ids[k] : (uint32_t)k;
+    usable += ss_device_can_start((int32_t)ids[usable]);
+  }
+  if (usable == wanted)
+    return;
+  configuration->ncuda = usable;
+  configuration->precedence_over_environment_variables = getenv("STARPU_NCUDA") != NULL;
+  configuration->use_explicit_workers_cuda_gpuid = 1;
+  for (int32_t k = usable; usable > 0 && k < STARPU_NMAXWORKERS; k++)
+    ids[k] = ids[k % usable];
+}
+
 static starsolve_status start_own(bool with_cuda, const ss_share *share) {
   SS_CHECK(check_count("STARPU_NCPU", 0));
   SS_CHECK(check_count("STARPU_NCUDA", 0));
@@ -122,8 +156,11 @@ static starsolve_status start_own(bool with_cuda, const ss_share *share) {
     configuration.ncuda = 0;
   if (share)
     keep_to_share(share, &configuration);
-  const int error = starpu_init(&configuration);
+  leave_out_full_gpus(&configuration);
+  const starsolve_status measurable = check_first_start();
+  const int error = measurable ? 0 : starpu_init(&configuration);
   ss_settings_withdraw();
+  SS_CHECK(measurable);
   if (error == -ENODEV)
     return SS_ERROR(STARSOLVE_ERROR_DEVICE,
                     "StarPU has no worker to start; check STARPU_NCPU and STARPU_NCUDA");

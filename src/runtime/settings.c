@@ -49,18 +49,37 @@ static bool is_writable(const char *folder, const char *child) {
   return has_room;
 }
 
-/* StarPU aborts unless it can write its calibration where it has decided to. */
-static bool models_are_writable(void) {
+/* Where StarPU keeps its measurements of the bus: a child of the folder returned, if there is one.
+ */
+static const char *bus_folder(const char **child) {
   static const char *const homes[] = {"XDG_CACHE_HOME", "STARPU_HOME", "HOME"};
   const char *chosen = getenv(model_variable);
+  *child = chosen ? "bus" : ".starpu/sampling/bus";
   if (chosen)
-    return is_writable(chosen, "bus");
+    return chosen;
   for (int32_t i = 0; i < SS_LENGTH(homes); i++) {
     const char *home = getenv(homes[i]);
     if (home)
-      return *home && is_writable(home, ".starpu/sampling/bus");
+      return *home ? home : NULL;
   }
-  return false;
+  return NULL;
+}
+
+/* StarPU aborts unless it can write its calibration where it has decided to. */
+static bool models_are_writable(void) {
+  const char *child = NULL, *folder = bus_folder(&child);
+  return folder && is_writable(folder, child);
+}
+
+bool ss_settings_bus_is_measured(void) {
+  char host[256] = "", path[PATH_MAX];
+  const char *child = NULL, *folder = bus_folder(&child), *name = getenv("STARPU_HOSTNAME");
+  gethostname(host, sizeof host - 1);
+  host[strcspn(host, ".")] = '\0';
+  return folder &&
+         snprintf(path, sizeof path, "%s/%s/%s.config", folder, child,
+                  name && *name ? name : host) < (int)sizeof path &&
+         access(path, R_OK) == 0;
 }
 
 static starsolve_status use_temporary_folder(void) {

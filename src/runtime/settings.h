@@ -10,6 +10,9 @@
 starsolve_status ss_settings_apply(bool crowded);
 void ss_settings_withdraw(void);
 
+/* Between those two: whether StarPU has measured this host's bus before. */
+bool ss_settings_bus_is_measured(void);
+
 /* Removes the temporary folder that stood in for an unwritable home, if there is one. */
 void ss_settings_clean_up(void);
 

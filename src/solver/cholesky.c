@@ -1,5 +1,6 @@
 /* The engine of the sparse direct methods: what it tells, its solves, its inverse. */
 #include "codelets/dense/stage.h"
+#include "src/direct/room.h"
 #include "src/matrix/transpose.h"
 #include "src/runtime/memory.h"
 #include "src/solver/refine.h"
@@ -10,10 +11,12 @@
 static double peak_bytes(const starsolve_solver *solver, bool on_device) {
   if (!solver->factor)
     return NAN;
-  const bool holds_matrix = !on_device || (solver->analysis.plan.place & SS_ON_CUDA);
+  const ss_plan *plan = &solver->analysis.plan;
+  const int32_t devices =
+      plan->place & SS_ON_CUDA ? ss_room_devices(plan, ss_runtime_machine()->devices) : 0;
   const int64_t prepared = solver->prepared ? ss_vector_bytes(solver->prepared) : 0;
   return ss_factor_peak_bytes(solver->factor, on_device) +
-         (holds_matrix ? ss_csr_bytes(solver->matrix->csr.shape) + (double)prepared : 0);
+         (on_device ? devices : 1) * (ss_csr_bytes(solver->matrix->csr.shape) + (double)prepared);
 }
 
 static void describe(const starsolve_solver *solver, ss_description *description) {

@@ -24,7 +24,7 @@ void ss_cholesky_reset(starsolve_solver *solver) {
   solver->is_indefinite = false;
 }
 
-/* The GPU gets ready while the cores analyse. Idle workers share the tasks, one each as a rule. */
+/* The GPUs get ready while the cores analyse. Idle workers share the tasks, one each as a rule. */
 static starsolve_status submit_warm_up(starsolve_solver *solver, ss_form form) {
   const ss_csr_shape shape = solver->matrix->csr.shape;
   const int32_t likely_panels = 1000000; /* entries */
@@ -33,8 +33,10 @@ static starsolve_status submit_warm_up(starsolve_solver *solver, ss_form form) {
                                           form != SS_CHOLESKY};
   if (ss_context_place(&solver->options, (int64_t)ss_csr_bytes(shape)) != SS_ON_CUDA)
     return STARSOLVE_SUCCESS;
-  for (int32_t worker = 0; worker < machine->cuda_workers / machine->devices; worker++)
-    SS_CHECK(ss_warm_up_submit(&solver->sequence, arguments));
+  const int32_t devices = arguments.panels && solver->group->ranks == 1 ? machine->devices : 1;
+  for (int32_t k = 0; k < machine->cuda_workers / machine->devices * devices; k++)
+    SS_CHECK(
+        ss_warm_up_submit((ss_queue){&solver->sequence, SS_ON_CUDA, 0, k % devices}, arguments));
   return STARSOLVE_SUCCESS;
 }
 
@@ -120,11 +122,21 @@ static starsolve_status refuse_structure(starsolve_solver *solver) {
                   pivoting->unmatched + base, base);
 }
 
+/* The program may have taken memory on the GPU since the analysis, or freed some. */
+static bool has_other_room(starsolve_solver *solver) {
+  ss_plan *plan = &solver->analysis.plan;
+  int64_t changed =
+      !solver->factor && ss_room_has_changed(plan, solver->matrix->csr.shape,
+                                             ss_room_survey(solver->matrix, plan->place));
+  ss_ranks_combine_integers(solver->group, SS_COMBINE_MAX, &changed, 1);
+  return changed;
+}
+
 /* A bad matrix waits for no analysis, and the wrong plan gets no memory. */
 static starsolve_status find_plan(starsolve_solver *solver) {
   SS_CHECK(ss_ranks_agree(solver->group, inspect(solver)));
   SS_CHECK(ss_inspection_judge(solver));
-  if (solver->stage != SS_STAGE_NEW && is_outdated(solver))
+  if (solver->stage != SS_STAGE_NEW && (is_outdated(solver) || has_other_room(solver)))
     ss_sparse_drop_plan(solver);
   SS_CHECK(ss_cholesky_analyse(solver));
   return solver->pivoting.rank < solver->pivoting.n ? refuse_structure(solver) : STARSOLVE_SUCCESS;

@@ -76,7 +76,7 @@ static starsolve_status open_inverse(starsolve_solver *solver) {
   return ss_precond_open(state->precond, &request, &state->facts, &state->inverse);
 }
 
-/* A worker that finds no room can only wait for some, so the workspace is taken here. */
+/* A worker could not report a lack of room, so the workspace is taken here. */
 static starsolve_status reserve(const starsolve_solver *solver) {
   const ss_iterative *state = solver->state;
   const ss_machine *machine = ss_runtime_machine();
@@ -133,6 +133,15 @@ static starsolve_status set_up(starsolve_solver *solver) {
   return ss_iterative_has_given_inverse(solver) ? STARSOLVE_SUCCESS : open_iteration(solver);
 }
 
+static starsolve_status set_up_or_release(starsolve_solver *solver) {
+  const starsolve_status status = set_up(solver);
+  if (status) {
+    ss_sequence_wait(&solver->sequence, NULL);
+    ss_iterative_release(solver);
+  }
+  return status;
+}
+
 static starsolve_status factor(starsolve_solver *solver) {
   SS_CHECK(ss_iterative_analyse(solver));
   ss_iterative *state = solver->state;
@@ -143,12 +152,10 @@ static starsolve_status factor(starsolve_solver *solver) {
       state->source_version != source_version) {
     const double start = ss_clock_seconds();
     ss_iterative_release(solver);
-    const starsolve_status status = set_up(solver);
-    if (status) {
-      ss_sequence_wait(&solver->sequence, NULL);
-      ss_iterative_release(solver);
-      return status;
-    }
+    starsolve_status status = set_up_or_release(solver);
+    if (status == STARSOLVE_ERROR_MEMORY && ss_iterative_leave_gpu(solver))
+      status = set_up_or_release(solver);
+    SS_CHECK(status);
     solver->results.setup_seconds = ss_clock_seconds() - start;
     solver->version = solver->matrix->version;
     state->source_version = source_version;

@@ -33,6 +33,9 @@ bool ss_iterative_has_given_inverse(const starsolve_solver *solver);
 const starsolve_matrix *ss_iterative_source(const starsolve_solver *solver);
 /* The iteration's own slabs on this rank. */
 double ss_iterative_workspace(const starsolve_solver *solver);
+/* After a set-up has run out of memory: moves to the cores if the options allow, and says whether
+ * that is worth another try. */
+bool ss_iterative_leave_gpu(starsolve_solver *solver);
 /* Refuses a preconditioner that is set up, but whose slabs would find no room on the GPUs. */
 starsolve_status ss_iterative_check_room(const starsolve_solver *solver, int32_t devices);
 

@@ -70,6 +70,14 @@ static double precond_bytes(const starsolve_solver *solver) {
   }
 }
 
+/* By the program, or by other solvers. What vectors and matrices hold there can be moved out. */
+static bool is_gpu_taken(const starsolve_solver *solver) {
+  const ss_iterative *state = solver->state;
+  const double bytes = state->bytes / SS_MIN(state->blocks, ss_runtime_machine()->devices);
+  const int64_t movable = ss_pool_held(solver->matrix->context->pool, true);
+  return bytes > 1e6 && bytes > (double)(ss_device_free_bytes() + movable);
+}
+
 /* A GPU's iteration takes at least its launches, in which the cores get through a few megabytes. */
 static starsolve_status choose_place(const starsolve_solver *solver, double largest_bytes) {
   const double worth_a_gpu = 4e6;
@@ -79,7 +87,7 @@ static starsolve_status choose_place(const starsolve_solver *solver, double larg
   SS_CHECK(ss_context_allowed_place(&solver->options, &state->place));
   if (state->place == SS_ON_ANY)
     state->place = ss_matrix_workers(solver->matrix);
-  if (state->place == SS_ON_ANY && state->bytes > room)
+  if (state->place == SS_ON_ANY && (state->bytes > room || is_gpu_taken(solver)))
     state->place = SS_ON_CPU;
   if (state->place == SS_ON_ANY && solver->options.placement == SS_PLACEMENT_AUTO)
     state->place = largest_bytes < worth_a_gpu ? SS_ON_CPU : SS_ON_CUDA;
@@ -90,9 +98,23 @@ static starsolve_status choose_place(const starsolve_solver *solver, double larg
   if (state->bytes <= room)
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_MEMORY,
-                  "the iteration needs %.2f GB, but the GPU has %.2f GB; use more ranks, a smaller "
+                  "the iteration needs %.3g GB, but the GPU has %.3g GB; use more ranks, a smaller "
                   "restart or device=auto",
                   state->bytes / 1e9, room / 1e9);
+}
+
+/* Ranks cannot be sure that they all failed in the same step, so they report the failure. */
+bool ss_iterative_leave_gpu(starsolve_solver *solver) {
+  ss_iterative *state = solver->state;
+  ss_place allowed = SS_ON_CUDA;
+  if (solver->matrix->context->ranks > 1 || state->place != SS_ON_CUDA ||
+      ss_matrix_workers(solver->matrix) != SS_ON_ANY ||
+      ss_context_allowed_place(&solver->options, &allowed) || allowed != SS_ON_ANY)
+    return false;
+  state->place = SS_ON_CPU;
+  if (solver->options.blocks == SS_AUTO)
+    state->blocks = 1;
+  return true;
 }
 
 starsolve_status ss_iterative_check_room(const starsolve_solver *solver, int32_t devices) {
@@ -105,7 +127,7 @@ starsolve_status ss_iterative_check_room(const starsolve_solver *solver, int32_t
   if (bytes <= available)
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_MEMORY,
-                  "precond=%s needs %.2f GB, but the GPU has %.2f GB free; use precond=jacobi or "
+                  "precond=%s needs %.3g GB, but the GPU has %.3g GB free; use precond=jacobi or "
                   "device=cpu",
                   ss_options_precond_name(precond), bytes / 1e9, available / 1e9);
 }

@@ -111,11 +111,12 @@ static starsolve_status solve_and_refine(starsolve_solver *solver, ss_refinement
   return refine(solver, method, b, x);
 }
 
-/* A worker that finds no room on the GPU can only wait for some, so the need is checked here. */
+/* Vectors that find no room on the GPU would overflow to the host, and slow a solve down to the
+ * speed of the bus. One with a paged factor has that speed already. */
 static starsolve_status check_room(const starsolve_solver *solver, ss_place place,
                                    const starsolve_vector *b) {
   const double bytes = 3 * (double)ss_vector_bytes(b), certain = 64e6;
-  if (!(place & SS_ON_CUDA) || bytes < certain ||
+  if (!(place & SS_ON_CUDA) || bytes < certain || solver->analysis.plan.paging.arena > 0 ||
       (solver->residual && solver->residual->columns == b->columns))
     return STARSOLVE_SUCCESS;
   const double available =

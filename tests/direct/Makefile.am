@@ -4,3 +4,4 @@ EXTRA_DIST += tests/direct/queries.h
 C_TESTS += tests/direct/test_pivoted
 EXTRA_DIST += tests/direct/general.h
 C_TESTS += tests/direct/test_matching
+C_TESTS += tests/direct/test_room
