@@ -2,6 +2,7 @@ include codelets/cholesky/Makefile.am
 include codelets/common/Makefile.am
 include codelets/dense/Makefile.am
 include codelets/inverse/Makefile.am
+include codelets/grid/Makefile.am
 include codelets/krylov/Makefile.am
 include codelets/multigrid/Makefile.am
 include codelets/operator/Makefile.am

@@ -38,6 +38,10 @@ typedef struct ss_front_kernels {
   /* The same for a pivoted form, with a panel for each side. */
   void (*factor_pivoted)(ss_form form, int32_t rows, int32_t columns, void *const panels[2],
                          ss_note *notes);
+  /* The `rows` rows under a tile, on one side, become those of its factor. `inverse` is the other
+   * side's tile. */
+  void (*divide)(ss_form form, int32_t side, int32_t rows, int32_t order, const void *inverse,
+                 int32_t inverse_stride, void *below, int32_t stride, ss_note *notes);
   /* The product as the form has it: with the signs in B's `notes`, or without conjugation. */
   void (*update)(ss_form form, const ss_note *notes, const ss_product *product);
 } ss_front_kernels;

@@ -182,15 +182,15 @@ SS_VECTORIZED static float Typed(largest_part)(const T *column, int32_t rows, fl
   return poison == 0 ? (float)most : INFINITY;
 }
 
-/* The `rows` rows under a tile, on one side, become those of its factor. `inverse` is the other
- * side's. */
-static void Typed(divide)(ss_form form, int32_t side, int32_t rows, int32_t order, const T *inverse,
-                          T *below, int32_t stride, ss_note *notes) {
+static void Typed(divide)(ss_form form, int32_t side, int32_t rows, int32_t order, const void *tile,
+                          int32_t tile_stride, void *columns, int32_t stride, ss_note *notes) {
+  const T *inverse = tile;
+  T *below = columns;
   enum { BATCH = 3072 / sizeof(T) };
   T negated[SS_STEP * SS_STEP], copy[BATCH * SS_STEP];
   for (int64_t j = 0; j < order; j++)
     for (int32_t i = 0; i < order; i++) {
-      const T value = -notes[i].sign * inverse[i + j * stride];
+      const T value = -notes[i].sign * inverse[i + j * tile_stride];
       negated[i + j * order] = form == SS_LDLT ? CONJ(value) : value;
     }
   for (int32_t first = 0; first < rows; first += BATCH) {
@@ -215,7 +215,7 @@ static void Typed(factor_pivoted)(ss_form form, int32_t rows, int32_t columns,
     T *const corners[2] = {(T *)panels[0] + j * (stride + 1), (T *)panels[last] + j * (stride + 1)};
     Typed(factor_tile)(form, order, corners, stride, notes + j);
     for (int32_t side = 0; side <= last; side++)
-      Typed(divide)(form, side, rows - next, order, corners[last - side], corners[side] + order,
+      Typed(divide)(form, side, rows - next, order, corners[last - side], rows, corners[side] + order,
                     rows, notes + j);
     for (int32_t side = 0; side <= last && next < columns; side++) {
       const int64_t left = next + (next - depth) * stride;
@@ -229,6 +229,6 @@ static void Typed(factor_pivoted)(ss_form form, int32_t rows, int32_t columns,
 }
 
 static const ss_front_kernels Typed(kernels) = {Typed(scatter), Typed(extend_add), Typed(factor),
-                                                Typed(factor_pivoted), Typed(update)};
+                                                Typed(factor_pivoted), Typed(divide), Typed(update)};
 
 #undef DOMINANCE

@@ -28,11 +28,13 @@ STARSOLVE_API starsolve_status starsolve_solver_set_options(starsolve_solver *so
 
 /** Gives the elimination order, in place of the option `ordering`: order[k] is the unknown to
  * eliminate k-th. The solver may regroup it in ways that keep its fill. `layout` may hold
- * STARSOLVE_INDEX64 and STARSOLVE_ONE_BASED. NULL returns to the option. */
+ * STARSOLVE_INDEX64 and STARSOLVE_ONE_BASED. NULL returns to the option. On several ranks each
+ * gives the whole order. */
 STARSOLVE_API starsolve_status starsolve_solver_set_ordering(starsolve_solver *solver,
                                                              uint32_t layout, const void *order);
 
-/** Copies out the elimination order that the analysis settled on, in the same form. */
+/** Copies out the elimination order that the analysis settled on, in the same form: all of it, on
+ * every rank. */
 STARSOLVE_API starsolve_status starsolve_solver_get_ordering(starsolve_solver *solver,
                                                              uint32_t layout, void *order);
 

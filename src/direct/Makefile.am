@@ -1,10 +1,15 @@
 libcore_la_SOURCES += \
+  src/direct/accord.c \
+  src/direct/accord.h \
   src/direct/analysis.c \
   src/direct/analysis.h \
   src/direct/border.c \
   src/direct/delay.c \
+  src/direct/batch.h \
   src/direct/devices.c \
   src/direct/devices.h \
+  src/direct/division.c \
+  src/direct/division.h \
   src/direct/elimination.c \
   src/direct/elimination.h \
   src/direct/export.c \
@@ -17,6 +22,8 @@ libcore_la_SOURCES += \
   src/direct/inverse.c \
   src/direct/inverse.h \
   src/direct/inverse_plan.c \
+  src/direct/factorize_grid.c \
+  src/direct/factorize_ranks.c \
   src/direct/launches.c \
   src/direct/layout.c \
   src/direct/maps.c \
@@ -29,17 +36,25 @@ libcore_la_SOURCES += \
   src/direct/placement.c \
   src/direct/placement.h \
   src/direct/plan.h \
+  src/direct/portion.c \
+  src/direct/portion.h \
+  src/direct/readback.c \
+  src/direct/readback_ranks.c \
   src/direct/reserve.c \
   src/direct/room.c \
   src/direct/room.h \
+  src/direct/routes.c \
   src/direct/share.c \
   src/direct/share.h \
-  src/direct/readback.c \
   src/direct/regroup.c \
+  src/direct/site.h \
   src/direct/solve.c \
+  src/direct/solve_grid.c \
+  src/direct/solve_ranks.c \
   src/direct/sources.c \
   src/direct/supernodes.c \
   src/direct/supernodes.h \
   src/direct/sweeps.c \
   src/direct/waves.c \
-  src/direct/waves.h
+  src/direct/waves.h \
+  src/direct/workspace.c

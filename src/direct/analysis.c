@@ -1,5 +1,7 @@
 #include "src/direct/analysis.h"
 
+#include "src/direct/accord.h"
+#include "src/direct/division.h"
 #include "src/direct/placement.h"
 #include "src/direct/room.h"
 #include "src/order/order.h"
@@ -20,12 +22,14 @@ typedef struct {
   int32_t *constrained; /* workspace of a pivoted form */
   const int32_t *order; /* the one being tried */
   ss_elimination trial, best;
+  const ss_choices *model;
   ss_analysis *result;
 } analyser;
 
 static starsolve_status run(analyser *work, ss_job job) {
-  return ss_jobs_run(work->matrix->context, "analyse", ss_jobs_pay_off(work->matrix->csr.shape.nnz),
-                     job, work);
+  const bool parallel = ss_jobs_pay_off(work->matrix->csr.shape.nnz);
+  return ss_ranks_agree(work->group,
+                        ss_jobs_run(work->matrix->context, "analyse", parallel, job, work));
 }
 
 static starsolve_status build_pattern(ss_jobs *jobs, void *argument) {
@@ -54,11 +58,11 @@ static starsolve_status try_order(analyser *work, const int32_t *order, const ch
   ss_pivoting *pivoting = work->pivoting;
   const bool is_free = pivoting && !pivoting->is_settled;
   if (is_free)
-    SS_CHECK(ss_pivoting_constrain(pivoting, order, work->constrained));
+    SS_CHECK(ss_ranks_agree(work->group, ss_pivoting_constrain(pivoting, order, work->constrained)));
   work->order = is_free ? work->constrained : order;
   const starsolve_status status = run(work, eliminate);
   if (!status && (!work->best.vertex ||
-                  seconds_to_factor(work, &work->trial) < seconds_to_factor(work, &work->best))) {
+                  ss_accord_decide(work->group, seconds_to_factor(work, &work->trial) < seconds_to_factor(work, &work->best)))) {
     const ss_elimination worse = work->best;
     work->best = work->trial;
     work->trial = worse;
@@ -76,9 +80,9 @@ static starsolve_status try_method(analyser *work, int32_t method) {
   const ss_graph *graph = &work->graph;
   const double start = ss_clock_seconds();
   int32_t *order = NULL;
-  SS_CHECK(SS_NEW(order, graph->vertices));
-  ss_context_report(work->matrix->context, "analyse", -1);
-  starsolve_status status = ss_order(work->matrix->context, graph, method, order);
+  ss_context_report(work->group, "analyse", -1);
+  starsolve_status status = SS_NEW(order, graph->vertices);
+  status = ss_order_together(work->group, status, graph, method, order);
   work->result->order_seconds += ss_clock_seconds() - start;
   if (!status)
     status = try_order(work, order, ss_order_name(method));
@@ -96,12 +100,12 @@ static starsolve_status choose_order(analyser *work) {
   const double small = 0.01;
   if (amd < small || ss_order_suits_minimum_degree(graph)) {
     SS_CHECK(try_method(work, SS_ORDERING_AMD));
-    return seconds_to_factor(work, &work->best) > dissection
+    return ss_accord_decide(work->group, seconds_to_factor(work, &work->best) > dissection)
                ? try_method(work, SS_ORDERING_DISSECTION)
                : STARSOLVE_SUCCESS;
   }
   SS_CHECK(try_method(work, SS_ORDERING_DISSECTION));
-  return seconds_to_factor(work, &work->best) > 20 * amd ? try_method(work, SS_ORDERING_AMD)
+  return ss_accord_decide(work->group, seconds_to_factor(work, &work->best) > 20 * amd) ? try_method(work, SS_ORDERING_AMD)
                                                          : STARSOLVE_SUCCESS;
 }
 
@@ -116,8 +120,8 @@ static starsolve_status find_order(analyser *work, const int32_t *given) {
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_graph rest = {0};
   if (kept > 0)
-    SS_TRY(
-        ss_graph_without(&work->pattern.graph, pivoting->order + pivoting->n - kept, kept, &rest));
+    SS_TRY(ss_ranks_agree(work->group,
+        ss_graph_without(&work->pattern.graph, pivoting->order + pivoting->n - kept, kept, &rest)));
   work->graph = kept > 0 ? rest : work->pattern.graph;
   SS_TRY(method == SS_ORDERING_AUTO ? choose_order(work) : try_method(work, method));
 done:
@@ -156,7 +160,7 @@ static starsolve_status make_plan(ss_jobs *jobs, void *argument) {
                   : ss_supernodes_build(&work->best, NULL, &supernodes));
   SS_TRY(SS_NEW(front_of, supernodes.count));
   SS_TRY(ss_room_shape(&(ss_shaping){&work->best, &supernodes, work->options, work->allowed, shape,
-                                     ss_room_survey(work->matrix, work->allowed)},
+                                     ss_room_survey(work->matrix, work->allowed), work->model},
                        plan, front_of));
   int32_t *front_of_column = supernodes.of_column;
   for (int32_t j = 0; j < plan->n; j++)
@@ -177,6 +181,22 @@ done:
   return status;
 }
 
+static starsolve_status make_common_plan(analyser *work) {
+  ss_plan *plan = &work->result->plan;
+  ss_choices model;
+  SS_CHECK(run(work, make_plan));
+  if (ss_accord_compare(plan, &model))
+    return STARSOLVE_SUCCESS;
+  ss_plan_free(plan);
+  work->model = &model;
+  const starsolve_status status = run(work, make_plan);
+  work->model = NULL;
+  if (status || ss_accord_compare(plan, &model))
+    return status;
+  return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
+                  "the ranks cannot agree on a plan; give them the same options and the same build");
+}
+
 starsolve_status ss_analyse(const ss_request *request, ss_analysis *analysis) {
   starsolve_status status = STARSOLVE_SUCCESS;
   const starsolve_matrix *matrix = request->matrix;
@@ -188,21 +208,22 @@ starsolve_status ss_analyse(const ss_request *request, ss_analysis *analysis) {
                    .pivoting = request->pivoting,
                    .result = analysis};
   *analysis = (ss_analysis){0};
-  SS_TRY(ss_context_allowed_place(work.options, &work.allowed));
+  status = ss_context_allowed_place(work.options, &work.allowed);
+  SS_TRY(ss_accord_allow(work.group, status, &work.allowed));
   if (work.pivoting)
-    SS_TRY(SS_NEW(work.constrained, work.pivoting->n));
+    SS_TRY(ss_ranks_agree(work.group, SS_NEW(work.constrained, work.pivoting->n)));
   SS_TRY(run(&work, build_pattern));
   SS_TRY(find_order(&work, request->given_order));
   analysis->factor_nnz = sides * work.best.nnz - (sides - 1) * work.best.n;
   analysis->factor_flops = sides * work.best.flops * ss_scalar_flops(work.scalar);
-  SS_TRY(run(&work, make_plan));
+  SS_TRY(make_common_plan(&work));
 done:
   if (status)
     ss_plan_free(&analysis->plan);
   ss_free(work.constrained);
   ss_pattern_free(&work.pattern);
   ss_elimination_free(&work.best);
-  ss_context_report(matrix->context, "analyse", 1);
+  ss_context_report(work.group, "analyse", 1);
   return status;
 }
 
@@ -214,5 +235,6 @@ void ss_plan_free(ss_plan *plan) {
                           plan->scales};
   for (int32_t i = 0; i < SS_LENGTH(arrays); i++)
     ss_free(arrays[i]);
+  ss_division_free(plan->division);
   *plan = (ss_plan){0};
 }

@@ -1,6 +1,7 @@
 /* The memory of a factor. */
 #include "src/direct/factor.h"
 
+#include "src/direct/portion.h"
 #include "src/direct/room.h"
 #include "src/runtime/memory.h"
 #include "src/runtime/pager.h"
@@ -102,30 +103,36 @@ static starsolve_status allocate_slabs(int64_t count, ss_slab **slabs) {
   return *slabs ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY;
 }
 
-starsolve_status ss_factor_create(const ss_plan *plan, ss_factor **factor) {
-  starsolve_status status = STARSOLVE_SUCCESS;
-  ss_factor *made = NULL;
-  SS_CHECK(SS_NEW_ZEROED(made, 1));
-  made->plan = plan;
-  SS_TRY(ss_pool_create(true, &made->lasting));
-  SS_TRY(ss_pool_create(true, &made->passing));
+static starsolve_status fill(ss_factor *factor) {
+  const ss_plan *plan = factor->plan;
+  SS_CHECK(ss_pool_create(true, &factor->lasting));
+  SS_CHECK(ss_pool_create(true, &factor->passing));
   for (int32_t side = 0; side < ss_form_sides(plan->form); side++) {
-    SS_TRY(allocate_slabs(plan->part_count, &made->parts[side]));
-    SS_TRY(allocate_slabs(plan->piece_count, &made->scratch[side]));
+    SS_CHECK(allocate_slabs(plan->part_count, &factor->parts[side]));
+    SS_CHECK(allocate_slabs(plan->piece_count, &factor->scratch[side]));
   }
-  SS_TRY(allocate_slabs(plan->piece_count, &made->tickets));
-  SS_TRY(allocate_slabs(plan->sweep_count, &made->work));
-  SS_TRY(allocate_slabs(plan->sweep_count, &made->outputs));
-  SS_TRY(allocate_slabs(ss_factor_most_gathered(plan), &made->gathered));
-  SS_TRY(allocate_reports(made));
-  share_tables(made);
-  SS_TRY(reserve(made));
+  SS_CHECK(allocate_slabs(plan->piece_count, &factor->tickets));
+  SS_CHECK(ss_workspace_open(factor));
+  SS_CHECK(allocate_reports(factor));
+  share_tables(factor);
+  SS_CHECK(reserve(factor));
   for (int32_t side = 0; side < ss_form_sides(plan->form); side++)
-    create_slabs(made, side);
-  *factor = made;
-done:
+    create_slabs(factor, side);
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_factor_create(const ss_plan *plan, ss_factor **factor) {
+  ss_factor *made = NULL;
+  starsolve_status status = SS_NEW_ZEROED(made, 1);
+  if (!status) {
+    made->plan = plan;
+    status = fill(made);
+  }
+  status = ss_portion_create(plan, status, made);
   if (status)
     ss_factor_destroy(made);
+  else
+    *factor = made;
   return status;
 }
 
@@ -144,8 +151,8 @@ void ss_factor_destroy(ss_factor *factor) {
     destroy_slabs(factor->scratch[side], plan->piece_count);
   }
   destroy_slabs(factor->tickets, plan->piece_count);
-  destroy_slabs(factor->work, plan->sweep_count);
-  destroy_slabs(factor->outputs, plan->sweep_count);
+  ss_workspace_close(factor);
+  ss_portion_destroy(plan, factor->portion);
   for (int32_t t = 0; t < SS_TABLES; t++)
     ss_slab_destroy(factor->tables[t]);
   if (ss_plan_has_levels(plan))
@@ -155,7 +162,6 @@ void ss_factor_destroy(ss_factor *factor) {
   ss_pager_destroy(factor->pager);
   ss_pool_destroy(factor->lasting);
   ss_pool_destroy(factor->passing);
-  ss_free(factor->gathered);
   ss_free(factor->first_report);
   ss_free(factor);
 }

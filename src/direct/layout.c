@@ -1,5 +1,5 @@
 /* Gives every panel, block and vector its place, and adds up the memory and the work. */
-#include "src/direct/plan.h"
+#include "src/direct/division.h"
 #include "src/runtime/memory.h"
 
 static int32_t rest_of(const ss_front *front) {
@@ -179,5 +179,5 @@ starsolve_status ss_plan_lay_out(ss_plan *plan) {
   plan->least_work_bytes = work_bytes(plan, 1);
   plan->most_work_bytes = work_bytes(plan, plan->window);
   find_critical_paths(plan);
-  return STARSOLVE_SUCCESS;
+  return ss_plan_distribute(plan);
 }

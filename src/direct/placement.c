@@ -33,11 +33,11 @@ ss_place ss_placement_prefer(const ss_elimination *elimination, starsolve_scalar
 /* Several forests for each core, none under a third of a millisecond. Panels are wide for BLAS's
  * sake, and narrow where there are cores to feed. */
 static ss_grain cpu_grain(const ss_elimination *elimination, ss_plan *plan) {
-  const int32_t workers = ss_runtime_machine()->cpu_workers;
+  const int32_t own = ss_runtime_machine()->cpu_workers, workers = own * plan->group->ranks;
   const double work = elimination->flops + 150 * elimination->nnz, least = 1e7;
   const double share = SS_MAX(least, work / (8.0 * workers));
   plan->block_width = 256;
-  plan->window = 4 * workers;
+  plan->window = 4 * own;
   return (ss_grain){.forest_flops = share,
                     .forest_blocks = INFINITY,
                     .panel_flops = workers > 1 ? SS_MAX(least, share / 8) : INFINITY,
@@ -97,11 +97,13 @@ ss_grain ss_placement_grain(const ss_elimination *elimination, const ss_options 
       ss_plan_has_levels(plan) ? gpu_grain(elimination, plan) : cpu_grain(elimination, plan);
   if (plan->place == SS_ON_ANY) {
     /* Work for the cores as well: the tasks must be small enough for one of them. */
-    const ss_grain cpu = cpu_grain(elimination, &(ss_plan){0});
+    const ss_grain cpu = cpu_grain(elimination, &(ss_plan){.group = plan->group});
     plan->window += 2 + 4 * ss_runtime_machine()->cpu_workers;
     grain.forest_flops = grain.panel_flops = cpu.forest_flops;
     grain.least_width = cpu.most_width;
   }
+  if (plan->place == SS_ON_CUDA && plan->group->ranks > 1)
+    cut_for_blocks(elimination, 2 * plan->group->ranks, &grain);
   if (plan->blocks > 1)
     cut_for_blocks(elimination, plan->blocks, &grain);
   if (options->task_flops != SS_AUTO) {

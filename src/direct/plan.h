@@ -58,10 +58,30 @@ typedef struct ss_paging {
   double offered;             /* what each GPU had free at the analysis, paged or not */
 } ss_paging;
 
+/* How finely the tree is cut. */
+typedef struct ss_grain {
+  double forest_flops;  /* the most in one forest */
+  double forest_blocks; /* the most entries of blocks alive in one forest */
+  double panel_flops;   /* a front with more is cut into panels, if it has two panels' rows */
+  int32_t panel_rows;   /* and so is one with more rows */
+  int32_t least_width, most_width, panels_wanted;
+  double forest_entries; /* the most of L in one forest */
+} ss_grain;
+
+/* All that makes one rank's plan differ from another's. */
+typedef struct ss_choices {
+  ss_place place;
+  ss_paging paging;
+  ss_grain grain;
+} ss_choices;
+
+typedef struct ss_division ss_division;
+
 typedef struct ss_plan {
   starsolve_scalar scalar;
   ss_form form;
   starsolve_context *group; /* the ranks that share the factor */
+  ss_division *division;    /* NULL on one rank */
   ss_place place;
   int32_t n;
   int32_t border; /* 0, or the pivots of a last, large front that is assembled but not factored */
@@ -69,6 +89,7 @@ typedef struct ss_plan {
   int32_t window;      /* how many pieces may be under way */
   int32_t blocks;      /* one for each GPU that shares the work, as a rule (devices.h) */
   ss_paging paging;
+  ss_grain grain;
 
   int32_t front_count, piece_count, part_count, input_count, source_count, link_count, entry_count;
   int32_t sweep_count, launch_count;
@@ -91,7 +112,7 @@ typedef struct ss_plan {
   ss_launch *launches;
   ss_item *items;
 
-  /* In bytes, for all sides: L as stored; blocks and scratch with one piece under way, and with a
+  /* In bytes, for all sides on this rank: L as stored; blocks and scratch with one piece under way, and with a
    * full window. */
   int64_t factor_bytes, least_work_bytes, most_work_bytes;
 } ss_plan;
@@ -112,23 +133,15 @@ static inline bool ss_plan_has_levels(const ss_plan *plan) {
 
 /* Otherwise there is a sweep for each piece. */
 static inline bool ss_plan_has_one_sweep(const ss_plan *plan) {
-  return plan->place == SS_ON_CUDA && plan->blocks <= 1 && plan->paging.arena == 0;
+  return plan->place == SS_ON_CUDA && plan->blocks <= 1 && plan->paging.arena == 0 &&
+ !plan->division;
 }
 
-/* The place in the window of the task that fills a part of piece p. Each block has its own. */
+/* The place in the window of the task that fills a part of this rank's p-th piece. Each block has
+ * its own. */
 static inline int32_t ss_plan_ticket(const ss_plan *plan, int32_t p, int32_t part) {
   return plan->blocks > 1 ? plan->parts[part].block % plan->piece_count : p % plan->window;
 }
-
-/* How finely the tree is cut. */
-typedef struct ss_grain {
-  double forest_flops;  /* the most in one forest */
-  double forest_blocks; /* the most entries of blocks alive in one forest */
-  double panel_flops;   /* a front with more is cut into panels, if it has two panels' rows */
-  int32_t panel_rows;   /* and so is one with more rows */
-  int32_t least_width, most_width, panels_wanted;
-  double forest_entries; /* the most of L in one forest */
-} ss_grain;
 
 /* The stages of planning, in order. After a failure, free the plan. */
 

@@ -1,5 +1,6 @@
 /* What the host reads of a finished factorization: its pivots' notes, and its border. */
-#include "src/direct/factor.h"
+#include "src/direct/portion.h"
+#include "src/runtime/memory.h"
 
 starsolve_status ss_factor_read_notes(const ss_factor *factor, ss_note *notes) {
   const ss_plan *plan = factor->plan;
@@ -11,11 +12,26 @@ starsolve_status ss_factor_read_notes(const ss_factor *factor, ss_note *notes) {
       const int64_t count =
           ss_piece_is_forest(piece) ? ss_range_size(piece->pivots) : part->shape.columns;
       const int64_t bytes = count * (int64_t)sizeof *notes;
-      SS_CHECK(ss_slab_read_region(factor->parts[0][p],
-                                   (ss_region){part->size * size - bytes, bytes, 1, bytes, true},
-                                   notes + piece->pivots.begin + part->shape.origin, bytes));
+      const ss_region tail = {part->size * size - bytes, bytes, 1, bytes, true};
+      ss_note *own = notes + piece->pivots.begin + part->shape.origin;
+      SS_CHECK(factor->portion
+                   ? ss_portion_read_notes(factor, (int32_t)(piece - plan->pieces), p, own)
+                   : ss_slab_read_region(factor->parts[0][p], tail, own, bytes));
     }
   return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_factor_read_part(const ss_factor *factor, int32_t side, int32_t part,
+                                     void *values) {
+  const ss_plan *plan = factor->plan;
+  const int64_t bytes = plan->parts[part].size * ss_scalar_size(plan->scalar);
+  if (!factor->portion)
+    return ss_slab_read_region(factor->parts[side][part], (ss_region){0, bytes, 1, bytes, true},
+                               values, bytes);
+  int32_t piece = 0;
+  while (plan->pieces[piece].blocks.end <= part)
+    piece++;
+  return ss_portion_read_part(factor, side, piece, part, values);
 }
 
 /* Side 0 gives the lower triangle, and the last side the upper one. */
@@ -36,12 +52,17 @@ static void copy_panel(const ss_plan *plan, ss_panel_shape shape, const void *pa
 starsolve_status ss_factor_read_border(const ss_factor *factor, void *values) {
   const ss_plan *plan = factor->plan;
   const ss_range parts = plan->pieces[plan->piece_count - 1].factor;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  char *panel = NULL;
+  SS_TRY(ss_ranks_agree(
+      plan->group, SS_NEW(panel, plan->parts[parts.begin].size * ss_scalar_size(plan->scalar))));
   for (int32_t p = parts.begin; p < parts.end; p++)
     for (int32_t upper = 0; upper < 2; upper++) {
-      ss_slab slab = factor->parts[upper && plan->form == SS_LU][p];
-      SS_CHECK(ss_slab_reserve(slab, false));
-      copy_panel(plan, plan->parts[p].shape, ss_slab_acquire(slab, STARPU_R), upper, values);
-      ss_slab_release(slab);
+      if (upper < ss_form_sides(plan->form))
+        SS_TRY(ss_factor_read_part(factor, upper, p, panel));
+      copy_panel(plan, plan->parts[p].shape, panel, upper, values);
     }
-  return STARSOLVE_SUCCESS;
+done:
+  ss_free(panel);
+  return status;
 }

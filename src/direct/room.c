@@ -102,12 +102,21 @@ static starsolve_status settle_paged(ss_plan *plan, ss_csr_shape matrix, ss_offe
   return STARSOLVE_SUCCESS;
 }
 
+/* A host's ranks share its memory, but not a limit on the address space. */
+static starsolve_status check_host(const ss_plan *plan, double bytes) {
+  const int32_t sharers = plan->group->neighbours;
+  SS_CHECK(ss_memory_check_fits(bytes, "the factorization"));
+  if (sharers == 1 || ss_memory_is_confined())
+    return STARSOLVE_SUCCESS;
+  return ss_memory_check_fits(sharers * bytes, "the factorization, on all of this host's ranks,");
+}
+
 starsolve_status ss_room_settle(ss_plan *plan, ss_csr_shape matrix, ss_offer offer) {
   if (plan->paging.arena > 0)
     return settle_paged(plan, matrix, offer);
   const double bytes = held_bytes(plan, matrix, offer.devices, false);
   if (plan->place & SS_ON_CPU)
-    SS_CHECK(ss_memory_check_fits(bytes, "the factorization"));
+    SS_CHECK(check_host(plan, bytes));
   if (!(plan->place & SS_ON_CUDA) || bytes + SS_MIN(libraries, bytes / 4) <= offer.device)
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_MEMORY,
@@ -140,7 +149,8 @@ static starsolve_status shape(const ss_shaping *request, ss_place place, int32_t
   ss_grain grain = ss_placement_grain(request->elimination, request->options, plan);
   if (paging.arena > 0)
     ss_placement_cut_for_arena(request->supernodes, plan, &grain);
-  SS_CHECK(ss_plan_partition(plan, request->supernodes, &grain, front_of));
+  plan->grain = request->model ? request->model->grain : grain;
+  SS_CHECK(ss_plan_partition(plan, request->supernodes, &plan->grain, front_of));
   SS_CHECK(ss_plan_lay_out(plan));
   return ss_plan_deal(plan);
 }
@@ -233,6 +243,8 @@ static bool cores_do_better(const ss_shaping *request, ss_plan *plan) {
 }
 
 starsolve_status ss_room_shape(const ss_shaping *request, ss_plan *plan, int32_t *front_of) {
+  if (request->model)
+    return shape(request, request->model->place, 1, request->model->paging, plan, front_of);
   const ss_place preferred =
       ss_placement_prefer(request->elimination, plan->scalar, request->options, request->allowed);
   SS_CHECK(preferred == SS_ON_CUDA ? shape_on_gpus(request, plan, front_of)

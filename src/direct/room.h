@@ -15,7 +15,7 @@ typedef struct ss_offer {
 } ss_offer;
 
 /* It leaves out the GPUs from the first that is much fuller than those before it, and all of them
- * unless the place has them. Ranks that share a factor must plan with the same offer. */
+ * unless the place has them. */
 ss_offer ss_room_survey(const starsolve_matrix *matrix, ss_place place);
 
 typedef struct ss_shaping {
@@ -25,6 +25,7 @@ typedef struct ss_shaping {
   ss_place allowed;
   ss_csr_shape matrix;
   ss_offer offer;
+  const ss_choices *model; /* NULL, or another rank's, which then stand */
 } ss_shaping;
 
 /* Chooses the place, the GPUs and the grain, and plans as far as the sizes. The plan comes with its

@@ -1,6 +1,6 @@
 /* Tells each front where its children's blocks and vectors are among its task's buffers. */
 #include "codelets/triangular/arguments.h"
-#include "src/direct/plan.h"
+#include "src/direct/division.h"
 #include "src/runtime/memory.h"
 
 typedef struct {
@@ -133,6 +133,7 @@ starsolve_status ss_plan_link(ss_plan *plan) {
     SS_TRY(ss_piece_is_forest(piece) ? link_forest(&work, piece) : link_panels(&work, piece));
     link_vectors(&work, piece);
   }
+  SS_TRY(ss_plan_route(plan));
 done:
   ss_free(work.first_child);
   ss_free(work.next_sibling);

@@ -10,4 +10,9 @@
 starsolve_status ss_order_dissection(starsolve_context *context, const ss_graph *graph,
                                      int32_t *order);
 
+/* Does about a `parts`-th of that work. Together the parts fill all of `order`, and they agree
+ * wherever several fill the same place. */
+starsolve_status ss_order_dissection_part(starsolve_context *context, const ss_graph *graph,
+                                          int32_t part, int32_t parts, int32_t *order);
+
 #endif

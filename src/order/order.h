@@ -8,6 +8,10 @@
 /* `method` is a value of the option `ordering`, other than auto. */
 starsolve_status ss_order(starsolve_context *context, const ss_graph *graph, int32_t method,
                           int32_t *order);
+/* The same order on all ranks of `group`, which have the same graph. Collective; it agrees on
+ * `status` first. */
+starsolve_status ss_order_together(starsolve_context *group, starsolve_status status,
+                                   const ss_graph *graph, int32_t method, int32_t *order);
 const char *ss_order_name(int32_t method);
 
 /* A rough time for AMD or for our dissection, on the workers present. */

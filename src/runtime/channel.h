@@ -46,8 +46,9 @@ starsolve_status ss_channel_create_pairwise(starsolve_context *context, starsolv
  * the one it has. */
 void ss_channel_post(ss_channel *channel, ss_sequence *sequence, ss_transfer transfer);
 
-/* Holds the next use of `later` back until those of `earlier` have ended. Neither has a value. */
-void ss_channel_hold_back(ss_slab earlier, ss_slab later);
+/* Orders a slab that has no value with a token, as a task that wrote the slab would, but takes no
+ * memory for it and no worker. */
+void ss_channel_tie(ss_slab slab, ss_slab token, enum starpu_data_access_mode mode);
 
 enum { SS_MOST_SUMMED = 4096 };
 

@@ -180,19 +180,24 @@ void ss_channel_post(ss_channel *channel, ss_sequence *sequence, ss_transfer tra
     own->holds[0] = (ss_hold){own, transfer.span.slab, sequence->status ? STARPU_W : mode, 0};
     own->messages[0].transfer = transfer;
     own->messages[0].held = own->holds;
+    /* StarPU-MPI confuses waiting sends that cross with the same tag. */
+    own->messages[0].number = transfer.sends == (transfer.rank > channel->context->rank);
     ss_hold_acquire(own->holds, post_all, own->holds);
     ss_flight_let_go(own);
     transfer.span = ss_span_within(transfer.span, transfer.bytes);
   }
 }
 
-void ss_channel_hold_back(ss_slab earlier, ss_slab later) {
+void ss_channel_tie(ss_slab slab, ss_slab token, enum starpu_data_access_mode mode) {
   static struct starpu_codelet nothing = {
-      .where = STARPU_NOWHERE, .nbuffers = 2, .modes = {STARPU_W, STARPU_W}, .name = "hold_back"};
+      .where = STARPU_NOWHERE, .nbuffers = STARPU_VARIABLE_NBUFFERS, .name = "tie"};
   struct starpu_task *task = starpu_task_create();
   task->cl = &nothing;
-  task->handles[0] = earlier;
-  task->handles[1] = later;
+  task->nbuffers = 2;
+  task->handles[0] = slab;
+  task->handles[1] = token;
+  task->modes[0] = STARPU_W;
+  task->modes[1] = mode;
   if (starpu_task_submit(task) == 0)
     return;
   task->destroy = 0;

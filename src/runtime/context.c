@@ -55,7 +55,7 @@ starsolve_status ss_context_create(const char *options, const ss_share *share,
   SS_TRY(ss_pool_create(false, &made->pool));
   made->references = 1;
   made->options = parsed;
-  made->ranks = 1;
+  made->ranks = made->neighbours = 1;
   made->self = made;
   ss_sequence_init(&made->sequence, made);
   made->start_seconds = ss_clock_seconds() - start;

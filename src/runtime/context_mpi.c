@@ -62,6 +62,7 @@ static starsolve_status create(MPI_Comm comm, const char *options, const ss_shar
   if (!share)
     return prepare_trace(*context);
   (*context)->self = self;
+  (*context)->neighbours = share->local_ranks;
   int64_t threaded = threads == MPI_THREAD_MULTIPLE;
   ss_ranks_combine_integers(*context, SS_COMBINE_MIN, &threaded, 1);
   own->threaded = threaded;

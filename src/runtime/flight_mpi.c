@@ -9,7 +9,7 @@
  * among those of its two ranks. */
 enum { MESSAGE_BITS = 13, SUBMISSION_BITS = 20, CHANNEL_BITS = 29, REPLY = 1 << 12 };
 
-enum { MOST_PAIRWISE_FLIGHTS = 1 << 14 };
+enum { MOST_PAIRWISE_FLIGHTS = 1 << 14, LEAST_AWAITED = 1 << 16 };
 
 static void destroy_flight(ss_flight *old, int32_t capacity) {
   for (int32_t m = 0; old->messages && m < capacity; m++)
@@ -156,10 +156,14 @@ void ss_message_post(ss_message *one, bool is_reply, void *address, int64_t byte
       starpu_data_get_interface_on_node(one->windows[is_reply], STARPU_MAIN_RAM);
   window->ptr = window->dev_handle = (uintptr_t)address;
   window->allocsize = window->nx = (uint32_t)bytes;
-  (one->transfer.sends != is_reply ? starpu_mpi_isend_detached : starpu_mpi_irecv_detached)(
-      one->windows[is_reply], one->transfer.rank,
-      one->held->owner->tag + one->number + (is_reply ? REPLY : 0), ss_message_wire(one)->comm,
-      ended, one);
+  /* StarPU-MPI keeps a copy of a message that comes before its receive, unless the send waits. */
+  const bool waits = one->held->owner->channel->pairwise && bytes >= LEAST_AWAITED;
+  (one->transfer.sends == is_reply ? starpu_mpi_irecv_detached
+   : waits
+       ? starpu_mpi_issend_detached
+       : starpu_mpi_isend_detached)(one->windows[is_reply], one->transfer.rank,
+                                    one->held->owner->tag + one->number + (is_reply ? REPLY : 0),
+                                    ss_message_wire(one)->comm, ended, one);
 }
 
 void ss_hold_acquire(ss_hold *held, void (*then)(void *), void *argument) {

@@ -47,8 +47,8 @@ void ss_channel_post(ss_channel *channel, ss_sequence *sequence, ss_transfer tra
   (void)channel, (void)sequence, (void)transfer;
 }
 
-void ss_channel_hold_back(ss_slab earlier, ss_slab later) {
-  (void)earlier, (void)later;
+void ss_channel_tie(ss_slab slab, ss_slab token, enum starpu_data_access_mode mode) {
+  (void)slab, (void)token, (void)mode;
 }
 
 void ss_channel_destroy(ss_channel *channel) {

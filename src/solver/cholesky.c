@@ -1,5 +1,6 @@
 /* The engine of the sparse direct methods: what it tells, its solves, its inverse. */
 #include "codelets/dense/stage.h"
+#include "src/direct/division.h"
 #include "src/direct/room.h"
 #include "src/matrix/transpose.h"
 #include "src/runtime/memory.h"
@@ -37,6 +38,7 @@ static void describe(const starsolve_solver *solver, ss_description *description
   description->factor_nnz = analysis->factor_nnz;
   description->factor_flops = analysis->factor_flops;
   description->factor_bytes = analysis->factor_nnz * (double)ss_scalar_size(analysis->plan.scalar);
+  description->factor_share = ss_plan_largest_share(&analysis->plan);
   description->supernodes = analysis->plan.front_count;
   description->order_seconds = solver->results.order_seconds;
   description->memory_estimate = analysis->memory_bytes;
@@ -147,11 +149,9 @@ static starsolve_status apply_inverse(ss_map *map, ss_queue queue, const ss_colu
 
 static void close_inverse(ss_map *map) {
   inverse *self = (inverse *)map;
-  for (int32_t s = 0; self->factor.work && s < 2 * self->factor.plan->sweep_count; s++)
-    ss_slab_destroy(self->factor.work[s]);
+  ss_workspace_close(&self->factor);
   ss_slab_destroy(self->work);
   ss_slab_destroy(self->peak);
-  ss_free(self->factor.work);
   ss_free(self);
 }
 
@@ -161,7 +161,11 @@ static starsolve_status open_inverse(starsolve_solver *solver, ss_map **map) {
   const ss_cut cut = ss_cut_evenly(plan->n, 1);
   ss_pool *pool = solver->matrix->context->pool;
   inverse *made = NULL;
-  SS_CHECK(SS_NEW(made, 1));
+  starsolve_status status = ss_ranks_agree(solver->group, SS_NEW(made, 1));
+  if (status) {
+    ss_free(made);
+    return status;
+  }
   *made = (inverse){{.apply = apply_inverse,
                      .close = close_inverse,
                      .rows = cut,
@@ -171,16 +175,12 @@ static starsolve_status open_inverse(starsolve_solver *solver, ss_map **map) {
                     ss_slab_create(pool, plan->n * ss_scalar_size(plan->scalar), NULL),
                     ss_solver_is_mixed(solver) ? ss_slab_create(pool, sizeof(double), NULL) : NULL,
                     solver->scale};
-  ss_factor *factor = &made->factor;
-  factor->columns = 0;
-  factor->work = ss_memory_allocate(2 * (int64_t)plan->sweep_count + ss_factor_most_gathered(plan),
-                                    sizeof(ss_slab), true);
-  if (!factor->work) {
+  status = ss_ranks_agree(solver->group, ss_workspace_open(&made->factor));
+  status = status ? status : ss_workspace_reserve(&made->factor, 1);
+  if (status) {
     close_inverse(&made->map);
-    return STARSOLVE_ERROR_MEMORY;
+    return status;
   }
-  factor->outputs = factor->work + plan->sweep_count;
-  factor->gathered = factor->outputs + plan->sweep_count;
   *map = &made->map;
   return STARSOLVE_SUCCESS;
 }

@@ -147,7 +147,7 @@ static starsolve_status submit_values(starsolve_solver *solver, ss_slab *values)
   ss_plan *plan = &solver->analysis.plan;
   const ss_csr *matrix = &solver->matrix->csr;
   if (!solver->factor) {
-    SS_CHECK(ss_room_settle(plan, matrix->shape, ss_room_survey(solver->matrix, plan->place)));
+    SS_CHECK(ss_ranks_agree(solver->group, ss_room_settle(plan, matrix->shape, ss_room_survey(solver->matrix, plan->place))));
     SS_CHECK(ss_factor_create(plan, &solver->factor));
   }
   SS_CHECK(ss_inspection_submit(solver, plan->place));
@@ -203,7 +203,7 @@ static starsolve_status await_round(starsolve_solver *solver, ss_recovery *recov
   solver->stage = SS_STAGE_ANALYSED;
   const starsolve_status status =
       ss_ranks_agree(solver->group, ss_inspection_await(solver, "factor"));
-  ss_context_report(solver->matrix->context, "factor", 1);
+  ss_context_report(solver->group, "factor", 1);
   SS_CHECK(status);
   SS_CHECK(ss_inspection_judge(solver));
   recovery->again = is_outdated(solver);

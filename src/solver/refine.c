@@ -36,9 +36,10 @@ typedef struct {
 static starsolve_status measure(starsolve_solver *solver, const ss_refinement *method,
                                 const starsolve_vector *b, const starsolve_vector *x,
                                 errors *worst) {
-  SS_CHECK(method->submit_residual(solver, method, b->columns, b->slab, x->slab));
-  SS_CHECK(ss_sequence_wait(&solver->sequence, "solve"));
-  SS_CHECK(ss_sequence_peek(&b->context->sequence));
+  starsolve_status status = method->submit_residual(solver, method, b->columns, b->slab, x->slab);
+  const starsolve_status waited = ss_sequence_wait(&solver->sequence, "solve");
+  status = status ? status : waited;
+  SS_CHECK(ss_ranks_agree(solver->group, status ? status : ss_sequence_peek(&b->context->sequence)));
   const ss_residual_norms *norms = ss_slab_acquire(solver->norms->slab, STARPU_R);
   int64_t column = 0;
   for (*worst = (errors){0, 0}; column < b->columns && isfinite(norms[column].right_side);
@@ -49,6 +50,10 @@ static starsolve_status measure(starsolve_solver *solver, const ss_refinement *m
     worst->remaining = fmax(worst->remaining, fmax(worst->backward, row_scaled));
   }
   ss_slab_release(solver->norms->slab);
+  /* Workers of different kinds round differently, but all ranks must take the same steps. */
+  double largest[] = {worst->backward, worst->remaining};
+  ss_ranks_combine(solver->group, SS_COMBINE_MAX, largest, SS_LENGTH(largest));
+  *worst = (errors){largest[0], largest[1]};
   return column < b->columns ? ss_solver_refuse_right_side(solver, b, column) : STARSOLVE_SUCCESS;
 }
 
@@ -65,8 +70,8 @@ static starsolve_status submit_step(starsolve_solver *solver, const ss_refinemen
     return method->submit_solve(solver, method, b->columns,
                                 first ? b->slab : solver->residual->slab, x->slab, !first);
   if (first) {
-    SS_CHECK(ss_fill_submit((ss_queue){&solver->sequence, method->place, 0, 0}, x->scalar,
-                            x->rows * x->columns, (ss_number){0, 0}, x->slab));
+    SS_CHECK(ss_ranks_agree(solver->group, ss_fill_submit((ss_queue){&solver->sequence, method->place, 0, 0}, x->scalar,
+                            x->rows * x->columns, (ss_number){0, 0}, x->slab)));
     SS_CHECK(measure(solver, method, b, x, &(errors){0, 0}));
   }
   return ss_mixed_submit_correction(solver, method->transposition, x);
@@ -101,9 +106,9 @@ static starsolve_status refine(starsolve_solver *solver, const ss_refinement *me
 
 static starsolve_status solve_and_refine(starsolve_solver *solver, ss_refinement *method,
                                          const starsolve_vector *b, starsolve_vector *x) {
-  SS_CHECK(keep_like_b(solver, b->columns, &solver->residual));
-  SS_CHECK(ss_solver_keep_vector(solver, STARSOLVE_F64, sizeof(ss_residual_norms) / sizeof(double),
-                                 b->columns, &solver->norms));
+  SS_CHECK(ss_ranks_agree(solver->group, keep_like_b(solver, b->columns, &solver->residual)));
+  SS_CHECK(ss_ranks_agree(solver->group, ss_solver_keep_vector(solver, STARSOLVE_F64, sizeof(ss_residual_norms) / sizeof(double),
+                                 b->columns, &solver->norms)));
   const starsolve_status status = refine(solver, method, b, x);
   if (status != STARSOLVE_ERROR_TOLERANCE || !method->fall_back)
     return status;
@@ -135,16 +140,16 @@ static starsolve_status solve_factored(starsolve_solver *solver, ss_refinement *
     solver->results.backward_error = solver->results.iterations = 0;
     return STARSOLVE_SUCCESS;
   }
-  SS_CHECK(check_room(solver, method->place, b));
+  SS_CHECK(ss_ranks_agree(solver->group, check_room(solver, method->place, b)));
   if (x == solver->x || (x != b && !method->fall_back))
     return solve_and_refine(solver, method, b, x);
   /* In place, b is needed to the end; and a fall-back may yet refuse the matrix. */
   const int64_t count = b->rows * b->columns;
-  SS_CHECK(keep_like_b(solver, b->columns, &solver->x));
+  SS_CHECK(ss_ranks_agree(solver->group, keep_like_b(solver, b->columns, &solver->x)));
   const starsolve_status status = solve_and_refine(solver, method, b, solver->x);
   if (!status || status == STARSOLVE_ERROR_TOLERANCE)
-    SS_CHECK(ss_copy_submit((ss_queue){&x->context->sequence, method->place, 0, 0}, b->scalar,
-                            count, solver->x->slab, x->slab));
+    SS_CHECK(ss_ranks_agree(solver->group, ss_copy_submit((ss_queue){&x->context->sequence, method->place, 0, 0}, b->scalar,
+                            count, solver->x->slab, x->slab)));
   return status;
 }
 
@@ -156,6 +161,6 @@ starsolve_status ss_refined_solve(starsolve_solver *solver, ss_refinement method
   const starsolve_status status = solve_factored(solver, &method, b, x);
   ss_activity_release();
   solver->results.solve_seconds = ss_clock_seconds() - start;
-  ss_context_report(solver->matrix->context, "solve", 1);
+  ss_context_report(solver->group, "solve", 1);
   return status;
 }

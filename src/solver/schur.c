@@ -25,15 +25,6 @@ static starsolve_status check_arguments(const starsolve_solver *solver, uint32_t
       "the Schur complement");
 }
 
-static starsolve_status check_alike(const starsolve_context *context, starsolve_status status,
-                                    const int32_t *kept, int64_t count) {
-  uint64_t digest = 0;
-  for (int64_t k = 0; k < count && !status; k++)
-    digest = digest * 1099511628211U + (uint64_t)kept[k];
-  return ss_ranks_agree_on(context, status, "the chosen unknowns",
-                           (int64_t[]){count, (int64_t)(digest >> 2)}, 2);
-}
-
 /* A Cholesky factorization has no room for a border, and a mixed one lacks the digits. */
 static starsolve_status create_partial(const starsolve_solver *solver, const int32_t *kept,
                                        int32_t count, starsolve_solver **partial) {
@@ -88,7 +79,7 @@ starsolve_status starsolve_solver_get_schur_complement(starsolve_solver *solver,
   starsolve_status status = check_arguments(solver, layout, count, stride, values);
   if (!status)
     status = ss_solver_copy_unknowns(solver, layout, (int32_t)count, unknowns, "unknowns", &kept);
-  SS_TRY(check_alike(solver->matrix->context, status, kept, count));
+  SS_TRY(ss_solver_agree_on_unknowns(solver, status, "the chosen unknowns", kept, count));
   if (count > 0) {
     SS_TRY(ss_spread_prepare(solver));
     SS_TRY(condense(ss_solver_inner(solver), kept, (int32_t)count, stride, values));

@@ -3,6 +3,7 @@
 
 #include "src/runtime/memory.h"
 #include "src/solver/dense.h"
+#include "src/solver/spread.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -23,11 +24,11 @@ starsolve_status ss_solver_choose_engine(const starsolve_matrix *matrix, const s
     return SS_ERROR(STARSOLVE_ERROR_OPTION,
                     "method=%s takes no preconditioner; give an iterative method, or auto",
                     ss_options_method_name(method));
-  if (!is_dense && !is_sparse)
+  if (!has_entries)
     return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
                     "a direct method cannot factor %s; give method=cg, minres, gmres or bicgstab",
                     matrix->kind->name);
-  *engine = is_dense ? &ss_dense_engine : &ss_cholesky_engine;
+  *engine = is_dense ? &ss_dense_engine : is_sparse ? &ss_cholesky_engine : &ss_spread_engine;
   if (is_dense && method == SS_METHOD_LDLT)
     *engine = &ss_dense_ldlt_engine;
   return STARSOLVE_SUCCESS;
@@ -148,7 +149,7 @@ starsolve_status starsolve_solver_set_options(starsolve_solver *solver, const ch
 }
 
 static starsolve_status check_has_ordering(const starsolve_solver *solver) {
-  if (solver->engine == &ss_cholesky_engine)
+  if (solver->engine == &ss_cholesky_engine || solver->engine == &ss_spread_engine)
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_STATE,
                   "only a direct method on a sparse matrix has an elimination order");
@@ -183,16 +184,27 @@ done:
   return status;
 }
 
+starsolve_status ss_solver_agree_on_unknowns(const starsolve_solver *solver, starsolve_status status,
+                                             const char *what, const int32_t *unknowns,
+                                             int64_t count) {
+  uint64_t digest = 0;
+  for (int64_t k = 0; k < count && !status; k++)
+    digest = digest * 1099511628211U + (uint64_t)unknowns[k];
+  return ss_ranks_agree_on(solver->matrix->context, status, what,
+                           (int64_t[]){count, (int64_t)(digest >> 2)}, 2);
+}
+
 starsolve_status starsolve_solver_set_ordering(starsolve_solver *solver, uint32_t layout,
                                                const void *order) {
   SS_REQUIRE(solver);
-  SS_CHECK(check_has_ordering(solver));
-  SS_CHECK(ss_layout_check(layout, SS_INDEX_LAYOUT));
-  starsolve_status status = STARSOLVE_SUCCESS;
+  const int64_t n = order ? solver->matrix->rows.total : 0;
   int32_t *copy = NULL;
-  if (order)
-    SS_TRY(ss_solver_copy_unknowns(solver, layout, (int32_t)solver->matrix->rows.total, order,
-                                   "order", &copy));
+  starsolve_status status = check_has_ordering(solver);
+  status = status ? status : ss_layout_check(layout, SS_INDEX_LAYOUT);
+  status = status ? status : ss_matrix_check_size(solver->matrix->scalar, n, n, 0);
+  if (order && !status)
+    status = ss_solver_copy_unknowns(solver, layout, (int32_t)n, order, "order", &copy);
+  SS_TRY(ss_solver_agree_on_unknowns(solver, status, "the order", copy, n));
   ss_solver_reset(solver);
   ss_free(solver->given_order);
   solver->given_order = copy;
@@ -202,13 +214,20 @@ done:
   return status;
 }
 
+static starsolve_status check_gets_ordering(const starsolve_solver *solver, uint32_t layout,
+                                            const void *order) {
+  SS_CHECK(check_has_ordering(solver));
+  if (solver->matrix->rows.total > 0 && !order)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "starsolve_solver_get_ordering: order is NULL");
+  return ss_layout_check(layout, SS_INDEX_LAYOUT);
+}
+
 starsolve_status starsolve_solver_get_ordering(starsolve_solver *solver, uint32_t layout,
                                                void *order) {
   SS_REQUIRE(solver);
-  SS_CHECK(check_has_ordering(solver));
-  if (solver->matrix->csr.shape.rows > 0)
-    SS_REQUIRE(order);
-  SS_CHECK(ss_layout_check(layout, SS_INDEX_LAYOUT));
+  const starsolve_context *context = solver->matrix->context;
+  SS_CHECK(ss_ranks_agree(context, check_gets_ordering(solver, layout, order)));
   SS_CHECK(starsolve_solver_analyse(solver));
-  return ss_indices_export(solver->analysis.plan.order, solver->analysis.plan.n, layout, order);
+  const ss_plan *plan = &ss_solver_inner(solver)->analysis.plan;
+  return ss_ranks_agree(context, ss_indices_export(plan->order, plan->n, layout, order));
 }

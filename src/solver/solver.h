@@ -134,6 +134,11 @@ starsolve_status ss_solver_copy_unknowns(const starsolve_solver *solver, uint32_
                                          int32_t count, const void *given, const char *name,
                                          int32_t **copy);
 
+/* Refuses such copies that differ between the ranks. It agrees on `status` first. */
+starsolve_status ss_solver_agree_on_unknowns(const starsolve_solver *solver, starsolve_status status,
+                                             const char *what, const int32_t *unknowns,
+                                             int64_t count);
+
 /* Has the engine drop its analysis, and forgets the results. */
 void ss_solver_reset(starsolve_solver *solver);
 

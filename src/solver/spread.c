@@ -45,11 +45,11 @@ static int64_t bits_of(double value) {
 static starsolve_status agree_on_options(const starsolve_solver *solver) {
   const ss_options *options = &solver->options;
   const int64_t shared[] = {options->method, options->ordering, options->precision, options->refine,
-                            bits_of(options->rtol)};
+                            bits_of(options->rtol), bits_of(options->pivot_threshold)};
   if (!ss_ranks_agree_on(solver->group, STARSOLVE_SUCCESS, "", shared, SS_LENGTH(shared)))
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                  "the ranks must agree on method, ordering, precision, refine and rtol");
+                  "the ranks must agree on method, ordering, precision, refine, rtol and pivot_threshold");
 }
 
 static starsolve_status create_state(starsolve_solver *solver) {
@@ -115,14 +115,19 @@ static starsolve_status factor(starsolve_solver *solver) {
 }
 
 static starsolve_status solve_whole(starsolve_solver *inner, const starsolve_vector *b,
-                                    starsolve_vector *x, void *unused) {
-  (void)unused;
-  return starsolve_solver_solve(inner, b, x);
+                                    starsolve_vector *x, void *how) {
+  return starsolve_solver_solve_transposed(inner, *(const starsolve_transposition *)how, b, x);
+}
+
+static starsolve_status solve_transposed(starsolve_solver *solver, ss_transposition transposition,
+                                         const starsolve_vector *b, starsolve_vector *x) {
+  starsolve_transposition how = (starsolve_transposition)transposition;
+  return ss_spread_run(solver, solve_whole, b, x, &how);
 }
 
 static starsolve_status solve(starsolve_solver *solver, const starsolve_vector *b,
                               starsolve_vector *x) {
-  return ss_spread_run(solver, solve_whole, b, x, NULL);
+  return solve_transposed(solver, SS_PLAIN, b, x);
 }
 
 static void describe(const starsolve_solver *solver, ss_description *description) {
@@ -135,6 +140,7 @@ const ss_engine ss_spread_engine = {.analyse = analyse,
                                     .factor_begin = factor_begin,
                                     .factor = factor,
                                     .solve = solve,
+.solve_transposed = solve_transposed,
                                     .open_inverse = ss_spread_open_inverse,
                                     .reset = reset,
                                     .describe = describe};

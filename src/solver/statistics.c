@@ -1,6 +1,6 @@
 /* A solver's statistics. */
 #include "src/runtime/names.h"
-#include "src/solver/solver.h"
+#include "src/solver/spread.h"
 
 #include <math.h>
 
@@ -28,6 +28,8 @@ starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const
   SS_REQUIRE(value);
   const ss_description found = describe(solver);
   const ss_results *results = &solver->results;
+  const starsolve_solver *inner = ss_solver_inner(solver);
+  const ss_sequence *sequence = &(inner ? inner : solver)->sequence;
   double nnz = NAN;
   starsolve_matrix_get_stat(solver->matrix, "nnz", &nnz);
   const ss_stat stats[] = {
@@ -63,8 +65,8 @@ starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const
       {"seconds.analyse", results->analyse_seconds},
       {"seconds.factor", results->factor_seconds},
       {"seconds.solve", results->solve_seconds},
-      {"tasks.cpu", (double)solver->sequence.tasks[0]},
-      {"tasks.cuda", (double)solver->sequence.tasks[1]},
+      {"tasks.cpu", (double)sequence->tasks[0]},
+      {"tasks.cuda", (double)sequence->tasks[1]},
       {"memory.estimate", found.memory_estimate},
       {"memory.host", found.memory_host},
       {"memory.device", found.memory_device},

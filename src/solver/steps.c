@@ -1,5 +1,5 @@
 /* The public steps, which the solver's engine carries out. */
-#include "src/solver/solver.h"
+#include "src/solver/spread.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -104,7 +104,7 @@ starsolve_status starsolve_solver_solve_transposed(starsolve_solver *solver,
   SS_CHECK(status);
   solver->results.backward_error = solver->results.iterations = solver->results.residual = NAN;
   solver->results.reason = NULL;
-  if (solver->engine != &ss_iterative_engine &&
+  if (solver->engine != &ss_iterative_engine && solver->engine != &ss_spread_engine &&
       (b->partial || x->partial || (b != x && b->slab == x->slab)))
     return solve_views(solver, (ss_transposition)transposition, b, x);
   return solve_whole(solver, (ss_transposition)transposition, b, x);

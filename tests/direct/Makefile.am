@@ -5,3 +5,6 @@ C_TESTS += tests/direct/test_pivoted
 EXTRA_DIST += tests/direct/general.h
 C_TESTS += tests/direct/test_matching
 C_TESTS += tests/direct/test_room
+C_TESTS += tests/direct/test_spread
+SCRIPT_TESTS += tests/direct/test_spread_ranks.sh tests/direct/test_spread_program.sh
+EXTRA_DIST += tests/direct/spread.h

@@ -39,8 +39,6 @@ if has_mpi; then
   check "a right-hand side follows the matrix's rows" is_ones "$scratch/x4.mtx" 24
   run_program launch 2 "$starsolve" solve lap2d:3 --rhs="$scratch/b.txt" --method=cg
   check "a short right-hand side ends every rank" says 2 err 'is 2 x 1, but the matrix has 9 rows'
-  run_program launch 2 "$starsolve" solve lap2d:3
-  check "a direct method on two ranks names the remedy" says 2 err 'method=cg'
   run_program launch 2 "$build/examples/spread_solve"
   check "the example on two ranks" says 0 out '^rank 0: u\(0.4975\) = 0.249994, exactly 0.249994$' '^rank 1: .* = 0.004950,'
 else

@@ -22,10 +22,13 @@ typedef struct node {
   int32_t lead; /* of levels over multilevel bisection among its ancestors, within +-DECISIVE */
   int32_t depth;
   double width; /* a guess at the weight of its separator */
+  /* The caller's part runs from 0 to 1, on a line where the vertices of this one lie evenly. */
+  double begin, end;
 } node;
 
 typedef struct request {
   const ss_graph *graph;
+  int32_t part, parts;
   ss_dissection whole;
 } request;
 
@@ -61,6 +64,12 @@ static bool is_leaf(const ss_subgraph *graph) {
   return graph->weight <= LEAF_ROWS || graph->count <= LEAF_FLOOR;
 }
 
+/* With a margin, so that no rounding leaves a node to nobody. */
+static bool is_others(const node *n) {
+  const double margin = 1e-6;
+  return n->end < -margin || n->begin > 1 + margin;
+}
+
 static bool deserves_job(const ss_piece *piece) {
   const ss_subgraph *graph = &piece->graph;
   return (int64_t)graph->count + graph->edges >= JOB_WORK &&
@@ -86,12 +95,15 @@ static starsolve_status bisect(ss_jobs *jobs, const node *n, ss_cutter *cutter, 
   SS_CHECK(ss_piece_split(jobs, &n->piece, cutter->cut.side, NULL, cutter->queue, piece));
   /* One narrow neck does not make the parts on its sides narrow, so the guess falls slowly. */
   const int32_t width = n->piece.graph.weight - piece[0].graph.weight - piece[1].graph.weight;
+  const double left = piece[0].graph.count, both = SS_MAX(left + piece[1].graph.count, 1);
+  const double ends[] = {n->begin, n->begin + (n->end - n->begin) * left / both, n->end};
   for (int32_t k = 0; k < 2; k++)
     child[k] = (node){.piece = piece[k],
                       .seed = ss_random_next(&random),
                       .lead = update_lead(n->lead, outcome),
                       .depth = n->depth + 1,
-                      .width = SS_MAX(width, n->width * 0.6)};
+                      .width = SS_MAX(width, n->width * 0.6),
+ .begin = ends[k], .end = ends[k + 1]};
   return STARSOLVE_SUCCESS;
 }
 
@@ -101,6 +113,8 @@ static starsolve_status dissect(ss_jobs *jobs, const node *top, ss_cutter *cutte
   node waiting[MAX_WAITING] = {*top};
   for (int32_t count = 1; count > 0;) {
     const node n = waiting[--count];
+    if (is_others(&n))
+      continue;
     if (is_leaf(&n.piece.graph)) {
       ss_piece_order_leaf(&n.piece);
       continue;
@@ -109,7 +123,7 @@ static starsolve_status dissect(ss_jobs *jobs, const node *top, ss_cutter *cutte
     SS_CHECK(bisect(jobs, &n, cutter, child));
     const int32_t small = child[1].piece.graph.count < child[0].piece.graph.count;
     waiting[count++] = child[1 - small];
-    if (!deserves_job(&child[small].piece))
+    if (!deserves_job(&child[small].piece) || is_others(&child[small]))
       waiting[count++] = child[small];
     else if (ss_jobs_failed(jobs))
       break;
@@ -153,7 +167,7 @@ static starsolve_status renumber(ss_jobs *jobs, node *root, ss_cutter *cutter) {
 
 static starsolve_status run_root(ss_jobs *jobs, void *argument) {
   request *r = argument;
-  node root = {.seed = 1};
+  node root = {.seed = 1, .begin = -r->part, .end = r->parts - r->part};
   SS_CHECK(ss_piece_create_root(jobs, r->graph, &r->whole, &root.piece));
   if (root.piece.graph.count == 0)
     return STARSOLVE_SUCCESS;
@@ -169,9 +183,14 @@ done:
 
 starsolve_status ss_order_dissection(starsolve_context *context, const ss_graph *graph,
                                      int32_t *order) {
+  return ss_order_dissection_part(context, graph, 0, 1, order);
+}
+
+starsolve_status ss_order_dissection_part(starsolve_context *context, const ss_graph *graph,
+                                          int32_t part, int32_t parts, int32_t *order) {
   if (graph->vertices == 0)
     return STARSOLVE_SUCCESS;
-  request r = {.graph = graph};
+  request r = {.graph = graph, .part = part, .parts = parts};
   r.whole.order = order;
   const bool parallel =
       (int64_t)graph->vertices + graph->start[graph->vertices] > 2 * (int64_t)JOB_WORK;

@@ -1,0 +1,37 @@
+/* carry: target(map(i), map(j)) += block(i, j), for the parcels of one route. Between ranks it runs
+ * twice: the sender packs the parcels into a message, and the receiver adds that.
+ * Buffers: the parcels, the spots and the maps (R), source (R), target (RW, or W to pack or to
+ * start from zero). */
+#include "codelets/common/blas.h"
+#include "codelets/grid/grid.h"
+#include "src/runtime/memory.h"
+
+#include <string.h>
+
+#define SS_TEMPLATE "codelets/grid/carry_cpu.h"
+#include "codelets/common/instantiate.h"
+
+static void carry_cpu(const void *arguments, void *const *buffers) {
+  static void (*const typed[])(const ss_carry_arguments *, void *const *) = SS_TYPED_TABLE(, carry);
+  const ss_carry_arguments *task = arguments;
+  if (task->overwrite && task->how != SS_CARRY_PACK)
+    memset(buffers[SS_CARRY_TARGET], 0,
+           (size_t)(ss_window_size(task->target) * ss_scalar_size(task->scalar)));
+  typed[task->scalar](task, buffers);
+}
+
+static ss_codelet pack = {
+    .name = "pack_block", .colour = 0xd4a373, .cpu = carry_cpu, .cuda = SS_IF_CUDA(ss_carry_cuda)};
+static ss_codelet add = {
+    .name = "add_block", .colour = 0xf4a261, .cpu = carry_cpu, .cuda = SS_IF_CUDA(ss_carry_cuda)};
+
+starsolve_status ss_carry_submit(ss_queue queue, const ss_carry_arguments *arguments, int64_t size,
+                                 const ss_slab *slabs) {
+  const bool packs = arguments->how == SS_CARRY_PACK;
+  ss_task *task =
+      ss_task_create(packs ? &pack : &add, arguments, sizeof *arguments, SS_CARRY_TARGET + 1);
+  ss_task_use_all(task, slabs, SS_CARRY_TARGET, STARPU_R);
+  ss_task_use(task, slabs[SS_CARRY_TARGET], packs || arguments->overwrite ? STARPU_W : STARPU_RW);
+  return ss_task_submit(task, queue,
+                        (ss_cost){0, 3 * (double)(size * ss_scalar_size(arguments->scalar)), 1});
+}
