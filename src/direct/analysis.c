@@ -49,8 +49,8 @@ static starsolve_status eliminate(ss_jobs *jobs, void *argument) {
 
 static double seconds_to_factor(const analyser *work, const ss_elimination *elimination) {
   const starsolve_scalar scalar = work->scalar;
-  return ss_placement_seconds(
-      elimination, scalar, ss_placement_prefer(elimination, scalar, work->options, work->allowed));
+  const ss_place place = ss_placement_prefer(elimination, scalar, work->options, work->allowed);
+  return ss_placement_seconds(elimination, scalar, place) / work->group->ranks;
 }
 
 /* Keeps the order if it is the first or the best. */
