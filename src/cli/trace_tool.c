@@ -103,11 +103,12 @@ static bool judge(int status, const trace_files *files, outcome *result) {
     snprintf(ending, sizeof ending, "exit status %d", WEXITSTATUS(status));
   else
     snprintf(ending, sizeof ending, "%s", strsignal(WTERMSIG(status)));
+  const bool several = files->recordings.count > 1;
   return fail(result, STARSOLVE_ERROR_FILE,
-              "%s failed on %s%s (%s; %s): the trace may be cut off, damaged, or from another "
+              "%s failed on %s%s (%s; %s): the trace may be cut off, damaged%s, or from another "
               "release of StarPU; its output is in %s",
-              tool_name, files->recordings.texts[0],
-              files->recordings.count > 1 ? " and the other ranks' files" : "", ending, last, path);
+              tool_name, files->recordings.texts[0], several ? " and the other files" : "", ending,
+              last, several ? ", not the ranks of one run" : "", path);
 }
 
 bool convert(const char *tool, const trace_files *files, outcome *result) {
