@@ -17,7 +17,8 @@ typedef struct {
 enum { WORK_COLUMNS = 64 };
 
 /* Copies the first `columns` columns of the border. */
-static starsolve_status widen(const ss_plan *plan, const void *border, int32_t columns, dense *out) {
+static starsolve_status widen(const ss_plan *plan, const void *border, int32_t columns,
+                              dense *out) {
   const int64_t count = (int64_t)plan->border * columns;
   *out = (dense){.order = plan->border};
   SS_CHECK(ss_memory_check_fits((double)count * sizeof *out->values, "the delayed pivots"));
@@ -46,8 +47,10 @@ static void exchange(int32_t *first, int32_t *second) {
 static void choose_rows(ss_pivoting *pivoting, const dense *matrix, const int32_t *tail) {
   const int32_t order = matrix->order;
   LAPACKE_zgetrf_work(LAPACK_COL_MAJOR, order, order, matrix->values, order, matrix->exchanges);
-  for (int32_t k = 0; k < order; k++)
+  for (int32_t k = 0; k < order; k++) {
     exchange(&pivoting->partner[tail[k]], &pivoting->partner[tail[matrix->exchanges[k] - 1]]);
+    pivoting->is_odd = pivoting->is_odd != (matrix->exchanges[k] != k + 1);
+  }
 }
 
 /* Rook pivoting marks both exchanges of a 2 x 2 pivot as negative. */

@@ -104,6 +104,17 @@ static starsolve_status match(ss_jobs *jobs, void *argument) {
   return STARSOLVE_SUCCESS;
 }
 
+/* It borrows `weak`, which LU does not use. */
+static void find_parity(ss_pivoting *pivoting) {
+  bool *seen = pivoting->weak;
+  pivoting->is_odd = false;
+  for (int32_t first = 0; first < pivoting->n; first++)
+    for (int32_t v = first; !seen[v]; v = pivoting->partner[v]) {
+      seen[v] = true;
+      pivoting->is_odd = pivoting->is_odd != (v != first);
+    }
+}
+
 /* Without a matching's arrays, nothing is permuted or scaled. */
 static void adopt(ss_pivoting *pivoting, const ss_matching *matching) {
   const int32_t n = pivoting->n, most = DBL_MAX_EXP - 2;
@@ -121,6 +132,8 @@ static void adopt(ss_pivoting *pivoting, const ss_matching *matching) {
       sum += exponent;
     }
   }
+  if (pivoting->form == SS_LU)
+    find_parity(pivoting);
   pivoting->log_scales = (double)sum * log(2);
   pivoting->rank = matching->rank;
   pivoting->unmatched = matching->unmatched;
@@ -154,19 +167,4 @@ starsolve_status ss_pivoting_match(ss_pivoting *pivoting, const starsolve_matrix
   ss_free((void *)work.inner.values);
   ss_free(work.is_kept);
   return status;
-}
-
-starsolve_status ss_pivoting_parity(const ss_pivoting *pivoting, bool *odd) {
-  bool *seen = NULL;
-  *odd = false;
-  if (pivoting->form != SS_LU)
-    return STARSOLVE_SUCCESS;
-  SS_CHECK(SS_NEW_ZEROED(seen, pivoting->n));
-  for (int32_t first = 0; first < pivoting->n; first++)
-    for (int32_t v = first; !seen[v]; v = pivoting->partner[v]) {
-      seen[v] = true;
-      *odd = *odd != (v != first);
-    }
-  ss_free(seen);
-  return STARSOLVE_SUCCESS;
 }

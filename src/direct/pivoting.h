@@ -14,6 +14,7 @@ typedef struct ss_pivoting {
   int64_t version;         /* of the values that were matched; -1 if none were fit for it */
   int32_t rank, unmatched; /* as in ss_matching */
   int32_t *partner;        /* of each unknown: for SS_LU its row, else an unknown or itself */
+  bool is_odd;             /* LU's rows, as a permutation */
   bool *weak;              /* its diagonal is no pivot alone */
   double *scales;          /* of the rows, then of the columns */
   double log_scales;       /* of their product */
@@ -44,9 +45,6 @@ static inline int32_t ss_pivoting_mate(const ss_pivoting *pivoting, int32_t v) {
   const int32_t partner = pivoting->partner[v];
   return pivoting->form != SS_LU && pivoting->weak[v] && pivoting->weak[partner] ? partner : v;
 }
-
-/* Whether LU's rows are an odd permutation. */
-starsolve_status ss_pivoting_parity(const ss_pivoting *pivoting, bool *odd);
 
 /* regroup.c */
 

@@ -44,10 +44,7 @@ static starsolve_status leave_cholesky(starsolve_solver *solver, ss_recovery *re
 
 static starsolve_status accept(starsolve_solver *solver, ss_report outcome) {
   ss_results *results = &solver->results;
-  bool odd = false;
-  if (solver->analysis.plan.form != SS_CHOLESKY)
-    SS_CHECK(ss_ranks_agree(solver->group, ss_pivoting_parity(&solver->pivoting, &odd)));
-  const double sign = (outcome.negative + odd) % 2 ? -1 : 1;
+  const double sign = (outcome.negative + solver->pivoting.is_odd) % 2 ? -1 : 1;
   results->log_abs_det = 2 * outcome.log_sum - solver->pivoting.log_scales;
   results->sign_real = sign * cos(outcome.angle);
   results->sign_imaginary = outcome.angle == 0 ? 0 : sign * sin(outcome.angle);
@@ -99,8 +96,9 @@ static starsolve_status delay(starsolve_solver *solver, double limit, int32_t *m
   ss_note *notes = NULL;
   starsolve_status status = read_notes(solver, &notes);
   if (!status)
-    status = ss_ranks_agree(solver->group, ss_pivoting_delay(&solver->pivoting,
-                                                             &solver->analysis.plan, notes, limit, moved));
+    status =
+        ss_ranks_agree(solver->group, ss_pivoting_delay(&solver->pivoting, &solver->analysis.plan,
+                                                        notes, limit, moved));
   ss_free(notes);
   return status;
 }
@@ -156,7 +154,8 @@ static starsolve_status refuse_singular(starsolve_solver *solver) {
 /* Small pivots or large entries may hide a singular matrix, or spoil the factor of a good one. */
 static bool is_suspect(const starsolve_solver *solver, ss_report outcome) {
   const double epsilon = epsilon_of(solver);
-  return !(outcome.least > outcome.largest * fmax(sqrt(epsilon), solver->analysis.plan.n * epsilon));
+  return !(outcome.least >
+           outcome.largest * fmax(sqrt(epsilon), solver->analysis.plan.n * epsilon));
 }
 
 /* Every pivot has passed, or has nowhere left to go. */

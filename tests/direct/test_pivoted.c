@@ -306,7 +306,7 @@ int main(void) {
       check_schur(places[p], STARSOLVE_C64, kind, SCATTERED, 80, FINE_TASKS);
     }
     check_schur(places[p], STARSOLVE_F32, HERMITIAN, SCATTERED, 7, NULL);
-    check_schur(places[p], STARSOLVE_F64, UNSYMMETRIC, HOLLOW, 40, NULL);
+    check_schur(places[p], STARSOLVE_F64, UNSYMMETRIC, SCATTERED, 40, NULL);
     check_schur(places[p], STARSOLVE_F64, HERMITIAN, LAYERS, 5, "ordering=natural");
   }
   check_schur_refusals();
