@@ -1,13 +1,18 @@
 /* Delayed pivots, as a change of the order. A pivot that fails moves behind those of an ancestor
- * front, twice as far up each time, and from the top of the tree into the tail. */
+ * front, twice as far up each time, and from the top of the tree into the tail.
+ *
+ * Every move changes the tiles above it, which may then fail in turn. So later rounds move pivots
+ * further, and in the end take all that is above a failure into the tail. */
 #include "src/direct/pivoting.h"
 #include "src/runtime/memory.h"
+
+enum { HURRY_ROUND = 3, LAST_ROUND = 12 };
 
 typedef struct {
   ss_pivoting *pivoting;
   const ss_plan *plan;
   int32_t *target; /* of each unknown: the front that it is to follow, or -1 */
-  int32_t moved;
+  int32_t round, moved;
 } mover;
 
 /* Nothing is left in its row and column, so it would be null anywhere. */
@@ -25,7 +30,8 @@ static void lift(mover *work, int32_t f, int32_t v) {
   ss_pivoting *pivoting = work->pivoting;
   if (work->target[v] >= 0)
     return;
-  for (int32_t levels = 1 << SS_MIN(pivoting->delays[v], highest);
+  const int32_t doublings = SS_MAX(pivoting->delays[v], work->round - HURRY_ROUND);
+  for (int32_t levels = 1 << (work->round < LAST_ROUND ? SS_MIN(doublings, highest) : highest);
        levels > 0 && !is_in_tail(work, f); levels--)
     f = work->plan->kin[f].parent;
   const int32_t pair[2] = {v, ss_pivoting_mate(pivoting, v)};
@@ -38,7 +44,16 @@ static void lift(mover *work, int32_t f, int32_t v) {
     }
 }
 
-static void find_targets(mover *work, const ss_note *notes, double limit) {
+/* Lifts a front's pivots from the `first`, and marks its parent for the same. */
+static void lift_rest(mover *work, int32_t f, int32_t first, bool *is_above) {
+  const ss_plan *plan = work->plan;
+  for (int32_t k = first; k < plan->fronts[f].pivots; k++)
+    lift(work, f, plan->order[plan->fronts[f].first + k]);
+  if (plan->kin[f].parent >= 0)
+    is_above[plan->kin[f].parent] = true;
+}
+
+static void find_targets(mover *work, const ss_note *notes, double limit, bool *is_above) {
   const ss_plan *plan = work->plan;
   for (int32_t v = 0; v < plan->n; v++)
     work->target[v] = -1;
@@ -46,7 +61,13 @@ static void find_targets(mover *work, const ss_note *notes, double limit) {
     for (int32_t k = 0; k < plan->fronts[f].pivots; k++) {
       const ss_note *note = &notes[plan->fronts[f].first + k];
       const int32_t *tile = plan->order + plan->fronts[f].first + (k - k % SS_STEP);
-      if (note->is_null ? is_void(note, plan) : ss_note_multiplier(note, plan->form) <= limit)
+      const bool passes =
+          note->is_null ? is_void(note, plan) : ss_note_multiplier(note, plan->form) <= limit;
+      if (is_above[f] || (!passes && work->round >= LAST_ROUND)) {
+        lift_rest(work, f, k - k % SS_STEP, is_above);
+        break;
+      }
+      if (passes)
         continue;
       lift(work, f, tile[note->column]);
       lift(work, f, tile[note->row]);
@@ -64,14 +85,16 @@ static int64_t slot_of(const mover *work, int32_t f, int32_t v) {
 }
 
 starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_plan *plan, const ss_note *notes,
-                                   double limit, int32_t *moved) {
+                                   double limit, int32_t round, int32_t *moved) {
   starsolve_status status = STARSOLVE_SUCCESS;
   const int64_t last = 2 * (int64_t)plan->front_count;
-  mover work = {pivoting, plan, NULL, 0};
+  mover work = {pivoting, plan, NULL, round, 0};
   int32_t *next = NULL;
+  bool *is_above = NULL;
   SS_TRY(SS_NEW(work.target, plan->n));
   SS_TRY(SS_NEW_ZEROED(next, last + 3));
-  find_targets(&work, notes, limit);
+  SS_TRY(SS_NEW_ZEROED(is_above, plan->front_count));
+  find_targets(&work, notes, limit, is_above);
   *moved = work.moved;
   if (work.moved == 0)
     goto done;
@@ -93,5 +116,6 @@ starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_plan *plan, c
 done:
   ss_free(work.target);
   ss_free(next);
+  ss_free(is_above);
   return status;
 }

@@ -58,9 +58,9 @@ starsolve_status ss_pivoting_group(const ss_pivoting *pivoting, const ss_graph *
                                    ss_elimination *tree, ss_supernodes *supernodes);
 
 /* delay.c: moves the pivots that are not null throughout, and whose multipliers exceed `limit`, up
- * the tree, except from the tail. `moved` gets their number. */
+ * the tree, except from the tail. `round` counts the earlier calls. `moved` gets their number. */
 starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_plan *plan, const ss_note *notes,
-                                   double limit, int32_t *moved);
+                                   double limit, int32_t round, int32_t *moved);
 
 /* border.c: each takes the plan's border, by columns. */
 

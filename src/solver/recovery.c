@@ -92,13 +92,14 @@ static starsolve_status read_notes(const starsolve_solver *solver, ss_note **not
   return ss_ranks_agree(solver->group, ss_factor_read_notes(solver->factor, *notes));
 }
 
-static starsolve_status delay(starsolve_solver *solver, double limit, int32_t *moved) {
+static starsolve_status delay(starsolve_solver *solver, double limit, int32_t round,
+                              int32_t *moved) {
   ss_note *notes = NULL;
   starsolve_status status = read_notes(solver, &notes);
   if (!status)
     status =
         ss_ranks_agree(solver->group, ss_pivoting_delay(&solver->pivoting, &solver->analysis.plan,
-                                                        notes, limit, moved));
+                                                        notes, limit, round, moved));
   ss_free(notes);
   return status;
 }
@@ -177,7 +178,7 @@ static starsolve_status judge_complete(starsolve_solver *solver, ss_report outco
   if (outcome.multiplier > stable && recovery->tightenings++ < MOST_TIGHTENINGS) {
     pivoting->strict_limit = fmax(stable, fmin(outcome.multiplier, 1e8) / 1e3);
     recovery->rounds = 0;
-    SS_CHECK(delay(solver, pivoting->strict_limit, &moved));
+    SS_CHECK(delay(solver, pivoting->strict_limit, 0, &moved));
   }
   if (moved > 0)
     return start_over(solver, recovery);
@@ -193,7 +194,7 @@ static starsolve_status judge_pivoted(starsolve_solver *solver, ss_report outcom
     /* The scales and the matching of earlier values no longer serve. */
     if (is_stale)
       return start_over(solver, recovery);
-    SS_CHECK(delay(solver, limit, &moved));
+    SS_CHECK(delay(solver, limit, recovery->rounds, &moved));
   }
   if (moved > 0 && ++recovery->rounds > MOST_ROUNDS) {
     if (ss_solver_is_mixed(solver))
