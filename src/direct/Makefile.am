@@ -28,6 +28,7 @@ libcore_la_SOURCES += \
   src/direct/layout.c \
   src/direct/maps.c \
   src/direct/partition.c \
+  src/direct/partners.c \
   src/direct/pattern.c \
   src/direct/pattern.h \
   src/direct/pattern_union.c \

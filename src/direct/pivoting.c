@@ -1,7 +1,6 @@
 /* The start of pivoting: a weighted matching, and its scales. */
 #include "src/direct/pivoting.h"
 
-#include "src/order/matching.h"
 #include "src/runtime/memory.h"
 
 #include <string.h>
@@ -21,8 +20,9 @@ starsolve_status ss_pivoting_create(ss_form form, int32_t n, const int32_t *kept
 }
 
 void ss_pivoting_free(ss_pivoting *pivoting) {
-  void *const arrays[] = {pivoting->partner, pivoting->weak,  pivoting->scales,
-                          pivoting->found,   pivoting->order, pivoting->delays};
+  void *const arrays[] = {
+      pivoting->partner, pivoting->weak,   pivoting->scales,          pivoting->found,
+      pivoting->order,   pivoting->delays, pivoting->couplings.start, pivoting->couplings.adjacent};
   for (int32_t i = 0; i < SS_LENGTH(arrays); i++)
     ss_free(arrays[i]);
   *pivoting = (ss_pivoting){0};
@@ -146,6 +146,9 @@ starsolve_status ss_pivoting_match(ss_pivoting *pivoting, const starsolve_matrix
   matcher work = {.pivoting = pivoting, .matching = {.rank = n, .unmatched = -1}};
   memset(pivoting->weak, 0, (size_t)n * sizeof *pivoting->weak);
   memset(pivoting->delays, 0, (size_t)n * sizeof *pivoting->delays);
+  ss_free(pivoting->couplings.start);
+  ss_free(pivoting->couplings.adjacent);
+  pivoting->couplings = (ss_graph){.vertices = n};
   pivoting->is_settled = false;
   pivoting->is_open = pivoting->kept > 0;
   pivoting->tail = pivoting->kept;
@@ -157,10 +160,13 @@ starsolve_status ss_pivoting_match(ss_pivoting *pivoting, const starsolve_matrix
                               ss_slab_acquire(matrix->csr.values, STARPU_R)};
     status = ss_jobs_run(matrix->context, "analyse", ss_jobs_pay_off(matrix->csr.shape.nnz), match,
                          &work);
-    ss_slab_release(matrix->csr.values);
   }
   if (!status)
     adopt(pivoting, &work.matching);
+  if (!status && usable && pivoting->form != SS_LU)
+    status = ss_pivoting_find_couplings(pivoting, work.given);
+  if (usable)
+    ss_slab_release(matrix->csr.values);
   ss_matching_free(&work.matching);
   ss_free((void *)work.inner.start);
   ss_free((void *)work.inner.index);

@@ -7,6 +7,7 @@
 #define SS_DIRECT_PIVOTING_H
 
 #include "src/direct/plan.h"
+#include "src/order/matching.h"
 
 typedef struct ss_pivoting {
   ss_form form;
@@ -16,6 +17,7 @@ typedef struct ss_pivoting {
   int32_t *partner;        /* of each unknown: for SS_LU its row, else an unknown or itself */
   bool is_odd;             /* LU's rows, as a permutation */
   bool *weak;              /* its diagonal is no pivot alone */
+  ss_graph couplings;      /* large entries between weak and strong unknowns, if there are arrays */
   double *scales;          /* of the rows, then of the columns */
   double log_scales;       /* of their product */
 
@@ -46,14 +48,16 @@ static inline int32_t ss_pivoting_mate(const ss_pivoting *pivoting, int32_t v) {
   return pivoting->form != SS_LU && pivoting->weak[v] && pivoting->weak[partner] ? partner : v;
 }
 
-/* regroup.c */
+/* partners.c */
 
-/* The nearest order to `given` that ends in the tail and has no weak diagonal before its partner.
- */
+/* After the partners and the scales. */
+starsolve_status ss_pivoting_find_couplings(ss_pivoting *pivoting, ss_weights matrix);
+/* An order near `given` that ends in the tail, and in which each weak diagonal has its pivot. */
 starsolve_status ss_pivoting_constrain(const ss_pivoting *pivoting, const int32_t *given,
                                        int32_t *order);
-/* Supernodes in which the tail is apart and mates share a tile. It may reorder the tree's columns
- * within them, after which the tree is good only for ss_plan_map(). */
+
+/* regroup.c: supernodes in which the tail is apart and mates share a tile. It may reorder the
+ * tree's columns within them, after which the tree is good only for ss_plan_map(). */
 starsolve_status ss_pivoting_group(const ss_pivoting *pivoting, const ss_graph *graph,
                                    ss_elimination *tree, ss_supernodes *supernodes);
 

@@ -1,39 +1,8 @@
-/* Makes an order, and then its supernodes, suit pivots that are chosen inside tiles.
- *
- * A weak diagonal has grown once a strong partner is eliminated, so it need only come later. Two
- * weak partners are mates: a 2 x 2 pivot, which must lie in one tile. */
+/* Makes supernodes suit pivots that are chosen inside tiles. Two weak partners are mates: a 2 x 2
+ * pivot, which must lie in one tile. */
 #include "src/direct/pivoting.h"
 #include "src/runtime/memory.h"
 #include "src/runtime/runtime.h"
-
-starsolve_status ss_pivoting_constrain(const ss_pivoting *pivoting, const int32_t *given,
-                                       int32_t *order) {
-  enum { AHEAD, WAITS, PLACED };
-  const int32_t n = pivoting->n;
-  uint8_t *state = NULL;
-  SS_CHECK(SS_NEW_ZEROED(state, n));
-  for (int32_t k = n - pivoting->tail; k < n; k++) {
-    order[k] = pivoting->order[k];
-    state[order[k]] = PLACED;
-  }
-  for (int32_t k = 0, next = 0; k < n; k++) {
-    const int32_t v = given[k], partner = pivoting->form == SS_LU ? v : pivoting->partner[v];
-    if (state[v] == PLACED)
-      continue;
-    if (pivoting->weak[v] && partner != v && state[partner] == AHEAD) {
-      state[v] = WAITS;
-      continue;
-    }
-    order[next++] = v;
-    state[v] = PLACED;
-    if (state[partner] == WAITS) {
-      order[next++] = partner;
-      state[partner] = PLACED;
-    }
-  }
-  ss_free(state);
-  return STARSOLVE_SUCCESS;
-}
 
 /* A closed tail keeps its order, so a front ends early where a tile would part two mates. Returns
  * whether there are mates before the tail. */

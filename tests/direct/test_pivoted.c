@@ -215,6 +215,19 @@ static void check_singular(const char *place, symmetry kind) {
   free(a.value);
 }
 
+/* A square grid's adjacency matrix has as many zero eigenvalues as the grid has rows, and singular
+ * blocks at every level of the tree. */
+static void check_cancelling(const char *place) {
+  enum { SIDE = 40, N = SIDE * SIDE };
+  const general a = {STARSOLVE_F64, HERMITIAN, N, zeros((size_t)N * N, sizeof(double complex))};
+  for (int i = 0; i < N; i++)
+    for (int step = 1; step <= SIDE; step += SIDE - 1)
+      if (i + step < N && (step > 1 || (i + 1) % SIDE))
+        *at(&a, i, i + step) = *at(&a, i + step, i) = 1;
+  refuse(&a, place, "rank is about 1560", N - SIDE, "a grid without a diagonal");
+  free(a.value);
+}
+
 /* The unknowns are every third from the last, downwards. */
 static double schur_gap(const general *a, int count, const void *given, int stride) {
   const int n = a->n, rest = n - count;
@@ -300,6 +313,7 @@ int main(void) {
           check_random(places, count, scalars[s], kind, form, seed);
   for (int p = 0; p < count; p++) {
     check_changes(places[p]);
+    check_cancelling(places[p]);
     for (symmetry kind = HERMITIAN; kind <= UNSYMMETRIC; kind++) {
       check_mixed(places[p], kind == HERMITIAN ? STARSOLVE_F64 : STARSOLVE_C64, kind);
       check_singular(places[p], kind);
