@@ -152,7 +152,7 @@ void driver_count(double *factor_entries, double *flops) {
   *flops = mumps.rinfog[2];
   harness_print("factorizations", retries + 1);
   harness_print("delayed_pivots", mumps.INFOG(13));
-  harness_print("largest_share", ranks_largest(count_of(mumps.info[8])) / count_of(mumps.INFOG(9)));
+  harness_print("factor_share", ranks_largest(count_of(mumps.info[8])) / count_of(mumps.INFOG(9)));
 }
 
 /* A negative number of steps is taken without a test. MUMPS refines single right-hand sides only. */

@@ -90,6 +90,12 @@ void driver_refactor(double *values) {
 void driver_count(double *factor_entries, double *flops) {
   check(starsolve_solver_get_stat(solver, "factor_nnz", factor_entries));
   check(starsolve_solver_get_stat(solver, "factor_flops", flops));
+  const char *const counts[] = {"factorizations", "delayed_pivots", "factor_share"};
+  for (size_t k = 0; k < sizeof counts / sizeof *counts; k++) {
+    double count = 0;
+    if (starsolve_solver_get_stat(solver, counts[k], &count) == STARSOLVE_SUCCESS)
+      harness_print(counts[k], count);
+  }
 }
 
 bool driver_refine(int32_t steps) {

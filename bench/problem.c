@@ -102,7 +102,7 @@ static entries make_convection(int64_t k) {
   entries list = entries_create(n, 7 * n);
   list.whole = true;
   const int64_t strides[] = {1, k, k * k};
-  for (int64_t node = 0; node < list.n; node++) {
+  for (int64_t node = 0; node < k * k * k && k > 0; node++) {
     const int64_t at[] = {node % k, node / k % k, node / k / k};
     add(&list, node, node, 6);
     for (int32_t axis = 0; axis < 3; axis++) {

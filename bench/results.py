@@ -23,7 +23,7 @@ COUNTS = {
     "delayed_pivots": "delayed",
     "perturbed_pivots": "perturbed",
     "refinement_steps": "refinements",
-    "largest_share": "rank's share",
+    "factor_share": "rank's share",
 }
 COMPARED = {**TIMES, "host_bytes": "host memory", "device_bytes": "GPU memory"}
 WORST_BACKWARD_ERROR = 1e-13
