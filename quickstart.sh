@@ -48,9 +48,10 @@ find_cuda() {
 # An installed StarPU serves if it can use all that this machine has.
 starpu_is_adequate() {
   pkg-config --exists starpu-1.4 starpumpi-1.4 2>/dev/null || return 1
-  local includes
+  local compiler includes
+  read -r -a compiler <<<"${CC:-cc}"
   read -r -a includes <<<"$(pkg-config --cflags starpu-1.4)"
-  "${CC:-cc}" -E "${includes[@]}" - >/dev/null 2>&1 <<CHECK
+  "${compiler[@]}" -E "${includes[@]}" - >/dev/null 2>&1 <<CHECK
 #include <starpu_config.h>
 #if STARPU_MAXCPUS < $jobs || !defined STARPU_USE_FXT || (${#cuda} && !defined STARPU_USE_CUDA)
 #error inadequate
