@@ -52,7 +52,11 @@ STARSOLVE_API starsolve_status starsolve_solver_estimate_condition(starsolve_sol
                                                                    double *condition);
 
 /** Computes the diagonal of A^-1 into a vector of one column. For a sparse matrix that takes about
- * twice the flops of the factorization. The values are as accurate as solves without refinement. */
+ * twice the flops of the factorization.
+ *
+ * Where LDL or LU has taken small pivots, some values are compared with checked solves. If they
+ * differ in the first half of their digits, even with a second and more careful factorization, the
+ * vector is set and the status is STARSOLVE_ERROR_TOLERANCE. */
 STARSOLVE_API starsolve_status starsolve_solver_get_inverse_diagonal(starsolve_solver *solver,
                                                                      starsolve_vector *diagonal);
 

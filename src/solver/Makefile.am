@@ -16,6 +16,7 @@ libcore_la_SOURCES += \
   src/solver/queries.h \
   src/solver/queries_condition.c \
   src/solver/queries_dense.c \
+  src/solver/queries_inverse.c \
   src/solver/queries_small.c \
   src/solver/queries_solve.c \
   src/solver/queries_sparse.c \

@@ -53,6 +53,22 @@ done:
   return status;
 }
 
+starsolve_status ss_queries_solve(starsolve_solver *holder, starsolve_transposition transposition,
+                                  starsolve_vector *vector, bool *overflows) {
+  const ss_options options = holder->options;
+  const ss_results results = holder->results;
+  holder->options.rtol = 1000 * ss_scalar_epsilon(holder->matrix->scalar);
+  holder->options.refine = SS_MAX(options.refine, 10);
+  const starsolve_status status =
+      starsolve_solver_solve_transposed(holder, transposition, vector, vector);
+  *overflows = status == STARSOLVE_ERROR_TOLERANCE && isinf(holder->results.backward_error);
+  holder->options = options;
+  holder->results.backward_error = results.backward_error;
+  holder->results.iterations = results.iterations;
+  holder->results.solve_seconds = results.solve_seconds;
+  return status;
+}
+
 starsolve_status starsolve_solver_get_factor(starsolve_solver *solver, starsolve_factor factor,
                                              starsolve_matrix **matrix) {
   if (matrix)
@@ -122,9 +138,12 @@ starsolve_status starsolve_solver_get_inverse_diagonal(starsolve_solver *solver,
   SS_CHECK(ss_queries_open(solver, check_diagonal(matrix, diagonal), &holder));
   starsolve_status status = SS_NEW(values, matrix->rows.total);
   SS_TRY(ss_ranks_agree(matrix->context, status ? status : SS_NEW(own, ss_vector_bytes(diagonal))));
-  SS_TRY(holder->queries->reader->invert(holder, &holder->queries->table, values));
+  const starsolve_status outcome =
+      holder->queries->reader->invert(holder, &holder->queries->table, values);
+  SS_TRY(outcome == STARSOLVE_ERROR_TOLERANCE ? STARSOLVE_SUCCESS : outcome);
   SS_TRY(ss_ranks_agree(matrix->context, take_own(matrix, values, own)));
   SS_TRY(ss_ranks_agree(matrix->context, starsolve_vector_set_values(diagonal, 0, own)));
+  status = outcome;
 done:
   ss_free(values);
   ss_free(own);

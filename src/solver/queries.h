@@ -19,6 +19,7 @@ typedef struct ss_factor_reader {
   starsolve_status (*export_side)(starsolve_solver *solver, const ss_pivot_table *table,
                                   int32_t side, const starsolve_matrix *like,
                                   starsolve_matrix **matrix);
+  /* After STARSOLVE_ERROR_TOLERANCE the values are set too. It may factor again. */
   starsolve_status (*invert)(starsolve_solver *solver, const ss_pivot_table *table,
                              double complex *diagonal);
 } ss_factor_reader;
@@ -51,12 +52,21 @@ starsolve_status ss_queries_factor(starsolve_solver *solver, starsolve_status st
 starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status status,
                                  starsolve_solver **holder);
 
+/* Solves in place, checked and refined whatever the caller's options, and leaves no statistics. It
+ * tells whether the reason for a failure is that the solution `overflows`. */
+starsolve_status ss_queries_solve(starsolve_solver *holder, starsolve_transposition transposition,
+                                  starsolve_vector *vector, bool *overflows);
+
 static inline starsolve_status ss_factor_check(starsolve_factor factor) {
   if (factor >= STARSOLVE_FACTOR_P && factor <= STARSOLVE_FACTOR_Q)
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                   "%d is not a factor; give STARSOLVE_FACTOR_P, _L, _D, _U or _Q", (int)factor);
 }
+
+/* queries_inverse.c: the sparse reader's `invert`. */
+starsolve_status ss_queries_invert(starsolve_solver *solver, const ss_pivot_table *table,
+                                   double complex *diagonal);
 
 /* queries_small.c: a new matrix with the context and the spread of `like`. */
 starsolve_status ss_small_factor_create(const ss_pivot_table *table, ss_small_factor which,

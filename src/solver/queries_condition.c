@@ -26,10 +26,11 @@ static starsolve_status solve(const estimator *work, bool adjoint, double *norm)
   starsolve_solver *solver = work->solver;
   SS_CHECK(
       ss_ranks_agree(solver->group, starsolve_vector_set_values(work->vector, 0, work->values)));
+  bool overflows = false;
   const starsolve_status status =
-      starsolve_solver_solve_transposed(solver, work->forms[adjoint], work->vector, work->vector);
+      ss_queries_solve(solver, work->forms[adjoint], work->vector, &overflows);
   *norm = INFINITY;
-  if (status == STARSOLVE_ERROR_TOLERANCE && isinf(solver->results.backward_error))
+  if (overflows)
     return STARSOLVE_SUCCESS;
   SS_CHECK(status);
   SS_CHECK(
@@ -89,21 +90,6 @@ static starsolve_status estimate(const estimator *work, double *best) {
   return STARSOLVE_SUCCESS;
 }
 
-/* The solves are checked and refined whatever the caller's options, and leave no statistics. */
-static starsolve_status estimate_quietly(const estimator *work, double *best) {
-  starsolve_solver *solver = work->solver;
-  const ss_options options = solver->options;
-  const ss_results results = solver->results;
-  solver->options.rtol = 1000 * ss_scalar_epsilon(solver->matrix->scalar);
-  solver->options.refine = SS_MAX(options.refine, 10);
-  const starsolve_status status = estimate(work, best);
-  solver->options = options;
-  solver->results.backward_error = results.backward_error;
-  solver->results.iterations = results.iterations;
-  solver->results.solve_seconds = results.solve_seconds;
-  return status;
-}
-
 static starsolve_status check_request(starsolve_norm norm, const double *condition) {
   if (!condition)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
@@ -139,7 +125,7 @@ starsolve_status starsolve_solver_estimate_condition(starsolve_solver *solver, s
       !(work.values = ss_memory_allocate(work.n, (size_t)ss_scalar_size(matrix->scalar), false)))
     status = STARSOLVE_ERROR_MEMORY;
   SS_TRY(ss_ranks_agree(matrix->context, status));
-  SS_TRY(estimate_quietly(&work, &inverse_size));
+  SS_TRY(estimate(&work, &inverse_size));
   *condition = size * inverse_size;
 done:
   starsolve_vector_destroy(work.vector);

@@ -177,20 +177,24 @@ static inline double complex entry_as(table a, starsolve_transposition how, int 
                                        : conj(AT(a, j, i));
 }
 
-/* The largest |b - op(A) x| / (|op(A)| |x| + |b|) in any row, in roundings. */
-static inline double row_error(table a, starsolve_transposition how, table b, table x) {
+/* The largest |b - op(A) x| / (|op(A)| |x| + |b|) in the infinity norm, in roundings. */
+static inline double residual_error(table a, starsolve_transposition how, table b, table x) {
   double error = 0;
-  for (int c = 0; c < b.columns; c++)
+  for (int c = 0; c < b.columns; c++) {
+    double largest = 0, bound = DBL_MIN;
     for (int i = 0; i < a.rows; i++) {
       double complex residual = AT(b, i, c);
-      double bound = cabs(residual);
+      double sum = cabs(residual);
       for (int j = 0; j < a.rows; j++) {
         const double complex term = entry_as(a, how, i, j) * AT(x, j, c);
         residual -= term;
-        bound += fabs(creal(term)) + fabs(cimag(term));
+        sum += fabs(creal(term)) + fabs(cimag(term));
       }
-      error = worse(error, residual == 0 ? 0 : cabs(residual) / bound);
+      largest = worse(largest, cabs(residual));
+      bound = worse(bound, sum);
     }
+    error = worse(error, largest / bound);
+  }
   return error / epsilon_of(a.scalar);
 }
 

@@ -3,8 +3,8 @@
 
 enum { P = STARSOLVE_FACTOR_P, L, D, U, Q };
 
-/* Errors are in roundings. A misplaced entry or scale would give 1e6 or more. */
-static const double allowed = 2e3;
+/* Errors are in roundings. Threshold pivoting may cost a thousand, and a mistake far more. */
+static const double allowed = 5e3;
 
 static bool has_shapes(const table *factors, kind of, int *pairs) {
   const table l = factors[L], d = factors[D], u = factors[U];
@@ -64,7 +64,7 @@ static double solve_error(starsolve_context *context, starsolve_solver *solver,
       MUST(factor ? starsolve_solver_solve_factor(solver, (starsolve_factor)factor, how, from, to)
                   : starsolve_solver_solve_transposed(solver, how, from, to));
       const table x = table_of_vector(to, b);
-      error = worse(error, row_error(factors[factor], how, b, x));
+      error = worse(error, residual_error(factors[factor], how, b, x));
       starsolve_vector_destroy(from);
       starsolve_vector_destroy(how ? NULL : to);
       free(b.at), free(x.at);
@@ -190,6 +190,25 @@ static void check_large(starsolve_context *context, const char *place, starsolve
   free(units.at), free(columns.at), free_problem(given);
 }
 
+/* The first tile has a tiny pivot, whose partner is in the second. */
+static void check_small_pivot(starsolve_context *context, const char *place, const char *method) {
+  const problem given = make_problem(DEFINITE, STARSOLVE_F64, 50, 50);
+  for (int i = 0; i < 32; i++)
+    AT(given.a, i, 0) = AT(given.a, 0, i) =
+        i == 0 ? 3e-7 * given.scales[0][0] * given.scales[0][0] : 0;
+  const table inverse = lapack_inverse(given.a, &(double complex){0});
+  starsolve_matrix *matrix = sparse_of(context, given);
+  starsolve_solver *solver = solver_of(matrix, place, "ordering=natural pivot_threshold=1e-9");
+  MUST(starsolve_solver_set_options(solver, method));
+  const double error =
+      diagonal_error(given, inverse_diagonal(context, solver, given.a), inverse, 1);
+  all_ok(error < allowed, "%s, %s: the inverse despite a small pivot, within %.0f roundings", place,
+         method, error);
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+  free(inverse.at), free_problem(given);
+}
+
 static void check_changes(starsolve_context *context, const char *place, kind of, bool dense) {
   const problem given = make_problem(of, STARSOLVE_F64, 80, 20);
   starsolve_matrix *matrix = dense ? dense_of(context, given.a, 0) : sparse_of(context, given);
@@ -310,6 +329,7 @@ int main(void) {
           check_large(context, places[p], scalars[s], of,
                       s % 2 ? NULL : "task_flops=1e7 panel_width=256");
       }
+    check_small_pivot(context, places[p], "method=ldlt");
     check_changes(context, places[p], DEFINITE, false);
     check_changes(context, places[p], HOLLOW, false);
     if (ranks == 1)

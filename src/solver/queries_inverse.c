@@ -1,0 +1,173 @@
+/* The diagonal of a sparse matrix's inverse. Selected inversion amplifies rounding errors by the
+ * square of a pivot's multipliers, and nothing refines it. So it is compared with checked solves at
+ * the worst pivots, and repeated with a more careful factor if they differ. */
+#include "src/direct/inverse.h"
+#include "src/runtime/memory.h"
+#include "src/solver/queries.h"
+
+enum { MOST_SUSPECTS = 8 };
+
+/* Unknowns, the worst first. */
+typedef struct {
+  int32_t count, unknowns[MOST_SUSPECTS + 1];
+  double amplifications[MOST_SUSPECTS + 1];
+} suspects;
+
+static void suspect(suspects *list, int32_t unknown, double amplification) {
+  int32_t at = list->count;
+  for (; at > 0 && list->amplifications[at - 1] < amplification; at--) {
+    list->unknowns[at] = list->unknowns[at - 1];
+    list->amplifications[at] = list->amplifications[at - 1];
+  }
+  list->unknowns[at] = unknown;
+  list->amplifications[at] = amplification;
+  list->count = SS_MIN(list->count + 1, MOST_SUSPECTS);
+}
+
+static starsolve_status find_suspects(const starsolve_solver *solver, const ss_pivot_table *table,
+                                      suspects *list) {
+  const double harmless = 100;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_note *notes = NULL;
+  if (table->form == SS_CHOLESKY)
+    return status;
+  SS_TRY(ss_ranks_agree(solver->group, SS_NEW_ZEROED(notes, table->n)));
+  SS_TRY(ss_ranks_agree(solver->group, ss_factor_read_notes(solver->factor, notes)));
+  for (int32_t k = 0; k < table->n; k++) {
+    const double amplification = (double)notes[k].largest[0] *
+                                 notes[k].largest[table->form == SS_LU] /
+                                 ss_note_magnitude(&notes[k]);
+    if (amplification > harmless)
+      suspect(list, table->sides[1].order[k], amplification);
+  }
+done:
+  ss_free(notes);
+  return status;
+}
+
+/* Relative to the largest entry of the inverse's column, as the factorization has scaled it. */
+static double difference(const ss_plan *plan, const void *column, int32_t v, double complex value) {
+  double largest = 0;
+  for (int32_t i = 0; i < plan->n; i++)
+    largest = fmax(largest,
+                   cabs(ss_complex_load(plan->scalar, column, i)) / ss_plan_side_scale(plan, 1, i));
+  return cabs(value - ss_complex_load(plan->scalar, column, v)) / ss_plan_side_scale(plan, 1, v) /
+         largest;
+}
+
+static starsolve_status compare(starsolve_solver *solver, const suspects *list,
+                                const double complex *diagonal) {
+  const starsolve_scalar scalar = solver->matrix->scalar;
+  const int64_t n = solver->matrix->rows.own, bytes = n * ss_scalar_size(scalar);
+  const double allowed = sqrt(ss_scalar_epsilon(scalar));
+  starsolve_vector *x = NULL;
+  char *columns = NULL;
+  double error = 0;
+  starsolve_status status = ss_solver_keep_vector(solver, scalar, n, list->count, &x);
+  SS_TRY(
+      ss_ranks_agree(solver->group, status ? status : SS_NEW_ZEROED(columns, list->count * bytes)));
+  for (int32_t c = 0; c < list->count; c++)
+    ss_complex_store(scalar, columns + c * bytes, list->unknowns[c], 1);
+  SS_TRY(ss_ranks_agree(solver->group, starsolve_vector_set_values(x, 0, columns)));
+  SS_TRY(ss_queries_solve(solver, STARSOLVE_PLAIN, x, &(bool){false}));
+  SS_TRY(ss_ranks_agree(solver->group, starsolve_vector_get_values(x, 0, columns)));
+  for (int32_t c = 0; c < list->count; c++) {
+    const int32_t v = list->unknowns[c];
+    error = fmax(error, difference(&solver->analysis.plan, columns + c * bytes, v, diagonal[v]));
+  }
+  ss_ranks_combine(solver->group, SS_COMBINE_MAX, &error, 1);
+  if (error > allowed)
+    status = SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
+                      "the diagonal of the inverse differs from checked solves by %.2g, which is "
+                      "more than %.2g: the matrix is ill-conditioned, or its pivots are small",
+                      error, allowed);
+done:
+  starsolve_vector_destroy(x);
+  ss_free(columns);
+  return status;
+}
+
+static starsolve_status attempt(starsolve_solver *solver, const ss_pivot_table *table,
+                                double complex *diagonal, bool *is_incomplete) {
+  ss_inversion inversion = {0};
+  ss_place allowed = SS_ON_CPU;
+  suspects list = {0};
+  starsolve_status status = ss_context_allowed_place(&solver->options, &allowed);
+  SS_TRY(ss_ranks_agree(solver->group,
+                        status ? status : ss_inversion_plan(&solver->analysis.plan, &inversion)));
+  *is_incomplete = inversion.is_incomplete;
+  if (inversion.is_incomplete)
+    SS_TRY(SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
+                    "the diagonal of the inverse is not within the pattern of the factor"));
+  SS_TRY(ss_inversion_run(&inversion, solver->factor, table->signs, &solver->sequence, allowed,
+                          diagonal));
+  SS_TRY(find_suspects(solver, table, &list));
+  if (list.count > 0)
+    SS_TRY(compare(solver, &list, diagonal));
+done:
+  ss_inversion_free(&inversion);
+  return status;
+}
+
+/* The same matrix, with its whole diagonal stored. */
+static starsolve_status pad_diagonal(const starsolve_matrix *matrix, starsolve_matrix **padded) {
+  const int64_t n = matrix->rows.own, nnz = matrix->csr.shape.nnz;
+  const int64_t size = ss_scalar_size(matrix->scalar);
+  starsolve_status status = STARSOLVE_SUCCESS;
+  int32_t *rows = NULL, *columns = NULL;
+  char *values = NULL;
+  SS_TRY(SS_NEW(rows, nnz + n));
+  SS_TRY(SS_NEW(columns, nnz + n));
+  SS_TRY(SS_NEW_ZEROED(values, (nnz + n) * size));
+  SS_TRY(starsolve_matrix_get_csr(matrix, 0, NULL, columns, values));
+  for (int32_t i = 0; i < n; i++) {
+    rows[nnz + i] = columns[nnz + i] = i;
+    for (int32_t p = matrix->row_start[i]; p < matrix->row_start[i + 1]; p++)
+      rows[p] = i;
+  }
+  SS_TRY(starsolve_matrix_create_coo(matrix->context, matrix->scalar, n, n, nnz + n, rows, columns,
+                                     values, 0, padded));
+done:
+  ss_free(rows);
+  ss_free(columns);
+  ss_free(values);
+  return status;
+}
+
+/* With a second factor. An entry that its matrix stores is in its pattern, wherever the matching
+ * takes it. */
+static starsolve_status attempt_again(const starsolve_solver *solver, const ss_options *options,
+                                      double complex *diagonal) {
+  starsolve_matrix *padded = NULL;
+  starsolve_solver *second = NULL;
+  ss_pivot_table table = {0};
+  starsolve_status status = pad_diagonal(solver->matrix, &padded);
+  SS_TRY(
+      ss_ranks_agree(solver->group, status ? status : ss_solver_create(padded, options, &second)));
+  second->group = solver->group;
+  second->sequence.context = solver->sequence.context;
+  SS_TRY(starsolve_solver_factor(second));
+  SS_TRY(ss_sparse_reader.read_pivots(second, &table));
+  SS_TRY(attempt(second, &table, diagonal, &(bool){false}));
+done:
+  ss_pivot_table_free(&table);
+  starsolve_solver_destroy(second);
+  starsolve_matrix_destroy(padded);
+  return status;
+}
+
+starsolve_status ss_queries_invert(starsolve_solver *solver, const ss_pivot_table *table,
+                                   double complex *diagonal) {
+  const double careful = ss_scalar_is_single(solver->matrix->scalar) ? 0.1 : 0.01;
+  ss_options options = solver->options;
+  options.method = table->form == SS_LU ? SS_METHOD_LU : SS_METHOD_LDLT;
+  options.precision = SS_PRECISION_FULL;
+  bool is_incomplete = false;
+  starsolve_status status = attempt(solver, table, diagonal, &is_incomplete);
+  if (is_incomplete)
+    status = attempt_again(solver, &options, diagonal);
+  if (status != STARSOLVE_ERROR_TOLERANCE || options.pivot_threshold >= careful)
+    return status;
+  options.pivot_threshold = careful;
+  return attempt_again(solver, &options, diagonal);
+}
