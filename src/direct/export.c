@@ -147,8 +147,8 @@ starsolve_status ss_factor_export(const ss_factor *factor, const ss_pivot_table 
   SS_TRY(ss_ranks_agree(plan->group, begin(&out)));
   for (const ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++)
     for (int32_t part = piece->factor.begin; part < piece->factor.end; part++) {
-      SS_TRY(ss_factor_copy_part(factor, out.stored, part, out.part));
-      SS_TRY(ss_ranks_agree(plan->group, export_part(&out, piece, part)));
+      status = ss_factor_read_part(factor, out.stored, part, out.part);
+      SS_TRY(ss_ranks_agree(plan->group, status ? status : export_part(&out, piece, part)));
     }
 done:
   ss_free(out.rows);

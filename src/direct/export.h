@@ -7,6 +7,7 @@
 #ifndef SS_DIRECT_EXPORT_H
 #define SS_DIRECT_EXPORT_H
 
+#include "src/direct/division.h"
 #include "src/direct/factor.h"
 
 #include <complex.h>
@@ -70,12 +71,9 @@ static inline ss_stored_column ss_plan_column(const ss_plan *plan, int32_t f, in
                             front->factor + (int64_t)(j - top) * stride - top};
 }
 
-/* On the host, in full. */
-static inline starsolve_status ss_factor_copy_part(const ss_factor *factor, int32_t side,
-                                                   int32_t part, void *host) {
-  const ss_plan *plan = factor->plan;
-  return ss_slab_read(factor->parts[side][part],
-                      plan->parts[part].size * ss_scalar_size(plan->scalar), 1, host, 0);
+/* The ranks that hold a piece. */
+static inline ss_range ss_plan_holders(const ss_plan *plan, int32_t piece) {
+  return plan->division ? plan->division->grids[piece].ranks : (ss_range){0, 1};
 }
 
 /* export_pivots.c. After a failure of either, free the table. */

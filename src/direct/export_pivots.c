@@ -56,28 +56,58 @@ static void find_places(const ss_plan *plan, const ss_pivot_table *table, int32_
     }
 }
 
-static starsolve_status pick_part(const ss_factor *factor, ss_sequence *sequence, int32_t side,
-                                  const ss_piece *piece, int32_t part, int64_t *places,
-                                  char *picked) {
+static starsolve_status pick_own(const ss_factor *factor, ss_sequence *sequence, int32_t side,
+                                 int32_t part, ss_pick_arguments pick, int64_t *places,
+                                 void *picked) {
+  const ss_queue queue = {sequence, factor->plan->place, 0, factor->plan->parts[part].block};
+  const int64_t bytes = pick.count * ss_scalar_size(pick.scalar);
+  ss_pool *pool = sequence->context->pool;
+  ss_slab from = ss_slab_create(pool, pick.count * (int64_t)sizeof *places, places);
+  ss_slab to = ss_slab_create(pool, bytes, NULL);
+  starsolve_status status = STARSOLVE_SUCCESS;
+  SS_TRY(ss_pick_submit(queue, pick, from, factor->parts[side][part], to));
+  SS_TRY(ss_sequence_wait(sequence, NULL));
+  SS_TRY(ss_slab_read(to, bytes, 1, picked, 0));
+done:
+  ss_slab_destroy(from);
+  ss_slab_destroy(to);
+  return status;
+}
+
+static starsolve_status pick_shared(const ss_factor *factor, int32_t side, int32_t part,
+                                    ss_pick_arguments pick, const int64_t *places, void *picked) {
   const ss_plan *plan = factor->plan;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  char *values = NULL;
+  SS_TRY(ss_ranks_agree(plan->group,
+                        SS_NEW(values, plan->parts[part].size * ss_scalar_size(pick.scalar))));
+  SS_TRY(ss_ranks_agree(plan->group, ss_factor_read_part(factor, side, part, values)));
+  ss_pick(pick, places, values, picked);
+done:
+  ss_free(values);
+  return status;
+}
+
+static starsolve_status pick_part(const ss_factor *factor, ss_sequence *sequence, int32_t side,
+                                  int32_t p, int32_t part, int64_t *places, char *picked) {
+  const ss_plan *plan = factor->plan;
+  const ss_piece *piece = &plan->pieces[p];
+  const ss_range holders = ss_plan_holders(plan, p);
   const ss_panel_shape shape = plan->parts[part].shape;
   const int64_t size = ss_scalar_size(plan->scalar),
                 first = 2L * (piece->pivots.begin + shape.origin);
   const ss_pick_arguments pick = {
       plan->scalar,
       2L * (ss_piece_is_forest(piece) ? ss_range_size(piece->pivots) : shape.columns)};
-  ss_pool *pool = sequence->context->pool;
-  ss_slab from = ss_slab_create(pool, pick.count * (int64_t)sizeof *places, places + first);
-  ss_slab to = ss_slab_create(pool, pick.count * size, NULL);
-  starsolve_status status = STARSOLVE_SUCCESS;
-  SS_TRY(ss_pick_submit((ss_queue){sequence, plan->place, 0, plan->parts[part].block}, pick, from,
-                        factor->parts[side][part], to));
-  SS_TRY(ss_sequence_wait(sequence, NULL));
-  SS_TRY(ss_slab_read(to, pick.count * size, 1, picked + first * size, 0));
-done:
-  ss_slab_destroy(from);
-  ss_slab_destroy(to);
-  return status;
+  places += first;
+  picked += first * size;
+  if (ss_range_size(holders) > 1)
+    return pick_shared(factor, side, part, pick, places, picked);
+  SS_CHECK(ss_ranks_agree(plan->group, ss_plan_owns(plan, p) ? pick_own(factor, sequence, side,
+                                                                        part, pick, places, picked)
+                                                             : STARSOLVE_SUCCESS));
+  ss_ranks_broadcast(plan->group, holders.begin, picked, pick.count * size);
+  return STARSOLVE_SUCCESS;
 }
 
 /* A pivoted form's tiles are inverses, and so are the blocks picked from them. */
@@ -103,23 +133,22 @@ static void take_blocks(const ss_plan *plan, int32_t side, const void *picked,
 starsolve_status ss_pivot_table_read(const ss_factor *factor, ss_sequence *sequence,
                                      ss_pivot_table *table) {
   const ss_plan *plan = factor->plan;
-  starsolve_status status = STARSOLVE_SUCCESS;
   ss_note *notes = NULL;
   int64_t *places = NULL;
   char *picked = NULL;
-  SS_TRY(ss_pivot_table_create(plan->form, plan->n, table));
-  SS_TRY(SS_NEW(places, 2L * plan->n));
-  SS_TRY(SS_NEW(picked, 2L * plan->n * ss_scalar_size(plan->scalar)));
+  starsolve_status status = ss_pivot_table_create(plan->form, plan->n, table);
+  status = status ? status : SS_NEW(places, 2L * plan->n);
+  status = status ? status : SS_NEW(picked, 2L * plan->n * ss_scalar_size(plan->scalar));
+  SS_TRY(ss_ranks_agree(plan->group, status ? status : SS_NEW_ZEROED(notes, plan->n)));
   if (plan->form != SS_CHOLESKY) {
-    SS_TRY(SS_NEW(notes, plan->n));
-    SS_TRY(ss_factor_read_notes(factor, notes));
+    SS_TRY(ss_ranks_agree(plan->group, ss_factor_read_notes(factor, notes)));
     take_notes(plan, notes, table);
   }
   for (int32_t side = 0; side < ss_form_sides(plan->form); side++) {
     find_places(plan, table, side, places);
-    for (const ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++)
-      for (int32_t part = piece->factor.begin; part < piece->factor.end; part++)
-        SS_TRY(pick_part(factor, sequence, side, piece, part, places, picked));
+    for (int32_t p = 0; p < plan->piece_count; p++)
+      for (int32_t part = plan->pieces[p].factor.begin; part < plan->pieces[p].factor.end; part++)
+        SS_TRY(pick_part(factor, sequence, side, p, part, places, picked));
     take_blocks(plan, side, picked, table);
   }
 done:

@@ -180,7 +180,7 @@ static starsolve_status run_shared(const graph *at, starsolve_status status, int
   char *home = homes;
   for (int32_t side = 0; side < ss_form_sides(plan->form); side++)
     for (int32_t part = parts.begin; part < parts.end; part++) {
-      SS_TRY(ss_factor_copy_part(at->factor, side, part, home));
+      SS_TRY(ss_ranks_agree(plan->group, ss_factor_read_part(at->factor, side, part, home)));
       copies[count++] = ss_slab_create(at->pool, plan->parts[part].size * size, home);
       home += takes * ss_pool_rounded(plan->parts[part].size * size);
     }

@@ -179,7 +179,7 @@ static void link_fronts(planner *work) {
 
 static void find_ranks(const ss_plan *plan, ss_inverted_piece *pieces) {
   for (int32_t p = 0; p < plan->piece_count; p++) {
-    ss_range ranks = {0, plan->group->ranks};
+    ss_range ranks = ss_plan_holders(plan, p);
     for (int32_t c = plan->pieces[p].children.begin; c < plan->pieces[p].children.end; c++) {
       const ss_range below = pieces[plan->children[c]].ranks;
       ranks = (ss_range){SS_MIN(ranks.begin, below.begin), SS_MAX(ranks.end, below.end)};

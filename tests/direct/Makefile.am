@@ -1,5 +1,6 @@
 # Sparse direct solvers.
 C_TESTS += tests/direct/test_queries
+SCRIPT_TESTS += tests/direct/test_queries_ranks.sh
 EXTRA_DIST += tests/direct/queries.h
 C_TESTS += tests/direct/test_pivoted
 EXTRA_DIST += tests/direct/general.h
