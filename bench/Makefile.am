@@ -15,6 +15,10 @@ noinst_PROGRAMS += bench/ordering
 bench_ordering_CFLAGS = $(SOURCE_CFLAGS)
 bench_ordering_SOURCES = bench/ordering.c bench/fill.c bench/fill.h bench/problem.c bench/problem.h
 
+noinst_PROGRAMS += bench/read
+bench_read_CFLAGS = $(SOURCE_CFLAGS)
+bench_read_SOURCES = bench/read.c
+
 # cholesky.py compiles the peers' drivers, so that the build never depends on a peer.
 EXTRA_DIST += \
   bench/cholesky.py bench/drivers.py bench/results.py \

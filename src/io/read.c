@@ -1,4 +1,4 @@
-/* From a path to a matrix or a vector. The content tells the format. The first rank reads. */
+/* From a path to a matrix or a vector. The first rank reads. */
 #include "src/io/table.h"
 
 #include "src/matrix/compress.h"
@@ -7,43 +7,6 @@
 #include "src/vector/vector.h"
 
 #include <string.h>
-
-static starsolve_status read_plain_column(ss_source *source, const char *line, ss_table *table) {
-  table->dense = true;
-  table->columns = 1;
-  SS_CHECK(ss_table_begin(table, source, 0));
-  const ss_decimal_style style = {.single = ss_scalar_is_single(table->scalar)};
-  while (line) {
-    ss_number value = {0, 0};
-    SS_CHECK(ss_source_real(source, &line, "value", &style, 0, &value.real));
-    if (!ss_line_ended(line))
-      return SS_MALFORMED(source,
-                          "unexpected \"%s\": a plain column has one number a line; complex values "
-                          "or several columns need a %%%%MatrixMarket banner",
-                          ss_quote_word(line).text);
-    SS_CHECK(ss_table_append(table));
-    ss_scalar_store(table->scalar, table->values, table->rows++, value);
-    SS_CHECK(ss_source_data_line(source, &line));
-  }
-  return STARSOLVE_SUCCESS;
-}
-
-static starsolve_status read_table(ss_source *source, ss_table *table) {
-  if (ss_market_test(source))
-    return ss_market_read(source, table);
-  if (ss_boeing_test(source))
-    return ss_boeing_read(source, table);
-  const char *line = NULL;
-  SS_CHECK(ss_source_data_line(source, &line));
-  if (!line)
-    return SS_MALFORMED(source, "the file is empty, or holds only comments");
-  if (table->for_vector)
-    return read_plain_column(source, line, table);
-  source->line = 1;
-  return SS_MALFORMED(source, "no Matrix Market banner, and no Harwell-Boeing header; the first "
-                              "line should be like \"%%%%MatrixMarket matrix coordinate real "
-                              "general\"");
-}
 
 static uint32_t layout_of(const ss_table *table) {
   if (table->symmetry == SS_GENERAL)
@@ -62,45 +25,6 @@ static starsolve_status name_file(const char *path, starsolve_status status) {
                                      : SS_ERROR(status, "%s: %s", path, starsolve_error_detail());
 }
 
-/* Duplicates are summed. The first value is stored, not added to 0, which would lose -0. */
-static void add_value(const ss_table *table, char *values, int64_t row, int64_t column,
-                      ss_number value) {
-  const int64_t at = (column - 1) * table->rows + row - 1;
-  const ss_number old = ss_scalar_load(table->scalar, values, at);
-  if (old.real != 0 || old.imaginary != 0)
-    value = (ss_number){old.real + value.real, old.imaginary + value.imaginary};
-  ss_scalar_store(table->scalar, values, at, value);
-}
-
-static starsolve_status make_dense(ss_table *table) {
-  char *values = NULL;
-  SS_CHECK(SS_NEW_ZEROED(values, table->rows * table->columns * ss_scalar_size(table->scalar)));
-  for (int64_t k = 0; k < table->count; k++) {
-    ss_number value = ss_scalar_load(table->scalar, table->values, k);
-    add_value(table, values, table->row[k], table->column[k], value);
-    if (table->symmetry == SS_GENERAL || table->row[k] == table->column[k])
-      continue;
-    value.real *= table->symmetry == SS_SKEW ? -1 : 1;
-    value.imaginary *= table->symmetry == SS_SYMMETRIC ? 1 : -1;
-    add_value(table, values, table->column[k], table->row[k], value);
-  }
-  ss_free(table->values);
-  table->values = values;
-  return STARSOLVE_SUCCESS;
-}
-
-static starsolve_status read_file(starsolve_context *context, const char *path, ss_table *table) {
-  starsolve_status status = STARSOLVE_SUCCESS;
-  ss_source source;
-  SS_TRY(ss_source_open(context, path, &source));
-  SS_TRY(read_table(&source, table));
-  if (table->for_vector && !table->dense)
-    SS_TRY(make_dense(table));
-done:
-  ss_source_close(&source);
-  return status;
-}
-
 static starsolve_status check_arguments(const char *path, starsolve_scalar scalar,
                                         const void *result) {
   if (!path || !result)
@@ -115,7 +39,7 @@ static starsolve_status share_table(starsolve_context *context, starsolve_status
   const starsolve_status first =
       ss_ranks_agree_on(context, status, "the type", &(int64_t){table->scalar}, 1);
   SS_CHECK(first ? first : status);
-  SS_CHECK(ss_ranks_agree(context, context->rank == 0 ? read_file(context, path, table)
+  SS_CHECK(ss_ranks_agree(context, context->rank == 0 ? ss_table_read(context, path, table)
                                                       : STARSOLVE_SUCCESS));
   ss_table header = *table;
   header.count = header.capacity = 0;

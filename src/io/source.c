@@ -12,9 +12,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* The fuzzers' short inputs reach the end of a smaller buffer. */
+#ifndef SS_SOURCE_BUFFER_BYTES
+#define SS_SOURCE_BUFFER_BYTES (1 << 20)
+#endif
+
 enum {
-  BUFFER_BYTES = 1 << 20, /* also the longest line */
-  ZLIB_BYTES = 1 << 16,
+  BUFFER_BYTES = SS_SOURCE_BUFFER_BYTES, /* also the longest line */
+  ZLIB_BYTES = BUFFER_BYTES / 16,
   DEFLATE_BEST_RATIO = 1032
 };
 

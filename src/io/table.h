@@ -22,6 +22,9 @@ typedef struct ss_table {
   int64_t lower_line, upper_line; /* where each strict triangle first had an entry, or 0 */
 } ss_table;
 
+/* Reads a file of any format. A table for a vector comes back dense. Free it even if this fails. */
+starsolve_status ss_table_read(starsolve_context *context, const char *path, ss_table *table);
+
 /* Checks the header, once the reader has stored it, and makes room for as many of the promised
  * entries as the file's length vouches for. */
 starsolve_status ss_table_begin(ss_table *table, const ss_source *source, int64_t promised);

@@ -80,7 +80,7 @@ static void place_of_node(const sample *s, int node, double x[3]) {
     x[axis] = u[axis] + (s->curved ? 0.25 * pow(u[(axis + 1) % d], 2) : 0);
 }
 
-static double measure_of(const sample *s) {
+static inline double measure_of(const sample *s) {
   return !s->curved ? 1 : s->of.dimension == 2 ? 1 - 1.0 / 16 : 1 + 1.0 / 64;
 }
 
@@ -183,8 +183,8 @@ static int list_group(const sample *s, int group, bool whole, int32_t *start, in
   return count;
 }
 
-static starsolve_status create_from_arrays(starsolve_context *context, const sample *s,
-                                           starsolve_mesh **mesh) {
+static inline starsolve_status create_from_arrays(starsolve_context *context, const sample *s,
+                                                  starsolve_mesh **mesh) {
   static int32_t start[MOST_ELEMENTS + 1], nodes[27 * MOST_ELEMENTS];
   static double points[3 * 1000];
   const int first = s->nodes * rank / ranks, own = s->nodes * (rank + 1) / ranks - first;

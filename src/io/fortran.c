@@ -1,0 +1,145 @@
+#include "src/io/fortran.h"
+
+#include "src/runtime/memory.h"
+
+#include <inttypes.h>
+
+static int32_t small_number(const char **cursor, int32_t absent) {
+  if (!ss_is_digit(**cursor))
+    return absent;
+  int32_t value = 0;
+  for (; ss_is_digit(**cursor); ++*cursor)
+    value = SS_MIN(value * 10 + (**cursor - '0'), 9999);
+  return value;
+}
+
+/* Reads the inside of a format, lower case and without blanks: one edit descriptor, perhaps after
+ * a scale factor or, within a repeated group, after a gap. */
+static bool parse_descriptor(const char *at, ss_fortran_format *result) {
+  *result = (ss_fortran_format){.repeat = 1, .style.fortran = true};
+  int32_t gap = 0;
+  for (;; at++) {
+    const bool negative = *at == '-';
+    at += negative;
+    const int32_t number = small_number(&at, 1);
+    if (*at == 'p')
+      result->style.scale = negative ? -number : number;
+    else if (*at == 'x')
+      gap += number;
+    else if (*at != ',')
+      result->repeat = SS_MIN(result->repeat * number, 9999);
+    if (!ss_is_one_of(*at, "px,("))
+      break;
+  }
+  if (!ss_is_one_of(*at, "iedfg"))
+    return false;
+  const bool integer = *at++ == 'i';
+  at += ss_is_one_of(*at, "sn");
+  result->width = small_number(&at, 0) + gap;
+  at += *at == '.';
+  const int32_t decimals = small_number(&at, 0);
+  result->style.decimals = integer ? 0 : decimals;
+  at += *at == 'e';
+  small_number(&at, 0);
+  return at[strspn(at, ")")] == 0 && result->repeat > 0 && result->width > gap &&
+         result->width <= SS_WIDEST_FIELD;
+}
+
+starsolve_status ss_fortran_read_format(const ss_source *source, const char **cursor,
+                                        const char *what, ss_fortran_format *result) {
+  const char *at = ss_skip_blanks(*cursor);
+  if (*at != '(')
+    return SS_MALFORMED(source, "the Fortran format of the %s is missing", what);
+  char text[48] = "";
+  size_t length = 0;
+  int32_t depth = 0;
+  do {
+    depth += (*at == '(') - (*at == ')');
+    if (!ss_is_blank(*at))
+      text[length++] = ss_lower(*at);
+  } while (*++at && depth > 0 && length + 1 < sizeof text);
+  *cursor = at;
+  if (depth == 0 && parse_descriptor(text, result))
+    return STARSOLVE_SUCCESS;
+  return SS_MALFORMED(source,
+                      "cannot read the Fortran format %s of the %s; it must repeat one field, as "
+                      "(16I5) and (1P,4E20.12) do",
+                      ss_quote_word(text).text, what);
+}
+
+starsolve_status ss_fortran_line(ss_source *source, const char **line) {
+  do
+    SS_CHECK(ss_source_line(source, line));
+  while (*line && !*ss_skip_blanks(*line));
+  return STARSOLVE_SUCCESS;
+}
+
+/* Old compilers write E+05 as "E 05", which is still one word. */
+static size_t word_length(const char *word) {
+  size_t length = strcspn(word, " \t\r");
+  while (length > 0 && ss_is_one_of(word[length - 1], "edq") && word[length] == ' ' &&
+         ss_is_digit(word[length + 1]))
+    length += 1 + strcspn(word + length + 1, " \t\r");
+  return length;
+}
+
+static int64_t count_words(const char *line) {
+  int64_t count = 0;
+  for (line = ss_skip_blanks(line); *line; line = ss_skip_blanks(line + word_length(line)))
+    count++;
+  return count;
+}
+
+/* Copies the next field, without its blanks, to fields->field. Fields may touch, so columns
+ * delimit them. But some writers miss the widths they declare, so a line that has exactly one word
+ * for each field is split at its blanks. */
+static starsolve_status next_field(ss_fortran_run *fields) {
+  const int32_t repeat = fields->format->repeat;
+  if (fields->taken % repeat == 0) {
+    SS_CHECK(ss_fortran_line(fields->source, &fields->cursor));
+    if (!fields->cursor)
+      fields->cursor = "";
+    fields->by_words = count_words(fields->cursor) == SS_MIN(repeat, fields->count - fields->taken);
+  }
+  const char *at = fields->by_words ? ss_skip_blanks(fields->cursor) : fields->cursor;
+  const size_t width =
+      fields->by_words ? word_length(at) : strnlen(at, (size_t)fields->format->width);
+  if (width > SS_WIDEST_FIELD)
+    return SS_MALFORMED(fields->source, "a field is wider than %d columns", SS_WIDEST_FIELD);
+  size_t length = 0;
+  for (size_t k = 0; k < width; k++) {
+    /* Fortran would join "1 2" into 12. Far more likely, the columns are not as declared. */
+    if (length > 0 && ss_is_digit(at[k]) && ss_is_blank(at[k - 1]) &&
+        !ss_is_one_of(fields->field[length - 1], "edq+-"))
+      return SS_MALFORMED(fields->source,
+                          "the line does not hold the %" PRId64 " fields of %d columns that the "
+                          "header calls for",
+                          SS_MIN(repeat, fields->count - fields->taken / repeat * repeat),
+                          fields->format->width);
+    if (!ss_is_blank(at[k]))
+      fields->field[length++] = at[k];
+  }
+  fields->field[length] = 0;
+  fields->cursor = at + width;
+  if (length == 0)
+    return SS_MALFORMED(fields->source,
+                        "too few %s fields: the header promises %" PRId64
+                        ", but they end after %" PRId64,
+                        fields->what, fields->count, fields->taken);
+  fields->taken++;
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_fortran_integer(ss_fortran_run *fields, int64_t *value) {
+  SS_CHECK(next_field(fields));
+  const char *text = fields->field;
+  return ss_source_integer(fields->source, &text, fields->what, value);
+}
+
+starsolve_status ss_fortran_real(ss_fortran_run *fields, bool single, double *value) {
+  SS_CHECK(next_field(fields));
+  ss_decimal_style style = fields->format->style;
+  style.single = single;
+  const char *text = fields->field;
+  return ss_source_real(fields->source, &text, fields->what, &style, 0, value);
+}
