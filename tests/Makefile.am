@@ -1,5 +1,6 @@
 # A test named test_x is built from tests/test_x.c alone.
 C_TESTS = tests/test_io_decimal tests/test_io_read tests/test_io_write
+EXTRA_DIST += tests/test_io_samples.h
 C_TESTS += tests/test_matrix tests/test_cholesky tests/test_refusals tests/test_schedulers
 C_TESTS += tests/test_context tests/test_allocation
 if HAVE_MPI

@@ -1,132 +1,16 @@
 /* Files as people have them: each gives the stated values, or the stated message. */
+#include "src/io/table.h"
 #include "src/runtime/memory.h"
 #include "tests/tap.h"
+#include "tests/test_io_samples.h"
 
+#include <math.h>
 #include <starsolve.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
-
-#define MARKET(kind) "%%MatrixMarket matrix " kind "\n"
-#define GENERAL MARKET("coordinate real general")
-#define SYMMETRIC MARKET("coordinate real symmetric")
-#define BOEING(type, formats) "title\n 3 1 1 1\n" type " 2 2 3 0\n" formats "\n"
-#define BOEING_RHS(type)                                                                           \
-  "title\n 5 1 1 1 2\nRSA 2 2 3 0\n(3I1) (3I1) (3F2.0) (3F3.1)\n" type "\n134\n122\n4.2.5.\n"
-#define CLEAN "4 2; 2 5"
-
-enum { VECTOR = 1, MOST = 16 };
-
-/* `expected` is the dense rows, or after a failure a part of the message. */
-typedef struct sample {
-  const char *name, *text, *expected;
-  starsolve_status status;
-  int32_t kind;
-  starsolve_scalar scalar;
-} sample;
-
-#define GOOD(...)                                                                                  \
-  { __VA_ARGS__, .status = STARSOLVE_SUCCESS }
-#define GOOD_VECTOR(...)                                                                           \
-  { __VA_ARGS__, .kind = VECTOR }
-#define BAD(...)                                                                                   \
-  { __VA_ARGS__, .status = STARSOLVE_ERROR_FORMAT }
-#define BAD_VECTOR(...)                                                                            \
-  { __VA_ARGS__, .status = STARSOLVE_ERROR_FORMAT, .kind = VECTOR }
-
-static const sample samples[] = {
-    GOOD("lower", SYMMETRIC "2 2 3\n1 1 4\n2 1 2\n2 2 5\n", CLEAN),
-    GOOD("upper, no final newline", SYMMETRIC "2 2 3\n1 1 4\n1 2 2\n2 2 5", CLEAN),
-    GOOD("BOM, CRLF, case, tabs, blank lines",
-         "\357\273\277%%matrixmarket MATRIX Coordinate Real SYMMETRIC\r\n%c\r\n\r\n 2\t2\t3 \r\n1 "
-         "1 4\r\n\r\n2\t1\t2\r\n%c\r\n2 2 5\r\n\r\n",
-         CLEAN),
-    GOOD("CR alone", "%%MatrixMarket matrix array real symmetric\r2 2\r4\r2\r5\r", CLEAN),
-    GOOD("Fortran numbers, real indices", SYMMETRIC "2 2 3\n1 1 .4D+01\n2.0e0 +1 0.2+001\n2 2 5.\n",
-         CLEAN),
-    GOOD("duplicates", SYMMETRIC "2 2 4\n2 2 5\n1 1 3\n2 1 2\n1 1 1\n", CLEAN),
-    GOOD("pattern", MARKET("coordinate pattern general") "2 3 2\n1 3\n2 1\n", "0 0 1; 1 0 0"),
-    GOOD("large integer", MARKET("coordinate integer general") "1 1 1\n1 1 -5000000000\n",
-         "-5e+09"),
-    GOOD("no entries", GENERAL "2 1 0\n", "0; 0"),
-    GOOD("size 0", GENERAL "0 0 0\n", ""),
-    GOOD("Hermitian upper", MARKET("coordinate complex hermitian") "2 2 2\n1 1 4 0\n1 2 1 2\n",
-         "4 1+2i; 1-2i 0"),
-    GOOD("complex symmetric in parentheses",
-         MARKET("coordinate complex symmetric") "2 2 1\n2 1 ( 1., 2.)\n", "0 1+2i; 1+2i 0"),
-    GOOD("skew", MARKET("coordinate real skew-symmetric") "2 2 1\n2 1 3\n", "0 -3; 3 0"),
-    GOOD("array", MARKET("array real general") "2 3\n1\n2\n3\n0\n5\n6\n", "1 3 5; 2 0 6"),
-    GOOD("skew array", MARKET("array real skew-symmetric") "3 3\n1\n2\n3\n",
-         "0 -1 -2; 1 0 -3; 2 3 0"),
-    {"real as c32", SYMMETRIC "2 2 3\n1 1 4\n2 1 2\n2 2 5\n", CLEAN, .scalar = STARSOLVE_C32},
-    GOOD_VECTOR("plain column", "# b\n1\n\n-2.5D0\r\n3", "1; -2.5; 3"),
-    GOOD_VECTOR("array vector", MARKET("array complex general") "1 2\n1 2\n3 0\n", "1+2i 3"),
-    GOOD_VECTOR("coordinate vector", GENERAL "3 1 2\n2 1 1\n2 1 6\n", "0; 7; 0"),
-    GOOD_VECTOR("Hermitian array vector", MARKET("array complex hermitian") "2 2\n4 0\n1 2\n5 0\n",
-                "4 1-2i; 1+2i 5"),
-    GOOD_VECTOR("the object vector", "%%MatrixMarket vector coordinate real general\n2 1\n2 7\n",
-                "0; 7"),
-    GOOD("HB, touching fields",
-         BOEING("RSA", "(3I1) (3I1) (2D7.1)") "134\n122\n0.4D+010.2D+01\n0.5D 01\n", CLEAN),
-    GOOD("HB, scale factor and implied point",
-         BOEING("rsa", "(3I2)(3I2)(1P,3E6.1)") " 1 3 4\n 1 2 2\n 4.0E0  20.0   500\n", CLEAN),
-    GOOD("HB, widths not as declared",
-         BOEING("RSA", "(3I9) (3I9) (3(1X,E24.16))") "1 3 4\n1 2 2\n4. 2. 5.\n", CLEAN),
-    GOOD("HB pattern", BOEING("PUA", "(3I1) (3I1)") "134\n122\n", "1 0; 1 1"),
-    GOOD("HB Hermitian", BOEING("CHA", "(3I1) (3I1) (6F2.0)") "134\n122\n4.0.1.2.5.0.\n",
-         "4 1-2i; 1+2i 5"),
-    GOOD("HB with right-hand sides", BOEING_RHS("F 2 0") "1.02.03.0\n4.0\n", CLEAN),
-    GOOD_VECTOR("HB full right-hand sides", BOEING_RHS("FGX 2") "1.02.03.0\n4.0\n9.0\n",
-                "1 3; 2 4"),
-    GOOD_VECTOR("HB sparse right-hand side", BOEING_RHS("MNN 1 1") "12\n2\n7.0\n", "0; 7"),
-
-    BAD("empty", "", ":1: the file is empty"),
-    BAD("no banner", "2 2 1\n1 1 1\n", ":1: no Matrix Market banner"),
-    BAD("bad banner", MARKET("coordinate reel general"), ":1: the banner's field is \"reel\""),
-    BAD("no sizes", GENERAL "% c\n", ":2: the file ends before"),
-    BAD("negative size", GENERAL "2 -2 0\n", ":2: the number of columns is negative"),
-    BAD("too few", GENERAL "2 2 3\n1 1 1\n",
-        ":3: too few entries: line 2 promises 3, but the file holds 1"),
-    BAD("too many", GENERAL "2 2 1\n1 1 1\n2 2 1\n1 2 1\n",
-        ":5: too many entries: line 2 promises 1, but the file holds 3"),
-    BAD("cut within an entry", GENERAL "2 2 3\n1 1 1\n2 2",
-        ":4: the value is missing (the file ends here, after 1 of 3"),
-    BAD("index 0", GENERAL "2 2 1\n0 1 1\n", ":3: the row index 0 is outside 1 to 2"),
-    BAD("index past 2^32", GENERAL "2 2 1\n1 4294967297 1\n", ":3: the column index 4294967297"),
-    BAD("fractional index", GENERAL "2 2 1\n1 1.5 1\n",
-        ":3: the column index \"1.5\" is not a whole"),
-    BAD("decimal comma", GENERAL "2 2 1\n1 1 1,5\n", ":3: the value \"1,5\" is not a number"),
-    BAD("complex marked real", GENERAL "2 2 1\n1 1 1 2\n", ":3: unexpected \"2\""),
-    BAD("both triangles", SYMMETRIC "2 2 2\n2 1 1\n1 2 1\n",
-        ":4: the file is marked symmetric but holds both"),
-    BAD("symmetric, not square", SYMMETRIC "2 3 0\n", ":2: a symmetric matrix must be square"),
-    BAD("skew diagonal", MARKET("coordinate real skew-symmetric") "2 2 1\n1 1 3\n",
-        ":3: entry (1, 1) is on the diagonal"),
-    BAD("lying header", GENERAL "9 9 900000000000\n1 1 1\n",
-        "promises 900000000000, but the file holds 1"),
-    BAD("UTF-16", "\377\376%", ":1: the file is UTF-16"),
-    BAD_VECTOR("two plain columns", "1 2\n", ":1: unexpected \"2\": a plain column"),
-    BAD_VECTOR("HB without right-hand sides", BOEING("PUA", "(3I1) (3I1)") "134\n122\n",
-               "stores no right-hand side"),
-    BAD("HB bad pointer", BOEING("PUA", "(3I1) (3I1)") "135\n122\n", ":5: column pointer 3 is 5"),
-    BAD("HB cut off", BOEING("RUA", "(3I1) (3I1) (2F2.0)") "134\n122\n1.2.\n",
-        "promises 3, but they end after 2"),
-    BAD("HB bad format", BOEING("RUA", "(3I1) (3A1) (2F2.0)"),
-        ":4: cannot read the Fortran format (3a1)"),
-    {"HB elemental", BOEING("RSE", ""), ":3: the matrix is a list",
-     .status = STARSOLVE_ERROR_UNSUPPORTED},
-    {"past the limit", GENERAL "3000000000 1 0\n", ":2: ", .status = STARSOLVE_ERROR_UNSUPPORTED},
-    {"past the memory", GENERAL "2000000000 2000000000 0\n", ":2: the vector needs",
-     STARSOLVE_ERROR_MEMORY, .kind = VECTOR},
-    {"NaN", GENERAL "1 1 1\n1 1 -NaN\n", ":3: the value -NaN is not finite",
-     .status = STARSOLVE_ERROR_NOT_FINITE},
-    {"f32 overflow", GENERAL "1 1 1\n1 1 1e39\n", ":3: the value 1e39 overflows single",
-     STARSOLVE_ERROR_NOT_FINITE, .scalar = STARSOLVE_F32},
-    {"complex as f64", MARKET("array complex general") "0 0\n", "the values are complex",
-     STARSOLVE_ERROR_ARGUMENT, .scalar = STARSOLVE_F64},
-};
 
 static starsolve_context *context;
 static char path[] = "test_io_read.XXXXXX";
@@ -218,6 +102,69 @@ static bool survives_failures(const sample *test) {
   return right && behaves(test, path);
 }
 
+static void spell(int32_t k, double value, char *text, size_t room) {
+  const int32_t digits = (int32_t)(lrand48() % 21);
+  if (k % 4 == 0)
+    snprintf(text, room, "%.*e", digits, value);
+  else if (k % 4 == 1)
+    snprintf(text, room, "%.*G", digits, value);
+  else if (k % 4 == 2)
+    snprintf(text, room, "%*.*f", 24, digits, value);
+  else
+    snprintf(text, room, "%.0f", value);
+}
+
+/* A file longer than the reader's buffer, with numbers of every length, against the C library. */
+static bool reads_long_file(starsolve_scalar scalar) {
+  enum { ROWS = 50000 };
+  static double wanted[ROWS], got[ROWS];
+  FILE *file = fopen(path, "w");
+  if (!file)
+    return false;
+  fprintf(file, "%s%d 1 %d\n", GENERAL, ROWS, ROWS);
+  for (int32_t k = 0; k < ROWS; k++) {
+    char text[64];
+    spell(k, (drand48() - 0.5) * pow(10, 40 * drand48() - 20), text, sizeof text);
+    wanted[k] = scalar == STARSOLVE_F32 ? strtof(text, NULL) : strtod(text, NULL);
+    fprintf(file, k % 3 ? "%d 1 %s\n" : "%9d  1 %s \r\n", k + 1, text);
+  }
+  fclose(file);
+  starsolve_matrix *matrix = NULL;
+  bool same = !starsolve_matrix_read(context, scalar, path, &matrix) &&
+              !starsolve_matrix_get_csr(matrix, 0, NULL, NULL, got);
+  for (int32_t k = 0; k < ROWS && same; k++)
+    same = part(scalar, got, k, 0) == wanted[k] &&
+           !signbit(part(scalar, got, k, 0)) == !signbit(wanted[k]);
+  starsolve_matrix_destroy(matrix);
+  return same;
+}
+
+static bool keeps_zeros(void) {
+  starsolve_matrix *matrix = NULL;
+  double stored = 0;
+  const bool kept = store(SYMMETRIC "2 2 2\n2 1 0\n1 1 0.0\n", "wT") &&
+                    !starsolve_matrix_read(context, STARSOLVE_F64, path, &matrix) &&
+                    !starsolve_matrix_get_stat(matrix, "nnz", &stored) && stored == 3;
+  starsolve_matrix_destroy(matrix);
+  return kept;
+}
+
+/* A lie that both the file's compressed length and the host's memory would allow. */
+static bool allocates_little_for_a_lie(void) {
+  static char text[1 << 16] = GENERAL "9 9 10000000\n1 1 1\n";
+  for (size_t k = strlen(text); k + 1 < sizeof text; k++)
+    text[k] = (char)(k % 64 ? 'a' + lrand48() % 26 : '\n');
+  for (char *line = strchr(text + strlen(GENERAL), '\n'); line[1]; line++)
+    line[1] = (char)(*line == '\n' ? '%' : line[1]);
+  ss_table table = {0};
+  const bool little = store(text, "w") &&
+                      ss_table_read(context, path, &table) == STARSOLVE_ERROR_FORMAT &&
+                      strstr(starsolve_error_detail(), "promises 10000000") && table.capacity > 0 &&
+                      table.capacity < (int64_t)sizeof text;
+  ss_table_free(&table);
+  return little;
+}
+
 int main(void) {
   const int descriptor = mkstemp(path);
   if (descriptor < 0 || starsolve_context_create("device=cpu", &context) != STARSOLVE_SUCCESS) {
@@ -234,6 +181,11 @@ int main(void) {
   }
   tap_ok(survives, "a failed allocation gives a status");
   tap_ok(behaves_on_pipe(&samples[0]), "a pipe");
+
+  tap_ok(reads_long_file(STARSOLVE_F64) && reads_long_file(STARSOLVE_F32),
+         "a long file has the C library's bits");
+  tap_ok(keeps_zeros(), "explicit zeros stay in the pattern");
+  tap_ok(allocates_little_for_a_lie(), "a compressed file's header is not taken on trust");
 
   const sample cut = BAD("", "", "the gzip stream is cut off");
   tap_ok(store(samples[0].text, "w") &&

@@ -4,6 +4,7 @@ libcore_la_SOURCES += \
   src/io/formats.c \
   src/io/fortran.c src/io/fortran.h \
   src/io/market.c \
+  src/io/market_plain.c \
   src/io/read.c \
   src/io/sink.c src/io/sink.h \
   src/io/source.c src/io/source.h \

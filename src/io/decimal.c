@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +29,7 @@ typedef struct power {
 
 static power powers[2 * POWER_LIMIT + 1];
 static pthread_once_t powers_once = PTHREAD_ONCE_INIT;
+static atomic_bool tabulated;
 
 /* Steps away from 10^0 with 124 bits, so that the truncations stay far below the 64 kept. */
 static void tabulate_powers(void) {
@@ -42,13 +44,16 @@ static void tabulate_powers(void) {
         exponent++;
     }
   }
+  tabulated = true;
 }
 
 /* Rounds (w + t) 10^q, where t = 0 or, if `truncated`, 0 <= t < 1. False if too close to call. */
-static bool round_quickly(uint64_t w, int64_t q, bool truncated, bool single, double *value) {
+static inline bool round_quickly(uint64_t w, int64_t q, bool truncated, bool single,
+                                 double *value) {
   if (q < -POWER_LIMIT || q > POWER_LIMIT)
     return false;
-  pthread_once(&powers_once, tabulate_powers);
+  if (!atomic_load_explicit(&tabulated, memory_order_acquire))
+    pthread_once(&powers_once, tabulate_powers);
   const power ten = powers[POWER_LIMIT + q];
   const int32_t shift = __builtin_clzll(w);
   const uint64_t high = (uint64_t)(((uint128)(w << shift) * ten.mantissa) >> 64);
@@ -68,6 +73,11 @@ static bool round_quickly(uint64_t w, int64_t q, bool truncated, bool single, do
   memcpy(&unit, &pattern, sizeof unit);
   *value = (double)(int64_t)((high >> dropped) + (rest > half)) * unit;
   return true;
+}
+
+bool ss_decimal_round(uint64_t w, int64_t q, bool single, double *value) {
+  *value = (double)(uint32_t)w;
+  return w == 0 || (q == 0 && w >> FLT_MANT_DIG == 0) || round_quickly(w, q, false, single, value);
 }
 
 /* Rounds the digits from `first` to `last`, taken as an integer, times 10^exponent (2^exponent if

@@ -16,6 +16,9 @@ typedef struct ss_decimal_style {
  * "nan", "inf" and overflows give a value that is not finite. */
 const char *ss_decimal_parse(const char *text, const ss_decimal_style *style, double *value);
 
+/* Rounds w 10^q. False for the few that are too close to call, or near the ends of the range. */
+bool ss_decimal_round(uint64_t w, int64_t q, bool single, double *value);
+
 static inline bool ss_is_digit(char c) {
   return c >= '0' && c <= '9';
 }

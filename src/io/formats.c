@@ -3,6 +3,8 @@
 
 #include "src/runtime/memory.h"
 
+#include <math.h>
+
 static starsolve_status read_plain_column(ss_source *source, const char *line, ss_table *table) {
   table->dense = true;
   table->columns = 1;
@@ -40,22 +42,30 @@ static starsolve_status read_table(ss_source *source, ss_table *table) {
                               "general\"");
 }
 
-/* Duplicates are summed. The first value is stored, not added to 0, which would lose -0. */
-static void add_value(const ss_table *table, char *values, int64_t row, int64_t column,
+/* Duplicates are summed. The first value is stored, not added to 0, which would lose -0.
+ * False if the sum overflows. */
+static bool add_value(const ss_table *table, char *values, int64_t row, int64_t column,
                       ss_number value) {
   const int64_t at = (column - 1) * table->rows + row - 1;
   const ss_number old = ss_scalar_load(table->scalar, values, at);
   if (old.real != 0 || old.imaginary != 0)
     value = (ss_number){old.real + value.real, old.imaginary + value.imaginary};
   ss_scalar_store(table->scalar, values, at, value);
+  value = ss_scalar_load(table->scalar, values, at);
+  return isfinite(value.real) && isfinite(value.imaginary);
 }
 
-static starsolve_status make_dense(ss_table *table) {
+static starsolve_status make_dense(const ss_source *source, ss_table *table) {
   char *values = NULL;
   SS_CHECK(SS_NEW_ZEROED(values, table->rows * table->columns * ss_scalar_size(table->scalar)));
   for (int64_t k = 0; k < table->count; k++) {
     ss_number value = ss_scalar_load(table->scalar, table->values, k);
-    add_value(table, values, table->row[k], table->column[k], value);
+    if (!add_value(table, values, table->row[k], table->column[k], value)) {
+      ss_free(values);
+      return SS_SOURCE_ERROR(source, STARSOLVE_ERROR_NOT_FINITE,
+                             "the sum of the entries at (%d, %d) overflows %s", table->row[k],
+                             table->column[k], ss_scalar_name(table->scalar));
+    }
     if (table->symmetry == SS_GENERAL || table->row[k] == table->column[k])
       continue;
     value.real *= table->symmetry == SS_SKEW ? -1 : 1;
@@ -73,7 +83,7 @@ starsolve_status ss_table_read(starsolve_context *context, const char *path, ss_
   SS_TRY(ss_source_open(context, path, &source));
   SS_TRY(read_table(&source, table));
   if (table->for_vector && !table->dense)
-    SS_TRY(make_dense(table));
+    SS_TRY(make_dense(&source, table));
 done:
   ss_source_close(&source);
   return status;

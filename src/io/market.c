@@ -173,7 +173,10 @@ starsolve_status ss_market_read(ss_source *source, ss_table *table) {
   SS_CHECK(ss_table_begin(table, source, head.entries));
 
   int64_t found = 0, column = 1, row = first_row(table, 1);
+  const int32_t parts = head.is_pattern ? 0 : 1 + table->is_complex;
   for (; found < head.entries; found++) {
+    if (!head.is_array && !head.one_column)
+      found += ss_market_read_plain(source, parts, head.entries - found - 1, table);
     const char *line = NULL;
     SS_CHECK(ss_source_data_line(source, &line));
     if (!line)

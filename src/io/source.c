@@ -20,6 +20,7 @@
 enum {
   BUFFER_BYTES = SS_SOURCE_BUFFER_BYTES, /* also the longest line */
   ZLIB_BYTES = BUFFER_BYTES / 16,
+  PADDING = 8,
   DEFLATE_BEST_RATIO = 1032
 };
 
@@ -40,7 +41,7 @@ static starsolve_status refill(ss_source *source) {
   const int32_t cause = errno;
   source->next = source->buffer;
   source->end = source->buffer + kept + SS_MAX(got, 0);
-  *source->end = 0;
+  memset(source->end, 0, PADDING);
   source->drained = (size_t)(source->end - source->buffer) < BUFFER_BYTES;
 
   int code = Z_OK;
@@ -89,7 +90,7 @@ static starsolve_status refuse_foreign(const ss_source *source) {
 
 starsolve_status ss_source_open(starsolve_context *context, const char *path, ss_source *source) {
   *source = (ss_source){.context = context, .path = path, .file_bytes = -1};
-  SS_CHECK(SS_NEW(source->buffer, BUFFER_BYTES + 1));
+  SS_CHECK(SS_NEW(source->buffer, BUFFER_BYTES + PADDING));
   source->next = source->end = source->buffer;
   const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0)

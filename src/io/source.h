@@ -14,7 +14,7 @@ typedef struct ss_source {
   int64_t file_bytes; /* on disk, or -1 for a pipe */
   int64_t line;       /* the number of the latest line, from 1 */
   char *buffer;
-  char *next, *end; /* the text not yet handed out; *end is 0 */
+  char *next, *end; /* the text not yet handed out; eight bytes of 0 follow it */
   char newline;
   bool compressed, drained;
 } ss_source;

@@ -39,6 +39,8 @@ starsolve_status ss_table_append_at(ss_table *table, const ss_source *source, in
 /* The formats. A test looks at the start of the text and consumes nothing. */
 bool ss_market_test(const ss_source *source);
 starsolve_status ss_market_read(ss_source *source, ss_table *table);
+/* Takes up to `most` lines of two indices and `parts` numbers, and returns how many. */
+int64_t ss_market_read_plain(ss_source *source, int32_t parts, int64_t most, ss_table *table);
 bool ss_boeing_test(const ss_source *source);
 starsolve_status ss_boeing_read(ss_source *source, ss_table *table);
 

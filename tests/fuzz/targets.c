@@ -76,16 +76,19 @@ static bool same_bytes(const void *a, const void *b, int64_t count) {
   return count == 0 || memcmp(a, b, (size_t)count) == 0;
 }
 
-/* The same text, as an editor on Windows saves it, must give the same table. */
+/* A byte-order mark, CRLF and a tab at each line's end must not change the table. The tab also
+ * keeps the lines from the reader's quick path, so that the two paths check each other. */
 static void check_twin(const char *data, size_t size, const ss_table *table) {
   char text[1024] = "\357\273\277";
   size_t length = 3;
-  if (2 * size + length >= sizeof text || memchr(data, '\r', size) || *data == *text ||
+  if (3 * size + length >= sizeof text || memchr(data, '\r', size) || *data == *text ||
       *data == '\37' || (table->for_vector && !table->dense))
     return;
   for (size_t k = 0; k < size; k++) {
-    if (data[k] == '\n')
+    if (data[k] == '\n') {
+      text[length++] = '\t';
       text[length++] = '\r';
+    }
     text[length++] = data[k];
   }
   ss_table twin = {.for_vector = table->for_vector, .scalar = table->scalar};

@@ -13,6 +13,9 @@ static const struct {
                "1\t2\t4294967296\r\n2 2 0"},
     {"market", BANNER "coordinate complex hermitian\n2 2 2\n1 1 1 0\n2 1 (1.5Q0, 2E 05)\n"},
     {"market", BANNER "coordinate pattern skew-symmetric\r3 3 2\r2 1\r3 1 # note\r"},
+    {"market",
+     BANNER "coordinate complex symmetric\n123456789 123456789 4\n1 1 -0 1e22\n"
+            "123456789 1 0.000123456789012345678 -1.5E-07\n 3  2  16777217 .5 \n1 1 1 1\n"},
     {"market", BANNER "coordinate real general\n5 5 0\n"},
     {"market", BANNER "array real symmetric\n2 2\n1\n0\n4.9e-324\n"},
     {"market", BANNER "array complex skew-symmetric\n3 3\n1 2\n3 4\n5 6\n"},
