@@ -53,6 +53,7 @@ starsolve_status ss_context_create(const char *options, const ss_share *share,
   SS_TRY(ss_context_allowed_place(&parsed, &place));
   SS_TRY(SS_NEW_ZEROED(made, 1));
   SS_TRY(ss_pool_create(false, &made->pool));
+  ss_pool_allow_promises(made->pool);
   made->references = 1;
   made->options = parsed;
   made->ranks = made->neighbours = 1;

@@ -9,16 +9,20 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20, PAGE = 4096 };
+enum { HUGE_PAGE = 2 << 20, PAGE = 4096, SMALL = 128 };
 
 static atomic_int_fast64_t failure_countdown, live_count;
+static atomic_bool keeps_failing;
 
 static bool may_allocate(int64_t count, size_t size, size_t *bytes) {
   if (count < 0 || __builtin_mul_overflow((uint64_t)count, size, bytes) || *bytes > PTRDIFF_MAX)
     return false;
   *bytes = SS_MAX(*bytes, 1);
-  return atomic_load_explicit(&failure_countdown, memory_order_relaxed) <= 0 ||
-         atomic_fetch_sub(&failure_countdown, 1) != 1;
+  int_fast64_t left = atomic_load_explicit(&failure_countdown, memory_order_relaxed);
+  while (left > 0 && !(left == 1 && keeps_failing) &&
+         !atomic_compare_exchange_weak(&failure_countdown, &left, left - 1))
+    continue;
+  return left != 1 || (keeps_failing && *bytes <= SMALL);
 }
 
 static void *finish(void *pointer, int64_t count, size_t size) {
@@ -113,9 +117,11 @@ bool ss_memory_can_map(int64_t bytes) {
 }
 
 int64_t ss_memory_fail_after(int64_t countdown) {
-  /* Two threads that both saw 1 take it below 0. */
-  const int64_t left = atomic_exchange(&failure_countdown, countdown);
-  return SS_MAX(left, 0);
+  return atomic_exchange(&failure_countdown, countdown);
+}
+
+void ss_memory_keep_failing(bool on) {
+  keeps_failing = on;
 }
 
 int64_t ss_memory_live_count(void) {

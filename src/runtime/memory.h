@@ -42,6 +42,8 @@ bool ss_memory_can_map(int64_t bytes);
 /* For tests: makes the `countdown`-th allocation from now fail (0: none), and returns what was
  * left of the previous countdown. */
 int64_t ss_memory_fail_after(int64_t countdown);
+/* For tests: whether all after that one fail too, but for small ones, as under a real limit. */
+void ss_memory_keep_failing(bool on);
 /* For tests: the allocations not yet freed. */
 int64_t ss_memory_live_count(void);
 

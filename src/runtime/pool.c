@@ -29,6 +29,7 @@ struct ss_block {
   chunk *home;
   int64_t offset, size;
   bool taken;
+  int64_t promised; /* the bytes for which it is set aside, or 0 */
 };
 
 /* Failures on a GPU in a row, while nothing has happened there. */
@@ -40,7 +41,7 @@ typedef struct {
 struct ss_pool {
   pthread_mutex_t mutex;
   chunk *chunks;
-  bool keeps, pins;
+  bool keeps, pins, promises;
   int64_t held[2], peak[2]; /* host, device */
   ss_pager *pager;
   int64_t unpaged_bytes;
@@ -55,6 +56,14 @@ starsolve_status ss_pool_create(bool keeps, ss_pool **pool) {
   pthread_mutex_init(&(*pool)->mutex, NULL);
   (*pool)->keeps = keeps;
   return STARSOLVE_SUCCESS;
+}
+
+void ss_pool_allow_promises(ss_pool *pool) {
+  pool->promises = true;
+}
+
+bool ss_pool_makes_promises(const ss_pool *pool) {
+  return pool && pool->promises;
 }
 
 static void count_up_to(ss_pool *pool, chunk *home, int64_t end) {
@@ -95,6 +104,8 @@ static void drop_empty_chunks(ss_pool *pool, int64_t node, bool overflow_only) {
 void ss_pool_destroy(ss_pool *pool) {
   if (!pool)
     return;
+  for (ss_block *block; (block = ss_pool_take_promised(pool, -1, &(void *){NULL}));)
+    ss_pool_give_back(pool, block);
   drop_empty_chunks(pool, -1, false);
   pthread_mutex_destroy(&pool->mutex);
   ss_free(pool);
@@ -233,8 +244,8 @@ static void split(ss_block *block, int64_t size) {
   ss_block *rest = NULL;
   if (block->size == size || SS_NEW(rest, 1))
     return;
-  *rest =
-      (ss_block){block, block->next, block->home, block->offset + size, block->size - size, false};
+  *rest = (ss_block){
+      block, block->next, block->home, block->offset + size, block->size - size, false, 0};
   if (rest->next)
     rest->next->previous = rest;
   block->next = rest;
@@ -256,6 +267,32 @@ ss_block *ss_pool_take(ss_pool *pool, uint32_t node, int64_t bytes, void **point
   }
   pthread_mutex_unlock(&pool->mutex);
   return block;
+}
+
+starsolve_status ss_pool_promise(ss_pool *pool, int64_t bytes) {
+  ss_block *block = ss_pool_take(pool, STARPU_MAIN_RAM, bytes, &(void *){NULL});
+  if (!block)
+    return SS_ERROR(STARSOLVE_ERROR_MEMORY, "out of host memory: cannot allocate %lld bytes",
+                    (long long)bytes);
+  pthread_mutex_lock(&pool->mutex);
+  block->promised = bytes;
+  pthread_mutex_unlock(&pool->mutex);
+  return STARSOLVE_SUCCESS;
+}
+
+ss_block *ss_pool_take_promised(ss_pool *pool, int64_t bytes, void **pointer) {
+  ss_block *found = NULL;
+  pthread_mutex_lock(&pool->mutex);
+  for (const chunk *home = pool->chunks; home && !found; home = home->next)
+    for (ss_block *block = home->blocks; block && !found; block = block->next)
+      if (block->promised > 0 && (bytes < 0 || block->promised == bytes))
+        found = block;
+  if (found) {
+    found->promised = 0;
+    *pointer = found->home->base + found->offset;
+  }
+  pthread_mutex_unlock(&pool->mutex);
+  return found;
 }
 
 static void merge_with_next(ss_block *block) {

@@ -44,6 +44,14 @@ ss_block *ss_pool_take(ss_pool *pool, uint32_t node, int64_t bytes, void **point
 void ss_pool_give_back(ss_pool *pool, ss_block *block);
 bool ss_block_overflows(const ss_block *block);
 
+/* A promise sets a block of the host aside, for a slab that a worker will need later. That suits no
+ * pool whose slabs take turns in the same memory, so none makes them until it is allowed to. */
+void ss_pool_allow_promises(ss_pool *pool);
+bool ss_pool_makes_promises(const ss_pool *pool);
+starsolve_status ss_pool_promise(ss_pool *pool, int64_t bytes);
+/* A block that was promised for `bytes`, or for any size if that is -1. NULL if there is none. */
+ss_block *ss_pool_take_promised(ss_pool *pool, int64_t bytes, void **pointer);
+
 /* The bytes held, now and at most: touched on the host, allocated on devices. */
 int64_t ss_pool_held(ss_pool *pool, bool on_device);
 int64_t ss_pool_peak(ss_pool *pool, bool on_device);

@@ -11,6 +11,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { UNPROMISED, PROMISED, NEEDS_NO_PROMISE };
+
 /* A slab's copy on one memory node. */
 typedef struct {
   void *pointer;
@@ -19,6 +21,7 @@ typedef struct {
   ss_block *block;
   int64_t run, pitch; /* 0 unless only a run of each pitch is ours */
   ss_pager *pager;
+  int32_t promise; /* of the host's copy */
 } replica;
 
 static replica *replica_on(ss_slab slab, uint32_t node) {
@@ -31,13 +34,33 @@ static void register_replicas(ss_slab slab, int home_node, void *model) {
     *copy = *(const replica *)model;
     if (node != home_node)
       copy->pointer = NULL;
+    if (home_node >= 0 || !ss_pool_makes_promises(copy->pool))
+      copy->promise = NEEDS_NO_PROMISE;
   }
 }
 
 static starpu_ssize_t allocate_replica(void *interface, unsigned node) {
   replica *copy = interface;
-  copy->block = ss_pool_take(copy->pool, node, copy->bytes, &copy->pointer);
+  copy->block = copy->promise == PROMISED
+                    ? ss_pool_take_promised(copy->pool, copy->bytes, &copy->pointer)
+                    : NULL;
+  if (!copy->block)
+    copy->block = ss_pool_take(copy->pool, node, copy->bytes, &copy->pointer);
+  if (copy->block)
+    copy->promise = NEEDS_NO_PROMISE;
   return copy->block ? copy->bytes : -ENOMEM;
+}
+
+static void break_promise(const replica *copy) {
+  ss_block *block = ss_pool_take_promised(copy->pool, copy->bytes, &(void *){NULL});
+  if (block)
+    ss_pool_give_back(copy->pool, block);
+}
+
+static void unregister_replicas(ss_slab slab) {
+  const replica *copy = replica_on(slab, STARPU_MAIN_RAM);
+  if (copy->promise == PROMISED)
+    break_promise(copy);
 }
 
 static void free_replica(void *interface, unsigned node) {
@@ -98,6 +121,7 @@ static const struct starpu_data_copy_methods copy_methods = {.any_to_any = copy_
 
 static struct starpu_data_interface_ops operations = {
     .register_data_handle = register_replicas,
+    .unregister_data_handle = unregister_replicas,
     .allocate_data_on_node = allocate_replica,
     .free_data_on_node = free_replica,
     .copy_methods = &copy_methods,
@@ -111,6 +135,10 @@ static struct starpu_data_interface_ops operations = {
     .dontcache = 1, /* the pool is the cache */
     .name = "STARSOLVE_SLAB",
 };
+
+static bool is_token(ss_slab slab) {
+  return starpu_data_get_interface_id(slab) != operations.interfaceid;
+}
 
 static ss_slab register_slab(replica model, int home_node) {
   static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* StarPU's table of types has none */
@@ -134,7 +162,7 @@ ss_slab ss_slab_create(ss_pool *pool, int64_t bytes, void *home) {
 ss_slab ss_slab_wrap(ss_pool *pool, ss_region region, uint32_t node, void *array, void *spare) {
   const bool has_gaps = region.columns > 1 && region.pitch > region.bytes;
   ss_slab slab = register_slab((replica){array, ss_region_reach(region), pool, NULL, region.bytes,
-                                         has_gaps ? region.pitch : 0, NULL},
+                                         has_gaps ? region.pitch : 0, NULL, UNPROMISED},
                                (int)node);
   if (node != STARPU_MAIN_RAM) {
     starpu_data_ptr_register(slab, STARPU_MAIN_RAM);
@@ -178,8 +206,7 @@ void ss_slab_rest(ss_slab slab) {
 }
 
 ss_pager *ss_slab_pager(ss_slab slab) {
-  const bool is_token = starpu_data_get_interface_id(slab) != operations.interfaceid;
-  return is_token ? NULL : replica_on(slab, STARPU_MAIN_RAM)->pager;
+  return is_token(slab) ? NULL : replica_on(slab, STARPU_MAIN_RAM)->pager;
 }
 
 void ss_slab_point(ss_slab slab, uint32_t node, void *address) {
@@ -201,7 +228,23 @@ uint32_t ss_slab_node(ss_slab slab, bool on_device) {
   return home > STARPU_MAIN_RAM ? (uint32_t)home : ss_runtime_machine()->device_node;
 }
 
+starsolve_status ss_slab_promise(ss_slab slab) {
+  if (is_token(slab))
+    return STARSOLVE_SUCCESS;
+  replica *copy = replica_on(slab, STARPU_MAIN_RAM);
+  if (__atomic_load_n(&copy->promise, __ATOMIC_RELAXED) != UNPROMISED)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(ss_pool_promise(copy->pool, copy->bytes));
+  int32_t seen = UNPROMISED;
+  if (!__atomic_compare_exchange_n(&copy->promise, &seen, PROMISED, false, __ATOMIC_RELAXED,
+                                   __ATOMIC_RELAXED))
+    break_promise(copy);
+  return STARSOLVE_SUCCESS;
+}
+
 starsolve_status ss_slab_reserve(ss_slab slab, bool on_device) {
+  if (!on_device && ss_pool_makes_promises(replica_on(slab, STARPU_MAIN_RAM)->pool))
+    return ss_slab_promise(slab);
   const uint32_t node = ss_slab_node(slab, on_device);
   if (starpu_data_test_if_allocated_on_node(slab, node))
     return STARSOLVE_SUCCESS;

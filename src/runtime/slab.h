@@ -1,5 +1,8 @@
 /* A slab is a StarPU handle over plain bytes: any size, with its copies cut from a pool.
  * Its host copies are as a rule not pinned, since that costs more than one transfer gains. */
+
+ * Its host copies are as a rule not pinned, since that costs more than the transfer it speeds up.
+ */
 #ifndef SS_RUNTIME_SLAB_H
 #define SS_RUNTIME_SLAB_H
 
@@ -71,6 +74,10 @@ int64_t ss_slab_bytes(ss_slab slab);
 
 /* The host's node, or a GPU's: that of the slab's home, or else the first. */
 uint32_t ss_slab_node(ss_slab slab, bool on_device);
+
+/* Sets memory aside for the host's copy, if the pool makes promises. A worker that found none could
+ * only wait for some. */
+starsolve_status ss_slab_promise(ss_slab slab);
 
 /* Makes sure of room for a copy, so that an acquire there does not wait for ever. */
 starsolve_status ss_slab_reserve(ss_slab slab, bool on_device);

@@ -205,13 +205,16 @@ static bool give_buffers(struct starpu_task *starpu, const ss_use *uses, int32_t
 starsolve_status ss_task_launch(struct starpu_task *starpu, const ss_use *uses, int32_t count,
                                 ss_queue queue, double flops) {
   const char *name = starpu->name ? starpu->name : starpu->cl->name;
-  const bool cores_may_run = queue.place & SS_ON_CPU, whole = give_buffers(starpu, uses, count);
+  const bool cores_may_run = queue.place & SS_ON_CPU;
+  bool whole = give_buffers(starpu, uses, count);
+  for (int32_t i = 0; i < count && whole && cores_may_run; i++)
+    whole = !ss_slab_promise(uses[i].slab);
   starpu->priority = ss_task_clamp_priority(queue.priority);
   restrict_place(starpu, queue);
   ss_sequence_enter(queue.sequence, flops, cores_may_run);
   if (cores_may_run)
     ss_activity_task_coming();
-  for (int32_t i = 0; i < count; i++)
+  for (int32_t i = 0; i < count && whole; i++)
     ss_slab_note_use(uses[i].slab, queue.place == SS_ON_CUDA, uses[i].mode);
   const int error = whole ? ss_pager_submit(starpu, uses, count, device_of(queue)) : -ENOMEM;
   if (!error)
@@ -222,7 +225,7 @@ starsolve_status ss_task_launch(struct starpu_task *starpu, const ss_use *uses, 
   starpu_task_destroy(starpu);
   ss_sequence_leave(queue.sequence, flops);
   return error != -ENOMEM ? SS_ERROR(STARSOLVE_ERROR_DEVICE, "no worker can run the task %s", name)
-               : SS_ERROR(STARSOLVE_ERROR_MEMORY, "out of memory for the task %s", name);
+                          : SS_ERROR(STARSOLVE_ERROR_MEMORY, "out of memory for the task %s", name);
 }
 
 starsolve_status ss_task_submit(ss_task *task, ss_queue queue, ss_cost cost) {
