@@ -4,12 +4,14 @@
 
 #include <locale.h>
 #include <math.h>
+#include <spawn.h>
 #include <starsolve.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { LONG = 60000 }; /* more text than the reader's buffer holds */
@@ -82,12 +84,58 @@ static void test_round_trips(void) {
          "complex symmetric");
   tap_ok(matrix_returns(STARSOLVE_C64, STARSOLVE_UPPER | STARSOLVE_SKEW, BANNER "complex skew"),
          "skew-symmetric");
-  if (setlocale(LC_NUMERIC, "de_DE.UTF-8") || setlocale(LC_NUMERIC, "fr_FR.UTF-8"))
-    tap_ok(vector_returns(STARSOLVE_F64, "x") && *localeconv()->decimal_point == ',',
-           "a decimal-comma locale");
+}
+
+static bool store(const char *path, const char *text) {
+  FILE *file = fopen(path, "w");
+  return file && (fputs(text, file) >= 0) + (fclose(file) == 0) == 2;
+}
+
+static bool run(char *const *words) {
+  pid_t child = 0;
+  return posix_spawnp(&child, words[0], NULL, NULL, words, environ) == 0 &&
+         waitpid(child, NULL, 0) == child;
+}
+
+/* Few machines have such a locale installed, so the test compiles one. */
+static bool enter_comma_locale(void) {
+  return store("map",
+               "<code_set_name> TINY\nCHARMAP\n<U002C> \\x2c\n<U002E> \\x2e\nEND CHARMAP\n") &&
+         store("rules", "LC_NUMERIC\ndecimal_point \"<U002C>\"\nthousands_sep \"<U002E>\"\n"
+                        "grouping 3\nEND LC_NUMERIC\n") &&
+         run((char *[]){"localedef", "--quiet", "-c", "-f", "./map", "-i", "./rules", "./comma",
+                        NULL}) &&
+         setenv("LOCPATH", ".", 1) == 0 && setlocale(LC_NUMERIC, "comma") &&
+         unsetenv("LOCPATH") == 0;
+}
+
+static bool reads_points(void) {
+  starsolve_context *other = NULL;
+  starsolve_mesh *mesh = NULL;
+  starsolve_vector *vector = NULL;
+  double values[2] = {0};
+  const bool right = !starsolve_context_create("rtol=0.5", &other) &&
+                     !starsolve_mesh_create_model(other, "kershaw:2:0.5", &mesh) &&
+                     store("x", "9007199254740993.0000001\n0x1.8p1\n") &&
+                     !starsolve_vector_read(other, STARSOLVE_F64, "x", &vector) &&
+                     !starsolve_vector_get_values(vector, 0, values) && values[0] == 0x1p53 + 2 &&
+                     values[1] == 3;
+  starsolve_vector_destroy(vector);
+  starsolve_mesh_destroy(mesh);
+  starsolve_context_destroy(other);
+  return right;
+}
+
+static void test_locale(void) {
+  if (enter_comma_locale())
+    tap_ok(vector_returns(STARSOLVE_F64, "x") &&
+               matrix_returns(STARSOLVE_F32, 0, BANNER "real general") && reads_points() &&
+               *localeconv()->decimal_point == ',',
+           "files, options and model names keep the point in a decimal-comma locale");
   else
-    tap_skip("a decimal-comma locale", "none is installed");
+    tap_skip("a decimal-comma locale", "localedef cannot make one");
   setlocale(LC_NUMERIC, "C");
+  run((char *[]){"rm", "-rf", "map", "rules", "comma", NULL});
 }
 
 static void test_destinations(const starsolve_vector *vector) {
@@ -132,6 +180,7 @@ int main(void) {
     return 1;
   }
   test_round_trips();
+  test_locale();
   test_destinations(vector);
   unlink("x");
   unlink("x.gz");

@@ -181,6 +181,7 @@ static bool run_options(const char *data, size_t size) {
   else
     HOLDS(result.status && *result.error);
   free_conditions(&task);
+  free(task.traces);
   free(text);
   return accepted;
 }

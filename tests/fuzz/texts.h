@@ -40,6 +40,7 @@ static const struct {
     {"options", "pde\nbox:4\n--problem=elasticity\n--degree=3\n--subdivide=1\n"
                 "--dirichlet=left:0,free,1\n--pressure=top:0.1\n--material=1,0.3\n--flux=2:1"},
     {"options", "--monitor\ninfo\n--device=cpu\n--"},
+    {"options", "trace\nsolve\nlap2d:3\n--trace-window=factor"},
     {"options", "--version"},
 };
 
