@@ -3,6 +3,7 @@ tests_faults_test_faults_SOURCES = \
   tests/faults/allocations.h \
   tests/faults/data.h \
   tests/faults/elements.h \
+  tests/faults/factors.h \
   tests/faults/lives.h \
   tests/faults/solvers.h \
   tests/faults/stage.h \

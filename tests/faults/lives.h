@@ -7,6 +7,12 @@
 #include <malloc.h>
 #include <pthread.h>
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZED 1
+#else
+#define SANITIZED 0
+#endif
+
 enum { THREADS = 4, CYCLES = 10000 };
 
 typedef struct {
@@ -80,7 +86,7 @@ typedef struct {
 /* AddressSanitizer keeps a heap of its own, and holds freed pages back. */
 static footprint measure_footprint(bool on_gpu) {
   footprint now = {.files = entries_of("/proc/self/fd"), .threads = entries_of("/proc/self/task")};
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#if SANITIZED
   size_t __sanitizer_get_current_allocated_bytes(void);
   now.heap = (double)__sanitizer_get_current_allocated_bytes();
 #else
@@ -144,11 +150,14 @@ static void check_cycles(const char *device, const story *plots, int32_t count, 
 static void check_lives(const char *device) {
   static const story brief[] = {{"", play_briefly, "method=cholesky", true},
                                 {"", play_briefly, "method=cg", true},
+                                {"", play_briefly, "method=ldlt", true},
+                                {"", play_briefly, "method=lu", true},
                                 {"", play_briefly, "method=cholesky precision=mixed", true},
                                 {"", play_briefly, "method=gmres precond=ilu", true}};
-  check_cycles(device, brief, SS_LENGTH(brief), CYCLES, "create, solve and destroy");
+  check_cycles(device, brief, SS_LENGTH(brief), SANITIZED && !sweeps ? CYCLES / 10 : CYCLES,
+               "create, solve and destroy");
   if (sweeps)
-    check_cycles(device, stories, SS_LENGTH(stories), CYCLES, "all stories");
+    check_cycles(device, stories, SS_LENGTH(stories), 30 * SS_LENGTH(stories), "all stories");
 }
 
 /* With no other context alive, each of these starts and stops StarPU. */

@@ -30,12 +30,16 @@ static void play_solver(stage *s) {
   solve_for_ones(s);
 }
 
-static void play_dense_solver(stage *s) {
+static void make_dense(stage *s) {
   double values[UNKNOWNS];
   for (int32_t k = 0; k < UNKNOWNS; k++)
     values[k] = k % (SIDE + 1) ? 1.0 / (1 + k / SIDE + k % SIDE) : 4;
   CALL(
       starsolve_matrix_create_dense(s->context, STARSOLVE_F64, SIDE, SIDE, 0, values, 0, &s->m[0]));
+}
+
+static void play_dense_solver(stage *s) {
+  make_dense(s);
   play_solver(s);
 }
 

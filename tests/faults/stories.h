@@ -3,7 +3,7 @@
 #define TESTS_FAULTS_STORIES_H
 
 #include "tests/faults/elements.h"
-#include "tests/faults/solvers.h"
+#include "tests/faults/factors.h"
 
 #include <dirent.h>
 #include <sys/stat.h>
@@ -20,10 +20,19 @@ static const story stories[] = {
     {"a sparse matrix", play_sparse, "", false},
     {"a dense matrix", play_dense, "", true},
     {"a solver's steps", play_steps, "method=cholesky ordering=amd", true},
-    {"solver", play_solver, "method=cholesky", true},
-    {"solver", play_solver, "method=cholesky precision=mixed ordering=dissection", true},
+    {"solver", play_solver, "method=cholesky", false},
+    {"solver", play_solver, "method=cholesky precision=mixed ordering=dissection", false},
     {"dense solver", play_dense_solver, "method=cholesky", true},
     {"dense solver", play_dense_solver, "method=lu precision=mixed", true},
+    {"a saddle point", play_saddle, "method=auto task_flops=1e4", false},
+    {"convection", play_flow, "method=lu", false},
+    {"convection", play_flow, "method=auto precision=mixed", false},
+    {"delayed pivots", play_delays, "method=ldlt pivot_threshold=0.1", false},
+    {"a singular matrix", play_singular, "method=auto", false},
+    {"queries", play_queries, "method=cholesky precision=mixed", false},
+    {"queries", play_queries, "method=lu", false},
+    {"dense queries", play_dense_queries, "method=lu", true},
+    {"dense queries", play_dense_queries, "method=ldlt", true},
     {"solver", play_solver, "method=cg precond=ic" TIGHT, false},
     {"solver", play_solver, "method=cg precond=amg amg_coarsest=8" TIGHT, false},
     {"solver", play_solver, "method=minres precond=chebyshev blocks=2" TIGHT, false},
