@@ -1,8 +1,5 @@
 /* A slab is a StarPU handle over plain bytes: any size, with its copies cut from a pool.
  * Its host copies are as a rule not pinned, since that costs more than one transfer gains. */
-
- * Its host copies are as a rule not pinned, since that costs more than the transfer it speeds up.
- */
 #ifndef SS_RUNTIME_SLAB_H
 #define SS_RUNTIME_SLAB_H
 

@@ -33,9 +33,18 @@ static void make_ring(stage *s) {
                                    column, values, STARSOLVE_LOWER, &s->m[0]));
 }
 
+/* Ones, but for the antidiagonal: the leading blocks are singular, which no matching can see. */
 static void play_delays(stage *s) {
-  double delayed = 0;
-  CALL(starsolve_matrix_create_model(s->context, STARSOLVE_F64, "shifted3d:6", &s->m[0]));
+  enum { N = 70 };
+  int32_t row[N * N], column[N * N];
+  double values[N * N], delayed = 0;
+  for (int32_t k = 0; k < N * N; k++) {
+    row[k] = k / N;
+    column[k] = k % N;
+    values[k] = row[k] + column[k] == N - 1 ? 0.75 : 1;
+  }
+  CALL(starsolve_matrix_create_coo(s->context, STARSOLVE_F64, N, N, rank == 0 ? N * N : 0, row,
+                                   column, values, 0, &s->m[0]));
   begin_solver(s, 1);
   solve_for_ones(s);
   CALL(starsolve_solver_get_stat(s->solver[0], "delayed_pivots", &delayed));

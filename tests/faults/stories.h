@@ -27,7 +27,7 @@ static const story stories[] = {
     {"a saddle point", play_saddle, "method=auto task_flops=1e4", false},
     {"convection", play_flow, "method=lu", false},
     {"convection", play_flow, "method=auto precision=mixed", false},
-    {"delayed pivots", play_delays, "method=ldlt pivot_threshold=0.1", false},
+    {"delayed pivots", play_delays, "method=ldlt ordering=natural pivot_threshold=0.1", false},
     {"a singular matrix", play_singular, "method=auto", false},
     {"queries", play_queries, "method=cholesky precision=mixed", false},
     {"queries", play_queries, "method=lu", false},
