@@ -68,7 +68,8 @@ void driver_start(bool on_device, const char *options, char *version, size_t siz
   CHECK(cudssGetProperty(MAJOR_VERSION, &major));
   CHECK(cudssGetProperty(MINOR_VERSION, &minor));
   CHECK(cudssGetProperty(PATCH_LEVEL, &patch));
-  snprintf(version, size, "cuDSS %d.%d.%d, %.100s%s", major, minor, patch, gpu.name, matches ? "" : ", no matching");
+  snprintf(version, size, "cuDSS %d.%d.%d, %.100s%s", major, minor, patch, gpu.name,
+           matches ? "" : ", no matching");
 }
 
 void driver_stop(void) {
@@ -91,8 +92,9 @@ void driver_load(const problem *source, double *values) {
   free(zeros);
   b = wrap(stand_ins, 1);
   x = wrap((double *)stand_ins + n, 1);
-  const cudssMatrixType_t types[] = {
-      [BY_CHOLESKY] = CUDSS_MTYPE_SPD, [BY_LDLT] = CUDSS_MTYPE_SYMMETRIC, [BY_LU] = CUDSS_MTYPE_GENERAL};
+  const cudssMatrixType_t types[] = {[BY_CHOLESKY] = CUDSS_MTYPE_SPD,
+                                     [BY_LDLT] = CUDSS_MTYPE_SYMMETRIC,
+                                     [BY_LU] = CUDSS_MTYPE_GENERAL};
   const cudssMatrixViewType_t view = source->method == BY_LU ? CUDSS_MVIEW_FULL : CUDSS_MVIEW_UPPER;
   CHECK(cudssMatrixCreateCsr(&matrix, n, n, entries, row_start, NULL, column_index, values,
                              INDEX_TYPES, VALUE_TYPE, types[source->method], view,
@@ -157,7 +159,8 @@ void driver_count(double *factor_entries, double *flops) {
   if (info != 0)
     die("cuDSS's factorization failed at minor %d", info);
   int perturbed = 0;
-  if (cudssDataGet(handle, data, CUDSS_DATA_NPIVOTS, &perturbed, sizeof perturbed, &written) == CUDSS_STATUS_SUCCESS)
+  if (cudssDataGet(handle, data, CUDSS_DATA_NPIVOTS, &perturbed, sizeof perturbed, &written) ==
+      CUDSS_STATUS_SUCCESS)
     harness_print("perturbed_pivots", perturbed);
   *factor_entries = get_count(CUDSS_DATA_LU_NNZ);
 #if SINCE_0_8
@@ -178,7 +181,8 @@ void driver_begin_solves(int32_t columns, double *right_sides, double *solutions
 }
 
 void driver_solve(void) {
-  const cudssStatus_t status = cudssExecute(handle, CUDSS_PHASE_SOLVE, config, data, matrix, solve_x, solve_b);
+  const cudssStatus_t status =
+      cudssExecute(handle, CUDSS_PHASE_SOLVE, config, data, matrix, solve_x, solve_b);
 #if CUDSS_VERSION_MAJOR >= 1
   if (status == CUDSS_STATUS_IR_FAILED) /* the harness judges the accuracy */
     return;

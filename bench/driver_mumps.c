@@ -12,11 +12,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ICNTL(k) icntl[(k) - 1]
-#define INFOG(k) infog[(k) - 1]
+#define ICNTL(k) icntl[(k)-1]
+#define INFOG(k) infog[(k)-1]
 
-enum { START = -1, END = -2, ANALYSE = 1, FACTOR = 2, SOLVE = 3 };                /* jobs */
-enum { GIVEN = 1, SCOTCH = 3, PORD = 4, PARALLEL = -1 };                          /* orderings */
+enum { START = -1, END = -2, ANALYSE = 1, FACTOR = 2, SOLVE = 3 };                 /* jobs */
+enum { GIVEN = 1, SCOTCH = 3, PORD = 4, PARALLEL = -1 };                           /* orderings */
 enum { FEW_INTEGERS = -8, FEW_REALS = -9, SMALL_SEND = -17, SMALL_RECEIVE = -20 }; /* errors */
 
 static DMUMPS_STRUC_C mumps;
@@ -31,7 +31,8 @@ static void run(int job) {
     const int code = mumps.INFOG(1);
     if (code >= 0)
       return;
-    const bool cramped = code == FEW_INTEGERS || code == FEW_REALS || code == SMALL_SEND || code == SMALL_RECEIVE;
+    const bool cramped =
+        code == FEW_INTEGERS || code == FEW_REALS || code == SMALL_SEND || code == SMALL_RECEIVE;
     if (!cramped || job != FACTOR || retries == 4)
       die("MUMPS failed in job %d with error %d, %d", job, code, mumps.INFOG(2));
     mumps.ICNTL(14) *= 2;
@@ -51,11 +52,11 @@ void driver_start(bool on_device, const char *options, char *version, size_t siz
     ordering = PORD;
   else if (*options && strcmp(options, "ordering=metis") != 0)
     die("\"%s\" is not ordering=metis, scotch, ptscotch or pord", options);
-  snprintf(version, size, "MUMPS %s, %d ranks, %s", MUMPS_VERSION, ranks_count(), *options ? options : "ordering=metis");
+  snprintf(version, size, "MUMPS %s, %d ranks, %s", MUMPS_VERSION, ranks_count(),
+           *options ? options : "ordering=metis");
 }
 
-void driver_stop(void) {
-}
+void driver_stop(void) {}
 
 void driver_load(const problem *source, double *values) {
   pattern = source;
@@ -155,7 +156,8 @@ void driver_count(double *factor_entries, double *flops) {
   harness_print("factor_share", ranks_largest(count_of(mumps.info[8])) / count_of(mumps.INFOG(9)));
 }
 
-/* A negative number of steps is taken without a test. MUMPS refines single right-hand sides only. */
+/* A negative number of steps is taken without a test. MUMPS refines single right-hand sides only.
+ */
 bool driver_refine(int32_t steps) {
   mumps.ICNTL(10) = -steps;
   return true;

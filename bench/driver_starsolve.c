@@ -47,8 +47,8 @@ void driver_start(bool on_device, const char *options, char *version, size_t siz
   double cores = 0;
   check(starsolve_context_get_stat_text(context, "device", &gpu));
   check(starsolve_context_get_stat(context, "workers.cpu", &cores));
-  snprintf(version, size, "StarSolve %s, %d x %.0f CPU workers%s%s", starsolve_version_string(), ranks_count(), cores,
-           on_device ? ", " : "", on_device ? gpu : "");
+  snprintf(version, size, "StarSolve %s, %d x %.0f CPU workers%s%s", starsolve_version_string(),
+           ranks_count(), cores, on_device ? ", " : "", on_device ? gpu : "");
 }
 
 void driver_stop(void) {
@@ -71,9 +71,12 @@ void driver_unload(void) {
 
 /* Making the matrix is timed too: the peers read the caller's arrays within their analysis. */
 void driver_analyse(void) {
-  const char *const methods[] = {[BY_CHOLESKY] = "method=cholesky", [BY_LDLT] = "method=ldlt", [BY_LU] = "method=lu"};
-  check(starsolve_matrix_create_csr(context, STARSOLVE_F64, rows_of(ranks_own()), pattern->n, own_start,
-                                    pattern->index + first_entry(), first_values + first_entry(), pattern->method == BY_LU ? 0 : STARSOLVE_UPPER, &matrix));
+  const char *const methods[] = {
+      [BY_CHOLESKY] = "method=cholesky", [BY_LDLT] = "method=ldlt", [BY_LU] = "method=lu"};
+  check(starsolve_matrix_create_csr(context, STARSOLVE_F64, rows_of(ranks_own()), pattern->n,
+                                    own_start, pattern->index + first_entry(),
+                                    first_values + first_entry(),
+                                    pattern->method == BY_LU ? 0 : STARSOLVE_UPPER, &matrix));
   check(starsolve_solver_create(matrix, methods[pattern->method], &solver));
   check(starsolve_solver_analyse(solver));
 }

@@ -71,7 +71,8 @@ static void refactor(trial *state) {
 }
 
 /* The median time of `repeats` solves for random right-hand sides, after one more if `warm`. */
-static double try_solves(const trial *state, int32_t columns, int32_t repeats, bool warm, double *error) {
+static double try_solves(const trial *state, int32_t columns, int32_t repeats, bool warm,
+                         double *error) {
   const int64_t n = state->matrix->n;
   const size_t bytes = (size_t)(n * columns) * sizeof(double);
   double *b = allocate(n * columns, sizeof *b), *x = allocate(n * columns, sizeof *x);
@@ -94,8 +95,8 @@ static double try_solves(const trial *state, int32_t columns, int32_t repeats, b
   const int32_t checked = columns < CHECKED_COLUMNS ? columns : CHECKED_COLUMNS;
   for (int64_t k = 0; k < checked; k++) {
     const int64_t at = n * (k == 0 ? 0 : k * (columns - 1) / (checked - 1));
-    *error = fmax(*error,
-             problem_backward_error(state->matrix, state->values[state->current], b + at, x + at));
+    *error = fmax(*error, problem_backward_error(state->matrix, state->values[state->current],
+                                                 b + at, x + at));
   }
   free(b);
   free(x);
@@ -108,7 +109,8 @@ static double time_solves(trial *state, int32_t columns, int32_t repeats, bool w
   for (;; state->steps++) {
     double error = 0;
     const double seconds = try_solves(state, columns, repeats, warm, &error);
-    if (error <= WORST_BACKWARD_ERROR || state->steps == MOST_STEPS || !driver_refine(state->steps + 1)) {
+    if (error <= WORST_BACKWARD_ERROR || state->steps == MOST_STEPS ||
+        !driver_refine(state->steps + 1)) {
       state->error = fmax(state->error, error);
       return seconds;
     }
@@ -253,11 +255,13 @@ static factorization method_of(const char *text, const char *matrix) {
 
 int main(int argc, char **argv) {
   if (argc < 2 || argv[1][0] == '-')
-    die("usage: %s MATRIX [--method=cholesky|ldlt|lu] [--device=cpu|cuda] [--mpi] [--permute=SEED] [--analyses=N] [--repeats=N] [--columns=N] [--options=TEXT]",
+    die("usage: %s MATRIX [--method=cholesky|ldlt|lu] [--device=cpu|cuda] [--mpi] [--permute=SEED] "
+        "[--analyses=N] [--repeats=N] [--columns=N] [--options=TEXT]",
         argv[0]);
   const settings wanted = {whole(flag(argc, argv, "--analyses=", "1"), 1, MOST_SAMPLES),
                            whole(flag(argc, argv, "--repeats=", "3"), 0, MOST_SAMPLES),
-                           whole(flag(argc, argv, "--columns=", "64"), 0, 4096), method_of(flag(argc, argv, "--method=", ""), argv[1])};
+                           whole(flag(argc, argv, "--columns=", "64"), 0, 4096),
+                           method_of(flag(argc, argv, "--method=", ""), argv[1])};
   const int32_t seed = whole(flag(argc, argv, "--permute=", "0"), 0, INT32_MAX);
   const bool on_device = strcmp(flag(argc, argv, "--device=", "cpu"), "cuda") == 0;
   const bool on_ranks = flag(argc, argv, "--mpi", NULL) != NULL;
@@ -271,7 +275,8 @@ int main(int argc, char **argv) {
   if (ranks_own() == 0)
     printf("{\"version\": \"%s\"}\n", version);
   /* Threads, handles and kernels come into being on another matrix. */
-  const char *const warm_ups[] = {[BY_CHOLESKY] = "lap3d:24", [BY_LDLT] = "shifted3d:24", [BY_LU] = "convection3d:24"};
+  const char *const warm_ups[] = {
+      [BY_CHOLESKY] = "lap3d:24", [BY_LDLT] = "shifted3d:24", [BY_LU] = "convection3d:24"};
   measure(warm_ups[wanted.method], 0, &(settings){1, 1, wanted.columns, wanted.method});
   printing = true;
   harness_print("cold_start", now() - start);

@@ -44,7 +44,8 @@ typedef struct entries {
 static entries entries_create(double n, double capacity) {
   if (n < 1 || n >= INT32_MAX || capacity < 0 || capacity >= INT32_MAX)
     die("the matrix is empty, or too large for 32-bit indices");
-  return (entries){(int64_t)n, 0, (int64_t)capacity, allocate((int64_t)capacity, sizeof(entry)), false};
+  return (entries){(int64_t)n, 0, (int64_t)capacity, allocate((int64_t)capacity, sizeof(entry)),
+                   false};
 }
 
 static void add(entries *list, int64_t row, int64_t column, double value) {
@@ -106,7 +107,8 @@ static entries make_convection(int64_t k) {
     const int64_t at[] = {node % k, node / k % k, node / k / k};
     add(&list, node, node, 6);
     for (int32_t axis = 0; axis < 3; axis++) {
-      const double flow = 4 * (double)(at[(axis + 1) % 3] - at[(axis + 2) % 3]) / (double)(2 * k + 1);
+      const double flow =
+          4 * (double)(at[(axis + 1) % 3] - at[(axis + 2) % 3]) / (double)(2 * k + 1);
       if (at[axis] > 0)
         add(&list, node, node - strides[axis], -1 - flow);
       if (at[axis] < k - 1)
@@ -238,7 +240,8 @@ static void renumber(entries *list, uint64_t seed) {
 
 static problem gather_rows(const entries *list, factorization method) {
   problem matrix = {(int32_t)list->n, allocate(list->n + 1, sizeof(int32_t)),
-                    allocate(list->count, sizeof(int32_t)), allocate(list->count, sizeof(double)), method};
+                    allocate(list->count, sizeof(int32_t)), allocate(list->count, sizeof(double)),
+                    method};
   int32_t *filled = allocate(list->n, sizeof *filled);
   for (int64_t k = 0; k < list->count; k++)
     matrix.start[list->items[k].row + 1]++;

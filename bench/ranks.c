@@ -41,14 +41,14 @@ void ranks_start(void) {
   die("this driver was built without MPI");
 }
 
-void ranks_stop(void) {
-}
+void ranks_stop(void) {}
 
 double ranks_largest(double value) {
   return value;
 }
 
-void ranks_broadcast(double *values, int32_t length, int32_t root) { /* NOLINT(readability-non-const-parameter) */
+void ranks_broadcast(double *values, int32_t length,
+                     int32_t root) { /* NOLINT(readability-non-const-parameter) */
   (void)values, (void)length, (void)root;
 }
 #endif

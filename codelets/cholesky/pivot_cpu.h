@@ -215,8 +215,8 @@ static void Typed(factor_pivoted)(ss_form form, int32_t rows, int32_t columns,
     T *const corners[2] = {(T *)panels[0] + j * (stride + 1), (T *)panels[last] + j * (stride + 1)};
     Typed(factor_tile)(form, order, corners, stride, notes + j);
     for (int32_t side = 0; side <= last; side++)
-      Typed(divide)(form, side, rows - next, order, corners[last - side], rows, corners[side] + order,
-                    rows, notes + j);
+      Typed(divide)(form, side, rows - next, order, corners[last - side], rows,
+                    corners[side] + order, rows, notes + j);
     for (int32_t side = 0; side <= last && next < columns; side++) {
       const int64_t left = next + (next - depth) * stride;
       Typed(update)(form, notes + next - depth,
@@ -228,7 +228,8 @@ static void Typed(factor_pivoted)(ss_form form, int32_t rows, int32_t columns,
   }
 }
 
-static const ss_front_kernels Typed(kernels) = {Typed(scatter), Typed(extend_add), Typed(factor),
-                                                Typed(factor_pivoted), Typed(divide), Typed(update)};
+static const ss_front_kernels Typed(kernels) = {Typed(scatter), Typed(extend_add),
+                                                Typed(factor),  Typed(factor_pivoted),
+                                                Typed(divide),  Typed(update)};
 
 #undef DOMINANCE

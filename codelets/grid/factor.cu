@@ -16,11 +16,13 @@ __global__ void __launch_bounds__(threads)
   const int32_t column = task.target.origin + static_cast<int32_t>(blockIdx.x);
   for (int32_t p = task.parcel_begin; p < task.parcel_end; p++) {
     const ss_parcel parcel = parcels[p];
-    const int32_t j = parcel.map < 0 ? column - parcel.target_column
-                                     : ss_map_lower_bound(maps + parcel.map, parcel.columns, column);
+    const int32_t j = parcel.map < 0
+                          ? column - parcel.target_column
+                          : ss_map_lower_bound(maps + parcel.map, parcel.columns, column);
     if (j < 0 || j >= parcel.columns || (parcel.map >= 0 && maps[parcel.map + j] != column))
       continue;
-    const int64_t from = ss_carry_from(&task, &parcel, j), to = ss_carry_to(&task, &parcel, maps, j);
+    const int64_t from = ss_carry_from(&task, &parcel, j),
+                  to = ss_carry_to(&task, &parcel, maps, j);
     for (int32_t i = static_cast<int32_t>(threadIdx.x); i < parcel.rows; i += threads) {
       const ss_spot spot = spots[parcel.spots + i];
       const bool exists = spot.row >= parcel.first_column + j;
@@ -122,16 +124,17 @@ SS_CUDA_IMPLEMENTATION(ss_carry_cuda) {
   const auto &task = *static_cast<const ss_carry_arguments *>(arguments);
   cudaStream_t stream = ss_device_stream(worker);
   if (task.overwrite && task.how != SS_CARRY_PACK)
-    SS_CHECK(ss_device_check(cudaMemsetAsync(
-        buffers[SS_CARRY_TARGET], 0, ss_window_size(task.target) * ss_scalar_size(task.scalar),
-        stream)));
+    SS_CHECK(ss_device_check(
+        cudaMemsetAsync(buffers[SS_CARRY_TARGET], 0,
+                        ss_window_size(task.target) * ss_scalar_size(task.scalar), stream)));
   dispatch(task.scalar, [&](auto zero) {
     using T = decltype(zero);
     carry<<<task.target.columns, threads, 0, stream>>>(
         task, static_cast<const ss_parcel *>(buffers[SS_CARRY_PARCELS]),
         static_cast<const ss_spot *>(buffers[SS_CARRY_SPOTS]),
         static_cast<const int32_t *>(buffers[SS_CARRY_MAPS]),
-        static_cast<const T *>(buffers[SS_CARRY_SOURCE]), static_cast<T *>(buffers[SS_CARRY_TARGET]));
+        static_cast<const T *>(buffers[SS_CARRY_SOURCE]),
+        static_cast<T *>(buffers[SS_CARRY_TARGET]));
   });
   return STARSOLVE_SUCCESS;
 }

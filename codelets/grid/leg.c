@@ -45,8 +45,8 @@ starsolve_status ss_leg_submit(ss_queue queue, const ss_leg_arguments *arguments
   const bool begins = kind == SS_LEG_START && (!back || arguments->starts);
   const int32_t inputs = kind == SS_LEG_START ? 3 : kind == SS_LEG_LINKS ? 2 : 1;
   const int32_t children = kind == SS_LEG_LINKS ? arguments->children : 0;
-  ss_task *task =
-      ss_task_create(back ? &backward : &forward, arguments, sizeof *arguments, 1 + inputs + children);
+  ss_task *task = ss_task_create(back ? &backward : &forward, arguments, sizeof *arguments,
+                                 1 + inputs + children);
   ss_task_use(task, slabs[SS_LEG_VECTOR], begins ? STARPU_W : gives ? STARPU_R : STARPU_RW);
   ss_task_use_all(task, slabs + 1, inputs, STARPU_R);
   ss_task_use_all(task, slabs + 1 + inputs, children, gives ? STARPU_W : STARPU_R);

@@ -62,8 +62,8 @@ __device__ void start(const ss_leg_arguments &task, const Buffers &buffers, Colu
     else if (i < task.cycle.pivots && task.form == SS_CHOLESKY)
       value = b[order[i]];
     else if (i < task.cycle.pivots)
-      value = convert<T>(convert<Wide<T>>(b[order[i]]) *
-                         buffers.get<double>(SS_LEG_SCALES)[order[i]]);
+      value =
+          convert<T>(convert<Wide<T>>(b[order[i]]) * buffers.get<double>(SS_LEG_SCALES)[order[i]]);
     y[i] = conjugates ? conj(value) : value;
   }
 }
@@ -192,8 +192,8 @@ SS_CUDA_IMPLEMENTATION(ss_leg_cuda) {
   Buffers described;
   SS_CHECK(describe_buffers(worker, buffers, count, &described));
   dispatch(task.scalar, [&](auto zero) {
-    leg<decltype(zero)>
-        <<<dim3(blocks, task.columns.count), threads, 0, ss_device_stream(worker)>>>(task, described);
+    leg<decltype(zero)><<<dim3(blocks, task.columns.count), threads, 0, ss_device_stream(worker)>>>(
+        task, described);
   });
   return STARSOLVE_SUCCESS;
 }

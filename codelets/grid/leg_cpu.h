@@ -12,8 +12,8 @@ static void Typed(start)(const leg *work) {
   const int64_t n = task->columns.count, pivots = task->cycle.pivots;
   T *y = Typed(row)(work, 0);
   for (int64_t c = 0; c < n; c++) {
-    const T *b =
-        (const T *)work->buffers[SS_LEG_RIGHT_SIDE] + (task->columns.first + c) * task->columns.rows;
+    const T *b = (const T *)work->buffers[SS_LEG_RIGHT_SIDE] +
+                 (task->columns.first + c) * task->columns.rows;
     for (int64_t i = 0; i < pivots; i++) {
       const T value = !task->backward ? (T)((scales ? scales[order[i]] : 1) * b[order[i]])
                       : task->starts  ? b[task->first_pivot + i]
@@ -128,8 +128,8 @@ static void Typed(leg)(leg *work) {
     serial[task->leg](work);
     return;
   }
-  ss_team_run(task->backward ? ss_tiles(task->window.columns, STRIP)
-                             : ss_tiles(ss_cycle_blocks(task->cycle) - task->first_block,
-                                        task->cycle.suits),
+  ss_team_run(task->backward
+                  ? ss_tiles(task->window.columns, STRIP)
+                  : ss_tiles(ss_cycle_blocks(task->cycle) - task->first_block, task->cycle.suits),
               Typed(slice_part), work);
 }

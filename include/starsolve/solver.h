@@ -93,9 +93,10 @@ STARSOLVE_API starsolve_status starsolve_solver_solve(starsolve_solver *solver,
                                                       starsolve_vector *x);
 
 /** The same with A, its transpose or its adjoint, from the one factor of a direct method. */
-STARSOLVE_API starsolve_status
-starsolve_solver_solve_transposed(starsolve_solver *solver, starsolve_transposition transposition,
-                                  const starsolve_vector *b, starsolve_vector *x);
+STARSOLVE_API starsolve_status starsolve_solver_solve_as(starsolve_solver *solver,
+                                                         starsolve_transposition transposition,
+                                                         const starsolve_vector *b,
+                                                         starsolve_vector *x);
 
 /** Solves A x = b for plain arrays of `columns` columns, each right after the one before. */
 STARSOLVE_API starsolve_status starsolve_solver_solve_array(starsolve_solver *solver,
@@ -106,10 +107,15 @@ STARSOLVE_API starsolve_status starsolve_solver_solve_array(starsolve_solver *so
  * s is the `count` distinct `unknowns`, in their order, and r is the rest. Only A(r,r) must be
  * nonsingular. Column j starts at values[j * stride]; a stride of 0 means `count`. `layout` is as
  * for the order. Every rank gives the same unknowns and gets all the values. It takes a partial
- * factorization of its own, and leaves the solver's as it is. */
+ * factorization of its own, and leaves the solver's as it is.
+ *
+ * After small pivots the result is compared with a checked solve. If they differ in the first half
+ * of their digits, even with more careful pivoting, the values are set and the status is
+ * STARSOLVE_ERROR_TOLERANCE. */
 STARSOLVE_API starsolve_status starsolve_solver_get_schur_complement(starsolve_solver *solver,
-                                                                     uint32_t layout, int64_t count,
+                                                                     int64_t count,
                                                                      const void *unknowns,
+                                                                     uint32_t layout,
                                                                      int64_t stride, void *values);
 
 /** Reads a numeric statistic, such as "backward_error" or "log_abs_det". One that no step has
@@ -118,9 +124,8 @@ STARSOLVE_API starsolve_status starsolve_solver_get_stat(const starsolve_solver 
                                                          const char *name, double *value);
 
 /** Reads a text statistic, what the analysis chose: "method", "ordering", "precision", "precond",
- * "device"
- * ("cpu", "cuda" or "cpu+cuda"); or "reason", why the latest iteration ended. The text is a
- * constant. */
+ * "device" ("cpu", "cuda" or "cpu+cuda"); or "reason", why the latest iteration ended. The text is
+ * a constant. */
 STARSOLVE_API starsolve_status starsolve_solver_get_stat_text(const starsolve_solver *solver,
                                                               const char *name, const char **text);
 

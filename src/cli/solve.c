@@ -13,7 +13,9 @@ static bool load_matrix(const char *name, starsolve_scalar scalar, solve_run *ru
     return succeeded(result,
                      starsolve_matrix_create_model(run->context, scalar, name, &run->matrix));
   return fail(result, STARSOLVE_ERROR_FILE,
-              "%s: no such file, and not a model problem (lap2d:K, lap3d:K, block3d:K, " "shifted3d:K, saddle3d:K or convection3d:K)", name);
+              "%s: no such file, and not a model problem (lap2d:K, lap3d:K, block3d:K, "
+              "shifted3d:K, saddle3d:K or convection3d:K)",
+              name);
 }
 
 /* Turns an f64 b into c64. Reading it again would not do, since it may have come from a pipe. */

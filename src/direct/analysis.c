@@ -58,11 +58,13 @@ static starsolve_status try_order(analyser *work, const int32_t *order, const ch
   ss_pivoting *pivoting = work->pivoting;
   const bool is_free = pivoting && !pivoting->is_settled;
   if (is_free)
-    SS_CHECK(ss_ranks_agree(work->group, ss_pivoting_constrain(pivoting, order, work->constrained)));
+    SS_CHECK(
+        ss_ranks_agree(work->group, ss_pivoting_constrain(pivoting, order, work->constrained)));
   work->order = is_free ? work->constrained : order;
   const starsolve_status status = run(work, eliminate);
   if (!status && (!work->best.vertex ||
-                  ss_accord_decide(work->group, seconds_to_factor(work, &work->trial) < seconds_to_factor(work, &work->best)))) {
+                  ss_accord_decide(work->group, seconds_to_factor(work, &work->trial) <
+                                                    seconds_to_factor(work, &work->best)))) {
     const ss_elimination worse = work->best;
     work->best = work->trial;
     work->trial = worse;
@@ -105,8 +107,9 @@ static starsolve_status choose_order(analyser *work) {
                : STARSOLVE_SUCCESS;
   }
   SS_CHECK(try_method(work, SS_ORDERING_DISSECTION));
-  return ss_accord_decide(work->group, seconds_to_factor(work, &work->best) > 20 * amd) ? try_method(work, SS_ORDERING_AMD)
-                                                         : STARSOLVE_SUCCESS;
+  return ss_accord_decide(work->group, seconds_to_factor(work, &work->best) > 20 * amd)
+             ? try_method(work, SS_ORDERING_AMD)
+             : STARSOLVE_SUCCESS;
 }
 
 static starsolve_status find_order(analyser *work, const int32_t *given) {
@@ -120,7 +123,8 @@ static starsolve_status find_order(analyser *work, const int32_t *given) {
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_graph rest = {0};
   if (kept > 0)
-    SS_TRY(ss_ranks_agree(work->group,
+    SS_TRY(ss_ranks_agree(
+        work->group,
         ss_graph_without(&work->pattern.graph, pivoting->order + pivoting->n - kept, kept, &rest)));
   work->graph = kept > 0 ? rest : work->pattern.graph;
   SS_TRY(method == SS_ORDERING_AUTO ? choose_order(work) : try_method(work, method));
@@ -193,8 +197,9 @@ static starsolve_status make_common_plan(analyser *work) {
   work->model = NULL;
   if (status || ss_accord_compare(plan, &model))
     return status;
-  return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
-                  "the ranks cannot agree on a plan; give them the same options and the same build");
+  return SS_ERROR(
+      STARSOLVE_ERROR_UNSUPPORTED,
+      "the ranks cannot agree on a plan; give them the same options and the same build");
 }
 
 starsolve_status ss_analyse(const ss_request *request, ss_analysis *analysis) {

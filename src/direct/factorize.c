@@ -5,8 +5,7 @@
 #include "src/runtime/memory.h"
 
 static ss_slab ticket_for(const ss_site *at, int32_t part) {
-  return at->factor
-      ->tickets[ss_plan_ticket(at->plan, at->turn, part)];
+  return at->factor->tickets[ss_plan_ticket(at->plan, at->turn, part)];
 }
 
 /* A task's priority is the time that must pass after it starts: its piece's ancestors', and the
@@ -104,8 +103,8 @@ static starsolve_status submit_assembly(const ss_site *at, int32_t side, int32_t
   const ss_slab slabs[SS_EXTEND_INPUTS] = {tables[SS_TABLE_SOURCES], tables[SS_TABLE_MAPS],
                                            at->factor->parts[side][index]};
   const bool is_factor = index < at->piece->factor.end;
-  const ss_assemble_arguments assemble = {ss_site_common(at, 0, index), part->size, part->entries.begin,
-                                          part->entries.end};
+  const ss_assemble_arguments assemble = {ss_site_common(at, 0, index), part->size,
+                                          part->entries.begin, part->entries.end};
   const ss_extend_arguments extend = {assemble.common,
                                       part->shape,
                                       part->sources.begin,
@@ -113,8 +112,9 @@ static starsolve_status submit_assembly(const ss_site *at, int32_t side, int32_t
                                       ss_range_size(part->inputs),
                                       !is_factor};
   if (is_factor)
-    SS_CHECK(ss_assemble_submit(ss_site_queue(at, index), &assemble, tables[SS_TABLE_ENTRIES + side],
-                                at->values, slabs[SS_EXTEND_TARGET]));
+    SS_CHECK(ss_assemble_submit(ss_site_queue(at, index), &assemble,
+                                tables[SS_TABLE_ENTRIES + side], at->values,
+                                slabs[SS_EXTEND_TARGET]));
   if (is_factor && ss_range_size(part->sources) == 0)
     return STARSOLVE_SUCCESS;
   gather_inputs(at, part, side, at->factor->gathered);
@@ -122,7 +122,8 @@ static starsolve_status submit_assembly(const ss_site *at, int32_t side, int32_t
                           ticket_for(at, index));
 }
 
-static starsolve_status submit_update(const ss_site *at, int32_t side, int32_t panel, int32_t later) {
+static starsolve_status submit_update(const ss_site *at, int32_t side, int32_t panel,
+                                      int32_t later) {
   const ss_panel_shape source = at->plan->parts[panel].shape, target = at->plan->parts[later].shape;
   const ss_operand rows = {target.origin - source.origin, source.rows};
   const int64_t values = (int64_t)source.rows * source.columns;

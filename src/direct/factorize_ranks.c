@@ -1,4 +1,5 @@
-/* The factorization on several ranks: brings each piece its children's blocks, wherever they are. */
+/* The factorization on several ranks: brings each piece its children's blocks, wherever they are.
+ */
 #include "src/direct/portion.h"
 #include "src/direct/site.h"
 
@@ -13,9 +14,9 @@ static void carry(const ss_site *at, const ss_route *route, ss_carrying how, ss_
   const bool is_assembled = route->target.is_slice && route->panel < at->piece->factor.end;
   const ss_slab slabs[] = {portion->parcels, portion->spots, at->factor->tables[SS_TABLE_MAPS],
                            source, target};
-  const ss_carry_arguments arguments = {at->plan->scalar,     how,
-                                        route->window,        route->parcels.begin,
-                                        route->parcels.end,   route->is_first && !is_assembled};
+  const ss_carry_arguments arguments = {at->plan->scalar,   how,
+                                        route->window,      route->parcels.begin,
+                                        route->parcels.end, route->is_first && !is_assembled};
   /* Blocks go before the piece's own work, since their memory and other ranks wait for them. */
   SS_UNLESS_FAILED(at->sequence, ss_carry_submit(ss_site_queue(at, at->piece->factor.begin),
                                                  &arguments, route->size, slabs));
@@ -52,10 +53,9 @@ static void assemble_slices(const ss_site *at, const ss_grid *grid, int32_t side
                                               ss_slice_size(at->plan, grid, slice),
                                               slice->entries.begin, slice->entries.end};
       if (slice->rank == at->plan->group->rank && slice->window.rows > 0)
-        SS_UNLESS_FAILED(at->sequence,
-                         ss_assemble_submit(ss_site_queue(at, part), &assemble,
-                                            portion->entries[side], at->values,
-                                            portion->slices[side][s]));
+        SS_UNLESS_FAILED(at->sequence, ss_assemble_submit(ss_site_queue(at, part), &assemble,
+                                                          portion->entries[side], at->values,
+                                                          portion->slices[side][s]));
     }
 }
 
@@ -71,7 +71,8 @@ static void pass_blocks(const ss_site *at, int32_t side, int32_t child, int32_t 
   }
 }
 
-/* `was_used` says that the parent's tasks have been submitted here, and have discarded the parts. */
+/* `was_used` says that the parent's tasks have been submitted here, and have discarded the parts.
+ */
 static void release_blocks(const ss_site *at, int32_t side, int32_t child, bool was_used) {
   const ss_piece *piece = &at->plan->pieces[child];
   const ss_grid *grid = &at->plan->division->grids[child];

@@ -112,8 +112,8 @@ typedef struct ss_plan {
   ss_launch *launches;
   ss_item *items;
 
-  /* In bytes, for all sides on this rank: L as stored; blocks and scratch with one piece under way, and with a
-   * full window. */
+  /* In bytes, for all sides on this rank: L as stored; blocks and scratch with one piece under way,
+   * and with a full window. */
   int64_t factor_bytes, least_work_bytes, most_work_bytes;
 } ss_plan;
 
@@ -134,7 +134,7 @@ static inline bool ss_plan_has_levels(const ss_plan *plan) {
 /* Otherwise there is a sweep for each piece. */
 static inline bool ss_plan_has_one_sweep(const ss_plan *plan) {
   return plan->place == SS_ON_CUDA && plan->blocks <= 1 && plan->paging.arena == 0 &&
- !plan->division;
+         !plan->division;
 }
 
 /* The place in the window of the task that fills a part of this rank's p-th piece. Each block has

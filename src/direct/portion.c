@@ -22,7 +22,8 @@ static void create_slabs(const ss_factor *factor, int32_t side) {
     const int32_t end = ss_grid_slice(grid, ss_cycle_blocks(grid->cycle), SS_CORNER);
     for (int32_t s = grid->first_slice; s < end; s++) {
       const ss_slice *slice = &division->slices[s];
-      const bool is_own = slice->rank == rank, is_factor = slice->window.origin < grid->cycle.pivots;
+      const bool is_own = slice->rank == rank,
+                 is_factor = slice->window.origin < grid->cycle.pivots;
       if (slice->window.rows > 0 && (is_own || is_factor))
         portion->slices[side][s] =
             ss_slab_create(is_own && is_factor ? factor->lasting : factor->passing,
@@ -45,8 +46,9 @@ static starsolve_status fill(ss_factor *factor) {
   SS_CHECK(SS_NEW(portion->notes, division->widest));
   SS_CHECK(SS_NEW(portion->peaks, 2 * (int64_t)division->widest));
   SS_CHECK(allocate_slabs(sides * division->route_count, &portion->outgoing.done));
-  SS_CHECK(allocate_slabs(sides * (division->route_count + division->slice_count + plan->part_count),
-                          &portion->incoming.done));
+  SS_CHECK(
+      allocate_slabs(sides * (division->route_count + division->slice_count + plan->part_count),
+                     &portion->incoming.done));
   for (int32_t side = 0; side < sides; side++) {
     SS_CHECK(allocate_slabs(division->slice_count, &portion->slices[side]));
     SS_CHECK(allocate_slabs(division->route_count, &portion->messages[side]));
@@ -84,8 +86,8 @@ static void destroy_slabs(ss_slab *slabs, int32_t count) {
 void ss_portion_destroy(const ss_plan *plan, ss_portion *portion) {
   if (!portion)
     return;
-  const ss_slab single[] = {portion->parcels,       portion->spots,      portion->entries[0],
-                            portion->entries[1],    portion->all_pivots, portion->incoming.turn,
+  const ss_slab single[] = {portion->parcels,      portion->spots,      portion->entries[0],
+                            portion->entries[1],   portion->all_pivots, portion->incoming.turn,
                             portion->outgoing.turn};
   ss_channel_destroy(portion->channel);
   for (int32_t side = 0; side < 2; side++) {

@@ -131,8 +131,15 @@ static starsolve_status add_route(router *work, ss_range children, end source, e
   const int32_t rank = plan->group->rank;
   if ((source.rank != rank && target.rank != rank) || target.window.rows == 0)
     return STARSOLVE_SUCCESS;
-  ss_route route = {source.holder, target.holder, source.rank, target.rank, panel, target.window,
-                    {division->parcel_count, 0}, 0, !*is_fed};
+  ss_route route = {source.holder,
+                    target.holder,
+                    source.rank,
+                    target.rank,
+                    panel,
+                    target.window,
+                    {division->parcel_count, 0},
+                    0,
+                    !*is_fed};
   for (const child *from = work->children + children.begin; from < work->children + children.end;
        from++) {
     const int32_t pivots = from->cycle.pivots, order = from->cycle.rows - pivots;

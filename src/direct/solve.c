@@ -104,16 +104,16 @@ starsolve_status ss_factor_submit_solve(ss_factor *factor, ss_sequence *sequence
   SS_CHECK(ss_workspace_reserve(factor, columns));
   for (int64_t first = 0; first < columns; first += factor->columns) {
     const int32_t count = (int32_t)SS_MIN(factor->columns, columns - first);
-    SS_CHECK(submit_batch(
-        &(ss_batch){.factor = factor,
-                    .sequence = sequence,
-                    .kind = kind,
-                    .exchanged = plan->form == SS_LU && kind.transposition != SS_PLAIN,
-                    .conjugated = kind.transposition == conjugating,
-                    .columns = {plan->n, first, count},
-                    .whole = count == columns,
-                    .b = b,
-                    .x = x}));
+    SS_CHECK(
+        submit_batch(&(ss_batch){.factor = factor,
+                                 .sequence = sequence,
+                                 .kind = kind,
+                                 .exchanged = plan->form == SS_LU && kind.transposition != SS_PLAIN,
+                                 .conjugated = kind.transposition == conjugating,
+                                 .columns = {plan->n, first, count},
+                                 .whole = count == columns,
+                                 .b = b,
+                                 .x = x}));
   }
   return STARSOLVE_SUCCESS;
 }

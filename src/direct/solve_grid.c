@@ -137,12 +137,14 @@ static void submit_links(const sweep *work) {
 /* Between the leader's rows below the pivots and the piece's output. */
 static void copy_rest(const sweep *work) {
   const ss_cycle cycle = work->grid->cycle;
-  const ss_stage_arguments copy = {SS_STAGING_COPY, (cycle.rows - cycle.pivots) * work->row_bytes, 1};
+  const ss_stage_arguments copy = {SS_STAGING_COPY, (cycle.rows - cycle.pivots) * work->row_bytes,
+                                   1};
   const ss_span rest = rows_from(work, cycle.pivots), output = ss_span_of(work->output);
   const bool backward = work->shared.backward;
   if (work->rank == work->leader && copy.count > 0)
-    SS_UNLESS_FAILED(work->queue.sequence, ss_stage_submit(work->queue, copy, backward ? output : rest,
-                                                           backward ? rest : output, NULL));
+    SS_UNLESS_FAILED(work->queue.sequence,
+                     ss_stage_submit(work->queue, copy, backward ? output : rest,
+                                     backward ? rest : output, NULL));
 }
 
 static void go_forward(const sweep *work) {

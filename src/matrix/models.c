@@ -24,9 +24,9 @@ typedef struct {
 } model;
 
 /* The eigenvalues of lap3d are algebraic integers, so a shift of 1.3 is none of them. */
-static const model models[] = {
-    {"lap2d", 2, 1, FACES, 4}, {"lap3d", 3, 1, FACES, 6}, {"block3d", 3, 3, BOX, 80},
-    {"shifted3d", 3, 1, FACES, 4.7}, {"saddle3d", 3, 4, STOKES, 6}, {"convection3d", 3, 1, FLOW, 6}};
+static const model models[] = {{"lap2d", 2, 1, FACES, 4},     {"lap3d", 3, 1, FACES, 6},
+                               {"block3d", 3, 3, BOX, 80},    {"shifted3d", 3, 1, FACES, 4.7},
+                               {"saddle3d", 3, 4, STOKES, 6}, {"convection3d", 3, 1, FLOW, 6}};
 
 static uint32_t layout_of(const model *kind) {
   return kind->stencil == FLOW ? 0 : STARSOLVE_LOWER;
@@ -152,7 +152,8 @@ static double count_entries(const model *kind, double side) {
     return pow(3 * side - 2, kind->dimensions) * kind->unknowns * kind->unknowns;
   const double nodes = pow(side, kind->dimensions);
   const double edges = kind->dimensions * (nodes / side) * (side - 1);
-  return kind->stencil == STOKES ? 3 * (nodes + 2 * edges) + 2 * (3 * nodes + edges) : nodes + 2 * edges;
+  return kind->stencil == STOKES ? 3 * (nodes + 2 * edges) + 2 * (3 * nodes + edges)
+                                 : nodes + 2 * edges;
 }
 
 /* Finds this rank's share of the nodes, and the mean share of the entries. */

@@ -159,7 +159,8 @@ static void forgive(void *argument, ss_range rows) {
     for (int32_t p = start[i]; p < start[i + 1]; p++) {
       const int64_t slack = ss_slack(work, i, p);
       if (work->weight[p] != SS_ABSENT)
-        work->weight[p] += (int32_t)(index[p] == i && slack <= on_diagonal ? slack : slack % SS_OCTAVE);
+        work->weight[p] +=
+            (int32_t)(index[p] == i && slack <= on_diagonal ? slack : slack % SS_OCTAVE);
     }
 }
 

@@ -177,7 +177,8 @@ static starsolve_status relax(search *state, const int64_t *began) {
       continue;
     const int32_t row = work->row_of[nearest.column];
     for (int32_t p = work->matrix.start[row]; p < work->matrix.start[row + 1]; p++) {
-      const candidate next = {nearest.distance + ss_slack(work, row, p) + SS_OCTAVE, work->matrix.index[p]};
+      const candidate next = {nearest.distance + ss_slack(work, row, p) + SS_OCTAVE,
+                              work->matrix.index[p]};
       if (work->weight[p] == SS_ABSENT || next.distance >= state->labels[next.column].distance)
         continue;
       state->labels[next.column].distance = next.distance;

@@ -11,7 +11,7 @@ struct starsolve_context {
   atomic_int references;
   ss_options options;
   int32_t rank, ranks;
-  int32_t neighbours; /* its ranks on this host, this one included */
+  int32_t neighbours;                   /* its ranks on this host, this one included */
   struct ss_communicator *communicator; /* NULL unless it was made over one */
   starsolve_context *self; /* for objects of this rank alone: itself, if it has one rank */
   ss_pool *pool;           /* for vectors and matrices */

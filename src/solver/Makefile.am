@@ -2,7 +2,6 @@ pkginclude_HEADERS += include/starsolve/factors.h
 
 libcore_la_SOURCES += \
   src/solver/block_jacobi.c \
-  src/solver/cholesky.c \
   src/solver/factored_map.c \
   src/solver/factoring.c \
   src/solver/inspection.c \
@@ -24,8 +23,10 @@ libcore_la_SOURCES += \
   src/solver/recovery.c \
   src/solver/refine.c \
   src/solver/schur.c \
+  src/solver/schur_check.c \
   src/solver/solver.c \
   src/solver/solver.h \
+  src/solver/sparse.c \
   src/solver/sparse.h \
   src/solver/spread.c \
   src/solver/spread.h \

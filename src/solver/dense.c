@@ -171,8 +171,8 @@ static starsolve_status submit_residual(starsolve_solver *solver, const ss_refin
                                   solver->residual->slab, solver->norms->slab);
 }
 
-static starsolve_status solve_transposed(starsolve_solver *solver, ss_transposition transposition,
-                                         const starsolve_vector *b, starsolve_vector *x) {
+static starsolve_status solve_as(starsolve_solver *solver, ss_transposition transposition,
+                                 const starsolve_vector *b, starsolve_vector *x) {
   if (b->columns > SS_MATRIX_LIMIT)
     return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
                     "one solve takes up to %d right-hand sides, not %" PRId64, SS_MATRIX_LIMIT,
@@ -195,7 +195,7 @@ static starsolve_status solve_transposed(starsolve_solver *solver, ss_transposit
 
 static starsolve_status solve(starsolve_solver *solver, const starsolve_vector *b,
                               starsolve_vector *x) {
-  return solve_transposed(solver, SS_PLAIN, b, x);
+  return solve_as(solver, SS_PLAIN, b, x);
 }
 
 typedef struct {
@@ -261,7 +261,7 @@ const ss_engine ss_dense_engine = {.analyse = analyse,
                                    .factor_begin = factor_begin,
                                    .factor = factor,
                                    .solve = solve,
-                                   .solve_transposed = solve_transposed,
+                                   .solve_as = solve_as,
                                    .open_inverse = open_inverse,
                                    .reset = reset,
                                    .describe = describe};

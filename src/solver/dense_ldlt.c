@@ -113,17 +113,16 @@ static starsolve_status factor(starsolve_solver *solver) {
   return conclude(solver, starsolve_solver_factor(ss_dense_ldlt_inner(solver)));
 }
 
-static starsolve_status solve_transposed(starsolve_solver *solver, ss_transposition transposition,
-                                         const starsolve_vector *b, starsolve_vector *x) {
+static starsolve_status solve_as(starsolve_solver *solver, ss_transposition transposition,
+                                 const starsolve_vector *b, starsolve_vector *x) {
   SS_CHECK(prepare(solver));
-  return conclude(solver,
-                  starsolve_solver_solve_transposed(ss_dense_ldlt_inner(solver),
+  return conclude(solver, starsolve_solver_solve_as(ss_dense_ldlt_inner(solver),
                                                     (starsolve_transposition)transposition, b, x));
 }
 
 static starsolve_status solve(starsolve_solver *solver, const starsolve_vector *b,
                               starsolve_vector *x) {
-  return solve_transposed(solver, SS_PLAIN, b, x);
+  return solve_as(solver, SS_PLAIN, b, x);
 }
 
 static starsolve_status open_inverse(starsolve_solver *solver, ss_map **map) {
@@ -146,7 +145,7 @@ const ss_engine ss_dense_ldlt_engine = {.analyse = analyse,
                                         .factor_begin = factor_begin,
                                         .factor = factor,
                                         .solve = solve,
-                                        .solve_transposed = solve_transposed,
+                                        .solve_as = solve_as,
                                         .open_inverse = open_inverse,
                                         .reset = reset,
                                         .describe = describe};

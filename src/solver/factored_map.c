@@ -34,8 +34,8 @@ starsolve_status ss_factored_map_open(starsolve_matrix *matrix, const ss_options
   *map = NULL;
   SS_CHECK(SS_NEW_ZEROED(self, 1));
   SS_TRY(ss_solver_create(matrix, &direct, &self->solver));
-  SS_TRY(ss_cholesky_engine.factor(self->solver));
-  SS_TRY(ss_cholesky_engine.open_inverse(self->solver, &self->inverse));
+  SS_TRY(ss_sparse_engine.factor(self->solver));
+  SS_TRY(ss_sparse_engine.open_inverse(self->solver, &self->inverse));
   self->map = (ss_map){.apply = apply,
                        .close = close_factored,
                        .rows = self->inverse->rows,

@@ -18,7 +18,7 @@ void ss_sparse_drop_plan(starsolve_solver *solver) {
   solver->stage = SS_STAGE_NEW;
 }
 
-void ss_cholesky_reset(starsolve_solver *solver) {
+void ss_sparse_reset(starsolve_solver *solver) {
   ss_sparse_drop_plan(solver);
   ss_pivoting_free(&solver->pivoting);
   solver->is_indefinite = false;
@@ -85,7 +85,7 @@ static starsolve_status analyse(starsolve_solver *solver) {
   if (!status)
     status = ss_ranks_agree(solver->group, ss_analyse(&request, &solver->analysis));
   if (status) {
-    ss_cholesky_reset(solver);
+    ss_sparse_reset(solver);
     return status;
   }
   /* The rounds that follow delayed pivots count as part of the factorization. */
@@ -97,7 +97,7 @@ static starsolve_status analyse(starsolve_solver *solver) {
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_cholesky_analyse(starsolve_solver *solver) {
+starsolve_status ss_sparse_analyse(starsolve_solver *solver) {
   return solver->stage == SS_STAGE_NEW ? analyse(solver) : STARSOLVE_SUCCESS;
 }
 
@@ -138,7 +138,7 @@ static starsolve_status find_plan(starsolve_solver *solver) {
   SS_CHECK(ss_inspection_judge(solver));
   if (solver->stage != SS_STAGE_NEW && (is_outdated(solver) || has_other_room(solver)))
     ss_sparse_drop_plan(solver);
-  SS_CHECK(ss_cholesky_analyse(solver));
+  SS_CHECK(ss_sparse_analyse(solver));
   return solver->pivoting.rank < solver->pivoting.n ? refuse_structure(solver) : STARSOLVE_SUCCESS;
 }
 
@@ -147,7 +147,9 @@ static starsolve_status submit_values(starsolve_solver *solver, ss_slab *values)
   ss_plan *plan = &solver->analysis.plan;
   const ss_csr *matrix = &solver->matrix->csr;
   if (!solver->factor) {
-    SS_CHECK(ss_ranks_agree(solver->group, ss_room_settle(plan, matrix->shape, ss_room_survey(solver->matrix, plan->place))));
+    SS_CHECK(
+        ss_ranks_agree(solver->group, ss_room_settle(plan, matrix->shape,
+                                                     ss_room_survey(solver->matrix, plan->place))));
     SS_CHECK(ss_factor_create(plan, &solver->factor));
   }
   SS_CHECK(ss_inspection_submit(solver, plan->place));
@@ -187,7 +189,7 @@ static starsolve_status submit_round(starsolve_solver *solver) {
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_cholesky_factor_begin(starsolve_solver *solver) {
+starsolve_status ss_sparse_factor_begin(starsolve_solver *solver) {
   if (solver->stage >= SS_STAGE_SUBMITTED && solver->version == solver->matrix->version)
     return STARSOLVE_SUCCESS;
   /* The tasks of values that have since been replaced still write their reports. */
@@ -215,9 +217,9 @@ static starsolve_status await_round(starsolve_solver *solver, ss_recovery *recov
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_cholesky_factor(starsolve_solver *solver) {
+starsolve_status ss_sparse_factor(starsolve_solver *solver) {
   ss_recovery recovery = {0};
-  SS_CHECK(ss_cholesky_factor_begin(solver));
+  SS_CHECK(ss_sparse_factor_begin(solver));
   while (solver->stage != SS_STAGE_FACTORED) {
     SS_CHECK(await_round(solver, &recovery));
     if (recovery.again)

@@ -29,17 +29,19 @@ starsolve_status ss_mixed_submit_correction(starsolve_solver *solver,
   const ss_plan *plan = &solver->analysis.plan;
   const ss_queue queue = {&solver->sequence, plan->place, 0, 0};
   const int64_t reals = x->rows * ss_scalar_parts(plan->scalar);
-  SS_CHECK(ss_ranks_agree(solver->group, ss_solver_keep_vector(solver, plan->scalar, x->rows, x->columns, &solver->narrow)));
+  SS_CHECK(ss_ranks_agree(solver->group, ss_solver_keep_vector(solver, plan->scalar, x->rows,
+                                                               x->columns, &solver->narrow)));
   ss_slab narrow = solver->narrow->slab, norms = solver->norms->slab;
-  SS_CHECK(ss_ranks_agree(solver->group,
-      ss_convert_submit(queue, false, reals, x->columns, 1, solver->residual->slab, narrow, norms)));
+  SS_CHECK(ss_ranks_agree(solver->group, ss_convert_submit(queue, false, reals, x->columns, 1,
+                                                           solver->residual->slab, narrow, norms)));
   SS_CHECK(ss_factor_submit_solve(solver->factor, queue.sequence, x->columns, narrow, narrow,
                                   (ss_solve_kind){.transposition = transposition}));
-  return ss_ranks_agree(solver->group, ss_convert_submit(queue, true, reals, x->columns, solver->scale, narrow, x->slab, norms));
+  return ss_ranks_agree(solver->group, ss_convert_submit(queue, true, reals, x->columns,
+                                                         solver->scale, narrow, x->slab, norms));
 }
 
 void ss_mixed_give_up(starsolve_solver *solver) {
-  ss_cholesky_reset(solver);
+  ss_sparse_reset(solver);
   starsolve_vector_destroy(solver->prepared);
   starsolve_vector_destroy(solver->narrow);
   solver->prepared = solver->narrow = NULL;

@@ -8,6 +8,11 @@
 
 enum { START, SOLUTION, RESIDUAL, NORMS = RESIDUAL + 2 };
 
+double ss_probe_draw(uint64_t *state) {
+  *state = *state * 6364136223846793005U + 1442695040888963407U;
+  return 0x1p-31 * (int32_t)(*state >> 32);
+}
+
 /* Of size about 2^exponent, which leaves room for both A x and x. */
 static starsolve_status make_start(starsolve_solver *solver, int32_t exponent) {
   const starsolve_scalar scalar = solver->matrix->scalar;
@@ -15,13 +20,10 @@ static starsolve_status make_start(starsolve_solver *solver, int32_t exponent) {
   uint64_t state = 1;
   SS_CHECK(ss_slab_reserve(start->slab, false));
   void *values = ss_slab_acquire(start->slab, STARPU_W);
-  const double unit = ldexp(1, exponent - 31);
-  for (int64_t i = 0; i < start->rows; i++) {
-    state = state * 6364136223846793005U + 1442695040888963407U;
-    ss_scalar_store(scalar, values, i, (ss_number){unit * (int32_t)(state >> 32), 0});
-  }
-  ss_slab_release(start->slab);
   solver->probe_size = ldexp(1, exponent);
+  for (int64_t i = 0; i < start->rows; i++)
+    ss_scalar_store(scalar, values, i, (ss_number){solver->probe_size * ss_probe_draw(&state), 0});
+  ss_slab_release(start->slab);
   return STARSOLVE_SUCCESS;
 }
 

@@ -59,8 +59,7 @@ starsolve_status ss_queries_solve(starsolve_solver *holder, starsolve_transposit
   const ss_results results = holder->results;
   holder->options.rtol = 1000 * ss_scalar_epsilon(holder->matrix->scalar);
   holder->options.refine = SS_MAX(options.refine, 10);
-  const starsolve_status status =
-      starsolve_solver_solve_transposed(holder, transposition, vector, vector);
+  const starsolve_status status = starsolve_solver_solve_as(holder, transposition, vector, vector);
   *overflows = status == STARSOLVE_ERROR_TOLERANCE && isinf(holder->results.backward_error);
   holder->options = options;
   holder->results.backward_error = results.backward_error;

@@ -142,10 +142,8 @@ static starsolve_status attempt_again(const starsolve_solver *solver, const ss_o
   starsolve_solver *second = NULL;
   ss_pivot_table table = {0};
   starsolve_status status = pad_diagonal(solver->matrix, &padded);
-  SS_TRY(
-      ss_ranks_agree(solver->group, status ? status : ss_solver_create(padded, options, &second)));
-  second->group = solver->group;
-  second->sequence.context = solver->sequence.context;
+  SS_TRY(ss_ranks_agree(
+      solver->group, status ? status : ss_solver_create_beside(solver, padded, options, &second)));
   SS_TRY(starsolve_solver_factor(second));
   SS_TRY(ss_sparse_reader.read_pivots(second, &table));
   SS_TRY(attempt(second, &table, diagonal, &(bool){false}));
@@ -158,7 +156,7 @@ done:
 
 starsolve_status ss_queries_invert(starsolve_solver *solver, const ss_pivot_table *table,
                                    double complex *diagonal) {
-  const double careful = ss_scalar_is_single(solver->matrix->scalar) ? 0.1 : 0.01;
+  const double careful = ss_careful_threshold(solver->matrix->scalar);
   ss_options options = solver->options;
   options.method = table->form == SS_LU ? SS_METHOD_LU : SS_METHOD_LDLT;
   options.precision = SS_PRECISION_FULL;

@@ -9,6 +9,9 @@
 
 enum { MOST_ROUNDS = 24, MOST_TIGHTENINGS = 2 };
 
+/* A multiplier that classical threshold pivoting accepts. */
+static const double stable = 100;
+
 static double epsilon_of(const starsolve_solver *solver) {
   return ss_scalar_epsilon(solver->analysis.plan.scalar);
 }
@@ -159,10 +162,15 @@ static bool is_suspect(const starsolve_solver *solver, ss_report outcome) {
            outcome.largest * fmax(sqrt(epsilon), solver->analysis.plan.n * epsilon));
 }
 
+bool ss_recovery_doubts_border(const starsolve_solver *solver) {
+  const ss_report outcome = ss_factor_outcome(solver->factor);
+  return is_suspect(solver, outcome) || outcome.multiplier > stable ||
+         solver->analysis.plan.border > solver->kept_count;
+}
+
 /* Every pivot has passed, or has nowhere left to go. */
 static starsolve_status judge_complete(starsolve_solver *solver, ss_report outcome, bool is_stale,
                                        ss_recovery *recovery) {
-  const double stable = 100;
   const int32_t few = 4;
   ss_pivoting *pivoting = &solver->pivoting;
   int32_t steps = outcome.nulls == 0;
@@ -221,6 +229,6 @@ starsolve_status ss_recovery_judge(starsolve_solver *solver, ss_recovery *recove
   const starsolve_status status = judge_pivoted(solver, outcome, recovery);
   /* Pivoting may have been left half changed. */
   if (status && status != STARSOLVE_ERROR_SINGULAR)
-    ss_cholesky_reset(solver);
+    ss_sparse_reset(solver);
   return status;
 }

@@ -39,7 +39,8 @@ static starsolve_status measure(starsolve_solver *solver, const ss_refinement *m
   starsolve_status status = method->submit_residual(solver, method, b->columns, b->slab, x->slab);
   const starsolve_status waited = ss_sequence_wait(&solver->sequence, "solve");
   status = status ? status : waited;
-  SS_CHECK(ss_ranks_agree(solver->group, status ? status : ss_sequence_peek(&b->context->sequence)));
+  SS_CHECK(
+      ss_ranks_agree(solver->group, status ? status : ss_sequence_peek(&b->context->sequence)));
   const ss_residual_norms *norms = ss_slab_acquire(solver->norms->slab, STARPU_R);
   int64_t column = 0;
   for (*worst = (errors){0, 0}; column < b->columns && isfinite(norms[column].right_side);
@@ -70,8 +71,9 @@ static starsolve_status submit_step(starsolve_solver *solver, const ss_refinemen
     return method->submit_solve(solver, method, b->columns,
                                 first ? b->slab : solver->residual->slab, x->slab, !first);
   if (first) {
-    SS_CHECK(ss_ranks_agree(solver->group, ss_fill_submit((ss_queue){&solver->sequence, method->place, 0, 0}, x->scalar,
-                            x->rows * x->columns, (ss_number){0, 0}, x->slab)));
+    SS_CHECK(ss_ranks_agree(
+        solver->group, ss_fill_submit((ss_queue){&solver->sequence, method->place, 0, 0}, x->scalar,
+                                      x->rows * x->columns, (ss_number){0, 0}, x->slab)));
     SS_CHECK(measure(solver, method, b, x, &(errors){0, 0}));
   }
   return ss_mixed_submit_correction(solver, method->transposition, x);
@@ -107,8 +109,10 @@ static starsolve_status refine(starsolve_solver *solver, const ss_refinement *me
 static starsolve_status solve_and_refine(starsolve_solver *solver, ss_refinement *method,
                                          const starsolve_vector *b, starsolve_vector *x) {
   SS_CHECK(ss_ranks_agree(solver->group, keep_like_b(solver, b->columns, &solver->residual)));
-  SS_CHECK(ss_ranks_agree(solver->group, ss_solver_keep_vector(solver, STARSOLVE_F64, sizeof(ss_residual_norms) / sizeof(double),
-                                 b->columns, &solver->norms)));
+  SS_CHECK(ss_ranks_agree(solver->group,
+                          ss_solver_keep_vector(solver, STARSOLVE_F64,
+                                                sizeof(ss_residual_norms) / sizeof(double),
+                                                b->columns, &solver->norms)));
   const starsolve_status status = refine(solver, method, b, x);
   if (status != STARSOLVE_ERROR_TOLERANCE || !method->fall_back)
     return status;
@@ -148,8 +152,9 @@ static starsolve_status solve_factored(starsolve_solver *solver, ss_refinement *
   SS_CHECK(ss_ranks_agree(solver->group, keep_like_b(solver, b->columns, &solver->x)));
   const starsolve_status status = solve_and_refine(solver, method, b, solver->x);
   if (!status || status == STARSOLVE_ERROR_TOLERANCE)
-    SS_CHECK(ss_ranks_agree(solver->group, ss_copy_submit((ss_queue){&x->context->sequence, method->place, 0, 0}, b->scalar,
-                            count, solver->x->slab, x->slab)));
+    SS_CHECK(ss_ranks_agree(solver->group,
+                            ss_copy_submit((ss_queue){&x->context->sequence, method->place, 0, 0},
+                                           b->scalar, count, solver->x->slab, x->slab)));
   return status;
 }
 

@@ -28,7 +28,7 @@ starsolve_status ss_solver_choose_engine(const starsolve_matrix *matrix, const s
     return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
                     "a direct method cannot factor %s; give method=cg, minres, gmres or bicgstab",
                     matrix->kind->name);
-  *engine = is_dense ? &ss_dense_engine : is_sparse ? &ss_cholesky_engine : &ss_spread_engine;
+  *engine = is_dense ? &ss_dense_engine : is_sparse ? &ss_sparse_engine : &ss_spread_engine;
   if (is_dense && method == SS_METHOD_LDLT)
     *engine = &ss_dense_ldlt_engine;
   return STARSOLVE_SUCCESS;
@@ -69,6 +69,13 @@ starsolve_status ss_solver_create(starsolve_matrix *matrix, const ss_options *op
   ss_sequence_init(&made->sequence, matrix->context);
   ss_solver_reset(made);
   *solver = made;
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_solver_create_beside(const starsolve_solver *other, starsolve_matrix *matrix,
+                                         const ss_options *options, starsolve_solver **solver) {
+  SS_CHECK(ss_solver_create(matrix, options, solver));
+  (*solver)->group = (*solver)->sequence.context = other->group;
   return STARSOLVE_SUCCESS;
 }
 
@@ -149,7 +156,7 @@ starsolve_status starsolve_solver_set_options(starsolve_solver *solver, const ch
 }
 
 static starsolve_status check_has_ordering(const starsolve_solver *solver) {
-  if (solver->engine == &ss_cholesky_engine || solver->engine == &ss_spread_engine)
+  if (solver->engine == &ss_sparse_engine || solver->engine == &ss_spread_engine)
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_STATE,
                   "only a direct method on a sparse matrix has an elimination order");
@@ -184,9 +191,9 @@ done:
   return status;
 }
 
-starsolve_status ss_solver_agree_on_unknowns(const starsolve_solver *solver, starsolve_status status,
-                                             const char *what, const int32_t *unknowns,
-                                             int64_t count) {
+starsolve_status ss_solver_agree_on_unknowns(const starsolve_solver *solver,
+                                             starsolve_status status, const char *what,
+                                             const int32_t *unknowns, int64_t count) {
   uint64_t digest = 0;
   for (int64_t k = 0; k < count && !status; k++)
     digest = digest * 1099511628211U + (uint64_t)unknowns[k];

@@ -47,8 +47,8 @@ typedef struct ss_engine {
   starsolve_status (*solve)(starsolve_solver *solver, const starsolve_vector *b,
                             starsolve_vector *x);
   /* NULL, or the same with A's transpose or its adjoint. */
-  starsolve_status (*solve_transposed)(starsolve_solver *solver, ss_transposition transposition,
-                                       const starsolve_vector *b, starsolve_vector *x);
+  starsolve_status (*solve_as)(starsolve_solver *solver, ss_transposition transposition,
+                               const starsolve_vector *b, starsolve_vector *x);
   /* After `factor`: the approximate inverse, as a map of one block that checks no accuracy. It is
    * closed before the solver changes. */
   starsolve_status (*open_inverse)(starsolve_solver *solver, ss_map **map);
@@ -58,7 +58,7 @@ typedef struct ss_engine {
   void (*describe)(const starsolve_solver *solver, ss_description *description);
 } ss_engine;
 
-extern const ss_engine ss_cholesky_engine, ss_dense_engine, ss_iterative_engine;
+extern const ss_engine ss_sparse_engine, ss_dense_engine, ss_iterative_engine;
 
 typedef struct ss_queries ss_queries;
 
@@ -68,7 +68,7 @@ void ss_queries_free(ss_queries *queries);
 struct starsolve_solver {
   atomic_int references;
   const ss_engine *engine;
-  void *state; /* the engine's, unless that is sparse Cholesky */
+  void *state; /* the engine's, unless that is ss_sparse_engine */
   starsolve_matrix *matrix;
   starsolve_context *group; /* the ranks that share its work: the matrix's, unless it is a copy */
   ss_options options;
@@ -114,9 +114,12 @@ struct starsolve_solver {
   bool fell_back; /* for good, until the options change */
 };
 
-/* Neither is collective. */
+/* None of these three is collective. */
 starsolve_status ss_solver_create(starsolve_matrix *matrix, const ss_options *options,
                                   starsolve_solver **solver);
+/* For a matrix that is whole on every rank of the other solver's group, which shares the work. */
+starsolve_status ss_solver_create_beside(const starsolve_solver *other, starsolve_matrix *matrix,
+                                         const ss_options *options, starsolve_solver **solver);
 starsolve_status ss_solver_choose_engine(const starsolve_matrix *matrix, const ss_options *options,
                                          bool preconditioned, const ss_engine **engine);
 
@@ -135,9 +138,9 @@ starsolve_status ss_solver_copy_unknowns(const starsolve_solver *solver, uint32_
                                          int32_t **copy);
 
 /* Refuses such copies that differ between the ranks. It agrees on `status` first. */
-starsolve_status ss_solver_agree_on_unknowns(const starsolve_solver *solver, starsolve_status status,
-                                             const char *what, const int32_t *unknowns,
-                                             int64_t count);
+starsolve_status ss_solver_agree_on_unknowns(const starsolve_solver *solver,
+                                             starsolve_status status, const char *what,
+                                             const int32_t *unknowns, int64_t count);
 
 /* Has the engine drop its analysis, and forgets the results. */
 void ss_solver_reset(starsolve_solver *solver);
@@ -146,17 +149,22 @@ void ss_solver_reset(starsolve_solver *solver);
 starsolve_status ss_solver_keep_vector(const starsolve_solver *solver, starsolve_scalar scalar,
                                        int64_t rows, int64_t columns, starsolve_vector **kept);
 
+/* The option pivot_threshold for a second try at a result that refinement cannot mend. */
+static inline double ss_careful_threshold(starsolve_scalar scalar) {
+  return ss_scalar_is_single(scalar) ? 0.1 : 0.01;
+}
+
 static inline bool ss_solver_is_mixed(const starsolve_solver *solver) {
   return solver->analysis.plan.scalar != solver->matrix->csr.shape.scalar;
 }
 
-/* factoring.c and refine.c: the steps of ss_cholesky_engine. */
-starsolve_status ss_cholesky_analyse(starsolve_solver *solver);
-starsolve_status ss_cholesky_factor_begin(starsolve_solver *solver);
-starsolve_status ss_cholesky_factor(starsolve_solver *solver);
-starsolve_status ss_cholesky_solve(starsolve_solver *solver, const starsolve_vector *b,
-                                   starsolve_vector *x);
-void ss_cholesky_reset(starsolve_solver *solver);
+/* factoring.c and refine.c: the steps of ss_sparse_engine. */
+starsolve_status ss_sparse_analyse(starsolve_solver *solver);
+starsolve_status ss_sparse_factor_begin(starsolve_solver *solver);
+starsolve_status ss_sparse_factor(starsolve_solver *solver);
+starsolve_status ss_sparse_solve(starsolve_solver *solver, const starsolve_vector *b,
+                                 starsolve_vector *x);
+void ss_sparse_reset(starsolve_solver *solver);
 
 /* mixed.c */
 

@@ -33,12 +33,20 @@ typedef struct ss_recovery {
 
 /* Accepts the factor, refuses the matrix, or asks for another round. */
 starsolve_status ss_recovery_judge(starsolve_solver *solver, ss_recovery *recovery);
+/* Whether a partial factor has pivots that may have spoilt its border, or that hide a singular
+ * rest. */
+bool ss_recovery_doubts_border(const starsolve_solver *solver);
 /* A factor's whole border, which the caller frees. */
 starsolve_status ss_recovery_read_border(const starsolve_solver *solver, void **border);
 
 /* probe.c: the steps in which refinement removes the residual of a random right-hand side, or 0 if
- * it does not. If it does, then A is not singular, and has the inertia and the determinant's sign of
- * the factor. */
+ * it does not. If it does, then A is not singular, and has the inertia and the determinant's sign
+ * of the factor. */
 starsolve_status ss_probe(starsolve_solver *solver, int32_t *steps);
+/* The next of a fixed sequence of numbers between -1 and 1. */
+double ss_probe_draw(uint64_t *state);
+
+/* schur_check.c: tests the Schur complement that `partial` has given. It needs no plan. */
+starsolve_status ss_schur_check(const starsolve_solver *partial, const void *complement);
 
 #endif

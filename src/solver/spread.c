@@ -44,12 +44,14 @@ static int64_t bits_of(double value) {
 
 static starsolve_status agree_on_options(const starsolve_solver *solver) {
   const ss_options *options = &solver->options;
-  const int64_t shared[] = {options->method, options->ordering, options->precision, options->refine,
+  const int64_t shared[] = {options->method,        options->ordering,
+                            options->precision,     options->refine,
                             bits_of(options->rtol), bits_of(options->pivot_threshold)};
   if (!ss_ranks_agree_on(solver->group, STARSOLVE_SUCCESS, "", shared, SS_LENGTH(shared)))
     return STARSOLVE_SUCCESS;
-  return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                  "the ranks must agree on method, ordering, precision, refine, rtol and pivot_threshold");
+  return SS_ERROR(
+      STARSOLVE_ERROR_ARGUMENT,
+      "the ranks must agree on method, ordering, precision, refine, rtol and pivot_threshold");
 }
 
 static starsolve_status create_state(starsolve_solver *solver) {
@@ -62,8 +64,8 @@ static starsolve_status create_state(starsolve_solver *solver) {
   SS_TRY(ss_ranks_starts(context, status, matrix->rows.own, &state->starts));
   SS_TRY(ss_channel_create_pairwise(context, status, &state->channel));
   SS_TRY(ss_replica_create(matrix, &replica));
-  SS_TRY(ss_ranks_agree(context, ss_solver_create(replica, &solver->options, &state->inner)));
-  state->inner->group = state->inner->sequence.context = context;
+  SS_TRY(ss_ranks_agree(context,
+                        ss_solver_create_beside(solver, replica, &solver->options, &state->inner)));
   state->inner->given_order = solver->given_order;
   state->version = matrix->version;
   solver->state = state;
@@ -116,18 +118,18 @@ static starsolve_status factor(starsolve_solver *solver) {
 
 static starsolve_status solve_whole(starsolve_solver *inner, const starsolve_vector *b,
                                     starsolve_vector *x, void *how) {
-  return starsolve_solver_solve_transposed(inner, *(const starsolve_transposition *)how, b, x);
+  return starsolve_solver_solve_as(inner, *(const starsolve_transposition *)how, b, x);
 }
 
-static starsolve_status solve_transposed(starsolve_solver *solver, ss_transposition transposition,
-                                         const starsolve_vector *b, starsolve_vector *x) {
+static starsolve_status solve_as(starsolve_solver *solver, ss_transposition transposition,
+                                 const starsolve_vector *b, starsolve_vector *x) {
   starsolve_transposition how = (starsolve_transposition)transposition;
   return ss_spread_run(solver, solve_whole, b, x, &how);
 }
 
 static starsolve_status solve(starsolve_solver *solver, const starsolve_vector *b,
                               starsolve_vector *x) {
-  return solve_transposed(solver, SS_PLAIN, b, x);
+  return solve_as(solver, SS_PLAIN, b, x);
 }
 
 static void describe(const starsolve_solver *solver, ss_description *description) {
@@ -140,7 +142,7 @@ const ss_engine ss_spread_engine = {.analyse = analyse,
                                     .factor_begin = factor_begin,
                                     .factor = factor,
                                     .solve = solve,
-.solve_transposed = solve_transposed,
+                                    .solve_as = solve_as,
                                     .open_inverse = ss_spread_open_inverse,
                                     .reset = reset,
                                     .describe = describe};

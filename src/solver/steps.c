@@ -70,10 +70,10 @@ static starsolve_status solve_whole(starsolve_solver *solver, ss_transposition t
                                     const starsolve_vector *b, starsolve_vector *x) {
   if (transposition == SS_PLAIN)
     return solver->engine->solve(solver, b, x);
-  if (!solver->engine->solve_transposed)
+  if (!solver->engine->solve_as)
     return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
                     "only a direct method solves with the transpose or the adjoint");
-  return solver->engine->solve_transposed(solver, transposition, b, x);
+  return solver->engine->solve_as(solver, transposition, b, x);
 }
 
 /* A direct method works on whole slabs. */
@@ -88,9 +88,9 @@ static starsolve_status solve_views(starsolve_solver *solver, ss_transposition t
   return status;
 }
 
-starsolve_status starsolve_solver_solve_transposed(starsolve_solver *solver,
-                                                   starsolve_transposition transposition,
-                                                   const starsolve_vector *b, starsolve_vector *x) {
+starsolve_status starsolve_solver_solve_as(starsolve_solver *solver,
+                                           starsolve_transposition transposition,
+                                           const starsolve_vector *b, starsolve_vector *x) {
   SS_REQUIRE(solver);
   const starsolve_status status =
       (uint32_t)transposition > STARSOLVE_ADJOINT
@@ -113,7 +113,7 @@ starsolve_status starsolve_solver_solve_transposed(starsolve_solver *solver,
 starsolve_status starsolve_solver_solve(starsolve_solver *solver, const starsolve_vector *b,
                                         starsolve_vector *x) {
   SS_REQUIRE(solver);
-  return starsolve_solver_solve_transposed(solver, STARSOLVE_PLAIN, b, x);
+  return starsolve_solver_solve_as(solver, STARSOLVE_PLAIN, b, x);
 }
 
 static starsolve_status take_arrays(starsolve_solver *solver, int64_t columns, const void *b,

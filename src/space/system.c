@@ -109,7 +109,9 @@ starsolve_status starsolve_problem_get_system(starsolve_problem *problem, starso
 }
 
 static bool needs_entries(const ss_options *options) {
-  return options->method == SS_METHOD_CHOLESKY || options->precond == SS_PRECOND_AMG;
+  const bool is_direct =
+      options->method != SS_METHOD_AUTO && !ss_options_is_iterative(options->method);
+  return is_direct || options->precond == SS_PRECOND_AMG;
 }
 
 static starsolve_status replace_solver(starsolve_problem *problem, const ss_options *options) {

@@ -58,7 +58,8 @@ static bool is_sound_pair(const trial *t, int32_t j) {
   const int32_t i = m->row_of[j];
   const bool flagged = t->weak[j] ? scaled(t, j, j) < 0.025 : scaled(t, j, j) > 0.004;
   return flagged && m->row_of[i] == j && m->row_exponent[j] == m->column_exponent[j] &&
-         (i == j || ((t->weak[i] || t->weak[j]) && scaled(t, i, j) > (m->rank < t->matrix.n ? 0 : 0.002)));
+         (i == j ||
+          ((t->weak[i] || t->weak[j]) && scaled(t, i, j) > (m->rank < t->matrix.n ? 0 : 0.002)));
 }
 
 /* What the header promises, with room for the rounding of scales. */
@@ -73,7 +74,8 @@ static bool is_sound(const trial *t) {
     if (!sound)
       break;
     taken[i] = true;
-    sound = t->symmetric ? is_sound_pair(t, j) : m->rank < n || scaled(t, i, j) > (i == j ? 0.004 : 0.2);
+    sound = t->symmetric ? is_sound_pair(t, j)
+                         : m->rank < n || scaled(t, i, j) > (i == j ? 0.004 : 0.2);
   }
   free(taken);
   return sound;
@@ -134,7 +136,8 @@ static builder begin(starsolve_scalar scalar, int32_t rows, int32_t entries) {
 }
 
 static void append(builder *b, int32_t column, double value) {
-  ss_scalar_store(b->weights.scalar, b->values, b->count, (ss_number){value, column % 2 ? value : -value});
+  ss_scalar_store(b->weights.scalar, b->values, b->count,
+                  (ss_number){value, column % 2 ? value : -value});
   b->index[b->count++] = column;
 }
 
@@ -191,7 +194,8 @@ static void test_small(bool symmetric) {
   }
   const char *kind = symmetric ? "symmetric" : "general";
   tap_ok(unsound == 0 && moved > 200, "%s: %d unsound, %d permuted", kind, unsound, moved);
-  tap_ok(wrong_rank == 0 && singular > 200, "%s: ranks and spare columns, %d singular", kind, singular);
+  tap_ok(wrong_rank == 0 && singular > 200, "%s: ranks and spare columns, %d singular", kind,
+         singular);
   tap_ok(far == 0, "%s: the scales are near those of the largest product", kind);
 }
 
@@ -210,9 +214,10 @@ static void test_bands(void) {
     const char *name;
     double lower, diagonal, upper, grade;
     bool moves;
-  } cases[] = {{"convection", -11, 2, 9, 1, false},       {"a shift", -1, 0.05, -1, 1, false},
-               {"graded scales", -1, 2, -1, 1e30, false}, {"a weak diagonal", 1, 1e-3, 1, 1, true},
-               {"no diagonal", 1, 0, 1, 1e5, true},       {"subnormals", 1e-315, 0, 1e-315, 1, true}};
+  } cases[] = {
+      {"convection", -11, 2, 9, 1, false},       {"a shift", -1, 0.05, -1, 1, false},
+      {"graded scales", -1, 2, -1, 1e30, false}, {"a weak diagonal", 1, 1e-3, 1, 1, true},
+      {"no diagonal", 1, 0, 1, 1e5, true},       {"subnormals", 1e-315, 0, 1e-315, 1, true}};
   for (int32_t k = 0; k < SS_LENGTH(cases); k++) {
     builder b = band(10000, cases[k].lower, cases[k].diagonal, cases[k].upper, cases[k].grade);
     bool passed = true;
@@ -228,7 +233,8 @@ static void test_bands(void) {
   trial t = match(b.weights, false, true);
   int32_t widest = 0;
   for (int32_t i = 0; i < b.weights.n; i++)
-    widest = SS_MAX(widest, SS_MAX(abs(t.matching.row_exponent[i]), abs(t.matching.column_exponent[i])));
+    widest =
+        SS_MAX(widest, SS_MAX(abs(t.matching.row_exponent[i]), abs(t.matching.column_exponent[i])));
   tap_ok(count_moved(&t) == 0 && largest_scaled(&t) < 5 && widest < 530,
          "the scales of a triangular chain stay within 2^%d", widest);
   finish(&t);
@@ -245,7 +251,8 @@ static void test_failed_searches(void) {
       append(&b, i + 1, 1);
   }
   trial t = match(b.weights, false, true);
-  tap_ok(is_sound(&t) && t.matching.rank == half && t.matching.unmatched == half, "%d failed searches", half);
+  tap_ok(is_sound(&t) && t.matching.rank == half && t.matching.unmatched == half,
+         "%d failed searches", half);
   finish(&t);
   release(&b);
 }
@@ -309,11 +316,13 @@ static void test_file(const char *name, bool symmetric, bool singular) {
     tap_skip(name, "it is not under STARSOLVE_TEST_DATA, or needs zlib");
     return;
   }
-  const ss_weights weights = {a->scalar, a->csr.shape.rows, a->row_start, a->column_index, a->values};
+  const ss_weights weights = {a->scalar, a->csr.shape.rows, a->row_start, a->column_index,
+                              a->values};
   for (int32_t pairs = 0; pairs <= symmetric; pairs++) {
     trial t = match(weights, pairs, true);
-    tap_ok(is_sound(&t) && (t.matching.rank < weights.n) == singular, "%s%s: rank %d, %d moved, %d stranded", name,
-           pairs ? " in pairs" : "", t.matching.rank, count_moved(&t), count_stranded(&t));
+    tap_ok(is_sound(&t) && (t.matching.rank < weights.n) == singular,
+           "%s%s: rank %d, %d moved, %d stranded", name, pairs ? " in pairs" : "", t.matching.rank,
+           count_moved(&t), count_stranded(&t));
     finish(&t);
   }
   starsolve_matrix_destroy(a);

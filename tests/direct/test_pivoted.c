@@ -10,7 +10,7 @@ static double solve_error(starsolve_solver *solver, const general *a, starsolve_
   starsolve_vector *both = NULL;
   MUST(starsolve_vector_create(context, a->scalar, a->n, columns, &both));
   MUST(starsolve_vector_set_values(both, 0, b));
-  const starsolve_status status = starsolve_solver_solve_transposed(solver, how, both, both);
+  const starsolve_status status = starsolve_solver_solve_as(solver, how, both, both);
   if (status)
     tap_note("%s", starsolve_error_detail());
   MUST(starsolve_vector_get_values(both, 0, x));
@@ -265,8 +265,8 @@ static void check_schur(const char *place, starsolve_scalar scalar, symmetry kin
   starsolve_matrix *matrix = general_matrix(context, &a);
   starsolve_solver *solver = solver_of(matrix, place, options);
   void *values = zeros((size_t)count * 81, size_of(scalar));
-  MUST(starsolve_solver_get_schur_complement(solver, STARSOLVE_INDEX64 | STARSOLVE_ONE_BASED, count,
-                                             unknowns, 81, values));
+  MUST(starsolve_solver_get_schur_complement(solver, count, unknowns,
+                                             STARSOLVE_INDEX64 | STARSOLVE_ONE_BASED, 81, values));
   const double gap = schur_gap(&a, count, values, 81);
   if (!tap_ok(gap < (is_single(scalar) ? 2e-2 : 1e-9), "%s %s: a Schur complement of %d, %s, %s",
               place, scalar_names[scalar], count, symmetry_names[kind], shape_names[form]))
@@ -283,20 +283,43 @@ static void check_schur_refusals(void) {
   MUST(starsolve_matrix_create_coo(context, STARSOLVE_F64, 2, 2, 3, (int[]){0, 1, 0},
                                    (int[]){0, 0, 1}, (double[]){2, 4, 3}, 0, &matrix));
   starsolve_solver *solver = solver_of(matrix, NULL, NULL);
-  tap_ok(!starsolve_solver_get_schur_complement(solver, 0, 1, (int[]){1}, 0, value) &&
+  tap_ok(!starsolve_solver_get_schur_complement(solver, 1, (int[]){1}, 0, 0, value) &&
              fabs(value[0] + 6) < 1e-14 &&
-             !starsolve_solver_get_schur_complement(solver, 0, 2, (int[]){1, 0}, 0, value) &&
+             !starsolve_solver_get_schur_complement(solver, 2, (int[]){1, 0}, 0, 0, value) &&
              value[0] == 0 && value[1] == 3 && value[2] == 4 && value[3] == 2 &&
-             !starsolve_solver_get_schur_complement(solver, 0, 0, NULL, 0, NULL),
+             !starsolve_solver_get_schur_complement(solver, 0, NULL, 0, 0, NULL),
          "Schur complements of one, all and no unknowns");
-  tap_fails(starsolve_solver_get_schur_complement(solver, 0, 1, (int[]){0}, 0, value),
+  tap_fails(starsolve_solver_get_schur_complement(solver, 1, (int[]){0}, 0, 0, value),
             STARSOLVE_ERROR_SINGULAR, "without the chosen unknowns", "a singular remainder");
-  tap_fails(starsolve_solver_get_schur_complement(solver, 0, 2, (int[]){1, 1}, 0, value),
+  tap_fails(starsolve_solver_get_schur_complement(solver, 2, (int[]){1, 1}, 0, 0, value),
             STARSOLVE_ERROR_ARGUMENT, "are both 1", "an unknown chosen twice");
-  tap_fails(starsolve_solver_get_schur_complement(solver, 0, 1, (int[]){2}, 0, value),
+  tap_fails(starsolve_solver_get_schur_complement(solver, 1, (int[]){2}, 0, 0, value),
             STARSOLVE_ERROR_ARGUMENT, "unknowns[0] is 2", "an unknown out of range");
-  tap_fails(starsolve_solver_solve_transposed(solver, 3, NULL, NULL), STARSOLVE_ERROR_ARGUMENT,
+  tap_fails(starsolve_solver_solve_as(solver, 3, NULL, NULL), STARSOLVE_ERROR_ARGUMENT,
             "3 is not a transposition", "a bad transposition");
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+}
+
+/* The rest is a weighted graph's Laplacian, to which rounding gives a tiny last pivot and not 0. */
+static void check_schur_of_singular_rest(const char *place, const char *method) {
+  enum { SIDE = 12, REST = SIDE * SIDE, MOST = 8 * REST + 3 };
+  int rows[MOST] = {REST, REST, 0}, columns[MOST] = {REST, 0, REST}, count = 3;
+  double values[MOST] = {1, 1, 1}, complement = 0;
+  for (int i = 0; i < REST; i++)
+    for (int step = 1; step <= SIDE && i + step < REST; step += SIDE - 1)
+      for (int k = 0; k < 4; k++) {
+        rows[count] = i + k / 2 * step;
+        columns[count] = i + k % 2 * step;
+        values[count++] = (k % 3 ? -1 : 1) * exp(5 * sin(i * step));
+      }
+  starsolve_matrix *matrix = NULL;
+  MUST(starsolve_matrix_create_coo(context, STARSOLVE_F64, REST + 1, REST + 1, count, rows, columns,
+                                   values, 0, &matrix));
+  starsolve_solver *solver = solver_of(matrix, place, method);
+  tap_fails(starsolve_solver_get_schur_complement(solver, 1, (int[]){REST}, 0, 0, &complement),
+            STARSOLVE_ERROR_SINGULAR, "without the chosen unknowns",
+            "a remainder that is singular but for rounding");
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(matrix);
 }
@@ -322,6 +345,8 @@ int main(void) {
     check_schur(places[p], STARSOLVE_F32, HERMITIAN, SCATTERED, 7, NULL);
     check_schur(places[p], STARSOLVE_F64, UNSYMMETRIC, SCATTERED, 40, NULL);
     check_schur(places[p], STARSOLVE_F64, HERMITIAN, LAYERS, 5, "ordering=natural");
+    check_schur_of_singular_rest(places[p], "method=ldlt");
+    check_schur_of_singular_rest(places[p], "method=lu");
   }
   check_schur_refusals();
   starsolve_context_destroy(context);

@@ -62,7 +62,7 @@ static double solve_error(starsolve_context *context, starsolve_solver *solver,
           random_table(factors[0].scalar, factors[0].rows, how == STARSOLVE_ADJOINT ? 1 : 2);
       starsolve_vector *from = vector_of(context, b), *to = how ? from : vector_of(context, b);
       MUST(factor ? starsolve_solver_solve_factor(solver, (starsolve_factor)factor, how, from, to)
-                  : starsolve_solver_solve_transposed(solver, how, from, to));
+                  : starsolve_solver_solve_as(solver, how, from, to));
       const table x = table_of_vector(to, b);
       error = worse(error, residual_error(factors[factor], how, b, x));
       starsolve_vector_destroy(from);

@@ -25,7 +25,7 @@ static bool solves(starsolve_solver *solver, problem p, starsolve_transposition 
   starsolve_vector *b = NULL;
   MUST(starsolve_vector_create(context, p.scalar, own_count(p), columns, &b));
   MUST(starsolve_vector_set_values(b, 0, own_right_sides(p, columns)));
-  const starsolve_status status = starsolve_solver_solve_transposed(solver, how, b, b);
+  const starsolve_status status = starsolve_solver_solve_as(solver, how, b, b);
   if (status)
     tap_note("%s", starsolve_error_detail());
   MUST(starsolve_vector_get_values(b, 0, x));
@@ -69,7 +69,8 @@ static void check_forms(void) {
       const char *method = "";
       starsolve_solver *solver = solver_of(matrix_of(context, p, false), "ordering=dissection");
       bool passed = solves(solver, p, STARSOLVE_PLAIN, 1) & has_determinant(solver, p);
-      passed &= solves(solver, p, STARSOLVE_TRANSPOSED, 3) & solves(solver, p, STARSOLVE_ADJOINT, 1);
+      passed &=
+          solves(solver, p, STARSOLVE_TRANSPOSED, 3) & solves(solver, p, STARSOLVE_ADJOINT, 1);
       MUST(starsolve_solver_get_stat_text(solver, "method", &method));
       all_ok(passed && strcmp(method, methods[kind]) == 0 &&
                  stat_of(solver, "factor_share") < 1.0 / ranks + 0.2,
@@ -113,8 +114,8 @@ static void check_new_values(void) {
   MUST(starsolve_matrix_set_values(matrix, own_rows(p)->values));
   all_ok(isnan(stat_of(solver, "log_abs_det")), "%s: new values void the determinant", device);
   MUST(starsolve_solver_factor_begin(solver));
-  all_ok(solves(solver, p, STARSOLVE_PLAIN, 1) & has_determinant(solver, p),
-         "%s: and are factored", device);
+  all_ok(solves(solver, p, STARSOLVE_PLAIN, 1) & has_determinant(solver, p), "%s: and are factored",
+         device);
 
   MUST(starsolve_solver_set_options(solver, "method=cholesky"));
   rows *own = own_rows(p);
@@ -132,8 +133,8 @@ static void check_new_values(void) {
   if (rank == 0)
     put(p, own->values, 0, NAN);
   MUST(starsolve_matrix_set_values(matrix, own->values));
-  all_fail(starsolve_solver_factor(solver), STARSOLVE_ERROR_NOT_FINITE, "A(0,0)",
-           "%s: and its NaN", device);
+  all_fail(starsolve_solver_factor(solver), STARSOLVE_ERROR_NOT_FINITE, "A(0,0)", "%s: and its NaN",
+           device);
   p.kind = INDEFINITE;
   MUST(starsolve_matrix_set_values(matrix, own_rows(p)->values));
   all_ok(solves(solver, p, STARSOLVE_PLAIN, 1) & has_determinant(solver, p),
@@ -188,8 +189,8 @@ static void check_complement(void) {
   int kept[KEPT];
   for (int k = 0; k < KEPT; k++)
     kept[k] = 5 * (KEPT - k);
-  MUST(starsolve_solver_get_schur_complement(solver, 0, KEPT, kept, 0, found));
-  MUST(starsolve_solver_get_schur_complement(reference, 0, KEPT, kept, 0, expected));
+  MUST(starsolve_solver_get_schur_complement(solver, KEPT, kept, 0, 0, found));
+  MUST(starsolve_solver_get_schur_complement(reference, KEPT, kept, 0, 0, expected));
   double error = 0, size = 0;
   for (int k = 0; k < KEPT * KEPT; k++) {
     error += fabs(found[k] - expected[k]);

@@ -14,7 +14,7 @@ static void play_flow(stage *s) {
   CALL(starsolve_matrix_create_model(s->context, STARSOLVE_C64, "convection3d:3", &s->m[0]));
   play_solver(s);
   CALL(starsolve_matrix_apply_as(s->m[0], STARSOLVE_ADJOINT, v[0], v[1]));
-  CALL(starsolve_solver_solve_transposed(s->solver[0], STARSOLVE_ADJOINT, v[1], v[2]));
+  CALL(starsolve_solver_solve_as(s->solver[0], STARSOLVE_ADJOINT, v[1], v[2]));
   expect(s, norm_of(s, v[2]), sqrt(2 * 27), "the norm of the adjoint's solution");
 }
 
@@ -88,7 +88,7 @@ static void play_queries(stage *s) {
   const int32_t unknowns[] = {20, 3, 9};
   double values[9] = {0};
   ask_factor(s);
-  CALL(starsolve_solver_get_schur_complement(s->solver[0], 0, 3, unknowns, 0, values));
+  CALL(starsolve_solver_get_schur_complement(s->solver[0], 3, unknowns, 0, 0, values));
   note(s, values[4] + values[5]);
 }
 

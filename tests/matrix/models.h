@@ -59,7 +59,8 @@ static inline bool has_known_inertia(const char *name, int64_t n, const double *
   double *part = zeroed(n * n + n, sizeof *part), *spectrum = part + n * n;
   for (int64_t at = 0; at < n * n; at++)
     part[at] = (dense[at] + dense[at % n * n + at / n]) / 2;
-  bool known = !LAPACKE_dsyev(LAPACK_COL_MAJOR, 'N', 'L', (lapack_int)n, part, (lapack_int)n, spectrum);
+  bool known =
+      !LAPACKE_dsyev(LAPACK_COL_MAJOR, 'N', 'L', (lapack_int)n, part, (lapack_int)n, spectrum);
   for (int64_t k = 0; k < n; k++)
     known = known && (k < negative ? spectrum[k] < -1e-3 : spectrum[k] > 1e-3);
   free(part);

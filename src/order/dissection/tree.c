@@ -103,7 +103,8 @@ static starsolve_status bisect(ss_jobs *jobs, const node *n, ss_cutter *cutter, 
                       .lead = update_lead(n->lead, outcome),
                       .depth = n->depth + 1,
                       .width = SS_MAX(width, n->width * 0.6),
- .begin = ends[k], .end = ends[k + 1]};
+                      .begin = ends[k],
+                      .end = ends[k + 1]};
   return STARSOLVE_SUCCESS;
 }
 

@@ -74,7 +74,7 @@ static starsolve_status submit_residual(starsolve_solver *solver, const ss_refin
 
 static starsolve_status fall_back(starsolve_solver *solver, ss_refinement *method) {
   ss_mixed_give_up(solver);
-  SS_CHECK(ss_cholesky_factor(solver));
+  SS_CHECK(ss_sparse_factor(solver));
   method->place = solver->analysis.plan.place;
   method->fall_back = NULL;
   return STARSOLVE_SUCCESS;
@@ -92,9 +92,9 @@ static starsolve_status keep_transposed(starsolve_solver *solver, ss_transpositi
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status solve_transposed(starsolve_solver *solver, ss_transposition how,
-                                         const starsolve_vector *b, starsolve_vector *x) {
-  SS_CHECK(ss_cholesky_factor(solver));
+static starsolve_status solve_as(starsolve_solver *solver, ss_transposition how,
+                                 const starsolve_vector *b, starsolve_vector *x) {
+  SS_CHECK(ss_sparse_factor(solver));
   if (how == SS_TRANSPOSED && !ss_scalar_is_complex(b->scalar))
     how = SS_ADJOINT;
   if (how == SS_ADJOINT && ss_matrix_is_mirrored(solver->matrix) && !solver->found.not_hermitian)
@@ -111,9 +111,9 @@ static starsolve_status solve_transposed(starsolve_solver *solver, ss_transposit
   return ss_refined_solve(solver, method, b, x);
 }
 
-starsolve_status ss_cholesky_solve(starsolve_solver *solver, const starsolve_vector *b,
-                                   starsolve_vector *x) {
-  return solve_transposed(solver, SS_PLAIN, b, x);
+starsolve_status ss_sparse_solve(starsolve_solver *solver, const starsolve_vector *b,
+                                 starsolve_vector *x) {
+  return solve_as(solver, SS_PLAIN, b, x);
 }
 
 typedef struct {
@@ -185,11 +185,11 @@ static starsolve_status open_inverse(starsolve_solver *solver, ss_map **map) {
   return STARSOLVE_SUCCESS;
 }
 
-const ss_engine ss_cholesky_engine = {.analyse = ss_cholesky_analyse,
-                                      .factor_begin = ss_cholesky_factor_begin,
-                                      .factor = ss_cholesky_factor,
-                                      .solve = ss_cholesky_solve,
-                                      .solve_transposed = solve_transposed,
-                                      .open_inverse = open_inverse,
-                                      .reset = ss_cholesky_reset,
-                                      .describe = describe};
+const ss_engine ss_sparse_engine = {.analyse = ss_sparse_analyse,
+                                    .factor_begin = ss_sparse_factor_begin,
+                                    .factor = ss_sparse_factor,
+                                    .solve = ss_sparse_solve,
+                                    .solve_as = solve_as,
+                                    .open_inverse = open_inverse,
+                                    .reset = ss_sparse_reset,
+                                    .describe = describe};
