@@ -62,10 +62,12 @@ SUFFIXES = .cu
 -include $(wildcard codelets/*/*.lo.d codelets/*/*/*.lo.d)
 CLEANFILES += codelets/*/*.lo.d codelets/*/*/*.lo.d
 
-# For build-aux/lint.sh.
+# For build-aux/lint.sh and tests/fuzz/run.sh.
 print-cppflags:
 	@echo $(AM_CPPFLAGS)
-.PHONY: print-cppflags
+print-rpaths:
+	@echo $(RPATHS)
+.PHONY: print-cppflags print-rpaths
 
 include codelets/Makefile.am
 include src/runtime/Makefile.am

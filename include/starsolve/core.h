@@ -25,7 +25,7 @@ typedef enum starsolve_status {
   STARSOLVE_SUCCESS = 0,
   STARSOLVE_ERROR_ARGUMENT = 1,               /**< a null pointer, or a bad size, index or type */
   STARSOLVE_ERROR_OPTION = 2,                 /**< an unknown option or statistic, or a bad value */
-  STARSOLVE_ERROR_STATE = 3,                  /**< another call must come first */
+  STARSOLVE_ERROR_STATE = 3,                  /**< another call or method must come first */
   STARSOLVE_ERROR_FILE = 4,                   /**< a file cannot be opened, read or written */
   STARSOLVE_ERROR_FORMAT = 5,                 /**< a file's content is malformed */
   STARSOLVE_ERROR_UNSUPPORTED = 6,            /**< past a limit of this release or this build */
@@ -35,7 +35,7 @@ typedef enum starsolve_status {
   STARSOLVE_ERROR_NOT_SYMMETRIC = 10,         /**< the method needs a Hermitian matrix */
   STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE = 11, /**< as Cholesky or CG has found */
   STARSOLVE_ERROR_TOLERANCE = 12,             /**< the solution misses the option rtol */
-  STARSOLVE_ERROR_SINGULAR = 13,              /**< a pivot or a needed diagonal entry is zero */
+  STARSOLVE_ERROR_SINGULAR = 13,              /**< the matrix is, or a needed diagonal is zero */
   STARSOLVE_ERROR_BREAKDOWN = 14,             /**< an iteration cannot go on, or has met NaN */
   STARSOLVE_ERROR_STOPPED = 15                /**< the monitor asked to stop */
 } starsolve_status;

@@ -76,6 +76,8 @@ STARSOLVE_API starsolve_status starsolve_forest_broadcast_begin(starsolve_forest
                                                                 starsolve_op op, int64_t block,
                                                                 const starsolve_vector *roots,
                                                                 starsolve_vector *leaves);
+
+/** Ends the broadcast that was begun with these vectors. */
 STARSOLVE_API starsolve_status starsolve_forest_broadcast_end(starsolve_forest *forest,
                                                               const starsolve_vector *roots,
                                                               starsolve_vector *leaves);
@@ -86,6 +88,8 @@ STARSOLVE_API starsolve_status starsolve_forest_reduce_begin(starsolve_forest *f
                                                              starsolve_op op, int64_t block,
                                                              const starsolve_vector *leaves,
                                                              starsolve_vector *roots);
+
+/** Ends the reduce that was begun with these vectors. */
 STARSOLVE_API starsolve_status starsolve_forest_reduce_end(starsolve_forest *forest,
                                                            const starsolve_vector *leaves,
                                                            starsolve_vector *roots);
@@ -97,6 +101,8 @@ STARSOLVE_API starsolve_status starsolve_forest_fetch_begin(starsolve_forest *fo
                                                             const starsolve_vector *leaves,
                                                             starsolve_vector *roots,
                                                             starsolve_vector *fetched);
+
+/** Ends the fetch-and-op that was begun with these vectors. */
 STARSOLVE_API starsolve_status starsolve_forest_fetch_end(starsolve_forest *forest,
                                                           const starsolve_vector *leaves,
                                                           starsolve_vector *roots,
@@ -108,6 +114,8 @@ STARSOLVE_API starsolve_status starsolve_forest_gather_begin(starsolve_forest *f
                                                              int64_t block,
                                                              const starsolve_vector *leaves,
                                                              starsolve_vector *gathered);
+
+/** Ends the gather that was begun with these vectors. */
 STARSOLVE_API starsolve_status starsolve_forest_gather_end(starsolve_forest *forest,
                                                            const starsolve_vector *leaves,
                                                            starsolve_vector *gathered);
@@ -117,6 +125,8 @@ STARSOLVE_API starsolve_status starsolve_forest_scatter_begin(starsolve_forest *
                                                               int64_t block,
                                                               const starsolve_vector *gathered,
                                                               starsolve_vector *leaves);
+
+/** Ends the scatter that was begun with these vectors. */
 STARSOLVE_API starsolve_status starsolve_forest_scatter_end(starsolve_forest *forest,
                                                             const starsolve_vector *gathered,
                                                             starsolve_vector *leaves);
@@ -131,13 +141,14 @@ STARSOLVE_API starsolve_status starsolve_forest_compose(const starsolve_forest *
 STARSOLVE_API starsolve_status starsolve_forest_invert(const starsolve_forest *forest,
                                                        starsolve_forest **inverse);
 
-/** Create a forest with the same roots and places, and only the leaves that are tied to the `count`
- * roots of this rank, or that are at the `count` places. The lists may have any order, and repeats.
- */
+/** Creates a forest with the same roots and places, and only the leaves that are tied to the
+ * `count` roots of this rank. The list may have any order, and repeats. */
 STARSOLVE_API starsolve_status starsolve_forest_restrict_roots(const starsolve_forest *forest,
                                                                int64_t count, const void *roots,
                                                                uint32_t layout,
                                                                starsolve_forest **restricted);
+
+/** Likewise, with only the leaves that are at the `count` places. */
 STARSOLVE_API starsolve_status starsolve_forest_restrict_leaves(const starsolve_forest *forest,
                                                                 int64_t count, const void *places,
                                                                 uint32_t layout,
@@ -156,11 +167,15 @@ STARSOLVE_API starsolve_status starsolve_vector_create_local_view(starsolve_vect
 
 /** Sets each ghost to the row that it copies. */
 STARSOLVE_API starsolve_status starsolve_vector_update_ghosts_begin(starsolve_vector *vector);
+
+/** Ends that update; the ghosts may then be used. */
 STARSOLVE_API starsolve_status starsolve_vector_update_ghosts_end(starsolve_vector *vector);
 
 /** row = row op ghost, for every ghost, in the order of a reduce. The ghosts keep their values. */
 STARSOLVE_API starsolve_status starsolve_vector_reduce_ghosts_begin(starsolve_vector *vector,
                                                                     starsolve_op op);
+
+/** Ends that reduce; the rows may then be used. */
 STARSOLVE_API starsolve_status starsolve_vector_reduce_ghosts_end(starsolve_vector *vector);
 
 #endif

@@ -65,8 +65,7 @@ STARSOLVE_API starsolve_status starsolve_problem_set_pressure(starsolve_problem 
                                                               const char *group, double pressure);
 
 /** The value of some `components` of u, on a group of any dimension; cells only if no other
- * group has that name or number. The numbers given for the
- * other components are ignored. */
+ * group has that name or number. The numbers given for the other components are ignored. */
 STARSOLVE_API starsolve_status starsolve_problem_set_dirichlet(
     starsolve_problem *problem, const char *group, uint32_t components, const double *values,
     starsolve_position_callback function, void *user);
@@ -84,7 +83,7 @@ STARSOLVE_API starsolve_status starsolve_problem_get_system(starsolve_problem *p
 
 /** Gives a reference to the solver of that matrix which starsolve_problem_solve() uses, for its
  * options, its monitor and its statistics. Unless the context's options say otherwise it is CG with
- * precond=pmg; for method=cholesky or precond=amg the matrix is assembled. A change between the two
+ * precond=pmg; for a direct method or precond=amg the matrix is assembled. A change between the two
  * forms, a material, or Dirichlet values in a new place bring a new solver, which takes over the
  * options and the monitor. */
 STARSOLVE_API starsolve_status starsolve_problem_get_solver(starsolve_problem *problem,

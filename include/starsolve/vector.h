@@ -91,10 +91,12 @@ STARSOLVE_API starsolve_status starsolve_vector_set_values(starsolve_vector *vec
 STARSOLVE_API starsolve_status starsolve_vector_get_values(const starsolve_vector *vector,
                                                            int64_t stride, void *values);
 
-/** The same two for `rows` rows from `first` on. A stride of 0 means that many. */
+/** Copies in `rows` rows from `first` on. A stride of 0 means that many. */
 STARSOLVE_API starsolve_status starsolve_vector_set_rows(starsolve_vector *vector, int64_t first,
                                                          int64_t rows, int64_t stride,
                                                          const void *values);
+
+/** Waits for the tasks that write the vector, and copies those rows out. */
 STARSOLVE_API starsolve_status starsolve_vector_get_rows(const starsolve_vector *vector,
                                                          int64_t first, int64_t rows,
                                                          int64_t stride, void *values);

@@ -45,14 +45,21 @@ done:
   return status;
 }
 
-/* Relative to the largest entry of the inverse's column, as the factorization has scaled it. */
-static double difference(const ss_plan *plan, const void *column, int32_t v, double complex value) {
-  double largest = 0;
-  for (int32_t i = 0; i < plan->n; i++)
-    largest = fmax(largest,
-                   cabs(ss_complex_load(plan->scalar, column, i)) / ss_plan_side_scale(plan, 1, i));
-  return cabs(value - ss_complex_load(plan->scalar, column, v)) / ss_plan_side_scale(plan, 1, v) /
-         largest;
+static bool is_careful(const starsolve_solver *solver) {
+  return solver->options.pivot_threshold >= ss_careful_threshold(solver->matrix->scalar);
+}
+
+/* Relative to the entry itself, while a more careful factor may do better. That one answers only to
+ * the largest entry of the inverse's column, as it has scaled it: the diagonal may well be zero. */
+static double difference(const starsolve_solver *solver, const void *column, int32_t v,
+                         double complex value) {
+  const ss_plan *plan = &solver->analysis.plan;
+  const double complex solved = ss_complex_load(plan->scalar, column, v);
+  double size = fmax(cabs(solved), DBL_MIN);
+  for (int32_t i = 0; i < plan->n && is_careful(solver); i++)
+    size = fmax(size, cabs(ss_complex_load(plan->scalar, column, i)) /
+                          ss_plan_side_scale(plan, 1, i) * ss_plan_side_scale(plan, 1, v));
+  return isfinite(cabs(value)) ? cabs(value - solved) / size : INFINITY;
 }
 
 static starsolve_status compare(starsolve_solver *solver, const suspects *list,
@@ -73,7 +80,7 @@ static starsolve_status compare(starsolve_solver *solver, const suspects *list,
   SS_TRY(ss_ranks_agree(solver->group, starsolve_vector_get_values(x, 0, columns)));
   for (int32_t c = 0; c < list->count; c++) {
     const int32_t v = list->unknowns[c];
-    error = fmax(error, difference(&solver->analysis.plan, columns + c * bytes, v, diagonal[v]));
+    error = fmax(error, difference(solver, columns + c * bytes, v, diagonal[v]));
   }
   ss_ranks_combine(solver->group, SS_COMBINE_MAX, &error, 1);
   if (error > allowed)
@@ -156,7 +163,6 @@ done:
 
 starsolve_status ss_queries_invert(starsolve_solver *solver, const ss_pivot_table *table,
                                    double complex *diagonal) {
-  const double careful = ss_careful_threshold(solver->matrix->scalar);
   ss_options options = solver->options;
   options.method = table->form == SS_LU ? SS_METHOD_LU : SS_METHOD_LDLT;
   options.precision = SS_PRECISION_FULL;
@@ -164,8 +170,8 @@ starsolve_status ss_queries_invert(starsolve_solver *solver, const ss_pivot_tabl
   starsolve_status status = attempt(solver, table, diagonal, &is_incomplete);
   if (is_incomplete)
     status = attempt_again(solver, &options, diagonal);
-  if (status != STARSOLVE_ERROR_TOLERANCE || options.pivot_threshold >= careful)
+  if (status != STARSOLVE_ERROR_TOLERANCE || is_careful(solver))
     return status;
-  options.pivot_threshold = careful;
+  options.pivot_threshold = ss_careful_threshold(solver->matrix->scalar);
   return attempt_again(solver, &options, diagonal);
 }

@@ -9,7 +9,7 @@ static starsolve_status check_arguments(const starsolve_solver *solver, uint32_t
                                         int64_t count, int64_t stride, const void *values) {
   const int64_t n = solver->matrix->rows.total;
   if (solver->engine != &ss_sparse_engine && solver->engine != &ss_spread_engine)
-    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
+    return SS_ERROR(STARSOLVE_ERROR_STATE,
                     "only a direct method on a sparse matrix gives a Schur complement");
   SS_CHECK(ss_layout_check(layout, SS_INDEX_LAYOUT));
   if (count < 0 || count > n)

@@ -71,7 +71,7 @@ static starsolve_status solve_whole(starsolve_solver *solver, ss_transposition t
   if (transposition == SS_PLAIN)
     return solver->engine->solve(solver, b, x);
   if (!solver->engine->solve_as)
-    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
+    return SS_ERROR(STARSOLVE_ERROR_STATE,
                     "only a direct method solves with the transpose or the adjoint");
   return solver->engine->solve_as(solver, transposition, b, x);
 }

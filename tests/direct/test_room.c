@@ -54,8 +54,8 @@ static starsolve_status plan_for(tree *t, ss_form form, ss_place allowed, const 
                                  ss_offer offer) {
   ss_options options = t->matrix->context->options;
   MUST(ss_options_parse(&options, text));
-  const ss_shaping request = {&t->elimination, &t->supernodes,       &options,
-                              allowed,         t->matrix->csr.shape, offer};
+  const ss_shaping request = {&t->elimination,      &t->supernodes, &options, allowed,
+                              t->matrix->csr.shape, offer,          NULL};
   ss_plan_free(&t->plan);
   t->plan = (ss_plan){
       .scalar = STARSOLVE_F64, .form = form, .group = t->matrix->context, .n = t->elimination.n};

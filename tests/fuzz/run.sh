@@ -19,7 +19,7 @@ build_fuzzer() {
   local flags rpaths source objects=()
   make -s tests/fuzz/test_seeds >/dev/null
   read -r -a flags <<<"$(make -s print-cppflags)"
-  read -r -a rpaths <<<"$(sed -n 's/^RPATHS = //p' Makefile)"
+  read -r -a rpaths <<<"$(make -s print-rpaths)"
   mkdir -p fuzz/objects
   for source in "$root"/src/io/{boeing,decimal,formats,fortran,gmsh*,market*,source,table}.c \
     "$root"/src/mesh/{draft*,groups,incidence,jacobian,keys,mesh,order,shape}.c \

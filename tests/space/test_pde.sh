@@ -41,6 +41,8 @@ check_json "conditions by name and by number" 'abs(r["max_abs"] - 3) < 1e-9
   and abs(r["l2_norm"] ** 2 - 13 / 3) < 1e-9 and "l2_error" not in r'
 quick box:2 --dirichlet=left --source=2 --method=cholesky
 check "a source, a direct method and the plain report" says 0 out '^method +cholesky' 'magnitude 1,'
+quick box:2 --dirichlet=left --source=2 --method=lu
+check "another direct method" says 0 out '^method +lu' 'magnitude 1,'
 quick box:2 --problem=elasticity --degree=1 --material=4,0.25 --traction=right:2,0,0 --json \
   --dirichlet=left:0,free,free --dirichlet=front:free,0,free --dirichlet=bottom:free,free,0
 check_json "single components and a traction" 'abs(r["l2_norm"] ** 2 - (0.25 + 2 / 64) / 3) < 1e-9'
