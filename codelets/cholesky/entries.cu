@@ -90,7 +90,6 @@ __global__ void report(const T *diagonal, int64_t stride, int32_t count, int32_t
       own.failed_column = min(own.failed_column, first_column + static_cast<int32_t>(j));
     else
       own.log_sum += log(value);
-    own.least = fmin(own.least, value * value);
   }
   merge_reports(own, reports);
 }

@@ -12,7 +12,6 @@ static inline void tally_pivot(ss_tally *tally, double diagonal, int32_t column)
     tally->report.failed_column = SS_MIN(tally->report.failed_column, column);
     return;
   }
-  tally->report.least = SS_MIN(tally->report.least, diagonal * diagonal);
   tally->product *= diagonal;
   if (tally->product > safe || tally->product < 1 / safe) {
     tally->report.log_sum += log(tally->product);

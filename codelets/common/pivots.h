@@ -64,42 +64,35 @@ SS_SHARED double ss_note_multiplier(const ss_note *note, ss_form form) {
 /* What a run of pivots came to. */
 typedef struct ss_report {
   double log_sum;        /* half the logarithm of the magnitude of their product */
-  double least;          /* of their magnitudes; for Cholesky, of the squares of L's diagonal */
   int32_t failed_column; /* Cholesky's first that is not positive, or SS_NO_FAILURE */
   /* The rest is for the pivoted forms. */
   int32_t negative, nulls; /* the former in a real type or SS_LDLH */
   double angle;            /* the sum of their arguments, if `negative` does not count them */
-  double largest;          /* magnitude of a pivot, or of an entry that one adds to the others */
   double multiplier;       /* the largest */
 } ss_report;
 
 SS_SHARED ss_report ss_report_empty(void) {
-  const ss_report report = {0, INFINITY, SS_NO_FAILURE, 0, 0, 0, 0, 0};
+  const ss_report report = {0, SS_NO_FAILURE, 0, 0, 0, 0};
   return report;
 }
 
 SS_SHARED ss_report ss_report_of(const ss_note *note, ss_form form, bool is_complex) {
   const bool turns = is_complex && form != SS_LDLH;
-  const double magnitude = ss_note_magnitude(note);
   ss_report report = ss_report_empty();
-  report.log_sum = log(magnitude) / 2;
-  report.least = magnitude;
+  report.log_sum = log(ss_note_magnitude(note)) / 2;
   report.negative = !turns && note->real < 0;
   report.nulls = note->is_null;
   report.angle = turns ? atan2(note->imaginary, note->real) : 0;
-  report.largest = fmax(magnitude, (double)note->largest[0] * note->largest[form == SS_LU]);
   report.multiplier = ss_note_multiplier(note, form);
   return report;
 }
 
 SS_SHARED ss_report ss_report_merge(ss_report a, ss_report b) {
   a.log_sum += b.log_sum;
-  a.least = a.least < b.least ? a.least : b.least;
   a.failed_column = a.failed_column < b.failed_column ? a.failed_column : b.failed_column;
   a.negative += b.negative;
   a.nulls += b.nulls;
   a.angle += b.angle;
-  a.largest = a.largest > b.largest ? a.largest : b.largest;
   a.multiplier = a.multiplier > b.multiplier ? a.multiplier : b.multiplier;
   return a;
 }

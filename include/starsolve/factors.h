@@ -3,6 +3,7 @@
  *
  * Each call first factors the matrix's present values, unless that is done, and fails as that does.
  * A solver with precision=mixed moves to full precision, and stays there until its options change.
+ * LDL and LU may factor once more, if the values have changed since they were scaled.
  * An iterative solver gives STARSOLVE_ERROR_STATE. On several ranks every call is collective. */
 #ifndef STARSOLVE_FACTORS_H
 #define STARSOLVE_FACTORS_H

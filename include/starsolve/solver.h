@@ -109,9 +109,9 @@ STARSOLVE_API starsolve_status starsolve_solver_solve_array(starsolve_solver *so
  * for the order. Every rank gives the same unknowns and gets all the values. It takes a partial
  * factorization of its own, and leaves the solver's as it is.
  *
- * After small pivots the result is compared with a checked solve. If they differ in the first half
- * of their digits, even with more careful pivoting, the values are set and the status is
- * STARSOLVE_ERROR_TOLERANCE. */
+ * The result is compared with a checked solve. If they differ in the first half of their digits,
+ * even with more careful pivoting, the values are set and the status is STARSOLVE_ERROR_TOLERANCE.
+ */
 STARSOLVE_API starsolve_status starsolve_solver_get_schur_complement(starsolve_solver *solver,
                                                                      int64_t count,
                                                                      const void *unknowns,

@@ -3,6 +3,8 @@
 #include "src/direct/division.h"
 #include "src/runtime/ranks.h"
 
+#include <math.h>
+
 bool ss_accord_decide(const starsolve_context *group, bool answer) {
   ss_ranks_broadcast(group, 0, &answer, sizeof answer);
   return answer;
@@ -21,15 +23,25 @@ starsolve_status ss_accord_allow(const starsolve_context *group, starsolve_statu
                   "cores and another only a GPU; give them the same option device");
 }
 
+static uint64_t mix(uint64_t digest, int64_t number) {
+  return (digest ^ digest >> 29 ^ (uint64_t)number) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
 static int64_t signature_of(const ss_plan *plan) {
   uint64_t digest = plan->place;
+  for (int32_t k = 0; k < plan->n; k++)
+    digest = mix(digest, plan->order[k]);
+  for (int32_t k = 0; k < plan->n && plan->row_order; k++)
+    digest = mix(digest, plan->row_order[k]);
+  for (int64_t k = 0; k < 2 * (int64_t)plan->n && plan->scales; k++)
+    digest = mix(digest, ilogb(plan->scales[k]));
   for (int32_t p = 0; p < plan->piece_count; p++) {
     const ss_piece *piece = &plan->pieces[p];
     const ss_range ranks = plan->division->grids[p].ranks;
     const int64_t numbers[] = {piece->parent,      piece->panel_width, piece->fronts.end,
                                piece->factor_size, ranks.begin,        ranks.end};
     for (size_t k = 0; k < sizeof numbers / sizeof *numbers; k++)
-      digest = (digest ^ digest >> 29 ^ (uint64_t)numbers[k]) * UINT64_C(0x9e3779b97f4a7c15);
+      digest = mix(digest, numbers[k]);
   }
   return (int64_t)(digest >> 1);
 }

@@ -3,6 +3,7 @@
 #include "src/direct/pivoting.h"
 #include "src/runtime/activity.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/ranks.h"
 
 #include <complex.h>
 #include <lapacke.h>
@@ -44,9 +45,22 @@ static void exchange(int32_t *first, int32_t *second) {
   *second = kept;
 }
 
+/* All ranks take the first one's exchanges, since their hosts may break a tie differently. */
+static void find_exchanges(const ss_plan *plan, const dense *matrix) {
+  const int32_t order = matrix->order;
+  ss_activity_hold();
+  if (plan->group->rank == 0 && plan->form == SS_LU)
+    LAPACKE_zgetrf_work(LAPACK_COL_MAJOR, order, order, matrix->values, order, matrix->exchanges);
+  else if (plan->group->rank == 0)
+    (plan->form == SS_LDLH ? LAPACKE_zhetrf_rook_work : LAPACKE_zsytrf_rook_work)(
+        LAPACK_COL_MAJOR, 'L', order, matrix->values, order, matrix->exchanges, matrix->work,
+        WORK_COLUMNS * order);
+  ss_activity_release();
+  ss_ranks_broadcast(plan->group, 0, matrix->exchanges, order * (int64_t)sizeof(lapack_int));
+}
+
 static void choose_rows(ss_pivoting *pivoting, const dense *matrix, const int32_t *tail) {
   const int32_t order = matrix->order;
-  LAPACKE_zgetrf_work(LAPACK_COL_MAJOR, order, order, matrix->values, order, matrix->exchanges);
   for (int32_t k = 0; k < order; k++) {
     exchange(&pivoting->partner[tail[k]], &pivoting->partner[tail[matrix->exchanges[k] - 1]]);
     pivoting->is_odd = pivoting->is_odd != (matrix->exchanges[k] != k + 1);
@@ -56,9 +70,6 @@ static void choose_rows(ss_pivoting *pivoting, const dense *matrix, const int32_
 /* Rook pivoting marks both exchanges of a 2 x 2 pivot as negative. */
 static void choose_pairs(ss_pivoting *pivoting, const dense *matrix, int32_t *tail) {
   const int32_t order = matrix->order;
-  (pivoting->form == SS_LDLH ? LAPACKE_zhetrf_rook_work : LAPACKE_zsytrf_rook_work)(
-      LAPACK_COL_MAJOR, 'L', order, matrix->values, order, matrix->exchanges, matrix->work,
-      WORK_COLUMNS * order);
   for (int32_t k = 0; k < order; k++) {
     const int32_t partner = pivoting->partner[tail[k]];
     pivoting->partner[partner] = partner;
@@ -78,14 +89,13 @@ starsolve_status ss_pivoting_close(ss_pivoting *pivoting, const ss_plan *plan, c
   starsolve_status status = STARSOLVE_SUCCESS;
   int32_t *tail = pivoting->order + plan->n - plan->border;
   dense matrix;
-  SS_TRY(widen(plan, border, plan->border, &matrix));
+  SS_TRY(ss_ranks_agree(plan->group, widen(plan, border, plan->border, &matrix)));
   memcpy(pivoting->order, plan->order, (size_t)plan->n * sizeof *plan->order);
-  ss_activity_hold();
+  find_exchanges(plan, &matrix);
   if (pivoting->form == SS_LU)
     choose_rows(pivoting, &matrix, tail);
   else
     choose_pairs(pivoting, &matrix, tail);
-  ss_activity_release();
   pivoting->is_open = false;
 done:
   free_dense(&matrix);
@@ -98,8 +108,7 @@ static int32_t factor_leading(const ss_plan *plan, const dense *matrix, int32_t 
   LAPACKE_zgetrf_work(LAPACK_COL_MAJOR, count, count, matrix->values, matrix->order,
                       matrix->exchanges);
   for (int32_t k = 0; k < count; k++)
-    if (!(cabs(matrix->values[k * (order + 1)]) >
-          plan->n * ss_null_pivot(ss_scalar_is_single(plan->scalar))))
+    if (!(cabs(matrix->values[k * (order + 1)]) > ss_null_pivot(ss_scalar_is_single(plan->scalar))))
       return k;
   return -1;
 }
@@ -139,6 +148,12 @@ starsolve_status ss_pivoting_condense(const ss_pivoting *pivoting, const ss_plan
     SS_TRY(SS_ERROR(STARSOLVE_ERROR_SINGULAR, "the matrix is singular to working precision"));
   for (int64_t j = count; j < plan->border; j++)
     condense_column(pivoting, plan, &matrix, border, j, complement);
+  for (int64_t k = 0; k < (int64_t)pivoting->kept * pivoting->kept; k++) {
+    const ss_number value = ss_scalar_load(plan->scalar, complement, k);
+    if (!isfinite(value.real) || !isfinite(value.imaginary))
+      SS_TRY(
+          SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "the Schur complement overflows; scale the matrix"));
+  }
 done:
   ss_activity_release();
   free_dense(&matrix);

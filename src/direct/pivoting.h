@@ -68,6 +68,7 @@ starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_plan *plan, c
 
 /* border.c: each takes the plan's border, by columns. */
 
+/* Collective over the plan's group, and agreed. */
 starsolve_status ss_pivoting_close(ss_pivoting *pivoting, const ss_plan *plan, const void *border);
 /* Eliminates all but the kept unknowns, and stores their Schur complement in A's scale. */
 starsolve_status ss_pivoting_condense(const ss_pivoting *pivoting, const ss_plan *plan,

@@ -57,11 +57,14 @@ static starsolve_status step(starsolve_solver *solver, ss_slab from, ss_slab to,
 /* Rows of very different sizes can make the first residuals grow, but not go on growing. */
 starsolve_status ss_probe(starsolve_solver *solver, int32_t *steps) {
   const int32_t most_steps = 40;
+  *steps = 1;
+  if (solver->matrix->rows.own == 0)
+    return STARSOLVE_SUCCESS;
   SS_CHECK(ss_ranks_agree(solver->group, prepare(solver)));
   const double faded = 1e-5 * solver->probe_size / sqrt((double)solver->matrix->rows.own);
   double norm = INFINITY, earlier[2] = {INFINITY, INFINITY};
   ss_slab from = solver->probe[START]->slab;
-  for (*steps = 1; *steps <= most_steps; ++*steps) {
+  for (; *steps <= most_steps; ++*steps) {
     ss_slab to = solver->probe[RESIDUAL + *steps % 2]->slab;
     SS_CHECK(step(solver, from, to, &norm));
     if (norm <= faded)

@@ -3,6 +3,7 @@
 
 #include "src/runtime/memory.h"
 #include "src/solver/dense.h"
+#include "src/solver/sparse.h"
 #include "src/solver/spread.h"
 
 void ss_queries_free(ss_queries *queries) {
@@ -37,6 +38,11 @@ starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status stat
                                  starsolve_solver **holder) {
   SS_CHECK(ss_queries_factor(solver, status, holder));
   starsolve_solver *own = *holder;
+  /* In the scales of earlier values, a factor is accurate only with refinement. */
+  if (own->pivoting.form != SS_CHOLESKY && own->pivoting.version != own->matrix->version) {
+    ss_sparse_drop_plan(own);
+    SS_CHECK(starsolve_solver_factor(solver));
+  }
   if (own->queries && own->queries->version == own->version)
     return STARSOLVE_SUCCESS;
   ss_queries *made = NULL;

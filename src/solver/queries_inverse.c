@@ -34,11 +34,16 @@ static starsolve_status find_suspects(const starsolve_solver *solver, const ss_p
   SS_TRY(ss_ranks_agree(solver->group, SS_NEW_ZEROED(notes, table->n)));
   SS_TRY(ss_ranks_agree(solver->group, ss_factor_read_notes(solver->factor, notes)));
   for (int32_t k = 0; k < table->n; k++) {
-    const double amplification = (double)notes[k].largest[0] *
-                                 notes[k].largest[table->form == SS_LU] /
-                                 ss_note_magnitude(&notes[k]);
+    const int32_t *order = table->sides[1].order;
+    const double *scales = solver->analysis.plan.scales;
+    /* A pair's rounding errors are alike in its scales, and so may be far apart in A's. */
+    const double imbalance = scales[order[table->partner[k]]] / scales[order[k]];
+    const double amplification =
+        fmax((double)notes[k].largest[0] * notes[k].largest[table->form == SS_LU] /
+                 ss_note_magnitude(&notes[k]),
+             fmax(imbalance, 1 / imbalance));
     if (amplification > harmless)
-      suspect(list, table->sides[1].order[k], amplification);
+      suspect(list, order[k], amplification);
   }
 done:
   ss_free(notes);
@@ -46,7 +51,8 @@ done:
 }
 
 static bool is_careful(const starsolve_solver *solver) {
-  return solver->options.pivot_threshold >= ss_careful_threshold(solver->matrix->scalar);
+  return solver->analysis.plan.form == SS_LU &&
+         solver->options.pivot_threshold >= ss_careful_options(solver->options).pivot_threshold;
 }
 
 /* Relative to the entry itself, while a more careful factor may do better. That one answers only to
@@ -164,7 +170,7 @@ done:
 starsolve_status ss_queries_invert(starsolve_solver *solver, const ss_pivot_table *table,
                                    double complex *diagonal) {
   ss_options options = solver->options;
-  options.method = table->form == SS_LU ? SS_METHOD_LU : SS_METHOD_LDLT;
+  options.method = SS_METHOD_LU;
   options.precision = SS_PRECISION_FULL;
   bool is_incomplete = false;
   starsolve_status status = attempt(solver, table, diagonal, &is_incomplete);
@@ -172,6 +178,6 @@ starsolve_status ss_queries_invert(starsolve_solver *solver, const ss_pivot_tabl
     status = attempt_again(solver, &options, diagonal);
   if (status != STARSOLVE_ERROR_TOLERANCE || is_careful(solver))
     return status;
-  options.pivot_threshold = ss_careful_threshold(solver->matrix->scalar);
+  options = ss_careful_options(options);
   return attempt_again(solver, &options, diagonal);
 }

@@ -9,9 +9,6 @@
 
 enum { MOST_ROUNDS = 24, MOST_TIGHTENINGS = 2 };
 
-/* A multiplier that classical threshold pivoting accepts. */
-static const double stable = 100;
-
 static double epsilon_of(const starsolve_solver *solver) {
   return ss_scalar_epsilon(solver->analysis.plan.scalar);
 }
@@ -56,15 +53,14 @@ static starsolve_status accept(starsolve_solver *solver, ss_report outcome) {
   return STARSOLVE_SUCCESS;
 }
 
-/* Rounding gives a singular matrix a last pivot of either sign, so a tiny one is looked into. */
+/* Rounding gives a singular matrix a last pivot of either sign, and of any size. */
 static starsolve_status judge_cholesky(starsolve_solver *solver, ss_report outcome,
                                        ss_recovery *recovery) {
   const ss_plan *plan = &solver->analysis.plan;
   const bool chooses = solver->options.method == SS_METHOD_AUTO;
   int32_t steps = 1;
   if (outcome.failed_column == SS_NO_FAILURE) {
-    if (chooses && !ss_scalar_is_single(plan->scalar) &&
-        outcome.least <= 16.0 * plan->n * DBL_EPSILON * solver->found.norm)
+    if (chooses && !ss_scalar_is_single(plan->scalar))
       SS_CHECK(ss_probe(solver, &steps));
     return steps > 0 ? accept(solver, outcome) : leave_cholesky(solver, recovery);
   }
@@ -119,8 +115,7 @@ static starsolve_status close_tail(starsolve_solver *solver) {
   void *border = NULL;
   starsolve_status status = ss_recovery_read_border(solver, &border);
   if (!status)
-    status = ss_ranks_agree(solver->group,
-                            ss_pivoting_close(&solver->pivoting, &solver->analysis.plan, border));
+    status = ss_pivoting_close(&solver->pivoting, &solver->analysis.plan, border);
   ss_free(border);
   return status;
 }
@@ -155,26 +150,14 @@ static starsolve_status refuse_singular(starsolve_solver *solver) {
                   column, base);
 }
 
-/* Small pivots or large entries may hide a singular matrix, or spoil the factor of a good one. */
-static bool is_suspect(const starsolve_solver *solver, ss_report outcome) {
-  const double epsilon = epsilon_of(solver);
-  return !(outcome.least >
-           outcome.largest * fmax(sqrt(epsilon), solver->analysis.plan.n * epsilon));
-}
-
-bool ss_recovery_doubts_border(const starsolve_solver *solver) {
-  const ss_report outcome = ss_factor_outcome(solver->factor);
-  return is_suspect(solver, outcome) || outcome.multiplier > stable ||
-         solver->analysis.plan.border > solver->kept_count;
-}
-
 /* Every pivot has passed, or has nowhere left to go. */
 static starsolve_status judge_complete(starsolve_solver *solver, ss_report outcome, bool is_stale,
                                        ss_recovery *recovery) {
+  const double stable = 100;
   const int32_t few = 4;
   ss_pivoting *pivoting = &solver->pivoting;
   int32_t steps = outcome.nulls == 0;
-  if (steps > 0 && is_suspect(solver, outcome) && !ss_solver_is_mixed(solver))
+  if (steps > 0 && !ss_solver_is_mixed(solver))
     SS_CHECK(ss_probe(solver, &steps));
   if (steps > 0 && steps <= few)
     return accept(solver, outcome);

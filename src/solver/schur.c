@@ -41,10 +41,9 @@ static starsolve_status attempt(const starsolve_solver *solver, const ss_options
   SS_TRY(ss_ranks_agree(
       solver->group,
       ss_pivoting_condense(&partial->pivoting, &partial->analysis.plan, border, complement)));
-  if (ss_recovery_doubts_border(partial)) {
-    ss_sparse_drop_plan(partial);
+  ss_sparse_drop_plan(partial);
+  if (count < solver->matrix->rows.own)
     SS_TRY(ss_schur_check(partial, complement));
-  }
 done:
   ss_free(border);
   starsolve_solver_destroy(partial);
@@ -75,9 +74,8 @@ static starsolve_status condense(const starsolve_solver *solver, const int32_t *
   starsolve_status status =
       ss_ranks_agree(solver->group, complement ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY);
   status = status ? status : attempt(solver, &options, kept, count, complement);
-  if (status == STARSOLVE_ERROR_TOLERANCE &&
-      options.pivot_threshold < ss_careful_threshold(scalar)) {
-    options.pivot_threshold = ss_careful_threshold(scalar);
+  if (status == STARSOLVE_ERROR_TOLERANCE) {
+    options = ss_careful_options(options);
     status = attempt(solver, &options, kept, count, complement);
   }
   if (!status || status == STARSOLVE_ERROR_TOLERANCE) {

@@ -93,12 +93,15 @@ static starsolve_status solve_rest(const starsolve_solver *partial, const trial 
   status = status ? status : ss_solver_keep_vector(solver, rest->scalar, n, 1, &z);
   SS_TRY(
       ss_ranks_agree(partial->group, status ? status : starsolve_vector_set_values(z, 0, test->z)));
+  solver->given_order = partial->pivoting.found;
   SS_TRY(ss_queries_solve(solver, STARSOLVE_PLAIN, z, &(bool){false}));
   SS_TRY(ss_ranks_agree(partial->group, starsolve_vector_get_values(z, 0, test->z)));
   for (int32_t i = 0; i < n; i++)
     if (!test->is_kept[i])
       test->w[i] = -ss_complex_load(rest->scalar, test->z, i);
 done:
+  if (solver)
+    solver->given_order = NULL;
   starsolve_vector_destroy(z);
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(rest);

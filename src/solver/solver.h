@@ -6,6 +6,7 @@
 #include "src/direct/factor.h"
 #include "src/vector/vector.h"
 
+#include <math.h>
 #include <starsolve/solver.h>
 
 typedef enum ss_stage {
@@ -149,9 +150,13 @@ void ss_solver_reset(starsolve_solver *solver);
 starsolve_status ss_solver_keep_vector(const starsolve_solver *solver, starsolve_scalar scalar,
                                        int64_t rows, int64_t columns, starsolve_vector **kept);
 
-/* The option pivot_threshold for a second try at a result that refinement cannot mend. */
-static inline double ss_careful_threshold(starsolve_scalar scalar) {
-  return ss_scalar_is_single(scalar) ? 0.1 : 0.01;
+/* For a second try at a result that refinement cannot mend. LU has no 2 x 2 pivots, which round a
+ * small diagonal away. */
+static inline ss_options ss_careful_options(ss_options options) {
+  options.method = SS_METHOD_LU;
+  options.precision = SS_PRECISION_FULL;
+  options.pivot_threshold = fmax(options.pivot_threshold, 0.1);
+  return options;
 }
 
 static inline bool ss_solver_is_mixed(const starsolve_solver *solver) {

@@ -27,8 +27,7 @@ static void describe(const starsolve_solver *solver, ss_description *description
     return;
   description->method = form == SS_CHOLESKY ? "cholesky" : form == SS_LU ? "lu" : "ldlt";
   description->factorizations = solver->results.factorizations;
-  if (!ss_solver_is_mixed(solver) &&
-      (solver->version == solver->matrix->version || solver->stage != SS_STAGE_FACTORED))
+  if (solver->stage != SS_STAGE_FACTORED && solver->inspected_version == solver->matrix->version)
     description->rank = solver->results.rank;
   if (form != SS_CHOLESKY)
     description->delayed = solver->pivoting.delayed;
@@ -47,6 +46,7 @@ static void describe(const starsolve_solver *solver, ss_description *description
   if (solver->stage != SS_STAGE_FACTORED || solver->version != solver->matrix->version ||
       ss_solver_is_mixed(solver))
     return;
+  description->rank = solver->results.rank;
   description->log_abs_det = solver->results.log_abs_det;
   description->sign_real = solver->results.sign_real;
   description->sign_imaginary = solver->results.sign_imaginary;

@@ -33,9 +33,6 @@ typedef struct ss_recovery {
 
 /* Accepts the factor, refuses the matrix, or asks for another round. */
 starsolve_status ss_recovery_judge(starsolve_solver *solver, ss_recovery *recovery);
-/* Whether a partial factor has pivots that may have spoilt its border, or that hide a singular
- * rest. */
-bool ss_recovery_doubts_border(const starsolve_solver *solver);
 /* A factor's whole border, which the caller frees. */
 starsolve_status ss_recovery_read_border(const starsolve_solver *solver, void **border);
 

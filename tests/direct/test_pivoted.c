@@ -228,98 +228,37 @@ static void check_cancelling(const char *place) {
   free(a.value);
 }
 
-/* The unknowns are every third from the last, downwards. */
-static double schur_gap(const general *a, int count, const void *given, int stride) {
-  const int n = a->n, rest = n - count;
-  int *order = zeros((size_t)n, sizeof *order), *pivots = zeros((size_t)n, sizeof *pivots);
-  const general b = copy_general(a);
-  for (int v = n - 1, chosen = 0, other = 0; v >= 0; v--)
-    order[(n - 1 - v) % 3 == 0 && chosen < count ? rest + chosen++ : other++] = v;
-  for (int k = 0; k < n * n; k++)
-    b.value[k] = *at(a, order[k % n], order[k / n]);
-  LAPACKE_zgesv(LAPACK_COL_MAJOR, rest, count, b.value, n, pivots, at(&b, 0, rest), n);
-  double gap = 0, size = 0;
-  for (int j = 0; j < count; j++)
-    for (int i = 0; i < count; i++) {
-      double complex value = *at(&b, rest + i, rest + j);
-      for (int k = 0; k < rest; k++)
-        value -= *at(&b, rest + i, k) * *at(&b, k, rest + j);
-      gap = worse(gap, cabs(value - widen(a->scalar, given, (size_t)i + (size_t)j * stride)));
-      size = worse(size, cabs(value));
-    }
-  free(order);
-  free(pivots);
-  free(b.value);
-  return gap / size;
-}
-
-static void check_schur(const char *place, starsolve_scalar scalar, symmetry kind, shape form,
-                        int count, const char *options) {
-  const general a = make_general(form, kind, scalar, 240, 4);
-  int64_t unknowns[80];
-  for (int k = 0; k < count; k++)
-    unknowns[k] = a.n - 3 * k;
-  if (form == LAYERS) /* leaves a partner for each of the others */
-    for (int k = 0; k < count; k++)
-      *at(&a, 3 * k, 3 * k) = 0.5;
+/* B^T W B for a B with rows (2, -1), and so with a row too few. Its null vector doubles from each
+ * unknown to the next, which keeps every pivot large. */
+static void check_hidden_singular(const char *place, int n, const char *options) {
+  const general a = {STARSOLVE_F64, HERMITIAN, n, zeros((size_t)n * n, sizeof(double complex))};
+  for (int k = 0; k + 1 < n; k++) {
+    const double weight = 2 + k % 2;
+    *at(&a, k, k) += 4 * weight, *at(&a, k + 1, k + 1) += weight;
+    *at(&a, k, k + 1) = *at(&a, k + 1, k) = -2 * weight;
+  }
   starsolve_matrix *matrix = general_matrix(context, &a);
   starsolve_solver *solver = solver_of(matrix, place, options);
-  void *values = zeros((size_t)count * 81, size_of(scalar));
-  MUST(starsolve_solver_get_schur_complement(solver, count, unknowns,
-                                             STARSOLVE_INDEX64 | STARSOLVE_ONE_BASED, 81, values));
-  const double gap = schur_gap(&a, count, values, 81);
-  if (!tap_ok(gap < (is_single(scalar) ? 2e-2 : 1e-9), "%s %s: a Schur complement of %d, %s, %s",
-              place, scalar_names[scalar], count, symmetry_names[kind], shape_names[form]))
-    tap_note("off by %g", gap);
+  tap_fails(starsolve_solver_factor(solver), STARSOLVE_ERROR_SINGULAR, "singular",
+            "%s, %s: singular without a small pivot, n = %d", place, options, n);
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(matrix);
-  free(values);
   free(a.value);
 }
 
-static void check_schur_refusals(void) {
+static void check_refusals(void) {
   starsolve_matrix *matrix = NULL;
-  double value[4] = {0};
-  MUST(starsolve_matrix_create_coo(context, STARSOLVE_F64, 2, 2, 3, (int[]){0, 1, 0},
-                                   (int[]){0, 0, 1}, (double[]){2, 4, 3}, 0, &matrix));
-  starsolve_solver *solver = solver_of(matrix, NULL, NULL);
-  tap_ok(!starsolve_solver_get_schur_complement(solver, 1, (int[]){1}, 0, 0, value) &&
-             fabs(value[0] + 6) < 1e-14 &&
-             !starsolve_solver_get_schur_complement(solver, 2, (int[]){1, 0}, 0, 0, value) &&
-             value[0] == 0 && value[1] == 3 && value[2] == 4 && value[3] == 2 &&
-             !starsolve_solver_get_schur_complement(solver, 0, NULL, 0, 0, NULL),
-         "Schur complements of one, all and no unknowns");
-  tap_fails(starsolve_solver_get_schur_complement(solver, 1, (int[]){0}, 0, 0, value),
-            STARSOLVE_ERROR_SINGULAR, "without the chosen unknowns", "a singular remainder");
-  tap_fails(starsolve_solver_get_schur_complement(solver, 2, (int[]){1, 1}, 0, 0, value),
-            STARSOLVE_ERROR_ARGUMENT, "are both 1", "an unknown chosen twice");
-  tap_fails(starsolve_solver_get_schur_complement(solver, 1, (int[]){2}, 0, 0, value),
-            STARSOLVE_ERROR_ARGUMENT, "unknowns[0] is 2", "an unknown out of range");
+  MUST(starsolve_matrix_create_coo(context, STARSOLVE_F64, 3, 3, 6, (int[]){0, 0, 0, 1, 2, 2},
+                                   (int[]){0, 1, 2, 0, 0, 2}, (double[]){1, 1, 1, 1, 1, 0}, 0,
+                                   &matrix));
+  starsolve_solver *solver = solver_of(matrix, NULL, "precision=mixed");
   tap_fails(starsolve_solver_solve_as(solver, 3, NULL, NULL), STARSOLVE_ERROR_ARGUMENT,
             "3 is not a transposition", "a bad transposition");
-  starsolve_solver_destroy(solver);
-  starsolve_matrix_destroy(matrix);
-}
-
-/* The rest is a weighted graph's Laplacian, to which rounding gives a tiny last pivot and not 0. */
-static void check_schur_of_singular_rest(const char *place, const char *method) {
-  enum { SIDE = 12, REST = SIDE * SIDE, MOST = 8 * REST + 3 };
-  int rows[MOST] = {REST, REST, 0}, columns[MOST] = {REST, 0, REST}, count = 3;
-  double values[MOST] = {1, 1, 1}, complement = 0;
-  for (int i = 0; i < REST; i++)
-    for (int step = 1; step <= SIDE && i + step < REST; step += SIDE - 1)
-      for (int k = 0; k < 4; k++) {
-        rows[count] = i + k / 2 * step;
-        columns[count] = i + k % 2 * step;
-        values[count++] = (k % 3 ? -1 : 1) * exp(5 * sin(i * step));
-      }
-  starsolve_matrix *matrix = NULL;
-  MUST(starsolve_matrix_create_coo(context, STARSOLVE_F64, REST + 1, REST + 1, count, rows, columns,
-                                   values, 0, &matrix));
-  starsolve_solver *solver = solver_of(matrix, place, method);
-  tap_fails(starsolve_solver_get_schur_complement(solver, 1, (int[]){REST}, 0, 0, &complement),
-            STARSOLVE_ERROR_SINGULAR, "without the chosen unknowns",
-            "a remainder that is singular but for rounding");
+  tap_ok(starsolve_solver_factor(solver) == STARSOLVE_ERROR_SINGULAR &&
+             stat_of(solver, "rank") == 2,
+         "a singular matrix has a rank in mixed precision too");
+  MUST(starsolve_matrix_set_values(matrix, (double[]){1, 1, 1, 1, 1, 1}));
+  tap_ok(isnan(stat_of(solver, "rank")), "which new values do not inherit");
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(matrix);
 }
@@ -337,18 +276,15 @@ int main(void) {
   for (int p = 0; p < count; p++) {
     check_changes(places[p]);
     check_cancelling(places[p]);
+    check_hidden_singular(places[p], 10, "method=auto");
+    check_hidden_singular(places[p], 40, "method=ldlt");
+    check_hidden_singular(places[p], 100, "method=lu");
     for (symmetry kind = HERMITIAN; kind <= UNSYMMETRIC; kind++) {
       check_mixed(places[p], kind == HERMITIAN ? STARSOLVE_F64 : STARSOLVE_C64, kind);
       check_singular(places[p], kind);
-      check_schur(places[p], STARSOLVE_C64, kind, SCATTERED, 80, FINE_TASKS);
     }
-    check_schur(places[p], STARSOLVE_F32, HERMITIAN, SCATTERED, 7, NULL);
-    check_schur(places[p], STARSOLVE_F64, UNSYMMETRIC, SCATTERED, 40, NULL);
-    check_schur(places[p], STARSOLVE_F64, HERMITIAN, LAYERS, 5, "ordering=natural");
-    check_schur_of_singular_rest(places[p], "method=ldlt");
-    check_schur_of_singular_rest(places[p], "method=lu");
   }
-  check_schur_refusals();
+  check_refusals();
   starsolve_context_destroy(context);
   return tap_finish();
 }

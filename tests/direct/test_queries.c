@@ -178,6 +178,7 @@ static void check_large(starsolve_context *context, const char *place, starsolve
   starsolve_solver *solver = solver_of(matrix, place, options);
   starsolve_vector *x = vector_of(context, units);
   MUST(starsolve_solver_set_options(solver, kind_methods[of]));
+  MUST(starsolve_solver_set_options(solver, "pivot_threshold=0.05"));
   MUST(starsolve_solver_solve(solver, x, x));
   const table columns = table_of_vector(x, units);
   const double error =
@@ -207,6 +208,27 @@ static void check_small_pivot(starsolve_context *context, const char *place, con
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(matrix);
   free(inverse.at), free_problem(given);
+}
+
+/* [a 1; 1 0] has the inverse [0 1; 1 -a]. It is factored with `first` for a, and then asked with 1.
+ */
+static void check_lifted_penalty(starsolve_context *context, const char *place, double first) {
+  starsolve_matrix *matrix = NULL;
+  starsolve_vector *vector = NULL;
+  double diagonal[2] = {NAN, NAN};
+  MUST(starsolve_matrix_create_coo(context, STARSOLVE_F64, 2, 2, 2, (int[]){0, 1}, (int[]){0, 0},
+                                   (double[]){first, 1}, STARSOLVE_LOWER, &matrix));
+  starsolve_solver *solver = solver_of(matrix, place, NULL);
+  MUST(starsolve_solver_factor(solver));
+  MUST(starsolve_matrix_set_values(matrix, (double[]){1, 1}));
+  MUST(starsolve_vector_create(context, STARSOLVE_F64, 2, 1, &vector));
+  MUST(starsolve_solver_get_inverse_diagonal(solver, vector));
+  MUST(starsolve_vector_get_values(vector, 0, diagonal));
+  all_ok(fabs(diagonal[0]) + fabs(diagonal[1] + 1) < 1e-14,
+         "%s: the inverse after a penalty of %g is lifted", place, first);
+  starsolve_vector_destroy(vector);
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
 }
 
 static void check_changes(starsolve_context *context, const char *place, kind of, bool dense) {
@@ -332,8 +354,10 @@ int main(void) {
     check_small_pivot(context, places[p], "method=ldlt");
     check_changes(context, places[p], DEFINITE, false);
     check_changes(context, places[p], HOLLOW, false);
-    if (ranks == 1)
+    if (ranks == 1) {
       check_changes(context, places[p], INDEFINITE, true);
+      check_lifted_penalty(context, places[p], 1e20);
+    }
   }
   if (ranks == 1) {
     check_large(context, places[0], STARSOLVE_F64, DEFINITE, NULL);
