@@ -4,8 +4,8 @@
 //   M(i, c) -= M(i, q) M(r, c) / p   for i != r and c != q, unless row i and column c are both
 //   done.
 // Applied to the rows that are done, this builds U^-1 in their place, and applied to such columns
-// L^-1, each line still to be divided by its -p. A pivot's own row and column are only read, so it
-// takes one barrier. Every warp takes the same decisions for itself.
+// L^-1, each line still to be divided by its -p. What a pivot reads of its own row and column is
+// not written, so it takes one barrier. Every warp takes the same decisions for itself.
 //
 // The symmetric forms need only U^-1. They rotate a 2 x 2 pivot by 45 degrees, which moves its
 // large coupling to the diagonal and makes it two ordinary pivots.
@@ -129,21 +129,24 @@ struct PivotTile {
   }
 
   // Takes a pivot, unless it is tested and found weak. A symmetric form reads the pivot's row from
-  // its column: rounding makes them differ, and the difference would grow.
+  // its column, and stores that for U^-1: rounding makes the two differ, by as much as a tiny
+  // pivot.
   __device__ __forceinline__ bool eliminate(int32_t r, int32_t q, bool tests) {
     const bool is_lu = form == SS_LU, exists = Whole || lane < order;
     const int32_t i = exists ? lane : r, step = is_lu ? tile.stride : 1;
     const uint32_t later = columns_left & ~(1U << q), changing = is_lu ? whole & ~(1U << q) : later;
-    const uint32_t written = i == r ? 0 : has(rows_left, lane) ? changing : later;
-    const T value = pivot_at(r, q), own = tile(i, q), multiplier = own * reciprocal(value);
-    const bool is_weak = outweighs(value, own, tile(r, exists ? lane : q));
+    const bool mirrors = !is_lu && lane == r;
+    const uint32_t written = i == r && !mirrors ? 0 : has(rows_left, lane) ? changing : later;
+    const T value = pivot_at(r, q), own = tile(i, q), quotient = own * reciprocal(value);
+    const T multiplier = mirrors ? make<T>(-1) : quotient;
+    const bool is_weak = outweighs(value, own, is_lu ? tile(r, exists ? lane : q) : own);
     const T *across = is_lu ? &tile(r, 0) : &tile(0, q);
     const auto update = [&](int32_t first, uint32_t columns) {
       T *entries = &tile(i, first), values[batch];
 #pragma unroll
       for (int32_t e = 0; e < batch; e++) {
-        const T above = across[(first + e) * step];
-        values[e] = entries[e * tile.stride] - multiplier * (form == SS_LDLH ? conj(above) : above);
+        const T above = across[(first + e) * step], old = entries[e * tile.stride];
+        values[e] = (mirrors ? T{} : old) - multiplier * (form == SS_LDLH ? conj(above) : above);
       }
 #pragma unroll
       for (int32_t e = 0; e < batch; e++)
