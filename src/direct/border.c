@@ -23,8 +23,9 @@ static starsolve_status widen(const ss_plan *plan, const void *border, int32_t c
   const int64_t count = (int64_t)plan->border * columns;
   *out = (dense){.order = plan->border};
   SS_CHECK(ss_memory_check_fits((double)count * sizeof *out->values, "the delayed pivots"));
-  SS_CHECK(SS_NEW(out->values, count));
-  SS_CHECK(SS_NEW(out->work, (int64_t)WORK_COLUMNS * columns));
+  /* OpenBLAS's zgemv reads a stride past the end of its vector, which here is a row. */
+  SS_CHECK(SS_NEW_ZEROED(out->values, count + plan->border));
+  SS_CHECK(SS_NEW_ZEROED(out->work, (WORK_COLUMNS + 1) * (int64_t)columns + 1));
   SS_CHECK(SS_NEW(out->exchanges, columns));
   for (int64_t i = 0; i < count; i++) {
     const ss_number value = ss_scalar_load(plan->scalar, border, i);
