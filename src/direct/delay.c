@@ -11,7 +11,8 @@ enum { HURRY_ROUND = 3, LAST_ROUND = 12 };
 typedef struct {
   ss_pivoting *pivoting;
   const ss_plan *plan;
-  int32_t *target; /* of each unknown: the front that it is to follow, or -1 */
+  int32_t *target;   /* of each unknown: the front that it is to follow, or -1 */
+  bool *was_in_tail; /* of each unknown: by levels, other fronts may come between the tail's */
   int32_t round, moved;
 } mover;
 
@@ -22,7 +23,7 @@ static bool is_void(const ss_note *note, const ss_plan *plan) {
 }
 
 static bool is_in_tail(const mover *work, int32_t f) {
-  return f < 0 || work->plan->fronts[f].first >= work->plan->n - work->pivoting->tail;
+  return f < 0 || work->was_in_tail[work->plan->order[work->plan->fronts[f].first]];
 }
 
 static void lift(mover *work, int32_t f, int32_t v) {
@@ -57,8 +58,10 @@ static void find_targets(mover *work, const ss_note *notes, double limit, bool *
   const ss_plan *plan = work->plan;
   for (int32_t v = 0; v < plan->n; v++)
     work->target[v] = -1;
-  for (int32_t f = 0; f < plan->front_count && !is_in_tail(work, f); f++)
-    for (int32_t k = 0; k < plan->fronts[f].pivots; k++) {
+  for (int32_t k = plan->n - work->pivoting->tail; k < plan->n; k++)
+    work->was_in_tail[work->pivoting->order[k]] = true;
+  for (int32_t f = 0; f < plan->front_count; f++)
+    for (int32_t k = 0; k < plan->fronts[f].pivots && !is_in_tail(work, f); k++) {
       const ss_note *note = &notes[plan->fronts[f].first + k];
       const int32_t *tile = plan->order + plan->fronts[f].first + (k - k % SS_STEP);
       const bool passes =
@@ -88,10 +91,11 @@ starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_plan *plan, c
                                    double limit, int32_t round, int32_t *moved) {
   starsolve_status status = STARSOLVE_SUCCESS;
   const int64_t last = 2 * (int64_t)plan->front_count;
-  mover work = {pivoting, plan, NULL, round, 0};
+  mover work = {pivoting, plan, NULL, NULL, round, 0};
   int32_t *next = NULL;
   bool *is_above = NULL;
   SS_TRY(SS_NEW(work.target, plan->n));
+  SS_TRY(SS_NEW_ZEROED(work.was_in_tail, plan->n));
   SS_TRY(SS_NEW_ZEROED(next, last + 3));
   SS_TRY(SS_NEW_ZEROED(is_above, plan->front_count));
   find_targets(&work, notes, limit, is_above);
@@ -115,6 +119,7 @@ starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_plan *plan, c
   pivoting->is_open = pivoting->kept > 0 || pivoting->tail > SS_STEP;
 done:
   ss_free(work.target);
+  ss_free(work.was_in_tail);
   ss_free(next);
   ss_free(is_above);
   return status;

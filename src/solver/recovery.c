@@ -73,7 +73,7 @@ static starsolve_status judge_cholesky(starsolve_solver *solver, ss_report outco
   solver->results.failed_column = column;
   return SS_ERROR(STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
                   "the matrix is not positive definite%s: the pivot of column %d, counting from "
-                  "%d, is not positive; method=auto takes any matrix",
+                  "%d, is not positive",
                   ss_scalar_is_single(plan->scalar) ? " in single precision" : "", column, base);
 }
 
@@ -120,11 +120,13 @@ static starsolve_status close_tail(starsolve_solver *solver) {
   return status;
 }
 
-/* The rank leaves out the null pivots, and those that may be rounding errors alone. */
+/* The rank leaves out the null pivots, and those that may be rounding errors alone, as the
+ * multipliers have magnified them. */
 static starsolve_status refuse_singular(starsolve_solver *solver) {
   const ss_plan *plan = &solver->analysis.plan;
   const int32_t base = ss_index_base(solver->matrix->layout), n = plan->n - solver->kept_count;
-  const double noise = fmin(16.0 * n * epsilon_of(solver), sqrt(epsilon_of(solver)));
+  const double growth = fmax(ss_factor_outcome(solver->factor).multiplier, 1);
+  const double noise = fmin(16.0 * n * growth * epsilon_of(solver), sqrt(epsilon_of(solver)));
   int32_t lost = 0, column = 0;
   double least = INFINITY;
   ss_note *notes = NULL;
