@@ -72,8 +72,8 @@ int64_t ss_slab_bytes(ss_slab slab);
 /* The host's node, or a GPU's: that of the slab's home, or else the first. */
 uint32_t ss_slab_node(ss_slab slab, bool on_device);
 
-/* Sets memory aside for the host's copy, if the pool makes promises. A worker that found none could
- * only wait for some. */
+/* Sets memory aside for the host's copy, if the pool makes promises. StarPU could only wait for
+ * some, and may need it for a GPU's task too: to clear the slab first, or to evict it. */
 starsolve_status ss_slab_promise(ss_slab slab);
 
 /* Makes sure of room for a copy, so that an acquire there does not wait for ever. */

@@ -40,7 +40,7 @@ starsolve_status ss_slab_write_region(ss_slab slab, ss_region region, const void
   const bool from_device = ss_device_owns(source);
   const bool on_device = meet_on_device(slab, region, from_device, true);
   if (!on_device)
-    SS_CHECK(ss_slab_promise(slab));
+    SS_CHECK(ss_slab_reserve(slab, false));
   char *target = ss_slab_take(slab, on_device, region.partial ? STARPU_RW : STARPU_W);
   const starsolve_status status = copy_runs(from_device || on_device, target + region.offset,
                                             region.pitch, source, pitch, region);
@@ -54,7 +54,7 @@ starsolve_status ss_slab_read_region(ss_slab slab, ss_region region, void *targe
   const bool to_device = ss_device_owns(target);
   const bool on_device = meet_on_device(slab, region, to_device, false);
   if (!on_device)
-    SS_CHECK(ss_slab_promise(slab));
+    SS_CHECK(ss_slab_reserve(slab, false));
   const char *source = ss_slab_take(slab, on_device, STARPU_R);
   const starsolve_status status = copy_runs(to_device || on_device, target, pitch,
                                             source + region.offset, region.pitch, region);

@@ -207,7 +207,7 @@ starsolve_status ss_task_launch(struct starpu_task *starpu, const ss_use *uses, 
   const char *name = starpu->name ? starpu->name : starpu->cl->name;
   const bool cores_may_run = queue.place & SS_ON_CPU;
   bool whole = give_buffers(starpu, uses, count);
-  for (int32_t i = 0; i < count && whole && cores_may_run; i++)
+  for (int32_t i = 0; i < count && whole; i++)
     whole = !ss_slab_promise(uses[i].slab);
   starpu->priority = ss_task_clamp_priority(queue.priority);
   restrict_place(starpu, queue);
