@@ -23,6 +23,8 @@ enum { LINGER_MILLISECONDS = 2 };
 /* A program that has joined our StarPU finds them awake for its own tasks within this time. */
 enum { LOOK_MILLISECONDS = 50 };
 
+static const double idle_resolution = 1e-4;
+
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static pthread_t pauser;
@@ -37,6 +39,7 @@ static pthread_mutex_t nap_mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t task_coming = PTHREAD_COND_INITIALIZER;
 static atomic_int waiting_tasks, nappers;
 static _Thread_local double idle_since;
+static _Atomic double last_idle; /* when any worker last found no task, roughly */
 static int idle_hook;
 
 static void resume(void) {
@@ -85,6 +88,11 @@ bool ss_activity_idlers_are_awake(void) {
   return pausing && nappers == 0;
 }
 
+bool ss_activity_workers_are_busy(double now) {
+  return pausing && holds > 0 && last_idle > 0 && nappers == 0 &&
+         now - last_idle > 5 * idle_resolution;
+}
+
 /* StarPU calls this in a CPU worker that has found no task. A nap has a limit because the worker
  * has other duties, such as pausing. */
 static unsigned nap_when_idle(void *unused) {
@@ -95,6 +103,8 @@ static unsigned nap_when_idle(void *unused) {
     return 1;
   }
   const double now = ss_clock_seconds();
+  if (now - last_idle > idle_resolution)
+    last_idle = now;
   if (idle_since == 0 || waiting_tasks > 0)
     idle_since = now;
   if (now - idle_since < patience) {

@@ -20,6 +20,8 @@ void ss_activity_task_started(void);
 
 /* Whether all idle CPU workers keep calling ss_team_help(). */
 bool ss_activity_idlers_are_awake(void);
+/* Whether none of them has lacked a task lately; `now` is from ss_clock_seconds(). */
+bool ss_activity_workers_are_busy(double now);
 
 /* A program that exits with tasks in flight would unload BLAS and CUDA under them. From this call
  * on, exit() first waits for the holds to end, while tasks not yet started fail the check. */

@@ -1,11 +1,14 @@
 /* The life of StarPU-MPI. */
 #include "src/runtime/activity.h"
+#include "src/runtime/clock.h"
 #include "src/runtime/communicator.h"
 #include "src/runtime/memory.h"
 
 #include <dlfcn.h>
 #include <starpu_mpi.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static ss_wire *wires;
@@ -19,6 +22,38 @@ static void yield_when_idle(void) {
   *(void **)&set = dlsym(RTLD_DEFAULT, "opal_progress_set_yield_when_idle");
   if (set && !getenv("OMPI_MCA_mpi_yield_when_idle"))
     set(true);
+}
+
+static bool is_message_thread(void) {
+  static _Thread_local char name[16];
+  if (!*name && pthread_getname_np(pthread_self(), name, sizeof name) != 0)
+    *name = '?';
+  return strcmp(name, "MPI") == 0;
+}
+
+/* A thread that yields still gets half of a busy worker's core. So while no worker waits, a poll
+ * that was too short to have moved anything is followed by a nap. Open MPI calls this in each poll,
+ * and does not yield if it returns 1. */
+static int nap_beside_workers(void) {
+  enum { NAP_MICROSECONDS = 200 };
+  static _Thread_local double returned;
+  const double short_poll = 1e-5;
+  if (!is_message_thread())
+    return 0;
+  const double now = ss_clock_seconds();
+  if (!ss_activity_workers_are_busy(now))
+    return 0;
+  if (now - returned < short_poll)
+    usleep(NAP_MICROSECONDS);
+  returned = ss_clock_seconds();
+  return 1;
+}
+
+static void hook_into_polls(const char *verb) {
+  int (*call)(int (*)(void)) = NULL;
+  *(void **)&call = dlsym(RTLD_DEFAULT, verb);
+  if (call && !getenv("OMPI_MCA_mpi_yield_when_idle"))
+    call(nap_beside_workers);
 }
 
 static void start(MPI_Comm comm, const cpu_set_t *cpus) {
@@ -40,6 +75,7 @@ static void start(MPI_Comm comm, const cpu_set_t *cpus) {
   if (unbinds)
     unsetenv("STARPU_MPI_NOBIND");
   yield_when_idle();
+  hook_into_polls("opal_progress_register");
   first_comm = comm;
   ever_started = true;
 }
@@ -90,6 +126,8 @@ starsolve_status ss_wire_take(const starsolve_context *context, ss_wire **wire) 
 static void stop(void) {
   int finalized = 0;
   MPI_Finalized(&finalized);
+  if (!finalized)
+    hook_into_polls("opal_progress_unregister");
   ss_activity_hold();
   starpu_mpi_shutdown_comm(first_comm);
   ss_activity_release();
