@@ -94,6 +94,11 @@ patch_for_polling() {
   echo '__attribute__((visibility("default"))) void starpu_mpi_polls_unlocked(void) {}' >>$file
 }
 
+# StarPU looks for sample machines under its prefix, and warns at each start once it has been moved.
+patch_out_samples() {
+  sed -i.orig '/_perf_model_add_dir(STARPU_SAMPLING_DIR,/d' src/core/perfmodel/perfmodel.c
+}
+
 [ $# -ge 1 ] || die "usage: $0 PREFIX [CUDA_DIR]"
 mkdir -p "$1"
 prefix=$(cd "$1" && pwd)
@@ -125,6 +130,7 @@ tar -xzf starpu.tar.gz --strip-components=1
 patch_for_cuda13
 patch_for_polling
 patch_out_reset
+patch_out_samples
 say "building StarPU in $prefix (a few minutes, once)"
 if ! { ./configure "${flags[@]}" "${extra[@]}" &&
   make -j"$(getconf _NPROCESSORS_ONLN)" && make install; } >"$log" 2>&1; then

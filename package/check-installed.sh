@@ -43,6 +43,10 @@ is_independent() {
   } | sed "s|$own||g" | grep -F -e "$source/" -e 'not found'
 }
 
+is_quiet() {
+  "$@" >/dev/null 2>messages && ! grep . messages
+}
+
 # run FOLDER EXAMPLE...
 run() {
   local folder=$1 name
@@ -94,7 +98,7 @@ for file in *.c; do
 done
 
 step "nothing installed leads back to the source" is_independent
-step "the program solves" "$bindir/starsolve" solve lap3d:8
+step "the program solves, without a warning" is_quiet "$bindir/starsolve" solve lap3d:8
 step "pkg-config, C: ${names[*]}" with_pkg_config c shared "${names[@]}"
 step "pkg-config, C++" with_pkg_config c++ shared "${names[@]}"
 if [ -f "$libdir/libstarsolve.a" ]; then
