@@ -87,7 +87,7 @@ void print_help(void) {
        "        Harwell-Boeing file, gzip or not, or a model problem: lap2d:K, lap3d:K,\n"
        "        block3d:K, shifted3d:K, saddle3d:K or convection3d:K. As MATRIX or FILE,\n"
        "        - is standard input or output.\n"
-       "        Under mpirun, the iterative methods spread the problem over the ranks.\n"
+       "        Under mpirun, every method spreads the problem over the ranks.\n"
        "pde     Solves a boundary value problem with finite elements. MESH is a Gmsh file,\n"
        "        box:K or kershaw:K:EPS. With no condition given, it solves a problem whose\n"
        "        solution is known, and reports the error.\n"

@@ -7,6 +7,8 @@
 
 #include <limits.h>
 
+#define BYTE_ORDER_MARK "\357\273\277"
+
 /* trace_store.c: zeroed memory, and room for one more element. */
 void *allocate(size_t count, size_t size, outcome *result);
 bool grow(void *array, size_t count, size_t *capacity, size_t size, outcome *result);

@@ -54,19 +54,20 @@ typedef enum { CONTENT_OTHER, CONTENT_FXT, CONTENT_PAJE } content;
 /* An FxT file opens with a big-endian number for the processor, and then the size and the type,
  * which is 1, of its first block. Sets errno if it cannot read. */
 static content content_of(const char *path) {
-  unsigned char start[16] = {0};
+  unsigned char start[64] = {0};
   struct stat about;
   errno = 0;
   FILE *file = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? fopen(path, "rb") : NULL;
   if (!file)
     return CONTENT_OTHER;
-  const size_t size = fread(start, 1, sizeof start, file);
+  const size_t size = fread(start, 1, sizeof start - 1, file);
   fclose(file);
   errno = 0;
-  if (memcmp(start, "%EventDef", strlen("%EventDef")) == 0 || start[0] == '#')
+  const char *text = (const char *)start + strspn((const char *)start, BYTE_ORDER_MARK " \t\r\n");
+  if (strncmp(text, "%EventDef", strlen("%EventDef")) == 0 || *text == '#')
     return CONTENT_PAJE;
-  const bool is_fxt = size == sizeof start && memcmp(start, "\0\0\0", 3) == 0 &&
-                      start[12] + start[15] == 1 && start[13] + start[14] == 0;
+  const bool is_fxt = size >= 16 && memcmp(start, "\0\0\0", 3) == 0 && start[12] + start[15] == 1 &&
+                      start[13] + start[14] == 0;
   return is_fxt ? CONTENT_FXT : CONTENT_OTHER;
 }
 

@@ -106,7 +106,7 @@ static void make_printable(char *line, size_t size) {
   }
 }
 
-static bool take_line(header *known, char *line, trace *run, outcome *result) {
+static bool take_line(header *known, char *line, bool ends, trace *run, outcome *result) {
   line += strspn(line, " \t");
   if (!*line || *line == '#')
     return true;
@@ -117,6 +117,8 @@ static bool take_line(header *known, char *line, trace *run, outcome *result) {
     return form && form->exists;
   char *words[MOST_FIELDS], *end = NULL;
   const int32_t count = split(line, form->count, words);
+  if (!ends && count < form->count)
+    return false;
   paje_event event = {.kind = form->kind};
   for (int32_t field = 0; field < PAJE_FIELDS; field++) {
     const int32_t place = form->places[field];
@@ -137,15 +139,17 @@ static void read_lines(FILE *file, const char *path, trace *run, outcome *damage
   ssize_t length = 0;
   for (int64_t number = 1; !damage->status && (length = getline(&line, &capacity, file)) > 0;
        number++) {
-    if (line[--length] != '\n') {
-      fail(damage, STARSOLVE_ERROR_FILE, "%s:%" PRId64 ": the trace is cut off within this line",
-           path, number);
-      break;
-    }
+    const bool ends = line[length - 1] == '\n';
+    length -= ends;
     length -= length > 0 && line[length - 1] == '\r';
     line[length] = '\0';
-    make_printable(line, (size_t)length);
-    if (!take_line(&known, line, run, result))
+    const size_t mark = number == 1 ? strspn(line, BYTE_ORDER_MARK) : 0;
+    make_printable(line + mark, (size_t)length - mark);
+    const bool is_taken = take_line(&known, line + mark, ends, run, result);
+    if (!ends && (!is_taken || run->stopped_threads < run->threads))
+      fail(damage, STARSOLVE_ERROR_FILE, "%s:%" PRId64 ": the trace is cut off within this line",
+           path, number);
+    else if (!is_taken)
       fail(damage, STARSOLVE_ERROR_FILE,
            "%s:%" PRId64 ": the trace is damaged: this line is no event of StarPU's", path, number);
   }

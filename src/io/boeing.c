@@ -205,6 +205,20 @@ static starsolve_status read_matrix(ss_source *source, const header *head, ss_ta
   return read_values(source, &head->formats[VALUES], head->type[0] == 'c', head->entries, table);
 }
 
+/* A line too many among the values shifts all later ones, and shows only at the end. */
+static starsolve_status refuse_surplus(ss_source *source, const header *head) {
+  const bool has_values = head->formats[VALUES].repeat > 0;
+  const int64_t parts = head->type[0] == 'c' ? 2 : 1, last = source->line;
+  int64_t fields = 0;
+  SS_CHECK(ss_fortran_count_rest(source, &head->formats[has_values ? VALUES : INDICES], &fields));
+  if (fields == 0)
+    return STARSOLVE_SUCCESS;
+  source->line = last + 1;
+  return SS_MALFORMED(
+      source, "too many entries: the header promises %" PRId64 ", but the file holds %" PRId64,
+      head->entries, head->entries + (fields + parts - 1) / parts);
+}
+
 static starsolve_status read_right_sides(ss_source *source, const header *head, ss_table *table) {
   if (head->right_sides == 0)
     return SS_MALFORMED(source, "this Harwell-Boeing file stores no right-hand side");
@@ -240,6 +254,8 @@ starsolve_status ss_boeing_read(ss_source *source, ss_table *table) {
                                             : SS_GENERAL;
     SS_CHECK(ss_table_begin(table, source, head.entries));
     SS_CHECK(read_matrix(source, &head, table));
+    if (!head.right_type)
+      SS_CHECK(refuse_surplus(source, &head));
   }
   /* Guesses, solutions or further matrices may follow. */
   int64_t ignored = 0;

@@ -90,17 +90,47 @@ static int64_t count_words(const char *line) {
   return count;
 }
 
+/* Without its last blanks. */
+static int64_t length_of(const char *line) {
+  int64_t length = (int64_t)strlen(line);
+  while (length > 0 && ss_is_blank(line[length - 1]))
+    length--;
+  return length;
+}
+
+starsolve_status ss_fortran_count_rest(ss_source *source, const ss_fortran_format *format,
+                                       int64_t *count) {
+  for (const char *line = NULL;;) {
+    SS_CHECK(ss_fortran_line(source, &line));
+    if (!line || line[strspn(line, "0123456789+-.eEdDqQ \t\r")] || !strpbrk(line, "0123456789"))
+      return STARSOLVE_SUCCESS;
+    *count += SS_MAX(count_words(line), (length_of(line) + format->width - 1) / format->width);
+  }
+}
+
+/* Where all earlier lines were as long as their fields, a short last one without an ending has lost
+ * digits. */
+static starsolve_status next_line(ss_fortran_run *fields) {
+  const int64_t left = fields->count - fields->taken, due = SS_MIN(fields->format->repeat, left);
+  SS_CHECK(ss_fortran_line(fields->source, &fields->cursor));
+  if (!fields->cursor)
+    fields->cursor = "";
+  fields->by_words = count_words(fields->cursor) == due;
+  const int64_t missing = due * fields->format->width - length_of(fields->cursor);
+  if (missing > 0 && missing < fields->format->width && due == left && fields->taken > 0 &&
+      !fields->is_ragged && fields->source->lacks_ending)
+    return SS_MALFORMED(fields->source, "the file is cut off within its last %s", fields->what);
+  fields->is_ragged |= missing != 0;
+  return STARSOLVE_SUCCESS;
+}
+
 /* Copies the next field, without its blanks, to fields->field. Fields may touch, so columns
  * delimit them. But some writers miss the widths they declare, so a line that has exactly one word
  * for each field is split at its blanks. */
 static starsolve_status next_field(ss_fortran_run *fields) {
   const int32_t repeat = fields->format->repeat;
-  if (fields->taken % repeat == 0) {
-    SS_CHECK(ss_fortran_line(fields->source, &fields->cursor));
-    if (!fields->cursor)
-      fields->cursor = "";
-    fields->by_words = count_words(fields->cursor) == SS_MIN(repeat, fields->count - fields->taken);
-  }
+  if (fields->taken % repeat == 0)
+    SS_CHECK(next_line(fields));
   const char *at = fields->by_words ? ss_skip_blanks(fields->cursor) : fields->cursor;
   const size_t width =
       fields->by_words ? word_length(at) : strnlen(at, (size_t)fields->format->width);

@@ -20,7 +20,8 @@ typedef struct ss_fortran_run {
   const ss_fortran_format *format;
   const char *what, *cursor;
   int64_t count, taken;
-  bool by_words; /* the present line is split at blanks, not at columns */
+  bool by_words;  /* the present line is split at blanks, not at columns */
+  bool is_ragged; /* some line so far was not as long as its fields */
   char field[SS_WIDEST_FIELD + 1];
 } ss_fortran_run;
 
@@ -35,6 +36,10 @@ starsolve_status ss_fortran_read_format(const ss_source *source, const char **cu
 
 /* The next line that is not blank, from its first column; NULL after the last. */
 starsolve_status ss_fortran_line(ss_source *source, const char **line);
+
+/* Adds the fields of the lines that follow, for as long as they hold numbers alone. */
+starsolve_status ss_fortran_count_rest(ss_source *source, const ss_fortran_format *format,
+                                       int64_t *count);
 
 starsolve_status ss_fortran_integer(ss_fortran_run *fields, int64_t *value);
 starsolve_status ss_fortran_real(ss_fortran_run *fields, bool single, double *value);

@@ -134,10 +134,20 @@ starsolve_status ss_source_line(ss_source *source, const char **line) {
   if (!*stop && stop != source->end)
     return SS_MALFORMED(source, "a zero byte: the file is damaged, or is not ASCII or UTF-8 text");
   *line = source->next;
-  source->next = stop + (stop != source->end);
+  source->lacks_ending = stop == source->end;
+  source->next = stop + !source->lacks_ending;
   stop -= stop != *line && stop[-1] == '\r';
   *stop = 0;
   return STARSOLVE_SUCCESS;
+}
+
+bool ss_is_error_cell(const char *text) {
+  static const char *const cells[] = {"#N/A",  "#DIV/0!", "#NAME?", "#NULL!",
+                                      "#NUM!", "#REF!",   "#VALUE!"};
+  for (size_t k = 0; k < sizeof cells / sizeof *cells; k++)
+    if (strncmp(text, cells[k], strlen(cells[k])) == 0 && !*ss_skip_blanks(text + strlen(cells[k])))
+      return true;
+  return false;
 }
 
 starsolve_status ss_source_data_line(ss_source *source, const char **line) {

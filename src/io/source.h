@@ -17,6 +17,7 @@ typedef struct ss_source {
   char *next, *end; /* the text not yet handed out; eight bytes of 0 follow it */
   char newline;
   bool compressed, drained;
+  bool lacks_ending; /* the latest line of ss_source_line() */
 } ss_source;
 
 /* Close the source even if this fails. Closing ends the phase "read". */
@@ -49,10 +50,13 @@ static inline const char *ss_skip_blanks(const char *text) {
   return text;
 }
 
+/* Whether the rest of a line is what a spreadsheet writes for a bad cell, such as #N/A. */
+bool ss_is_error_cell(const char *text);
+
 /* Whether only blanks or a comment are left of a line. */
 static inline bool ss_line_ended(const char *text) {
   text = ss_skip_blanks(text);
-  return *text == 0 || *text == '%' || *text == '#';
+  return *text == 0 || *text == '%' || (*text == '#' && !ss_is_error_cell(text));
 }
 
 /* A word as messages show it: shortened, and with \xNN for what is not printable ASCII. */

@@ -99,6 +99,9 @@ check "the flags are only for trace" says 2 err 'applies only to trace'
 sed '/^8.*1_t1/,$d' "a run.paje" >early
 run trace early --json
 check_trace "a trace that ends early fails, with what it has" '"cut off" in r["error"] and len(c) == 4'
+printf '\357\273\277\n%s' "$(cat "a run.paje")" >saved
+run trace saved --json
+check_trace "a byte-order mark, a blank line and no final newline change nothing" 'len(c) == 4 and r["status"] == "success"'
 printf '10\t20' | cat "a run.paje" - >torn
 refused 'torn:[0-9]+: the trace is cut off' torn
 sed 's/^10.190/10\tnan/' "a run.paje" >spoilt
