@@ -142,14 +142,10 @@ __global__ void conclude(bool pivoted, ss_tile a, int32_t *pivots, ss_pivot_repo
   half_turns = block_sum(half_turns);
   for (int32_t k = threadIdx.x; pivoted && k < a.columns; k += threads)
     ss_trace_swaps(pivots, a.columns, k, pivots + a.columns + 2 * k);
-  bool overflowed = false;
-  for (int64_t i = threadIdx.x; failed < a.columns && i < a.rows; i += threads)
-    overflowed |=
-        !isfinite(magnitude(static_cast<const T *>(a.values)[i + failed * int64_t{a.stride}]));
-  overflowed = __syncthreads_or(overflowed);
   if (threadIdx.x == 0)
-    *report = failed < a.columns ? ss_pivot_report{0, failed, overflowed, 0}
-                                 : ss_pivot_report{sum, -1, false, half_turns};
+    *report = failed < a.columns
+                  ? ss_pivot_report{0, failed, !isfinite(magnitude(pivot(failed))), 0}
+                  : ss_pivot_report{sum, -1, false, half_turns};
 }
 
 starsolve_status factor(ss_device_worker *worker, bool pivoted, ss_tile a, int32_t *pivots,

@@ -71,8 +71,8 @@ static inline bool ss_division_is_adjoint(ss_tile_division how) {
 /* What a panel's diagonal shows: the first pivot that failed, or the sum of log |pivot|. */
 typedef struct ss_pivot_report {
   double log_sum;
-  int32_t failed;    /* -1 if none did */
-  bool overflowed;   /* anywhere in that column: a search among NaNs may end in a pivot of 0 */
+  int32_t failed; /* -1 if none did */
+  bool overflowed;
   double half_turns; /* the angle of the determinant over pi, with the swaps */
 } ss_pivot_report;
 

@@ -67,14 +67,12 @@ static starsolve_status Typed(factor)(ss_device_worker *worker, bool pivoted, ss
     const double size = cabs(pivot);
     if (pivoted)
       report->half_turns += ss_half_turns(creal(pivot), cimag(pivot)) + (pivots[k] != k + 1);
-    if (!isfinite(size) || size == 0 || k == info - 1)
+    report->overflowed = !isfinite(size);
+    if (report->overflowed || size == 0 || k == info - 1)
       report->failed = k;
     else
       report->log_sum += log(size);
   }
-  for (int64_t i = 0; i < a.rows && report->failed >= 0; i++)
-    report->overflowed |= !isfinite(
-        cabs((double complex)((const T *)a.values)[i + report->failed * (int64_t)a.stride]));
   for (int32_t k = 0; pivoted && k < a.columns; k++)
     ss_trace_swaps(pivots, a.columns, k, pivots + a.columns + 2 * k);
   return STARSOLVE_SUCCESS;
