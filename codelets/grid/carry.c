@@ -17,6 +17,7 @@ static void carry_cpu(const void *arguments, void *const *buffers) {
   if (task->overwrite && task->how != SS_CARRY_PACK)
     memset(buffers[SS_CARRY_TARGET], 0,
            (size_t)(ss_window_size(task->target) * ss_scalar_size(task->scalar)));
+  /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the table has all four types */
   typed[task->scalar](task, buffers);
 }
 

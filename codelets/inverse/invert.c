@@ -32,6 +32,7 @@ static void invert_cpu(const void *arguments, void *const *buffers) {
   for (const ss_inverted_level *level = task->levels; level < task->levels + task->level_count;
        level++) {
     for (int32_t f = level->front; f < level[1].front; f++)
+      /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the table has all four types */
       complete[task->scalar](task, &task->fronts[f], buffers);
     ss_pick((ss_pick_arguments){task->scalar, level[1].place - level->place},
             (const int64_t *)buffers[SS_INVERT_PLACES] + level->place,

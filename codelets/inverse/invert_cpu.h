@@ -42,7 +42,7 @@ static ss_tile Typed(invert_triangle)(ss_tile lower, T *room) {
   for (int64_t j = 0; j < n; j++) {
     T *x = room + j * n;
     for (int64_t i = 0; i < n; i++)
-      x[i] = i == j;
+      x[i] = (REAL)(i == j);
     for (int64_t k = j; k < n; k++) {
       const T *column = (const T *)lower.values + k * lower.stride;
       x[k] /= RE(column[k]);

@@ -47,7 +47,7 @@ static void Typed(inspect)(const ss_inspect_arguments *task, void *const *buffer
       if ((!task->mirrored || index[p] == i) &&
           !Typed(is_mirrored_at)(task, buffers, true, i, index[p], values[p]))
         found.not_hermitian = (uint32_t)(nnz - p);
-    for (int32_t p = start[i]; IS_COMPLEX && p < start[i + 1] && !found.not_symmetric; p++)
+    for (int32_t p = start[i]; p < start[i + 1] && IS_COMPLEX && !found.not_symmetric; p++)
       if (!Typed(is_mirrored_at)(task, buffers, false, i, index[p], values[p]))
         found.not_symmetric = (uint32_t)(nnz - p);
     found.not_positive |= RE(Typed(entry)(buffers, i, i)) <= 0;

@@ -39,7 +39,7 @@ static inline double complex ss_form_mirror(ss_form form, double complex value) 
 static inline double complex ss_complex_load(starsolve_scalar scalar, const void *array,
                                              int64_t index) {
   const ss_number number = ss_scalar_load(scalar, array, index);
-  return CMPLX(number.real, number.imaginary);
+  return __builtin_complex(number.real, number.imaginary);
 }
 
 static inline void ss_complex_store(starsolve_scalar scalar, void *array, int64_t index,

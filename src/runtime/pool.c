@@ -90,6 +90,7 @@ static void free_chunk(chunk *home) {
 static void drop_empty_chunks(ss_pool *pool, int64_t node, bool overflow_only) {
   for (chunk **link = &pool->chunks; *link;) {
     chunk *home = *link;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a chunk always has a block */
     if (home->blocks->taken || home->blocks->next || (node >= 0 && home->node != node) ||
         (overflow_only && home->kind != OVERFLOW)) {
       link = &home->next;

@@ -72,7 +72,8 @@ static starsolve_status compare(starsolve_solver *solver, const suspects *list,
                                 const double complex *diagonal) {
   const starsolve_scalar scalar = solver->matrix->scalar;
   const int64_t n = solver->matrix->rows.own, bytes = n * ss_scalar_size(scalar);
-  const double allowed = sqrt(ss_scalar_epsilon(scalar));
+  const double margin = is_careful(solver) ? 1 : 32; /* for the values that are not compared */
+  const double allowed = sqrt(ss_scalar_epsilon(scalar)) / margin;
   starsolve_vector *x = NULL;
   char *columns = NULL;
   double error = 0;

@@ -129,7 +129,7 @@ static bool answers(starsolve_context *context, starsolve_solver *solver, proble
   const double solves = solve_error(context, solver, factors);
   const double diagonal = diagonal_error(given, inverse_diagonal(context, solver, a), inverse, 1);
   const double turn =
-      cabs(CMPLX(stat_of(solver, "det_sign.real"), stat_of(solver, "det_sign.imaginary")) - sign) /
+      cabs(stat_of(solver, "det_sign.real") + I * stat_of(solver, "det_sign.imaginary") - sign) /
       epsilon_of(a.scalar);
   const bool right =
       shaped && estimated && worse(worse(product, solves), worse(diagonal, turn)) < allowed;

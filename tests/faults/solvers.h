@@ -32,8 +32,9 @@ static void play_solver(stage *s) {
 
 static void make_dense(stage *s) {
   double values[UNKNOWNS];
-  for (int32_t k = 0; k < UNKNOWNS; k++)
-    values[k] = k % (SIDE + 1) ? 1.0 / (1 + k / SIDE + k % SIDE) : 4;
+  for (int32_t j = 0; j < SIDE; j++)
+    for (int32_t i = 0; i < SIDE; i++)
+      values[i + j * SIDE] = i == j ? 4 : 1.0 / (1 + i + j);
   CALL(
       starsolve_matrix_create_dense(s->context, STARSOLVE_F64, SIDE, SIDE, 0, values, 0, &s->m[0]));
 }
