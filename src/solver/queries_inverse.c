@@ -25,7 +25,8 @@ static void suspect(suspects *list, int32_t unknown, double amplification) {
 }
 
 static starsolve_status find_suspects(const starsolve_solver *solver, const ss_pivot_table *table,
-                                      suspects *list) {
+                                      const double complex *diagonal, suspects *list) {
+  const ss_plan *plan = &solver->analysis.plan;
   const double harmless = 100;
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_note *notes = NULL;
@@ -33,26 +34,23 @@ static starsolve_status find_suspects(const starsolve_solver *solver, const ss_p
     return status;
   SS_TRY(ss_ranks_agree(solver->group, SS_NEW_ZEROED(notes, table->n)));
   SS_TRY(ss_ranks_agree(solver->group, ss_factor_read_notes(solver->factor, notes)));
+  double largest = DBL_MIN;
+  for (int32_t v = 0; v < table->n; v++)
+    largest = fmax(largest, cabs(diagonal[v]));
   for (int32_t k = 0; k < table->n; k++) {
-    const int32_t *order = table->sides[1].order;
-    const double *scales = solver->analysis.plan.scales;
-    /* A pair's rounding errors are alike in its scales, and so may be far apart in A's. */
-    const double imbalance = scales[order[table->partner[k]]] / scales[order[k]];
-    const double amplification =
-        fmax((double)notes[k].largest[0] * notes[k].largest[table->form == SS_LU] /
-                 ss_note_magnitude(&notes[k]),
-             fmax(imbalance, 1 / imbalance));
+    const int32_t v = table->sides[1].order[k];
+    const double growth = (double)notes[k].largest[0] * notes[k].largest[table->form == SS_LU] /
+                          ss_note_magnitude(&notes[k]);
+    /* An error that is small in the factor's scales may be large in A's. */
+    const double unscaling =
+        ss_plan_side_scale(plan, 0, v) * ss_plan_side_scale(plan, 1, v) / largest;
+    const double amplification = fmax(growth, unscaling);
     if (amplification > harmless)
-      suspect(list, order[k], amplification);
+      suspect(list, v, amplification);
   }
 done:
   ss_free(notes);
   return status;
-}
-
-static bool is_careful(const starsolve_solver *solver) {
-  return solver->analysis.plan.form == SS_LU &&
-         solver->options.pivot_threshold >= ss_careful_options(solver->options).pivot_threshold;
 }
 
 /* Relative to the entry itself, while a more careful factor may do better. That one answers only to
@@ -62,7 +60,7 @@ static double difference(const starsolve_solver *solver, const void *column, int
   const ss_plan *plan = &solver->analysis.plan;
   const double complex solved = ss_complex_load(plan->scalar, column, v);
   double size = fmax(cabs(solved), DBL_MIN);
-  for (int32_t i = 0; i < plan->n && is_careful(solver); i++)
+  for (int32_t i = 0; i < plan->n && ss_solver_is_careful(solver); i++)
     size = fmax(size, cabs(ss_complex_load(plan->scalar, column, i)) /
                           ss_plan_side_scale(plan, 1, i) * ss_plan_side_scale(plan, 1, v));
   return isfinite(cabs(value)) ? cabs(value - solved) / size : INFINITY;
@@ -72,7 +70,8 @@ static starsolve_status compare(starsolve_solver *solver, const suspects *list,
                                 const double complex *diagonal) {
   const starsolve_scalar scalar = solver->matrix->scalar;
   const int64_t n = solver->matrix->rows.own, bytes = n * ss_scalar_size(scalar);
-  const double margin = is_careful(solver) ? 1 : 32; /* for the values that are not compared */
+  /* The margin is for the values that are not compared. */
+  const double margin = ss_solver_is_careful(solver) ? 1 : 32;
   const double allowed = sqrt(ss_scalar_epsilon(scalar)) / margin;
   starsolve_vector *x = NULL;
   char *columns = NULL;
@@ -115,7 +114,7 @@ static starsolve_status attempt(starsolve_solver *solver, const ss_pivot_table *
                     "the diagonal of the inverse is not within the pattern of the factor"));
   SS_TRY(ss_inversion_run(&inversion, solver->factor, table->signs, &solver->sequence, allowed,
                           diagonal));
-  SS_TRY(find_suspects(solver, table, &list));
+  SS_TRY(find_suspects(solver, table, diagonal, &list));
   if (list.count > 0)
     SS_TRY(compare(solver, &list, diagonal));
 done:
@@ -177,7 +176,7 @@ starsolve_status ss_queries_invert(starsolve_solver *solver, const ss_pivot_tabl
   starsolve_status status = attempt(solver, table, diagonal, &is_incomplete);
   if (is_incomplete)
     status = attempt_again(solver, &options, diagonal);
-  if (status != STARSOLVE_ERROR_TOLERANCE || is_careful(solver))
+  if (status != STARSOLVE_ERROR_TOLERANCE || ss_solver_is_careful(solver))
     return status;
   options = ss_careful_options(options);
   return attempt_again(solver, &options, diagonal);

@@ -108,11 +108,12 @@ done:
   return status;
 }
 
-/* Between the two sides, in the scale of the rows and relative to their terms. */
+/* Between the two sides, in the scale of the rows and relative to their terms. Those may all have
+ * cancelled, so a careful factor answers only to the scaled matrix, whose entries are about 1. */
 static double difference(const starsolve_solver *partial, const trial *test,
                          const void *complement) {
   const int64_t count = partial->kept_count;
-  double gap = 0, largest = DBL_MIN;
+  double gap = 0, largest = ss_solver_is_careful(partial) ? 1 : DBL_MIN;
   for (int64_t i = 0; i < count; i++) {
     const double scale = partial->pivoting.scales[partial->kept[i]];
     double size = 0;

@@ -159,6 +159,11 @@ static inline ss_options ss_careful_options(ss_options options) {
   return options;
 }
 
+static inline bool ss_solver_is_careful(const starsolve_solver *solver) {
+  return solver->pivoting.form == SS_LU &&
+         solver->options.pivot_threshold >= ss_careful_options(solver->options).pivot_threshold;
+}
+
 static inline bool ss_solver_is_mixed(const starsolve_solver *solver) {
   return solver->analysis.plan.scalar != solver->matrix->csr.shape.scalar;
 }

@@ -210,9 +210,9 @@ static void check_small_pivot(starsolve_context *context, const char *place, con
   free(inverse.at), free_problem(given);
 }
 
-/* [a 1; 1 0] has the inverse [0 1; 1 -a]. It is factored with `first` for a, and then asked with 1.
- */
-static void check_lifted_penalty(starsolve_context *context, const char *place, double first) {
+/* [a 1; 1 0] has the inverse [0 1; 1 -a]. It is factored with `first` for a, and then asked with
+ * `last`. */
+static void check_corner(starsolve_context *context, const char *place, double first, double last) {
   starsolve_matrix *matrix = NULL;
   starsolve_vector *vector = NULL;
   double diagonal[2] = {NAN, NAN};
@@ -220,12 +220,12 @@ static void check_lifted_penalty(starsolve_context *context, const char *place, 
                                    (double[]){first, 1}, STARSOLVE_LOWER, &matrix));
   starsolve_solver *solver = solver_of(matrix, place, NULL);
   MUST(starsolve_solver_factor(solver));
-  MUST(starsolve_matrix_set_values(matrix, (double[]){1, 1}));
+  MUST(starsolve_matrix_set_values(matrix, (double[]){last, 1}));
   MUST(starsolve_vector_create(context, STARSOLVE_F64, 2, 1, &vector));
   MUST(starsolve_solver_get_inverse_diagonal(solver, vector));
   MUST(starsolve_vector_get_values(vector, 0, diagonal));
-  all_ok(fabs(diagonal[0]) + fabs(diagonal[1] + 1) < 1e-14,
-         "%s: the inverse after a penalty of %g is lifted", place, first);
+  all_ok(fabs(diagonal[0]) + fabs(diagonal[1] + last) < 1e-14,
+         "%s: the inverse with %g in a corner, after %g", place, last, first);
   starsolve_vector_destroy(vector);
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(matrix);
@@ -356,7 +356,8 @@ int main(void) {
     check_changes(context, places[p], HOLLOW, false);
     if (ranks == 1) {
       check_changes(context, places[p], INDEFINITE, true);
-      check_lifted_penalty(context, places[p], 1e20);
+      check_corner(context, places[p], 1e20, 1);
+      check_corner(context, places[p], 1, 3e-12);
     }
   }
   if (ranks == 1) {

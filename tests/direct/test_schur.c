@@ -131,6 +131,20 @@ static void check_extremes(const char *place) {
             STARSOLVE_ERROR_NOT_FINITE, "overflows", "%s: a complement that overflows", place);
 }
 
+static void check_cancelled(const char *place) {
+  starsolve_matrix *matrix = NULL;
+  float complement = 1;
+  MUST(starsolve_matrix_create_coo(context, STARSOLVE_F32, 3, 3, 7, (int[]){1, 2, 0, 1, 2, 1, 2},
+                                   (int[]){0, 0, 1, 1, 1, 2, 2}, (float[]){1, 1, -1, -1, 1, -1, -1},
+                                   0, &matrix));
+  starsolve_solver *solver = solver_of(matrix, place, NULL);
+  tap_ok(!starsolve_solver_get_schur_complement(solver, 1, (int[]){0}, 0, 0, &complement) &&
+             fabsf(complement) < 1e-6F,
+         "%s: a complement that cancels to zero", place);
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+}
+
 int main(void) {
   const char *places[3];
   MUST(starsolve_context_create(NULL, &context));
@@ -144,6 +158,7 @@ int main(void) {
     check_schur_of_singular_rest(places[p], "method=ldlt");
     check_schur_of_singular_rest(places[p], "method=lu");
     check_extremes(places[p]);
+    check_cancelled(places[p]);
   }
   check_schur_refusals();
   starsolve_context_destroy(context);
