@@ -35,12 +35,10 @@ static starsolve_status find_hermitian(starsolve_matrix *inner, ss_queue queue) 
   return status;
 }
 
-starsolve_status ss_sparse_note_change(starsolve_matrix *matrix, starsolve_status status,
-                                       uint32_t layout) {
+/* Gives the matrix the layout and the symmetry of its inner block, and a new version. */
+static starsolve_status conclude_change(starsolve_matrix *matrix, starsolve_status status) {
   starsolve_matrix *inner = ss_matrix_piece(matrix).inner;
-  inner->layout = layout;
-  status = ss_ranks_agree(matrix->context,
-                          status ? status : find_hermitian(inner, ss_matrix_queue(matrix)));
+  status = ss_ranks_agree(matrix->context, status);
   if (status) {
     inner->layout &= SS_INDEX_LAYOUT;
     inner->hermitian = false;
@@ -52,6 +50,13 @@ starsolve_status ss_sparse_note_change(starsolve_matrix *matrix, starsolve_statu
   matrix->layout = inner->layout;
   matrix->hermitian = hermitian;
   return status;
+}
+
+starsolve_status ss_sparse_note_change(starsolve_matrix *matrix, starsolve_status status,
+                                       uint32_t layout) {
+  starsolve_matrix *inner = ss_matrix_piece(matrix).inner;
+  inner->layout = layout;
+  return conclude_change(matrix, status ? status : find_hermitian(inner, ss_matrix_queue(matrix)));
 }
 
 /* A triangle's two sides must stay images of each other to the last bit. */
@@ -94,11 +99,12 @@ starsolve_status ss_sparse_scale(starsolve_matrix *matrix, ss_number factor,
   ss_halo halo = {0};
   if (right)
     SS_TRY(ss_halo_open(matrix, STARSOLVE_SUCCESS, &piece, &cut, queue.place, &halo));
-  SS_TRY(
-      ss_sparse_note_change(matrix,
-                            submit_scaling(matrix, queue, &halo, factor, left ? &left_span : NULL,
-                                           right ? &right_column : NULL),
-                            layout));
+  status = submit_scaling(matrix, queue, &halo, factor, left ? &left_span : NULL,
+                          right ? &right_column : NULL);
+  /* What keeps the symmetry keeps a real diagonal, so nothing more can fail once it is scaled. */
+  piece.inner->layout = layout;
+  piece.inner->hermitian = piece.inner->hermitian && ss_matrix_is_mirrored(piece.inner);
+  SS_TRY(conclude_change(matrix, status));
 done:
   ss_halo_close(&halo);
   return status;

@@ -92,6 +92,7 @@ starsolve_status ss_operator_diagonal(const starsolve_matrix *matrix, ss_queue q
     SS_TRY(add_member(&op->members[m], status, sums));
   for (int64_t i = 0; op->kept && i < rows; i++)
     sums.own[i * size + i % size] += op->kept[i];
+  SS_TRY(ss_ranks_agree(matrix->context, ss_slab_reserve(target.slab, false)));
   ss_span_store(target, matrix->scalar, rows * size, sums.own);
 done:
   ss_free(sums.own);

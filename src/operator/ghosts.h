@@ -55,7 +55,8 @@ starsolve_status ss_ghosts_reduce(const ss_ghosts *ghosts, starsolve_status stat
 starsolve_status ss_ghosts_read(const ss_ghosts *ghosts, starsolve_status status,
                                 const starsolve_vector *vector, double **values);
 
-/* Waits for the span's tasks and sets its first `count` values. Not collective. */
+/* Waits for the span's tasks and sets its first `count` values. Its slab has a home or has been
+ * reserved. Not collective. */
 void ss_span_store(ss_span span, starsolve_scalar scalar, int64_t count, const double *values);
 
 #endif

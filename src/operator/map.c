@@ -95,13 +95,10 @@ static starsolve_status exchange(const operator_map *map, ss_queue queue, ss_sid
   return status;
 }
 
-/* StarPU lets no task read a slab that has never been written. */
+/* StarPU lets no task read a slab that has never been written. This needs no memory yet. */
 static void give_any_value(const ss_column *column) {
   for (int32_t b = 0; b < column->cut.blocks; b++)
-    if (!column->spans[b].partial) {
-      ss_slab_acquire(column->spans[b].slab, STARPU_W);
-      ss_slab_release(column->spans[b].slab);
-    }
+    ss_slab_default_to_zero(column->spans[b].slab);
 }
 
 static starsolve_status start_outputs(const operator_map *map, ss_queue queue,
