@@ -13,7 +13,7 @@ typedef struct {
 } sums;
 
 /* A slab of this size stays with the vector, since allocating one on a GPU costs more than a sum.
- */
+ * It is from the rank's own context, the only one that a local view keeps alive. */
 enum { KEPT_BYTES = 1024 };
 
 static starsolve_status open_sums(const starsolve_vector *vector, int64_t each_column, sums *made) {
@@ -26,7 +26,7 @@ static starsolve_status open_sums(const starsolve_vector *vector, int64_t each_c
   if (notes && bytes == KEPT_BYTES)
     made->slab = atomic_exchange(&notes->results, NULL);
   if (!made->slab)
-    made->slab = ss_slab_create(vector->context->pool, bytes, NULL);
+    made->slab = ss_slab_create(vector->context->self->pool, bytes, NULL);
   return ss_slab_reserve(made->slab, false);
 }
 
