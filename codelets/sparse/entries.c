@@ -110,8 +110,8 @@ starsolve_status ss_csr_measure_submit(ss_queue queue, const ss_csr *matrix, dou
   return ss_task_submit(task, queue, cost_of(matrix));
 }
 
-starsolve_status ss_csr_scale_submit(ss_queue queue, const ss_csr *matrix, ss_number factor,
-                                     ss_slab rows, const ss_span *left, const ss_span *right) {
+ss_task *ss_csr_scale_create(const ss_csr *matrix, ss_number factor, ss_slab rows,
+                             const ss_span *left, const ss_span *right) {
   ss_csr_scale_arguments arguments = {matrix->shape, factor, 0, 0, 0};
   int32_t buffers = 3;
   arguments.rows = rows ? buffers++ : 0;
@@ -127,5 +127,9 @@ starsolve_status ss_csr_scale_submit(ss_queue queue, const ss_csr *matrix, ss_nu
     ss_task_use_span(task, *left, STARPU_R);
   if (right)
     ss_task_use_span(task, *right, STARPU_R);
+  return task;
+}
+
+starsolve_status ss_csr_scale_submit(ss_queue queue, const ss_csr *matrix, ss_task *task) {
   return ss_task_submit(task, queue, cost_of(matrix));
 }

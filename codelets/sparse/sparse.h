@@ -57,8 +57,11 @@ starsolve_status ss_csr_measure_submit(ss_queue queue, const ss_csr *matrix, dou
                                        ss_slab sums, ss_slab rows, ss_slab measures);
 
 /* A(i,j) *= factor left(rows(i)) right(j). Each of `rows`, `left` and `right` may be NULL. */
-starsolve_status ss_csr_scale_submit(ss_queue queue, const ss_csr *matrix, ss_number factor,
-                                     ss_slab rows, const ss_span *left, const ss_span *right);
+ss_task *ss_csr_scale_create(const ss_csr *matrix, ss_number factor, ss_slab rows,
+                             const ss_span *left, const ss_span *right);
+/* The two steps let ranks agree that all can scale before any does. A task that is not submitted
+ * goes to ss_free(). */
+starsolve_status ss_csr_scale_submit(ss_queue queue, const ss_csr *matrix, ss_task *task);
 
 /* y = A x for packed vectors, several to a pass over A. */
 starsolve_status ss_product_submit(ss_queue queue, const ss_csr *matrix, int64_t vectors, ss_slab x,

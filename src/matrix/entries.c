@@ -1,5 +1,6 @@
 /* The diagonal of a sparse matrix, its scaling, and what follows any change of its values. */
 #include "src/matrix/halo.h"
+#include "src/runtime/memory.h"
 #include "src/vector/vector.h"
 
 starsolve_status ss_sparse_diagonal(const starsolve_matrix *matrix, ss_queue queue, int32_t size,
@@ -67,21 +68,23 @@ static bool keeps_symmetry(const starsolve_matrix *matrix, ss_number factor,
   return factor.imaginary == 0 || (matrix->layout & (STARSOLVE_SYMMETRIC | STARSOLVE_SKEW));
 }
 
-static starsolve_status submit_scaling(const starsolve_matrix *matrix, ss_queue queue,
-                                       const ss_halo *halo, ss_number factor, const ss_span *left,
-                                       const ss_column *right) {
+/* Makes the tasks for the inner and the outer block, where those have entries. */
+static starsolve_status prepare_scaling(const starsolve_matrix *matrix, ss_queue queue,
+                                        const ss_halo *halo, ss_number factor, const ss_span *left,
+                                        const ss_column *right, ss_task *tasks[2]) {
   const ss_piece piece = ss_matrix_piece(matrix);
   if (right) {
     SS_CHECK(ss_halo_begin(halo, queue, right));
     SS_CHECK(ss_halo_end(halo, queue));
   }
   if (piece.inner->nnz > 0)
-    SS_CHECK(ss_csr_scale_submit(queue, &piece.inner->csr, factor, NULL, left,
-                                 right ? right->spans : NULL));
+    tasks[0] =
+        ss_csr_scale_create(&piece.inner->csr, factor, NULL, left, right ? right->spans : NULL);
   if (piece.outer)
-    SS_CHECK(ss_csr_scale_submit(queue, &piece.outer->csr, factor, piece.rows_slab, left,
-                                 right ? halo->ghosts.spans : NULL));
-  return STARSOLVE_SUCCESS;
+    tasks[1] = ss_csr_scale_create(&piece.outer->csr, factor, piece.rows_slab, left,
+                                   right ? halo->ghosts.spans : NULL);
+  const bool lacks_one = (piece.inner->nnz > 0 && !tasks[0]) || (piece.outer && !tasks[1]);
+  return lacks_one ? STARSOLVE_ERROR_MEMORY : STARSOLVE_SUCCESS;
 }
 
 starsolve_status ss_sparse_scale(starsolve_matrix *matrix, ss_number factor,
@@ -97,15 +100,24 @@ starsolve_status ss_sparse_scale(starsolve_matrix *matrix, ss_number factor,
                               : matrix->layout & SS_INDEX_LAYOUT;
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_halo halo = {0};
+  ss_task *tasks[2] = {NULL, NULL};
   if (right)
     SS_TRY(ss_halo_open(matrix, STARSOLVE_SUCCESS, &piece, &cut, queue.place, &halo));
-  status = submit_scaling(matrix, queue, &halo, factor, left ? &left_span : NULL,
-                          right ? &right_column : NULL);
+  SS_TRY(ss_ranks_agree(matrix->context,
+                        prepare_scaling(matrix, queue, &halo, factor, left ? &left_span : NULL,
+                                        right ? &right_column : NULL, tasks)));
+  for (int32_t k = 0; k < 2 && !status; k++) {
+    if (tasks[k])
+      status = ss_csr_scale_submit(queue, &(k ? piece.outer : piece.inner)->csr, tasks[k]);
+    tasks[k] = NULL;
+  }
   /* What keeps the symmetry keeps a real diagonal, so nothing more can fail once it is scaled. */
   piece.inner->layout = layout;
   piece.inner->hermitian = piece.inner->hermitian && ss_matrix_is_mirrored(piece.inner);
   SS_TRY(conclude_change(matrix, status));
 done:
+  ss_free(tasks[0]);
+  ss_free(tasks[1]);
   ss_halo_close(&halo);
   return status;
 }

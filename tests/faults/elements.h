@@ -44,6 +44,12 @@ static void weigh(const double *parameters, const double *const *in, double *con
   out[0][0] = parameters[0] * in[0][0] * in[1][0];
 }
 
+/* A failed call may have added a part, so both are repeated. */
+static starsolve_status apply_and_add(const stage *s) {
+  const starsolve_status status = starsolve_operator_apply(s->m[2], s->v[0], s->v[1]);
+  return status ? status : starsolve_operator_apply_add(s->m[4], s->v[0], s->v[1]);
+}
+
 static void play_operators(stage *s) {
   static const char source[] =
       "void weigh(const starsolve_real *parameters, const starsolve_real *const *in,\n"
@@ -66,8 +72,7 @@ static void play_operators(stage *s) {
   CALL(starsolve_operator_update(m[0]));
   CALL(starsolve_operator_get_stat(m[0], "cells", &cells));
   expect(s, cells, 2, "the number of cells");
-  CALL(starsolve_operator_apply(m[2], v[0], v[1]));
-  CALL(starsolve_operator_apply_add(m[4], v[0], v[1]));
+  CALL(apply_and_add(s));
   note_vector(s, v[1]);
   CALL(starsolve_operator_get_diagonal(m[2], 1, v[1]));
   CALL(starsolve_operator_assemble(m[2], &m[5]));
