@@ -51,7 +51,8 @@ bool ss_accord_compare(const ss_plan *plan, ss_choices *model) {
   if (!plan->division)
     return true;
   const int64_t room = plan->place == SS_ON_CPU ? 0 : plan->paging.arena > 0 ? 1 : 2;
-  int64_t least[] = {signature_of(plan), -signature_of(plan), room * group->ranks + group->rank};
+  const int64_t signature = signature_of(plan);
+  int64_t least[] = {signature, -signature, room * group->ranks + group->rank};
   ss_ranks_combine_integers(group, SS_COMBINE_MIN, least, 3);
   if (least[0] == -least[1])
     return true;
