@@ -160,7 +160,7 @@ struct PivotTile {
       return false;
 #pragma unroll 1
     for (int32_t first = warp * batch; !Whole && first < order; first += warps * batch)
-      if ((changing >> first) % (1U << batch) != 0)
+      if (exists && (changing >> first) % (1U << batch) != 0)
         update(first, written);
     rows_left &= ~(1U << r);
     columns_left = later;
