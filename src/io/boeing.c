@@ -7,13 +7,15 @@
 #include "src/runtime/memory.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { POINTERS, INDICES, VALUES, RIGHT_SIDES, FORMATS };
 
 typedef struct header {
   bool has_matrix;
   char type[3], right_type;
-  int64_t rows, columns, entries, right_sides, right_entries;
+  int64_t rows, columns, entries, right_sides, right_entries, right_lines;
+  int32_t extras; /* guesses and solutions that follow each right-hand side */
   ss_fortran_format formats[FORMATS];
 } header;
 
@@ -68,7 +70,7 @@ static starsolve_status read_matrix_header(ss_source *source, int32_t before, he
   int64_t lines[5] = {0}; /* in all, then of each run; only the last is needed */
   for (int32_t k = 0; k < SS_LENGTH(lines) && !ss_line_ended(line); k++)
     SS_CHECK(read_count(source, &line, "count of lines", &lines[k]));
-  const bool has_right_sides = lines[4] > 0;
+  head->right_lines = lines[4];
 
   SS_CHECK(header_line(source, &line));
   line = ss_skip_blanks(line);
@@ -92,7 +94,7 @@ static starsolve_status read_matrix_header(ss_source *source, int32_t before, he
   const bool is_pattern = ss_is_one_of(head->type[0], "pq");
   if (!is_pattern)
     SS_CHECK(ss_fortran_read_format(source, &line, "values", &head->formats[VALUES]));
-  if (!has_right_sides)
+  if (head->right_lines == 0)
     return STARSOLVE_SUCCESS;
   /* A pattern may name a format for the values that it lacks. */
   do
@@ -106,7 +108,8 @@ static starsolve_status read_matrix_header(ss_source *source, int32_t before, he
   if (!ss_is_one_of(*line, "fm"))
     return SS_MALFORMED(source, "the type of the right-hand sides is \"%s\", not F or M",
                         ss_quote_word(line).text);
-  line += strcspn(line, "0123456789");
+  for (line++; *line && !ss_is_digit(*line); line++)
+    head->extras += ss_is_one_of(*line, "gx");
   SS_CHECK(read_count(source, &line, "number of right-hand sides", &head->right_sides));
   if (head->right_type == 'm')
     SS_CHECK(read_count(source, &line, "number of their entries", &head->right_entries));
@@ -205,15 +208,34 @@ static starsolve_status read_matrix(ss_source *source, const header *head, ss_ta
   return read_values(source, &head->formats[VALUES], head->type[0] == 'c', head->entries, table);
 }
 
+/* The most lines that may follow the matrix, by the header's count or by its formats. */
+static double most_right_lines(const header *head) {
+  const double parts = head->type[0] == 'c' ? 2 : 1, sides = (double)head->right_sides;
+  const double entries = (double)head->right_entries, repeat = head->formats[RIGHT_SIDES].repeat;
+  const double full = sides * ceil(parts * (double)head->rows / repeat);
+  const double sparse = ceil((sides + 1) / head->formats[POINTERS].repeat) +
+                        ceil(entries / head->formats[INDICES].repeat) +
+                        ceil(parts * entries / repeat);
+  return fmax((double)head->right_lines,
+              (head->right_type == 'f' ? full : sparse) + head->extras * full);
+}
+
 /* A line too many among the values shifts all later ones, and shows only at the end. */
 static starsolve_status refuse_surplus(ss_source *source, const header *head) {
   const bool has_values = head->formats[VALUES].repeat > 0;
   const int64_t parts = head->type[0] == 'c' ? 2 : 1, last = source->line;
-  int64_t fields = 0;
-  SS_CHECK(ss_fortran_count_rest(source, &head->formats[has_values ? VALUES : INDICES], &fields));
-  if (fields == 0)
+  const double most = head->right_type ? most_right_lines(head) : 0;
+  int64_t lines = 0, fields = 0;
+  SS_CHECK(ss_fortran_count_rest(source, &head->formats[has_values ? VALUES : INDICES], &lines,
+                                 &fields));
+  if ((double)lines <= most)
     return STARSOLVE_SUCCESS;
   source->line = last + 1;
+  if (head->right_type)
+    return SS_MALFORMED(source,
+                        "too many lines: the header promises %.0f after the matrix, for its "
+                        "right-hand sides, but the file holds %" PRId64,
+                        most, lines);
   return SS_MALFORMED(
       source, "too many entries: the header promises %" PRId64 ", but the file holds %" PRId64,
       head->entries, head->entries + (fields + parts - 1) / parts);
@@ -254,8 +276,7 @@ starsolve_status ss_boeing_read(ss_source *source, ss_table *table) {
                                             : SS_GENERAL;
     SS_CHECK(ss_table_begin(table, source, head.entries));
     SS_CHECK(read_matrix(source, &head, table));
-    if (!head.right_type)
-      SS_CHECK(refuse_surplus(source, &head));
+    SS_CHECK(refuse_surplus(source, &head));
   }
   /* Guesses, solutions or further matrices may follow. */
   int64_t ignored = 0;

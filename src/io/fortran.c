@@ -99,12 +99,12 @@ static int64_t length_of(const char *line) {
 }
 
 starsolve_status ss_fortran_count_rest(ss_source *source, const ss_fortran_format *format,
-                                       int64_t *count) {
-  for (const char *line = NULL;;) {
+                                       int64_t *lines, int64_t *fields) {
+  for (const char *line = NULL;; ++*lines) {
     SS_CHECK(ss_fortran_line(source, &line));
     if (!line || line[strspn(line, "0123456789+-.eEdDqQ \t\r")] || !strpbrk(line, "0123456789"))
       return STARSOLVE_SUCCESS;
-    *count += SS_MAX(count_words(line), (length_of(line) + format->width - 1) / format->width);
+    *fields += SS_MAX(count_words(line), (length_of(line) + format->width - 1) / format->width);
   }
 }
 

@@ -37,9 +37,9 @@ starsolve_status ss_fortran_read_format(const ss_source *source, const char **cu
 /* The next line that is not blank, from its first column; NULL after the last. */
 starsolve_status ss_fortran_line(ss_source *source, const char **line);
 
-/* Adds the fields of the lines that follow, for as long as they hold numbers alone. */
+/* Adds up the lines that follow and their fields, for as long as they hold numbers alone. */
 starsolve_status ss_fortran_count_rest(ss_source *source, const ss_fortran_format *format,
-                                       int64_t *count);
+                                       int64_t *lines, int64_t *fields);
 
 starsolve_status ss_fortran_integer(ss_fortran_run *fields, int64_t *value);
 starsolve_status ss_fortran_real(ss_fortran_run *fields, bool single, double *value);
