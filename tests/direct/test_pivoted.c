@@ -230,13 +230,57 @@ static void check_cancelling(const char *place) {
 
 /* B^T W B for a B with rows (2, -1), and so with a row too few. Its null vector doubles from each
  * unknown to the next, which keeps every pivot large. */
-static void check_hidden_singular(const char *place, int n, const char *options) {
+static general make_hidden_singular(int n) {
   const general a = {STARSOLVE_F64, HERMITIAN, n, zeros((size_t)n * n, sizeof(double complex))};
   for (int k = 0; k + 1 < n; k++) {
     const double weight = 2 + k % 2;
     *at(&a, k, k) += 4 * weight, *at(&a, k + 1, k + 1) += weight;
     *at(&a, k, k + 1) = *at(&a, k + 1, k) = -2 * weight;
   }
+  return a;
+}
+
+static void set_shifted(starsolve_matrix *matrix, const general *pattern, general *a, double amount,
+                        double scale) {
+  for (int k = 0; k < a->n * a->n; k++)
+    a->value[k] = scale * pattern->value[k];
+  shift(a, scale * amount);
+  set_general(matrix, pattern, a);
+}
+
+/* A refactorization on a GPU is probed before the host has seen its values. The probe must be of
+ * these values, whatever their size, and whatever was begun before. */
+static void check_singular_later(const char *place, int n, const char *options) {
+  const general pattern = make_hidden_singular(n);
+  general a = copy_general(&pattern);
+  starsolve_matrix *matrix = general_matrix(context, &pattern);
+  starsolve_solver *solver = solver_of(matrix, place, options);
+  const double scales[] = {1, 0x1p-80, 0x1p80};
+  bool passed = true;
+  for (int turn = 0; turn < 4 * COUNT(scales); turn++) {
+    const bool is_singular = turn % 2, interrupts = turn / 2 % 2;
+    for (int amount = 1; amount <= 2; amount++) {
+      set_shifted(matrix, &pattern, &a, amount, 1);
+      passed = !starsolve_solver_factor(solver) && passed;
+    }
+    if (interrupts) {
+      set_shifted(matrix, &pattern, &a, is_singular, 1);
+      MUST(starsolve_solver_factor_begin(solver));
+    }
+    set_shifted(matrix, &pattern, &a, !is_singular, scales[turn / 4]);
+    passed = (is_singular ? starsolve_solver_factor(solver) == STARSOLVE_ERROR_SINGULAR
+                          : agrees(solver, &a, reference_of(&a))) &&
+             passed;
+  }
+  tap_ok(passed, "%s, %s: each set of values has its own verdict", place, options);
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+  free(a.value);
+  free(pattern.value);
+}
+
+static void check_hidden_singular(const char *place, int n, const char *options) {
+  const general a = make_hidden_singular(n);
   starsolve_matrix *matrix = general_matrix(context, &a);
   starsolve_solver *solver = solver_of(matrix, place, options);
   tap_fails(starsolve_solver_factor(solver), STARSOLVE_ERROR_SINGULAR, "singular",
@@ -279,6 +323,9 @@ int main(void) {
     check_hidden_singular(places[p], 10, "method=auto");
     check_hidden_singular(places[p], 40, "method=ldlt");
     check_hidden_singular(places[p], 100, "method=lu");
+    check_singular_later(places[p], 10, "method=auto");
+    check_singular_later(places[p], 40, "method=ldlt");
+    check_singular_later(places[p], 100, "method=lu");
     for (symmetry kind = HERMITIAN; kind <= UNSYMMETRIC; kind++) {
       check_mixed(places[p], kind == HERMITIAN ? STARSOLVE_F64 : STARSOLVE_C64, kind);
       check_singular(places[p], kind);
