@@ -26,6 +26,7 @@ SS_CUDA_IMPLEMENTATION(ss_sweep_cuda) {
   for (const ss_launch *list = task.launches; list < task.launches + task.launch_count; list++) {
     sweep.items = static_cast<const ss_item *>(buffers[SS_SWEEP_ITEMS]) + list->first_item;
     sweep.item_count = list->items;
+    sweep.overlaps = list > task.launches && ss_device_generation(worker) >= 9;
     if (list->kind == SS_LAUNCH_SMALL_SWEEP)
       launch_small_sweep(task.scalar, task.backward, sweep, stream);
     else

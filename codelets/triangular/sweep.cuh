@@ -22,7 +22,30 @@ struct Sweep {
   ss_form form;
   bool conjugates; // the values that the pivots start from
   bool starts;     // going backward, y is the right-hand side
+  bool overlaps;   // the launch before it, whose blocks need only have started
 };
+
+// Every kernel starts with this, which lets the next launch start too. The grid has one block more
+// than its work needs. That one gets false, once the launch before has ended.
+__device__ __forceinline__ bool join_sweep() {
+  const bool has_work = blockIdx.x + 1 < gridDim.x;
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+  if (!has_work)
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+  return has_work;
+}
+
+inline void launch_sweep(void (*kernel)(Sweep), const Sweep &sweep, int32_t blocks, int32_t warps,
+                         size_t shared_bytes, cudaStream_t stream) {
+  cudaLaunchAttribute early = {};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t launch = {
+      dim3(blocks + 1), dim3(warps * warp_size), shared_bytes, stream, &early, sweep.overlaps};
+  cudaLaunchKernelEx(&launch, kernel, sweep);
+}
 
 template <typename T>
 __device__ __forceinline__ T await(const T *address, bool may_be_pending) {

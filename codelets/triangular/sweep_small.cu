@@ -98,7 +98,7 @@ __global__ void __launch_bounds__(warps *warp_size)
   const int32_t warp = static_cast<int32_t>(threadIdx.x) / warp_size, lane = lane_index();
   const int64_t turn = int64_t{blockIdx.x} * warps + warp;
   const int32_t groups = Width == 1 ? 1 : sweep.groups;
-  if (turn >= int64_t{sweep.item_count} * groups)
+  if (!join_sweep() || turn >= int64_t{sweep.item_count} * groups)
     return;
   const FrontView<T, Width> view(sweep, sweep.items[turn / groups].front,
                                  static_cast<int32_t>(turn % groups));
@@ -120,7 +120,7 @@ void launch_small_sweep(starsolve_scalar scalar, bool backward, const Sweep &swe
                         cudaStream_t stream) {
   const int32_t blocks = blocks_of(int64_t{sweep.item_count} * sweep.groups, warps);
   dispatch_sweep(scalar, backward, sweep.columns.count, [&](auto zero, auto width, auto back) {
-    small_sweep<decltype(zero), width(), back()><<<blocks, warps * warp_size, 0, stream>>>(sweep);
+    launch_sweep(small_sweep<decltype(zero), width(), back()>, sweep, blocks, warps, 0, stream);
   });
 }
 

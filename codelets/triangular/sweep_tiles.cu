@@ -183,6 +183,8 @@ __global__ void __launch_bounds__(most_warps *warp_size, sizeof(T) > 8 ? 1 : 2)
   __shared__ T started[Width][SS_STEP];
   extern __shared__ __align__(16) char memory[];
   auto *partial = reinterpret_cast<T(*)[Width][SS_STEP]>(memory); // of each warp
+  if (!join_sweep())
+    return;
 
   const uint32_t groups = Width == 1 ? 1 : sweep.groups;
   const ss_item item = sweep.items[blockIdx.x / groups];
@@ -255,8 +257,8 @@ void launch_tile_sweep(starsolve_scalar scalar, bool backward, const Sweep &swee
     // With all the warps, the sums of eight complex columns would not fit beside the diagonal.
     constexpr size_t bytes = width() * SS_STEP * sizeof zero;
     const int32_t used = min(warps, bytes > 2048 ? most_warps / 2 : most_warps);
-    tile_sweep<decltype(zero), width(), back()>
-        <<<sweep.item_count * sweep.groups, used * warp_size, used * bytes, stream>>>(sweep);
+    launch_sweep(tile_sweep<decltype(zero), width(), back()>, sweep,
+                 sweep.item_count * sweep.groups, used, used * bytes, stream);
   });
 }
 

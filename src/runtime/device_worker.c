@@ -10,7 +10,7 @@
 
 struct ss_device_worker {
   bool open;
-  int32_t device, processors, table_size;
+  int32_t device, processors, generation, table_size;
   ss_device_scratch *scratch;
   cudaStream_t current, urgent;
   cudaEvent_t handover;
@@ -61,8 +61,10 @@ static starsolve_status open_worker(ss_device_worker *worker) {
   worker->device = starpu_worker_get_devid(starpu_worker_get_id());
   if (!worker->handover)
     SS_CHECK(ss_device_check(cudaEventCreateWithFlags(&worker->handover, cudaEventDisableTiming)));
-  worker->processors =
-      starpu_cuda_get_device_properties((uint32_t)starpu_worker_get_id())->multiProcessorCount;
+  const struct cudaDeviceProp *properties =
+      starpu_cuda_get_device_properties((uint32_t)starpu_worker_get_id());
+  worker->processors = properties->multiProcessorCount;
+  worker->generation = properties->major;
   if (!worker->scratch)
     SS_CHECK(ss_device_check(cudaMalloc((void **)&worker->scratch, sizeof *worker->scratch)));
   SS_CHECK(ss_device_check(cudaMemsetAsync(worker->scratch, 0, sizeof worker->scratch->arrived,
@@ -121,6 +123,10 @@ ss_device_scratch *ss_device_get_scratch(const ss_device_worker *worker) {
 
 int32_t ss_device_processors(const ss_device_worker *worker) {
   return worker->processors;
+}
+
+int32_t ss_device_generation(const ss_device_worker *worker) {
+  return worker->generation;
 }
 
 starsolve_status ss_device_cublas(ss_device_worker *worker, cublasHandle_t *handle) {

@@ -38,6 +38,9 @@ ss_device_scratch *ss_device_get_scratch(const ss_device_worker *worker);
 /* The multiprocessors of the worker's GPU. */
 int32_t ss_device_processors(const ss_device_worker *worker);
 
+/* The major number of its compute capability. */
+int32_t ss_device_generation(const ss_device_worker *worker);
+
 starsolve_status ss_device_check(cudaError_t error);
 starsolve_status ss_device_check_cublas(cublasStatus_t error);
 
