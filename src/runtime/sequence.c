@@ -18,8 +18,8 @@ void ss_sequence_init(ss_sequence *sequence, starsolve_context *context) {
 static void drain(ss_sequence *sequence, const char *phase) {
   pthread_mutex_lock(&sequence->mutex);
   if (!sequence->uses_cores) {
-    /* The cores are free, and waking from a sleep would be a tenth of a small solve on a GPU. */
-    const double until = ss_clock_seconds() + 5e-3;
+    /* The cores are free, and waking from a sleep can take a hundredth of even this time. */
+    const double until = ss_clock_seconds() + 2e-2;
     pthread_mutex_unlock(&sequence->mutex);
     while (sequence->pending > 0 && ss_clock_seconds() < until)
       sched_yield();

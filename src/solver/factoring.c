@@ -12,6 +12,7 @@ void ss_sparse_drop_plan(starsolve_solver *solver) {
   ss_sparse_await(solver, NULL);
   ss_queries_free(solver->queries);
   solver->queries = NULL;
+  ss_probe_forget_factor(solver);
   ss_factor_destroy(solver->factor);
   ss_plan_free(&solver->analysis.plan);
   solver->factor = NULL;
@@ -183,6 +184,7 @@ static starsolve_status submit_round(starsolve_solver *solver) {
   SS_CHECK(status);
   SS_CHECK(
       ss_ranks_agree(solver->group, ss_factor_submit(solver->factor, &solver->sequence, values)));
+  SS_CHECK(ss_probe_begin(solver));
   solver->results.factorizations++;
   solver->version = solver->matrix->version;
   solver->stage = SS_STAGE_SUBMITTED;

@@ -106,8 +106,8 @@ starsolve_status starsolve_solver_destroy(starsolve_solver *solver) {
     starsolve_vector_destroy(solver->b);
     starsolve_vector_destroy(solver->x);
     starsolve_vector_destroy(solver->prepared);
-    for (int32_t v = 0; v < SS_LENGTH(solver->probe); v++)
-      starsolve_vector_destroy(solver->probe[v]);
+    for (int32_t v = 0; v < SS_LENGTH(solver->probe.vectors); v++)
+      starsolve_vector_destroy(solver->probe.vectors[v]);
     for (int32_t t = 0; t < SS_LENGTH(solver->transposed); t++)
       starsolve_matrix_destroy(solver->transposed[t]);
     starsolve_vector_destroy(solver->narrow);

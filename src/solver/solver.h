@@ -66,6 +66,15 @@ typedef struct ss_queries ss_queries;
 /* NULL does nothing. */
 void ss_queries_free(ss_queries *queries);
 
+/* What probe.c keeps between factorizations. */
+typedef struct ss_probing {
+  starsolve_vector *vectors[5];
+  double size;      /* of the start's entries */
+  bool is_expected; /* this factor has been probed for earlier values */
+  bool has_begun;   /* the first step for the present values has been submitted */
+  struct ss_program *first_step;
+} ss_probing;
+
 struct starsolve_solver {
   atomic_int references;
   const ss_engine *engine;
@@ -102,8 +111,7 @@ struct starsolve_solver {
   ss_results results;
 
   starsolve_vector *prepared; /* the values to factor, if they are not the matrix's own */
-  starsolve_vector *probe[5];
-  double probe_size;
+  ss_probing probe;
   /* For the residuals of transposed solves: NULL, or a copy of the matrix at a version. */
   starsolve_matrix *transposed[SS_ADJOINT + 1];
   int64_t transposed_version[SS_ADJOINT + 1];

@@ -40,6 +40,11 @@ starsolve_status ss_recovery_read_border(const starsolve_solver *solver, void **
  * it does not. If it does, then A is not singular, and has the inertia and the determinant's sign
  * of the factor. */
 starsolve_status ss_probe(starsolve_solver *solver, int32_t *steps);
+/* If the factorization just submitted is likely to be probed, the first step may follow it at once.
+ * The step that followed the last one must have ended. */
+starsolve_status ss_probe_begin(starsolve_solver *solver);
+/* Its tasks must have ended. */
+void ss_probe_forget_factor(starsolve_solver *solver);
 /* The next of a fixed sequence of numbers between -1 and 1. */
 double ss_probe_draw(uint64_t *state);
 
