@@ -57,10 +57,13 @@ struct PivotTile {
   }
 
   // Leaves the multipliers of the rows below: H^-H in the tile, and for LU G^-H in `second_side`.
-  // The column for a turn stays where that turn's pivot was. There are barriers at both ends.
+  // The column for a turn stays where that turn's pivot was. There are barriers at both ends. A
+  // `Whole` tile needs room in `second_side` for every form.
   __device__ __forceinline__ void factor(Square<T> second_side) {
     __syncthreads();
     int32_t turn = 0;
+    if constexpr (Whole)
+      turn = form == SS_LU ? 0 : take_leading_pivots(second_side);
 #pragma unroll 1
     for (; turn < order; turn++) // most tiles need nothing else
       if (!eliminate(turn, turn, true))
@@ -166,6 +169,65 @@ struct PivotTile {
     columns_left = later;
     __syncthreads();
     return true;
+  }
+
+  // Does what `eliminate` would along the diagonal of a symmetric form, up to the first weak entry,
+  // and returns their number. Each warp keeps a batch of columns in registers and takes their
+  // pivots alone, so a batch needs one barrier. From a weak entry on, the multipliers are 0.
+  __device__ __forceinline__ int32_t take_leading_pivots(Square<T> multipliers) {
+    __shared__ int32_t taken_after[most_warps];
+    const int32_t first = warp * batch;
+    T entries[batch] = {};
+    const auto update = [&](int32_t e, bool mirrors, T multiplier, T above) {
+      entries[e] =
+          (mirrors ? T{} : entries[e]) - multiplier * (form == SS_LDLH ? conj(above) : above);
+    };
+#pragma unroll
+    for (int32_t e = 0; e < batch; e++)
+      entries[e] = tile(lane, first + e);
+    int32_t taken = 0, owner = 0;
+#pragma unroll 1
+    for (; taken == owner * batch && taken < order; owner++) {
+      if (warp == owner) {
+#pragma unroll
+        for (int32_t k = 0; k < batch; k++) {
+          const int32_t q = first + k;
+          const T own = tile(lane, q) = entries[k], diagonal = shuffle(own, q);
+          const T value = form == SS_LDLH ? make<T>(re(diagonal)) : diagonal;
+          const T quotient = own * reciprocal(value), rest = lane < q ? T{} : own;
+          const bool goes = !__any_sync(all_lanes, outweighs(value, rest, rest)) & (taken == q);
+          const T multiplier = multipliers(lane, q) = !goes       ? T{}
+                                                      : lane == q ? make<T>(-1)
+                                                                  : quotient;
+          taken += goes;
+#pragma unroll
+          for (int32_t e = k + 1; e < batch; e++)
+            update(e, goes && lane == q, multiplier, shuffle(own, first + e));
+        }
+        if (lane == 0)
+          taken_after[owner] = taken;
+      }
+      __syncthreads();
+      taken = taken_after[owner];
+      if (warp > owner) {
+#pragma unroll
+        for (int32_t k = 0; k < batch; k++) {
+          const int32_t q = owner * batch + k;
+#pragma unroll
+          for (int32_t e = 0; e < batch; e++)
+            update(e, lane == q && q < taken, multipliers(lane, q), tile(first + e, q));
+        }
+      }
+    }
+    if (taken < order) {
+#pragma unroll
+      for (int32_t e = 0; e < batch; e++)
+        if (warp >= owner)
+          tile(lane, first + e) = entries[e];
+      __syncthreads();
+    }
+    rows_left = columns_left = taken < order ? whole >> taken << taken : 0;
+    return taken;
   }
 
   // The size of the best entry that is left, with its column and row in the last ten bits. In a
