@@ -116,21 +116,35 @@ starsolve_status copy(ss_device_worker *worker, bool add, ss_tile a, ss_tile b) 
   });
 }
 
-// One thread block. After NaN, the search for a pivot may have ended anywhere.
+// cuSOLVER's LU turns NaN into 0, so overflow is looked for before it. A thread block for each
+// column.
+template <typename T>
+__global__ void mark_overflows(ss_tile a, int32_t *marks) {
+  const T *column = static_cast<const T *>(a.values) + int64_t{blockIdx.x} * a.stride;
+  bool found = false;
+  for (int32_t i = threadIdx.x; i < a.rows; i += threads)
+    found |= !isfinite(re(column[i])) || !isfinite(im(column[i]));
+  found = __syncthreads_or(found);
+  if (threadIdx.x == 0)
+    marks[blockIdx.x] = found;
+}
+
+// One thread block. The marks are where the moves of the rows will be. After NaN, the search for a
+// pivot may have ended anywhere.
 template <typename T>
 __global__ void conclude(bool pivoted, ss_tile a, int32_t *pivots, ss_pivot_report *report) {
   __shared__ int32_t failed;
   const auto pivot = [&](int32_t k) {
     return static_cast<const T *>(a.values)[k * (a.stride + int64_t{1})];
   };
-  const int32_t info = pivots[3 * a.columns];
+  const int32_t info = pivots[3 * a.columns], *marks = pivots + a.columns;
   if (threadIdx.x == 0)
     failed = info > 0 ? min(info, a.columns) - 1 : a.columns;
   __syncthreads();
   double sum = 0, half_turns = 0;
   for (int32_t k = threadIdx.x; k < a.columns; k += threads) {
     const double size = magnitude(pivot(k));
-    if (size == 0 || !isfinite(size))
+    if (size == 0 || !isfinite(size) || (pivoted && marks[k]))
       atomicMin(&failed, k);
     sum += log(size);
     if (!pivoted)
@@ -140,12 +154,13 @@ __global__ void conclude(bool pivoted, ss_tile a, int32_t *pivots, ss_pivot_repo
   }
   sum = block_sum(sum);
   half_turns = block_sum(half_turns);
+  if (threadIdx.x == 0 && failed < a.columns)
+    *report = {0, failed, !isfinite(magnitude(pivot(failed))) || (pivoted && marks[failed]), 0};
+  else if (threadIdx.x == 0)
+    *report = {sum, -1, false, half_turns};
+  __syncthreads();
   for (int32_t k = threadIdx.x; pivoted && k < a.columns; k += threads)
     ss_trace_swaps(pivots, a.columns, k, pivots + a.columns + 2 * k);
-  if (threadIdx.x == 0)
-    *report = failed < a.columns
-                  ? ss_pivot_report{0, failed, !isfinite(magnitude(pivot(failed))), 0}
-                  : ss_pivot_report{sum, -1, false, half_turns};
 }
 
 starsolve_status factor(ss_device_worker *worker, bool pivoted, ss_tile a, int32_t *pivots,
@@ -157,7 +172,9 @@ starsolve_status factor(ss_device_worker *worker, bool pivoted, ss_tile a, int32
     auto *work = static_cast<Native<T> *>(workspace);
     int32_t *info = pivots + 3 * a.columns;
     int64_t bytes = 0;
-    if (!pivoted)
+    if (pivoted)
+      mark_overflows<T><<<a.columns, threads, 0, ss_device_stream(worker)>>>(a, pivots + a.columns);
+    else
       SS_CHECK(ss_tile_cuda_workspace(worker, false, a, &bytes));
     SS_CHECK(ss_device_check_cusolver(
         pivoted ? ROUTINE(cusolverDn, getrf)(handle, a.rows, a.columns, values_of<T>(a), a.stride,
