@@ -13,39 +13,50 @@ __global__ void scatter(const ss_entry *entries, int32_t count, const T *values,
     factor[entries[e].place] = values[entries[e].value];
 }
 
-// The last row from `low` to `high` that starts at or before `entry`.
-__device__ int32_t row_of(const int32_t *start, int32_t low, int32_t high, int64_t entry) {
-  while (low < high) {
-    const int32_t middle = high - (high - low) / 2;
-    if (start[middle] <= entry)
-      low = middle;
-    else
-      high = middle - 1;
+// The last of n rows that starts at or before `entry`. Each round has a candidate for every thread.
+__device__ int32_t row_of(const int32_t *start, int32_t n, int64_t entry) {
+  int64_t row = 0;
+  for (int64_t step = threads * threads * threads; step > 0; step /= threads) {
+    const int64_t candidate = row + (threadIdx.x + 1) * step;
+    row += step * __syncthreads_count(candidate < n && start[candidate] <= entry);
   }
-  return low;
+  return static_cast<int32_t>(row);
 }
 
-constexpr int32_t prepared_each = 8 * threads;
+constexpr int32_t prepared_each = 4 * threads;
 
 // A block takes a run of entries, so long rows cost no more than short ones.
 template <typename T>
-__global__ void prepare(ss_prepare_arguments task, const int32_t *start, const int32_t *index,
-                        const void *values, const double *scales, T *prepared) {
+__global__ void prepare(ss_prepare_arguments task, const int32_t *__restrict__ start,
+                        const int32_t *__restrict__ index, const void *__restrict__ values,
+                        const double *__restrict__ scales, T *__restrict__ prepared) {
+  __shared__ double row_scales[prepared_each];
   const int32_t n = task.shape.rows, nnz = task.shape.nnz;
-  const int64_t first = int64_t{blockIdx.x} * prepared_each;
-  const int32_t bound = row_of(start, 0, n - 1, first + threadIdx.x % 2 * prepared_each);
-  const int32_t low = shuffle(bound, 0), high = shuffle(bound, 1);
-  for (int64_t p = first + threadIdx.x; p < first + prepared_each && p <= nnz; p += threads) {
-    T value = {};
-    if (p < nnz) {
-      const Wide<T> given = task.shape.scalar == task.scalar
-                                ? convert<Wide<T>>(static_cast<const T *>(values)[p])
-                                : static_cast<const Wide<T> *>(values)[p];
-      value =
-          convert<T>(given * scales[row_of(start, low, high, p)] * scales[int64_t{n} + index[p]]);
-    }
-    prepared[p] = value;
-    if (task.conjugates)
+  const int64_t first = int64_t{blockIdx.x} * prepared_each, end = first + prepared_each;
+  for (int64_t i = int64_t{row_of(start, n, first)} + threadIdx.x; i < n && start[i] < end;
+       i += threads) {
+    const double scale = scales[i];
+    const int64_t last = min(int64_t{start[i + 1]}, end);
+    for (int64_t p = max(int64_t{start[i]}, first); p < last; p++)
+      row_scales[p - first] = scale;
+  }
+  __syncthreads();
+  T scaled[prepared_each / threads] = {};
+#pragma unroll
+  for (int32_t turn = 0; turn < prepared_each / threads && first < nnz; turn++) {
+    const int64_t p = min(first + turn * threads + threadIdx.x, nnz - int64_t{1});
+    const Wide<T> given = task.shape.scalar == task.scalar
+                              ? convert<Wide<T>>(static_cast<const T *>(values)[p])
+                              : static_cast<const Wide<T> *>(values)[p];
+    scaled[turn] = convert<T>(given * row_scales[p - first] * scales[int64_t{n} + index[p]]);
+  }
+#pragma unroll
+  for (int32_t turn = 0; turn < prepared_each / threads; turn++) {
+    const int64_t p = first + turn * threads + threadIdx.x;
+    const T value = p < nnz ? scaled[turn] : T{};
+    if (p <= nnz)
+      prepared[p] = value;
+    if (p <= nnz && task.conjugates)
       prepared[p + nnz + 1] = conj(value);
   }
 }

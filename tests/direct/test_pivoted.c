@@ -279,6 +279,33 @@ static void check_singular_later(const char *place, int n, const char *options) 
   free(pattern.value);
 }
 
+/* An arrow whose rows have different sizes. Its long row spans the runs of entries that a GPU's
+ * blocks scale, and at n = 1366 the entries end with a run. */
+static void check_long_row(const char *place, int n, const char *options) {
+  const int hub = n / 3;
+  const double coupling = 0.01;
+  int32_t *start = zeros((size_t)n + 1, sizeof *start),
+          *index = zeros(3 * (size_t)n, sizeof *index);
+  double *values = zeros(3 * (size_t)n, sizeof *values);
+  double wanted = log(1 - (n - 1) * coupling * coupling);
+  for (int i = 0, count = 0; i < n; start[++i] = count) {
+    wanted += 2 * (i % 11) * log(2);
+    for (int j = 0; j < n; j++)
+      if (i == j || i == hub || j == hub) {
+        index[count] = j;
+        values[count++] = ldexp(i == j ? 1 : coupling, i % 11 + j % 11);
+      }
+  }
+  starsolve_matrix *matrix = NULL;
+  MUST(starsolve_matrix_create_csr(context, STARSOLVE_F64, n, n, start, index, values, 0, &matrix));
+  starsolve_solver *solver = solver_of(matrix, place, options);
+  tap_ok(!starsolve_solver_factor(solver) && fabs(stat_of(solver, "log_abs_det") - wanted) < 1e-7,
+         "%s, %s: the determinant of a scaled arrow, n = %d", place, options, n);
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+  free(start), free(index), free(values);
+}
+
 static void check_hidden_singular(const char *place, int n, const char *options) {
   const general a = make_hidden_singular(n);
   starsolve_matrix *matrix = general_matrix(context, &a);
@@ -326,6 +353,8 @@ int main(void) {
     check_singular_later(places[p], 10, "method=auto");
     check_singular_later(places[p], 40, "method=ldlt");
     check_singular_later(places[p], 100, "method=lu");
+    check_long_row(places[p], 1366, "method=ldlt");
+    check_long_row(places[p], 3000, "method=lu");
     for (symmetry kind = HERMITIAN; kind <= UNSYMMETRIC; kind++) {
       check_mixed(places[p], kind == HERMITIAN ? STARSOLVE_F64 : STARSOLVE_C64, kind);
       check_singular(places[p], kind);
