@@ -98,7 +98,8 @@ typedef struct ss_prepare_arguments {
 
 typedef struct ss_warm_up_arguments {
   starsolve_scalar scalar;
-  bool panels, pivoted;
+  ss_form form;
+  bool panels;
 } ss_warm_up_arguments;
 
 SS_CUDA_IMPLEMENTATION(ss_warm_up_cuda);

@@ -111,7 +111,7 @@ void launch_signed_copy(Queue queue, const Product &product, void *copy);
 // Each of those files can load its kernels ahead of time.
 void preload_small(starsolve_scalar scalar);
 void preload_steps(starsolve_scalar scalar);
-void preload_pivoted(starsolve_scalar scalar);
+void preload_pivoted(starsolve_scalar scalar, ss_form form);
 void preload_tiles(starsolve_scalar scalar, bool pivoted);
 void preload_entries(starsolve_scalar scalar, bool pivoted);
 

@@ -68,6 +68,7 @@ struct PivotTile {
     for (; turn < order; turn++) // most tiles need nothing else
       if (!eliminate(turn, turn, true))
         break;
+    const bool is_in_order = turn == order;
     // A weak diagonal entry of a symmetric form waits, or it would cause a search at every turn.
     uint32_t ahead = all_lanes;
     for (int32_t r = turn, q = turn, follower = -1, settled = 0; turn < order;) {
@@ -85,7 +86,7 @@ struct PivotTile {
       follower = -1;
       turn++;
     }
-    finish(second_side);
+    finish(second_side, is_in_order);
   }
 
   // Writes all of the lane's note but `largest`.
@@ -316,7 +317,7 @@ struct PivotTile {
   }
 
   // Scales the inverted triangles, and undoes the rotations.
-  __device__ __forceinline__ void finish(Square<T> second_side) {
+  __device__ __forceinline__ void finish(Square<T> second_side, bool is_in_order) {
     pivot = lane < order ? pivot_at(row, column) : make<T>(1);
     negatives = __ballot_sync(all_lanes, form == SS_LDLH && re(pivot) < 0);
     const T divisor = -reciprocal(pivot), phase = phase_of(pivot), scale = scale_of(phase);
@@ -333,6 +334,23 @@ struct PivotTile {
       }
     }
     __syncthreads();
+    if (is_in_order)
+      scale_in_place(divisor, scale);
+    else
+      scale_by_turns(divisor, scale);
+    __syncthreads();
+  }
+
+  __device__ __forceinline__ void scale_in_place(T divisor, T scale) const {
+#pragma unroll 4
+    for (int32_t k = warp; k < order; k += warps) {
+      const T value = (lane < k ? tile(lane, k) * divisor : make<T>(lane == k)) * shuffle(scale, k);
+      if (lane < order)
+        tile(lane, k) = value;
+    }
+  }
+
+  __device__ __forceinline__ void scale_by_turns(T divisor, T scale) const {
     const T own = shuffle(divisor, column_turn);
     const bool is_first = has(firsts, column_turn), is_second = has(firsts << 1, column_turn);
     const int32_t source = shuffle(row, column_turn);
@@ -350,7 +368,6 @@ struct PivotTile {
       if (lane < order)
         tile(lane, q) = value;
     }
-    __syncthreads();
   }
 };
 

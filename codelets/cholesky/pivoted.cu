@@ -17,6 +17,12 @@ __device__ __forceinline__ int32_t uniform_warp() {
   return shuffle(static_cast<int32_t>(threadIdx.x) / warp_size, 0);
 }
 
+// LU and the symmetric forms have separate kernels, which saves registers and branches.
+template <bool IsLu>
+__device__ __forceinline__ ss_form form_of(const Batch &batch) {
+  return IsLu ? SS_LU : batch.form == SS_LDLT ? SS_LDLT : SS_LDLH;
+}
+
 // The first `rows` rows from `below`, up to a band, become those of the factor. Those of a `Whole`
 // tile are in device memory, so all their loads should be in flight together.
 template <bool Whole, typename T>
@@ -46,6 +52,8 @@ __device__ __forceinline__ void divide(const PivotTile<T, Whole> &tile, Square<T
   uint32_t most[2 * groups] = {};
 #pragma unroll
   for (int32_t e = 0; e < 4 * groups; e++) {
+    if (!Whole && e / 4 * 8 >= tile.order)
+      break;
     const int32_t i = e % 2 * 8 + g, j = e / 4 * 8 + 2 * t + e / 2 % 2;
     const T value = sum[e % 2][e / 4][e / 2 % 2];
     if (i < rows && j < tile.order) {
@@ -67,17 +75,18 @@ __device__ __forceinline__ void divide(const PivotTile<T, Whole> &tile, Square<T
 
 // As in step.cu, every block factors the tile for itself and a last launch stores it. A block that
 // has its step to itself stores the tile at once. The notes start out as zeros.
-template <typename T>
+template <typename T, bool IsLu>
 __global__ void __launch_bounds__(step_warps *warp_size, sizeof(T) > 8 ? 1 : 3)
     pivoted_steps(const __grid_constant__ Batch batch, PivotedPanel panel) {
   __shared__ T squares[2][SS_STEP * (SS_STEP + 1)];
   __shared__ Largest largest;
+  constexpr int32_t last = IsLu;
   int32_t index = static_cast<int32_t>(blockIdx.x);
   if (batch.items) {
     const ss_item item = batch.items[index];
     const ss_front &front = batch.front(item.front);
-    panel = {batch.panel<T>(front), batch.panel<T>(front, batch.last_side()), batch.notes<T>(front),
-             front.rows, front.pivots};
+    panel = {batch.panel<T>(front), batch.panel<T>(front, last), batch.notes<T>(front), front.rows,
+             front.pivots};
     index = item.row;
   }
   const bool is_last = batch.kind == SS_LAUNCH_DIAGONAL;
@@ -87,13 +96,13 @@ __global__ void __launch_bounds__(step_warps *warp_size, sizeof(T) > 8 ? 1 : 3)
   if (is_last && is_alone)
     return;
 
-  const int32_t warp = uniform_warp(), last = batch.last_side();
+  const int32_t warp = uniform_warp();
   const int64_t stride = panel.rows;
   const auto square = [&](int32_t side) { return Square<T>{squares[side], SS_STEP + 1}; };
   const auto corner = [&](int32_t side) {
     return static_cast<T *>(side ? panel.last_side : panel.values) + origin * (stride + 1);
   };
-  PivotTile<T, true> tile = {batch.form, order, warp, step_warps, square(0)};
+  PivotTile<T, true> tile = {form_of<IsLu>(batch), order, warp, step_warps, square(0)};
   const int32_t lane = tile.lane;
 #pragma unroll
   for (int32_t turn = 0; turn < SS_STEP / step_warps; turn++) {
@@ -152,26 +161,30 @@ struct SplitFront {
 };
 
 // The front has one tile of pivots. Each side has its own threads, which share only that tile.
-template <typename T>
-__global__ void __launch_bounds__(2 * most_small_threads, sizeof(T) > 8 ? 1 : 3)
+template <typename T, bool IsLu>
+__global__ void __launch_bounds__(2 * most_small_threads, sizeof(T) > 8           ? 1
+                                                          : Traits<T>::is_complex ? 3
+                                                                                  : 4)
     pivoted_fronts(const __grid_constant__ Batch batch) {
   extern __shared__ __align__(16) char memory[];
-  __shared__ int32_t shared_columns[2][most_small_threads];
+  constexpr int32_t last = IsLu;
+  __shared__ int32_t shared_columns[last + 1][most_small_threads];
   __shared__ Largest largest;
   const ss_front front = batch.front(batch.items[blockIdx.x].front);
-  const int32_t rows = front.rows, pivots = front.pivots, last = batch.last_side();
+  const int32_t rows = front.rows, pivots = front.pivots;
+  const ss_form form = form_of<IsLu>(batch);
   const int32_t i = static_cast<int32_t>(threadIdx.x),
-                side = shuffle(static_cast<int32_t>(threadIdx.y), 0);
+                side = IsLu ? shuffle(static_cast<int32_t>(threadIdx.y), 0) : 0;
   const int32_t warp = uniform_warp(), warps = static_cast<int32_t>(blockDim.x) / warp_size;
   const auto shared = [&](int32_t which) {
     return SplitFront<T>{reinterpret_cast<T *>(memory) +
-                             which * ss_small_front_size(batch.form, rows, pivots),
+                             which * ss_small_front_size(form, rows, pivots),
                          rows, pivots};
   };
   const Square<T> own = shared(side).panel(), other = shared(last - side).panel();
   assemble_small<T>(batch, front, side, shared(side), shared_columns[side]);
 
-  PivotTile<T, false> tile = {batch.form, pivots, warp + side * warps, (last + 1) * warps,
+  PivotTile<T, false> tile = {form, pivots, warp + side * warps, (last + 1) * warps,
                               shared(0).panel()};
   for (int32_t j = tile.warp; j < tile.lane && tile.lane < pivots; j += tile.warps)
     tile.tile(j, tile.lane) = tile.reflect(shared(last).in_panel(tile.lane, j));
@@ -204,8 +217,9 @@ __global__ void __launch_bounds__(2 * most_small_threads, sizeof(T) > 8 ? 1 : 3)
 void launch(Queue queue, const Batch &batch, PivotedPanel single, int32_t blocks) {
   if (blocks > 0)
     dispatch(queue.scalar, [&](auto zero) {
-      pivoted_steps<decltype(zero)>
-          <<<blocks, step_warps * warp_size, 0, queue.stream>>>(batch, single);
+      using T = decltype(zero);
+      const auto kernel = batch.form == SS_LU ? pivoted_steps<T, true> : pivoted_steps<T, false>;
+      kernel<<<blocks, step_warps * warp_size, 0, queue.stream>>>(batch, single);
     });
 }
 
@@ -214,8 +228,9 @@ void launch(Queue queue, const Batch &batch, PivotedPanel single, int32_t blocks
 void launch_pivoted_small(Queue queue, const Batch &batch, int32_t items, int32_t values) {
   const dim3 threads(small_threads(batch.detail), ss_form_sides(batch.form));
   dispatch(queue.scalar, [&](auto zero) {
-    pivoted_fronts<decltype(zero)>
-        <<<items, threads, threads.y * values * sizeof zero, queue.stream>>>(batch);
+    using T = decltype(zero);
+    const auto kernel = batch.form == SS_LU ? pivoted_fronts<T, true> : pivoted_fronts<T, false>;
+    kernel<<<items, threads, threads.y * values * sizeof zero, queue.stream>>>(batch);
   });
 }
 
@@ -239,10 +254,11 @@ void launch_pivoted_diagonal(Queue queue, ss_form form, PivotedPanel panel) {
   launch(queue, batch, panel, blocks_of(panel.columns, SS_STEP));
 }
 
-void preload_pivoted(starsolve_scalar scalar) {
-  dispatch(scalar, [](auto zero) {
-    preload(pivoted_steps<decltype(zero)>);
-    preload(pivoted_fronts<decltype(zero)>);
+void preload_pivoted(starsolve_scalar scalar, ss_form form) {
+  dispatch(scalar, [&](auto zero) {
+    using T = decltype(zero);
+    preload(form == SS_LU ? pivoted_steps<T, true> : pivoted_steps<T, false>);
+    preload(form == SS_LU ? pivoted_fronts<T, true> : pivoted_fronts<T, false>);
   });
 }
 

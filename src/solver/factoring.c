@@ -30,8 +30,8 @@ static starsolve_status submit_warm_up(starsolve_solver *solver, ss_form form) {
   const ss_csr_shape shape = solver->matrix->csr.shape;
   const int32_t likely_panels = 1000000; /* entries */
   const ss_machine *machine = ss_runtime_machine();
-  const ss_warm_up_arguments arguments = {ss_mixed_factor_scalar(solver), shape.nnz > likely_panels,
-                                          form != SS_CHOLESKY};
+  const ss_warm_up_arguments arguments = {ss_mixed_factor_scalar(solver), form,
+                                          shape.nnz > likely_panels};
   if (ss_context_place(&solver->options, (int64_t)ss_csr_bytes(shape)) != SS_ON_CUDA)
     return STARSOLVE_SUCCESS;
   const int32_t devices = arguments.panels && solver->group->ranks == 1 ? machine->devices : 1;
