@@ -16,6 +16,8 @@ check_json "CG reports its residual, its reason and its set-up" 'r["status"] == 
   and 0 < r["residual"] <= 1e-8 and r["backward_error"] < 1e-8 and 20 < r["iterations"] < 30
   and r["seconds"]["setup"] > 0 and "factor_nnz" not in r'
 check "and writes x" is_ones "$scratch/x.mtx" 1000
+run solve lap2d:128 --method=cg --precond=amg --rtol=1e-12 --out="$scratch/even.mtx"
+check "a power of two of rows, whose work vectors are padded" is_ones "$scratch/even.mtx" 16384
 run solve lap3d:10 --precond=ic
 check "a preconditioner makes auto iterative" says 0 out '^method +cg on .*ic' '^result +residual'
 run solve lap3d:10 --method=bicgstab --max_iterations=2 --json --out="$scratch/y.mtx"
@@ -26,6 +28,9 @@ run solve lap2d:4 --method=gmres --monitor
 check "--monitor shows each iteration" says 0 err '^ +0 +1\.0+e\+00' '^ +2 '
 
 if has_mpi; then
+  run_program launch 2 "$starsolve" solve lap2d:128 --method=cg --precond=amg --rtol=1e-12 \
+    --out="$scratch/even2.mtx"
+  check "padded work vectors on two ranks" is_ones "$scratch/even2.mtx" 16384
   run_program launch 3 "$starsolve" solve lap3d:10 --method=cg --json --out="$scratch/x3.mtx"
   check_json "three ranks report the whole problem once" '(r["ranks"], r["n"], r["nnz"]) == (3, 1000, 6400)
     and r["residual"] <= 1e-8 and 20 < r["iterations"] < 30'
