@@ -76,7 +76,7 @@ def cudss_flags() -> list[str] | None:
 
 def mumps_flags() -> list[str] | None:
     """Debian's build with PT-Scotch, installed or unpacked, or else its plain one."""
-    if not Path("/usr/include/dmumps_c.h").exists() or not shutil.which("pkg-config"):
+    if not any(Path("/usr/lib").glob("*/libdmumps.so")) or not shutil.which("pkg-config"):
         return None
     query = ["pkg-config", "--cflags", "--libs", "mpi-c"]
     mpi = subprocess.run(query, capture_output=True, text=True, check=False)

@@ -37,7 +37,7 @@ get_cudss() {
 
 # Only the build with PT-Scotch is unpacked here; what it depends on must be installed.
 get_mumps() {
-  if [ ! -e /usr/include/dmumps_c.h ]; then
+  if ! ls /usr/lib/*/libdmumps.so >/dev/null 2>&1; then
     echo "get-peers: install libmumps-dev, libptscotch-dev and libmetis-dev (Debian, Ubuntu)" >&2
     return 1
   fi
