@@ -214,11 +214,20 @@ __global__ void __launch_bounds__(2 * most_small_threads, sizeof(T) > 8         
   write_block(shared(side), right, pivots, batch.block<T>(front, side), batch.block_width);
 }
 
+template <typename T>
+auto steps_kernel(ss_form form) {
+  return form == SS_LU ? pivoted_steps<T, true> : pivoted_steps<T, false>;
+}
+
+template <typename T>
+auto fronts_kernel(ss_form form) {
+  return form == SS_LU ? pivoted_fronts<T, true> : pivoted_fronts<T, false>;
+}
+
 void launch(Queue queue, const Batch &batch, PivotedPanel single, int32_t blocks) {
   if (blocks > 0)
     dispatch(queue.scalar, [&](auto zero) {
-      using T = decltype(zero);
-      const auto kernel = batch.form == SS_LU ? pivoted_steps<T, true> : pivoted_steps<T, false>;
+      const auto kernel = steps_kernel<decltype(zero)>(batch.form);
       kernel<<<blocks, step_warps * warp_size, 0, queue.stream>>>(batch, single);
     });
 }
@@ -228,8 +237,7 @@ void launch(Queue queue, const Batch &batch, PivotedPanel single, int32_t blocks
 void launch_pivoted_small(Queue queue, const Batch &batch, int32_t items, int32_t values) {
   const dim3 threads(small_threads(batch.detail), ss_form_sides(batch.form));
   dispatch(queue.scalar, [&](auto zero) {
-    using T = decltype(zero);
-    const auto kernel = batch.form == SS_LU ? pivoted_fronts<T, true> : pivoted_fronts<T, false>;
+    const auto kernel = fronts_kernel<decltype(zero)>(batch.form);
     kernel<<<items, threads, threads.y * values * sizeof zero, queue.stream>>>(batch);
   });
 }
@@ -256,9 +264,8 @@ void launch_pivoted_diagonal(Queue queue, ss_form form, PivotedPanel panel) {
 
 void preload_pivoted(starsolve_scalar scalar, ss_form form) {
   dispatch(scalar, [&](auto zero) {
-    using T = decltype(zero);
-    preload(form == SS_LU ? pivoted_steps<T, true> : pivoted_steps<T, false>);
-    preload(form == SS_LU ? pivoted_fronts<T, true> : pivoted_fronts<T, false>);
+    preload(steps_kernel<decltype(zero)>(form));
+    preload(fronts_kernel<decltype(zero)>(form));
   });
 }
 
