@@ -169,6 +169,7 @@ void ss_message_post(ss_message *one, bool is_reply, void *address, int64_t byte
 void ss_hold_acquire(ss_hold *held, void (*then)(void *), void *argument) {
   held->messages = 1;
   held->owner->holding++;
+  ss_slab_waive_promise(held->slab);
   ss_slab_note_use(held->slab, false, held->mode);
   starpu_data_acquire_on_node_cb(held->slab, STARPU_MAIN_RAM, held->mode, then, argument);
 }

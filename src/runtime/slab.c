@@ -228,6 +228,12 @@ uint32_t ss_slab_node(ss_slab slab, bool on_device) {
   return home > STARPU_MAIN_RAM ? (uint32_t)home : ss_runtime_machine()->device_node;
 }
 
+static bool settle_promise(replica *copy, int32_t promise) {
+  int32_t seen = UNPROMISED;
+  return __atomic_compare_exchange_n(&copy->promise, &seen, promise, false, __ATOMIC_RELAXED,
+                                     __ATOMIC_RELAXED);
+}
+
 starsolve_status ss_slab_promise(ss_slab slab) {
   if (is_token(slab))
     return STARSOLVE_SUCCESS;
@@ -235,11 +241,14 @@ starsolve_status ss_slab_promise(ss_slab slab) {
   if (__atomic_load_n(&copy->promise, __ATOMIC_RELAXED) != UNPROMISED)
     return STARSOLVE_SUCCESS;
   SS_CHECK(ss_pool_promise(copy->pool, copy->bytes));
-  int32_t seen = UNPROMISED;
-  if (!__atomic_compare_exchange_n(&copy->promise, &seen, PROMISED, false, __ATOMIC_RELAXED,
-                                   __ATOMIC_RELAXED))
+  if (!settle_promise(copy, PROMISED))
     break_promise(copy);
   return STARSOLVE_SUCCESS;
+}
+
+void ss_slab_waive_promise(ss_slab slab) {
+  if (!is_token(slab))
+    settle_promise(replica_on(slab, STARPU_MAIN_RAM), NEEDS_NO_PROMISE);
 }
 
 starsolve_status ss_slab_reserve(ss_slab slab, bool on_device) {

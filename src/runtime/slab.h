@@ -76,6 +76,10 @@ uint32_t ss_slab_node(ss_slab slab, bool on_device);
  * some, and may need it for a GPU's task too: to clear the slab first, or to evict it. */
 starsolve_status ss_slab_promise(ss_slab slab);
 
+/* Call it before an acquire on the host that does not wait. A worker may then be allocating the
+ * copy at any time, and would miss a promise that is made meanwhile, whose block would be lost. */
+void ss_slab_waive_promise(ss_slab slab);
+
 /* Makes sure of room for a copy, so that an acquire there does not wait for ever. */
 starsolve_status ss_slab_reserve(ss_slab slab, bool on_device);
 
