@@ -21,7 +21,7 @@ solves() {
     and $expression"
 }
 
-solves 4 cholesky "r['factor_share'] <= 0.4 and r['inertia']['positive'] == 13824" lap3d:24
+solves 4 cholesky "r['factor_share'] <= 0.4 and r['inertia']['positive'] == 32768" lap3d:32
 solves 3 ldlt "r['inertia']['negative'] == 512" saddle3d:8 --method=ldlt
 solves 2 lu "r['n'] == 1000" convection3d:10 --method=lu --out="$scratch/x.mtx"
 check "and write all of x" test "$(grep -Ec '^(1|0\.9999999999)' "$scratch/x.mtx")" = 1001
