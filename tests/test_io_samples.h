@@ -162,6 +162,27 @@ static const sample samples[] = {
         BOEING_RHS("F 2") "4.2.5.\n1.02.03.0\n4.0\n",
         ":9: too many lines: the header promises 2 after the matrix, for its right-hand sides, but "
         "the file holds 3"),
+    BAD_VECTOR("HB right-hand sides with a line twice",
+               BOEING_RHS("F 3") "1.02.03.0\n"
+                                 "1.02.03.0\n4.05.06.0\n4.05.06.0\n",
+               ":11: too many lines: the header promises 3"),
+    BAD_VECTOR("RB right-hand sides with a line too many",
+               "title\nrhsrd r 2 1 2\n(1F2.0)\n1.\n9.\n2.\n",
+               ":6: too many entries: the header promises 2, but the file holds 3"),
+    BAD("HB with a value too many in its last line",
+        BOEING("RSA", "(3I1) (3I1) (4F3.0)") "134\n122\n 4. 9. 2. 5.\n",
+        ":7: too many value fields: the header promises 3 in this line, but it holds 4"),
+    BAD("HB with a value too many in a full line",
+        BOEING("RSA", "(3I1) (3I1) (2F3.0)") "134\n122\n 4. 9. 2.\n 5.\n",
+        ":7: too many value fields: the header promises 2 in this line, but it holds 3"),
+    BAD("HB pattern with an index too many", BOEING("PUA", "(3I2) (4I2)") " 1 3 4\n 1 2 1 2\n",
+        ":6: too many row index fields"),
+    GOOD("HB with zeros that fill a line, and leftovers from column 73 on",
+         BOEING("RSA", "(4I2) (4I24) (4E8.1)") " 1 3 4 0\n"
+                                               "                       1                       2   "
+                                               "                    2  9   10\n"
+                                               " 0.4E+01 0.2E+01 0.5E+01 0.0E+01\n",
+         CLEAN),
     GOOD("HB whose count of lines leaves out guesses and solutions",
          BOEING_RHS("FGX 2") "1.02.0\n3.04.0\n0.00.0\n0.00.0\n1.01.0\n1.01.0\n", CLEAN),
     GOOD("HB whose count of lines is short of its sparse right-hand sides",

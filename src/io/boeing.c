@@ -208,37 +208,45 @@ static starsolve_status read_matrix(ss_source *source, const header *head, ss_ta
   return read_values(source, &head->formats[VALUES], head->type[0] == 'c', head->entries, table);
 }
 
-/* The most lines that may follow the matrix, by the header's count or by its formats. */
+/* The most lines of right-hand sides, guesses and solutions, by the header's count or its formats.
+ */
 static double most_right_lines(const header *head) {
   const double parts = head->type[0] == 'c' ? 2 : 1, sides = (double)head->right_sides;
   const double entries = (double)head->right_entries, repeat = head->formats[RIGHT_SIDES].repeat;
   const double full = sides * ceil(parts * (double)head->rows / repeat);
-  const double sparse = ceil((sides + 1) / head->formats[POINTERS].repeat) +
-                        ceil(entries / head->formats[INDICES].repeat) +
-                        ceil(parts * entries / repeat);
-  return fmax((double)head->right_lines,
-              (head->right_type == 'f' ? full : sparse) + head->extras * full);
+  const double own = head->right_type == 'f' ? full
+                                             : ceil((sides + 1) / head->formats[POINTERS].repeat) +
+                                                   ceil(entries / head->formats[INDICES].repeat) +
+                                                   ceil(parts * entries / repeat);
+  return fmax((double)head->right_lines, own + head->extras * full);
 }
 
-/* A line too many among the values shifts all later ones, and shows only at the end. */
-static starsolve_status refuse_surplus(ss_source *source, const header *head) {
-  const bool has_values = head->formats[VALUES].repeat > 0;
-  const int64_t parts = head->type[0] == 'c' ? 2 : 1, last = source->line;
-  const double most = head->right_type ? most_right_lines(head) : 0;
+/* A line too many among the values shifts all later ones, and shows only at the end. This follows
+ * the last run of a file, which has `entries` in the format `last`. */
+static starsolve_status refuse_more_entries(ss_source *source, const header *head, int32_t last,
+                                            int64_t entries) {
+  const int64_t parts = head->type[0] == 'c' ? 2 : 1, line = source->line;
   int64_t lines = 0, fields = 0;
-  SS_CHECK(ss_fortran_count_rest(source, &head->formats[has_values ? VALUES : INDICES], &lines,
-                                 &fields));
-  if ((double)lines <= most)
+  SS_CHECK(ss_fortran_count_rest(source, &head->formats[last], &lines, &fields));
+  if (lines == 0)
     return STARSOLVE_SUCCESS;
-  source->line = last + 1;
-  if (head->right_type)
-    return SS_MALFORMED(source,
-                        "too many lines: the header promises %.0f after the matrix, for its "
-                        "right-hand sides, but the file holds %" PRId64,
-                        most, lines);
+  source->line = line + 1;
   return SS_MALFORMED(
       source, "too many entries: the header promises %" PRId64 ", but the file holds %" PRId64,
-      head->entries, head->entries + (fields + parts - 1) / parts);
+      entries, entries + (fields + parts - 1) / parts);
+}
+
+/* The same for a matrix with right-hand sides, of whose lines this many have been `read`. */
+static starsolve_status refuse_more_lines(ss_source *source, const header *head, int64_t read) {
+  const int64_t line = source->line;
+  SS_CHECK(ss_fortran_count_rest(source, &head->formats[RIGHT_SIDES], &read, &(int64_t){0}));
+  if ((double)read <= most_right_lines(head))
+    return STARSOLVE_SUCCESS;
+  source->line = line + 1;
+  return SS_MALFORMED(source,
+                      "too many lines: the header promises %.0f after the matrix, for its "
+                      "right-hand sides, but the file holds %" PRId64,
+                      most_right_lines(head), read);
 }
 
 static starsolve_status read_right_sides(ss_source *source, const header *head, ss_table *table) {
@@ -251,8 +259,15 @@ static starsolve_status read_right_sides(ss_source *source, const header *head, 
     SS_CHECK(read_matrix(source, head, NULL));
   if (!table->dense)
     SS_CHECK(read_pattern(source, head, table->columns, head->right_entries, table));
-  return read_values(source, &head->formats[RIGHT_SIDES], table->is_complex,
-                     table->dense ? table->rows * table->columns : head->right_entries, table);
+  const int64_t entries = table->dense ? table->rows * table->columns : head->right_entries;
+  SS_CHECK(read_values(source, &head->formats[RIGHT_SIDES], table->is_complex, entries, table));
+  if (!head->has_matrix)
+    return refuse_more_entries(source, head, RIGHT_SIDES, entries);
+  int64_t lines = ss_fortran_lines(&head->formats[RIGHT_SIDES], entries * (1 + table->is_complex));
+  if (!table->dense)
+    lines += ss_fortran_lines(&head->formats[POINTERS], table->columns + 1) +
+             ss_fortran_lines(&head->formats[INDICES], entries);
+  return refuse_more_lines(source, head, lines);
 }
 
 starsolve_status ss_boeing_read(ss_source *source, ss_table *table) {
@@ -276,7 +291,9 @@ starsolve_status ss_boeing_read(ss_source *source, ss_table *table) {
                                             : SS_GENERAL;
     SS_CHECK(ss_table_begin(table, source, head.entries));
     SS_CHECK(read_matrix(source, &head, table));
-    SS_CHECK(refuse_surplus(source, &head));
+    const int32_t last = head.formats[VALUES].repeat > 0 ? VALUES : INDICES;
+    SS_CHECK(head.right_type ? refuse_more_lines(source, &head, 0)
+                             : refuse_more_entries(source, &head, last, head.entries));
   }
   /* Guesses, solutions or further matrices may follow. */
   int64_t ignored = 0;

@@ -98,13 +98,21 @@ static int64_t length_of(const char *line) {
   return length;
 }
 
+static int64_t count_fields(const char *text, const ss_fortran_format *format) {
+  return SS_MAX(count_words(text), (length_of(text) + format->width - 1) / format->width);
+}
+
+static bool holds_numbers(const char *text) {
+  return !text[strspn(text, "0123456789+-.eEdDqQ \t\r")] && strpbrk(text, "0123456789");
+}
+
 starsolve_status ss_fortran_count_rest(ss_source *source, const ss_fortran_format *format,
                                        int64_t *lines, int64_t *fields) {
   for (const char *line = NULL;; ++*lines) {
     SS_CHECK(ss_fortran_line(source, &line));
-    if (!line || line[strspn(line, "0123456789+-.eEdDqQ \t\r")] || !strpbrk(line, "0123456789"))
+    if (!line || !holds_numbers(line))
       return STARSOLVE_SUCCESS;
-    *fields += SS_MAX(count_words(line), (length_of(line) + format->width - 1) / format->width);
+    *fields += count_fields(line, format);
   }
 }
 
@@ -115,6 +123,7 @@ static starsolve_status next_line(ss_fortran_run *fields) {
   SS_CHECK(ss_fortran_line(fields->source, &fields->cursor));
   if (!fields->cursor)
     fields->cursor = "";
+  fields->line = fields->cursor;
   fields->by_words = count_words(fields->cursor) == due;
   const int64_t missing = due * fields->format->width - length_of(fields->cursor);
   if (missing > 0 && missing < fields->format->width && due == left && fields->taken > 0 &&
@@ -122,6 +131,23 @@ static starsolve_status next_line(ss_fortran_run *fields) {
     return SS_MALFORMED(fields->source, "the file is cut off within its last %s", fields->what);
   fields->is_ragged |= missing != 0;
   return STARSOLVE_SUCCESS;
+}
+
+/* After a line's last field. Files may hold zeros there, or a card's number, and from column 73 on
+ * anything. Another number has most likely shifted the ones before it. */
+static starsolve_status refuse_more_fields(const ss_fortran_run *fields) {
+  const int32_t card_columns = 72, repeat = fields->format->repeat;
+  const int64_t due = (fields->taken - 1) % repeat + 1;
+  const char *word = ss_skip_blanks(fields->cursor);
+  const size_t mantissa = strspn(word, "+-.0123456789");
+  const bool is_a_field = word - fields->line < repeat * fields->format->width;
+  if (word - fields->line >= card_columns || strcspn(word, "123456789") >= mantissa ||
+      !holds_numbers(word) || !(is_a_field || memchr(word, '.', mantissa)))
+    return STARSOLVE_SUCCESS;
+  return SS_MALFORMED(fields->source,
+                      "too many %s fields: the header promises %" PRId64
+                      " in this line, but it holds %" PRId64,
+                      fields->what, due, due + count_fields(fields->cursor, fields->format));
 }
 
 /* Copies the next field, without its blanks, to fields->field. Fields may touch, so columns
@@ -156,8 +182,8 @@ static starsolve_status next_field(ss_fortran_run *fields) {
                         "too few %s fields: the header promises %" PRId64
                         ", but they end after %" PRId64,
                         fields->what, fields->count, fields->taken);
-  fields->taken++;
-  return STARSOLVE_SUCCESS;
+  const bool ends_line = ++fields->taken % repeat == 0 || fields->taken == fields->count;
+  return ends_line ? refuse_more_fields(fields) : STARSOLVE_SUCCESS;
 }
 
 starsolve_status ss_fortran_integer(ss_fortran_run *fields, int64_t *value) {

@@ -20,6 +20,7 @@ typedef struct ss_fortran_run {
   const ss_fortran_format *format;
   const char *what, *cursor;
   int64_t count, taken;
+  const char *line;
   bool by_words;  /* the present line is split at blanks, not at columns */
   bool is_ragged; /* some line so far was not as long as its fields */
   char field[SS_WIDEST_FIELD + 1];
@@ -28,6 +29,10 @@ typedef struct ss_fortran_run {
 /* Whether `c` is in the lower-case `set`, in either case. */
 static inline bool ss_is_one_of(char c, const char *set) {
   return c && strchr(set, ss_lower(c));
+}
+
+static inline int64_t ss_fortran_lines(const ss_fortran_format *format, int64_t fields) {
+  return (fields + format->repeat - 1) / format->repeat;
 }
 
 /* Reads the format at `*cursor` and moves past it. */
