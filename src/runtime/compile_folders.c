@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* Its number changes with the format of an entry. */
@@ -26,6 +27,10 @@ bool ss_file_read(int file, void *bytes, int64_t size) {
 }
 
 bool ss_file_write(int file, const void *bytes, int64_t size) {
+  struct rlimit limit; /* a write past it would end the program with a signal */
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
+      (rlim_t)(lseek(file, 0, SEEK_CUR) + size) > limit.rlim_cur)
+    return false;
   for (int64_t done = 0; done < size;) {
     const ssize_t moved = write(file, (const char *)bytes + done, (size_t)(size - done));
     if (moved == 0 || (moved < 0 && errno != EINTR))

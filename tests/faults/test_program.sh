@@ -72,4 +72,6 @@ misses_none() {
     "$here/../symbols.txt" >"$scratch/out"
 }
 check "every public function occurs in a story of tests/faults" misses_none
+run_program sh -c 'ulimit -f 16 && exec "$@"' sh env STARSOLVE_CACHE= "$starsolve" pde box:2 --kernel=auto
+check "a limit too small for a kernel's source does not stop a solve" says 0 out '^result'
 finish
