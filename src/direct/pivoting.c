@@ -97,7 +97,7 @@ static starsolve_status match(ss_jobs *jobs, void *argument) {
   }
   const ss_weights weights = pivoting->kept > 0 ? work->inner : work->given;
   SS_CHECK(pivoting->form == SS_LU
-               ? ss_match(jobs, weights, &work->matching)
+               ? ss_match(jobs, weights, pivoting->start, &work->matching)
                : ss_match_symmetric(jobs, weights, &work->matching, pivoting->weak));
   if (pivoting->kept > 0)
     scale_kept(work);

@@ -12,6 +12,7 @@
 typedef struct ss_pivoting {
   ss_form form;
   int32_t n;
+  ss_scaling start;        /* of LU's matching */
   int64_t version;         /* of the values that were matched; -1 if none were fit for it */
   int32_t rank, unmatched; /* as in ss_matching */
   int32_t *partner;        /* of each unknown: for SS_LU its row, else an unknown or itself */

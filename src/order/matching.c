@@ -136,8 +136,9 @@ done:
   return status;
 }
 
-starsolve_status ss_match(ss_jobs *jobs, ss_weights matrix, ss_matching *matching) {
-  return match((ss_assignment){.jobs = jobs, .matrix = matrix}, matching, NULL);
+starsolve_status ss_match(ss_jobs *jobs, ss_weights matrix, ss_scaling start,
+                          ss_matching *matching) {
+  return match((ss_assignment){.jobs = jobs, .matrix = matrix, .start = start}, matching, NULL);
 }
 
 starsolve_status ss_match_symmetric(ss_jobs *jobs, ss_weights matrix, ss_matching *matching,

@@ -23,9 +23,15 @@ typedef struct ss_matching {
   int32_t *row_exponent, *column_exponent;
 } ss_matching;
 
+/* Many scales fit one matching. Those that start from the roots of the diagonal take fewer
+ * searches. But a tiny diagonal entry makes them uneven, and so a factor less accurate in A's own
+ * units. */
+typedef enum ss_scaling { SS_FROM_DIAGONAL, SS_FROM_ROWS } ss_scaling;
+
 /* For LU. The product of the matched magnitudes is the largest possible, or near it; the diagonal
  * is kept where it is good enough. After a failure, free the result all the same. */
-starsolve_status ss_match(ss_jobs *jobs, ss_weights matrix, ss_matching *matching);
+starsolve_status ss_match(ss_jobs *jobs, ss_weights matrix, ss_scaling start,
+                          ss_matching *matching);
 
 /* For a matrix whose magnitudes are symmetric. The two arrays of exponents are equal, and `row_of`
  * is its own inverse: an unknown whose scaled diagonal is too weak for a pivot is paired, if it

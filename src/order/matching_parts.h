@@ -19,6 +19,7 @@ typedef struct ss_assignment {
   ss_jobs *jobs;
   ss_weights matrix;
   bool symmetric;
+  ss_scaling start;
   int32_t *diagonal; /* weights, never raised */
   int32_t *weight;   /* of each entry, raised a little where that makes it tight */
   int64_t *row_dual, *column_dual;

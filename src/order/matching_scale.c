@@ -168,7 +168,7 @@ static starsolve_status prepare_search(ss_assignment *work, int32_t missing) {
   const int32_t n = work->matrix.n;
   SS_CHECK(SS_NEW(work->weight, work->matrix.start[n]));
   ss_jobs_for_rows(work->jobs, "weigh_rows", n, weigh_rows, work);
-  if (work->symmetric || missing <= n / 2)
+  if (work->symmetric || (work->start == SS_FROM_DIAGONAL && missing <= n / 2))
     ss_jobs_for_rows(work->jobs, "guess_columns", n, guess_columns, work);
   ss_assignment_fit_rows(work);
   if (work->symmetric)
@@ -186,7 +186,7 @@ starsolve_status ss_assignment_scale(ss_assignment *work, bool *diagonal_suffice
   trial rows = {work, 0, 0, false}, roots = {work, 0, 0, false};
   ss_jobs_for_rows(work->jobs, "try_rows", n, try_rows, &rows);
   int32_t worst = rows.worst;
-  if (rows.missing == 0 && worst > SS_OCTAVE) {
+  if (work->start == SS_FROM_DIAGONAL && rows.missing == 0 && worst > SS_OCTAVE) {
     ss_jobs_for_rows(work->jobs, "try_roots", n, try_roots, &roots);
     roots.adopt = roots.worst < worst && roots.worst < SS_WEAK_SLACK;
     if (roots.adopt) {

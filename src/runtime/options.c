@@ -175,6 +175,7 @@ starsolve_status ss_options_parse(ss_options *options, const char *text) {
 }
 
 starsolve_status ss_options_from_environment(ss_options *options) {
+  *options = (ss_options){0};
   for (int32_t i = 0; i < SS_LENGTH(table); i++)
     SS_CHECK(set_value(options, &table[i], table[i].default_value));
   const starsolve_status status = ss_options_parse(options, getenv("STARSOLVE_OPTIONS"));

@@ -62,6 +62,10 @@ typedef struct ss_options {
   int32_t amg_degree, amg_coarsest;
   double amg_threshold;
   int32_t pmg_smoothing, pmg_coarse;
+
+  /* These have no key. */
+  int32_t least_steps; /* of refinement */
+  int32_t is_careful;  /* made by ss_careful_options() */
 } ss_options;
 
 /* The defaults, overridden by STARSOLVE_OPTIONS. */

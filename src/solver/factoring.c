@@ -57,6 +57,7 @@ static starsolve_status start_pivoting(starsolve_solver *solver, ss_form form) {
     SS_CHECK(ss_pivoting_create(form, solver->matrix->csr.shape.rows, solver->kept,
                                 solver->kept_count, pivoting));
   }
+  pivoting->start = ss_solver_is_careful(solver) ? SS_FROM_ROWS : SS_FROM_DIAGONAL;
   return ss_pivoting_match(pivoting, solver->matrix, usable);
 }
 

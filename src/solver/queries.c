@@ -74,6 +74,13 @@ starsolve_status ss_queries_solve(starsolve_solver *holder, starsolve_transposit
   return status;
 }
 
+starsolve_status ss_queries_solve_closely(starsolve_solver *holder, starsolve_vector *vector) {
+  holder->options.least_steps = 2;
+  const starsolve_status status = ss_queries_solve(holder, STARSOLVE_PLAIN, vector, &(bool){false});
+  holder->options.least_steps = 0;
+  return status;
+}
+
 starsolve_status starsolve_solver_get_factor(starsolve_solver *solver, starsolve_factor factor,
                                              starsolve_matrix **matrix) {
   if (matrix)

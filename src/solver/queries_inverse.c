@@ -54,16 +54,19 @@ done:
 }
 
 /* Relative to the entry itself, while a more careful factor may do better. That one answers only to
- * the largest entry of the inverse's column, as it has scaled it: the diagonal may well be zero. */
+ * the largest entry of the inverse's column, since the diagonal may well be zero. Which entry that
+ * is depends on the units, so both the factor's and the caller's must be satisfied. */
 static double difference(const starsolve_solver *solver, const void *column, int32_t v,
                          double complex value) {
   const ss_plan *plan = &solver->analysis.plan;
   const double complex solved = ss_complex_load(plan->scalar, column, v);
-  double size = fmax(cabs(solved), DBL_MIN);
-  for (int32_t i = 0; i < plan->n && ss_solver_is_careful(solver); i++)
-    size = fmax(size, cabs(ss_complex_load(plan->scalar, column, i)) /
-                          ss_plan_side_scale(plan, 1, i) * ss_plan_side_scale(plan, 1, v));
-  return isfinite(cabs(value)) ? cabs(value - solved) / size : INFINITY;
+  double plain = fmax(cabs(solved), DBL_MIN), scaled = plain;
+  for (int32_t i = 0; i < plan->n && ss_solver_is_careful(solver); i++) {
+    const double entry = cabs(ss_complex_load(plan->scalar, column, i));
+    plain = fmax(plain, entry);
+    scaled = fmax(scaled, entry / ss_plan_side_scale(plan, 1, i) * ss_plan_side_scale(plan, 1, v));
+  }
+  return isfinite(cabs(value)) ? cabs(value - solved) / fmin(plain, scaled) : INFINITY;
 }
 
 static starsolve_status compare(starsolve_solver *solver, const suspects *list,
@@ -82,7 +85,7 @@ static starsolve_status compare(starsolve_solver *solver, const suspects *list,
   for (int32_t c = 0; c < list->count; c++)
     ss_complex_store(scalar, columns + c * bytes, list->unknowns[c], 1);
   SS_TRY(ss_ranks_agree(solver->group, starsolve_vector_set_values(x, 0, columns)));
-  SS_TRY(ss_queries_solve(solver, STARSOLVE_PLAIN, x, &(bool){false}));
+  SS_TRY(ss_queries_solve_closely(solver, x));
   SS_TRY(ss_ranks_agree(solver->group, starsolve_vector_get_values(x, 0, columns)));
   for (int32_t c = 0; c < list->count; c++) {
     const int32_t v = list->unknowns[c];

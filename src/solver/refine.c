@@ -92,8 +92,9 @@ static starsolve_status refine(starsolve_solver *solver, const ss_refinement *me
     ss_iteration_end();
     SS_CHECK(status);
     SS_CHECK(measure(solver, method, b, x, &error));
-  } while (error.remaining > tolerance && error.remaining < least_gain * previous &&
-           steps < solver->options.refine);
+  } while (steps < solver->options.least_steps ||
+           (error.remaining > tolerance && error.remaining < least_gain * previous &&
+            steps < solver->options.refine));
   solver->results.backward_error = error.backward;
   solver->results.iterations = steps;
   if (error.remaining <= tolerance)

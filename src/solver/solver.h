@@ -159,17 +159,17 @@ starsolve_status ss_solver_keep_vector(const starsolve_solver *solver, starsolve
                                        int64_t rows, int64_t columns, starsolve_vector **kept);
 
 /* For a second try at a result that refinement cannot mend. LU has no 2 x 2 pivots, which round a
- * small diagonal away. */
+ * small diagonal away, and its scales stay near the caller's. */
 static inline ss_options ss_careful_options(ss_options options) {
   options.method = SS_METHOD_LU;
   options.precision = SS_PRECISION_FULL;
   options.pivot_threshold = fmax(options.pivot_threshold, 0.1);
+  options.is_careful = true;
   return options;
 }
 
 static inline bool ss_solver_is_careful(const starsolve_solver *solver) {
-  return solver->pivoting.form == SS_LU &&
-         solver->options.pivot_threshold >= ss_careful_options(solver->options).pivot_threshold;
+  return solver->options.is_careful;
 }
 
 static inline bool ss_solver_is_mixed(const starsolve_solver *solver) {

@@ -2,7 +2,7 @@
 C_TESTS += tests/direct/test_queries
 SCRIPT_TESTS += tests/direct/test_queries_ranks.sh
 EXTRA_DIST += tests/direct/queries.h
-C_TESTS += tests/direct/test_pivoted tests/direct/test_schur
+C_TESTS += tests/direct/test_pivoted tests/direct/test_schur tests/direct/test_tiny_diagonals
 EXTRA_DIST += tests/direct/general.h
 C_TESTS += tests/direct/test_matching
 C_TESTS += tests/direct/test_room

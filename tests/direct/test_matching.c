@@ -20,7 +20,7 @@ typedef struct {
 static starsolve_status match_job(ss_jobs *jobs, void *argument) {
   trial *t = argument;
   return t->symmetric ? ss_match_symmetric(jobs, t->matrix, &t->matching, t->weak)
-                      : ss_match(jobs, t->matrix, &t->matching);
+                      : ss_match(jobs, t->matrix, SS_FROM_DIAGONAL, &t->matching);
 }
 
 static trial match(ss_weights matrix, bool symmetric, bool parallel) {

@@ -1,0 +1,125 @@
+/* Schur complements and inverses of well-conditioned matrices with a few tiny diagonal entries, as
+ * a regularised saddle point has. Those make a factor's scales uneven. */
+#include "tests/direct/general.h"
+
+enum { MOST = 8, TRIALS = 400 };
+
+static starsolve_context *context;
+
+/* Inverts the leading block of this order in place. False if it is ill-conditioned. */
+static bool invert(const general *a, int order) {
+  int pivots[MOST];
+  return LAPACKE_zgetrf(LAPACK_COL_MAJOR, order, order, a->value, a->n, pivots) == 0 &&
+         LAPACKE_zgetri(LAPACK_COL_MAJOR, order, a->value, a->n, pivots) == 0 &&
+         LAPACKE_zlange(LAPACK_COL_MAJOR, 'M', order, order, a->value, a->n) < 10;
+}
+
+static general draw_matrix(symmetry kind) {
+  static const double tiny[] = {0, 1e-9, 1e-12, 1e-16, 1e-20};
+  const int n = 3 + random_below(MOST - 2);
+  const general a = {STARSOLVE_F64, kind, n, zeros((size_t)n * n, sizeof(double complex))};
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++) {
+      const double value = random_below(2) ? random_below(7) - 3.0 : 0;
+      *at(&a, i, j) = i < j && kind == HERMITIAN ? *at(&a, j, i)
+                      : i == j && value == 0     ? tiny[random_below(5)]
+                                                 : value;
+    }
+  return a;
+}
+
+/* Of the unknowns from `rest` on, given the inverse of the others' block. */
+static double schur_gap(starsolve_solver *solver, const general *a, const general *inverse,
+                        int rest) {
+  const int count = a->n - rest;
+  int unknowns[MOST];
+  double values[MOST * MOST], gap = 0;
+  for (int k = 0; k < count; k++)
+    unknowns[k] = rest + k;
+  if (starsolve_solver_get_schur_complement(solver, count, unknowns, 0, 0, values))
+    return INFINITY;
+  for (int k = 0; k < count * count; k++) {
+    const int i = rest + k % count, j = rest + k / count;
+    double complex value = *at(a, i, j);
+    for (int p = 0; p < rest * rest; p++)
+      value -= *at(a, i, p % rest) * *at(inverse, p % rest, p / rest) * *at(a, p / rest, j);
+    gap = worse(gap, cabs(value - values[k]));
+  }
+  return gap;
+}
+
+/* Relative to the largest of the expected values, if that is above 1. */
+static double inverse_gap(starsolve_solver *solver, int n, const double *expected) {
+  starsolve_vector *vector = NULL;
+  double diagonal[MOST], gap = 0, size = 1;
+  MUST(starsolve_vector_create(context, STARSOLVE_F64, n, 1, &vector));
+  const starsolve_status status = starsolve_solver_get_inverse_diagonal(solver, vector);
+  MUST(starsolve_vector_get_values(vector, 0, diagonal));
+  starsolve_vector_destroy(vector);
+  for (int i = 0; i < n; i++) {
+    gap = worse(gap, fabs(diagonal[i] - expected[i]));
+    size = worse(size, fabs(expected[i]));
+  }
+  return status ? INFINITY : gap / size;
+}
+
+static void check_random(const char *place, symmetry kind) {
+  double gaps[2] = {0, 0};
+  for (int done = 0; done < TRIALS;) {
+    const general a = draw_matrix(kind), whole = copy_general(&a), block = copy_general(&a);
+    const int rest = 2 + random_below(a.n - 2);
+    if (invert(&whole, a.n) && invert(&block, rest)) {
+      double expected[MOST];
+      for (int i = 0; i < a.n; i++)
+        expected[i] = creal(*at(&whole, i, i));
+      starsolve_matrix *matrix = general_matrix(context, &a);
+      starsolve_solver *solver = solver_of(matrix, place, NULL);
+      gaps[0] = worse(gaps[0], schur_gap(solver, &a, &block, rest));
+      gaps[1] = worse(gaps[1], inverse_gap(solver, a.n, expected));
+      starsolve_solver_destroy(solver);
+      starsolve_matrix_destroy(matrix);
+      done++;
+    }
+    free(a.value), free(whole.value), free(block.value);
+  }
+  tap_ok(gaps[0] < 1e-5, "%s: %d Schur complements, %s, within %.1g", place, TRIALS,
+         symmetry_names[kind], gaps[0]);
+  tap_ok(gaps[1] < 1e-6, "%s: and their inverses, within %.1g", place, gaps[1]);
+}
+
+/* `entries` is a symmetric matrix whose rows and columns are to be scaled by 2^`exponents`, and
+ * `expected` is the diagonal of its inverse before that. */
+static void check_inverse(const char *place, const char *name, int n, const double *entries,
+                          const int *exponents, const double *expected) {
+  const general a = {STARSOLVE_F64, HERMITIAN, n, zeros((size_t)n * n, sizeof(double complex))};
+  double scaled[MOST];
+  for (int k = 0; k < n * n; k++)
+    a.value[k] = ldexp(entries[k], exponents[k % n] + exponents[k / n]);
+  for (int i = 0; i < n; i++)
+    scaled[i] = ldexp(expected[i], -2 * exponents[i]);
+  starsolve_matrix *matrix = general_matrix(context, &a);
+  starsolve_solver *solver = solver_of(matrix, place, NULL);
+  const double gap = inverse_gap(solver, n, scaled);
+  tap_ok(gap < 1e-8, "%s: %s, within %.1g", place, name, gap);
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+  free(a.value);
+}
+
+int main(void) {
+  const char *places[3];
+  MUST(starsolve_context_create(NULL, &context));
+  const int count = list_places(context, places);
+  for (int p = 0; p < count; p++) {
+    check_random(places[p], HERMITIAN);
+    check_random(places[p], UNSYMMETRIC);
+    check_inverse(places[p], "an inverse that LU from the diagonal's scales misses too", 4,
+                  (double[]){0, -3, 3, 0, -3, 1e-20, 3, 0, 3, 3, 0, -2, 0, 0, -2, 1e-12},
+                  (int[4]){0}, (double[]){0, 0, 0, -1.5});
+    check_inverse(places[p], "an inverse whose error an unrefined solve shares", 3,
+                  (double[]){1e-15, 2, -1, 2, 0, 0, -1, 0, 3}, (int[]){-16, 12, 16},
+                  (double[]){0, 1.0 / 12, 1.0 / 3});
+  }
+  starsolve_context_destroy(context);
+  return tap_finish();
+}
