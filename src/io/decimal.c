@@ -63,7 +63,7 @@ static inline bool round_quickly(uint64_t w, int64_t q, bool truncated, bool sin
   const int32_t dropped = 63 + (int32_t)(high >> 63) - bits;
   const uint64_t half = (uint64_t)1 << (dropped - 1), rest = high & (2 * half - 1);
   const int32_t exponent = ten.exponent + 64 - shift + dropped;
-  if (rest <= half && rest + slack > half)
+  if (half - rest < slack) /* it wraps round if rest is larger, which saves a random branch */
     return false;
   if (exponent < (single ? FLT_MIN_EXP - bits : DBL_MIN_EXP - 1) ||
       exponent + bits >= (single ? FLT_MAX_EXP : DBL_MAX_EXP))

@@ -60,14 +60,13 @@ static inline bool take_value(const char **cursor, bool single, double *value) {
   const char *at = take_digits(first, &w);
   int64_t digits = at - first, q = 0;
   if (*at == '.') {
-    const char *point = at++;
-    while (w == 0 && digits == 1 && *at == '0')
-      at++;
-    const char *rest = at;
-    at = take_digits(rest, &w);
-    digits += at - rest;
-    q = point + 1 - at;
+    const char *fraction = at + 1;
+    at = take_digits(fraction, &w);
+    digits += at - fraction;
+    q = fraction - at;
   }
+  for (const char *lead = first; digits > 19 && (*lead == '0' || *lead == '.'); lead++)
+    digits -= *lead == '0';
   if ((*at | ' ') == 'e') {
     const bool down = at[1] == '-';
     at += 1 + (down || at[1] == '+');
