@@ -208,8 +208,7 @@ static starsolve_status read_matrix(ss_source *source, const header *head, ss_ta
   return read_values(source, &head->formats[VALUES], head->type[0] == 'c', head->entries, table);
 }
 
-/* The most lines of right-hand sides, guesses and solutions, by the header's count or its formats.
- */
+/* The most lines that may follow the matrix, by the header's count or by its formats. */
 static double most_right_lines(const header *head) {
   const double parts = head->type[0] == 'c' ? 2 : 1, sides = (double)head->right_sides;
   const double entries = (double)head->right_entries, repeat = head->formats[RIGHT_SIDES].repeat;
