@@ -16,7 +16,7 @@ static bool invert(const general *a, int order) {
 
 static general draw_matrix(symmetry kind) {
   static const double tiny[] = {0, 1e-9, 1e-12, 1e-16, 1e-20};
-  const int n = 3 + random_below(MOST - 2);
+  const int n = 3 + (int)random_below(MOST - 2);
   const general a = {STARSOLVE_F64, kind, n, zeros((size_t)n * n, sizeof(double complex))};
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++) {
@@ -67,7 +67,7 @@ static void check_random(const char *place, symmetry kind) {
   double gaps[2] = {0, 0};
   for (int done = 0; done < TRIALS;) {
     const general a = draw_matrix(kind), whole = copy_general(&a), block = copy_general(&a);
-    const int rest = 2 + random_below(a.n - 2);
+    const int rest = 2 + (int)random_below(a.n - 2);
     if (invert(&whole, a.n) && invert(&block, rest)) {
       double expected[MOST];
       for (int i = 0; i < a.n; i++)
