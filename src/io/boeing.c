@@ -213,11 +213,11 @@ static double most_right_lines(const header *head) {
   const double parts = head->type[0] == 'c' ? 2 : 1, sides = (double)head->right_sides;
   const double entries = (double)head->right_entries, repeat = head->formats[RIGHT_SIDES].repeat;
   const double full = sides * ceil(parts * (double)head->rows / repeat);
-  const double own = head->right_type == 'f' ? full
-                                             : ceil((sides + 1) / head->formats[POINTERS].repeat) +
-                                                   ceil(entries / head->formats[INDICES].repeat) +
-                                                   ceil(parts * entries / repeat);
-  return fmax((double)head->right_lines, own + head->extras * full);
+  const double sparse = ceil((sides + 1) / head->formats[POINTERS].repeat) +
+                        ceil(entries / head->formats[INDICES].repeat) +
+                        ceil(parts * entries / repeat);
+  return fmax((double)head->right_lines,
+              (head->right_type == 'f' ? full : sparse) + head->extras * full);
 }
 
 /* A line too many among the values shifts all later ones, and shows only at the end. This follows
