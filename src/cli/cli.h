@@ -2,6 +2,7 @@
 #ifndef SS_CLI_CLI_H
 #define SS_CLI_CLI_H
 
+#include <limits.h>
 #include <starsolve.h>
 #include <starsolve/problem.h>
 #include <stdbool.h>
@@ -138,6 +139,8 @@ void print_time(FILE *stream, const char *phase, double seconds);
 
 /* destination.c */
 bool is_standard_output(const char *path);
+/* The name, kept in `target`, that writing to `path` gives a file in `folder`; else NULL. */
+const char *name_within(const char *path, const char *folder, char target[PATH_MAX]);
 /* These two give all ranks the first one's verdict. */
 bool names_file(const char *input);
 bool check_destination(const request *task, outcome *result);

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <libgen.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,27 +19,49 @@ bool is_standard_output(const char *path) {
          !is_file("/dev/null", &output);
 }
 
+static bool holds_descriptors(const char *folder) {
+  return strcmp(folder, "/dev/fd") == 0 || strcmp(folder, "/proc/self/fd") == 0;
+}
+
 /* The new file is made beside the one that the path's links lead to. Returns an errno, or 0. */
-static int check_folder(const char *path) {
+static int follow_links(const char *path, char target[PATH_MAX], char folder[PATH_MAX]) {
   enum { MOST_LINKS = 40 };
-  char target[PATH_MAX], copy[PATH_MAX], link[PATH_MAX];
-  if ((size_t)snprintf(target, sizeof target, "%s", path) >= sizeof target)
+  char copy[PATH_MAX], link[PATH_MAX];
+  if (snprintf(target, PATH_MAX, "%s", path) >= PATH_MAX)
     return ENAMETOOLONG;
   for (int32_t hops = 0; hops < MOST_LINKS; hops++) {
     memcpy(copy, target, strlen(target) + 1);
-    const char *folder = dirname(copy);
-    if (strcmp(folder, "/dev/fd") == 0 || strcmp(folder, "/proc/self/fd") == 0)
-      return access(target, F_OK) == 0 ? 0 : EBADF;
-    const ssize_t length = readlink(target, link, sizeof link - 1);
+    snprintf(folder, PATH_MAX, "%s", dirname(copy));
+    const ssize_t length = holds_descriptors(folder) ? -1 : readlink(target, link, sizeof link - 1);
     if (length < 0)
-      return access(folder, W_OK | X_OK) == 0 ? 0 : errno;
+      return 0;
     link[length] = 0;
     const bool absolute = *link == '/';
-    if ((size_t)snprintf(target, sizeof target, "%s%s%s", absolute ? "" : folder,
-                         absolute ? "" : "/", link) >= sizeof target)
+    if (snprintf(target, PATH_MAX, "%s%s%s", absolute ? "" : folder, absolute ? "" : "/", link) >=
+        PATH_MAX)
       return ENAMETOOLONG;
   }
   return ELOOP;
+}
+
+static int check_folder(const char *path) {
+  char target[PATH_MAX], folder[PATH_MAX];
+  const int cause = follow_links(path, target, folder);
+  if (cause)
+    return cause;
+  if (holds_descriptors(folder))
+    return access(target, F_OK) == 0 ? 0 : EBADF;
+  return access(folder, W_OK | X_OK) == 0 ? 0 : errno;
+}
+
+const char *name_within(const char *path, const char *folder, char target[PATH_MAX]) {
+  char parent[PATH_MAX];
+  struct stat about;
+  if (follow_links(path, target, parent) != 0 || stat(folder, &about) != 0 ||
+      !is_file(parent, &about))
+    return NULL;
+  const char *slash = strrchr(target, '/');
+  return slash ? slash + 1 : target;
 }
 
 static bool check_output(const request *task, outcome *result) {

@@ -18,11 +18,15 @@ typedef struct {
   outcome result; /* apart from the traced command's */
 } session;
 
+static label recording_of(int32_t rank) {
+  label name;
+  snprintf(name.text, sizeof name.text, "%s_%d", stem, rank);
+  return name;
+}
+
 static bool name_recording(const session *work, int32_t rank, char path[PATH_MAX],
                            outcome *result) {
-  char name[64];
-  snprintf(name, sizeof name, "%s_%d", stem, rank);
-  return join_path(path, work->files.folder, name, result);
+  return join_path(path, work->files.folder, recording_of(rank).text, result);
 }
 
 static bool check_build(outcome *result) {
@@ -32,6 +36,25 @@ static bool check_build(outcome *result) {
               "(libfxt-dev), and build StarPU and StarSolve again");
 }
 
+/* --out may go into the folder, but not where the trace would then replace it. */
+static bool check_out(const char *out, const char *folder, outcome *result) {
+  static const char *const taken[] = {
+      "activity.data", "comms.rec",  "dag.dot",    "data.rec",        "distrib.data",
+      "gantt.svg",     "paje.trace", "papi.rec",   "sched_tasks.rec", "starpu_fxt_tool.log",
+      "summary.txt",   "tasks.rec",  "trace.html", "trace.rec"};
+  char target[PATH_MAX];
+  const char *name = out ? name_within(out, folder, target) : NULL;
+  if (!name)
+    return true;
+  bool is_taken = false;
+  for (size_t k = 0; k < LENGTH(taken); k++)
+    is_taken |= strcmp(name, taken[k]) == 0;
+  for (int32_t rank = 0; rank < launch_ranks(); rank++)
+    is_taken |= strcmp(name, recording_of(rank).text) == 0;
+  return !is_taken || fail(result, STARSOLVE_ERROR_ARGUMENT,
+                           "--out=%s is one of the trace's own files; give it another name", out);
+}
+
 /* All ranks. StarPU takes these settings when the command creates its context. */
 static bool start_recording(const request *task, session *work) {
   enum { LONGEST_FOLDER = 900 }; /* StarPU cuts a file's path short at 1023 */
@@ -39,8 +62,9 @@ static bool start_recording(const request *task, session *work) {
   char *folder = work->files.folder;
   if (task->trace_dir && strlen(task->trace_dir) > LONGEST_FOLDER)
     fail(result, STARSOLVE_ERROR_OPTION, "--trace-dir is longer than %d bytes", LONGEST_FOLDER);
-  else if (launch_prints() && check_build(result) && find_converter(work->tool, result))
-    make_folder(task->trace_dir, &work->files, result);
+  else if (launch_prints() && check_build(result) && find_converter(work->tool, result) &&
+           make_folder(task->trace_dir, &work->files, result))
+    check_out(task->out, folder, result);
   launch_share(result, sizeof *result);
   if (result->status)
     return false;

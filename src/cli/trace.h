@@ -5,8 +5,6 @@
 
 #include "src/cli/cli.h"
 
-#include <limits.h>
-
 #define BYTE_ORDER_MARK "\357\273\277"
 
 /* trace_store.c: zeroed memory, and room for one more element. */

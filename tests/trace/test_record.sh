@@ -69,6 +69,19 @@ check "pde prints its report and the summary" says 0 out '^result' '^phases .*bu
   '^operator ' '^idle .*CPU0' '^trace +starsolve-trace/paje.trace'
 run trace solve lap3d:8 --method=cg --rtol=1e-30 --json --trace-dir=failed
 check_trace "a numerical failure keeps its trace" "r['status'] != 'success' and 'multiply' in c and $code == 1"
+run trace solve lap2d:3 --trace-dir=both --out=both/x.mtx
+check "the solution may go into the trace's folder" grep -q MatrixMarket both/x.mtx
+rm both/x.mtx
+refuses_each() {
+  for file in both/*; do
+    run trace solve lap2d:3 --trace-dir=clash --out="./clash/${file##*/}"
+    says 2 err "${file##*/} is one of the trace's own files" && [ ! -e clash ] || return 1
+  done
+}
+check "but under no name that the trace uses" refuses_each
+ln -s clash/tasks.rec link.mtx
+run trace solve lap2d:3 --trace-dir=clash --out=link.mtx
+check "nor through a link" says 2 err "link.mtx is one of the trace's own files"
 run trace solve absent.mtx --trace-dir=void
 check "bad input is reported" says 2 err absent.mtx
 check "and leaves no folder" test ! -e void
