@@ -1,6 +1,7 @@
 #include "src/cli/cli.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,7 +30,14 @@ static void dispatch(const request *task, outcome *result) {
   }
 }
 
+/* A write past the limit on file sizes then fails as on a full disk. SIG_IGN would pass on to
+ * StarPU's converter, which does not check its writes. */
+static void carry_on(int number) {
+  (void)number;
+}
+
 int main(int argc, char **argv) {
+  sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = carry_on}, NULL);
   request task = {.equation = STARSOLVE_POISSON, .degree = 2};
   outcome result = {0};
   const bool understood = parse_arguments(argc, argv, &task, &result);

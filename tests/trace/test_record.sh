@@ -82,6 +82,9 @@ check "but under no name that the trace uses" refuses_each
 ln -s clash/tasks.rec link.mtx
 run trace solve lap2d:3 --trace-dir=clash --out=link.mtx
 check "nor through a link" says 2 err "link.mtx is one of the trace's own files"
+run_program sh -c 'ulimit -f 128 && exec "$@"' sh "$starsolve" trace solve lap3d:24 --method=cg \
+  --fuse=no --trace-dir=cramped
+check "a limit on file sizes is reported" says 2 err 'cut off'
 run trace solve absent.mtx --trace-dir=void
 check "bad input is reported" says 2 err absent.mtx
 check "and leaves no folder" test ! -e void
