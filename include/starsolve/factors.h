@@ -53,7 +53,7 @@ STARSOLVE_API starsolve_status starsolve_solver_estimate_condition(starsolve_sol
                                                                    double *condition);
 
 /** Computes the diagonal of A^-1 into a vector of one column. For a sparse matrix that takes about
- * twice the flops of the factorization.
+ * twice the flops of the factorization, or far more if LU's matrix lacks much of its diagonal.
  *
  * Where LDL or LU has taken small pivots, some values are compared with checked solves. If they
  * differ in the first half of their digits, even with a second and more careful factorization, the
