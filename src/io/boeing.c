@@ -186,10 +186,12 @@ done:
 }
 
 /* Likewise for `count` values. A format that the header lacks stands for a pattern's ones. */
-static starsolve_status read_values(ss_source *source, const ss_fortran_format *layout,
-                                    bool is_complex, int64_t count, ss_table *table) {
-  const int32_t parts = layout->repeat == 0 ? 0 : is_complex ? 2 : 1;
-  ss_fortran_run fields = {source, layout, "value", .count = count * parts};
+static starsolve_status read_values(ss_source *source, const header *head, int32_t run,
+                                    int64_t count, ss_table *table) {
+  const ss_fortran_format *layout = &head->formats[run];
+  const int32_t parts = layout->repeat == 0 ? 0 : head->type[0] == 'c' ? 2 : 1;
+  ss_fortran_run fields = {source, layout, "value", .count = count * parts,
+                           .is_open = run == RIGHT_SIDES && head->extras > 0};
   const bool single = table && ss_scalar_is_single(table->scalar);
   for (int64_t k = 0; k < count; k++) {
     ss_number value = {1, 0};
@@ -205,19 +207,21 @@ static starsolve_status read_values(ss_source *source, const ss_fortran_format *
 
 static starsolve_status read_matrix(ss_source *source, const header *head, ss_table *table) {
   SS_CHECK(read_pattern(source, head, head->columns, head->entries, table));
-  return read_values(source, &head->formats[VALUES], head->type[0] == 'c', head->entries, table);
+  return read_values(source, head, VALUES, head->entries, table);
 }
 
-/* The most lines that may follow the matrix, by the header's count or by its formats. */
-static double most_right_lines(const header *head) {
+/* The most lines that may follow the matrix, by the header's count or by its formats. Full
+ * right-hand sides are one run, unless each is kept `apart` on lines of its own. */
+static double most_right_lines(const header *head, bool apart) {
   const double parts = head->type[0] == 'c' ? 2 : 1, sides = (double)head->right_sides;
   const double entries = (double)head->right_entries, repeat = head->formats[RIGHT_SIDES].repeat;
   const double full = sides * ceil(parts * (double)head->rows / repeat);
+  const double dense = apart ? full : ceil(sides * parts * (double)head->rows / repeat);
   const double sparse = ceil((sides + 1) / head->formats[POINTERS].repeat) +
                         ceil(entries / head->formats[INDICES].repeat) +
                         ceil(parts * entries / repeat);
   return fmax((double)head->right_lines,
-              (head->right_type == 'f' ? full : sparse) + head->extras * full);
+              (head->right_type == 'f' ? dense : sparse) + head->extras * full);
 }
 
 /* A line too many among the values shifts all later ones, and shows only at the end. This follows
@@ -235,17 +239,19 @@ static starsolve_status refuse_more_entries(ss_source *source, const header *hea
       entries, entries + (fields + parts - 1) / parts);
 }
 
-/* The same for a matrix with right-hand sides, of whose lines this many have been `read`. */
+/* The same for a matrix with right-hand sides, of whose lines this many have been `read`. Those
+ * that are not read may lie apart. */
 static starsolve_status refuse_more_lines(ss_source *source, const header *head, int64_t read) {
   const int64_t line = source->line;
+  const double most = most_right_lines(head, false), apart = most_right_lines(head, read == 0);
   SS_CHECK(ss_fortran_count_rest(source, &head->formats[RIGHT_SIDES], &read, &(int64_t){0}));
-  if ((double)read <= most_right_lines(head))
+  if ((double)read <= most || (double)read == apart)
     return STARSOLVE_SUCCESS;
   source->line = line + 1;
   return SS_MALFORMED(source,
                       "too many lines: the header promises %.0f after the matrix, for its "
                       "right-hand sides, but the file holds %" PRId64,
-                      most_right_lines(head), read);
+                      most, read);
 }
 
 static starsolve_status read_right_sides(ss_source *source, const header *head, ss_table *table) {
@@ -259,7 +265,7 @@ static starsolve_status read_right_sides(ss_source *source, const header *head, 
   if (!table->dense)
     SS_CHECK(read_pattern(source, head, table->columns, head->right_entries, table));
   const int64_t entries = table->dense ? table->rows * table->columns : head->right_entries;
-  SS_CHECK(read_values(source, &head->formats[RIGHT_SIDES], table->is_complex, entries, table));
+  SS_CHECK(read_values(source, head, RIGHT_SIDES, entries, table));
   if (!head->has_matrix)
     return refuse_more_entries(source, head, RIGHT_SIDES, entries);
   int64_t lines = ss_fortran_lines(&head->formats[RIGHT_SIDES], entries * (1 + table->is_complex));

@@ -116,6 +116,33 @@ starsolve_status ss_fortran_count_rest(ss_source *source, const ss_fortran_forma
   }
 }
 
+static int64_t column_after(int64_t column, char c) {
+  return c == '\t' ? column / 8 * 8 + 8 : column + 1;
+}
+
+static int64_t column_of(const char *line, int64_t bytes) {
+  int64_t column = 0;
+  for (int64_t k = 0; k < bytes; k++)
+    column = column_after(column, line[k]);
+  return column;
+}
+
+/* An editor may have put tabs for runs of blanks. They are expanded in a line that needs them to
+ * reach its last column. */
+static void expand_tabs(ss_fortran_run *fields, int64_t columns) {
+  const char *line = fields->cursor;
+  const int64_t bytes = length_of(line);
+  const int64_t length = bytes < columns ? column_of(line, bytes) : 0;
+  if (length < columns || length >= SS_LENGTH(fields->expanded))
+    return;
+  memset(fields->expanded, ' ', (size_t)length);
+  fields->expanded[length] = 0;
+  for (int64_t column = 0; column < length; column = column_after(column, *line++))
+    if (*line != '\t')
+      fields->expanded[column] = *line;
+  fields->cursor = fields->expanded;
+}
+
 /* Where all earlier lines were as long as their fields, a short last one without an ending has lost
  * digits. */
 static starsolve_status next_line(ss_fortran_run *fields) {
@@ -123,8 +150,10 @@ static starsolve_status next_line(ss_fortran_run *fields) {
   SS_CHECK(ss_fortran_line(fields->source, &fields->cursor));
   if (!fields->cursor)
     fields->cursor = "";
-  fields->line = fields->cursor;
   fields->by_words = count_words(fields->cursor) == due;
+  if (!fields->by_words)
+    expand_tabs(fields, due * fields->format->width);
+  fields->line = fields->cursor;
   const int64_t missing = due * fields->format->width - length_of(fields->cursor);
   if (missing > 0 && missing < fields->format->width && due == left && fields->taken > 0 &&
       !fields->is_ragged && fields->source->lacks_ending)
@@ -133,16 +162,22 @@ static starsolve_status next_line(ss_fortran_run *fields) {
   return STARSOLVE_SUCCESS;
 }
 
-/* After a line's last field. Files may hold zeros there, or a card's number, and from column 73 on
- * anything. Another number has most likely shifted the ones before it. */
+/* After a line's last field. Files may hold zeros there, a card's number, or leftovers from column
+ * 73 on, which after a full line end with the card. Another number has most likely shifted the ones
+ * before it. */
 static starsolve_status refuse_more_fields(const ss_fortran_run *fields) {
-  const int32_t card_columns = 72, repeat = fields->format->repeat;
+  const int32_t data_columns = 72, card_columns = 80, repeat = fields->format->repeat;
   const int64_t due = (fields->taken - 1) % repeat + 1;
   const char *word = ss_skip_blanks(fields->cursor);
   const size_t mantissa = strspn(word, "+-.0123456789");
-  const bool is_a_field = word - fields->line < repeat * fields->format->width;
-  if (word - fields->line >= card_columns || strcspn(word, "123456789") >= mantissa ||
-      !holds_numbers(word) || !(is_a_field || memchr(word, '.', mantissa)))
+  if (strcspn(word, "123456789") >= mantissa || !holds_numbers(word) ||
+      (due < repeat && fields->is_open))
+    return STARSOLVE_SUCCESS;
+  const int64_t column = column_of(fields->line, word - fields->line);
+  const bool is_leftover = column >= data_columns &&
+                           (due < repeat || column + (int64_t)word_length(word) <= card_columns);
+  const bool is_a_field = column < SS_MIN(due + 1, repeat) * fields->format->width;
+  if (is_leftover || !(is_a_field || memchr(word, '.', mantissa)))
     return STARSOLVE_SUCCESS;
   return SS_MALFORMED(fields->source,
                       "too many %s fields: the header promises %" PRId64

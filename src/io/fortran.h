@@ -20,10 +20,11 @@ typedef struct ss_fortran_run {
   const ss_fortran_format *format;
   const char *what, *cursor;
   int64_t count, taken;
+  bool is_open; /* other numbers may follow in its last line */
   const char *line;
   bool by_words;  /* the present line is split at blanks, not at columns */
   bool is_ragged; /* some line so far was not as long as its fields */
-  char field[SS_WIDEST_FIELD + 1];
+  char field[SS_WIDEST_FIELD + 1], expanded[256];
 } ss_fortran_run;
 
 /* Whether `c` is in the lower-case `set`, in either case. */
