@@ -74,9 +74,11 @@ starsolve_status ss_queries_solve(starsolve_solver *holder, starsolve_transposit
   return status;
 }
 
-starsolve_status ss_queries_solve_closely(starsolve_solver *holder, starsolve_vector *vector) {
+starsolve_status ss_queries_solve_closely(starsolve_solver *holder,
+                                          starsolve_transposition transposition,
+                                          starsolve_vector *vector) {
   holder->options.least_steps = 2;
-  const starsolve_status status = ss_queries_solve(holder, STARSOLVE_PLAIN, vector, &(bool){false});
+  const starsolve_status status = ss_queries_solve(holder, transposition, vector, &(bool){false});
   holder->options.least_steps = 0;
   return status;
 }

@@ -59,7 +59,9 @@ starsolve_status ss_queries_solve(starsolve_solver *holder, starsolve_transposit
 
 /* The same, for a solution by which to judge the factor. It is always refined: the backward error
  * does not show A's small rows, so a first solution may pass with the factor's own errors. */
-starsolve_status ss_queries_solve_closely(starsolve_solver *holder, starsolve_vector *vector);
+starsolve_status ss_queries_solve_closely(starsolve_solver *holder,
+                                          starsolve_transposition transposition,
+                                          starsolve_vector *vector);
 
 static inline starsolve_status ss_factor_check(starsolve_factor factor) {
   if (factor >= STARSOLVE_FACTOR_P && factor <= STARSOLVE_FACTOR_Q)

@@ -5,11 +5,14 @@
 #include "src/runtime/memory.h"
 #include "src/solver/queries.h"
 
-enum { MOST_SUSPECTS = 8 };
+#include <string.h>
 
-/* Unknowns, the worst first. */
+/* A first factor must pass by a margin, for the sake of the values that are not compared. */
+enum { MOST_SUSPECTS = 8, MARGIN = 32 };
+
+/* Unknowns, the worst first. There is room to join two lists. */
 typedef struct {
-  int32_t count, unknowns[MOST_SUSPECTS + 1];
+  int32_t count, unknowns[2 * MOST_SUSPECTS];
   double amplifications[MOST_SUSPECTS + 1];
 } suspects;
 
@@ -24,12 +27,24 @@ static void suspect(suspects *list, int32_t unknown, double amplification) {
   list->count = SS_MIN(list->count + 1, MOST_SUSPECTS);
 }
 
+static void join(suspects *list, const suspects *other) {
+  for (int32_t c = 0; c < other->count; c++) {
+    int32_t at = 0;
+    while (at < list->count && list->unknowns[at] != other->unknowns[c])
+      at++;
+    list->unknowns[at] = other->unknowns[c];
+    list->count += at == list->count;
+  }
+}
+
 static starsolve_status find_suspects(const starsolve_solver *solver, const ss_pivot_table *table,
                                       const double complex *diagonal, suspects *list) {
   const ss_plan *plan = &solver->analysis.plan;
   const double harmless = 100;
+  const double least_faintness = 1 / sqrt(ss_scalar_epsilon(plan->scalar)) / MARGIN;
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_note *notes = NULL;
+  suspects faint = {0};
   if (table->form == SS_CHOLESKY)
     return status;
   SS_TRY(ss_ranks_agree(solver->group, SS_NEW_ZEROED(notes, table->n)));
@@ -42,12 +57,16 @@ static starsolve_status find_suspects(const starsolve_solver *solver, const ss_p
     const double growth = (double)notes[k].largest[0] * notes[k].largest[table->form == SS_LU] /
                           ss_note_magnitude(&notes[k]);
     /* An error that is small in the factor's scales may be large in A's. */
-    const double unscaling =
-        ss_plan_side_scale(plan, 0, v) * ss_plan_side_scale(plan, 1, v) / largest;
-    const double amplification = fmax(growth, unscaling);
+    const double scale = ss_plan_side_scale(plan, 0, v) * ss_plan_side_scale(plan, 1, v);
+    const double amplification = fmax(growth, scale / largest);
     if (amplification > harmless)
       suspect(list, v, amplification);
+    /* And a value that is tiny in the factor's scales may have no digit left. */
+    const double faintness = scale / fmax(cabs(diagonal[v]), DBL_MIN);
+    if (faintness > least_faintness && !ss_solver_is_careful(solver))
+      suspect(&faint, v, faintness);
   }
+  join(list, &faint);
 done:
   ss_free(notes);
   return status;
@@ -66,27 +85,63 @@ static double difference(const starsolve_solver *solver, const void *column, int
     plain = fmax(plain, entry);
     scaled = fmax(scaled, entry / ss_plan_side_scale(plan, 1, i) * ss_plan_side_scale(plan, 1, v));
   }
-  return isfinite(cabs(value)) ? cabs(value - solved) / fmin(plain, scaled) : INFINITY;
+  const double gap = cabs(value - solved) / fmin(plain, scaled);
+  return isnan(gap) ? INFINITY : gap;
+}
+
+/* The suspects' columns of the inverse, or of its transpose. */
+static starsolve_status solve_units(starsolve_solver *solver, const suspects *list,
+                                    starsolve_transposition transposition, starsolve_vector *x,
+                                    char *columns) {
+  const int64_t bytes = x->rows * ss_scalar_size(x->scalar);
+  memset(columns, 0, (size_t)(list->count * bytes));
+  for (int32_t c = 0; c < list->count; c++)
+    ss_complex_store(x->scalar, columns + c * bytes, list->unknowns[c], 1);
+  SS_CHECK(ss_ranks_agree(solver->group, starsolve_vector_set_values(x, 0, columns)));
+  SS_CHECK(ss_queries_solve_closely(solver, transposition, x));
+  return ss_ranks_agree(solver->group, starsolve_vector_get_values(x, 0, columns));
+}
+
+/* The same columns, with better diagonal entries. Refinement cannot mend what the factor's scales
+ * have rounded away, but an entry's error is its row of the inverse times the residual. */
+static starsolve_status solve_suspects(starsolve_solver *solver, const suspects *list,
+                                       char *columns) {
+  const starsolve_scalar scalar = solver->matrix->scalar;
+  const int64_t n = solver->matrix->rows.own, bytes = list->count * n * ss_scalar_size(scalar);
+  starsolve_vector *x = NULL;
+  char *rows = NULL, *residuals = NULL;
+  starsolve_status status = ss_solver_keep_vector(solver, scalar, n, list->count, &x);
+  status = status ? status : SS_NEW(rows, bytes);
+  SS_TRY(ss_ranks_agree(solver->group, status ? status : SS_NEW(residuals, bytes)));
+  SS_TRY(solve_units(solver, list, STARSOLVE_TRANSPOSED, x, rows));
+  SS_TRY(solve_units(solver, list, STARSOLVE_PLAIN, x, columns));
+  SS_TRY(
+      ss_ranks_agree(solver->group, starsolve_vector_get_values(solver->residual, 0, residuals)));
+  for (int32_t c = 0; c < list->count; c++) {
+    const int64_t at = c * n + list->unknowns[c];
+    double complex error = 0;
+    for (int64_t i = c * n; i < (c + 1) * n; i++)
+      error += ss_complex_load(scalar, rows, i) * ss_complex_load(scalar, residuals, i);
+    ss_complex_store(scalar, columns, at, ss_complex_load(scalar, columns, at) + error);
+  }
+done:
+  starsolve_vector_destroy(x);
+  ss_free(rows);
+  ss_free(residuals);
+  return status;
 }
 
 static starsolve_status compare(starsolve_solver *solver, const suspects *list,
                                 const double complex *diagonal) {
   const starsolve_scalar scalar = solver->matrix->scalar;
-  const int64_t n = solver->matrix->rows.own, bytes = n * ss_scalar_size(scalar);
-  /* The margin is for the values that are not compared. */
-  const double margin = ss_solver_is_careful(solver) ? 1 : 32;
+  const int64_t bytes = solver->matrix->rows.own * ss_scalar_size(scalar);
+  const double margin = ss_solver_is_careful(solver) ? 1 : MARGIN;
   const double allowed = sqrt(ss_scalar_epsilon(scalar)) / margin;
-  starsolve_vector *x = NULL;
+  starsolve_status status = STARSOLVE_SUCCESS;
   char *columns = NULL;
   double error = 0;
-  starsolve_status status = ss_solver_keep_vector(solver, scalar, n, list->count, &x);
-  SS_TRY(
-      ss_ranks_agree(solver->group, status ? status : SS_NEW_ZEROED(columns, list->count * bytes)));
-  for (int32_t c = 0; c < list->count; c++)
-    ss_complex_store(scalar, columns + c * bytes, list->unknowns[c], 1);
-  SS_TRY(ss_ranks_agree(solver->group, starsolve_vector_set_values(x, 0, columns)));
-  SS_TRY(ss_queries_solve_closely(solver, x));
-  SS_TRY(ss_ranks_agree(solver->group, starsolve_vector_get_values(x, 0, columns)));
+  SS_TRY(ss_ranks_agree(solver->group, SS_NEW(columns, list->count * bytes)));
+  SS_TRY(solve_suspects(solver, list, columns));
   for (int32_t c = 0; c < list->count; c++) {
     const int32_t v = list->unknowns[c];
     error = fmax(error, difference(solver, columns + c * bytes, v, diagonal[v]));
@@ -98,7 +153,6 @@ static starsolve_status compare(starsolve_solver *solver, const suspects *list,
                       "more than %.2g: the matrix is ill-conditioned, or its pivots are small",
                       error, allowed);
 done:
-  starsolve_vector_destroy(x);
   ss_free(columns);
   return status;
 }

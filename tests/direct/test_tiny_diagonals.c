@@ -2,7 +2,7 @@
  * a regularised saddle point has. Those make a factor's scales uneven. */
 #include "tests/direct/general.h"
 
-enum { MOST = 8, TRIALS = 400 };
+enum { MOST = 9, TRIALS = 400 };
 
 static starsolve_context *context;
 
@@ -48,34 +48,61 @@ static double schur_gap(starsolve_solver *solver, const general *a, const genera
   return gap;
 }
 
-/* Relative to the largest of the expected values, if that is above 1. */
-static double inverse_gap(starsolve_solver *solver, int n, const double *expected) {
+/* Relative to the largest of the expected values, if that is above 1, once the scaling by
+ * 2^`exponents` is undone. */
+static double inverse_gap(starsolve_solver *solver, const general *a, const int *exponents,
+                          const double *expected) {
   starsolve_vector *vector = NULL;
-  double diagonal[MOST], gap = 0, size = 1;
-  MUST(starsolve_vector_create(context, STARSOLVE_F64, n, 1, &vector));
+  const int n = a->n;
+  union {
+    double full[MOST];
+    float single[MOST];
+  } diagonal;
+  double gap = 0, size = 1;
+  MUST(starsolve_vector_create(context, a->scalar, n, 1, &vector));
   const starsolve_status status = starsolve_solver_get_inverse_diagonal(solver, vector);
-  MUST(starsolve_vector_get_values(vector, 0, diagonal));
+  MUST(starsolve_vector_get_values(vector, 0, &diagonal));
   starsolve_vector_destroy(vector);
   for (int i = 0; i < n; i++) {
-    gap = worse(gap, fabs(diagonal[i] - expected[i]));
+    const double value = a->scalar == STARSOLVE_F32 ? diagonal.single[i] : diagonal.full[i];
+    gap = worse(gap, fabs(ldexp(value, 2 * exponents[i]) - expected[i]));
     size = worse(size, fabs(expected[i]));
   }
   return status ? INFINITY : gap / size;
 }
 
+/* Of A's inverse, with row and column i scaled by 2^`exponents[i]`. */
+static double scaled_gap(const char *place, const general *a, const int *exponents,
+                         const double *expected) {
+  const general scaled = copy_general(a);
+  for (int k = 0; k < a->n * a->n; k++)
+    scaled.value[k] *= ldexp(1, exponents[k % a->n] + exponents[k / a->n]);
+  starsolve_matrix *matrix = general_matrix(context, &scaled);
+  starsolve_solver *solver = solver_of(matrix, place, NULL);
+  const double gap = inverse_gap(solver, a, exponents, expected);
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+  free(scaled.value);
+  return gap;
+}
+
 static void check_random(const char *place, symmetry kind) {
-  double gaps[2] = {0, 0};
+  double gaps[3] = {0, 0, 0};
   for (int done = 0; done < TRIALS;) {
     const general a = draw_matrix(kind), whole = copy_general(&a), block = copy_general(&a);
     const int rest = 2 + (int)random_below(a.n - 2);
     if (invert(&whole, a.n) && invert(&block, rest)) {
       double expected[MOST];
-      for (int i = 0; i < a.n; i++)
+      int exponents[MOST];
+      for (int i = 0; i < a.n; i++) {
         expected[i] = creal(*at(&whole, i, i));
+        exponents[i] = (int)random_below(41) - 20;
+      }
       starsolve_matrix *matrix = general_matrix(context, &a);
       starsolve_solver *solver = solver_of(matrix, place, NULL);
       gaps[0] = worse(gaps[0], schur_gap(solver, &a, &block, rest));
-      gaps[1] = worse(gaps[1], inverse_gap(solver, a.n, expected));
+      gaps[1] = worse(gaps[1], inverse_gap(solver, &a, (int[MOST]){0}, expected));
+      gaps[2] = worse(gaps[2], scaled_gap(place, &a, exponents, expected));
       starsolve_solver_destroy(solver);
       starsolve_matrix_destroy(matrix);
       done++;
@@ -85,25 +112,25 @@ static void check_random(const char *place, symmetry kind) {
   tap_ok(gaps[0] < 1e-5, "%s: %d Schur complements, %s, within %.1g", place, TRIALS,
          symmetry_names[kind], gaps[0]);
   tap_ok(gaps[1] < 1e-6, "%s: and their inverses, within %.1g", place, gaps[1]);
+  tap_ok(gaps[2] < 1e-6, "%s: and in mixed units, within %.1g", place, gaps[2]);
 }
 
-/* `entries` is a symmetric matrix whose rows and columns are to be scaled by 2^`exponents`, and
- * `expected` is the diagonal of its inverse before that. */
-static void check_inverse(const char *place, const char *name, int n, const double *entries,
-                          const int *exponents, const double *expected) {
-  const general a = {STARSOLVE_F64, HERMITIAN, n, zeros((size_t)n * n, sizeof(double complex))};
-  double scaled[MOST];
-  for (int k = 0; k < n * n; k++)
-    a.value[k] = ldexp(entries[k], exponents[k % n] + exponents[k / n]);
+/* `lower` has the rows of a symmetric matrix, each up to its diagonal. */
+static void check_inverse(const char *place, const char *name, starsolve_scalar scalar, int n,
+                          const double *lower, const int *exponents) {
+  const general a = {scalar, HERMITIAN, n, zeros((size_t)n * n, sizeof(double complex))};
   for (int i = 0; i < n; i++)
-    scaled[i] = ldexp(expected[i], -2 * exponents[i]);
-  starsolve_matrix *matrix = general_matrix(context, &a);
-  starsolve_solver *solver = solver_of(matrix, place, NULL);
-  const double gap = inverse_gap(solver, n, scaled);
-  tap_ok(gap < 1e-8, "%s: %s, within %.1g", place, name, gap);
-  starsolve_solver_destroy(solver);
-  starsolve_matrix_destroy(matrix);
-  free(a.value);
+    for (int j = 0; j <= i; j++)
+      *at(&a, i, j) = *at(&a, j, i) = *lower++;
+  const general whole = copy_general(&a);
+  double expected[MOST];
+  const bool is_regular = invert(&whole, n);
+  for (int i = 0; i < n; i++)
+    expected[i] = creal(*at(&whole, i, i));
+  const double gap = scaled_gap(place, &a, exponents, expected);
+  tap_ok(is_regular && gap < (scalar == STARSOLVE_F32 ? 1e-4 : 1e-8), "%s: %s, within %.1g", place,
+         name, gap);
+  free(a.value), free(whole.value);
 }
 
 int main(void) {
@@ -113,12 +140,19 @@ int main(void) {
   for (int p = 0; p < count; p++) {
     check_random(places[p], HERMITIAN);
     check_random(places[p], UNSYMMETRIC);
-    check_inverse(places[p], "an inverse that LU from the diagonal's scales misses too", 4,
-                  (double[]){0, -3, 3, 0, -3, 1e-20, 3, 0, 3, 3, 0, -2, 0, 0, -2, 1e-12},
-                  (int[4]){0}, (double[]){0, 0, 0, -1.5});
-    check_inverse(places[p], "an inverse whose error an unrefined solve shares", 3,
-                  (double[]){1e-15, 2, -1, 2, 0, 0, -1, 0, 3}, (int[]){-16, 12, 16},
-                  (double[]){0, 1.0 / 12, 1.0 / 3});
+    check_inverse(places[p], "an inverse that LU from the diagonal's scales misses too",
+                  STARSOLVE_F64, 4, (double[]){0, -3, 1e-20, 3, 3, 0, 0, 0, -2, 1e-12},
+                  (int[4]){0});
+    check_inverse(places[p], "an inverse whose error an unrefined solve shares", STARSOLVE_F64, 3,
+                  (double[]){1e-15, 2, 0, -1, 0, 3}, (int[]){-16, 12, 16});
+    check_inverse(places[p], "one whose error a refined solve shares", STARSOLVE_F32, 9,
+                  (double[]){1e-20, -3, 0,  0, 1,  1e-12, 0, 3, -3, 1e-06, 0, -2, 3,  3, 1e-09,
+                             0,     0,  1,  0, -3, -3,    0, 0, -3, 0,     0, 2,  -2, 0, 0,
+                             0,     -3, -3, 0, 1,  1e-12, 0, 0, 3,  0,     0, 0,  0,  0, 1e-12},
+                  (int[]){-7, -1, 5, 0, -8, 6, 6, -8, 1});
+    check_inverse(places[p], "one with a small entry that the factor's scales lose", STARSOLVE_F64,
+                  5, (double[]){-1, 3, 1e-9, 0, 0, 3, -2, 0, 0, -1, 0, 0, 0, 3, 1e-16},
+                  (int[]){7, -12, -21, -18, 11});
   }
   starsolve_context_destroy(context);
   return tap_finish();
