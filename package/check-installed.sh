@@ -43,6 +43,14 @@ is_independent() {
   } | sed "s|$own||g" | grep -F -e "$source/" -e 'not found'
 }
 
+manual_links_hold() {
+  local page link
+  grep -ro --include='*.md' ']([^):#][^):#]*[)#]' "$examples/.." >links || return
+  while IFS=']' read -r page link; do
+    ls -d "${page%/*}/${link:1:-1}" >/dev/null || return
+  done <links
+}
+
 is_quiet() {
   "$@" >/dev/null 2>messages && ! grep . messages
 }
@@ -98,6 +106,7 @@ for file in *.c; do
 done
 
 step "nothing installed leads back to the source" is_independent
+step "the links of the manual lead to files" manual_links_hold
 step "the program solves, without a warning" is_quiet "$bindir/starsolve" solve lap3d:8
 step "pkg-config, C: ${names[*]}" with_pkg_config c shared "${names[@]}"
 step "pkg-config, C++" with_pkg_config c++ shared "${names[@]}"
