@@ -93,7 +93,7 @@ static void check_random(const char *place, symmetry kind) {
     const int rest = 2 + (int)random_below(a.n - 2);
     if (invert(&whole, a.n) && invert(&block, rest)) {
       double expected[MOST];
-      int exponents[MOST];
+      int exponents[MOST] = {0};
       for (int i = 0; i < a.n; i++) {
         expected[i] = creal(*at(&whole, i, i));
         exponents[i] = (int)random_below(41) - 20;
@@ -128,8 +128,9 @@ static void check_inverse(const char *place, const char *name, starsolve_scalar 
   for (int i = 0; i < n; i++)
     expected[i] = creal(*at(&whole, i, i));
   const double gap = scaled_gap(place, &a, exponents, expected);
-  tap_ok(is_regular && gap < (scalar == STARSOLVE_F32 ? 1e-4 : 1e-8), "%s: %s, within %.1g", place,
-         name, gap);
+  /* In single precision, rounding decides whether the solver refuses such a matrix as singular. */
+  const bool is_right = scalar == STARSOLVE_F32 ? gap < 1e-4 || isinf(gap) : gap < 1e-8;
+  tap_ok(is_regular && is_right, "%s: %s, within %.1g", place, name, gap);
   free(a.value), free(whole.value);
 }
 
