@@ -1,5 +1,6 @@
 /* Schur complements and inverses of well-conditioned matrices with a few tiny diagonal entries, as
  * a regularised saddle point has. Those make a factor's scales uneven. */
+#include "src/runtime/memory.h"
 #include "tests/direct/general.h"
 
 enum { MOST = 9, TRIALS = 400 };
@@ -134,6 +135,33 @@ static void check_inverse(const char *place, const char *name, starsolve_scalar 
   free(a.value), free(whole.value);
 }
 
+/* This inverse is compared with solves, and repeated with a careful factor. */
+static void check_allocations(void) {
+  const int rows[] = {0, 1, 1, 2, 3, 3, 4, 4}, columns[] = {0, 0, 1, 2, 0, 3, 3, 4};
+  const double values[] = {-1, 3, 1e-9, 3, -2, -1, 3, 1e-16};
+  starsolve_matrix *matrix = NULL;
+  starsolve_vector *diagonal = NULL;
+  MUST(starsolve_matrix_create_coo(context, STARSOLVE_F64, 5, 5, 8, rows, columns, values,
+                                   STARSOLVE_LOWER, &matrix));
+  MUST(starsolve_vector_create(context, STARSOLVE_F64, 5, 1, &diagonal));
+  bool clean = true;
+  int64_t countdown = 0, live = 0;
+  for (int64_t left = 0; clean && left == 0; countdown++) {
+    starsolve_solver *solver = solver_of(matrix, "device=cpu", NULL);
+    MUST(starsolve_solver_factor(solver));
+    ss_memory_fail_after(countdown);
+    const starsolve_status status = starsolve_solver_get_inverse_diagonal(solver, diagonal);
+    left = ss_memory_fail_after(0);
+    starsolve_solver_destroy(solver);
+    live = countdown == 0 ? ss_memory_live_count() : live;
+    clean = (!status || status == STARSOLVE_ERROR_MEMORY) && ss_memory_live_count() <= live;
+  }
+  tap_ok(clean && countdown > 100, "any of %d allocations of a second try may fail",
+         (int)countdown);
+  starsolve_vector_destroy(diagonal);
+  starsolve_matrix_destroy(matrix);
+}
+
 int main(void) {
   const char *places[3];
   MUST(starsolve_context_create(NULL, &context));
@@ -155,6 +183,7 @@ int main(void) {
                   5, (double[]){-1, 3, 1e-9, 0, 0, 3, -2, 0, 0, -1, 0, 0, 0, 3, 1e-16},
                   (int[]){7, -12, -21, -18, 11});
   }
+  check_allocations();
   starsolve_context_destroy(context);
   return tap_finish();
 }
