@@ -108,20 +108,24 @@ static starsolve_status solve_suspects(starsolve_solver *solver, const suspects 
                                        char *columns) {
   const starsolve_scalar scalar = solver->matrix->scalar;
   const int64_t n = solver->matrix->rows.own, bytes = list->count * n * ss_scalar_size(scalar);
+  const ss_form form = solver->analysis.plan.form;
   starsolve_vector *x = NULL;
   char *rows = NULL, *residuals = NULL;
   starsolve_status status = ss_solver_keep_vector(solver, scalar, n, list->count, &x);
-  status = status ? status : SS_NEW(rows, bytes);
+  status = status || form != SS_LU ? status : SS_NEW(rows, bytes);
   SS_TRY(ss_ranks_agree(solver->group, status ? status : SS_NEW(residuals, bytes)));
-  SS_TRY(solve_units(solver, list, STARSOLVE_TRANSPOSED, x, rows));
+  if (form == SS_LU) /* in the other forms, the columns mirror the rows */
+    SS_TRY(solve_units(solver, list, STARSOLVE_TRANSPOSED, x, rows));
   SS_TRY(solve_units(solver, list, STARSOLVE_PLAIN, x, columns));
   SS_TRY(
       ss_ranks_agree(solver->group, starsolve_vector_get_values(solver->residual, 0, residuals)));
   for (int32_t c = 0; c < list->count; c++) {
     const int64_t at = c * n + list->unknowns[c];
     double complex error = 0;
-    for (int64_t i = c * n; i < (c + 1) * n; i++)
-      error += ss_complex_load(scalar, rows, i) * ss_complex_load(scalar, residuals, i);
+    for (int64_t i = c * n; i < (c + 1) * n; i++) {
+      const double complex entry = ss_complex_load(scalar, form == SS_LU ? rows : columns, i);
+      error += (form == SS_LDLH ? conj(entry) : entry) * ss_complex_load(scalar, residuals, i);
+    }
     ss_complex_store(scalar, columns, at, ss_complex_load(scalar, columns, at) + error);
   }
 done:
