@@ -162,6 +162,11 @@ static const sample samples[] = {
         BOEING_RHS("F 2") "4.2.5.\n1.02.03.0\n4.0\n",
         ":9: too many lines: the header promises 2 after the matrix, for its right-hand sides, but "
         "the file holds 3"),
+    BAD_VECTOR("HB right-hand sides with a line twice",
+               BOEING_RHS("F 3") "1.02.03.0\n"
+                                 "1.02.03.0\n4.05.06.0\n4.05.06.0\n",
+               ":11: too many lines: the header promises 2 after the matrix, for its right-hand "
+               "sides, but the file holds 4"),
     BAD_VECTOR("RB right-hand sides with a line too many",
                "title\nrhsrd r 2 1 2\n(1F2.0)\n1.\n9.\n2.\n",
                ":6: too many entries: the header promises 2, but the file holds 3"),

@@ -72,15 +72,16 @@ static double inverse_gap(starsolve_solver *solver, const general *a, const int 
   return status ? INFINITY : gap / size;
 }
 
-/* Of A's inverse, with row and column i scaled by 2^`exponents[i]`. */
+/* Of A's inverse, with row and column i scaled by 2^`exponents[i]`. It is measured with
+ * 2^`undone[i]` taken out again. */
 static double scaled_gap(const char *place, const general *a, const int *exponents,
-                         const double *expected) {
+                         const int *undone, const double *expected) {
   const general scaled = copy_general(a);
   for (int k = 0; k < a->n * a->n; k++)
     scaled.value[k] *= ldexp(1, exponents[k % a->n] + exponents[k / a->n]);
   starsolve_matrix *matrix = general_matrix(context, &scaled);
   starsolve_solver *solver = solver_of(matrix, place, NULL);
-  const double gap = inverse_gap(solver, a, exponents, expected);
+  const double gap = inverse_gap(solver, a, undone, expected);
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(matrix);
   free(scaled.value);
@@ -103,7 +104,7 @@ static void check_random(const char *place, symmetry kind) {
       starsolve_solver *solver = solver_of(matrix, place, NULL);
       gaps[0] = worse(gaps[0], schur_gap(solver, &a, &block, rest));
       gaps[1] = worse(gaps[1], inverse_gap(solver, &a, (int[MOST]){0}, expected));
-      gaps[2] = worse(gaps[2], scaled_gap(place, &a, exponents, expected));
+      gaps[2] = worse(gaps[2], scaled_gap(place, &a, exponents, exponents, expected));
       starsolve_solver_destroy(solver);
       starsolve_matrix_destroy(matrix);
       done++;
@@ -116,23 +117,23 @@ static void check_random(const char *place, symmetry kind) {
   tap_ok(gaps[2] < 1e-6, "%s: and in mixed units, within %.1g", place, gaps[2]);
 }
 
-/* `lower` has the rows of a symmetric matrix, each up to its diagonal. */
+/* `lower` has the rows of a symmetric matrix, each up to its diagonal, and `expected` the diagonal
+ * of its inverse. It must hold in the units before the scaling and after. */
 static void check_inverse(const char *place, const char *name, starsolve_scalar scalar, int n,
-                          const double *lower, const int *exponents) {
+                          const double *lower, const int *exponents, const double *expected) {
   const general a = {scalar, HERMITIAN, n, zeros((size_t)n * n, sizeof(double complex))};
   for (int i = 0; i < n; i++)
     for (int j = 0; j <= i; j++)
       *at(&a, i, j) = *at(&a, j, i) = *lower++;
-  const general whole = copy_general(&a);
-  double expected[MOST];
-  const bool is_regular = invert(&whole, n);
+  double scaled[MOST] = {0};
   for (int i = 0; i < n; i++)
-    expected[i] = creal(*at(&whole, i, i));
-  const double gap = scaled_gap(place, &a, exponents, expected);
+    scaled[i] = ldexp(expected[i], -2 * exponents[i]);
+  const double gap = worse(scaled_gap(place, &a, exponents, exponents, expected),
+                           scaled_gap(place, &a, exponents, (int[MOST]){0}, scaled));
   /* In single precision, rounding decides whether the solver refuses such a matrix as singular. */
   const bool is_right = scalar == STARSOLVE_F32 ? gap < 1e-4 || isinf(gap) : gap < 1e-8;
-  tap_ok(is_regular && is_right, "%s: %s, within %.1g", place, name, gap);
-  free(a.value), free(whole.value);
+  tap_ok(is_right, "%s: %s, within %.1g", place, name, gap);
+  free(a.value);
 }
 
 /* This inverse is compared with solves, and repeated with a careful factor. */
@@ -170,18 +171,24 @@ int main(void) {
     check_random(places[p], HERMITIAN);
     check_random(places[p], UNSYMMETRIC);
     check_inverse(places[p], "an inverse that LU from the diagonal's scales misses too",
-                  STARSOLVE_F64, 4, (double[]){0, -3, 1e-20, 3, 3, 0, 0, 0, -2, 1e-12},
-                  (int[4]){0});
+                  STARSOLVE_F64, 4, (double[]){0, -3, 1e-20, 3, 3, 0, 0, 0, -2, 1e-12}, (int[4]){0},
+                  (double[]){0, 0, 0, -1.5});
     check_inverse(places[p], "an inverse whose error an unrefined solve shares", STARSOLVE_F64, 3,
-                  (double[]){1e-15, 2, 0, -1, 0, 3}, (int[]){-16, 12, 16});
+                  (double[]){1e-15, 2, 0, -1, 0, 3}, (int[]){-16, 12, 16},
+                  (double[]){0, 1.0 / 12, 1.0 / 3});
     check_inverse(places[p], "one whose error a refined solve shares", STARSOLVE_F32, 9,
                   (double[]){1e-20, -3, 0,  0, 1,  1e-12, 0, 3, -3, 1e-06, 0, -2, 3,  3, 1e-09,
                              0,     0,  1,  0, -3, -3,    0, 0, -3, 0,     0, 2,  -2, 0, 0,
                              0,     -3, -3, 0, 1,  1e-12, 0, 0, 3,  0,     0, 0,  0,  0, 1e-12},
-                  (int[]){-7, -1, 5, 0, -8, 6, 6, -8, 1});
+                  (int[]){-7, -1, 5, 0, -8, 6, 6, -8, 1},
+                  (double[]){-3.29630174287, -1.11111111111e-21, -1.11111111112e-13, -1.66666944546,
+                             -0.666667667118, -3.66667211293, -3.00000400103, -0.66666711156,
+                             -9.29631142481});
     check_inverse(places[p], "one with a small entry that the factor's scales lose", STARSOLVE_F64,
                   5, (double[]){-1, 3, 1e-9, 0, 0, 3, -2, 0, 0, -1, 0, 0, 0, 3, 1e-16},
-                  (int[]){7, -12, -21, -18, 11});
+                  (int[]){7, -12, -21, -18, 11},
+                  (double[]){-1.11111111099e-10, 0.111111111099, 0.333333333333, -1.11111111111e-17,
+                             0.111111111062});
   }
   check_allocations();
   starsolve_context_destroy(context);
