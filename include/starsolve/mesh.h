@@ -29,7 +29,7 @@ STARSOLVE_API starsolve_status starsolve_mesh_create_model(starsolve_context *co
                                                            const char *name, starsolve_mesh **mesh);
 
 /** Reads a Gmsh file of version 2.2 or 4.1, ASCII or binary, gzip or not. Its physical groups
- * become the groups. The first rank reads. */
+ * become the groups. One file of a split mesh is refused. The first rank reads. */
 STARSOLVE_API starsolve_status starsolve_mesh_read(starsolve_context *context, const char *path,
                                                    starsolve_mesh **mesh);
 

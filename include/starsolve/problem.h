@@ -8,10 +8,10 @@
 typedef struct starsolve_problem starsolve_problem;
 
 typedef enum starsolve_equation {
-  /** -div(k grad u) = f. The material is k, at first 1. */
+  /** -div(k grad u) = f. The material is k, or 1 if none is given. */
   STARSOLVE_POISSON = 1,
   /** -div stress(u) = f for small strains, with a component for each axis; plane strain in 2D. The
-   * material is Young's modulus and Poisson's ratio, at first 1 and 0.3. */
+   * material is Young's modulus and Poisson's ratio, or 1 and 0.3 if none is given. */
   STARSOLVE_ELASTICITY = 2
 } starsolve_equation;
 
@@ -42,7 +42,8 @@ STARSOLVE_API starsolve_status starsolve_problem_get_space(const starsolve_probl
  *   is called with `user` whenever the system is built. With neither they are zero.
  * - Where two calls of one kind meet, the later one holds. A Dirichlet value overrides a flux. */
 
-/** The material's one or two numbers, on a group of cells. */
+/** The material's one or two numbers, on a group of cells. Once any is given, a system is built
+ * only if every cell has one. */
 STARSOLVE_API starsolve_status starsolve_problem_set_material(starsolve_problem *problem,
                                                               const char *group,
                                                               const double *values);

@@ -17,7 +17,8 @@ typedef struct starsolve_space starsolve_space;
 typedef void (*starsolve_position_callback)(const double *x, double *values, void *user);
 
 /** Creates the piecewise polynomials of `degree` 1 to 15, or 1 to 4 if there are triangles or
- * tetrahedra, with 1 to 9 `components`. It keeps a reference to the mesh. */
+ * tetrahedra, with 1 to 9 `components`. It keeps a reference to the mesh, which must have no
+ * periodic sides. */
 STARSOLVE_API starsolve_status starsolve_space_create(const starsolve_mesh *mesh, int64_t degree,
                                                       int64_t components, starsolve_space **space);
 

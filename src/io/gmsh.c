@@ -45,6 +45,7 @@ static starsolve_status read_format(ss_gmsh *file) {
   const ss_quote spelled = ss_quote_word(stream->cursor);
   SS_CHECK(ss_gmsh_real(stream, "version", &version));
   file->version = version == 4.1 ? 4 : version >= 2 && version <= 2.2 ? 2 : 0;
+  file->before_2_2 = version < 2.2;
   if (!file->version)
     return SS_GMSH_ERROR(stream, STARSOLVE_ERROR_UNSUPPORTED,
                          "version %s is not supported; save the mesh as version 4.1 or 2.2",
@@ -62,6 +63,16 @@ static starsolve_status read_format(ss_gmsh *file) {
   return binary ? read_byte_order(stream) : STARSOLVE_SUCCESS;
 }
 
+/* Only whether there are any links is kept. In version 2 their number is always text. */
+static starsolve_status read_periodic(ss_gmsh *file) {
+  ss_gmsh_stream *stream = &file->stream;
+  int64_t links = 0;
+  SS_CHECK(file->version == 2 ? ss_gmsh_text_record(stream) : ss_gmsh_record(stream));
+  SS_CHECK(ss_gmsh_count(stream, "number of periodic links", 6, &links));
+  file->mesh->periodic |= links > 0;
+  return ss_gmsh_skip_section(stream);
+}
+
 static starsolve_status read_section(ss_gmsh *file) {
   static const struct {
     const char *name;
@@ -71,7 +82,7 @@ static starsolve_status read_section(ss_gmsh *file) {
       {"MeshFormat", 0, read_format},         {"PhysicalNames", 0, ss_gmsh_read_names},
       {"Entities", 4, ss_gmsh_read_entities}, {"PartitionedEntities", 4, ss_gmsh_read_entities},
       {"Nodes", 0, ss_gmsh_read_nodes},       {"ParametricNodes", 2, ss_gmsh_read_nodes},
-      {"Elements", 0, ss_gmsh_read_elements}};
+      {"Elements", 0, ss_gmsh_read_elements}, {"Periodic", 0, read_periodic}};
   ss_gmsh_stream *stream = &file->stream;
   if (strcmp(stream->section, "NOD") == 0)
     return SS_GMSH_ERROR(stream, STARSOLVE_ERROR_UNSUPPORTED,
@@ -84,7 +95,7 @@ static starsolve_status read_section(ss_gmsh *file) {
     if (sections[k].version && sections[k].version != file->version)
       break;
     SS_CHECK(sections[k].read(file));
-    return ss_gmsh_leave(stream);
+    return *stream->section ? ss_gmsh_leave(stream) : STARSOLVE_SUCCESS;
   }
   return ss_gmsh_skip_section(stream);
 }
@@ -112,7 +123,7 @@ static starsolve_status read_sections(ss_gmsh *file) {
                     source->path);
   if (!has_elements)
     return SS_GMSH_MALFORMED(stream, "the file ends with no $Elements, so it seems to be cut off");
-  return STARSOLVE_SUCCESS;
+  return ss_gmsh_check_whole(file);
 }
 
 static starsolve_status read_file(const char *path, starsolve_mesh *mesh, int32_t **neighbours) {
@@ -121,14 +132,17 @@ static starsolve_status read_file(const char *path, starsolve_mesh *mesh, int32_
                   .draft.stride = 3,
                   .node_tags.width = 1,
                   .groups.width = 2,
-                  .entities.width = 3};
+                  .entities.width = 3,
+                  .partitioned.width = 2};
   starsolve_status status = ss_source_open(mesh->context, path, &file.stream.source);
   status = status ? status : read_sections(&file);
   ss_source_close(&file.stream.source);
   ss_keys_free(&file.node_tags);
   ss_keys_free(&file.groups);
   ss_keys_free(&file.entities);
+  ss_keys_free(&file.partitioned);
   ss_free(file.entity_groups);
+  ss_free(file.partition_of);
   if (!status) {
     status = ss_draft_assemble(&file.draft, mesh, neighbours);
     if (status)

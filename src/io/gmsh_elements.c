@@ -73,12 +73,16 @@ static starsolve_status add_link(ss_gmsh *file, int64_t element, int32_t group) 
   return STARSOLVE_SUCCESS;
 }
 
-/* In version 2.2 the first of an element's tags is its physical group, or 0. */
-static starsolve_status add_tagged(ss_gmsh *file, ss_element element, int64_t tags) {
-  int64_t physical = 0, other = 0;
+/* In version 2.2 an element's tags are its physical group or 0, its entity, its number of
+ * partitions, and the one that owns it. Earlier versions have the owner in the third place. */
+static starsolve_status add_tagged(ss_gmsh *file, ss_element element, int64_t count) {
+  int64_t tags[5] = {0};
   int32_t group = 0;
-  for (int64_t k = 0; k < tags; k++)
-    SS_CHECK(ss_gmsh_int(&file->stream, "element's tag", k ? &other : &physical));
+  for (int64_t k = 0; k < count; k++)
+    SS_CHECK(ss_gmsh_int(&file->stream, "element's tag", &tags[SS_MIN(k, 4)]));
+  const int64_t physical = tags[0], owner = file->before_2_2 || tags[2] == 0 ? tags[2] : tags[3];
+  if (owner >= 0)
+    ss_gmsh_note_partition(file, ss_shape_dimension(element.shape), owner);
   SS_CHECK(add_element(file, element));
   if (physical == 0)
     return STARSOLVE_SUCCESS;
@@ -131,6 +135,9 @@ static starsolve_status read_block(ss_gmsh *file) {
     SS_CHECK(ss_gmsh_size(stream, "element's tag", &element.tag));
     SS_CHECK(add_element(file, element));
   }
+  const int32_t entity = ss_keys_find(&file->partitioned, key);
+  if (entity >= 0 && count > 0)
+    ss_gmsh_note_partition(file, (int32_t)key[0], file->partition_of[entity]);
   for (int32_t place; (place = ss_keys_find(&file->entities, key)) >= 0; key[2]++)
     for (int64_t k = 0; k < count; k++)
       SS_CHECK(add_link(file, first + k, file->entity_groups[place]));

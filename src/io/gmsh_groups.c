@@ -45,6 +45,11 @@ starsolve_status ss_gmsh_read_names(ss_gmsh *file) {
     SS_CHECK(ss_gmsh_int(stream, "group's number", &number));
     SS_CHECK(ss_gmsh_group(file, dimension, number, &group));
     SS_CHECK(read_name(stream, &file->mesh->groups[group]));
+    if (ss_starts_with(file->mesh->groups[group].name, "_part{"))
+      return SS_GMSH_ERROR(
+          stream, STARSOLVE_ERROR_UNSUPPORTED,
+          "the groups of this partitioned mesh are replaced by ones for each partition; save the "
+          "whole mesh in one file with Mesh.PartitionOldStyleMsh2 = 1, or without partitions");
   }
   return STARSOLVE_SUCCESS;
 }
@@ -62,6 +67,19 @@ static starsolve_status skip_list(ss_gmsh_stream *stream, const char *what, int3
   return STARSOLVE_SUCCESS;
 }
 
+/* An entity's partitions. One that holds cells has just one. */
+static starsolve_status read_partitions(ss_gmsh *file, int64_t dimension, int64_t tag) {
+  int64_t count = 0, partition = 0;
+  int32_t place = 0;
+  SS_CHECK(ss_gmsh_count(&file->stream, "number of partitions", 2, &count));
+  for (int64_t k = 0; k < count; k++)
+    SS_CHECK(ss_gmsh_int(&file->stream, "partition", &partition));
+  SS_CHECK(ss_keys_add(&file->partitioned, (int64_t[]){dimension, tag}, &place));
+  SS_CHECK(SS_GROW(file->partition_of, file->capacity.partition_of, place + 1));
+  file->partition_of[place] = partition;
+  return STARSOLVE_SUCCESS;
+}
+
 /* The border between two partitions repeats the groups of the entity that it cuts, which are of a
  * higher dimension and not its own. */
 static starsolve_status read_entity(ss_gmsh *file, int64_t dimension, bool partitioned) {
@@ -72,7 +90,7 @@ static starsolve_status read_entity(ss_gmsh *file, int64_t dimension, bool parti
   if (partitioned) {
     SS_CHECK(ss_gmsh_int(stream, "parent's dimension", &parent_dimension));
     SS_CHECK(ss_gmsh_int(stream, "parent's tag", &number));
-    SS_CHECK(skip_list(stream, "number of partitions", 1));
+    SS_CHECK(read_partitions(file, dimension, tag));
   }
   SS_CHECK(ss_gmsh_skip_reals(stream, "entity's bound", dimension ? 6 : 3));
   SS_CHECK(ss_gmsh_count(stream, "number of physical tags", 2, &count));
@@ -98,7 +116,7 @@ starsolve_status ss_gmsh_read_entities(ss_gmsh *file) {
     return SS_GMSH_MALFORMED(stream, "$%s must come before $Elements", stream->section);
   if (partitioned) {
     SS_CHECK(ss_gmsh_record(stream));
-    SS_CHECK(ss_gmsh_size(stream, "number of partitions", &counts[0]));
+    SS_CHECK(ss_gmsh_size(stream, "number of partitions", &file->partition_count));
     SS_CHECK(ss_gmsh_record(stream));
     SS_CHECK(skip_list(stream, "number of ghost entities", 2));
   }

@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
   src/io/gmsh_elements.c \
   src/io/gmsh_groups.c \
   src/io/gmsh_nodes.c \
+  src/io/gmsh_partitions.c \
   src/io/gmsh_stream.c src/io/gmsh_stream.h \
   src/io/vtu.c src/io/vtu.h \
   src/io/vtu_nodes.c \

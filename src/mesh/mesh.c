@@ -40,6 +40,7 @@ void ss_mesh_copy_outline(const starsolve_mesh *from, starsolve_mesh *to) {
   to->lists = from->lists;
   to->vertices = from->vertices;
   to->vertex_bound = from->vertex_bound;
+  to->periodic = from->periodic;
   to->measure = from->measure;
   memcpy(to->low, from->low, sizeof to->low);
   memcpy(to->high, from->high, sizeof to->high);

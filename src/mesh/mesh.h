@@ -49,6 +49,7 @@ struct starsolve_mesh {
   int64_t vertices;     /* how many there are */
   int64_t vertex_bound; /* their numbers are below this, and may have gaps */
   bool from_arrays;     /* they are the numbers of the caller's nodes, less the base */
+  bool periodic;        /* its file says that some sides are images of others */
   double measure;
   double low[3], high[3]; /* the bounds of the nodes, before any refinement */
   ss_group boundary;      /* the sides that belong to one cell only */

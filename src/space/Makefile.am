@@ -7,6 +7,7 @@ libcore_la_SOURCES += \
   src/space/form.h \
   src/space/held.c \
   src/space/loads.c \
+  src/space/materials.c \
   src/space/motions.c \
   src/space/nodes.c \
   src/space/nodes.h \

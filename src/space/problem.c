@@ -5,28 +5,11 @@
 #include "src/runtime/trace.h"
 #include "src/space/samples.h"
 
-#include <float.h>
 #include <math.h>
 #include <starsolve/matrix.h>
 #include <starsolve/solver.h>
 #include <stdlib.h>
 #include <string.h>
-
-static starsolve_status convert_material(starsolve_equation equation, double values[3]) {
-  const double modulus = values[0], ratio = values[1];
-  if (!(modulus >= DBL_MIN))
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s must be positive, not %g",
-                    equation == STARSOLVE_POISSON ? "the conductivity" : "Young's modulus",
-                    modulus);
-  if (equation == STARSOLVE_POISSON)
-    return STARSOLVE_SUCCESS;
-  if (!(ratio > -1 && ratio < 0.5))
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                    "Poisson's ratio must be above -1 and below 0.5, not %g", ratio);
-  values[0] = modulus * ratio / ((1 + ratio) * (1 - 2 * ratio));
-  values[1] = modulus / (2 * (1 + ratio));
-  return STARSOLVE_SUCCESS;
-}
 
 starsolve_status starsolve_problem_create(const starsolve_mesh *mesh, starsolve_equation equation,
                                           int64_t degree, starsolve_problem **problem) {
@@ -46,7 +29,6 @@ starsolve_status starsolve_problem_create(const starsolve_mesh *mesh, starsolve_
   SS_TRY(ss_ranks_agree(mesh->context, SS_NEW_ZEROED(made, 1)));
   made->space = ss_space_retain(space);
   made->equation = equation;
-  SS_TRY(starsolve_problem_set_material(made, NULL, (const double[]){1, 0.3}));
   *problem = made;
 done:
   if (status)
@@ -121,7 +103,7 @@ static starsolve_status take_values(const starsolve_problem *problem, const doub
     if (!isfinite(datum->values[k]))
       return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "%s is %g", name, values[k]);
   }
-  return datum->kind == SS_MATERIAL ? convert_material(problem->equation, datum->values)
+  return datum->kind == SS_MATERIAL ? ss_material_convert(problem->equation, datum->values)
                                     : STARSOLVE_SUCCESS;
 }
 

@@ -42,6 +42,11 @@ const ss_group *ss_datum_group(const starsolve_problem *problem, const ss_datum 
 starsolve_status ss_datum_at(const ss_datum *datum, int32_t components, const double x[3],
                              double values[3]);
 
+/* materials.c. The first checks a material's numbers and turns them into the form's factors. The
+ * second, which is collective, sets those of every cell, or names the cells that have none. */
+starsolve_status ss_material_convert(starsolve_equation equation, double values[2]);
+starsolve_status ss_materials_take(const starsolve_problem *problem, ss_weak_form *form);
+
 /* dirichlet.c. Both are collective. The first sets form->fixed. The second sets the Dirichlet
  * values in `g`, which is zeroed and has the ghosts. */
 starsolve_status ss_dirichlet_mark(const starsolve_problem *problem, ss_weak_form *form);

@@ -54,13 +54,21 @@ done:
   return status;
 }
 
+starsolve_status ss_space_refuse_periodic(const starsolve_mesh *mesh) {
+  if (!mesh->periodic)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
+                  "the mesh has periodic sides, and joining them is not supported; if they are "
+                  "meant as ordinary boundary, delete the file's $Periodic section");
+}
+
 starsolve_status starsolve_space_create(const starsolve_mesh *mesh, int64_t degree,
                                         int64_t components, starsolve_space **space) {
   SS_PHASE("build");
   SS_REQUIRE(space);
   *space = NULL;
   SS_REQUIRE(mesh);
-  return ss_space_create(mesh, STARSOLVE_SUCCESS, degree, components, false, space);
+  return ss_space_create(mesh, ss_space_refuse_periodic(mesh), degree, components, false, space);
 }
 
 starsolve_space *ss_space_retain(const starsolve_space *space) {

@@ -24,6 +24,9 @@ struct starsolve_space {
 starsolve_status ss_space_create(const starsolve_mesh *mesh, starsolve_status status,
                                  int64_t degree, int64_t components, bool with_sides,
                                  starsolve_space **space);
+/* No space joins periodic sides, so this fails for a mesh that has any, on every rank alike. */
+starsolve_status ss_space_refuse_periodic(const starsolve_mesh *mesh);
+
 starsolve_space *ss_space_retain(const starsolve_space *space);
 
 /* The length of an array of values for the own nodes and the ghosts. */

@@ -6,55 +6,29 @@
 #include "src/solver/solver.h"
 #include "src/space/problem.h"
 
-#include <string.h>
-
-static starsolve_status spread_materials(const starsolve_problem *problem, ss_weak_form *form) {
-  const starsolve_mesh *mesh = problem->space->mesh;
-  const int64_t count = form->factor_count;
-  for (int32_t list = 0; list < mesh->lists; list++)
-    SS_CHECK(SS_NEW(form->factors[list], mesh->cells[list].count * count));
-  for (const ss_datum *datum = problem->data; datum < problem->data + problem->count; datum++) {
-    if (datum->kind != SS_MATERIAL)
-      continue;
-    const ss_group *group = ss_datum_group(problem, datum);
-    for (int32_t list = 0; !group && list < mesh->lists; list++)
-      for (int64_t k = 0; k < mesh->cells[list].count * count; k++)
-        form->factors[list][k] = datum->values[k % count];
-    for (int64_t m = 0; group && m < group->count; m++)
-      memcpy(form->factors[group->members[m].list] + group->members[m].cell * count, datum->values,
-             sizeof *datum->values * count);
-  }
-  return STARSOLVE_SUCCESS;
-}
-
-/* One material for all cells spares the operator a field. Collective. */
-static starsolve_status take_materials(const starsolve_problem *problem, ss_weak_form *form) {
-  const starsolve_mesh *mesh = problem->space->mesh;
-  int64_t cells = 0, varies = 0;
-  for (int32_t list = 0; list < mesh->lists; list++)
-    cells += mesh->cells[list].total;
-  for (const ss_datum *datum = problem->data; datum < problem->data + problem->count; datum++) {
-    if (datum->kind != SS_MATERIAL)
-      continue;
-    const ss_group *group = ss_datum_group(problem, datum);
-    varies = group && group->total < cells;
-    memcpy(form->uniform, datum->values, sizeof form->uniform);
-  }
-  return ss_ranks_agree(mesh->context,
-                        varies ? spread_materials(problem, form) : STARSOLVE_SUCCESS);
+/* Periodic sides cannot change u where it is given on the whole boundary. */
+static starsolve_status check_periodic(const starsolve_problem *problem) {
+  uint32_t fixed = 0;
+  for (int64_t k = 0; k < problem->count; k++)
+    if (problem->data[k].kind == SS_DIRICHLET && problem->data[k].group == SS_EVERYWHERE)
+      fixed |= problem->data[k].components;
+  return fixed == (1U << problem->space->components) - 1
+             ? STARSOLVE_SUCCESS
+             : ss_space_refuse_periodic(problem->space->mesh);
 }
 
 static starsolve_status build_matrix(starsolve_problem *problem) {
   if (problem->matrix)
     return STARSOLVE_SUCCESS;
   SS_PHASE("build");
+  SS_CHECK(check_periodic(problem));
   const starsolve_space *space = problem->space;
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_weak_form *form = NULL;
   SS_TRY(ss_ranks_agree(space->context, ss_form_create(space, problem->equation, &form)));
   SS_TRY(ss_dirichlet_mark(problem, form));
   SS_TRY(ss_form_check_held(form));
-  SS_TRY(take_materials(problem, form));
+  SS_TRY(ss_materials_take(problem, form));
   SS_TRY(form->family.level(&form->family, space->nodes.degree, STARSOLVE_F64, NULL,
                             &problem->matrix));
   problem->matrix->family = &form->family;

@@ -5,6 +5,7 @@ tests_mesh_test_mesh_SOURCES = \
   tests/mesh/output.h \
   tests/mesh/refusals.h \
   tests/mesh/sample.h \
+  tests/mesh/sections.h \
   tests/mesh/test_mesh.c
 
 SCRIPT_TESTS += tests/mesh/test_mesh_ranks.sh

@@ -11,15 +11,16 @@ typedef struct {
   const char *name;
   int version, size; /* `size` is 0 for text */
   bool big_end_first, parametric;
+  int partitions; /* how many of two have cells in the file, or 0 if it is not partitioned */
 } dialect;
 
-static const dialect dialects[] = {{"2.2, text", 2, 0, false, false},
-                                   {"2.2, parametric text", 2, 0, false, true},
-                                   {"2.2, little-endian", 2, 8, false, false},
-                                   {"2.2, big-endian and parametric", 2, 8, true, true},
-                                   {"4.1, parametric text", 4, 0, false, true},
-                                   {"4.1, little-endian, sizes of 4 bytes", 4, 4, false, true},
-                                   {"4.1, big-endian, sizes of 8 bytes", 4, 8, true, false}};
+static const dialect dialects[] = {{"2.2, text", 2, 0, false, false, 0},
+                                   {"2.2, parametric text", 2, 0, false, true, 0},
+                                   {"2.2, little-endian", 2, 8, false, false, 0},
+                                   {"2.2, big-endian and parametric", 2, 8, true, true, 0},
+                                   {"4.1, parametric text", 4, 0, false, true, 0},
+                                   {"4.1, little-endian, sizes of 4 bytes", 4, 4, false, true, 0},
+                                   {"4.1, big-endian, sizes of 8 bytes", 4, 8, true, false, 0}};
 
 /* A path that is the same on all ranks. Valid until the next call. */
 static const char *scratch(const char *ending) {
@@ -75,6 +76,10 @@ static void put_nodes_of(const writer *w, const element *e) {
   PUT(w, ".", 0);
 }
 
+static int partition_of(const writer *w, int entity) {
+  return w->as.partitions == 2 && entity == NEAR ? 1 : 2;
+}
+
 static void put_version_2(const writer *w, const sample *s) {
   const char *nodes = w->as.parametric ? "ParametricNodes" : "Nodes";
   fprintf(w->file, "$%s\n%d\n", nodes, s->nodes);
@@ -92,10 +97,12 @@ static void put_version_2(const writer *w, const sample *s) {
       const int tag = group * MOST_ELEMENTS + (int)(e - s->list);
       if (!is_in(e, group))
         continue;
+      const int tags = w->as.partitions ? 4 : 2;
       if (w->as.size)
-        PUT(w, "iiiiii", e->type, 1, 2, tag, group, e->entity);
+        PUT(w, "iiiiii", e->type, 1, tags, tag, group, e->entity);
       else
-        PUT(w, "iiiii", tag, e->type, 2, group, e->entity);
+        PUT(w, "iiiii", tag, e->type, tags, group, e->entity);
+      PUT(w, w->as.partitions ? "ii" : "", 1, partition_of(w, e->entity));
       put_nodes_of(w, e);
     }
   end_section(w, "Elements");
@@ -110,6 +117,14 @@ static void put_entities(const writer *w, const sample *s) {
     PUT(w, "irrrrrrsisi.", entity, 0, 0, 0, 2, 2, 2, 1, entity == LEFT ? -LEFT : entity, 1, -1);
   PUT(w, "irrrrrrsiis.", NEAR, 0, 0, 0, 2, 2, 2, 2, NEAR, ALL, 0);
   end_section(w, "Entities");
+  if (!w->as.partitions)
+    return;
+  /* Each entity of cells is its own parent. */
+  fputs("$PartitionedEntities\n", w->file);
+  PUT(w, "s.s.ssss.", 2, 0, 0, 0, d == 2 ? 2 : 0, d == 2 ? 0 : 2);
+  for (int entity = ALL; entity <= NEAR; entity++)
+    PUT(w, "iiisirrrrrrss.", entity, d, entity, 1, partition_of(w, entity), 0, 0, 0, 2, 2, 2, 0, 0);
+  end_section(w, "PartitionedEntities");
 }
 
 static void put_version_4(const writer *w, const sample *s) {

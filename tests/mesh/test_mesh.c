@@ -1,6 +1,7 @@
 /* Meshes from arrays, files and models; their refinement, their order and their output. */
 #include "tests/mesh/output.h"
 #include "tests/mesh/refusals.h"
+#include "tests/mesh/sections.h"
 
 #include "src/mesh/incidence.h"
 
@@ -140,6 +141,8 @@ int main(void) {
   test_order(context);
   test_models(context);
   test_data(context);
+  test_periodic(context);
+  test_partitions(context);
   test_node_order();
   test_failed_output(context);
   test_bad_files(context);

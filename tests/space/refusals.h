@@ -72,6 +72,21 @@ static inline void fix(starsolve_problem *problem, const char *group, uint32_t c
   MUST(starsolve_problem_set_dirichlet(problem, group, components, NULL, NULL, NULL));
 }
 
+static inline void test_uncovered_cells(starsolve_context *context) {
+  starsolve_mesh *mesh = grid_create(context, MIXED, 4, 0);
+  starsolve_problem *p = NULL;
+  MUST(starsolve_problem_create(mesh, STARSOLVE_ELASTICITY, 1, &p));
+  fix(p, "x0", 0);
+  all_ok(!try_system(p), "a problem without materials has the unit one");
+  MUST(starsolve_problem_set_material(p, "left half", (double[]){2, 0}));
+  REFUSED(try_system(p), "in no group", "a material for half of the cells");
+  MUST(starsolve_problem_set_material(p, NULL, (double[]){3, 0}));
+  MUST(starsolve_problem_set_material(p, "left half", (double[]){2, 0}));
+  all_ok(!try_system(p), "which one for all cells completes");
+  starsolve_problem_destroy(p);
+  starsolve_mesh_destroy(mesh);
+}
+
 static inline void test_loose_body(starsolve_context *context) {
   starsolve_mesh *mesh = grid_create(context, TETRAHEDRA, 2, 0.1);
   starsolve_problem *p = NULL;
@@ -128,6 +143,7 @@ static inline starsolve_status use_once(const starsolve_mesh *mesh) {
   starsolve_space *space = NULL;
   starsolve_vector *b = NULL, *g = NULL;
   SS_TRY(starsolve_problem_create(mesh, STARSOLVE_ELASTICITY, 2, &p));
+  SS_TRY(starsolve_problem_set_material(p, NULL, (double[]){1, 0.3}));
   SS_TRY(starsolve_problem_set_material(p, "left half", (double[]){2, 0.1}));
   SS_TRY(starsolve_problem_set_dirichlet(p, "x0", 0, (double[]){1, 2}, NULL, NULL));
   SS_TRY(starsolve_problem_set_pressure(p, "y1", 1));

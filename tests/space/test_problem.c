@@ -136,6 +136,7 @@ static void run_all(starsolve_context *context, const glob_t *files) {
   test_solvers(context, MIXED);
   test_fields(context);
   test_bad_data(context);
+  test_uncovered_cells(context);
   test_loose_body(context);
   test_loose_parts(context);
   test_allocations(context);
