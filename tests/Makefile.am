@@ -13,6 +13,7 @@ C_TESTS += tests/test_dissection
 tests_test_dissection_SOURCES = tests/test_dissection.c bench/fill.c bench/fill.h
 
 SCRIPT_TESTS = tests/test_cli.sh tests/test_data.sh tests/test_interface.sh tests/test_mpi.sh
+SCRIPT_TESTS += tests/test_io_program.sh
 
 include tests/compile/Makefile.am
 include tests/vector/Makefile.am

@@ -69,6 +69,13 @@ STARSOLVE_API starsolve_status starsolve_matrix_read(starsolve_context *context,
                                                      starsolve_scalar scalar, const char *path,
                                                      starsolve_matrix **matrix);
 
+/** The same for the matrix of a linear system. Before it takes memory for the rows, it refuses one
+ * that is not square, and one with fewer entries than rows, which is STARSOLVE_ERROR_SINGULAR. */
+STARSOLVE_API starsolve_status starsolve_matrix_read_for_solver(starsolve_context *context,
+                                                                starsolve_scalar scalar,
+                                                                const char *path,
+                                                                starsolve_matrix **matrix);
+
 /** Writes a Matrix Market coordinate file that reads back to the same bits, compressed if `path`
  * ends in ".gz". A matrix given as a triangle is written as one. A regular file is replaced whole
  * or not at all. The first rank writes. */

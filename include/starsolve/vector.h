@@ -60,8 +60,8 @@ STARSOLVE_API starsolve_status starsolve_vector_slice_columns(starsolve_vector *
                                                               int64_t first, int64_t columns,
                                                               starsolve_vector **slice);
 
-/** Reads a Matrix Market file, array or coordinate, a plain column of numbers, or the right-hand
- * sides stored in a Harwell-Boeing file; gzip or not. */
+/** Reads a Matrix Market file, array or coordinate, columns of numbers as NumPy, MATLAB and
+ * spreadsheets write them, or the right-hand sides stored in a Harwell-Boeing file; gzip or not. */
 STARSOLVE_API starsolve_status starsolve_vector_read(starsolve_context *context,
                                                      starsolve_scalar scalar, const char *path,
                                                      starsolve_vector **vector);

@@ -8,7 +8,8 @@
 static bool load_matrix(const char *name, starsolve_scalar scalar, solve_run *run,
                         outcome *result) {
   if (names_file(name))
-    return succeeded(result, starsolve_matrix_read(run->context, scalar, name, &run->matrix));
+    return succeeded(result,
+                     starsolve_matrix_read_for_solver(run->context, scalar, name, &run->matrix));
   if (strchr(name, ':'))
     return succeeded(result,
                      starsolve_matrix_create_model(run->context, scalar, name, &run->matrix));

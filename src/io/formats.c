@@ -5,24 +5,23 @@
 
 #include <math.h>
 
-static starsolve_status read_plain_column(ss_source *source, const char *line, ss_table *table) {
-  table->dense = true;
-  table->columns = 1;
-  SS_CHECK(ss_table_begin(table, source, 0));
-  const ss_decimal_style style = {.single = ss_scalar_is_single(table->scalar)};
-  while (line) {
-    ss_number value = {0, 0};
-    SS_CHECK(ss_source_real(source, &line, "value", &style, 0, &value.real));
-    if (!ss_line_ended(line))
-      return SS_MALFORMED(source,
-                          "unexpected \"%s\": a plain column has one number a line; complex values "
-                          "or several columns need a %%%%MatrixMarket banner",
-                          ss_quote_word(line).text);
-    SS_CHECK(ss_table_append(table));
-    ss_scalar_store(table->scalar, table->values, table->rows++, value);
-    SS_CHECK(ss_source_data_line(source, &line));
-  }
-  return STARSOLVE_SUCCESS;
+/* Whether the file starts with control characters that no text has. */
+static bool seems_binary(const ss_source *source) {
+  for (const char *at = source->next; at < source->end && at - source->next < 256; at++)
+    if ((unsigned char)*at < ' ' && (*at < '\t' || *at > '\r'))
+      return true;
+  return false;
+}
+
+static starsolve_status read_columns(ss_source *source, ss_table *table) {
+  const bool binary = seems_binary(source);
+  const starsolve_status status = ss_delimited_read(source, table);
+  if (status != STARSOLVE_ERROR_FORMAT || !binary)
+    return status;
+  return SS_ERROR(status,
+                  "%s; the file seems to be binary, so save it as text, as numpy.savetxt and "
+                  "MATLAB's writematrix do",
+                  starsolve_error_detail());
 }
 
 static starsolve_status read_table(ss_source *source, ss_table *table) {
@@ -30,12 +29,12 @@ static starsolve_status read_table(ss_source *source, ss_table *table) {
     return ss_market_read(source, table);
   if (ss_boeing_test(source))
     return ss_boeing_read(source, table);
+  if (table->for_vector)
+    return read_columns(source, table);
   const char *line = NULL;
   SS_CHECK(ss_source_data_line(source, &line));
   if (!line)
     return SS_MALFORMED(source, "the file is empty, or holds only comments");
-  if (table->for_vector)
-    return read_plain_column(source, line, table);
   source->line = 1;
   return SS_MALFORMED(source, "no Matrix Market banner, and no Harwell-Boeing header; the first "
                               "line should be like \"%%%%MatrixMarket matrix coordinate real "

@@ -21,8 +21,12 @@ static const char *after_banner(const char *text) {
   return ss_starts_with(text, "matrixmarket") ? text + strlen("matrixmarket") : NULL;
 }
 
+bool ss_market_is_banner(const char *line) {
+  return after_banner(line) != NULL;
+}
+
 bool ss_market_test(const ss_source *source) {
-  return after_banner(source->next) != NULL;
+  return ss_market_is_banner(source->next);
 }
 
 /* Finds the next word in `choices`, which ends with NULL. */

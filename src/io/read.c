@@ -6,6 +6,7 @@
 #include "src/runtime/trace.h"
 #include "src/vector/vector.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static uint32_t layout_of(const ss_table *table) {
@@ -51,15 +52,39 @@ static starsolve_status share_table(starsolve_context *context, starsolve_status
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status starsolve_matrix_read(starsolve_context *context, starsolve_scalar scalar,
-                                       const char *path, starsolve_matrix **matrix) {
+/* Refuses what no solver can take, before memory is spent on the rows. Each row needs an entry, and
+ * one off the diagonal of a triangle serves two. */
+static starsolve_status check_solvable(const ss_table *table) {
+  if (table->rows != table->columns)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "the matrix has %" PRId64 " rows and %" PRId64
+                    " columns, but a solver needs a square one",
+                    table->rows, table->columns);
+  int64_t entries = table->count;
+  for (int64_t k = 0; table->symmetry != SS_GENERAL && k < table->count && entries < table->rows;
+       k++)
+    entries += table->row[k] != table->column[k];
+  if (entries >= table->rows)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(
+      STARSOLVE_ERROR_SINGULAR,
+      "the matrix is structurally singular: its entries allow a rank of at most %" PRId64
+      " of %" PRId64 ", so some rows are empty; check the sizes in the file's header",
+      entries, table->rows);
+}
+
+static starsolve_status read_matrix(starsolve_context *context, starsolve_scalar scalar,
+                                    const char *path, bool for_solver, starsolve_matrix **matrix) {
   SS_PHASE("read");
   if (matrix)
     *matrix = NULL;
   SS_REQUIRE(context);
   starsolve_status status = STARSOLVE_SUCCESS;
-  ss_table table = {.scalar = scalar};
+  ss_table table = {.for_solver = for_solver, .scalar = scalar};
   SS_TRY(share_table(context, check_arguments(path, scalar, matrix), path, &table));
+  if (for_solver)
+    SS_TRY(name_file(path, ss_ranks_agree(context, context->rank == 0 ? check_solvable(&table)
+                                                                      : STARSOLVE_SUCCESS)));
   const ss_matrix_request request = {.scalar = table.scalar,
                                      .storage = SS_COO,
                                      .rows = table.rows,
@@ -74,6 +99,17 @@ starsolve_status starsolve_matrix_read(starsolve_context *context, starsolve_sca
 done:
   ss_table_free(&table);
   return status;
+}
+
+starsolve_status starsolve_matrix_read(starsolve_context *context, starsolve_scalar scalar,
+                                       const char *path, starsolve_matrix **matrix) {
+  return read_matrix(context, scalar, path, false, matrix);
+}
+
+starsolve_status starsolve_matrix_read_for_solver(starsolve_context *context,
+                                                  starsolve_scalar scalar, const char *path,
+                                                  starsolve_matrix **matrix) {
+  return read_matrix(context, scalar, path, true, matrix);
 }
 
 /* Sends each rank its rows of the first rank's table, a column at a time. */

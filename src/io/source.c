@@ -69,16 +69,25 @@ static starsolve_status refuse_foreign(const ss_source *source) {
   static const struct {
     size_t offset;
     const char *magic, *advice;
-  } kinds[] = {{257, "ustar", "a tar archive; unpack it and give the matrix file inside"},
-               {0, "PK\3\4", "a zip archive; unpack it and give the matrix file inside"},
-               {0, "BZh91AY", "compressed with bzip2; decompress it, or use gzip"},
-               {0, "\3757zXZ", "compressed with xz; decompress it, or use gzip"},
-               {0, "\50\265\57\375", "compressed with zstd; decompress it, or use gzip"},
-               {0, "\37\213", "compressed twice; decompress it once"},
-               {0, "MATLAB 5.0 MAT", "a MATLAB file; save it as Matrix Market"},
-               {0, "MATLAB 7.3 MAT", "a MATLAB file; save it as Matrix Market"},
-               {0, "\377\376", "UTF-16 text; save it as ASCII or UTF-8"},
-               {0, "\376\377", "UTF-16 text; save it as ASCII or UTF-8"}};
+  } kinds[] = {
+      {257, "ustar", "a tar archive; unpack it and give the matrix file inside"},
+      {0, "PK\3\4",
+       "a zip archive, as .xlsx, .ods and .npz files are; save a sheet as CSV or an array as text, "
+       "or unpack the matrix file inside"},
+      {0, "\320\317\21\340", "an Excel workbook (.xls); save the sheet as CSV"},
+      {0, "\223NUMPY",
+       "a binary NumPy array (.npy); save it with numpy.savetxt or scipy.io.mmwrite"},
+      {0, "\211HDF", "a binary HDF5 file; save the data as text or as Matrix Market"},
+      {0, "BZh91AY", "compressed with bzip2; decompress it, or use gzip"},
+      {0, "\3757zXZ", "compressed with xz; decompress it, or use gzip"},
+      {0, "\50\265\57\375", "compressed with zstd; decompress it, or use gzip"},
+      {0, "\37\213", "compressed twice; decompress it once"},
+      {0, "MATLAB 5.0 MAT",
+       "a binary MATLAB file (.mat); save it as Matrix Market, or a vector with writematrix"},
+      {0, "MATLAB 7.3 MAT",
+       "a binary MATLAB file (.mat); save it as Matrix Market, or a vector with writematrix"},
+      {0, "\377\376", "UTF-16 text; save it as ASCII or UTF-8"},
+      {0, "\376\377", "UTF-16 text; save it as ASCII or UTF-8"}};
   for (int32_t k = 0; k < SS_LENGTH(kinds); k++) {
     const size_t length = strlen(kinds[k].magic);
     if (kinds[k].offset + length <= (size_t)(source->end - source->next) &&
@@ -142,10 +151,12 @@ starsolve_status ss_source_line(ss_source *source, const char **line) {
 }
 
 bool ss_is_error_cell(const char *text) {
-  static const char *const cells[] = {"#N/A",  "#DIV/0!", "#NAME?", "#NULL!",
-                                      "#NUM!", "#REF!",   "#VALUE!"};
+  static const char *const cells[] = {"#N/A",  "#DIV/0!", "#NAME?",  "#NULL!", "#NUM!",
+                                      "#REF!", "#VALUE!", "#SPILL!", "#CALC!", "#ERROR!"};
+  /* What follows must be the end of the line, a delimiter or another cell, and not a sentence. */
   for (size_t k = 0; k < sizeof cells / sizeof *cells; k++)
-    if (strncmp(text, cells[k], strlen(cells[k])) == 0 && !*ss_skip_blanks(text + strlen(cells[k])))
+    if (strncmp(text, cells[k], strlen(cells[k])) == 0 &&
+        strchr(",;#+-.0123456789", *ss_skip_blanks(text + strlen(cells[k]))))
       return true;
   return false;
 }

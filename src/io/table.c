@@ -27,6 +27,10 @@ static starsolve_status reserve(ss_table *table, int64_t capacity) {
 }
 
 static starsolve_status check_size(const ss_table *table, int64_t promised) {
+  /* A solver's rows take memory only if the entries, in both triangles, can fill them. */
+  if (table->for_solver && SS_MAX(table->rows, table->columns) <= SS_MATRIX_LIMIT &&
+      promised < table->rows / 2)
+    return ss_matrix_check_size(table->scalar, 0, 0, promised);
   if (!table->for_vector)
     return ss_matrix_check_size(table->scalar, table->rows, table->columns, promised);
   if (table->rows > SS_MATRIX_LIMIT || table->columns > SS_MATRIX_LIMIT)
@@ -38,13 +42,18 @@ static starsolve_status check_size(const ss_table *table, int64_t promised) {
   return ss_memory_check_fits(2 * values * (double)ss_scalar_size(table->scalar), "the vector");
 }
 
-starsolve_status ss_table_begin(ss_table *table, const ss_source *source, int64_t promised) {
-  if (table->scalar == STARSOLVE_SCALAR_AUTO)
-    table->scalar = table->is_complex ? STARSOLVE_C64 : STARSOLVE_F64;
+starsolve_status ss_table_check_scalar(const ss_table *table, const ss_source *source) {
   if (table->is_complex && !ss_scalar_is_complex(table->scalar))
     return SS_SOURCE_ERROR(source, STARSOLVE_ERROR_ARGUMENT,
                            "the values are complex, which %s cannot hold; use c32 or c64",
                            ss_scalar_name(table->scalar));
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_table_begin(ss_table *table, const ss_source *source, int64_t promised) {
+  if (table->scalar == STARSOLVE_SCALAR_AUTO)
+    table->scalar = table->is_complex ? STARSOLVE_C64 : STARSOLVE_F64;
+  SS_CHECK(ss_table_check_scalar(table, source));
   if (table->symmetry != SS_GENERAL && table->rows != table->columns)
     return SS_MALFORMED(source, "a %s matrix must be square, but this is %" PRId64 " x %" PRId64,
                         ss_symmetry_name(table->symmetry), table->rows, table->columns);

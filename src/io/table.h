@@ -12,6 +12,7 @@ const char *ss_symmetry_name(ss_symmetry symmetry);
 
 typedef struct ss_table {
   bool for_vector;         /* set by the caller */
+  bool for_solver;         /* set by the caller, who refuses more rows than entries */
   starsolve_scalar scalar; /* set by the caller; ss_table_begin() resolves AUTO */
   bool is_complex;         /* the file has imaginary parts */
   bool dense;              /* no indices: `values` holds whole columns */
@@ -28,6 +29,8 @@ starsolve_status ss_table_read(starsolve_context *context, const char *path, ss_
 /* Checks the header, once the reader has stored it, and makes room for as many of the promised
  * entries as the file's length vouches for. */
 starsolve_status ss_table_begin(ss_table *table, const ss_source *source, int64_t promised);
+/* Refuses complex values if the type is real. */
+starsolve_status ss_table_check_scalar(const ss_table *table, const ss_source *source);
 void ss_table_free(ss_table *table);
 
 /* Appends an entry, whose value the reader then stores at count - 1. The first is for a dense
@@ -38,10 +41,12 @@ starsolve_status ss_table_append_at(ss_table *table, const ss_source *source, in
 
 /* The formats. A test looks at the start of the text and consumes nothing. */
 bool ss_market_test(const ss_source *source);
+bool ss_market_is_banner(const char *line);
 starsolve_status ss_market_read(ss_source *source, ss_table *table);
 /* Takes up to `most` lines of two indices and `parts` numbers, and returns how many. */
 int64_t ss_market_read_plain(ss_source *source, int32_t parts, int64_t most, ss_table *table);
 bool ss_boeing_test(const ss_source *source);
 starsolve_status ss_boeing_read(ss_source *source, ss_table *table);
+starsolve_status ss_delimited_read(ss_source *source, ss_table *table);
 
 #endif

@@ -175,6 +175,7 @@ static void play_assembly(stage *s) {
   CALL(starsolve_matrix_set_values(m[2], counting + 3));
   CALL(starsolve_matrix_write(m[2], file_named(s, ".mtx")));
   CALL(starsolve_matrix_read(s->context, STARSOLVE_F64, file_named(s, ".mtx"), &m[3]));
+  CALL(starsolve_matrix_read_for_solver(s->context, STARSOLVE_F64, file_named(s, ".mtx"), &m[5]));
   CALL(starsolve_matrix_get_block(m[3], &m[4]));
   CALL(starsolve_matrix_get_csr(m[4], STARSOLVE_INDEX64, NULL, NULL, values));
   CALL(starsolve_matrix_get_range(m[3], NULL, NULL, NULL, NULL));

@@ -21,7 +21,7 @@ build_fuzzer() {
   read -r -a flags <<<"$(make -s print-cppflags)"
   read -r -a rpaths <<<"$(make -s print-rpaths)"
   mkdir -p fuzz/objects
-  for source in "$root"/src/io/{boeing,decimal,formats,fortran,gmsh*,market*,source,table}.c \
+  for source in "$root"/src/io/{boeing,cells,decimal,delimited,formats,fortran,gmsh*,market*,source,table}.c \
     "$root"/src/mesh/{draft*,groups,incidence,jacobian,keys,mesh,order,shape}.c \
     "$root"/src/cli/{arguments,conditions,display,launch,outcome}.c \
     "$root"/src/runtime/{names,options}.c "$root"/tests/fuzz/{entry,targets}.c; do
