@@ -14,6 +14,8 @@ libcodelets_la_SOURCES += \
   codelets/krylov/pass.h \
   codelets/krylov/recur.c \
   codelets/krylov/recurrences.h \
+  codelets/krylov/rows.c \
+  codelets/krylov/rows_cpu.h \
   codelets/krylov/runs_cpu.h \
   codelets/krylov/user.c \
   codelets/krylov/user.h

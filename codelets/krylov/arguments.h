@@ -104,19 +104,39 @@ SS_SHARED int32_t ss_basis_terms(ss_basis_operation operation, const ss_krylov_s
   }
 }
 
-/* One column's norms: the largest magnitudes, and the sums of squares. Those of the residual, and
- * the squares of the right-hand side, are after scaling. */
+/* The sums of squares that a solve is judged by. W divides each row by its size. */
+enum {
+  SS_SQUARES_R,  /* of scale r */
+  SS_SQUARES_B,  /* of scale b */
+  SS_SQUARES_WR, /* of unit W r */
+  SS_SQUARES_WB, /* of unit W b */
+  SS_SQUARES_X,  /* of unit x */
+  SS_SQUARES
+};
+
+/* One column's norms: the largest magnitudes, of scale r, b and x, and the sums of squares. */
 typedef struct ss_measures {
   double residual, right_side, solution;
-  double residual_squares, right_side_squares;
+  double squares[SS_SQUARES];
 } ss_measures;
 
 typedef struct ss_measure_arguments {
   starsolve_scalar scalar;
   int64_t rows;
-  double scale;
+  double scale, unit;
   bool has_solution;
 } ss_measure_arguments;
+
+/* An entry of W. A row with no size to divide by is left out. */
+SS_SHARED double ss_row_weight(double size) {
+  return size >= 0x1p-1022 ? 1 / size : 0;
+}
+
+typedef struct ss_rows_arguments {
+  starsolve_scalar scalar;
+  int64_t rows;
+  double factor;
+} ss_rows_arguments;
 
 /* The scalar steps between the vector ones. */
 typedef enum ss_recurrence {
@@ -152,6 +172,8 @@ SS_CUDA_IMPLEMENTATION(ss_cg_residual_cuda);
 SS_CUDA_IMPLEMENTATION(ss_cg_direction_cuda);
 SS_CUDA_IMPLEMENTATION(ss_basis_cuda);
 SS_CUDA_IMPLEMENTATION(ss_measure_cuda);
+SS_CUDA_IMPLEMENTATION(ss_add_sizes_cuda);
+SS_CUDA_IMPLEMENTATION(ss_weigh_rows_cuda);
 SS_CUDA_IMPLEMENTATION(ss_recur_cuda);
 SS_CUDA_IMPLEMENTATION(ss_total_cuda);
 

@@ -50,9 +50,16 @@ starsolve_status ss_basis_submit(const ss_krylov_block *block, ss_basis_operatio
                                  int32_t restart, ss_slab basis, ss_span w, ss_slab table,
                                  const ss_span *v);
 
-/* Needs no state, and writes an ss_measures in place of the sums. `x` is NULL for zero. */
-starsolve_status ss_measure_submit(const ss_krylov_block *block, double scale, ss_span b, ss_span r,
-                                   const ss_span *x, ss_slab measures);
+/* These three need no state. `sizes` has a double for each row.
+ * The first writes an ss_measures in place of the sums. `x` is NULL for zero. */
+starsolve_status ss_measure_submit(const ss_krylov_block *block, double scale, double unit,
+                                   ss_span sizes, ss_span b, ss_span r, const ss_span *x,
+                                   ss_slab measures);
+/* sizes += |y|. */
+starsolve_status ss_add_sizes_submit(const ss_krylov_block *block, ss_span y, ss_span sizes);
+/* weights = sqrt(1 + (factor / sizes)^2). */
+starsolve_status ss_weigh_rows_submit(const ss_krylov_block *block, double factor, ss_span sizes,
+                                      ss_span weights);
 
 /* `table` is NULL unless the method is GMRES. */
 starsolve_status ss_recur_submit(ss_queue queue, ss_recur_arguments arguments, ss_slab state,

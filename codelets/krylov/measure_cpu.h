@@ -1,5 +1,5 @@
-/* Template: the CPU kernel of measure. The sums have squares in their real parts, and the largest
- * magnitudes in their imaginary parts: of r, of b and of x. */
+/* Template: the CPU kernel of measure. The sums have squares in their real parts, and those of r, b
+ * and x have the largest magnitudes in their imaginary parts. */
 
 static SS_ALWAYS_INLINE void Typed(note)(int32_t count, const T *values, double scale,
                                          ss_number *sum) {
@@ -16,19 +16,26 @@ static SS_ALWAYS_INLINE void Typed(note)(int32_t count, const T *values, double 
 
 SS_VECTORIZED static void Typed(measure)(const void *arguments, void *const *buffers, int64_t first,
                                          int32_t count, ss_number *sums) {
-  const ss_measure_arguments *task = arguments;
+  static const T no_product[SS_PASS_RUN];
+  const ss_measure_arguments task = *(const ss_measure_arguments *)arguments;
   const T *b = (const T *)buffers[1] + first;
   T *r = (T *)buffers[2] + first;
-  if (task->has_solution) {
-#pragma omp simd
-    for (int32_t i = 0; i < count; i++)
-      r[i] = (T)(((WIDE)b[i] - r[i]) * task->scale);
-    Typed(note)(count, (const T *)buffers[3] + first, 1, &sums[2]);
-  } else {
-#pragma omp simd
-    for (int32_t i = 0; i < count; i++)
-      r[i] = (T)(b[i] * task->scale);
+  const T *product = task.has_solution ? r : no_product;
+  const double *sizes = (const double *)buffers[3] + first;
+  double of_r = 0, of_b = 0;
+#pragma omp simd reduction(+ : of_r, of_b)
+  for (int32_t i = 0; i < count; i++) {
+    const double weight = ss_row_weight(sizes[i]);
+    const WIDE left = (WIDE)b[i] - product[i];
+    const WIDE wr = left * weight * task.unit, wb = (WIDE)b[i] * weight * task.unit;
+    r[i] = (T)(left * task.scale);
+    of_r += RE(CONJ(wr) * wr);
+    of_b += RE(CONJ(wb) * wb);
   }
-  Typed(note)(count, r, 1, &sums[0]);
-  Typed(note)(count, b, task->scale, &sums[1]);
+  sums[SS_SQUARES_WR].real += of_r;
+  sums[SS_SQUARES_WB].real += of_b;
+  Typed(note)(count, r, 1, &sums[SS_SQUARES_R]);
+  Typed(note)(count, b, task.scale, &sums[SS_SQUARES_B]);
+  if (task.has_solution)
+    Typed(note)(count, (const T *)buffers[4] + first, task.unit, &sums[SS_SQUARES_X]);
 }

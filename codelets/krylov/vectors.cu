@@ -1,4 +1,4 @@
-// The CUDA side of combine, cg_residual, cg_direction and measure.
+// The CUDA side of combine, cg_residual, cg_direction, measure, add_sizes and weigh_rows.
 #include "codelets/krylov/pass.cuh"
 #include "codelets/sparse/rows.cuh"
 
@@ -89,18 +89,24 @@ __global__ void __launch_bounds__(pass_threads)
 
 template <typename T>
 __global__ void __launch_bounds__(pass_threads)
-    measure(ss_measure_arguments task, ss_measures *measures, const T *b, T *r, const T *x,
-            ss_device_scratch *scratch) {
+    measure(ss_measure_arguments task, ss_measures *measures, const T *b, T *r, const double *sizes,
+            const T *x, ss_device_scratch *scratch) {
   uint64_t largest[3] = {};
-  double sums[2] = {};
+  double sums[SS_SQUARES] = {};
   for_rows(task.rows, [&](int64_t i) {
+    const double weight = ss_row_weight(sizes[i]);
+    const T solution = x ? x[i] : T{};
     const Wide<T> given = convert<Wide<T>>(b[i]);
-    const T left = convert<T>((x ? given - convert<Wide<T>>(r[i]) : given) * task.scale);
+    const Wide<T> difference = x ? given - convert<Wide<T>>(r[i]) : given;
+    const T left = convert<T>(difference * task.scale);
     largest[0] = larger_bits(largest[0], magnitude(left));
     largest[1] = larger_bits(largest[1], magnitude(given));
-    largest[2] = larger_bits(largest[2], x ? magnitude(x[i]) : 0);
-    sums[0] += square(left);
-    sums[1] += square(given * task.scale);
+    largest[2] = larger_bits(largest[2], magnitude(solution));
+    sums[SS_SQUARES_R] += square(left);
+    sums[SS_SQUARES_B] += square(given * task.scale);
+    sums[SS_SQUARES_WR] += square(difference * weight * task.unit);
+    sums[SS_SQUARES_WB] += square(given * weight * task.unit);
+    sums[SS_SQUARES_X] += square(convert<Wide<T>>(solution) * task.unit);
     r[i] = left;
   });
   publish_norm(&measures->residual, largest[0]);
@@ -108,8 +114,22 @@ __global__ void __launch_bounds__(pass_threads)
   publish_norm(&measures->solution, largest[2]);
   if (!grid_sum(sums, scratch))
     return;
-  measures->residual_squares = sums[0];
-  measures->right_side_squares = sums[1];
+#pragma unroll
+  for (int32_t k = 0; k < SS_SQUARES; k++)
+    measures->squares[k] = sums[k];
+}
+
+template <typename T>
+__global__ void __launch_bounds__(pass_threads) add_sizes(int64_t rows, const T *y, double *sizes) {
+  for_rows(rows, [&](int64_t i) { sizes[i] += magnitude(y[i]); });
+}
+
+template <typename T>
+__global__ void __launch_bounds__(pass_threads)
+    weigh_rows(ss_rows_arguments task, T *weights, const double *sizes) {
+  for_rows(task.rows, [&](int64_t i) {
+    weights[i] = value_of<T>(ss_number{hypot(1.0, task.factor * ss_row_weight(sizes[i])), 0});
+  });
 }
 
 } // namespace
@@ -160,8 +180,29 @@ SS_CUDA_IMPLEMENTATION(ss_measure_cuda) {
     using T = decltype(zero);
     measure<<<pass_blocks(worker, task.rows), pass_threads, 0, ss_device_stream(worker)>>>(
         task, measures, static_cast<const T *>(buffers[1]), static_cast<T *>(buffers[2]),
-        static_cast<const T *>(task.has_solution ? buffers[3] : nullptr),
+        static_cast<const double *>(buffers[3]),
+        static_cast<const T *>(task.has_solution ? buffers[4] : nullptr),
         ss_device_get_scratch(worker));
+    return STARSOLVE_SUCCESS;
+  });
+}
+
+SS_CUDA_IMPLEMENTATION(ss_add_sizes_cuda) {
+  const auto &task = *static_cast<const ss_rows_arguments *>(arguments);
+  return dispatch(task.scalar, [&](auto zero) {
+    using T = decltype(zero);
+    add_sizes<<<pass_blocks(worker, task.rows), pass_threads, 0, ss_device_stream(worker)>>>(
+        task.rows, static_cast<const T *>(buffers[0]), static_cast<double *>(buffers[1]));
+    return STARSOLVE_SUCCESS;
+  });
+}
+
+SS_CUDA_IMPLEMENTATION(ss_weigh_rows_cuda) {
+  const auto &task = *static_cast<const ss_rows_arguments *>(arguments);
+  return dispatch(task.scalar, [&](auto zero) {
+    using T = decltype(zero);
+    weigh_rows<<<pass_blocks(worker, task.rows), pass_threads, 0, ss_device_stream(worker)>>>(
+        task, static_cast<T *>(buffers[0]), static_cast<const double *>(buffers[1]));
     return STARSOLVE_SUCCESS;
   });
 }

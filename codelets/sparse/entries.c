@@ -1,8 +1,8 @@
 /* One pass over the entries of A, whose three buffers come first.
  * sparse_diagonal: the blocks on its diagonal. Buffers: A (R), the blocks (W).
  * sparse_measure: its largest row sum of magnitudes and its sum of squares. Buffers: A (R), the
- *   measures (W); if it keeps the row sums, those (W); if it continues, measures (RW), sums (R) and
- *   rows (R).
+ *   measures (W); if it keeps the row sums, those (W); if it continues, measures (RW), sums (RW)
+ *   and rows (R).
  * sparse_scale: A(i,j) *= factor left(i) right(j). Buffers: A (values RW), then any of rows, left
  *   and right (R). */
 #include "codelets/sparse/sparse.h"
@@ -104,7 +104,7 @@ starsolve_status ss_csr_measure_submit(ss_queue queue, const ss_csr *matrix, dou
   ss_csr_use(task, matrix);
   ss_task_use(task, measures, rows ? STARPU_RW : STARPU_W);
   if (sums)
-    ss_task_use(task, sums, rows ? STARPU_R : STARPU_W);
+    ss_task_use(task, sums, rows ? STARPU_RW : STARPU_W);
   if (rows)
     ss_task_use(task, rows, STARPU_R);
   return ss_task_submit(task, queue, cost_of(matrix));

@@ -36,8 +36,8 @@ __global__ void __launch_bounds__(row_threads)
       squares[0] += scaled * scaled;
     }
     sum = group_sum(sum, lanes);
-    if (exists && task.continues)
-      sum += sums[rows[row]];
+    if (exists && task.continues && threadIdx.x % lanes == 0)
+      sum = sums[rows[row]] += sum;
     if (exists && task.keeps && threadIdx.x % lanes == 0)
       sums[row] = sum;
     largest = larger_bits(largest, sum);

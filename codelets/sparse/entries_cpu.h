@@ -28,8 +28,8 @@ static void Typed(measure)(const pass *work, ss_range range, int32_t part) {
       sum += size;
       squares += scaled * scaled;
     }
-    if (task.keeps)
-      sums[i] = sum;
+    if (sums)
+      sums[rows ? rows[i] : i] = sum;
     found = (ss_csr_measures){larger(found.largest_sum, sum), found.squares + squares};
   }
   work->measures[part] = found;

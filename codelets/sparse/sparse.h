@@ -51,8 +51,8 @@ starsolve_status ss_csr_boundary_submit(ss_queue queue, const ss_csr *matrix, ss
 starsolve_status ss_csr_diagonal_submit(ss_queue queue, const ss_csr *matrix, int32_t size,
                                         ss_span target);
 
-/* Writes one ss_csr_measures. `sums` is NULL or gets each row's sum; but with `rows`, row i goes on
- * from sums(rows(i)), and the measures from what they were. */
+/* Writes one ss_csr_measures. `sums` is NULL or gets each row's sum; but with `rows`, row i is
+ * added to sums(rows(i)), and the measures go on from what they were. */
 starsolve_status ss_csr_measure_submit(ss_queue queue, const ss_csr *matrix, double scale,
                                        ss_slab sums, ss_slab rows, ss_slab measures);
 

@@ -7,6 +7,8 @@ libcore_la_SOURCES += \
   src/krylov/iterate.c \
   src/krylov/krylov.h \
   src/krylov/minres.c \
+  src/krylov/probe.c \
+  src/krylov/probe.h \
   src/krylov/steps.c \
   src/krylov/steps.h \
   src/krylov/workspace.c \

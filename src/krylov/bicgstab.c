@@ -36,4 +36,4 @@ static void turn(ss_krylov *krylov, int32_t phase) {
                       .terms = {{SS_ONE, r}, {SS_BICGSTAB_BETA, p}, {SS_BICGSTAB_BETA + 1, v}}});
 }
 
-const ss_method ss_bicgstab_method = {1, start, turn, NULL};
+const ss_method ss_bicgstab_method = {1, start, turn, NULL, true};

@@ -27,6 +27,7 @@ static void advance(ss_krylov *krylov, ss_recurrence recurrence) {
   if (!is_fused(krylov))
     ss_step_combine(krylov, z,
                     (ss_combination_step){.dots = {r, flexible ? q : NULL}, .first_sum = 1});
+  ss_step_weigh_residual(krylov);
   ss_step_recur(krylov, 2 + flexible, recurrence);
   for (int32_t b = 0; b < krylov->cut.blocks; b++) {
     const ss_krylov_block block = ss_step_block(krylov, b);
@@ -49,4 +50,4 @@ static void turn(ss_krylov *krylov, int32_t phase) {
   advance(krylov, flexible ? SS_CG_TURN_FLEXIBLY : SS_CG_TURN);
 }
 
-const ss_method ss_cg_method = {1, start, turn, NULL};
+const ss_method ss_cg_method = {1, start, turn, NULL, false};

@@ -48,4 +48,4 @@ static void finish(ss_krylov *krylov) {
   ss_step_combine(krylov, x, (ss_combination_step){.terms = {{SS_ONE, x}, {SS_ONE + 1, z}}});
 }
 
-const ss_method ss_gmres_method = {1, start, turn, finish};
+const ss_method ss_gmres_method = {1, start, turn, finish, true};

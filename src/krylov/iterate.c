@@ -1,6 +1,12 @@
 /* The host's part in an iteration. A solve goes in rounds. Each starts from the true residual, runs
  * until its own recurrence stops it, and is then judged by the true residual again. Within a round
- * the host submits many turns at a time, and looks at the state only between these batches. */
+ * the host submits many turns at a time, and looks at the state only between these batches.
+ *
+ * A few large rows can make |r| <= rtol |b| hold while the others are not solved at all. So x must
+ * also have a small normwise backward error (Rigal and Gaches) in the system W A x = W b, where W
+ * divides each row by its size. No scaling of the rows changes that system, and of all scalings it
+ * has the least condition number (van der Sluis). A solve that meets only the first test goes on in
+ * weighted rounds, whose norm joins the two. */
 #include "codelets/vector/vector.h"
 #include "src/krylov/steps.h"
 #include "src/runtime/activity.h"
@@ -9,27 +15,47 @@
 
 #include <math.h>
 
+/* 2-norms of a residual: of scale r, and of unit W r. */
+typedef struct {
+  double plain, equilibrated;
+} norms;
+
 typedef struct {
   ss_krylov *krylov;
   const ss_krylov_goal *goal;
   const ss_column *b;
   ss_program *confirm;
-  double scale;                       /* a power of two that brings b near 1 */
-  double right_side, target, initial; /* scaled 2-norms, as is the next */
-  double residual;
+  double scale, unit; /* powers of two that keep the squares of b and of W b in range */
+  norms right_side, initial, residual;
+  double solution; /* |unit x| */
+  double target;   /* for the plain norm */
+  double lift;     /* a round's norm is hypot(plain, lift equilibrated); 0 unless it is weighted */
   ss_measures measures;
   int32_t iterations;
   bool watched; /* some rank has a monitor */
 } solve;
 
-/* Waits for the tasks, and tells every rank of a failure on any. */
-static starsolve_status settle(ss_krylov *krylov) {
-  starsolve_context *context = krylov->setup.context;
-  ss_sequence *sequence = krylov->setup.queue.sequence;
-  ss_sequence_record(sequence, krylov->status);
-  krylov->status = STARSOLVE_SUCCESS;
-  const starsolve_status status = ss_sequence_wait(sequence, NULL);
-  return ss_ranks_agree(context, status ? status : ss_sequence_peek(&context->sequence));
+static double joined(const solve *work, norms of) {
+  return work->lift > 0 ? hypot(of.plain, work->lift * of.equilibrated) : of.plain;
+}
+
+/* How far the second test may trail the first: a fifth of rtol's digits. That spares rows of much
+ * the same size any further iteration. */
+static double allowance(double rtol) {
+  return rtol > 0 ? pow(rtol, -0.2) : 1;
+}
+
+/* The root keeps out the huge x that a singular system gives, whose backward error is small
+ * whatever its residual. */
+static double equilibrated_target(const solve *work, double rtol) {
+  const double right_side = work->right_side.equilibrated;
+  return fmin(rtol * (allowance(rtol) * right_side + work->solution), sqrt(rtol) * right_side);
+}
+
+static bool is_solved(const solve *work, double rtol) {
+  return work->residual.plain <= work->goal->atol * work->scale ||
+         (work->residual.plain <= rtol * work->right_side.plain &&
+          work->residual.equilibrated <= equilibrated_target(work, rtol));
 }
 
 /* Records r = scale (b - A x), or r = scale b, and their norms. */
@@ -43,9 +69,11 @@ static starsolve_status record_measure(solve *work, bool has_solution) {
       ss_step_multiply(krylov, &krylov->x, &krylov->r, false);
     for (int32_t b = 0; b < krylov->cut.blocks; b++) {
       const ss_krylov_block block = ss_step_block(krylov, b);
-      ss_step_note(krylov, ss_measure_submit(
-                               &block, work->scale, work->b->spans[b], krylov->r.spans[b],
-                               has_solution ? &krylov->x.spans[b] : NULL, krylov->measures[b]));
+      ss_step_note(krylov, ss_measure_submit(&block, work->scale, work->unit,
+                                             ss_sizes_of(krylov->setup.row_sizes, &krylov->cut, b),
+                                             work->b->spans[b], krylov->r.spans[b],
+                                             has_solution ? &krylov->x.spans[b] : NULL,
+                                             krylov->measures[b]));
     }
     krylov->status = ss_program_end(work->confirm, krylov->status);
   }
@@ -56,49 +84,83 @@ static starsolve_status record_measure(solve *work, bool has_solution) {
 
 static starsolve_status measure(solve *work) {
   ss_krylov *krylov = work->krylov;
-  double largest[3] = {0, 0, 0}, squares[2] = {0, 0};
+  double largest[3] = {0, 0, 0}, squares[SS_SQUARES] = {0};
   ss_program_submit(work->confirm, 1);
-  SS_CHECK(settle(krylov));
+  SS_CHECK(ss_krylov_settle(krylov));
   for (int32_t b = 0; b < krylov->cut.blocks; b++) {
     const ss_measures own = *(const ss_measures *)ss_slab_acquire(krylov->measures[b], STARPU_R);
     ss_slab_release(krylov->measures[b]);
     const double sizes[] = {own.residual, own.right_side, own.solution};
     for (int32_t k = 0; k < 3; k++)
       largest[k] = isnan(sizes[k]) ? INFINITY : fmax(largest[k], sizes[k]);
-    squares[0] += own.residual_squares;
-    squares[1] += own.right_side_squares;
+    for (int32_t k = 0; k < SS_SQUARES; k++)
+      squares[k] += own.squares[k];
   }
   ss_ranks_combine(krylov->setup.context, SS_COMBINE_MAX, largest, 3);
-  ss_ranks_combine(krylov->setup.context, SS_COMBINE_SUM, squares, 2);
-  work->measures = (ss_measures){largest[0], largest[1], largest[2], squares[0], squares[1]};
+  ss_ranks_combine(krylov->setup.context, SS_COMBINE_SUM, squares, SS_SQUARES);
+  work->measures = (ss_measures){largest[0], largest[1], largest[2], {0}};
+  work->right_side = (norms){sqrt(squares[SS_SQUARES_B]), sqrt(squares[SS_SQUARES_WB])};
+  work->solution = sqrt(squares[SS_SQUARES_X]);
   /* Squares may underflow, but no residual is smaller than its largest entry. */
   work->residual =
-      isinf(largest[2]) || isnan(squares[0]) ? INFINITY : fmax(sqrt(squares[0]), largest[0]);
+      isinf(largest[2]) || isnan(squares[SS_SQUARES_R])
+          ? (norms){INFINITY, INFINITY}
+          : (norms){fmax(sqrt(squares[SS_SQUARES_R]), largest[0]), sqrt(squares[SS_SQUARES_WR])};
   return STARSOLVE_SUCCESS;
 }
 
 static starsolve_status measure_first(solve *work) {
   const bool guessed = work->goal->guess != NULL;
-  const double moderate = 1e8;
-  work->scale = 1;
+  const double moderate = 1e8, far = 1e100;
+  work->scale = work->unit = 1;
   SS_CHECK(record_measure(work, guessed));
   SS_CHECK(measure(work));
-  const double largest = work->measures.right_side;
-  if (largest > 0 && isfinite(largest) && (largest > moderate || largest < 1 / moderate)) {
-    work->scale = ldexp(1, -SS_MAX(SS_MIN(ilogb(largest), 1000), -1000));
+  const double largest = work->measures.right_side, equilibrated = work->right_side.equilibrated;
+  if (largest > 0 && isfinite(largest)) {
+    if (largest > moderate || largest < 1 / moderate)
+      work->scale = ldexp(1, -SS_MAX(SS_MIN(ilogb(largest), 1000), -1000));
+    work->unit = equilibrated > far ? 0x1p-600 : equilibrated < 1 / far ? 0x1p600 : 1;
+  }
+  if (work->scale != 1 || work->unit != 1) {
     SS_CHECK(record_measure(work, guessed));
     SS_CHECK(measure(work));
   }
-  work->right_side = sqrt(work->measures.right_side_squares);
-  work->target = fmax(work->goal->rtol * work->right_side, work->goal->atol * work->scale);
+  work->target = fmax(work->goal->rtol * work->right_side.plain, work->goal->atol * work->scale);
   work->initial = work->residual;
   return guessed ? STARSOLVE_SUCCESS : record_measure(work, true);
+}
+
+static void start_over(const solve *work) {
+  if (work->goal->guess)
+    ss_step_copy(work->krylov, work->goal->guess, &work->krylov->x);
+  else
+    ss_step_zero(work->krylov, &work->krylov->x);
+}
+
+/* Sets the weights so that a residual whose joined norm meets the target meets both tests, the
+ * second without its allowance. */
+static starsolve_status weigh_rows(solve *work) {
+  const double rtol = work->goal->rtol;
+  ss_krylov *krylov = work->krylov;
+  SS_CHECK(ss_krylov_prepare_weighted(krylov));
+  work->lift = allowance(rtol) * work->target / equilibrated_target(work, rtol);
+  for (int32_t b = 0; b < krylov->cut.blocks; b++) {
+    const ss_krylov_block block = ss_step_block(krylov, b);
+    ss_step_note(krylov, ss_weigh_rows_submit(&block, work->lift * (work->unit / work->scale),
+                                              ss_sizes_of(krylov->setup.row_sizes, &krylov->cut, b),
+                                              krylov->weights.spans[b]));
+  }
+  return ss_krylov_settle(krylov);
+}
+
+static const ss_krylov_programs *programs_of(const solve *work) {
+  return &work->krylov->programs[work->lift > 0];
 }
 
 static bool is_told_to_stop(const solve *work, int32_t iterations, double residual) {
   const ss_krylov_goal *goal = work->goal;
   int64_t stop = goal->monitor && goal->monitor(goal->column, iterations,
-                                                residual / work->right_side, goal->user) != 0;
+                                                residual / work->right_side.plain, goal->user) != 0;
   if (work->watched)
     ss_ranks_combine_integers(work->krylov->setup.context, SS_COMBINE_MAX, &stop, 1);
   return stop;
@@ -111,8 +173,8 @@ static int64_t batch_size(const solve *work, const ss_krylov_state *state, int32
   const double least_seconds = 3e-4, most_seconds = 3e-2, most_turns = 128;
   if (work->watched || krylov->setup.calls_back)
     return 1;
-  const double seconds = ss_program_seconds(krylov->turns[0]);
-  const double rate = log(work->initial / state->residual) / state->iterations;
+  const double seconds = ss_program_seconds(programs_of(work)->turns[0]);
+  const double rate = log(joined(work, work->initial) / state->residual) / state->iterations;
   double size = SS_MIN(0.25 * state->iterations, most_seconds / seconds);
   if (rate > 0)
     size = fmin(size, 0.5 * log(state->residual / state->target) / rate);
@@ -124,7 +186,8 @@ static int64_t batch_size(const solve *work, const ss_krylov_state *state, int32
 }
 
 static void report_progress(const solve *work, double residual) {
-  const double fraction = log(work->initial / residual) / log(work->initial / work->target);
+  const double initial = joined(work, work->initial);
+  const double fraction = log(initial / residual) / log(initial / work->target);
   if (work->goal->phase)
     ss_context_report(work->krylov->setup.context, work->goal->phase,
                       fraction > 0 ? fmin(fraction, 0.99) : 0);
@@ -134,16 +197,17 @@ static void report_progress(const solve *work, double residual) {
  * first. */
 static starsolve_status run_round(solve *work, double target, ss_reason *reason) {
   ss_krylov *krylov = work->krylov;
+  const ss_krylov_programs *programs = programs_of(work);
   ss_krylov_state state = {.running = 1,
                            .iterations = work->iterations,
                            .limit = work->goal->limit,
                            .target = target,
-                           .residual = work->residual,
+                           .residual = joined(work, work->residual),
                            .unscale = 1 / work->scale,
                            .coefficients = {[SS_ONE] = {1, 0}}};
   *(ss_krylov_state *)ss_slab_acquire(krylov->state_slab, STARPU_W) = state;
   ss_slab_release(krylov->state_slab);
-  ss_program_submit(krylov->start, 1);
+  ss_program_submit(programs->start, 1);
   for (int32_t turns = 0;;) {
     int64_t agreed[] = {state.reason, state.iterations, -batch_size(work, &state, turns)};
     ss_ranks_combine_integers(krylov->setup.context, SS_COMBINE_MAX, agreed, SS_LENGTH(agreed));
@@ -157,15 +221,15 @@ static starsolve_status run_round(solve *work, double target, ss_reason *reason)
     const int32_t at_once = krylov->period == 1 ? batch : 1;
     for (const int32_t first = turns; turns < first + batch; turns += at_once) {
       ss_iteration_begin(work->iterations + turns - first + 1);
-      ss_program_submit(krylov->turns[turns % krylov->period], at_once);
+      ss_program_submit(programs->turns[turns % krylov->period], at_once);
       ss_iteration_end();
     }
-    SS_CHECK(settle(krylov));
+    SS_CHECK(ss_krylov_settle(krylov));
     state = *(const ss_krylov_state *)ss_slab_acquire(krylov->state_slab, STARPU_R);
     ss_slab_release(krylov->state_slab);
     report_progress(work, state.residual);
   }
-  ss_program_submit(krylov->finish, 1);
+  ss_program_submit(programs->finish, 1);
   return measure(work);
 }
 
@@ -173,46 +237,61 @@ static starsolve_status run_round(solve *work, double target, ss_reason *reason)
  * followed by another, for as long as that gains something. */
 static starsolve_status run_rounds(solve *work, ss_reason *reason) {
   const int32_t patience = 3;
-  double best = work->residual, target = work->target;
+  const double rtol = work->goal->rtol;
+  norms best = work->residual;
+  double target = work->target;
   int32_t idle_rounds = 0;
-  *reason = is_told_to_stop(work, 0, work->residual) ? SS_REASON_STOPPED : SS_REASON_RESTART;
-  while (work->residual > work->target) {
+  *reason = is_told_to_stop(work, 0, work->residual.plain) ? SS_REASON_STOPPED : SS_REASON_RESTART;
+  /* Once weighted, GMRES goes on through its restarts to the target, as the others do. */
+  while (!is_solved(work, rtol) || (work->lift > 0 && *reason == SS_REASON_RESTART)) {
     const int32_t before = work->iterations;
-    if (!isfinite(work->residual))
+    if (!isfinite(work->residual.plain))
       *reason = SS_REASON_NOT_FINITE;
     if (*reason != SS_REASON_CONVERGED && *reason != SS_REASON_RESTART &&
         *reason != SS_REASON_BREAKDOWN)
-      return STARSOLVE_SUCCESS;
+      break;
     if (before >= work->goal->limit) {
       *reason = SS_REASON_LIMIT;
-      return STARSOLVE_SUCCESS;
+      break;
     }
     if (idle_rounds >= patience) {
       *reason = *reason == SS_REASON_BREAKDOWN ? *reason : SS_REASON_STAGNATION;
-      return STARSOLVE_SUCCESS;
+      break;
     }
+    if (work->lift > 0 || work->residual.plain <= work->target)
+      SS_CHECK(weigh_rows(work));
     SS_CHECK(run_round(work, target, reason));
-    const bool gained = work->residual < (*reason == SS_REASON_RESTART ? 1 - 1e-9 : 0.9) * best;
+    const double now = joined(work, work->residual), least = joined(work, best);
+    const bool gained = now < (*reason == SS_REASON_RESTART ? 1 - 1e-9 : 0.9) * least;
     idle_rounds = gained ? 0 : work->iterations == before ? patience : idle_rounds + 1;
-    best = fmin(best, work->residual);
-    if (*reason == SS_REASON_CONVERGED)
+    best = now < least ? work->residual : best;
+    if (*reason == SS_REASON_CONVERGED && now > work->target)
       target = work->target / 2;
   }
-  *reason = isfinite(work->residual) ? SS_REASON_CONVERGED : SS_REASON_NOT_FINITE;
+  if (!isfinite(work->residual.plain))
+    *reason = SS_REASON_NOT_FINITE;
+  else if (is_solved(work, rtol))
+    *reason = SS_REASON_CONVERGED;
+  else if (*reason == SS_REASON_STAGNATION && is_solved(work, work->goal->fallback_rtol))
+    *reason = SS_REASON_ROUNDING;
   return STARSOLVE_SUCCESS;
+}
+
+/* How many times further from meeting either test x is than the start was. */
+static double growth_of(const solve *work) {
+  const double passes = equilibrated_target(work, work->goal->rtol);
+  return fmax(work->residual.plain / fmax(work->initial.plain, work->target),
+              work->residual.equilibrated / fmax(work->initial.equilibrated, passes));
 }
 
 static starsolve_status run(solve *work, ss_krylov_outcome *outcome) {
   ss_krylov *krylov = work->krylov;
-  if (work->goal->guess)
-    ss_step_copy(krylov, work->goal->guess, &krylov->x);
-  else
-    ss_step_zero(krylov, &krylov->x);
+  start_over(work);
   int64_t watched = work->goal->monitor != NULL;
   ss_ranks_combine_integers(krylov->setup.context, SS_COMBINE_MAX, &watched, 1);
   work->watched = watched;
   if (ss_ranks_agree(krylov->setup.context, krylov->status))
-    return settle(krylov);
+    return ss_krylov_settle(krylov);
   SS_CHECK(measure_first(work));
   *outcome = (ss_krylov_outcome){.reason = SS_REASON_NOT_FINITE,
                                  .residual = INFINITY,
@@ -223,15 +302,24 @@ static starsolve_status run(solve *work, ss_krylov_outcome *outcome) {
     ss_step_zero(krylov, &krylov->x);
     SS_CHECK(measure(work));
     *outcome = (ss_krylov_outcome){.reason = SS_REASON_CONVERGED};
-    if (work->residual != 0)
-      *outcome = (ss_krylov_outcome){.reason = isfinite(work->residual) ? SS_REASON_NOT_LINEAR
-                                                                        : SS_REASON_NOT_FINITE,
-                                     .residual = INFINITY};
+    if (work->residual.plain != 0)
+      *outcome = (ss_krylov_outcome){
+          .reason = isfinite(work->residual.plain) ? SS_REASON_NOT_LINEAR : SS_REASON_NOT_FINITE,
+          .residual = INFINITY};
     return STARSOLVE_SUCCESS;
   }
   SS_CHECK(run_rounds(work, &outcome->reason));
+  if ((outcome->reason == SS_REASON_LIMIT || outcome->reason == SS_REASON_STAGNATION) &&
+      !work->goal->keeps_last && growth_of(work) > 1) {
+    outcome->growth = growth_of(work);
+    start_over(work);
+    SS_CHECK(measure(work));
+  }
   outcome->iterations = work->iterations;
-  outcome->residual = work->residual / work->right_side;
+  outcome->residual = work->residual.plain / work->right_side.plain;
+  outcome->equilibrated_residual = work->residual.equilibrated / work->right_side.equilibrated;
+  outcome->small_rows_lag =
+      work->residual.plain <= work->target && !is_solved(work, work->goal->rtol);
   outcome->largest_residual = work->measures.residual / work->scale;
   outcome->largest_solution = work->measures.solution;
   return STARSOLVE_SUCCESS;

@@ -18,6 +18,7 @@ typedef struct ss_krylov_setup {
   starsolve_scalar scalar;
   int32_t method, restart;
   ss_map *matrix, *precond; /* the second may be NULL */
+  ss_slab row_sizes;        /* a double for each of the rank's rows */
   bool fuses;
   bool calls_back; /* a map runs a user's code, which must not be applied past the last iteration */
 } ss_krylov_setup;
@@ -36,14 +37,20 @@ typedef struct ss_krylov_goal {
   const ss_column *guess; /* NULL for zero */
   starsolve_monitor_callback monitor;
   void *user;
-  int64_t column;    /* for the monitor */
-  const char *phase; /* for the progress callback, or NULL */
+  int64_t column;       /* for the monitor */
+  const char *phase;    /* for the progress callback, or NULL */
+  double fallback_rtol; /* 0, or what a solve that stagnates may settle for */
+  bool keeps_last;      /* even if it is worse than the start */
 } ss_krylov_goal;
 
 typedef struct ss_krylov_outcome {
   ss_reason reason; /* SS_REASON_CONVERGED only if the true residual meets the goal */
   int32_t iterations;
-  double residual; /* the true one, over |b|, in the 2-norm */
+  double residual;              /* the true one, over |b|, in the 2-norm */
+  double equilibrated_residual; /* the same, with each row divided by its size */
+  bool small_rows_lag;          /* the first meets the goal, and only the second does not */
+  double growth; /* 0, or how many times worse the last iterate was than the start, which replaced
+                    it */
   double largest_residual, largest_right_side, largest_solution;
 } ss_krylov_outcome;
 
@@ -51,7 +58,7 @@ typedef struct ss_krylov_outcome {
 starsolve_status ss_krylov_solve(ss_krylov *krylov, const ss_krylov_goal *goal, const ss_column *b,
                                  ss_krylov_outcome *outcome);
 
-/* Submits x = the last iterate. Not collective. */
+/* Submits x = the result of the last solve. Not collective. */
 starsolve_status ss_krylov_submit_result(ss_krylov *krylov, ss_sequence *sequence,
                                          const ss_column *x);
 

@@ -44,7 +44,8 @@ static void turn(ss_krylov *krylov, int32_t phase) {
       krylov, r,
       (ss_combination_step){.terms = {{SS_MINRES_RESIDUAL, r}, {SS_MINRES_RESIDUAL + 1, next_u}},
                             .dots = {r}});
+  ss_step_weigh_residual(krylov);
   ss_step_recur(krylov, 1, SS_MINRES_TEST);
 }
 
-const ss_method ss_minres_method = {2, start, turn, NULL};
+const ss_method ss_minres_method = {2, start, turn, NULL, false};

@@ -7,6 +7,15 @@ void ss_step_note(ss_krylov *krylov, starsolve_status status) {
     krylov->status = status;
 }
 
+starsolve_status ss_krylov_settle(ss_krylov *krylov) {
+  starsolve_context *context = krylov->setup.context;
+  ss_sequence *sequence = krylov->setup.queue.sequence;
+  ss_sequence_record(sequence, krylov->status);
+  krylov->status = STARSOLVE_SUCCESS;
+  const starsolve_status status = ss_sequence_wait(sequence, NULL);
+  return ss_ranks_agree(context, status ? status : ss_sequence_peek(&context->sequence));
+}
+
 ss_krylov_block ss_step_block(const ss_krylov *krylov, int32_t block) {
   return (ss_krylov_block){ss_queue_for(krylov->setup.queue, block), krylov->setup.scalar,
                            ss_cut_rows(&krylov->cut, block), krylov->state_slab,
@@ -36,6 +45,32 @@ void ss_step_copy(ss_krylov *krylov, const ss_column *x, const ss_column *y) {
   }
 }
 
+static bool scales_rows(const ss_krylov *krylov) {
+  return krylov->weighted && ss_method_of(krylov->setup.method)->scales_rows;
+}
+
+static void apply_weights(ss_krylov *krylov, bool divides, const ss_column *x, const ss_column *y) {
+  for (int32_t b = 0; b < krylov->cut.blocks; b++) {
+    const ss_krylov_block block = ss_step_block(krylov, b);
+    ss_step_note(krylov,
+                 ss_panel_pointwise_submit(block.queue, (ss_extent){block.scalar, block.rows, 1},
+                                           divides, (ss_panel){x->spans[b], block.rows},
+                                           (ss_panel){krylov->weights.spans[b], block.rows},
+                                           (ss_panel){y->spans[b], block.rows}));
+  }
+}
+
+void ss_step_weigh(ss_krylov *krylov, const ss_column *x, const ss_column *y) {
+  apply_weights(krylov, false, x, y);
+}
+
+void ss_step_weigh_residual(ss_krylov *krylov) {
+  if (!krylov->weighted)
+    return;
+  ss_step_weigh(krylov, &krylov->r, &krylov->scratch);
+  ss_step_combine(krylov, &krylov->scratch, (ss_combination_step){.dots = {&krylov->scratch}});
+}
+
 void ss_step_multiply(ss_krylov *krylov, const ss_column *x, const ss_column *y, bool with_dot) {
   ss_map *matrix = krylov->setup.matrix;
   const bool fused = with_dot && matrix->gives_dots;
@@ -43,6 +78,8 @@ void ss_step_multiply(ss_krylov *krylov, const ss_column *x, const ss_column *y,
   for (int32_t b = 0; b < krylov->cut.blocks; b++)
     dots[b] = ss_span_within(ss_span_of(krylov->sums[b]), 0);
   ss_step_note(krylov, matrix->apply(matrix, krylov->setup.queue, x, y, fused ? dots : NULL));
+  if (scales_rows(krylov))
+    ss_step_weigh(krylov, y, y);
   if (with_dot && !fused)
     ss_step_combine(krylov, y, (ss_combination_step){.dots = {x}});
 }
@@ -54,6 +91,10 @@ const ss_column *ss_step_image(ss_krylov *krylov, const ss_column *x, int32_t in
 const ss_column *ss_step_precondition(ss_krylov *krylov, const ss_column *x, int32_t index) {
   ss_map *precond = krylov->setup.precond;
   const ss_column *y = ss_step_image(krylov, x, index);
+  if (precond && scales_rows(krylov)) {
+    apply_weights(krylov, true, x, &krylov->scratch);
+    x = &krylov->scratch;
+  }
   if (precond)
     ss_step_note(krylov, precond->apply(precond, krylov->setup.queue, x, y, NULL));
   return y;

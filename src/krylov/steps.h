@@ -8,6 +8,10 @@
 
 enum { SS_WORK_VECTORS = 7 };
 
+typedef struct ss_krylov_programs {
+  ss_program *start, *turns[2], *finish;
+} ss_krylov_programs;
+
 struct ss_krylov {
   ss_krylov_setup setup;
   starsolve_status status;
@@ -18,9 +22,24 @@ struct ss_krylov {
   ss_slab state_slab, sums[SS_MOST_BLOCKS], measures[SS_MOST_BLOCKS];
   ss_measures measured[SS_MOST_BLOCKS];
   ss_slab table, bases[2][SS_MOST_BLOCKS]; /* GMRES's */
-  ss_program *start, *turns[2], *finish;
   int32_t period;
+  /* A weighted round minimises or tests |weights .* r| in place of |r|. Its programs and its two
+   * vectors are made when a solve first needs them. */
+  bool weighted;
+  ss_krylov_programs programs[2]; /* by `weighted` */
+  ss_column weights, scratch;
 };
+
+/* Waits for the tasks, and tells every rank of a failure on any. */
+starsolve_status ss_krylov_settle(ss_krylov *krylov);
+
+/* Makes sure of what a weighted round needs. Collective. */
+starsolve_status ss_krylov_prepare_weighted(ss_krylov *krylov);
+
+/* Block `block`'s part of a slab that has a double for each of the rank's rows. */
+static inline ss_span ss_sizes_of(ss_slab sizes, const ss_cut *cut, int32_t block) {
+  return ss_span_within(ss_span_of(sizes), cut->start[block] * (int64_t)sizeof(double));
+}
 
 /* A round starts from r, takes its turns, and leaves its result in x when it has finished. */
 typedef struct ss_method {
@@ -28,9 +47,14 @@ typedef struct ss_method {
   void (*start)(ss_krylov *krylov);
   void (*turn)(ss_krylov *krylov, int32_t phase);
   void (*finish)(ss_krylov *krylov); /* may be NULL */
+  /* A method that needs no symmetry runs a weighted round on the system with its rows multiplied by
+   * the weights: the steps below then give it that system's r, A and M. */
+  bool scales_rows;
 } ss_method;
 
 extern const ss_method ss_cg_method, ss_minres_method, ss_bicgstab_method, ss_gmres_method;
+
+const ss_method *ss_method_of(int32_t method);
 
 /* Work vector `index`, which is made at its first use. */
 const ss_column *ss_step_vector(ss_krylov *krylov, int32_t index);
@@ -40,6 +64,11 @@ void ss_step_note(ss_krylov *krylov, starsolve_status status);
 
 void ss_step_zero(ss_krylov *krylov, const ss_column *y);
 void ss_step_copy(ss_krylov *krylov, const ss_column *x, const ss_column *y);
+
+/* y = weights .* x. */
+void ss_step_weigh(ss_krylov *krylov, const ss_column *x, const ss_column *y);
+/* In a weighted round, replaces the first sum, |r|^2, by |weights .* r|^2. */
+void ss_step_weigh_residual(ss_krylov *krylov);
 
 /* y = A x. `with_dot` also sets the first sum to conj(x) y. */
 void ss_step_multiply(ss_krylov *krylov, const ss_column *x, const ss_column *y, bool with_dot);

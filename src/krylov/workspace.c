@@ -4,7 +4,7 @@
 #include "src/krylov/steps.h"
 #include "src/runtime/memory.h"
 
-static const ss_method *method_of(int32_t method) {
+const ss_method *ss_method_of(int32_t method) {
   if (method == SS_METHOD_CG || method == SS_METHOD_MINRES)
     return method == SS_METHOD_CG ? &ss_cg_method : &ss_minres_method;
   return method == SS_METHOD_BICGSTAB ? &ss_bicgstab_method : &ss_gmres_method;
@@ -34,7 +34,7 @@ static ss_slab create_zeros(ss_krylov *krylov, int32_t block, starsolve_scalar s
 
 static void create_slabs(ss_krylov *krylov) {
   const ss_krylov_setup *setup = &krylov->setup;
-  const bool has_basis = method_of(setup->method) == &ss_gmres_method;
+  const bool has_basis = ss_method_of(setup->method) == &ss_gmres_method;
   const int32_t bases = has_basis + (setup->method == SS_METHOD_FGMRES && setup->precond);
   const int64_t row = setup->restart + 1;
   krylov->x = ss_column_create(setup->pool, setup->scalar, &krylov->cut);
@@ -54,11 +54,13 @@ static void create_slabs(ss_krylov *krylov) {
 
 /* `phase` is -1 for the start, and the period for the finish. */
 static void record(ss_krylov *krylov, int32_t phase, ss_program **program) {
-  const ss_method *method = method_of(krylov->setup.method);
+  const ss_method *method = ss_method_of(krylov->setup.method);
   if (!krylov->status)
     krylov->status = ss_program_begin(krylov->setup.queue.sequence, krylov->setup.fuses, program);
   if (!*program)
     return;
+  if (phase < 0 && krylov->weighted && method->scales_rows)
+    ss_step_weigh(krylov, &krylov->r, &krylov->r);
   if (phase < 0)
     method->start(krylov);
   else if (phase < method->period)
@@ -68,14 +70,46 @@ static void record(ss_krylov *krylov, int32_t phase, ss_program **program) {
   krylov->status = ss_program_end(*program, krylov->status);
 }
 
+static void record_programs(ss_krylov *krylov, bool weighted) {
+  ss_krylov_programs *programs = &krylov->programs[weighted];
+  krylov->weighted = weighted;
+  record(krylov, -1, &programs->start);
+  for (int32_t phase = 0; phase < krylov->period; phase++)
+    record(krylov, phase, &programs->turns[phase]);
+  record(krylov, krylov->period, &programs->finish);
+  krylov->weighted = false;
+}
+
+static void destroy_programs(ss_krylov_programs *programs) {
+  ss_program_destroy(programs->start);
+  ss_program_destroy(programs->turns[0]);
+  ss_program_destroy(programs->turns[1]);
+  ss_program_destroy(programs->finish);
+  *programs = (ss_krylov_programs){0};
+}
+
+starsolve_status ss_krylov_prepare_weighted(ss_krylov *krylov) {
+  const ss_krylov_setup *setup = &krylov->setup;
+  if (krylov->programs[true].start)
+    return STARSOLVE_SUCCESS;
+  if (krylov->weights.cut.blocks == 0) {
+    krylov->weights = ss_column_create(setup->context->pool, setup->scalar, &krylov->cut);
+    krylov->scratch = ss_column_create(setup->context->pool, setup->scalar, &krylov->cut);
+  }
+  ss_step_zero(krylov, &krylov->weights);
+  ss_step_zero(krylov, &krylov->scratch);
+  record_programs(krylov, true);
+  const starsolve_status status = ss_krylov_settle(krylov);
+  if (status)
+    destroy_programs(&krylov->programs[true]);
+  return status;
+}
+
 static starsolve_status prepare(ss_krylov *krylov) {
   krylov->cut = krylov->setup.matrix->rows;
-  krylov->period = method_of(krylov->setup.method)->period;
+  krylov->period = ss_method_of(krylov->setup.method)->period;
   create_slabs(krylov);
-  record(krylov, -1, &krylov->start);
-  for (int32_t phase = 0; phase < krylov->period; phase++)
-    record(krylov, phase, &krylov->turns[phase]);
-  record(krylov, krylov->period, &krylov->finish);
+  record_programs(krylov, false);
   ss_step_zero(krylov, &krylov->r);
   for (int32_t index = 0; index < SS_WORK_VECTORS; index++)
     if (krylov->work[index].cut.blocks > 0)
@@ -115,9 +149,9 @@ void ss_krylov_destroy(ss_krylov *krylov) {
     ss_slab_destroy(krylov->bases[0][b]);
     ss_slab_destroy(krylov->bases[1][b]);
   }
-  ss_program_destroy(krylov->start);
-  ss_program_destroy(krylov->turns[0]);
-  ss_program_destroy(krylov->turns[1]);
-  ss_program_destroy(krylov->finish);
+  ss_column_destroy(&krylov->weights);
+  ss_column_destroy(&krylov->scratch);
+  destroy_programs(&krylov->programs[false]);
+  destroy_programs(&krylov->programs[true]);
   ss_free(krylov);
 }

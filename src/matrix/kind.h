@@ -21,6 +21,8 @@ typedef struct ss_matrix_kind {
   starsolve_status (*local)(const starsolve_matrix *matrix, starsolve_matrix **local);
   /* The largest row sum of magnitudes. NaN or infinity in the values is an error that names it. */
   starsolve_status (*norm)(const starsolve_matrix *matrix, double *norm);
+  /* The same, and keeps the sum of each of the rank's rows, as a double. */
+  starsolve_status (*row_sums)(const starsolve_matrix *matrix, ss_slab sums, double *norm);
   /* This and `scale` advance the version. */
   starsolve_status (*set_values)(starsolve_matrix *matrix, const void *values);
   /* The largest column sum of magnitudes, and the root of the sum of their squares. */

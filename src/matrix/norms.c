@@ -5,16 +5,17 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Over all ranks. */
-static starsolve_status measure(const starsolve_matrix *matrix, double scale,
+/* Over all ranks. `wanted` is NULL, or gets the row sums. */
+static starsolve_status measure(const starsolve_matrix *matrix, double scale, ss_slab wanted,
                                 ss_csr_measures *found) {
   starsolve_context *context = matrix->context;
   const ss_piece piece = ss_matrix_piece(matrix);
   const ss_queue queue = ss_matrix_queue(matrix);
   ss_slab measures = ss_slab_create(context->pool, sizeof *found, NULL);
   ss_slab sums =
-      piece.outer ? ss_slab_create(context->pool, matrix->rows.own * (int64_t)sizeof(double), NULL)
-                  : NULL;
+      wanted || !piece.outer
+          ? wanted
+          : ss_slab_create(context->pool, matrix->rows.own * (int64_t)sizeof(double), NULL);
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(ss_csr_measure_submit(queue, &piece.inner->csr, scale, sums, NULL, measures));
   if (piece.outer)
@@ -23,7 +24,8 @@ static starsolve_status measure(const starsolve_matrix *matrix, double scale,
   SS_TRY(ss_sequence_peek(queue.sequence));
 done:
   ss_slab_destroy(measures);
-  ss_slab_destroy(sums);
+  if (!wanted)
+    ss_slab_destroy(sums);
   SS_CHECK(ss_ranks_agree(context, status));
   ss_ranks_combine(context, SS_COMBINE_MAX, &found->largest_sum, 1);
   ss_ranks_combine(context, SS_COMBINE_SUM, &found->squares, 1);
@@ -66,10 +68,14 @@ static starsolve_status give(const starsolve_matrix *matrix, double found, const
   return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "%s overflows; scale the matrix down", what);
 }
 
-starsolve_status ss_sparse_row_norm(const starsolve_matrix *matrix, double *norm) {
+starsolve_status ss_sparse_row_sums(const starsolve_matrix *matrix, ss_slab sums, double *norm) {
   ss_csr_measures found = {0, 0};
-  SS_CHECK(measure(matrix, 0, &found));
+  SS_CHECK(measure(matrix, 0, sums, &found));
   return give(matrix, found.largest_sum, "a row sum of |A|", norm);
+}
+
+starsolve_status ss_sparse_row_norm(const starsolve_matrix *matrix, double *norm) {
+  return ss_sparse_row_sums(matrix, NULL, norm);
 }
 
 starsolve_status ss_sparse_column_norm(const starsolve_matrix *matrix, double *norm) {
@@ -77,7 +83,7 @@ starsolve_status ss_sparse_column_norm(const starsolve_matrix *matrix, double *n
   starsolve_matrix *transposed = NULL;
   if (!ss_layout_is_triangle(matrix->layout))
     SS_CHECK(ss_sparse_transpose(matrix, false, &transposed));
-  const starsolve_status status = measure(transposed ? transposed : matrix, 0, &found);
+  const starsolve_status status = measure(transposed ? transposed : matrix, 0, NULL, &found);
   starsolve_matrix_destroy(transposed);
   return status ? status : give(matrix, found.largest_sum, "a column sum of |A|", norm);
 }
@@ -86,9 +92,9 @@ starsolve_status ss_sparse_column_norm(const starsolve_matrix *matrix, double *n
 starsolve_status ss_sparse_frobenius_norm(const starsolve_matrix *matrix, double *norm) {
   const int far = 600;
   ss_csr_measures found = {0, 0};
-  SS_CHECK(measure(matrix, 1, &found));
+  SS_CHECK(measure(matrix, 1, NULL, &found));
   const int shift = found.largest_sum > 0x1p400 ? -far : found.largest_sum < 0x1p-400 ? far : 0;
   if (shift)
-    SS_CHECK(measure(matrix, ldexp(1, shift), &found));
+    SS_CHECK(measure(matrix, ldexp(1, shift), NULL, &found));
   return give(matrix, ldexp(sqrt(found.squares), -shift), "the Frobenius norm", norm);
 }

@@ -63,6 +63,7 @@ starsolve_status ss_sparse_diagonal(const starsolve_matrix *matrix, ss_queue que
                                     ss_span target);
 starsolve_status ss_sparse_local(const starsolve_matrix *matrix, starsolve_matrix **local);
 starsolve_status ss_sparse_row_norm(const starsolve_matrix *matrix, double *norm);
+starsolve_status ss_sparse_row_sums(const starsolve_matrix *matrix, ss_slab sums, double *norm);
 starsolve_status ss_sparse_column_norm(const starsolve_matrix *matrix, double *norm);
 starsolve_status ss_sparse_frobenius_norm(const starsolve_matrix *matrix, double *norm);
 starsolve_status ss_sparse_scale(starsolve_matrix *matrix, ss_number factor,

@@ -144,6 +144,7 @@ const ss_matrix_kind ss_spread_kind = {.name = "a sparse matrix over several ran
                                        .diagonal = ss_sparse_diagonal,
                                        .local = ss_sparse_local,
                                        .norm = ss_sparse_row_norm,
+                                       .row_sums = ss_sparse_row_sums,
                                        .set_values = set_values,
                                        .column_norm = ss_sparse_column_norm,
                                        .frobenius_norm = ss_sparse_frobenius_norm,

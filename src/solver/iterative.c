@@ -1,6 +1,7 @@
 /* The set-up of an iterative solver: its maps, and the iteration over them. */
 #include "src/solver/iterative.h"
 
+#include "src/krylov/probe.h"
 #include "src/matrix/callback.h"
 #include "src/runtime/clock.h"
 #include "src/runtime/memory.h"
@@ -20,6 +21,8 @@ void ss_iterative_release(starsolve_solver *solver) {
   close_iteration(state);
   starsolve_solver_destroy(state->block_solver);
   ss_map_close(state->map);
+  ss_slab_destroy(state->row_sizes);
+  state->row_sizes = NULL;
   state->block_solver = NULL;
   state->map = NULL;
   solver->stage = SS_STAGE_ANALYSED;
@@ -107,6 +110,7 @@ static starsolve_status open_iteration(starsolve_solver *solver) {
                                  .restart = solver->options.restart,
                                  .matrix = state->map,
                                  .precond = state->inverse,
+                                 .row_sizes = state->row_sizes,
                                  .fuses = solver->options.fuse == SS_FUSE_YES,
                                  .calls_back = varies || ss_matrix_calls_back(matrix) ||
                                                ss_matrix_calls_back(solver->precond_matrix)};
@@ -123,13 +127,20 @@ static starsolve_status set_up(starsolve_solver *solver) {
   state->norm = NAN;
   state->facts = (ss_precond_facts){NAN, NAN};
   state->hierarchy = (ss_multigrid_facts){NAN, NAN, NAN, NAN};
-  if (matrix->kind->norm)
+  state->row_sizes =
+      ss_slab_create(matrix->context->pool, matrix->rows.own * (int64_t)sizeof(double), NULL);
+  if (matrix->kind->row_sums)
+    SS_CHECK(matrix->kind->row_sums(matrix, state->row_sizes, &state->norm));
+  else if (matrix->kind->norm)
     SS_CHECK(matrix->kind->norm(matrix, &state->norm));
   SS_CHECK(matrix->kind->open(matrix, (ss_map_use){SS_PLAIN, state->place, state->blocks, unit},
                               &state->map));
   if (state->map->varies)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                     "a matrix that is STARSOLVE_VARYING can only be a preconditioner");
+  if (!matrix->kind->row_sums)
+    SS_CHECK(ss_probe_row_sizes(
+        matrix, state->map, (ss_queue){&solver->sequence, state->place, 0, 0}, state->row_sizes));
   return ss_iterative_has_given_inverse(solver) ? STARSOLVE_SUCCESS : open_iteration(solver);
 }
 

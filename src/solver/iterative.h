@@ -14,7 +14,8 @@ typedef struct ss_iterative {
   double bytes; /* an estimate, for this rank */
   /* The set-up, for the matrix's present values. */
   int64_t source_version;
-  double norm; /* of the matrix; NaN if its kind has none */
+  double norm;       /* of the matrix; NaN if its kind has none */
+  ss_slab row_sizes; /* a double for each of the rank's rows */
   ss_precond_facts facts;
   ss_multigrid_facts hierarchy; /* NaN unless the preconditioner is multigrid */
   bool mixed;                   /* the preconditioner works in single precision */

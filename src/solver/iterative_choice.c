@@ -165,8 +165,9 @@ starsolve_status ss_iterative_analyse(starsolve_solver *solver) {
   /* Multigrid's levels are cut as sparse matrices are. */
   if (state->precond == SS_PRECOND_AMG && !ss_matrix_is_sparse(solver->matrix))
     state->blocks = 1;
+  const double row_sizes = (double)solver->matrix->rows.own * sizeof(double);
   double largest = state->bytes =
-      solver->matrix->bytes + ss_iterative_workspace(solver) + precond_bytes(solver);
+      solver->matrix->bytes + row_sizes + ss_iterative_workspace(solver) + precond_bytes(solver);
   ss_ranks_combine(context, SS_COMBINE_MAX, &largest, 1);
   SS_CHECK(ss_ranks_agree(context, choose_place(solver, largest)));
   solver->stage = SS_STAGE_ANALYSED;

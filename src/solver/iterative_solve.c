@@ -1,4 +1,5 @@
 /* Iterative solves: for the caller, and inside another iteration. */
+#include "src/krylov/probe.h"
 #include "src/runtime/clock.h"
 #include "src/runtime/memory.h"
 #include "src/runtime/trace.h"
@@ -21,19 +22,19 @@ static const struct {
     [SS_REASON_STAGNATION] =
         {"stagnation", STARSOLVE_ERROR_TOLERANCE,
          "the true residual has stopped falling, perhaps at the limit of rounding; raise rtol "
-         "above it, or else restart, or try a stronger precond"},
+         "above it, or try a stronger precond"},
     [SS_REASON_BREAKDOWN] =
         {"breakdown", STARSOLVE_ERROR_BREAKDOWN,
          "the matrix may be singular; if it is not, try another method or precond"},
-    [SS_REASON_INDEFINITE_MATRIX] =
-        {"indefinite matrix", STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
-         "the matrix is not positive definite; try method=minres or method=gmres"},
+    [SS_REASON_INDEFINITE_MATRIX] = {"indefinite matrix", STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
+                                     "the matrix is not positive definite; unless it is singular, "
+                                     "try method=minres or method=gmres"},
     [SS_REASON_INDEFINITE_PRECONDITIONER] =
         {"indefinite preconditioner", STARSOLVE_ERROR_BREAKDOWN,
          "this method needs a positive definite preconditioner"},
-    [SS_REASON_NOT_FINITE] =
-        {"not finite", STARSOLVE_ERROR_BREAKDOWN,
-         "the iteration met NaN or infinity, in the guess, from a callback or by overflow"},
+    [SS_REASON_NOT_FINITE] = {"not finite", STARSOLVE_ERROR_BREAKDOWN,
+                              "the iteration met NaN or infinity: in the guess, from a callback, "
+                              "or by diverging, as it may if the matrix is singular"},
     [SS_REASON_NOT_LINEAR] = {"not linear", STARSOLVE_ERROR_ARGUMENT,
                               "A times zero is not zero; move the constant part to b"},
     [SS_REASON_STOPPED] = {"stopped", STARSOLVE_ERROR_STOPPED, "the monitor asked for that"},
@@ -64,24 +65,63 @@ static starsolve_status agree_on_goal(const starsolve_solver *solver) {
                   "the ranks must agree on rtol, atol, max_iterations and guess");
 }
 
+/* The residual of CG or BiCGStab often rises for a while before it falls. */
+static bool has_diverged(const ss_krylov_outcome *outcome) {
+  const bool is_early = outcome->reason == SS_REASON_LIMIT && outcome->iterations < 100;
+  return outcome->growth > (is_early ? 100 : outcome->reason == SS_REASON_LIMIT ? 1 : 2);
+}
+
+static const char *remedy_for(const starsolve_solver *solver, const ss_krylov_outcome *outcome) {
+  const int32_t method = ((const ss_iterative *)solver->state)->method;
+  const double left = outcome->small_rows_lag ? outcome->equilibrated_residual : outcome->residual;
+  if (has_diverged(outcome))
+    return method == SS_METHOD_BICGSTAB
+               ? "the matrix may be singular; if it is not, try method=gmres or a stronger precond"
+               : "the matrix may be singular, or too ill-conditioned for this precision; if it is "
+                 "not, try a stronger precond";
+  if (outcome->reason != SS_REASON_STAGNATION || left < 1e-2)
+    return reasons[outcome->reason].remedy;
+  return method == SS_METHOD_GMRES || method == SS_METHOD_FGMRES
+             ? "the true residual has stopped falling, so the matrix may be singular; if it is "
+               "not, raise restart or try a stronger precond"
+             : "the true residual has stopped falling, so the matrix may be singular, or too "
+               "ill-conditioned for this precision; if it is not, try a stronger precond";
+}
+
 static starsolve_status explain(const starsolve_solver *solver, ss_krylov_outcome outcome,
-                                int64_t column, int64_t columns) {
+                                bool asymmetric, int64_t column, int64_t columns) {
   const ss_iterative *state = solver->state;
-  const bool needs_hermitian = state->method == SS_METHOD_CG || state->method == SS_METHOD_MINRES;
-  char where[48] = "";
-  if (!reasons[outcome.reason].status)
-    return STARSOLVE_SUCCESS;
+  char where[48] = "", finding[96] = "";
   if (columns > 1)
     snprintf(where, sizeof where, " in column %" PRId64,
              column + ss_index_base(solver->matrix->layout));
+  if (outcome.growth > 0 && outcome.growth < 1.01)
+    snprintf(finding, sizeof finding, "x is the initial guess; ");
+  else if (outcome.growth > 0)
+    snprintf(finding, sizeof finding, "the residual grew %.3g times, so x is the initial guess; ",
+             outcome.growth);
+  else if (outcome.small_rows_lag)
+    snprintf(finding, sizeof finding, "with each row divided by its size that ratio is %.3g; ",
+             outcome.equilibrated_residual);
   return SS_ERROR(
       reasons[outcome.reason].status,
       "%s ended%s after %d iterations (%s), with |b - A x| / |b| = %.3g and rtol = %.3g: %s%s",
       ss_options_method_name(state->method), where, outcome.iterations,
-      reasons[outcome.reason].name, outcome.residual, tolerance_of(solver),
-      reasons[outcome.reason].remedy,
-      needs_hermitian && !solver->matrix->hermitian ? "; note that it needs a Hermitian matrix"
-                                                    : "");
+      reasons[outcome.reason].name, outcome.residual, tolerance_of(solver), finding,
+      asymmetric ? "this method needs a Hermitian matrix, and this one is not; try method=gmres"
+                 : remedy_for(solver, &outcome));
+}
+
+/* Whether CG or MINRES has failed on a matrix that is not Hermitian. */
+static starsolve_status find_asymmetry(starsolve_solver *solver, ss_reason reason,
+                                       bool *asymmetric) {
+  const ss_iterative *state = solver->state;
+  *asymmetric = false;
+  if ((state->method != SS_METHOD_CG && state->method != SS_METHOD_MINRES) ||
+      solver->matrix->hermitian || reason == SS_REASON_STOPPED || reason == SS_REASON_NOT_LINEAR)
+    return STARSOLVE_SUCCESS;
+  return ss_probe_asymmetry(solver->matrix, state->map,
+                            (ss_queue){&solver->sequence, state->place, 0, 0}, asymmetric);
 }
 
 static void keep_worst(starsolve_solver *solver, ss_krylov_outcome outcome) {
@@ -110,10 +150,11 @@ static bool needs_full_precision(const ss_iterative *state, const ss_krylov_outc
 /* In a slender or stiff finite-element problem |A| |x| is far above |b|, so rounding alone can keep
  * the residual above the default tolerance. CG stagnates only after meeting it in its own
  * recurrence. */
-static bool is_at_rounding_limit(const starsolve_solver *solver, const ss_krylov_outcome *outcome) {
+static double fallback_tolerance(const starsolve_solver *solver) {
   const ss_iterative *state = solver->state;
-  return outcome->reason == SS_REASON_STAGNATION && solver->options.rtol == SS_AUTO &&
-         solver->matrix->family && state->method == SS_METHOD_CG && outcome->residual <= 1e-5;
+  return solver->options.rtol == SS_AUTO && solver->matrix->family && state->method == SS_METHOD_CG
+             ? 1e-5
+             : 0;
 }
 
 static starsolve_status iterate(starsolve_solver *solver, const starsolve_vector *b,
@@ -128,9 +169,8 @@ static starsolve_status iterate(starsolve_solver *solver, const starsolve_vector
   goal.guess = solver->options.guess == SS_GUESS_GIVEN ? &solution : NULL;
   goal.column = column;
   goal.phase = "solve";
+  goal.fallback_rtol = fallback_tolerance(solver);
   SS_CHECK(ss_krylov_solve(state->krylov, &goal, &right_side, outcome));
-  if (is_at_rounding_limit(solver, outcome))
-    outcome->reason = SS_REASON_ROUNDING;
   const starsolve_status status = reasons[outcome->reason].status;
   if ((status && status != STARSOLVE_ERROR_TOLERANCE && status != STARSOLVE_ERROR_STOPPED) ||
       needs_full_precision(state, outcome))
@@ -182,7 +222,11 @@ static starsolve_status solve_columns(starsolve_solver *solver, const starsolve_
     if (reasons[outcome.reason].status != STARSOLVE_ERROR_TOLERANCE)
       break;
   }
-  return explain(solver, worst, worst_column, b->columns);
+  if (!reasons[worst.reason].status)
+    return STARSOLVE_SUCCESS;
+  bool asymmetric = false;
+  SS_CHECK(find_asymmetry(solver, worst.reason, &asymmetric));
+  return explain(solver, worst, asymmetric, worst_column, b->columns);
 }
 
 starsolve_status ss_iterative_solve(starsolve_solver *solver, const starsolve_vector *b,
@@ -214,12 +258,13 @@ static starsolve_status solve_inside(const void *arguments, ss_sequence *sequenc
   const ss_iterative *state = solver->state;
   const ss_column b = ss_column_over(work->b, solver->matrix->scalar, &state->map->rows);
   const ss_column x = ss_column_over(work->x, solver->matrix->scalar, &state->map->rows);
-  const ss_krylov_goal goal = goal_of(solver);
+  ss_krylov_goal goal = goal_of(solver);
+  goal.keeps_last = true;
   ss_krylov_outcome outcome;
   starsolve_status status = ss_krylov_solve(state->krylov, &goal, &b, &outcome);
   if (!status &&
       (outcome.reason == SS_REASON_INDEFINITE_MATRIX || outcome.reason == SS_REASON_STOPPED))
-    status = explain(solver, outcome, 0, 1);
+    status = explain(solver, outcome, false, 0, 1);
   if (status)
     return SS_ERROR(status, "in the preconditioner: %s", starsolve_error_detail());
   return ss_krylov_submit_result(state->krylov, sequence, &x);

@@ -64,6 +64,9 @@ static void check_callbacks(starsolve_context *context) {
   MUST(starsolve_matrix_create_callback(context, STARSOLVE_F64, p.rows, p.rows, scale_anyhow,
                                         &calls, STARSOLVE_VARYING, &varying));
   starsolve_solver *solver = solver_with(on_host, "method=auto");
+  MUST(starsolve_solver_factor(solver));
+  all_ok(work.calls == 3, "%s: the set-up finds a callback's row sizes in three products", device);
+  work.calls = 0;
   MUST(solve(solver, &p));
   const double plain = number_of(solver, "iterations");
   all_ok(residual_of(&p) <= 1e-8 && text_is(solver, "method", "cg") && work.calls == plain + 1,

@@ -1,0 +1,318 @@
+/* Seeded systems with known solutions, whose rows differ widely in size, and systems with no
+ * solution. An iteration must find the solution or fail, and a failure must say what fits. */
+#include "tests/krylov/problem.h"
+
+typedef enum {
+  PENALTY,      /* a large diagonal entry holds each fixed value */
+  ZERO_PENALTY, /* and those values are zero */
+  SCALED_ROWS,
+  MIXED_UNITS, /* D A D */
+  FLOATING,    /* no value is fixed, and b is not in the range */
+  ISLAND       /* such a part beside one with penalty rows */
+} variant;
+
+static const char *const variant_names[] = {
+    "penalty rows",   "penalty rows that hold zeros",       "scaled rows", "mixed units",
+    "no fixed value", "a floating part beside penalty rows"};
+static const char *const methods[] = {"cg", "minres", "gmres", "fgmres", "bicgstab"};
+static const char *const preconds[] = {"none",
+                                       "jacobi blocks=3",
+                                       "point_block point_size=2",
+                                       "chebyshev",
+                                       "ilu",
+                                       "block_jacobi subdomains=2",
+                                       "ic",
+                                       "amg"};
+enum { HERMITIAN_METHODS = 2, GENERAL_PRECONDS = 6, SIDE = 10, N = SIDE * SIDE };
+
+typedef struct {
+  problem p;
+  double complex *exact; /* all of it */
+} known;
+
+static known begin_system(starsolve_scalar scalar, int n) {
+  const size_t room = 10 * (size_t)n;
+  return (known){{.all = {scalar, n, 0, 10 * n, zeros(room, sizeof(int)), zeros(room, sizeof(int)),
+                          zeros(room, sizeof(double complex))}},
+                 zeros((size_t)n, sizeof(double complex))};
+}
+
+/* Gives each rank its rows, with b = A exact + load. */
+static void finish_system(starsolve_context *context, known *s, double load) {
+  problem *p = &s->p;
+  const test_system *a = &p->all;
+  double complex *b = zeros((size_t)a->n, sizeof *b);
+  p->first = a->n / 2 * rank / ranks * 2;
+  p->rows = a->n / 2 * (rank + 1) / ranks * 2 - p->first;
+  for (int k = 0; k < a->entries; k++)
+    b[a->row[k]] += a->value[k] * s->exact[a->column[k]];
+  for (int i = 0; i < a->n; i++)
+    b[i] += load;
+  void *values = narrow(a->scalar, a->value, (size_t)a->entries);
+  MUST(starsolve_matrix_create_coo(context, a->scalar, p->rows, p->rows, rank == 0 ? a->entries : 0,
+                                   a->row, a->column, values, STARSOLVE_OWN_SIZES, &p->matrix));
+  p->b = narrow(a->scalar, b + p->first, (size_t)p->rows);
+  p->x = zeros((size_t)a->n, size_of(a->scalar));
+  free(values);
+  free(b);
+}
+
+static void free_known(known *s) {
+  free_problem(&s->p);
+  free(s->exact);
+}
+
+static void add_edge(test_system *a, int i, int j, double complex value) {
+  add_entry(a, i, i, cabs(value));
+  add_entry(a, j, j, cabs(value));
+  add_entry(a, i, j, -value);
+  add_entry(a, j, i, -conj(value));
+}
+
+/* Powers of two, at random or one for each third of the grid. */
+static void draw_scales(double *scales, int most) {
+  const bool by_parts = random_below(2);
+  for (int i = 0; i < N; i++)
+    scales[i] = ldexp(1, by_parts ? (i % SIDE * 3 / SIDE - 1) * most
+                                  : (int)random_below(2 * (uint32_t)most + 1) - most);
+}
+
+/* A grid of random conductances, fixed on its first and last columns. */
+static known make_variant(starsolve_context *context, variant kind, starsolve_scalar scalar) {
+  static const double penalties[] = {0x1p20, 0x1p40, 0x1p66, 0x1p100};
+  const bool is_singular = kind == FLOATING || kind == ISLAND;
+  const double penalty = kind == SCALED_ROWS || kind == MIXED_UNITS
+                             ? 1
+                             : penalties[random_below(4) | (kind == ISLAND)];
+  known s = begin_system(scalar, N);
+  test_system *a = &s.p.all;
+  for (int i = 0; i < N; i++) {
+    const int column = i % SIDE;
+    const bool fixed = (column == 0 && kind != FLOATING) || (column == SIDE - 1 && !is_singular);
+    if (column > 0 && (kind != ISLAND || column != SIDE / 2))
+      add_edge(a, i, i - 1,
+               (1 + random_below(8) / 8.0) * (is_complex(scalar) && !is_singular ? I : 1));
+    if (i >= SIDE)
+      add_edge(a, i, i - SIDE, 1 + random_below(8) / 8.0);
+    if (fixed)
+      add_entry(a, i, i, penalty);
+    s.exact[i] = fixed && kind == ZERO_PENALTY ? 0 : 1 + random_value(scalar);
+  }
+  if (kind == SCALED_ROWS || kind == MIXED_UNITS) {
+    double scales[N];
+    draw_scales(scales, (kind == SCALED_ROWS ? 24 : 12) / (is_single(scalar) ? 2 : 1));
+    for (int k = 0; k < a->entries; k++)
+      a->value[k] *= scales[a->row[k]] * (kind == MIXED_UNITS ? scales[a->column[k]] : 1);
+    for (int i = 0; i < N && kind == MIXED_UNITS; i++)
+      s.exact[i] /= scales[i];
+  }
+  finish_system(context, &s, is_singular);
+  return s;
+}
+
+/* In the largest entry, over that of the solution. */
+static double error_of(const known *s) {
+  double *errors = zeros((size_t)s->p.all.n, sizeof *errors), error = 0, size = 0;
+  for (int i = 0; i < s->p.rows; i++)
+    errors[s->p.first + i] =
+        cabs(widen(s->p.all.scalar, s->p.x, (size_t)i) - s->exact[s->p.first + i]);
+  ranks_sum(errors, s->p.all.n);
+  for (int i = 0; i < s->p.all.n; i++) {
+    error = isnan(errors[i]) ? INFINITY : fmax(error, errors[i]);
+    size = fmax(size, cabs(s->exact[i]));
+  }
+  free(errors);
+  return error / size;
+}
+
+static starsolve_status multiply(const starsolve_vector *x, starsolve_vector *y, void *matrix) {
+  return starsolve_matrix_apply(matrix, x, y);
+}
+
+typedef struct {
+  int solves, right, faults;
+} tally;
+
+/* `hidden` puts the matrix behind a callback. */
+static void attempt(starsolve_context *context, variant kind, starsolve_scalar scalar,
+                    const char *method, const char *precond, bool hidden, tally *count) {
+  const bool is_singular = kind == FLOATING || kind == ISLAND;
+  const double rtol = is_single(scalar) ? 1e-4 : 1e-8,
+               bound = 500 * rtol; /* rtol times about the condition number of the scaled systems */
+  const uint64_t seed = random_state;
+  known s = make_variant(context, kind, scalar);
+  starsolve_matrix *callback = NULL;
+  if (hidden)
+    MUST(starsolve_matrix_create_callback(context, scalar, s.p.rows, s.p.rows, multiply, s.p.matrix,
+                                          0, &callback));
+  starsolve_solver *solver =
+      solver_with(hidden ? callback : s.p.matrix, "method=%s precond=%s max_iterations=%d", method,
+                  precond, ranks > 1 && is_singular ? 60 : 300);
+  if (hidden)
+    MUST(starsolve_solver_set_precond_source(solver, s.p.matrix));
+  const starsolve_status status = solve(solver, &s.p);
+  const double error = error_of(&s), residual = residual_of(&s.p);
+  const bool right =
+      !status && !is_singular && error <= bound && residual <= rtol + 100 * epsilon_of(scalar);
+  /* The rounding errors in the residual of a huge x may be as large as b. */
+  const bool honest = status == STARSOLVE_ERROR_TOLERANCE
+                          ? number_of(solver, "residual") <= 1 && (is_singular || residual <= 1)
+                          : status && residual == 1;
+  if (!right && !honest)
+    tap_note("seed %llu, %s in %s with %s%s: error %g, residual %g: %s", (unsigned long long)seed,
+             method, scalar_names[scalar], precond, hidden ? ", by a callback" : "", error,
+             residual, status ? starsolve_error_detail() : "success");
+  count->faults += !right && !honest;
+  /* Without a preconditioner, failure is to be expected. */
+  count->solves += strcmp(precond, "none") != 0;
+  count->right += strcmp(precond, "none") != 0 && right;
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(callback);
+  free_known(&s);
+}
+
+/* Every method with every preconditioner in every type. Several ranks take every seventh case. */
+static void check_variant(starsolve_context *context, variant kind) {
+  tally count = {0, 0, 0};
+  int turn = 0;
+  random_state = 1 + (uint64_t)kind;
+  for (int m = kind == SCALED_ROWS ? HERMITIAN_METHODS : 0; m < COUNT(methods); m++)
+    for (int k = 0; k < (kind == SCALED_ROWS ? GENERAL_PRECONDS : COUNT(preconds)); k++)
+      for (int t = 0; t < COUNT(scalars); t++, turn++)
+        if (ranks == 1 || turn % 7 == 0)
+          attempt(context, kind, scalars[t], methods[m], preconds[k], turn % 5 == 0 && k < 2,
+                  &count);
+  all_ok(count.faults == 0, "%s: %s: no wrong success, and no x worse than the start", device,
+         variant_names[kind]);
+  if (kind != FLOATING && kind != ISLAND)
+    all_ok(count.right >= 0.95 * count.solves, "and %d of %d preconditioned solves are right",
+           count.right, count.solves);
+}
+
+/* A square with u = 1 on its left and 0 on its right, both by a penalty. */
+static known make_square(starsolve_context *context, int side, double penalty) {
+  known s = begin_system(STARSOLVE_F64, side * side);
+  for (int i = 0; i < side * side; i++) {
+    const int column = i % side;
+    if (column > 0)
+      add_edge(&s.p.all, i, i - 1, 1);
+    if (i >= side)
+      add_edge(&s.p.all, i, i - side, 1);
+    if (column % (side - 1) == 0)
+      add_entry(&s.p.all, i, i, penalty);
+    s.exact[i] = 1 - column / (side - 1.0);
+  }
+  finish_system(context, &s, 0);
+  return s;
+}
+
+static void check_square(starsolve_context *context) {
+  static const char *const setups[] = {"method=cg", "precond=amg"};
+  known s = make_square(context, 60, 1e12);
+  for (int k = 0; k < COUNT(setups); k++) {
+    starsolve_solver *solver = solver_with(s.p.matrix, "%s", setups[k]);
+    const starsolve_status status = solve(solver, &s.p);
+    all_ok(error_of(&s) < 1e-5 && !status && number_of(solver, "residual") <= 1e-8,
+           "%s: %s on a square with a penalty of 1e12", device, setups[k]);
+    starsolve_solver_destroy(solver);
+  }
+  free_known(&s);
+}
+
+static starsolve_status copy(const starsolve_vector *x, starsolve_vector *y, void *unused) {
+  (void)unused;
+  return starsolve_vector_axpby(y, 1, 0, x, 0, 0);
+}
+
+static void check_goals(starsolve_context *context) {
+  known s = make_square(context, SIDE, 1e30);
+  starsolve_matrix *identity = NULL;
+  starsolve_solver *solver = solver_with(s.p.matrix, "method=cg max_iterations=1");
+  all_fail(solve(solver, &s.p), STARSOLVE_ERROR_TOLERANCE, "with each row divided by its size",
+           "%s: a failure says why a small residual is not enough", device);
+  MUST(starsolve_solver_set_options(solver, "max_iterations=300 guess=given"));
+  starsolve_status status = solve(solver, &s.p);
+  all_ok(error_of(&s) < 1e-6 && !status,
+         "a guess that fits only the penalty rows is not taken for the solution");
+  all_ok(!solve(solver, &s.p) && number_of(solver, "iterations") == 0, "but the solution is");
+  MUST(starsolve_solver_set_options(solver, "guess=zero atol=1e20"));
+  all_ok(!solve(solver, &s.p) && number_of(solver, "iterations") == 1,
+         "atol bounds |b - A x| alone");
+  MUST(starsolve_solver_set_options(solver, "method=gmres atol=0"));
+  MUST(starsolve_matrix_create_callback(context, STARSOLVE_F64, s.p.rows, s.p.rows, copy, NULL, 0,
+                                        &identity));
+  MUST(starsolve_solver_set_precond_matrix(solver, identity));
+  status = solve(solver, &s.p);
+  all_ok(error_of(&s) < 1e-6 || status,
+         "the caller's preconditioner gives no wrong success, even if it is no help");
+  starsolve_solver *inner = solver_with(s.p.matrix, "method=cg rtol=1e-2");
+  MUST(starsolve_solver_set_precond_solver(solver, inner));
+  status = solve(solver, &s.p);
+  all_ok(error_of(&s) < 1e-6 && !status, "and an inner iteration leads to the solution");
+  starsolve_solver_destroy(solver);
+  starsolve_solver_destroy(inner);
+  starsolve_matrix_destroy(identity);
+  free_known(&s);
+}
+
+/* W b is far outside the range in which it could be squared. */
+static void check_range(starsolve_context *context) {
+  known s = make_square(context, SIDE, 1e30);
+  starsolve_solver *solver = solver_with(s.p.matrix, "method=cg");
+  for (int i = 0; i < s.p.rows; i++)
+    ((double *)s.p.b)[i] *= 1e-250;
+  for (int i = 0; i < N; i++)
+    s.exact[i] *= 1e-250;
+  const starsolve_status status = solve(solver, &s.p);
+  all_ok(error_of(&s) < 1e-6 && !status, "%s: penalty rows that hold values of 1e-250", device);
+  starsolve_solver_destroy(solver);
+  free_known(&s);
+}
+
+static bool says(const char *words) {
+  return strstr(starsolve_error_detail(), words) != NULL;
+}
+
+static void check_advice(starsolve_context *context) {
+  random_state = 1;
+  known s = make_variant(context, FLOATING, STARSOLVE_C64);
+  starsolve_solver *solver = solver_with(s.p.matrix, "method=cg max_iterations=20 guess=given");
+  double complex *x = s.p.x;
+  for (int i = 0; i < s.p.rows; i++)
+    x[i] = 7;
+  bool kept = solve(solver, &s.p) == STARSOLVE_ERROR_TOLERANCE;
+  all_ok(
+      kept && says("singular") && !says("max_iterations") && !says("Hermitian"),
+      "%s: after diverging, the advice is not to iterate more, nor is a symmetric matrix doubted",
+      device);
+  for (int i = 0; i < s.p.rows; i++)
+    kept &= x[i] == 7;
+  all_ok(fabs(residual_of(&s.p) / number_of(solver, "residual") - 1) < 1e-12 && kept,
+         "x is the guess again, and the residual is its own");
+  MUST(starsolve_solver_set_options(solver,
+                                    "method=gmres restart=5 max_iterations=1000 guess=zero"));
+  all_ok(solve(solver, &s.p) && says("singular") && !says("rtol above"),
+         "a large residual that stops falling is not put down to rounding");
+  starsolve_solver_destroy(solver);
+  free_known(&s);
+
+  problem p = make_problem(context, UNSYMMETRIC, STARSOLVE_F32, 60);
+  solver = solver_with(p.matrix, "method=cg max_iterations=2 blocks=2");
+  all_fail(solve(solver, &p), STARSOLVE_ERROR_TOLERANCE, "needs a Hermitian matrix",
+           "CG names an unsymmetric matrix as the cause");
+  starsolve_solver_destroy(solver);
+  free_problem(&p);
+}
+
+static void cases(starsolve_context *context) {
+  for (variant kind = PENALTY; kind <= ISLAND; kind++)
+    check_variant(context, kind);
+  check_square(context);
+  check_goals(context);
+  check_range(context);
+  check_advice(context);
+}
+
+int main(void) {
+  return run_on_each_device(cases);
+}
