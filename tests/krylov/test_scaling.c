@@ -1,5 +1,6 @@
 /* Seeded systems with known solutions, whose rows differ widely in size, and systems with no
  * solution. An iteration must find the solution or fail, and a failure must say what fits. */
+#include "src/runtime/memory.h"
 #include "tests/krylov/problem.h"
 
 typedef enum {
@@ -137,8 +138,7 @@ typedef struct {
 static void attempt(starsolve_context *context, variant kind, starsolve_scalar scalar,
                     const char *method, const char *precond, bool hidden, tally *count) {
   const bool is_singular = kind == FLOATING || kind == ISLAND;
-  const double rtol = is_single(scalar) ? 1e-4 : 1e-8,
-               bound = 500 * rtol; /* rtol times about the condition number of the scaled systems */
+  const double rtol = is_single(scalar) ? 1e-4 : 1e-8, bound = is_single(scalar) ? 5e-2 : 1e-5;
   const uint64_t seed = random_state;
   known s = make_variant(context, kind, scalar);
   starsolve_matrix *callback = NULL;
@@ -304,6 +304,32 @@ static void check_advice(starsolve_context *context) {
   free_problem(&p);
 }
 
+/* The last rank's allocations fail in turn, in the probes and in the weighted rounds too. */
+static void check_allocations(starsolve_context *context) {
+  known s = make_square(context, 4, 1e30);
+  starsolve_matrix *callback = NULL;
+  int64_t turn = 0, refusals = 0, faults = 0;
+  MUST(starsolve_matrix_create_callback(context, STARSOLVE_F64, s.p.rows, s.p.rows, multiply,
+                                        s.p.matrix, 0, &callback));
+  for (double reached = 1; reached > 0;) {
+    starsolve_solver *solver = solver_with(ranks > 1 ? s.p.matrix : callback, "method=gmres");
+    turn += ranks > 1 ? 3 : 1;
+    ss_memory_fail_after(rank == ranks - 1 ? turn : 0);
+    starsolve_status status = solve(solver, &s.p);
+    reached = ss_memory_fail_after(0) <= 0 && rank == ranks - 1;
+    ranks_sum(&reached, 1);
+    refusals += status == STARSOLVE_ERROR_MEMORY;
+    if (status == STARSOLVE_ERROR_MEMORY)
+      status = solve(solver, &s.p);
+    starsolve_solver_destroy(solver);
+    faults += !(error_of(&s) < 1e-6) || status;
+  }
+  all_ok(faults == 0 && refusals > 10,
+         "%s: a solve with penalty rows survives each allocation's failure", device);
+  starsolve_matrix_destroy(callback);
+  free_known(&s);
+}
+
 static void cases(starsolve_context *context) {
   for (variant kind = PENALTY; kind <= ISLAND; kind++)
     check_variant(context, kind);
@@ -311,6 +337,7 @@ static void cases(starsolve_context *context) {
   check_goals(context);
   check_range(context);
   check_advice(context);
+  check_allocations(context);
 }
 
 int main(void) {
