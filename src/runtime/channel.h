@@ -7,8 +7,8 @@
 #include "src/runtime/program.h"
 
 /* Every rank submits on a channel the same number of times, in the same order. A submission
- * can be recorded, and waits if SS_FLIGHTS are under way. On one rank a channel is NULL, and these
- * calls do nothing. */
+ * can be recorded, and waits if SS_FLIGHTS are under way, or one that is far older. On one rank a
+ * channel is NULL, and these calls do nothing. */
 typedef struct ss_channel ss_channel;
 
 enum { SS_FLIGHTS = 4 };
@@ -41,7 +41,7 @@ starsolve_status ss_channel_create_pairwise(starsolve_context *context, starsolv
                                             ss_channel **channel);
 
 /* One message of any size, which only its two ranks submit, and which cannot be recorded. Those in
- * one direction pair up in order. Thousands may be under way; beyond that it waits, so all ranks
+ * one direction pair up in order. A thousand may be under way; beyond that it waits, so all ranks
  * must follow one common order. After the sequence has failed the slab needs no value, and loses
  * the one it has. */
 void ss_channel_post(ss_channel *channel, ss_sequence *sequence, ss_transfer transfer);

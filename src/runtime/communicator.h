@@ -11,8 +11,8 @@
 typedef struct ss_wire {
   struct ss_wire *next;
   MPI_Comm comm;
-  int64_t channels;   /* made so far */
-  int32_t *processes; /* as in handover.h; found for the first channel */
+  struct ss_channel *channels; /* those that exist, by rising number */
+  int32_t *processes;          /* as in handover.h; found for the first channel */
   bool taken;
 } ss_wire;
 

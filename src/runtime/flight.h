@@ -31,6 +31,7 @@ struct ss_flight {
   ss_channel *channel;
   ss_sequence *sequence;
   int64_t tag;
+  bool *in_flight; /* the channel's flag for that tag */
   int32_t count, round;
   atomic_int holding;
   ss_message *messages;
@@ -39,11 +40,13 @@ struct ss_flight {
 };
 
 struct ss_channel {
+  ss_channel *next; /* on the wire */
   starsolve_context *context;
   int64_t number, submissions;
   int32_t capacity, flights;
   bool pairwise;
   int32_t *counts; /* for each rank and direction: the messages so far if pairwise, else zeros */
+  bool *in_flight; /* for each submission of a period, and if pairwise each rank and direction */
   pthread_mutex_t mutex;
   pthread_cond_t landed;
   ss_flight *idle;

@@ -6,10 +6,54 @@
 #include <starpu_mpi.h>
 
 /* A tag has the channel's number, the submission's, a bit for replies, and the message's number
- * among those of its two ranks. */
-enum { MESSAGE_BITS = 13, SUBMISSION_BITS = 20, CHANNEL_BITS = 29, REPLY = 1 << 12 };
+ * among those of its two ranks.
+ *
+ * StarPU-MPI keeps a record of every tag that it has seen, so tags are used again: a channel takes
+ * the least number that is free on all ranks, and submissions are counted modulo a period. Messages
+ * with one tag pair up in the order in which they are posted. Each rank therefore lets a flight
+ * land before the next one with its tag takes off. */
+enum { MESSAGE_BITS = 13, SUBMISSION_BITS = 10, REPLY = 1 << 12 };
+enum { PERIOD = 4 * SS_FLIGHTS, PAIRWISE_PERIOD = 1 << SUBMISSION_BITS };
 
 enum { MOST_PAIRWISE_FLIGHTS = 1 << 14, LEAST_AWAITED = 1 << 16 };
+
+static pthread_mutex_t numbers_mutex = PTHREAD_MUTEX_INITIALIZER; /* for the wires' channels */
+
+static int64_t first_free_number(const ss_wire *wire, int64_t number) {
+  pthread_mutex_lock(&numbers_mutex);
+  for (const ss_channel *other = wire->channels; other; other = other->next)
+    number += other->number == number;
+  pthread_mutex_unlock(&numbers_mutex);
+  return number;
+}
+
+/* Collective. Ranks may have destroyed different channels so far. */
+static void take_number(ss_wire *wire, ss_channel *channel) {
+  int64_t bounds[2] = {0, 0}; /* the greatest of the ranks' proposals, and minus the least */
+  do {
+    bounds[0] = first_free_number(wire, bounds[0]);
+    bounds[1] = -bounds[0];
+    ss_ranks_combine_integers(channel->context, SS_COMBINE_MAX, bounds, 2);
+  } while (bounds[0] != -bounds[1]);
+  channel->number = bounds[0];
+  pthread_mutex_lock(&numbers_mutex);
+  ss_channel **link = &wire->channels;
+  while (*link && (*link)->number < channel->number)
+    link = &(*link)->next;
+  channel->next = *link;
+  *link = channel;
+  pthread_mutex_unlock(&numbers_mutex);
+}
+
+static void give_back_number(ss_wire *wire, const ss_channel *channel) {
+  pthread_mutex_lock(&numbers_mutex);
+  ss_channel **link = &wire->channels;
+  while (*link && *link != channel)
+    link = &(*link)->next;
+  if (*link)
+    *link = channel->next;
+  pthread_mutex_unlock(&numbers_mutex);
+}
 
 static void destroy_flight(ss_flight *old, int32_t capacity) {
   for (int32_t m = 0; old->messages && m < capacity; m++)
@@ -59,6 +103,9 @@ static starsolve_status create(starsolve_context *context, starsolve_status stat
     ss_segments_init(&made->segments);
     status = SS_NEW_ZEROED(made->counts, 2 * (int64_t)context->ranks);
   }
+  if (!status)
+    status = SS_NEW_ZEROED(made->in_flight,
+                           pairwise ? 2 * (int64_t)context->ranks * PAIRWISE_PERIOD : PERIOD);
   for (int32_t k = 0; k < SS_FLIGHTS && !status; k++)
     status = add_flight(made);
   status = ss_ranks_agree(context, status);
@@ -71,7 +118,7 @@ static starsolve_status create(starsolve_context *context, starsolve_status stat
     ss_channel_destroy(made);
     return status;
   }
-  made->number = wire->channels++ % (1 << CHANNEL_BITS);
+  take_number(wire, made);
   *channel = made;
   return STARSOLVE_SUCCESS;
 }
@@ -86,12 +133,14 @@ starsolve_status ss_channel_create_pairwise(starsolve_context *context, starsolv
   return create(context, status, 1, true, channel);
 }
 
-static ss_flight *await_flight(ss_channel *channel) {
+/* Waits for an idle flight and for the tag that `in_flight` stands for, and takes both. */
+static ss_flight *await_flight(ss_channel *channel, bool *in_flight) {
   pthread_mutex_lock(&channel->mutex);
-  while (!channel->idle)
+  while (!channel->idle || *in_flight)
     pthread_cond_wait(&channel->landed, &channel->mutex);
   ss_flight *taken = channel->idle;
   channel->idle = taken->next;
+  *in_flight = true;
   pthread_mutex_unlock(&channel->mutex);
   return taken;
 }
@@ -100,16 +149,21 @@ void ss_channel_destroy(ss_channel *channel) {
   if (!channel)
     return;
   for (; channel->flights > 0; channel->flights--)
-    destroy_flight(await_flight(channel), channel->capacity);
+    destroy_flight(await_flight(channel, &(bool){false}), channel->capacity);
+  if (channel->context->communicator->wire)
+    give_back_number(channel->context->communicator->wire, channel);
   ss_segments_free(&channel->segments);
   pthread_cond_destroy(&channel->landed);
   pthread_mutex_destroy(&channel->mutex);
   ss_free(channel->counts);
+  ss_free(channel->in_flight);
   ss_free(channel);
 }
 
-static ss_flight *take_off(ss_channel *channel, ss_sequence *sequence, int64_t submission) {
-  ss_flight *taken = await_flight(channel);
+static ss_flight *take_off(ss_channel *channel, ss_sequence *sequence, int64_t submission,
+                           bool *in_flight) {
+  ss_flight *taken = await_flight(channel, in_flight);
+  taken->in_flight = in_flight;
   taken->tag = (channel->number << SUBMISSION_BITS | submission) << MESSAGE_BITS;
   taken->sequence = sequence;
   taken->holding = 1;
@@ -118,18 +172,20 @@ static ss_flight *take_off(ss_channel *channel, ss_sequence *sequence, int64_t s
 }
 
 ss_flight *ss_flight_take_off(ss_channel *channel, ss_sequence *sequence) {
-  return take_off(channel, sequence, channel->submissions++ % (1 << SUBMISSION_BITS));
+  const int64_t submission = channel->submissions++ % PERIOD;
+  return take_off(channel, sequence, submission, &channel->in_flight[submission]);
 }
 
 ss_flight *ss_flight_take_off_for(ss_channel *channel, ss_sequence *sequence,
                                   ss_transfer transfer) {
-  int32_t *count = &channel->counts[2 * transfer.rank + transfer.sends];
+  const int64_t lane = 2 * (int64_t)transfer.rank + transfer.sends;
+  int32_t *count = &channel->counts[lane];
   pthread_mutex_lock(&channel->mutex);
   if (!channel->idle && channel->flights < MOST_PAIRWISE_FLIGHTS)
     add_flight(channel); /* without memory for it, the message waits for an earlier one's */
   pthread_mutex_unlock(&channel->mutex);
-  *count = (*count + 1) % (1 << SUBMISSION_BITS);
-  return take_off(channel, sequence, *count);
+  *count = (*count + 1) % PAIRWISE_PERIOD;
+  return take_off(channel, sequence, *count, &channel->in_flight[lane * PAIRWISE_PERIOD + *count]);
 }
 
 void ss_flight_let_go(ss_flight *own) {
@@ -138,6 +194,7 @@ void ss_flight_let_go(ss_flight *own) {
   ss_channel *channel = own->channel;
   ss_sequence *sequence = own->sequence;
   pthread_mutex_lock(&channel->mutex);
+  *own->in_flight = false;
   own->next = channel->idle;
   channel->idle = own;
   pthread_cond_signal(&channel->landed);

@@ -13,6 +13,9 @@
 
 enum { UNPROMISED, PROMISED, NEEDS_NO_PROMISE };
 
+/* Each costs 32 bytes, and freeing them all costs about as much as a task. */
+enum { MOST_LISTED_READS = 64 };
+
 /* A slab's copy on one memory node. */
 typedef struct {
   void *pointer;
@@ -22,6 +25,7 @@ typedef struct {
   int64_t run, pitch; /* 0 unless only a run of each pitch is ours */
   ss_pager *pager;
   int32_t promise; /* of the host's copy */
+  int32_t reads;   /* in the host's copy: those that StarPU may remember, roughly */
 } replica;
 
 static replica *replica_on(ss_slab slab, uint32_t node) {
@@ -162,7 +166,7 @@ ss_slab ss_slab_create(ss_pool *pool, int64_t bytes, void *home) {
 ss_slab ss_slab_wrap(ss_pool *pool, ss_region region, uint32_t node, void *array, void *spare) {
   const bool has_gaps = region.columns > 1 && region.pitch > region.bytes;
   ss_slab slab = register_slab((replica){array, ss_region_reach(region), pool, NULL, region.bytes,
-                                         has_gaps ? region.pitch : 0, NULL, UNPROMISED},
+                                         has_gaps ? region.pitch : 0, NULL, UNPROMISED, 0},
                                (int)node);
   if (node != STARPU_MAIN_RAM) {
     starpu_data_ptr_register(slab, STARPU_MAIN_RAM);
@@ -193,7 +197,39 @@ void ss_slab_destroy(ss_slab slab) {
   ss_free(notes);
 }
 
+/* A StarPU that can trace lists a handle's finished readers, until the handle is used in another
+ * mode. For a matrix or a factor that is never. So take the slab in a mode that differs from
+ * STARPU_R by a flag alone, on no node, and only if it is idle: that moves nothing and orders
+ * nothing, and the next read frees the list. The mutex keeps a caller's acquire on another thread,
+ * which may last, from coming between StarPU's test for idleness and its lock. */
+static bool forget_readers(ss_slab slab) {
+  ss_slab_notes *notes = ss_slab_get_notes(slab);
+  const bool may_acquire = starpu_worker_get_id() < 0;
+  if (!may_acquire || (notes && pthread_mutex_trylock(&notes->mutex) != 0))
+    return false;
+  const bool is_idle =
+      starpu_data_acquire_on_node_try(slab, STARPU_ACQUIRE_NO_NODE, STARPU_R | STARPU_NOPLAN) == 0;
+  if (is_idle)
+    starpu_data_release_on_node(slab, STARPU_ACQUIRE_NO_NODE);
+  if (notes)
+    pthread_mutex_unlock(&notes->mutex);
+  return is_idle;
+}
+
+void ss_slab_limit_history(ss_slab slab, enum starpu_data_access_mode mode) {
+  if (is_token(slab)) { /* it has no place for a count */
+    if (mode == STARPU_R)
+      forget_readers(slab);
+    return;
+  }
+  int32_t *reads = &replica_on(slab, STARPU_MAIN_RAM)->reads;
+  const int32_t before = __atomic_load_n(reads, __ATOMIC_RELAXED);
+  const bool restarts = mode != STARPU_R || (before == MOST_LISTED_READS && forget_readers(slab));
+  __atomic_store_n(reads, restarts ? 0 : SS_MIN(before + 1, MOST_LISTED_READS), __ATOMIC_RELAXED);
+}
+
 void ss_slab_discard(ss_slab slab) {
+  ss_slab_limit_history(slab, STARPU_W);
   if (ss_slab_pager(slab))
     ss_pager_discard(ss_slab_pager(slab), slab);
   else

@@ -101,7 +101,7 @@ typedef enum ss_residence {
 typedef struct ss_slab_notes {
   atomic_int residence; /* 0 if it is unknown */
   /* The caller's acquires. They share at most one of StarPU's on each side, host and device. */
-  pthread_mutex_t mutex;
+  pthread_mutex_t mutex; /* recursive */
   atomic_int holds, modes[2];
   void *pointers[2];
   int32_t pins;
@@ -113,8 +113,11 @@ ss_slab_notes *ss_slab_keep_notes(ss_slab slab);
 /* NULL if there are none. */
 ss_slab_notes *ss_slab_get_notes(ss_slab slab);
 
-/* Updates the residence, if the slab has notes, for an access that is being submitted. */
+/* Call it before each access is submitted. It updates the residence, if the slab has notes, and
+ * limits the history. */
 void ss_slab_note_use(ss_slab slab, bool on_device, enum starpu_data_access_mode mode);
+/* Counts an access that is about to be submitted, and has StarPU forget finished reads. */
+void ss_slab_limit_history(ss_slab slab, enum starpu_data_access_mode mode);
 /* Bits of ss_residence: as noted, or else as they are now. */
 int32_t ss_slab_residence(ss_slab slab);
 

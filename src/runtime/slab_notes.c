@@ -13,7 +13,11 @@ ss_slab_notes *ss_slab_keep_notes(ss_slab slab) {
   pthread_mutex_lock(&mutex);
   ss_slab_notes *notes = ss_slab_get_notes(slab);
   if (!notes && !SS_NEW_ZEROED(notes, 1)) {
-    pthread_mutex_init(&notes->mutex, NULL);
+    pthread_mutexattr_t recursive;
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&notes->mutex, &recursive);
+    pthread_mutexattr_destroy(&recursive);
     starpu_data_set_user_data(slab, notes);
   }
   pthread_mutex_unlock(&mutex);
@@ -23,6 +27,7 @@ ss_slab_notes *ss_slab_keep_notes(ss_slab slab) {
 void ss_slab_note_use(ss_slab slab, bool on_device, enum starpu_data_access_mode mode) {
   ss_slab_notes *notes = ss_slab_get_notes(slab);
   const int32_t side = on_device ? SS_VALID_ON_DEVICE : SS_VALID_ON_HOST;
+  ss_slab_limit_history(slab, mode);
   if (notes && (mode & STARPU_W))
     notes->residence = side | (on_device ? SS_WRITTEN_ON_DEVICE : 0);
   else if (notes && notes->residence != 0)

@@ -1,4 +1,4 @@
-C_TESTS += tests/faults/test_faults
+C_TESTS += tests/faults/test_faults tests/faults/test_heap
 tests_faults_test_faults_SOURCES = \
   tests/faults/allocations.h \
   tests/faults/data.h \
@@ -10,4 +10,9 @@ tests_faults_test_faults_SOURCES = \
   tests/faults/stories.h \
   tests/faults/test_faults.c
 
-SCRIPT_TESTS += tests/faults/test_program.sh tests/faults/test_ranks.sh
+SCRIPT_TESTS += tests/faults/test_program.sh tests/faults/test_ranks.sh tests/faults/test_heap_ranks.sh
+
+if HAVE_MPI
+check_PROGRAMS += tests/faults/test_tags
+endif
+SCRIPT_TESTS += tests/faults/test_tags_ranks.sh

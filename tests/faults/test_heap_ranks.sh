@@ -1,0 +1,4 @@
+#!/bin/sh
+# shellcheck source=tests/ranks.sh
+. "$(dirname "$0")/../ranks.sh"
+on_ranks tests/faults/test_heap 2
