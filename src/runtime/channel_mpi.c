@@ -112,6 +112,10 @@ typedef struct {
   ss_transfer transfers[];
 } submission;
 
+static enum starpu_data_access_mode mode_of(ss_transfer transfer) {
+  return transfer.sends ? STARPU_R : transfer.span.partial ? STARPU_RW : STARPU_W;
+}
+
 static void fly(ss_channel *channel, ss_sequence *sequence, const ss_transfer *transfers,
                 int32_t count) {
   ss_flight *own = ss_flight_take_off(channel, sequence);
@@ -124,9 +128,9 @@ static void fly(ss_channel *channel, ss_sequence *sequence, const ss_transfer *t
     while (held < own->holds + holds && held->slab != transfer.span.slab)
       held++;
     if (held == own->holds + holds)
-      own->holds[holds++] = (ss_hold){own, transfer.span.slab, STARPU_NONE, 0};
+      own->holds[holds++] = (ss_hold){own, transfer.span.slab, mode_of(transfer), 0};
     own->messages[m].held = held;
-    held->mode |= transfer.sends ? STARPU_R : transfer.span.partial ? STARPU_RW : STARPU_W;
+    held->mode |= mode_of(transfer);
   }
   for (int32_t m = 0; m < count; m++)
     channel->counts[2 * transfers[m].rank + transfers[m].sends] = 0;
@@ -173,11 +177,9 @@ void ss_channel_post(ss_channel *channel, ss_sequence *sequence, ss_transfer tra
   for (int64_t left = transfer.bytes; left > 0; left -= transfer.bytes) {
     transfer.bytes = SS_MIN(left, MOST_HANDED_OVER);
     ss_flight *own = ss_flight_take_off_for(channel, sequence, transfer);
-    const enum starpu_data_access_mode mode = transfer.sends          ? STARPU_R
-                                              : transfer.span.partial ? STARPU_RW
-                                                                      : STARPU_W;
+    const enum starpu_data_access_mode mode = sequence->status ? STARPU_W : mode_of(transfer);
     own->count = 1;
-    own->holds[0] = (ss_hold){own, transfer.span.slab, sequence->status ? STARPU_W : mode, 0};
+    own->holds[0] = (ss_hold){own, transfer.span.slab, mode, 0};
     own->messages[0].transfer = transfer;
     own->messages[0].held = own->holds;
     /* StarPU-MPI confuses waiting sends that cross with the same tag. */
@@ -191,6 +193,7 @@ void ss_channel_post(ss_channel *channel, ss_sequence *sequence, ss_transfer tra
 void ss_channel_tie(ss_slab slab, ss_slab token, enum starpu_data_access_mode mode) {
   static struct starpu_codelet nothing = {
       .where = STARPU_NOWHERE, .nbuffers = STARPU_VARIABLE_NBUFFERS, .name = "tie"};
+  ss_slab_limit_history(token, mode);
   struct starpu_task *task = starpu_task_create();
   task->cl = &nothing;
   task->nbuffers = 2;
