@@ -9,6 +9,7 @@ SS_CUDA_IMPLEMENTATION(ss_sweep_cuda) {
   cudaStream_t stream = ss_device_stream(worker);
   char *work = static_cast<char *>(buffers[SS_SWEEP_WORK]);
   Sweep sweep = {};
+  sweep.tickets = &ss_device_get_scratch(worker)->arrived;
   sweep.columns = task.columns;
   sweep.saved_row = task.pivots + task.vector_rows;
   sweep.first_pivot = task.first_pivot;

@@ -1,9 +1,10 @@
 // What the CUDA kernels of forward and backward share.
 //
-// A launch covers many levels of the tree at once. Its items are listed so that a block needs only
-// the results of earlier blocks, which the device starts first. The work slab starts out as all
-// ones, a NaN that is never stored, so a block waits for a value by reading it until it changes:
-// one trip through the cache, with no flag and no fence. Sums have a fixed order.
+// A launch covers many levels of the tree at once. Its items are listed so that each needs only the
+// results of earlier ones. Blocks take them by a ticket from a counter, so whatever a block waits
+// for belongs to one that has started, in whichever order the device starts them. The work slab
+// starts out as all ones, a NaN that is never stored, so a block waits for a value by reading it
+// until it changes: one trip through the cache, with no flag and no fence. Sums have a fixed order.
 #pragma once
 
 #include "codelets/common/buffers.cuh"
@@ -16,6 +17,7 @@ namespace ss {
 struct Sweep {
   Buffers buffers;
   const ss_item *items;
+  uint32_t *tickets; // 0 between launches
   ss_columns columns;
   int64_t saved_row; // going backward, y has moved here to make way for x
   int32_t first_pivot, groups, item_count;
@@ -25,12 +27,18 @@ struct Sweep {
   bool overlaps;   // the launch before it, whose blocks need only have started
 };
 
-// Every kernel starts with this, which lets the next launch start too. The grid has one block more
-// than its work needs. That one gets false, once the launch before has ended.
-__device__ __forceinline__ bool join_sweep() {
-  const bool has_work = blockIdx.x + 1 < gridDim.x;
+// All threads of a kernel start with this, which gives their block its number. It then lets the
+// next launch start, which so finds the counter back at 0. The grid has one block more than its
+// work needs. That one gets false, once the launch before has ended.
+__device__ __forceinline__ bool join_sweep(const Sweep &sweep, uint32_t &block) {
+  __shared__ uint32_t ticket;
+  if (threadIdx.x == 0)
+    ticket = atomicInc(sweep.tickets, gridDim.x - 1);
+  __syncthreads();
+  block = ticket;
+  const bool has_work = block + 1 < gridDim.x;
 #if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");
+  asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
   if (!has_work)
     asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif

@@ -96,9 +96,12 @@ __global__ void __launch_bounds__(warps *warp_size)
     small_sweep(const __grid_constant__ Sweep sweep) {
   __shared__ Rows<T, Width> rows[warps];
   const int32_t warp = static_cast<int32_t>(threadIdx.x) / warp_size, lane = lane_index();
-  const int64_t turn = int64_t{blockIdx.x} * warps + warp;
+  uint32_t block = 0;
+  if (!join_sweep(sweep, block))
+    return;
+  const int64_t turn = int64_t{block} * warps + warp;
   const int32_t groups = Width == 1 ? 1 : sweep.groups;
-  if (!join_sweep() || turn >= int64_t{sweep.item_count} * groups)
+  if (turn >= int64_t{sweep.item_count} * groups)
     return;
   const FrontView<T, Width> view(sweep, sweep.items[turn / groups].front,
                                  static_cast<int32_t>(turn % groups));

@@ -183,12 +183,13 @@ __global__ void __launch_bounds__(most_warps *warp_size, sizeof(T) > 8 ? 1 : 2)
   __shared__ T started[Width][SS_STEP];
   extern __shared__ __align__(16) char memory[];
   auto *partial = reinterpret_cast<T(*)[Width][SS_STEP]>(memory); // of each warp
-  if (!join_sweep())
+  uint32_t block = 0;
+  if (!join_sweep(sweep, block))
     return;
 
   const uint32_t groups = Width == 1 ? 1 : sweep.groups;
-  const ss_item item = sweep.items[blockIdx.x / groups];
-  const TiledView<T, Width> view(sweep, item.front, static_cast<int32_t>(blockIdx.x % groups));
+  const ss_item item = sweep.items[block / groups];
+  const TiledView<T, Width> view(sweep, item.front, static_cast<int32_t>(block % groups));
   const int32_t tile = item.row, lane = lane_index(), i = view.origin(tile) + lane;
   const int32_t warp = static_cast<int32_t>(threadIdx.x) / warp_size;
   const int32_t warps = static_cast<int32_t>(blockDim.x) / warp_size;

@@ -27,7 +27,8 @@ starsolve_status ss_device_workspace(ss_device_worker *worker, void **workspace)
 
 enum { SS_SCRATCH_SUMS = 1 << 17 };
 
-/* Device memory for sums over a launch. A kernel finds `arrived` at 0, and leaves it so. */
+/* Device memory for sums and counts over a launch. A kernel finds `arrived` at 0, and leaves it so.
+ */
 typedef struct ss_device_scratch {
   uint32_t arrived;
   double sums[SS_SCRATCH_SUMS];

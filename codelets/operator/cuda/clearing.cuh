@@ -3,8 +3,8 @@
 // pass makes it two writes and a read.
 //
 // The first thread blocks take turns at tiles of rows, and have no cells. The others wait for them,
-// which is safe because blocks start in the order of their numbers. The other way round there is
-// only a hint, with a limit on the wait. The signals count rows from the launch's
+// which is safe because the launch is cooperative: all its blocks run at once. The other way round
+// there is only a hint, with a limit on the wait. The signals count rows from the launch's
 // `origin`, which exceeds all that earlier launches have left there.
 #pragma once
 

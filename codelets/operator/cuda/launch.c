@@ -31,7 +31,11 @@ static uint32_t own_stream(void) {
 }
 
 bool ss_cuda_kernel_can_clear(const ss_cuda_kernel *generated, const void *values, int64_t bytes) {
-  return generated->clears && bytes >= paces[generated->character].least_bytes &&
+  const pace *chosen = &paces[generated->character];
+  bool has_room = true; /* for cells beside the blocks that clear */
+  for (int32_t d = 0; d < generated->devices; d++)
+    has_room &= generated->modules[d].resident_blocks > (int32_t)chosen->blocks;
+  return generated->clears && has_room && bytes >= chosen->least_bytes &&
          (uintptr_t)values % 16 == 0 && own_stream() < SS_CUDA_STREAMS;
 }
 
@@ -73,7 +77,8 @@ starsolve_status ss_cuda_kernel_launch(const ss_cuda_kernel *generated, const ss
                     blocks % SS_CUDA_COUNTERS == 0;
   const dim3 grid = {(uint32_t)blocks + arguments.clearing.blocks, 1, 1};
   const dim3 block = {(uint32_t)generated->threads, 1, 1};
-  return ss_device_check(cudaLaunchKernel(module->kernel, grid, block, (void *[]){&arguments},
-                                          (size_t)generated->shared_bytes,
-                                          ss_device_stream(worker)));
+  /* Blocks may wait for each other only in a cooperative launch, where all are resident. */
+  return ss_device_check((run->clears ? cudaLaunchCooperativeKernel : cudaLaunchKernel)(
+      module->kernel, grid, block, (void *[]){&arguments}, (size_t)generated->shared_bytes,
+      ss_device_stream(worker)));
 }
