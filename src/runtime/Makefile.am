@@ -12,6 +12,7 @@ libcore_la_SOURCES += \
   src/runtime/device.h \
   src/runtime/device_access.h \
   src/runtime/device_room.h \
+  src/runtime/device_scope.h \
   src/runtime/device_worker.h \
   src/runtime/error.c \
   src/runtime/error.h \
@@ -56,7 +57,8 @@ libcore_la_SOURCES += \
   src/runtime/trace_nvtx.c
 
 if HAVE_CUDA
-libcore_la_SOURCES += src/runtime/device_memory.c src/runtime/device_worker.c
+libcore_la_SOURCES += src/runtime/device_memory.c src/runtime/device_scope.c \
+  src/runtime/device_worker.c
 else
 libcore_la_SOURCES += src/runtime/device_none.c
 endif

@@ -1,6 +1,7 @@
-/* Each call leaves the calling thread's current device as it found it. */
+/* Each call leaves the calling thread's CUDA context as it found it. */
 #include "src/runtime/compile_cuda.h"
 
+#include "src/runtime/device_scope.h"
 #include "src/runtime/device_worker.h"
 #include "src/runtime/memory.h"
 #include "src/runtime/runtime.h"
@@ -46,7 +47,6 @@ static starsolve_status load(const void *code, const ss_cuda_entry *entry, ss_cu
   cudaLibrary_t library = NULL;
   cudaKernel_t kernel = NULL;
   int blocks = 0, processors = 0;
-  SS_CHECK(ss_device_check(cudaSetDevice(module->device)));
   SS_CHECK(ss_device_check(cudaLibraryLoadData(&library, code, NULL, NULL, 0, NULL, NULL, 0)));
   module->library = library;
   SS_CHECK(ss_device_check(cudaLibraryGetKernel(&kernel, library, entry->kernel)));
@@ -86,17 +86,18 @@ static void unload(void *library) {
 
 starsolve_status ss_cuda_module_load(const void *code, int32_t device, const ss_cuda_entry *entry,
                                      ss_cuda_module *module) {
-  int previous = device;
-  cudaGetDevice(&previous);
+  const ss_device_scope scope = ss_device_enter(device);
   *module = (ss_cuda_module){.device = device};
   const starsolve_status status = load(code, entry, module);
-  if (previous != device)
-    cudaSetDevice(previous);
+  ss_device_leave(scope);
   return status;
 }
 
 void ss_cuda_module_unload(ss_cuda_module *module) {
-  if (module->library)
+  if (module->library) {
+    const ss_device_scope scope = ss_device_enter(module->device);
     unload(module->library);
+    ss_device_leave(scope);
+  }
   *module = (ss_cuda_module){0};
 }

@@ -59,7 +59,8 @@ void ss_device_free_shared(void *pointer);
 /* Whether a caller's pointer is to device memory. Never, unless the runtime has a GPU. */
 bool ss_device_owns(const void *pointer);
 
-/* Copies `columns` runs of `bytes`, between any two memories, and waits. */
+/* Copies `columns` runs of `bytes`, between any two memories, after the work on the legacy default
+ * streams of their GPUs, and waits. */
 starsolve_status ss_device_copy(void *target, int64_t target_pitch, const void *source,
                                 int64_t source_pitch, int64_t bytes, int64_t columns);
 

@@ -1,6 +1,7 @@
 #include "src/runtime/device_worker.h"
 
 #include "src/runtime/device_room.h"
+#include "src/runtime/device_scope.h"
 #include "src/runtime/device_solver.h"
 #include "src/runtime/memory.h"
 
@@ -106,7 +107,10 @@ int64_t ss_device_finished_tasks(uint32_t node) {
   for (uint32_t w = 0; w < starpu_worker_get_count(); w++) {
     if (starpu_worker_get_memory_node(w) != node || launched[w].tasks == 0)
       continue;
-    if (cudaStreamQuery(launched[w].stream) == cudaErrorNotReady)
+    const ss_device_scope scope = ss_device_enter(starpu_memory_node_get_devid(node));
+    const bool is_busy = cudaStreamQuery(launched[w].stream) == cudaErrorNotReady;
+    ss_device_leave(scope);
+    if (is_busy)
       return -1;
     tasks += launched[w].tasks;
   }
@@ -173,9 +177,7 @@ void ss_device_close_workers(void) {
   for (ss_device_worker *worker = workers; worker < workers + STARPU_NMAXWORKERS; worker++) {
     if (!worker->open)
       continue;
-    int callers_device = 0;
-    cudaGetDevice(&callers_device);
-    cudaSetDevice(worker->device);
+    const ss_device_scope scope = ss_device_enter(worker->device);
     if (worker->cublas)
       cublasDestroy(worker->cublas);
     if (worker->cusolver)
@@ -187,7 +189,7 @@ void ss_device_close_workers(void) {
     cudaFree(worker->table);
     cudaFree(worker->scratch);
     cudaFree(worker->workspace);
-    cudaSetDevice(callers_device);
+    ss_device_leave(scope);
     memset(worker, 0, sizeof *worker);
     launched[worker - workers].tasks = 0;
   }
