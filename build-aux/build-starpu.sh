@@ -77,12 +77,6 @@ patch_for_cuda13() {
   sed -i.orig "s/props\[devid\]\.computeMode/$query/" src/drivers/cuda/driver_cuda.c
 }
 
-# The first start on a machine measures the bus, and then resets each GPU. That would free whatever
-# the program had put there.
-patch_out_reset() {
-  sed -i.orig '/^[[:space:]]*cudaDeviceReset();$/d' src/core/perfmodel/perfmodel_bus.c
-}
-
 # StarPU-MPI's thread polls with the lock held that posting a message needs. The symbol tells
 # StarSolve that the thread can now share a core with a worker.
 patch_for_polling() {
@@ -129,7 +123,6 @@ cd "$work"
 tar -xzf starpu.tar.gz --strip-components=1
 patch_for_cuda13
 patch_for_polling
-patch_out_reset
 patch_out_samples
 say "building StarPU in $prefix (a few minutes, once)"
 if ! { ./configure "${flags[@]}" "${extra[@]}" &&

@@ -22,6 +22,9 @@ build-aux/build-starpu.sh PREFIX and add PREFIX/lib/pkgconfig to PKG_CONFIG_PATH
   STARSOLVE_SYSTEM_INCLUDES([STARPU_CFLAGS])
   STARSOLVE_STARPU_HAS([STARPU_USE_CUDA], [starpu_has_cuda])
   STARSOLVE_STARPU_HAS([STARPU_USE_FXT], [starpu_has_fxt])
+  STARSOLVE_STARPU_HAS([STARPU_HAVE_HWLOC], [starpu_has_hwloc])
+  AS_IF([test "$starpu_has_hwloc" = no],
+    [AC_MSG_ERROR([This StarPU was built without hwloc. build-aux/build-starpu.sh builds one with it.])])
   starpu_libdir=$($PKG_CONFIG --variable=libdir starpu-1.4)
   starpu_summary="$($PKG_CONFIG --modversion starpu-1.4) in $starpu_libdir"
   starpu_summary="$starpu_summary (CUDA: $starpu_has_cuda, FxT: $starpu_has_fxt)"

@@ -29,6 +29,7 @@ include tests/pmg/Makefile.am
 include tests/mesh/Makefile.am
 include tests/space/Makefile.am
 include tests/trace/Makefile.am
+include tests/launch/Makefile.am
 include tests/faults/Makefile.am
 include tests/fuzz/Makefile.am
 

@@ -85,7 +85,7 @@ static void on_signal(int number, siginfo_t *information, void *state) {
   (void)number, (void)information, (void)state;
 }
 
-/* With no home, StarPU calibrates anew: the noisiest start that it has. */
+/* With no home, a temporary folder stands in for it. */
 static void check_manners(const test_system *a) {
   static const int signals[] = {SIGINT, SIGSEGV, SIGABRT, SIGTERM, SIGTRAP};
   const struct sigaction own = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO};
@@ -125,7 +125,8 @@ static void check_manners(const test_system *a) {
   tap_ok(fstat(fileno(captured), &output) == 0 && output.st_size == 0, "it prints nothing");
   tap_ok(handlers, "it leaves the program's signal handlers in place");
   tap_ok(random() == expected_random, "and its random numbers");
-  tap_ok(!getenv("STARPU_PERF_MODEL_DIR") && !getenv("STARPU_SILENT"), "and its environment");
+  tap_ok(!getenv("STARPU_PERF_MODEL_DIR") && !getenv("STARPU_SILENT") && !getenv("STARPU_HOSTNAME"),
+         "and its environment");
   unsetenv("TMPDIR");
   fclose(captured);
 }

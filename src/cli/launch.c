@@ -9,13 +9,22 @@
 static bool started;
 static int rank, ranks = 1;
 
-static bool above_one(const char *variable) {
-  const char *value = getenv(variable);
-  return value && strtol(value, NULL, 10) > 1;
+/* Slurm's count alone proves nothing, since its tasks may have no way to reach each other. Under
+ * PMIx without a count, only MPI can tell. */
+static bool is_one_of_several(void) {
+  const char *count = getenv("OMPI_COMM_WORLD_SIZE");
+  if (!count)
+    count = getenv("PMI_SIZE");
+  if (!count && getenv("PMIX_RANK")) {
+    count = getenv("SLURM_STEP_NUM_TASKS");
+    if (!count)
+      return true;
+  }
+  return count && strtol(count, NULL, 10) > 1;
 }
 
 bool launch_begin(outcome *result) {
-  if (!above_one("OMPI_COMM_WORLD_SIZE") && !above_one("PMI_SIZE"))
+  if (!is_one_of_several())
     return true;
   int provided = MPI_THREAD_SINGLE;
   if (MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided) != MPI_SUCCESS)

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 static void dispatch(const request *task, outcome *result) {
   switch (task->traced ? COMMAND_TRACE : task->command) {
@@ -54,5 +55,9 @@ int main(int argc, char **argv) {
   free_conditions(&task);
   free(task.traces);
   launch_end();
+  /* exit() would wait for OpenBLAS's threads, which retry for ever to map their buffers. */
+  struct rlimit space;
+  if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+    _Exit(exit_status(result.status));
   return exit_status(result.status);
 }

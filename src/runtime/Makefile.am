@@ -3,6 +3,12 @@ libcore_la_SOURCES += \
   src/runtime/activity.h \
   src/runtime/arena.c \
   src/runtime/arena.h \
+  src/runtime/binding.c \
+  src/runtime/binding.h \
+  src/runtime/bus.c \
+  src/runtime/bus.h \
+  src/runtime/cgroup.c \
+  src/runtime/cgroup.h \
   src/runtime/channel.h \
   src/runtime/clock.h \
   src/runtime/collectives.h \
@@ -16,6 +22,9 @@ libcore_la_SOURCES += \
   src/runtime/device_worker.h \
   src/runtime/error.c \
   src/runtime/error.h \
+  src/runtime/gpu.h \
+  src/runtime/host.c \
+  src/runtime/host.h \
   src/runtime/jobs.c \
   src/runtime/jobs.h \
   src/runtime/memory.c \
@@ -39,6 +48,8 @@ libcore_la_SOURCES += \
   src/runtime/sequence.h \
   src/runtime/settings.c \
   src/runtime/settings.h \
+  src/runtime/share.c \
+  src/runtime/share.h \
   src/runtime/slab.c \
   src/runtime/slab.h \
   src/runtime/slab_copy.c \
@@ -54,13 +65,23 @@ libcore_la_SOURCES += \
   src/runtime/team.h \
   src/runtime/trace.c \
   src/runtime/trace.h \
-  src/runtime/trace_nvtx.c
+  src/runtime/trace_nvtx.c \
+  src/runtime/workers.c \
+  src/runtime/workers.h
 
 if HAVE_CUDA
 libcore_la_SOURCES += src/runtime/device_memory.c src/runtime/device_scope.c \
   src/runtime/device_worker.c
 else
 libcore_la_SOURCES += src/runtime/device_none.c
+endif
+
+if HAVE_CUDA
+libcore_la_SOURCES += src/runtime/gpu_cuda.cu
+src/runtime/gpu_cuda.lo: src/runtime/gpu.h
+CLEANFILES += src/runtime/gpu_cuda.lo.d
+else
+libcore_la_SOURCES += src/runtime/gpu_none.c
 endif
 
 if HAVE_MPI

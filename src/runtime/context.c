@@ -16,11 +16,13 @@ starsolve_status ss_context_allowed_place(const ss_options *options, ss_place *p
   if (!SS_DEVICE_SUPPORT)
     return SS_ERROR(STARSOLVE_ERROR_DEVICE,
                     "device=cuda, but this StarSolve was built without CUDA; use device=auto");
-  return SS_ERROR(
-      STARSOLVE_ERROR_DEVICE,
-      "device=cuda, but StarPU has no GPU worker: there is no GPU or driver, the GPU was full, "
-      "STARPU_NCUDA or CUDA_VISIBLE_DEVICES hides it, or the first context was made "
-      "with device=cpu; device=auto runs on what there is");
+  if (machine->why_no_gpu[0])
+    return SS_ERROR(STARSOLVE_ERROR_DEVICE, "device=cuda, but %s; device=auto runs on the cores",
+                    machine->why_no_gpu);
+  return SS_ERROR(STARSOLVE_ERROR_DEVICE,
+                  "device=cuda, but StarPU has no GPU worker: there is no GPU or driver, "
+                  "STARPU_NCUDA or CUDA_VISIBLE_DEVICES hides it, or the first context was made "
+                  "with device=cpu; device=auto runs on what there is");
 }
 
 ss_place ss_context_place(const ss_options *options, int64_t bytes) {
@@ -41,6 +43,7 @@ ss_queue ss_context_queue(starsolve_context *context, int64_t bytes) {
 starsolve_status ss_context_create(const char *options, const ss_share *share,
                                    starsolve_context **context) {
   *context = NULL;
+  SS_CHECK(ss_runtime_check_process());
   const double start = ss_clock_seconds();
   ss_options parsed;
   SS_CHECK(ss_runtime_read_options(&parsed));
@@ -80,7 +83,7 @@ starsolve_context *ss_context_retain(starsolve_context *context) {
 }
 
 starsolve_status starsolve_context_destroy(starsolve_context *context) {
-  while (context && --context->references == 0) {
+  while (context && !ss_runtime_is_inherited() && --context->references == 0) {
     starsolve_context *self = context->self == context ? NULL : context->self;
     ss_sequence_close(&context->sequence);
     ss_pool_destroy(context->pool);

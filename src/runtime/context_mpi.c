@@ -2,6 +2,7 @@
 #include "src/runtime/clock.h"
 #include "src/runtime/communicator.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/share.h"
 #include "src/runtime/trace.h"
 
 #include <starsolve/mpi.h>
@@ -32,19 +33,20 @@ static starsolve_status prepare_trace(starsolve_context *context) {
   return joins ? ss_wire_take(context, &own->wire) : STARSOLVE_SUCCESS;
 }
 
-/* `share` is NULL on one rank. Threads that start here inherit the calling thread's cores. */
-static starsolve_status create(MPI_Comm comm, const char *options, const ss_share *share,
-                               starsolve_context **context) {
+static starsolve_status create(MPI_Comm comm, const char *options, starsolve_context **context) {
   int rank = 0, ranks = 0, threads = MPI_THREAD_SINGLE;
   MPI_Comm_rank(comm, &rank);
   MPI_Comm_size(comm, &ranks);
   MPI_Query_thread(&threads);
   const starsolve_context plain = {
       .rank = rank, .ranks = ranks, .communicator = &(ss_communicator){.comm = comm}};
-  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_share part;
+  ss_share *share = ranks > 1 ? &part : NULL;
+  if (share)
+    ss_share_divide(comm, share);
   starsolve_context *self = NULL;
   ss_communicator *own = NULL;
-  status = SS_NEW_ZEROED(own, 1);
+  starsolve_status status = SS_NEW_ZEROED(own, 1);
   if (!status)
     status = ss_context_create(options, share, context);
   if (!status && share)
@@ -74,8 +76,9 @@ starsolve_status starsolve_context_create_mpi(MPI_Comm comm, const char *options
                                               starsolve_context **context) {
   SS_REQUIRE(context);
   *context = NULL;
+  SS_CHECK(ss_runtime_check_process());
   const double start = ss_clock_seconds();
-  int initialized = 0, finalized = 0, ranks = 0;
+  int initialized = 0, finalized = 0;
   MPI_Initialized(&initialized);
   MPI_Finalized(&finalized);
   if (!initialized || finalized)
@@ -83,16 +86,7 @@ starsolve_status starsolve_context_create_mpi(MPI_Comm comm, const char *options
   if (comm == MPI_COMM_NULL)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: comm is MPI_COMM_NULL", __func__);
 
-  ss_share share = {0};
-  cpu_set_t before;
-  MPI_Comm_size(comm, &ranks);
-  if (ranks > 1)
-    ss_share_divide(comm, &share);
-  const bool moved = share.cores > 0 && sched_getaffinity(0, sizeof before, &before) == 0 &&
-                     sched_setaffinity(0, sizeof share.cpus, &share.cpus) == 0;
-  const starsolve_status status = create(comm, options, ranks > 1 ? &share : NULL, context);
-  if (moved && (status || !share.moves_caller))
-    sched_setaffinity(0, sizeof before, &before);
+  const starsolve_status status = create(comm, options, context);
   if (status) {
     starsolve_context_destroy(*context);
     *context = NULL;

@@ -1,8 +1,9 @@
 #include "src/runtime/memory.h"
 
+#include "src/runtime/cgroup.h"
+
 #include <inttypes.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -77,21 +78,10 @@ starsolve_status ss_memory_grow(void *address, int64_t *capacity, int64_t needed
   return STARSOLVE_SUCCESS;
 }
 
-static int64_t read_limit(const char *path) {
-  char line[32] = "";
-  FILE *file = fopen(path, "re");
-  if (!file)
-    return INT64_MAX;
-  const int64_t limit = fgets(line, sizeof line, file) ? strtoll(line, NULL, 10) : 0;
-  fclose(file);
-  return limit > 0 ? limit : INT64_MAX;
-}
-
 int64_t ss_memory_host_capacity(void) {
-  const int64_t unified = read_limit("/sys/fs/cgroup/memory.max");
-  const int64_t legacy = read_limit("/sys/fs/cgroup/memory/memory.limit_in_bytes");
-  int64_t bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  bytes = SS_MIN(bytes, SS_MIN(unified, legacy));
+  const int64_t physical = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  const int64_t allowed = ss_cgroup_get_limits().bytes;
+  int64_t bytes = SS_MIN(physical, allowed);
   struct rlimit limit;
   if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < (rlim_t)bytes)
     bytes = (int64_t)limit.rlim_cur;

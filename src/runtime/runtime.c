@@ -1,11 +1,12 @@
 #include "src/runtime/runtime.h"
 
 #include "src/runtime/activity.h"
+#include "src/runtime/binding.h"
+#include "src/runtime/cgroup.h"
 #include "src/runtime/device.h"
-#include "src/runtime/device_room.h"
-#include "src/runtime/memory.h"
 #include "src/runtime/settings.h"
 #include "src/runtime/trace.h"
+#include "src/runtime/workers.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -16,16 +17,53 @@
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static int64_t references;
 static ss_machine machine;
+static bool inherited;
 
-static void survey_workers(void) {
+/* A child of fork() has a copy of StarPU's state and none of its threads, and StarPU cannot start
+ * afresh from there. A lock that is held now would never be released. */
+static void note_fork(void) {
+  const bool unlocked = pthread_mutex_trylock(&mutex) == 0;
+  inherited = !unlocked || starpu_is_initialized();
+  if (unlocked)
+    pthread_mutex_unlock(&mutex);
+}
+
+/* From the start, since the program may run StarPU and fork before it first calls us. */
+__attribute__((constructor)) static void watch_for_forks(void) {
+  pthread_atfork(NULL, NULL, note_fork);
+}
+
+bool ss_runtime_is_inherited(void) {
+  return inherited;
+}
+
+starsolve_status ss_runtime_check_process(void) {
+  if (!inherited)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_STATE,
+                  "this process was made by fork() while its parent had a context or ran StarPU, "
+                  "whose threads do not survive that; fork before the first context, or start a "
+                  "new program, as the \"spawn\" method of Python's multiprocessing does");
+}
+
+/* StarPU may give a task to any GPU of the program's own runtime, so all must be able to run it. */
+static bool all_gpus_have_code(void) {
+  for (int32_t device = 0; device < STARPU_MAXCUDADEVS; device++)
+    if (starpu_worker_get_by_devid(STARPU_CUDA_WORKER, device) >= 0 &&
+        !ss_workers_have_code(device, machine.why_no_gpu))
+      return false;
+  return true;
+}
+
+static void survey_workers(bool with_gpus) {
   uint32_t last_node = 0;
   int32_t device = -1;
-  memset(&machine, 0, sizeof machine);
   machine.tasks_may_submit = !getenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS");
   machine.cpu_workers = (int32_t)starpu_cpu_worker_get_count();
-  machine.devices = (int32_t)starpu_memory_nodes_get_count_by_kind(STARPU_CUDA_RAM);
+  machine.devices =
+      !with_gpus ? 0 : (int32_t)starpu_memory_nodes_get_count_by_kind(STARPU_CUDA_RAM);
   for (uint32_t worker = 0; worker < starpu_worker_get_count(); worker++) {
-    if (!SS_DEVICE_SUPPORT || starpu_worker_get_type((int)worker) != STARPU_CUDA_WORKER)
+    if (!with_gpus || starpu_worker_get_type((int)worker) != STARPU_CUDA_WORKER)
       continue;
     const uint32_t node = starpu_worker_get_memory_node(worker);
     if (machine.cuda_workers++ == 0) {
@@ -84,83 +122,22 @@ static starsolve_status check_count(const char *name, int64_t least) {
                   (int)least, STARPU_NMAXWORKERS);
 }
 
-/* StarPU-MPI's thread polls with a lock held, so a worker on its core waits milliseconds to post a
- * message. Only a StarPU in which that is mended has this symbol. */
-extern void starpu_mpi_polls_unlocked(void) __attribute__((weak));
-
-/* Each GPU's driver takes a core, and so do messages where there are cores to spare. Neighbouring
- * ranks have neighbouring cores, and get neighbouring GPUs. */
-static void keep_to_share(const ss_share *share, struct starpu_conf *configuration) {
-  const int32_t present = configuration->ncuda == 0 ? 0 : ss_device_count();
-  int32_t devices = configuration->ncuda < 0 ? present : SS_MIN(configuration->ncuda, present);
-  configuration->will_use_mpi = 1;
-  if (present > 0 && !getenv("STARPU_WORKERS_CUDAID")) {
-    const int32_t first = present * share->local_rank / share->local_ranks;
-    const int32_t end = present * (share->local_rank + 1) / share->local_ranks;
-    if (configuration->ncuda < 0)
-      configuration->ncuda = devices = SS_MAX(end - first, 1);
-    configuration->use_explicit_workers_cuda_gpuid = 1;
-    for (int32_t k = 0; k < devices && k < STARPU_NMAXWORKERS; k++)
-      configuration->workers_cuda_gpuid[k] = (uint32_t)((first + k) % present);
-  }
-  const bool spares_core = share->cores >= (starpu_mpi_polls_unlocked ? 9 : 4);
-  if (configuration->ncpus < 0 && share->cores > 0 && !getenv("STARPU_RESERVE_NCPU"))
-    configuration->ncpus = SS_MAX(share->cores - devices - spares_core, 1);
+static void take_whole_share(const ss_host *host, ss_share *share) {
+  *share = (ss_share){.local_ranks = 1, .gpus = {0, 1}};
+  ss_binding_get_cpus(host, &share->cpus);
+  share->moves_caller = ss_binding_is_default(host, &share->cpus, 0, 1);
+  if (share->moves_caller)
+    ss_host_get_all_cpus(host, &share->cpus);
+  ss_share_take_cores(host, (ss_fraction){0, 1}, ss_cgroup_get_limits().cores, share);
 }
 
-/* StarPU aborts on a GPU that is full, and its first start on a host measures them all. */
-static starsolve_status check_first_start(void) {
-  const int32_t present = ss_settings_bus_is_measured() ? 0 : ss_device_count();
-  for (int32_t device = 0; device < present; device++)
-    if (!ss_device_can_start(device))
-      return SS_ERROR(
-          STARSOLVE_ERROR_MEMORY,
-          "GPU %d is full or taken, and StarPU's first start on a host must measure it; "
-          "start once when it has room, or hide it with CUDA_VISIBLE_DEVICES",
-          device);
-  return STARSOLVE_SUCCESS;
-}
-
-static void leave_out_full_gpus(struct starpu_conf *configuration) {
-  if (configuration->ncuda == 0 || getenv("STARPU_WORKERS_CUDAID"))
-    return;
-  const int32_t present = SS_MIN(ss_device_count(), STARPU_MAXCUDADEVS);
-  const int32_t wanted = configuration->ncuda < 0 ? present : SS_MIN(configuration->ncuda, present);
-  uint32_t *ids = configuration->workers_cuda_gpuid;
-  int32_t usable = 0;
-  for (int32_t k = 0; k < wanted; k++) {
-    ids[usable] = configuration->use_explicit_workers_cuda_gpuid ? ids[k] : (uint32_t)k;
-    usable += ss_device_can_start((int32_t)ids[usable]);
-  }
-  if (usable == wanted)
-    return;
-  configuration->ncuda = usable;
-  configuration->precedence_over_environment_variables = getenv("STARPU_NCUDA") != NULL;
-  configuration->use_explicit_workers_cuda_gpuid = 1;
-  for (int32_t k = usable; usable > 0 && k < STARPU_NMAXWORKERS; k++)
-    ids[k] = ids[k % usable];
-}
-
-static starsolve_status start_own(bool with_cuda, const ss_share *share) {
-  SS_CHECK(check_count("STARPU_NCPU", 0));
-  SS_CHECK(check_count("STARPU_NCUDA", 0));
-  SS_CHECK(check_count("STARPU_NWORKER_PER_CUDA", 1));
-  SS_CHECK(check_scheduler());
-  SS_CHECK(ss_settings_apply(share && share->crowded));
-  struct starpu_conf configuration;
-  starpu_conf_init(&configuration);
-  configuration.catch_signals = 0;
-  configuration.nopencl = 0;
-  configuration.sched_policy = find_scheduler("prio"); /* STARPU_SCHED comes before it */
-  if (!with_cuda || !SS_DEVICE_SUPPORT)
-    configuration.ncuda = 0;
-  if (share)
-    keep_to_share(share, &configuration);
-  leave_out_full_gpus(&configuration);
-  const starsolve_status measurable = check_first_start();
-  const int error = measurable ? 0 : starpu_init(&configuration);
+static starsolve_status launch(const ss_host *host, const ss_share *share,
+                               struct starpu_conf *configuration) {
+  SS_CHECK(ss_workers_configure(host, share, configuration, machine.why_no_gpu));
+  const starsolve_status applied = ss_settings_apply(host, share->unbound);
+  const int error = applied ? 0 : starpu_init(configuration);
   ss_settings_withdraw();
-  SS_CHECK(measurable);
+  SS_CHECK(applied);
   if (error == -ENODEV)
     return SS_ERROR(STARSOLVE_ERROR_DEVICE,
                     "StarPU has no worker to start; check STARPU_NCPU and STARPU_NCUDA");
@@ -169,6 +146,37 @@ static starsolve_status start_own(bool with_cuda, const ss_share *share) {
   const starsolve_status status = ss_activity_start_pausing();
   if (status)
     starpu_shutdown();
+  return status;
+}
+
+static starsolve_status start_own(bool with_cuda, const ss_share *share) {
+  SS_CHECK(check_count("STARPU_NCPU", 0));
+  SS_CHECK(check_count("STARPU_NCUDA", 0));
+  SS_CHECK(check_count("STARPU_NWORKER_PER_CUDA", 1));
+  SS_CHECK(check_count("STARPU_NTHREADS_PER_CORE", 1));
+  SS_CHECK(check_scheduler());
+  struct starpu_conf configuration;
+  starpu_conf_init(&configuration);
+  configuration.catch_signals = 0;
+  configuration.bus_calibrate = 0;
+  configuration.nopencl = 0;
+  configuration.will_use_mpi = share != NULL;
+  configuration.sched_policy = find_scheduler("prio"); /* STARPU_SCHED comes before it */
+  if (!with_cuda && configuration.ncuda < 0)
+    configuration.ncuda = 0;
+  ss_host host;
+  ss_share whole;
+  SS_CHECK(ss_host_load(&host));
+  if (!share) {
+    take_whole_share(&host, &whole);
+    share = &whole;
+  }
+  cpu_set_t before; /* threads that are not bound inherit the calling thread's CPUs */
+  const bool moved = sched_getaffinity(0, sizeof before, &before) == 0 &&
+                     sched_setaffinity(0, sizeof share->cpus, &share->cpus) == 0;
+  const starsolve_status status = launch(&host, share, &configuration);
+  if (moved && (status || !share->moves_caller))
+    sched_setaffinity(0, sizeof before, &before);
   return status;
 }
 
@@ -190,11 +198,13 @@ starsolve_status ss_runtime_retain(bool with_cuda, const ss_share *share) {
   starsolve_status status = STARSOLVE_SUCCESS;
   pthread_mutex_lock(&mutex);
   if (references == 0) {
-    status = starpu_is_initialized() ? join() : start_own(with_cuda, share);
+    const bool joins = starpu_is_initialized();
+    memset(&machine, 0, sizeof machine);
+    status = joins ? join() : start_own(with_cuda, share);
     if (status) {
       ss_settings_clean_up();
     } else {
-      survey_workers();
+      survey_workers(SS_DEVICE_SUPPORT && (!joins || all_gpus_have_code()));
       ss_trace_start();
       ss_activity_guard_exit();
     }

@@ -11,7 +11,7 @@
 /* Where a task may run. SS_ON_CUDA alone means the GPU of its block; with SS_ON_CPU, any worker. */
 typedef enum ss_place { SS_ON_CPU = 1, SS_ON_CUDA = 2, SS_ON_ANY = 3 } ss_place;
 
-enum { SS_MOST_DEVICES = 16 };
+enum { SS_MOST_DEVICES = 16, SS_REASON_SIZE = 256 };
 
 typedef struct ss_machine {
   bool tasks_may_submit; /* StarPU forbids that under a limit on submitted tasks */
@@ -22,6 +22,7 @@ typedef struct ss_machine {
   uint32_t device_workers[SS_MOST_DEVICES][STARPU_NMAXWORKERS / 32 + 1]; /* of each GPU, as bits */
   uint32_t device_nodes[SS_MOST_DEVICES];
   char device_name[256];
+  char why_no_gpu[SS_REASON_SIZE]; /* if one was left out, or else "" */
   char starpu_version[40];
   const char *scheduler;
 } ss_machine;
@@ -30,14 +31,12 @@ typedef struct ss_machine {
  * environment. */
 starsolve_status ss_runtime_read_options(ss_options *options);
 
-/* One rank's part of a host that has several. */
-typedef struct ss_share {
-  int32_t local_rank, local_ranks;
-  int32_t cores; /* 0 if that is unknown */
-  cpu_set_t cpus;
-  bool crowded;      /* there are more ranks than cores, so all keep all of them */
-  bool moves_caller; /* the launcher's binding was set aside */
-} ss_share;
+/* Whether this process is a child of fork() whose parent was running StarPU. It can then neither
+ * use that nor start its own, which the check reports. */
+bool ss_runtime_is_inherited(void);
+starsolve_status ss_runtime_check_process(void);
+
+typedef struct ss_share ss_share;
 
 /* The arguments count if this call is the one that starts StarPU: `with_cuda` is false to leave the
  * GPUs out, and `share` is NULL for a process on its own. */

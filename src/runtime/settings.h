@@ -1,17 +1,17 @@
-/* Our defaults for the settings that StarPU takes from the environment alone.
- * They are set for the length of starpu_init(), and never over the user's own. */
+/* The settings that StarPU takes from the environment alone. They hold while it starts. */
 #ifndef SS_RUNTIME_SETTINGS_H
 #define SS_RUNTIME_SETTINGS_H
 
-#include "src/runtime/error.h"
+#include "src/runtime/host.h"
 
 #include <stdbool.h>
 
-starsolve_status ss_settings_apply(bool crowded);
-void ss_settings_withdraw(void);
+/* Sets our defaults, never over the user's own, and points StarPU at a description of the bus.
+ * It hides the user's choice of GPUs, which the caller has put into the configuration. */
+starsolve_status ss_settings_apply(const ss_host *host, bool unbound);
 
-/* Between those two: whether StarPU has measured this host's bus before. */
-bool ss_settings_bus_is_measured(void);
+/* Puts the environment back, also after a failure. */
+void ss_settings_withdraw(void);
 
 /* Removes the temporary folder that stood in for an unwritable home, if there is one. */
 void ss_settings_clean_up(void);

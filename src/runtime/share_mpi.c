@@ -1,75 +1,62 @@
-/* Ranks that may run on the same cores divide them, and the ranks of a host divide its GPUs. */
+/* Ranks that may run on the same cores divide them, and so do ranks that see the same GPUs. */
+#include "src/runtime/binding.h"
+#include "src/runtime/cgroup.h"
 #include "src/runtime/communicator.h"
-#include "src/runtime/memory.h"
+#include "src/runtime/device.h"
+#include "src/runtime/gpu.h"
+#include "src/runtime/share.h"
 
-#include <hwloc.h>
-#include <stdlib.h>
-
-/* Open MPI binds each rank to one core or one socket unless it is told otherwise. That suits
- * programs without threads, so it counts for nothing when the context has all of the host's ranks.
- */
-static bool has_default_binding(int local_ranks) {
-  const char *launched = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
-  return getenv("OMPI_MCA_orte_bound_at_launch") && !getenv("OMPI_MCA_hwloc_base_binding_policy") &&
-         !getenv("OMPI_MCA_rmaps_base_mapping_policy") && !getenv("OMPI_MCA_hwloc_base_cpu_set") &&
-         !getenv("OMPI_MCA_hwloc_base_cpu_list") && !getenv("OMPI_MCA_orte_rankfile") && launched &&
-         strtol(launched, NULL, 10) == local_ranks;
+/* FNV-1a, by Fowler, Noll and Vo. */
+static uint32_t hash_of(const void *data, size_t size) {
+  uint32_t hash = 2166136261U;
+  for (size_t k = 0; k < size; k++)
+    hash = (hash ^ ((const uint8_t *)data)[k]) * 16777619U;
+  return hash;
 }
 
-static int hash_of(hwloc_const_bitmap_t set) {
-  uint32_t hash = 0;
-  for (int cpu = hwloc_bitmap_first(set); cpu >= 0; cpu = hwloc_bitmap_next(set, cpu))
-    hash = hash * 1000003U + (uint32_t)cpu + 1;
-  return (int)(hash >> 1);
+/* This rank's place among those that have the same hash. */
+static ss_fraction find_place(MPI_Comm comm, uint32_t hash) {
+  MPI_Comm alike = MPI_COMM_NULL;
+  int rank = 0, ranks = 1;
+  MPI_Comm_split(comm, (int)(hash >> 1), 0, &alike);
+  MPI_Comm_rank(alike, &rank);
+  MPI_Comm_size(alike, &ranks);
+  MPI_Comm_free(&alike);
+  return (ss_fraction){rank, ranks};
 }
 
-static void take_cores(hwloc_topology_t topology, hwloc_bitmap_t usable, int place, int sharers,
-                       ss_share *share) {
-  const int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
-  int64_t cores = 0, index = 0;
-  for (hwloc_obj_t core = hwloc_get_obj_by_depth(topology, depth, 0); core;
-       core = core->next_cousin)
-    cores += hwloc_bitmap_intersects(core->cpuset, usable);
-  share->crowded = cores < sharers;
-  const int64_t first = share->crowded ? 0 : cores * place / sharers;
-  const int64_t end = share->crowded ? cores : cores * (place + 1) / sharers;
-  share->cores = (int32_t)(share->crowded ? 1 : end - first);
-  for (hwloc_obj_t core = hwloc_get_obj_by_depth(topology, depth, 0); core;
-       core = core->next_cousin) {
-    if (!hwloc_bitmap_intersects(core->cpuset, usable))
-      continue;
-    for (int cpu = hwloc_bitmap_first(core->cpuset); cpu >= 0 && index >= first && index < end;
-         cpu = hwloc_bitmap_next(core->cpuset, cpu))
-      if (hwloc_bitmap_isset(usable, (unsigned)cpu))
-        CPU_SET(cpu, &share->cpus);
-    index++;
+/* GPUs are known by their addresses, since each rank may number them differently. Ranks that list
+ * the same GPUs in different orders each start from their own first. */
+static ss_fraction divide_gpus(MPI_Comm local) {
+  uint32_t of_list = 0, of_set = 0;
+  const int32_t visible = ss_device_count();
+  for (int32_t device = 0; device < visible; device++) {
+    const ss_gpu_address address = ss_gpu_get_address(device);
+    const uint32_t hash = hash_of(&address, sizeof address);
+    of_list = hash_of((const uint32_t[]){of_list, hash}, 2 * sizeof hash);
+    of_set += hash_of(&hash, sizeof hash);
   }
+  const int32_t index = find_place(local, of_list).index;
+  const int32_t count = find_place(local, of_set).count;
+  return (ss_fraction){index % count, count};
 }
 
 void ss_share_divide(MPI_Comm comm, ss_share *share) {
-  MPI_Comm host = MPI_COMM_NULL, sharing = MPI_COMM_NULL;
-  int local_rank = 0, local_ranks = 1, place = 0, sharers = 1;
-  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
-  MPI_Comm_rank(host, &local_rank);
-  MPI_Comm_size(host, &local_ranks);
-  *share = (ss_share){.local_rank = local_rank, .local_ranks = local_ranks};
+  MPI_Comm local = MPI_COMM_NULL;
+  int local_rank = 0, local_ranks = 1;
+  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &local);
+  MPI_Comm_rank(local, &local_rank);
+  MPI_Comm_size(local, &local_ranks);
+  *share = (ss_share){.local_ranks = local_ranks, .gpus = divide_gpus(local)};
 
-  hwloc_topology_t topology = NULL;
-  hwloc_bitmap_t usable = hwloc_bitmap_alloc();
-  const bool known = usable && hwloc_topology_init(&topology) == 0 &&
-                     hwloc_topology_load(topology) == 0 &&
-                     hwloc_get_cpubind(topology, usable, HWLOC_CPUBIND_THREAD) == 0;
-  share->moves_caller = known && has_default_binding(local_ranks);
+  ss_host host = {0};
+  ss_host_load(&host); /* starting StarPU reports a failure */
+  ss_binding_get_cpus(&host, &share->cpus);
+  share->moves_caller = ss_binding_is_default(&host, &share->cpus, local_rank, local_ranks);
+  MPI_Allreduce(MPI_IN_PLACE, &share->moves_caller, 1, MPI_C_BOOL, MPI_LAND, local);
   if (share->moves_caller)
-    hwloc_bitmap_copy(usable, hwloc_topology_get_allowed_cpuset(topology));
-  MPI_Comm_split(host, known ? hash_of(usable) : 0, 0, &sharing);
-  MPI_Comm_rank(sharing, &place);
-  MPI_Comm_size(sharing, &sharers);
-  if (known)
-    take_cores(topology, usable, place, sharers, share);
-  MPI_Comm_free(&sharing);
-  MPI_Comm_free(&host);
-  hwloc_bitmap_free(usable);
-  if (topology)
-    hwloc_topology_destroy(topology);
+    ss_host_get_all_cpus(&host, &share->cpus);
+  const ss_fraction cores = find_place(local, hash_of(&share->cpus, sizeof share->cpus));
+  ss_share_take_cores(&host, cores, ss_cgroup_get_limits().cores, share);
+  MPI_Comm_free(&local);
 }
