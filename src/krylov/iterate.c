@@ -13,6 +13,7 @@
 #include "src/runtime/memory.h"
 #include "src/runtime/trace.h"
 
+#include <float.h>
 #include <math.h>
 
 /* 2-norms of a residual: of scale r, and of unit W r. */
@@ -27,7 +28,7 @@ typedef struct {
   ss_program *confirm;
   double scale, unit; /* powers of two that keep the squares of b and of W b in range */
   norms right_side, initial, residual;
-  double solution; /* |unit x| */
+  double solution; /* |unit x|, or its least since the rounds became weighted */
   double target;   /* for the plain norm */
   double lift;     /* a round's norm is hypot(plain, lift equilibrated); 0 unless it is weighted */
   ss_measures measures;
@@ -45,11 +46,17 @@ static double allowance(double rtol) {
   return rtol > 0 ? pow(rtol, -0.2) : 1;
 }
 
-/* The root keeps out the huge x that a singular system gives, whose backward error is small
- * whatever its residual. */
+/* A singular system gives a huge x, whose backward error is small whatever its residual. So |x|
+ * counts only while its rounding errors are within the tolerance, and for no more than half of
+ * rtol's digits. */
 static double equilibrated_target(const solve *work, double rtol) {
-  const double right_side = work->right_side.equilibrated;
-  return fmin(rtol * (allowance(rtol) * right_side + work->solution), sqrt(rtol) * right_side);
+  const double epsilon =
+      ss_scalar_is_single(work->krylov->setup.scalar) ? FLT_EPSILON : DBL_EPSILON;
+  const double right_side = work->right_side.equilibrated,
+               least = rtol * allowance(rtol) * right_side;
+  return epsilon * work->solution > least
+             ? least
+             : fmin(least + rtol * work->solution, sqrt(rtol) * right_side);
 }
 
 static bool is_solved(const solve *work, double rtol) {
@@ -100,7 +107,8 @@ static starsolve_status measure(solve *work) {
   ss_ranks_combine(krylov->setup.context, SS_COMBINE_SUM, squares, SS_SQUARES);
   work->measures = (ss_measures){largest[0], largest[1], largest[2], {0}};
   work->right_side = (norms){sqrt(squares[SS_SQUARES_B]), sqrt(squares[SS_SQUARES_WB])};
-  work->solution = sqrt(squares[SS_SQUARES_X]);
+  /* x cannot pass the second test by growing, as it does along a singular matrix's null space. */
+  work->solution = fmin(sqrt(squares[SS_SQUARES_X]), work->lift > 0 ? work->solution : INFINITY);
   /* Squares may underflow, but no residual is smaller than its largest entry. */
   work->residual =
       isinf(largest[2]) || isnan(squares[SS_SQUARES_R])

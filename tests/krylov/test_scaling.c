@@ -107,7 +107,9 @@ static known make_variant(starsolve_context *context, variant kind, starsolve_sc
     for (int i = 0; i < N && kind == MIXED_UNITS; i++)
       s.exact[i] /= scales[i];
   }
-  finish_system(context, &s, is_singular);
+  /* An island's load may be slight, and yet far above the tolerance. */
+  const bool slight = kind == ISLAND && !is_single(scalar) && random_below(2);
+  finish_system(context, &s, slight ? 1e-4 : is_singular);
   return s;
 }
 
