@@ -7,8 +7,8 @@
  * - Handles are reference-counted. Destroy them in any order; destroying NULL does nothing.
  * - Arrays are copied, unless a call says otherwise: the caller may reuse them when the call
  *   returns. They may be in host memory or, when the context has a GPU, in device memory. Device
- *   arrays are copied on CUDA's legacy default stream, so first synchronize any non-blocking
- *   stream that uses them.
+ *   arrays are copied on their own GPU's legacy default stream, so first synchronize any
+ * non-blocking stream that uses them.
  * - Calls submit tasks and return. A call waits only for the tasks that produce what it reports,
  *   or that still use what it overwrites or destroys.
  * - Threads may share a context, and may read one matrix or vector at once, also through separate

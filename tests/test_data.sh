@@ -73,4 +73,9 @@ while IFS='|' read -r name n log_abs_det kind negative <&3; do
     ;;
   esac
 done 3<"$scratch/rows"
+
+# The solve's rounding errors do not fall as fast as this b, which refinement cannot mend.
+awk 'BEGIN { for (i = 0; i < 13436; i++) print exp(-0.6 * ((i - 4478) / 269) ^ 2) }' >"$scratch/bell"
+run solve "$STARSOLVE_TEST_DATA/matrices/bayer10.mtx.gz" --rhs="$scratch/bell" --json
+check_json "a load with long tails is solved" 'r["status"] == "success" and r["componentwise_error"] <= 1e-12'
 finish

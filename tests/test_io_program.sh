@@ -103,6 +103,9 @@ for processes in 1 2; do
   check "$at nor have cells in no group" says 2 err '4 of the 8 cells: 4 in no group;'
   pde whole.msh --material=steel:2 --material=copper:4 --dirichlet=left --flux=right:1
   check "$at a material for each group of a partitioned mesh" says 0 out 'magnitude 0\.75,'
+  on pde squares.msh --material=1 --material=copper:1e15 --dirichlet=left --flux=right:1 \
+    --subdivide=2 --method=cholesky
+  check "$at a contrast of 1e15 is lost in rounding" says 1 err 'singular|not positive definite'
   pde periodic.msh --dirichlet=bottom --source=steel:1
   check "$at periodic sides" says 2 err 'periodic sides'
   for rhs in columns.txt sheet.csv; do

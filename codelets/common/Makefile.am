@@ -3,9 +3,14 @@ libcodelets_la_SOURCES += \
   codelets/common/buffers.cuh \
   codelets/common/fronts.h \
   codelets/common/instantiate.h \
+  codelets/common/largest.cuh \
+  codelets/common/largest.h \
   codelets/common/pivots.h \
   codelets/common/portable.h \
   codelets/common/reduce.cuh \
+  codelets/common/residual.cuh \
+  codelets/common/residual.h \
+  codelets/common/residual_cpu.h \
   codelets/common/scalar.cuh \
   codelets/common/warp_product.cuh
 

@@ -7,8 +7,6 @@ libcodelets_la_SOURCES += \
   codelets/dense/entries.c \
   codelets/dense/entries_cpu.h \
   codelets/dense/factor.c \
-  codelets/dense/largest.cuh \
-  codelets/dense/largest.h \
   codelets/dense/panels.h \
   codelets/dense/product.c \
   codelets/dense/product_cpu.h \

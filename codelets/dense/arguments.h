@@ -31,6 +31,7 @@ SS_SHARED uint64_t ss_dense_fault(ss_dense_shape shape, int64_t row, int64_t col
 typedef struct ss_dense_inspect_arguments {
   ss_dense_shape shape;
   bool compares;    /* A with its adjoint */
+  bool keeps_sums;  /* of the rows */
   double tolerance; /* as for a sparse matrix */
 } ss_dense_inspect_arguments;
 
@@ -41,7 +42,7 @@ typedef struct ss_dense_diagonal_arguments {
 
 typedef struct ss_dense_residual_arguments {
   ss_dense_shape shape;
-  int32_t vectors;
+  ss_residual_job job;
   ss_tile_form form; /* of A */
 } ss_dense_residual_arguments;
 
@@ -55,11 +56,6 @@ typedef struct ss_dense_sums_arguments {
   ss_dense_shape shape;
   double unit; /* near the largest magnitude, so that no square overflows or vanishes */
 } ss_dense_sums_arguments;
-
-/* Of one column: the sum of magnitudes, and that of their squares in units. */
-typedef struct ss_column_sums {
-  double sizes, squares;
-} ss_column_sums;
 
 SS_CUDA_IMPLEMENTATION(ss_dense_scale_cuda);
 SS_CUDA_IMPLEMENTATION(ss_dense_sums_cuda);

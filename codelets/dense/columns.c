@@ -1,7 +1,7 @@
 /* scale: A(i,j) *= factor left(i) right(j).  Buffers: A (RW), then left and right if given (R).
- * sums: an ss_column_sums for each column.  Buffers: A (R), those (W). */
+ * sums: the columns' sums of magnitudes, and of squares.  Buffers: A (R), those (W). */
+#include "codelets/common/largest.h"
 #include "codelets/dense/dense.h"
-#include "codelets/dense/largest.h"
 #include "src/runtime/team.h"
 
 typedef struct {

@@ -21,12 +21,13 @@ static void Typed(sum_part)(void *argument, int32_t part) {
   const int64_t rows = task.shape.rows, columns = task.shape.columns;
   for (int64_t j = columns * part / work->parts; j < columns * (part + 1) / work->parts; j++) {
     const T *column = (const T *)work->buffers[0] + j * rows;
-    ss_column_sums sums = {0, 0};
+    double sizes = 0, squares = 0, *sums = work->buffers[1];
     for (int64_t i = 0; i < rows; i++) {
       const double size = IS_COMPLEX ? ss_modulus(column[i]) : ABS(column[i]);
-      sums.sizes += size;
-      sums.squares += (size / task.unit) * (size / task.unit);
+      sizes += size;
+      squares += (size / task.unit) * (size / task.unit);
     }
-    ((ss_column_sums *)work->buffers[1])[j] = sums;
+    sums[j] = sizes;
+    sums[columns + j] = squares;
   }
 }

@@ -18,8 +18,9 @@ static inline double ss_dense_bytes(ss_dense_shape shape) {
 starsolve_status ss_dense_arrange_submit(ss_queue queue, ss_arrange_arguments arguments,
                                          ss_slab source, ss_slab target);
 
+/* `row_sums` is NULL, or gets the sum of each row's magnitudes. */
 starsolve_status ss_dense_inspect_submit(ss_queue queue, ss_dense matrix, bool compares,
-                                         ss_slab inspection);
+                                         ss_slab inspection, ss_slab row_sums);
 
 starsolve_status ss_dense_diagonal_submit(ss_queue queue, ss_dense matrix, int32_t size,
                                           ss_span target);
@@ -30,14 +31,16 @@ starsolve_status ss_dense_scale_submit(ss_queue queue, ss_dense matrix, ss_numbe
 
 starsolve_status ss_dense_conjugate_submit(ss_queue queue, ss_dense matrix);
 
+/* The sum of each column's magnitudes, and then the sum of each one's squares in units. */
 starsolve_status ss_dense_sums_submit(ss_queue queue, ss_dense matrix, double unit, ss_slab sums);
 
 starsolve_status ss_dense_product_submit(ss_queue queue, ss_dense matrix, ss_tile_form form,
                                          ss_span x, ss_span y);
 
-/* The matrix is square. `norms` gets an ss_residual_norms for each vector. */
+/* The matrix is square, and `row_sums` are the sums of magnitudes in the rows of its `form`.
+ * `norms` gets an ss_residual_norms for each vector. */
 starsolve_status ss_dense_residual_submit(ss_queue queue, ss_dense matrix, ss_tile_form form,
-                                          int32_t vectors, ss_slab x, ss_slab b, ss_slab r,
-                                          ss_slab norms);
+                                          ss_slab row_sums, ss_residual_job job, ss_slab x,
+                                          ss_slab b, ss_slab r, ss_slab norms);
 
 #endif

@@ -1,10 +1,11 @@
 /* arrange: turns a caller's array, by rows or one triangle, into all of A by columns.
  *   Buffers: A (RW); or A (W) and the array (R).
  * inspect: the infinity norm of A, its first value that is not finite, and its first that is not
- *   the conjugate of its mirror image.  Buffers: A (R), an ss_dense_inspection (W).
+ *   the conjugate of its mirror image.  Buffers: A (R), an ss_dense_inspection (W), and
+ *   perhaps the rows' sums of magnitudes (W).
  * diagonal: A's diagonal blocks by rows, with zeros past its edge.  Buffers: A (R), those (W). */
+#include "codelets/common/largest.h"
 #include "codelets/dense/dense.h"
-#include "codelets/dense/largest.h"
 #include "src/runtime/memory.h"
 #include "src/runtime/team.h"
 
@@ -72,12 +73,14 @@ starsolve_status ss_dense_arrange_submit(ss_queue queue, ss_arrange_arguments ar
 }
 
 starsolve_status ss_dense_inspect_submit(ss_queue queue, ss_dense matrix, bool compares,
-                                         ss_slab inspection) {
-  const ss_dense_inspect_arguments arguments = {matrix.shape, compares,
+                                         ss_slab inspection, ss_slab row_sums) {
+  const ss_dense_inspect_arguments arguments = {matrix.shape, compares, row_sums != NULL,
                                                 64 * ss_scalar_epsilon(matrix.shape.scalar)};
-  ss_task *task = ss_task_create(&inspect, &arguments, sizeof arguments, 2);
+  ss_task *task = ss_task_create(&inspect, &arguments, sizeof arguments, 3);
   ss_task_use(task, matrix.values, STARPU_R);
   ss_task_use(task, inspection, STARPU_W);
+  if (row_sums)
+    ss_task_use(task, row_sums, STARPU_W);
   return ss_task_submit(task, queue, (ss_cost){0, 2 * ss_dense_bytes(matrix.shape), 1});
 }
 

@@ -1,7 +1,7 @@
 // The CUDA kernels of arrange, inspect, diagonal, scale, sums and residual.
 #include "codelets/common/reduce.cuh"
+#include "codelets/common/residual.cuh"
 #include "codelets/dense/arguments.h"
-#include "codelets/dense/largest.cuh"
 
 using namespace ss;
 
@@ -59,7 +59,7 @@ __device__ bool is_hermitian_at(const T *a, int64_t n, int64_t i, int64_t j, dou
 
 template <typename T>
 __global__ void __launch_bounds__(warp_size *slices)
-    inspect(ss_dense_inspect_arguments task, const T *a, ss_dense_inspection *found) {
+    inspect(ss_dense_inspect_arguments task, const T *a, ss_dense_inspection *found, double *sums) {
   const int64_t n = task.shape.rows, i = int64_t{blockIdx.x} * warp_size + threadIdx.x;
   double sum = 0;
   uint64_t not_finite = 0, not_hermitian = 0;
@@ -76,6 +76,8 @@ __global__ void __launch_bounds__(warp_size *slices)
   sum = sum_slices(sum);
   if (threadIdx.y == 0)
     raise_to(&found->norm, bits_of(sum));
+  if (threadIdx.y == 0 && i < n && sums)
+    sums[i] = sum;
 }
 
 template <typename T>
@@ -98,7 +100,7 @@ __global__ void scale(ss_dense_scale_arguments task, T *a, const T *left, const 
 }
 
 template <typename T>
-__global__ void sum_columns(ss_dense_sums_arguments task, const T *a, ss_column_sums *sums) {
+__global__ void sum_columns(ss_dense_sums_arguments task, const T *a, double *sums) {
   double sizes = 0, squares = 0;
   for (int64_t i = threadIdx.x; i < task.shape.rows; i += threads) {
     const double size = magnitude(a[i + int64_t{blockIdx.x} * task.shape.rows]);
@@ -107,20 +109,22 @@ __global__ void sum_columns(ss_dense_sums_arguments task, const T *a, ss_column_
   }
   sizes = block_sum(sizes);
   squares = block_sum(squares);
-  if (threadIdx.x == 0)
-    sums[blockIdx.x] = {sizes, squares};
+  if (threadIdx.x == 0) {
+    sums[blockIdx.x] = sizes;
+    sums[gridDim.x + blockIdx.x] = squares;
+  }
 }
 
 // A thread block takes `group` vectors. If r is `ready`, it only takes the norms.
 template <typename T>
 __global__ void __launch_bounds__(warp_size *slices)
     residual(ss_dense_residual_arguments task, bool ready, const T *a, const T *x, const T *b, T *r,
-             ss_residual_norms *norms) {
+             ss_residual_norms *norms, const double *row_sums) {
   using W = Wide<T>;
-  constexpr int32_t run = 64 * slices;
+  constexpr int32_t run = 64 * slices, terms_at_once = 4 * slices;
   const int32_t n = task.shape.rows, down = blocks_of(n, warp_size);
   const int32_t i = blockIdx.x % down * warp_size + threadIdx.x, first = blockIdx.x / down * group;
-  const int32_t count = min(group, task.vectors - first);
+  const int32_t count = min(group, static_cast<int32_t>(task.job.vectors) - first);
   const int64_t start = int64_t{first} * n;
   const int64_t row_step = task.form ? n : 1, column_step = task.form ? 1 : n;
   W sums[group] = {};
@@ -141,18 +145,37 @@ __global__ void __launch_bounds__(warp_size *slices)
   }
 #pragma unroll
   for (int32_t c = 0; c < group; c++) {
+    if (c >= count)
+      break;
     const W sum = sum_slices(sums[c]);
-    if (threadIdx.y > 0 || c >= count)
-      continue;
-    const int64_t at = start + c * n + i;
-    W difference = {};
-    if (i < n) {
-      difference = ready ? convert<W>(r[at]) : convert<W>(b[at]) - sum;
-      r[at] = convert<T>(difference);
+    const bool leads = threadIdx.y == 0 && i < n;
+    const int64_t column = start + int64_t{c} * n;
+    const W own_b = leads ? convert<W>(b[column + i]) : W{};
+    const W difference = !leads ? W{} : ready ? convert<W>(r[column + i]) : own_b - sum;
+    ss_residual_row row = {magnitude(difference), magnitude(own_b), 0, leads ? row_sums[i] : 1};
+    const double needed =
+        task.job.perturbs ? INFINITY : row.residual / task.job.enough - row.right_side;
+    // From the diagonal on, where the large terms tend to be. Each round takes twice as many.
+    for (int64_t done = 0, end = terms_at_once; done < n; done = end, end *= 2) {
+      double products = 0;
+      for (int64_t k = done + threadIdx.y; i < n && k < min(end, int64_t{n}); k += slices) {
+        const int64_t along = i - threadIdx.x + k, j = along < n ? along : along - n;
+        products += magnitude(a[i * row_step + j * column_step]) * magnitude(x[column + j]);
+      }
+      row.products += sum_slices(products);
+      if (!__syncthreads_or(leads && row.products < needed))
+        break;
     }
-    raise_to(&norms[first + c].residual, bits_of(magnitude(difference)));
-    raise_to(&norms[first + c].solution, i < n ? bits_of(magnitude(x[at])) : 0);
-    raise_to(&norms[first + c].right_side, i < n ? bits_of(magnitude(b[at])) : 0);
+    if (threadIdx.y > 0)
+      continue;
+    const ss_residual_limits limits = limits_of<T>(task.job, n, &norms[first + c]);
+    ss_residual_norms found = {};
+    if (leads) {
+      r[column + i] = convert<T>(
+          task.job.perturbs ? with_sign_of(own_b, limits.epsilon * row.products) : difference);
+      ss_residual_add_row(&found, row, limits);
+    }
+    raise_norms(&norms[first + c], found);
   }
 }
 
@@ -161,7 +184,8 @@ starsolve_status subtract_runs(ss_device_worker *worker, ss_dense_residual_argum
   const ss_tile_kernels *kernels = ss_tile_cuda_kernels();
   const int32_t n = task.shape.rows;
   const auto tile = [&](int32_t buffer) {
-    return ss_tile_packed(task.shape.scalar, n, buffer ? task.vectors : n, buffers[buffer]);
+    return ss_tile_packed(task.shape.scalar, n, buffer ? static_cast<int32_t>(task.job.vectors) : n,
+                          buffers[buffer]);
   };
   SS_CHECK(kernels->copy(worker, false, tile(2), tile(3)));
   for (int32_t first = 0; first < n; first += SS_LONG_ROW)
@@ -195,7 +219,8 @@ SS_CUDA_IMPLEMENTATION(ss_dense_inspect_cuda) {
   if (task.shape.rows > 0)
     dispatch(task.shape.scalar, [&](auto zero) {
       inspect<<<blocks_of(task.shape.rows, warp_size), dim3(warp_size, slices), 0, stream>>>(
-          task, static_cast<const decltype(zero) *>(buffers[0]), found);
+          task, static_cast<const decltype(zero) *>(buffers[0]), found,
+          static_cast<double *>(task.keeps_sums ? buffers[2] : nullptr));
     });
   return STARSOLVE_SUCCESS;
 }
@@ -230,8 +255,7 @@ SS_CUDA_IMPLEMENTATION(ss_dense_sums_cuda) {
   if (task.shape.columns > 0)
     dispatch(task.shape.scalar, [&](auto zero) {
       sum_columns<<<task.shape.columns, threads, 0, ss_device_stream(worker)>>>(
-          task, static_cast<const decltype(zero) *>(buffers[0]),
-          static_cast<ss_column_sums *>(buffers[1]));
+          task, static_cast<const decltype(zero) *>(buffers[0]), static_cast<double *>(buffers[1]));
     });
   return STARSOLVE_SUCCESS;
 }
@@ -239,17 +263,19 @@ SS_CUDA_IMPLEMENTATION(ss_dense_sums_cuda) {
 SS_CUDA_IMPLEMENTATION(ss_dense_residual_cuda) {
   const auto &task = *static_cast<const ss_dense_residual_arguments *>(arguments);
   const cudaStream_t stream = ss_device_stream(worker);
-  const bool by_cublas = task.vectors > 2 * group && !ss_scalar_is_single(task.shape.scalar);
-  const int32_t blocks = blocks_of(task.shape.rows, warp_size) * blocks_of(task.vectors, group);
+  const int64_t vectors = task.job.vectors;
+  const bool by_cublas = vectors > 2 * group && !ss_scalar_is_single(task.shape.scalar);
+  const int32_t blocks = blocks_of(task.shape.rows, warp_size) * blocks_of(vectors, group);
   auto *norms = static_cast<ss_residual_norms *>(buffers[4]);
-  SS_CHECK(ss_device_check(cudaMemsetAsync(norms, 0, task.vectors * sizeof *norms, stream)));
   if (by_cublas)
     SS_CHECK(subtract_runs(worker, task, buffers));
-  dispatch(task.shape.scalar, [&](auto zero) {
+  return dispatch(task.shape.scalar, [&](auto zero) -> starsolve_status {
     using T = decltype(zero);
+    const T *x = static_cast<T *>(buffers[1]);
+    SS_CHECK(begin_norms(task.shape.rows, vectors, x, norms, stream));
     residual<T><<<blocks, dim3(warp_size, slices), 0, stream>>>(
-        task, by_cublas, static_cast<T *>(buffers[0]), static_cast<T *>(buffers[1]),
-        static_cast<T *>(buffers[2]), static_cast<T *>(buffers[3]), norms);
+        task, by_cublas, static_cast<T *>(buffers[0]), x, static_cast<T *>(buffers[2]),
+        static_cast<T *>(buffers[3]), norms, static_cast<double *>(buffers[5]));
+    return STARSOLVE_SUCCESS;
   });
-  return STARSOLVE_SUCCESS;
 }

@@ -57,6 +57,8 @@ static void Typed(inspect_strip)(void *argument, int32_t strip) {
       sums[i] += Typed(size_of)(a[top + i + j * n]);
   for (int64_t i = 0; i < height; i++) {
     ss_raise_size(&found->norm, sums[i]);
+    if (task->keeps_sums)
+      ((double *)given->buffers[2])[top + i] = sums[i];
     for (int64_t j = 0; !isfinite(sums[i]) && j < shape.columns; j++)
       if (!isfinite(Typed(size_of)(a[top + i + j * n])))
         ss_raise_count(&found->not_finite, ss_dense_fault(shape, top + i, j));

@@ -1,9 +1,9 @@
 /* product: y = A x, A^T x or A^H x.  Buffers: A (R), x (R), y (W).
- * residual: r = b - that product, with the norms of r, x and b. Its sums are in double precision,
+ * residual: r = b - that product, with the norms of residual.h. Its sums are in double precision,
  * and taken in runs, or their rounding would pass for error.
- * Buffers: A, x, b (R), r (W), the norms (W). */
+ * Buffers: A, x, b (R), r (W), the norms (W), the rows' sums of magnitudes (R). */
+#include "codelets/common/largest.h"
 #include "codelets/dense/dense.h"
-#include "codelets/dense/largest.h"
 #include "src/runtime/memory.h"
 #include "src/runtime/team.h"
 
@@ -30,7 +30,7 @@ static void product_cpu(const void *arguments, void *const *buffers) {
 }
 
 /* A member of the team takes this much of r at a time. */
-enum { PART_ROWS = 128, PART_VECTORS = 32 };
+enum { PART_ROWS = 128, PART_VECTORS = 32, TERMS_AT_ONCE = 32 };
 
 typedef struct {
   ss_dense_residual_arguments task;
@@ -42,12 +42,10 @@ typedef struct {
 #include "codelets/common/instantiate.h"
 
 static void residual_cpu(const void *arguments, void *const *buffers) {
-  static const ss_team_body typed[] = SS_TYPED_TABLE(, residual_part);
+  static void (*const typed[])(residual_call *) = SS_TYPED_TABLE(, residual);
   const ss_dense_residual_arguments task = *(const ss_dense_residual_arguments *)arguments;
-  residual_call call = {task, buffers, (task.shape.rows + PART_ROWS - 1) / PART_ROWS};
-  memset(buffers[4], 0, (size_t)task.vectors * sizeof(ss_residual_norms));
-  ss_team_run(call.parts_down * ((task.vectors - 1) / PART_VECTORS + 1), typed[task.shape.scalar],
-              &call);
+  typed[task.shape.scalar](
+      &(residual_call){task, buffers, (task.shape.rows + PART_ROWS - 1) / PART_ROWS});
 }
 
 static ss_codelet product = {.name = "dense_product",
@@ -77,11 +75,12 @@ starsolve_status ss_dense_product_submit(ss_queue queue, ss_dense matrix, ss_til
 }
 
 starsolve_status ss_dense_residual_submit(ss_queue queue, ss_dense matrix, ss_tile_form form,
-                                          int32_t vectors, ss_slab x, ss_slab b, ss_slab r,
-                                          ss_slab norms) {
-  const ss_dense_residual_arguments arguments = {matrix.shape, vectors, form};
-  ss_task *task = ss_task_create(&residual, &arguments, sizeof arguments, 5);
+                                          ss_slab row_sums, ss_residual_job job, ss_slab x,
+                                          ss_slab b, ss_slab r, ss_slab norms) {
+  const ss_dense_residual_arguments arguments = {matrix.shape, job, form};
+  ss_task *task = ss_task_create(&residual, &arguments, sizeof arguments, 6);
   ss_task_use_all(task, (const ss_slab[]){matrix.values, x, b}, 3, STARPU_R);
   ss_task_use_all(task, (const ss_slab[]){r, norms}, 2, STARPU_W);
-  return ss_task_submit(task, queue, cost_of(matrix.shape, vectors));
+  ss_task_use(task, row_sums, STARPU_R);
+  return ss_task_submit(task, queue, cost_of(matrix.shape, (int32_t)job.vectors));
 }

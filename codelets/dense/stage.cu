@@ -1,5 +1,5 @@
 // The CUDA side of stage.
-#include "codelets/dense/largest.cuh"
+#include "codelets/common/largest.cuh"
 #include "codelets/dense/stage.h"
 
 #include <algorithm>

@@ -3,26 +3,17 @@
 #ifndef SS_CODELETS_SPARSE_ARGUMENTS_H
 #define SS_CODELETS_SPARSE_ARGUMENTS_H
 
-#include "codelets/common/portable.h"
+#include "codelets/common/residual.h"
 
 typedef struct ss_csr_shape {
   starsolve_scalar scalar;
   int32_t rows, columns, nnz;
 } ss_csr_shape;
 
-/* Rows longer than this are summed with compensation, or their rounding would pass for error. */
-enum { SS_LONG_ROW = 256 };
-
-/* Infinity norms of one column. NaN in the column gives NaN. */
-typedef struct ss_residual_norms {
-  double residual, solution, right_side;
-  double row_scaled; /* of r(i) over the sum of row i of |A|, if asked for */
-} ss_residual_norms;
-
 typedef struct ss_product_arguments {
   ss_csr_shape shape;
-  int64_t vectors;
-  bool residual, scales_rows;
+  ss_residual_job job; /* a product has only the vectors */
+  bool residual;
 } ss_product_arguments;
 
 /* On a GPU a thread block multiplies a tile at a time: up to SS_CSR_TILE_ROWS rows whose entries

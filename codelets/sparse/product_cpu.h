@@ -1,53 +1,68 @@
-/* Template: the CPU kernel of product and residual. */
+/* Template: the CPU kernels of product and residual. */
+#include "codelets/common/residual_cpu.h"
 
+/* Within a factor of sqrt(2) of the modulus, as in LAPACK's backward errors. */
+static inline double Typed(size_of)(WIDE value) {
+  return IS_COMPLEX ? fabs(RE(value)) + fabs(IM(value)) : ABS(value);
+}
+
+/* Gives the row's sum, and adds its magnitudes to `row`. */
 static inline WIDE Typed(row_sum)(int32_t begin, int32_t end, const int32_t *index, const T *values,
-                                  const T *x) {
-  WIDE sum = 0;
-  if (end - begin <= SS_LONG_ROW) {
-    for (int32_t p = begin; p < end; p++)
-      sum += (WIDE)values[p] * (WIDE)x[index[p]];
-    return sum;
+                                  const T *x, ss_residual_row *row) {
+  const bool is_long = end - begin > SS_LONG_ROW;
+  WIDE sum = 0, lost = 0;
+  for (int32_t p = begin; p < end && !is_long; p++) {
+    const WIDE term = (WIDE)values[p] * (WIDE)x[index[p]];
+    sum += term;
+    row->products += Typed(size_of)(term);
+    row->size += Typed(size_of)(values[p]);
   }
-  WIDE lost = 0;
-  for (int32_t p = begin; p < end; p++) {
+  for (int32_t p = begin; p < end && is_long; p++) {
     const WIDE term = (WIDE)values[p] * (WIDE)x[index[p]] - lost, next = sum + term;
     lost = (next - sum) - term;
     sum = next;
+    row->products += Typed(size_of)(term);
+    row->size += Typed(size_of)(values[p]);
   }
   return sum;
 }
 
-/* Once NaN, always NaN. */
-static inline double Typed(larger)(double norm, WIDE value) {
-  const double size = ABS(value);
-  return size > norm || size != size ? size : norm;
-}
-
 static void Typed(product)(const ss_product_arguments *task, void *const *buffers) {
   const int32_t *start = buffers[0], *index = buffers[1], rows = task->shape.rows;
-  const T *values = buffers[2];
-  for (int64_t vector = 0; vector < task->vectors; vector++) {
+  for (int64_t vector = 0; vector < task->job.vectors; vector++) {
     const T *x = (const T *)buffers[3] + vector * task->shape.columns;
     T *y = (T *)buffers[4] + vector * rows;
-    if (!task->residual) {
-      for (int32_t i = 0; i < rows; i++)
-        y[i] = (T)Typed(row_sum)(start[i], start[i + 1], index, values, x);
-      continue;
-    }
-    const T *b = (const T *)buffers[5] + vector * rows;
-    ss_residual_norms norms = {0, 0, 0, 0};
-    for (int32_t i = 0; i < rows; i++) {
-      const WIDE r = b[i] - Typed(row_sum)(start[i], start[i + 1], index, values, x);
-      y[i] = (T)r;
-      norms.residual = Typed(larger)(norms.residual, r);
-      double size = 0;
-      for (int32_t p = start[i]; task->scales_rows && p < start[i + 1]; p++)
-        size += ABS(values[p]);
-      if (task->scales_rows)
-        norms.row_scaled = Typed(larger)(norms.row_scaled, r / size);
-      norms.solution = Typed(larger)(norms.solution, x[i]);
-      norms.right_side = Typed(larger)(norms.right_side, b[i]);
-    }
-    ((ss_residual_norms *)buffers[6])[vector] = norms;
+    for (int32_t i = 0; i < rows; i++)
+      y[i] = (T)Typed(row_sum)(start[i], start[i + 1], index, buffers[2], x, &(ss_residual_row){0});
   }
+}
+
+static void Typed(residual_part)(void *argument, int32_t part) {
+  const residual_call *call = argument;
+  const int32_t *start = call->buffers[0], *index = call->buffers[1], n = call->task->shape.rows;
+  const ss_range rows = ss_csr_part(n, start, call->parts, part);
+  const ss_residual_job job = call->task->job;
+  const T *values = call->buffers[2];
+  for (int64_t vector = 0; vector < job.vectors; vector++) {
+    const T *x = (const T *)call->buffers[3] + vector * n;
+    const T *b = (const T *)call->buffers[5] + vector * n;
+    T *r = (T *)call->buffers[4] + vector * n;
+    ss_residual_norms *norms = (ss_residual_norms *)call->buffers[6] + vector, found = {0};
+    const ss_residual_limits limits = ss_residual_limits_of(job, IS_SINGLE, n, norms->solution);
+    for (int32_t i = rows.begin; i < rows.end; i++) {
+      ss_residual_row row = {.right_side = Typed(modulus)(b[i])};
+      const WIDE difference = b[i] - Typed(row_sum)(start[i], start[i + 1], index, values, x, &row);
+      r[i] =
+          job.perturbs ? Typed(with_sign_of)(b[i], limits.epsilon * row.products) : (T)difference;
+      row.residual = Typed(modulus)(difference);
+      ss_residual_add_row(&found, row, limits);
+    }
+    ss_raise_norms(norms, found);
+  }
+}
+
+static void Typed(residual)(residual_call *call) {
+  Typed(begin_norms)(call->task->shape.rows, call->task->job.vectors, call->buffers[3],
+                     call->buffers[6]);
+  ss_team_run(call->parts, Typed(residual_part), call);
 }

@@ -68,9 +68,8 @@ starsolve_status ss_product_submit(ss_queue queue, const ss_csr *matrix, int64_t
                                    ss_slab y);
 
 /* r = b - A x for a square A, with one ss_residual_norms for each vector. */
-starsolve_status ss_residual_submit(ss_queue queue, const ss_csr *matrix, int64_t vectors,
-                                    bool scales_rows, ss_slab x, ss_slab b, ss_slab r,
-                                    ss_slab norms);
+starsolve_status ss_residual_submit(ss_queue queue, const ss_csr *matrix, ss_residual_job job,
+                                    ss_slab x, ss_slab b, ss_slab r, ss_slab norms);
 
 /* Writes one ss_inspection of a square matrix. */
 starsolve_status ss_inspect_submit(ss_queue queue, const ss_csr *matrix, bool mirrored,

@@ -28,7 +28,7 @@ typedef struct ss_combine_arguments {
 
 typedef struct ss_pointwise_arguments {
   ss_grid grid;
-  bool divides;
+  ss_pointwise operation;
 } ss_pointwise_arguments;
 
 typedef struct ss_norm_arguments {

@@ -1,4 +1,4 @@
-/* pointwise: w(i) = x(i) y(i), or x(i) / y(i).
+/* pointwise: w(i) = x(i) y(i), x(i) / y(i), or 1 / conj(x(i)).
  * Buffers: w (W), x (R), y (R). */
 #include "codelets/vector/grid.h"
 
@@ -6,10 +6,10 @@
 #include "codelets/common/instantiate.h"
 
 static void pointwise_cpu(const void *arguments, void *const *buffers) {
-  static const ss_run_kernel products[] = SS_TYPED_TABLE(, multiply);
-  static const ss_run_kernel quotients[] = SS_TYPED_TABLE(, divide);
+  static const ss_run_kernel kernels[][SS_SCALAR_TABLE] = {
+      SS_TYPED_TABLE(, multiply), SS_TYPED_TABLE(, divide), SS_TYPED_TABLE(, invert_conjugate)};
   const ss_pointwise_arguments *task = arguments;
-  ss_grid_run(task, buffers, (task->divides ? quotients : products)[task->grid.scalar]);
+  ss_grid_run(task, buffers, kernels[task->operation][task->grid.scalar]);
 }
 
 static ss_codelet codelet = {.name = "pointwise",
@@ -18,9 +18,9 @@ static ss_codelet codelet = {.name = "pointwise",
                              .cuda = SS_IF_CUDA(ss_pointwise_cuda),
                              .teamed = true};
 
-starsolve_status ss_panel_pointwise_submit(ss_queue queue, ss_extent extent, bool divides,
+starsolve_status ss_panel_pointwise_submit(ss_queue queue, ss_extent extent, ss_pointwise operation,
                                            ss_panel x, ss_panel y, ss_panel w) {
   const ss_panel panels[] = {w, x, y};
-  ss_pointwise_arguments arguments = {ss_grid_of(extent, 3, panels), divides};
+  ss_pointwise_arguments arguments = {ss_grid_of(extent, 3, panels), operation};
   return ss_grid_submit(queue, &codelet, &arguments.grid, sizeof arguments, panels);
 }

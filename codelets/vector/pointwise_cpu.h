@@ -25,3 +25,13 @@ static void Typed(divide)(const void *arguments, int64_t count, void *const *at)
     w[i] = x[i] / y[i];
 #endif
 }
+
+static void Typed(invert_conjugate)(const void *arguments, int64_t count, void *const *at) {
+  const T *x = at[1];
+  T *w = at[0];
+  (void)arguments;
+  for (int64_t i = 0; i < count; i++) {
+    const double size = ABS(x[i]);
+    w[i] = size < (IS_SINGLE ? FLT_MIN : DBL_MIN) ? 0 : (T)(x[i] / size / size);
+  }
+}

@@ -71,12 +71,16 @@ __global__ void combine(const __grid_constant__ Panels panels,
 }
 
 template <typename T>
-__global__ void pointwise(const __grid_constant__ Panels panels, bool divides) {
+__global__ void pointwise(const __grid_constant__ Panels panels, ss_pointwise operation) {
   for_each_value(panels.grid, [&](int64_t i, int64_t j) {
     const T x = panels.at<T>(1, i, j), y = panels.at<T>(2, i, j);
     T &w = panels.at<T>(0, i, j);
-    if (!divides) {
+    if (operation == SS_MULTIPLY) {
       w = x * y;
+    } else if (operation == SS_INVERT_CONJUGATE) {
+      const double size = magnitude(x),
+                   least = sizeof(Real<T>) == sizeof(float) ? FLT_MIN : DBL_MIN;
+      w = size < least ? T{} : convert<T>(convert<Wide<T>>(x) * (1 / size) * (1 / size));
     } else if constexpr (Traits<T>::is_complex) {
       const ss_number quotient = ss_number_divide({x.re, x.im}, {y.re, y.im});
       w = convert<T>(Complex<double>{quotient.real, quotient.imaginary});
@@ -142,6 +146,6 @@ SS_CUDA_IMPLEMENTATION(ss_combine_cuda) {
 SS_CUDA_IMPLEMENTATION(ss_pointwise_cuda) {
   const auto &task = *static_cast<const ss_pointwise_arguments *>(arguments);
   return dispatch(task.grid.scalar, [&](auto zero) {
-    return launch(pointwise<decltype(zero)>, task.grid, buffers, worker, task.divides);
+    return launch(pointwise<decltype(zero)>, task.grid, buffers, worker, task.operation);
   });
 }

@@ -31,8 +31,8 @@ starsolve_status ss_panel_copy_submit(ss_queue queue, ss_extent extent, ss_panel
 starsolve_status ss_panel_combine_submit(ss_queue queue, ss_extent extent, int32_t terms,
                                          const ss_number *a, const ss_panel *x, ss_panel w);
 
-/* w(i) = x(i) y(i), or x(i) / y(i). */
-starsolve_status ss_panel_pointwise_submit(ss_queue queue, ss_extent extent, bool divides,
+/* w(i) = the operation on x(i) and y(i). */
+starsolve_status ss_panel_pointwise_submit(ss_queue queue, ss_extent extent, ss_pointwise operation,
                                            ss_panel x, ss_panel y, ss_panel w);
 
 /* Sums over this rank's rows, into doubles. Their bits do not depend on the number of cores.
@@ -69,7 +69,7 @@ static inline starsolve_status ss_span_axpby_submit(ss_queue queue, starsolve_sc
 static inline starsolve_status ss_span_multiply_submit(ss_queue queue, starsolve_scalar scalar,
                                                        int64_t count, ss_span x, ss_span y,
                                                        ss_span w) {
-  return ss_panel_pointwise_submit(queue, (ss_extent){scalar, count, 1}, false,
+  return ss_panel_pointwise_submit(queue, (ss_extent){scalar, count, 1}, SS_MULTIPLY,
                                    (ss_panel){x, count}, (ss_panel){y, count},
                                    (ss_panel){w, count});
 }

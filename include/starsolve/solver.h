@@ -74,8 +74,9 @@ STARSOLVE_API starsolve_status starsolve_solver_set_monitor(starsolve_solver *so
 STARSOLVE_API starsolve_status starsolve_solver_analyse(starsolve_solver *solver);
 
 /** Factors the matrix's present values, unless that is done, and waits for the outcome.
- * A singular matrix gives STARSOLVE_ERROR_SINGULAR. With precision=mixed, success says only that
- * the rounded matrix has a factor. */
+ * A singular matrix gives STARSOLVE_ERROR_SINGULAR, here or in the solve that it would spoil, and
+ * no determinant or inertia. With precision=mixed, success says only that the rounded matrix has a
+ * factor. */
 STARSOLVE_API starsolve_status starsolve_solver_factor(starsolve_solver *solver);
 
 /** Submits that factorization and returns. It may refuse the matrix at once; otherwise the next
@@ -84,10 +85,11 @@ STARSOLVE_API starsolve_status starsolve_solver_factor_begin(starsolve_solver *s
 
 /** Solves A x = b for every column of b, and waits for the backward error. x may be b.
  *
- * Success means that each column meets the option rtol: for a direct method, in its backward error;
- * for an iterative one, in |b - A x| / |b| with the residual computed afresh, or else the option
- * atol. After STARSOLVE_ERROR_TOLERANCE or _STOPPED, x holds the last iterate. When the matrix is
- * refused, x keeps its values, and b always does unless a solution replaces it. */
+ * Success means that each column meets the option rtol: for a direct method, in its backward error,
+ * with a small componentwise one too; for an iterative one, in |b - A x| / |b| with the residual
+ * computed afresh, or else the option atol. After STARSOLVE_ERROR_TOLERANCE or _STOPPED, x holds
+ * the last iterate. When the matrix is refused, x keeps its values, and b always does unless a
+ * solution replaces it. */
 STARSOLVE_API starsolve_status starsolve_solver_solve(starsolve_solver *solver,
                                                       const starsolve_vector *b,
                                                       starsolve_vector *x);
@@ -119,7 +121,8 @@ STARSOLVE_API starsolve_status starsolve_solver_get_schur_complement(starsolve_s
                                                                      int64_t stride, void *values);
 
 /** Reads a numeric statistic, such as "backward_error" or "log_abs_det". One that no step has
- * produced yet gives STARSOLVE_ERROR_STATE. The manual lists them all. */
+ * produced yet gives STARSOLVE_ERROR_STATE. The first to read a factor's determinant, inertia or
+ * rank may wait for a test of singularity. The manual lists them all. */
 STARSOLVE_API starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver,
                                                          const char *name, double *value);
 

@@ -29,7 +29,7 @@ enum {
 
 static const flag own_flags[OWN_FLAGS] = {
     {"rhs", "FILE", "A times a vector of ones",
-     "right-hand sides: Matrix Market, Harwell-Boeing or a plain column"},
+     "right-hand sides: Matrix Market, Harwell-Boeing or columns of text"},
     {"out", "FILE", NULL,
      "write x as a Matrix Market array, compressed if FILE ends in .gz; for pde, u as .vtu or "
      ".pvtu"},

@@ -2,6 +2,7 @@
 #include "src/cli/cli.h"
 
 #include <math.h>
+#include <string.h>
 
 void copy_stat(json *object, const starsolve_solver *solver, const char *name) {
   double value = 0;
@@ -37,12 +38,12 @@ void report_solver(json *object, const starsolve_context *context, const starsol
                                       "precision", "device",  "reason"};
   static const char *const hierarchy[] = {"precond.levels", "precond.operator_complexity"};
   static const char *const numbers[] = {
-      "backward_error",   "residual",           "iterations",   "factor_nnz",
-      "factor_flops",     "factor_bytes",       "supernodes",   "log_abs_det",
-      "inertia.positive", "inertia.negative",   "inertia.zero", "tasks.cpu",
-      "tasks.cuda",       "memory.estimate",    "memory.host",  "memory.device",
-      "det_sign.real",    "det_sign.imaginary", "rank",         "delayed_pivots",
-      "factorizations",   "factor_share"};
+      "backward_error", "componentwise_error", "residual",           "iterations",
+      "factor_nnz",     "factor_flops",        "factor_bytes",       "supernodes",
+      "log_abs_det",    "inertia.positive",    "inertia.negative",   "inertia.zero",
+      "tasks.cpu",      "tasks.cuda",          "memory.estimate",    "memory.host",
+      "memory.device",  "det_sign.real",       "det_sign.imaginary", "rank",
+      "delayed_pivots", "factorizations",      "factor_share"};
   for (size_t k = 0; k < LENGTH(texts) && solver; k++) {
     const char *text = NULL;
     if (starsolve_solver_get_stat_text(solver, texts[k], &text) == STARSOLVE_SUCCESS)
@@ -180,11 +181,15 @@ static void report_direct(const request *task, const solve_run *run, FILE *strea
           format_bytes(solver_number(run->solver, "memory.device")).text,
           format_bytes(solver_number(run->solver, "factor_bytes")).text);
   double log_abs_det = 0;
-  fprintf(stream, "result   backward error %.1e", solver_number(run->solver, "backward_error"));
+  fprintf(stream, "result   backward error %.1e, componentwise %.1e",
+          solver_number(run->solver, "backward_error"),
+          solver_number(run->solver, "componentwise_error"));
   if (starsolve_solver_get_stat(run->solver, "log_abs_det", &log_abs_det) == STARSOLVE_SUCCESS)
     fprintf(stream, ", log |det A| = %.12g\n", log_abs_det);
+  else if (strcmp(solver_text(run->solver, "precision"), "mixed") == 0)
+    fputs(", from a single-precision factor\n", stream);
   else
-    fprintf(stream, ", from a single-precision factor\n");
+    fputs("; the matrix is singular, so x is one of many solutions\n", stream);
   report_pivots(run->solver, stream);
 }
 

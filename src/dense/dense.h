@@ -38,9 +38,9 @@ starsolve_status ss_dense_set_values(starsolve_matrix *matrix, const void *value
 starsolve_status ss_dense_open(const starsolve_matrix *matrix, ss_map_use use, ss_map **map);
 
 /* inspect.c: waits for the queue's sequence, and refuses values that are not finite. Symmetry is
- * looked at only if it `compares`. */
+ * looked at only if it `compares`. `row_sums` may be NULL. */
 starsolve_status ss_dense_inspect(const starsolve_matrix *matrix, ss_queue queue, bool compares,
-                                  ss_dense_inspection *found);
+                                  ss_slab row_sums, ss_dense_inspection *found);
 /* The error for an inspection's `not_hermitian`. */
 starsolve_status ss_dense_refuse_asymmetry(const starsolve_matrix *matrix, uint64_t fault);
 /* The kind's norms. */

@@ -49,11 +49,11 @@ starsolve_status ss_dense_refuse_asymmetry(const starsolve_matrix *matrix, uint6
 }
 
 starsolve_status ss_dense_inspect(const starsolve_matrix *matrix, ss_queue queue, bool compares,
-                                  ss_dense_inspection *found) {
+                                  ss_slab row_sums, ss_dense_inspection *found) {
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_CHECK(ss_dense_check_room(matrix, queue.place, 0));
   ss_slab slab = ss_slab_create(matrix->context->pool, sizeof *found, found);
-  SS_TRY(ss_dense_inspect_submit(queue, ss_dense_of(matrix), compares, slab));
+  SS_TRY(ss_dense_inspect_submit(queue, ss_dense_of(matrix), compares, slab, row_sums));
   SS_TRY(ss_sequence_wait(queue.sequence, NULL));
   SS_TRY(ss_sequence_peek(&matrix->context->sequence));
   ss_slab_acquire(slab, STARPU_R);
@@ -76,7 +76,7 @@ starsolve_status ss_dense_norm(const starsolve_matrix *matrix, double *norm) {
   ss_dense_inspection found = {0, 0, 0};
   ss_sequence sequence;
   ss_sequence_init(queue.sequence = &sequence, matrix->context);
-  const starsolve_status status = ss_dense_inspect(matrix, queue, false, &found);
+  const starsolve_status status = ss_dense_inspect(matrix, queue, false, NULL, &found);
   ss_sequence_close(&sequence);
   *norm = found.norm;
   return status;
@@ -85,19 +85,19 @@ starsolve_status ss_dense_norm(const starsolve_matrix *matrix, double *norm) {
 static starsolve_status sum_columns(const starsolve_matrix *matrix, double *largest, double *root) {
   const int64_t columns = matrix->columns.own;
   double unit = 0, squares = 0;
-  ss_column_sums *sums = NULL;
+  double *sums = NULL;
   SS_CHECK(ss_dense_norm(matrix, &unit));
   *largest = *root = 0;
   if (unit == 0)
     return STARSOLVE_SUCCESS;
-  SS_CHECK(SS_NEW_ZEROED(sums, columns));
-  ss_slab slab = ss_slab_create(matrix->context->pool, columns * (int64_t)sizeof *sums, sums);
+  SS_CHECK(SS_NEW_ZEROED(sums, 2 * columns));
+  ss_slab slab = ss_slab_create(matrix->context->pool, 2 * columns * (int64_t)sizeof *sums, sums);
   const starsolve_status status = ss_dense_sums_submit(
       ss_context_queue(matrix->context, (int64_t)matrix->bytes), ss_dense_of(matrix), unit, slab);
   ss_slab_acquire(slab, STARPU_R);
   for (int64_t j = 0; j < columns; j++) {
-    *largest = fmax(*largest, sums[j].sizes);
-    squares += sums[j].squares;
+    *largest = fmax(*largest, sums[j]);
+    squares += sums[columns + j];
   }
   *root = unit * sqrt(squares);
   ss_slab_release(slab);

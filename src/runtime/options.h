@@ -64,8 +64,8 @@ typedef struct ss_options {
   int32_t pmg_smoothing, pmg_coarse;
 
   /* These have no key. */
-  int32_t least_steps; /* of refinement */
-  int32_t is_careful;  /* made by ss_careful_options() */
+  int32_t backward_only; /* a solve may have a large residual, as in a condition estimate */
+  int32_t is_careful;    /* made by ss_careful_options() */
 } ss_options;
 
 /* The defaults, overridden by STARSOLVE_OPTIONS. */

@@ -24,6 +24,7 @@ libcore_la_SOURCES += \
   src/solver/refine.c \
   src/solver/schur.c \
   src/solver/schur_check.c \
+  src/solver/singular.c \
   src/solver/solver.c \
   src/solver/solver.h \
   src/solver/sparse.c \

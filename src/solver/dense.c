@@ -12,8 +12,9 @@
 
 typedef struct {
   ss_dense_plan plan;
-  ss_dense_factor *factor;  /* NULL, or made for that plan */
-  double norm, column_norm; /* the latter is NaN until a transposed solve needs it */
+  ss_dense_factor *factor;   /* NULL, or made for that plan */
+  double norm, column_norm;  /* the latter is NaN until a transposed solve needs it */
+  starsolve_vector *sums[2]; /* of the magnitudes in each row, and in each column */
 } dense_state;
 
 const ss_dense_factor *ss_dense_solver_factor(const starsolve_solver *solver) {
@@ -23,8 +24,11 @@ const ss_dense_factor *ss_dense_solver_factor(const starsolve_solver *solver) {
 static void reset(starsolve_solver *solver) {
   dense_state *state = solver->state;
   ss_sequence_wait(&solver->sequence, NULL);
-  if (state)
+  if (state) {
     ss_dense_factor_destroy(state->factor);
+    starsolve_vector_destroy(state->sums[0]);
+    starsolve_vector_destroy(state->sums[1]);
+  }
   ss_free(state);
   solver->state = NULL;
 }
@@ -47,7 +51,7 @@ static starsolve_status analyse(starsolve_solver *solver) {
   dense_state *state = NULL;
   SS_CHECK(ss_dense_make_plan(solver->matrix, &solver->options, pivoted, &plan));
   SS_CHECK(SS_NEW(state, 1));
-  *state = (dense_state){plan, NULL, NAN, NAN};
+  *state = (dense_state){plan, NULL, NAN, NAN, {NULL, NULL}};
   solver->state = state;
   solver->results.analyse_seconds = ss_clock_seconds() - start;
   solver->stage = SS_STAGE_ANALYSED;
@@ -78,6 +82,7 @@ static starsolve_status submit_factor(starsolve_solver *solver, bool pivoted) {
   SS_CHECK(ss_dense_factor_submit(state->factor, &solver->sequence, ss_dense_of(matrix).values));
   solver->version = matrix->version;
   solver->stage = SS_STAGE_SUBMITTED;
+  solver->singularity = SS_UNTESTED;
   return STARSOLVE_SUCCESS;
 }
 
@@ -95,10 +100,12 @@ static starsolve_status factor_begin(starsolve_solver *solver) {
 
   const int32_t method = solver->options.method;
   ss_dense_inspection found = {0, 0, 0};
-  SS_CHECK(ss_dense_inspect(matrix, queue_of(solver), method != SS_METHOD_LU, &found));
+  dense_state *state = solver->state;
+  SS_CHECK(ss_solver_keep_vector(solver, STARSOLVE_F64, matrix->rows.own, 1, &state->sums[0]));
+  SS_CHECK(ss_dense_inspect(matrix, queue_of(solver), method != SS_METHOD_LU, state->sums[0]->slab,
+                            &found));
   if (found.not_hermitian && method == SS_METHOD_CHOLESKY)
     return ss_dense_refuse_asymmetry(matrix, found.not_hermitian);
-  dense_state *state = solver->state;
   state->norm = found.norm;
   state->column_norm = NAN;
   return submit_factor(solver, method == SS_METHOD_LU || found.not_hermitian);
@@ -164,11 +171,32 @@ static starsolve_status submit_solve(starsolve_solver *solver, const ss_refineme
                                ss_span_of(b), ss_span_of(x));
 }
 
+static bool needs_columns(const dense_state *state, ss_transposition transposition) {
+  return transposition != SS_PLAIN && state->plan.panels.pivoted;
+}
+
 static starsolve_status submit_residual(starsolve_solver *solver, const ss_refinement *method,
-                                        int64_t columns, ss_slab b, ss_slab x) {
-  return ss_dense_residual_submit(queue_of(solver), ss_dense_of(solver->matrix),
-                                  ss_dense_form(method->transposition), (int32_t)columns, x, b,
-                                  solver->residual->slab, solver->norms->slab);
+                                        ss_residual_job job, ss_slab b, ss_slab x, ss_slab r,
+                                        ss_slab norms) {
+  const dense_state *state = solver->state;
+  return ss_dense_residual_submit(
+      queue_of(solver), ss_dense_of(solver->matrix), ss_dense_form(method->transposition),
+      state->sums[needs_columns(state, method->transposition)]->slab, job, x, b, r, norms);
+}
+
+static ss_refinement refinement_of(const dense_state *state, ss_transposition transposition) {
+  return (ss_refinement){.place = ss_dense_single_place(state->plan),
+                         .norm =
+                             needs_columns(state, transposition) ? state->column_norm : state->norm,
+                         .is_stable = !state->plan.panels.pivoted,
+                         .submit_solve = submit_solve,
+                         .submit_residual = submit_residual,
+                         .transposition = transposition};
+}
+
+static starsolve_status test_singularity(starsolve_solver *solver) {
+  const ss_refinement method = refinement_of(solver->state, SS_PLAIN);
+  return ss_singularity_test(solver, &method);
 }
 
 static starsolve_status solve_as(starsolve_solver *solver, ss_transposition transposition,
@@ -179,18 +207,15 @@ static starsolve_status solve_as(starsolve_solver *solver, ss_transposition tran
                     b->columns);
   SS_CHECK(factor(solver));
   dense_state *state = solver->state;
-  const bool by_columns = transposition != SS_PLAIN && state->plan.panels.pivoted;
-  if (by_columns && isnan(state->column_norm)) {
+  if (needs_columns(state, transposition) && isnan(state->column_norm)) {
     double norm = 0;
     SS_CHECK(ss_dense_column_norm(solver->matrix, &norm));
+    SS_CHECK(ss_solver_keep_vector(solver, STARSOLVE_F64, b->rows, 2, &state->sums[1]));
+    SS_CHECK(ss_dense_sums_submit(queue_of(solver), ss_dense_of(solver->matrix), norm,
+                                  state->sums[1]->slab));
     state->column_norm = norm;
   }
-  const ss_refinement method = {.place = ss_dense_single_place(state->plan),
-                                .norm = by_columns ? state->column_norm : state->norm,
-                                .submit_solve = submit_solve,
-                                .submit_residual = submit_residual,
-                                .transposition = transposition};
-  return ss_refined_solve(solver, method, b, x);
+  return ss_refined_solve(solver, refinement_of(state, transposition), b, x);
 }
 
 static starsolve_status solve(starsolve_solver *solver, const starsolve_vector *b,
@@ -248,6 +273,10 @@ static void describe(const starsolve_solver *solver, ss_description *description
   }
   if (solver->stage != SS_STAGE_FACTORED || solver->version != solver->matrix->version)
     return;
+  if (solver->singularity == SS_SINGULAR) {
+    description->rank = solver->results.rank;
+    return;
+  }
   description->log_abs_det = solver->results.log_abs_det;
   description->sign_real = solver->results.sign_real;
   description->sign_imaginary = solver->results.sign_imaginary;
@@ -263,5 +292,6 @@ const ss_engine ss_dense_engine = {.analyse = analyse,
                                    .solve = solve,
                                    .solve_as = solve_as,
                                    .open_inverse = open_inverse,
+                                   .test_singularity = test_singularity,
                                    .reset = reset,
                                    .describe = describe};

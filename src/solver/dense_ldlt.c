@@ -92,6 +92,7 @@ static starsolve_status conclude(starsolve_solver *solver, starsolve_status stat
   const ldlt_state *state = solver->state;
   solver->results = state->inner->results;
   solver->stage = state->inner->stage;
+  solver->singularity = state->inner->singularity;
   solver->version = state->version;
   for (int32_t on_gpu = 0; on_gpu < 2; on_gpu++)
     solver->sequence.tasks[on_gpu] += atomic_exchange(&state->inner->sequence.tasks[on_gpu], 0);
@@ -130,6 +131,10 @@ static starsolve_status open_inverse(starsolve_solver *solver, ss_map **map) {
   return inner->engine->open_inverse(inner, map);
 }
 
+static starsolve_status test_singularity(starsolve_solver *solver) {
+  return conclude(solver, ss_sparse_engine.test_singularity(ss_dense_ldlt_inner(solver)));
+}
+
 static void describe(const starsolve_solver *solver, ss_description *description) {
   const ldlt_state *state = solver->state;
   if (!state || !state->inner)
@@ -147,5 +152,6 @@ const ss_engine ss_dense_ldlt_engine = {.analyse = analyse,
                                         .solve = solve,
                                         .solve_as = solve_as,
                                         .open_inverse = open_inverse,
+                                        .test_singularity = test_singularity,
                                         .reset = reset,
                                         .describe = describe};

@@ -185,7 +185,9 @@ static starsolve_status submit_round(starsolve_solver *solver) {
   SS_CHECK(status);
   SS_CHECK(
       ss_ranks_agree(solver->group, ss_factor_submit(solver->factor, &solver->sequence, values)));
-  SS_CHECK(ss_probe_begin(solver));
+  const ss_refinement method = ss_sparse_refinement(solver);
+  SS_CHECK(ss_probe_begin(solver, &method));
+  solver->singularity = SS_UNTESTED;
   solver->results.factorizations++;
   solver->version = solver->matrix->version;
   solver->stage = SS_STAGE_SUBMITTED;
@@ -230,5 +232,8 @@ starsolve_status ss_sparse_factor(starsolve_solver *solver) {
     else
       solver->stage = SS_STAGE_FACTORED;
   }
-  return STARSOLVE_SUCCESS;
+  /* Reading the determinant is not collective, so ranks cannot put this off until then. */
+  return solver->group->ranks > 1 && solver->kept_count == 0
+             ? ss_sparse_engine.test_singularity(solver)
+             : STARSOLVE_SUCCESS;
 }

@@ -1,13 +1,14 @@
 /* A test of a factor M of A. The residuals  r <- r - A M^-1 r  keep their part along every left
  * eigenvector of I - A M^-1 whose eigenvalue is 1 or more in size, and a random start has such
- * parts. So if they fade, no matrix between A and M is singular. */
+ * parts. So if they fade, no matrix between A and M is singular.
+ *
+ * If rounding errors can make A singular, they also keep each step from gaining more than about
+ * sqrt(n). So residuals that fade at once show that they cannot. */
 #include "src/runtime/memory.h"
 #include "src/runtime/program.h"
-#include "src/solver/sparse.h"
+#include "src/solver/refine.h"
 
 #include <math.h>
-
-enum { START, SOLUTION, RESIDUAL, NORMS = RESIDUAL + 2 };
 
 double ss_probe_draw(uint64_t *state) {
   *state = *state * 6364136223846793005U + 1442695040888963407U;
@@ -17,7 +18,7 @@ double ss_probe_draw(uint64_t *state) {
 /* Of size about 2^exponent, which leaves room for both A x and x. */
 static starsolve_status make_start(starsolve_solver *solver, int32_t exponent) {
   const starsolve_scalar scalar = solver->matrix->scalar;
-  starsolve_vector *start = solver->probe.vectors[START];
+  starsolve_vector *start = solver->probe.vectors[SS_PROBE_START];
   uint64_t state = 1;
   SS_CHECK(ss_slab_reserve(start->slab, false));
   void *values = ss_slab_acquire(start->slab, STARPU_W);
@@ -28,14 +29,14 @@ static starsolve_status make_start(starsolve_solver *solver, int32_t exponent) {
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status prepare(starsolve_solver *solver) {
+static starsolve_status prepare(starsolve_solver *solver, double norm) {
   const starsolve_matrix *matrix = solver->matrix;
-  const double size = sqrt(fmax(solver->found.norm, DBL_MIN));
-  for (int32_t v = 0; v < NORMS; v++)
+  const double size = sqrt(fmax(norm, DBL_MIN));
+  for (int32_t v = 0; v < SS_PROBE_NORMS; v++)
     SS_CHECK(ss_solver_keep_vector(solver, matrix->scalar, matrix->rows.own, 1,
                                    &solver->probe.vectors[v]));
-  SS_CHECK(ss_solver_keep_vector(solver, STARSOLVE_F64, sizeof(ss_residual_norms) / sizeof(double),
-                                 1, &solver->probe.vectors[NORMS]));
+  SS_CHECK(ss_solver_keep_vector(solver, STARSOLVE_F64, SS_RESIDUAL_NORMS, 1,
+                                 &solver->probe.vectors[SS_PROBE_NORMS]));
   if (solver->probe.size > size / 1024 && solver->probe.size < size * 1024)
     return STARSOLVE_SUCCESS;
   solver->probe.has_begun = false;
@@ -43,20 +44,22 @@ static starsolve_status prepare(starsolve_solver *solver) {
 }
 
 static ss_slab residual_after(const starsolve_solver *solver, int32_t steps) {
-  return solver->probe.vectors[steps == 0 ? START : RESIDUAL + steps % 2]->slab;
+  return solver->probe.vectors[steps == 0 ? SS_PROBE_START : SS_PROBE_RESIDUAL + steps % 2]->slab;
 }
 
-static starsolve_status submit_step(starsolve_solver *solver, int32_t step) {
-  ss_slab x = solver->probe.vectors[SOLUTION]->slab, from = residual_after(solver, step - 1);
-  const ss_queue queue = {&solver->sequence, solver->analysis.plan.place, 0, 0};
-  SS_CHECK(ss_factor_submit_solve(solver->factor, queue.sequence, 1, from, x, (ss_solve_kind){0}));
-  return ss_residual_submit(queue, &solver->matrix->csr, 1, false, x, from,
-                            residual_after(solver, step), solver->probe.vectors[NORMS]->slab);
+static starsolve_status submit_step(starsolve_solver *solver, const ss_refinement *method,
+                                    int32_t step) {
+  ss_slab x = solver->probe.vectors[SS_PROBE_SOLUTION]->slab,
+          from = residual_after(solver, step - 1);
+  SS_CHECK(method->submit_solve(solver, method, 1, from, x, false));
+  return method->submit_residual(solver, method, (ss_residual_job){.vectors = 1, .enough = 1}, from,
+                                 x, residual_after(solver, step),
+                                 solver->probe.vectors[SS_PROBE_NORMS]->slab);
 }
 
 /* On one GPU a solve is so short that waiting for the host, and between its tasks, would add much
  * to it. Elsewhere its workspace would take memory that the factorization still needs. */
-starsolve_status ss_probe_begin(starsolve_solver *solver) {
+starsolve_status ss_probe_begin(starsolve_solver *solver, const ss_refinement *method) {
   ss_probing *probe = &solver->probe;
   probe->has_begun = false;
   if (!probe->is_expected || !ss_plan_has_one_sweep(&solver->analysis.plan))
@@ -64,7 +67,7 @@ starsolve_status ss_probe_begin(starsolve_solver *solver) {
   ss_program_destroy(probe->first_step);
   probe->first_step = NULL;
   SS_CHECK(ss_program_begin(&solver->sequence, true, &probe->first_step));
-  SS_CHECK(ss_program_end(probe->first_step, submit_step(solver, 1)));
+  SS_CHECK(ss_program_end(probe->first_step, submit_step(solver, method, 1)));
   ss_program_submit(probe->first_step, 1);
   probe->has_begun = true;
   return STARSOLVE_SUCCESS;
@@ -76,11 +79,12 @@ void ss_probe_forget_factor(starsolve_solver *solver) {
   solver->probe.is_expected = solver->probe.has_begun = false;
 }
 
-static starsolve_status take_step(starsolve_solver *solver, int32_t step, double *norm) {
-  ss_slab norms = solver->probe.vectors[NORMS]->slab;
+static starsolve_status take_step(starsolve_solver *solver, const ss_refinement *method,
+                                  int32_t step, double *norm) {
+  ss_slab norms = solver->probe.vectors[SS_PROBE_NORMS]->slab;
   const starsolve_status status =
-      solver->probe.has_begun ? STARSOLVE_SUCCESS : submit_step(solver, step);
-  const starsolve_status waited = ss_sparse_await(solver, NULL);
+      solver->probe.has_begun ? STARSOLVE_SUCCESS : submit_step(solver, method, step);
+  const starsolve_status waited = ss_sequence_wait(&solver->sequence, NULL);
   solver->probe.has_begun = false;
   SS_CHECK(ss_ranks_agree(solver->group, status ? status : waited));
   *norm = ((const ss_residual_norms *)ss_slab_acquire(norms, STARPU_R))->residual;
@@ -90,19 +94,20 @@ static starsolve_status take_step(starsolve_solver *solver, int32_t step, double
 }
 
 /* Rows of very different sizes can make the first residuals grow, but not go on growing. */
-starsolve_status ss_probe(starsolve_solver *solver, int32_t *steps) {
-  const int32_t most_steps = 40;
-  *steps = 1;
-  if (solver->matrix->rows.own == 0)
-    return STARSOLVE_SUCCESS;
-  SS_CHECK(ss_ranks_agree(solver->group, prepare(solver)));
-  const double faded = 1e-5 * solver->probe.size / sqrt((double)solver->matrix->rows.own);
-  double norm = INFINITY, earlier[2] = {INFINITY, INFINITY};
-  for (; *steps <= most_steps; ++*steps) {
-    SS_CHECK(take_step(solver, *steps, &norm));
-    solver->probe.is_expected = true;
-    if (norm <= faded)
+starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method, int32_t most,
+                          int32_t *steps) {
+  const int32_t at_once = 2;
+  const int64_t n = solver->matrix->rows.own;
+  double norm = 0, earlier[2] = {INFINITY, INFINITY};
+  if (n > 0)
+    SS_CHECK(ss_ranks_agree(solver->group, prepare(solver, method->norm)));
+  for (*steps = 1; *steps <= most; ++*steps) {
+    if (n > 0)
+      SS_CHECK(take_step(solver, method, *steps, &norm));
+    if (norm * sqrt((double)n) <= 1e-5 * solver->probe.size) {
+      solver->singularity = *steps <= at_once ? SS_NONSINGULAR : solver->singularity;
       return STARSOLVE_SUCCESS;
+    }
     if (!(norm < earlier[*steps % 2] / 4))
       break;
     earlier[*steps % 2] = norm;

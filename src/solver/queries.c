@@ -59,27 +59,25 @@ done:
   return status;
 }
 
+starsolve_status ss_queries_refuse_singular(starsolve_solver *holder) {
+  SS_CHECK(holder->engine->test_singularity(holder));
+  return holder->singularity == SS_SINGULAR ? ss_singularity_refuse(holder) : STARSOLVE_SUCCESS;
+}
+
 starsolve_status ss_queries_solve(starsolve_solver *holder, starsolve_transposition transposition,
                                   starsolve_vector *vector, bool *overflows) {
   const ss_options options = holder->options;
   const ss_results results = holder->results;
   holder->options.rtol = 1000 * ss_scalar_epsilon(holder->matrix->scalar);
+  holder->options.backward_only = true;
   holder->options.refine = SS_MAX(options.refine, 10);
   const starsolve_status status = starsolve_solver_solve_as(holder, transposition, vector, vector);
   *overflows = status == STARSOLVE_ERROR_TOLERANCE && isinf(holder->results.backward_error);
   holder->options = options;
   holder->results.backward_error = results.backward_error;
+  holder->results.componentwise_error = results.componentwise_error;
   holder->results.iterations = results.iterations;
   holder->results.solve_seconds = results.solve_seconds;
-  return status;
-}
-
-starsolve_status ss_queries_solve_closely(starsolve_solver *holder,
-                                          starsolve_transposition transposition,
-                                          starsolve_vector *vector) {
-  holder->options.least_steps = 2;
-  const starsolve_status status = ss_queries_solve(holder, transposition, vector, &(bool){false});
-  holder->options.least_steps = 0;
   return status;
 }
 
@@ -150,6 +148,7 @@ starsolve_status starsolve_solver_get_inverse_diagonal(starsolve_solver *solver,
   double complex *values = NULL;
   char *own = NULL;
   SS_CHECK(ss_queries_open(solver, check_diagonal(matrix, diagonal), &holder));
+  SS_CHECK(ss_queries_refuse_singular(holder));
   starsolve_status status = SS_NEW(values, matrix->rows.total);
   SS_TRY(ss_ranks_agree(matrix->context, status ? status : SS_NEW(own, ss_vector_bytes(diagonal))));
   const starsolve_status outcome =

@@ -52,16 +52,13 @@ starsolve_status ss_queries_factor(starsolve_solver *solver, starsolve_status st
 starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status status,
                                  starsolve_solver **holder);
 
+/* For a result that a singular matrix does not have. The holder is factored. */
+starsolve_status ss_queries_refuse_singular(starsolve_solver *holder);
+
 /* Solves in place, checked and refined whatever the caller's options, and leaves no statistics. It
  * tells whether the reason for a failure is that the solution `overflows`. */
 starsolve_status ss_queries_solve(starsolve_solver *holder, starsolve_transposition transposition,
                                   starsolve_vector *vector, bool *overflows);
-
-/* The same, for a solution by which to judge the factor. It is always refined: the backward error
- * does not show A's small rows, so a first solution may pass with the factor's own errors. */
-starsolve_status ss_queries_solve_closely(starsolve_solver *holder,
-                                          starsolve_transposition transposition,
-                                          starsolve_vector *vector);
 
 static inline starsolve_status ss_factor_check(starsolve_factor factor) {
   if (factor >= STARSOLVE_FACTOR_P && factor <= STARSOLVE_FACTOR_Q)

@@ -98,7 +98,7 @@ static starsolve_status solve_units(starsolve_solver *solver, const suspects *li
   for (int32_t c = 0; c < list->count; c++)
     ss_complex_store(x->scalar, columns + c * bytes, list->unknowns[c], 1);
   SS_CHECK(ss_ranks_agree(solver->group, starsolve_vector_set_values(x, 0, columns)));
-  SS_CHECK(ss_queries_solve_closely(solver, transposition, x));
+  SS_CHECK(ss_queries_solve(solver, transposition, x, &(bool){false}));
   return ss_ranks_agree(solver->group, starsolve_vector_get_values(x, 0, columns));
 }
 

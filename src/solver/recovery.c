@@ -53,6 +53,19 @@ static starsolve_status accept(starsolve_solver *solver, ss_report outcome) {
   return STARSOLVE_SUCCESS;
 }
 
+/* The steps that the probe took, or 0 if the factor is of no use. Single precision is slow to pass
+ * it as a rule, and its test of singularity waits until a result needs it. */
+static starsolve_status probe(starsolve_solver *solver, int32_t *steps) {
+  const int32_t most_steps = 40;
+  const ss_refinement method = ss_sparse_refinement(solver);
+  SS_CHECK(ss_probe(solver, &method, most_steps, steps));
+  solver->probe.is_expected = solver->analysis.plan.n > 0;
+  if (*steps > 0 && !ss_scalar_is_single(solver->matrix->scalar))
+    SS_CHECK(ss_singularity_test(solver, &method));
+  *steps = solver->singularity == SS_SINGULAR ? 0 : *steps;
+  return STARSOLVE_SUCCESS;
+}
+
 /* Rounding gives a singular matrix a last pivot of either sign, and of any size. */
 static starsolve_status judge_cholesky(starsolve_solver *solver, ss_report outcome,
                                        ss_recovery *recovery) {
@@ -61,7 +74,7 @@ static starsolve_status judge_cholesky(starsolve_solver *solver, ss_report outco
   int32_t steps = 1;
   if (outcome.failed_column == SS_NO_FAILURE) {
     if (chooses && !ss_scalar_is_single(plan->scalar))
-      SS_CHECK(ss_probe(solver, &steps));
+      SS_CHECK(probe(solver, &steps));
     return steps > 0 ? accept(solver, outcome) : leave_cholesky(solver, recovery);
   }
   if (ss_solver_is_mixed(solver))
@@ -160,7 +173,7 @@ static starsolve_status judge_complete(starsolve_solver *solver, ss_report outco
   ss_pivoting *pivoting = &solver->pivoting;
   int32_t steps = outcome.nulls == 0;
   if (steps > 0 && !ss_solver_is_mixed(solver))
-    SS_CHECK(ss_probe(solver, &steps));
+    SS_CHECK(probe(solver, &steps));
   if (steps > 0 && steps <= few)
     return accept(solver, outcome);
   if (ss_solver_is_mixed(solver))

@@ -112,7 +112,8 @@ static starsolve_status solve_rest(const starsolve_solver *partial, const trial 
     ss_complex_store(scalar, test->z, i,
                      test->is_kept[i] ? 0 : multiply_row(test, i, &(double){0}));
   SS_CHECK(ss_ranks_agree(partial->group, starsolve_vector_set_values(test->solution, 0, test->z)));
-  SS_CHECK(ss_queries_solve_closely(test->solver, STARSOLVE_PLAIN, test->solution));
+  SS_CHECK(ss_queries_solve(test->solver, STARSOLVE_PLAIN, test->solution, &(bool){false}));
+  SS_CHECK(ss_queries_refuse_singular(test->solver));
   SS_CHECK(ss_ranks_agree(partial->group, starsolve_vector_get_values(test->solution, 0, test->z)));
   for (int32_t i = 0; i < n; i++)
     if (!test->is_kept[i])

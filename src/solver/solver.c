@@ -39,8 +39,9 @@ void ss_solver_reset(starsolve_solver *solver) {
   ss_queries_free(solver->queries);
   solver->queries = NULL;
   solver->stage = SS_STAGE_NEW;
+  solver->singularity = SS_UNTESTED;
   solver->results =
-      (ss_results){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NULL};
+      (ss_results){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NULL};
 }
 
 starsolve_status ss_solver_create(starsolve_matrix *matrix, const ss_options *options,

@@ -21,7 +21,7 @@ typedef struct ss_results {
   double analyse_seconds, factor_seconds, solve_seconds;
   double log_abs_det, sign_real, sign_imaginary, failed_column;
   double order_seconds, rank, factorizations;
-  double backward_error, iterations;
+  double backward_error, componentwise_error, iterations;
   double setup_seconds, residual; /* of an iterative method, as is the next */
   const char *reason;
 } ss_results;
@@ -53,6 +53,8 @@ typedef struct ss_engine {
   /* After `factor`: the approximate inverse, as a map of one block that checks no accuracy. It is
    * closed before the solver changes. */
   starsolve_status (*open_inverse)(starsolve_solver *solver, ss_map **map);
+  /* NULL, or after `factor`: settles whether the matrix is singular to working precision. */
+  starsolve_status (*test_singularity)(starsolve_solver *solver);
   /* Waits for the solver's tasks, and drops the analysis and all that rests on it. */
   void (*reset)(starsolve_solver *solver);
   /* Fills in what it knows. The rest is NaN or NULL. */
@@ -66,9 +68,20 @@ typedef struct ss_queries ss_queries;
 /* NULL does nothing. */
 void ss_queries_free(ss_queries *queries);
 
+/* Whether the factored values are singular to working precision. */
+typedef enum ss_singularity { SS_UNTESTED, SS_NONSINGULAR, SS_SINGULAR } ss_singularity;
+
+/* There are two residuals. */
+enum {
+  SS_PROBE_START,
+  SS_PROBE_SOLUTION,
+  SS_PROBE_RESIDUAL,
+  SS_PROBE_NORMS = SS_PROBE_RESIDUAL + 2
+};
+
 /* What probe.c keeps between factorizations. */
 typedef struct ss_probing {
-  starsolve_vector *vectors[5];
+  starsolve_vector *vectors[SS_PROBE_NORMS + 1];
   double size;      /* of the start's entries */
   bool is_expected; /* this factor has been probed for earlier values */
   bool has_begun;   /* the first step for the present values has been submitted */
@@ -92,6 +105,7 @@ struct starsolve_solver {
   ss_queries *queries; /* NULL, or what has been read of the factor for starsolve/factors.h */
 
   ss_stage stage;
+  ss_singularity singularity;
   ss_pivoting pivoting; /* empty for Cholesky */
   bool is_indefinite;   /* method=auto has seen Cholesky fail */
   const int32_t *kept;  /* the unknowns of a Schur complement, if that is all it is for */

@@ -1,10 +1,10 @@
 /* The engine of the sparse direct methods: what it tells, its solves, its inverse. */
+#include "src/solver/sparse.h"
 #include "codelets/dense/stage.h"
 #include "src/direct/division.h"
 #include "src/direct/room.h"
 #include "src/matrix/transpose.h"
 #include "src/runtime/memory.h"
-#include "src/solver/refine.h"
 
 #include <math.h>
 
@@ -47,6 +47,8 @@ static void describe(const starsolve_solver *solver, ss_description *description
       ss_solver_is_mixed(solver))
     return;
   description->rank = solver->results.rank;
+  if (solver->singularity == SS_SINGULAR)
+    return;
   description->log_abs_det = solver->results.log_abs_det;
   description->sign_real = solver->results.sign_real;
   description->sign_imaginary = solver->results.sign_imaginary;
@@ -64,12 +66,11 @@ static starsolve_status submit_solve(starsolve_solver *solver, const ss_refineme
 }
 
 static starsolve_status submit_residual(starsolve_solver *solver, const ss_refinement *method,
-                                        int64_t columns, ss_slab b, ss_slab x) {
+                                        ss_residual_job job, ss_slab b, ss_slab x, ss_slab r,
+                                        ss_slab norms) {
   const starsolve_matrix *transposed = solver->transposed[method->transposition];
   return ss_residual_submit((ss_queue){&solver->sequence, method->place, 0, 0},
-                            &(transposed ? transposed : solver->matrix)->csr, columns,
-                            ss_solver_is_mixed(solver), x, b, solver->residual->slab,
-                            solver->norms->slab);
+                            &(transposed ? transposed : solver->matrix)->csr, job, x, b, r, norms);
 }
 
 static starsolve_status fall_back(starsolve_solver *solver, ss_refinement *method) {
@@ -77,7 +78,24 @@ static starsolve_status fall_back(starsolve_solver *solver, ss_refinement *metho
   SS_CHECK(ss_sparse_factor(solver));
   method->place = solver->analysis.plan.place;
   method->fall_back = NULL;
+  method->is_stable = true;
   return STARSOLVE_SUCCESS;
+}
+
+ss_refinement ss_sparse_refinement(const starsolve_solver *solver) {
+  return (ss_refinement){.place = solver->analysis.plan.place,
+                         .norm = solver->found.norm,
+                         .is_stable = !ss_solver_is_mixed(solver),
+                         .submit_solve = submit_solve,
+                         .submit_residual = submit_residual,
+                         .fall_back = ss_solver_is_mixed(solver) ? fall_back : NULL};
+}
+
+/* Refinement from a single-precision factor only converges where the matrix is far from singular.
+ */
+static starsolve_status test_singularity(starsolve_solver *solver) {
+  const ss_refinement method = ss_sparse_refinement(solver);
+  return ss_solver_is_mixed(solver) ? STARSOLVE_SUCCESS : ss_singularity_test(solver, &method);
 }
 
 static starsolve_status keep_transposed(starsolve_solver *solver, ss_transposition how) {
@@ -99,15 +117,12 @@ static starsolve_status solve_as(starsolve_solver *solver, ss_transposition how,
     how = SS_ADJOINT;
   if (how == SS_ADJOINT && ss_matrix_is_mirrored(solver->matrix) && !solver->found.not_hermitian)
     how = SS_PLAIN;
-  if (how != SS_PLAIN)
+  ss_refinement method = ss_sparse_refinement(solver);
+  if (how != SS_PLAIN) {
     SS_CHECK(ss_ranks_agree(solver->group, keep_transposed(solver, how)));
-  const ss_refinement method = {.place = solver->analysis.plan.place,
-                                .norm = how == SS_PLAIN ? solver->found.norm
-                                                        : solver->transposed_norm[how],
-                                .submit_solve = submit_solve,
-                                .submit_residual = submit_residual,
-                                .fall_back = ss_solver_is_mixed(solver) ? fall_back : NULL,
-                                .transposition = how};
+    method.transposition = how;
+    method.norm = solver->transposed_norm[how];
+  }
   return ss_refined_solve(solver, method, b, x);
 }
 
@@ -191,5 +206,6 @@ const ss_engine ss_sparse_engine = {.analyse = ss_sparse_analyse,
                                     .solve = ss_sparse_solve,
                                     .solve_as = solve_as,
                                     .open_inverse = open_inverse,
+                                    .test_singularity = test_singularity,
                                     .reset = ss_sparse_reset,
                                     .describe = describe};

@@ -3,7 +3,7 @@
 #ifndef SS_SOLVER_SPARSE_H
 #define SS_SOLVER_SPARSE_H
 
-#include "src/solver/solver.h"
+#include "src/solver/refine.h"
 
 /* inspection.c: a look at the matrix's values, once for each version. */
 
@@ -36,17 +36,8 @@ starsolve_status ss_recovery_judge(starsolve_solver *solver, ss_recovery *recove
 /* A factor's whole border, which the caller frees. */
 starsolve_status ss_recovery_read_border(const starsolve_solver *solver, void **border);
 
-/* probe.c: the steps in which refinement removes the residual of a random right-hand side, or 0 if
- * it does not. If it does, then A is not singular, and has the inertia and the determinant's sign
- * of the factor. */
-starsolve_status ss_probe(starsolve_solver *solver, int32_t *steps);
-/* If the factorization just submitted is likely to be probed, the first step may follow it at once.
- * The step that followed the last one must have ended. */
-starsolve_status ss_probe_begin(starsolve_solver *solver);
-/* Its tasks must have ended. */
-void ss_probe_forget_factor(starsolve_solver *solver);
-/* The next of a fixed sequence of numbers between -1 and 1. */
-double ss_probe_draw(uint64_t *state);
+/* sparse.c: solves and residuals with the matrix as it is. */
+ss_refinement ss_sparse_refinement(const starsolve_solver *solver);
 
 /* schur_check.c: tests the Schur complement that `partial` has given. It needs no plan. */
 starsolve_status ss_schur_check(const starsolve_solver *partial, const void *complement);

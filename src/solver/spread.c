@@ -96,6 +96,7 @@ starsolve_status ss_spread_conclude(starsolve_solver *solver, starsolve_status s
   if (inner && inner != solver) {
     solver->results = inner->results;
     solver->stage = inner->stage;
+    solver->singularity = inner->singularity;
     solver->version = inner->version;
   }
   return status;

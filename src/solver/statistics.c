@@ -1,8 +1,10 @@
 /* A solver's statistics. */
+#include "src/runtime/memory.h"
 #include "src/runtime/names.h"
 #include "src/solver/spread.h"
 
 #include <math.h>
+#include <string.h>
 
 static starsolve_status refuse_early(const char *name) {
   return SS_ERROR(
@@ -11,6 +13,26 @@ static starsolve_status refuse_early(const char *name) {
       "starsolve_solver_analyse, _factor or _solve, and the determinant and the inertia "
       "need a full-precision factor of the present values",
       name);
+}
+
+static bool needs_nonsingular(const char *name) {
+  static const char *const prefixes[] = {"log_abs_det", "det_sign.", "inertia.", "rank"};
+  for (int32_t k = 0; k < SS_LENGTH(prefixes); k++)
+    if (strncmp(name, prefixes[k], strlen(prefixes[k])) == 0)
+      return true;
+  return false;
+}
+
+/* Most solves do without this test, so it waits for the first statistic that rests on it. */
+static starsolve_status test_singularity(starsolve_solver *solver) {
+  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* threads may read a solver at once */
+  if (!solver->engine->test_singularity || solver->stage != SS_STAGE_FACTORED ||
+      solver->version != solver->matrix->version)
+    return STARSOLVE_SUCCESS;
+  pthread_mutex_lock(&mutex);
+  const starsolve_status status = solver->engine->test_singularity(solver);
+  pthread_mutex_unlock(&mutex);
+  return status;
 }
 
 static ss_description describe(const starsolve_solver *solver) {
@@ -26,6 +48,8 @@ starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const
   SS_REQUIRE(solver);
   SS_REQUIRE(name);
   SS_REQUIRE(value);
+  if (needs_nonsingular(name))
+    SS_CHECK(test_singularity((starsolve_solver *)solver));
   const ss_description found = describe(solver);
   const ss_results *results = &solver->results;
   const starsolve_solver *inner = ss_solver_inner(solver);
@@ -51,6 +75,7 @@ starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const
       {"inertia.zero", found.zero},
       {"failed_column", results->failed_column},
       {"backward_error", results->backward_error},
+      {"componentwise_error", results->componentwise_error},
       {"iterations", results->iterations},
       {"residual", results->residual},
       {"blocks", found.blocks},
@@ -73,6 +98,10 @@ starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const
   };
   int32_t index = 0;
   SS_CHECK(SS_FIND("statistic", name, stats, &index));
+  if (isnan(stats[index].value) && needs_nonsingular(name) && solver->singularity == SS_SINGULAR)
+    return SS_ERROR(STARSOLVE_ERROR_STATE,
+                    "the statistic %s has no value: the matrix is singular to working precision",
+                    name);
   if (isnan(stats[index].value))
     return refuse_early(name);
   *value = stats[index].value;

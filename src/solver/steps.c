@@ -103,6 +103,7 @@ starsolve_status starsolve_solver_solve_as(starsolve_solver *solver,
                              (int64_t[]){b ? b->columns : 0, transposition}, 2));
   SS_CHECK(status);
   solver->results.backward_error = solver->results.iterations = solver->results.residual = NAN;
+  solver->results.componentwise_error = NAN;
   solver->results.reason = NULL;
   if (solver->engine != &ss_iterative_engine && solver->engine != &ss_spread_engine &&
       (b->partial || x->partial || (b != x && b->slab == x->slab)))

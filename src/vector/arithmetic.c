@@ -113,7 +113,7 @@ starsolve_status starsolve_vector_maxpy(starsolve_vector *y, int64_t count, cons
   return add_terms(ss_placing_queue(&placing, y->context), y, count, a, x);
 }
 
-static starsolve_status pointwise(bool divides, const starsolve_vector *x,
+static starsolve_status pointwise(ss_pointwise operation, const starsolve_vector *x,
                                   const starsolve_vector *y, starsolve_vector *w) {
   ss_placing placing = {0};
   SS_CHECK(check_result(w, "w"));
@@ -121,18 +121,18 @@ static starsolve_status pointwise(bool divides, const starsolve_vector *x,
   SS_CHECK(admit((term){"y", y, one}, w, &placing));
   ss_placing_add(&placing, w, STARPU_W);
   return ss_panel_pointwise_submit(ss_placing_queue(&placing, w->context), ss_vector_extent(w),
-                                   divides, ss_vector_panel(x), ss_vector_panel(y),
+                                   operation, ss_vector_panel(x), ss_vector_panel(y),
                                    ss_vector_panel(w));
 }
 
 starsolve_status starsolve_vector_multiply(const starsolve_vector *x, const starsolve_vector *y,
                                            starsolve_vector *w) {
   SS_REQUIRE(w);
-  return pointwise(false, x, y, w);
+  return pointwise(SS_MULTIPLY, x, y, w);
 }
 
 starsolve_status starsolve_vector_divide(const starsolve_vector *x, const starsolve_vector *y,
                                          starsolve_vector *w) {
   SS_REQUIRE(w);
-  return pointwise(true, x, y, w);
+  return pointwise(SS_DIVIDE, x, y, w);
 }

@@ -1,6 +1,8 @@
 /* Maxima that the members of a team take together. */
-#ifndef SS_CODELETS_DENSE_LARGEST_H
-#define SS_CODELETS_DENSE_LARGEST_H
+#ifndef SS_CODELETS_LARGEST_H
+#define SS_CODELETS_LARGEST_H
+
+#include "codelets/common/residual.h"
 
 #include <complex.h>
 #include <math.h>
@@ -14,16 +16,21 @@ static inline void ss_raise_count(uint64_t *largest, uint64_t value) {
     continue;
 }
 
-/* Once NaN, always NaN. */
-static inline double ss_larger_size(double a, double b) {
-  return b > a || isnan(b) ? b : a;
-}
-
 static inline void ss_raise_size(double *largest, double size) {
   double seen = 0, wanted = size;
   while (
       !__atomic_compare_exchange(largest, &seen, &wanted, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
     wanted = ss_larger_size(seen, size);
+}
+
+static inline void ss_raise_norms(ss_residual_norms *norms, ss_residual_norms found) {
+  ss_raise_size(&norms->residual, found.residual);
+  ss_raise_size(&norms->right_side, found.right_side);
+  ss_raise_size(&norms->scaled_residual, found.scaled_residual);
+  ss_raise_size(&norms->scaled_right_side, found.scaled_right_side);
+  ss_raise_size(&norms->scale, found.scale);
+  ss_raise_size(&norms->componentwise, found.componentwise);
+  ss_raise_size(&norms->significant, found.significant);
 }
 
 /* cabs(), without its cost where the squares are safe. */

@@ -14,8 +14,9 @@ __device__ inline uint64_t bits_of(double size) {
 __device__ inline void raise_to(void *largest, uint64_t value) {
   for (int32_t step = warp_size / 2; step > 0; step /= 2)
     value = max(value, __shfl_xor_sync(all_lanes, value, step));
-  if (threadIdx.x % warp_size == 0 && value > 0)
-    atomicMax(static_cast<unsigned long long *>(largest), value);
+  auto *target = static_cast<unsigned long long *>(largest);
+  if (threadIdx.x % warp_size == 0 && value > __ldcg(target))
+    atomicMax(target, value);
 }
 
 } // namespace ss

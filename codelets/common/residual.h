@@ -1,0 +1,82 @@
+/* What the pass that computes r = b - A x finds out about the accuracy of x, for sparse and dense
+ * matrices, on cores and GPUs.
+ *
+ * Row i has the terms  t(i) = (|A| |x|)(i) + |b(i)|,  and the size  a(i) = sum over j of |A(i,j)|.
+ * The componentwise backward error is the largest |r(i)| / t(i) (Oettli and Prager). No scaling of
+ * rows or columns changes it. */
+#ifndef SS_CODELETS_RESIDUAL_H
+#define SS_CODELETS_RESIDUAL_H
+
+#include "codelets/common/portable.h"
+
+/* Rows longer than this are summed with compensation, or their rounding would pass for error. */
+enum { SS_LONG_ROW = 256 };
+
+/* Largest magnitudes in one column. A NaN in r, x or b shows in the first three. */
+typedef struct ss_residual_norms {
+  double residual, solution, right_side;
+  double scaled_residual, scaled_right_side; /* r(i) / a(i) and b(i) / a(i) */
+  double scale;                              /* 1 / a(i) */
+  double componentwise;
+  /* The same without the rows whose terms may be mere rounding errors, since t(i) is tiny beside
+   * a(i) |x|. They are the second category of Arioli, Demmel and Duff. */
+  double significant;
+} ss_residual_norms;
+
+enum { SS_RESIDUAL_NORMS = sizeof(ss_residual_norms) / sizeof(double) };
+
+typedef struct ss_residual_job {
+  int64_t vectors;
+  /* In place of the residual, write the most that rounding A could add to it, with the signs of b:
+   * epsilon sign(b(i)) (|A| |x|)(i). The norms then mean nothing. */
+  bool perturbs;
+  bool is_strict; /* only rows where b is 0 can be of the second category */
+  /* A dense matrix stops adding to t(i) once the componentwise error is known to be below this. */
+  double enough;
+} ss_residual_job;
+
+typedef struct ss_residual_limits {
+  double epsilon;
+  double noise;     /* t(i) / a(i) in a row of the second category is at most this */
+  double underflow; /* numbers below this may have lost digits */
+  bool is_strict;
+} ss_residual_limits;
+
+SS_SHARED ss_residual_limits ss_residual_limits_of(ss_residual_job job, bool is_single, int32_t n,
+                                                   double solution) {
+  const double epsilon = is_single ? FLT_EPSILON : DBL_EPSILON;
+  const ss_residual_limits limits = {epsilon, 1000.0 * n * epsilon * solution,
+                                     (is_single ? FLT_MIN : DBL_MIN) / epsilon, job.is_strict};
+  return limits;
+}
+
+/* Magnitudes in one row. */
+typedef struct ss_residual_row {
+  double residual, right_side;
+  double products, size; /* (|A| |x|)(i) and a(i) */
+} ss_residual_row;
+
+SS_SHARED double ss_residual_terms(ss_residual_row row, ss_residual_limits limits) {
+  return row.products + row.right_side + limits.underflow * (row.size + 1);
+}
+
+/* Once NaN, always NaN. */
+SS_SHARED double ss_larger_size(double a, double b) {
+  return b > a || b != b ? b : a;
+}
+
+SS_SHARED void ss_residual_add_row(ss_residual_norms *norms, ss_residual_row row,
+                                   ss_residual_limits limits) {
+  const double error = row.residual / ss_residual_terms(row, limits), scale = 1 / row.size;
+  const bool is_noise = (row.right_side == 0 || !limits.is_strict) &&
+                        (row.products + row.right_side) * scale <= limits.noise;
+  norms->residual = ss_larger_size(norms->residual, row.residual);
+  norms->right_side = ss_larger_size(norms->right_side, row.right_side);
+  norms->scaled_residual = ss_larger_size(norms->scaled_residual, row.residual * scale);
+  norms->scaled_right_side = ss_larger_size(norms->scaled_right_side, row.right_side * scale);
+  norms->scale = ss_larger_size(norms->scale, scale);
+  norms->componentwise = ss_larger_size(norms->componentwise, error);
+  norms->significant = ss_larger_size(norms->significant, is_noise ? 0 : error);
+}
+
+#endif
