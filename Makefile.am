@@ -19,7 +19,7 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md autogen.sh quickstart.sh .clang-format .clang-tidy \
+EXTRA_DIST = CHANGELOG.md LICENSE README.md autogen.sh quickstart.sh .clang-format .clang-tidy \
   build-aux/build-starpu.sh build-aux/install-packages.sh build-aux/lint.sh \
   build-aux/nvcc-libtool.sh build-aux/summarise-tests.sh
 libcore_la_SOURCES =

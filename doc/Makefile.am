@@ -1,6 +1,6 @@
 EXTRA_DIST += doc build-aux/generate-manual.py
 dist_man1_MANS = doc/starsolve.1
-doc_DATA = README.md LICENSE
+doc_DATA = README.md CHANGELOG.md LICENSE
 
 # The pages link to the headers, which are the reference.
 install-data-local:

@@ -13,7 +13,8 @@
  *   or that still use what it overwrites or destroys.
  * - Threads may share a context, and may read one matrix or vector at once, also through separate
  *   solvers. Changing an object must not overlap any other use of it or of its solvers.
- * - Objects do not survive fork(). */
+ * - Objects do not survive fork(). In the child of a process that had a context, calls fail with
+ *   STARSOLVE_ERROR_STATE. */
 #ifndef STARSOLVE_H
 #define STARSOLVE_H
 

@@ -43,7 +43,6 @@ ss_queue ss_context_queue(starsolve_context *context, int64_t bytes) {
 starsolve_status ss_context_create(const char *options, const ss_share *share,
                                    starsolve_context **context) {
   *context = NULL;
-  SS_CHECK(ss_runtime_check_process());
   const double start = ss_clock_seconds();
   ss_options parsed;
   SS_CHECK(ss_runtime_read_options(&parsed));
@@ -73,6 +72,8 @@ done:
 }
 
 starsolve_status starsolve_context_create(const char *options, starsolve_context **context) {
+  if (context)
+    *context = NULL;
   SS_REQUIRE(context);
   return ss_context_create(options, NULL, context);
 }

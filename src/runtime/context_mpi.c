@@ -74,9 +74,9 @@ static starsolve_status create(MPI_Comm comm, const char *options, starsolve_con
 
 starsolve_status starsolve_context_create_mpi(MPI_Comm comm, const char *options,
                                               starsolve_context **context) {
+  if (context)
+    *context = NULL;
   SS_REQUIRE(context);
-  *context = NULL;
-  SS_CHECK(ss_runtime_check_process());
   const double start = ss_clock_seconds();
   int initialized = 0, finalized = 0;
   MPI_Initialized(&initialized);

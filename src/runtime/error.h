@@ -3,6 +3,7 @@
 #define SS_RUNTIME_ERROR_H
 
 #include <starsolve/core.h>
+#include <stdbool.h>
 
 enum { SS_DETAIL_SIZE = 1024 };
 
@@ -26,11 +27,18 @@ void ss_error_set_detail(const char *format, ...) __attribute__((format(printf, 
       goto done;                                                                                   \
   } while (0)
 
-/* Refuses a null argument of a public function. */
+/* runtime.c. Whether this process is a child of fork() whose parent was running StarPU. It can then
+ * neither use that nor start its own, which the check reports. Destroying an object does nothing.
+ */
+bool ss_runtime_is_inherited(void);
+starsolve_status ss_runtime_check_process(void);
+
+/* Refuses a null argument of a public function, and any argument in such a child. */
 #define SS_REQUIRE(pointer)                                                                        \
   do {                                                                                             \
     if (!(pointer))                                                                                \
       return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: %s is NULL", __func__, #pointer);             \
+    SS_CHECK(ss_runtime_check_process());                                                          \
   } while (0)
 
 #endif

@@ -31,11 +31,6 @@ typedef struct ss_machine {
  * environment. */
 starsolve_status ss_runtime_read_options(ss_options *options);
 
-/* Whether this process is a child of fork() whose parent was running StarPU. It can then neither
- * use that nor start its own, which the check reports. */
-bool ss_runtime_is_inherited(void);
-starsolve_status ss_runtime_check_process(void);
-
 typedef struct ss_share ss_share;
 
 /* The arguments count if this call is the one that starts StarPU: `with_cuda` is false to leave the

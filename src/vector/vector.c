@@ -186,7 +186,7 @@ static starsolve_status write_back(const starsolve_vector *vector) {
 
 starsolve_status starsolve_vector_destroy(starsolve_vector *vector) {
   starsolve_status status = STARSOLVE_SUCCESS;
-  if (!vector || vector->references == 0)
+  if (!vector || vector->references == 0 || ss_runtime_is_inherited())
     return status;
   if (vector->references == 1 && vector->holds > 0)
     SS_CHECK(ss_vector_check_free(vector, "the vector to destroy", true));

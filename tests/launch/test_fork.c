@@ -56,6 +56,19 @@ static bool destroys_the_context(void) {
   return !starsolve_context_destroy(context) && is_refused_a_context();
 }
 
+static bool is_refused_the_objects(void) {
+  double *b = zeros((size_t)problem.n, sizeof *b);
+  starsolve_vector *vector = NULL;
+  starsolve_matrix *model = NULL;
+  const bool refused =
+      is_refused(starsolve_solver_factor(solver)) &&
+      is_refused(starsolve_solver_solve_array(solver, 1, b, b)) &&
+      is_refused(starsolve_matrix_create_model(context, STARSOLVE_F64, "lap2d:4", &model)) &&
+      is_refused(starsolve_vector_create(context, STARSOLVE_F64, 8, 1, &vector));
+  free(b);
+  return refused && destroy();
+}
+
 int main(void) {
   problem = make_system(GRID, 4000, STARSOLVE_F64);
   tap_ok(in_child(solves_afresh), "a child forked before the first context solves");
@@ -69,6 +82,7 @@ int main(void) {
   create();
   MUST(starsolve_solver_factor_begin(solver));
   tap_ok(in_child(is_refused_a_context), "one forked in mid-factorization is refused, and exits");
+  tap_ok(in_child(is_refused_the_objects), "calls on inherited objects fail, and destroying works");
   tap_ok(solve_and_check(solver, &problem, 1) < 1e-14 && destroy(), "the parent solves on");
   tap_ok(in_child(solves_afresh), "a child forked after the last context solves");
 
