@@ -9,6 +9,7 @@
 #include "src/runtime/activity.h"
 #include "src/runtime/clock.h"
 #include "src/runtime/memory.h"
+#include "src/runtime/program.h"
 #include "src/runtime/trace.h"
 
 #include <inttypes.h>
@@ -69,19 +70,46 @@ static double componentwise_tolerance(const starsolve_solver *solver) {
               ss_scalar_is_single(solver->matrix->scalar) ? 5e-5 : 1e-12);
 }
 
+/* What a step does before its residual. A mixed factor starts from zero, and only corrects. */
+typedef enum { START_AT_ZERO, SOLVE, CORRECT } step_kind;
+
 /* Leaves b - A x in the solver's residual. */
-static starsolve_status measure(starsolve_solver *solver, const ss_refinement *method,
-                                const starsolve_vector *b, const starsolve_vector *x,
-                                errors *worst) {
+static starsolve_status submit_step(starsolve_solver *solver, const ss_refinement *method,
+                                    step_kind kind, const starsolve_vector *b,
+                                    starsolve_vector *x) {
   const ss_residual_job job = {.vectors = b->columns,
                                .is_strict = !method->is_stable,
                                .enough = componentwise_tolerance(solver) / 10};
-  starsolve_status status = method->submit_residual(solver, method, job, b->slab, x->slab,
-                                                    solver->residual->slab, solver->norms->slab);
+  ss_slab r = solver->residual->slab;
+  if (kind == START_AT_ZERO)
+    SS_CHECK(ss_fill_submit((ss_queue){&solver->sequence, method->place, 0, 0}, x->scalar,
+                            x->rows * x->columns, (ss_number){0, 0}, x->slab));
+  else if (method->fall_back)
+    SS_CHECK(ss_mixed_submit_correction(solver, method->transposition, x));
+  else
+    SS_CHECK(method->submit_solve(solver, method, b->columns, kind == SOLVE ? b->slab : r, x->slab,
+                                  kind == CORRECT));
+  return method->submit_residual(solver, method, job, b->slab, x->slab, r, solver->norms->slab);
+}
+
+static starsolve_status run_step(starsolve_solver *solver, const ss_refinement *method,
+                                 step_kind kind, const starsolve_vector *b, starsolve_vector *x) {
+  ss_program *program = NULL;
+  if (method->is_chain)
+    SS_CHECK(ss_program_begin(&solver->sequence, true, &program));
+  starsolve_status status = submit_step(solver, method, kind, b, x);
+  if (program && !ss_program_end(program, status))
+    ss_program_submit(program, 1);
   const starsolve_status waited = ss_sequence_wait(&solver->sequence, "solve");
+  ss_program_destroy(program);
   status = status ? status : waited;
-  SS_CHECK(
-      ss_ranks_agree(solver->group, status ? status : ss_sequence_peek(&b->context->sequence)));
+  return ss_ranks_agree(solver->group, status ? status : ss_sequence_peek(&b->context->sequence));
+}
+
+static starsolve_status take_step(starsolve_solver *solver, const ss_refinement *method,
+                                  step_kind kind, const starsolve_vector *b, starsolve_vector *x,
+                                  errors *worst) {
+  SS_CHECK(run_step(solver, method, kind, b, x));
   const ss_residual_norms *norms = ss_slab_acquire(solver->norms->slab, STARPU_R);
   int64_t column = 0;
   for (*worst = (errors){0}; column < b->columns && isfinite(norms[column].right_side); column++)
@@ -90,21 +118,6 @@ static starsolve_status measure(starsolve_solver *solver, const ss_refinement *m
   /* Workers of different kinds round differently, but all ranks must take the same steps. */
   ss_ranks_combine(solver->group, SS_COMBINE_MAX, (double *)worst, sizeof *worst / sizeof(double));
   return column < b->columns ? ss_solver_refuse_right_side(solver, b, column) : STARSOLVE_SUCCESS;
-}
-
-/* A full factor gives a first solution; a mixed one starts from zero, and corrects that. */
-static starsolve_status submit_step(starsolve_solver *solver, const ss_refinement *method,
-                                    const starsolve_vector *b, starsolve_vector *x, bool first) {
-  if (!method->fall_back)
-    return method->submit_solve(solver, method, b->columns,
-                                first ? b->slab : solver->residual->slab, x->slab, !first);
-  if (first) {
-    SS_CHECK(ss_ranks_agree(
-        solver->group, ss_fill_submit((ss_queue){&solver->sequence, method->place, 0, 0}, x->scalar,
-                                      x->rows * x->columns, (ss_number){0, 0}, x->slab)));
-    SS_CHECK(measure(solver, method, b, x, &(errors){0}));
-  }
-  return ss_mixed_submit_correction(solver, method->transposition, x);
 }
 
 /* Whether an error is still too large, and the last step has taken 30% off it. */
@@ -161,13 +174,15 @@ static starsolve_status refine(starsolve_solver *solver, const ss_refinement *me
   const double tolerance = componentwise_tolerance(solver);
   errors error = {INFINITY, INFINITY, INFINITY, INFINITY, INFINITY}, previous = error;
   int32_t steps = -1;
+  if (method->fall_back)
+    SS_CHECK(take_step(solver, method, START_AT_ZERO, b, x, &(errors){0}));
   do {
     previous = error;
     ss_iteration_begin(++steps);
-    const starsolve_status status = submit_step(solver, method, b, x, steps == 0);
+    const starsolve_status status =
+        take_step(solver, method, steps == 0 ? SOLVE : CORRECT, b, x, &error);
     ss_iteration_end();
     SS_CHECK(status);
-    SS_CHECK(measure(solver, method, b, x, &error));
   } while (steps < solver->options.refine &&
            (is_falling(error.normwise, previous.normwise, normwise_tolerance(solver)) ||
             is_falling(error.componentwise, previous.componentwise, tolerance) ||

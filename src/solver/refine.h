@@ -9,6 +9,7 @@ typedef struct ss_refinement {
   double norm; /* of A */
   /* Refinement is known to converge in any units: the factor is Cholesky's or has been probed. */
   bool is_stable;
+  bool is_chain; /* a solve's tasks follow one another on one worker, so they may be fused */
   /* x = A^-1 b; or x += A^-1 b, which may destroy b. */
   starsolve_status (*submit_solve)(starsolve_solver *solver, const struct ss_refinement *method,
                                    int64_t columns, ss_slab b, ss_slab x, bool add);

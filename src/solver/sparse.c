@@ -73,12 +73,19 @@ static starsolve_status submit_residual(starsolve_solver *solver, const ss_refin
                             &(transposed ? transposed : solver->matrix)->csr, job, x, b, r, norms);
 }
 
+static bool is_chain(const starsolve_solver *solver) {
+  const ss_plan *plan = &solver->analysis.plan;
+  return solver->options.fuse == SS_FUSE_YES && plan->sweep_count == 1 && !plan->division &&
+         plan->paging.arena == 0;
+}
+
 static starsolve_status fall_back(starsolve_solver *solver, ss_refinement *method) {
   ss_mixed_give_up(solver);
   SS_CHECK(ss_sparse_factor(solver));
   method->place = solver->analysis.plan.place;
   method->fall_back = NULL;
   method->is_stable = true;
+  method->is_chain = is_chain(solver);
   return STARSOLVE_SUCCESS;
 }
 
@@ -86,6 +93,7 @@ ss_refinement ss_sparse_refinement(const starsolve_solver *solver) {
   return (ss_refinement){.place = solver->analysis.plan.place,
                          .norm = solver->found.norm,
                          .is_stable = !ss_solver_is_mixed(solver),
+                         .is_chain = is_chain(solver),
                          .submit_solve = submit_solve,
                          .submit_residual = submit_residual,
                          .fall_back = ss_solver_is_mixed(solver) ? fall_back : NULL};

@@ -209,14 +209,22 @@ static void check_singular(const char *place) {
   all_ok(found.status == STARSOLVE_ERROR_SINGULAR && strstr(found.detail, "singular"),
          "%s: a floating grid is refused", place);
   found = run_trial(context, &t, place, "method=cholesky", false);
-  all_ok(found.status == STARSOLVE_ERROR_SINGULAR && strstr(found.detail, "singular"),
-         "by Cholesky too");
-  for (int i = 0; i < 930; i++)
-    t.b[i] = i % 2 ? 1 : -1;
+  all_ok(found.status == STARSOLVE_ERROR_SINGULAR ||
+             found.status == STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
+         "by Cholesky too, whichever sign rounding gives the last pivot");
+  free_trial(&t);
+
+  /* Here that pivot is 2 epsilon. */
+  t = make_band(2, 1, 3, (double[]){-1, 1, -1});
+  t.a.value[3] += 2 * DBL_EPSILON;
+  t.b[0] = 0.3;
+  found = run_trial(context, &t, place, "method=cholesky", false);
+  all_ok(found.status == STARSOLVE_ERROR_SINGULAR, "a positive pivot may be a rounding error");
+  t.b[1] = -0.3;
   found = run_trial(context, &t, place, "method=cholesky", false);
   all_ok(!found.status && found.componentwise < 1e-12 && !found.has_inertia &&
              !found.has_determinant,
-         "which solves for a balanced load, but gives no inertia and no determinant");
+         "a balanced load is then solved, but with no inertia and no determinant");
   free_trial(&t);
 }
 
