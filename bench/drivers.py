@@ -1,134 +1,136 @@
-"""Finds the benchmark's drivers, and builds those of the peers that are installed."""
+"""Builds the drivers of the peers that are installed, and runs a driver on a problem."""
 
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
-import sys
 from pathlib import Path
+
+from report import Result
 
 BENCH = Path(__file__).resolve().parent
 ROOT = BENCH.parent
-NAMES = {
-    "starsolve": "StarSolve",
-    "cholmod": "CHOLMOD",
-    "pardiso": "PARDISO",
-    "cudss": "cuDSS",
-    "mumps": "MUMPS",
+CORES = len(os.sched_getaffinity(0))
+CUDA = Path(shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc").resolve().parent.parent
+SOURCES = {
+    "system-cholmod": "direct/cholmod.c",
+    "system-cudss": "direct/cudss.c",
+    "system-mumps": "direct/mumps.c",
+    "system-pardiso": "direct/pardiso.c",
+    "system-cusolver": "dense/cusolver.c",
+    "system-cusparse": "krylov/cusparse.c",
+    "system-petsc": "krylov/petsc.c",
+    "system-hypre": "multigrid/hypre.c",
+    "operators-libceed": "operators/libceed.c",
+    "scatter-petsc": "scatter/petsc.c",
 }
-PEERS = {"cpu": ["cholmod", "pardiso"], "cuda": ["cudss"]}
 
 
-def prefix_of(peer: str, below_deps: str) -> Path:
+def root_of(peer: str, below: str = "") -> Path:
     """The peer's variable, such as CUDSS_ROOT, or else where get-peers.sh installs."""
-    return Path(os.environ.get(f"{peer.upper()}_ROOT", ROOT / ".deps" / below_deps)).resolve()
+    return Path(os.environ.get(f"{peer.upper()}_ROOT", ROOT / ".deps" / peer / below)).resolve()
 
 
-def library_folder(folder: Path) -> list[str]:
-    return [f"-L{folder}", f"-Wl,-rpath,{folder}"]
+def installed(prefix: Path, include: str = "include", lib: str = "lib") -> list[str]:
+    return [f"-isystem{prefix / include}", f"-L{prefix / lib}", f"-Wl,-rpath,{prefix / lib}"]
 
 
-def cholmod_flags() -> list[str] | None:
-    prefix = prefix_of("cholmod", "cholmod")
-    if (prefix / "include/suitesparse/cholmod.h").exists():
-        return [
-            f"-isystem{prefix}/include/suitesparse",
-            *library_folder(prefix / "lib"),
-            "-lcholmod",
-        ]
-    if Path("/usr/include/suitesparse/cholmod.h").exists():
-        return ["-isystem/usr/include/suitesparse", "-lcholmod"]
-    return None
+def with_cuda(*libraries: str) -> list[str]:
+    """They are loaded even if only the peer or the harness's look-up needs them."""
+    toolkit = installed(Path(os.environ.get("CUDA_HOME", CUDA)), lib="lib64")
+    return [*toolkit, "-Wl,--no-as-needed", *(f"-l{name}" for name in ("cudart", *libraries))]
 
 
-def pardiso_flags() -> list[str] | None:
-    """MKL and OpenMP are linked statically, so that the driver runs where neither is installed."""
-    prefix = prefix_of("pardiso", "pardiso")
-    archives = [prefix / f"lib/libmkl_{part}.a" for part in ("intel_lp64", "gnu_thread", "core")]
-    if not all(archive.exists() for archive in archives):
-        return None
-    group = ["-Wl,--start-group", *map(str, archives), "-Wl,--end-group"]
-    return [f"-isystem{prefix}/include", "-no-pie", "-s", *group, "-l:libgomp.a"]
+def with_mpi(*packages: str) -> list[str]:
+    query = ["pkg-config", "--cflags", "--libs", *packages, "mpi-c"]
+    found = subprocess.run(query, capture_output=True, text=True, check=False)
+    return ["-DBENCH_MPI=MPI_THREAD_FUNNELED", *shlex.split(found.stdout)]
 
 
-def cudss_flags() -> list[str] | None:
-    prefix = prefix_of("cudss", "cudss/nvidia/cu13")
-    nvcc = Path(shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc").resolve()
-    cuda = Path(os.environ.get("CUDA_HOME", nvcc.parent.parent))
-    libraries = sorted(prefix.glob("lib/libcudss.so*"))
-    if not libraries or not (cuda / "include/cuda_runtime.h").exists():
-        return None
-    # cuDSS's own search path misses the toolkit, so the driver loads cuBLAS and NVRTC for it.
-    return [
-        f"-isystem{prefix}/include",
-        f"-isystem{cuda}/include",
-        *library_folder(prefix / "lib"),
-        *library_folder(cuda / "lib64"),
-        f"-l:{libraries[0].name}",
-        "-Wl,--no-as-needed",
-        "-lcudart",
-        "-lcublas",
-        "-lnvrtc",
-    ]
+def flags_of(peer: str, on_gpu: bool) -> list[str]:
+    """The system's folders come after the peer's own, so a distribution's package serves too."""
+    if peer == "cholmod":
+        own = installed(root_of(peer), "include/suitesparse")
+        return [*own, "-isystem/usr/include/suitesparse", "-lcholmod"]
+    if peer == "pardiso":  # linked statically, to run where MKL and OpenMP are not installed
+        parts = [f"-l:libmkl_{part}.a" for part in ("intel_lp64", "gnu_thread", "core")]
+        group = ["-Wl,--start-group", *parts, "-Wl,--end-group", "-l:libgomp.a"]
+        return [*installed(root_of(peer)), "-no-pie", "-s", *group]
+    if peer == "mumps":  # with PT-Scotch if that is there
+        found = [*root_of(peer, "usr").glob("lib/*/libdmumps_ptscotch.so")]
+        found += Path("/usr").glob("lib/*/libdmumps_ptscotch.so")
+        own = [*installed(found[0].parent, lib=""), "-Wl,--disable-new-dtags"] if found else []
+        return [*own, "-ldmumps_ptscotch" if found else "-ldmumps", "-lmetis", *with_mpi()]
+    if peer == "cudss":
+        own = installed(root_of(peer, "nvidia/cu13"))
+        return [*own, "-l:libcudss.so.1", *with_cuda("cublas", "nvrtc")]
+    if peer == "hypre":
+        own = [*installed(root_of(peer)), "-isystem/usr/include/hypre", "-lHYPRE"]
+        return own + (with_cuda("cusparse", "curand", "cublas", "stdc++") if on_gpu else with_mpi())
+    if peer == "libceed":
+        own = [*installed(root_of(peer, peer)), "-lceed", "-Wl,--allow-shlib-undefined"]
+        return [*own, "-O3", "-fopenmp-simd", "-ffp-contract=fast"]
+    return with_mpi("petsc") if peer == "petsc" else with_cuda(peer, "cublas")
 
 
-def mumps_flags() -> list[str] | None:
-    """Debian's build with PT-Scotch, installed or unpacked, or else its plain one."""
-    if not any(Path("/usr/lib").glob("*/libdmumps.so")) or not shutil.which("pkg-config"):
-        return None
-    query = ["pkg-config", "--cflags", "--libs", "mpi-c"]
-    mpi = subprocess.run(query, capture_output=True, text=True, check=False)
-    if mpi.returncode != 0:
-        return None
-    common = ["-DBENCH_MPI=MPI_THREAD_FUNNELED", *shlex.split(mpi.stdout), "-lmetis"]
-    for prefix in (prefix_of("mumps", "mumps/usr"), Path("/usr")):
-        for library in prefix.glob("lib/*/libdmumps_ptscotch.so"):
-            folder = library_folder(library.parent)
-            return [*folder, "-Wl,--disable-new-dtags", "-ldmumps_ptscotch", *common]
-    return ["-ldmumps", *common]
-
-
-def build_peer(peer: str, folder: Path) -> Path | None:
-    """Compiles the driver, unless it is newer than its sources and had the same command."""
-    flags = {
-        "cholmod": cholmod_flags,
-        "pardiso": pardiso_flags,
-        "cudss": cudss_flags,
-        "mumps": mumps_flags,
-    }[peer]()
-    if flags is None:
-        print(f"{NAMES[peer]} is not installed; try bench/get-peers.sh {peer}", file=sys.stderr)
-        return None
-    program = folder / f"cholesky-{peer}"
-    stamp = folder / f"cholesky-{peer}.command"
-    names = ("harness", "memory", "problem", "ranks", f"driver_{peer}")
-    sources = [BENCH / f"{name}.c" for name in names]
+def build_peer(family: str, peer: str, on_gpu: bool, program: Path) -> str:
+    """Compiles the driver. Returns why that failed, or nothing."""
+    if program.name not in SOURCES:
+        return f"no such solver for this subject; there are {', '.join(SOURCES)}"
+    sources = [BENCH / "harness" / name for name in ("device.c", "harness.c", "ranks.c")]
+    sources += [BENCH / family / name for name in ("measure.c", "system.c", "box.c")]
+    sources.append(BENCH / SOURCES[program.name])
     command = [
         *shlex.split(os.environ.get("CC", "cc")),
         *("-std=c11", "-D_GNU_SOURCE", "-O2", "-Wall", "-Wextra", "-pthread", f"-I{ROOT}"),
-        *map(str, sources),
-        *("-o", str(program), "-Wl,-rpath,$ORIGIN", *flags, "-lz", "-ldl", "-lm"),
+        *shlex.split(os.environ.get("CFLAGS", "-march=native")),
+        *(str(source) for source in sources if source.exists()),
+        *("-o", str(program), *flags_of(peer, on_gpu), "-ldl", "-lm"),
     ]
-    newest = max(path.stat().st_mtime for path in [*sources, *BENCH.glob("*.h")])
-    same_command = stamp.exists() and stamp.read_text() == shlex.join(command)
-    if same_command and program.exists() and program.stat().st_mtime > newest:
-        return program
-    folder.mkdir(parents=True, exist_ok=True)
-    if subprocess.run(command, check=False).returncode != 0:
-        print(f"the {NAMES[peer]} driver did not build", file=sys.stderr)
-        return None
-    stamp.write_text(shlex.join(command))
-    return program
+    built = subprocess.run(command, capture_output=True, text=True, check=False)
+    if built.returncode == 0:
+        return ""
+    causes = re.findall(r".*(?:error|undefined|cannot find).*", built.stderr)
+    cause = causes[0] if causes else built.stderr
+    return f"its driver did not build, so see bench/get-peers.sh: {cause}"
 
 
-def find_driver(solver: str, build: Path, prebuilt: Path | None) -> Path | None:
-    if prebuilt and (prebuilt / f"cholesky-{solver}").exists():
-        return prebuilt.resolve() / f"cholesky-{solver}"
-    if solver != "starsolve":
-        return build_peer(solver, build / "bench")
-    if (build / "bench/cholesky-starsolve").exists():
-        return build / "bench/cholesky-starsolve"
-    print(f"no StarSolve driver in {build}/bench; run ./quickstart.sh run first", file=sys.stderr)
-    return None
+def command_for(program: Path, words: list[str], library: Path | None) -> list[str]:
+    """`words` start with the problem. Peers get a core and a thread of BLAS for each rank."""
+    variables = [word for word in words[1:] if word.partition("=")[0].isupper()]
+    command = [str(program), *(word for word in words if word not in variables)]
+    is_ours = program.name.endswith("starsolve")
+    if library:
+        paths = filter(None, [str(library), os.environ.get("LD_LIBRARY_PATH")])
+        variables.append(f"LD_LIBRARY_PATH={':'.join(paths)}")
+    if program.name.endswith("libceed"):
+        variables.append(
+            f"LIBCEED_INCLUDE={root_of('libceed', 'libceed')}/include:{BENCH}/operators"
+        )
+    ranks = [word.removeprefix("--ranks=") for word in words if word.startswith("--ranks=")]
+    if not ranks:
+        return ["env", *variables, *command]
+    binding = "none" if is_ours else "core:overload-allowed"
+    launcher = shlex.split(os.environ.get("MPIEXEC", f"mpirun --oversubscribe --bind-to {binding}"))
+    variables += [] if is_ours else ["OPENBLAS_NUM_THREADS=1"]
+    return [*launcher, "-n", ranks[-1].replace("all", str(CORES)), "env", *variables, *command]
+
+
+def run(result: Result, command: list[str], library: Path | None, timeout: float | None) -> None:
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdout=pipe, stderr=pipe, errors="replace") as process:
+        try:
+            output, messages = process.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired:
+            process.terminate()  # which mpirun passes on to its ranks
+            output, messages = process.communicate()[0], f"stopped after {timeout:g} s"
+    records = dict(line.split(" ", 2)[1:] for line in output.splitlines() if line.startswith("@ "))
+    result.version, loaded = records.pop("version", ""), records.pop("library", "")
+    result.figures = {name: float(value) for name, value in records.items()}
+    if process.returncode != 0:
+        result.failure = f"{' '.join(messages.split())[:400]} (exit status {process.returncode})"
+    elif library and Path(loaded).parent.resolve() != library:
+        result.failure = f"the driver loaded {loaded}, and not the library in {library}"

@@ -1,6 +1,10 @@
 #!/bin/sh
-# Installs the solvers that bench/cholesky.py and bench/operators/bakeoff.py compare with, into .deps/.
+# Installs the solvers that bench/run.py compares with, into .deps/.
 # Usage: bench/get-peers.sh [cholmod] [pardiso] [cudss] [mumps] [libceed]      (default: the first three)
+#
+# A variable such as CUDSS_ROOT names another installation. PETSc and hypre for cores come from the
+# system (Debian, Ubuntu: libpetsc-real-dev, libhypre-dev). For a GPU, build hypre with a memory pool
+# and without MPI, and set HYPRE_ROOT.
 set -eu
 deps=$(cd "$(dirname "$0")/.." && pwd)/.deps
 

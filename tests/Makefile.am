@@ -10,7 +10,7 @@ if HAVE_CUDA
 C_TESTS += tests/test_device
 endif
 C_TESTS += tests/test_dissection
-tests_test_dissection_SOURCES = tests/test_dissection.c bench/fill.c bench/fill.h
+tests_test_dissection_SOURCES = tests/test_dissection.c tests/fill.c tests/fill.h
 
 SCRIPT_TESTS = tests/test_cli.sh tests/test_data.sh tests/test_interface.sh tests/test_mpi.sh
 SCRIPT_TESTS += tests/test_io_program.sh
@@ -32,6 +32,7 @@ include tests/trace/Makefile.am
 include tests/launch/Makefile.am
 include tests/faults/Makefile.am
 include tests/fuzz/Makefile.am
+include tests/bench/Makefile.am
 
 check_PROGRAMS += $(C_TESTS)
 TESTS = $(C_TESTS) $(SCRIPT_TESTS)

@@ -1,7 +1,7 @@
 /* Properties of nested dissection, on seeded families of graphs. */
-#include "bench/fill.h"
 #include "src/order/dissection.h"
 #include "src/runtime/memory.h"
+#include "tests/fill.h"
 #include "tests/tap.h"
 
 #include <math.h>

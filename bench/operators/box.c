@@ -1,6 +1,7 @@
+/* Numbers the nodes and places the vertices of the bent box. */
 #include "bench/operators/box.h"
 
-#include "bench/problem.h"
+#include "bench/harness/harness.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -78,7 +79,7 @@ box box_create(double rows, int32_t degree, int32_t components, bool shuffled) {
   int32_t *order = allocate(mesh.cells, sizeof *order);
   uint64_t state = 1;
   for (int32_t cell = 0; cell < mesh.cells; cell++) {
-    const int32_t other = shuffled ? (int32_t)(next_random(&state) % (uint64_t)(cell + 1)) : cell;
+    const int32_t other = shuffled ? (int32_t)(next_random(&state) * (cell + 1)) : cell;
     order[cell] = cell;
     order[cell] = order[other];
     order[other] = cell;

@@ -1,21 +1,17 @@
-/* What a library provides to the bake-off's harness. It has one operator at a time. */
+/* What a library provides to the measurement of the bake-off problems. */
 #ifndef SS_BENCH_OPERATORS_DRIVER_H
 #define SS_BENCH_OPERATORS_DRIVER_H
 
+#include "bench/harness/harness.h"
 #include "bench/operators/box.h"
 
 typedef struct {
   bool is_mass;    /* or else the Laplacian */
   bool on_lobatto; /* or else on Gauss points */
   int32_t degree, points;
-  const char *geometry; /* "stored" or "recomputed"; StarSolve also takes "auto" */
 } form;
 
-/* `options` are StarSolve's options, or libCEED's backend. Returns a name and a version. */
-const char *driver_start(bool on_gpu, const char *options);
-void driver_stop(void);
-
-/* Keeps a copy of x. */
+/* Keeps a copy of x. The option `geometry` is stored or recomputed. */
 void driver_create(const form *problem, const box *mesh, const double *x);
 void driver_destroy(void);
 

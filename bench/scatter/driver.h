@@ -1,13 +1,8 @@
-/* What the harness needs from a library: one forest at a time, over doubles. A failure exits. */
-#ifndef BENCH_SCATTER_DRIVER_H
-#define BENCH_SCATTER_DRIVER_H
+/* What the measurement of a star forest asks of a library. The values are doubles. */
+#ifndef SS_BENCH_SCATTER_DRIVER_H
+#define SS_BENCH_SCATTER_DRIVER_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
-/* Starts and stops MPI too. */
-void driver_start(void);
-void driver_stop(void);
+#include "bench/harness/harness.h"
 
 /* Each rank has `size` roots, with the given values, and `size` leaves of zeros. */
 void driver_open(int32_t size, const int32_t *root_rank, const int32_t *root_index,

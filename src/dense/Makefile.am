@@ -14,7 +14,3 @@ libcore_la_SOURCES += \
   src/solver/dense.h \
   src/solver/dense_ldlt.c \
   src/solver/refine.h
-
-if HAVE_CUDA
-noinst_PROGRAMS += bench/dense
-endif

@@ -1,0 +1,1 @@
+SCRIPT_TESTS += tests/bench/test_run.sh
