@@ -47,11 +47,26 @@ libstarsolve_la_LDFLAGS = -version-info 0:0:0 -no-undefined $(RPATHS) \
   -export-symbols-regex '^starsolve_'
 
 include_HEADERS = include/starsolve.h
-pkginclude_HEADERS = include/starsolve/context.h include/starsolve/core.h \
-  include/starsolve/matrix.h include/starsolve/solver.h include/starsolve/vector.h
+pkginclude_HEADERS = include/starsolve/basis.h include/starsolve/callback.h \
+  include/starsolve/context.h include/starsolve/core.h include/starsolve/dense.h \
+  include/starsolve/factors.h include/starsolve/forest.h include/starsolve/function.h \
+  include/starsolve/matrix.h include/starsolve/mesh.h include/starsolve/operator.h \
+  include/starsolve/problem.h include/starsolve/restriction.h include/starsolve/solver.h \
+  include/starsolve/space.h include/starsolve/starpu.h include/starsolve/vector.h
+if HAVE_CUDA
+pkginclude_HEADERS += include/starsolve/cuda.h
+endif
 if HAVE_MPI
 pkginclude_HEADERS += include/starsolve/mpi.h
 endif
+
+# The text of the files in EMBEDDED goes into the library, for kernels compiled at run time.
+nodist_libcore_la_SOURCES = src/jit/embedded.c
+CLEANFILES += src/jit/embedded.c
+EXTRA_DIST += build-aux/embed.sh $(EMBEDDED)
+src/jit/embedded.c: build-aux/embed.sh $(EMBEDDED) Makefile
+	$(AM_V_GEN)$(MKDIR_P) src/jit && \
+	  $(SHELL) $(top_srcdir)/build-aux/embed.sh $(top_srcdir) $(EMBEDDED) >$@.new && mv $@.new $@
 
 SUFFIXES = .cu
 .cu.lo:
@@ -59,8 +74,8 @@ SUFFIXES = .cu
 	  $(SHELL) $(top_srcdir)/build-aux/nvcc-libtool.sh $(NVCC) -ccbin $(CXX) -std=c++17 -O3 \
 	  $(CUDA_ARCH_FLAGS) $(CUDA_WARNINGS) $(NVCCFLAGS) --compiler-options -fvisibility=hidden \
 	  -I. -I$(top_srcdir) -I$(top_srcdir)/include -MMD -MP -MT $@ -MF $@.d -c $< -o $@
--include $(wildcard codelets/*/*.lo.d codelets/*/*/*.lo.d)
-CLEANFILES += codelets/*/*.lo.d codelets/*/*/*.lo.d
+-include $(wildcard codelets/*/*.lo.d codelets/*/*/*.lo.d src/*/*/*.lo.d)
+CLEANFILES += codelets/*/*.lo.d codelets/*/*/*.lo.d src/*/*/*.lo.d
 
 # For build-aux/lint.sh and tests/fuzz/run.sh.
 print-cppflags:
@@ -69,23 +84,35 @@ print-rpaths:
 	@echo $(RPATHS)
 .PHONY: print-cppflags print-rpaths
 
-include codelets/Makefile.am
-include src/runtime/Makefile.am
-include src/vector/Makefile.am
-include src/scatter/Makefile.am
-include src/matrix/Makefile.am
-include src/dense/Makefile.am
-include src/order/Makefile.am
-include src/direct/Makefile.am
-include src/operator/Makefile.am
-include src/precond/Makefile.am
-include src/multigrid/Makefile.am
-include src/krylov/Makefile.am
-include src/solver/Makefile.am
-include src/io/Makefile.am
-include src/mesh/Makefile.am
-include src/space/Makefile.am
+include codelets/common/Makefile.am
+include codelets/dense/Makefile.am
+include codelets/front/Makefile.am
+include codelets/grid/Makefile.am
+include codelets/inverse/Makefile.am
+include codelets/krylov/Makefile.am
+include codelets/multigrid/Makefile.am
+include codelets/operator/Makefile.am
+include codelets/precond/Makefile.am
+include codelets/scatter/Makefile.am
+include codelets/sparse/Makefile.am
+include codelets/triangular/Makefile.am
+include codelets/vector/Makefile.am
+include src/base/Makefile.am
 include src/cli/Makefile.am
+include src/comm/Makefile.am
+include src/direct/Makefile.am
+include src/io/Makefile.am
+include src/jit/Makefile.am
+include src/krylov/Makefile.am
+include src/matrix/Makefile.am
+include src/mesh/Makefile.am
+include src/operator/Makefile.am
+include src/order/Makefile.am
+include src/precond/Makefile.am
+include src/solver/Makefile.am
+include src/space/Makefile.am
+include src/task/Makefile.am
+include src/vector/Makefile.am
 include examples/Makefile.am
 include tests/Makefile.am
 include bench/Makefile.am

@@ -1,11 +1,11 @@
 #!/bin/sh
-# Prints a C file that holds the text of source files, as the table of src/runtime/compile_sources.h.
+# Prints a C file that holds the text of source files, as the table of src/jit/sources.h.
 # Usage: embed.sh TOP_FOLDER [FILE ...]
 set -eu
 cd "$1"
 shift
 
-echo '#include "src/runtime/compile_sources.h"'
+echo '#include "src/jit/sources.h"'
 number=0
 for file; do
   test -r "$file"

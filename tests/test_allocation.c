@@ -1,6 +1,6 @@
 /* Fails each of the library's allocations in turn, over a whole solve: the call returns a status
  * or recovers, the same objects then solve, and nothing leaks. */
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "tests/systems.h"
 
 typedef struct {

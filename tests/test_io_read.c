@@ -1,6 +1,6 @@
 /* Files as people have them: each gives the stated values, or the stated message. */
+#include "src/base/memory.h"
 #include "src/io/table.h"
-#include "src/runtime/memory.h"
 #include "tests/tap.h"
 #include "tests/test_io_samples.h"
 

@@ -1,5 +1,5 @@
 /* Written files read back to the same bits, and replace old ones whole or not at all. */
-#include "src/runtime/scalar.h"
+#include "src/base/scalar.h"
 #include "tests/tap.h"
 
 #include <locale.h>

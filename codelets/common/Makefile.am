@@ -1,3 +1,6 @@
+EMBEDDED += \
+  codelets/common/reduce.cuh
+
 libcodelets_la_SOURCES += \
   codelets/common/blas.h \
   codelets/common/buffers.cuh \

@@ -3,7 +3,7 @@
  *   Typed(name)      name_f32, name_f64, name_c32 or name_c64
  *   CONJ, RE, IM, ABS of a T; ABS gives a double and also takes a WIDE
  *   IS_COMPLEX, IS_SINGLE */
-#include "src/runtime/scalar.h"
+#include "src/base/scalar.h"
 
 #include <complex.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 #ifndef SS_CODELETS_PORTABLE_H
 #define SS_CODELETS_PORTABLE_H
 
-#include "src/runtime/device.h"
-#include "src/runtime/scalar.h"
+#include "src/base/scalar.h"
+#include "src/task/cuda/device.h"
 
 #ifdef __CUDACC__
 #define SS_SHARED static inline __host__ __device__

@@ -1,8 +1,8 @@
 // The four scalar types on the device, and the choice among them at run time.
 #pragma once
 
-#include "src/runtime/device_worker.h"
-#include "src/runtime/scalar.h"
+#include "src/base/scalar.h"
+#include "src/task/cuda/device_worker.h"
 
 #include <cstdint>
 

@@ -2,7 +2,7 @@
  * sums: the columns' sums of magnitudes, and of squares.  Buffers: A (R), those (W). */
 #include "codelets/common/largest.h"
 #include "codelets/dense/dense.h"
-#include "src/runtime/team.h"
+#include "src/task/team.h"
 
 typedef struct {
   const void *arguments;

@@ -3,7 +3,7 @@
 #define SS_CODELETS_DENSE_H
 
 #include "codelets/dense/arguments.h"
-#include "src/runtime/task.h"
+#include "src/task/task.h"
 
 typedef struct ss_dense {
   ss_dense_shape shape;

@@ -6,8 +6,8 @@
  * diagonal: A's diagonal blocks by rows, with zeros past its edge.  Buffers: A (R), those (W). */
 #include "codelets/common/largest.h"
 #include "codelets/dense/dense.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/team.h"
+#include "src/base/memory.h"
+#include "src/task/team.h"
 
 enum { SIDE = 64 }; /* of a square that stays in cache together with its mirror image */
 

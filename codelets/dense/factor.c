@@ -4,7 +4,7 @@
  *                                                     Buffers: panel k (R), panel j (RW).
  * measure: asks cuSOLVER for the size of that workspace. It has no buffers. */
 #include "codelets/dense/panels.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 typedef struct {
   ss_panel_job *job;

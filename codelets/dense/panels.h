@@ -7,7 +7,7 @@
 #define SS_CODELETS_DENSE_PANELS_H
 
 #include "codelets/dense/tile.h"
-#include "src/runtime/task.h"
+#include "src/task/task.h"
 
 typedef struct ss_panels {
   starsolve_scalar scalar;

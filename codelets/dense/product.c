@@ -4,8 +4,8 @@
  * Buffers: A, x, b (R), r (W), the norms (W), the rows' sums of magnitudes (R). */
 #include "codelets/common/largest.h"
 #include "codelets/dense/dense.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/team.h"
+#include "src/base/memory.h"
+#include "src/task/team.h"
 
 #include <string.h>
 

@@ -19,7 +19,7 @@ SS_SHARED double ss_stage_unit(double peak) {
 SS_CUDA_IMPLEMENTATION(ss_stage_cuda);
 
 #ifndef __CUDACC__
-#include "src/runtime/task.h"
+#include "src/task/task.h"
 
 /* `peak` holds a double, and is NULL for a copy. */
 starsolve_status ss_stage_submit(ss_queue queue, ss_stage_arguments arguments, ss_span x, ss_span y,

@@ -1,7 +1,7 @@
 // The tile kernels on a GPU: cuBLAS and cuSOLVER, and our own for pivots.
 #include "codelets/common/reduce.cuh"
 #include "codelets/dense/tile.h"
-#include "src/runtime/device_solver.h"
+#include "src/task/cuda/device_solver.h"
 
 #include <tuple>
 

@@ -10,5 +10,7 @@ libcodelets_la_SOURCES += \
   codelets/grid/leg_cpu.h
 
 if HAVE_CUDA
-libcodelets_la_SOURCES += codelets/grid/factor.cu codelets/grid/leg.cu
+libcodelets_la_SOURCES += \
+  codelets/grid/factor.cu \
+  codelets/grid/leg.cu
 endif

@@ -2,7 +2,7 @@
 #ifndef SS_CODELETS_GRID_ARGUMENTS_H
 #define SS_CODELETS_GRID_ARGUMENTS_H
 
-#include "codelets/cholesky/arguments.h"
+#include "codelets/front/arguments.h"
 #include "codelets/grid/cycle.h"
 #include "codelets/triangular/arguments.h"
 

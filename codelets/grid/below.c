@@ -1,10 +1,10 @@
 /* below: A21 becomes L21 = A21 R11^-H S, for a slice under a corner that has been factored. The
  * slice gets the corner's notes, whose largest entries then take in its own rows.
  * Buffers: the corner of each side (R), the slice of each side (RW). */
-#include "codelets/cholesky/kernels.h"
 #include "codelets/common/blas.h"
+#include "codelets/front/kernels.h"
 #include "codelets/grid/grid.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
  * start from zero). */
 #include "codelets/common/blas.h"
 #include "codelets/grid/grid.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define SS_CODELETS_GRID_H
 
 #include "codelets/grid/arguments.h"
-#include "src/runtime/task.h"
+#include "src/task/task.h"
 
 /* `slabs` holds all of a task's buffers. `size` counts the values that it carries. */
 starsolve_status ss_carry_submit(ss_queue queue, const ss_carry_arguments *arguments, int64_t size,

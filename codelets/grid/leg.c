@@ -5,8 +5,8 @@
  * Buffers: the vector (RW; W to start, R to give the children theirs), and as in arguments.h. */
 #include "codelets/common/blas.h"
 #include "codelets/grid/grid.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/team.h"
+#include "src/base/memory.h"
+#include "src/task/team.h"
 
 #include <string.h>
 

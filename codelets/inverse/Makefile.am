@@ -6,5 +6,6 @@ libcodelets_la_SOURCES += \
   codelets/inverse/pick.c
 
 if HAVE_CUDA
-libcodelets_la_SOURCES += codelets/inverse/invert.cu
+libcodelets_la_SOURCES += \
+  codelets/inverse/invert.cu
 endif

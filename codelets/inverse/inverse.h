@@ -3,7 +3,7 @@
 #define SS_CODELETS_INVERSE_H
 
 #include "codelets/inverse/arguments.h"
-#include "src/runtime/task.h"
+#include "src/task/task.h"
 
 /* `slabs` are all the task's buffers. The ticket only orders tasks. */
 starsolve_status ss_invert_submit(ss_queue queue, const ss_invert_arguments *arguments,

@@ -5,8 +5,8 @@
  */
 #include "codelets/common/blas.h"
 #include "codelets/inverse/inverse.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/team.h"
+#include "src/base/memory.h"
+#include "src/task/team.h"
 
 #include <string.h>
 

@@ -21,5 +21,7 @@ libcodelets_la_SOURCES += \
   codelets/krylov/user.h
 
 if HAVE_CUDA
-libcodelets_la_SOURCES += codelets/krylov/basis.cu codelets/krylov/vectors.cu
+libcodelets_la_SOURCES += \
+  codelets/krylov/basis.cu \
+  codelets/krylov/vectors.cu
 endif

@@ -2,7 +2,7 @@
  * many columns there are, so the same task serves every iteration. Buffers: state (R), sums (RW),
  * basis (RW), w (RW), weights (R), to extend also v (RW). */
 #include "codelets/krylov/pass.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <string.h>
 

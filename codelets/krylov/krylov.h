@@ -3,7 +3,7 @@
 #define SS_CODELETS_KRYLOV_H
 
 #include "codelets/krylov/arguments.h"
-#include "src/runtime/task.h"
+#include "src/task/task.h"
 
 /* What every vector step of one block needs. */
 typedef struct ss_krylov_block {

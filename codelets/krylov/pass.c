@@ -1,7 +1,7 @@
 #include "codelets/krylov/pass.h"
 
-#include "src/runtime/memory.h"
-#include "src/runtime/team.h"
+#include "src/base/memory.h"
+#include "src/task/team.h"
 
 #include <string.h>
 

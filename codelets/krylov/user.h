@@ -2,7 +2,7 @@
 #ifndef SS_CODELETS_KRYLOV_USER_H
 #define SS_CODELETS_KRYLOV_USER_H
 
-#include "src/runtime/task.h"
+#include "src/task/task.h"
 
 typedef struct ss_user_product {
   starsolve_scalar scalar;

@@ -1,11 +1,9 @@
 libcodelets_la_SOURCES += \
-  codelets/multigrid/aggregates.c \
-  codelets/multigrid/aggregation.h \
-  codelets/multigrid/fit.c \
-  codelets/multigrid/fit_cpu.h \
-  codelets/multigrid/grades.c \
-  codelets/multigrid/grades_cpu.h \
-  codelets/multigrid/product.c \
-  codelets/multigrid/product_cpu.h \
-  codelets/multigrid/rows.c \
-  codelets/multigrid/rows.h
+  codelets/multigrid/cast.c \
+  codelets/multigrid/cast.h \
+  codelets/multigrid/cast_arguments.h
+
+if HAVE_CUDA
+libcodelets_la_SOURCES += \
+  codelets/multigrid/cast_kernel.cu
+endif

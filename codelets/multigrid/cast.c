@@ -5,7 +5,7 @@
 #include "codelets/multigrid/cast_arguments.h"
 #include "codelets/precond/loop.h"
 #include "codelets/vector/vector.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 /* Its caller gives constant flags, so that each pair has a loop without branches. */
 static inline void cast_between(double scale, const void *x, void *y, ss_stretch rows,

@@ -4,7 +4,7 @@
  * A task that also starts has the output and the dot as W, and perhaps x and the mask in front. */
 #include "codelets/operator/operator.h"
 #include "codelets/operator/start.h"
-#include "src/runtime/team.h"
+#include "src/task/team.h"
 
 typedef struct {
   const ss_batch *batch;

@@ -8,7 +8,7 @@
 #define SS_CODELETS_OPERATOR_GENERATED_H
 
 #include "codelets/operator/kernel.h"
-#include "src/runtime/device.h"
+#include "src/task/cuda/device.h"
 
 typedef struct ss_cpu_kernel ss_cpu_kernel;
 

@@ -2,7 +2,7 @@
  * the generated ones, and what runs where there is no compiler. */
 #include "codelets/operator/operator.h"
 #include "codelets/operator/tables.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 typedef struct {
   int64_t nodal, tables;

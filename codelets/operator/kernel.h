@@ -6,7 +6,7 @@
 #ifndef SS_CODELETS_OPERATOR_KERNEL_H
 #define SS_CODELETS_OPERATOR_KERNEL_H
 
-#include "src/runtime/scalar.h"
+#include "src/base/scalar.h"
 
 enum { SS_MOST_INPUTS = 18, SS_MOST_OUTPUTS = 16, SS_PARAMETERS = 256 };
 

@@ -3,7 +3,7 @@
 #define SS_CODELETS_OPERATOR_OPERATOR_H
 
 #include "codelets/operator/recipe.h"
-#include "src/runtime/task.h"
+#include "src/task/task.h"
 
 enum { SS_MOST_OPERANDS = SS_MOST_INPUTS + SS_MOST_OUTPUTS, SS_MOST_RANGES = 2048 };
 

@@ -2,7 +2,7 @@
 #include "codelets/operator/start.h"
 
 #include "codelets/operator/operator.h"
-#include "src/runtime/team.h"
+#include "src/task/team.h"
 
 #include <string.h>
 

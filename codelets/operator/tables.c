@@ -1,7 +1,7 @@
 #include "codelets/operator/tables.h"
 
 #include "codelets/common/blas.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define SS_CODELETS_PRECOND_LOOP_H
 
 #include "codelets/precond/precond.h"
-#include "src/runtime/team.h"
+#include "src/task/team.h"
 
 /* The rows begin to end - 1 of a task, which are its part number `part`. */
 typedef struct ss_stretch {

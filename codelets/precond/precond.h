@@ -4,7 +4,7 @@
 #define SS_CODELETS_PRECOND_H
 
 #include "codelets/precond/arguments.h"
-#include "src/runtime/task.h"
+#include "src/task/task.h"
 
 /* scale = 1 / diagonal, or 1 / |diagonal|; but 1 for an entry that is zero or too small to invert.
  */

@@ -2,8 +2,8 @@
 #ifndef SS_CODELETS_PRECOND_SETUP_H
 #define SS_CODELETS_PRECOND_SETUP_H
 
-#include "src/runtime/jobs.h"
-#include "src/runtime/scalar.h"
+#include "src/base/scalar.h"
+#include "src/task/jobs.h"
 
 /* What stopped an elimination. */
 typedef enum ss_pivot_fault {

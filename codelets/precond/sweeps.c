@@ -2,8 +2,8 @@
  * Buffers: its tables (R), b (R), x (W), a workspace (W). */
 #include "codelets/common/blas.h"
 #include "codelets/precond/precond.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/team.h"
+#include "src/base/memory.h"
+#include "src/task/team.h"
 
 #define SS_TEMPLATE "codelets/precond/sweeps_cpu.h"
 #include "codelets/common/instantiate.h"

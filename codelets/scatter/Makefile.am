@@ -7,5 +7,6 @@ libcodelets_la_SOURCES += \
   codelets/scatter/words.h
 
 if HAVE_CUDA
-libcodelets_la_SOURCES += codelets/scatter/move.cu
+libcodelets_la_SOURCES += \
+  codelets/scatter/move.cu
 endif

@@ -2,7 +2,7 @@
  * Buffers: source (R; RW in a fetch), target (W or RW); with a listed end also the list (R). */
 #include "codelets/scatter/move.h"
 
-#include "src/runtime/team.h"
+#include "src/task/team.h"
 
 #define SS_TEMPLATE "codelets/scatter/combine.h"
 #include "codelets/scatter/words.h"

@@ -3,7 +3,7 @@
 #define SS_CODELETS_SCATTER_MOVE_H
 
 #include "codelets/scatter/arguments.h"
-#include "src/runtime/task.h"
+#include "src/task/task.h"
 
 /* The codelets differ only in their names, but for a fetch, which also writes its source. */
 typedef enum ss_move_role {

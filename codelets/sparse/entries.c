@@ -6,7 +6,7 @@
  * sparse_scale: A(i,j) *= factor left(i) right(j). Buffers: A (values RW), then any of rows, left
  *   and right (R). */
 #include "codelets/sparse/sparse.h"
-#include "src/runtime/team.h"
+#include "src/task/team.h"
 
 #include <math.h>
 #include <string.h>

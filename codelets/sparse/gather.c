@@ -2,7 +2,7 @@
  * Buffers: given (R), received (R), values (W), sources (R); with duplicates also their starts (R).
  */
 #include "codelets/sparse/sparse.h"
-#include "src/runtime/team.h"
+#include "src/task/team.h"
 
 #define SS_TEMPLATE "codelets/sparse/gather_cpu.h"
 #include "codelets/common/instantiate.h"

@@ -4,8 +4,8 @@
  * the dot product: an ss_number (W; boundary: RW, and then x, R).
  * Sums are in double precision. */
 #include "codelets/sparse/sparse.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/team.h"
+#include "src/base/memory.h"
+#include "src/task/team.h"
 
 #define SS_TEMPLATE "codelets/sparse/multiply_cpu.h"
 #include "codelets/common/instantiate.h"

@@ -3,7 +3,7 @@
  * Sums are in double precision. */
 #include "codelets/common/largest.h"
 #include "codelets/sparse/sparse.h"
-#include "src/runtime/team.h"
+#include "src/task/team.h"
 
 typedef struct {
   const ss_product_arguments *task;

@@ -3,8 +3,8 @@
 #define SS_CODELETS_SPARSE_H
 
 #include "codelets/sparse/arguments.h"
-#include "src/runtime/jobs.h"
-#include "src/runtime/task.h"
+#include "src/task/jobs.h"
+#include "src/task/task.h"
 
 typedef struct ss_csr {
   ss_csr_shape shape;

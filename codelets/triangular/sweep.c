@@ -6,7 +6,7 @@
  * the children's outputs (R, W). */
 #include "codelets/common/blas.h"
 #include "codelets/triangular/triangular.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define SS_CODELETS_TRIANGULAR_H
 
 #include "codelets/triangular/arguments.h"
-#include "src/runtime/task.h"
+#include "src/task/task.h"
 
 /* `slabs` holds those before SS_SWEEP_FACTOR. `factor_size` counts the values in `factor`. */
 starsolve_status ss_sweep_submit(ss_queue queue, const ss_sweep_arguments *arguments,

@@ -2,7 +2,7 @@
  * Buffers: what the event's stream works on (R or RW). */
 #include "codelets/vector/await.h"
 
-#include "src/runtime/device_worker.h"
+#include "src/task/cuda/device_worker.h"
 
 typedef struct {
   cudaEvent_t event;

@@ -2,7 +2,7 @@
 #ifndef SS_CODELETS_VECTOR_AWAIT_H
 #define SS_CODELETS_VECTOR_AWAIT_H
 
-#include "src/runtime/task.h"
+#include "src/task/task.h"
 
 #include <cuda_runtime_api.h>
 

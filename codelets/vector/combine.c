@@ -1,7 +1,7 @@
 /* combine: w = a(0) x(0) + a(1) x(1) + ...
  * Buffers: w (W), each x (R). */
 #include "codelets/vector/grid.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #define SS_TEMPLATE "codelets/vector/combine_cpu.h"
 #include "codelets/common/instantiate.h"

@@ -1,7 +1,7 @@
 /* fill: y(i) = value.
  * Buffers: y (W). */
 #include "codelets/vector/grid.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "codelets/vector/grid.h"
 
-#include "src/runtime/memory.h"
-#include "src/runtime/team.h"
+#include "src/base/memory.h"
+#include "src/task/team.h"
 
 ss_grid ss_grid_of(ss_extent extent, int32_t count, const ss_panel *panels) {
   ss_grid grid = {extent.scalar, count, extent.rows, extent.columns, {0}};

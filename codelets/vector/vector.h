@@ -4,8 +4,8 @@
 #define SS_CODELETS_VECTOR_H
 
 #include "codelets/vector/terms.h"
-#include "src/runtime/scalar.h"
-#include "src/runtime/task.h"
+#include "src/base/scalar.h"
+#include "src/task/task.h"
 
 #include <starsolve/vector.h>
 

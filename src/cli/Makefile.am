@@ -15,15 +15,15 @@ starsolve_SOURCES = \
   src/cli/pde_report.c \
   src/cli/report.c \
   src/cli/solve.c \
-  src/cli/trace.c \
-  src/cli/trace.h \
-  src/cli/trace_events.c \
-  src/cli/trace_files.c \
-  src/cli/trace_gantt.c \
-  src/cli/trace_paje.c \
-  src/cli/trace_report.c \
-  src/cli/trace_store.c \
-  src/cli/trace_summary.c \
-  src/cli/trace_tool.c
+  src/cli/trace/trace.c \
+  src/cli/trace/trace.h \
+  src/cli/trace/events.c \
+  src/cli/trace/files.c \
+  src/cli/trace/gantt.c \
+  src/cli/trace/paje.c \
+  src/cli/trace/report.c \
+  src/cli/trace/store.c \
+  src/cli/trace/summary.c \
+  src/cli/trace/tool.c
 starsolve_CFLAGS = $(SOURCE_CFLAGS)
 starsolve_LDADD = libstarsolve.la $(MPI_LIBS) -lm

@@ -1,14 +1,37 @@
 libcore_la_SOURCES += \
   src/io/boeing.c \
-  src/io/cells.c src/io/cells.h \
-  src/io/decimal.c src/io/decimal.h \
+  src/io/cells.c \
+  src/io/cells.h \
+  src/io/decimal.c \
+  src/io/decimal.h \
   src/io/delimited.c \
   src/io/formats.c \
-  src/io/fortran.c src/io/fortran.h \
+  src/io/fortran.c \
+  src/io/fortran.h \
+  src/io/gmsh/elements.c \
+  src/io/gmsh/gmsh.c \
+  src/io/gmsh/gmsh.h \
+  src/io/gmsh/groups.c \
+  src/io/gmsh/nodes.c \
+  src/io/gmsh/partitions.c \
+  src/io/gmsh/stream.c \
+  src/io/gmsh/stream.h \
   src/io/market.c \
   src/io/market_plain.c \
   src/io/read.c \
-  src/io/sink.c src/io/sink.h \
-  src/io/source.c src/io/source.h \
-  src/io/table.c src/io/table.h \
+  src/io/sink.c \
+  src/io/sink.h \
+  src/io/source.c \
+  src/io/source.h \
+  src/io/table.c \
+  src/io/table.h \
+  src/io/vtu/nodes.c \
+  src/io/vtu/piece.c \
+  src/io/vtu/piece.h \
+  src/io/vtu/sampler.c \
+  src/io/vtu/sampler.h \
+  src/io/vtu/text.c \
+  src/io/vtu/text.h \
+  src/io/vtu/vtu.c \
+  src/io/vtu/vtu.h \
   src/io/write.c

@@ -2,8 +2,8 @@
 #ifndef SS_IO_CELLS_H
 #define SS_IO_CELLS_H
 
+#include "src/base/scalar.h"
 #include "src/io/source.h"
-#include "src/runtime/scalar.h"
 
 typedef struct ss_cell {
   char *text; /* without its quotes and the blanks round it */

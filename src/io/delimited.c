@@ -3,8 +3,8 @@
  * in two ways is refused at its end, if no line has settled the matter. */
 #include "src/io/table.h"
 
+#include "src/base/memory.h"
 #include "src/io/cells.h"
-#include "src/runtime/memory.h"
 
 #include <inttypes.h>
 #include <math.h>

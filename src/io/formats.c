@@ -1,7 +1,7 @@
 /* From a path to a table. The content tells the format. */
 #include "src/io/table.h"
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <math.h>
 

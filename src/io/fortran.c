@@ -1,6 +1,6 @@
 #include "src/io/fortran.h"
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* Matrix Market input: a banner, comments, a line of sizes, then one entry a line. */
 #include "src/io/table.h"
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <inttypes.h>
 #include <string.h>

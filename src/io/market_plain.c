@@ -2,7 +2,7 @@
  * digits at a time. This refuses nothing: it stops at a line that is in any way unusual. */
 #include "src/io/table.h"
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* From a path to a matrix or a vector. The first rank reads. */
 #include "src/io/table.h"
 
-#include "src/matrix/compress.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/trace.h"
+#include "src/base/memory.h"
+#include "src/matrix/sparse/compress.h"
+#include "src/task/trace.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>
@@ -12,13 +12,12 @@
 static uint32_t layout_of(const ss_table *table) {
   if (table->symmetry == SS_GENERAL)
     return STARSOLVE_ONE_BASED;
-  const uint32_t layout =
+  const uint32_t flags =
       STARSOLVE_ONE_BASED | (table->upper_line ? STARSOLVE_UPPER : STARSOLVE_LOWER);
   if (table->symmetry == SS_SKEW)
-    return layout | STARSOLVE_SKEW;
+    return flags | STARSOLVE_SKEW;
   /* Real symmetric data is Hermitian too, even when it is read as a complex type. */
-  return table->symmetry == SS_SYMMETRIC && table->is_complex ? layout | STARSOLVE_SYMMETRIC
-                                                              : layout;
+  return table->symmetry == SS_SYMMETRIC && table->is_complex ? flags | STARSOLVE_SYMMETRIC : flags;
 }
 
 static starsolve_status name_file(const char *path, starsolve_status status) {
@@ -93,7 +92,7 @@ static starsolve_status read_matrix(starsolve_context *context, starsolve_scalar
                                      .major = table.row,
                                      .minor = table.column,
                                      .values = table.values,
-                                     .layout = layout_of(&table),
+                                     .flags = layout_of(&table),
                                      .once = true};
   SS_TRY(name_file(path, ss_matrix_from_arrays(context, STARSOLVE_SUCCESS, &request, matrix)));
 done:
@@ -124,12 +123,12 @@ static starsolve_status deal_rows(const ss_table *table, starsolve_vector *vecto
   char *own = NULL;
   SS_TRY(ss_ranks_agree(context, SS_NEW(own, ss_vector_bytes(vector))));
   for (int64_t j = 0; j < table->columns && table->rows > 0; j++) {
-    const ss_mail sent = {context->rank == 0 ? table->values + j * table->rows * size : own,
-                          starts};
-    ss_mail received;
-    SS_TRY(ss_ranks_deliver(context, STARSOLVE_SUCCESS, size, sent, &received));
+    const ss_by_rank sent = {context->rank == 0 ? table->values + j * table->rows * size : own,
+                             starts};
+    ss_by_rank received;
+    SS_TRY(ss_ranks_all_to_all(context, STARSOLVE_SUCCESS, size, sent, &received));
     memcpy(own + j * vector->rows * size, received.items, (size_t)(vector->rows * size));
-    ss_mail_free(&received);
+    ss_by_rank_free(&received);
   }
   SS_TRY(ss_ranks_agree(context, starsolve_vector_set_values(vector, 0, own)));
 done:
@@ -149,7 +148,7 @@ starsolve_status starsolve_vector_read(starsolve_context *context, starsolve_sca
   starsolve_vector *made = NULL;
   SS_TRY(share_table(context, check_arguments(path, scalar, vector), path, &table));
   SS_TRY(name_file(path, starsolve_vector_create(context, table.scalar,
-                                                 ss_spread_share(context, table.rows),
+                                                 ss_layout_even_share(context, table.rows),
                                                  table.columns, &made)));
   SS_TRY(context->ranks > 1 ? deal_rows(&table, made)
                             : starsolve_vector_set_values(made, 0, table.values));

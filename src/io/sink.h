@@ -2,7 +2,7 @@
 #ifndef SS_IO_SINK_H
 #define SS_IO_SINK_H
 
-#include "src/runtime/error.h"
+#include "src/base/error.h"
 
 typedef struct ss_sink ss_sink;
 

@@ -1,7 +1,7 @@
 #include "src/io/source.h"
 
-#include "src/runtime/context.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
+#include "src/task/context.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "src/io/table.h"
 
+#include "src/base/memory.h"
 #include "src/matrix/matrix.h"
-#include "src/runtime/memory.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
 #ifndef SS_IO_TABLE_H
 #define SS_IO_TABLE_H
 
+#include "src/base/scalar.h"
 #include "src/io/source.h"
-#include "src/runtime/scalar.h"
 
 typedef enum ss_symmetry { SS_GENERAL, SS_SYMMETRIC, SS_HERMITIAN, SS_SKEW } ss_symmetry;
 

@@ -2,9 +2,9 @@
 #include "src/io/sink.h"
 #include "src/io/table.h"
 
-#include "src/matrix/piece.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/trace.h"
+#include "src/base/memory.h"
+#include "src/matrix/sparse/row_block.h"
+#include "src/task/trace.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>
@@ -73,7 +73,7 @@ static starsolve_status pass_batch(ss_sink *sink, writer *out, int32_t from, int
   const starsolve_context *context = out->context;
   const int64_t own = from == context->rank ? count : 0;
   item *items = NULL;
-  ss_mail sent = {NULL, NULL}, received;
+  ss_by_rank sent = {NULL, NULL}, received;
   starsolve_status status = SS_NEW(items, own);
   status = status ? status : SS_NEW_ZEROED(sent.start, context->ranks + 1);
   sent.items = items;
@@ -81,12 +81,12 @@ static starsolve_status pass_batch(ss_sink *sink, writer *out, int32_t from, int
     items[k] = next_item(out);
   for (int32_t rank = 1; !status && rank <= context->ranks; rank++)
     sent.start[rank] = own;
-  status = ss_ranks_deliver(context, status, sizeof *items, sent, &received);
+  status = ss_ranks_all_to_all(context, status, sizeof *items, sent, &received);
   out->has_failed = status;
   for (int64_t k = 0; sink && !status && k < count; k++)
     status = print_item(sink, out, ((const item *)received.items)[k]);
-  ss_mail_free(&sent);
-  ss_mail_free(&received);
+  ss_by_rank_free(&sent);
+  ss_by_rank_free(&received);
   return status;
 }
 
@@ -111,13 +111,13 @@ static starsolve_status write_items(writer *out, starsolve_status status, int64_
   return out->has_failed ? status : ss_ranks_agree(out->context, status);
 }
 
-static ss_symmetry symmetry_of(uint32_t layout, starsolve_scalar scalar) {
-  if (!ss_layout_is_triangle(layout))
+static ss_symmetry symmetry_of(uint32_t flags, starsolve_scalar scalar) {
+  if (!ss_flags_is_triangle(flags))
     return SS_GENERAL;
-  if (layout & STARSOLVE_SKEW)
+  if (flags & STARSOLVE_SKEW)
     return SS_SKEW;
-  return ss_scalar_is_complex(scalar) && !(layout & STARSOLVE_SYMMETRIC) ? SS_HERMITIAN
-                                                                         : SS_SYMMETRIC;
+  return ss_scalar_is_complex(scalar) && !(flags & STARSOLVE_SYMMETRIC) ? SS_HERMITIAN
+                                                                        : SS_SYMMETRIC;
 }
 
 static starsolve_status check_path(const char *path) {
@@ -133,7 +133,7 @@ starsolve_status starsolve_matrix_write(const starsolve_matrix *matrix, const ch
   ss_rows_hold(matrix, true, &held);
   writer out = {.context = matrix->context,
                 .scalar = matrix->scalar,
-                .symmetry = symmetry_of(matrix->layout, matrix->scalar),
+                .symmetry = symmetry_of(matrix->flags, matrix->scalar),
                 .rows = matrix->rows.total,
                 .columns = matrix->columns.total,
                 .passes = 1,
@@ -161,9 +161,9 @@ starsolve_status starsolve_vector_write(const starsolve_vector *vector, const ch
   starsolve_status status = STARSOLVE_SUCCESS;
   writer out = {.context = vector->context,
                 .scalar = vector->scalar,
-                .rows = vector->spread.total,
+                .rows = vector->layout.total,
                 .columns = vector->columns,
-                .passes = vector->spread.total > 0 ? vector->columns : 0};
+                .passes = vector->layout.total > 0 ? vector->columns : 0};
   SS_TRY(check_path(path));
   SS_TRY(ss_vector_check_numbers(vector, "a vector to be written"));
   SS_TRY(SS_NEW(out.values, ss_vector_bytes(vector)));

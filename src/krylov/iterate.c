@@ -8,10 +8,10 @@
  * has the least condition number (van der Sluis). A solve that meets only the first test goes on in
  * weighted rounds, whose norm joins the two. */
 #include "codelets/vector/vector.h"
+#include "src/base/memory.h"
 #include "src/krylov/steps.h"
-#include "src/runtime/activity.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/trace.h"
+#include "src/task/activity.h"
+#include "src/task/trace.h"
 
 #include <float.h>
 #include <math.h>
@@ -103,8 +103,8 @@ static starsolve_status measure(solve *work) {
     for (int32_t k = 0; k < SS_SQUARES; k++)
       squares[k] += own.squares[k];
   }
-  ss_ranks_combine(krylov->setup.context, SS_COMBINE_MAX, largest, 3);
-  ss_ranks_combine(krylov->setup.context, SS_COMBINE_SUM, squares, SS_SQUARES);
+  ss_ranks_all_reduce(krylov->setup.context, SS_REDUCE_MAX, largest, 3);
+  ss_ranks_all_reduce(krylov->setup.context, SS_REDUCE_SUM, squares, SS_SQUARES);
   work->measures = (ss_measures){largest[0], largest[1], largest[2], {0}};
   work->right_side = (norms){sqrt(squares[SS_SQUARES_B]), sqrt(squares[SS_SQUARES_WB])};
   /* x cannot pass the second test by growing, as it does along a singular matrix's null space. */
@@ -170,7 +170,7 @@ static bool is_told_to_stop(const solve *work, int32_t iterations, double residu
   int64_t stop = goal->monitor && goal->monitor(goal->column, iterations,
                                                 residual / work->right_side.plain, goal->user) != 0;
   if (work->watched)
-    ss_ranks_combine_integers(work->krylov->setup.context, SS_COMBINE_MAX, &stop, 1);
+    ss_ranks_all_reduce_integers(work->krylov->setup.context, SS_REDUCE_MAX, &stop, 1);
   return stop;
 }
 
@@ -218,7 +218,7 @@ static starsolve_status run_round(solve *work, double target, ss_reason *reason)
   ss_program_submit(programs->start, 1);
   for (int32_t turns = 0;;) {
     int64_t agreed[] = {state.reason, state.iterations, -batch_size(work, &state, turns)};
-    ss_ranks_combine_integers(krylov->setup.context, SS_COMBINE_MAX, agreed, SS_LENGTH(agreed));
+    ss_ranks_all_reduce_integers(krylov->setup.context, SS_REDUCE_MAX, agreed, SS_LENGTH(agreed));
     const bool stopped =
         agreed[1] > work->iterations && is_told_to_stop(work, (int32_t)agreed[1], state.residual);
     const int32_t batch = (int32_t)-agreed[2];
@@ -296,7 +296,7 @@ static starsolve_status run(solve *work, ss_krylov_outcome *outcome) {
   ss_krylov *krylov = work->krylov;
   start_over(work);
   int64_t watched = work->goal->monitor != NULL;
-  ss_ranks_combine_integers(krylov->setup.context, SS_COMBINE_MAX, &watched, 1);
+  ss_ranks_all_reduce_integers(krylov->setup.context, SS_REDUCE_MAX, &watched, 1);
   work->watched = watched;
   if (ss_ranks_agree(krylov->setup.context, krylov->status))
     return ss_krylov_settle(krylov);

@@ -3,8 +3,8 @@
 #define SS_KRYLOV_KRYLOV_H
 
 #include "codelets/krylov/krylov.h"
+#include "src/comm/ranks.h"
 #include "src/matrix/map.h"
-#include "src/runtime/ranks.h"
 
 #include <starsolve/solver.h>
 

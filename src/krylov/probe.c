@@ -39,7 +39,7 @@ static starsolve_status settle(const probe *work) {
 
 /* z = random vector number `draw`, which is the same on any number of ranks. */
 static starsolve_status seed(const probe *work, int32_t draw) {
-  const ss_spread rows = work->matrix->rows;
+  const ss_layout rows = work->matrix->rows;
   return ss_seed_submit(work->queue, draw * rows.total + rows.first, NULL, &work->z);
 }
 
@@ -95,7 +95,7 @@ static starsolve_status dot(const probe *work, const ss_column *u, ss_number *pr
     total[1] += own.imaginary;
     ss_slab_destroy(sums[b]);
   }
-  ss_ranks_combine(context, SS_COMBINE_SUM, total, 2);
+  ss_ranks_all_reduce(context, SS_REDUCE_SUM, total, 2);
   *product = (ss_number){total[0], total[1]};
   return ss_ranks_agree(context, status);
 }

@@ -3,8 +3,8 @@
 #ifndef SS_KRYLOV_STEPS_H
 #define SS_KRYLOV_STEPS_H
 
+#include "src/comm/channel.h"
 #include "src/krylov/krylov.h"
-#include "src/runtime/channel.h"
 
 enum { SS_WORK_VECTORS = 7 };
 

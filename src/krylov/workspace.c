@@ -1,8 +1,8 @@
 /* An iteration's slabs and programs. */
 #include "codelets/krylov/recurrences.h"
 #include "codelets/vector/vector.h"
+#include "src/base/memory.h"
 #include "src/krylov/steps.h"
-#include "src/runtime/memory.h"
 
 const ss_method *ss_method_of(int32_t method) {
   if (method == SS_METHOD_CG || method == SS_METHOD_MINRES)

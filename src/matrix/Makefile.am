@@ -1,29 +1,36 @@
 libcore_la_SOURCES += \
   src/matrix/apply.c \
-  src/matrix/assemble.c \
-  src/matrix/compress.c \
-  src/matrix/compress.h \
-  src/matrix/create.c \
-  src/matrix/entries.c \
-  src/matrix/export.c \
+  src/matrix/callback.c \
+  src/matrix/callback.h \
+  src/matrix/dense/dense.h \
+  src/matrix/dense/inspect.c \
+  src/matrix/dense/map.c \
+  src/matrix/dense/matrix.c \
+  src/matrix/dense/values.c \
   src/matrix/family.h \
-  src/matrix/halo.c \
-  src/matrix/halo.h \
   src/matrix/indices.c \
   src/matrix/indices.h \
   src/matrix/kind.h \
   src/matrix/map.h \
   src/matrix/matrix.c \
   src/matrix/matrix.h \
-  src/matrix/models.c \
   src/matrix/modes.c \
-  src/matrix/norms.c \
-  src/matrix/piece.c \
-  src/matrix/piece.h \
-  src/matrix/product.c \
-  src/matrix/replica.c \
-  src/matrix/replica.h \
-  src/matrix/sparse.c \
-  src/matrix/transpose.h \
-  src/matrix/spread.c \
-  src/matrix/spread.h
+  src/matrix/sparse/assemble.c \
+  src/matrix/sparse/compress.c \
+  src/matrix/sparse/compress.h \
+  src/matrix/sparse/create.c \
+  src/matrix/sparse/distributed.c \
+  src/matrix/sparse/distributed.h \
+  src/matrix/sparse/entries.c \
+  src/matrix/sparse/export.c \
+  src/matrix/sparse/halo.c \
+  src/matrix/sparse/halo.h \
+  src/matrix/sparse/models.c \
+  src/matrix/sparse/norms.c \
+  src/matrix/sparse/product.c \
+  src/matrix/sparse/replica.c \
+  src/matrix/sparse/replica.h \
+  src/matrix/sparse/row_block.c \
+  src/matrix/sparse/row_block.h \
+  src/matrix/sparse/sparse.c \
+  src/matrix/sparse/transpose.h

@@ -1,7 +1,7 @@
 /* The public products of a matrix of any kind. */
 #include "codelets/vector/vector.h"
 #include "src/matrix/matrix.h"
-#include "src/runtime/team.h"
+#include "src/task/team.h"
 #include "src/vector/vector.h"
 
 static starsolve_status check_operands(const starsolve_matrix *matrix, starsolve_transposition how,
@@ -14,9 +14,9 @@ static starsolve_status check_operands(const starsolve_matrix *matrix, starsolve
                     "%d is not a transposition; give STARSOLVE_PLAIN, _TRANSPOSED or _ADJOINT",
                     (int)how);
   const bool plain = how == STARSOLVE_PLAIN;
-  SS_CHECK(ss_vector_check_spread(x, "x", matrix->scalar, plain ? matrix->columns : matrix->rows,
+  SS_CHECK(ss_vector_check_layout(x, "x", matrix->scalar, plain ? matrix->columns : matrix->rows,
                                   x->columns));
-  SS_CHECK(ss_vector_check_spread(y, y_name, matrix->scalar, plain ? matrix->rows : matrix->columns,
+  SS_CHECK(ss_vector_check_layout(y, y_name, matrix->scalar, plain ? matrix->rows : matrix->columns,
                                   x->columns));
   if (x == y || ss_vectors_overlap(x, y))
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
@@ -119,7 +119,7 @@ static starsolve_status check_residual(const starsolve_matrix *matrix, const sta
   if (b == r || ss_vectors_overlap(b, r))
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                     "b and r must be different vectors that do not overlap");
-  return ss_vector_check_spread(b, "b", matrix->scalar, matrix->rows, x->columns);
+  return ss_vector_check_layout(b, "b", matrix->scalar, matrix->rows, x->columns);
 }
 
 starsolve_status starsolve_matrix_residual(const starsolve_matrix *matrix,

@@ -1,7 +1,7 @@
 #include "src/matrix/callback.h"
 
 #include "codelets/krylov/user.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>
@@ -126,11 +126,11 @@ static starsolve_status check(const user_code *code, uint32_t properties) {
 static starsolve_status create(starsolve_context *context, starsolve_status status, user_code code,
                                uint32_t properties, starsolve_matrix **matrix) {
   const int64_t shared[] = {code.product.scalar, properties};
-  ss_spread rows, columns;
+  ss_layout rows, columns;
   SS_CHECK(ss_ranks_agree_on(context, status ? status : check(&code, properties),
                              "the type and the properties", shared, SS_LENGTH(shared)));
-  SS_CHECK(ss_spread_create(context, STARSOLVE_SUCCESS, code.product.rows, &rows));
-  SS_CHECK(ss_spread_create(context, STARSOLVE_SUCCESS, code.product.columns, &columns));
+  SS_CHECK(ss_layout_create(context, STARSOLVE_SUCCESS, code.product.rows, &rows));
+  SS_CHECK(ss_layout_create(context, STARSOLVE_SUCCESS, code.product.columns, &columns));
   starsolve_matrix *made = NULL;
   user_code *kept = NULL;
   status = ss_matrix_create(context, code.apply ? &callback_kind : &codelet_kind,

@@ -1,7 +1,7 @@
 #include "src/matrix/indices.h"
 
-#include "src/runtime/device.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
+#include "src/task/cuda/device.h"
 
 starsolve_status ss_array_open(const void *given, int64_t count, int64_t size, const char *name,
                                ss_array *array) {
@@ -16,32 +16,32 @@ starsolve_status ss_array_open(const void *given, int64_t count, int64_t size, c
   return ss_device_copy(array->copy, 0, given, 0, count * size, 1);
 }
 
-starsolve_status ss_layout_check(uint32_t layout, uint32_t allowed) {
+starsolve_status ss_flags_check(uint32_t flags, uint32_t allowed) {
   const uint32_t triangles = STARSOLVE_LOWER | STARSOLVE_UPPER;
   const uint32_t mirrors = STARSOLVE_SYMMETRIC | STARSOLVE_SKEW;
-  if (layout & ~allowed)
+  if (flags & ~allowed)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the layout has flags 0x%x that do not apply here",
-                    layout & ~allowed);
-  if ((layout & triangles) == triangles)
+                    flags & ~allowed);
+  if ((flags & triangles) == triangles)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the layout has both STARSOLVE_LOWER and "
                                               "STARSOLVE_UPPER; for a full matrix give neither");
-  if ((layout & mirrors) == mirrors || ((layout & mirrors) && !(layout & triangles)))
+  if ((flags & mirrors) == mirrors || ((flags & mirrors) && !(flags & triangles)))
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                     "give STARSOLVE_SYMMETRIC or STARSOLVE_SKEW, not both, and only together with "
                     "STARSOLVE_LOWER or STARSOLVE_UPPER");
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_indices_export(const int32_t *indices, int64_t count, uint32_t layout,
+starsolve_status ss_indices_export(const int32_t *indices, int64_t count, uint32_t flags,
                                    void *target) {
   if (!target || count == 0)
     return STARSOLVE_SUCCESS;
-  const int64_t size = ss_index_size(layout);
+  const int64_t size = ss_index_size(flags);
   void *host = ss_device_owns(target) ? ss_memory_allocate(count, (size_t)size, false) : target;
   if (!host)
     return STARSOLVE_ERROR_MEMORY;
   for (int64_t i = 0; i < count; i++)
-    ss_index_store(host, layout, i, indices[i]);
+    ss_index_store(host, flags, i, indices[i]);
   if (host == target)
     return STARSOLVE_SUCCESS;
   const starsolve_status status = ss_device_copy(target, 0, host, 0, count * size, 1);

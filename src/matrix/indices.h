@@ -2,13 +2,13 @@
 #ifndef SS_MATRIX_INDICES_H
 #define SS_MATRIX_INDICES_H
 
-#include "src/runtime/error.h"
+#include "src/base/error.h"
 
 #include <starsolve/matrix.h>
 #include <stdbool.h>
 
 /* The flags that describe indices alone. */
-#define SS_INDEX_LAYOUT ((uint32_t)(STARSOLVE_INDEX64 | STARSOLVE_ONE_BASED))
+#define SS_INDEX_FLAGS ((uint32_t)(STARSOLVE_INDEX64 | STARSOLVE_ONE_BASED))
 
 /* A caller's array, readable on the host. */
 typedef struct ss_array {
@@ -20,36 +20,36 @@ typedef struct ss_array {
 starsolve_status ss_array_open(const void *given, int64_t count, int64_t size, const char *name,
                                ss_array *array);
 
-static inline int64_t ss_index_size(uint32_t layout) {
-  return layout & STARSOLVE_INDEX64 ? 8 : 4;
+static inline int64_t ss_index_size(uint32_t flags) {
+  return flags & STARSOLVE_INDEX64 ? 8 : 4;
 }
 
-static inline int32_t ss_index_base(uint32_t layout) {
-  return layout & STARSOLVE_ONE_BASED ? 1 : 0;
+static inline int32_t ss_index_base(uint32_t flags) {
+  return flags & STARSOLVE_ONE_BASED ? 1 : 0;
 }
 
-static inline bool ss_layout_is_triangle(uint32_t layout) {
-  return layout & (STARSOLVE_LOWER | STARSOLVE_UPPER);
+static inline bool ss_flags_is_triangle(uint32_t flags) {
+  return flags & (STARSOLVE_LOWER | STARSOLVE_UPPER);
 }
 
 /* An index as the caller wrote it. */
-static inline int64_t ss_index_at(const void *indices, uint32_t layout, int64_t position) {
-  return layout & STARSOLVE_INDEX64 ? ((const int64_t *)indices)[position]
-                                    : ((const int32_t *)indices)[position];
+static inline int64_t ss_index_at(const void *indices, uint32_t flags, int64_t position) {
+  return flags & STARSOLVE_INDEX64 ? ((const int64_t *)indices)[position]
+                                   : ((const int32_t *)indices)[position];
 }
 
 /* Refuses flags outside `allowed`, and flags that contradict each other. */
-starsolve_status ss_layout_check(uint32_t layout, uint32_t allowed);
+starsolve_status ss_flags_check(uint32_t flags, uint32_t allowed);
 
-static inline void ss_index_store(void *indices, uint32_t layout, int64_t position, int64_t index) {
-  if (layout & STARSOLVE_INDEX64)
-    ((int64_t *)indices)[position] = index + ss_index_base(layout);
+static inline void ss_index_store(void *indices, uint32_t flags, int64_t position, int64_t index) {
+  if (flags & STARSOLVE_INDEX64)
+    ((int64_t *)indices)[position] = index + ss_index_base(flags);
   else
-    ((int32_t *)indices)[position] = (int32_t)(index + ss_index_base(layout));
+    ((int32_t *)indices)[position] = (int32_t)(index + ss_index_base(flags));
 }
 
 /* Writes our indices into the caller's array. NULL does nothing. */
-starsolve_status ss_indices_export(const int32_t *indices, int64_t count, uint32_t layout,
+starsolve_status ss_indices_export(const int32_t *indices, int64_t count, uint32_t flags,
                                    void *target);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef SS_MATRIX_MAP_H
 #define SS_MATRIX_MAP_H
 
-#include "src/runtime/program.h"
+#include "src/task/program.h"
 
 typedef struct ss_map ss_map;
 

@@ -1,7 +1,7 @@
 /* The public calls on a matrix of any kind, but for its products. */
-#include "src/matrix/piece.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/names.h"
+#include "src/base/memory.h"
+#include "src/base/names.h"
+#include "src/matrix/sparse/row_block.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>
@@ -9,7 +9,7 @@
 #include <string.h>
 
 starsolve_status ss_matrix_create(starsolve_context *context, const ss_matrix_kind *kind,
-                                  starsolve_scalar scalar, ss_spread rows, ss_spread columns,
+                                  starsolve_scalar scalar, ss_layout rows, ss_layout columns,
                                   starsolve_matrix **matrix) {
   SS_CHECK(SS_NEW(*matrix, 1));
   **matrix = (starsolve_matrix){.references = 1,
@@ -82,7 +82,8 @@ starsolve_status starsolve_matrix_get_stat(const starsolve_matrix *matrix, const
   const bool sparse = ss_matrix_is_sparse(matrix);
   const ss_stat stats[] = {
       {"nnz", (double)(sparse ? matrix->nnz : matrix->entries)},
-      {"nnz.own", (double)(sparse ? ss_piece_nnz(ss_matrix_piece(matrix)) : matrix->entries)},
+      {"nnz.own",
+       (double)(sparse ? ss_row_block_nnz(ss_matrix_row_block(matrix)) : matrix->entries)},
       {"entries", (double)matrix->entries}};
   int32_t index = 0;
   SS_CHECK(SS_FIND("statistic", name, stats, &index));
@@ -139,9 +140,9 @@ static starsolve_status check_sides(const starsolve_matrix *matrix, const starso
                                     const starsolve_vector *right) {
   SS_CHECK(check_changeable(matrix, matrix->kind->scale, "be scaled"));
   if (left)
-    SS_CHECK(ss_vector_check_spread(left, "left", matrix->scalar, matrix->rows, 1));
+    SS_CHECK(ss_vector_check_layout(left, "left", matrix->scalar, matrix->rows, 1));
   if (right)
-    SS_CHECK(ss_vector_check_spread(right, "right", matrix->scalar, matrix->columns, 1));
+    SS_CHECK(ss_vector_check_layout(right, "right", matrix->scalar, matrix->columns, 1));
   return STARSOLVE_SUCCESS;
 }
 
@@ -167,7 +168,7 @@ static starsolve_status check_diagonal(const starsolve_matrix *matrix,
                     "this one is %" PRId64 " x %" PRId64,
                     matrix->rows.total, matrix->columns.total);
   SS_CHECK(ss_vector_check_free(diagonal, "diagonal", true));
-  return ss_vector_check_spread(diagonal, "diagonal", matrix->scalar, matrix->rows, 1);
+  return ss_vector_check_layout(diagonal, "diagonal", matrix->scalar, matrix->rows, 1);
 }
 
 starsolve_status starsolve_matrix_get_diagonal(const starsolve_matrix *matrix,

@@ -4,10 +4,10 @@
 #define SS_MATRIX_MATRIX_H
 
 #include "codelets/sparse/sparse.h"
+#include "src/comm/ranks.h"
 #include "src/matrix/family.h"
 #include "src/matrix/indices.h"
 #include "src/matrix/kind.h"
-#include "src/runtime/ranks.h"
 
 /* The most rows, columns and stored entries (of both triangles) that a matrix may have. */
 #define SS_MATRIX_LIMIT (INT32_MAX - 1)
@@ -33,11 +33,11 @@ struct starsolve_matrix {
   const ss_matrix_kind *kind;
   void *state; /* the kind's */
   starsolve_scalar scalar;
-  ss_spread rows, columns;
+  ss_layout rows, columns;
   bool hermitian;  /* by construction, or because its maker says so; false if that is unknown */
   double bytes;    /* that one application reads of it on this rank, to choose its workers */
   int64_t version; /* counts changes of the values */
-  uint32_t layout; /* the caller's: it gives the symmetry, and the numbering in messages */
+  uint32_t flags;  /* the caller's: it gives the symmetry, and the numbering in messages */
   int64_t entries; /* how many values the caller gives on this rank */
   bool is_block;   /* of another matrix, which alone may change it */
   pthread_mutex_t mutex;            /* over `kept` */
@@ -47,8 +47,8 @@ struct starsolve_matrix {
   ss_family *family; /* NULL, or the problem that it is of, which it destroys */
 
   /* For the two sparse kinds. */
-  uint32_t given_layout; /* what `layout` is after starsolve_matrix_set_values() */
-  int64_t nnz;           /* on all ranks */
+  uint32_t given_flags; /* what `flags` is after starsolve_matrix_set_values() */
+  int64_t nnz;          /* on all ranks */
 
   /* For ss_sparse_kind alone. */
   ss_csr csr;
@@ -61,10 +61,10 @@ struct starsolve_matrix {
 /* A sparse matrix on one rank. */
 extern const ss_matrix_kind ss_sparse_kind;
 /* A sparse matrix on several. */
-extern const ss_matrix_kind ss_spread_kind;
+extern const ss_matrix_kind ss_distributed_kind;
 
 static inline bool ss_matrix_is_sparse(const starsolve_matrix *matrix) {
-  return matrix->kind == &ss_sparse_kind || matrix->kind == &ss_spread_kind;
+  return matrix->kind == &ss_sparse_kind || matrix->kind == &ss_distributed_kind;
 }
 
 /* Says that a matrix of this kind cannot do `what`, such as "be scaled". */
@@ -77,7 +77,7 @@ ss_queue ss_matrix_queue(const starsolve_matrix *matrix);
 
 /* A matrix for a kind to fill in, with one reference. Not collective. */
 starsolve_status ss_matrix_create(starsolve_context *context, const ss_matrix_kind *kind,
-                                  starsolve_scalar scalar, ss_spread rows, ss_spread columns,
+                                  starsolve_scalar scalar, ss_layout rows, ss_layout columns,
                                   starsolve_matrix **matrix);
 
 /* A sparse matrix with its sizes but no arrays, for a builder to fill in and then to publish. */

@@ -1,6 +1,6 @@
 /* A matrix's near-null space. */
+#include "src/base/memory.h"
 #include "src/matrix/matrix.h"
-#include "src/runtime/memory.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>
@@ -21,7 +21,7 @@ static starsolve_status check(const starsolve_matrix *matrix, int64_t point_size
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                     "a near-null space has from 1 to %d columns, not %" PRId64, SS_MOST_MODES,
                     modes->columns);
-  return ss_vector_check_spread(modes, "modes", matrix->scalar, matrix->rows, modes->columns);
+  return ss_vector_check_layout(modes, "modes", matrix->scalar, matrix->rows, modes->columns);
 }
 
 static starsolve_status copy(const starsolve_matrix *matrix, const starsolve_vector *modes,

@@ -1,31 +1,24 @@
-pkginclude_HEADERS += include/starsolve/mesh.h
-
 libcore_la_SOURCES += \
-  src/io/gmsh.c src/io/gmsh.h \
-  src/io/gmsh_elements.c \
-  src/io/gmsh_groups.c \
-  src/io/gmsh_nodes.c \
-  src/io/gmsh_partitions.c \
-  src/io/gmsh_stream.c src/io/gmsh_stream.h \
-  src/io/vtu.c src/io/vtu.h \
-  src/io/vtu_nodes.c \
-  src/io/vtu_piece.c src/io/vtu_piece.h \
-  src/io/vtu_sampler.c src/io/vtu_sampler.h \
-  src/io/vtu_text.c src/io/vtu_text.h \
   src/mesh/add_group.c \
   src/mesh/arrays.c \
   src/mesh/build.h \
   src/mesh/deal.c \
-  src/mesh/draft.c src/mesh/draft.h \
+  src/mesh/draft.c \
+  src/mesh/draft.h \
   src/mesh/draft_cells.c \
   src/mesh/groups.c \
-  src/mesh/incidence.c src/mesh/incidence.h \
+  src/mesh/incidence.c \
+  src/mesh/incidence.h \
   src/mesh/jacobian.c \
-  src/mesh/keys.c src/mesh/keys.h \
-  src/mesh/lists.c src/mesh/lists.h \
-  src/mesh/mesh.c src/mesh/mesh.h \
+  src/mesh/keys.c \
+  src/mesh/keys.h \
+  src/mesh/lists.c \
+  src/mesh/lists.h \
+  src/mesh/mesh.c \
+  src/mesh/mesh.h \
   src/mesh/model.c \
   src/mesh/numbering.c \
   src/mesh/order.c \
   src/mesh/refine.c \
-  src/mesh/shape.c src/mesh/shape.h
+  src/mesh/shape.c \
+  src/mesh/shape.h

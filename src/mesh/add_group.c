@@ -45,7 +45,7 @@ static starsolve_status share_members(const starsolve_mesh *mesh, const ss_node_
   for (int64_t k = 0, at = 0; k < given->count; k++)
     for (int32_t corner = 0; corner < SS_MOST_CORNERS; corner++)
       *own++ = corner < lengths[k] ? nodes[at++] : -1;
-  ss_ranks_combine_integers(context, SS_COMBINE_SUM, *all, *count * SS_MOST_CORNERS);
+  ss_ranks_all_reduce_integers(context, SS_REDUCE_SUM, *all, *count * SS_MOST_CORNERS);
 done:
   ss_free(lengths);
   ss_free(nodes);
@@ -74,7 +74,7 @@ static starsolve_status take_members(const starsolve_mesh *mesh, starsolve_statu
             ? context->rank
             : context->ranks;
   }
-  ss_ranks_combine_integers(context, SS_COMBINE_MIN, taker, count);
+  ss_ranks_all_reduce_integers(context, SS_REDUCE_MIN, taker, count);
   for (int64_t k = 0; k < count; k++) {
     if (taker[k] == context->ranks)
       SS_TRY(SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
@@ -87,7 +87,7 @@ static starsolve_status take_members(const starsolve_mesh *mesh, starsolve_statu
   }
   ss_group_sort(group);
   group->total = group->count;
-  ss_ranks_combine_integers(context, SS_COMBINE_SUM, &group->total, 1);
+  ss_ranks_all_reduce_integers(context, SS_REDUCE_SUM, &group->total, 1);
 done:
   ss_incidence_free(&incidence);
   ss_free(taker);
@@ -96,9 +96,9 @@ done:
 
 starsolve_status starsolve_mesh_add_group(starsolve_mesh *mesh, const char *name, int64_t dimension,
                                           int64_t count, const void *start, const void *corners,
-                                          uint32_t layout) {
+                                          uint32_t flags) {
   SS_REQUIRE(mesh);
-  const ss_node_lists given = {"member", "start", "corners", count, start, corners, layout};
+  const ss_node_lists given = {"member", "start", "corners", count, start, corners, flags};
   const int64_t common[] = {dimension, fingerprint(name)};
   const int32_t index = mesh->group_count;
   int64_t *all = NULL, members = 0;
@@ -108,7 +108,7 @@ starsolve_status starsolve_mesh_add_group(starsolve_mesh *mesh, const char *name
   SS_TRY(status ? status : own);
   SS_TRY(share_members(mesh, &given, &all, &members));
   status = ss_mesh_append_group(mesh, name, index + 1, (int32_t)dimension);
-  SS_TRY(take_members(mesh, status, all, members, ss_index_base(layout),
+  SS_TRY(take_members(mesh, status, all, members, ss_index_base(flags),
                       status ? NULL : &mesh->groups[index]));
 done:
   if (status && mesh->group_count > index)

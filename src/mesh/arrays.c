@@ -53,43 +53,43 @@ static starsolve_status gather_cells(const starsolve_context *context, const ss_
                                      ss_draft *draft) {
   int32_t *lengths = NULL;
   int64_t *nodes = NULL, total = 0;
-  ss_mail all_lengths = {0}, all_nodes = {0};
+  ss_by_rank all_lengths = {0}, all_nodes = {0};
   starsolve_status status = ss_node_lists_copy(given, SS_MOST_GEOMETRY_NODES, draft->node_count,
                                                &lengths, &nodes, &total);
   SS_TRY(ss_mesh_gather(context, status, lengths, given->count, sizeof *lengths, &all_lengths));
   SS_TRY(ss_mesh_gather(context, status, nodes, total, sizeof *nodes, &all_nodes));
   draft->element_nodes = all_nodes.items;
   draft->element_count = all_lengths.start[context->ranks];
-  SS_TRY(list_elements(all_lengths.items, ss_index_base(given->layout), draft));
+  SS_TRY(list_elements(all_lengths.items, ss_index_base(given->flags), draft));
 done:
   ss_free(lengths);
   ss_free(nodes);
   ss_free(all_nodes.start);
-  ss_mail_free(&all_lengths);
+  ss_by_rank_free(&all_lengths);
   return status;
 }
 
 starsolve_status starsolve_mesh_create(starsolve_context *context, int64_t dimension, int64_t nodes,
                                        const double *coordinates, int64_t cells,
                                        const void *cell_start, const void *cell_nodes,
-                                       uint32_t layout, starsolve_mesh **mesh) {
+                                       uint32_t flags, starsolve_mesh **mesh) {
   starsolve_status status = ss_mesh_check_result(mesh);
   SS_REQUIRE(context);
   const ss_node_lists given = {"cell",     "cell_start", "cell_nodes", cells,
-                               cell_start, cell_nodes,   layout};
-  const int64_t common[] = {dimension, ss_index_base(layout)};
+                               cell_start, cell_nodes,   flags};
+  const int64_t common[] = {dimension, ss_index_base(flags)};
   ss_draft draft = {.stride = (int32_t)dimension, .node_count = nodes};
   starsolve_mesh *made = NULL;
   int32_t *neighbours = NULL;
   ss_array points = {0};
-  ss_mail all_points = {0};
+  ss_by_rank all_points = {0};
   status =
-      status ? status : open_points(dimension, nodes, coordinates, ss_index_base(layout), &points);
+      status ? status : open_points(dimension, nodes, coordinates, ss_index_base(flags), &points);
   status = status ? status : ss_mesh_begin(context, &made);
   if (made)
     made->from_arrays = true;
   SS_TRY(ss_ranks_agree_on(context, status, "the dimension and the first index", common, 2));
-  ss_ranks_combine_integers(context, SS_COMBINE_SUM, &draft.node_count, 1);
+  ss_ranks_all_reduce_integers(context, SS_REDUCE_SUM, &draft.node_count, 1);
   SS_TRY(ss_mesh_gather(context, status, points.data, nodes, 8 * dimension, &all_points));
   draft.points = all_points.items;
   SS_TRY(gather_cells(context, &given, &draft));

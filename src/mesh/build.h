@@ -2,9 +2,9 @@
 #ifndef SS_MESH_BUILD_H
 #define SS_MESH_BUILD_H
 
+#include "src/base/memory.h"
+#include "src/comm/ranks.h"
 #include "src/mesh/mesh.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/ranks.h"
 
 /* A mesh with no cells. */
 starsolve_status ss_mesh_begin(starsolve_context *context, starsolve_mesh **mesh);
@@ -97,6 +97,7 @@ starsolve_status ss_mesh_number_midpoints(const starsolve_mesh *mesh, starsolve_
 /* Collective; it agrees on `status` first. Gives the first rank every rank's `count` items of
  * `size` bytes, in the ranks' order. */
 starsolve_status ss_mesh_gather(const starsolve_context *context, starsolve_status status,
-                                const void *items, int64_t count, int64_t size, ss_mail *gathered);
+                                const void *items, int64_t count, int64_t size,
+                                ss_by_rank *gathered);
 
 #endif

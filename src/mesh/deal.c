@@ -4,12 +4,13 @@
 #include <string.h>
 
 starsolve_status ss_mesh_gather(const starsolve_context *context, starsolve_status status,
-                                const void *items, int64_t count, int64_t size, ss_mail *gathered) {
+                                const void *items, int64_t count, int64_t size,
+                                ss_by_rank *gathered) {
   int64_t *start = NULL;
   status = status ? status : SS_NEW(start, context->ranks + 1);
   for (int32_t rank = 0; rank <= context->ranks && !status; rank++)
     start[rank] = rank ? count : 0;
-  status = ss_ranks_deliver(context, status, size, (ss_mail){(void *)items, start}, gathered);
+  status = ss_ranks_all_to_all(context, status, size, (ss_by_rank){(void *)items, start}, gathered);
   ss_free(start);
   return status;
 }
@@ -69,9 +70,9 @@ done:
 /* Replaces the array at `address` by this rank's share of the first rank's. */
 static starsolve_status deal_array(const starsolve_context *context, starsolve_status status,
                                    int64_t *start, int64_t size, void *address, int64_t *count) {
-  ss_mail sent = {NULL, start}, received;
+  ss_by_rank sent = {NULL, start}, received;
   memcpy(&sent.items, address, sizeof sent.items);
-  SS_CHECK(ss_ranks_deliver(context, status, size, sent, &received));
+  SS_CHECK(ss_ranks_all_to_all(context, status, size, sent, &received));
   memcpy(address, &received.items, sizeof received.items);
   *count = received.start[context->ranks];
   ss_free(sent.items);

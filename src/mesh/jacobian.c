@@ -1,6 +1,6 @@
 /* The sign of each cell's Jacobian, and its integral. */
 #include "src/mesh/build.h"
-#include "src/operator/quadrature.h"
+#include "src/operator/element/quadrature.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "src/mesh/keys.h"
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef SS_MESH_KEYS_H
 #define SS_MESH_KEYS_H
 
-#include "src/runtime/error.h"
+#include "src/base/error.h"
 
 /* It starts as (ss_keys){.width = ...}. */
 typedef struct ss_keys {

@@ -1,18 +1,18 @@
 #include "src/mesh/lists.h"
 
+#include "src/base/memory.h"
 #include "src/matrix/indices.h"
-#include "src/runtime/memory.h"
 
 #include <inttypes.h>
 
 static starsolve_status copy_lengths(const ss_node_lists *given, const void *start, int32_t longest,
                                      int32_t *lengths, int64_t *total) {
-  const int64_t base = ss_index_base(given->layout);
-  if (given->count > 0 && ss_index_at(start, given->layout, 0) != base)
+  const int64_t base = ss_index_base(given->flags);
+  if (given->count > 0 && ss_index_at(start, given->flags, 0) != base)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s must begin with %" PRId64 ", not %" PRId64,
-                    given->start_name, base, ss_index_at(start, given->layout, 0));
+                    given->start_name, base, ss_index_at(start, given->flags, 0));
   for (int64_t k = 0; k < given->count; k++) {
-    const int64_t from = base + *total, to = ss_index_at(start, given->layout, k + 1);
+    const int64_t from = base + *total, to = ss_index_at(start, given->flags, k + 1);
     if (to <= from || to > from + longest)
       return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                       "%s goes from %" PRId64 " to %" PRId64 " at %s %" PRId64
@@ -26,12 +26,12 @@ static starsolve_status copy_lengths(const ss_node_lists *given, const void *sta
 
 starsolve_status ss_node_lists_copy(const ss_node_lists *given, int32_t longest, int64_t bound,
                                     int32_t **lengths, int64_t **nodes, int64_t *total) {
-  const int64_t count = given->count, size = ss_index_size(given->layout);
-  const int64_t base = ss_index_base(given->layout);
+  const int64_t count = given->count, size = ss_index_size(given->flags);
+  const int64_t base = ss_index_base(given->flags);
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_array start = {0}, listed = {0};
   *total = 0;
-  SS_CHECK(ss_layout_check(given->layout, SS_INDEX_LAYOUT));
+  SS_CHECK(ss_flags_check(given->flags, SS_INDEX_FLAGS));
   if (count < 0)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "there cannot be %" PRId64 " %ss", count,
                     given->noun);
@@ -42,7 +42,7 @@ starsolve_status ss_node_lists_copy(const ss_node_lists *given, int32_t longest,
   SS_TRY(SS_NEW(*nodes, *total));
   for (int64_t k = 0, at = 0; k < count; k++)
     for (const int64_t end = at + (*lengths)[k]; at < end; at++) {
-      const int64_t node = ss_index_at(listed.data, given->layout, at);
+      const int64_t node = ss_index_at(listed.data, given->flags, at);
       if (node < base || node - base >= bound)
         SS_TRY(SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                         "%s %" PRId64 " has node %" PRId64 ", but the nodes are %" PRId64

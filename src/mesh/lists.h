@@ -2,13 +2,13 @@
 #ifndef SS_MESH_LISTS_H
 #define SS_MESH_LISTS_H
 
-#include "src/runtime/error.h"
+#include "src/base/error.h"
 
 typedef struct ss_node_lists {
   const char *noun, *start_name, *nodes_name; /* for messages */
   int64_t count;
   const void *start, *nodes;
-  uint32_t layout;
+  uint32_t flags;
 } ss_node_lists;
 
 /* Copies the lengths, and all the nodes, counted from 0. Refuses nodes that are not below `bound`,

@@ -1,6 +1,6 @@
 /* A mesh's life and its statistics. */
+#include "src/base/names.h"
 #include "src/mesh/build.h"
-#include "src/runtime/names.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -23,12 +23,12 @@ starsolve_status ss_mesh_finish(const starsolve_context *context, starsolve_stat
   mesh->boundary.dimension = mesh->dimension - 1;
   for (int32_t list = 0; list < mesh->lists; list++) {
     mesh->cells[list].total = mesh->cells[list].count;
-    ss_ranks_combine_integers(context, SS_COMBINE_SUM, &mesh->cells[list].total, 1);
+    ss_ranks_all_reduce_integers(context, SS_REDUCE_SUM, &mesh->cells[list].total, 1);
   }
   for (int32_t index = -1; index < mesh->group_count; index++) {
     ss_group *group = ss_mesh_group(mesh, index);
     group->total = group->count;
-    ss_ranks_combine_integers(context, SS_COMBINE_SUM, &group->total, 1);
+    ss_ranks_all_reduce_integers(context, SS_REDUCE_SUM, &group->total, 1);
   }
   *result = mesh;
   return STARSOLVE_SUCCESS;

@@ -4,7 +4,7 @@
 #define SS_MESH_MESH_H
 
 #include "src/mesh/shape.h"
-#include "src/runtime/context.h"
+#include "src/task/context.h"
 
 #include <starsolve/mesh.h>
 

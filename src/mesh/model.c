@@ -1,7 +1,7 @@
 /* The built-in meshes of the unit cube. Each rank makes only its own cells. */
 #include "src/io/decimal.h"
 #include "src/mesh/build.h"
-#include "src/runtime/trace.h"
+#include "src/task/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -121,7 +121,7 @@ static starsolve_status generate(starsolve_context *context, cube *c) {
   const int64_t n = c->side;
   SS_CHECK(ss_cells_check_count(STARSOLVE_CELL_HEXAHEDRON, 1,
                                 (double)n * (double)n * (double)n / context->ranks));
-  const int64_t total = n * n * n, own = ss_spread_share(context, total);
+  const int64_t total = n * n * n, own = ss_layout_even_share(context, total);
   c->first = total / context->ranks * context->rank + SS_MIN(context->rank, total % context->ranks);
   SS_CHECK(ss_mesh_begin(context, &c->mesh));
   starsolve_mesh *mesh = c->mesh;

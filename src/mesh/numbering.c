@@ -53,7 +53,7 @@ static int32_t keeper_of(const starsolve_mesh *mesh, const int64_t *key) {
 
 /* Sorts the keys by keeper, and notes in place[k] where key k has gone. */
 static starsolve_status write_questions(const starsolve_mesh *mesh, const ss_keys *keys,
-                                        int64_t *place, ss_mail *questions) {
+                                        int64_t *place, ss_by_rank *questions) {
   const int32_t ranks = mesh->context->ranks;
   int64_t *sorted = NULL;
   SS_CHECK(SS_NEW_ZEROED(questions->start, ranks + 2));
@@ -75,7 +75,7 @@ static starsolve_status write_questions(const starsolve_mesh *mesh, const ss_key
 }
 
 /* Collective. Numbers the keys that have come, and sends the numbers back. */
-static starsolve_status answer(const starsolve_mesh *mesh, ss_mail asked, ss_mail *answers,
+static starsolve_status answer(const starsolve_mesh *mesh, ss_by_rank asked, ss_by_rank *answers,
                                int64_t *added) {
   const starsolve_context *context = mesh->context;
   const int64_t count = asked.start[context->ranks];
@@ -92,7 +92,7 @@ static starsolve_status answer(const starsolve_mesh *mesh, ss_mail asked, ss_mai
   for (int64_t k = 0; k < count; k++)
     words[k] += mesh->vertex_bound + starts[context->rank];
   *added = starts[context->ranks];
-  SS_TRY(ss_ranks_deliver(context, status, sizeof *words, asked, answers));
+  SS_TRY(ss_ranks_all_to_all(context, status, sizeof *words, asked, answers));
 done:
   ss_keys_free(&kept);
   ss_free(starts);
@@ -102,7 +102,7 @@ done:
 starsolve_status ss_mesh_number_midpoints(const starsolve_mesh *mesh, starsolve_status status,
                                           int64_t *numbers[SS_MOST_SHAPES], int64_t *added) {
   ss_keys keys = {.width = KEY};
-  ss_mail questions = {0}, asked = {0}, answers = {0};
+  ss_by_rank questions = {0}, asked = {0}, answers = {0};
   int32_t *own[SS_MOST_SHAPES] = {0};
   int64_t *place = NULL, uses[SS_MOST_SHAPES] = {0};
   for (int32_t list = 0; list < mesh->lists && !status; list++) {
@@ -113,9 +113,9 @@ starsolve_status ss_mesh_number_midpoints(const starsolve_mesh *mesh, starsolve_
   status = status ? status : SS_NEW_ZEROED(place, keys.count);
   status = status ? status : write_questions(mesh, &keys, place, &questions);
   const starsolve_status shared =
-      ss_ranks_deliver(mesh->context, status, sizeof(int64_t[KEY]), questions, &asked);
+      ss_ranks_all_to_all(mesh->context, status, sizeof(int64_t[KEY]), questions, &asked);
   SS_TRY(shared ? shared : status);
-  ss_mail_free(&questions);
+  ss_by_rank_free(&questions);
   SS_TRY(answer(mesh, asked, &answers, added));
   const int64_t *answered = answers.items;
   for (int32_t list = 0; list < mesh->lists; list++)
@@ -129,8 +129,8 @@ done:
     ss_free(own[list]);
   ss_free(place);
   ss_keys_free(&keys);
-  ss_mail_free(&questions);
-  ss_mail_free(&asked);
-  ss_mail_free(&answers);
+  ss_by_rank_free(&questions);
+  ss_by_rank_free(&asked);
+  ss_by_rank_free(&answers);
   return status;
 }

@@ -1,6 +1,6 @@
 /* Applications that a caller asks for, and an operator's statistics. */
-#include "src/operator/plan.h"
-#include "src/runtime/names.h"
+#include "src/base/names.h"
+#include "src/operator/plan/plan.h"
 #include "src/vector/vector.h"
 
 /* A passive field that overlaps `vector`, or NULL. Several terms may write to `spared`. */
@@ -46,7 +46,7 @@ static starsolve_status check_active(const starsolve_matrix *matrix, ss_side sid
   if (!vector)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the operator has an active %s, but %s is NULL", noun,
                     name);
-  SS_CHECK(ss_vector_check_spread(vector, name, matrix->scalar,
+  SS_CHECK(ss_vector_check_layout(vector, name, matrix->scalar,
                                   side == SS_IN ? matrix->columns : matrix->rows, columns));
   return ss_vector_check_free(vector, name, side == SS_OUT);
 }
@@ -102,7 +102,7 @@ starsolve_status starsolve_operator_get_stat(const starsolve_matrix *op, const c
   SS_REQUIRE(value);
   ss_operator *state = op->state;
   pthread_mutex_lock(&state->plan_mutex);
-  const ss_plan *plan = state->latest;
+  const ss_operator_plan *plan = state->latest;
   pthread_mutex_unlock(&state->plan_mutex);
   double cells = 0, by_geometry[SS_GEOMETRY_STORED + 1] = {0}, cpu = 0, cuda = 0, bytes = 0;
   for (const ss_patch *patch = plan->patches; patch < plan->patches + plan->patch_count; patch++) {

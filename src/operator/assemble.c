@@ -1,6 +1,6 @@
 /* An operator as a sparse matrix. */
+#include "src/base/memory.h"
 #include "src/operator/linear.h"
-#include "src/runtime/memory.h"
 
 #include <math.h>
 

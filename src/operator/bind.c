@@ -1,6 +1,6 @@
 /* Matches a function's arguments with the fields that a caller gives. */
+#include "src/base/memory.h"
 #include "src/operator/term.h"
-#include "src/runtime/memory.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>
@@ -118,8 +118,8 @@ static starsolve_status check_vector(const ss_term *term, const starsolve_field 
   const starsolve_vector *vector = field->vector;
   if (vector->context != term->context || vector->references == 0)
     return MISMATCH("the vector of '%s' is of another context, or is a callback's", field->name);
-  const starsolve_status status = ss_vector_check_spread(vector, "its vector", term->scalar,
-                                                         field->restriction->ghosts.spread, 1);
+  const starsolve_status status = ss_vector_check_layout(vector, "its vector", term->scalar,
+                                                         field->restriction->ghosts.layout, 1);
   return status ? SS_ERROR(status, "in the field '%s', %s", field->name, starsolve_error_detail())
                 : status;
 }
@@ -158,7 +158,7 @@ static starsolve_status check_geometry(const starsolve_field *geometry) {
   if (space < d || space > 3)
     return MISMATCH("the field 'geometry' has %d components, but its cells need %d to 3", space, d);
   return ss_check_real_column(geometry->vector, "the vector of 'geometry'",
-                              geometry->restriction->ghosts.spread, false);
+                              geometry->restriction->ghosts.layout, false);
 }
 
 static starsolve_status check_geometric(const ss_term *term, const starsolve_argument *argument,
@@ -187,8 +187,8 @@ static starsolve_status check_vectors(ss_term *term) {
       const ss_binding *binding = &term->bindings[side][k], *first = term->pair[side];
       if (binding->vector)
         continue;
-      if (first && first->restriction->ghosts.spread.signature !=
-                       binding->restriction->ghosts.spread.signature)
+      if (first && first->restriction->ghosts.layout.signature !=
+                       binding->restriction->ghosts.layout.signature)
         return MISMATCH("the fields '%s' and '%s' are both active, but have different rows",
                         first->name, binding->name);
       term->pair[side] = binding;

@@ -1,6 +1,6 @@
 /* An operator's constraints are those of all its active fields together. */
+#include "src/base/memory.h"
 #include "src/operator/operator.h"
-#include "src/runtime/memory.h"
 
 #include <string.h>
 
@@ -32,7 +32,7 @@ static starsolve_status share(ss_operator *op, ss_side side, const bool *united)
         continue;
       const starsolve_status status = SS_NEW(*mask, ss_ghosts_local_rows(ghosts));
       if (!status)
-        memcpy(*mask, united, (size_t)ghosts->spread.own);
+        memcpy(*mask, united, (size_t)ghosts->layout.own);
       SS_CHECK(ss_ghosts_fetch(ghosts, status, sizeof(bool), *mask));
     }
   return STARSOLVE_SUCCESS;
@@ -54,7 +54,7 @@ starsolve_status ss_operator_constrain(starsolve_matrix *matrix) {
   int64_t differences = !is_square;
   for (int64_t i = 0; is_square && (in || out) && i < matrix->rows.own; i++)
     differences += (in && in[i]) != (out && out[i]);
-  ss_ranks_combine_integers(matrix->context, SS_COMBINE_SUM, &differences, 1);
+  ss_ranks_all_reduce_integers(matrix->context, SS_REDUCE_SUM, &differences, 1);
   op->is_balanced = differences == 0;
   if (is_square && op->has_identity && in && out) {
     for (int64_t i = 0; i < matrix->rows.own; i++)

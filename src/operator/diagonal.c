@@ -1,6 +1,6 @@
 /* The blocks on an operator's diagonal. */
+#include "src/base/memory.h"
 #include "src/operator/linear.h"
-#include "src/runtime/memory.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>
@@ -18,7 +18,7 @@ static void add(const blocks *sums, ss_cell_row row, ss_cell_row column, double 
   if (row.global < first || row.global >= first + size || !row.sign || !column.sign)
     return;
   const ss_ghosts *ghosts = &sums->term->bindings[SS_OUT][row.binding].restriction->ghosts;
-  const int64_t local = ss_ghosts_local(ghosts, row.global), own = ghosts->spread.own;
+  const int64_t local = ss_ghosts_local(ghosts, row.global), own = ghosts->layout.own;
   double *target =
       local < own ? sums->own + local * size : sums->ghosts[row.binding] + (local - own) * size;
   target[within] += row.sign * column.sign * value;

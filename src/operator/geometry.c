@@ -1,7 +1,7 @@
 /* The cells' coordinates: checked once, and turned into what point functions take. */
 #include "codelets/operator/tables.h"
+#include "src/base/memory.h"
 #include "src/operator/term.h"
-#include "src/runtime/memory.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "src/operator/ghosts.h"
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "src/vector/vector.h"
 
 #include <stdlib.h>
@@ -44,34 +44,34 @@ int64_t ss_rows_find(const ss_rows *list, int64_t row) {
 
 starsolve_status ss_ghosts_connect(ss_ghosts *ghosts, starsolve_status status) {
   const starsolve_context *context = ghosts->context;
-  SS_CHECK(ss_ranks_starts(context, status, ghosts->spread.own, &ghosts->start));
+  SS_CHECK(ss_ranks_starts(context, status, ghosts->layout.own, &ghosts->start));
   ss_rows_settle(&ghosts->list);
   for (int32_t rank = 0; rank <= context->ranks; rank++)
     ghosts->start[rank] = ss_rows_find(&ghosts->list, ghosts->start[rank]);
-  return ss_ranks_deliver(context, STARSOLVE_SUCCESS, sizeof(int64_t),
-                          (ss_mail){ghosts->list.rows, ghosts->start}, &ghosts->asked);
+  return ss_ranks_all_to_all(context, STARSOLVE_SUCCESS, sizeof(int64_t),
+                             (ss_by_rank){ghosts->list.rows, ghosts->start}, &ghosts->asked);
 }
 
 void ss_ghosts_free(ss_ghosts *ghosts) {
   ss_free(ghosts->list.rows);
   ss_free(ghosts->start);
-  ss_mail_free(&ghosts->asked);
+  ss_by_rank_free(&ghosts->asked);
 }
 
 starsolve_status ss_ghosts_fetch(const ss_ghosts *ghosts, starsolve_status status, int64_t size,
                                  void *values) {
   const int64_t *asked = ghosts->asked.items, count = ghosts->asked.start[ghosts->context->ranks];
   char *answers = NULL, *bytes = values;
-  ss_mail received;
+  ss_by_rank received;
   if (!status)
     status = SS_NEW(answers, count * size);
   for (int64_t k = 0; !status && k < count; k++)
-    memcpy(answers + k * size, bytes + (asked[k] - ghosts->spread.first) * size, (size_t)size);
-  const starsolve_status delivery = ss_ranks_deliver(
-      ghosts->context, status, size, (ss_mail){answers, ghosts->asked.start}, &received);
+    memcpy(answers + k * size, bytes + (asked[k] - ghosts->layout.first) * size, (size_t)size);
+  const starsolve_status delivery = ss_ranks_all_to_all(
+      ghosts->context, status, size, (ss_by_rank){answers, ghosts->asked.start}, &received);
   if (!status && !delivery)
-    memcpy(bytes + ghosts->spread.own * size, received.items, (size_t)(ghosts->list.count * size));
-  ss_mail_free(&received);
+    memcpy(bytes + ghosts->layout.own * size, received.items, (size_t)(ghosts->list.count * size));
+  ss_by_rank_free(&received);
   ss_free(answers);
   return delivery ? delivery : status;
 }
@@ -79,14 +79,14 @@ starsolve_status ss_ghosts_fetch(const ss_ghosts *ghosts, starsolve_status statu
 starsolve_status ss_ghosts_reduce(const ss_ghosts *ghosts, starsolve_status status, int64_t width,
                                   const double *of_ghosts, double *own) {
   const int64_t *asked = ghosts->asked.items, count = ghosts->asked.start[ghosts->context->ranks];
-  ss_mail received;
-  SS_CHECK(ss_ranks_deliver(ghosts->context, status, width * (int64_t)sizeof *own,
-                            (ss_mail){(void *)of_ghosts, ghosts->start}, &received));
+  ss_by_rank received;
+  SS_CHECK(ss_ranks_all_to_all(ghosts->context, status, width * (int64_t)sizeof *own,
+                               (ss_by_rank){(void *)of_ghosts, ghosts->start}, &received));
   const double *terms = received.items;
   for (int64_t k = 0; !status && k < count; k++)
     for (int64_t j = 0; j < width; j++)
-      own[(asked[k] - ghosts->spread.first) * width + j] += terms[k * width + j];
-  ss_mail_free(&received);
+      own[(asked[k] - ghosts->layout.first) * width + j] += terms[k * width + j];
+  ss_by_rank_free(&received);
   return status;
 }
 
@@ -97,7 +97,7 @@ starsolve_status ss_ghosts_read(const ss_ghosts *ghosts, starsolve_status status
     status = SS_NEW(*values, ss_ghosts_local_rows(ghosts));
   if (!status) {
     const char *data = (const char *)ss_slab_acquire(vector->slab, STARPU_R) + vector->offset;
-    for (int64_t i = 0; i < ghosts->spread.own; i++)
+    for (int64_t i = 0; i < ghosts->layout.own; i++)
       (*values)[i] = ss_scalar_load(vector->scalar, data, i).real;
     ss_slab_release(vector->slab);
     status = ss_sequence_peek(&vector->context->sequence);

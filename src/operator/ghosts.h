@@ -3,7 +3,7 @@
 #ifndef SS_OPERATOR_GHOSTS_H
 #define SS_OPERATOR_GHOSTS_H
 
-#include "src/runtime/ranks.h"
+#include "src/comm/ranks.h"
 
 /* A growing list of global rows that starts as {0}. */
 typedef struct ss_rows {
@@ -16,17 +16,17 @@ void ss_rows_settle(ss_rows *list);
 /* How many rows of a settled list are less than `row`. */
 int64_t ss_rows_find(const ss_rows *list, int64_t row);
 
-static inline bool ss_spread_owns(const ss_spread *spread, int64_t row) {
-  return row >= spread->first && row < spread->first + spread->own;
+static inline bool ss_layout_owns(const ss_layout *layout, int64_t row) {
+  return row >= layout->first && row < layout->first + layout->own;
 }
 
 /* In the local numbering, a rank's own rows come first and then its ghosts. */
 typedef struct ss_ghosts {
   starsolve_context *context;
-  ss_spread spread;
+  ss_layout layout;
   ss_rows list;
-  int64_t *start; /* of each rank's rows in the list */
-  ss_mail asked;  /* the own rows that each rank has as ghosts */
+  int64_t *start;   /* of each rank's rows in the list */
+  ss_by_rank asked; /* the own rows that each rank has as ghosts */
 } ss_ghosts;
 
 /* Completes one that has its context, its spread and its list. */
@@ -34,13 +34,13 @@ starsolve_status ss_ghosts_connect(ss_ghosts *ghosts, starsolve_status status);
 void ss_ghosts_free(ss_ghosts *ghosts);
 
 static inline int64_t ss_ghosts_local_rows(const ss_ghosts *ghosts) {
-  return ghosts->spread.own + ghosts->list.count;
+  return ghosts->layout.own + ghosts->list.count;
 }
 
 static inline int64_t ss_ghosts_local(const ss_ghosts *ghosts, int64_t row) {
-  return ss_spread_owns(&ghosts->spread, row)
-             ? row - ghosts->spread.first
-             : ghosts->spread.own + ss_rows_find(&ghosts->list, row);
+  return ss_layout_owns(&ghosts->layout, row)
+             ? row - ghosts->layout.first
+             : ghosts->layout.own + ss_rows_find(&ghosts->list, row);
 }
 
 /* Fills in the ghosts of an array in the local numbering, with `size` bytes a row. */

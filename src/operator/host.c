@@ -1,7 +1,7 @@
 #include "src/operator/host.h"
 
-#include "src/runtime/jobs.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
+#include "src/task/jobs.h"
 
 typedef struct {
   int64_t count;

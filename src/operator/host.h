@@ -2,7 +2,7 @@
 #ifndef SS_OPERATOR_HOST_H
 #define SS_OPERATOR_HOST_H
 
-#include "src/runtime/context.h"
+#include "src/task/context.h"
 
 typedef starsolve_status (*ss_items_body)(void *argument, int32_t first, int32_t last);
 

@@ -3,7 +3,7 @@
 #include "src/operator/linear.h"
 
 #include "codelets/operator/tables.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The graph of an application. */
-#include "src/operator/plan.h"
-#include "src/runtime/memory.h"
-#include "src/scatter/scatter.h"
+#include "src/base/memory.h"
+#include "src/comm/forest/scatter.h"
+#include "src/operator/plan/plan.h"
 #include "src/vector/vector.h"
 
 /* What one user has of a port. */
@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
   ss_map map;
-  const ss_plan *plan;
+  const ss_operator_plan *plan;
   starsolve_scalar scalar;
   opening ports[];
 } operator_map;
@@ -25,7 +25,7 @@ static void keep(starsolve_status *first, starsolve_status status) {
 
 /* A task costs a GPU as much as half a million rows do. So a block's first patch starts y itself if
  * it can. Returns that patch, or NULL. */
-static const ss_patch *find_starter(const ss_plan *plan, int32_t block, bool adds) {
+static const ss_patch *find_starter(const ss_operator_plan *plan, int32_t block, bool adds) {
   for (const ss_patch *patch = plan->patches; patch < plan->patches + plan->patch_count; patch++) {
     const ss_kernel *kernel = &patch->batch.engine->kernel;
     if (patch->block == block && !patch->on_halos)
@@ -39,7 +39,7 @@ static const ss_patch *find_starter(const ss_plan *plan, int32_t block, bool add
 
 static starsolve_status submit_patches(const operator_map *map, ss_queue queue, bool on_halos,
                                        bool adds, const ss_span *dots) {
-  const ss_plan *plan = map->plan;
+  const ss_operator_plan *plan = map->plan;
   for (const ss_patch *patch = plan->patches; patch < plan->patches + plan->patch_count; patch++) {
     const ss_kernel *kernel = &patch->batch.engine->kernel;
     ss_span values[SS_MOST_OPERANDS];
@@ -161,7 +161,7 @@ static starsolve_status open_port(const operator_map *map, const ss_port *port, 
 
 starsolve_status ss_operator_open(const starsolve_matrix *matrix, ss_map_use use, ss_map **map) {
   const ss_operator *op = matrix->state;
-  const ss_plan *plan = NULL;
+  const ss_operator_plan *plan = NULL;
   if (use.transposition != SS_PLAIN && !matrix->hermitian)
     return ss_matrix_refuse(matrix, "be transposed, unless it is known to be symmetric");
   SS_CHECK(ss_ranks_agree(matrix->context, ss_operator_check_passive(op, NULL, NULL)));

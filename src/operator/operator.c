@@ -1,7 +1,7 @@
 /* Making operators, and changing them. */
-#include "src/operator/plan.h"
-#include "src/runtime/clock.h"
-#include "src/runtime/memory.h"
+#include "src/base/clock.h"
+#include "src/base/memory.h"
+#include "src/operator/plan/plan.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>
@@ -41,7 +41,7 @@ static void destroy(starsolve_matrix *matrix) {
     return;
   ss_map_close(op->map);
   while (op->plans) {
-    ss_plan *plan = op->plans;
+    ss_operator_plan *plan = op->plans;
     op->plans = plan->next;
     ss_plan_destroy(plan);
   }
@@ -77,19 +77,19 @@ starsolve_status ss_operator_check(const starsolve_matrix *op, const char *calle
 
 /* The rows of x or y, which are none if no term has such a field. */
 static starsolve_status find_spread(int32_t count, ss_term *const *terms, ss_side side,
-                                    ss_spread *spread, bool *found) {
+                                    ss_layout *layout, bool *found) {
   for (int32_t t = 0; t < count; t++)
     for (int32_t k = 0; k < terms[t]->counts[side]; k++) {
       const ss_binding *binding = &terms[t]->bindings[side][k];
-      const ss_spread own = binding->restriction->ghosts.spread;
+      const ss_layout own = binding->restriction->ghosts.layout;
       if (binding->vector)
         continue;
-      if (*found && own.signature != spread->signature)
+      if (*found && own.signature != layout->signature)
         return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                         "the field '%s' of %s has other rows than the operators before it: %" PRId64
                         " in all, and not %" PRId64,
-                        binding->name, terms[t]->function->name, own.total, spread->total);
-      *spread = own;
+                        binding->name, terms[t]->function->name, own.total, layout->total);
+      *layout = own;
       *found = true;
     }
   return STARSOLVE_SUCCESS;
@@ -113,7 +113,7 @@ static double bytes_of(const ss_term *term) {
 
 static starsolve_status begin(starsolve_context *context, int32_t count, ss_term *const *terms,
                               starsolve_matrix **made) {
-  ss_spread spreads[2] = {{0}, {0}};
+  ss_layout spreads[2] = {{0}, {0}};
   bool found[2] = {false, false};
   ss_operator *op = NULL;
   SS_CHECK(find_spread(count, terms, SS_IN, &spreads[SS_IN], &found[SS_IN]));

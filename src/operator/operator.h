@@ -23,9 +23,9 @@ typedef struct ss_operator {
   bool is_balanced;  /* x and y have the same rows and the same constraints */
   double seconds;    /* of the set-up, without that of the plans */
   pthread_mutex_t plan_mutex, apply_mutex;
-  struct ss_plan *plans;        /* they last as long as the operator */
-  const struct ss_plan *latest; /* to be opened */
-  ss_map *map;                  /* for starsolve_operator_apply() */
+  struct ss_operator_plan *plans;        /* they last as long as the operator */
+  const struct ss_operator_plan *latest; /* to be opened */
+  ss_map *map;                           /* for starsolve_operator_apply() */
 } ss_operator;
 
 extern const ss_matrix_kind ss_operator_kind;

@@ -1,6 +1,6 @@
 #include "src/operator/term.h"
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "src/vector/vector.h"
 
 void ss_term_publish_parameters(ss_term *term) {

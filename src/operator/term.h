@@ -4,10 +4,10 @@
 #define SS_OPERATOR_TERM_H
 
 #include "codelets/operator/operator.h"
-#include "src/operator/basis.h"
-#include "src/operator/function.h"
+#include "src/operator/element/basis.h"
+#include "src/operator/element/function.h"
+#include "src/operator/element/restriction.h"
 #include "src/operator/host.h"
-#include "src/operator/restriction.h"
 
 /* A field as an input or as an output, and its places in `in` or `out`. */
 typedef struct ss_binding {

@@ -1,8 +1,8 @@
 /* Interpolation between degrees. Each cell evaluates one space at the nodes of the other, and a
  * node gets the mean of what its cells have for it. */
+#include "src/base/clock.h"
+#include "src/base/memory.h"
 #include "src/operator/operator.h"
-#include "src/runtime/clock.h"
-#include "src/runtime/memory.h"
 #include "src/vector/vector.h"
 
 static starsolve_status check_spaces(const starsolve_field *from, const starsolve_field *to) {
@@ -33,14 +33,14 @@ static starsolve_status check_spaces(const starsolve_field *from, const starsolv
 /* One over the multiplicity. Collective. */
 static starsolve_status make_shares(const starsolve_restriction *r, starsolve_scalar scalar,
                                     starsolve_vector **shares) {
-  const ss_spread spread = r->ghosts.spread;
+  const ss_layout layout = r->ghosts.layout;
   starsolve_status status = STARSOLVE_SUCCESS;
   double *counts = NULL;
   SS_TRY(ss_restriction_count(r, ss_scalar_check(scalar), &counts));
-  SS_TRY(ss_vector_create(r->ghosts.context, scalar, spread, 1, shares));
-  for (int64_t i = 0; i < spread.own; i++)
+  SS_TRY(ss_vector_create(r->ghosts.context, scalar, layout, 1, shares));
+  for (int64_t i = 0; i < layout.own; i++)
     counts[i] = 1 / SS_MAX(counts[i], 1);
-  ss_span_store(ss_vector_span(*shares, 0), scalar, spread.own, counts);
+  ss_span_store(ss_vector_span(*shares, 0), scalar, layout.own, counts);
 done:
   ss_free(counts);
   return ss_ranks_agree(r->ghosts.context, status);

@@ -1,6 +1,20 @@
 libcore_la_SOURCES += \
   src/order/amd.c \
   src/order/dissection.h \
+  src/order/dissection/coarsen.c \
+  src/order/dissection/coarsen.h \
+  src/order/dissection/cut.h \
+  src/order/dissection/flow.c \
+  src/order/dissection/leaf.c \
+  src/order/dissection/levels.c \
+  src/order/dissection/piece.h \
+  src/order/dissection/reduce.c \
+  src/order/dissection/refine.c \
+  src/order/dissection/search.c \
+  src/order/dissection/search.h \
+  src/order/dissection/split.c \
+  src/order/dissection/subgraph.h \
+  src/order/dissection/tree.c \
   src/order/graph.h \
   src/order/matching.c \
   src/order/matching.h \
@@ -12,5 +26,3 @@ libcore_la_SOURCES += \
   src/order/metis.c \
   src/order/order.c \
   src/order/order.h
-
-include src/order/dissection/Makefile.am

@@ -2,8 +2,8 @@
 #ifndef SS_ORDER_DISSECTION_H
 #define SS_ORDER_DISSECTION_H
 
+#include "src/base/error.h"
 #include "src/order/graph.h"
-#include "src/runtime/error.h"
 
 /* Fills order[k] with the vertex to eliminate k-th. The result depends on the graph alone, not on
  * the number of workers or their timing. */

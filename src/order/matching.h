@@ -2,8 +2,8 @@
 #ifndef SS_ORDER_MATCHING_H
 #define SS_ORDER_MATCHING_H
 
-#include "src/runtime/jobs.h"
-#include "src/runtime/scalar.h"
+#include "src/base/scalar.h"
+#include "src/task/jobs.h"
 
 /* A square matrix on the host, in sorted compressed rows. Its values are finite; zeros count as
  * absent. */

@@ -6,8 +6,8 @@
 #ifndef SS_ORDER_MATCHING_PARTS_H
 #define SS_ORDER_MATCHING_PARTS_H
 
+#include "src/base/memory.h"
 #include "src/order/matching.h"
-#include "src/runtime/memory.h"
 
 enum {
   SS_OCTAVE = 16,         /* the weight of a factor of 2 */

@@ -1,7 +1,7 @@
 /* Nested dissection and partitions by METIS. It seeds the C library's random numbers and replaces
  * two signal handlers, so calls take turns and put both back. */
+#include "src/base/memory.h"
 #include "src/order/order.h"
-#include "src/runtime/memory.h"
 
 #include <metis.h>
 #include <pthread.h>

@@ -1,9 +1,9 @@
 #include "src/order/order.h"
 
+#include "src/base/memory.h"
+#include "src/comm/ranks.h"
 #include "src/order/dissection.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/ranks.h"
-#include "src/runtime/runtime.h"
+#include "src/task/start/runtime.h"
 
 #include <math.h>
 #include <string.h>
@@ -42,7 +42,7 @@ static starsolve_status dissect_together(starsolve_context *group, const ss_grap
   SS_TRY(ss_ranks_agree(group, status ? status : SS_NEW(merged, n)));
   for (int32_t k = 0; k < n; k++)
     merged[k] = order[k];
-  ss_ranks_combine_integers(group, SS_COMBINE_MAX, merged, n);
+  ss_ranks_all_reduce_integers(group, SS_REDUCE_MAX, merged, n);
   *found = take_permutation(merged, n, order);
 done:
   ss_free(merged);

@@ -1,10 +1,41 @@
+libcodelets_la_SOURCES += \
+  src/precond/amg/aggregates.c \
+  src/precond/amg/aggregation.h \
+  src/precond/amg/fit.c \
+  src/precond/amg/fit_cpu.h \
+  src/precond/amg/product.c \
+  src/precond/amg/product_cpu.h \
+  src/precond/amg/rows.c \
+  src/precond/amg/rows.h \
+  src/precond/amg/strength.c \
+  src/precond/amg/strength_cpu.h
+
 libcore_la_SOURCES += \
+  src/precond/amg/amg.c \
+  src/precond/amg/amg.h \
+  src/precond/amg/check.c \
+  src/precond/amg/coarsen.c \
+  src/precond/amg/coarsen.h \
+  src/precond/amg/convert.c \
+  src/precond/amg/exchange.c \
+  src/precond/amg/exchange.h \
+  src/precond/amg/gather.c \
+  src/precond/amg/gather.h \
+  src/precond/block_jacobi.c \
   src/precond/chebyshev.c \
   src/precond/chebyshev.h \
   src/precond/incomplete.c \
   src/precond/jacobi.c \
   src/precond/kinds.h \
   src/precond/levels.c \
+  src/precond/multigrid/cycle.c \
+  src/precond/multigrid/cycle.h \
+  src/precond/pmg/adapt.c \
+  src/precond/pmg/linear.c \
+  src/precond/pmg/parts.h \
+  src/precond/pmg/pmg.c \
+  src/precond/pmg/pmg.h \
+  src/precond/pmg/smoothing.c \
   src/precond/point_block.c \
   src/precond/precond.c \
   src/precond/precond.h \

@@ -1,8 +1,8 @@
 #include "src/precond/chebyshev.h"
 
 #include "codelets/precond/precond.h"
+#include "src/base/memory.h"
 #include "src/precond/kinds.h"
-#include "src/runtime/memory.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* IC(0) and ILU(0) of each block's own rows and columns, in their natural order. The cores factor,
  * and the solves run wherever the iteration does. */
+#include "src/base/memory.h"
 #include "src/precond/kinds.h"
 #include "src/precond/schedule.h"
-#include "src/runtime/memory.h"
 
 #include <math.h>
 
@@ -52,7 +52,7 @@ static starsolve_status refuse_values(const setup *work, ss_inspection found) {
     row++;
   const long long i = ss_precond_row_name(matrix, row);
   const long long j = ss_precond_row_name(matrix, local->column_index[p]);
-  const int32_t base = ss_index_base(matrix->layout);
+  const int32_t base = ss_index_base(matrix->flags);
   if (found.not_finite)
     return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "A(%lld,%lld) is NaN or infinite, counting from %d",
                     i, j, base);
@@ -114,12 +114,12 @@ static starsolve_status check_diagonal(const setup *work) {
       return SS_ERROR(STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
                       "precond=ic needs a positive diagonal, but it is %g in row %lld, counting "
                       "from %d; try precond=ilu or jacobi",
-                      entry, ss_precond_row_name(matrix, i), ss_index_base(matrix->layout));
+                      entry, ss_precond_row_name(matrix, i), ss_index_base(matrix->flags));
     if (p < 0)
       return SS_ERROR(STARSOLVE_ERROR_SINGULAR,
                       "precond=ilu has no pivot in row %lld, counting from %d: its diagonal entry "
                       "is not stored; store a zero there, or try precond=jacobi",
-                      ss_precond_row_name(matrix, i), ss_index_base(matrix->layout));
+                      ss_precond_row_name(matrix, i), ss_index_base(matrix->flags));
   }
   return STARSOLVE_SUCCESS;
 }
@@ -153,7 +153,7 @@ static starsolve_status refuse_pivot(const setup *work, ss_pivot_fault fault, in
                   positive                 ? "a pivot that no shift makes positive"
                   : fault == SS_PIVOT_ZERO ? "a zero pivot"
                                            : "a pivot so small that the factors overflow",
-                  ss_precond_row_name(matrix, row), ss_index_base(matrix->layout));
+                  ss_precond_row_name(matrix, row), ss_index_base(matrix->flags));
 }
 
 static starsolve_status factor_blocks(ss_jobs *jobs, void *argument) {
@@ -218,7 +218,7 @@ starsolve_status ss_incomplete_open(const ss_precond_request *request, bool chol
     largest = fmax(largest, work.found[b].shift);
   }
   if (cholesky) {
-    ss_ranks_combine(matrix->context, SS_COMBINE_MAX, &largest, 1);
+    ss_ranks_all_reduce(matrix->context, SS_REDUCE_MAX, &largest, 1);
     *shift = largest;
   }
   return STARSOLVE_SUCCESS;

@@ -1,7 +1,7 @@
 /* Jacobi: y = x ./ diag(A). */
 #include "codelets/precond/precond.h"
+#include "src/base/memory.h"
 #include "src/precond/kinds.h"
-#include "src/runtime/memory.h"
 
 typedef struct {
   ss_map map;

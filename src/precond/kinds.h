@@ -19,7 +19,7 @@ starsolve_status ss_jacobi_scale(const ss_precond_request *request, ss_column *s
 
 /* The number by which the caller knows one of this rank's rows. */
 static inline long long ss_precond_row_name(const starsolve_matrix *matrix, int64_t row) {
-  return matrix->rows.first + row + ss_index_base(matrix->layout);
+  return matrix->rows.first + row + ss_index_base(matrix->flags);
 }
 
 /* Waits for the set-up's tasks, and agrees on the first failure. */

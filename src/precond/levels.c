@@ -6,9 +6,9 @@
  * stays.
  *
  * Here rows are numbered by their turn in a plain sweep, which runs down or up the block. */
+#include "src/base/memory.h"
 #include "src/precond/schedule.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/team.h"
+#include "src/task/team.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  */
 #include "codelets/precond/precond.h"
 #include "codelets/precond/setup.h"
+#include "src/base/memory.h"
 #include "src/precond/kinds.h"
-#include "src/runtime/memory.h"
 
 typedef struct {
   ss_map map;
@@ -74,7 +74,7 @@ static starsolve_status invert_all(const ss_precond_request *request, char *valu
                       "precond=point_block: the %d x %d block that starts at row %lld, counting "
                       "from %d, %s",
                       size, size, ss_precond_row_name(matrix, work.found[share].row),
-                      ss_index_base(matrix->layout),
+                      ss_index_base(matrix->flags),
                       singular ? "is singular; try another point_size, or precond=jacobi"
                                : "holds NaN or infinity");
   }

@@ -2,9 +2,9 @@
  * u^H |S| v, which makes it blind to a scaling of the unknowns. In the Hermitian case a vector is
  * made orthogonal to the last two alone: that is Lanczos's method. */
 #include "codelets/precond/precond.h"
+#include "src/base/memory.h"
 #include "src/precond/chebyshev.h"
 #include "src/precond/kinds.h"
-#include "src/runtime/memory.h"
 
 #include <complex.h>
 #include <lapacke.h>
@@ -40,7 +40,7 @@ static starsolve_status project(arnoldi *work, ss_projection step, double comple
     total[1] += part->imaginary;
     ss_slab_release(work->sum_slabs[b]);
   }
-  ss_ranks_combine(request->matrix->context, SS_COMBINE_SUM, total, 2);
+  ss_ranks_all_reduce(request->matrix->context, SS_REDUCE_SUM, total, 2);
   if (!isfinite(total[0]) || !isfinite(total[1]))
     return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
                     "precond=chebyshev met NaN or infinity in a product with the matrix, while it "

@@ -1,9 +1,9 @@
 /* A solver's life and its options. */
 #include "src/solver/solver.h"
 
-#include "src/runtime/memory.h"
-#include "src/solver/dense.h"
-#include "src/solver/spread.h"
+#include "src/base/memory.h"
+#include "src/direct/dense/engine.h"
+#include "src/direct/distributed.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -28,7 +28,7 @@ starsolve_status ss_solver_choose_engine(const starsolve_matrix *matrix, const s
     return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
                     "a direct method cannot factor %s; give method=cg, minres, gmres or bicgstab",
                     matrix->kind->name);
-  *engine = is_dense ? &ss_dense_engine : is_sparse ? &ss_sparse_engine : &ss_spread_engine;
+  *engine = is_dense ? &ss_dense_engine : is_sparse ? &ss_sparse_engine : &ss_distributed_engine;
   if (is_dense && method == SS_METHOD_LDLT)
     *engine = &ss_dense_ldlt_engine;
   return STARSOLVE_SUCCESS;
@@ -125,7 +125,7 @@ starsolve_status starsolve_solver_destroy(starsolve_solver *solver) {
 starsolve_status ss_solver_keep_vector(const starsolve_solver *solver, starsolve_scalar scalar,
                                        int64_t rows, int64_t columns, starsolve_vector **kept) {
   const starsolve_matrix *matrix = solver->matrix;
-  const ss_spread alone = {0, rows, rows, (uint64_t)rows};
+  const ss_layout alone = {0, rows, rows, (uint64_t)rows};
   if (*kept && (*kept)->columns == columns && (*kept)->rows == rows && (*kept)->scalar == scalar)
     return STARSOLVE_SUCCESS;
   starsolve_vector_destroy(*kept);
@@ -146,7 +146,7 @@ starsolve_status starsolve_solver_set_options(starsolve_solver *solver, const ch
       context,
       status ? status : ss_solver_choose_engine(solver->matrix, &parsed, preconditioned, &engine)));
   int64_t outdates = !ss_options_same_analysis(&parsed, &solver->options);
-  ss_ranks_combine_integers(context, SS_COMBINE_MAX, &outdates, 1);
+  ss_ranks_all_reduce_integers(context, SS_REDUCE_MAX, &outdates, 1);
   if (outdates) {
     ss_solver_reset(solver);
     solver->fell_back = false;
@@ -157,24 +157,24 @@ starsolve_status starsolve_solver_set_options(starsolve_solver *solver, const ch
 }
 
 static starsolve_status check_has_ordering(const starsolve_solver *solver) {
-  if (solver->engine == &ss_sparse_engine || solver->engine == &ss_spread_engine)
+  if (solver->engine == &ss_sparse_engine || solver->engine == &ss_distributed_engine)
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_STATE,
                   "only a direct method on a sparse matrix has an elimination order");
 }
 
-starsolve_status ss_solver_copy_unknowns(const starsolve_solver *solver, uint32_t layout,
+starsolve_status ss_solver_copy_unknowns(const starsolve_solver *solver, uint32_t flags,
                                          int32_t count, const void *given, const char *name,
                                          int32_t **copy) {
   starsolve_status status = STARSOLVE_SUCCESS;
-  const int64_t n = solver->matrix->rows.total, base = ss_index_base(layout);
+  const int64_t n = solver->matrix->rows.total, base = ss_index_base(flags);
   int32_t *seen_at = NULL;
   ss_array list = {NULL, NULL};
-  SS_TRY(ss_array_open(given, count, ss_index_size(layout), name, &list));
+  SS_TRY(ss_array_open(given, count, ss_index_size(flags), name, &list));
   SS_TRY(SS_NEW(*copy, count));
   SS_TRY(SS_NEW_ZEROED(seen_at, n));
   for (int32_t k = 0; k < count; k++) {
-    const int64_t unknown = ss_index_at(list.data, layout, k);
+    const int64_t unknown = ss_index_at(list.data, flags, k);
     if (unknown < base || unknown - base >= n)
       SS_TRY(SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                       "%s[%d] is %" PRId64 ", but the unknowns run from %" PRId64 " to %" PRId64,
@@ -202,16 +202,16 @@ starsolve_status ss_solver_agree_on_unknowns(const starsolve_solver *solver,
                            (int64_t[]){count, (int64_t)(digest >> 2)}, 2);
 }
 
-starsolve_status starsolve_solver_set_ordering(starsolve_solver *solver, uint32_t layout,
+starsolve_status starsolve_solver_set_ordering(starsolve_solver *solver, uint32_t flags,
                                                const void *order) {
   SS_REQUIRE(solver);
   const int64_t n = order ? solver->matrix->rows.total : 0;
   int32_t *copy = NULL;
   starsolve_status status = check_has_ordering(solver);
-  status = status ? status : ss_layout_check(layout, SS_INDEX_LAYOUT);
+  status = status ? status : ss_flags_check(flags, SS_INDEX_FLAGS);
   status = status ? status : ss_matrix_check_size(solver->matrix->scalar, n, n, 0);
   if (order && !status)
-    status = ss_solver_copy_unknowns(solver, layout, (int32_t)n, order, "order", &copy);
+    status = ss_solver_copy_unknowns(solver, flags, (int32_t)n, order, "order", &copy);
   SS_TRY(ss_solver_agree_on_unknowns(solver, status, "the order", copy, n));
   ss_solver_reset(solver);
   ss_free(solver->given_order);
@@ -222,20 +222,20 @@ done:
   return status;
 }
 
-static starsolve_status check_gets_ordering(const starsolve_solver *solver, uint32_t layout,
+static starsolve_status check_gets_ordering(const starsolve_solver *solver, uint32_t flags,
                                             const void *order) {
   SS_CHECK(check_has_ordering(solver));
   if (solver->matrix->rows.total > 0 && !order)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "starsolve_solver_get_ordering: order is NULL");
-  return ss_layout_check(layout, SS_INDEX_LAYOUT);
+  return ss_flags_check(flags, SS_INDEX_FLAGS);
 }
 
-starsolve_status starsolve_solver_get_ordering(starsolve_solver *solver, uint32_t layout,
+starsolve_status starsolve_solver_get_ordering(starsolve_solver *solver, uint32_t flags,
                                                void *order) {
   SS_REQUIRE(solver);
   const starsolve_context *context = solver->matrix->context;
-  SS_CHECK(ss_ranks_agree(context, check_gets_ordering(solver, layout, order)));
+  SS_CHECK(ss_ranks_agree(context, check_gets_ordering(solver, flags, order)));
   SS_CHECK(starsolve_solver_analyse(solver));
   const ss_plan *plan = &ss_solver_inner(solver)->analysis.plan;
-  return ss_ranks_agree(context, ss_indices_export(plan->order, plan->n, layout, order));
+  return ss_ranks_agree(context, ss_indices_export(plan->order, plan->n, flags, order));
 }

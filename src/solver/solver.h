@@ -2,8 +2,8 @@
 #ifndef SS_SOLVER_SOLVER_H
 #define SS_SOLVER_SOLVER_H
 
-#include "src/direct/analysis.h"
-#include "src/direct/factor.h"
+#include "src/direct/numeric/factor.h"
+#include "src/direct/symbolic/analysis.h"
 #include "src/vector/vector.h"
 
 #include <math.h>
@@ -156,7 +156,7 @@ starsolve_status ss_solver_refuse_right_side(const starsolve_solver *solver,
 
 /* Checks a caller's list of distinct unknowns, and gives a copy that counts from 0. The caller
  * frees it, even after a failure. */
-starsolve_status ss_solver_copy_unknowns(const starsolve_solver *solver, uint32_t layout,
+starsolve_status ss_solver_copy_unknowns(const starsolve_solver *solver, uint32_t flags,
                                          int32_t count, const void *given, const char *name,
                                          int32_t **copy);
 

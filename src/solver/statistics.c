@@ -1,7 +1,7 @@
 /* A solver's statistics. */
-#include "src/runtime/memory.h"
-#include "src/runtime/names.h"
-#include "src/solver/spread.h"
+#include "src/base/memory.h"
+#include "src/base/names.h"
+#include "src/direct/distributed.h"
 
 #include <math.h>
 #include <string.h>

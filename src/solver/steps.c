@@ -1,5 +1,5 @@
 /* The public steps, which the solver's engine carries out. */
-#include "src/solver/spread.h"
+#include "src/direct/distributed.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -30,8 +30,8 @@ starsolve_status ss_solver_check_vectors(const starsolve_matrix *matrix, const s
   if (!b || !x)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "starsolve_solver_solve: %s is NULL", b ? "x" : "b");
   SS_CHECK(
-      ss_vector_check_spread(b, "the right-hand side", matrix->scalar, matrix->rows, b->columns));
-  SS_CHECK(ss_vector_check_spread(x, "the solution", matrix->scalar, matrix->rows, b->columns));
+      ss_vector_check_layout(b, "the right-hand side", matrix->scalar, matrix->rows, b->columns));
+  SS_CHECK(ss_vector_check_layout(x, "the solution", matrix->scalar, matrix->rows, b->columns));
   SS_CHECK(ss_vector_check_free(x, "the solution", true));
   if (matrix->kind->check)
     SS_CHECK(matrix->kind->check(matrix, b, x));
@@ -44,7 +44,7 @@ starsolve_status ss_solver_check_vectors(const starsolve_matrix *matrix, const s
 
 starsolve_status ss_solver_refuse_right_side(const starsolve_solver *solver,
                                              const starsolve_vector *b, int64_t column) {
-  const int32_t base = ss_index_base(solver->matrix->layout);
+  const int32_t base = ss_index_base(solver->matrix->flags);
   const char *values =
       (const char *)ss_slab_acquire(b->slab, STARPU_R) + ss_vector_span(b, column).offset;
   starsolve_status status = STARSOLVE_SUCCESS;
@@ -55,7 +55,7 @@ starsolve_status ss_solver_refuse_right_side(const starsolve_solver *solver,
                         "the right-hand side is %s at row %" PRId64 " of column %" PRId64
                         ", counting from %d",
                         isnan(value.real) || isnan(value.imaginary) ? "NaN" : "infinite",
-                        b->spread.first + row + base, column + base, base);
+                        b->layout.first + row + base, column + base, base);
   }
   ss_slab_release(b->slab);
   SS_CHECK(ss_ranks_agree(b->context, status));
@@ -105,7 +105,7 @@ starsolve_status starsolve_solver_solve_as(starsolve_solver *solver,
   solver->results.backward_error = solver->results.iterations = solver->results.residual = NAN;
   solver->results.componentwise_error = NAN;
   solver->results.reason = NULL;
-  if (solver->engine != &ss_iterative_engine && solver->engine != &ss_spread_engine &&
+  if (solver->engine != &ss_iterative_engine && solver->engine != &ss_distributed_engine &&
       (b->partial || x->partial || (b != x && b->slab == x->slab)))
     return solve_views(solver, (ss_transposition)transposition, b, x);
   return solve_whole(solver, (ss_transposition)transposition, b, x);

@@ -1,4 +1,3 @@
-pkginclude_HEADERS += include/starsolve/problem.h include/starsolve/space.h
 libcore_la_SOURCES += \
   src/space/bodies.c \
   src/space/bodies.h \

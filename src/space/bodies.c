@@ -2,7 +2,7 @@
  */
 #include "src/space/bodies.h"
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 static int32_t root_of(int32_t *parent, int32_t cell) {
   while (parent[cell] != cell)
@@ -56,7 +56,7 @@ static starsolve_status spread_names(const ss_topology *topology, int32_t joints
       changed |= seen[entity] > *name;
       *name = SS_MAX(*name, seen[entity]);
     }
-    ss_ranks_combine_integers(context, SS_COMBINE_MAX, &changed, 1);
+    ss_ranks_all_reduce_integers(context, SS_REDUCE_MAX, &changed, 1);
   }
 done:
   ss_free(seen);
@@ -67,17 +67,17 @@ starsolve_status ss_bodies_find(const ss_topology *topology, int32_t joints, ss_
   const starsolve_mesh *mesh = topology->mesh;
   const int64_t cells = mesh->cells[0].count + (mesh->lists > 1 ? mesh->cells[1].count : 0);
   int32_t *names = NULL;
-  ss_spread spread;
+  ss_layout layout;
   starsolve_status status = SS_NEW(bodies->cells[0], cells);
   const int32_t own = status ? 0 : join_own(topology, joints, bodies->cells[0]);
   SS_TRY(ss_ranks_agree(mesh->context, status ? status : SS_NEW(names, own)));
-  SS_TRY(ss_spread_create(mesh->context, status, own, &spread));
-  if (spread.total > INT32_MAX)
+  SS_TRY(ss_layout_create(mesh->context, status, own, &layout));
+  if (layout.total > INT32_MAX)
     SS_TRY(SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "the mesh falls into over %d parts", INT32_MAX));
-  bodies->count = (int32_t)spread.total;
+  bodies->count = (int32_t)layout.total;
   bodies->cells[1] = bodies->cells[0] + mesh->cells[0].count;
   for (int32_t k = 0; k < own; k++)
-    names[k] = (int32_t)spread.first + k;
+    names[k] = (int32_t)layout.first + k;
   if (mesh->context->ranks > 1)
     SS_TRY(spread_names(topology, joints, bodies->cells[0], names));
   for (int64_t cell = 0; cell < cells; cell++)

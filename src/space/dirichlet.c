@@ -1,6 +1,6 @@
 /* Dirichlet conditions hold on whole entities. A rank may have an entity but no member of its
  * group, so the ranks agree on which datum is the latest for each. */
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "src/space/problem.h"
 
 static void mark_group(const starsolve_problem *problem, int32_t index, int32_t *latest) {

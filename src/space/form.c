@@ -1,7 +1,7 @@
 /* A form's operators, at its own degree and at lower ones. */
 #include "src/space/form.h"
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <starsolve/matrix.h>
 
@@ -15,12 +15,12 @@ static starsolve_status find_nodes(const ss_weak_form *form, int32_t degree, ss_
 static starsolve_status list_fixed_rows(const ss_weak_form *form, const ss_nodes *nodes,
                                         ss_rows *list) {
   const int32_t components = form->space->components;
-  for (int64_t entity = 0; entity < nodes->topology->ghosts.spread.own; entity++)
+  for (int64_t entity = 0; entity < nodes->topology->ghosts.layout.own; entity++)
     for (int32_t c = 0; form->fixed[entity] >> c; c++)
       for (int32_t node = nodes->start[entity];
            form->fixed[entity] >> c & 1 && node < nodes->start[entity + 1]; node++) {
         SS_CHECK(SS_GROW(list->rows, list->capacity, list->count + 1));
-        list->rows[list->count++] = (nodes->ghosts.spread.first + node) * components + c;
+        list->rows[list->count++] = (nodes->ghosts.layout.first + node) * components + c;
       }
   return STARSOLVE_SUCCESS;
 }

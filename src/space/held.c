@@ -1,7 +1,7 @@
 /* A body is held if none of its motions vanishes at all its fixed vertices, that is, if their Gram
  * matrix there is definite. Elastic cells make one body only if they share sides, since a vertex or
  * an edge is a hinge; but a body that is held fixes such vertices for its neighbours. */
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "src/space/bodies.h"
 #include "src/space/form.h"
 
@@ -49,8 +49,8 @@ static void measure_bodies(const survey *work) {
       }
     }
   }
-  ss_ranks_combine(mesh->context, SS_COMBINE_MAX, *work->reach, 6 * (int64_t)work->bodies.count);
-  ss_ranks_combine_integers(mesh->context, SS_COMBINE_MIN, work->tags, work->bodies.count);
+  ss_ranks_all_reduce(mesh->context, SS_REDUCE_MAX, *work->reach, 6 * (int64_t)work->bodies.count);
+  ss_ranks_all_reduce_integers(mesh->context, SS_REDUCE_MIN, work->tags, work->bodies.count);
 }
 
 static void add_vertex(const survey *work, int32_t body, uint32_t fixed, double x[3]) {
@@ -116,7 +116,7 @@ static int32_t judge(const survey *work) {
     sums[k] = 0;
   for (int32_t list = 0; list < mesh->lists; list++)
     add_list(work, list);
-  ss_ranks_combine(mesh->context, SS_COMBINE_SUM, sums, 36 * (int64_t)work->bodies.count);
+  ss_ranks_all_reduce(mesh->context, SS_REDUCE_SUM, sums, 36 * (int64_t)work->bodies.count);
   for (int32_t body = 0; body < work->bodies.count; body++)
     if (work->motion[body] >= 0) {
       work->motion[body] = free_motion(ss_motion_count(work->form), work->gram[body]);

@@ -1,8 +1,8 @@
 /* The right-hand side. The cores integrate a batch of cells or sides, whose shares are then added
  * in order, so the bits do not depend on the cores. The rule is at least as exact as the
  * operator's, and the same where that is not exact. */
+#include "src/base/memory.h"
 #include "src/operator/host.h"
-#include "src/runtime/memory.h"
 #include "src/space/problem.h"
 #include "src/space/samples.h"
 
@@ -215,8 +215,8 @@ starsolve_status ss_loads_add(const starsolve_problem *problem, const ss_weak_fo
                                   .cells = &space->mesh->cells[k / 2],
                                   .on_sides = k % 2});
   SS_CHECK(ss_ghosts_reduce(&nodes->ghosts, status, components,
-                            b + nodes->ghosts.spread.own * components, b));
-  for (int64_t entity = 0; entity < space->topology.ghosts.spread.own; entity++)
+                            b + nodes->ghosts.layout.own * components, b));
+  for (int64_t entity = 0; entity < space->topology.ghosts.layout.own; entity++)
     for (int64_t node = nodes->start[entity];
          form->fixed[entity] && node < nodes->start[entity + 1]; node++)
       for (int64_t c = 0; c < components; c++)

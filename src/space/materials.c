@@ -1,6 +1,6 @@
 /* Gives each cell the latest material that covers it. A problem with no material at all has the
  * unit one; once any is given, every cell needs its own. */
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "src/space/problem.h"
 
 #include <float.h>
@@ -25,7 +25,7 @@ starsolve_status ss_material_convert(starsolve_equation equation, double values[
 }
 
 /* A cell that no material covers is left with zeros, which no material has as its last factor. */
-static starsolve_status spread(const starsolve_problem *problem, ss_weak_form *form) {
+static starsolve_status layout(const starsolve_problem *problem, ss_weak_form *form) {
   const starsolve_mesh *mesh = problem->space->mesh;
   const int64_t count = form->factor_count;
   for (int32_t list = 0; list < mesh->lists; list++)
@@ -104,12 +104,12 @@ static starsolve_status check_covered(const ss_weak_form *form) {
   for (int32_t list = 0; list < mesh->lists; list++)
     for (int32_t cell = 0; cell < mesh->cells[list].count; cell++)
       uncovered += is_uncovered(form, list, cell);
-  ss_ranks_combine_integers(mesh->context, SS_COMBINE_SUM, &uncovered, 1);
+  ss_ranks_all_reduce_integers(mesh->context, SS_REDUCE_SUM, &uncovered, 1);
   if (uncovered == 0)
     return STARSOLVE_SUCCESS;
   starsolve_status status = SS_NEW_ZEROED(counts, mesh->group_count + 1);
   SS_TRY(ss_ranks_agree(mesh->context, status ? status : count_by_group(form, counts)));
-  ss_ranks_combine_integers(mesh->context, SS_COMBINE_SUM, counts, mesh->group_count + 1);
+  ss_ranks_all_reduce_integers(mesh->context, SS_REDUCE_SUM, counts, mesh->group_count + 1);
   status = refuse_uncovered(mesh, uncovered, counts);
 done:
   ss_free(counts);
@@ -134,6 +134,6 @@ starsolve_status ss_materials_take(const starsolve_problem *problem, ss_weak_for
   }
   if (!varies)
     return STARSOLVE_SUCCESS;
-  SS_CHECK(ss_ranks_agree(mesh->context, spread(problem, form)));
+  SS_CHECK(ss_ranks_agree(mesh->context, layout(problem, form)));
   return check_covered(form);
 }

@@ -1,4 +1,4 @@
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "src/space/form.h"
 
 #include <math.h>
@@ -26,7 +26,7 @@ static void normalise(const starsolve_context *context, int64_t count, double (*
       reach[i] = SS_MAX(reach[i], x[n][i]);
       reach[3 + i] = SS_MAX(reach[3 + i], -x[n][i]);
     }
-  ss_ranks_combine(context, SS_COMBINE_MAX, reach, 6);
+  ss_ranks_all_reduce(context, SS_REDUCE_MAX, reach, 6);
   for (int32_t i = 0; i < 3; i++)
     size = SS_MAX(size, reach[i] + reach[3 + i]);
   for (int64_t n = 0; n < count; n++)
@@ -38,7 +38,7 @@ starsolve_status ss_motions_attach(const ss_weak_form *form, const ss_nodes *nod
                                    starsolve_matrix *matrix) {
   starsolve_context *context = form->space->context;
   const int32_t components = form->space->components, count = ss_motion_count(form);
-  const int64_t own = nodes->ghosts.spread.own, rows = own * components;
+  const int64_t own = nodes->ghosts.layout.own, rows = own * components;
   starsolve_vector *modes = NULL;
   double(*x)[3] = NULL, *columns = NULL, values[6] = {0};
   starsolve_status status = SS_NEW(x, own);

@@ -2,8 +2,8 @@
  * lower of that one's neighbours, which every cell and every rank sees alike. */
 #include "src/space/nodes.h"
 
+#include "src/base/memory.h"
 #include "src/operator/host.h"
-#include "src/runtime/memory.h"
 
 #include <inttypes.h>
 #include <starsolve/matrix.h>
@@ -155,11 +155,11 @@ static starsolve_status number_own(ss_nodes *nodes) {
 
 static starsolve_status list_ghosts(ss_nodes *nodes) {
   const ss_topology *topology = nodes->topology;
-  const int32_t own = (int32_t)topology->ghosts.spread.own;
+  const int32_t own = (int32_t)topology->ghosts.layout.own;
   int64_t *first = NULL;
   starsolve_status status = SS_NEW(first, topology->count);
   for (int32_t entity = 0; !status && entity < own; entity++)
-    first[entity] = nodes->ghosts.spread.first + nodes->start[entity];
+    first[entity] = nodes->ghosts.layout.first + nodes->start[entity];
   SS_TRY(ss_ranks_agree(nodes->ghosts.context, status));
   SS_TRY(ss_ghosts_fetch(&topology->ghosts, status, sizeof *first, first));
   for (int32_t entity = own; entity < topology->count; entity++)
@@ -174,8 +174,8 @@ starsolve_status ss_nodes_create(const ss_topology *topology, int32_t degree, ss
   starsolve_context *context = topology->mesh->context;
   *nodes = (ss_nodes){.topology = topology, .degree = degree, .ghosts.context = context};
   SS_CHECK(ss_ranks_agree(context, number_own(nodes)));
-  SS_CHECK(ss_spread_create(context, STARSOLVE_SUCCESS, nodes->start[topology->ghosts.spread.own],
-                            &nodes->ghosts.spread));
+  SS_CHECK(ss_layout_create(context, STARSOLVE_SUCCESS, nodes->start[topology->ghosts.layout.own],
+                            &nodes->ghosts.layout));
   return ss_ghosts_connect(&nodes->ghosts,
                            context->ranks > 1 ? list_ghosts(nodes) : STARSOLVE_SUCCESS);
 }
@@ -196,11 +196,11 @@ typedef struct {
 static starsolve_status find_rows(void *argument, int32_t first, int32_t last) {
   const offsets *work = argument;
   const ss_ghosts *ghosts = &work->nodes->ghosts;
-  const int64_t size = work->nodes->sizes[work->list], own = ghosts->spread.own;
+  const int64_t size = work->nodes->sizes[work->list], own = ghosts->layout.own;
   for (int64_t k = first * size; k < last * size; k++) {
     const int32_t node = work->nodes->cells[work->list][k];
     work->rows[k] = work->components *
-                    (node < own ? ghosts->spread.first + node : ghosts->list.rows[node - own]);
+                    (node < own ? ghosts->layout.first + node : ghosts->list.rows[node - own]);
   }
   return STARSOLVE_SUCCESS;
 }
@@ -215,7 +215,7 @@ starsolve_status ss_nodes_restriction(const ss_nodes *nodes, int32_t list, int32
     status = ss_for_items(context, (int32_t)cells, size, find_rows, &work);
   SS_TRY(ss_ranks_agree(context, status));
   SS_TRY(starsolve_restriction_create(context, cells, size, components, 1,
-                                      nodes->ghosts.spread.own * components, work.rows,
+                                      nodes->ghosts.layout.own * components, work.rows,
                                       STARSOLVE_INDEX64, restriction));
 done:
   ss_free(work.rows);

@@ -1,10 +1,10 @@
 /* Norms and errors, by a rule of one point more than the operators'. The cells' shares are added in
  * order, so the result does not depend on the cores. */
+#include "src/base/memory.h"
 #include "src/operator/host.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/trace.h"
 #include "src/space/samples.h"
 #include "src/space/space.h"
+#include "src/task/trace.h"
 
 #include <math.h>
 
@@ -86,7 +86,7 @@ starsolve_status starsolve_space_norm(const starsolve_space *space, const starso
   SS_REQUIRE(space);
   double *values = NULL, sums[2] = {0, 0};
   int64_t with_gradient = h1 != NULL;
-  ss_ranks_combine_integers(space->context, SS_COMBINE_MAX, &with_gradient, 1);
+  ss_ranks_all_reduce_integers(space->context, SS_REDUCE_MAX, &with_gradient, 1);
   starsolve_status status = ss_space_read(space, STARSOLVE_SUCCESS, u, &values);
   integral work = {
       .space = space, .u = values, .exact = exact, .user = user, .with_gradient = with_gradient};
@@ -94,7 +94,7 @@ starsolve_status starsolve_space_norm(const starsolve_space *space, const starso
     status = add_list(work, sums);
   ss_free(values);
   SS_CHECK(ss_ranks_agree(space->context, status));
-  ss_ranks_combine(space->context, SS_COMBINE_SUM, sums, 2);
+  ss_ranks_all_reduce(space->context, SS_REDUCE_SUM, sums, 2);
   if (l2)
     *l2 = sqrt(sums[0]);
   if (h1)

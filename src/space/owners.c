@@ -1,6 +1,6 @@
 /* An entity that several ranks have belongs to the lowest of them. They learn of each other at a
  * rank that the entity's lowest vertices choose. */
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "src/space/topology.h"
 
 #include <string.h>
@@ -60,7 +60,7 @@ static starsolve_status answer(note *notes, int64_t count, int64_t **answers) {
 
 /* `places` says where each note went. */
 static starsolve_status address(const starsolve_context *context, const questions *asked,
-                                ss_mail *mail, int64_t **places) {
+                                ss_by_rank *mail, int64_t **places) {
   note *sorted = NULL;
   SS_CHECK(SS_NEW(*places, asked->count));
   SS_CHECK(SS_NEW_ZEROED(mail->start, context->ranks + 2));
@@ -80,19 +80,19 @@ static starsolve_status address(const starsolve_context *context, const question
 /* Replaces each note's value by its answer. Collective. */
 static starsolve_status ask(const starsolve_context *context, starsolve_status status,
                             const questions *asked) {
-  ss_mail sent = {0}, received = {0}, replies = {0};
+  ss_by_rank sent = {0}, received = {0}, replies = {0};
   int64_t *places = NULL, *answers = NULL;
   SS_TRY(ss_ranks_agree(context, status ? status : address(context, asked, &sent, &places)));
-  SS_TRY(ss_ranks_deliver(context, status, sizeof(note), sent, &received));
+  SS_TRY(ss_ranks_all_to_all(context, status, sizeof(note), sent, &received));
   status = answer(received.items, received.start[context->ranks], &answers);
-  SS_TRY(ss_ranks_deliver(context, status, sizeof *answers, (ss_mail){answers, received.start},
-                          &replies));
+  SS_TRY(ss_ranks_all_to_all(context, status, sizeof *answers,
+                             (ss_by_rank){answers, received.start}, &replies));
   for (int64_t k = 0; k < asked->count; k++)
     asked->notes[k].value = ((const int64_t *)replies.items)[places[k]];
 done:
-  ss_mail_free(&sent);
-  ss_mail_free(&received);
-  ss_mail_free(&replies);
+  ss_by_rank_free(&sent);
+  ss_by_rank_free(&received);
+  ss_by_rank_free(&replies);
   ss_free(places);
   ss_free(answers);
   return status;
@@ -176,11 +176,11 @@ static starsolve_status find_owners(ss_topology *topology) {
       numbers[asked.entities[k]] = -1;
   for (int32_t entity = 0; entity < topology->count; entity++)
     numbers[entity] = numbers[entity] < 0 ? -1 : own++;
-  SS_TRY(ss_spread_create(context, status, own, &topology->ghosts.spread));
+  SS_TRY(ss_layout_create(context, status, own, &topology->ghosts.layout));
 
   for (int64_t k = 0; k < asked.count; k++) {
     const int32_t number = numbers[asked.entities[k]];
-    asked.notes[k].value = number < 0 ? INT64_MAX : topology->ghosts.spread.first + number;
+    asked.notes[k].value = number < 0 ? INT64_MAX : topology->ghosts.layout.first + number;
   }
   SS_TRY(ask(context, status, &asked));
   status = ss_ranks_agree(context, renumber(topology, &asked, numbers));
@@ -197,7 +197,7 @@ starsolve_status ss_topology_share(ss_topology *topology, starsolve_status statu
   SS_CHECK(ss_ranks_agree(context, status));
   SS_CHECK(context->ranks > 1
                ? find_owners(topology)
-               : ss_spread_create(context, status, topology->count, &topology->ghosts.spread));
+               : ss_layout_create(context, status, topology->count, &topology->ghosts.layout));
   return ss_ghosts_connect(&topology->ghosts, STARSOLVE_SUCCESS);
 }
 
@@ -205,17 +205,17 @@ starsolve_status ss_topology_unite(const ss_topology *topology, starsolve_status
                                    int32_t width, int32_t *values) {
   const ss_ghosts *ghosts = &topology->ghosts;
   const int64_t size = width * (int64_t)sizeof *values, *asked = ghosts->asked.items;
-  ss_mail received;
+  ss_by_rank received;
   SS_CHECK(ss_ranks_agree(ghosts->context, status));
-  SS_CHECK(ss_ranks_deliver(ghosts->context, status, size,
-                            (ss_mail){values + ghosts->spread.own * width, ghosts->start},
-                            &received));
+  SS_CHECK(ss_ranks_all_to_all(ghosts->context, status, size,
+                               (ss_by_rank){values + ghosts->layout.own * width, ghosts->start},
+                               &received));
   const int32_t *theirs = received.items;
   for (int64_t k = 0; k < ghosts->asked.start[ghosts->context->ranks]; k++)
     for (int32_t j = 0; j < width; j++) {
-      int32_t *value = &values[(asked[k] - ghosts->spread.first) * width + j];
+      int32_t *value = &values[(asked[k] - ghosts->layout.first) * width + j];
       *value = SS_MAX(*value, theirs[k * width + j]);
     }
-  ss_mail_free(&received);
+  ss_by_rank_free(&received);
   return ss_ghosts_fetch(ghosts, STARSOLVE_SUCCESS, size, values);
 }

@@ -1,6 +1,6 @@
 /* Where the nodes are. Each is placed by the first cell that has it. */
+#include "src/base/memory.h"
 #include "src/operator/host.h"
-#include "src/runtime/memory.h"
 #include "src/space/nodes.h"
 #include "src/space/samples.h"
 
@@ -22,7 +22,7 @@ static starsolve_status visit_cell(const tour *work, ss_samples *samples, int32_
   const int32_t *entities = topology->entities + use;
   uint32_t due = 0;
   for (int32_t slot = 0; slot < topology->slots[work->list].count; slot++)
-    if (entities[slot] < topology->ghosts.spread.own &&
+    if (entities[slot] < topology->ghosts.layout.own &&
         (!work->wanted || work->wanted[entities[slot]]) &&
         topology->first[entities[slot]] == use + slot)
       due |= 1U << slot;

@@ -1,9 +1,9 @@
 /* Making problems, and taking their data. */
 #include "src/space/problem.h"
 
-#include "src/runtime/memory.h"
-#include "src/runtime/trace.h"
+#include "src/base/memory.h"
 #include "src/space/samples.h"
+#include "src/task/trace.h"
 
 #include <math.h>
 #include <starsolve/matrix.h>

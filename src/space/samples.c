@@ -1,7 +1,7 @@
 #include "src/space/samples.h"
 
 #include "codelets/operator/tables.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define SS_SPACE_SAMPLES_H
 
 #include "src/mesh/mesh.h"
-#include "src/operator/basis.h"
+#include "src/operator/element/basis.h"
 
 #include <starsolve/space.h>
 

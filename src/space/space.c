@@ -1,9 +1,9 @@
 /* Making spaces, and their fields for operators. */
 #include "src/space/space.h"
 
-#include "src/runtime/memory.h"
-#include "src/runtime/trace.h"
+#include "src/base/memory.h"
 #include "src/space/samples.h"
+#include "src/task/trace.h"
 
 #include <inttypes.h>
 #include <starsolve/vector.h>
@@ -100,16 +100,16 @@ starsolve_status starsolve_space_get_shape(const starsolve_space *space, int64_t
   if (components)
     *components = space->components;
   if (nodes)
-    *nodes = space->nodes.ghosts.spread.own;
+    *nodes = space->nodes.ghosts.layout.own;
   if (total_nodes)
-    *total_nodes = space->nodes.ghosts.spread.total;
+    *total_nodes = space->nodes.ghosts.layout.total;
   return STARSOLVE_SUCCESS;
 }
 
 starsolve_status starsolve_space_get_coordinates(const starsolve_space *space,
                                                  double *coordinates) {
   SS_REQUIRE(space);
-  if (space->nodes.ghosts.spread.own == 0)
+  if (space->nodes.ghosts.layout.own == 0)
     return STARSOLVE_SUCCESS;
   SS_REQUIRE(coordinates);
   return ss_nodes_coordinates(&space->nodes, coordinates);

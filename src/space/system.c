@@ -1,10 +1,10 @@
 /* A problem's matrix, vectors and solver. The unknown x is u less its Dirichlet values, so the
  * residual is made of forces alone, and a tolerance means the same in any units. */
+#include "src/base/memory.h"
 #include "src/matrix/matrix.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/trace.h"
 #include "src/solver/solver.h"
 #include "src/space/problem.h"
+#include "src/task/trace.h"
 
 /* Periodic sides cannot change u where it is given on the whole boundary. */
 static starsolve_status check_periodic(const starsolve_problem *problem) {

@@ -2,8 +2,8 @@
  * among the few cells there, so the vertices can be taken in parallel. */
 #include "src/space/topology.h"
 
+#include "src/base/memory.h"
 #include "src/operator/host.h"
-#include "src/runtime/memory.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 /* Interpolation between degrees on a mesh of several shapes. A node gets the mean of what all its
  * cells have for it, so the lists' transfers share one count of those cells. */
-#include "src/operator/basis.h"
-#include "src/operator/function.h"
-#include "src/operator/restriction.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
+#include "src/operator/element/basis.h"
+#include "src/operator/element/function.h"
+#include "src/operator/element/restriction.h"
 #include "src/space/form.h"
 #include "src/vector/vector.h"
 
@@ -11,15 +11,15 @@
 
 static starsolve_status make_shares(starsolve_context *context, const starsolve_field *to,
                                     starsolve_scalar scalar, starsolve_vector **shares) {
-  const ss_spread spread = to->restriction->ghosts.spread;
+  const ss_layout layout = to->restriction->ghosts.layout;
   starsolve_status status = STARSOLVE_SUCCESS;
   double *counts[SS_MOST_SHAPES] = {NULL};
   for (int32_t list = 0; list < SS_MOST_SHAPES; list++)
     SS_TRY(ss_restriction_count(to[list].restriction, status, &counts[list]));
-  SS_TRY(ss_vector_create(context, scalar, spread, 1, shares));
-  for (int64_t i = 0; i < spread.own; i++)
+  SS_TRY(ss_vector_create(context, scalar, layout, 1, shares));
+  for (int64_t i = 0; i < layout.own; i++)
     counts[0][i] = 1 / (counts[0][i] + counts[1][i]);
-  ss_span_store(ss_vector_span(*shares, 0), scalar, spread.own, counts[0]);
+  ss_span_store(ss_vector_span(*shares, 0), scalar, layout.own, counts[0]);
 done:
   ss_free(counts[0]);
   ss_free(counts[1]);

@@ -1,9 +1,9 @@
 /* Functions of a space, between vectors, the host, callbacks and files. */
-#include "src/io/vtu.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/trace.h"
+#include "src/base/memory.h"
+#include "src/io/vtu/vtu.h"
 #include "src/space/samples.h"
 #include "src/space/space.h"
+#include "src/task/trace.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>
@@ -12,13 +12,13 @@ starsolve_status ss_space_vector(const starsolve_space *space, starsolve_status 
                                  const double *values, starsolve_vector **vector) {
   SS_CHECK(ss_ranks_agree(space->context, status));
   return starsolve_vector_create_from(space->context, STARSOLVE_F64,
-                                      space->nodes.ghosts.spread.own * space->components, 1, 0,
+                                      space->nodes.ghosts.layout.own * space->components, 1, 0,
                                       values, vector);
 }
 
 static starsolve_status read_own(const starsolve_space *space, const starsolve_vector *u,
                                  double **values) {
-  const int64_t rows = space->nodes.ghosts.spread.own * space->components;
+  const int64_t rows = space->nodes.ghosts.layout.own * space->components;
   if (!u)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the vector u is NULL");
   if (u->scalar != STARSOLVE_F64 || u->columns != 1 || u->rows != rows)

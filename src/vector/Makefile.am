@@ -9,9 +9,7 @@ libcore_la_SOURCES += \
   src/vector/vector.c \
   src/vector/vector.h
 
-pkginclude_HEADERS += include/starsolve/starpu.h
-
 if HAVE_CUDA
-libcore_la_SOURCES += src/vector/stream.c
-pkginclude_HEADERS += include/starsolve/cuda.h
+libcore_la_SOURCES += \
+  src/vector/stream.c
 endif

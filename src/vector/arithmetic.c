@@ -1,5 +1,5 @@
 /* Arithmetic value by value. No rank needs another. */
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>

@@ -40,7 +40,7 @@ starsolve_status ss_vector_check_imaginary(const starsolve_vector *vector, ss_nu
 
 starsolve_status ss_vector_check_operand(const starsolve_vector *input, const char *name,
                                          const starsolve_vector *result) {
-  SS_CHECK(ss_vector_check_spread(input, name, result->scalar, result->spread, result->columns));
+  SS_CHECK(ss_vector_check_layout(input, name, result->scalar, result->layout, result->columns));
   if (ss_vectors_coincide(input, result) || !ss_vectors_overlap(input, result))
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s overlaps the result in part; copy it first", name);
@@ -75,11 +75,11 @@ starsolve_status ss_vector_check_shape(const starsolve_vector *vector, const cha
   return ss_vector_check_free(vector, name, false);
 }
 
-starsolve_status ss_vector_check_spread(const starsolve_vector *vector, const char *name,
-                                        starsolve_scalar scalar, ss_spread spread,
+starsolve_status ss_vector_check_layout(const starsolve_vector *vector, const char *name,
+                                        starsolve_scalar scalar, ss_layout layout,
                                         int64_t columns) {
-  SS_CHECK(ss_vector_check_shape(vector, name, scalar, spread.own, columns));
-  if (vector->spread.signature != spread.signature)
+  SS_CHECK(ss_vector_check_shape(vector, name, scalar, layout.own, columns));
+  if (vector->layout.signature != layout.signature)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s has the wrong number of rows on another rank",
                     name);
   return STARSOLVE_SUCCESS;

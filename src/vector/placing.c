@@ -1,6 +1,6 @@
 /* Where an operation on vectors runs. It is bound by memory, and a transfer costs more than the
  * operation on either side, so it goes to its data. */
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "src/vector/vector.h"
 
 void ss_placing_add(ss_placing *placing, const starsolve_vector *vector,

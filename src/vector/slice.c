@@ -10,7 +10,7 @@ static starsolve_vector part_of(const starsolve_vector *vector, int64_t skipped,
       .rows = rows,
       .columns = columns,
       .stride = vector->stride,
-      .spread = vector->spread,
+      .layout = vector->layout,
       .slab = vector->slab,
       .offset = vector->offset + (is_empty ? 0 : skipped * ss_scalar_size(vector->scalar)),
       .partial = vector->partial || rows < vector->rows || columns < vector->columns,
@@ -19,7 +19,7 @@ static starsolve_vector part_of(const starsolve_vector *vector, int64_t skipped,
 
 starsolve_vector ss_vector_rows(const starsolve_vector *vector, int64_t first, int64_t rows) {
   starsolve_vector part = part_of(vector, first, rows, vector->columns);
-  part.spread = (ss_spread){0, rows, rows, (uint64_t)rows};
+  part.layout = (ss_layout){0, rows, rows, (uint64_t)rows};
   return part;
 }
 
@@ -27,10 +27,10 @@ starsolve_vector ss_vector_columns(const starsolve_vector *vector, int64_t first
   return part_of(vector, first * vector->stride, vector->rows, columns);
 }
 
-static starsolve_status keep_on_all_ranks(const starsolve_vector *part, ss_spread spread,
+static starsolve_status keep_on_all_ranks(const starsolve_vector *part, ss_layout layout,
                                           starsolve_vector **slice) {
   const starsolve_status status =
-      ss_ranks_agree(part->context, ss_vector_view(part, spread, slice));
+      ss_ranks_agree(part->context, ss_vector_view(part, layout, slice));
   if (status) {
     starsolve_vector_destroy(*slice);
     *slice = NULL;
@@ -43,11 +43,11 @@ starsolve_status starsolve_vector_slice_rows(starsolve_vector *vector, int64_t f
   SS_REQUIRE(slice);
   *slice = NULL;
   SS_REQUIRE(vector);
-  ss_spread spread;
-  SS_CHECK(ss_spread_create(
-      vector->context, ss_vector_check_range("rows", first, rows, vector->rows), rows, &spread));
+  ss_layout layout;
+  SS_CHECK(ss_layout_create(
+      vector->context, ss_vector_check_range("rows", first, rows, vector->rows), rows, &layout));
   const starsolve_vector part = ss_vector_rows(vector, first, rows);
-  return keep_on_all_ranks(&part, spread, slice);
+  return keep_on_all_ranks(&part, layout, slice);
 }
 
 starsolve_status starsolve_vector_slice_columns(starsolve_vector *vector, int64_t first,
@@ -59,7 +59,7 @@ starsolve_status starsolve_vector_slice_columns(starsolve_vector *vector, int64_
                              ss_vector_check_range("columns", first, columns, vector->columns),
                              "the columns of a slice", (int64_t[]){first, columns}, 2));
   const starsolve_vector part = ss_vector_columns(vector, first, columns);
-  return keep_on_all_ranks(&part, vector->spread, slice);
+  return keep_on_all_ranks(&part, vector->layout, slice);
 }
 
 /* Whether the vector has a byte from `start` to `end` - 1. */

@@ -1,6 +1,6 @@
 /* Access that is ordered by a caller's CUDA stream. */
 #include "codelets/vector/await.h"
-#include "src/runtime/device_worker.h"
+#include "src/task/cuda/device_worker.h"
 #include "src/vector/vector.h"
 
 #include <starsolve/cuda.h>

@@ -1,5 +1,5 @@
 /* Dot products and norms: tasks sum this rank's rows, and the calling threads combine the ranks. */
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>
@@ -39,7 +39,7 @@ static void keep_or_destroy(const starsolve_vector *vector, ss_slab slab) {
 
 /* Waits, and leaves the sums over all ranks in `values`. `request` tells calls apart. */
 static starsolve_status close_sums(const starsolve_vector *vector, starsolve_status status,
-                                   int64_t request, ss_combination how, sums *made) {
+                                   int64_t request, ss_reduction how, sums *made) {
   starsolve_context *context = vector->context;
   if (!status)
     status = ss_slab_read(made->slab, made->count * (int64_t)sizeof(double), 1, made->values, 0);
@@ -47,7 +47,7 @@ static starsolve_status close_sums(const starsolve_vector *vector, starsolve_sta
   SS_CHECK(ss_ranks_agree_on(context, status ? status : ss_sequence_peek(&context->sequence),
                              "the number of vectors, or the kind of norm",
                              (int64_t[]){request, made->count}, 2));
-  ss_ranks_combine(context, how, made->values, made->count);
+  ss_ranks_all_reduce(context, how, made->values, made->count);
   return status;
 }
 
@@ -68,7 +68,7 @@ static starsolve_status admit_terms(const starsolve_vector *y, int64_t count,
       snprintf(name, sizeof name, "x[%" PRId64 "]", k);
     if (!x[k])
       return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the vector %s is NULL", name);
-    SS_CHECK(ss_vector_check_spread(x[k], name, y->scalar, y->spread, y->columns));
+    SS_CHECK(ss_vector_check_layout(x[k], name, y->scalar, y->layout, y->columns));
     ss_placing_add(placing, x[k], STARPU_R);
   }
   return STARSOLVE_SUCCESS;
@@ -99,7 +99,7 @@ starsolve_status starsolve_vector_mdot(const starsolve_vector *y, int64_t count,
   SS_REQUIRE(y);
   sums made = {0};
   const starsolve_status status =
-      close_sums(y, submit_dots(y, count, x, dots, &made), count, SS_COMBINE_SUM, &made);
+      close_sums(y, submit_dots(y, count, x, dots, &made), count, SS_REDUCE_SUM, &made);
   if (!status && made.count > 0)
     memcpy(dots, made.values, (size_t)made.count * sizeof *dots);
   ss_free(made.values);
@@ -136,7 +136,7 @@ starsolve_status starsolve_vector_norm(const starsolve_vector *vector, starsolve
   starsolve_status status = STARSOLVE_SUCCESS;
   sums made = {0};
   SS_TRY(close_sums(vector, submit_norm(vector, norm, norms, &made), norm,
-                    norm == STARSOLVE_NORM_INFINITY ? SS_COMBINE_MAX : SS_COMBINE_SUM, &made));
+                    norm == STARSOLVE_NORM_INFINITY ? SS_REDUCE_MAX : SS_REDUCE_SUM, &made));
   if (norm == STARSOLVE_NORM_FROBENIUS) {
     double totals[SS_NORM_SUMS] = {0};
     for (int64_t k = 0; k < made.count; k++)

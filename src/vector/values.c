@@ -63,7 +63,7 @@ starsolve_status starsolve_vector_copy(const starsolve_vector *source, starsolve
   SS_REQUIRE(source);
   SS_REQUIRE(target);
   SS_CHECK(
-      ss_vector_check_spread(target, "target", source->scalar, source->spread, source->columns));
+      ss_vector_check_layout(target, "target", source->scalar, source->layout, source->columns));
   SS_CHECK(ss_vector_check_operand(source, "source", target));
   if (ss_vectors_coincide(source, target))
     return STARSOLVE_SUCCESS;

@@ -1,8 +1,8 @@
 /* The life of a vector: its storage, its references and its views. */
 #include "src/vector/vector.h"
 
-#include "src/runtime/device_access.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
+#include "src/task/cuda/device_access.h"
 
 #include <inttypes.h>
 
@@ -13,18 +13,18 @@ struct ss_storage {
 };
 
 static starsolve_vector describe(starsolve_context *context, starsolve_scalar scalar,
-                                 ss_spread spread, int64_t columns) {
+                                 ss_layout layout, int64_t columns) {
   return (starsolve_vector){.context = context,
                             .scalar = scalar,
-                            .rows = spread.own,
+                            .rows = layout.own,
                             .columns = columns,
-                            .stride = spread.own,
-                            .spread = spread};
+                            .stride = layout.own,
+                            .layout = layout};
 }
 
 starsolve_vector ss_vector_over(starsolve_context *context, starsolve_scalar scalar,
-                                ss_spread spread, ss_span span) {
-  starsolve_vector over = describe(context, scalar, spread, 1);
+                                ss_layout layout, ss_span span) {
+  starsolve_vector over = describe(context, scalar, layout, 1);
   over.slab = span.slab;
   over.offset = span.offset;
   over.partial = span.partial;
@@ -33,12 +33,12 @@ starsolve_vector ss_vector_over(starsolve_context *context, starsolve_scalar sca
   return over;
 }
 
-starsolve_status ss_vector_view(const starsolve_vector *part, ss_spread spread,
+starsolve_status ss_vector_view(const starsolve_vector *part, ss_layout layout,
                                 starsolve_vector **view) {
   SS_CHECK(SS_NEW(*view, 1));
   **view = *part;
   (*view)->references = 1;
-  (*view)->spread = spread;
+  (*view)->layout = layout;
   if (part->storage)
     part->storage->references++;
   ss_context_retain(part->context);
@@ -58,7 +58,7 @@ static starsolve_status store(starsolve_vector whole, void *array, uint32_t node
   whole.storage->wraps = array != NULL;
   whole.slab = array ? ss_slab_wrap(pool, region, node, array, home)
                      : ss_slab_create(pool, ss_region_reach(region), home);
-  SS_TRY(ss_slab_keep_notes(whole.slab) ? ss_vector_view(&whole, whole.spread, vector)
+  SS_TRY(ss_slab_keep_notes(whole.slab) ? ss_vector_view(&whole, whole.layout, vector)
                                         : STARSOLVE_ERROR_MEMORY);
   ss_slab_note_use(whole.slab, node != STARPU_MAIN_RAM, STARPU_W);
   (*vector)->wraps = array != NULL;
@@ -71,11 +71,11 @@ done:
 }
 
 starsolve_status ss_vector_create(starsolve_context *context, starsolve_scalar scalar,
-                                  ss_spread spread, int64_t columns, starsolve_vector **vector) {
+                                  ss_layout layout, int64_t columns, starsolve_vector **vector) {
   *vector = NULL;
   SS_CHECK(ss_memory_check_fits(
-      (double)spread.own * (double)columns * (double)ss_scalar_size(scalar), "the vector"));
-  return store(describe(context, scalar, spread, columns), NULL, STARPU_MAIN_RAM, vector);
+      (double)layout.own * (double)columns * (double)ss_scalar_size(scalar), "the vector"));
+  return store(describe(context, scalar, layout, columns), NULL, STARPU_MAIN_RAM, vector);
 }
 
 static starsolve_status wrap(starsolve_vector whole, int64_t stride, void *array,
@@ -83,7 +83,7 @@ static starsolve_status wrap(starsolve_vector whole, int64_t stride, void *array
   int64_t pitch = 0;
   SS_CHECK(ss_vector_check_array(&whole, stride, array, &pitch));
   if (whole.rows == 0 || whole.columns == 0)
-    return ss_vector_create(whole.context, whole.scalar, whole.spread, whole.columns, vector);
+    return ss_vector_create(whole.context, whole.scalar, whole.layout, whole.columns, vector);
   const bool on_device = ss_device_owns(array);
   const int64_t alignment =
       ss_scalar_size(whole.scalar) / (on_device ? 1 : ss_scalar_parts(whole.scalar));
@@ -105,7 +105,7 @@ static starsolve_status wrap(starsolve_vector whole, int64_t stride, void *array
 
 /* The two collective steps around making a vector. */
 static starsolve_status begin_creating(starsolve_context *context, starsolve_scalar scalar,
-                                       int64_t rows, int64_t columns, ss_spread *spread) {
+                                       int64_t rows, int64_t columns, ss_layout *layout) {
   starsolve_status status = scalar > STARSOLVE_C64 && scalar <= STARSOLVE_BYTE
                                 ? STARSOLVE_SUCCESS
                                 : ss_scalar_check(scalar);
@@ -113,7 +113,7 @@ static starsolve_status begin_creating(starsolve_context *context, starsolve_sca
     status =
         SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                  "a vector cannot be %" PRId64 " x %" PRId64 ": a size is negative", rows, columns);
-  return ss_spread_create(context, status, rows, spread);
+  return ss_layout_create(context, status, rows, layout);
 }
 
 static starsolve_status end_creating(starsolve_context *context, starsolve_scalar scalar,
@@ -133,10 +133,10 @@ starsolve_status starsolve_vector_create(starsolve_context *context, starsolve_s
   SS_REQUIRE(vector);
   *vector = NULL;
   SS_REQUIRE(context);
-  ss_spread spread;
-  SS_CHECK(begin_creating(context, scalar, rows, columns, &spread));
+  ss_layout layout;
+  SS_CHECK(begin_creating(context, scalar, rows, columns, &layout));
   return end_creating(context, scalar, columns,
-                      ss_vector_create(context, scalar, spread, columns, vector), vector);
+                      ss_vector_create(context, scalar, layout, columns, vector), vector);
 }
 
 starsolve_status starsolve_vector_create_from(starsolve_context *context, starsolve_scalar scalar,
@@ -153,10 +153,10 @@ starsolve_status starsolve_vector_wrap(starsolve_context *context, starsolve_sca
   SS_REQUIRE(vector);
   *vector = NULL;
   SS_REQUIRE(context);
-  ss_spread spread;
-  SS_CHECK(begin_creating(context, scalar, rows, columns, &spread));
+  ss_layout layout;
+  SS_CHECK(begin_creating(context, scalar, rows, columns, &layout));
   return end_creating(context, scalar, columns,
-                      wrap(describe(context, scalar, spread, columns), stride, values, vector),
+                      wrap(describe(context, scalar, layout, columns), stride, values, vector),
                       vector);
 }
 
@@ -225,8 +225,8 @@ starsolve_status starsolve_vector_get_range(const starsolve_vector *vector, int6
                                             int64_t *global_rows) {
   SS_REQUIRE(vector);
   if (first_row)
-    *first_row = vector->spread.first;
+    *first_row = vector->layout.first;
   if (global_rows)
-    *global_rows = vector->spread.total;
+    *global_rows = vector->layout.total;
   return STARSOLVE_SUCCESS;
 }

@@ -3,8 +3,8 @@
 #define SS_VECTOR_VECTOR_H
 
 #include "codelets/vector/vector.h"
-#include "src/runtime/ranks.h"
-#include "src/runtime/scalar.h"
+#include "src/base/scalar.h"
+#include "src/comm/ranks.h"
 
 #include <starsolve/vector.h>
 
@@ -18,7 +18,7 @@ struct starsolve_vector {
   starsolve_scalar scalar;
   int64_t rows, columns; /* this rank's rows */
   int64_t stride;        /* values from one column to the next */
-  ss_spread spread;
+  ss_layout layout;
   ss_slab slab;
   int64_t offset;      /* of the first value, in bytes */
   bool partial;        /* it is not all of the slab, packed */
@@ -31,12 +31,12 @@ struct starsolve_vector {
 
 /* A vector of zeros with a spread that is known already. Not collective. */
 starsolve_status ss_vector_create(starsolve_context *context, starsolve_scalar scalar,
-                                  ss_spread spread, int64_t columns, starsolve_vector **vector);
+                                  ss_layout layout, int64_t columns, starsolve_vector **vector);
 
 /* One column over a span that it does not own, to show to a callback. Destroying it does nothing.
  * Where the slab has no value yet, it reads as zeros. */
 starsolve_vector ss_vector_over(starsolve_context *context, starsolve_scalar scalar,
-                                ss_spread spread, ss_span span);
+                                ss_layout layout, ss_span span);
 
 /* After the callback: ends the acquires that it has left open, and refuses them. */
 starsolve_status ss_vector_withdraw(starsolve_vector *over);
@@ -54,7 +54,7 @@ starsolve_vector ss_vector_rows(const starsolve_vector *vector, int64_t first, i
 starsolve_vector ss_vector_columns(const starsolve_vector *vector, int64_t first, int64_t columns);
 
 /* A counted view, equal to such a value but for its spread. Not collective. */
-starsolve_status ss_vector_view(const starsolve_vector *part, ss_spread spread,
+starsolve_status ss_vector_view(const starsolve_vector *part, ss_layout layout,
                                 starsolve_vector **view);
 
 /* Refuses a range that is not within `count` rows or columns, which `what` names. */
@@ -116,8 +116,8 @@ static inline int64_t ss_vector_bytes(const starsolve_vector *vector) {
 
 /* Refuses a vector, called `name`, of another type, another number of columns or other rows on any
  * rank. */
-starsolve_status ss_vector_check_spread(const starsolve_vector *vector, const char *name,
-                                        starsolve_scalar scalar, ss_spread spread, int64_t columns);
+starsolve_status ss_vector_check_layout(const starsolve_vector *vector, const char *name,
+                                        starsolve_scalar scalar, ss_layout layout, int64_t columns);
 
 /* Refuses a vector, called `name`, that the caller has acquired in a way that a task which reads
  * it, or `writes` it, would have to wait for. */

@@ -2,7 +2,7 @@
 #ifndef TESTS_AMG_IDENTITIES_H
 #define TESTS_AMG_IDENTITIES_H
 
-#include "src/multigrid/coarsen.h"
+#include "src/precond/amg/coarsen.h"
 #include "tests/amg/box.h"
 
 /* By rows, and the same on every rank. */

@@ -1,6 +1,6 @@
 /* Algebraic multigrid, on any number of ranks and on each device. */
-#include "src/runtime/memory.h"
-#include "src/solver/iterative.h"
+#include "src/base/memory.h"
+#include "src/krylov/iterative.h"
 #include "tests/amg/identities.h"
 
 static starsolve_context *context;

@@ -1,9 +1,9 @@
 /* Run-time compilation and its cache, in a folder of the test's own. */
-#include "src/runtime/compile.h"
-#include "src/runtime/compile_cache.h"
-#include "src/runtime/compile_folders.h"
-#include "src/runtime/compile_sources.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
+#include "src/jit/cache.h"
+#include "src/jit/compile.h"
+#include "src/jit/folders.h"
+#include "src/jit/sources.h"
 #include "tests/tap.h"
 
 #include <dirent.h>

@@ -1,8 +1,8 @@
 /* Generated CPU kernels against their definition, on random tables, indices and values. */
 #include "codelets/operator/generated.h"
-#include "src/runtime/compile.h"
-#include "src/runtime/compile_sources.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
+#include "src/jit/compile.h"
+#include "src/jit/sources.h"
 #include "tests/tap.h"
 
 #include <math.h>

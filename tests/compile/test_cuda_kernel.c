@@ -1,7 +1,7 @@
 /* The CUDA generator as far as it goes without a GPU: plans, tables, and what NVRTC makes of them.
  * tests/operator runs the kernels where there is a GPU. */
+#include "src/base/memory.h"
 #include "src/operator/cuda/plan.h"
-#include "src/runtime/memory.h"
 #include "tests/tap.h"
 
 #include <math.h>

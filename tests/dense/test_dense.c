@@ -33,7 +33,7 @@ static void take_back(void *copy, void *array, size_t bytes) {
 
 static table table_for(starsolve_scalar scalar, int rows, int columns, uint32_t layout) {
   table a = random_table(scalar, rows, columns);
-  for (int j = 0; ss_layout_is_triangle(layout) && j < columns; j++) {
+  for (int j = 0; ss_flags_is_triangle(layout) && j < columns; j++) {
     for (int i = 0; i < j; i++)
       AT(a, i, j) = layout & STARSOLVE_SKEW        ? -AT(a, j, i)
                     : layout & STARSOLVE_SYMMETRIC ? AT(a, j, i)

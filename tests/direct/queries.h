@@ -2,8 +2,8 @@
 #ifndef TESTS_DIRECT_QUERIES_H
 #define TESTS_DIRECT_QUERIES_H
 
-#include "src/runtime/activity.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
+#include "src/task/activity.h"
 #include "tests/dense/reference.h"
 #include "tests/ranks.h"
 

@@ -3,7 +3,7 @@
 #ifndef TESTS_DIRECT_SPREAD_H
 #define TESTS_DIRECT_SPREAD_H
 
-#include "src/runtime/scalar.h"
+#include "src/base/scalar.h"
 #include "tests/ranks.h"
 
 #include <complex.h>

@@ -1,8 +1,8 @@
 /* Factors that outgrow a GPU, factors cut for several, and other work on a GPU that is full. */
-#include "src/direct/devices.h"
-#include "src/direct/room.h"
+#include "src/direct/plan/budget.h"
+#include "src/direct/plan/devices.h"
 #include "src/order/order.h"
-#include "src/runtime/arena.h"
+#include "src/task/data/arena.h"
 #include "tests/systems.h"
 
 #ifdef STARSOLVE_HAVE_CUDA

@@ -1,6 +1,6 @@
 /* The direct methods on any number of ranks, against residuals computed here and against one rank.
  */
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "tests/direct/spread.h"
 
 static starsolve_context *context, *alone;

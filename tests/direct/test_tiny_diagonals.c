@@ -1,6 +1,6 @@
 /* Schur complements and inverses of well-conditioned matrices with a few tiny diagonal entries, as
  * a regularised saddle point has. Those make a factor's scales uneven. */
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "tests/direct/general.h"
 
 enum { MOST = 9, TRIALS = 400 };

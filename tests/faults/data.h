@@ -2,7 +2,7 @@
 #ifndef TESTS_FAULTS_DATA_H
 #define TESTS_FAULTS_DATA_H
 
-#include "src/runtime/ranks.h"
+#include "src/comm/ranks.h"
 #include "tests/faults/stage.h"
 
 #include <starsolve/starpu.h>

@@ -4,7 +4,7 @@
 #ifndef TESTS_FAULTS_STAGE_H
 #define TESTS_FAULTS_STAGE_H
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "tests/ranks.h"
 
 #include <math.h>

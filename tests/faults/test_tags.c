@@ -1,6 +1,6 @@
 /* Channels use their tags again, and each message still reaches its own receive. For two ranks. */
-#include "src/runtime/channel.h"
-#include "src/runtime/context.h"
+#include "src/comm/channel.h"
+#include "src/task/context.h"
 #include "tests/ranks.h"
 
 #include <unistd.h>

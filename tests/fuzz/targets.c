@@ -1,9 +1,9 @@
 #include "tests/fuzz/targets.h"
 
+#include "src/base/memory.h"
 #include "src/cli/cli.h"
 #include "src/io/table.h"
 #include "src/mesh/mesh.h"
-#include "src/runtime/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

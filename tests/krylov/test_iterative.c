@@ -1,6 +1,6 @@
 /* Iterative solvers over the caller's own code and solvers, and what they refuse. */
-#include "src/runtime/context.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
+#include "src/task/context.h"
 #include "tests/krylov/problem.h"
 
 #include <starpu.h>

@@ -1,5 +1,5 @@
 /* The Krylov methods, through the solver. */
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "tests/krylov/problem.h"
 
 static const struct {

@@ -1,6 +1,6 @@
 /* Seeded systems with known solutions, whose rows differ widely in size, and systems with no
  * solution. An iteration must find the solution or fail, and a failure must say what fits. */
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "tests/krylov/problem.h"
 
 typedef enum {

@@ -1,5 +1,5 @@
 /* Limits of control groups, read from mock /proc and /sys trees. */
-#include "src/runtime/cgroup.h"
+#include "src/base/cgroup.h"
 #include "tests/tap.h"
 
 #include <ftw.h>

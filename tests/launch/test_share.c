@@ -1,7 +1,7 @@
 /* Shares of cores and GPUs, on a synthetic host and under mock launchers. */
-#include "src/runtime/binding.h"
-#include "src/runtime/memory.h"
-#include "src/runtime/share.h"
+#include "src/base/memory.h"
+#include "src/task/start/binding.h"
+#include "src/task/start/share.h"
 #include "tests/tap.h"
 
 static ss_host host;

@@ -3,8 +3,8 @@
 #ifndef TESTS_MATRIX_PROBLEM_H
 #define TESTS_MATRIX_PROBLEM_H
 
+#include "src/base/memory.h"
 #include "src/matrix/matrix.h"
-#include "src/runtime/memory.h"
 #include "tests/ranks.h"
 
 #include <complex.h>

@@ -2,7 +2,7 @@
 #include "tests/matrix/agreement.h"
 #include "tests/matrix/models.h"
 
-#include "src/runtime/clock.h"
+#include "src/base/clock.h"
 #include "src/vector/vector.h"
 
 #include <pthread.h>

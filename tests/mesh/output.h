@@ -2,7 +2,7 @@
 #ifndef TESTS_MESH_OUTPUT_H
 #define TESTS_MESH_OUTPUT_H
 
-#include "src/io/vtu_piece.h"
+#include "src/io/vtu/piece.h"
 #include "tests/mesh/audit.h"
 #include "tests/mesh/files.h"
 

@@ -1,5 +1,5 @@
 /* Bad input, no compiler, and no memory. On several ranks, the last one alone is at fault. */
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "tests/operator/box.h"
 
 static const box plate = {STARSOLVE_CELL_QUADRILATERAL, {4, 4, 1}, 0.06, false};

@@ -1,7 +1,7 @@
 /* precond=pmg: right answers, few iterations, and a cycle that conjugate gradients may take. The
  * reference is a quadratic solution, which every space of degree 2 or more holds on a box. */
-#include "src/runtime/memory.h"
-#include "src/solver/iterative.h"
+#include "src/base/memory.h"
+#include "src/krylov/iterative.h"
 #include "tests/ranks.h"
 
 #include <math.h>

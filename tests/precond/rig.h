@@ -74,7 +74,7 @@ static inline void rig_open(rig *r, starsolve_context *context, const test_syste
   for (int b = 0; b < cut->blocks; b++)
     for (int64_t i = cut->start[b]; i < cut->start[b + 1]; i++)
       r->block_of[first + i] = context->rank * SS_MOST_BLOCKS + b;
-  ss_ranks_combine(context, SS_COMBINE_SUM, r->block_of, a->n);
+  ss_ranks_all_reduce(context, SS_REDUCE_SUM, r->block_of, a->n);
 }
 
 static inline starsolve_status rig_set_up(rig *r, int32_t kind, bool definite) {
@@ -93,7 +93,7 @@ static inline void rig_close(rig *r) {
 
 /* This rank's rows of a whole vector, as blocks of one slab. */
 static inline ss_column rig_column(const rig *r, const number *whole) {
-  const ss_spread rows = r->matrix->rows;
+  const ss_layout rows = r->matrix->rows;
   const int64_t bytes = rows.own * (int64_t)size_of(r->a->scalar);
   ss_slab slab = ss_slab_create(r->matrix->context->pool, bytes, NULL);
   void *values = narrow(r->a->scalar, whole + rows.first, rows.own);
@@ -105,7 +105,7 @@ static inline ss_column rig_column(const rig *r, const number *whole) {
 
 /* The reverse, into a new array. It destroys the column. */
 static inline number *rig_gather(rig *r, const ss_column *column) {
-  const ss_spread rows = r->matrix->rows;
+  const ss_layout rows = r->matrix->rows;
   number *whole = zeros(r->a->n, sizeof *whole);
   MUST(ss_sequence_wait(&r->sequence, NULL));
   const void *values = ss_slab_acquire(column->spans[0].slab, STARPU_R);
@@ -113,7 +113,7 @@ static inline number *rig_gather(rig *r, const ss_column *column) {
     whole[rows.first + i] = widen(r->a->scalar, values, i);
   ss_slab_release(column->spans[0].slab);
   ss_slab_destroy(column->spans[0].slab);
-  ss_ranks_combine(r->matrix->context, SS_COMBINE_SUM, (double *)whole, 2 * (int64_t)r->a->n);
+  ss_ranks_all_reduce(r->matrix->context, SS_REDUCE_SUM, (double *)whole, 2 * (int64_t)r->a->n);
   return whole;
 }
 

@@ -1,6 +1,6 @@
 /* The preconditioners against references, on each device, alone or on several ranks; what they
  * refuse; and what they do when an allocation fails. */
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "tests/precond/diagonal.h"
 #include "tests/precond/factors.h"
 #include "tests/precond/polynomial.h"

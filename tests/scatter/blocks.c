@@ -1,9 +1,9 @@
 /* The layer that graphs use: several blocks, recorded programs, and sums over the ranks. */
 #include "tests/scatter/model.h"
 
-#include "src/runtime/channel.h"
-#include "src/runtime/memory.h"
-#include "src/scatter/scatter.h"
+#include "src/base/memory.h"
+#include "src/comm/channel.h"
+#include "src/comm/forest/scatter.h"
 
 #include <stdlib.h>
 #include <string.h>

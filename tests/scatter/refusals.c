@@ -1,8 +1,8 @@
 /* Bad input on the last rank alone, missed calls, early destruction, and lack of memory. */
 #include "tests/scatter/model.h"
 
-#include "src/runtime/memory.h"
-#include "src/runtime/ranks.h"
+#include "src/base/memory.h"
+#include "src/comm/ranks.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -225,7 +225,7 @@ static void test_lack_of_memory(const setting *where, bool bad) {
     ss_memory_fail_after(bad ? ++countdown : 0);
     const starsolve_status status = use_much(where, &graph, roots, leaves);
     int64_t most[] = {ss_memory_fail_after(0) == 0 && bad, status};
-    ss_ranks_combine_integers(where->context, SS_COMBINE_MAX, most, 2);
+    ss_ranks_all_reduce_integers(where->context, SS_REDUCE_MAX, most, 2);
     struck = most[0];
     /* A task whose memory was refused asks again, and succeeds. */
     if (status != most[1] || (status && (!struck || status != STARSOLVE_ERROR_MEMORY))) {

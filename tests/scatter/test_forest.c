@@ -2,7 +2,7 @@
 #include "tests/ranks.h"
 #include "tests/scatter/model.h"
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 void report(const setting *where, bool passed, const char *what) {
   all_ok(passed, "%s: %s", where->device, what);

@@ -2,7 +2,7 @@
 #ifndef TESTS_SPACE_REFUSALS_H
 #define TESTS_SPACE_REFUSALS_H
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "tests/space/grid.h"
 
 #define REFUSED(call, words, name) all_fail(call, STARSOLVE_ERROR_ARGUMENT, words, name)

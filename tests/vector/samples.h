@@ -2,7 +2,7 @@
 #ifndef TESTS_VECTOR_SAMPLES_H
 #define TESTS_VECTOR_SAMPLES_H
 
-#include "src/runtime/scalar.h"
+#include "src/base/scalar.h"
 #include "tests/ranks.h"
 
 #include <complex.h>

@@ -1,5 +1,5 @@
 /* Arithmetic on vectors against long double, alone or on several ranks. */
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "tests/vector/samples.h"
 
 enum { MANY = 11, COLUMNS = 3 };

@@ -1,5 +1,5 @@
 /* Vectors in device memory: what moves when, wrapped device arrays, and a caller's stream. */
-#include "src/runtime/clock.h"
+#include "src/base/clock.h"
 #include "src/vector/vector.h"
 #include "tests/vector/samples.h"
 
@@ -159,7 +159,7 @@ static void check_stream(starsolve_context *context, starsolve_access access) {
 static void check_borrowed(starsolve_context *context) {
   ss_slab slab = ss_slab_create(context->pool, BYTES, NULL);
   starsolve_vector over =
-      ss_vector_over(context, STARSOLVE_F64, (ss_spread){0, ROWS, ROWS, ROWS}, ss_span_of(slab));
+      ss_vector_over(context, STARSOLVE_F64, (ss_layout){0, ROWS, ROWS, ROWS}, ss_span_of(slab));
   tap_ok(visit(&over, device, STARSOLVE_ACCESS_READ_WRITE, 4) == 0 &&
              visit(&over, host, STARSOLVE_ACCESS_READ, 0) == 4,
          "a callback's output is acquired on the device");

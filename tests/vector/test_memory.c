@@ -1,5 +1,5 @@
 /* Wrapping, slices, access and their misuse, as the host sees them. */
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 #include "src/vector/vector.h"
 #include "tests/vector/samples.h"
 
@@ -119,7 +119,7 @@ static void check_borrowed(starsolve_context *context, const char *device) {
   for (int32_t turn = 0; turn < 4; turn++) {
     ss_slab slab = ss_slab_create(context->pool, 4 * sizeof(double), NULL);
     starsolve_vector over =
-        ss_vector_over(context, STARSOLVE_F64, (ss_spread){0, 4, 4, 4}, ss_span_of(slab));
+        ss_vector_over(context, STARSOLVE_F64, (ss_layout){0, 4, 4, 4}, ss_span_of(slab));
     starsolve_vector *slice = NULL;
     double got[4];
     MUST(starsolve_vector_slice_rows(&over, 1, 2, &slice));

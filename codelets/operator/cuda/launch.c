@@ -1,7 +1,7 @@
 #include "codelets/operator/cuda/launch.h"
 
-#include "src/runtime/device_worker.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
+#include "src/task/cuda/device_worker.h"
 
 #include <stdatomic.h>
 

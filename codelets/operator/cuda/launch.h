@@ -3,8 +3,8 @@
 #define SS_CODELETS_OPERATOR_CUDA_LAUNCH_H
 
 #include "codelets/operator/generated.h"
-#include "src/runtime/compile_cuda.h"
-#include "src/runtime/runtime.h"
+#include "src/jit/nvrtc.h"
+#include "src/task/start/runtime.h"
 
 typedef enum ss_cuda_character {
   SS_CUDA_STREAMING, /* data at the points passes through the cache */

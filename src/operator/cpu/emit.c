@@ -2,7 +2,7 @@
  * last, so that the user's macros reach none of them. */
 #include "src/operator/cpu/layout.h"
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #define FILE_NAMED(name) "codelets/operator/cpu/" name ".h"
 

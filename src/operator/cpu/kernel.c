@@ -1,8 +1,8 @@
 /* Compiles CPU kernels, and calls them. */
 #include "codelets/operator/generated.h"
+#include "src/base/memory.h"
+#include "src/jit/compile.h"
 #include "src/operator/cpu/layout.h"
-#include "src/runtime/compile.h"
-#include "src/runtime/memory.h"
 
 struct ss_cpu_kernel {
   ss_module *module;

@@ -1,6 +1,6 @@
 #include "src/operator/cpu/layout.h"
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <assert.h>
 #include <math.h>

@@ -4,7 +4,7 @@
 
 #include "codelets/operator/cpu/call.h"
 #include "codelets/operator/kernel.h"
-#include "src/runtime/compile_sources.h"
+#include "src/jit/sources.h"
 
 typedef struct {
   const ss_operand *operand;

@@ -2,7 +2,7 @@
  * small padding. The lines and their threads are those of codelets/operator/cuda/sheets.cuh. */
 #include "src/operator/cuda/plan.h"
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "codelets/operator/cuda/launch.h"
+#include "src/base/memory.h"
 #include "src/operator/cuda/plan.h"
-#include "src/runtime/memory.h"
 
 /* GPUs of one kind in a row share a compilation. */
 static starsolve_status load(const ss_cuda_plan *plan, const ss_cuda_device *devices,

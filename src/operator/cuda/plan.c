@@ -1,6 +1,6 @@
 #include "src/operator/cuda/plan.h"
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #define SS_OPERATOR_CUDA_PLAN_H
 
 #include "codelets/operator/kernel.h"
-#include "src/runtime/compile_sources.h"
+#include "src/jit/sources.h"
 
 enum { SS_WARP = 32, SS_MOST_OPERANDS = SS_MOST_INPUTS + SS_MOST_OUTPUTS };
 

@@ -1,8 +1,8 @@
 /* The text of a kernel: the plan as constants, and one call into codelets/operator/cuda. */
 #include "src/operator/cuda/plan.h"
 
-#include "src/runtime/compile_cuda.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
+#include "src/jit/nvrtc.h"
 
 #include <string.h>
 

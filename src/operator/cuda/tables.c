@@ -2,7 +2,7 @@
  * codelets/operator/cuda reads it. */
 #include "src/operator/cuda/plan.h"
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 #include <inttypes.h>
 

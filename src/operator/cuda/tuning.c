@@ -1,7 +1,7 @@
 /* The choices that decide a kernel's speed. They were measured on an H100. */
 #include "src/operator/cuda/plan.h"
 
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
 
 enum { SMALL_BLOCK = 128, LARGE_BLOCK = 256, MOST_REGISTERS = 255 };
 

@@ -6,12 +6,12 @@
 
 #include <math.h>
 
-typedef struct ss_cut {
+typedef struct ss_separator {
   uint8_t *side;
   int32_t *separator; /* lists the `count` vertices whose side is SS_SEPARATOR */
   int32_t count;
   int32_t weight[3]; /* of each side */
-} ss_cut;
+} ss_separator;
 
 /* A vertex that is or was in the separator during a pass of refinement. */
 typedef struct ss_candidate {
@@ -21,7 +21,7 @@ typedef struct ss_candidate {
 /* What one thread needs to cut graphs of up to some size. Each array has an entry for each vertex,
  * and two more; only `cut` keeps its meaning between the calls below. */
 typedef struct ss_cutter {
-  ss_cut cut;
+  ss_separator cut;
   uint8_t *spare_side;
   int32_t *queue, *slot;
   ss_candidate *candidate;

@@ -26,7 +26,7 @@ typedef struct band {
  * room for one. */
 static bool add_layers(const ss_subgraph *graph, ss_cutter *cutter, uint8_t side, int32_t depth,
                        band *b) {
-  const ss_cut *cut = &cutter->cut;
+  const ss_separator *cut = &cutter->cut;
   int32_t *member = cutter->queue;
   uint8_t *outside = cutter->spare_side; /* a vertex's side, or SS_SEPARATOR within the band */
   int32_t begin = 0, end = cut->count, room = cut->weight[side] / 2;
@@ -154,7 +154,8 @@ static inline uint8_t side_of(const band *b, int32_t v, int32_t side) {
   return on_rim || (mate != NONE && b->distance[mate] != FAR) ? SS_SEPARATOR : (uint8_t)(1 - side);
 }
 
-static void take_if_better(const ss_subgraph *graph, const band *b, int32_t side, ss_cut *cut) {
+static void take_if_better(const ss_subgraph *graph, const band *b, int32_t side,
+                           ss_separator *cut) {
   measure(b, side);
   int32_t weight[3] = {cut->weight[0], cut->weight[1], cut->weight[2]};
   for (int32_t v = 0; v < b->count; v++) {
@@ -173,7 +174,7 @@ static void take_if_better(const ss_subgraph *graph, const band *b, int32_t side
 }
 
 starsolve_status ss_cut_minimize(const ss_subgraph *graph, ss_cutter *cutter, int32_t depth) {
-  ss_cut *cut = &cutter->cut;
+  ss_separator *cut = &cutter->cut;
   band b = {.count = cut->count, .member = cutter->queue};
   memcpy(cutter->spare_side, cut->side, (size_t)graph->count);
   for (int32_t k = 0; k < cut->count; k++) {

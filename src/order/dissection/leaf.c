@@ -71,7 +71,8 @@ static inline void retire(leaf *l, int32_t v) {
   l->place[moved % (1 << INDEX_BITS)] = l->place[v];
 }
 
-static inline __attribute__((always_inline)) void eliminate(leaf *l, const ss_piece *piece) {
+static inline __attribute__((always_inline)) void eliminate(leaf *l,
+                                                            const ss_dissection_node *piece) {
   const int32_t count = l->count, words = l->words;
   for (int32_t v = 0; v < count; v++) {
     int32_t size = 0;
@@ -125,13 +126,13 @@ static inline __attribute__((always_inline)) void eliminate(leaf *l, const ss_pi
 
 #ifdef __x86_64__
 /* The baseline instruction set would count bits by a library call. */
-__attribute__((target("popcnt"))) static void eliminate_with_popcnt(leaf *l,
-                                                                    const ss_piece *piece) {
+__attribute__((target("popcnt"))) static void
+eliminate_with_popcnt(leaf *l, const ss_dissection_node *piece) {
   eliminate(l, piece);
 }
 #endif
 
-void ss_piece_order_leaf(const ss_piece *piece) {
+void ss_piece_order_leaf(const ss_dissection_node *piece) {
   leaf l;
   load(&l, &piece->graph);
 #ifdef __x86_64__

@@ -81,7 +81,7 @@ void ss_cut_by_levels(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter,
   const search best = sweep(graph, seed, cutter, *cost, farthest != NULL);
   if (best.cost < *cost) {
     *cost = best.cost;
-    ss_cut *cut = &cutter->cut;
+    ss_separator *cut = &cutter->cut;
     uint8_t *side = cut->side;
     const int32_t *queue = cutter->queue;
     memset(side, SS_RIGHT, (size_t)graph->count);

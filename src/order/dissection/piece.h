@@ -21,12 +21,12 @@ typedef struct ss_dissection {
   int32_t vertices; /* of the reduced graph */
 } ss_dissection;
 
-typedef struct ss_piece {
+typedef struct ss_dissection_node {
   const ss_dissection *whole;
   ss_subgraph graph;
   int32_t store, first_vertex, first_edge;
   int32_t first_row; /* its rows go to order[first_row] and on */
-} ss_piece;
+} ss_dissection_node;
 
 /* The largest piece that greedy elimination can order. */
 enum { SS_LEAF_CAPACITY = 256 };
@@ -34,18 +34,18 @@ enum { SS_LEAF_CAPACITY = 256 };
 /* Orders the isolated rows first and the dense ones last, merges rows with the same pattern, and
  * makes `root` of the rest. The caller sets whole->order, and frees `whole` even on failure. */
 starsolve_status ss_piece_create_root(ss_jobs *jobs, const ss_graph *graph, ss_dissection *whole,
-                                      ss_piece *root);
+                                      ss_dissection_node *root);
 
 /* Orders the separator last, and makes a child of each side. The children number their vertices as
  * `visit` lists them (NULL: as the parent does). `target` is scratch, an entry for each vertex. */
-starsolve_status ss_piece_split(ss_jobs *jobs, const ss_piece *piece, const uint8_t *side,
-                                const int32_t *visit, int32_t *target, ss_piece child[2]);
+starsolve_status ss_piece_split(ss_jobs *jobs, const ss_dissection_node *piece, const uint8_t *side,
+                                const int32_t *visit, int32_t *target, ss_dissection_node child[2]);
 
 /* Orders a piece of at most SS_LEAF_CAPACITY vertices. */
-void ss_piece_order_leaf(const ss_piece *piece);
+void ss_piece_order_leaf(const ss_dissection_node *piece);
 
 /* Orders the rows of vertex v from order[position] on, and returns the next position. */
-static inline int32_t ss_piece_emit(const ss_piece *piece, int32_t v, int32_t position) {
+static inline int32_t ss_piece_emit(const ss_dissection_node *piece, int32_t v, int32_t position) {
   const ss_dissection *whole = piece->whole;
   int32_t row = whole->store[piece->store].label[piece->first_vertex + v];
   whole->order[position++] = row;

@@ -166,7 +166,7 @@ static starsolve_status allocate_store(ss_piece_store *store, int32_t vertices, 
 }
 
 starsolve_status ss_piece_create_root(ss_jobs *jobs, const ss_graph *graph, ss_dissection *whole,
-                                      ss_piece *root) {
+                                      ss_dissection_node *root) {
   const int32_t rows = graph->vertices, edges = graph->start[rows];
   /* A row is dense only if it also stands out: a wide band has good separators. */
   const double dense_degree = SS_MAX(10 * sqrt(rows), 4.0 * edges / rows);
@@ -190,13 +190,13 @@ starsolve_status ss_piece_create_root(ss_jobs *jobs, const ss_graph *graph, ss_d
     kept_edges += r.kept_edges[chunk];
   SS_TRY(allocate_store(&whole->store[1], total.vertices, kept_edges));
   whole->vertices = total.vertices;
-  *root = (ss_piece){.whole = whole,
-                     .graph = {.count = total.vertices,
-                               .weight = r.first_dense - total.isolated,
-                               .edges = kept_edges,
-                               .vertex = whole->store[0].vertex,
-                               .adjacent = whole->store[0].adjacent},
-                     .first_row = total.isolated};
+  *root = (ss_dissection_node){.whole = whole,
+                               .graph = {.count = total.vertices,
+                                         .weight = r.first_dense - total.isolated,
+                                         .edges = kept_edges,
+                                         .vertex = whole->store[0].vertex,
+                                         .adjacent = whole->store[0].adjacent},
+                               .first_row = total.isolated};
 done:
   ss_free(r.role);
   return status;

@@ -53,7 +53,7 @@ static bool push(const ss_subgraph *graph, ss_cutter *cutter, uint8_t to, int32_
                  int64_t scale) {
   const ss_vertex *restrict vertex = graph->vertex;
   const int32_t *restrict adjacent = graph->adjacent;
-  ss_cut *cut = &cutter->cut;
+  ss_separator *cut = &cutter->cut;
   uint8_t *restrict side = cut->side;
   int32_t *restrict slot = cutter->slot, *restrict moved = cutter->queue;
   ss_candidate *candidate = cutter->candidate + 1;
@@ -147,7 +147,7 @@ void ss_cut_refine(const ss_subgraph *graph, ss_cutter *cutter, int32_t patience
   const double degree = (double)graph->edges / graph->count;
   const double deepest = SS_MAX(8, degree / 2) * graph->weight / graph->count;
   const int64_t scale = (int64_t)(ZERO_BUCKET * 0x1p24 / deepest);
-  const ss_cut *cut = &cutter->cut;
+  const ss_separator *cut = &cutter->cut;
   uint8_t to = cut->weight[SS_LEFT] < cut->weight[SS_RIGHT] ? SS_LEFT : SS_RIGHT;
   for (int32_t pass = 0, idle = 0; pass < passes && idle < 2; pass++, to = 1 - to)
     idle = push(graph, cutter, to, patience, scale) ? 0 : idle + 1;

@@ -9,7 +9,7 @@ typedef struct extent {
 } extent;
 
 typedef struct splitting {
-  const ss_piece *piece;
+  const ss_dissection_node *piece;
   const uint8_t *side;
   const int32_t *visit;
   int32_t *target; /* a vertex's place in the piece's range: left, then right, then separator */
@@ -47,7 +47,7 @@ static starsolve_status place_vertices(void *argument, int32_t chunk) {
 
 static starsolve_status copy_lists(void *argument, int32_t chunk) {
   const splitting *s = argument;
-  const ss_piece *piece = s->piece;
+  const ss_dissection_node *piece = s->piece;
   const ss_subgraph graph = piece->graph;
   const ss_piece_store to = piece->whole->store[1 - piece->store];
   const int32_t *label = piece->whole->store[piece->store].label + piece->first_vertex;
@@ -87,8 +87,9 @@ static starsolve_status copy_lists(void *argument, int32_t chunk) {
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_piece_split(ss_jobs *jobs, const ss_piece *piece, const uint8_t *side,
-                                const int32_t *visit, int32_t *target, ss_piece child[2]) {
+starsolve_status ss_piece_split(ss_jobs *jobs, const ss_dissection_node *piece, const uint8_t *side,
+                                const int32_t *visit, int32_t *target,
+                                ss_dissection_node child[2]) {
   splitting s;
   s.piece = piece;
   s.side = side;
@@ -112,7 +113,8 @@ starsolve_status ss_piece_split(ss_jobs *jobs, const ss_piece *piece, const uint
   const ss_piece_store *to = &piece->whole->store[1 - piece->store];
   for (int32_t part = 0; part < 2; part++) {
     const extent first = s.first[part], next = s.first[part + 1];
-    child[part] = (ss_piece){.whole = piece->whole,
+    child[part] =
+        (ss_dissection_node){.whole = piece->whole,
                              .graph = {.count = next.vertices - first.vertices,
                                        .weight = next.rows - first.rows,
                                        .edges = next.edges - first.edges,

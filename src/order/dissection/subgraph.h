@@ -2,8 +2,8 @@
 #ifndef SS_ORDER_DISSECTION_SUBGRAPH_H
 #define SS_ORDER_DISSECTION_SUBGRAPH_H
 
-#include "src/runtime/jobs.h"
-#include "src/runtime/memory.h"
+#include "src/base/memory.h"
+#include "src/task/jobs.h"
 
 #include <stdint.h>
 

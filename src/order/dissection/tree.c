@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct node {
-  ss_piece piece;
+  ss_dissection_node piece;
   uint64_t seed;
   int32_t lead; /* of levels over multilevel bisection among its ancestors, within +-DECISIVE */
   int32_t depth;
@@ -70,7 +70,7 @@ static bool is_others(const node *n) {
   return n->end < -margin || n->begin > 1 + margin;
 }
 
-static bool deserves_job(const ss_piece *piece) {
+static bool deserves_job(const ss_dissection_node *piece) {
   const ss_subgraph *graph = &piece->graph;
   return (int64_t)graph->count + graph->edges >= JOB_WORK &&
          graph->count >= piece->whole->vertices / JOB_SHARE;
@@ -90,7 +90,7 @@ static starsolve_status bisect(ss_jobs *jobs, const node *n, ss_cutter *cutter, 
   uint64_t random = n->seed;
   cutter->random = ss_random_next(&random);
   ss_search_outcome outcome;
-  ss_piece piece[2];
+  ss_dissection_node piece[2];
   SS_CHECK(ss_search_separator(jobs, &n->piece.graph, plan_search(n), cutter, &outcome));
   SS_CHECK(ss_piece_split(jobs, &n->piece, cutter->cut.side, NULL, cutter->queue, piece));
   /* One narrow neck does not make the parts on its sides narrow, so the guess falls slowly. */
@@ -148,7 +148,7 @@ static starsolve_status run_node(ss_jobs *jobs, void *argument) {
 /* Numbers the vertices breadth first, so that neighbours are close in memory however the caller
  * numbered them. Splitting keeps that order. The same search gives a first guess at the width. */
 static starsolve_status renumber(ss_jobs *jobs, node *root, ss_cutter *cutter) {
-  ss_piece *piece = &root->piece;
+  ss_dissection_node *piece = &root->piece;
   const ss_subgraph *graph = &piece->graph;
   int32_t seed = 0, least = INT32_MAX;
   for (int32_t v = 0; v < graph->count; v++) {
@@ -160,7 +160,7 @@ static starsolve_status renumber(ss_jobs *jobs, node *root, ss_cutter *cutter) {
   root->width = INFINITY;
   ss_cut_by_levels(graph, seed, cutter, &root->width, &seed);
   memset(cutter->cut.side, SS_LEFT, (size_t)graph->count);
-  ss_piece child[2];
+  ss_dissection_node child[2];
   SS_CHECK(ss_piece_split(jobs, piece, cutter->cut.side, cutter->queue, cutter->slot, child));
   *piece = child[SS_LEFT];
   return STARSOLVE_SUCCESS;

@@ -1,0 +1,165 @@
+// Kernels over single entries: A's values on their way into a factor, and the reports on pivots.
+#include "codelets/front/launch.cuh"
+
+namespace ss {
+namespace {
+
+constexpr int32_t threads = 256;
+
+template <typename T>
+__global__ void scatter(const ss_entry *entries, int32_t count, const T *values, T *factor) {
+  const int64_t e = int64_t{blockIdx.x} * threads + threadIdx.x;
+  if (e < count)
+    factor[entries[e].place] = values[entries[e].value];
+}
+
+// The last of n rows that starts at or before `entry`. Each round has a candidate for every thread.
+__device__ int32_t row_of(const int32_t *start, int32_t n, int64_t entry) {
+  int64_t row = 0;
+  for (int64_t step = threads * threads * threads; step > 0; step /= threads) {
+    const int64_t candidate = row + (threadIdx.x + 1) * step;
+    row += step * __syncthreads_count(candidate < n && start[candidate] <= entry);
+  }
+  return static_cast<int32_t>(row);
+}
+
+constexpr int32_t prepared_each = 4 * threads;
+
+// A block takes a run of entries, so long rows cost no more than short ones.
+template <typename T>
+__global__ void prepare(ss_prepare_arguments task, const int32_t *__restrict__ start,
+                        const int32_t *__restrict__ index, const void *__restrict__ values,
+                        const double *__restrict__ scales, T *__restrict__ prepared) {
+  __shared__ double row_scales[prepared_each];
+  const int32_t n = task.shape.rows, nnz = task.shape.nnz;
+  const int64_t first = int64_t{blockIdx.x} * prepared_each, end = first + prepared_each;
+  for (int64_t i = int64_t{row_of(start, n, first)} + threadIdx.x; i < n && start[i] < end;
+       i += threads) {
+    const double scale = scales[i];
+    const int64_t last = min(int64_t{start[i + 1]}, end);
+    for (int64_t p = max(int64_t{start[i]}, first); p < last; p++)
+      row_scales[p - first] = scale;
+  }
+  __syncthreads();
+  T scaled[prepared_each / threads] = {};
+#pragma unroll
+  for (int32_t turn = 0; turn < prepared_each / threads && first < nnz; turn++) {
+    const int64_t p = min(first + turn * threads + threadIdx.x, nnz - int64_t{1});
+    const Wide<T> given = task.shape.scalar == task.scalar
+                              ? convert<Wide<T>>(static_cast<const T *>(values)[p])
+                              : static_cast<const Wide<T> *>(values)[p];
+    scaled[turn] = convert<T>(given * row_scales[p - first] * scales[int64_t{n} + index[p]]);
+  }
+#pragma unroll
+  for (int32_t turn = 0; turn < prepared_each / threads; turn++) {
+    const int64_t p = first + turn * threads + threadIdx.x;
+    const T value = p < nnz ? scaled[turn] : T{};
+    if (p <= nnz)
+      prepared[p] = value;
+    if (p <= nnz && task.conjugates)
+      prepared[p + nnz + 1] = conj(value);
+  }
+}
+
+template <typename T>
+__global__ void signed_copy(Product product, T *copy) {
+  const int64_t i = int64_t{blockIdx.y} * threads + threadIdx.x, k = blockIdx.x;
+  if (i < product.columns)
+    copy[i + k * product.columns] = static_cast<const T *>(product.b)[i + k * product.b_stride] *
+                                    static_cast<Real<T>>(product.notes[k].sign);
+}
+
+// One report for each block, summed in a fixed order.
+__device__ void merge_reports(ss_report own, ss_report *reports) {
+  __shared__ ss_report parts[threads];
+  for (uint32_t half = threads / 2; half > 0; half /= 2) {
+    parts[threadIdx.x] = own;
+    __syncthreads();
+    if (threadIdx.x < half)
+      own = ss_report_merge(own, parts[threadIdx.x + half]);
+    __syncthreads();
+  }
+  if (threadIdx.x == 0)
+    reports[blockIdx.x] = own;
+}
+
+__global__ void report_notes(const ss_note *notes, int32_t count, ss_form form, bool is_complex,
+                             ss_report *reports) {
+  ss_report own = ss_report_empty();
+  for (int64_t j = blockIdx.x * threads + threadIdx.x; j < count; j += gridDim.x * threads)
+    own = ss_report_merge(own, ss_report_of(&notes[j], form, is_complex));
+  merge_reports(own, reports);
+}
+
+template <typename T>
+__global__ void report(const T *diagonal, int64_t stride, int32_t count, int32_t first_column,
+                       ss_report *reports) {
+  ss_report own = ss_report_empty();
+  for (int64_t j = blockIdx.x * threads + threadIdx.x; j < count; j += gridDim.x * threads) {
+    const double value = re(diagonal[j * stride]);
+    if (isnan(value))
+      own.failed_column = min(own.failed_column, first_column + static_cast<int32_t>(j));
+    else
+      own.log_sum += log(value);
+  }
+  merge_reports(own, reports);
+}
+
+} // namespace
+
+starsolve_status launch_assemble(Queue queue, const ss_entry *entries, int32_t count,
+                                 const void *values, void *factor, int64_t size) {
+  return dispatch(queue.scalar, [&](auto zero) {
+    using T = decltype(zero);
+    SS_CHECK(ss_device_check(cudaMemsetAsync(factor, 0, size * sizeof(T), queue.stream)));
+    if (count > 0)
+      scatter<<<blocks_of(count, threads), threads, 0, queue.stream>>>(
+          entries, count, static_cast<const T *>(values), static_cast<T *>(factor));
+    return STARSOLVE_SUCCESS;
+  });
+}
+
+void launch_report(Queue queue, const void *diagonal, int64_t stride, int32_t count,
+                   const ss_factor_common &task) {
+  dispatch(queue.scalar, [&](auto zero) {
+    report<<<task.report_count, threads, 0, queue.stream>>>(
+        static_cast<const decltype(zero) *>(diagonal), stride, count, task.first_column,
+        task.reports);
+  });
+}
+
+void launch_report(Queue queue, const ss_note *notes, int32_t count, const ss_factor_common &task) {
+  report_notes<<<task.report_count, threads, 0, queue.stream>>>(
+      notes, count, task.form, ss_scalar_is_complex(queue.scalar), task.reports);
+}
+
+void launch_prepare(Queue queue, const ss_prepare_arguments &task, void *const *buffers) {
+  dispatch(queue.scalar, [&](auto zero) {
+    prepare<<<blocks_of(int64_t{task.shape.nnz} + 1, prepared_each), threads, 0, queue.stream>>>(
+        task, static_cast<const int32_t *>(buffers[0]), static_cast<const int32_t *>(buffers[1]),
+        buffers[2], static_cast<const double *>(buffers[3]),
+        static_cast<decltype(zero) *>(buffers[4]));
+  });
+}
+
+void launch_signed_copy(Queue queue, const Product &product, void *copy) {
+  const dim3 grid(product.depth, blocks_of(product.columns, threads));
+  dispatch(queue.scalar, [&](auto zero) {
+    signed_copy<<<grid, threads, 0, queue.stream>>>(product, static_cast<decltype(zero) *>(copy));
+  });
+}
+
+void preload_entries(starsolve_scalar scalar, bool pivoted) {
+  dispatch(scalar, [&](auto zero) {
+    using T = decltype(zero);
+    preload(scatter<T>);
+    if (pivoted) {
+      preload(prepare<T>);
+      preload(report_notes);
+    } else {
+      preload(report<T>);
+    }
+  });
+}
+
+} // namespace ss

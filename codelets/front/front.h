@@ -1,0 +1,39 @@
+/* The codelets of the multifrontal factorization, in all its forms.
+ *
+ * A `ticket` is a token: a forest waits for the tasks that held its ticket
+ * before, which bounds how many contribution blocks are alive. */
+#ifndef SS_CODELETS_FRONT_FRONT_H
+#define SS_CODELETS_FRONT_FRONT_H
+
+#include "codelets/front/arguments.h"
+#include "codelets/sparse/sparse.h"
+
+/* The operations of a real elimination of `pivots` columns of a front of `rows` rows. */
+static inline double ss_front_flops(double pivots, double rows) {
+  const double rest = rows - pivots;
+  return (rows * (rows + 1) * (2 * rows + 1) - rest * (rest + 1) * (2 * rest + 1)) / 6;
+}
+
+starsolve_status ss_prepare_submit(ss_queue queue, const ss_csr *matrix, starsolve_scalar scalar,
+                                   bool conjugates, ss_slab scales, ss_slab prepared);
+
+/* `slabs` holds all of the task's buffers. */
+starsolve_status ss_forest_submit(ss_queue queue, const ss_forest_arguments *arguments,
+                                  ss_cost cost, const ss_slab *slabs, ss_slab ticket);
+/* `slabs` holds those before SS_EXTEND_INPUTS. */
+starsolve_status ss_extend_submit(ss_queue queue, const ss_extend_arguments *arguments,
+                                  const ss_slab *slabs, const ss_slab *inputs, ss_slab ticket);
+
+starsolve_status ss_assemble_submit(ss_queue queue, const ss_assemble_arguments *arguments,
+                                    ss_slab entries, ss_slab values, ss_slab panel);
+/* There is a slab for each side. */
+starsolve_status ss_panel_submit(ss_queue queue, const ss_panel_arguments *arguments,
+                                 const ss_slab *panels);
+/* Sets the arguments' `b_buffer`. */
+starsolve_status ss_update_submit(ss_queue queue, ss_update_arguments arguments, ss_slab a,
+                                  ss_slab b, ss_slab c);
+
+/* Needs a GPU. */
+starsolve_status ss_warm_up_submit(ss_queue queue, ss_warm_up_arguments arguments);
+
+#endif

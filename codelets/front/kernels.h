@@ -1,0 +1,61 @@
+/* The typed CPU kernels under the factorization codelets, and their handling of failure. */
+#ifndef SS_CODELETS_FRONT_KERNELS_H
+#define SS_CODELETS_FRONT_KERNELS_H
+
+#include "codelets/front/front.h"
+
+/* Columns origin to origin + columns - 1 of a front, as strips of a triangle of `order` rows. */
+typedef struct ss_target {
+  void *values;
+  int32_t origin, columns, order, width;
+} ss_target;
+
+/* A running product of L's diagonal. Its logarithm is taken only when it nears overflow. */
+typedef struct ss_tally {
+  double product;
+  ss_report report;
+} ss_tally;
+
+#define SS_EMPTY_TALLY ((ss_tally){1, ss_report_empty()})
+
+/* C = C - A B^H, or -A B^H to `overwrite`. If `lower`, what is left above C's diagonal is void. */
+typedef struct ss_product {
+  int32_t rows, columns, depth;
+  const void *a, *b;
+  void *c;
+  int32_t a_stride, b_stride, c_stride;
+  bool overwrite, lower;
+} ss_product;
+
+typedef struct ss_front_kernels {
+  /* factor[place] = values[value] for each entry. */
+  void (*scatter)(const ss_entry *entries, int32_t count, const void *values, void *factor);
+  /* Adds the source's columns that fall in the target. */
+  void (*extend_add)(const ss_source *source, const void *block, const int32_t *maps,
+                     const ss_target *target);
+  /* [A11; A21] becomes [L11; L21], where A11 = L11 L11^H and A21 = L21 L11^H. */
+  void (*factor)(int32_t rows, int32_t columns, void *panel, int32_t first_column, ss_tally *tally);
+  /* The same for a pivoted form, with a panel for each side. */
+  void (*factor_pivoted)(ss_form form, int32_t rows, int32_t columns, void *const panels[2],
+                         ss_note *notes);
+  /* The `rows` rows under a tile, on one side, become those of its factor. `inverse` is the other
+   * side's tile. */
+  void (*divide)(ss_form form, int32_t side, int32_t rows, int32_t order, const void *inverse,
+                 int32_t inverse_stride, void *below, int32_t stride, ss_note *notes);
+  /* The product as the form has it: with the signs in B's `notes`, or without conjugation. */
+  void (*update)(ss_form form, const ss_note *notes, const ss_product *product);
+} ss_front_kernels;
+
+const ss_front_kernels *ss_front_kernels_for(starsolve_scalar scalar);
+
+void ss_tally_notes(ss_tally *tally, const ss_factor_common *task, const ss_note *notes,
+                    int32_t count);
+
+/* Writes a task's reports from its tally. */
+void ss_tally_report(const ss_tally *tally, const ss_factor_common *task);
+
+/* The hooks of ss_codelet, for arguments that start with an ss_factor_common. */
+bool ss_factor_skip(const void *arguments);
+void ss_factor_note_failure(const void *arguments);
+
+#endif

@@ -1,0 +1,118 @@
+// The device kernels under the factorization codelets. Each takes either the items of a forest's
+// launch or one panel of a large front.
+#pragma once
+
+#include "codelets/common/buffers.cuh"
+#include "codelets/front/arguments.h"
+
+namespace ss {
+
+// One launch of a forest. The buffers are the forest task's.
+struct Batch {
+  Buffers buffers;
+  const ss_item *items;
+  ss_launch_kind kind;
+  ss_form form;
+  int32_t detail, block_width;
+  int32_t twin;     // from a buffer of side 0 to that of side 1
+  int64_t diagonal; // L(j, j) goes to scratch[diagonal + j]
+
+  __device__ const ss_front &front(int32_t index) const {
+    return static_cast<const ss_front *>(buffers.near[SS_FOREST_FRONTS])[index];
+  }
+
+  __device__ int32_t last_side() const {
+    return ss_form_sides(form) - 1;
+  }
+
+  template <typename T>
+  __device__ T *buffer(int32_t index, int32_t side) const {
+    return buffers.get<T>(index + side * twin);
+  }
+
+  template <typename T>
+  __device__ T *panel(const ss_front &front, int32_t side = 0) const {
+    return buffer<T>(SS_FOREST_FACTOR, side) + front.factor;
+  }
+
+  template <typename T>
+  __device__ T *block(const ss_front &front, int32_t side = 0) const {
+    return buffer<T>(front.is_root ? SS_FOREST_OUTPUT : SS_FOREST_SCRATCH, side) + front.block;
+  }
+
+  template <typename T>
+  __device__ ss_note *notes(const ss_front &front) const {
+    return reinterpret_cast<ss_note *>(buffer<T>(SS_FOREST_FACTOR, 0) + front.notes);
+  }
+
+  template <typename T>
+  __device__ T &diagonal_at(int32_t column) const {
+    return static_cast<T *>(buffers.near[SS_FOREST_SCRATCH])[diagonal + column];
+  }
+};
+
+struct Panel {
+  void *values;
+  int32_t rows, columns;
+};
+
+struct PivotedPanel {
+  void *values, *last_side; // the same, unless the form has two sides
+  ss_note *notes;
+  int32_t rows, columns;
+};
+
+// C -= A S B^H, or A B^T for SS_LDLT.
+struct Product {
+  void *c;
+  const void *a, *b;
+  const ss_note *notes; // with S, for SS_LDLH
+  int32_t c_stride, a_stride, b_stride;
+  int32_t rows, columns, depth;
+  bool lower; // only C's entries on and below its diagonal matter
+};
+
+// Where launches go, and in which type they compute.
+struct Queue {
+  starsolve_scalar scalar;
+  cudaStream_t stream;
+};
+
+// small_front.cu
+void launch_small(Queue queue, const Batch &batch, int32_t items, int32_t values);
+
+// step.cu: SS_LAUNCH_STEP and SS_LAUNCH_DIAGONAL.
+void launch_step(Queue queue, const Batch &batch, int32_t items);
+void launch_step(Queue queue, Panel panel, int32_t step);
+void launch_diagonal(Queue queue, Panel panel);
+
+// pivoted.cu: the same three for the pivoted forms.
+void launch_pivoted_small(Queue queue, const Batch &batch, int32_t items, int32_t values);
+void launch_pivoted_step(Queue queue, const Batch &batch, int32_t items);
+void launch_pivoted_step(Queue queue, ss_form form, PivotedPanel panel, int32_t step);
+void launch_pivoted_diagonal(Queue queue, ss_form form, PivotedPanel panel);
+
+// tile.cu: SS_LAUNCH_GATHER, SS_LAUNCH_TRAIL and SS_LAUNCH_BLOCK.
+void launch_tiles(Queue queue, const Batch &batch, int32_t items);
+void launch_extend(Queue queue, const Buffers &buffers, const ss_extend_arguments &task);
+// One product, or one of the same shape for each side.
+void launch_update(Queue queue, ss_form form, const Product *products, int32_t count);
+
+// entries.cu
+starsolve_status launch_assemble(Queue queue, const ss_entry *entries, int32_t count,
+                                 const void *values, void *factor, int64_t size);
+void launch_report(Queue queue, const void *diagonal, int64_t stride, int32_t count,
+                   const ss_factor_common &task);
+void launch_report(Queue queue, const ss_note *notes, int32_t count, const ss_factor_common &task);
+void launch_prepare(Queue queue, const ss_prepare_arguments &task, void *const *buffers);
+// Copies the product's B S to `copy`, without gaps between its columns.
+void launch_signed_copy(Queue queue, const Product &product, void *copy);
+
+// Each of those files can load its kernels ahead of time.
+void preload_small(starsolve_scalar scalar);
+void preload_steps(starsolve_scalar scalar);
+void preload_pivoted(starsolve_scalar scalar, ss_form form);
+void preload_tiles(starsolve_scalar scalar, bool pivoted);
+void preload_entries(starsolve_scalar scalar, bool pivoted);
+
+} // namespace ss

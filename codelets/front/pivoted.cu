@@ -1,0 +1,272 @@
+// The pivoted forms' kernels for a step of a panel and for a whole small front. Both invert the
+// diagonal tile, so the rows below it take one product on the tensor cores.
+#include "codelets/front/pivot_tile.cuh"
+#include "codelets/front/small_front.cuh"
+
+namespace ss {
+namespace {
+
+constexpr int32_t band = 16; // rows for one warp
+constexpr int32_t step_warps = SS_STEP_ROWS / band;
+
+// The size_bits of the largest entry below the tile, in each column of each side.
+using Largest = uint32_t[2][SS_STEP];
+
+// The shuffle tells the compiler that branches on this do not split the warp.
+__device__ __forceinline__ int32_t uniform_warp() {
+  return shuffle(static_cast<int32_t>(threadIdx.x) / warp_size, 0);
+}
+
+// LU and the symmetric forms have separate kernels, which saves registers and branches.
+template <bool IsLu>
+__device__ __forceinline__ ss_form form_of(const Batch &batch) {
+  return IsLu ? SS_LU : batch.form == SS_LDLT ? SS_LDLT : SS_LDLH;
+}
+
+// The first `rows` rows from `below`, up to a band, become those of the factor. Those of a `Whole`
+// tile are in device memory, so all their loads should be in flight together.
+template <bool Whole, typename T>
+__device__ __forceinline__ void divide(const PivotTile<T, Whole> &tile, Square<T> multipliers,
+                                       T *below, int64_t stride, int32_t rows, uint32_t *largest) {
+  constexpr int32_t groups = SS_STEP / 8, unrolled = Whole ? SS_STEP / 4 : 1;
+  const int32_t g = lane_group(), t = lane_in_group();
+  const T *columns[groups]; // past the last, any will do
+#pragma unroll
+  for (int32_t c = 0; c < groups; c++)
+    columns[c] = &multipliers(0, shuffle(tile.column, min(8 * c + g, tile.order - 1)));
+  T sum[2][groups][2] = {};
+#pragma unroll unrolled
+  for (int32_t first = 0; first < (Whole ? SS_STEP : tile.order); first += 4) {
+    const int32_t k = first + t;
+    T a[2], b[groups];
+#pragma unroll
+    for (int32_t r = 0; r < 2; r++)
+      a[r] = 8 * r + g < rows && k < tile.order ? below[8 * r + g + k * stride] : T{};
+#pragma unroll
+    for (int32_t c = 0; c < groups; c++)
+      b[c] = k < tile.order ? columns[c][k] : T{};
+    warp_product(sum, a, b);
+  }
+  __syncwarp();
+
+  uint32_t most[2 * groups] = {};
+#pragma unroll
+  for (int32_t e = 0; e < 4 * groups; e++) {
+    if (!Whole && e / 4 * 8 >= tile.order)
+      break;
+    const int32_t i = e % 2 * 8 + g, j = e / 4 * 8 + 2 * t + e / 2 % 2;
+    const T value = sum[e % 2][e / 4][e / 2 % 2];
+    if (i < rows && j < tile.order) {
+      below[i + j * stride] = tile.has(tile.negatives, j) ? -value : value;
+      most[e / 2] = max(most[e / 2], size_bits(value));
+    }
+  }
+  // Each exchange halves the columns that a lane answers for, until it has number g of its eight.
+#pragma unroll
+  for (int32_t half = groups; half > 0; half /= 2)
+#pragma unroll
+    for (int32_t e = 0; e < half; e++) {
+      const uint32_t kept = g & half ? most[e + half] : most[e];
+      const uint32_t sent = g & half ? most[e] : most[e + half];
+      most[e] = max(kept, shuffle(sent, tile.lane ^ 4 * half));
+    }
+  atomicMax(&largest[g / 2 * 8 + 2 * t + g % 2], min(most[0], __float_as_uint(INFINITY)));
+}
+
+// As in step.cu, every block factors the tile for itself and a last launch stores it. A block that
+// has its step to itself stores the tile at once. The notes start out as zeros.
+template <typename T, bool IsLu>
+__global__ void __launch_bounds__(step_warps *warp_size, sizeof(T) > 8 ? 1 : 3)
+    pivoted_steps(const __grid_constant__ Batch batch, PivotedPanel panel) {
+  __shared__ T squares[2][SS_STEP * (SS_STEP + 1)];
+  __shared__ Largest largest;
+  constexpr int32_t last = IsLu;
+  int32_t index = static_cast<int32_t>(blockIdx.x);
+  if (batch.items) {
+    const ss_item item = batch.items[index];
+    const ss_front &front = batch.front(item.front);
+    panel = {batch.panel<T>(front), batch.panel<T>(front, last), batch.notes<T>(front), front.rows,
+             front.pivots};
+    index = item.row;
+  }
+  const bool is_last = batch.kind == SS_LAUNCH_DIAGONAL;
+  const int32_t origin = (is_last ? index : batch.detail) * SS_STEP;
+  const int32_t order = min(SS_STEP, panel.columns - origin), below = panel.rows - origin - order;
+  const bool is_alone = below > 0 && below <= SS_STEP_ROWS;
+  if (is_last && is_alone)
+    return;
+
+  const int32_t warp = uniform_warp();
+  const int64_t stride = panel.rows;
+  const auto square = [&](int32_t side) { return Square<T>{squares[side], SS_STEP + 1}; };
+  const auto corner = [&](int32_t side) {
+    return static_cast<T *>(side ? panel.last_side : panel.values) + origin * (stride + 1);
+  };
+  PivotTile<T, true> tile = {form_of<IsLu>(batch), order, warp, step_warps, square(0)};
+  const int32_t lane = tile.lane;
+#pragma unroll
+  for (int32_t turn = 0; turn < SS_STEP / step_warps; turn++) {
+    const int32_t j = warp + turn * step_warps;
+    const bool exists = j <= lane && lane < order;
+    const T lower = exists ? corner(0)[lane + j * stride] : T{};
+    const T upper = exists ? corner(1)[lane + j * stride] : T{};
+    if (j <= lane) {
+      tile.tile(j, lane) = tile.reflect(upper);
+      tile.tile(lane, j) = lower;
+    }
+  }
+  if (warp <= last)
+    largest[warp][lane] = 0;
+  tile.factor(square(1));
+
+  ss_note *note = panel.notes + origin + lane;
+  if (warp == 0 && lane < order && (is_last || index == 0))
+    tile.describe(note);
+  const int32_t top = index * SS_STEP_ROWS + warp * band;
+#pragma unroll
+  for (int32_t side = 0; side < 2; side++)
+    if (side <= last && !is_last && top < below)
+      divide(tile, square(side), corner(side) + order + top, stride, below - top, largest[side]);
+  for (int32_t side = 0; side <= last && (is_last || is_alone); side++)
+    tile.store(square(last - side), corner(side), stride, warp, step_warps);
+  __syncthreads();
+  if (!is_last && warp <= last && lane < order)
+    atomicMax(reinterpret_cast<uint32_t *>(&note->largest[warp]), largest[warp][lane]);
+}
+
+// One side of a small front: its whole panel, with an odd stride, and then the packed triangle of
+// the rest. This takes ss_small_front_size values.
+template <typename T>
+struct SplitFront {
+  T *values;
+  int32_t order, pivots;
+
+  __device__ Square<T> panel() const {
+    return {values, ss_small_panel_stride(order, pivots)};
+  }
+
+  __device__ int32_t column(int32_t j) const {
+    const int32_t past = max(j - pivots, 0);
+    return min(j, pivots) * panel().stride + past * (2 * (order - pivots) - past - 1) / 2 -
+           (j < pivots ? 0 : pivots);
+  }
+
+  __device__ T &operator()(int32_t i, int32_t j) const {
+    return values[column(j) + i];
+  }
+
+  __device__ T in_panel(int32_t i, int32_t j) const {
+    return panel()(i, j);
+  }
+};
+
+// The front has one tile of pivots. Each side has its own threads, which share only that tile.
+template <typename T, bool IsLu>
+__global__ void __launch_bounds__(2 * most_small_threads, sizeof(T) > 8           ? 1
+                                                          : Traits<T>::is_complex ? 3
+                                                                                  : 4)
+    pivoted_fronts(const __grid_constant__ Batch batch) {
+  extern __shared__ __align__(16) char memory[];
+  constexpr int32_t last = IsLu;
+  __shared__ int32_t shared_columns[last + 1][most_small_threads];
+  __shared__ Largest largest;
+  const ss_front front = batch.front(batch.items[blockIdx.x].front);
+  const int32_t rows = front.rows, pivots = front.pivots;
+  const ss_form form = form_of<IsLu>(batch);
+  const int32_t i = static_cast<int32_t>(threadIdx.x),
+                side = IsLu ? shuffle(static_cast<int32_t>(threadIdx.y), 0) : 0;
+  const int32_t warp = uniform_warp(), warps = static_cast<int32_t>(blockDim.x) / warp_size;
+  const auto shared = [&](int32_t which) {
+    return SplitFront<T>{reinterpret_cast<T *>(memory) +
+                             which * ss_small_front_size(form, rows, pivots),
+                         rows, pivots};
+  };
+  const Square<T> own = shared(side).panel(), other = shared(last - side).panel();
+  assemble_small<T>(batch, front, side, shared(side), shared_columns[side]);
+
+  PivotTile<T, false> tile = {form, pivots, warp + side * warps, (last + 1) * warps,
+                              shared(0).panel()};
+  for (int32_t j = tile.warp; j < tile.lane && tile.lane < pivots; j += tile.warps)
+    tile.tile(j, tile.lane) = tile.reflect(shared(last).in_panel(tile.lane, j));
+  if (warp == 0)
+    largest[side][i] = 0;
+  tile.factor(shared(last).panel());
+  for (int32_t top = pivots + warp * band; top < rows; top += warps * band)
+    divide(tile, own, &own(top, 0), own.stride, rows - top, largest[side]);
+  __syncthreads();
+
+  T *panel = batch.panel<T>(front, side);
+  if (i < rows) {
+#pragma unroll 4
+    for (int32_t j = 0; j < pivots; j++)
+      panel[i + j * rows] = i < pivots ? tile.reflect(other(j, tile.column)) : own(i, j);
+  }
+  if (i < pivots) {
+    ss_note *note = batch.notes<T>(front) + i;
+    note->largest[side] = __uint_as_float(largest[side][i]);
+    if (side == 0)
+      tile.describe(note);
+  }
+  const auto right = [&](int32_t row, int32_t k) {
+    const T value = tile.reflect(other(row, k));
+    return tile.has(tile.negatives, k) ? -value : value;
+  };
+  write_block(shared(side), right, pivots, batch.block<T>(front, side), batch.block_width);
+}
+
+template <typename T>
+auto steps_kernel(ss_form form) {
+  return form == SS_LU ? pivoted_steps<T, true> : pivoted_steps<T, false>;
+}
+
+template <typename T>
+auto fronts_kernel(ss_form form) {
+  return form == SS_LU ? pivoted_fronts<T, true> : pivoted_fronts<T, false>;
+}
+
+void launch(Queue queue, const Batch &batch, PivotedPanel single, int32_t blocks) {
+  if (blocks > 0)
+    dispatch(queue.scalar, [&](auto zero) {
+      const auto kernel = steps_kernel<decltype(zero)>(batch.form);
+      kernel<<<blocks, step_warps * warp_size, 0, queue.stream>>>(batch, single);
+    });
+}
+
+} // namespace
+
+void launch_pivoted_small(Queue queue, const Batch &batch, int32_t items, int32_t values) {
+  const dim3 threads(small_threads(batch.detail), ss_form_sides(batch.form));
+  dispatch(queue.scalar, [&](auto zero) {
+    const auto kernel = fronts_kernel<decltype(zero)>(batch.form);
+    kernel<<<items, threads, threads.y * values * sizeof zero, queue.stream>>>(batch);
+  });
+}
+
+void launch_pivoted_step(Queue queue, const Batch &batch, int32_t items) {
+  launch(queue, batch, {}, items);
+}
+
+void launch_pivoted_step(Queue queue, ss_form form, PivotedPanel panel, int32_t step) {
+  Batch batch = {};
+  batch.form = form;
+  batch.kind = SS_LAUNCH_STEP;
+  batch.detail = step;
+  const int32_t below = panel.rows - min(panel.columns, (step + 1) * SS_STEP);
+  launch(queue, batch, panel, blocks_of(below, SS_STEP_ROWS));
+}
+
+void launch_pivoted_diagonal(Queue queue, ss_form form, PivotedPanel panel) {
+  Batch batch = {};
+  batch.form = form;
+  batch.kind = SS_LAUNCH_DIAGONAL;
+  launch(queue, batch, panel, blocks_of(panel.columns, SS_STEP));
+}
+
+void preload_pivoted(starsolve_scalar scalar, ss_form form) {
+  dispatch(scalar, [&](auto zero) {
+    preload(steps_kernel<decltype(zero)>(form));
+    preload(fronts_kernel<decltype(zero)>(form));
+  });
+}
+
+} // namespace ss

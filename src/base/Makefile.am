@@ -1,0 +1,13 @@
+libcore_la_SOURCES += \
+  src/base/cgroup.c \
+  src/base/cgroup.h \
+  src/base/clock.h \
+  src/base/error.c \
+  src/base/error.h \
+  src/base/memory.c \
+  src/base/memory.h \
+  src/base/names.c \
+  src/base/names.h \
+  src/base/options.c \
+  src/base/options.h \
+  src/base/scalar.h

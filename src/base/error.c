@@ -1,0 +1,48 @@
+#include "src/base/error.h"
+
+#include "config.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static _Thread_local char detail[SS_DETAIL_SIZE];
+
+void ss_error_set_detail(const char *format, ...) {
+  char text[SS_DETAIL_SIZE];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  memcpy(detail, text, strlen(text) + 1);
+}
+
+const char *starsolve_error_detail(void) {
+  return detail;
+}
+
+const char *starsolve_version_string(void) {
+  return PACKAGE_VERSION;
+}
+
+const char *starsolve_status_string(starsolve_status status) {
+  static const char *const names[] = {
+      [STARSOLVE_SUCCESS] = "success",
+      [STARSOLVE_ERROR_ARGUMENT] = "bad argument",
+      [STARSOLVE_ERROR_OPTION] = "bad option",
+      [STARSOLVE_ERROR_STATE] = "call out of order",
+      [STARSOLVE_ERROR_FILE] = "file error",
+      [STARSOLVE_ERROR_FORMAT] = "malformed file",
+      [STARSOLVE_ERROR_UNSUPPORTED] = "not supported",
+      [STARSOLVE_ERROR_MEMORY] = "out of memory",
+      [STARSOLVE_ERROR_DEVICE] = "device failure",
+      [STARSOLVE_ERROR_NOT_FINITE] = "not finite",
+      [STARSOLVE_ERROR_NOT_SYMMETRIC] = "not symmetric",
+      [STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE] = "not positive definite",
+      [STARSOLVE_ERROR_TOLERANCE] = "tolerance not met",
+      [STARSOLVE_ERROR_SINGULAR] = "singular",
+      [STARSOLVE_ERROR_BREAKDOWN] = "breakdown",
+      [STARSOLVE_ERROR_STOPPED] = "stopped",
+  };
+  return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown status";
+}

@@ -1,0 +1,132 @@
+/* Finds and runs starpu_fxt_tool. FxT's events change between releases, so the one that belongs to
+ * the loaded StarPU comes before any on the PATH. */
+#include "src/cli/trace/trace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char tool_name[] = "starpu_fxt_tool", log_name[] = "starpu_fxt_tool.log";
+
+static bool is_program(const char *path, char tool[PATH_MAX]) {
+  struct stat about;
+  return realpath(path, tool) && stat(tool, &about) == 0 && S_ISREG(about.st_mode) &&
+         access(tool, X_OK) == 0;
+}
+
+static bool is_in(const char *folder, size_t length, const char *below, char tool[PATH_MAX]) {
+  char path[PATH_MAX];
+  return snprintf(path, sizeof path, "%.*s%s/%s", (int)length, folder, below, tool_name) <
+             PATH_MAX &&
+         is_program(path, tool);
+}
+
+static int is_beside(struct dl_phdr_info *library, size_t size, void *tool) {
+  const char *path = library->dlpi_name, *name = strrchr(path, '/');
+  (void)size;
+  return name && strncmp(name, "/libstarpu-", strlen("/libstarpu-")) == 0 &&
+         (is_in(path, (size_t)(name - path), "/../bin", tool) ||
+          is_in(path, (size_t)(name - path), "/../../bin", tool));
+}
+
+bool find_converter(char tool[PATH_MAX], outcome *result) {
+  const char *chosen = getenv("STARSOLVE_FXT_TOOL"), *folders = getenv("PATH");
+  if (chosen && *chosen)
+    return is_program(chosen, tool) ||
+           fail(result, STARSOLVE_ERROR_FILE, "STARSOLVE_FXT_TOOL=%s is not a program; name a %s",
+                chosen, tool_name);
+  if (dl_iterate_phdr(is_beside, tool))
+    return true;
+  while (folders && *folders) {
+    const size_t length = strcspn(folders, ":");
+    if (length > 0 && is_in(folders, length, "", tool))
+      return true;
+    folders += length + (folders[length] == ':');
+  }
+  return fail(result, STARSOLVE_ERROR_UNSUPPORTED,
+              "%s is neither beside StarPU nor on the PATH; it comes with a StarPU that is built "
+              "with FxT, and STARSOLVE_FXT_TOOL may name it",
+              tool_name);
+}
+
+/* The tool cuts the path of its -d short without a word, so it runs within the folder instead.
+ * Returns an errno, or 0. */
+static int start(char *const *words, const char *folder, pid_t *child) {
+  posix_spawn_file_actions_t actions;
+  int error = posix_spawn_file_actions_init(&actions);
+  if (error)
+    return error;
+  const int here = open(".", O_PATH | O_CLOEXEC);
+  error = here < 0 || chdir(folder) != 0 ? errno : 0;
+  if (!error)
+    error = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log_name,
+                                             O_WRONLY | O_CREAT | O_EXCL, 0666);
+  if (!error)
+    error = posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  if (!error)
+    error = posix_spawn(child, words[0], &actions, NULL, words, environ);
+  if (here >= 0 && fchdir(here) != 0)
+    error = errno;
+  if (here >= 0)
+    close(here);
+  posix_spawn_file_actions_destroy(&actions);
+  return error;
+}
+
+static bool judge(int status, const trace_files *files, outcome *result) {
+  char path[PATH_MAX], line[512], last[512] = "no message", ending[64];
+  FILE *log = join_path(path, files->folder, log_name, result) ? fopen(path, "r") : NULL;
+  bool mixes_runs = false;
+  while (log && fgets(line, sizeof line, log)) {
+    mixes_runs |= strstr(line, "different run") != NULL;
+    line[strcspn(line, "\n")] = '\0';
+    if (*line && !strstr(line, "Parsing file"))
+      memcpy(last, line, sizeof last);
+  }
+  if (log)
+    fclose(log);
+  if (mixes_runs)
+    return fail(result, STARSOLVE_ERROR_FILE,
+                "%s and the other files are not all from one run; an earlier run on more ranks may "
+                "have left some",
+                files->recordings.texts[0]);
+  if (WIFEXITED(status) && WEXITSTATUS(status) == 0)
+    return result->status == STARSOLVE_SUCCESS;
+  if (WIFEXITED(status))
+    snprintf(ending, sizeof ending, "exit status %d", WEXITSTATUS(status));
+  else
+    snprintf(ending, sizeof ending, "%s", strsignal(WTERMSIG(status)));
+  const bool several = files->recordings.count > 1;
+  return fail(result, STARSOLVE_ERROR_FILE,
+              "%s failed on %s%s (%s; %s): the trace may be cut off, damaged%s, or from another "
+              "release of StarPU; its output is in %s",
+              tool_name, files->recordings.texts[0], several ? " and the other files" : "", ending,
+              last, several ? ", not the ranks of one run" : "", path);
+}
+
+bool convert(const char *tool, const trace_files *files, outcome *result) {
+  const size_t count = files->recordings.count;
+  const char **words = allocate(count + 3, sizeof *words, result);
+  if (!words)
+    return false;
+  words[0] = tool;
+  words[1] = "-c"; /* colours for codelets that have none */
+  words[2] = "-i";
+  memcpy(words + 3, files->recordings.texts, count * sizeof *words);
+  unsetenv("STARPU_SILENT"); /* which would hide its warnings */
+  signal(SIGCHLD, SIG_DFL);  /* a parent that ignores it would hide its status */
+  pid_t child = 0;
+  int status = 0, error = start((char *const *)words, files->folder, &child);
+  free(words);
+  while (!error && waitpid(child, &status, 0) < 0)
+    error = errno == EINTR ? 0 : errno;
+  return error ? fail(result, STARSOLVE_ERROR_FILE, "cannot run %s: %s", tool, strerror(error))
+               : judge(status, files, result);
+}

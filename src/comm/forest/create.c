@@ -1,0 +1,171 @@
+/* Forests from a caller's lists. */
+#include "src/base/memory.h"
+#include "src/comm/forest/forest.h"
+#include "src/comm/forest/lists.h"
+
+#include <inttypes.h>
+
+static starsolve_status sort_places(ss_forest_edge *leaves, int64_t count, int32_t base) {
+  SS_CHECK(ss_links_sort(leaves, count, SS_BY_TARGET));
+  for (int64_t k = 1; k < count; k++)
+    if (leaves[k].to == leaves[k - 1].to)
+      return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                      "two leaves are at place %d, but a place has at most one root",
+                      leaves[k].to + base);
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_forest_from_links(starsolve_context *context, starsolve_status status,
+                                      int64_t roots, int64_t places, ss_forest_edge *leaves,
+                                      int64_t count, int32_t base, starsolve_forest **forest) {
+  starsolve_forest *made = NULL;
+  ss_forest_graph *graph = NULL;
+  if (!status && !forest)
+    status = SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the address for the new forest is NULL");
+  if (!status)
+    status = sort_places(leaves, count, base);
+  if (!status)
+    status = SS_NEW_ZEROED(made, 1);
+  status = ss_graph_create(context, status, roots, places, leaves, count, &graph);
+  ss_free(leaves);
+  if (status) {
+    ss_free(made);
+    made = NULL;
+  }
+  if (made)
+    made->graph = graph;
+  if (forest)
+    *forest = made;
+  return status;
+}
+
+typedef struct {
+  int64_t roots, places, leaves;
+  const void *place, *index;
+  const int32_t *rank;
+  bool is_global;
+  uint32_t flags;
+  const char *index_name, *root_name;
+} description;
+
+static starsolve_status check_sizes(const description *given) {
+  const int64_t sizes[] = {given->roots, given->leaves, given->places};
+  const char *const names[] = {given->root_name, "leaves", "places"};
+  for (int32_t k = 0; k < SS_LENGTH(sizes); k++)
+    if (sizes[k] < 0 || sizes[k] > INT32_MAX)
+      return SS_ERROR(sizes[k] < 0 ? STARSOLVE_ERROR_ARGUMENT : STARSOLVE_ERROR_UNSUPPORTED,
+                      "a rank cannot have %" PRId64 " %s; it may have from 0 to %d", sizes[k],
+                      names[k], INT32_MAX);
+  if (given->leaves > given->places)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%" PRId64 " leaves do not fit in %" PRId64 " places",
+                    given->leaves, given->places);
+  return STARSOLVE_SUCCESS;
+}
+
+static int32_t owner_of(const int64_t *starts, int32_t ranks, int64_t root) {
+  int32_t low = 0, high = ranks - 1;
+  while (low < high) {
+    const int32_t middle = (low + high + 1) / 2;
+    if (starts[middle] <= root)
+      low = middle;
+    else
+      high = middle - 1;
+  }
+  return low;
+}
+
+static starsolve_status read_leaves(const description *given, const int64_t *starts, int32_t ranks,
+                                    ss_forest_edge **leaves) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_list places = {0}, owners = {0}, indices = {0};
+  SS_TRY(ss_list_open(given->index, given->leaves, given->flags, given->index_name, &indices));
+  if (given->place)
+    SS_TRY(ss_list_open(given->place, given->leaves, given->flags, "leaf_place", &places));
+  if (!given->is_global)
+    SS_TRY(ss_list_open(given->rank, given->leaves, 0, "root_rank", &owners));
+  SS_TRY(SS_NEW(*leaves, given->leaves));
+  for (int64_t k = 0; k < given->leaves; k++) {
+    int64_t place = k, rank = 0, index = 0;
+    if (given->place)
+      SS_TRY(ss_list_get(&places, k, given->places, "places", &place));
+    if (given->is_global) {
+      SS_TRY(ss_list_get(&indices, k, starts[ranks], given->root_name, &index));
+      rank = owner_of(starts, ranks, index);
+      index -= starts[rank];
+    } else {
+      SS_TRY(ss_list_get(&owners, k, ranks, "ranks", &rank));
+      SS_TRY(
+          ss_list_get(&indices, k, starts[rank + 1] - starts[rank], "roots on its rank", &index));
+    }
+    (*leaves)[k] = (ss_forest_edge){(int32_t)index, (int32_t)place, (int32_t)rank};
+  }
+done:
+  ss_free(places.copy);
+  ss_free(owners.copy);
+  ss_free(indices.copy);
+  return status;
+}
+
+static starsolve_status create(starsolve_context *context, starsolve_status status,
+                               const description *given, starsolve_forest **forest) {
+  int64_t *starts = NULL;
+  ss_forest_edge *leaves = NULL;
+  if (forest)
+    *forest = NULL;
+  if (!context)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the context of a new forest is NULL");
+  if (!status)
+    status = check_sizes(given);
+  if (!status)
+    status = ss_ranks_check_threads(context);
+  SS_CHECK(ss_ranks_starts(context, status, given->roots, &starts));
+  status = read_leaves(given, starts, context->ranks, &leaves);
+  ss_free(starts);
+  return ss_forest_from_links(context, status, given->roots, given->places, leaves, given->leaves,
+                              ss_list_base(given->flags), forest);
+}
+
+starsolve_status starsolve_forest_create(starsolve_context *context, int64_t roots, int64_t places,
+                                         int64_t leaves, const void *leaf_place,
+                                         const int32_t *root_rank, const void *root_index,
+                                         uint32_t flags, starsolve_forest **forest) {
+  const description given = {roots,     places, leaves, leaf_place,   root_index,
+                             root_rank, false,  flags,  "root_index", "roots"};
+  return create(context, STARSOLVE_SUCCESS, &given, forest);
+}
+
+starsolve_status starsolve_forest_create_global(starsolve_context *context, int64_t roots,
+                                                int64_t places, int64_t leaves,
+                                                const void *leaf_place, const void *root_index,
+                                                uint32_t flags, starsolve_forest **forest) {
+  const description given = {roots, places, leaves, leaf_place,   root_index,
+                             NULL,  true,   flags,  "root_index", "roots"};
+  return create(context, STARSOLVE_SUCCESS, &given, forest);
+}
+
+starsolve_status ss_forest_create(starsolve_context *context, starsolve_status status,
+                                  int64_t roots, int64_t places, int64_t leaves,
+                                  const int64_t *leaf_place, const int64_t *root_index,
+                                  starsolve_forest **forest) {
+  const description given = {roots,        places, leaves, leaf_place,
+                             root_index,   NULL,   true,   STARSOLVE_INDEX64,
+                             "root_index", "roots"};
+  return create(context, status, &given, forest);
+}
+
+starsolve_status ss_forest_of_ghosts(starsolve_context *context, starsolve_status status,
+                                     int64_t rows, int64_t ghosts, const void *index,
+                                     uint32_t flags, starsolve_forest **forest) {
+  const description given = {rows, ghosts, ghosts, NULL,          index,
+                             NULL, true,   flags,  "ghost_index", "rows"};
+  return create(context, status, &given, forest);
+}
+
+starsolve_status starsolve_forest_destroy(starsolve_forest *forest) {
+  if (!forest || ss_runtime_is_inherited())
+    return STARSOLVE_SUCCESS;
+  ss_lanes_destroy(forest);
+  ss_graph_release(forest->graph);
+  ss_free(forest);
+  return STARSOLVE_SUCCESS;
+}

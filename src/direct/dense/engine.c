@@ -1,0 +1,297 @@
+/* The engine for dense matrices: Cholesky, or LU with partial pivoting. */
+#include "src/direct/dense/engine.h"
+
+#include "src/base/clock.h"
+#include "src/base/memory.h"
+#include "src/direct/plan/placement.h"
+#include "src/direct/refine.h"
+#include "src/task/trace.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+typedef struct {
+  ss_dense_plan plan;
+  ss_dense_factor *factor;   /* NULL, or made for that plan */
+  double norm, column_norm;  /* the latter is NaN until a transposed solve needs it */
+  starsolve_vector *sums[2]; /* of the magnitudes in each row, and in each column */
+} dense_state;
+
+const ss_dense_factor *ss_dense_solver_factor(const starsolve_solver *solver) {
+  return ((const dense_state *)solver->state)->factor;
+}
+
+static void reset(starsolve_solver *solver) {
+  dense_state *state = solver->state;
+  ss_sequence_wait(&solver->sequence, NULL);
+  if (state) {
+    ss_dense_factor_destroy(state->factor);
+    starsolve_vector_destroy(state->sums[0]);
+    starsolve_vector_destroy(state->sums[1]);
+  }
+  ss_free(state);
+  solver->state = NULL;
+}
+
+static ss_queue queue_of(starsolve_solver *solver) {
+  const dense_state *state = solver->state;
+  return (ss_queue){&solver->sequence, ss_dense_single_place(state->plan), 0, 0};
+}
+
+/* No value has been looked at yet, so `auto` goes by what the matrix's maker said. */
+static starsolve_status analyse(starsolve_solver *solver) {
+  if (solver->stage != SS_STAGE_NEW)
+    return STARSOLVE_SUCCESS;
+  SS_PHASE("analyse");
+  const double start = ss_clock_seconds();
+  const int32_t method = solver->options.method;
+  const bool pivoted =
+      method == SS_METHOD_LU || (method == SS_METHOD_AUTO && !solver->matrix->hermitian);
+  ss_dense_plan plan;
+  dense_state *state = NULL;
+  SS_CHECK(ss_dense_make_plan(solver->matrix, &solver->options, pivoted, &plan));
+  SS_CHECK(SS_NEW(state, 1));
+  *state = (dense_state){plan, NULL, NAN, NAN, {NULL, NULL}};
+  solver->state = state;
+  solver->results.analyse_seconds = ss_clock_seconds() - start;
+  solver->stage = SS_STAGE_ANALYSED;
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status check_fits(const starsolve_matrix *matrix, ss_dense_plan plan) {
+  const double bytes = ss_dense_factor_bytes(plan);
+  if (plan.place & SS_ON_CPU)
+    SS_CHECK(ss_placement_check_fits(SS_ON_CPU, bytes + matrix->bytes));
+  if (plan.place & SS_ON_CUDA)
+    SS_CHECK(ss_placement_check_fits(SS_ON_CUDA, bytes + ss_dense_missing_on_device(matrix)));
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status submit_factor(starsolve_solver *solver, bool pivoted) {
+  const starsolve_matrix *matrix = solver->matrix;
+  dense_state *state = solver->state;
+  if (state->plan.panels.pivoted != pivoted) {
+    ss_dense_factor_destroy(state->factor);
+    state->factor = NULL;
+    SS_CHECK(ss_dense_make_plan(matrix, &solver->options, pivoted, &state->plan));
+  }
+  if (!state->factor) {
+    SS_CHECK(check_fits(matrix, state->plan));
+    SS_CHECK(ss_dense_factor_create(state->plan, &solver->sequence, &state->factor));
+  }
+  SS_CHECK(ss_dense_factor_submit(state->factor, &solver->sequence, ss_dense_of(matrix).values));
+  solver->version = matrix->version;
+  solver->stage = SS_STAGE_SUBMITTED;
+  solver->singularity = SS_UNTESTED;
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status factor_begin(starsolve_solver *solver) {
+  const starsolve_matrix *matrix = solver->matrix;
+  if (solver->stage >= SS_STAGE_SUBMITTED && solver->version == matrix->version)
+    return STARSOLVE_SUCCESS;
+  /* The tasks of values that have since been replaced still write their reports. */
+  ss_sequence_wait(&solver->sequence, NULL);
+  SS_CHECK(analyse(solver));
+  solver->stage = SS_STAGE_ANALYSED;
+  solver->results.failed_column = NAN;
+  SS_PHASE("factor");
+  solver->factor_started = ss_clock_seconds();
+
+  const int32_t method = solver->options.method;
+  ss_dense_inspection found = {0, 0, 0};
+  dense_state *state = solver->state;
+  SS_CHECK(ss_solver_keep_vector(solver, STARSOLVE_F64, matrix->rows.own, 1, &state->sums[0]));
+  SS_CHECK(ss_dense_inspect(matrix, queue_of(solver), method != SS_METHOD_LU, state->sums[0]->slab,
+                            &found));
+  if (found.not_hermitian && method == SS_METHOD_CHOLESKY)
+    return ss_dense_refuse_asymmetry(matrix, found.not_hermitian);
+  state->norm = found.norm;
+  state->column_norm = NAN;
+  return submit_factor(solver, method == SS_METHOD_LU || found.not_hermitian);
+}
+
+static starsolve_status refuse_pivot(starsolve_solver *solver, bool pivoted,
+                                     ss_pivot_report outcome) {
+  const int32_t base = ss_index_base(solver->matrix->flags), column = outcome.failed + base;
+  const char *precision = ss_scalar_is_single(solver->matrix->scalar) ? " in single precision" : "";
+  solver->results.failed_column = column;
+  if (!pivoted)
+    return SS_ERROR(STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
+                    "the matrix is not positive definite%s: the pivot of column %d, counting from "
+                    "%d, is not positive; method=lu takes any matrix that is not singular",
+                    precision, column, base);
+  if (outcome.overflowed)
+    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
+                    "the elimination overflows%s at column %d, counting from %d; scale the matrix",
+                    precision, column, base);
+  return SS_ERROR(STARSOLVE_ERROR_SINGULAR,
+                  "the matrix is singular%s: the pivot of column %d, counting from %d, is zero",
+                  precision, column, base);
+}
+
+/* From an angle between -pi and pi. A real sign is exact. */
+static void take_sign(double half_turns, ss_results *results) {
+  const double angle = half_turns * acos(-1);
+  results->sign_real = cos(angle);
+  results->sign_imaginary = half_turns == round(half_turns) ? 0 : sin(angle);
+}
+
+static starsolve_status factor(starsolve_solver *solver) {
+  SS_CHECK(factor_begin(solver));
+  const dense_state *state = solver->state;
+  while (solver->stage != SS_STAGE_FACTORED) {
+    SS_PHASE("factor");
+    solver->stage = SS_STAGE_ANALYSED;
+    const starsolve_status status = ss_sequence_wait(&solver->sequence, "factor");
+    ss_context_report(solver->matrix->context, "factor", 1);
+    SS_CHECK(status);
+    solver->results.factor_seconds =
+        SS_MAX(solver->sequence.drained_at - solver->factor_started, 0);
+    const ss_pivot_report outcome = ss_dense_factor_outcome(state->factor);
+    const bool pivoted = state->plan.panels.pivoted;
+    if (outcome.failed < 0) {
+      solver->results.log_abs_det = (pivoted ? 1 : 2) * outcome.log_sum;
+      take_sign(outcome.half_turns, &solver->results);
+      solver->stage = SS_STAGE_FACTORED;
+    } else if (!pivoted && solver->options.method == SS_METHOD_AUTO) {
+      SS_CHECK(submit_factor(solver, true));
+    } else {
+      return refuse_pivot(solver, pivoted, outcome);
+    }
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status submit_solve(starsolve_solver *solver, const ss_refinement *method,
+                                     int64_t columns, ss_slab b, ss_slab x, bool add) {
+  const ss_panel_solving how = {(int32_t)columns, ss_dense_form(method->transposition), true, true,
+                                add};
+  return ss_panel_solve_submit(queue_of(solver), &ss_dense_solver_factor(solver)->job, how,
+                               ss_span_of(b), ss_span_of(x));
+}
+
+static bool needs_columns(const dense_state *state, ss_transposition transposition) {
+  return transposition != SS_PLAIN && state->plan.panels.pivoted;
+}
+
+static starsolve_status submit_residual(starsolve_solver *solver, const ss_refinement *method,
+                                        ss_residual_job job, ss_slab b, ss_slab x, ss_slab r,
+                                        ss_slab norms) {
+  const dense_state *state = solver->state;
+  return ss_dense_residual_submit(
+      queue_of(solver), ss_dense_of(solver->matrix), ss_dense_form(method->transposition),
+      state->sums[needs_columns(state, method->transposition)]->slab, job, x, b, r, norms);
+}
+
+static ss_refinement refinement_of(const dense_state *state, ss_transposition transposition) {
+  return (ss_refinement){.place = ss_dense_single_place(state->plan),
+                         .norm =
+                             needs_columns(state, transposition) ? state->column_norm : state->norm,
+                         .is_stable = !state->plan.panels.pivoted,
+                         .submit_solve = submit_solve,
+                         .submit_residual = submit_residual,
+                         .transposition = transposition};
+}
+
+static starsolve_status test_singularity(starsolve_solver *solver) {
+  const ss_refinement method = refinement_of(solver->state, SS_PLAIN);
+  return ss_singularity_test(solver, &method);
+}
+
+static starsolve_status solve_as(starsolve_solver *solver, ss_transposition transposition,
+                                 const starsolve_vector *b, starsolve_vector *x) {
+  if (b->columns > SS_MATRIX_LIMIT)
+    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
+                    "one solve takes up to %d right-hand sides, not %" PRId64, SS_MATRIX_LIMIT,
+                    b->columns);
+  SS_CHECK(factor(solver));
+  dense_state *state = solver->state;
+  if (needs_columns(state, transposition) && isnan(state->column_norm)) {
+    double norm = 0;
+    SS_CHECK(ss_dense_column_norm(solver->matrix, &norm));
+    SS_CHECK(ss_solver_keep_vector(solver, STARSOLVE_F64, b->rows, 2, &state->sums[1]));
+    SS_CHECK(ss_dense_sums_submit(queue_of(solver), ss_dense_of(solver->matrix), norm,
+                                  state->sums[1]->slab));
+    state->column_norm = norm;
+  }
+  return ss_refined_solve(solver, refinement_of(state, transposition), b, x);
+}
+
+static starsolve_status solve(starsolve_solver *solver, const starsolve_vector *b,
+                              starsolve_vector *x) {
+  return solve_as(solver, SS_PLAIN, b, x);
+}
+
+typedef struct {
+  ss_map map;
+  const ss_dense_factor *factor;
+} inverse;
+
+static starsolve_status apply_inverse(ss_map *map, ss_queue queue, const ss_column *x,
+                                      const ss_column *y, const ss_span *dots) {
+  const ss_dense_factor *own = ((const inverse *)map)->factor;
+  (void)dots;
+  queue.place = ss_dense_single_place(own->plan);
+  return ss_panel_solve_submit(ss_queue_for(queue, 0), &own->job,
+                               (ss_panel_solving){1, SS_AS_IS, true, true, false}, x->spans[0],
+                               y->spans[0]);
+}
+
+static void close_inverse(ss_map *map) {
+  ss_free(map);
+}
+
+static starsolve_status open_inverse(starsolve_solver *solver, ss_map **map) {
+  const ss_cut cut = ss_cut_evenly(solver->matrix->rows.own, 1);
+  inverse *made = NULL;
+  SS_CHECK(SS_NEW(made, 1));
+  *made = (inverse){{.apply = apply_inverse, .close = close_inverse, .rows = cut, .columns = cut},
+                    ((const dense_state *)solver->state)->factor};
+  *map = &made->map;
+  return STARSOLVE_SUCCESS;
+}
+
+static void describe(const starsolve_solver *solver, ss_description *description) {
+  const dense_state *state = solver->state;
+  if (!state)
+    return;
+  const ss_panels panels = state->plan.panels;
+  const double n = panels.n, matrix_bytes = solver->matrix->bytes;
+  description->method = panels.pivoted ? "lu" : "cholesky";
+  description->ordering = "natural";
+  description->precision = "full";
+  description->place = state->plan.place;
+  description->factor_nnz = panels.pivoted ? n * n : n * (n + 1) / 2;
+  description->factor_flops = ss_dense_factor_flops(panels);
+  description->factor_bytes = description->factor_nnz * (double)ss_scalar_size(panels.scalar);
+  description->memory_estimate = ss_dense_factor_bytes(state->plan) + matrix_bytes;
+  if (state->factor) {
+    description->memory_host = (double)ss_pool_peak(state->factor->pool, false) + matrix_bytes;
+    description->memory_device = (double)ss_pool_peak(state->factor->pool, true) +
+                                 (state->plan.place & SS_ON_CUDA ? matrix_bytes : 0);
+  }
+  if (solver->stage != SS_STAGE_FACTORED || solver->version != solver->matrix->version)
+    return;
+  if (solver->singularity == SS_SINGULAR) {
+    description->rank = solver->results.rank;
+    return;
+  }
+  description->log_abs_det = solver->results.log_abs_det;
+  description->sign_real = solver->results.sign_real;
+  description->sign_imaginary = solver->results.sign_imaginary;
+  if (panels.pivoted)
+    return;
+  description->positive = n;
+  description->negative = description->zero = 0;
+}
+
+const ss_engine ss_dense_engine = {.analyse = analyse,
+                                   .factor_begin = factor_begin,
+                                   .factor = factor,
+                                   .solve = solve,
+                                   .solve_as = solve_as,
+                                   .open_inverse = open_inverse,
+                                   .test_singularity = test_singularity,
+                                   .reset = reset,
+                                   .describe = describe};

@@ -1,0 +1,121 @@
+/* What a sparse direct solver learns from a look at the values: faults, and the form that suits. */
+#include "src/base/memory.h"
+#include "src/direct/plan/placement.h"
+#include "src/direct/sparse.h"
+
+#include <math.h>
+#include <stdio.h>
+
+/* A failure skips the tasks behind it, and the inspection may have been one of them. */
+starsolve_status ss_sparse_await(starsolve_solver *solver, const char *phase) {
+  const starsolve_status status = ss_sequence_wait(&solver->sequence, phase);
+  if (status)
+    solver->inspected_version = -1;
+  return status;
+}
+
+starsolve_status ss_inspection_submit(starsolve_solver *solver, ss_place place) {
+  const starsolve_matrix *matrix = solver->matrix;
+  if (solver->inspected_version == matrix->version)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(ss_inspect_submit((ss_queue){&solver->sequence, place, INT32_MAX, 0}, &matrix->csr,
+                             ss_matrix_is_mirrored(matrix), solver->inspection_slab));
+  solver->inspected_version = matrix->version;
+  return STARSOLVE_SUCCESS;
+}
+
+/* The values go where the factorization is likely to. */
+starsolve_status ss_inspection_submit_early(starsolve_solver *solver) {
+  const int64_t bytes = (int64_t)ss_csr_bytes(solver->matrix->csr.shape);
+  ss_place place = SS_ON_CPU;
+  SS_CHECK(ss_context_allowed_place(&solver->options, &place));
+  if (solver->inspected_version == solver->matrix->version)
+    return STARSOLVE_SUCCESS;
+  if (place == SS_ON_CUDA)
+    SS_CHECK(ss_placement_check_fits(place, (double)bytes));
+  return ss_inspection_submit(solver, ss_context_place(&solver->options, bytes));
+}
+
+starsolve_status ss_inspection_await(starsolve_solver *solver, const char *phase) {
+  SS_CHECK(ss_sparse_await(solver, phase));
+  SS_CHECK(ss_sequence_peek(&solver->matrix->context->sequence));
+  solver->found = *(const ss_inspection *)ss_slab_acquire(solver->inspection_slab, STARPU_R);
+  ss_slab_release(solver->inspection_slab);
+  return STARSOLVE_SUCCESS;
+}
+
+ss_form ss_inspection_choose(const starsolve_solver *solver) {
+  const ss_inspection found = solver->found;
+  const int32_t method = solver->options.method;
+  if (method == SS_METHOD_CHOLESKY || method == SS_METHOD_LU)
+    return method == SS_METHOD_LU ? SS_LU : SS_CHOLESKY;
+  if (found.not_hermitian && !found.not_symmetric)
+    return SS_LDLT;
+  if (method == SS_METHOD_LDLT)
+    return SS_LDLH;
+  if (found.not_hermitian)
+    return SS_LU;
+  return found.not_positive || solver->is_indefinite || solver->kept_count > 0 ? SS_LDLH
+                                                                               : SS_CHOLESKY;
+}
+
+static void format_value(const starsolve_matrix *matrix, const void *values, int32_t position,
+                         char text[64]) {
+  const starsolve_scalar scalar = matrix->csr.shape.scalar;
+  const ss_number value =
+      position < 0 ? (ss_number){0, 0} : ss_scalar_load(scalar, values, position);
+  const int digits = ss_scalar_is_single(scalar) ? 8 : 16;
+  if (ss_scalar_is_complex(scalar))
+    snprintf(text, 64, "%.*g%+.*gi", digits, value.real, digits, value.imaginary);
+  else
+    snprintf(text, 64, "%.*g", digits, value.real);
+}
+
+static int32_t row_of(const starsolve_matrix *matrix, int32_t position) {
+  int32_t row = 0;
+  while (matrix->row_start[row + 1] <= position)
+    row++;
+  return row;
+}
+
+/* Names the entry that the inspection found. */
+static starsolve_status refuse_values(const starsolve_matrix *matrix, uint32_t fault,
+                                      bool not_finite, bool is_cholesky) {
+  const int32_t position = matrix->csr.shape.nnz - (int32_t)fault;
+  const int32_t i = row_of(matrix, position), j = matrix->column_index[position];
+  const int32_t base = ss_index_base(matrix->flags);
+  char value[64], mirror[64];
+  const void *values = ss_slab_acquire(matrix->csr.values, STARPU_R);
+  format_value(matrix, values, position, value);
+  format_value(matrix, values, ss_csr_find(matrix->row_start, matrix->column_index, j, i), mirror);
+  ss_slab_release(matrix->csr.values);
+  if (not_finite)
+    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "A(%d,%d) is %s, counting from %d", i + base,
+                    j + base, value, base);
+  const char *method = is_cholesky ? "Cholesky" : "LDLt";
+  const char *property = !ss_scalar_is_complex(matrix->csr.shape.scalar) ? "symmetric"
+                         : is_cholesky                                   ? "Hermitian"
+                                                                         : "symmetric or Hermitian";
+  if (i == j)
+    return SS_ERROR(STARSOLVE_ERROR_NOT_SYMMETRIC,
+                    "%s needs a %s matrix, but A(%d,%d) = %s is not real, counting from %d; "
+                    "method=auto takes any",
+                    method, property, i + base, j + base, value, base);
+  return SS_ERROR(STARSOLVE_ERROR_NOT_SYMMETRIC,
+                  "%s needs a %s matrix, but A(%d,%d) = %s and A(%d,%d) = %s, counting from %d; "
+                  "if only one triangle is stored, say so; method=auto takes any",
+                  method, property, i + base, j + base, value, j + base, i + base, mirror, base);
+}
+
+starsolve_status ss_inspection_judge(const starsolve_solver *solver) {
+  const ss_inspection found = solver->found;
+  const ss_form form = ss_inspection_choose(solver);
+  if (found.not_finite)
+    return refuse_values(solver->matrix, found.not_finite, true, false);
+  if (found.not_hermitian && form <= SS_LDLH)
+    return refuse_values(solver->matrix, found.not_hermitian, false, form == SS_CHOLESKY);
+  if (isinf(found.norm))
+    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
+                    "a row sum of |A| overflows; scale the matrix down");
+  return STARSOLVE_SUCCESS;
+}

@@ -1,0 +1,49 @@
+/* Mixed precision: the factor is that of a scaled A, rounded to single precision. Cholesky's scale
+ * is a power of four near 1 / |A|. The factor only ever solves for corrections; residuals stay in
+ * double precision. */
+#include "codelets/vector/vector.h"
+#include "src/base/memory.h"
+#include "src/solver/solver.h"
+
+#include <math.h>
+
+starsolve_scalar ss_mixed_factor_scalar(const starsolve_solver *solver) {
+  const starsolve_scalar scalar = solver->matrix->csr.shape.scalar;
+  if (solver->options.precision != SS_PRECISION_MIXED || solver->fell_back)
+    return scalar;
+  return ss_scalar_is_complex(scalar) ? STARSOLVE_C32 : STARSOLVE_F32;
+}
+
+starsolve_status ss_mixed_submit_values(starsolve_solver *solver) {
+  const ss_plan *plan = &solver->analysis.plan;
+  const ss_csr *matrix = &solver->matrix->csr;
+  const double norm = solver->found.norm;
+  solver->scale = norm >= DBL_MIN ? ldexp(1, -2 * (ilogb(norm) / 2)) : 1;
+  return ss_convert_submit((ss_queue){&solver->sequence, plan->place, 0, 0}, false,
+                           (int64_t)matrix->shape.nnz * ss_scalar_parts(plan->scalar), 1,
+                           solver->scale, matrix->values, solver->prepared->slab, NULL);
+}
+
+starsolve_status ss_mixed_submit_correction(starsolve_solver *solver,
+                                            ss_transposition transposition, starsolve_vector *x) {
+  const ss_plan *plan = &solver->analysis.plan;
+  const ss_queue queue = {&solver->sequence, plan->place, 0, 0};
+  const int64_t reals = x->rows * ss_scalar_parts(plan->scalar);
+  SS_CHECK(ss_ranks_agree(solver->group, ss_solver_keep_vector(solver, plan->scalar, x->rows,
+                                                               x->columns, &solver->narrow)));
+  ss_slab narrow = solver->narrow->slab, norms = solver->norms->slab;
+  SS_CHECK(ss_ranks_agree(solver->group, ss_convert_submit(queue, false, reals, x->columns, 1,
+                                                           solver->residual->slab, narrow, norms)));
+  SS_CHECK(ss_factor_submit_solve(solver->factor, queue.sequence, x->columns, narrow, narrow,
+                                  (ss_solve_kind){.transposition = transposition}));
+  return ss_ranks_agree(solver->group, ss_convert_submit(queue, true, reals, x->columns,
+                                                         solver->scale, narrow, x->slab, norms));
+}
+
+void ss_mixed_give_up(starsolve_solver *solver) {
+  ss_sparse_reset(solver);
+  starsolve_vector_destroy(solver->prepared);
+  starsolve_vector_destroy(solver->narrow);
+  solver->prepared = solver->narrow = NULL;
+  solver->fell_back = true;
+}

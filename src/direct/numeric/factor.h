@@ -1,0 +1,95 @@
+/* A sparse factor: its slabs, and the task graphs that compute it and solve with it.
+ *
+ * If the plan's group has several ranks, the calls that create, submit or read are collective, and
+ * results are whole on every rank. A failure to submit is then left in the rank's sequence. */
+#ifndef SS_DIRECT_NUMERIC_FACTOR_H
+#define SS_DIRECT_NUMERIC_FACTOR_H
+
+#include "codelets/triangular/triangular.h"
+#include "src/direct/plan/plan.h"
+
+/* The plan's arrays that tasks read. Those that its form lacks are NULL. */
+enum {
+  SS_TABLE_FRONTS,
+  SS_TABLE_SOURCES,
+  SS_TABLE_LINKS,
+  SS_TABLE_MAPS,
+  SS_TABLE_ENTRIES,
+  SS_TABLE_SECOND_ENTRIES,
+  SS_TABLE_ITEMS,
+  SS_TABLE_ORDER,
+  SS_TABLE_ROW_ORDER,
+  SS_TABLE_FIRST_PIVOTS,
+  SS_TABLE_SCALES, /* of rows and of columns, then each alone */
+  SS_TABLE_ROW_SCALES,
+  SS_TABLE_COLUMN_SCALES,
+  SS_TABLES
+};
+
+typedef struct ss_portion ss_portion;
+
+typedef struct ss_factor {
+  const ss_plan *plan;
+  ss_pool *lasting, *passing; /* for L and the tables; for blocks and workspace */
+  ss_pager *pager;            /* of both, or NULL */
+  ss_slab tables[SS_TABLES];
+  ss_slab *parts[2];     /* as in the plan, for each side */
+  ss_slab *scratch[2];   /* of each forest */
+  ss_slab *tickets;      /* one for each place in the window */
+  ss_report *reports;    /* shared with the devices, if the plan uses any */
+  int32_t *first_report; /* of each part, and then their count */
+  int32_t failed_column; /* atomic */
+  int64_t table_bytes;
+  ss_portion *portion; /* NULL on one rank */
+
+  /* The solves' workspace, for each sweep, and the right-hand sides that it has room for. */
+  ss_slab *work, *outputs;
+  ss_slab *inboxes, *solution; /* on several ranks; the latter is one slab, in the pivots' order */
+  int32_t columns;
+  ss_slab *gathered; /* a task's inputs */
+} ss_factor;
+
+/* Takes the memory for a plan, which must outlive the factor. */
+starsolve_status ss_factor_create(const ss_plan *plan, ss_factor **factor);
+void ss_factor_destroy(ss_factor *factor);
+
+/* workspace.c. A copy of a factor's structure may open a workspace of its own. */
+starsolve_status ss_workspace_open(ss_factor *factor);
+void ss_workspace_close(ss_factor *factor);
+starsolve_status ss_workspace_reserve(ss_factor *factor, int64_t wanted);
+void ss_workspace_discard(const ss_factor *factor);
+
+/* The memory node that holds it, unless the scheduler moves parts of it. */
+uint32_t ss_factor_node(const ss_factor *factor);
+
+/* The most bytes it has held. */
+double ss_factor_peak_bytes(const ss_factor *factor, bool on_device);
+
+/* factorize.c: submits the factorization of `values`: A's for Cholesky, and otherwise those that
+ * `prepare` made. Once those tasks have ended, the outcome sums up all pivots but the border's. */
+starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_slab values);
+ss_report ss_factor_outcome(const ss_factor *factor);
+
+/* readback.c: after those tasks. The n notes of a pivoted form, of which the border's stay as they
+ * are; and the whole border, by columns. */
+starsolve_status ss_factor_read_notes(const ss_factor *factor, ss_note *notes);
+starsolve_status ss_factor_read_border(const ss_factor *factor, void *values);
+/* One part of L, or of the border, as one rank would store it, notes included. */
+starsolve_status ss_factor_read_part(const ss_factor *factor, int32_t side, int32_t part,
+                                     void *values);
+
+/* With A = L S R^H, scales and permutations included: all of a solve, y = L^-1 b, or x = R^-H S y.
+ * y is in the pivots' order. */
+typedef enum ss_sweeps { SS_BOTH_SWEEPS, SS_FORWARD_SWEEP, SS_BACKWARD_SWEEP } ss_sweeps;
+
+typedef struct ss_solve_kind {
+  ss_transposition transposition;
+  ss_sweeps sweeps;
+  bool add; /* to x */
+} ss_solve_kind;
+
+/* solve.c: submits x = A^-1 b. x may be b. */
+starsolve_status ss_factor_submit_solve(ss_factor *factor, ss_sequence *sequence, int64_t columns,
+                                        ss_slab b, ss_slab x, ss_solve_kind kind);
+
+#endif

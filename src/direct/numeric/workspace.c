@@ -1,0 +1,105 @@
+/* The memory of a factor's solves. */
+#include "src/base/memory.h"
+#include "src/direct/plan/budget.h"
+#include "src/direct/plan/division.h"
+
+static int64_t slab_count(const ss_plan *plan) {
+  return 3 * (int64_t)plan->sweep_count + 1;
+}
+
+starsolve_status ss_workspace_open(ss_factor *factor) {
+  const ss_plan *plan = factor->plan;
+  const int64_t most_gathered = 2 * ((int64_t)plan->part_count + SS_FOREST_INPUTS);
+  factor->columns = 0;
+  factor->work = ss_memory_allocate(slab_count(plan) + most_gathered, sizeof(ss_slab), true);
+  if (!factor->work)
+    return STARSOLVE_ERROR_MEMORY;
+  factor->outputs = factor->work + plan->sweep_count;
+  factor->inboxes = factor->outputs + plan->sweep_count;
+  factor->solution = factor->inboxes + plan->sweep_count;
+  factor->gathered = factor->solution + 1;
+  return STARSOLVE_SUCCESS;
+}
+
+static void destroy_slabs(ss_factor *factor) {
+  for (int64_t i = 0; factor->work && i < slab_count(factor->plan); i++) {
+    ss_slab_destroy(factor->work[i]);
+    factor->work[i] = NULL;
+  }
+  factor->columns = 0;
+}
+
+void ss_workspace_close(ss_factor *factor) {
+  destroy_slabs(factor);
+  ss_free(factor->work);
+  factor->work = NULL;
+}
+
+void ss_workspace_discard(const ss_factor *factor) {
+  for (int64_t i = 0; i < slab_count(factor->plan); i++)
+    if (factor->work[i])
+      ss_slab_discard(factor->work[i]);
+}
+
+/* The rows of slab i on this rank, or -1 if it has none. */
+static int64_t rows_of(const ss_plan *plan, int64_t i) {
+  enum { WORK, OUTPUT, INBOX };
+  if (i + 1 == slab_count(plan))
+    return plan->division ? plan->n : -1;
+  const int64_t kind = i / plan->sweep_count, s = i % plan->sweep_count;
+  const ss_sweep *sweep = &plan->sweeps[s];
+  const ss_grid *grid = plan->division ? &plan->division->grids[s] : NULL;
+  const int32_t rank = plan->group->rank, parent = plan->pieces[s].parent;
+  if (kind == OUTPUT) {
+    const bool passes = !grid || ss_grid_leader(grid) == rank ||
+                        (parent >= 0 && ss_grid_leader(&plan->division->grids[parent]) == rank);
+    return passes ? sweep->output_rows : -1;
+  }
+  if (grid && !ss_grid_has(grid, rank))
+    return -1;
+  if (grid && ss_grid_is_shared(grid))
+    return ss_cycle_height(grid->cycle, 0) + (kind == WORK ? grid->cycle.rows : sweep->output_rows);
+  const int64_t copies = ss_plan_has_levels(plan) ? 2 : 1;
+  return kind == WORK ? copies * ss_range_size(sweep->pivots) + sweep->vector_rows : -1;
+}
+
+static int64_t bytes_for(const ss_plan *plan, int32_t columns) {
+  int64_t bytes = 0;
+  for (int64_t i = 0; i < slab_count(plan); i++)
+    if (rows_of(plan, i) >= 0)
+      bytes += ss_pool_rounded(rows_of(plan, i) * columns * ss_scalar_size(plan->scalar));
+  return bytes;
+}
+
+static int32_t fewest(const ss_plan *plan, int32_t columns) {
+  int64_t least = columns;
+  ss_ranks_all_reduce_integers(plan->group, SS_REDUCE_MIN, &least, 1);
+  return (int32_t)least;
+}
+
+/* Takes fewer columns at a time if the workspace would outgrow the factor, or the memory. */
+starsolve_status ss_workspace_reserve(ss_factor *factor, int64_t wanted) {
+  const int64_t always_fine = 1 << 28;
+  const ss_plan *plan = factor->plan;
+  int32_t columns = (int32_t)SS_MIN(wanted, SS_MOST_SWEPT);
+  if (columns <= factor->columns)
+    return STARSOLVE_SUCCESS;
+  while (columns > 2 * SS_SWEEP_GROUP &&
+         bytes_for(plan, columns) > SS_MAX(plan->factor_bytes, always_fine))
+    columns = ss_tiles(columns / 2, SS_SWEEP_GROUP) * SS_SWEEP_GROUP;
+  columns = fewest(plan, columns);
+  if (columns <= factor->columns)
+    return STARSOLVE_SUCCESS;
+  destroy_slabs(factor);
+  starsolve_status status = STARSOLVE_SUCCESS;
+  while ((status = ss_room_reserve_workspace(factor, bytes_for(plan, columns), columns > 1)) &&
+         columns > 1)
+    columns /= 2;
+  SS_CHECK(ss_ranks_agree(plan->group, status));
+  factor->columns = fewest(plan, columns);
+  for (int64_t i = 0; i < slab_count(plan); i++)
+    if (rows_of(plan, i) >= 0)
+      factor->work[i] = ss_slab_create(
+          factor->passing, rows_of(plan, i) * factor->columns * ss_scalar_size(plan->scalar), NULL);
+  return STARSOLVE_SUCCESS;
+}

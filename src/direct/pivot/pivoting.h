@@ -1,0 +1,78 @@
+/* What a pivoted form settles outside its tiles: the scales, LU's rows, the partners of weak
+ * diagonals, and the pivots that have been delayed. It outlives the plans that are made from it.
+ *
+ * Pivots that fail everywhere in the tree form the tail: the end of the order, a dense block. While
+ * the tail is open, it is a plan's border. Closing it gives it an order by dense pivoting. */
+#ifndef SS_DIRECT_PIVOT_PIVOTING_H
+#define SS_DIRECT_PIVOT_PIVOTING_H
+
+#include "src/direct/plan/plan.h"
+#include "src/order/matching.h"
+
+typedef struct ss_pivoting {
+  ss_form form;
+  int32_t n;
+  ss_scaling start;        /* of LU's matching */
+  int64_t version;         /* of the values that were matched; -1 if none were fit for it */
+  int32_t rank, unmatched; /* as in ss_matching */
+  int32_t *partner;        /* of each unknown: for SS_LU its row, else an unknown or itself */
+  bool is_odd;             /* LU's rows, as a permutation */
+  bool *weak;              /* its diagonal is no pivot alone */
+  ss_graph couplings;      /* large entries between weak and strong unknowns, if there are arrays */
+  double *scales;          /* of the rows, then of the columns */
+  double log_scales;       /* of their product */
+
+  const char *ordering; /* NULL until there is `found`, a fill-reducing order */
+  int32_t *found;
+  bool is_settled; /* `order` is to be used as it is */
+  int32_t *order;  /* until then, only its tail counts */
+  int32_t tail;
+  int32_t kept; /* the end of the tail that is never eliminated */
+  bool is_open;
+  uint8_t *delays;     /* of each unknown: how often */
+  int32_t delayed;     /* how many have been */
+  double strict_limit; /* on multipliers: infinite until growth has spoilt a factor */
+} ss_pivoting;
+
+/* Keeps `count` distinct unknowns. After a failure, free it all the same. */
+starsolve_status ss_pivoting_create(ss_form form, int32_t n, const int32_t *kept, int32_t count,
+                                    ss_pivoting *pivoting);
+void ss_pivoting_free(ss_pivoting *pivoting);
+
+/* Starts afresh from the matrix's present values, or from none unless they are `usable`. */
+starsolve_status ss_pivoting_match(ss_pivoting *pivoting, const starsolve_matrix *matrix,
+                                   bool usable);
+
+/* The unknown that must share a tile with v, or v itself. */
+static inline int32_t ss_pivoting_mate(const ss_pivoting *pivoting, int32_t v) {
+  const int32_t partner = pivoting->partner[v];
+  return pivoting->form != SS_LU && pivoting->weak[v] && pivoting->weak[partner] ? partner : v;
+}
+
+/* partners.c */
+
+/* After the partners and the scales. */
+starsolve_status ss_pivoting_find_couplings(ss_pivoting *pivoting, ss_weights matrix);
+/* An order near `given` that ends in the tail, and in which each weak diagonal has its pivot. */
+starsolve_status ss_pivoting_constrain(const ss_pivoting *pivoting, const int32_t *given,
+                                       int32_t *order);
+
+/* regroup.c: supernodes in which the tail is apart and mates share a tile. It may reorder the
+ * tree's columns within them, after which the tree is good only for ss_plan_map(). */
+starsolve_status ss_pivoting_group(const ss_pivoting *pivoting, const ss_graph *graph,
+                                   ss_elimination *tree, ss_supernodes *supernodes);
+
+/* delay.c: moves the pivots that are not null throughout, and whose multipliers exceed `limit`, up
+ * the tree, except from the tail. `round` counts the earlier calls. `moved` gets their number. */
+starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_plan *plan, const ss_note *notes,
+                                   double limit, int32_t round, int32_t *moved);
+
+/* border.c: each takes the plan's border, by columns. */
+
+/* Collective over the plan's group, and agreed. */
+starsolve_status ss_pivoting_close(ss_pivoting *pivoting, const ss_plan *plan, const void *border);
+/* Eliminates all but the kept unknowns, and stores their Schur complement in A's scale. */
+starsolve_status ss_pivoting_condense(const ss_pivoting *pivoting, const ss_plan *plan,
+                                      const void *border, void *complement);
+
+#endif

@@ -1,0 +1,86 @@
+/* Makes supernodes suit pivots that are chosen inside tiles. Two weak partners are mates: a 2 x 2
+ * pivot, which must lie in one tile. */
+#include "src/base/memory.h"
+#include "src/direct/pivot/pivoting.h"
+#include "src/task/start/runtime.h"
+
+/* A closed tail keeps its order, so a front ends early where a tile would part two mates. Returns
+ * whether there are mates before the tail. */
+static bool find_bonds(const ss_pivoting *pivoting, const ss_elimination *tree, ss_bond *bonds) {
+  const int32_t n = tree->n, first = n - pivoting->tail;
+  bool has_mates = false;
+  for (int32_t j = 0, start = first; j < n; j++) {
+    const bool leads = j + 1 < n && j + 1 != first && tree->parent[j] == j + 1 &&
+                       ss_pivoting_mate(pivoting, tree->vertex[j]) == tree->vertex[j + 1];
+    if (j < first) {
+      bonds[j + 1] = leads ? SS_BOND_FAST : SS_BOND_FREE;
+      has_mates = has_mates || leads;
+      continue;
+    }
+    if (leads && !pivoting->is_open && (j + 1 - start) % SS_STEP == 0)
+      start = j;
+    bonds[j] = j == start ? SS_BOND_CUT : SS_BOND_FAST;
+  }
+  return has_mates;
+}
+
+/* Sorts the columns by supernode, with mates first and so at even places. */
+static void sort_columns(const ss_bond *bonds, int32_t end, ss_elimination *tree,
+                         ss_supernodes *supernodes, int32_t *next) {
+  for (int32_t s = 0, first = 0; s < supernodes->count; first += supernodes->nodes[s++].pivots)
+    next[s] = first;
+  for (int32_t turn = 0; turn < 2; turn++)
+    for (int32_t j = 0; j < tree->n; j++) {
+      const bool is_mate = j < end && (bonds[j] == SS_BOND_FAST || bonds[j + 1] == SS_BOND_FAST);
+      if (is_mate == (turn == 0))
+        tree->order[next[supernodes->of_column[j]]++] = tree->vertex[j];
+    }
+  for (int32_t s = 0, j = 0; s < supernodes->count; s++)
+    for (; j < next[s]; j++) {
+      tree->vertex[j] = tree->order[j];
+      supernodes->of_column[j] = s;
+    }
+}
+
+/* What ss_plan_map() needs of the new order. A row reaches no further left than its subtree. */
+static starsolve_status survey(const ss_graph *graph, const ss_supernodes *supernodes,
+                               ss_elimination *tree, int32_t *leftmost_of) {
+  int32_t *position = tree->parent, *leftmost = tree->count;
+  for (int32_t s = 0; s <= supernodes->count; s++)
+    leftmost_of[s] = tree->n;
+  for (int32_t j = 0; j < tree->n; j++) {
+    const int32_t s = supernodes->of_column[j], parent = supernodes->nodes[s].parent;
+    position[tree->vertex[j]] = j;
+    leftmost[j] = leftmost_of[s] = SS_MIN(leftmost_of[s], j);
+    leftmost_of[parent] = SS_MIN(leftmost_of[parent], leftmost[j]);
+  }
+  for (int32_t v = 0; v < tree->n; v++) {
+    int32_t below = 0;
+    for (int32_t edge = graph->start[v]; edge < graph->start[v + 1]; edge++)
+      below += position[graph->adjacent[edge]] > position[v];
+    tree->below[position[v]] = below;
+  }
+  ss_free(tree->waves.segments);
+  return ss_waves_find(tree->n, leftmost, SS_MAX(1, ss_runtime_machine()->cpu_workers),
+                       &tree->waves);
+}
+
+starsolve_status ss_pivoting_group(const ss_pivoting *pivoting, const ss_graph *graph,
+                                   ss_elimination *tree, ss_supernodes *supernodes) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_bond *bonds = NULL;
+  int32_t *work = NULL;
+  SS_TRY(SS_NEW_ZEROED(bonds, tree->n + 1));
+  const bool has_mates = find_bonds(pivoting, tree, bonds);
+  SS_TRY(ss_supernodes_build(tree, bonds, supernodes));
+  supernodes->ends_large = pivoting->is_open;
+  if (!has_mates)
+    goto done;
+  SS_TRY(SS_NEW(work, supernodes->count + 1));
+  sort_columns(bonds, tree->n - pivoting->tail, tree, supernodes, work);
+  SS_TRY(survey(graph, supernodes, tree, work));
+done:
+  ss_free(bonds);
+  ss_free(work);
+  return status;
+}

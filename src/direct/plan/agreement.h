@@ -1,0 +1,19 @@
+/* How ranks whose cores, GPUs, memory or options differ come to one plan. These calls are
+ * collective, and do nothing on one rank. */
+#ifndef SS_DIRECT_PLAN_AGREEMENT_H
+#define SS_DIRECT_PLAN_AGREEMENT_H
+
+#include "src/direct/plan/plan.h"
+
+/* The first rank's answer. */
+bool ss_accord_decide(const starsolve_context *group, bool answer);
+
+/* Leaves the kinds of workers that all allow. It agrees on `status` first. */
+starsolve_status ss_accord_allow(const starsolve_context *group, starsolve_status status,
+                                 ss_place *allowed);
+
+/* Whether all have the same pieces, on the same ranks. If not, `model` gets the choices of the rank
+ * that has least room, for all to plan with again. */
+bool ss_accord_compare(const ss_plan *plan, ss_choices *model);
+
+#endif

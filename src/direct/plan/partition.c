@@ -1,0 +1,192 @@
+/* Cuts the tree into pieces, from the leaves up. A front's subtree stays open, to join its parent's
+ * forest, until it would make that forest too heavy or the parent is a large front. */
+#include "src/base/memory.h"
+#include "src/direct/plan/plan.h"
+
+#include <string.h>
+
+/* What a forest holds. A slab's entries must have 32-bit places. */
+typedef struct {
+  double flops, blocks, entries;
+} load;
+
+static const double most_entries = 2e9;
+
+typedef struct {
+  load open; /* of its open subtree */
+  int32_t first_child, next_sibling;
+  int32_t leader; /* the last root of its piece; -1 while it is open */
+  int32_t width;  /* of its panels, or SS_ONE_STRIP */
+  int32_t piece, depth;
+} node;
+
+static int32_t panel_width(ss_supernode front, const ss_grain *grain, bool forced) {
+  const int32_t wanted = ss_tiles(front.rows / grain->panels_wanted, SS_TILE) * SS_TILE;
+  const int32_t width = SS_MAX(grain->least_width, SS_MIN(grain->most_width, wanted));
+  const bool heavy = ss_front_flops(front.pivots, front.rows) > grain->panel_flops;
+  return (heavy && front.rows >= 2 * width) || front.rows > grain->panel_rows || forced
+             ? width
+             : SS_ONE_STRIP;
+}
+
+static double block_entries(ss_supernode front) {
+  const double order = front.rows - front.pivots;
+  return order * (order + SS_TILE) / 2;
+}
+
+static load add(load a, load b) {
+  return (load){a.flops + b.flops, a.blocks + b.blocks, a.entries + b.entries};
+}
+
+static bool is_too_heavy(load total, const ss_grain *grain) {
+  return total.flops > grain->forest_flops || total.blocks > grain->forest_blocks ||
+         total.entries > SS_MIN(most_entries, grain->forest_entries);
+}
+
+/* Siblings share a forest while they fit. The list runs from the last child to the first. */
+static void close_children(node *nodes, int32_t parent, const ss_grain *grain) {
+  load total = {0, 0, 0};
+  for (int32_t c = nodes[parent].first_child, leader = -1; c >= 0; c = nodes[c].next_sibling) {
+    if (nodes[c].leader >= 0) {
+      leader = -1; /* keeps the pieces in the order of a depth-first walk */
+      continue;
+    }
+    total = add(total, nodes[c].open);
+    if (leader < 0 || is_too_heavy(total, grain)) {
+      leader = c;
+      total = nodes[c].open;
+    }
+    nodes[c].leader = leader;
+  }
+}
+
+static void cut(const ss_supernodes *tree, const ss_grain *grain, node *nodes) {
+  for (int32_t s = 0; s <= tree->count; s++)
+    nodes[s] = (node){.first_child = -1, .leader = -1};
+  for (int32_t s = 0; s < tree->count; s++) {
+    const ss_supernode front = tree->nodes[s];
+    const double order = front.rows - front.pivots;
+    const load own = {
+        ss_front_flops(front.pivots, front.rows) + SS_FRONT_OVERHEAD + 20 * order * order,
+        order * SS_MIN(order, SS_TILE + order / 2), (double)front.rows * front.pivots};
+    /* Level by level, about two levels' blocks are alive: its own and its children's, or any two
+     * further down. */
+    load below = {0, 0, 0};
+    double two_levels = own.blocks;
+    for (int32_t c = nodes[s].first_child; c >= 0; c = nodes[c].next_sibling)
+      if (nodes[c].leader < 0) {
+        below = add(below, nodes[c].open);
+        two_levels += block_entries(tree->nodes[c]);
+      }
+    node *self = &nodes[s];
+    self->width = panel_width(front, grain, tree->ends_large && s == tree->count - 1);
+    self->open = add(own, below);
+    self->open.blocks = SS_MAX(two_levels, below.blocks);
+    if (self->width != SS_ONE_STRIP)
+      self->leader = s;
+    if (self->leader >= 0 || is_too_heavy(self->open, grain)) {
+      close_children(nodes, s, grain);
+      self->open = own;
+    }
+    self->next_sibling = nodes[front.parent].first_child;
+    nodes[front.parent].first_child = s;
+  }
+  close_children(nodes, tree->count, grain);
+}
+
+/* Pieces take the order of their leaders. Returns the greatest depth within a piece. */
+static int32_t assign_pieces(const ss_supernodes *tree, node *nodes, int32_t *pieces) {
+  int32_t deepest = 0;
+  for (int32_t s = 0; s < tree->count; s++)
+    if (nodes[s].leader == s)
+      nodes[s].piece = (*pieces)++;
+  for (int32_t s = tree->count - 1; s >= 0; s--) {
+    const node *parent = &nodes[tree->nodes[s].parent];
+    const bool is_root = nodes[s].leader >= 0;
+    nodes[s].piece = is_root ? nodes[nodes[s].leader].piece : parent->piece;
+    nodes[s].depth = is_root ? 0 : parent->depth + 1;
+    deepest = SS_MAX(deepest, nodes[s].depth);
+  }
+  return deepest;
+}
+
+/* The supernodes, deepest first and otherwise in order. */
+static starsolve_status sort_by_depth(int32_t count, const node *nodes, int32_t deepest,
+                                      int32_t *sorted) {
+  int32_t *next = NULL;
+  SS_CHECK(SS_NEW_ZEROED(next, deepest + 2));
+  for (int32_t s = 0; s < count; s++)
+    next[deepest - nodes[s].depth + 1]++;
+  for (int32_t level = 0; level < deepest; level++)
+    next[level + 1] += next[level];
+  for (int32_t s = 0; s < count; s++)
+    sorted[next[deepest - nodes[s].depth]++] = s;
+  ss_free(next);
+  return STARSOLVE_SUCCESS;
+}
+
+static void place_fronts(ss_plan *plan, const ss_supernodes *tree, const node *nodes,
+                         const int32_t *sorted, int32_t *front_of) {
+  for (int32_t s = 0; s < tree->count; s++)
+    plan->pieces[nodes[s].piece].fronts.end++;
+  for (int32_t p = 0, begin = 0; p < plan->piece_count; p++) {
+    const int32_t size = plan->pieces[p].fronts.end;
+    plan->pieces[p].fronts = (ss_range){begin, begin};
+    begin += size;
+  }
+  for (int32_t turn = 0; turn < tree->count; turn++) {
+    const int32_t s = sorted ? sorted[turn] : turn;
+    front_of[s] = plan->pieces[nodes[s].piece].fronts.end++;
+  }
+  for (int32_t s = 0; s < tree->count; s++) {
+    const ss_supernode front = tree->nodes[s];
+    const bool has_parent = front.parent < tree->count;
+    plan->fronts[front_of[s]] =
+        (ss_front){.pivots = front.pivots, .rows = front.rows, .is_root = nodes[s].depth == 0};
+    plan->kin[front_of[s]] =
+        (ss_kin){has_parent ? front_of[front.parent] : -1, nodes[s].piece, nodes[s].depth, 0};
+    if (nodes[s].leader == s) {
+      plan->pieces[nodes[s].piece].parent = has_parent ? nodes[front.parent].piece : -1;
+      plan->pieces[nodes[s].piece].panel_width = nodes[s].width;
+    }
+  }
+}
+
+static void list_children(ss_plan *plan) {
+  for (const ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++)
+    if (piece->parent >= 0)
+      plan->pieces[piece->parent].children.end++;
+  for (int32_t p = 0, begin = 0; p < plan->piece_count; p++) {
+    const int32_t size = plan->pieces[p].children.end;
+    plan->pieces[p].children = (ss_range){begin, begin};
+    begin += size;
+  }
+  for (int32_t p = 0; p < plan->piece_count; p++)
+    if (plan->pieces[p].parent >= 0)
+      plan->children[plan->pieces[plan->pieces[p].parent].children.end++] = p;
+}
+
+starsolve_status ss_plan_partition(ss_plan *plan, const ss_supernodes *supernodes,
+                                   const ss_grain *grain, int32_t *front_of) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  const int32_t count = plan->front_count = supernodes->count;
+  node *nodes = NULL;
+  int32_t *sorted = NULL;
+  SS_TRY(SS_NEW(nodes, count + 1));
+  cut(supernodes, grain, nodes);
+  const int32_t deepest = assign_pieces(supernodes, nodes, &plan->piece_count);
+  if (ss_plan_has_levels(plan)) {
+    SS_TRY(SS_NEW(sorted, count));
+    SS_TRY(sort_by_depth(count, nodes, deepest, sorted));
+  }
+  SS_TRY(SS_NEW(plan->fronts, count));
+  SS_TRY(SS_NEW(plan->kin, count));
+  SS_TRY(SS_NEW_ZEROED(plan->pieces, plan->piece_count));
+  SS_TRY(SS_NEW(plan->children, plan->piece_count));
+  place_fronts(plan, supernodes, nodes, sorted, front_of);
+  list_children(plan);
+done:
+  ss_free(nodes);
+  ss_free(sorted);
+  return status;
+}

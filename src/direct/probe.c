@@ -1,0 +1,117 @@
+/* A test of a factor M of A. The residuals  r <- r - A M^-1 r  keep their part along every left
+ * eigenvector of I - A M^-1 whose eigenvalue is 1 or more in size, and a random start has such
+ * parts. So if they fade, no matrix between A and M is singular.
+ *
+ * If rounding errors can make A singular, they also keep each step from gaining more than about
+ * sqrt(n). So residuals that fade at once show that they cannot. */
+#include "src/base/memory.h"
+#include "src/direct/refine.h"
+#include "src/task/program.h"
+
+#include <math.h>
+
+double ss_probe_draw(uint64_t *state) {
+  *state = *state * 6364136223846793005U + 1442695040888963407U;
+  return 0x1p-31 * (int32_t)(*state >> 32);
+}
+
+/* Of size about 2^exponent, which leaves room for both A x and x. */
+static starsolve_status make_start(starsolve_solver *solver, int32_t exponent) {
+  const starsolve_scalar scalar = solver->matrix->scalar;
+  starsolve_vector *start = solver->probe.vectors[SS_PROBE_START];
+  uint64_t state = 1;
+  SS_CHECK(ss_slab_reserve(start->slab, false));
+  void *values = ss_slab_acquire(start->slab, STARPU_W);
+  solver->probe.size = ldexp(1, exponent);
+  for (int64_t i = 0; i < start->rows; i++)
+    ss_scalar_store(scalar, values, i, (ss_number){solver->probe.size * ss_probe_draw(&state), 0});
+  ss_slab_release(start->slab);
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status prepare(starsolve_solver *solver, double norm) {
+  const starsolve_matrix *matrix = solver->matrix;
+  const double size = sqrt(fmax(norm, DBL_MIN));
+  for (int32_t v = 0; v < SS_PROBE_NORMS; v++)
+    SS_CHECK(ss_solver_keep_vector(solver, matrix->scalar, matrix->rows.own, 1,
+                                   &solver->probe.vectors[v]));
+  SS_CHECK(ss_solver_keep_vector(solver, STARSOLVE_F64, SS_RESIDUAL_NORMS, 1,
+                                 &solver->probe.vectors[SS_PROBE_NORMS]));
+  if (solver->probe.size > size / 1024 && solver->probe.size < size * 1024)
+    return STARSOLVE_SUCCESS;
+  solver->probe.has_begun = false;
+  return make_start(solver, ilogb(size));
+}
+
+static ss_slab residual_after(const starsolve_solver *solver, int32_t steps) {
+  return solver->probe.vectors[steps == 0 ? SS_PROBE_START : SS_PROBE_RESIDUAL + steps % 2]->slab;
+}
+
+static starsolve_status submit_step(starsolve_solver *solver, const ss_refinement *method,
+                                    int32_t step) {
+  ss_slab x = solver->probe.vectors[SS_PROBE_SOLUTION]->slab,
+          from = residual_after(solver, step - 1);
+  SS_CHECK(method->submit_solve(solver, method, 1, from, x, false));
+  return method->submit_residual(solver, method, (ss_residual_job){.vectors = 1, .enough = 1}, from,
+                                 x, residual_after(solver, step),
+                                 solver->probe.vectors[SS_PROBE_NORMS]->slab);
+}
+
+/* On one GPU a solve is so short that waiting for the host, and between its tasks, would add much
+ * to it. Elsewhere its workspace would take memory that the factorization still needs. */
+starsolve_status ss_probe_begin(starsolve_solver *solver, const ss_refinement *method) {
+  ss_probing *probe = &solver->probe;
+  probe->has_begun = false;
+  if (!probe->is_expected || !ss_plan_has_one_sweep(&solver->analysis.plan))
+    return STARSOLVE_SUCCESS;
+  ss_program_destroy(probe->first_step);
+  probe->first_step = NULL;
+  SS_CHECK(ss_program_begin(&solver->sequence, true, &probe->first_step));
+  SS_CHECK(ss_program_end(probe->first_step, submit_step(solver, method, 1)));
+  ss_program_submit(probe->first_step, 1);
+  probe->has_begun = true;
+  return STARSOLVE_SUCCESS;
+}
+
+void ss_probe_forget_factor(starsolve_solver *solver) {
+  ss_program_destroy(solver->probe.first_step);
+  solver->probe.first_step = NULL;
+  solver->probe.is_expected = solver->probe.has_begun = false;
+}
+
+static starsolve_status take_step(starsolve_solver *solver, const ss_refinement *method,
+                                  int32_t step, double *norm) {
+  ss_slab norms = solver->probe.vectors[SS_PROBE_NORMS]->slab;
+  const starsolve_status status =
+      solver->probe.has_begun ? STARSOLVE_SUCCESS : submit_step(solver, method, step);
+  const starsolve_status waited = ss_sequence_wait(&solver->sequence, NULL);
+  solver->probe.has_begun = false;
+  SS_CHECK(ss_ranks_agree(solver->group, status ? status : waited));
+  *norm = ((const ss_residual_norms *)ss_slab_acquire(norms, STARPU_R))->residual;
+  ss_slab_release(norms);
+  ss_ranks_all_reduce(solver->group, SS_REDUCE_MAX, norm, 1);
+  return STARSOLVE_SUCCESS;
+}
+
+/* Rows of very different sizes can make the first residuals grow, but not go on growing. */
+starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method, int32_t most,
+                          int32_t *steps) {
+  const int32_t at_once = 2;
+  const int64_t n = solver->matrix->rows.own;
+  double norm = 0, earlier[2] = {INFINITY, INFINITY};
+  if (n > 0)
+    SS_CHECK(ss_ranks_agree(solver->group, prepare(solver, method->norm)));
+  for (*steps = 1; *steps <= most; ++*steps) {
+    if (n > 0)
+      SS_CHECK(take_step(solver, method, *steps, &norm));
+    if (norm * sqrt((double)n) <= 1e-5 * solver->probe.size) {
+      solver->singularity = *steps <= at_once ? SS_NONSINGULAR : solver->singularity;
+      return STARSOLVE_SUCCESS;
+    }
+    if (!(norm < earlier[*steps % 2] / 4))
+      break;
+    earlier[*steps % 2] = norm;
+  }
+  *steps = 0;
+  return STARSOLVE_SUCCESS;
+}

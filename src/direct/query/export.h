@@ -1,0 +1,126 @@
+/* A factorization in the form of the textbooks,  P A Q = T0 D T1^H,  with unit lower triangles T0
+ * and T1. If the matrix is complex symmetric, read every adjoint here as a transpose.
+ *
+ * What is stored differs from that by block-diagonal matrices C0 and C1, which take in the scales
+ * and the roots of the pivots. With P0 = P and P1 = Q^T, for each side s:
+ *   D = C0 S C1^H,   the forward sweep is W = Cs^-1 Ts^-1 Ps,   the backward sweep is W^H S. */
+#ifndef SS_DIRECT_QUERY_EXPORT_H
+#define SS_DIRECT_QUERY_EXPORT_H
+
+#include "src/direct/numeric/factor.h"
+#include "src/direct/plan/division.h"
+
+#include <complex.h>
+
+/* Row k of a block-diagonal matrix: the entries in column k and in the column of k's partner. */
+typedef struct ss_block_row {
+  double complex own, other;
+} ss_block_row;
+
+typedef struct ss_pivot_side {
+  int32_t *order; /* the row or the column of A that each pivot is in */
+  int32_t *place; /* where that was in the plan's order */
+  ss_block_row *c;
+} ss_pivot_side;
+
+/* All but the triangles, on the host, and whole on every rank. */
+typedef struct ss_pivot_table {
+  ss_form form;
+  int32_t n;
+  int32_t *partner; /* in a 2 x 2 block, or else the pivot itself */
+  int8_t *signs;
+  ss_pivot_side sides[2]; /* the same arrays, unless the form has two */
+} ss_pivot_table;
+
+static inline double complex ss_form_mirror(ss_form form, double complex value) {
+  return form == SS_LDLT ? value : conj(value);
+}
+
+static inline double complex ss_complex_load(starsolve_scalar scalar, const void *array,
+                                             int64_t index) {
+  const ss_number number = ss_scalar_load(scalar, array, index);
+  return __builtin_complex(number.real, number.imaginary);
+}
+
+static inline void ss_complex_store(starsolve_scalar scalar, void *array, int64_t index,
+                                    double complex value) {
+  ss_scalar_store(scalar, array, index, (ss_number){creal(value), cimag(value)});
+}
+
+/* The order and the scales of A's rows, on side 0, or of its columns. */
+static inline const int32_t *ss_plan_side_order(const ss_plan *plan, int32_t side) {
+  return plan->form == SS_LU && side == 0 ? plan->row_order : plan->order;
+}
+
+static inline double ss_plan_side_scale(const ss_plan *plan, int32_t side, int32_t index) {
+  return plan->form == SS_CHOLESKY ? 1 : plan->scales[(int64_t)side * plan->n + index];
+}
+
+/* Where a front keeps its column j: row i of it is at `offset` + i in the part. */
+typedef struct ss_stored_column {
+  int32_t part, stride;
+  int64_t offset;
+} ss_stored_column;
+
+static inline ss_stored_column ss_plan_column(const ss_plan *plan, int32_t f, int32_t j) {
+  const ss_front *front = &plan->fronts[f];
+  const ss_piece *piece = &plan->pieces[plan->kin[f].piece];
+  const int32_t panel = j / piece->panel_width, top = panel * piece->panel_width;
+  const int32_t stride = front->rows - top;
+  return (ss_stored_column){piece->factor.begin + panel, stride,
+                            front->factor + (int64_t)(j - top) * stride - top};
+}
+
+/* The ranks that hold a piece. */
+static inline ss_range ss_plan_holders(const ss_plan *plan, int32_t piece) {
+  return plan->division ? plan->division->grids[piece].ranks : (ss_range){0, 1};
+}
+
+/* export_pivots.c. After a failure of either, free the table. */
+
+/* With P = Q = S = C0 = C1 = I. */
+starsolve_status ss_pivot_table_create(ss_form form, int32_t n, ss_pivot_table *table);
+/* Reads only the pivots' own entries, wherever the factor is. Collective over the plan's group. */
+starsolve_status ss_pivot_table_read(const ss_factor *factor, ss_sequence *sequence,
+                                     ss_pivot_table *table);
+void ss_pivot_table_free(ss_pivot_table *table);
+
+/* Row k of the inverse of a block, given its row and its partner's, which may be the same. */
+static inline ss_block_row ss_block_invert(ss_block_row row, ss_block_row partner, bool is_pair) {
+  if (!is_pair)
+    return (ss_block_row){1 / row.own, 0};
+  const double unit = cabs(row.own) + cabs(row.other);
+  const double complex rest = row.own / unit * partner.own - row.other / unit * partner.other;
+  return (ss_block_row){partner.own / rest / unit, -row.other / rest / unit};
+}
+
+/* export.c */
+
+/* The pivot that each entry of the plan's maps stands for. The caller frees the array. */
+starsolve_status ss_plan_list_rows(const ss_plan *plan, int32_t **rows);
+
+/* T0 for side 0, and T1^H for side 1, as a matrix with the context and the spread of `like`.
+ * Collective. */
+starsolve_status ss_factor_export(const ss_factor *factor, const ss_pivot_table *table,
+                                  int32_t side, const starsolve_matrix *like,
+                                  starsolve_matrix **matrix);
+
+/* export_triples.c: entries on their way into a sparse matrix. Zeros and other ranks' rows are left
+ * out. */
+typedef struct ss_triples {
+  const starsolve_matrix *like;
+  int64_t count, capacities[3];
+  int32_t *rows, *columns;
+  char *values;
+} ss_triples;
+
+/* Makes room for `more` additions. */
+starsolve_status ss_triples_reserve(ss_triples *triples, int64_t more);
+/* The same, but first refuses a matrix of so many that would be too large. */
+starsolve_status ss_triples_expect(ss_triples *triples, double entries);
+void ss_triples_add(ss_triples *triples, int32_t row, int32_t column, double complex value);
+/* Frees them. Collective; it agrees on `status` first. */
+starsolve_status ss_triples_finish(ss_triples *triples, starsolve_status status,
+                                   starsolve_matrix **matrix);
+
+#endif

@@ -1,0 +1,164 @@
+/* The factors and the diagonal of the inverse, for the caller. */
+#include "src/direct/query/queries.h"
+
+#include "src/base/memory.h"
+#include "src/direct/dense/engine.h"
+#include "src/direct/distributed.h"
+#include "src/direct/sparse.h"
+
+void ss_queries_free(ss_queries *queries) {
+  if (!queries)
+    return;
+  for (int32_t which = 0; which < SS_SMALL_FACTORS; which++)
+    for (int32_t k = 0; k < 4; k++)
+      starsolve_matrix_destroy(queries->small[which][k / 2][k % 2]);
+  starsolve_vector_destroy(queries->work[0]);
+  starsolve_vector_destroy(queries->work[1]);
+  ss_pivot_table_free(&queries->table);
+  ss_free(queries);
+}
+
+starsolve_status ss_queries_factor(starsolve_solver *solver, starsolve_status status,
+                                   starsolve_solver **holder) {
+  if (!status && solver->engine == &ss_iterative_engine)
+    status = SS_ERROR(STARSOLVE_ERROR_STATE,
+                      "an iterative solver has no factors; give method=cholesky, ldlt or lu");
+  SS_CHECK(ss_ranks_agree(solver->matrix->context, status));
+  SS_CHECK(ss_distributed_prepare(solver));
+  starsolve_solver *inner = ss_solver_inner(solver);
+  if (inner->matrix->kind == &ss_sparse_kind &&
+      ss_mixed_factor_scalar(inner) != inner->matrix->scalar)
+    ss_mixed_give_up(inner);
+  SS_CHECK(starsolve_solver_factor(solver));
+  *holder = solver->engine == &ss_dense_ldlt_engine ? ss_dense_ldlt_inner(solver) : inner;
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status status,
+                                 starsolve_solver **holder) {
+  SS_CHECK(ss_queries_factor(solver, status, holder));
+  starsolve_solver *own = *holder;
+  /* In the scales of earlier values, a factor is accurate only with refinement. */
+  if (own->pivoting.form != SS_CHOLESKY && own->pivoting.version != own->matrix->version) {
+    ss_sparse_drop_plan(own);
+    SS_CHECK(starsolve_solver_factor(solver));
+  }
+  if (own->queries && own->queries->version == own->version)
+    return STARSOLVE_SUCCESS;
+  ss_queries *made = NULL;
+  ss_queries_free(own->queries);
+  own->queries = NULL;
+  SS_TRY(ss_ranks_agree(own->group, SS_NEW_ZEROED(made, 1)));
+  made->version = own->version;
+  made->reader = own->engine == &ss_dense_engine ? &ss_dense_reader : &ss_sparse_reader;
+  SS_TRY(made->reader->read_pivots(own, &made->table));
+  own->queries = made;
+done:
+  if (status)
+    ss_queries_free(made);
+  return status;
+}
+
+starsolve_status ss_queries_refuse_singular(starsolve_solver *holder) {
+  SS_CHECK(holder->engine->test_singularity(holder));
+  return holder->singularity == SS_SINGULAR ? ss_singularity_refuse(holder) : STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_queries_solve(starsolve_solver *holder, starsolve_transposition transposition,
+                                  starsolve_vector *vector, bool *overflows) {
+  const ss_options options = holder->options;
+  const ss_results results = holder->results;
+  holder->options.rtol = 1000 * ss_scalar_epsilon(holder->matrix->scalar);
+  holder->options.backward_only = true;
+  holder->options.refine = SS_MAX(options.refine, 10);
+  const starsolve_status status = starsolve_solver_solve_as(holder, transposition, vector, vector);
+  *overflows = status == STARSOLVE_ERROR_TOLERANCE && isinf(holder->results.backward_error);
+  holder->options = options;
+  holder->results.backward_error = results.backward_error;
+  holder->results.componentwise_error = results.componentwise_error;
+  holder->results.iterations = results.iterations;
+  holder->results.solve_seconds = results.solve_seconds;
+  return status;
+}
+
+starsolve_status starsolve_solver_get_factor(starsolve_solver *solver, starsolve_factor factor,
+                                             starsolve_matrix **matrix) {
+  if (matrix)
+    *matrix = NULL;
+  SS_REQUIRE(solver);
+  const starsolve_matrix *like = solver->matrix;
+  const starsolve_status status =
+      matrix ? ss_factor_check(factor)
+             : SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: matrix is NULL", __func__);
+  starsolve_solver *holder = NULL;
+  SS_CHECK(ss_ranks_agree_on(like->context, status, "the factor", &(int64_t){factor}, 1));
+  SS_CHECK(ss_queries_open(solver, status, &holder));
+  const ss_queries *queries = holder->queries;
+  const int32_t side = factor > STARSOLVE_FACTOR_D;
+  if (factor == STARSOLVE_FACTOR_L || factor == STARSOLVE_FACTOR_U)
+    return queries->reader->export_side(holder, &queries->table, side, like, matrix);
+  return ss_small_factor_create(&queries->table,
+                                factor == STARSOLVE_FACTOR_D ? SS_SMALL_D : SS_SMALL_P, side,
+                                side == 1, like, matrix);
+}
+
+starsolve_status starsolve_solver_get_permutations(starsolve_solver *solver, uint32_t flags,
+                                                   void *rows, void *columns) {
+  SS_REQUIRE(solver);
+  const ss_layout own = solver->matrix->rows;
+  starsolve_solver *holder = NULL;
+  SS_CHECK(ss_queries_open(solver, ss_flags_check(flags, SS_INDEX_FLAGS), &holder));
+  const ss_pivot_side *sides = holder->queries->table.sides;
+  const starsolve_status status =
+      ss_indices_export(sides[0].order + own.first, own.own, flags, rows);
+  return ss_ranks_agree(
+      solver->matrix->context,
+      status ? status : ss_indices_export(sides[1].order + own.first, own.own, flags, columns));
+}
+
+static starsolve_status check_diagonal(const starsolve_matrix *matrix,
+                                       const starsolve_vector *diagonal) {
+  if (!diagonal)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "starsolve_solver_get_inverse_diagonal: diagonal is NULL");
+  SS_CHECK(ss_vector_check_layout(diagonal, "the diagonal", matrix->scalar, matrix->rows, 1));
+  return ss_vector_check_free(diagonal, "the diagonal", true);
+}
+
+/* Rounds the rank's values to the matrix's type. */
+static starsolve_status take_own(const starsolve_matrix *matrix, const double complex *values,
+                                 void *own) {
+  const int32_t base = ss_index_base(matrix->flags);
+  for (int64_t i = 0; i < matrix->rows.own; i++) {
+    ss_complex_store(matrix->scalar, own, i, values[matrix->rows.first + i]);
+    if (!isfinite(cabs(ss_complex_load(matrix->scalar, own, i))))
+      return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
+                      "the inverse overflows in row %lld, counting from %d; the matrix is nearly "
+                      "singular, or needs scaling",
+                      (long long)(matrix->rows.first + i + base), base);
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status starsolve_solver_get_inverse_diagonal(starsolve_solver *solver,
+                                                       starsolve_vector *diagonal) {
+  SS_REQUIRE(solver);
+  const starsolve_matrix *matrix = solver->matrix;
+  starsolve_solver *holder = NULL;
+  double complex *values = NULL;
+  char *own = NULL;
+  SS_CHECK(ss_queries_open(solver, check_diagonal(matrix, diagonal), &holder));
+  SS_CHECK(ss_queries_refuse_singular(holder));
+  starsolve_status status = SS_NEW(values, matrix->rows.total);
+  SS_TRY(ss_ranks_agree(matrix->context, status ? status : SS_NEW(own, ss_vector_bytes(diagonal))));
+  const starsolve_status outcome =
+      holder->queries->reader->invert(holder, &holder->queries->table, values);
+  SS_TRY(outcome == STARSOLVE_ERROR_TOLERANCE ? STARSOLVE_SUCCESS : outcome);
+  SS_TRY(ss_ranks_agree(matrix->context, take_own(matrix, values, own)));
+  SS_TRY(ss_ranks_agree(matrix->context, starsolve_vector_set_values(diagonal, 0, own)));
+  status = outcome;
+done:
+  ss_free(values);
+  ss_free(own);
+  return status;
+}

@@ -1,0 +1,79 @@
+/* What the calls of starsolve/factors.h keep between them, and what they need of a direct method.
+ * The notation is that of src/direct/query/export.h. */
+#ifndef SS_DIRECT_QUERY_QUERIES_H
+#define SS_DIRECT_QUERY_QUERIES_H
+
+#include "src/direct/query/export.h"
+#include "src/solver/solver.h"
+
+#include <starsolve/factors.h>
+
+/* `solver` holds a full-precision factor of its one-rank matrix. Each is collective over its group.
+ */
+typedef struct ss_factor_reader {
+  starsolve_status (*read_pivots)(starsolve_solver *solver, ss_pivot_table *table);
+  /* Submits one sweep on the solver's sequence. b and x are different vectors. */
+  starsolve_status (*sweep)(starsolve_solver *solver, int32_t side, bool backward,
+                            const starsolve_vector *b, starsolve_vector *x);
+  /* As ss_factor_export(). */
+  starsolve_status (*export_side)(starsolve_solver *solver, const ss_pivot_table *table,
+                                  int32_t side, const starsolve_matrix *like,
+                                  starsolve_matrix **matrix);
+  /* After STARSOLVE_ERROR_TOLERANCE the values are set too. It may factor again. */
+  starsolve_status (*invert)(starsolve_solver *solver, const ss_pivot_table *table,
+                             double complex *diagonal);
+} ss_factor_reader;
+
+extern const ss_factor_reader ss_sparse_reader, ss_dense_reader;
+
+/* The permutations and block-diagonal matrices, each with its mirror image. */
+typedef enum ss_small_factor {
+  SS_SMALL_P,       /* Ps, and Ps^T */
+  SS_SMALL_C,       /* Cs, and S Cs^H */
+  SS_SMALL_D,       /* D, and D^H */
+  SS_SMALL_INVERSE, /* their inverses */
+  SS_SMALL_FACTORS
+} ss_small_factor;
+
+struct ss_queries {
+  int64_t version; /* of the factor */
+  const ss_factor_reader *reader;
+  ss_pivot_table table;
+  starsolve_matrix *small[SS_SMALL_FACTORS][2][2]; /* by side and image; made at first use */
+  starsolve_vector *work[2];
+};
+
+/* The rest are collective, and those that take a status agree on it first. */
+
+/* Factors in full precision. `holder` is the solver that has the factor. */
+starsolve_status ss_queries_factor(starsolve_solver *solver, starsolve_status status,
+                                   starsolve_solver **holder);
+/* That, and brings the holder's `queries` up to date. */
+starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status status,
+                                 starsolve_solver **holder);
+
+/* For a result that a singular matrix does not have. The holder is factored. */
+starsolve_status ss_queries_refuse_singular(starsolve_solver *holder);
+
+/* Solves in place, checked and refined whatever the caller's options, and leaves no statistics. It
+ * tells whether the reason for a failure is that the solution `overflows`. */
+starsolve_status ss_queries_solve(starsolve_solver *holder, starsolve_transposition transposition,
+                                  starsolve_vector *vector, bool *overflows);
+
+static inline starsolve_status ss_factor_check(starsolve_factor factor) {
+  if (factor >= STARSOLVE_FACTOR_P && factor <= STARSOLVE_FACTOR_Q)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                  "%d is not a factor; give STARSOLVE_FACTOR_P, _L, _D, _U or _Q", (int)factor);
+}
+
+/* queries_inverse.c: the sparse reader's `invert`. */
+starsolve_status ss_queries_invert(starsolve_solver *solver, const ss_pivot_table *table,
+                                   double complex *diagonal);
+
+/* queries_small.c: a new matrix with the context and the spread of `like`. */
+starsolve_status ss_small_factor_create(const ss_pivot_table *table, ss_small_factor which,
+                                        int32_t side, bool mirrored, const starsolve_matrix *like,
+                                        starsolve_matrix **matrix);
+
+#endif

@@ -1,0 +1,259 @@
+/* Iterative refinement, and the rule by which every direct solve is accepted.
+ *
+ * x must have a small backward error in two senses: normwise,  |r| / (|A| |x| + |b|)  for
+ * r = b - A x, and componentwise, as in codelets/common/residual.h. A backward error says nothing
+ * of x if A is singular, so where r is not small beside b, singular.c is asked. */
+#include "src/direct/refine.h"
+
+#include "codelets/vector/vector.h"
+#include "src/base/clock.h"
+#include "src/base/memory.h"
+#include "src/task/activity.h"
+#include "src/task/program.h"
+#include "src/task/trace.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static starsolve_status keep_like_b(const starsolve_solver *solver, int64_t columns,
+                                    starsolve_vector **kept) {
+  return ss_solver_keep_vector(solver, solver->matrix->scalar, solver->matrix->rows.own, columns,
+                               kept);
+}
+
+/* In long double, |A| |x| cannot overflow and make any residual look small. */
+static double backward_error(ss_residual_norms norms, double matrix_norm) {
+  if (!isfinite(norms.residual) || !isfinite(norms.solution))
+    return INFINITY;
+  if (norms.residual == 0)
+    return 0;
+  return (double)(norms.residual / ((long double)matrix_norm * norms.solution + norms.right_side));
+}
+
+static double ratio(double part, double whole) {
+  return part == 0 ? 0 : isnan(part / whole) ? INFINITY : part / whole;
+}
+
+/* Each is the worst column's. */
+typedef struct {
+  double normwise;
+  double componentwise;   /* of Oettli and Prager */
+  double sparse;          /* the same, as Arioli, Demmel and Duff relax it for rows of noise */
+  double scaled_residual; /* |r| / |b|, with each row divided by its size */
+  /* |r| / |b| times the ratio of the largest row to the smallest. Large rows cannot hide the others
+   * in it. */
+  double residual_bound;
+} errors;
+
+static void add_column(errors *worst, ss_residual_norms norms, double matrix_norm) {
+  const double normwise = backward_error(norms, matrix_norm);
+  const double componentwise = isinf(normwise) ? normwise : ratio(norms.componentwise, 1);
+  const double sparse = fmax(norms.significant, ratio(norms.scaled_residual, norms.solution));
+  *worst = (errors){
+      fmax(worst->normwise, normwise), fmax(worst->componentwise, componentwise),
+      fmax(worst->sparse, isinf(componentwise) ? componentwise : fmin(sparse, componentwise)),
+      fmax(worst->scaled_residual, ratio(norms.scaled_residual, norms.scaled_right_side)),
+      fmax(worst->residual_bound,
+           ratio(norms.residual, norms.right_side) * matrix_norm * norms.scale)};
+}
+
+static double normwise_tolerance(const starsolve_solver *solver) {
+  if (solver->options.rtol != SS_AUTO)
+    return solver->options.rtol;
+  return ss_scalar_is_single(solver->matrix->scalar) ? 5e-6 : 1e-14;
+}
+
+/* A stable factor meets this without refinement, though its fill adds errors that A's own entries
+ * do not account for. */
+static double componentwise_tolerance(const starsolve_solver *solver) {
+  return fmax(normwise_tolerance(solver),
+              ss_scalar_is_single(solver->matrix->scalar) ? 5e-5 : 1e-12);
+}
+
+/* What a step does before its residual. A mixed factor starts from zero, and only corrects. */
+typedef enum { START_AT_ZERO, SOLVE, CORRECT } step_kind;
+
+/* Leaves b - A x in the solver's residual. */
+static starsolve_status submit_step(starsolve_solver *solver, const ss_refinement *method,
+                                    step_kind kind, const starsolve_vector *b,
+                                    starsolve_vector *x) {
+  const ss_residual_job job = {.vectors = b->columns,
+                               .is_strict = !method->is_stable,
+                               .enough = componentwise_tolerance(solver) / 10};
+  ss_slab r = solver->residual->slab;
+  if (kind == START_AT_ZERO)
+    SS_CHECK(ss_fill_submit((ss_queue){&solver->sequence, method->place, 0, 0}, x->scalar,
+                            x->rows * x->columns, (ss_number){0, 0}, x->slab));
+  else if (method->fall_back)
+    SS_CHECK(ss_mixed_submit_correction(solver, method->transposition, x));
+  else
+    SS_CHECK(method->submit_solve(solver, method, b->columns, kind == SOLVE ? b->slab : r, x->slab,
+                                  kind == CORRECT));
+  return method->submit_residual(solver, method, job, b->slab, x->slab, r, solver->norms->slab);
+}
+
+static starsolve_status run_step(starsolve_solver *solver, const ss_refinement *method,
+                                 step_kind kind, const starsolve_vector *b, starsolve_vector *x) {
+  ss_program *program = NULL;
+  if (method->is_chain)
+    SS_CHECK(ss_program_begin(&solver->sequence, true, &program));
+  starsolve_status status = submit_step(solver, method, kind, b, x);
+  if (program && !ss_program_end(program, status))
+    ss_program_submit(program, 1);
+  const starsolve_status waited = ss_sequence_wait(&solver->sequence, "solve");
+  ss_program_destroy(program);
+  status = status ? status : waited;
+  return ss_ranks_agree(solver->group, status ? status : ss_sequence_peek(&b->context->sequence));
+}
+
+static starsolve_status take_step(starsolve_solver *solver, const ss_refinement *method,
+                                  step_kind kind, const starsolve_vector *b, starsolve_vector *x,
+                                  errors *worst) {
+  SS_CHECK(run_step(solver, method, kind, b, x));
+  const ss_residual_norms *norms = ss_slab_acquire(solver->norms->slab, STARPU_R);
+  int64_t column = 0;
+  for (*worst = (errors){0}; column < b->columns && isfinite(norms[column].right_side); column++)
+    add_column(worst, norms[column], method->norm);
+  ss_slab_release(solver->norms->slab);
+  /* Workers of different kinds round differently, but all ranks must take the same steps. */
+  ss_ranks_all_reduce(solver->group, SS_REDUCE_MAX, (double *)worst,
+                      sizeof *worst / sizeof(double));
+  return column < b->columns ? ss_solver_refuse_right_side(solver, b, column) : STARSOLVE_SUCCESS;
+}
+
+/* Whether an error is still too large, and the last step has taken 30% off it. */
+static bool is_falling(double error, double previous, double tolerance) {
+  return error > tolerance && error < 0.7 * previous;
+}
+
+static starsolve_status refuse_error(const starsolve_solver *solver, errors error) {
+  const ss_results *results = &solver->results;
+  if (isinf(error.normwise))
+    return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
+                    "the solution overflows: the matrix is nearly singular, or b needs scaling");
+  if (error.normwise > normwise_tolerance(solver))
+    return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
+                    "the backward error is %.3g after %.0f steps of refinement, but rtol is %.3g",
+                    error.normwise, results->iterations, normwise_tolerance(solver));
+  return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
+                  "the componentwise backward error is %.3g after %.0f steps of refinement, but "
+                  "may be at most %.3g; %s",
+                  results->componentwise_error, results->iterations,
+                  componentwise_tolerance(solver),
+                  results->iterations == solver->options.refine
+                      ? "raise the option refine"
+                      : "scale the rows and columns of the matrix to similar sizes");
+}
+
+static starsolve_status judge(starsolve_solver *solver, const ss_refinement *method, errors error) {
+  const double doubtful = sqrt(ss_scalar_epsilon(solver->matrix->scalar)), like_b = 0.25;
+  const double tolerance = componentwise_tolerance(solver), noise = 0.01;
+  /* A row of noise has an error near 1. With any less, a full factor may do better. */
+  const bool relaxes =
+      error.componentwise > (method->fall_back ? fmax(noise, tolerance) : tolerance);
+  solver->results.backward_error = error.normwise;
+  solver->results.componentwise_error = relaxes ? error.sparse : error.componentwise;
+  const bool judges_x = !solver->options.backward_only && isfinite(error.normwise);
+  if (judges_x && error.residual_bound > doubtful) {
+    SS_CHECK(solver->engine->test_singularity(solver));
+    if (solver->singularity == SS_SINGULAR)
+      return ss_singularity_refuse(solver);
+  }
+  if (error.normwise > normwise_tolerance(solver) ||
+      solver->results.componentwise_error > tolerance)
+    return refuse_error(solver, error);
+  if (judges_x && error.scaled_residual > like_b)
+    return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
+                    "the residual is %.2g times as large as b: the matrix is nearly singular, or "
+                    "its columns need scaling",
+                    error.scaled_residual);
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status refine(starsolve_solver *solver, const ss_refinement *method,
+                               const starsolve_vector *b, starsolve_vector *x) {
+  const double tolerance = componentwise_tolerance(solver);
+  errors error = {INFINITY, INFINITY, INFINITY, INFINITY, INFINITY}, previous = error;
+  int32_t steps = -1;
+  if (method->fall_back)
+    SS_CHECK(take_step(solver, method, START_AT_ZERO, b, x, &(errors){0}));
+  do {
+    previous = error;
+    ss_iteration_begin(++steps);
+    const starsolve_status status =
+        take_step(solver, method, steps == 0 ? SOLVE : CORRECT, b, x, &error);
+    ss_iteration_end();
+    SS_CHECK(status);
+  } while (steps < solver->options.refine &&
+           (is_falling(error.normwise, previous.normwise, normwise_tolerance(solver)) ||
+            is_falling(error.componentwise, previous.componentwise, tolerance) ||
+            is_falling(error.sparse, previous.sparse, tolerance)));
+  solver->results.iterations = steps;
+  return judge(solver, method, error);
+}
+
+static starsolve_status solve_and_refine(starsolve_solver *solver, ss_refinement *method,
+                                         const starsolve_vector *b, starsolve_vector *x) {
+  SS_CHECK(ss_ranks_agree(solver->group, keep_like_b(solver, b->columns, &solver->residual)));
+  SS_CHECK(
+      ss_ranks_agree(solver->group, ss_solver_keep_vector(solver, STARSOLVE_F64, SS_RESIDUAL_NORMS,
+                                                          b->columns, &solver->norms)));
+  const starsolve_status status = refine(solver, method, b, x);
+  if (status != STARSOLVE_ERROR_TOLERANCE || !method->fall_back)
+    return status;
+  SS_CHECK(method->fall_back(solver, method));
+  return refine(solver, method, b, x);
+}
+
+/* Vectors that find no room on the GPU would overflow to the host, and slow a solve down to the
+ * speed of the bus. One with a paged factor has that speed already. */
+static starsolve_status check_room(const starsolve_solver *solver, ss_place place,
+                                   const starsolve_vector *b, int32_t copies) {
+  const double bytes = copies * (double)ss_vector_bytes(b), certain = 64e6;
+  if (!(place & SS_ON_CUDA) || bytes < certain || solver->analysis.plan.paging.arena > 0 ||
+      (solver->residual && solver->residual->columns == b->columns))
+    return STARSOLVE_SUCCESS;
+  const double available =
+      (double)ss_device_free_bytes() + (double)ss_pool_held(b->context->pool, true);
+  if (bytes <= available)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_MEMORY,
+                  "%" PRId64 " right-hand sides need %.2f GB, but the GPU has %.2f GB beside the "
+                  "factor; solve for fewer at a time",
+                  b->columns, bytes / 1e9, available / 1e9);
+}
+
+static starsolve_status solve_factored(starsolve_solver *solver, ss_refinement *method,
+                                       const starsolve_vector *b, starsolve_vector *x) {
+  if (b->rows == 0 || b->columns == 0) {
+    solver->results.backward_error = solver->results.componentwise_error = 0;
+    solver->results.iterations = 0;
+    return STARSOLVE_SUCCESS;
+  }
+  /* In place, b is needed to the end; and x keeps its values if the matrix may yet be refused. */
+  const bool writes_x = x == solver->x || (x != b && solver->singularity == SS_NONSINGULAR);
+  SS_CHECK(ss_ranks_agree(solver->group,
+                          check_room(solver, method->place, b, 3 + (!writes_x && x != b))));
+  if (writes_x)
+    return solve_and_refine(solver, method, b, x);
+  const int64_t count = b->rows * b->columns;
+  SS_CHECK(ss_ranks_agree(solver->group, keep_like_b(solver, b->columns, &solver->x)));
+  const starsolve_status status = solve_and_refine(solver, method, b, solver->x);
+  if (!status || status == STARSOLVE_ERROR_TOLERANCE)
+    SS_CHECK(ss_ranks_agree(solver->group,
+                            ss_copy_submit((ss_queue){&x->context->sequence, method->place, 0, 0},
+                                           b->scalar, count, solver->x->slab, x->slab)));
+  return status;
+}
+
+starsolve_status ss_refined_solve(starsolve_solver *solver, ss_refinement method,
+                                  const starsolve_vector *b, starsolve_vector *x) {
+  SS_PHASE("solve");
+  const double start = ss_clock_seconds();
+  ss_activity_hold();
+  const starsolve_status status = solve_factored(solver, &method, b, x);
+  ss_activity_release();
+  solver->results.solve_seconds = ss_clock_seconds() - start;
+  ss_context_report(solver->group, "solve", 1);
+  return status;
+}

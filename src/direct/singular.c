@@ -1,0 +1,126 @@
+/* Whether A is singular to working precision: whether changing each entry by a rounding error can
+ * make it singular. A factor cannot tell, since rounding gives such a matrix pivots of any size.
+ *
+ * It is so when  epsilon rho(|A^-1| |A|)  is about 1 or more. That spectral radius is the condition
+ * number under the best scaling of rows and columns (Bauer), and its reciprocal is near the
+ * componentwise distance to a singular matrix (Rump). It is estimated by the power method, with the
+ * signs chosen as in Hager's estimator. For the factor M, and a start y = M^-1 z with a random z:
+ *
+ *   u = M^-H (1 / conj(y))             where y is a null vector, u is one from the left
+ *   z = epsilon sign(u) |A| |y|        the most that rounding A can do to y
+ *   y = M^-1 z
+ *   growth = (epsilon |u|^T |A| |y| + 2 |u^H (z - A y)|) / u^H z
+ *
+ * The second term is about 2 when A is singular and only the factor's own errors keep M from being
+ * so. No step depends on the units of the equations or of the unknowns. */
+#include "src/base/memory.h"
+#include "src/direct/refine.h"
+
+#include <math.h>
+
+enum { U, Z, PERTURBED, RESIDUAL, VECTORS };
+
+static starsolve_status submit_step(starsolve_solver *solver, const ss_refinement *method,
+                                    starsolve_vector *const *own, ss_slab dots) {
+  const ss_queue queue = {&solver->sequence, method->place, 0, 0};
+  const starsolve_vector *y = solver->probe.vectors[SS_PROBE_SOLUTION];
+  ss_slab u = own[U]->slab, z = own[Z]->slab, norms = solver->probe.vectors[SS_PROBE_NORMS]->slab;
+  const ss_residual_job perturbation = {.vectors = 1, .perturbs = true, .enough = 1},
+                        residual = {.vectors = 1, .enough = 1};
+  const ss_panel terms[] = {ss_vector_panel(own[Z]), ss_vector_panel(own[PERTURBED]),
+                            ss_vector_panel(own[RESIDUAL])};
+  ss_refinement adjoint = *method;
+  adjoint.transposition = SS_ADJOINT;
+  SS_CHECK(ss_ranks_agree(
+      solver->group, ss_panel_pointwise_submit(queue, ss_vector_extent(y), SS_INVERT_CONJUGATE,
+                                               ss_vector_panel(y), ss_vector_panel(y), terms[0])));
+  SS_CHECK(method->submit_solve(solver, &adjoint, 1, z, u, false));
+  SS_CHECK(ss_ranks_agree(
+      solver->group, method->submit_residual(solver, method, perturbation, u, y->slab, z, norms)));
+  SS_CHECK(method->submit_solve(solver, method, 1, z, y->slab, false));
+  SS_CHECK(method->submit_residual(solver, method, perturbation, u, y->slab, own[PERTURBED]->slab,
+                                   norms));
+  SS_CHECK(
+      method->submit_residual(solver, method, residual, z, y->slab, own[RESIDUAL]->slab, norms));
+  return ss_panel_dots_submit(queue, ss_vector_extent(y), SS_LENGTH(terms), terms,
+                              ss_vector_panel(own[U]), ss_span_of(dots));
+}
+
+static starsolve_status take_step(starsolve_solver *solver, const ss_refinement *method,
+                                  starsolve_vector *const *own, const starsolve_vector *dots,
+                                  double *growth) {
+  const starsolve_status status = submit_step(solver, method, own, dots->slab);
+  const starsolve_status waited = ss_sequence_wait(&solver->sequence, NULL);
+  SS_CHECK(ss_ranks_agree(solver->group, status ? status : waited));
+  const void *values = ss_slab_acquire(dots->slab, STARPU_R);
+  double sizes[3];
+  for (int32_t k = 0; k < SS_LENGTH(sizes); k++) {
+    const ss_number dot = ss_scalar_load(dots->scalar, values, k);
+    sizes[k] = hypot(dot.real, dot.imaginary);
+  }
+  ss_slab_release(dots->slab);
+  *growth = (sizes[1] + 2 * sizes[2]) / sizes[0];
+  ss_ranks_all_reduce(solver->group, SS_REDUCE_MAX, growth, 1);
+  return STARSOLVE_SUCCESS;
+}
+
+/* By now y is a null vector, and its largest entry names a column. */
+static starsolve_status find_dependent_column(starsolve_solver *solver, const starsolve_vector *y) {
+  double largest = 0;
+  SS_CHECK(ss_ranks_agree(solver->group, ss_slab_reserve(y->slab, false)));
+  const void *values = ss_slab_acquire(y->slab, STARPU_R);
+  solver->results.failed_column = ss_index_base(solver->matrix->flags);
+  for (int64_t j = 0; j < y->rows; j++) {
+    const ss_number value = ss_scalar_load(y->scalar, values, j);
+    if (hypot(value.real, value.imaginary) <= largest)
+      continue;
+    largest = hypot(value.real, value.imaginary);
+    solver->results.failed_column = (double)(j + ss_index_base(solver->matrix->flags));
+  }
+  ss_slab_release(y->slab);
+  ss_ranks_all_reduce(solver->group, SS_REDUCE_MAX, &solver->results.failed_column, 1);
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_singularity_test(starsolve_solver *solver, const ss_refinement *method) {
+  /* The estimate may rise from step to step, but not from below `harmless` to 1. */
+  const double singular = 1, harmless = 0.03;
+  const int32_t most_steps = 2;
+  const starsolve_scalar scalar = solver->matrix->scalar;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  starsolve_vector *own[VECTORS] = {NULL}, *dots = NULL;
+  int32_t steps = 0;
+  double growth = harmless;
+  if (solver->singularity == SS_UNTESTED)
+    SS_CHECK(ss_probe(solver, method, ss_scalar_is_single(scalar) ? 1 : 2, &steps));
+  if (solver->singularity != SS_UNTESTED)
+    return STARSOLVE_SUCCESS;
+  for (int32_t v = 0; v < VECTORS && !status; v++)
+    status = ss_solver_keep_vector(solver, scalar, solver->matrix->rows.own, 1, &own[v]);
+  if (!status)
+    status = ss_solver_keep_vector(
+        solver, ss_scalar_is_complex(scalar) ? STARSOLVE_C64 : STARSOLVE_F64, 3, 1, &dots);
+  SS_TRY(ss_ranks_agree(solver->group, status));
+  for (steps = 0; steps < most_steps && growth >= harmless && growth < singular; steps++)
+    SS_TRY(take_step(solver, method, own, dots, &growth));
+  if (!(growth < singular)) {
+    SS_TRY(find_dependent_column(solver, solver->probe.vectors[SS_PROBE_SOLUTION]));
+    solver->results.rank = (double)solver->matrix->rows.own - 1;
+  }
+  solver->singularity = growth < singular ? SS_NONSINGULAR : SS_SINGULAR;
+done:
+  for (int32_t v = 0; v < VECTORS; v++)
+    starsolve_vector_destroy(own[v]);
+  starsolve_vector_destroy(dots);
+  return status;
+}
+
+starsolve_status ss_singularity_refuse(starsolve_solver *solver) {
+  return SS_ERROR(STARSOLVE_ERROR_SINGULAR,
+                  "the matrix is singular to %s precision: column %.0f, counting from %d, depends "
+                  "on the others; fix a value in each part that can float, and keep coefficients "
+                  "that meet within a factor of %s",
+                  ss_scalar_is_single(solver->matrix->scalar) ? "single" : "working",
+                  solver->results.failed_column, ss_index_base(solver->matrix->flags),
+                  ss_scalar_is_single(solver->matrix->scalar) ? "1e4" : "1e12");
+}

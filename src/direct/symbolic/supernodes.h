@@ -1,0 +1,32 @@
+/* Relaxed supernodes: the tree of fronts. */
+#ifndef SS_DIRECT_SYMBOLIC_SUPERNODES_H
+#define SS_DIRECT_SYMBOLIC_SUPERNODES_H
+
+#include "src/direct/symbolic/elimination.h"
+
+typedef struct ss_supernode {
+  int32_t parent; /* `count` for a root */
+  int32_t pivots, rows;
+} ss_supernode;
+
+/* Supernodes are in postorder. */
+typedef struct ss_supernodes {
+  int32_t count;
+  bool ends_large; /* the last must be a large front */
+  ss_supernode *nodes;
+  int32_t *of_column;
+} ss_supernodes;
+
+/* What one more front costs, in flops. */
+#define SS_FRONT_OVERHEAD 4000.0
+
+/* How a column is tied to the one before. If fast, it is that one's parent and shares its front.
+ * If cut, it is the first of its front. */
+typedef enum ss_bond { SS_BOND_FREE, SS_BOND_FAST, SS_BOND_CUT } ss_bond;
+
+/* `bonds` may be NULL if all are free. */
+starsolve_status ss_supernodes_build(const ss_elimination *elimination, const ss_bond *bonds,
+                                     ss_supernodes *supernodes);
+void ss_supernodes_free(ss_supernodes *supernodes);
+
+#endif

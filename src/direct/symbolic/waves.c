@@ -1,0 +1,115 @@
+#include "src/direct/symbolic/waves.h"
+
+#include "src/base/memory.h"
+
+#include <stdlib.h>
+
+/* A closed run, which ends where the next on the stack begins. A short one is in no segment yet; a
+ * long one's last rows are its `tail`, a segment that can still grow. */
+typedef struct {
+  int32_t begin, tail;
+} run;
+
+typedef struct {
+  ss_waves *waves;
+  int64_t capacity;
+  int32_t grain;
+} finder;
+
+static starsolve_status add_segment(finder *work, ss_range rows, int32_t wave) {
+  SS_CHECK(SS_GROW(work->waves->segments, work->capacity, work->waves->count + 1));
+  work->waves->segments[work->waves->count++] = (ss_segment){rows, wave};
+  return STARSOLVE_SUCCESS;
+}
+
+/* Puts the short ones among `count` runs into the first wave, and gives the last wave of all. */
+static starsolve_status close_runs(finder *work, const run *runs, int32_t count, int32_t end,
+                                   int32_t *last_wave) {
+  *last_wave = 0;
+  for (int32_t r = 0, open = -1; r < count; r++) {
+    const ss_range rows = {runs[r].begin, r + 1 < count ? runs[r + 1].begin : end};
+    ss_segment *segments = work->waves->segments;
+    if (runs[r].tail >= 0) {
+      *last_wave = SS_MAX(*last_wave, segments[runs[r].tail].wave);
+      open = -1;
+    } else if (open >= 0 && rows.end - segments[open].rows.begin <= work->grain) {
+      segments[open].rows.end = rows.end;
+    } else {
+      open = work->waves->count;
+      SS_CHECK(add_segment(work, rows, 0));
+    }
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+/* Row k joins `count` runs into one, which takes the place of the first. */
+static starsolve_status join_runs(finder *work, run *runs, int32_t count, int32_t k) {
+  if (k + 1 - runs->begin <= work->grain)
+    return STARSOLVE_SUCCESS;
+  /* A few more rows are not worth a wave. */
+  if (runs->tail >= 0 && (count == 1 || k - runs[1].begin < work->grain / 4)) {
+    work->waves->segments[runs->tail].rows.end = k + 1;
+    return STARSOLVE_SUCCESS;
+  }
+  int32_t last_wave = 0;
+  SS_CHECK(close_runs(work, runs, count, k, &last_wave));
+  runs->tail = work->waves->count;
+  return add_segment(work, (ss_range){k, k + 1}, last_wave + 1);
+}
+
+/* By wave, and the longest first. */
+static int compare_segments(const void *first, const void *second) {
+  const ss_segment *a = first, *b = second;
+  return a->wave != b->wave ? a->wave - b->wave : ss_range_size(b->rows) - ss_range_size(a->rows);
+}
+
+starsolve_status ss_waves_find(int32_t n, const int32_t *leftmost, int32_t workers,
+                               ss_waves *waves) {
+  const int32_t least_grain = 256;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  finder work = {waves, 0, SS_MAX(least_grain, n / (4 * workers))};
+  int32_t depth = 0, last_wave = 0;
+  run *stack = NULL;
+  *waves = (ss_waves){0, NULL};
+  if (workers == 1 || n <= least_grain)
+    return add_segment(&work, (ss_range){0, n}, 0);
+  SS_TRY(SS_NEW(stack, n));
+  for (int32_t k = 0; k < n; k++) {
+    if (depth == 0 || leftmost[k] == k) {
+      stack[depth++] = (run){k, -1};
+      continue;
+    }
+    int32_t first = depth - 1;
+    while (first > 0 && stack[first].begin > leftmost[k])
+      first--;
+    SS_TRY(join_runs(&work, stack + first, depth - first, k));
+    depth = first + 1;
+  }
+  SS_TRY(close_runs(&work, stack, depth, n, &last_wave));
+  qsort(waves->segments, (size_t)waves->count, sizeof *waves->segments, compare_segments);
+done:
+  ss_free(stack);
+  return status;
+}
+
+typedef struct {
+  const ss_segment *segments;
+  ss_rows_body body;
+  void *argument;
+} wave;
+
+static starsolve_status run_segment(void *argument, int32_t index) {
+  const wave *own = argument;
+  own->body(own->argument, own->segments[index].rows);
+  return STARSOLVE_SUCCESS;
+}
+
+void ss_waves_run(ss_jobs *jobs, const char *name, const ss_waves *waves, ss_rows_body body,
+                  void *argument) {
+  for (int32_t first = 0, end = 0; first < waves->count; first = end) {
+    while (end < waves->count && waves->segments[end].wave == waves->segments[first].wave)
+      end++;
+    ss_jobs_for(jobs, name, end - first, run_segment,
+                &(wave){waves->segments + first, body, argument});
+  }
+}

@@ -1,0 +1,84 @@
+/* $Nodes and $ParametricNodes. Nodes are numbered as they come, whatever their tags. */
+#include "src/io/gmsh/gmsh.h"
+
+#include <inttypes.h>
+
+static starsolve_status read_tag(ss_gmsh *file) {
+  const int32_t count = file->node_tags.count;
+  int64_t tag = 0;
+  int32_t node = 0;
+  SS_CHECK(ss_gmsh_record(&file->stream));
+  SS_CHECK(ss_gmsh_size(&file->stream, "node's tag", &tag));
+  SS_CHECK(ss_keys_add(&file->node_tags, &tag, &node));
+  if (node < count)
+    return SS_GMSH_MALFORMED(&file->stream, "there is a node %" PRId64 " already", tag);
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status read_point(ss_gmsh *file) {
+  static const char *const names[] = {"x coordinate", "y coordinate", "z coordinate"};
+  ss_draft *draft = &file->draft;
+  SS_CHECK(SS_GROW(draft->points, file->capacity.points, 3 * (draft->node_count + 1)));
+  for (int32_t axis = 0; axis < 3; axis++)
+    SS_CHECK(
+        ss_gmsh_real(&file->stream, names[axis], &draft->points[3 * draft->node_count + axis]));
+  draft->node_count++;
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status read_list(ss_gmsh *file, bool parametric) {
+  ss_gmsh_stream *stream = &file->stream;
+  int64_t count = 0;
+  SS_CHECK(ss_gmsh_text_record(stream));
+  SS_CHECK(ss_gmsh_count(stream, "number of nodes", stream->binary ? 28 : 8, &count));
+  SS_CHECK(ss_gmsh_end_record(stream));
+  for (int64_t k = 0; k < count; k++) {
+    SS_CHECK(read_tag(file));
+    SS_CHECK(read_point(file));
+    if (parametric) {
+      int64_t dimension = 0, entity = 0;
+      SS_CHECK(ss_gmsh_read_dimension(stream, &dimension));
+      SS_CHECK(ss_gmsh_int(stream, "entity's tag", &entity));
+      SS_CHECK(ss_gmsh_skip_reals(stream, "parametric coordinate", dimension % 3));
+    }
+    SS_CHECK(ss_gmsh_end_record(stream));
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+/* All its tags, and then all its coordinates. */
+static starsolve_status read_block(ss_gmsh *file) {
+  ss_gmsh_stream *stream = &file->stream;
+  int64_t dimension = 0, entity = 0, parametric = 0, count = 0;
+  SS_CHECK(ss_gmsh_record(stream));
+  SS_CHECK(ss_gmsh_read_dimension(stream, &dimension));
+  SS_CHECK(ss_gmsh_int(stream, "entity's tag", &entity));
+  SS_CHECK(ss_gmsh_int(stream, "flag for parametric nodes", &parametric));
+  SS_CHECK(ss_gmsh_count(stream, "number of nodes", stream->binary ? 28 : 8, &count));
+  SS_CHECK(ss_gmsh_end_record(stream));
+  for (int64_t k = 0; k < count; k++)
+    SS_CHECK(read_tag(file));
+  SS_CHECK(ss_gmsh_end_record(stream));
+  for (int64_t k = 0; k < count; k++) {
+    SS_CHECK(ss_gmsh_record(stream));
+    SS_CHECK(read_point(file));
+    SS_CHECK(ss_gmsh_skip_reals(stream, "parametric coordinate", parametric ? dimension : 0));
+    SS_CHECK(ss_gmsh_end_record(stream));
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_gmsh_read_nodes(ss_gmsh *file) {
+  ss_gmsh_stream *stream = &file->stream;
+  if (file->version == 2)
+    return read_list(file, *stream->section == 'P');
+  const int64_t before = file->draft.node_count;
+  int64_t blocks = 0, count = 0;
+  SS_CHECK(ss_gmsh_read_blocks_header(stream, "number of nodes", &blocks, &count));
+  for (int64_t block = 0; block < blocks; block++)
+    SS_CHECK(read_block(file));
+  if (file->draft.node_count - before != count)
+    return SS_GMSH_MALFORMED(stream, "$Nodes has %" PRId64 " nodes, but its header says %" PRId64,
+                             file->draft.node_count - before, count);
+  return STARSOLVE_SUCCESS;
+}

@@ -1,0 +1,123 @@
+/* Looks at every value of a dense matrix, for its norms or to name the one at fault. */
+#include "src/base/memory.h"
+#include "src/matrix/dense/dense.h"
+
+#include <math.h>
+#include <stdio.h>
+
+typedef struct {
+  int32_t row, column;
+  char text[96]; /* such as "A(2,3)" and its value, in the caller's numbering */
+} entry;
+
+static entry entry_at(const starsolve_matrix *matrix, int32_t row, int32_t column,
+                      const char *verb) {
+  const ss_dense dense = ss_dense_of(matrix);
+  const int32_t base = ss_index_base(matrix->flags);
+  const int digits = ss_scalar_is_single(matrix->scalar) ? 8 : 16;
+  const ss_number value = ss_scalar_load(matrix->scalar, ss_slab_acquire(dense.values, STARPU_R),
+                                         row + (int64_t)column * dense.shape.rows);
+  ss_slab_release(dense.values);
+  entry found = {row, column, ""};
+  const int used = snprintf(found.text, sizeof found.text, "A(%d,%d) %s %.*g", row + base,
+                            column + base, verb, digits, value.real);
+  if (ss_scalar_is_complex(matrix->scalar))
+    snprintf(found.text + used, sizeof found.text - (size_t)used, "%+.*gi", digits,
+             value.imaginary);
+  return found;
+}
+
+static entry faulty_entry(const starsolve_matrix *matrix, uint64_t fault, const char *verb) {
+  const int64_t position = matrix->entries - (int64_t)fault, columns = matrix->columns.own;
+  return entry_at(matrix, (int32_t)(position / columns), (int32_t)(position % columns), verb);
+}
+
+starsolve_status ss_dense_refuse_asymmetry(const starsolve_matrix *matrix, uint64_t fault) {
+  const entry found = faulty_entry(matrix, fault, "=");
+  const int32_t base = ss_index_base(matrix->flags);
+  if (found.row == found.column)
+    return SS_ERROR(STARSOLVE_ERROR_NOT_SYMMETRIC,
+                    "Cholesky needs a Hermitian matrix, but %s is not real, counting from %d; "
+                    "method=lu takes any",
+                    found.text, base);
+  const entry mirror = entry_at(matrix, found.column, found.row, "=");
+  return SS_ERROR(STARSOLVE_ERROR_NOT_SYMMETRIC,
+                  "Cholesky needs a %s matrix, but %s and %s, counting from %d; if only one "
+                  "triangle is stored, say so, and otherwise use method=lu",
+                  ss_scalar_is_complex(matrix->scalar) ? "Hermitian" : "symmetric", found.text,
+                  mirror.text, base);
+}
+
+starsolve_status ss_dense_inspect(const starsolve_matrix *matrix, ss_queue queue, bool compares,
+                                  ss_slab row_sums, ss_dense_inspection *found) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  SS_CHECK(ss_dense_check_room(matrix, queue.place, 0));
+  ss_slab slab = ss_slab_create(matrix->context->pool, sizeof *found, found);
+  SS_TRY(ss_dense_inspect_submit(queue, ss_dense_of(matrix), compares, slab, row_sums));
+  SS_TRY(ss_sequence_wait(queue.sequence, NULL));
+  SS_TRY(ss_sequence_peek(&matrix->context->sequence));
+  ss_slab_acquire(slab, STARPU_R);
+  ss_slab_release(slab);
+  if (found->not_finite) {
+    const entry fault = faulty_entry(matrix, found->not_finite, "is");
+    status = SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "%s, counting from %d", fault.text,
+                      ss_index_base(matrix->flags));
+  } else if (isinf(found->norm)) {
+    status =
+        SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "a row sum of |A| overflows; scale the matrix down");
+  }
+done:
+  ss_slab_destroy(slab);
+  return status;
+}
+
+starsolve_status ss_dense_norm(const starsolve_matrix *matrix, double *norm) {
+  ss_queue queue = ss_context_queue(matrix->context, (int64_t)matrix->bytes);
+  ss_dense_inspection found = {0, 0, 0};
+  ss_sequence sequence;
+  ss_sequence_init(queue.sequence = &sequence, matrix->context);
+  const starsolve_status status = ss_dense_inspect(matrix, queue, false, NULL, &found);
+  ss_sequence_close(&sequence);
+  *norm = found.norm;
+  return status;
+}
+
+static starsolve_status sum_columns(const starsolve_matrix *matrix, double *largest, double *root) {
+  const int64_t columns = matrix->columns.own;
+  double unit = 0, squares = 0;
+  double *sums = NULL;
+  SS_CHECK(ss_dense_norm(matrix, &unit));
+  *largest = *root = 0;
+  if (unit == 0)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(SS_NEW_ZEROED(sums, 2 * columns));
+  ss_slab slab = ss_slab_create(matrix->context->pool, 2 * columns * (int64_t)sizeof *sums, sums);
+  const starsolve_status status = ss_dense_sums_submit(
+      ss_context_queue(matrix->context, (int64_t)matrix->bytes), ss_dense_of(matrix), unit, slab);
+  ss_slab_acquire(slab, STARPU_R);
+  for (int64_t j = 0; j < columns; j++) {
+    *largest = fmax(*largest, sums[j]);
+    squares += sums[columns + j];
+  }
+  *root = unit * sqrt(squares);
+  ss_slab_release(slab);
+  ss_slab_destroy(slab);
+  ss_free(sums);
+  return status ? status : ss_sequence_peek(&matrix->context->sequence);
+}
+
+static starsolve_status refuse_overflow(double norm) {
+  return isfinite(norm) ? STARSOLVE_SUCCESS
+                        : SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
+                                   "the norm of A overflows; scale the matrix down");
+}
+
+starsolve_status ss_dense_column_norm(const starsolve_matrix *matrix, double *norm) {
+  SS_CHECK(sum_columns(matrix, norm, &(double){0}));
+  return refuse_overflow(*norm);
+}
+
+starsolve_status ss_dense_frobenius_norm(const starsolve_matrix *matrix, double *norm) {
+  SS_CHECK(sum_columns(matrix, &(double){0}, norm));
+  return refuse_overflow(*norm);
+}

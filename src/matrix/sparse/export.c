@@ -1,0 +1,112 @@
+/* A sparse matrix's rows as plain arrays, and its transpose made from those. */
+#include "src/base/memory.h"
+#include "src/matrix/sparse/compress.h"
+#include "src/matrix/sparse/row_block.h"
+
+/* A caller's array to be written, through the host if it is on a device. */
+typedef struct {
+  void *target, *host;
+  int64_t bytes;
+} output;
+
+static starsolve_status open_output(void *target, int64_t bytes, output *out) {
+  *out = (output){target, target, bytes};
+  if (!target || bytes == 0 || !ss_device_owns(target))
+    return STARSOLVE_SUCCESS;
+  out->host = ss_memory_allocate(bytes, 1, false);
+  return out->host ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY;
+}
+
+static starsolve_status close_output(const output *out, starsolve_status status) {
+  if (out->host == out->target)
+    return status;
+  if (!status)
+    status = ss_device_copy(out->target, 0, out->host, 0, out->bytes, 1);
+  ss_free(out->host);
+  return status;
+}
+
+static starsolve_status copy_rows(const starsolve_matrix *matrix, uint32_t flags, void *row_start,
+                                  void *column_index, char *values) {
+  ss_held_rows held;
+  int64_t *columns = NULL, p = 0;
+  ss_rows_hold(matrix, values, &held);
+  const starsolve_status status = SS_NEW(columns, held.rows.longest);
+  if (row_start)
+    ss_index_store(row_start, flags, 0, 0);
+  for (int32_t i = 0; !status && i < matrix->rows.own; i++) {
+    const int32_t count = held.rows.read(
+        &held, i, columns, values ? values + p * ss_scalar_size(matrix->scalar) : NULL);
+    for (int32_t k = 0; column_index && k < count; k++)
+      ss_index_store(column_index, flags, p + k, columns[k]);
+    p += count;
+    if (row_start)
+      ss_index_store(row_start, flags, i + 1, p);
+  }
+  ss_rows_release(&held);
+  ss_free(columns);
+  return status;
+}
+
+starsolve_status starsolve_matrix_get_csr(const starsolve_matrix *matrix, uint32_t flags,
+                                          void *row_start, void *column_index, void *values) {
+  SS_REQUIRE(matrix);
+  if (!ss_matrix_is_sparse(matrix))
+    return ss_matrix_refuse(matrix, "give compressed rows");
+  SS_CHECK(ss_flags_check(flags, SS_INDEX_FLAGS));
+  if (column_index && matrix->columns.total > INT32_MAX && !(flags & STARSOLVE_INDEX64))
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%" PRId64 " columns need STARSOLVE_INDEX64",
+                    matrix->columns.total);
+  const ss_row_block piece = ss_matrix_row_block(matrix);
+  const int64_t nnz = ss_row_block_nnz(piece), index_size = ss_index_size(flags);
+  const int64_t value_bytes = nnz * ss_scalar_size(matrix->scalar);
+  starsolve_status status = STARSOLVE_SUCCESS;
+  output out[3] = {{0}};
+  SS_TRY(open_output(row_start, (matrix->rows.own + 1) * index_size, &out[0]));
+  SS_TRY(open_output(column_index, nnz * index_size, &out[1]));
+  if (piece.outer)
+    SS_TRY(open_output(values, value_bytes, &out[2]));
+  else if (values)
+    SS_TRY(ss_slab_read(piece.inner->csr.values, value_bytes, 1, values, 0));
+  if (out[0].host || out[1].host || out[2].host)
+    SS_TRY(copy_rows(matrix, flags, out[0].host, out[1].host, out[2].host));
+done:
+  for (int32_t k = 0; k < SS_LENGTH(out); k++)
+    status = close_output(&out[k], status);
+  return status ? status : ss_sequence_peek(&matrix->context->sequence);
+}
+
+/* The rows of A are the columns of its transpose. */
+starsolve_status ss_sparse_transpose(const starsolve_matrix *matrix, bool conjugates,
+                                     starsolve_matrix **transposed) {
+  const starsolve_scalar scalar = matrix->scalar;
+  const uint32_t flags = matrix->columns.total > INT32_MAX ? STARSOLVE_INDEX64 : 0;
+  const int64_t nnz = ss_row_block_nnz(ss_matrix_row_block(matrix));
+  starsolve_status status = STARSOLVE_SUCCESS;
+  char *start = NULL, *index = NULL, *values = NULL;
+  *transposed = NULL;
+  SS_TRY(SS_NEW(start, (matrix->rows.own + 1) * ss_index_size(flags)));
+  SS_TRY(SS_NEW(index, nnz * ss_index_size(flags)));
+  SS_TRY(SS_NEW(values, nnz * ss_scalar_size(scalar)));
+  SS_TRY(starsolve_matrix_get_csr(matrix, flags, start, index, values));
+  for (int64_t p = 0; conjugates && ss_scalar_is_complex(scalar) && p < nnz; p++) {
+    const ss_number value = ss_scalar_load(scalar, values, p);
+    ss_scalar_store(scalar, values, p, (ss_number){value.real, -value.imaginary});
+  }
+done:;
+  const ss_matrix_request request = {.scalar = scalar,
+                                     .storage = SS_CSC,
+                                     .rows = matrix->columns.own,
+                                     .columns = matrix->rows.own,
+                                     .major = start,
+                                     .minor = index,
+                                     .values = values,
+                                     .flags = flags | STARSOLVE_OWN_SIZES,
+                                     .any_values = true,
+                                     .once = true};
+  status = ss_matrix_from_arrays(matrix->context, status, &request, transposed);
+  ss_free(start);
+  ss_free(index);
+  ss_free(values);
+  return status;
+}

@@ -1,0 +1,101 @@
+/* A sparse matrix as a map. Each block multiplies its inner entries while the values for its outer
+ * ones are on their way. */
+#include "src/base/memory.h"
+#include "src/matrix/sparse/halo.h"
+
+typedef struct {
+  ss_map map;
+  starsolve_matrix *transposed;        /* a copy, which is then what multiplies */
+  ss_row_block pieces[SS_MOST_BLOCKS]; /* a single one is the matrix's; several are copies */
+  ss_halo halo;
+} product;
+
+static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, const ss_column *y,
+                              const ss_span *dots) {
+  const product *self = (const product *)map;
+  SS_CHECK(ss_halo_begin(&self->halo, queue, x));
+  starsolve_status status = STARSOLVE_SUCCESS;
+  for (int32_t b = 0; b < map->rows.blocks && !status; b++)
+    status = ss_csr_multiply_submit(ss_queue_for(queue, b), &self->pieces[b].inner->csr,
+                                    self->halo.scatter, x->spans[b], y->spans[b],
+                                    dots ? &dots[b] : NULL);
+  SS_CHECK(ss_halo_end(&self->halo, queue));
+  for (int32_t b = 0; b < map->rows.blocks && !status; b++) {
+    const ss_row_block *piece = &self->pieces[b];
+    if (piece->outer)
+      status = ss_csr_boundary_submit(ss_queue_for(queue, b), &piece->outer->csr, piece->rows_slab,
+                                      self->halo.ghosts.spans[b], x->spans[b], y->spans[b],
+                                      dots ? &dots[b] : NULL);
+  }
+  return status;
+}
+
+static void close_product(ss_map *map) {
+  product *self = (product *)map;
+  ss_halo_close(&self->halo);
+  for (int32_t b = 0; map->rows.blocks > 1 && b < map->rows.blocks; b++)
+    ss_row_block_free(&self->pieces[b]);
+  starsolve_matrix_destroy(self->transposed);
+  ss_free(self);
+}
+
+static ss_cut cut_of(int64_t rows, ss_map_use use) {
+  const int64_t unit = SS_MAX(use.unit, 1);
+  ss_cut cut = ss_cut_evenly(rows / unit, SS_MAX(SS_MIN(use.blocks, SS_MOST_BLOCKS), 1));
+  for (int32_t b = 0; b < cut.blocks; b++)
+    cut.start[b] *= unit;
+  cut.start[cut.blocks] = rows;
+  return cut;
+}
+
+static starsolve_status find_pieces(const starsolve_matrix *matrix, product *self) {
+  const ss_cut *rows = &self->map.rows, *columns = &self->map.columns;
+  if (rows->blocks == 1) {
+    self->pieces[0] = ss_matrix_row_block(matrix);
+    return STARSOLVE_SUCCESS;
+  }
+  ss_held_rows held;
+  ss_rows_hold(matrix, true, &held);
+  starsolve_status status = ss_sequence_peek(&matrix->context->sequence);
+  for (int32_t b = 0; b < rows->blocks && !status; b++)
+    status = ss_row_block_build(matrix->context, matrix->scalar, 0, held.rows,
+                                (ss_range){(int32_t)rows->start[b], (int32_t)rows->start[b + 1]},
+                                matrix->columns.first + columns->start[b], ss_cut_rows(columns, b),
+                                &self->pieces[b]);
+  ss_rows_release(&held);
+  return status;
+}
+
+static bool is_own_image(const starsolve_matrix *matrix, ss_transposition how) {
+  if (how == SS_PLAIN)
+    return true;
+  if (how == SS_ADJOINT || !ss_scalar_is_complex(matrix->scalar))
+    return matrix->hermitian;
+  return matrix->flags & STARSOLVE_SYMMETRIC;
+}
+
+starsolve_status ss_sparse_open(const starsolve_matrix *matrix, ss_map_use use, ss_map **map) {
+  product *self = NULL;
+  *map = NULL;
+  starsolve_status status = ss_ranks_agree(matrix->context, SS_NEW_ZEROED(self, 1));
+  if (status) {
+    ss_free(self);
+    return status;
+  }
+  if (!is_own_image(matrix, use.transposition)) {
+    SS_TRY(ss_sparse_transpose(matrix, use.transposition == SS_ADJOINT, &self->transposed));
+    matrix = self->transposed;
+  }
+  self->map = (ss_map){.apply = apply,
+                       .close = close_product,
+                       .rows = cut_of(matrix->rows.own, use),
+                       .columns = cut_of(matrix->columns.own, use),
+                       .gives_dots = matrix->rows.signature == matrix->columns.signature};
+  SS_TRY(ss_halo_open(matrix, find_pieces(matrix, self), self->pieces, &self->map.columns,
+                      use.place, &self->halo));
+  *map = &self->map;
+done:
+  if (status)
+    close_product(&self->map);
+  return status;
+}

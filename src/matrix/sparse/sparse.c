@@ -1,0 +1,164 @@
+/* The sparse matrix of one rank: its arrays, and new values for them. */
+#include "src/base/memory.h"
+#include "src/matrix/sparse/row_block.h"
+
+#include <inttypes.h>
+
+starsolve_status ss_matrix_check_size(starsolve_scalar scalar, int64_t rows, int64_t columns,
+                                      int64_t entries) {
+  const bool negative = rows < 0 || columns < 0 || entries < 0;
+  if (negative || SS_MAX(entries, SS_MAX(rows, columns)) > SS_MATRIX_LIMIT)
+    return SS_ERROR(negative ? STARSOLVE_ERROR_ARGUMENT : STARSOLVE_ERROR_UNSUPPORTED,
+                    "a matrix cannot be %" PRId64 " x %" PRId64 " with %" PRId64
+                    " entries: each must be from 0 to %d",
+                    rows, columns, entries, SS_MATRIX_LIMIT);
+  /* While it is built, an entry has a sort key, a column and a value; a row has two cursors. */
+  return ss_memory_check_fits(8 * (double)rows + (double)(entries * (12 + ss_scalar_size(scalar))),
+                              "the matrix");
+}
+
+starsolve_status ss_matrix_begin(starsolve_context *context, starsolve_scalar scalar, int64_t rows,
+                                 int64_t columns, int64_t entries, starsolve_matrix **matrix) {
+  ss_layout own_rows, own_columns;
+  SS_CHECK(ss_scalar_check(scalar));
+  SS_CHECK(ss_matrix_check_size(scalar, rows, columns, entries));
+  SS_CHECK(ss_layout_create(context, STARSOLVE_SUCCESS, rows, &own_rows));
+  SS_CHECK(ss_layout_create(context, STARSOLVE_SUCCESS, columns, &own_columns));
+  SS_CHECK(ss_matrix_create(context, &ss_sparse_kind, scalar, own_rows, own_columns, matrix));
+  (*matrix)->csr.shape = (ss_csr_shape){scalar, (int32_t)rows, (int32_t)columns, 0};
+  (*matrix)->entries = entries;
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_matrix_allocate_entries(starsolve_matrix *matrix) {
+  const int32_t nnz = matrix->csr.shape.nnz;
+  SS_CHECK(SS_NEW(matrix->column_index, nnz));
+  matrix->values = ss_memory_allocate(nnz, (size_t)ss_scalar_size(matrix->scalar), false);
+  return matrix->values ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY;
+}
+
+bool ss_matrix_is_mirrored(const starsolve_matrix *matrix) {
+  const ss_mirror mirror = matrix->origins.mirror;
+  return ss_flags_is_triangle(matrix->flags) &&
+         (mirror == SS_MIRROR_CONJUGATE ||
+          (mirror == SS_MIRROR_SAME && !ss_scalar_is_complex(matrix->scalar)));
+}
+
+static bool has_real_diagonal(const starsolve_matrix *matrix) {
+  for (int32_t i = 0; ss_scalar_is_complex(matrix->scalar) && i < matrix->csr.shape.rows; i++) {
+    const int32_t p = ss_csr_find(matrix->row_start, matrix->column_index, i, i);
+    if (p >= 0 && ss_scalar_load(matrix->scalar, matrix->values, p).imaginary != 0)
+      return false;
+  }
+  return true;
+}
+
+void ss_matrix_publish_origins(starsolve_matrix *matrix) {
+  ss_pool *pool = matrix->context->pool;
+  ss_origins *origins = &matrix->origins;
+  const int64_t nnz = matrix->csr.shape.nnz, index_size = sizeof(int32_t);
+  if (origins->start)
+    origins->start_slab = ss_slab_create(pool, (nnz + 1) * index_size, origins->start);
+  if (origins->source)
+    origins->source_slab = ss_slab_create(
+        pool, (origins->start ? origins->start[nnz] : nnz) * index_size, origins->source);
+}
+
+starsolve_status ss_matrix_publish(starsolve_matrix *matrix) {
+  ss_pool *pool = matrix->context->pool;
+  ss_csr *csr = &matrix->csr;
+  const int32_t rows = csr->shape.rows, *start = matrix->row_start;
+  const int64_t nnz = csr->shape.nnz, index_size = sizeof(int32_t);
+  csr->tile_count = ss_csr_find_tiles(rows, start, NULL);
+  SS_CHECK(SS_NEW(matrix->tiles, csr->tile_count + 1));
+  ss_csr_find_tiles(rows, start, matrix->tiles);
+  for (int32_t i = 0; i < rows; i++)
+    csr->longest_row = SS_MAX(csr->longest_row, start[i + 1] - start[i]);
+  csr->tiles =
+      ss_slab_create(pool, (csr->tile_count + 1) * (int64_t)sizeof *matrix->tiles, matrix->tiles);
+  csr->start = ss_slab_create(pool, (rows + 1) * index_size, matrix->row_start);
+  csr->index = ss_slab_create(pool, nnz * index_size, matrix->column_index);
+  csr->values = ss_slab_create(pool, nnz * ss_scalar_size(matrix->scalar), matrix->values);
+  ss_matrix_publish_origins(matrix);
+  matrix->nnz = nnz;
+  matrix->bytes = ss_csr_bytes(csr->shape);
+  matrix->given_flags = matrix->flags;
+  matrix->hermitian = ss_matrix_is_mirrored(matrix) && has_real_diagonal(matrix);
+  return STARSOLVE_SUCCESS;
+}
+
+void ss_matrix_forget_origins(starsolve_matrix *matrix) {
+  ss_slab_destroy(matrix->origins.source_slab);
+  ss_slab_destroy(matrix->origins.start_slab);
+  ss_free(matrix->origins.source);
+  ss_free(matrix->origins.start);
+  matrix->origins = (ss_origins){.mirror = matrix->origins.mirror};
+  matrix->entries = matrix->csr.shape.nnz;
+  matrix->given_flags &= SS_INDEX_FLAGS; /* both triangles will be the caller's to choose */
+}
+
+static void destroy(starsolve_matrix *matrix) {
+  ss_matrix_forget_origins(matrix);
+  ss_slab_destroy(matrix->csr.start);
+  ss_slab_destroy(matrix->csr.index);
+  ss_slab_destroy(matrix->csr.values);
+  ss_slab_destroy(matrix->csr.tiles);
+  ss_free(matrix->row_start);
+  ss_free(matrix->column_index);
+  ss_free(matrix->values);
+  ss_free(matrix->tiles);
+}
+
+static starsolve_status gather_on_device(starsolve_matrix *matrix, const void *values) {
+  const int64_t bytes = matrix->entries * ss_scalar_size(matrix->scalar);
+  const ss_queue queue = ss_context_queue(matrix->context, bytes + (int64_t)matrix->bytes);
+  ss_slab given = ss_slab_create(matrix->context->pool, bytes, NULL);
+  starsolve_status status = ss_slab_write(given, bytes, 1, values, 0);
+  if (!status)
+    status = ss_gather_submit(queue, &matrix->csr, &matrix->origins, given, matrix->entries, NULL);
+  ss_slab_destroy(given);
+  return status;
+}
+
+typedef struct {
+  const starsolve_matrix *matrix;
+  const void *given;
+  void *stored;
+} host_values;
+
+static starsolve_status gather_job(ss_jobs *jobs, void *argument) {
+  const host_values *work = argument;
+  ss_gather_now(jobs, work->matrix->csr.shape, &work->matrix->origins, work->given, work->stored);
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status store_values(starsolve_matrix *matrix, const void *values) {
+  if (!matrix->origins.source)
+    return ss_slab_write(matrix->csr.values, matrix->entries * ss_scalar_size(matrix->scalar), 1,
+                         values, 0);
+  if (ss_device_owns(values))
+    return gather_on_device(matrix, values);
+  host_values work = {matrix, values, ss_slab_acquire(matrix->csr.values, STARPU_W)};
+  const starsolve_status status =
+      ss_jobs_run(matrix->context, NULL, ss_jobs_pay_off(matrix->entries / 8), gather_job, &work);
+  ss_slab_release(matrix->csr.values);
+  return status;
+}
+
+static starsolve_status set_values(starsolve_matrix *matrix, const void *values) {
+  if (matrix->entries == 0)
+    return STARSOLVE_SUCCESS;
+  return ss_sparse_note_change(matrix, store_values(matrix, values), matrix->given_flags);
+}
+
+const ss_matrix_kind ss_sparse_kind = {.name = "a sparse matrix",
+                                       .destroy = destroy,
+                                       .open = ss_sparse_open,
+                                       .diagonal = ss_sparse_diagonal,
+                                       .local = ss_sparse_local,
+                                       .norm = ss_sparse_row_norm,
+                                       .row_sums = ss_sparse_row_sums,
+                                       .set_values = set_values,
+                                       .column_norm = ss_sparse_column_norm,
+                                       .frobenius_norm = ss_sparse_frobenius_norm,
+                                       .scale = ss_sparse_scale};

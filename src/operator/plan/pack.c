@@ -1,0 +1,95 @@
+/* Writes a patch's indices and geometry in groups of cells, as its kernel reads them. */
+#include "src/base/memory.h"
+#include "src/operator/plan/addresses.h"
+
+typedef struct {
+  const ss_patch *patch;
+  const ss_operand *operand;
+  const ss_addresser *addresser;
+  int64_t size, lanes; /* items of a cell; cells in a group */
+  void *array;
+} packing;
+
+/* Where a slot's first item is. The others follow at steps of the lanes. */
+static int64_t start_of(const packing *work, int64_t slot) {
+  return slot / work->lanes * work->size * work->lanes + slot % work->lanes;
+}
+
+static starsolve_status pack_indices(void *argument, int32_t first, int32_t last) {
+  const packing *work = argument;
+  const int32_t *cells = work->patch->cells.data;
+  const int32_t components = work->operand->index_each ? work->operand->components : 1;
+  uint32_t *indices = NULL;
+  SS_CHECK(SS_NEW(indices, work->size));
+  for (int32_t slot = first; slot < last; slot++) {
+    uint32_t *target = (uint32_t *)work->array + start_of(work, slot);
+    ss_address(work->addresser, cells[slot], components, indices);
+    for (int64_t k = 0; k < work->size; k++)
+      target[k * work->lanes] = indices[k];
+  }
+  ss_free(indices);
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status pack_geometry(void *argument, int32_t first, int32_t last) {
+  const packing *work = argument;
+  const ss_term *term = work->patch->member->term;
+  const int32_t *cells = work->patch->cells.data;
+  double *values = NULL;
+  SS_CHECK(SS_NEW(values, work->size + ss_geometry_scratch(term)));
+  for (int32_t slot = first; slot < last; slot++) {
+    const int64_t start = start_of(work, slot);
+    if (work->operand->basis)
+      ss_geometry_nodes(&term->geometry, cells[slot], work->operand->value_at < 0, values);
+    else
+      ss_geometry_factors(term, work->patch->geometry, cells[slot], values, values + work->size);
+    for (int64_t k = 0; term->scalar == STARSOLVE_F32 && k < work->size; k++)
+      ((float *)work->array)[start + k * work->lanes] = (float)values[k];
+    for (int64_t k = 0; term->scalar == STARSOLVE_F64 && k < work->size; k++)
+      ((double *)work->array)[start + k * work->lanes] = values[k];
+  }
+  ss_free(values);
+  return STARSOLVE_SUCCESS;
+}
+
+/* Whether no index, of a sample, is far beyond the share of the rows that its place suggests. */
+static bool rise_evenly(const uint32_t *indices, int64_t count, int64_t rows) {
+  enum { STEP = 61, SLACK = 8 };
+  for (int64_t k = 0; k < count; k += STEP)
+    if ((indices[k] & SS_INDEX_MASK) > (double)rows * ((double)k / (double)count + 1.0 / SLACK))
+      return false;
+  return true;
+}
+
+/* Outputs come first, since an input takes the array of its twin. */
+starsolve_status ss_patch_pack(ss_patch *patch, const ss_addresser *addressers, int32_t slots) {
+  const ss_engine *engine = patch->batch.engine;
+  const ss_kernel *kernel = &engine->kernel;
+  starsolve_context *context = patch->member->term->context;
+  patch->bytes = slots * (int64_t)sizeof(int32_t);
+  for (int32_t k = kernel->input_count + kernel->output_count; k-- > 0;) {
+    const ss_operand *operand = ss_kernel_operand(kernel, k);
+    if (operand->access == SS_STRIDED || patch->batch.arrays[k])
+      continue;
+    const bool is_packed = operand->access == SS_PACKED;
+    packing work = {.patch = patch,
+                    .operand = operand,
+                    .addresser = &addressers[k],
+                    .size = (int64_t)operand->nodes *
+                            (is_packed || operand->index_each ? operand->components : 1),
+                    .lanes = engine->lanes};
+    const int64_t bytes = slots * work.size * (is_packed ? ss_scalar_size(kernel->scalar) : 4);
+    SS_CHECK(ss_store_create(context->pool, bytes, &patch->arrays[k]));
+    work.array = patch->arrays[k].data;
+    SS_CHECK(ss_for_items(context, slots, SS_MAX(work.size, kernel->points),
+                          is_packed ? pack_geometry : pack_indices, &work));
+    if (engine->cuda && k == kernel->input_count)
+      patch->batch.sweeps = patch->batch.phase_start[patch->batch.phases] == 1 &&
+                            rise_evenly(work.array, slots * work.size, addressers[k].extent);
+    patch->bytes += bytes;
+    patch->batch.arrays[k] = patch->arrays[k].slab;
+    if (operand->twin >= 0)
+      patch->batch.arrays[operand->twin] = patch->arrays[k].slab;
+  }
+  return STARSOLVE_SUCCESS;
+}

@@ -1,0 +1,231 @@
+#include "src/operator/plan/plan.h"
+
+#include "src/base/clock.h"
+#include "src/base/memory.h"
+#include "src/comm/forest/scatter.h"
+#include "src/vector/vector.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* An operator's own option `device` wins over that of whoever uses it. */
+static ss_place place_for(const starsolve_matrix *matrix, ss_place wanted) {
+  const ss_operator *op = matrix->state;
+  ss_options options = op->options;
+  if (options.device == SS_DEVICE_AUTO && wanted != SS_ON_ANY)
+    return wanted;
+  options.placement = SS_PLACEMENT_AUTO;
+  return ss_context_place(&options,
+                          (int64_t)matrix->bytes + (matrix->rows.own + matrix->columns.own) *
+                                                       ss_scalar_size(matrix->scalar));
+}
+
+ss_map_use ss_plan_default_use(const starsolve_matrix *matrix) {
+  const ss_place place = place_for(matrix, SS_ON_ANY);
+  const int32_t blocks = ((const ss_operator *)matrix->state)->options.blocks;
+  return (ss_map_use){SS_PLAIN, place, blocks == SS_AUTO ? 1 : blocks, 1};
+}
+
+static ss_cut cut_of(int64_t rows, ss_map_use use) {
+  ss_cut cut = ss_cut_evenly(rows / use.unit, use.blocks);
+  for (int32_t b = 0; b < cut.blocks; b++)
+    cut.start[b] *= use.unit;
+  cut.start[cut.blocks] = rows;
+  return cut;
+}
+
+int32_t ss_plan_port(const ss_operator_plan *plan, ss_side side, const ss_binding *binding) {
+  int32_t p = binding->vector ? 2 : (int32_t)side;
+  while (p < plan->port_count &&
+         (plan->ports[p].vector != binding->vector || plan->ports[p].side != side))
+    p++;
+  return p;
+}
+
+static starsolve_status make_ports(const starsolve_matrix *matrix, ss_map_use use,
+                                   ss_operator_plan *plan) {
+  const ss_operator *op = matrix->state;
+  int64_t most = 2;
+  for (int32_t m = 0; m < op->count; m++)
+    most += op->members[m].term->counts[SS_IN] + op->members[m].term->counts[SS_OUT];
+  SS_CHECK(SS_NEW_ZEROED(plan->ports, most));
+  plan->ports[SS_IN] =
+      (ss_port){.side = SS_IN, .layout = matrix->columns, .cut = cut_of(matrix->columns.own, use)};
+  plan->ports[SS_OUT] =
+      (ss_port){.side = SS_OUT, .layout = matrix->rows, .cut = cut_of(matrix->rows.own, use)};
+  plan->port_count = 2;
+  for (int32_t m = 0; m < op->count; m++)
+    for (ss_side side = SS_IN; side <= SS_OUT; side++)
+      for (int32_t k = 0; k < op->members[m].term->counts[side]; k++) {
+        const ss_binding *binding = &op->members[m].term->bindings[side][k];
+        if (ss_plan_port(plan, side, binding) == plan->port_count)
+          plan->ports[plan->port_count++] =
+              (ss_port){.side = side,
+                        .vector = binding->vector,
+                        .layout = binding->vector->layout,
+                        .cut = ss_cut_evenly(binding->vector->rows, 1)};
+      }
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status mark_kept(const ss_operator *op, ss_operator_plan *plan) {
+  const ss_cut *cut = &plan->ports[SS_OUT].cut;
+  for (int32_t b = 0; op->kept && b < plan->blocks; b++) {
+    SS_CHECK(
+        ss_store_create(plan->context->pool, (ss_cut_rows(cut, b) / 32 + 1) * 4, &plan->kept[b]));
+    for (int64_t i = 0; i < ss_cut_rows(cut, b); i++)
+      ((uint32_t *)plan->kept[b].data)[i / 32] |= (uint32_t)op->kept[cut->start[b] + i] << i % 32;
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+/* Patches on halos come after the others, but write elsewhere. */
+static bool write_together(const ss_operator_plan *plan, const ss_patch *a, const ss_patch *b) {
+  const ss_kernel *first = &a->batch.engine->kernel, *second = &b->batch.engine->kernel;
+  for (int32_t i = 0; i < first->output_count; i++)
+    for (int32_t j = 0; j < second->output_count; j++) {
+      const int32_t port = a->ports[first->input_count + i];
+      if (port == b->ports[second->input_count + j] &&
+          (plan->ports[port].vector || (a->block == b->block && a->on_halos == b->on_halos)))
+        return true;
+    }
+  return false;
+}
+
+static starsolve_status check_device_room(const starsolve_matrix *matrix,
+                                          const ss_operator_plan *plan) {
+  const ss_machine *machine = ss_runtime_machine();
+  int64_t bytes = 0;
+  for (int32_t p = 0; p < plan->patch_count; p++)
+    bytes += plan->patches[p].bytes;
+  for (int32_t p = 0; p < plan->port_count; p++)
+    bytes += plan->ports[p].layout.own * ss_scalar_size(matrix->scalar);
+  if (plan->place != SS_ON_CUDA ||
+      bytes / SS_MAX(SS_MIN(plan->blocks, machine->devices), 1) <= machine->device_bytes)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_MEMORY,
+                  "the operator and its vectors take %.3g GB, and a GPU has %.3g; try "
+                  "geometry=recomputed or device=cpu",
+                  1e-9 * (double)bytes, 1e-9 * (double)machine->device_bytes);
+}
+
+static starsolve_status make_patches(const starsolve_matrix *matrix, ss_operator_plan *plan) {
+  const ss_operator *op = matrix->state;
+  const int64_t most = 2 * (int64_t)plan->blocks * op->count;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  int32_t **lists = NULL;
+  SS_TRY(SS_NEW_ZEROED(lists, most));
+  SS_TRY(SS_NEW_ZEROED(plan->patches, most));
+  SS_TRY(ss_plan_divide(op, plan, lists));
+  plan->place = plan->patch_count > 0 ? SS_ON_CPU : plan->wanted;
+  for (int32_t p = 0; p < plan->patch_count; p++) {
+    ss_patch *patch = &plan->patches[p];
+    SS_TRY(ss_patch_build(plan, patch, lists[p]));
+    if (patch->batch.engine->cuda)
+      plan->place = SS_ON_CUDA;
+    for (int32_t other = 0; other < p; other++) {
+      const bool is_later = patch->on_halos >= plan->patches[other].on_halos;
+      if (write_together(plan, patch, &plan->patches[other]))
+        (is_later ? patch : &plan->patches[other])->follows = true;
+    }
+  }
+  SS_TRY(mark_kept(op, plan));
+  SS_TRY(check_device_room(matrix, plan));
+done:
+  for (int64_t p = 0; lists && p < most; p++)
+    ss_free(lists[p]);
+  ss_free(lists);
+  return status;
+}
+
+/* Collective. */
+static starsolve_status connect(const ss_operator_plan *plan, ss_port *port) {
+  int64_t leaves = port->halo_cut.start[plan->blocks], most = leaves, *roots = NULL;
+  ss_ranks_all_reduce_integers(plan->context, SS_REDUCE_MAX, &most, 1);
+  if (most == 0)
+    return STARSOLVE_SUCCESS;
+  starsolve_status status = SS_NEW(roots, leaves);
+  for (int32_t b = 0; b < plan->blocks; b++) {
+    if (!status && port->halos[b].count > 0)
+      memcpy(roots + port->halo_cut.start[b], port->halos[b].rows,
+             sizeof *roots * port->halos[b].count);
+    ss_free(port->halos[b].rows);
+    port->halos[b] = (ss_rows){0};
+  }
+  status = ss_forest_create(plan->context, status, port->layout.own, leaves, leaves, NULL, roots,
+                            &port->forest);
+  ss_free(roots);
+  return status;
+}
+
+static starsolve_status create(const starsolve_matrix *matrix, ss_map_use use,
+                               ss_operator_plan **made) {
+  const double start = ss_clock_seconds();
+  starsolve_status status = SS_NEW_ZEROED(*made, 1);
+  ss_operator_plan *plan = *made;
+  if (!status) {
+    *plan =
+        (ss_operator_plan){.wanted = use.place, .context = matrix->context, .blocks = use.blocks};
+    status = make_ports(matrix, use, plan);
+  }
+  SS_CHECK(ss_ranks_agree(matrix->context, status ? status : make_patches(matrix, plan)));
+  SS_CHECK(ss_ranks_agree_on(matrix->context, status, "the passive vectors of an operator",
+                             &(int64_t){plan->port_count}, 1));
+  for (int32_t p = 0; p < plan->port_count; p++)
+    SS_CHECK(connect(plan, &plan->ports[p]));
+  plan->seconds = ss_clock_seconds() - start;
+  return STARSOLVE_SUCCESS;
+}
+
+static bool serves(const ss_operator_plan *plan, ss_map_use use) {
+  bool same = plan->wanted == use.place && plan->blocks == use.blocks;
+  for (int32_t side = SS_IN; side <= SS_OUT; side++) {
+    const ss_cut cut = cut_of(plan->ports[side].layout.own, use);
+    for (int32_t b = 0; same && b < use.blocks; b++)
+      same = cut.start[b] == plan->ports[side].cut.start[b];
+  }
+  return same;
+}
+
+starsolve_status ss_plan_find(const starsolve_matrix *matrix, ss_map_use use,
+                              const ss_operator_plan **plan) {
+  ss_operator *op = matrix->state;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  use.place = place_for(matrix, use.place);
+  pthread_mutex_lock(&op->plan_mutex);
+  ss_operator_plan *found = op->plans;
+  for (; found; found = found->next) {
+    int64_t serves_all = serves(found, use);
+    ss_ranks_all_reduce_integers(matrix->context, SS_REDUCE_MIN, &serves_all, 1);
+    if (serves_all)
+      break;
+  }
+  if (!found) {
+    SS_TRY(create(matrix, use, &found));
+    found->next = op->plans;
+    op->plans = found;
+  }
+  *plan = op->latest = found;
+done:
+  pthread_mutex_unlock(&op->plan_mutex);
+  if (status)
+    ss_plan_destroy(found);
+  return status;
+}
+
+void ss_plan_destroy(ss_operator_plan *plan) {
+  if (!plan)
+    return;
+  for (int32_t p = 0; p < plan->patch_count; p++)
+    ss_patch_free(&plan->patches[p]);
+  for (int32_t b = 0; b < plan->blocks; b++) {
+    ss_store_destroy(&plan->kept[b]);
+    for (int32_t p = 0; p < plan->port_count; p++)
+      ss_free(plan->ports[p].halos[b].rows);
+  }
+  for (int32_t p = 0; p < plan->port_count; p++)
+    starsolve_forest_destroy(plan->ports[p].forest);
+  ss_free(plan->ports);
+  ss_free(plan->patches);
+  ss_free(plan);
+}

@@ -1,0 +1,71 @@
+/* An operator laid out for one kind of worker and one cut into blocks.
+ *
+ * A cell whose rows are all in its block works on the vectors themselves. The others work on the
+ * block's halos, small copies of just the rows that they use, which a star forest fills and empties
+ * while the former run. */
+#ifndef SS_OPERATOR_PLAN_PLAN_H
+#define SS_OPERATOR_PLAN_PLAN_H
+
+#include "src/operator/operator.h"
+
+#include <starsolve/forest.h>
+
+/* A vector that is read or written. Ports SS_IN and SS_OUT are x and y. */
+typedef struct ss_port {
+  ss_side side;
+  const starsolve_vector *vector; /* if it is passive; it then has one block */
+  ss_layout layout;
+  ss_cut cut, halo_cut;
+  ss_rows halos[SS_MOST_BLOCKS];
+  starsolve_forest *forest; /* from the rows to the halos; NULL if no rank has any */
+} ss_port;
+
+/* The cells of one term and one block that do, or do not, work on halos. */
+typedef struct ss_patch {
+  const ss_member *member;
+  int32_t block, geometry, count;
+  bool on_halos;
+  bool follows;                    /* an earlier patch writes to the same place */
+  int32_t ports[SS_MOST_OPERANDS]; /* of the operands; -1 for packed ones */
+  ss_batch batch;
+  ss_store cells, arrays[SS_MOST_OPERANDS];
+  int64_t bytes;
+} ss_patch;
+
+typedef struct ss_operator_plan {
+  struct ss_operator_plan *next;
+  ss_place wanted, place; /* the latter is the cores if no kernel runs on a GPU */
+  starsolve_context *context;
+  int32_t blocks, port_count, patch_count;
+  ss_port *ports;
+  ss_patch *patches;
+  ss_store kept[SS_MOST_BLOCKS]; /* as bits, if the operator has any */
+  double seconds, compile_seconds;
+} ss_operator_plan;
+
+ss_map_use ss_plan_default_use(const starsolve_matrix *matrix);
+
+/* The operator's plan for a use, made now if it has none. Collective. */
+starsolve_status ss_plan_find(const starsolve_matrix *matrix, ss_map_use use,
+                              const ss_operator_plan **plan);
+/* Waits for its tasks. */
+void ss_plan_destroy(ss_operator_plan *plan);
+
+/* The port of a binding. */
+int32_t ss_plan_port(const ss_operator_plan *plan, ss_side side, const ss_binding *binding);
+
+/* Whether a binding needs no indices, and so no halo. */
+static inline bool ss_binding_is_strided(const ss_binding *binding) {
+  const starsolve_restriction *r = binding->restriction;
+  return binding->vector && !r->offsets && !r->signs && !r->constrained;
+}
+
+/* divide.c: makes the patches, up to their counts, and the halos. `lists[p]` gets the cells of
+ * patch p, which the caller frees. */
+starsolve_status ss_plan_divide(const ss_operator *op, ss_operator_plan *plan, int32_t **lists);
+
+/* patch.c: completes a patch. */
+starsolve_status ss_patch_build(ss_operator_plan *plan, ss_patch *patch, const int32_t *cells);
+void ss_patch_free(ss_patch *patch);
+
+#endif

@@ -1,0 +1,160 @@
+/* Whether a matrix may be Hermitian and positive definite, as far as single entries tell. */
+#include "src/base/memory.h"
+#include "src/precond/amg/coarsen.h"
+#include "src/precond/amg/exchange.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+typedef struct {
+  const starsolve_matrix *matrix;
+  ss_held_rows held;
+  atomic_int *first_fault; /* a row */
+} inspection;
+
+/* An entry that another rank has. */
+typedef struct {
+  int64_t row, column;
+  ss_number value;
+} entry;
+
+static ss_number part_entry(const inspection *work, int32_t part, int32_t i, int32_t j) {
+  const starsolve_matrix *in = part ? work->held.piece.outer : work->held.piece.inner;
+  const int32_t p = ss_csr_find(in->row_start, in->column_index, i, j);
+  return p < 0 ? (ss_number){0, 0} : ss_scalar_load(in->scalar, work->held.values[part], p);
+}
+
+static void format(ss_number value, char text[64]) {
+  snprintf(text, 64, value.imaginary == 0 ? "%.15g" : "%.15g%+.15gi", value.real, value.imaginary);
+}
+
+/* `own` is A(i, given.row), where i is the rank's row for given.column. */
+static starsolve_status compare(const inspection *work, entry given, ss_number own) {
+  const starsolve_matrix *matrix = work->matrix;
+  if (own.real == given.value.real && own.imaginary == -given.value.imaginary)
+    return STARSOLVE_SUCCESS;
+  const int32_t i = (int32_t)(given.column - matrix->rows.first),
+                base = ss_index_base(matrix->flags);
+  const double size = fmax(part_entry(work, 0, i, i).real, hypot(own.real, own.imaginary));
+  const double tolerance = ss_scalar_is_single(matrix->scalar) ? 1e-5 : 1e-12;
+  if (hypot(own.real - given.value.real, own.imaginary + given.value.imaginary) <= tolerance * size)
+    return STARSOLVE_SUCCESS;
+  char texts[2][64];
+  format(given.value, texts[0]);
+  format(own, texts[1]);
+  return SS_ERROR(STARSOLVE_ERROR_NOT_SYMMETRIC,
+                  "precond=amg needs a %s matrix, but A(%" PRId64 ",%" PRId64
+                  ") = %s and A(%" PRId64 ",%" PRId64 ") = %s, counting from %d",
+                  ss_scalar_is_complex(matrix->scalar) ? "Hermitian" : "symmetric",
+                  given.row + base, given.column + base, texts[0], given.column + base,
+                  given.row + base, texts[1], base);
+}
+
+static starsolve_status check_row(const inspection *work, int32_t i) {
+  const starsolve_matrix *matrix = work->matrix, *inner = work->held.piece.inner;
+  const int64_t first = matrix->rows.first, base = ss_index_base(matrix->flags);
+  const double diagonal = part_entry(work, 0, i, i).real;
+  if (!(diagonal > 0))
+    return SS_ERROR(STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
+                    "precond=amg needs a positive definite matrix, but A(%" PRId64 ",%" PRId64
+                    ") = %g, counting from %d",
+                    first + i + base, first + i + base, diagonal, (int)base);
+  for (int32_t p = inner->row_start[i]; !matrix->hermitian && p < inner->row_start[i + 1]; p++) {
+    const int32_t j = inner->column_index[p];
+    const entry given = {first + i, first + j,
+                         ss_scalar_load(inner->scalar, work->held.values[0], p)};
+    SS_CHECK(compare(work, given, part_entry(work, 0, j, i)));
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status check_run(const void *argument, ss_range rows) {
+  const inspection *work = argument;
+  int i = rows.begin, known = *work->first_fault;
+  while (i < rows.end && !check_row(work, i))
+    i++;
+  while (i < rows.end && i < known && !atomic_compare_exchange_weak(work->first_fault, &known, i))
+    continue;
+  return STARSOLVE_SUCCESS;
+}
+
+/* The first of `count` increasing numbers that is above `value`. */
+static int64_t first_above(const int64_t *numbers, int64_t count, int64_t value) {
+  int64_t low = 0;
+  for (int64_t high = count; low < high;) {
+    const int64_t middle = low + (high - low) / 2;
+    if (numbers[middle] <= value)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static starsolve_status sort_outer_entries(const inspection *work, const int64_t *starts,
+                                           ss_by_rank *sent) {
+  const ss_row_block *piece = &work->held.piece;
+  const starsolve_matrix *outer = piece->outer;
+  const int32_t ranks = work->matrix->context->ranks;
+  entry *entries = NULL;
+  SS_CHECK(SS_NEW_ZEROED(sent->start, ranks + 2));
+  SS_CHECK(SS_NEW(entries, outer ? outer->nnz : 0));
+  sent->items = entries;
+  if (!outer)
+    return STARSOLVE_SUCCESS;
+  for (int32_t p = 0; p < outer->nnz; p++)
+    sent->start[first_above(starts, ranks, piece->ghosts[outer->column_index[p]]) + 1]++;
+  for (int32_t rank = 1; rank <= ranks; rank++)
+    sent->start[rank + 1] += sent->start[rank];
+  for (int32_t k = 0; k < outer->rows.own; k++)
+    for (int32_t p = outer->row_start[k]; p < outer->row_start[k + 1]; p++) {
+      const int64_t column = piece->ghosts[outer->column_index[p]];
+      entries[sent->start[first_above(starts, ranks, column)]++] =
+          (entry){work->matrix->rows.first + piece->rows[k], column,
+                  ss_scalar_load(outer->scalar, work->held.values[1], p)};
+    }
+  return STARSOLVE_SUCCESS;
+}
+
+static ss_number outer_image(const inspection *work, entry given) {
+  const ss_row_block *piece = &work->held.piece;
+  const int64_t ghost = first_above(piece->ghosts, ss_row_block_ghosts(*piece), given.row) - 1;
+  if (ghost < 0 || piece->ghosts[ghost] != given.row)
+    return (ss_number){0, 0};
+  const int32_t row = ss_csr_find((const int32_t[]){0, piece->outer->csr.shape.rows}, piece->rows,
+                                  0, (int32_t)(given.column - work->matrix->rows.first));
+  return row < 0 ? (ss_number){0, 0} : part_entry(work, 1, row, (int32_t)ghost);
+}
+
+/* Each entry between two ranks goes to the one that has its image. */
+static starsolve_status check_across(const inspection *work, starsolve_status status) {
+  const starsolve_context *context = work->matrix->context;
+  int64_t *starts = NULL;
+  ss_by_rank sent = {NULL, NULL}, received;
+  SS_CHECK(ss_ranks_starts(context, status, work->matrix->rows.own, &starts));
+  status = sort_outer_entries(work, starts, &sent);
+  status = ss_ranks_all_to_all(context, status, sizeof(entry), sent, &received);
+  const entry *entries = received.items;
+  for (int64_t k = 0; !status && k < received.start[context->ranks]; k++)
+    status = compare(work, entries[k], outer_image(work, entries[k]));
+  ss_free(starts);
+  ss_by_rank_free(&sent);
+  ss_by_rank_free(&received);
+  return status;
+}
+
+starsolve_status ss_amg_check(const starsolve_matrix *matrix) {
+  const int32_t rows = (int32_t)matrix->rows.own;
+  atomic_int first_fault = rows;
+  inspection work = {.matrix = matrix, .first_fault = &first_fault};
+  ss_rows_hold(matrix, true, &work.held);
+  starsolve_status status =
+      ss_over_cores(matrix->context, "check", rows, work.held.piece.inner->nnz, check_run, &work);
+  if (!status && first_fault < rows)
+    status = check_row(&work, first_fault);
+  if (matrix->context->ranks > 1 && !matrix->hermitian)
+    status = check_across(&work, status);
+  ss_rows_release(&work.held);
+  return ss_ranks_agree(matrix->context, status);
+}

@@ -1,0 +1,118 @@
+/* The assembled level of degree 1: Cholesky while that is cheap beside the finest level, and
+ * otherwise a few cycles of algebraic multigrid. */
+#include "codelets/vector/vector.h"
+#include "src/base/memory.h"
+#include "src/precond/amg/amg.h"
+#include "src/precond/pmg/parts.h"
+
+#include <math.h>
+
+/* Below other levels, one cycle would be the weakest part of theirs. */
+enum { AMG_STEPS = 3 };
+
+typedef struct {
+  ss_map map;
+  starsolve_matrix *matrix;
+  ss_map *product, *inverse;
+  int32_t steps;
+  ss_column residual, correction; /* for more than one step */
+} linear;
+
+/* Step k adds M (b - A x) over the k-th root of Chebyshev's polynomial for [near, 1], where most
+ * eigenvalues of M A lie, and none above. So the steps are one positive definite map. */
+static double weight_of(int32_t step, int32_t steps) {
+  const double near = 0.3, angle = acos(-1) * (step + 0.5) / steps;
+  return 2 / (1 + near + (1 - near) * cos(angle));
+}
+
+starsolve_status ss_pmg_combine(ss_queue queue, double a, const ss_column *x, double b,
+                                const ss_column *y) {
+  for (int32_t k = 0; k < y->cut.blocks; k++)
+    SS_CHECK(ss_span_axpby_submit(ss_queue_for(queue, k), y->scalar, ss_cut_rows(&y->cut, k),
+                                  (ss_number){a, 0}, x->spans[k], (ss_number){b, 0}, y->spans[k]));
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *b, const ss_column *x,
+                              const ss_span *dots) {
+  const linear *self = (const linear *)map;
+  (void)dots;
+  SS_CHECK(self->inverse->apply(self->inverse, queue, b, x, NULL));
+  for (int32_t k = 1; k < self->steps; k++) {
+    const double pending = k == 1 ? weight_of(0, self->steps) : 1; /* a factor of x */
+    SS_CHECK(self->product->apply(self->product, queue, x, &self->residual, NULL));
+    SS_CHECK(ss_pmg_combine(queue, 1, b, -pending, &self->residual));
+    SS_CHECK(self->inverse->apply(self->inverse, queue, &self->residual, &self->correction, NULL));
+    SS_CHECK(ss_pmg_combine(queue, weight_of(k, self->steps), &self->correction, pending, x));
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+static void close_linear(ss_map *map) {
+  linear *self = (linear *)map;
+  ss_column_destroy(&self->residual);
+  ss_column_destroy(&self->correction);
+  ss_map_close(self->inverse);
+  ss_map_close(self->product);
+  starsolve_matrix_destroy(self->matrix);
+  ss_free(self);
+}
+
+/* The entries of the factor, as nested dissection leaves them on a square or a cube. */
+static double factor_entries(const ss_family *family, int64_t rows) {
+  const double nodes = (double)rows / family->components;
+  return family->components * (double)rows *
+         (family->dimension == 3 ? 9 * cbrt(nodes) : 3.5 * log2(nodes + 1));
+}
+
+/* One rank solves with the factor while the others wait. So it should be no more than that rank's
+ * part of the finest level, or small in any case. */
+static bool prefers_cholesky(const ss_precond_request *request, int64_t rows) {
+  const starsolve_matrix *fine = request->matrix;
+  const double small = 2e6, share = (double)fine->rows.total / fine->context->ranks;
+  if (request->options->pmg_coarse != SS_PMG_COARSE_AUTO)
+    return request->options->pmg_coarse == SS_PMG_COARSE_CHOLESKY;
+  return factor_entries(fine->family, rows) <= fmax(small, share);
+}
+
+static starsolve_status open_parts(const ss_precond_request *request,
+                                   ss_inverse_opener open_inverse, ss_multigrid_facts *facts,
+                                   linear *self) {
+  const ss_family *family = request->matrix->family;
+  starsolve_context *context = request->matrix->context;
+  ss_precond_request own = {self->matrix, NULL, request->options, request->queue, true};
+  if (prefers_cholesky(request, self->matrix->rows.total)) {
+    self->steps = 1;
+    *facts = (ss_multigrid_facts){1, 1, 1, (double)self->matrix->rows.total};
+    return ss_coarsest_open(&own, open_inverse, &self->inverse);
+  }
+  const ss_map_use use = {SS_PLAIN, request->queue.place, request->map->rows.blocks, 1};
+  SS_CHECK(self->matrix->kind->open(self->matrix, use, &self->product));
+  own.map = self->product;
+  SS_CHECK(ss_amg_open(&own, open_inverse, facts, &self->inverse));
+  self->steps = facts->levels > 1 && family->degree > 1 ? AMG_STEPS : 1;
+  if (self->steps == 1)
+    return STARSOLVE_SUCCESS;
+  self->residual = ss_column_create(context->pool, STARSOLVE_F64, &self->product->rows);
+  self->correction = ss_column_create(context->pool, STARSOLVE_F64, &self->product->rows);
+  return ss_map_recut(context, &self->product->rows, &self->inverse);
+}
+
+starsolve_status ss_pmg_open_linear(const ss_precond_request *request, starsolve_matrix *matrix,
+                                    ss_inverse_opener open_inverse, ss_multigrid_facts *facts,
+                                    ss_map **map) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  linear *self = NULL;
+  SS_TRY(ss_ranks_agree(request->matrix->context, SS_NEW_ZEROED(self, 1)));
+  self->matrix = ss_matrix_retain(matrix);
+  SS_TRY(open_parts(request, open_inverse, facts, self));
+  self->map = (ss_map){.apply = apply,
+                       .close = close_linear,
+                       .rows = self->inverse->rows,
+                       .columns = self->inverse->columns};
+  *map = &self->map;
+done:
+  if (status && self)
+    close_linear(&self->map);
+  return status;
+}

@@ -1,0 +1,205 @@
+/* The levels of precond=pmg. Each has half the degree of the one before, rounded up. All are
+ * matrix-free but the last, of degree 1. */
+#include "src/precond/pmg/pmg.h"
+
+#include "src/base/memory.h"
+#include "src/precond/kinds.h"
+#include "src/precond/pmg/parts.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { MOST_LEVELS = 8 };
+enum { OPERATOR, INTERPOLATION, TRANSPOSE, PARTS };
+
+typedef struct {
+  ss_map map;
+  int32_t count;
+  ss_level levels[MOST_LEVELS];
+  starsolve_matrix *matrices[MOST_LEVELS][PARTS]; /* without the request's own */
+  ss_map *maps[MOST_LEVELS][PARTS];
+  ss_map *linear;
+} hierarchy;
+
+static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, const ss_column *y,
+                              const ss_span *dots) {
+  const hierarchy *self = (const hierarchy *)map;
+  (void)dots;
+  return ss_cycle_submit(self->levels, self->count, self->linear, queue, x, y);
+}
+
+static void close_hierarchy(ss_map *map) {
+  hierarchy *self = (hierarchy *)map;
+  for (int32_t l = 0; l < MOST_LEVELS; l++)
+    ss_level_free(&self->levels[l]);
+  ss_map_close(self->linear);
+  for (int32_t l = 0; l < MOST_LEVELS; l++)
+    for (int32_t part = 0; part < PARTS; part++) {
+      ss_map_close(self->maps[l][part]);
+      starsolve_matrix_destroy(self->matrices[l][part]);
+    }
+  ss_free(self);
+}
+
+static int32_t next_degree(int32_t degree) {
+  return (degree + 1) / 2;
+}
+
+/* The levels follow the solver's options for operators. */
+static void write_options(const ss_options *options, char *text, size_t size) {
+  static const char *const kernels[] = {"auto", "generated", "interpreted"};
+  snprintf(text, size, "kernel=%s repeatable=%s", kernels[options->kernel],
+           options->repeatable ? "yes" : "no");
+}
+
+static starsolve_status add_level(const ss_precond_request *request, starsolve_scalar scalar,
+                                  int32_t degree, hierarchy *self, double *rows) {
+  const starsolve_matrix *finest = request->matrix;
+  ss_family *family = finest->family;
+  const ss_map_use use = {SS_PLAIN, request->queue.place, request->map->rows.blocks, 1};
+  const int32_t l = self->count++;
+  starsolve_matrix **made = self->matrices[l];
+  ss_map **maps = self->maps[l];
+  char options[64];
+  write_options(request->options, options, sizeof options);
+  if (degree < family->degree || scalar != finest->scalar)
+    SS_CHECK(family->level(family, degree, scalar, options, &made[OPERATOR]));
+  SS_CHECK(family->transfer(family, next_degree(degree), degree, scalar, options,
+                            &made[INTERPOLATION], &made[TRANSPOSE]));
+  const starsolve_matrix *parts[] = {made[OPERATOR] ? made[OPERATOR] : finest, made[INTERPOLATION],
+                                     made[TRANSPOSE]};
+  for (int32_t part = 0; part < PARTS; part++)
+    SS_CHECK(parts[part]->kind->open(parts[part], use, &maps[part]));
+  const ss_precond_request own = {parts[OPERATOR], maps[OPERATOR], request->options, request->queue,
+                                  true};
+  SS_CHECK(ss_pmg_smooth(&own, degree, &self->levels[l]));
+  ss_level_join(&self->levels[l], finest->context->pool, maps[INTERPOLATION], maps[TRANSPOSE]);
+  *rows += (double)parts[OPERATOR]->rows.total;
+  return STARSOLVE_SUCCESS;
+}
+
+/* A power of two for the right-hand sides of a cycle in single precision, or 0 if the matrix does
+ * not suit that. The Krylov methods start within 1e8 of 1 and fall from there. With entries of size
+ * a, a right-hand side near the root of a keeps itself and its solution equally far from both ends
+ * of the range. */
+static starsolve_status choose_scale(const ss_precond_request *request, double *scale) {
+  const starsolve_matrix *matrix = request->matrix;
+  const double limit = 1e20, fall = 0x1p26;
+  double largest[2] = {1, 1}; /* of the diagonal, and of its inverse */
+  ss_slab slab =
+      ss_slab_create(matrix->context->pool, matrix->rows.own * (int64_t)sizeof(double), NULL);
+  const starsolve_status status = ss_precond_settle(
+      request, matrix->kind->diagonal(matrix, request->queue, 1, ss_span_of(slab)));
+  if (!status) {
+    const double *diagonal = ss_slab_acquire(slab, STARPU_R);
+    for (int64_t i = 0; i < matrix->rows.own; i++) {
+      largest[0] = fmax(largest[0], diagonal[i]);
+      largest[1] = fmax(largest[1], 1 / diagonal[i]);
+    }
+    ss_slab_release(slab);
+    ss_ranks_all_reduce(matrix->context, SS_REDUCE_MAX, largest, 2);
+  }
+  ss_slab_destroy(slab);
+  *scale =
+      fmax(largest[0], largest[1]) < limit ? ldexp(fall, ilogb(largest[0] / largest[1]) / 4) : 0;
+  return status;
+}
+
+static starsolve_status tune(const ss_precond_request *request, bool mixed, hierarchy *self) {
+  double left = 0;
+  SS_CHECK(ss_pmg_try_cycle(request, &self->map, &self->levels[0], &left));
+  if (mixed && !(left < 1))
+    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "the cycle diverges in single precision");
+  ss_pmg_retune(request->options, left, self->levels, self->count);
+  return STARSOLVE_SUCCESS;
+}
+
+/* `linear` is the matrix of degree 1. A `scale` of 0 means double precision. */
+static starsolve_status open_cycle(const ss_precond_request *request, starsolve_matrix *linear,
+                                   ss_inverse_opener open_inverse, double scale,
+                                   ss_multigrid_facts *facts, ss_map **map) {
+  const starsolve_matrix *finest = request->matrix;
+  const bool mixed = scale > 0;
+  starsolve_context *context = finest->context;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  hierarchy *self = NULL;
+  double rows = 0;
+  const starsolve_status allocated = SS_NEW_ZEROED(self, 1);
+  if (!allocated) {
+    self->map = (ss_map){.apply = apply, .close = close_hierarchy};
+    *map = &self->map;
+  }
+  SS_TRY(ss_ranks_agree(context, allocated));
+  for (int32_t degree = finest->family->degree; degree > 1; degree = next_degree(degree))
+    SS_TRY(add_level(request, mixed ? STARSOLVE_F32 : STARSOLVE_F64, degree, self, &rows));
+  SS_TRY(ss_pmg_open_linear(request, linear, open_inverse, facts, &self->linear));
+  self->map.rows = self->map.columns = (self->count ? self->maps[0][OPERATOR] : self->linear)->rows;
+  if (self->count > 0) {
+    const ss_cut *cut = &self->levels[self->count - 1].coarse_b.cut;
+    SS_TRY(mixed ? ss_map_adapt(context, STARSOLVE_F64, 1, cut, &self->linear)
+                 : ss_map_recut(context, cut, &self->linear));
+    SS_TRY(tune(request, mixed, self));
+  }
+  SS_TRY(mixed ? ss_map_adapt(context, STARSOLVE_F32, scale, &request->map->rows, map)
+               : ss_map_recut(context, &request->map->rows, map));
+  rows += facts->grid_complexity * (double)linear->rows.total;
+  facts->levels += self->count;
+  facts->grid_complexity = rows / (double)finest->rows.total;
+  facts->operator_complexity = NAN;
+done:
+  if (status) {
+    ss_sequence_wait(request->queue.sequence, NULL);
+    ss_map_close(*map);
+    *map = NULL;
+  }
+  return status;
+}
+
+static starsolve_status check_request(const ss_precond_request *request, bool mixed) {
+  const starsolve_matrix *matrix = request->matrix;
+  const int64_t choices[] = {mixed, request->options->pmg_smoothing, request->options->pmg_coarse};
+  if (matrix->family)
+    return ss_ranks_agree_on(matrix->context, STARSOLVE_SUCCESS,
+                             "precision and the options of precond=pmg", choices,
+                             SS_LENGTH(choices));
+  return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
+                  "precond=pmg needs the matrix of a finite-element problem, from "
+                  "starsolve_problem_get_system() or `starsolve pde`, and this is %s; %s",
+                  matrix->kind->name,
+                  ss_matrix_is_sparse(matrix) ? "use precond=amg"
+                  : matrix->kind->diagonal
+                      ? "use precond=chebyshev or jacobi, or precond=amg on a sparse form of it"
+                      : "use precond=chebyshev or none");
+}
+
+starsolve_status ss_pmg_open(const ss_precond_request *request, ss_inverse_opener open_inverse,
+                             bool *mixed, ss_multigrid_facts *facts, ss_map **map) {
+  ss_family *family = request->matrix->family;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  starsolve_matrix *linear = NULL;
+  double scale = 0;
+  *map = NULL;
+  SS_CHECK(check_request(request, *mixed));
+  SS_CHECK(family->assemble(family, &linear));
+  if (*mixed && family->degree > 1)
+    SS_TRY(choose_scale(&(ss_precond_request){.matrix = linear, .queue = request->queue}, &scale));
+  status = open_cycle(request, linear, open_inverse, scale, facts, map);
+  if (status == STARSOLVE_ERROR_NOT_FINITE && scale > 0) {
+    scale = 0;
+    status = open_cycle(request, linear, open_inverse, scale, facts, map);
+  }
+done:
+  *mixed = scale > 0;
+  starsolve_matrix_destroy(linear);
+  return status;
+}
+
+double ss_pmg_bytes(const starsolve_matrix *matrix) {
+  const ss_family *family = matrix->family;
+  if (!family)
+    return 0;
+  const double rows = (double)matrix->rows.own, vector = rows * sizeof(double);
+  const double linear_rows = rows / pow(family->degree, family->dimension);
+  const double linear_entries = linear_rows * family->components * pow(3, family->dimension);
+  return (family->degree > 1 ? 9 * vector + 0.3 * matrix->bytes : 0) + 30 * linear_entries;
+}

@@ -1,0 +1,52 @@
+/* What a CUDA implementation may use of its worker. */
+#ifndef SS_TASK_CUDA_DEVICE_WORKER_H
+#define SS_TASK_CUDA_DEVICE_WORKER_H
+
+#include "src/task/cuda/device.h"
+
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The stream on which the running task launches. */
+cudaStream_t ss_device_stream(const ss_device_worker *worker);
+
+/* A cuBLAS handle on that stream, made at first use. */
+starsolve_status ss_device_cublas(ss_device_worker *worker, cublasHandle_t *handle);
+
+/* Device room for `count` pointers, the running task's until it returns. */
+starsolve_status ss_device_pointer_table(ss_device_worker *worker, int32_t count, void ***table);
+
+enum { SS_WORKSPACE_BYTES = 1 << 24 };
+
+/* That much device memory, made at first use, and the running task's until it returns. */
+starsolve_status ss_device_workspace(ss_device_worker *worker, void **workspace);
+
+enum { SS_SCRATCH_SUMS = 1 << 17 };
+
+/* Device memory for sums and counts over a launch. A kernel finds `arrived` at 0, and leaves it so.
+ */
+typedef struct ss_device_scratch {
+  uint32_t arrived;
+  double sums[SS_SCRATCH_SUMS];
+} ss_device_scratch;
+
+ss_device_scratch *ss_device_get_scratch(const ss_device_worker *worker);
+
+/* The multiprocessors of the worker's GPU. */
+int32_t ss_device_processors(const ss_device_worker *worker);
+
+/* The major number of its compute capability. */
+int32_t ss_device_generation(const ss_device_worker *worker);
+
+starsolve_status ss_device_check(cudaError_t error);
+starsolve_status ss_device_check_cublas(cublasStatus_t error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,55 @@
+/* Host work, such as ordering, as StarPU tasks on the CPU workers.
+ *
+ * A job may spawn more jobs and run parallel loops, but never waits for another job. Without CPU
+ * workers, or when a task cannot be made, the work runs on the thread that asked for it. */
+#ifndef SS_TASK_JOBS_H
+#define SS_TASK_JOBS_H
+
+#include "src/base/error.h"
+
+#include <stdbool.h>
+
+typedef struct ss_range {
+  int32_t begin, end;
+} ss_range;
+
+static inline int32_t ss_range_size(ss_range range) {
+  return range.end - range.begin;
+}
+
+typedef struct ss_jobs ss_jobs;
+typedef void (*ss_rows_body)(void *argument, ss_range rows);
+typedef starsolve_status (*ss_job)(ss_jobs *jobs, void *argument);
+typedef starsolve_status (*ss_loop_body)(void *argument, int32_t index);
+
+/* Runs `job` and all that it spawns, and returns the first failure with its detail. `phase` is
+ * NULL or what the progress callback is told. Unless `parallel`, everything runs on the calling
+ * thread. */
+starsolve_status ss_jobs_run(starsolve_context *context, const char *phase, bool parallel,
+                             ss_job job, void *argument);
+
+/* Starts `job`, which runs even after a failure so that it can free its argument. Heavier jobs go
+ * first. Costs about 10 us. `name` is a constant, shown in traces. */
+void ss_jobs_spawn(ss_jobs *jobs, const char *name, int64_t weight, ss_job job, void *argument);
+
+/* Calls body(argument, i) for i < count, on this thread and on any idle worker, and returns when
+ * all calls have. Costs about 3 us for each worker invited. Returns the first failure. */
+starsolve_status ss_jobs_for(ss_jobs *jobs, const char *name, int32_t count, ss_loop_body body,
+                             void *argument);
+
+/* The same for a body that cannot fail, over runs that cover 0 to count - 1. */
+void ss_jobs_for_rows(ss_jobs *jobs, const char *name, int32_t count, ss_rows_body body,
+                      void *argument);
+
+/* Whether a few passes over so many entries repay waking the workers. */
+static inline bool ss_jobs_pay_off(int64_t entries) {
+  return entries > 50000;
+}
+
+/* How many threads may run jobs at once. Results must not depend on it. */
+int32_t ss_jobs_workers(const ss_jobs *jobs);
+
+/* Whether a job has failed, so that others can stop early. */
+bool ss_jobs_failed(const ss_jobs *jobs);
+
+#endif
