@@ -27,7 +27,7 @@ typedef struct writer {
   /* This rank's next item is values[next]. A matrix has one row there at a time. */
   char *values;
   int64_t next;
-  const ss_rows *source; /* NULL for a vector */
+  const ss_row_reader *source; /* NULL for a vector */
   int64_t *row_columns, first_row;
   int32_t rows_read, length;
 } writer;

@@ -218,7 +218,7 @@ static starsolve_status fill_by_mail(assembly *work, bool once) {
   ss_by_rank_free(&work->sent);
   int64_t longest = 0;
   const starsolve_status sorted = sort_letters(work, &longest);
-  SS_CHECK(ss_distributed_fill(work->matrix, sorted, (ss_rows){read_letters, work, longest}));
+  SS_CHECK(ss_distributed_fill(work->matrix, sorted, (ss_row_reader){read_letters, work, longest}));
   return once ? STARSOLVE_SUCCESS : keep_origins(work);
 }
 
@@ -243,7 +243,7 @@ static starsolve_status fill_directly(const assembly *work) {
   for (int64_t i = 0; i < work->matrix->rows.own; i++)
     longest = SS_MAX(longest, row_start(work->in, i + 1) - row_start(work->in, i));
   return ss_distributed_fill(work->matrix, STARSOLVE_SUCCESS,
-                             (ss_rows){read_arrays, work, longest});
+                             (ss_row_reader){read_arrays, work, longest});
 }
 
 static starsolve_status begin(starsolve_context *context, const ss_matrix_request *asked,

@@ -34,7 +34,7 @@ starsolve_status ss_distributed_begin(starsolve_context *context, starsolve_scal
 }
 
 starsolve_status ss_distributed_fill(starsolve_matrix *matrix, starsolve_status status,
-                                     ss_rows rows) {
+                                     ss_row_reader rows) {
   ss_row_block *piece = &((ss_distributed_matrix *)matrix->state)->piece;
   if (!status)
     status = ss_row_block_build(matrix->context, matrix->scalar, matrix->flags, rows,

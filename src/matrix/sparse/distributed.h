@@ -26,7 +26,7 @@ starsolve_status ss_distributed_begin(starsolve_context *context, starsolve_scal
 
 /* Gives it this rank's rows, with both triangles. New values will come in the same order. */
 starsolve_status ss_distributed_fill(starsolve_matrix *matrix, starsolve_status status,
-                                     ss_rows rows);
+                                     ss_row_reader rows);
 
 /* A matrix from a caller's arrays, whose own checks have passed on every rank. */
 starsolve_status ss_distributed_assemble(starsolve_context *context, const ss_matrix_request *asked,

@@ -144,7 +144,8 @@ static starsolve_status make_spread(starsolve_context *context, grid *own,
   const int64_t rows = own->nodes * own->kind->unknowns;
   SS_CHECK(ss_distributed_begin(context, own->scalar, layout_of(own->kind), rows, rows, matrix));
   own->first_node = (*matrix)->rows.first / own->kind->unknowns;
-  return ss_distributed_fill(*matrix, STARSOLVE_SUCCESS, (ss_rows){read_row, own, LONGEST_ROW});
+  return ss_distributed_fill(*matrix, STARSOLVE_SUCCESS,
+                             (ss_row_reader){read_row, own, LONGEST_ROW});
 }
 
 static double count_entries(const model *kind, double side) {

@@ -8,7 +8,7 @@
 #include <string.h>
 
 typedef struct {
-  ss_rows rows;
+  ss_row_reader rows;
   ss_range range;
   int64_t first, end; /* of the inner columns */
   int64_t *columns;   /* of one row */
@@ -97,7 +97,7 @@ static void fill(const splitter *work, ss_row_block *piece) {
 }
 
 starsolve_status ss_row_block_build(starsolve_context *context, starsolve_scalar scalar,
-                                    uint32_t flags, ss_rows rows, ss_range range,
+                                    uint32_t flags, ss_row_reader rows, ss_range range,
                                     int64_t first_column, int64_t columns, ss_row_block *piece) {
   starsolve_status status = STARSOLVE_SUCCESS;
   splitter work = {

@@ -27,24 +27,24 @@ static inline int64_t ss_row_block_ghosts(ss_row_block piece) {
 }
 
 /* Rows that can be read any number of times. */
-typedef struct ss_rows {
+typedef struct ss_row_reader {
   /* Stores a row's global columns, increasing, and its values unless those are NULL. Returns how
    * many there are: at most `longest`. */
   int32_t (*read)(const void *source, int32_t row, int64_t *columns, void *values);
   const void *source;
   int64_t longest;
-} ss_rows;
+} ss_row_reader;
 
 /* The piece of `rows` in `range`, whose inner part has `columns` from `first_column` on and the
  * given layout. After a failure it is still to be freed. Not collective. */
 starsolve_status ss_row_block_build(starsolve_context *context, starsolve_scalar scalar,
-                                    uint32_t flags, ss_rows rows, ss_range range,
+                                    uint32_t flags, ss_row_reader rows, ss_range range,
                                     int64_t first_column, int64_t columns, ss_row_block *piece);
 void ss_row_block_free(ss_row_block *piece);
 
 /* A sparse matrix's own rows, held on the host until the release. */
 typedef struct ss_held_rows {
-  ss_rows rows;
+  ss_row_reader rows;
   ss_row_block piece;
   const char *values[2]; /* inner, outer; NULL if they were not asked for */
 } ss_held_rows;

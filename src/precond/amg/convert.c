@@ -92,7 +92,7 @@ starsolve_status ss_block_rows_publish(starsolve_context *context, starsolve_sta
   SS_CHECK(ss_ranks_agree(context, status));
   if (context->ranks == 1)
     return adopt(context, flags, rows, matrix);
-  ss_rows source = {read_row, rows, 0};
+  ss_row_reader source = {read_row, rows, 0};
   for (int32_t i = 0; i < rows->rows; i++)
     source.longest = SS_MAX(source.longest, rows->start[i + 1] - rows->start[i]);
   SS_CHECK(ss_distributed_begin(context, rows->scalar, flags, rows->rows, rows->own, matrix));
