@@ -1,5 +1,5 @@
 /* The decimal parser against the C library, bit for bit, in both precisions. */
-#include "src/io/decimal.h"
+#include "src/base/decimal.h"
 #include "tests/tap.h"
 
 #include <inttypes.h>

@@ -99,9 +99,9 @@ __global__ void __launch_bounds__(pass_threads)
     const Wide<T> given = convert<Wide<T>>(b[i]);
     const Wide<T> difference = x ? given - convert<Wide<T>>(r[i]) : given;
     const T left = convert<T>(difference * task.scale);
-    largest[0] = larger_bits(largest[0], magnitude(left));
-    largest[1] = larger_bits(largest[1], magnitude(given));
-    largest[2] = larger_bits(largest[2], magnitude(solution));
+    largest[0] = max(largest[0], bits_of(magnitude(left)));
+    largest[1] = max(largest[1], bits_of(magnitude(given)));
+    largest[2] = max(largest[2], bits_of(magnitude(solution)));
     sums[SS_SQUARES_R] += square(left);
     sums[SS_SQUARES_B] += square(given * task.scale);
     sums[SS_SQUARES_WR] += square(difference * weight * task.unit);
@@ -109,9 +109,9 @@ __global__ void __launch_bounds__(pass_threads)
     sums[SS_SQUARES_X] += square(convert<Wide<T>>(solution) * task.unit);
     r[i] = left;
   });
-  publish_norm(&measures->residual, largest[0]);
-  publish_norm(&measures->right_side, largest[1]);
-  publish_norm(&measures->solution, largest[2]);
+  raise_to(&measures->residual, largest[0]);
+  raise_to(&measures->right_side, largest[1]);
+  raise_to(&measures->solution, largest[2]);
   if (!grid_sum(sums, scratch))
     return;
 #pragma unroll

@@ -40,9 +40,9 @@ __global__ void __launch_bounds__(row_threads)
       sum = sums[rows[row]] += sum;
     if (exists && task.keeps && threadIdx.x % lanes == 0)
       sums[row] = sum;
-    largest = larger_bits(largest, sum);
+    largest = max(largest, bits_of(sum));
   }
-  publish_norm(&found->largest_sum, largest);
+  raise_to(&found->largest_sum, largest);
   if (grid_sum(squares, scratch))
     found->squares += squares[0];
 }

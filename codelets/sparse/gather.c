@@ -1,4 +1,4 @@
-/* gather: values(p) = the sum of the caller's values that ss_origins names for p.
+/* gather: values(p) = the sum of the caller's values that ss_value_map names for p.
  * Buffers: given (R), received (R), values (W), sources (R); with duplicates also their starts (R).
  */
 #include "codelets/sparse/sparse.h"
@@ -39,23 +39,25 @@ static ss_codelet codelet = {.name = "gather",
                              .cuda = SS_IF_CUDA(ss_gather_cuda),
                              .teamed = true};
 
-starsolve_status ss_gather_submit(ss_queue queue, const ss_csr *matrix, const ss_origins *origins,
-                                  ss_slab given, int64_t count, ss_slab received) {
-  const ss_gather_arguments arguments = {matrix->shape, origins->mirror, origins->start != NULL,
+starsolve_status ss_gather_submit(ss_queue queue, const ss_csr *matrix,
+                                  const ss_value_map *value_map, ss_slab given, int64_t count,
+                                  ss_slab received) {
+  const ss_gather_arguments arguments = {matrix->shape, value_map->mirror, value_map->start != NULL,
                                          count};
   ss_task *task = ss_task_create(&codelet, &arguments, sizeof arguments, 5);
   ss_task_use(task, count > 0 ? given : received, STARPU_R);
   ss_task_use(task, received ? received : given, STARPU_R);
   ss_task_use(task, matrix->values, STARPU_W);
-  ss_task_use(task, origins->source_slab, STARPU_R);
-  if (origins->start)
-    ss_task_use(task, origins->start_slab, STARPU_R);
+  ss_task_use(task, value_map->source_slab, STARPU_R);
+  if (value_map->start)
+    ss_task_use(task, value_map->start_slab, STARPU_R);
   return ss_task_submit(task, queue, (ss_cost){0, 2 * ss_csr_bytes(matrix->shape), 1});
 }
 
-void ss_gather_now(ss_jobs *jobs, ss_csr_shape shape, const ss_origins *origins, const void *given,
-                   void *values) {
-  const ss_gather_arguments arguments = {shape, origins->mirror, origins->start != NULL, INT64_MAX};
-  void *const buffers[] = {(void *)given, NULL, values, origins->source, origins->start};
+void ss_gather_now(ss_jobs *jobs, ss_csr_shape shape, const ss_value_map *value_map,
+                   const void *given, void *values) {
+  const ss_gather_arguments arguments = {shape, value_map->mirror, value_map->start != NULL,
+                                         INT64_MAX};
+  void *const buffers[] = {(void *)given, NULL, values, value_map->source, value_map->start};
   ss_jobs_for_rows(jobs, "gather", shape.nnz, gather_range, &(gathering){&arguments, buffers, 1});
 }

@@ -55,9 +55,9 @@ __global__ void __launch_bounds__(row_threads)
       else if (!a.is_mirrored_at(false, i, a.index[p], value, task.tolerance))
         not_symmetric = max(not_symmetric, fault);
     }
-    norm = larger_bits(norm, group_sum(sum, lanes));
+    norm = max(norm, bits_of(group_sum(sum, lanes)));
   }
-  publish_norm(&found->norm, norm);
+  raise_to(&found->norm, norm);
   if (not_finite)
     atomicMax(&found->not_finite, not_finite);
   if (not_hermitian)

@@ -16,12 +16,12 @@ typedef struct ss_csr {
 /* Stored entry p is the sum of the caller's values named by source[q], for q = p alone or, with
  * duplicates, from start[p] to start[p+1] - 1. A source is twice the caller's position, plus 1 if
  * the value is reflected. No `source` means that the two orders are the same. */
-typedef struct ss_origins {
+typedef struct ss_value_map {
   ss_mirror mirror;
   uint32_t *source;
   int32_t *start;
   ss_slab source_slab, start_slab;
-} ss_origins;
+} ss_value_map;
 
 static inline double ss_csr_bytes(ss_csr_shape shape) {
   return 4.0 * shape.rows + (double)shape.nnz * (double)(4 + ss_scalar_size(shape.scalar));
@@ -77,9 +77,10 @@ starsolve_status ss_inspect_submit(ss_queue queue, const ss_csr *matrix, bool mi
 
 /* Sets the matrix's values from the caller's: in a slab, as a task; or on the host, at once.
  * Positions from `count` on are in `received`, which is NULL if there are none. */
-starsolve_status ss_gather_submit(ss_queue queue, const ss_csr *matrix, const ss_origins *origins,
-                                  ss_slab given, int64_t count, ss_slab received);
-void ss_gather_now(ss_jobs *jobs, ss_csr_shape shape, const ss_origins *origins, const void *given,
-                   void *values);
+starsolve_status ss_gather_submit(ss_queue queue, const ss_csr *matrix,
+                                  const ss_value_map *value_map, ss_slab given, int64_t count,
+                                  ss_slab received);
+void ss_gather_now(ss_jobs *jobs, ss_csr_shape shape, const ss_value_map *value_map,
+                   const void *given, void *values);
 
 #endif

@@ -2,6 +2,8 @@ libcore_la_SOURCES += \
   src/base/cgroup.c \
   src/base/cgroup.h \
   src/base/clock.h \
+  src/base/decimal.c \
+  src/base/decimal.h \
   src/base/error.c \
   src/base/error.h \
   src/base/memory.c \

@@ -11,8 +11,6 @@ libcore_la_SOURCES += \
   src/comm/forest/lanes.c \
   src/comm/forest/links.c \
   src/comm/forest/links.h \
-  src/comm/forest/lists.c \
-  src/comm/forest/lists.h \
   src/comm/forest/operations.c \
   src/comm/forest/plan.c \
   src/comm/forest/plan.h \

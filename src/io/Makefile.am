@@ -2,8 +2,6 @@ libcore_la_SOURCES += \
   src/io/boeing.c \
   src/io/cells.c \
   src/io/cells.h \
-  src/io/decimal.c \
-  src/io/decimal.h \
   src/io/delimited.c \
   src/io/formats.c \
   src/io/fortran.c \

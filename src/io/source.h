@@ -2,8 +2,8 @@
 #ifndef SS_IO_SOURCE_H
 #define SS_IO_SOURCE_H
 
+#include "src/base/decimal.h"
 #include "src/base/error.h"
-#include "src/io/decimal.h"
 
 #include <zlib.h>
 

@@ -8,8 +8,6 @@ libcore_la_SOURCES += \
   src/matrix/dense/matrix.c \
   src/matrix/dense/values.c \
   src/matrix/family.h \
-  src/matrix/indices.c \
-  src/matrix/indices.h \
   src/matrix/kind.h \
   src/matrix/map.h \
   src/matrix/matrix.c \
@@ -33,4 +31,5 @@ libcore_la_SOURCES += \
   src/matrix/sparse/row_block.c \
   src/matrix/sparse/row_block.h \
   src/matrix/sparse/sparse.c \
+  src/matrix/sparse/sparse.h \
   src/matrix/sparse/transpose.h

@@ -1,7 +1,6 @@
 /* The public products of a matrix of any kind. */
 #include "codelets/vector/vector.h"
 #include "src/matrix/matrix.h"
-#include "src/task/team.h"
 #include "src/vector/vector.h"
 
 static starsolve_status check_operands(const starsolve_matrix *matrix, starsolve_transposition how,
@@ -31,20 +30,6 @@ static starsolve_status agree_on_operands(const starsolve_matrix *matrix, starso
   const starsolve_status first = ss_ranks_agree_on(
       matrix->context, status, "the transposition and the number of columns", alike, 2);
   return first ? first : status;
-}
-
-/* A one-rank sparse matrix needs no workspace, so it may go wherever the vectors' context says. */
-static starsolve_status multiply_sparse(const starsolve_matrix *matrix, const starsolve_vector *x,
-                                        starsolve_vector *y) {
-  const ss_queue queue = ss_context_queue(y->context, (int64_t)matrix->bytes + ss_vector_bytes(x) +
-                                                          ss_vector_bytes(y));
-  if (x->columns > 1 && !x->partial && !y->partial && x->slab != y->slab &&
-      (queue.place == SS_ON_CUDA || ss_team_parts(matrix->bytes) == 1))
-    return ss_product_submit(queue, &matrix->csr, x->columns, x->slab, y->slab);
-  for (int64_t j = 0; j < x->columns; j++)
-    SS_CHECK(ss_csr_multiply_submit(queue, &matrix->csr, false, ss_vector_span(x, j),
-                                    ss_vector_span(y, j), NULL));
-  return STARSOLVE_SUCCESS;
 }
 
 /* The plain map of a spread matrix reads the matrix's own values, so it outlasts their changes. */
@@ -84,8 +69,8 @@ static starsolve_status multiply(const starsolve_matrix *matrix, ss_transpositio
     how = SS_ADJOINT;
   if (how == SS_ADJOINT && matrix->hermitian)
     how = SS_PLAIN;
-  if (how == SS_PLAIN && matrix->kind == &ss_sparse_kind)
-    return multiply_sparse(matrix, x, y);
+  if (how == SS_PLAIN && matrix->kind->multiply)
+    return matrix->kind->multiply(matrix, x, y);
   starsolve_matrix *keeper = (starsolve_matrix *)matrix;
   pthread_mutex_lock(&keeper->mutex);
   const starsolve_status status = multiply_by_map(keeper, how, x, y);

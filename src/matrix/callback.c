@@ -38,12 +38,12 @@ static starsolve_status call_back(const void *arguments, ss_sequence *sequence) 
   if (status) {
     char cause[SS_DETAIL_SIZE];
     snprintf(cause, sizeof cause, "%s", starsolve_error_detail());
-    ss_vector_withdraw(&x);
-    ss_vector_withdraw(&y);
+    ss_vector_force_release(&x);
+    ss_vector_force_release(&y);
     return SS_ERROR(status, "the matrix's callback failed: %s", cause);
   }
-  status = ss_vector_withdraw(&x);
-  return ss_vector_withdraw(&y) ? STARSOLVE_ERROR_STATE : status;
+  status = ss_vector_force_release(&x);
+  return ss_vector_force_release(&y) ? STARSOLVE_ERROR_STATE : status;
 }
 
 static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, const ss_column *y,

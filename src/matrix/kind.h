@@ -4,14 +4,18 @@
 
 #include "src/matrix/map.h"
 
-/* These are collective, and those that return a status agree on it. Any but the first three may be
- * NULL. A map stays valid while the matrix's version does not change. It holds no reference to the
- * matrix, which may keep one open on itself. */
+/* These are collective, and those that return a status agree on it. Any but `destroy` and `open`
+ * may be NULL. A map stays valid while the matrix's version does not change. It holds no reference
+ * to the matrix, which may keep one open on itself. */
 typedef struct ss_matrix_kind {
   const char *name; /* in messages, such as "a dense matrix" */
+  bool is_sparse;   /* it stores compressed rows */
   /* Frees `state`, also that of a half-built matrix. Not collective. */
   void (*destroy)(starsolve_matrix *matrix);
   starsolve_status (*open)(const starsolve_matrix *matrix, ss_map_use use, ss_map **map);
+  /* Submits y = A x for checked vectors, where that needs no workspace and so no map. */
+  starsolve_status (*multiply)(const starsolve_matrix *matrix, const starsolve_vector *x,
+                               starsolve_vector *y);
   /* Submits the square blocks on the diagonal, of `size` rows each, stored by rows, one after
    * another: `size` values for each of the rank's rows. The target may have no value yet. */
   starsolve_status (*diagonal)(const starsolve_matrix *matrix, ss_queue queue, int32_t size,

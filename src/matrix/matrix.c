@@ -1,7 +1,8 @@
 /* The public calls on a matrix of any kind, but for its products. */
+#include "src/matrix/matrix.h"
+
 #include "src/base/memory.h"
 #include "src/base/names.h"
-#include "src/matrix/sparse/row_block.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>
@@ -47,6 +48,26 @@ ss_queue ss_matrix_queue(const starsolve_matrix *matrix) {
   return ss_context_queue(matrix->context, (int64_t)matrix->bytes + vectors);
 }
 
+starsolve_status ss_matrix_check_size(starsolve_scalar scalar, int64_t rows, int64_t columns,
+                                      int64_t entries) {
+  const bool negative = rows < 0 || columns < 0 || entries < 0;
+  if (negative || SS_MAX(entries, SS_MAX(rows, columns)) > SS_MATRIX_LIMIT)
+    return SS_ERROR(negative ? STARSOLVE_ERROR_ARGUMENT : STARSOLVE_ERROR_UNSUPPORTED,
+                    "a matrix cannot be %" PRId64 " x %" PRId64 " with %" PRId64
+                    " entries: each must be from 0 to %d",
+                    rows, columns, entries, SS_MATRIX_LIMIT);
+  /* While it is built, an entry has a sort key, a column and a value; a row has two cursors. */
+  return ss_memory_check_fits(8 * (double)rows + (double)(entries * (12 + ss_scalar_size(scalar))),
+                              "the matrix");
+}
+
+bool ss_matrix_is_mirrored(const starsolve_matrix *matrix) {
+  const ss_mirror mirror = matrix->value_map.mirror;
+  return ss_flags_is_triangle(matrix->flags) &&
+         (mirror == SS_MIRROR_CONJUGATE ||
+          (mirror == SS_MIRROR_SAME && !ss_scalar_is_complex(matrix->scalar)));
+}
+
 static void report(int64_t *output, int64_t value) {
   if (output)
     *output = value;
@@ -80,11 +101,9 @@ starsolve_status starsolve_matrix_get_stat(const starsolve_matrix *matrix, const
   SS_REQUIRE(name);
   SS_REQUIRE(value);
   const bool sparse = ss_matrix_is_sparse(matrix);
-  const ss_stat stats[] = {
-      {"nnz", (double)(sparse ? matrix->nnz : matrix->entries)},
-      {"nnz.own",
-       (double)(sparse ? ss_row_block_nnz(ss_matrix_row_block(matrix)) : matrix->entries)},
-      {"entries", (double)matrix->entries}};
+  const ss_stat stats[] = {{"nnz", (double)(sparse ? matrix->nnz : matrix->entries)},
+                           {"nnz.own", (double)(sparse ? matrix->own_nnz : matrix->entries)},
+                           {"entries", (double)matrix->entries}};
   int32_t index = 0;
   SS_CHECK(SS_FIND("statistic", name, stats, &index));
   if (!matrix->kind->set_values)

@@ -6,8 +6,8 @@
 #include "codelets/sparse/sparse.h"
 #include "src/comm/ranks.h"
 #include "src/matrix/family.h"
-#include "src/matrix/indices.h"
 #include "src/matrix/kind.h"
+#include "src/vector/indices.h"
 
 /* The most rows, columns and stored entries (of both triangles) that a matrix may have. */
 #define SS_MATRIX_LIMIT (INT32_MAX - 1)
@@ -48,23 +48,18 @@ struct starsolve_matrix {
 
   /* For the two sparse kinds. */
   uint32_t given_flags; /* what `flags` is after starsolve_matrix_set_values() */
-  int64_t nnz;          /* on all ranks */
+  int64_t nnz, own_nnz; /* on all ranks, and on this one */
 
   /* For ss_sparse_kind alone. */
   ss_csr csr;
   int32_t *row_start, *column_index; /* the pattern, which never changes */
   void *values;                      /* the home of csr.values; read it through the slab */
-  ss_origins origins;                /* from the caller's values to ours */
+  ss_value_map value_map;            /* from the caller's values to ours */
   ss_csr_tile *tiles;
 };
 
-/* A sparse matrix on one rank. */
-extern const ss_matrix_kind ss_sparse_kind;
-/* A sparse matrix on several. */
-extern const ss_matrix_kind ss_distributed_kind;
-
 static inline bool ss_matrix_is_sparse(const starsolve_matrix *matrix) {
-  return matrix->kind == &ss_sparse_kind || matrix->kind == &ss_distributed_kind;
+  return matrix->kind->is_sparse;
 }
 
 /* Says that a matrix of this kind cannot do `what`, such as "be scaled". */
@@ -80,17 +75,6 @@ starsolve_status ss_matrix_create(starsolve_context *context, const ss_matrix_ki
                                   starsolve_scalar scalar, ss_layout rows, ss_layout columns,
                                   starsolve_matrix **matrix);
 
-/* A sparse matrix with its sizes but no arrays, for a builder to fill in and then to publish. */
-starsolve_status ss_matrix_begin(starsolve_context *context, starsolve_scalar scalar, int64_t rows,
-                                 int64_t columns, int64_t entries, starsolve_matrix **matrix);
-/* The values, the pattern with its entry count, and the layout are set. */
-starsolve_status ss_matrix_publish(starsolve_matrix *matrix);
-
-/* Room for the columns and the values of csr.shape.nnz entries. */
-starsolve_status ss_matrix_allocate_entries(starsolve_matrix *matrix);
-/* Gives slabs to the arrays of `origins`. */
-void ss_matrix_publish_origins(starsolve_matrix *matrix);
-
 starsolve_matrix *ss_matrix_retain(starsolve_matrix *matrix);
 
 /* Whether, off the diagonal, it is Hermitian by construction. */
@@ -99,9 +83,5 @@ bool ss_matrix_is_mirrored(const starsolve_matrix *matrix);
 /* Refuses sizes that are negative, past SS_MATRIX_LIMIT or too large for the host's memory. */
 starsolve_status ss_matrix_check_size(starsolve_scalar scalar, int64_t rows, int64_t columns,
                                       int64_t entries);
-
-/* Makes starsolve_matrix_set_values() take the stored order, for a matrix whose arrays the
- * caller never saw. It keeps the symmetry only until then. */
-void ss_matrix_forget_origins(starsolve_matrix *matrix);
 
 #endif

@@ -1,8 +1,8 @@
 /* A group from the caller's arrays. Every rank looks for every member among its own cells, and the
  * lowest rank that has one takes it. */
-#include "src/matrix/indices.h"
 #include "src/mesh/incidence.h"
 #include "src/mesh/lists.h"
+#include "src/vector/indices.h"
 
 #include <inttypes.h>
 #include <string.h>

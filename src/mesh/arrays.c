@@ -1,7 +1,7 @@
 /* A mesh from the caller's arrays. The first rank gathers them, and treats them like a file. */
-#include "src/matrix/indices.h"
 #include "src/mesh/draft.h"
 #include "src/mesh/lists.h"
+#include "src/vector/indices.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "src/mesh/lists.h"
 
 #include "src/base/memory.h"
-#include "src/matrix/indices.h"
+#include "src/vector/indices.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* The built-in meshes of the unit cube. Each rank makes only its own cells. */
-#include "src/io/decimal.h"
+#include "src/base/decimal.h"
 #include "src/mesh/build.h"
 #include "src/task/trace.h"
 

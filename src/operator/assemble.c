@@ -1,5 +1,6 @@
 /* An operator as a sparse matrix. */
 #include "src/base/memory.h"
+#include "src/matrix/sparse/sparse.h"
 #include "src/operator/linear.h"
 
 #include <math.h>
@@ -83,7 +84,7 @@ starsolve_status starsolve_operator_assemble(const starsolve_matrix *op,
       list.values, STARSOLVE_INDEX64 | STARSOLVE_OWN_SIZES | (list.is_lower ? STARSOLVE_LOWER : 0),
       matrix));
   if (ss_matrix_is_sparse(*matrix))
-    ss_matrix_forget_origins(*matrix);
+    ss_matrix_drop_value_map(*matrix);
 done:
   ss_free(list.rows);
   ss_free(list.columns);

@@ -4,6 +4,7 @@
 #include "src/base/memory.h"
 #include "src/direct/dense/engine.h"
 #include "src/direct/distributed.h"
+#include "src/matrix/sparse/sparse.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -169,7 +170,7 @@ starsolve_status ss_solver_copy_unknowns(const starsolve_solver *solver, uint32_
   starsolve_status status = STARSOLVE_SUCCESS;
   const int64_t n = solver->matrix->rows.total, base = ss_index_base(flags);
   int32_t *seen_at = NULL;
-  ss_array list = {NULL, NULL};
+  ss_array list = {0};
   SS_TRY(ss_array_open(given, count, ss_index_size(flags), name, &list));
   SS_TRY(SS_NEW(*copy, count));
   SS_TRY(SS_NEW_ZEROED(seen_at, n));
@@ -237,5 +238,5 @@ starsolve_status starsolve_solver_get_ordering(starsolve_solver *solver, uint32_
   SS_CHECK(ss_ranks_agree(context, check_gets_ordering(solver, flags, order)));
   SS_CHECK(starsolve_solver_analyse(solver));
   const ss_plan *plan = &ss_solver_inner(solver)->analysis.plan;
-  return ss_ranks_agree(context, ss_indices_export(plan->order, plan->n, flags, order));
+  return ss_ranks_agree(context, ss_indices_export(plan->order, 1, plan->n, flags, order));
 }

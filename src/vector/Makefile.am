@@ -2,7 +2,9 @@ libcore_la_SOURCES += \
   src/vector/access.c \
   src/vector/arithmetic.c \
   src/vector/checks.c \
-  src/vector/placing.c \
+  src/vector/indices.c \
+  src/vector/indices.h \
+  src/vector/locality.c \
   src/vector/slice.c \
   src/vector/sums.c \
   src/vector/values.c \

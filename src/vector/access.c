@@ -112,7 +112,7 @@ starsolve_status starsolve_vector_release(const starsolve_vector *vector) {
 }
 
 /* Other threads may be reading a caller's own slab, so there only this handle's acquires end. */
-starsolve_status ss_vector_withdraw(starsolve_vector *over) {
+starsolve_status ss_vector_force_release(starsolve_vector *over) {
   ss_slab_notes *notes = ss_slab_get_notes(over->slab);
   if (!notes)
     return STARSOLVE_SUCCESS;

@@ -18,25 +18,25 @@ static starsolve_status check_result(const starsolve_vector *result, const char 
   return ss_vector_check_free(result, name, true);
 }
 
-static starsolve_status admit(term input, const starsolve_vector *result, ss_placing *placing) {
+static starsolve_status admit(term input, const starsolve_vector *result, ss_locality *locality) {
   if (!input.vector)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the vector %s is NULL", input.name);
   SS_CHECK(ss_vector_check_operand(input.vector, input.name, result));
   SS_CHECK(ss_vector_check_imaginary(result, input.a));
   if (input.a.real != 0 || input.a.imaginary != 0)
-    ss_placing_add(placing, input.vector, STARPU_R);
+    ss_locality_add(locality, input.vector, STARPU_R);
   return STARSOLVE_SUCCESS;
 }
 
 /* w = a x + b y. */
 static starsolve_status combine(term x, term y, starsolve_vector *w, const char *name) {
-  ss_placing placing = {0};
+  ss_locality locality = {0};
   SS_CHECK(check_result(w, name));
-  SS_CHECK(admit(x, w, &placing));
-  SS_CHECK(admit(y, w, &placing));
-  ss_placing_add(&placing, w, STARPU_W);
+  SS_CHECK(admit(x, w, &locality));
+  SS_CHECK(admit(y, w, &locality));
+  ss_locality_add(&locality, w, STARPU_W);
   const ss_panel panels[] = {ss_vector_panel(x.vector), ss_vector_panel(y.vector)};
-  return ss_panel_combine_submit(ss_placing_queue(&placing, w->context), ss_vector_extent(w), 2,
+  return ss_panel_combine_submit(ss_locality_queue(&locality, w->context), ss_vector_extent(w), 2,
                                  (ss_number[]){x.a, y.a}, panels, ss_vector_panel(w));
 }
 
@@ -103,24 +103,24 @@ starsolve_status starsolve_vector_maxpy(starsolve_vector *y, int64_t count, cons
     return STARSOLVE_SUCCESS;
   SS_REQUIRE(a);
   SS_REQUIRE(x);
-  ss_placing placing = {0};
+  ss_locality locality = {0};
   for (int64_t k = 0; k < count; k++) {
     char name[32];
     snprintf(name, sizeof name, "x[%" PRId64 "]", k);
-    SS_CHECK(admit((term){name, x[k], coefficient(y, a, k)}, y, &placing));
+    SS_CHECK(admit((term){name, x[k], coefficient(y, a, k)}, y, &locality));
   }
-  ss_placing_add(&placing, y, STARPU_RW);
-  return add_terms(ss_placing_queue(&placing, y->context), y, count, a, x);
+  ss_locality_add(&locality, y, STARPU_RW);
+  return add_terms(ss_locality_queue(&locality, y->context), y, count, a, x);
 }
 
 static starsolve_status pointwise(ss_pointwise operation, const starsolve_vector *x,
                                   const starsolve_vector *y, starsolve_vector *w) {
-  ss_placing placing = {0};
+  ss_locality locality = {0};
   SS_CHECK(check_result(w, "w"));
-  SS_CHECK(admit((term){"x", x, one}, w, &placing));
-  SS_CHECK(admit((term){"y", y, one}, w, &placing));
-  ss_placing_add(&placing, w, STARPU_W);
-  return ss_panel_pointwise_submit(ss_placing_queue(&placing, w->context), ss_vector_extent(w),
+  SS_CHECK(admit((term){"x", x, one}, w, &locality));
+  SS_CHECK(admit((term){"y", y, one}, w, &locality));
+  ss_locality_add(&locality, w, STARPU_W);
+  return ss_panel_pointwise_submit(ss_locality_queue(&locality, w->context), ss_vector_extent(w),
                                    operation, ss_vector_panel(x), ss_vector_panel(y),
                                    ss_vector_panel(w));
 }

@@ -53,7 +53,7 @@ static starsolve_status close_sums(const starsolve_vector *vector, starsolve_sta
 
 static starsolve_status admit_terms(const starsolve_vector *y, int64_t count,
                                     starsolve_vector *const *x, const double *dots,
-                                    ss_placing *placing) {
+                                    ss_locality *locality) {
   SS_CHECK(ss_vector_check_numbers(y, "y"));
   SS_CHECK(ss_vector_check_free(y, "y", false));
   if (count < 0)
@@ -61,7 +61,7 @@ static starsolve_status admit_terms(const starsolve_vector *y, int64_t count,
   if (count > 0 && (!x || (!dots && y->columns > 0)))
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the array of %s is NULL",
                     x ? "dot products" : "vectors");
-  ss_placing_add(placing, y, STARPU_R);
+  ss_locality_add(locality, y, STARPU_R);
   for (int64_t k = 0; k < count; k++) {
     char name[32] = "x";
     if (count > 1)
@@ -69,18 +69,18 @@ static starsolve_status admit_terms(const starsolve_vector *y, int64_t count,
     if (!x[k])
       return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the vector %s is NULL", name);
     SS_CHECK(ss_vector_check_layout(x[k], name, y->scalar, y->layout, y->columns));
-    ss_placing_add(placing, x[k], STARPU_R);
+    ss_locality_add(locality, x[k], STARPU_R);
   }
   return STARSOLVE_SUCCESS;
 }
 
 static starsolve_status submit_dots(const starsolve_vector *y, int64_t count,
                                     starsolve_vector *const *x, const double *dots, sums *made) {
-  ss_placing placing = {0};
+  ss_locality locality = {0};
   const int64_t parts = ss_scalar_parts(y->scalar);
-  SS_CHECK(admit_terms(y, count, x, dots, &placing));
+  SS_CHECK(admit_terms(y, count, x, dots, &locality));
   SS_CHECK(open_sums(y, count * parts, made));
-  const ss_queue queue = ss_placing_queue(&placing, y->context);
+  const ss_queue queue = ss_locality_queue(&locality, y->context);
   for (int64_t first = 0; first < count; first += SS_MOST_TERMS) {
     const int32_t terms = (int32_t)SS_MIN(count - first, SS_MOST_TERMS);
     const ss_span span = {made->slab, first * y->columns * parts * (int64_t)sizeof(double),
@@ -124,10 +124,11 @@ static starsolve_status submit_norm(const starsolve_vector *vector, starsolve_no
   if (!norms && (vector->columns > 0 || norm == STARSOLVE_NORM_FROBENIUS))
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the array of norms is NULL");
   SS_CHECK(open_sums(vector, SS_NORM_SUMS, made));
-  ss_placing placing = {0};
-  ss_placing_add(&placing, vector, STARPU_R);
-  return ss_panel_norm_submit(ss_placing_queue(&placing, vector->context), ss_vector_extent(vector),
-                              norm, ss_vector_panel(vector), ss_span_of(made->slab));
+  ss_locality locality = {0};
+  ss_locality_add(&locality, vector, STARPU_R);
+  return ss_panel_norm_submit(ss_locality_queue(&locality, vector->context),
+                              ss_vector_extent(vector), norm, ss_vector_panel(vector),
+                              ss_span_of(made->slab));
 }
 
 starsolve_status starsolve_vector_norm(const starsolve_vector *vector, starsolve_norm norm,

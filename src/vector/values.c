@@ -53,10 +53,10 @@ starsolve_status starsolve_vector_fill(starsolve_vector *vector, double real, do
   SS_CHECK(ss_vector_check_imaginary(vector, value));
   SS_CHECK(check_whole(vector->scalar, real));
   SS_CHECK(ss_vector_check_free(vector, "the vector", true));
-  ss_placing placing = {0};
-  ss_placing_add(&placing, vector, STARPU_W);
-  return ss_panel_fill_submit(ss_placing_queue(&placing, vector->context), ss_vector_extent(vector),
-                              value, ss_vector_panel(vector));
+  ss_locality locality = {0};
+  ss_locality_add(&locality, vector, STARPU_W);
+  return ss_panel_fill_submit(ss_locality_queue(&locality, vector->context),
+                              ss_vector_extent(vector), value, ss_vector_panel(vector));
 }
 
 starsolve_status starsolve_vector_copy(const starsolve_vector *source, starsolve_vector *target) {
@@ -68,11 +68,12 @@ starsolve_status starsolve_vector_copy(const starsolve_vector *source, starsolve
   if (ss_vectors_coincide(source, target))
     return STARSOLVE_SUCCESS;
   SS_CHECK(ss_vector_check_free(target, "target", true));
-  ss_placing placing = {0};
-  ss_placing_add(&placing, source, STARPU_R);
-  ss_placing_add(&placing, target, STARPU_W);
-  return ss_panel_copy_submit(ss_placing_queue(&placing, target->context), ss_vector_extent(target),
-                              ss_vector_panel(source), ss_vector_panel(target));
+  ss_locality locality = {0};
+  ss_locality_add(&locality, source, STARPU_R);
+  ss_locality_add(&locality, target, STARPU_W);
+  return ss_panel_copy_submit(ss_locality_queue(&locality, target->context),
+                              ss_vector_extent(target), ss_vector_panel(source),
+                              ss_vector_panel(target));
 }
 
 starsolve_status starsolve_vector_copy_rows(const starsolve_vector *source, int64_t first,

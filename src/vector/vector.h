@@ -39,7 +39,7 @@ starsolve_vector ss_vector_over(starsolve_context *context, starsolve_scalar sca
                                 ss_layout layout, ss_span span);
 
 /* After the callback: ends the acquires that it has left open, and refuses them. */
-starsolve_status ss_vector_withdraw(starsolve_vector *over);
+starsolve_status ss_vector_force_release(starsolve_vector *over);
 
 /* Whether it, or the vector that it is a view of, lives in a caller's array. */
 bool ss_vector_is_wrapped(const starsolve_vector *vector);
@@ -83,15 +83,15 @@ static inline ss_region ss_vector_region(const starsolve_vector *vector) {
 
 /* Chooses where an operation on vectors runs: where the least has to move. Start from zeros, add
  * each vector with how it is used, and ask for the queue. */
-typedef struct ss_placing {
+typedef struct ss_locality {
   int64_t touched, to_host, to_device; /* bytes */
   bool prefers_host, prefers_device;
   uint32_t node; /* of a wrapped device array, or 0 */
-} ss_placing;
+} ss_locality;
 
-void ss_placing_add(ss_placing *placing, const starsolve_vector *vector,
-                    enum starpu_data_access_mode mode);
-ss_queue ss_placing_queue(const ss_placing *placing, starsolve_context *context);
+void ss_locality_add(ss_locality *locality, const starsolve_vector *vector,
+                     enum starpu_data_access_mode mode);
+ss_queue ss_locality_queue(const ss_locality *locality, starsolve_context *context);
 
 /* The block whose tasks run on the GPU with this memory node. */
 int32_t ss_block_on_node(uint32_t node);

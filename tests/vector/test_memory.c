@@ -134,7 +134,7 @@ static void check_borrowed(starsolve_context *context, const char *device) {
       double *values = acquire(slice, STARSOLVE_ACCESS_WRITE);
       values[0] = values[1] = 3;
     }
-    right &= ss_vector_withdraw(&over) == (turn == 3 ? state : STARSOLVE_SUCCESS);
+    right &= ss_vector_force_release(&over) == (turn == 3 ? state : STARSOLVE_SUCCESS);
     if (turn == 3)
       MUST(starsolve_vector_release(slice));
     MUST(starsolve_vector_destroy(slice));

@@ -1,7 +1,7 @@
 /* Forests from a caller's lists. */
 #include "src/base/memory.h"
 #include "src/comm/forest/forest.h"
-#include "src/comm/forest/lists.h"
+#include "src/vector/indices.h"
 
 #include <inttypes.h>
 
@@ -77,25 +77,25 @@ static int32_t owner_of(const int64_t *starts, int32_t ranks, int64_t root) {
 static starsolve_status read_leaves(const description *given, const int64_t *starts, int32_t ranks,
                                     ss_forest_edge **leaves) {
   starsolve_status status = STARSOLVE_SUCCESS;
-  ss_list places = {0}, owners = {0}, indices = {0};
-  SS_TRY(ss_list_open(given->index, given->leaves, given->flags, given->index_name, &indices));
+  ss_array places = {0}, owners = {0}, indices = {0};
+  SS_TRY(ss_indices_open(given->index, given->leaves, given->flags, given->index_name, &indices));
   if (given->place)
-    SS_TRY(ss_list_open(given->place, given->leaves, given->flags, "leaf_place", &places));
+    SS_TRY(ss_indices_open(given->place, given->leaves, given->flags, "leaf_place", &places));
   if (!given->is_global)
-    SS_TRY(ss_list_open(given->rank, given->leaves, 0, "root_rank", &owners));
+    SS_TRY(ss_indices_open(given->rank, given->leaves, 0, "root_rank", &owners));
   SS_TRY(SS_NEW(*leaves, given->leaves));
   for (int64_t k = 0; k < given->leaves; k++) {
     int64_t place = k, rank = 0, index = 0;
     if (given->place)
-      SS_TRY(ss_list_get(&places, k, given->places, "places", &place));
+      SS_TRY(ss_indices_get(&places, k, given->places, "places", &place));
     if (given->is_global) {
-      SS_TRY(ss_list_get(&indices, k, starts[ranks], given->root_name, &index));
+      SS_TRY(ss_indices_get(&indices, k, starts[ranks], given->root_name, &index));
       rank = owner_of(starts, ranks, index);
       index -= starts[rank];
     } else {
-      SS_TRY(ss_list_get(&owners, k, ranks, "ranks", &rank));
-      SS_TRY(
-          ss_list_get(&indices, k, starts[rank + 1] - starts[rank], "roots on its rank", &index));
+      SS_TRY(ss_indices_get(&owners, k, ranks, "ranks", &rank));
+      SS_TRY(ss_indices_get(&indices, k, starts[rank + 1] - starts[rank], "roots on its rank",
+                            &index));
     }
     (*leaves)[k] = (ss_forest_edge){(int32_t)index, (int32_t)place, (int32_t)rank};
   }
@@ -122,7 +122,7 @@ static starsolve_status create(starsolve_context *context, starsolve_status stat
   status = read_leaves(given, starts, context->ranks, &leaves);
   ss_free(starts);
   return ss_forest_from_links(context, status, given->roots, given->places, leaves, given->leaves,
-                              ss_list_base(given->flags), forest);
+                              ss_index_base(given->flags), forest);
 }
 
 starsolve_status starsolve_forest_create(starsolve_context *context, int64_t roots, int64_t places,

@@ -1,7 +1,7 @@
 /* Forests made from others. */
 #include "src/base/memory.h"
 #include "src/comm/forest/forest.h"
-#include "src/comm/forest/lists.h"
+#include "src/vector/indices.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -107,11 +107,11 @@ starsolve_status starsolve_forest_invert(const starsolve_forest *forest,
 static starsolve_status mark(int64_t count, const void *given, uint32_t flags, int64_t size,
                              const char *name, bool **marks) {
   starsolve_status status = STARSOLVE_SUCCESS;
-  ss_list list;
-  SS_TRY(ss_list_open(given, count, flags, name, &list));
+  ss_array list;
+  SS_TRY(ss_indices_open(given, count, flags, name, &list));
   SS_TRY(SS_NEW_ZEROED(*marks, size));
   for (int64_t k = 0, index = 0; k < count; k++) {
-    SS_TRY(ss_list_get(&list, k, size, name, &index));
+    SS_TRY(ss_indices_get(&list, k, size, name, &index));
     (*marks)[index] = true;
   }
 done:

@@ -36,10 +36,10 @@ done:
 
 static ss_queue queue_of(const starsolve_forest *forest, const ss_errand *errand) {
   const bool to_leaves = ss_errand_goes_to_leaves(errand);
-  ss_placing placing = {0};
-  ss_placing_add(&placing, &errand->roots, to_leaves ? STARPU_R : STARPU_RW);
-  ss_placing_add(&placing, &errand->leaves, to_leaves ? STARPU_RW : STARPU_R);
-  return ss_placing_queue(&placing, forest->graph->context);
+  ss_locality locality = {0};
+  ss_locality_add(&locality, &errand->roots, to_leaves ? STARPU_R : STARPU_RW);
+  ss_locality_add(&locality, &errand->leaves, to_leaves ? STARPU_RW : STARPU_R);
+  return ss_locality_queue(&locality, forest->graph->context);
 }
 
 static starsolve_status open_lane(starsolve_forest *forest, const ss_errand *errand,

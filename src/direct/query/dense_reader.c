@@ -138,7 +138,7 @@ static starsolve_status invert(starsolve_solver *solver, const ss_pivot_table *t
   const int64_t batch = SS_MIN(table->n, 512), size = ss_scalar_size(solver->matrix->scalar);
   starsolve_status status = STARSOLVE_SUCCESS;
   char *room = NULL;
-  SS_CHECK(ss_dense_check_room(solver->matrix, queue_of(solver).place,
+  SS_CHECK(ss_dense_check_fits(solver->matrix, queue_of(solver).place,
                                2.0 * table->n * (double)(batch * size)));
   SS_CHECK(SS_NEW(room, batch * size));
   for (int64_t first = 0; first < table->n && !status; first += batch)

@@ -5,6 +5,7 @@
 #include "src/direct/dense/engine.h"
 #include "src/direct/distributed.h"
 #include "src/direct/sparse.h"
+#include "src/matrix/sparse/sparse.h"
 
 void ss_queries_free(ss_queries *queries) {
   if (!queries)
@@ -110,10 +111,10 @@ starsolve_status starsolve_solver_get_permutations(starsolve_solver *solver, uin
   SS_CHECK(ss_queries_open(solver, ss_flags_check(flags, SS_INDEX_FLAGS), &holder));
   const ss_pivot_side *sides = holder->queries->table.sides;
   const starsolve_status status =
-      ss_indices_export(sides[0].order + own.first, own.own, flags, rows);
+      ss_indices_export(sides[0].order + own.first, 1, own.own, flags, rows);
   return ss_ranks_agree(
       solver->matrix->context,
-      status ? status : ss_indices_export(sides[1].order + own.first, own.own, flags, columns));
+      status ? status : ss_indices_export(sides[1].order + own.first, 1, own.own, flags, columns));
 }
 
 static starsolve_status check_diagonal(const starsolve_matrix *matrix,

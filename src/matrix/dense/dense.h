@@ -27,7 +27,7 @@ static inline ss_tile_form ss_dense_form(ss_transposition transposition) {
 double ss_dense_missing_on_device(const starsolve_matrix *matrix);
 
 /* Refuses to work at a place that has no room for the matrix and `more` bytes. */
-starsolve_status ss_dense_check_room(const starsolve_matrix *matrix, ss_place place, double more);
+starsolve_status ss_dense_check_fits(const starsolve_matrix *matrix, ss_place place, double more);
 
 /* values.c: refuses a caller's array, and is the kind's `set_values`. */
 starsolve_status ss_dense_check_array(ss_dense_shape shape, uint32_t flags, int64_t stride,

@@ -51,7 +51,7 @@ starsolve_status ss_dense_refuse_asymmetry(const starsolve_matrix *matrix, uint6
 starsolve_status ss_dense_inspect(const starsolve_matrix *matrix, ss_queue queue, bool compares,
                                   ss_slab row_sums, ss_dense_inspection *found) {
   starsolve_status status = STARSOLVE_SUCCESS;
-  SS_CHECK(ss_dense_check_room(matrix, queue.place, 0));
+  SS_CHECK(ss_dense_check_fits(matrix, queue.place, 0));
   ss_slab slab = ss_slab_create(matrix->context->pool, sizeof *found, found);
   SS_TRY(ss_dense_inspect_submit(queue, ss_dense_of(matrix), compares, slab, row_sums));
   SS_TRY(ss_sequence_wait(queue.sequence, NULL));

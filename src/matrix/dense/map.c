@@ -25,7 +25,7 @@ starsolve_status ss_dense_open(const starsolve_matrix *matrix, ss_map_use use, s
   const ss_cut columns = ss_cut_evenly(matrix->columns.own, 1);
   const bool plain = use.transposition == SS_PLAIN;
   product *made = NULL;
-  SS_CHECK(ss_dense_check_room(matrix, use.place, 0));
+  SS_CHECK(ss_dense_check_fits(matrix, use.place, 0));
   SS_CHECK(SS_NEW(made, 1));
   *made = (product){{.apply = apply,
                      .close = close_product,

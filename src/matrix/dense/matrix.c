@@ -22,7 +22,7 @@ double ss_dense_missing_on_device(const starsolve_matrix *matrix) {
              : ss_dense_bytes(dense.shape);
 }
 
-starsolve_status ss_dense_check_room(const starsolve_matrix *matrix, ss_place place, double more) {
+starsolve_status ss_dense_check_fits(const starsolve_matrix *matrix, ss_place place, double more) {
   const double bytes = place & SS_ON_CUDA ? ss_dense_missing_on_device(matrix) + more : 0;
   const double available = bytes > 1e6 ? (double)ss_device_free_bytes() : bytes;
   if (bytes <= available)
@@ -35,7 +35,7 @@ starsolve_status ss_dense_check_room(const starsolve_matrix *matrix, ss_place pl
 
 static starsolve_status diagonal(const starsolve_matrix *matrix, ss_queue queue, int32_t size,
                                  ss_span target) {
-  SS_CHECK(ss_dense_check_room(matrix, queue.place, 0));
+  SS_CHECK(ss_dense_check_fits(matrix, queue.place, 0));
   return ss_dense_diagonal_submit(ss_queue_for(queue, 0), ss_dense_of(matrix), size, target);
 }
 
@@ -43,7 +43,7 @@ static starsolve_status scale(starsolve_matrix *matrix, ss_number factor,
                               const starsolve_vector *left, const starsolve_vector *right) {
   const ss_queue queue = ss_context_queue(matrix->context, (int64_t)matrix->bytes);
   const ss_span ones = {0};
-  SS_CHECK(ss_dense_check_room(matrix, queue.place, 0));
+  SS_CHECK(ss_dense_check_fits(matrix, queue.place, 0));
   SS_CHECK(ss_dense_scale_submit(queue, ss_dense_of(matrix), factor,
                                  left ? ss_vector_span(left, 0) : ones,
                                  right ? ss_vector_span(right, 0) : ones));

@@ -41,7 +41,7 @@ static starsolve_status exchange_by_rows(const starsolve_matrix *matrix, runs ar
   starsolve_status status = STARSOLVE_SUCCESS;
   char *home = NULL;
   SS_CHECK(ss_memory_check_fits(2 * (double)bytes, "transposing the matrix"));
-  SS_CHECK(ss_dense_check_room(matrix, queue.place, (double)bytes));
+  SS_CHECK(ss_dense_check_fits(matrix, queue.place, (double)bytes));
   SS_CHECK(SS_NEW(home, bytes));
   ss_slab slab = ss_slab_create(matrix->context->pool, bytes, home);
   if (source) {
@@ -103,7 +103,7 @@ starsolve_status ss_dense_set_values(starsolve_matrix *matrix, const void *value
   const ss_queue queue = ss_context_queue(matrix->context, array.bytes * array.count);
   const bool arranges = by_rows || ss_flags_is_triangle(flags);
   if (arranges)
-    SS_CHECK(ss_dense_check_room(matrix, queue.place, 0));
+    SS_CHECK(ss_dense_check_fits(matrix, queue.place, 0));
   SS_CHECK(ss_slab_write(state->dense.values, array.bytes, array.count, values, array.pitch));
   if (!arranges)
     return STARSOLVE_SUCCESS;

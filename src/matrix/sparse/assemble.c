@@ -11,7 +11,7 @@
 typedef struct {
   int64_t column;
   int32_t row;     /* among the receiver's */
-  uint32_t source; /* as in ss_origins */
+  uint32_t source; /* as in ss_value_map */
   char value[];
 } letter;
 
@@ -168,44 +168,46 @@ static starsolve_status list_received(const assembly *work, const int64_t *entry
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status list_origins(const assembly *work, starsolve_matrix *part, bool is_inner) {
+static starsolve_status build_value_map(const assembly *work, starsolve_matrix *part,
+                                        bool is_inner) {
   const ss_layout columns = work->matrix->columns;
-  ss_origins *origins = &part->origins;
+  ss_value_map *value_map = &part->value_map;
   int32_t count = 0, p = 0;
   for (int32_t q = 0; q < work->bucket[work->matrix->rows.own]; q++)
     count += is_inner == ((uint64_t)(work->keys[q].column - columns.first) < (uint64_t)columns.own);
-  SS_CHECK(SS_NEW(origins->source, count));
+  SS_CHECK(SS_NEW(value_map->source, count));
   if (count > part->nnz) {
-    SS_CHECK(SS_NEW(origins->start, part->nnz + 1));
-    origins->start[part->nnz] = count;
+    SS_CHECK(SS_NEW(value_map->start, part->nnz + 1));
+    value_map->start[part->nnz] = count;
   }
   count = 0;
   for (int32_t i = 0; i < work->matrix->rows.own; i++)
     for (int32_t q = work->bucket[i]; q < work->bucket[i + 1]; q++) {
       if (is_inner != ((uint64_t)(work->keys[q].column - columns.first) < (uint64_t)columns.own))
         continue;
-      if (origins->start && !is_duplicate(work, i, q))
-        origins->start[p++] = count;
-      origins->source[count++] = letter_at(work, work->received, work->keys[q].letter)->source;
+      if (value_map->start && !is_duplicate(work, i, q))
+        value_map->start[p++] = count;
+      value_map->source[count++] = letter_at(work, work->received, work->keys[q].letter)->source;
     }
-  ss_matrix_publish_origins(part);
+  ss_matrix_register_value_map(part);
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status keep_origins(const assembly *work) {
+static starsolve_status keep_value_map(const assembly *work) {
   starsolve_matrix *matrix = work->matrix;
   ss_distributed_matrix *state = matrix->state;
   int64_t *entry_starts = NULL;
   SS_CHECK(ss_ranks_starts(matrix->context, STARSOLVE_SUCCESS, work->entries, &entry_starts));
   starsolve_status status = list_received(work, entry_starts);
   ss_free(entry_starts);
-  status = status ? status : list_origins(work, state->piece.inner, true);
-  status = status || !state->piece.outer ? status : list_origins(work, state->piece.outer, false);
+  status = status ? status : build_value_map(work, state->piece.inner, true);
+  status =
+      status || !state->piece.outer ? status : build_value_map(work, state->piece.outer, false);
   SS_CHECK(ss_ranks_agree(matrix->context, status));
   int64_t received = state->received;
   ss_ranks_all_reduce_integers(matrix->context, SS_REDUCE_MAX, &received, 1);
   state->exchanges = received > 0;
-  state->has_origins = true;
+  state->has_value_map = true;
   matrix->entries = work->entries;
   matrix->given_flags = matrix->flags;
   return STARSOLVE_SUCCESS;
@@ -219,7 +221,7 @@ static starsolve_status fill_by_mail(assembly *work, bool once) {
   int64_t longest = 0;
   const starsolve_status sorted = sort_letters(work, &longest);
   SS_CHECK(ss_distributed_fill(work->matrix, sorted, (ss_row_reader){read_letters, work, longest}));
-  return once ? STARSOLVE_SUCCESS : keep_origins(work);
+  return once ? STARSOLVE_SUCCESS : keep_value_map(work);
 }
 
 static int64_t row_start(const ss_entries *in, int64_t row) {

@@ -13,7 +13,7 @@ typedef struct {
   starsolve_matrix *matrix;
   bool shared;     /* several workers take part */
   int32_t *bucket; /* where each row's keys start, with duplicates still apart */
-  uint64_t *keys;  /* a column above a source, as in ss_origins */
+  uint64_t *keys;  /* a column above a source, as in ss_value_map */
   atomic_bool faulty, out_of_order;
 } compressor;
 
@@ -171,14 +171,14 @@ static void sort_rows(void *argument, ss_range rows) {
 static void merge_rows(void *argument, ss_range rows) {
   const compressor *work = argument;
   starsolve_matrix *matrix = work->matrix;
-  const ss_origins origins = matrix->origins;
+  const ss_value_map value_map = matrix->value_map;
   for (int32_t i = rows.begin, p = matrix->row_start[i]; i < rows.end; i++)
     for (int32_t q = work->bucket[i]; q < work->bucket[i + 1]; q++) {
-      origins.source[q] = (uint32_t)work->keys[q];
+      value_map.source[q] = (uint32_t)work->keys[q];
       if (!starts_place(work, i, q))
         continue;
-      if (origins.start)
-        origins.start[p] = q;
+      if (value_map.start)
+        value_map.start[p] = q;
       matrix->column_index[p++] = (int32_t)(work->keys[q] >> 32);
     }
 }
@@ -190,20 +190,20 @@ static starsolve_status allocate_entries(starsolve_matrix *matrix) {
 
 static starsolve_status reorder(ss_jobs *jobs, compressor *work) {
   starsolve_matrix *matrix = work->matrix;
-  ss_origins *origins = &matrix->origins;
+  ss_value_map *value_map = &matrix->value_map;
   const int32_t rows = matrix->csr.shape.rows, total = work->bucket[rows];
   SS_CHECK(SS_NEW(work->keys, total));
   ss_jobs_for_rows(jobs, "deal_entries", (int32_t)matrix->entries, deal_entries, work);
   ss_jobs_for_rows(jobs, "sort_rows", rows, sort_rows, work);
   SS_CHECK(accumulate(matrix->csr.shape, matrix->row_start));
   SS_CHECK(allocate_entries(matrix));
-  SS_CHECK(SS_NEW(origins->source, total));
+  SS_CHECK(SS_NEW(value_map->source, total));
   if (matrix->csr.shape.nnz < total) {
-    SS_CHECK(SS_NEW(origins->start, matrix->csr.shape.nnz + 1));
-    origins->start[matrix->csr.shape.nnz] = total;
+    SS_CHECK(SS_NEW(value_map->start, matrix->csr.shape.nnz + 1));
+    value_map->start[matrix->csr.shape.nnz] = total;
   }
   ss_jobs_for_rows(jobs, "merge_rows", rows, merge_rows, work);
-  ss_gather_now(jobs, matrix->csr.shape, origins, work->in->values.data, matrix->values);
+  ss_gather_now(jobs, matrix->csr.shape, value_map, work->in->values.data, matrix->values);
   return STARSOLVE_SUCCESS;
 }
 
@@ -229,10 +229,10 @@ static starsolve_status compress(ss_jobs *jobs, void *argument) {
 starsolve_status ss_matrix_compress(const ss_entries *entries, starsolve_matrix *matrix) {
   compressor work = {.in = entries, .matrix = matrix};
   matrix->flags = entries->flags;
-  matrix->origins.mirror = ss_flags_mirror(entries->flags);
+  matrix->value_map.mirror = ss_flags_mirror(entries->flags);
   const starsolve_status status =
       ss_jobs_run(matrix->context, NULL, ss_jobs_pay_off(matrix->entries), compress, &work);
   ss_free(work.bucket);
   ss_free(work.keys);
-  return status ? status : ss_matrix_publish(matrix);
+  return status ? status : ss_matrix_finish(matrix);
 }

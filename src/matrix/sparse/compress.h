@@ -2,7 +2,7 @@
 #ifndef SS_MATRIX_SPARSE_COMPRESS_H
 #define SS_MATRIX_SPARSE_COMPRESS_H
 
-#include "src/matrix/matrix.h"
+#include "src/matrix/sparse/sparse.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -64,7 +64,7 @@ static starsolve_status compress(starsolve_context *context, const ss_matrix_req
   SS_CHECK(ss_matrix_begin(context, asked->scalar, asked->rows, asked->columns, entries, matrix));
   SS_CHECK(ss_matrix_compress(in, *matrix));
   if (asked->once)
-    ss_matrix_forget_origins(*matrix);
+    ss_matrix_drop_value_map(*matrix);
   return STARSOLVE_SUCCESS;
 }
 

@@ -41,7 +41,7 @@ starsolve_status ss_distributed_fill(starsolve_matrix *matrix, starsolve_status 
                                 (ss_range){0, (int32_t)matrix->rows.own}, matrix->columns.first,
                                 matrix->columns.own, piece);
   SS_CHECK(ss_ranks_agree(matrix->context, status));
-  matrix->entries = ss_row_block_nnz(*piece);
+  matrix->entries = matrix->own_nnz = ss_row_block_nnz(*piece);
   matrix->bytes = piece->inner->bytes + (piece->outer ? piece->outer->bytes : 0);
   int64_t sums[] = {matrix->entries, !piece->inner->hermitian};
   ss_ranks_all_reduce_integers(matrix->context, SS_REDUCE_SUM, sums, SS_LENGTH(sums));
@@ -61,26 +61,26 @@ static void destroy(starsolve_matrix *matrix) {
 }
 
 /* For values in the stored order, where a row's inner entries lie among its outer ones. */
-static starsolve_status find_origins(ss_distributed_matrix *state) {
+static starsolve_status build_value_map(ss_distributed_matrix *state) {
   const ss_row_block *piece = &state->piece;
   starsolve_matrix *inner = piece->inner, *outer = piece->outer;
-  if (!inner->origins.source)
-    SS_CHECK(SS_NEW(inner->origins.source, inner->nnz));
-  SS_CHECK(SS_NEW(outer->origins.source, outer->nnz));
+  if (!inner->value_map.source)
+    SS_CHECK(SS_NEW(inner->value_map.source, inner->nnz));
+  SS_CHECK(SS_NEW(outer->value_map.source, outer->nnz));
   uint32_t position = 0;
   for (int32_t i = 0, p = 0, q = 0, outer_rows = 0; i < inner->rows.own; i++) {
     outer_rows += outer_rows < outer->rows.own && piece->rows[outer_rows] == i;
     const int32_t end = outer->row_start[outer_rows];
     while (q < end && piece->ghosts[outer->column_index[q]] < piece->first_column)
-      outer->origins.source[q++] = 2 * position++;
+      outer->value_map.source[q++] = 2 * position++;
     while (p < inner->row_start[i + 1])
-      inner->origins.source[p++] = 2 * position++;
+      inner->value_map.source[p++] = 2 * position++;
     while (q < end)
-      outer->origins.source[q++] = 2 * position++;
+      outer->value_map.source[q++] = 2 * position++;
   }
-  ss_matrix_publish_origins(inner);
-  ss_matrix_publish_origins(outer);
-  state->has_origins = true;
+  ss_matrix_register_value_map(inner);
+  ss_matrix_register_value_map(outer);
+  state->has_value_map = true;
   return STARSOLVE_SUCCESS;
 }
 
@@ -88,7 +88,7 @@ static starsolve_status find_origins(ss_distributed_matrix *state) {
 static starsolve_status prepare(starsolve_matrix *matrix, ss_place place) {
   ss_distributed_matrix *state = matrix->state;
   starsolve_status status =
-      !state->has_origins && state->piece.outer ? find_origins(state) : STARSOLVE_SUCCESS;
+      !state->has_value_map && state->piece.outer ? build_value_map(state) : STARSOLVE_SUCCESS;
   if (!state->exchanges || state->scatter)
     return ss_ranks_agree(matrix->context, status);
   const ss_cut roots = ss_cut_evenly(matrix->entries, 1),
@@ -109,7 +109,7 @@ static starsolve_status store_values(starsolve_matrix *matrix, ss_queue queue, c
   const ss_distributed_matrix *state = matrix->state;
   const starsolve_matrix *parts[] = {state->piece.inner, state->piece.outer};
   const int64_t bytes = matrix->entries * ss_scalar_size(matrix->scalar);
-  if (!state->has_origins)
+  if (!state->has_value_map)
     return ss_slab_write(parts[0]->csr.values, bytes, 1, values, 0);
   const ss_cut roots = ss_cut_evenly(matrix->entries, 1),
                leaves = ss_cut_evenly(state->received, 1);
@@ -124,7 +124,7 @@ static starsolve_status store_values(starsolve_matrix *matrix, ss_queue queue, c
   }
   for (int32_t k = 0; k < SS_LENGTH(parts); k++)
     if (parts[k] && parts[k]->nnz > 0)
-      SS_TRY(ss_gather_submit(queue, &parts[k]->csr, &parts[k]->origins, given.spans[0].slab,
+      SS_TRY(ss_gather_submit(queue, &parts[k]->csr, &parts[k]->value_map, given.spans[0].slab,
                               matrix->entries,
                               state->received > 0 ? received.spans[0].slab : NULL));
 done:
@@ -140,6 +140,7 @@ static starsolve_status set_values(starsolve_matrix *matrix, const void *values)
 }
 
 const ss_matrix_kind ss_distributed_kind = {.name = "a sparse matrix over several ranks",
+                                            .is_sparse = true,
                                             .destroy = destroy,
                                             .open = ss_sparse_open,
                                             .diagonal = ss_sparse_diagonal,

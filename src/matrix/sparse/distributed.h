@@ -6,11 +6,11 @@
 #include "src/matrix/sparse/compress.h"
 #include "src/matrix/sparse/row_block.h"
 
-/* The origins of both parts of the piece count through the values that the rank gives, and on
+/* The value_map of both parts of the piece count through the values that the rank gives, and on
  * through those that it receives. */
 typedef struct ss_distributed_matrix {
   ss_row_block piece;
-  bool has_origins;
+  bool has_value_map;
   bool exchanges;   /* some rank gives values for another's rows */
   int64_t received; /* how many this rank does */
   int64_t *wanted;  /* where each is among the values of all ranks, until there is a scatter */

@@ -134,8 +134,8 @@ static starsolve_status make_alone(starsolve_context *context, const grid *own, 
       matrix->column_index[p++] = (int32_t)columns[k];
   }
   matrix->flags = layout_of(own->kind);
-  SS_CHECK(ss_matrix_publish(matrix));
-  ss_matrix_forget_origins(matrix);
+  SS_CHECK(ss_matrix_finish(matrix));
+  ss_matrix_drop_value_map(matrix);
   return STARSOLVE_SUCCESS;
 }
 

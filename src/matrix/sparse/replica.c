@@ -37,7 +37,7 @@ static starsolve_status allocate(const starsolve_matrix *matrix, starsolve_matri
   SS_CHECK(ss_matrix_begin(matrix->context->self, matrix->scalar, matrix->rows.total,
                            matrix->columns.total, matrix->nnz, replica));
   (*replica)->csr.shape.nnz = (int32_t)matrix->nnz;
-  (*replica)->origins.mirror = ss_matrix_row_block(matrix).inner->origins.mirror;
+  (*replica)->value_map.mirror = ss_matrix_row_block(matrix).inner->value_map.mirror;
   SS_CHECK(SS_NEW((*replica)->row_start, matrix->rows.total + 1));
   return ss_matrix_allocate_entries(*replica);
 }
@@ -57,7 +57,7 @@ starsolve_status ss_replica_create(const starsolve_matrix *matrix, starsolve_mat
                          &entries));
   SS_TRY(share_pattern(matrix, entries, *replica));
   SS_TRY(share_values(matrix, entries, (*replica)->values));
-  SS_TRY(ss_ranks_agree(matrix->context, ss_matrix_publish(*replica)));
+  SS_TRY(ss_ranks_agree(matrix->context, ss_matrix_finish(*replica)));
   copy_properties(matrix, *replica);
 done:
   ss_free(entries);

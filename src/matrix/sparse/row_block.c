@@ -114,11 +114,11 @@ starsolve_status ss_row_block_build(starsolve_context *context, starsolve_scalar
   }
   fill(&work, piece);
   piece->inner->flags = flags;
-  piece->inner->origins.mirror = ss_flags_mirror(flags);
-  SS_TRY(ss_matrix_publish(piece->inner));
+  piece->inner->value_map.mirror = ss_flags_mirror(flags);
+  SS_TRY(ss_matrix_finish(piece->inner));
   if (piece->outer) {
-    piece->outer->origins.mirror = ss_flags_mirror(flags);
-    SS_TRY(ss_matrix_publish(piece->outer));
+    piece->outer->value_map.mirror = ss_flags_mirror(flags);
+    SS_TRY(ss_matrix_finish(piece->outer));
     piece->rows_slab =
         ss_slab_create(context->pool, work.outer_rows * (int64_t)sizeof *piece->rows, piece->rows);
   }

@@ -1,21 +1,8 @@
 /* The sparse matrix of one rank: its arrays, and new values for them. */
 #include "src/base/memory.h"
 #include "src/matrix/sparse/row_block.h"
-
-#include <inttypes.h>
-
-starsolve_status ss_matrix_check_size(starsolve_scalar scalar, int64_t rows, int64_t columns,
-                                      int64_t entries) {
-  const bool negative = rows < 0 || columns < 0 || entries < 0;
-  if (negative || SS_MAX(entries, SS_MAX(rows, columns)) > SS_MATRIX_LIMIT)
-    return SS_ERROR(negative ? STARSOLVE_ERROR_ARGUMENT : STARSOLVE_ERROR_UNSUPPORTED,
-                    "a matrix cannot be %" PRId64 " x %" PRId64 " with %" PRId64
-                    " entries: each must be from 0 to %d",
-                    rows, columns, entries, SS_MATRIX_LIMIT);
-  /* While it is built, an entry has a sort key, a column and a value; a row has two cursors. */
-  return ss_memory_check_fits(8 * (double)rows + (double)(entries * (12 + ss_scalar_size(scalar))),
-                              "the matrix");
-}
+#include "src/task/team.h"
+#include "src/vector/vector.h"
 
 starsolve_status ss_matrix_begin(starsolve_context *context, starsolve_scalar scalar, int64_t rows,
                                  int64_t columns, int64_t entries, starsolve_matrix **matrix) {
@@ -37,13 +24,6 @@ starsolve_status ss_matrix_allocate_entries(starsolve_matrix *matrix) {
   return matrix->values ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY;
 }
 
-bool ss_matrix_is_mirrored(const starsolve_matrix *matrix) {
-  const ss_mirror mirror = matrix->origins.mirror;
-  return ss_flags_is_triangle(matrix->flags) &&
-         (mirror == SS_MIRROR_CONJUGATE ||
-          (mirror == SS_MIRROR_SAME && !ss_scalar_is_complex(matrix->scalar)));
-}
-
 static bool has_real_diagonal(const starsolve_matrix *matrix) {
   for (int32_t i = 0; ss_scalar_is_complex(matrix->scalar) && i < matrix->csr.shape.rows; i++) {
     const int32_t p = ss_csr_find(matrix->row_start, matrix->column_index, i, i);
@@ -53,18 +33,18 @@ static bool has_real_diagonal(const starsolve_matrix *matrix) {
   return true;
 }
 
-void ss_matrix_publish_origins(starsolve_matrix *matrix) {
+void ss_matrix_register_value_map(starsolve_matrix *matrix) {
   ss_pool *pool = matrix->context->pool;
-  ss_origins *origins = &matrix->origins;
+  ss_value_map *value_map = &matrix->value_map;
   const int64_t nnz = matrix->csr.shape.nnz, index_size = sizeof(int32_t);
-  if (origins->start)
-    origins->start_slab = ss_slab_create(pool, (nnz + 1) * index_size, origins->start);
-  if (origins->source)
-    origins->source_slab = ss_slab_create(
-        pool, (origins->start ? origins->start[nnz] : nnz) * index_size, origins->source);
+  if (value_map->start)
+    value_map->start_slab = ss_slab_create(pool, (nnz + 1) * index_size, value_map->start);
+  if (value_map->source)
+    value_map->source_slab = ss_slab_create(
+        pool, (value_map->start ? value_map->start[nnz] : nnz) * index_size, value_map->source);
 }
 
-starsolve_status ss_matrix_publish(starsolve_matrix *matrix) {
+starsolve_status ss_matrix_finish(starsolve_matrix *matrix) {
   ss_pool *pool = matrix->context->pool;
   ss_csr *csr = &matrix->csr;
   const int32_t rows = csr->shape.rows, *start = matrix->row_start;
@@ -79,26 +59,26 @@ starsolve_status ss_matrix_publish(starsolve_matrix *matrix) {
   csr->start = ss_slab_create(pool, (rows + 1) * index_size, matrix->row_start);
   csr->index = ss_slab_create(pool, nnz * index_size, matrix->column_index);
   csr->values = ss_slab_create(pool, nnz * ss_scalar_size(matrix->scalar), matrix->values);
-  ss_matrix_publish_origins(matrix);
-  matrix->nnz = nnz;
+  ss_matrix_register_value_map(matrix);
+  matrix->nnz = matrix->own_nnz = nnz;
   matrix->bytes = ss_csr_bytes(csr->shape);
   matrix->given_flags = matrix->flags;
   matrix->hermitian = ss_matrix_is_mirrored(matrix) && has_real_diagonal(matrix);
   return STARSOLVE_SUCCESS;
 }
 
-void ss_matrix_forget_origins(starsolve_matrix *matrix) {
-  ss_slab_destroy(matrix->origins.source_slab);
-  ss_slab_destroy(matrix->origins.start_slab);
-  ss_free(matrix->origins.source);
-  ss_free(matrix->origins.start);
-  matrix->origins = (ss_origins){.mirror = matrix->origins.mirror};
+void ss_matrix_drop_value_map(starsolve_matrix *matrix) {
+  ss_slab_destroy(matrix->value_map.source_slab);
+  ss_slab_destroy(matrix->value_map.start_slab);
+  ss_free(matrix->value_map.source);
+  ss_free(matrix->value_map.start);
+  matrix->value_map = (ss_value_map){.mirror = matrix->value_map.mirror};
   matrix->entries = matrix->csr.shape.nnz;
   matrix->given_flags &= SS_INDEX_FLAGS; /* both triangles will be the caller's to choose */
 }
 
 static void destroy(starsolve_matrix *matrix) {
-  ss_matrix_forget_origins(matrix);
+  ss_matrix_drop_value_map(matrix);
   ss_slab_destroy(matrix->csr.start);
   ss_slab_destroy(matrix->csr.index);
   ss_slab_destroy(matrix->csr.values);
@@ -115,7 +95,8 @@ static starsolve_status gather_on_device(starsolve_matrix *matrix, const void *v
   ss_slab given = ss_slab_create(matrix->context->pool, bytes, NULL);
   starsolve_status status = ss_slab_write(given, bytes, 1, values, 0);
   if (!status)
-    status = ss_gather_submit(queue, &matrix->csr, &matrix->origins, given, matrix->entries, NULL);
+    status =
+        ss_gather_submit(queue, &matrix->csr, &matrix->value_map, given, matrix->entries, NULL);
   ss_slab_destroy(given);
   return status;
 }
@@ -128,12 +109,12 @@ typedef struct {
 
 static starsolve_status gather_job(ss_jobs *jobs, void *argument) {
   const host_values *work = argument;
-  ss_gather_now(jobs, work->matrix->csr.shape, &work->matrix->origins, work->given, work->stored);
+  ss_gather_now(jobs, work->matrix->csr.shape, &work->matrix->value_map, work->given, work->stored);
   return STARSOLVE_SUCCESS;
 }
 
 static starsolve_status store_values(starsolve_matrix *matrix, const void *values) {
-  if (!matrix->origins.source)
+  if (!matrix->value_map.source)
     return ss_slab_write(matrix->csr.values, matrix->entries * ss_scalar_size(matrix->scalar), 1,
                          values, 0);
   if (ss_device_owns(values))
@@ -151,9 +132,25 @@ static starsolve_status set_values(starsolve_matrix *matrix, const void *values)
   return ss_sparse_note_change(matrix, store_values(matrix, values), matrix->given_flags);
 }
 
+/* A one-rank sparse matrix needs no workspace, so it may go wherever the vectors' context says. */
+static starsolve_status multiply(const starsolve_matrix *matrix, const starsolve_vector *x,
+                                 starsolve_vector *y) {
+  const ss_queue queue = ss_context_queue(y->context, (int64_t)matrix->bytes + ss_vector_bytes(x) +
+                                                          ss_vector_bytes(y));
+  if (x->columns > 1 && !x->partial && !y->partial && x->slab != y->slab &&
+      (queue.place == SS_ON_CUDA || ss_team_parts(matrix->bytes) == 1))
+    return ss_product_submit(queue, &matrix->csr, x->columns, x->slab, y->slab);
+  for (int64_t j = 0; j < x->columns; j++)
+    SS_CHECK(ss_csr_multiply_submit(queue, &matrix->csr, false, ss_vector_span(x, j),
+                                    ss_vector_span(y, j), NULL));
+  return STARSOLVE_SUCCESS;
+}
+
 const ss_matrix_kind ss_sparse_kind = {.name = "a sparse matrix",
+                                       .is_sparse = true,
                                        .destroy = destroy,
                                        .open = ss_sparse_open,
+                                       .multiply = multiply,
                                        .diagonal = ss_sparse_diagonal,
                                        .local = ss_sparse_local,
                                        .norm = ss_sparse_row_norm,

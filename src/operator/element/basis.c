@@ -1,7 +1,7 @@
 #include "src/operator/element/basis.h"
 
 #include "src/base/memory.h"
-#include "src/matrix/indices.h"
+#include "src/vector/indices.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #include "src/operator/element/restriction.h"
 
 #include "src/base/memory.h"
-#include "src/matrix/indices.h"
+#include "src/vector/indices.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -79,7 +79,7 @@ static starsolve_status take_offsets(starsolve_restriction *r, const void *offse
                     r->components, r->component_stride, total);
   const int64_t most = count ? total - 1 - others * r->component_stride + base : 0;
   starsolve_status status = STARSOLVE_SUCCESS;
-  ss_array given = {NULL, NULL};
+  ss_array given = {0};
   SS_TRY(ss_memory_check_fits(8 * (double)count, "the restriction"));
   SS_TRY(ss_array_open(offsets, count, ss_index_size(flags), "offsets", &given));
   SS_TRY(SS_NEW(r->offsets, count));
@@ -189,7 +189,7 @@ starsolve_status starsolve_restriction_create_oriented(const starsolve_restricti
   const int64_t count = (int64_t)base->cells * base->nodes;
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_restriction *made = NULL;
-  ss_array given = {NULL, NULL};
+  ss_array given = {0};
   SS_TRY(ss_array_open(signs, count, 1, "signs", &given));
   SS_TRY(derive(base, &made));
   SS_TRY(SS_NEW(made->signs, count));
@@ -215,7 +215,7 @@ static starsolve_status take_constraints(starsolve_restriction *made, int64_t co
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "there cannot be %" PRId64 " constrained rows",
                     count);
   starsolve_status status = STARSOLVE_SUCCESS;
-  ss_array given = {NULL, NULL};
+  ss_array given = {0};
   SS_TRY(ss_flags_check(flags, SS_INDEX_FLAGS));
   SS_TRY(ss_array_open(rows, count, ss_index_size(flags), "rows", &given));
   SS_TRY(SS_NEW_ZEROED(made->constrained, ss_ghosts_local_rows(&made->ghosts)));

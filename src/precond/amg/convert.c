@@ -82,7 +82,7 @@ static starsolve_status adopt(starsolve_context *context, uint32_t flags, ss_blo
   made->column_index = rows->index;
   made->values = rows->values;
   rows->borrowed = true;
-  return ss_matrix_publish(made);
+  return ss_matrix_finish(made);
 }
 
 starsolve_status ss_block_rows_publish(starsolve_context *context, starsolve_status status,

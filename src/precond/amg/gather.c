@@ -32,7 +32,7 @@ static starsolve_status build_whole(const starsolve_matrix *matrix, const int32_
       matrix->context->self, matrix->scalar, n, n, start, columns, values, STARSOLVE_LOWER, whole);
   ss_free(start);
   SS_CHECK(status);
-  ss_matrix_forget_origins(*whole);
+  ss_matrix_drop_value_map(*whole);
   (*whole)->flags |= matrix->flags & STARSOLVE_ONE_BASED;
   return STARSOLVE_SUCCESS;
 }

@@ -1,11 +1,16 @@
-#include "src/matrix/indices.h"
+/* Checks a caller's arrays and their flags, and copies them between a device and the host. */
+#include "src/vector/indices.h"
 
 #include "src/base/memory.h"
 #include "src/task/cuda/device.h"
 
+#include <inttypes.h>
+
 starsolve_status ss_array_open(const void *given, int64_t count, int64_t size, const char *name,
                                ss_array *array) {
-  *array = (ss_array){given, NULL};
+  *array = (ss_array){.data = given, .name = name};
+  if (count < 0)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s cannot have %" PRId64 " entries", name, count);
   if (!given && count > 0)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the array %s is NULL", name);
   if (count == 0 || !ss_device_owns(given))
@@ -20,7 +25,8 @@ starsolve_status ss_flags_check(uint32_t flags, uint32_t allowed) {
   const uint32_t triangles = STARSOLVE_LOWER | STARSOLVE_UPPER;
   const uint32_t mirrors = STARSOLVE_SYMMETRIC | STARSOLVE_SKEW;
   if (flags & ~allowed)
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the layout has flags 0x%x that do not apply here",
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "the layout 0x%x has flags 0x%x that do not apply here", flags,
                     flags & ~allowed);
   if ((flags & triangles) == triangles)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the layout has both STARSOLVE_LOWER and "
@@ -32,8 +38,28 @@ starsolve_status ss_flags_check(uint32_t flags, uint32_t allowed) {
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_indices_export(const int32_t *indices, int64_t count, uint32_t flags,
-                                   void *target) {
+starsolve_status ss_indices_open(const void *given, int64_t count, uint32_t flags, const char *name,
+                                 ss_array *array) {
+  const starsolve_status status = ss_array_open(given, count, ss_index_size(flags), name, array);
+  array->flags = flags;
+  return status ? status : ss_flags_check(flags, SS_INDEX_FLAGS);
+}
+
+starsolve_status ss_indices_get(const ss_array *array, int64_t k, int64_t limit, const char *what,
+                                int64_t *index) {
+  const int32_t base = ss_index_base(array->flags);
+  const int64_t given = ss_index_at(array->data, array->flags, k);
+  if (given < base || given - base >= limit)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                    "entry %" PRId64 " of %s is %" PRId64 ", but there are %" PRId64
+                    " %s, counted from %d",
+                    k + base, array->name, given, limit, what, base);
+  *index = given - base;
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_indices_export(const int32_t *indices, int64_t stride, int64_t count,
+                                   uint32_t flags, void *target) {
   if (!target || count == 0)
     return STARSOLVE_SUCCESS;
   const int64_t size = ss_index_size(flags);
@@ -41,7 +67,7 @@ starsolve_status ss_indices_export(const int32_t *indices, int64_t count, uint32
   if (!host)
     return STARSOLVE_ERROR_MEMORY;
   for (int64_t i = 0; i < count; i++)
-    ss_index_store(host, flags, i, indices[i]);
+    ss_index_store(host, flags, i, indices[i * stride]);
   if (host == target)
     return STARSOLVE_SUCCESS;
   const starsolve_status status = ss_device_copy(target, 0, host, 0, count * size, 1);

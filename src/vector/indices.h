@@ -1,6 +1,7 @@
-/* A caller's index arrays: 32 or 64 bits, from 0 or from 1, on the host or on a device. */
-#ifndef SS_MATRIX_INDICES_H
-#define SS_MATRIX_INDICES_H
+/* A caller's arrays, on the host or on a device, and the flags that describe them. Indices have
+ * 32 or 64 bits and count from 0 or from 1. */
+#ifndef SS_VECTOR_INDICES_H
+#define SS_VECTOR_INDICES_H
 
 #include "src/base/error.h"
 
@@ -13,10 +14,12 @@
 /* A caller's array, readable on the host. */
 typedef struct ss_array {
   const void *data;
-  void *copy; /* of a device array; to be freed */
+  void *copy;       /* of a device array; to be freed */
+  const char *name; /* in messages */
+  uint32_t flags;   /* of an array of indices */
 } ss_array;
 
-/* `name` is for the message that refuses NULL. */
+/* Opens `count` items of `size` bytes, and copies them if they are on a device. */
 starsolve_status ss_array_open(const void *given, int64_t count, int64_t size, const char *name,
                                ss_array *array);
 
@@ -48,8 +51,16 @@ static inline void ss_index_store(void *indices, uint32_t flags, int64_t positio
     ((int32_t *)indices)[position] = (int32_t)(index + ss_index_base(flags));
 }
 
-/* Writes our indices into the caller's array. NULL does nothing. */
-starsolve_status ss_indices_export(const int32_t *indices, int64_t count, uint32_t flags,
-                                   void *target);
+/* Opens an array of indices. `flags` may hold only SS_INDEX_FLAGS. */
+starsolve_status ss_indices_open(const void *given, int64_t count, uint32_t flags, const char *name,
+                                 ss_array *array);
+
+/* Entry k of such an array, counted from 0. It must be one of `limit` things, called `what`. */
+starsolve_status ss_indices_get(const ss_array *array, int64_t k, int64_t limit, const char *what,
+                                int64_t *index);
+
+/* Writes indices[k * stride], for k < count, to the caller's array. NULL does nothing. */
+starsolve_status ss_indices_export(const int32_t *indices, int64_t stride, int64_t count,
+                                   uint32_t flags, void *target);
 
 #endif

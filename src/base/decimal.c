@@ -1,7 +1,7 @@
 /* A decimal is w 10^q, with w its first 19 digits. One 64 x 64 bit product with a tabulated 10^q
  * brackets it so tightly that the rounding is nearly always settled; the C library gets the rest.
  */
-#include "src/io/decimal.h"
+#include "src/base/decimal.h"
 
 #include <float.h>
 #include <inttypes.h>

@@ -3,21 +3,21 @@
 #include "src/base/memory.h"
 #include "src/vector/vector.h"
 
-void ss_placing_add(ss_placing *placing, const starsolve_vector *vector,
-                    enum starpu_data_access_mode mode) {
+void ss_locality_add(ss_locality *locality, const starsolve_vector *vector,
+                     enum starpu_data_access_mode mode) {
   const int32_t residence = ss_slab_residence(vector->slab);
   const int home = starpu_data_get_home_node(vector->slab);
   const int64_t bytes = ss_slab_bytes(vector->slab);
-  placing->touched += ss_vector_bytes(vector);
+  locality->touched += ss_vector_bytes(vector);
   if ((mode & STARPU_R) || vector->partial) {
-    placing->to_host += residence & SS_VALID_ON_HOST ? 0 : bytes;
-    placing->to_device += residence & SS_VALID_ON_DEVICE ? 0 : bytes;
+    locality->to_host += residence & SS_VALID_ON_HOST ? 0 : bytes;
+    locality->to_device += residence & SS_VALID_ON_DEVICE ? 0 : bytes;
   }
-  placing->prefers_device |= (residence & SS_WRITTEN_ON_DEVICE) || home > STARPU_MAIN_RAM;
-  placing->prefers_host |=
+  locality->prefers_device |= (residence & SS_WRITTEN_ON_DEVICE) || home > STARPU_MAIN_RAM;
+  locality->prefers_host |=
       (mode & STARPU_W) && ss_vector_is_wrapped(vector) && home == STARPU_MAIN_RAM;
   if (home > STARPU_MAIN_RAM)
-    placing->node = (uint32_t)home;
+    locality->node = (uint32_t)home;
 }
 
 int32_t ss_block_on_node(uint32_t node) {
@@ -30,18 +30,18 @@ int32_t ss_block_on_node(uint32_t node) {
   return 0;
 }
 
-ss_queue ss_placing_queue(const ss_placing *placing, starsolve_context *context) {
-  ss_queue queue = ss_context_queue(context, placing->touched);
+ss_queue ss_locality_queue(const ss_locality *locality, starsolve_context *context) {
+  ss_queue queue = ss_context_queue(context, locality->touched);
   ss_place allowed = SS_ON_CPU;
   ss_context_allowed_place(&context->options, &allowed);
-  queue.block = ss_block_on_node(placing->node);
+  queue.block = ss_block_on_node(locality->node);
   if (allowed != SS_ON_ANY || context->options.placement != SS_PLACEMENT_AUTO)
     return queue;
-  if (placing->to_device > ss_runtime_machine()->device_bytes / 4)
+  if (locality->to_device > ss_runtime_machine()->device_bytes / 4)
     queue.place = SS_ON_CPU;
-  else if (placing->to_host != placing->to_device)
-    queue.place = placing->to_host < placing->to_device ? SS_ON_CPU : SS_ON_CUDA;
-  else if (placing->prefers_host || placing->prefers_device)
-    queue.place = placing->prefers_host ? SS_ON_CPU : SS_ON_CUDA;
+  else if (locality->to_host != locality->to_device)
+    queue.place = locality->to_host < locality->to_device ? SS_ON_CPU : SS_ON_CUDA;
+  else if (locality->prefers_host || locality->prefers_device)
+    queue.place = locality->prefers_host ? SS_ON_CPU : SS_ON_CUDA;
   return queue;
 }

@@ -1,6 +1,6 @@
 /* Text to floating point: correctly rounded, in any locale, in C's and Fortran's spellings. */
-#ifndef SS_IO_DECIMAL_H
-#define SS_IO_DECIMAL_H
+#ifndef SS_BASE_DECIMAL_H
+#define SS_BASE_DECIMAL_H
 
 #include <stdbool.h>
 #include <stdint.h>

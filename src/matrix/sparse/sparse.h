@@ -1,0 +1,28 @@
+/* The two kinds of sparse matrix, and the steps that build one on a single rank: begin it, fill in
+ * its compressed rows, and finish it. */
+#ifndef SS_MATRIX_SPARSE_SPARSE_H
+#define SS_MATRIX_SPARSE_SPARSE_H
+
+#include "src/matrix/matrix.h"
+
+extern const ss_matrix_kind ss_sparse_kind;      /* on one rank */
+extern const ss_matrix_kind ss_distributed_kind; /* on several */
+
+/* A matrix with its sizes but no arrays. */
+starsolve_status ss_matrix_begin(starsolve_context *context, starsolve_scalar scalar, int64_t rows,
+                                 int64_t columns, int64_t entries, starsolve_matrix **matrix);
+
+/* Allocates the column indices and the values of csr.shape.nnz entries. */
+starsolve_status ss_matrix_allocate_entries(starsolve_matrix *matrix);
+
+/* Registers the arrays with StarPU, once the pattern, the values and the flags are set. */
+starsolve_status ss_matrix_finish(starsolve_matrix *matrix);
+
+/* Registers a value map that was made after that. */
+void ss_matrix_register_value_map(starsolve_matrix *matrix);
+
+/* Makes starsolve_matrix_set_values() take the stored order, for a matrix whose arrays the
+ * caller never saw. It keeps the symmetry only until then. */
+void ss_matrix_drop_value_map(starsolve_matrix *matrix);
+
+#endif
