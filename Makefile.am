@@ -90,7 +90,6 @@ include codelets/front/Makefile.am
 include codelets/grid/Makefile.am
 include codelets/inverse/Makefile.am
 include codelets/krylov/Makefile.am
-include codelets/multigrid/Makefile.am
 include codelets/operator/Makefile.am
 include codelets/precond/Makefile.am
 include codelets/scatter/Makefile.am

@@ -8,6 +8,8 @@ libcodelets_la_SOURCES += \
   codelets/common/instantiate.h \
   codelets/common/largest.cuh \
   codelets/common/largest.h \
+  codelets/common/pass.c \
+  codelets/common/pass.h \
   codelets/common/pivots.h \
   codelets/common/portable.h \
   codelets/common/reduce.cuh \
@@ -15,6 +17,8 @@ libcodelets_la_SOURCES += \
   codelets/common/residual.h \
   codelets/common/residual_cpu.h \
   codelets/common/scalar.cuh \
+  codelets/common/user.c \
+  codelets/common/user.h \
   codelets/common/warp_product.cuh
 
 if HAVE_CUDA

@@ -11,8 +11,6 @@ libcodelets_la_SOURCES += \
   codelets/dense/product.c \
   codelets/dense/product_cpu.h \
   codelets/dense/solve.c \
-  codelets/dense/stage.c \
-  codelets/dense/stage.h \
   codelets/dense/tile.c \
   codelets/dense/tile.h \
   codelets/dense/tile_cpu.h
@@ -20,6 +18,5 @@ libcodelets_la_SOURCES += \
 if HAVE_CUDA
 libcodelets_la_SOURCES += \
   codelets/dense/entries.cu \
-  codelets/dense/stage.cu \
   codelets/dense/tile.cu
 endif

@@ -9,16 +9,12 @@ libcodelets_la_SOURCES += \
   codelets/krylov/krylov.h \
   codelets/krylov/measure.c \
   codelets/krylov/measure_cpu.h \
-  codelets/krylov/pass.c \
   codelets/krylov/pass.cuh \
-  codelets/krylov/pass.h \
   codelets/krylov/recur.c \
   codelets/krylov/recurrences.h \
   codelets/krylov/rows.c \
   codelets/krylov/rows_cpu.h \
-  codelets/krylov/runs_cpu.h \
-  codelets/krylov/user.c \
-  codelets/krylov/user.h
+  codelets/krylov/runs_cpu.h
 
 if HAVE_CUDA
 libcodelets_la_SOURCES += \

@@ -1,7 +1,8 @@
 /* basis: the operations of GMRES on its basis, which ss_basis_operation lists. The state says how
  * many columns there are, so the same task serves every iteration. Buffers: state (R), sums (RW),
  * basis (RW), w (RW), weights (R), to extend also v (RW). */
-#include "codelets/krylov/pass.h"
+#include "codelets/common/pass.h"
+#include "codelets/krylov/krylov.h"
 #include "src/base/memory.h"
 
 #include <string.h>
@@ -21,21 +22,19 @@ static void basis_cpu(const void *arguments, void *const *buffers) {
   const ss_basis_arguments *task = arguments;
   const ss_krylov_state *state = buffers[0];
   const int32_t terms = ss_basis_terms(task->operation, state);
-  const double bytes = 3 * (double)(task->rows * ss_scalar_size(task->scalar));
   ss_number *sums = buffers[1];
   if (!state->running)
     return;
   if (task->operation > SS_BASIS_PROJECT_AGAIN) {
-    ss_pass_run(&(ss_pass){updates[task->scalar], task, buffers, task->rows, bytes,
-                           task->operation == SS_BASIS_SUBTRACT, false},
-                sums + terms);
+    const ss_pass pass = {task->scalar, task->rows, 3, task->operation == SS_BASIS_SUBTRACT,
+                          sums + terms, false};
+    ss_pass_run(updates[task->scalar], pass, task, buffers);
     return;
   }
   for (int32_t first = 0; first < terms; first += SS_PASS_SUMS) {
     const projection work = {task->stride, first, SS_MIN(terms - first, SS_PASS_SUMS)};
-    ss_pass_run(
-        &(ss_pass){projects[task->scalar], &work, buffers, task->rows, bytes, work.count, false},
-        sums + first);
+    const ss_pass pass = {task->scalar, task->rows, 3, work.count, sums + first, false};
+    ss_pass_run(projects[task->scalar], pass, &work, buffers);
   }
 }
 

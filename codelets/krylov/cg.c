@@ -3,17 +3,17 @@
  *
  * cg_direction: x += alpha p, and then p = D z + beta p.
  * Buffers: state (R), sums (RW), x (RW), p (RW), z (R), optionally D (R). */
-#include "codelets/krylov/pass.h"
+#include "codelets/common/pass.h"
+#include "codelets/krylov/krylov.h"
 
 #define SS_TEMPLATE "codelets/krylov/cg_cpu.h"
 #include "codelets/common/instantiate.h"
 
 static void run(const ss_pass_kernel *typed, const ss_cg_arguments *task, void *const *buffers,
                 int32_t sums) {
-  const double bytes = 3 * (double)(task->rows * ss_scalar_size(task->scalar));
   if (((const ss_krylov_state *)buffers[0])->running)
-    ss_pass_run(&(ss_pass){typed[task->scalar], task, buffers, task->rows, bytes, sums, false},
-                buffers[1]);
+    ss_pass_run(typed[task->scalar],
+                (ss_pass){task->scalar, task->rows, 3, sums, buffers[1], false}, task, buffers);
 }
 
 static void residual_cpu(const void *arguments, void *const *buffers) {

@@ -1,6 +1,7 @@
 /* krylov_combine: y = c0 x0 + c1 x1 + c2 x2, or fewer terms, or none; then up to two sums conj(u)
  * y. Buffers: state (R), sums (RW), y (RW, or R), each x (R), each u (R). Any may be y. */
-#include "codelets/krylov/pass.h"
+#include "codelets/common/pass.h"
+#include "codelets/krylov/krylov.h"
 
 #define SS_TEMPLATE "codelets/krylov/combine_cpu.h"
 #include "codelets/common/instantiate.h"
@@ -8,11 +9,10 @@
 static void combine_cpu(const void *arguments, void *const *buffers) {
   static const ss_pass_kernel typed[] = SS_TYPED_TABLE(, combine);
   const ss_krylov_combine_arguments *task = arguments;
-  const double bytes = 3 * (double)(task->rows * ss_scalar_size(task->scalar));
+  ss_number *sums = (ss_number *)buffers[1] + task->first_sum;
   if (((const ss_krylov_state *)buffers[0])->running)
-    ss_pass_run(
-        &(ss_pass){typed[task->scalar], task, buffers, task->rows, bytes, task->dots, false},
-        (ss_number *)buffers[1] + task->first_sum);
+    ss_pass_run(typed[task->scalar],
+                (ss_pass){task->scalar, task->rows, 3, task->dots, sums, false}, task, buffers);
 }
 
 static ss_codelet codelet = {.name = "krylov_combine",

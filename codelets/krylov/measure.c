@@ -1,7 +1,8 @@
 /* measure: r = scale (b - r), where r holds A x, or else r = scale b; with the norms of r, b and x,
  * and those of r and b once each row is divided by its size.
  * Buffers: an ss_measures (W), b (R), r (RW), the sizes (R), optionally x (R). */
-#include "codelets/krylov/pass.h"
+#include "codelets/common/pass.h"
+#include "codelets/krylov/krylov.h"
 
 #define SS_TEMPLATE "codelets/krylov/measure_cpu.h"
 #include "codelets/common/instantiate.h"
@@ -9,11 +10,10 @@
 static void measure_cpu(const void *arguments, void *const *buffers) {
   static const ss_pass_kernel typed[] = SS_TYPED_TABLE(, measure);
   const ss_measure_arguments *task = arguments;
-  const double bytes = 3 * (double)(task->rows * ss_scalar_size(task->scalar));
   ss_measures *measures = buffers[0];
   ss_number sums[SS_SQUARES];
-  ss_pass_run(&(ss_pass){typed[task->scalar], task, buffers, task->rows, bytes, SS_SQUARES, true},
-              sums);
+  ss_pass_run(typed[task->scalar], (ss_pass){task->scalar, task->rows, 3, SS_SQUARES, sums, true},
+              task, buffers);
   measures->residual = sums[SS_SQUARES_R].imaginary;
   measures->right_side = sums[SS_SQUARES_B].imaginary;
   measures->solution = sums[SS_SQUARES_X].imaginary;

@@ -3,7 +3,8 @@
  *
  * weigh_rows: weights = sqrt(1 + (factor / sizes)^2).
  * Buffers: the weights (W), the sizes (R). */
-#include "codelets/krylov/pass.h"
+#include "codelets/common/pass.h"
+#include "codelets/krylov/krylov.h"
 
 #include <math.h>
 
@@ -11,8 +12,8 @@
 #include "codelets/common/instantiate.h"
 
 static void run(const ss_pass_kernel *typed, const ss_rows_arguments *task, void *const *buffers) {
-  const double bytes = 3 * (double)(task->rows * ss_scalar_size(task->scalar));
-  ss_pass_run(&(ss_pass){typed[task->scalar], task, buffers, task->rows, bytes, 0, false}, NULL);
+  ss_pass_run(typed[task->scalar], (ss_pass){task->scalar, task->rows, .vectors = 3}, task,
+              buffers);
 }
 
 static void add_sizes_cpu(const void *arguments, void *const *buffers) {

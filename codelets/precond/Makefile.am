@@ -5,7 +5,6 @@ libcodelets_la_SOURCES += \
   codelets/precond/incomplete.c \
   codelets/precond/incomplete_cpu.h \
   codelets/precond/invert.c \
-  codelets/precond/loop.h \
   codelets/precond/points.c \
   codelets/precond/points_cpu.h \
   codelets/precond/precond.h \

@@ -2,34 +2,24 @@
  * seed: v(i) = random(global row) / sqrt |S(i)|. Buffers: v (W), perhaps S (R).
  * project: w = source - factor v, and sum = u^H |S| w, in double precision.
  * Buffers: source (R), v (R), w (W), u (R), sum (W), perhaps S (R). */
-#include "codelets/precond/loop.h"
-
-/* A projection, with room for the sums of its parts. */
-typedef struct {
-  ss_project_arguments task;
-  ss_number *sums;
-} project_parts;
+#include "codelets/common/pass.h"
+#include "codelets/precond/precond.h"
 
 #define SS_TEMPLATE "codelets/precond/arnoldi_cpu.h"
 #include "codelets/common/instantiate.h"
 
 static void seed_cpu(const void *arguments, void *const *buffers) {
-  static const ss_stretch_kernel typed[] = SS_TYPED_TABLE(, seed);
+  static const ss_pass_kernel typed[] = SS_TYPED_TABLE(, seed);
   const ss_seed_arguments *task = arguments;
-  ss_stretch_over(typed, task->scalar, task->rows, 2, task, buffers);
+  ss_pass_run(typed[task->scalar], (ss_pass){task->scalar, task->rows, .vectors = 2}, task,
+              buffers);
 }
 
 static void project_cpu(const void *arguments, void *const *buffers) {
-  static const ss_stretch_kernel typed[] = SS_TYPED_TABLE(, project);
+  static const ss_pass_kernel typed[] = SS_TYPED_TABLE(, project);
   const ss_project_arguments *task = arguments;
-  ss_number sums[SS_MOST_PARTS], total = {0, 0};
-  const int32_t parts =
-      ss_stretch_over(typed, task->scalar, task->rows, 5, &(project_parts){*task, sums}, buffers);
-  for (int32_t part = 0; part < parts; part++) {
-    total.real += sums[part].real;
-    total.imaginary += sums[part].imaginary;
-  }
-  *(ss_number *)buffers[4] = total;
+  ss_pass_run(typed[task->scalar], (ss_pass){task->scalar, task->rows, 5, 1, buffers[4], false},
+              task, buffers);
 }
 
 static ss_codelet seed = {.name = "seed",
@@ -52,8 +42,8 @@ starsolve_status ss_seed_submit(ss_queue queue, int64_t first_row, const ss_colu
     ss_task_use_span(task, v->spans[b], STARPU_W);
     if (scale)
       ss_task_use_span(task, scale->spans[b], STARPU_R);
-    SS_CHECK(ss_task_submit(task, ss_queue_for(queue, b),
-                            ss_stretch_cost(v->scalar, arguments.rows, 2)));
+    SS_CHECK(
+        ss_task_submit(task, ss_queue_for(queue, b), ss_pass_cost(v->scalar, arguments.rows, 2)));
   }
   return STARSOLVE_SUCCESS;
 }
@@ -71,7 +61,7 @@ starsolve_status ss_project_submit(ss_queue queue, ss_projection step, const ss_
     if (step.scale)
       ss_task_use_span(task, step.scale->spans[b], STARPU_R);
     SS_CHECK(ss_task_submit(task, ss_queue_for(queue, b),
-                            ss_stretch_cost(arguments.scalar, arguments.rows, 5)));
+                            ss_pass_cost(arguments.scalar, arguments.rows, 5)));
   }
   return STARSOLVE_SUCCESS;
 }

@@ -1,14 +1,16 @@
 /* reciprocal: s = 1 / d or 1 / |d|, and 1 where that overflows.
  * Buffers: d (R), s (W). */
-#include "codelets/precond/loop.h"
+#include "codelets/common/pass.h"
+#include "codelets/precond/precond.h"
 
 #define SS_TEMPLATE "codelets/precond/reciprocal_cpu.h"
 #include "codelets/common/instantiate.h"
 
 static void reciprocal_cpu(const void *arguments, void *const *buffers) {
-  static const ss_stretch_kernel typed[] = SS_TYPED_TABLE(, reciprocal);
+  static const ss_pass_kernel typed[] = SS_TYPED_TABLE(, reciprocal);
   const ss_reciprocal_arguments *task = arguments;
-  ss_stretch_over(typed, task->scalar, task->rows, 2, task, buffers);
+  ss_pass_run(typed[task->scalar], (ss_pass){task->scalar, task->rows, .vectors = 2}, task,
+              buffers);
 }
 
 static ss_codelet reciprocal = {.name = "reciprocal",
@@ -26,7 +28,7 @@ starsolve_status ss_reciprocal_submit(ss_queue queue, bool of_magnitudes, const 
     ss_task_use_span(task, diagonal->spans[b], STARPU_R);
     ss_task_use_span(task, scale->spans[b], STARPU_W);
     SS_CHECK(ss_task_submit(task, ss_queue_for(queue, b),
-                            ss_stretch_cost(scale->scalar, arguments.rows, 2)));
+                            ss_pass_cost(scale->scalar, arguments.rows, 2)));
   }
   return STARSOLVE_SUCCESS;
 }

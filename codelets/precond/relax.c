@@ -1,7 +1,7 @@
 /* relax: next = current + momentum (current - previous) + weight S (b - product).
  * Buffers: b (R), next (W), and then those that it has of S, current, product, previous (R). */
-#include "codelets/common/blas.h"
-#include "codelets/precond/loop.h"
+#include "codelets/common/pass.h"
+#include "codelets/precond/precond.h"
 
 #define SS_TEMPLATE "codelets/precond/relax_cpu.h"
 #include "codelets/common/instantiate.h"
@@ -11,9 +11,10 @@ static int32_t streams_of(const ss_relax_arguments *task) {
 }
 
 static void relax_cpu(const void *arguments, void *const *buffers) {
-  static const ss_stretch_kernel typed[] = SS_TYPED_TABLE(, relax);
+  static const ss_pass_kernel typed[] = SS_TYPED_TABLE(, relax);
   const ss_relax_arguments *task = arguments;
-  ss_stretch_over(typed, task->scalar, task->rows, streams_of(task), task, buffers);
+  ss_pass_run(typed[task->scalar], (ss_pass){task->scalar, task->rows, .vectors = streams_of(task)},
+              task, buffers);
 }
 
 static ss_codelet relax = {.name = "relax",
@@ -40,7 +41,7 @@ starsolve_status ss_relax_submit(ss_queue queue, ss_relaxation step) {
       if (optional[k])
         ss_task_use_span(task, optional[k]->spans[b], STARPU_R);
     SS_CHECK(ss_task_submit(task, ss_queue_for(queue, b),
-                            ss_stretch_cost(arguments.scalar, arguments.rows, streams)));
+                            ss_pass_cost(arguments.scalar, arguments.rows, streams)));
   }
   return STARSOLVE_SUCCESS;
 }

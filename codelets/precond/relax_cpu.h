@@ -2,8 +2,8 @@
 
 /* Its callers give constant flags, so that each has a loop without branches. */
 static SS_ALWAYS_INLINE void Typed(relax_rows)(const ss_relax_arguments *task, void *const *buffers,
-                                               ss_stretch rows, bool scaled, bool has_current,
-                                               bool has_previous) {
+                                               int64_t first, int32_t count, bool scaled,
+                                               bool has_current, bool has_previous) {
   const T *b = buffers[0], *scale = scaled ? buffers[2] : NULL;
   const T *current = has_current ? buffers[2 + scaled] : NULL;
   const T *product = has_current ? buffers[3 + scaled] : NULL;
@@ -11,7 +11,7 @@ static SS_ALWAYS_INLINE void Typed(relax_rows)(const ss_relax_arguments *task, v
   T *next = buffers[1];
   const REAL momentum = (REAL)task->momentum, weight = (REAL)task->weight;
 #pragma omp simd
-  for (int64_t i = rows.begin; i < rows.end; i++) {
+  for (int64_t i = first; i < first + count; i++) {
     const T residual = has_current ? b[i] - product[i] : b[i];
     T value = weight * (scaled ? scale[i] * residual : residual);
     if (has_current)
@@ -21,21 +21,22 @@ static SS_ALWAYS_INLINE void Typed(relax_rows)(const ss_relax_arguments *task, v
 }
 
 static SS_ALWAYS_INLINE void Typed(relax_terms)(const ss_relax_arguments *task,
-                                                void *const *buffers, ss_stretch rows,
+                                                void *const *buffers, int64_t first, int32_t count,
                                                 bool scaled) {
   if (task->has_previous)
-    Typed(relax_rows)(task, buffers, rows, scaled, true, true);
+    Typed(relax_rows)(task, buffers, first, count, scaled, true, true);
   else if (task->has_current)
-    Typed(relax_rows)(task, buffers, rows, scaled, true, false);
+    Typed(relax_rows)(task, buffers, first, count, scaled, true, false);
   else
-    Typed(relax_rows)(task, buffers, rows, scaled, false, false);
+    Typed(relax_rows)(task, buffers, first, count, scaled, false, false);
 }
 
-SS_VECTORIZED static void Typed(relax)(const void *arguments, void *const *buffers,
-                                       ss_stretch rows) {
+SS_VECTORIZED static void Typed(relax)(const void *arguments, void *const *buffers, int64_t first,
+                                       int32_t count, ss_number *sums) {
   const ss_relax_arguments *task = arguments;
+  (void)sums;
   if (task->scaled)
-    Typed(relax_terms)(task, buffers, rows, true);
+    Typed(relax_terms)(task, buffers, first, count, true);
   else
-    Typed(relax_terms)(task, buffers, rows, false);
+    Typed(relax_terms)(task, buffers, first, count, false);
 }

@@ -3,6 +3,7 @@ libcodelets_la_SOURCES += \
   codelets/vector/combine.c \
   codelets/vector/combine_cpu.h \
   codelets/vector/convert.c \
+  codelets/vector/convert.h \
   codelets/vector/copy.c \
   codelets/vector/dots.c \
   codelets/vector/dots_cpu.h \
@@ -20,6 +21,7 @@ if HAVE_CUDA
 libcodelets_la_SOURCES += \
   codelets/vector/await.c \
   codelets/vector/await.h \
+  codelets/vector/convert_kernel.cu \
   codelets/vector/panels.cuh \
   codelets/vector/sums.cu \
   codelets/vector/vector.cu

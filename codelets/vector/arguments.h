@@ -51,19 +51,6 @@ SS_SHARED ss_number ss_number_divide(ss_number x, ss_number y) {
   return quotient;
 }
 
-typedef struct ss_convert_arguments {
-  int64_t reals, columns; /* real numbers in a column */
-  double scale;
-  bool widen, has_norms;
-} ss_convert_arguments;
-
-SS_SHARED double ss_convert_scale(ss_convert_arguments task, const ss_residual_norms *norms,
-                                  int64_t column) {
-  const double norm = norms && norms[column].residual >= DBL_MIN ? norms[column].residual : 1;
-  return task.widen ? task.scale * norm : task.scale / norm;
-}
-
-SS_CUDA_IMPLEMENTATION(ss_convert_cuda);
 SS_CUDA_IMPLEMENTATION(ss_fill_cuda);
 SS_CUDA_IMPLEMENTATION(ss_copy_cuda);
 SS_CUDA_IMPLEMENTATION(ss_combine_cuda);

@@ -90,29 +90,7 @@ __global__ void pointwise(const __grid_constant__ Panels panels, ss_pointwise op
   });
 }
 
-__global__ void change_precision(ss_convert_arguments task, const void *x, void *y,
-                                 const ss_residual_norms *norms) {
-  const int64_t i = static_cast<int64_t>(blockIdx.x) * threads + threadIdx.x;
-  if (i >= task.reals * task.columns)
-    return;
-  const double scale = ss_convert_scale(task, norms, i / task.reals);
-  if (task.widen)
-    static_cast<double *>(y)[i] += scale * static_cast<const float *>(x)[i];
-  else
-    static_cast<float *>(y)[i] = static_cast<float>(scale * static_cast<const double *>(x)[i]);
-}
-
 } // namespace
-
-SS_CUDA_IMPLEMENTATION(ss_convert_cuda) {
-  const auto &task = *static_cast<const ss_convert_arguments *>(arguments);
-  const int32_t blocks = blocks_of(task.reals * task.columns, threads);
-  if (blocks > 0)
-    change_precision<<<blocks, threads, 0, ss_device_stream(worker)>>>(
-        task, buffers[0], buffers[1],
-        static_cast<const ss_residual_norms *>(task.has_norms ? buffers[2] : nullptr));
-  return STARSOLVE_SUCCESS;
-}
 
 SS_CUDA_IMPLEMENTATION(ss_fill_cuda) {
   const auto &task = *static_cast<const ss_fill_arguments *>(arguments);

@@ -1,11 +1,11 @@
 /* Between the caller's rows of a vector and the inner solver's whole ones. */
-#include "codelets/dense/stage.h"
+#include "codelets/vector/vector.h"
 #include "src/base/memory.h"
 #include "src/direct/distributed.h"
 
 static starsolve_status submit_copy(ss_queue queue, int64_t bytes, ss_span from, ss_span to) {
-  const ss_stage_arguments copy = {SS_STAGING_COPY, bytes, 1};
-  return bytes > 0 ? ss_stage_submit(queue, copy, from, to, NULL) : STARSOLVE_SUCCESS;
+  return bytes > 0 ? ss_span_copy_submit(queue, STARSOLVE_BYTE, bytes, from, to)
+                   : STARSOLVE_SUCCESS;
 }
 
 typedef struct {
@@ -102,9 +102,8 @@ static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, c
   (void)dots;
   SS_CHECK(ss_program_call(queue.sequence, submit_gather, &work, sizeof work, NULL, 0));
   SS_CHECK(self->inner->apply(self->inner, queue, &self->b, &self->x, NULL));
-  const ss_stage_arguments copy = {SS_STAGING_COPY, rows.own * size, 1};
-  return ss_stage_submit(ss_queue_for(queue, 0), copy,
-                         ss_span_within(self->x.spans[0], rows.first * size), y->spans[0], NULL);
+  return ss_span_copy_submit(ss_queue_for(queue, 0), x->scalar, rows.own,
+                             ss_span_within(self->x.spans[0], rows.first * size), y->spans[0]);
 }
 
 static void close_inverse(ss_map *map) {

@@ -1,7 +1,7 @@
 /* Mixed precision: the factor is that of a scaled A, rounded to single precision. Cholesky's scale
  * is a power of four near 1 / |A|. The factor only ever solves for corrections; residuals stay in
  * double precision. */
-#include "codelets/vector/vector.h"
+#include "codelets/vector/convert.h"
 #include "src/base/memory.h"
 #include "src/solver/solver.h"
 
@@ -19,9 +19,13 @@ starsolve_status ss_mixed_submit_values(starsolve_solver *solver) {
   const ss_csr *matrix = &solver->matrix->csr;
   const double norm = solver->found.norm;
   solver->scale = norm >= DBL_MIN ? ldexp(1, -2 * (ilogb(norm) / 2)) : 1;
-  return ss_convert_submit((ss_queue){&solver->sequence, plan->place, 0, 0}, false,
-                           (int64_t)matrix->shape.nnz * ss_scalar_parts(plan->scalar), 1,
-                           solver->scale, matrix->values, solver->prepared->slab, NULL);
+  const ss_conversion narrowing = {.to_single = true,
+                                   .reals =
+                                       (int64_t)matrix->shape.nnz * ss_scalar_parts(plan->scalar),
+                                   .columns = 1,
+                                   .scale = solver->scale};
+  return ss_convert_submit((ss_queue){&solver->sequence, plan->place, 0, 0}, narrowing,
+                           ss_span_of(matrix->values), ss_span_of(solver->prepared->slab), NULL);
 }
 
 starsolve_status ss_mixed_submit_correction(starsolve_solver *solver,
@@ -29,15 +33,26 @@ starsolve_status ss_mixed_submit_correction(starsolve_solver *solver,
   const ss_plan *plan = &solver->analysis.plan;
   const ss_queue queue = {&solver->sequence, plan->place, 0, 0};
   const int64_t reals = x->rows * ss_scalar_parts(plan->scalar);
+  /* Each column is divided by its residual's norm, so that it neither overflows nor underflows. */
+  const ss_conversion narrowing = {
+      .to_single = true, .reals = reals, x->columns, 1, SS_OVER_NORM, SS_RESIDUAL_NORMS};
+  const ss_conversion adding = {.from_single = true,
+                                .adds = true,
+                                reals,
+                                x->columns,
+                                solver->scale,
+                                SS_TIMES_NORM,
+                                SS_RESIDUAL_NORMS};
   SS_CHECK(ss_ranks_agree(solver->group, ss_solver_keep_vector(solver, plan->scalar, x->rows,
                                                                x->columns, &solver->narrow)));
   ss_slab narrow = solver->narrow->slab, norms = solver->norms->slab;
-  SS_CHECK(ss_ranks_agree(solver->group, ss_convert_submit(queue, false, reals, x->columns, 1,
-                                                           solver->residual->slab, narrow, norms)));
+  SS_CHECK(ss_ranks_agree(solver->group,
+                          ss_convert_submit(queue, narrowing, ss_span_of(solver->residual->slab),
+                                            ss_span_of(narrow), norms)));
   SS_CHECK(ss_factor_submit_solve(solver->factor, queue.sequence, x->columns, narrow, narrow,
                                   (ss_solve_kind){.transposition = transposition}));
-  return ss_ranks_agree(solver->group, ss_convert_submit(queue, true, reals, x->columns,
-                                                         solver->scale, narrow, x->slab, norms));
+  return ss_ranks_agree(solver->group, ss_convert_submit(queue, adding, ss_span_of(narrow),
+                                                         ss_span_of(x->slab), norms));
 }
 
 void ss_mixed_give_up(starsolve_solver *solver) {

@@ -1,6 +1,7 @@
 /* The engine of the sparse direct methods: what it tells, its solves, its inverse. */
 #include "src/direct/sparse.h"
-#include "codelets/dense/stage.h"
+#include "codelets/vector/convert.h"
+#include "codelets/vector/vector.h"
 #include "src/base/memory.h"
 #include "src/direct/plan/budget.h"
 #include "src/direct/plan/division.h"
@@ -146,6 +147,21 @@ typedef struct {
   double scale;
 } inverse;
 
+/* Copies a column into the factor's type, or back out of it. */
+static starsolve_status stage(const inverse *self, ss_queue queue, bool back, ss_span from,
+                              ss_span to) {
+  const ss_plan *plan = self->factor.plan;
+  if (!self->peak || plan->n == 0)
+    return ss_span_copy_submit(queue, plan->scalar, plan->n, from, to);
+  const ss_conversion conversion = {.from_single = back,
+                                    .to_single = !back,
+                                    .reals = (int64_t)plan->n * ss_scalar_parts(plan->scalar),
+                                    .columns = 1,
+                                    .scale = back ? self->scale : 1,
+                                    .normalization = back ? SS_TIMES_NORM : SS_OVER_NEW_NORM};
+  return ss_convert_submit(queue, conversion, from, to, self->peak);
+}
+
 /* The sweeps take whole slabs of the factor's type. Any other column goes through `work`. */
 static starsolve_status apply_inverse(ss_map *map, ss_queue queue, const ss_column *x,
                                       const ss_column *y, const ss_span *dots) {
@@ -155,19 +171,14 @@ static starsolve_status apply_inverse(ss_map *map, ss_queue queue, const ss_colu
   const bool stages_x = self->peak || from.offset > 0;
   const bool stages_y = self->peak || to.offset > 0 || to.partial;
   const ss_queue own = {queue.sequence, plan->place, queue.priority, 0};
-  ss_stage_arguments in = {SS_STAGING_COPY, plan->n * ss_scalar_size(plan->scalar), 1}, out = in;
   (void)dots;
   if (plan->n == 0)
-    return ss_stage_submit(own, in, from, to, NULL);
-  if (self->peak) {
-    in = (ss_stage_arguments){SS_STAGING_NARROW, (int64_t)plan->n * ss_scalar_parts(x->scalar), 1};
-    out = (ss_stage_arguments){SS_STAGING_WIDEN, in.count, self->scale};
-  }
+    return stage(self, own, false, from, to);
   if (stages_x)
-    SS_CHECK(ss_stage_submit(own, in, from, work, self->peak));
+    SS_CHECK(stage(self, own, false, from, work));
   SS_CHECK(ss_factor_submit_solve(&self->factor, own.sequence, 1, stages_x ? work.slab : from.slab,
                                   stages_y ? work.slab : to.slab, (ss_solve_kind){0}));
-  return stages_y ? ss_stage_submit(own, out, work, to, self->peak) : STARSOLVE_SUCCESS;
+  return stages_y ? stage(self, own, true, work, to) : STARSOLVE_SUCCESS;
 }
 
 static void close_inverse(ss_map *map) {

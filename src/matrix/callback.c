@@ -1,6 +1,6 @@
 #include "src/matrix/callback.h"
 
-#include "codelets/krylov/user.h"
+#include "codelets/common/user.h"
 #include "src/base/memory.h"
 #include "src/vector/vector.h"
 

@@ -1,7 +1,6 @@
 /* A sweep through a front on a grid. Each rank sums its slices' products in a vector of its own.
  * When a panel's turn comes, the rank with its corner gathers the sums for those rows, solves, and
  * sends the result to the slices that multiply it, and to the leader. The factor stays in place. */
-#include "codelets/dense/stage.h"
 #include "codelets/vector/vector.h"
 #include "src/direct/numeric/batch.h"
 #include "src/direct/numeric/portion.h"
@@ -137,14 +136,13 @@ static void submit_links(const sweep *work) {
 /* Between the leader's rows below the pivots and the piece's output. */
 static void copy_rest(const sweep *work) {
   const ss_cycle cycle = work->grid->cycle;
-  const ss_stage_arguments copy = {SS_STAGING_COPY, (cycle.rows - cycle.pivots) * work->row_bytes,
-                                   1};
+  const int64_t bytes = (cycle.rows - cycle.pivots) * work->row_bytes;
   const ss_span rest = rows_from(work, cycle.pivots), output = ss_span_of(work->output);
   const bool backward = work->shared.backward;
-  if (work->rank == work->leader && copy.count > 0)
+  if (work->rank == work->leader && bytes > 0)
     SS_UNLESS_FAILED(work->queue.sequence,
-                     ss_stage_submit(work->queue, copy, backward ? output : rest,
-                                     backward ? rest : output, NULL));
+                     ss_span_copy_submit(work->queue, STARSOLVE_BYTE, bytes,
+                                         backward ? output : rest, backward ? rest : output));
 }
 
 static void go_forward(const sweep *work) {

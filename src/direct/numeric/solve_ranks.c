@@ -1,6 +1,6 @@
 /* A solve on several ranks. Each sweep runs where its piece lies, a child's vector goes between the
  * two pieces' leaders, and at the end all ranks get all of x. */
-#include "codelets/dense/stage.h"
+#include "codelets/vector/vector.h"
 #include "src/direct/numeric/batch.h"
 #include "src/direct/numeric/portion.h"
 
@@ -44,12 +44,12 @@ static void share_solution(const ss_batch *batch) {
   ss_span all = ss_span_of(*factor->solution);
   for (int32_t p = 0; p < plan->piece_count; p++) {
     const ss_range pivots = plan->pieces[p].pivots;
-    const ss_stage_arguments copy = {SS_STAGING_COPY, ss_range_size(pivots) * bytes, 1};
     if (leader_of(batch, p) != plan->group->rank)
       continue;
     all.offset = pivots.begin * bytes;
     SS_UNLESS_FAILED(batch->sequence,
-                     ss_stage_submit(queue, copy, ss_span_of(factor->work[p]), all, NULL));
+                     ss_span_copy_submit(queue, STARSOLVE_BYTE, ss_range_size(pivots) * bytes,
+                                         ss_span_of(factor->work[p]), all));
     all.partial = true;
   }
   for (ss_range run = {0, 0}; run.end < plan->piece_count; run.begin = run.end) {

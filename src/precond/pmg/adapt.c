@@ -1,5 +1,6 @@
 /* A map seen in another precision, or in other blocks. */
-#include "codelets/multigrid/cast.h"
+#include "codelets/vector/convert.h"
+#include "codelets/vector/vector.h"
 #include "src/base/memory.h"
 #include "src/precond/pmg/parts.h"
 
@@ -12,13 +13,50 @@ typedef struct {
   ss_column x, y;
 } adapted;
 
+static ss_span part_of(const ss_column *column, int32_t block, int64_t first, int64_t rows) {
+  if (rows == ss_cut_rows(&column->cut, block))
+    return column->spans[block];
+  return ss_span_within(column->spans[block],
+                        (first - column->cut.start[block]) * ss_scalar_size(column->scalar));
+}
+
+/* A block of y that is written in pieces, or has no rows, is given a value first. */
+static starsolve_status convert_block(ss_queue queue, double scale, const ss_column *x,
+                                      const ss_column *y, int32_t to) {
+  const int64_t wanted = ss_cut_rows(&y->cut, to);
+  bool has_value = false;
+  for (int32_t from = 0; from < x->cut.blocks; from++) {
+    const int64_t first = SS_MAX(x->cut.start[from], y->cut.start[to]);
+    const int64_t rows = SS_MIN(x->cut.start[from + 1], y->cut.start[to + 1]) - first;
+    if (!has_value && (wanted == 0 || (rows > 0 && rows < wanted))) {
+      SS_CHECK(ss_span_fill_submit(queue, y->scalar, wanted, (ss_number){0, 0}, y->spans[to]));
+      has_value = true;
+    }
+    const ss_conversion conversion = {ss_scalar_is_single(x->scalar),
+                                      ss_scalar_is_single(y->scalar), .reals = rows, .columns = 1,
+                                      .scale = scale};
+    if (rows > 0)
+      SS_CHECK(ss_convert_submit(queue, conversion, part_of(x, from, first, rows),
+                                 part_of(y, to, first, rows), NULL));
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+/* y = scale x, for real columns that may differ in precision and in their blocks. */
+static starsolve_status convert(ss_queue queue, double scale, const ss_column *x,
+                                const ss_column *y) {
+  for (int32_t b = 0; b < y->cut.blocks; b++)
+    SS_CHECK(convert_block(ss_queue_for(queue, b), scale, x, y, b));
+  return STARSOLVE_SUCCESS;
+}
+
 static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, const ss_column *y,
                               const ss_span *dots) {
   const adapted *self = (const adapted *)map;
   (void)dots;
-  SS_CHECK(ss_cast_submit(queue, self->scale, x, &self->x));
+  SS_CHECK(convert(queue, self->scale, x, &self->x));
   SS_CHECK(self->inner->apply(self->inner, queue, &self->x, &self->y, NULL));
-  return ss_cast_submit(queue, 1 / self->scale, &self->y, y);
+  return convert(queue, 1 / self->scale, &self->y, y);
 }
 
 static void close_adapted(ss_map *map) {

@@ -1,6 +1,6 @@
 /* A product by the caller's own codelet. */
-#ifndef SS_CODELETS_KRYLOV_USER_H
-#define SS_CODELETS_KRYLOV_USER_H
+#ifndef SS_CODELETS_COMMON_USER_H
+#define SS_CODELETS_COMMON_USER_H
 
 #include "src/task/task.h"
 

@@ -1,6 +1,6 @@
 /* user: y = A x, by a function of the caller's that expects StarPU vectors.
  * Buffers: x (R), y (W); then a token (R), by which the matrix waits for its tasks. */
-#include "codelets/krylov/user.h"
+#include "codelets/common/user.h"
 
 static void call(const ss_user_product *task, starpu_cpu_func_t function, void *const *buffers) {
   struct starpu_vector_interface vectors[2];
