@@ -100,6 +100,7 @@ include src/base/Makefile.am
 include src/cli/Makefile.am
 include src/comm/Makefile.am
 include src/direct/Makefile.am
+include src/engine/Makefile.am
 include src/io/Makefile.am
 include src/jit/Makefile.am
 include src/krylov/Makefile.am

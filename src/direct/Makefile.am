@@ -1,17 +1,20 @@
 libcore_la_SOURCES += \
+  src/direct/common/probe.c \
+  src/direct/common/refine.c \
+  src/direct/common/refine.h \
+  src/direct/common/singular.c \
+  src/direct/common/state.c \
+  src/direct/common/state.h \
+  src/direct/delegate/delegate.c \
+  src/direct/delegate/delegate.h \
+  src/direct/delegate/dense_ldlt.c \
+  src/direct/delegate/distributed.c \
   src/direct/dense/engine.c \
   src/direct/dense/engine.h \
   src/direct/dense/factor.c \
   src/direct/dense/factor.h \
-  src/direct/dense/ldlt.c \
   src/direct/dense/plan.c \
-  src/direct/distributed.c \
-  src/direct/distributed.h \
-  src/direct/distributed_vectors.c \
-  src/direct/factored_map.c \
-  src/direct/factoring.c \
-  src/direct/inspection.c \
-  src/direct/mixed.c \
+  src/direct/direct.h \
   src/direct/numeric/batch.h \
   src/direct/numeric/factor.c \
   src/direct/numeric/factor.h \
@@ -33,7 +36,6 @@ libcore_la_SOURCES += \
   src/direct/pivot/partners.c \
   src/direct/pivot/pivoting.c \
   src/direct/pivot/pivoting.h \
-  src/direct/pivot/recovery.c \
   src/direct/pivot/regroup.c \
   src/direct/plan/agreement.c \
   src/direct/plan/agreement.h \
@@ -54,7 +56,6 @@ libcore_la_SOURCES += \
   src/direct/plan/routes.c \
   src/direct/plan/sources.c \
   src/direct/plan/sweeps.c \
-  src/direct/probe.c \
   src/direct/query/condition.c \
   src/direct/query/dense_reader.c \
   src/direct/query/export.c \
@@ -72,11 +73,14 @@ libcore_la_SOURCES += \
   src/direct/query/small_factors.c \
   src/direct/query/solve_factor.c \
   src/direct/query/sparse_reader.c \
-  src/direct/refine.c \
-  src/direct/refine.h \
-  src/direct/singular.c \
-  src/direct/sparse.c \
-  src/direct/sparse.h \
+  src/direct/sparse/engine.c \
+  src/direct/sparse/factor.c \
+  src/direct/sparse/inspection.c \
+  src/direct/sparse/mixed.c \
+  src/direct/sparse/recovery.c \
+  src/direct/sparse/solve.c \
+  src/direct/sparse/sparse.h \
+  src/direct/sparse/state.c \
   src/direct/symbolic/analysis.c \
   src/direct/symbolic/analysis.h \
   src/direct/symbolic/elimination.c \

@@ -216,7 +216,8 @@ static void describe(const starsolve_solver *solver, ss_description *description
   description->coarsest_rows = state->hierarchy.coarsest_rows;
 }
 
-const ss_engine ss_iterative_engine = {.analyse = ss_iterative_analyse,
+const ss_engine ss_iterative_engine = {.is_iterative = true,
+                                       .analyse = ss_iterative_analyse,
                                        .factor_begin = factor,
                                        .factor = factor,
                                        .solve = ss_iterative_solve,

@@ -2,10 +2,10 @@
 #ifndef SS_KRYLOV_ITERATIVE_H
 #define SS_KRYLOV_ITERATIVE_H
 
+#include "src/engine/engine.h"
 #include "src/krylov/krylov.h"
 #include "src/precond/amg/amg.h"
 #include "src/precond/pmg/pmg.h"
-#include "src/solver/solver.h"
 
 typedef struct ss_iterative {
   /* What the analysis chose. */
@@ -50,10 +50,6 @@ void ss_iterative_release(starsolve_solver *solver);
 starsolve_status ss_iterative_solve(starsolve_solver *solver, const starsolve_vector *b,
                                     starsolve_vector *x);
 starsolve_status ss_iterative_open_inverse(starsolve_solver *solver, ss_map **map);
-
-/* factored_map.c: sparse Cholesky, as an ss_inverse_opener. */
-starsolve_status ss_factored_map_open(starsolve_matrix *matrix, const ss_options *options,
-                                      ss_place place, ss_map **map);
 
 /* block_jacobi.c: a solver of this rank alone, for the diagonal blocks. Collective. */
 starsolve_status ss_block_jacobi_create(const starsolve_solver *solver, starsolve_solver **inner);

@@ -1,10 +1,15 @@
-/* A solver's statistics. */
+/* A solver's statistics, by name. */
 #include "src/base/memory.h"
 #include "src/base/names.h"
-#include "src/direct/distributed.h"
+#include "src/solver/solver.h"
 
 #include <math.h>
 #include <string.h>
+
+/* In IEEE 754, a number with every bit set is a NaN. */
+void ss_statistics_clear(void *numbers, size_t bytes) {
+  memset(numbers, 0xff, bytes);
+}
 
 static starsolve_status refuse_early(const char *name) {
   return SS_ERROR(
@@ -26,8 +31,7 @@ static bool needs_nonsingular(const char *name) {
 /* Most solves do without this test, so it waits for the first statistic that rests on it. */
 static starsolve_status test_singularity(starsolve_solver *solver) {
   static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* threads may read a solver at once */
-  if (!solver->engine->test_singularity || solver->stage != SS_STAGE_FACTORED ||
-      solver->version != solver->matrix->version)
+  if (!solver->engine->test_singularity)
     return STARSOLVE_SUCCESS;
   pthread_mutex_lock(&mutex);
   const starsolve_status status = solver->engine->test_singularity(solver);
@@ -36,11 +40,15 @@ static starsolve_status test_singularity(starsolve_solver *solver) {
 }
 
 static ss_description describe(const starsolve_solver *solver) {
-  ss_description found = {NULL, NULL, NULL, NULL, SS_ON_CPU, NAN, NAN, NAN, NAN, NAN,
-                          NAN,  NAN,  NAN,  NAN,  NAN,       NAN, NAN, NAN, NAN, NAN,
-                          NAN,  NAN,  NAN,  NAN,  NAN,       NAN, NAN, NAN, NAN, NAN};
+  ss_description found = {.place = SS_ON_CPU};
+  ss_statistics_clear(&found, offsetof(ss_description, method));
   solver->engine->describe(solver, &found);
   return found;
+}
+
+static double count_tasks(const starsolve_solver *solver, int32_t on_gpu) {
+  return (double)(solver->sequence.tasks[on_gpu] +
+                  (solver->delegate ? solver->delegate->sequence.tasks[on_gpu] : 0));
 }
 
 starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const char *name,
@@ -51,9 +59,7 @@ starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const
   if (needs_nonsingular(name))
     SS_CHECK(test_singularity((starsolve_solver *)solver));
   const ss_description found = describe(solver);
-  const ss_results *results = &solver->results;
-  const starsolve_solver *inner = ss_solver_inner(solver);
-  const ss_sequence *sequence = &(inner ? inner : solver)->sequence;
+  const ss_results *results = &ss_solver_delegate(solver)->results;
   double nnz = NAN;
   starsolve_matrix_get_stat(solver->matrix, "nnz", &nnz);
   const ss_stat stats[] = {
@@ -90,15 +96,15 @@ starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const
       {"seconds.analyse", results->analyse_seconds},
       {"seconds.factor", results->factor_seconds},
       {"seconds.solve", results->solve_seconds},
-      {"tasks.cpu", (double)sequence->tasks[0]},
-      {"tasks.cuda", (double)sequence->tasks[1]},
+      {"tasks.cpu", count_tasks(solver, 0)},
+      {"tasks.cuda", count_tasks(solver, 1)},
       {"memory.estimate", found.memory_estimate},
       {"memory.host", found.memory_host},
       {"memory.device", found.memory_device},
   };
   int32_t index = 0;
   SS_CHECK(SS_FIND("statistic", name, stats, &index));
-  if (isnan(stats[index].value) && needs_nonsingular(name) && solver->singularity == SS_SINGULAR)
+  if (isnan(stats[index].value) && needs_nonsingular(name) && found.is_singular)
     return SS_ERROR(STARSOLVE_ERROR_STATE,
                     "the statistic %s has no value: the matrix is singular to working precision",
                     name);

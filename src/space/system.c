@@ -1,8 +1,8 @@
 /* A problem's matrix, vectors and solver. The unknown x is u less its Dirichlet values, so the
  * residual is made of forces alone, and a tolerance means the same in any units. */
 #include "src/base/memory.h"
+#include "src/engine/engine.h"
 #include "src/matrix/matrix.h"
-#include "src/solver/solver.h"
 #include "src/space/problem.h"
 #include "src/task/trace.h"
 

@@ -1,5 +1,5 @@
 /* Dense matrices: layouts, products, diagonals and norms; and factors of both kinds as maps. */
-#include "src/solver/solver.h"
+#include "src/engine/engine.h"
 #include "tests/dense/reference.h"
 #include "tests/ranks.h"
 

@@ -3,14 +3,14 @@
 
 #include "src/base/clock.h"
 #include "src/base/memory.h"
+#include "src/direct/common/refine.h"
 #include "src/direct/plan/placement.h"
-#include "src/direct/refine.h"
 #include "src/task/trace.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 typedef struct {
+  ss_direct direct;
   ss_dense_plan plan;
   ss_dense_factor *factor;   /* NULL, or made for that plan */
   double norm, column_norm;  /* the latter is NaN until a transposed solve needs it */
@@ -24,13 +24,12 @@ const ss_dense_factor *ss_dense_solver_factor(const starsolve_solver *solver) {
 static void reset(starsolve_solver *solver) {
   dense_state *state = solver->state;
   ss_sequence_wait(&solver->sequence, NULL);
-  if (state) {
-    ss_dense_factor_destroy(state->factor);
-    starsolve_vector_destroy(state->sums[0]);
-    starsolve_vector_destroy(state->sums[1]);
-  }
-  ss_free(state);
-  solver->state = NULL;
+  if (!state)
+    return;
+  ss_dense_factor_destroy(state->factor);
+  starsolve_vector_destroy(state->sums[0]);
+  starsolve_vector_destroy(state->sums[1]);
+  ss_direct_free(solver);
 }
 
 static ss_queue queue_of(starsolve_solver *solver) {
@@ -51,7 +50,7 @@ static starsolve_status analyse(starsolve_solver *solver) {
   dense_state *state = NULL;
   SS_CHECK(ss_dense_make_plan(solver->matrix, &solver->options, pivoted, &plan));
   SS_CHECK(SS_NEW(state, 1));
-  *state = (dense_state){plan, NULL, NAN, NAN, {NULL, NULL}};
+  *state = (dense_state){.plan = plan};
   solver->state = state;
   solver->results.analyse_seconds = ss_clock_seconds() - start;
   solver->stage = SS_STAGE_ANALYSED;
@@ -80,23 +79,20 @@ static starsolve_status submit_factor(starsolve_solver *solver, bool pivoted) {
     SS_CHECK(ss_dense_factor_create(state->plan, &solver->sequence, &state->factor));
   }
   SS_CHECK(ss_dense_factor_submit(state->factor, &solver->sequence, ss_dense_of(matrix).values));
-  solver->version = matrix->version;
-  solver->stage = SS_STAGE_SUBMITTED;
-  solver->singularity = SS_UNTESTED;
+  ss_direct_submitted(solver);
   return STARSOLVE_SUCCESS;
 }
 
 static starsolve_status factor_begin(starsolve_solver *solver) {
   const starsolve_matrix *matrix = solver->matrix;
-  if (solver->stage >= SS_STAGE_SUBMITTED && solver->version == matrix->version)
+  if (ss_direct_has_begun(solver))
     return STARSOLVE_SUCCESS;
   /* The tasks of values that have since been replaced still write their reports. */
   ss_sequence_wait(&solver->sequence, NULL);
   SS_CHECK(analyse(solver));
-  solver->stage = SS_STAGE_ANALYSED;
-  solver->results.failed_column = NAN;
+  ss_direct_begin(solver);
   SS_PHASE("factor");
-  solver->factor_started = ss_clock_seconds();
+  ss_direct_of(solver)->factor_started = ss_clock_seconds();
 
   const int32_t method = solver->options.method;
   ss_dense_inspection found = {0, 0, 0};
@@ -117,10 +113,8 @@ static starsolve_status refuse_pivot(starsolve_solver *solver, bool pivoted,
   const char *precision = ss_scalar_is_single(solver->matrix->scalar) ? " in single precision" : "";
   solver->results.failed_column = column;
   if (!pivoted)
-    return SS_ERROR(STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
-                    "the matrix is not positive definite%s: the pivot of column %d, counting from "
-                    "%d, is not positive; method=lu takes any matrix that is not singular",
-                    precision, column, base);
+    return ss_direct_refuse_indefinite(solver, outcome.failed,
+                                       "; method=lu takes any matrix that is not singular");
   if (outcome.overflowed)
     return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
                     "the elimination overflows%s at column %d, counting from %d; scale the matrix",
@@ -131,10 +125,10 @@ static starsolve_status refuse_pivot(starsolve_solver *solver, bool pivoted,
 }
 
 /* From an angle between -pi and pi. A real sign is exact. */
-static void take_sign(double half_turns, ss_results *results) {
+static void take_sign(double half_turns, ss_direct *direct) {
   const double angle = half_turns * acos(-1);
-  results->sign_real = cos(angle);
-  results->sign_imaginary = half_turns == round(half_turns) ? 0 : sin(angle);
+  direct->sign_real = cos(angle);
+  direct->sign_imaginary = half_turns == round(half_turns) ? 0 : sin(angle);
 }
 
 static starsolve_status factor(starsolve_solver *solver) {
@@ -146,13 +140,12 @@ static starsolve_status factor(starsolve_solver *solver) {
     const starsolve_status status = ss_sequence_wait(&solver->sequence, "factor");
     ss_context_report(solver->matrix->context, "factor", 1);
     SS_CHECK(status);
-    solver->results.factor_seconds =
-        SS_MAX(solver->sequence.drained_at - solver->factor_started, 0);
+    ss_direct_finished(solver);
     const ss_pivot_report outcome = ss_dense_factor_outcome(state->factor);
     const bool pivoted = state->plan.panels.pivoted;
     if (outcome.failed < 0) {
-      solver->results.log_abs_det = (pivoted ? 1 : 2) * outcome.log_sum;
-      take_sign(outcome.half_turns, &solver->results);
+      ss_direct_of(solver)->log_abs_det = (pivoted ? 1 : 2) * outcome.log_sum;
+      take_sign(outcome.half_turns, solver->state);
       solver->stage = SS_STAGE_FACTORED;
     } else if (!pivoted && solver->options.method == SS_METHOD_AUTO) {
       SS_CHECK(submit_factor(solver, true));
@@ -195,16 +188,15 @@ static ss_refinement refinement_of(const dense_state *state, ss_transposition tr
 }
 
 static starsolve_status test_singularity(starsolve_solver *solver) {
+  if (!ss_solver_is_factored(solver))
+    return STARSOLVE_SUCCESS;
   const ss_refinement method = refinement_of(solver->state, SS_PLAIN);
   return ss_singularity_test(solver, &method);
 }
 
 static starsolve_status solve_as(starsolve_solver *solver, ss_transposition transposition,
                                  const starsolve_vector *b, starsolve_vector *x) {
-  if (b->columns > SS_MATRIX_LIMIT)
-    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
-                    "one solve takes up to %d right-hand sides, not %" PRId64, SS_MATRIX_LIMIT,
-                    b->columns);
+  SS_CHECK(ss_direct_check_columns(b->columns));
   SS_CHECK(factor(solver));
   dense_state *state = solver->state;
   if (needs_columns(state, transposition) && isnan(state->column_norm)) {
@@ -216,11 +208,6 @@ static starsolve_status solve_as(starsolve_solver *solver, ss_transposition tran
     state->column_norm = norm;
   }
   return ss_refined_solve(solver, refinement_of(state, transposition), b, x);
-}
-
-static starsolve_status solve(starsolve_solver *solver, const starsolve_vector *b,
-                              starsolve_vector *x) {
-  return solve_as(solver, SS_PLAIN, b, x);
 }
 
 typedef struct {
@@ -271,25 +258,18 @@ static void describe(const starsolve_solver *solver, ss_description *description
     description->memory_device = (double)ss_pool_peak(state->factor->pool, true) +
                                  (state->plan.place & SS_ON_CUDA ? matrix_bytes : 0);
   }
-  if (solver->stage != SS_STAGE_FACTORED || solver->version != solver->matrix->version)
-    return;
-  if (solver->singularity == SS_SINGULAR) {
-    description->rank = solver->results.rank;
-    return;
-  }
-  description->log_abs_det = solver->results.log_abs_det;
-  description->sign_real = solver->results.sign_real;
-  description->sign_imaginary = solver->results.sign_imaginary;
-  if (panels.pivoted)
-    return;
-  description->positive = n;
-  description->negative = description->zero = 0;
+  ss_direct_describe(solver, !panels.pivoted, description);
 }
 
-const ss_engine ss_dense_engine = {.analyse = analyse,
+static bool accepts(const starsolve_matrix *matrix, int32_t method) {
+  return matrix->kind == &ss_dense_kind && method != SS_METHOD_LDLT;
+}
+
+const ss_engine ss_dense_engine = {.accepts = accepts,
+                                   .analyse = analyse,
                                    .factor_begin = factor_begin,
                                    .factor = factor,
-                                   .solve = solve,
+
                                    .solve_as = solve_as,
                                    .open_inverse = open_inverse,
                                    .test_singularity = test_singularity,

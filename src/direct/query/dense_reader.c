@@ -115,7 +115,7 @@ static starsolve_status invert_columns(starsolve_solver *solver, int64_t first, 
   const starsolve_scalar scalar = solver->matrix->scalar;
   const int64_t n = solver->matrix->rows.own, size = ss_scalar_size(scalar);
   const ss_region own = {first * size, size, count, (n + 1) * size, true};
-  starsolve_vector **work = solver->queries->work;
+  starsolve_vector **work = ss_direct_of(solver)->queries->work;
   for (int32_t k = 0; k < 2; k++)
     SS_CHECK(ss_solver_keep_vector(solver, scalar, n, count, &work[k]));
   for (int64_t j = 0; j < count; j++)

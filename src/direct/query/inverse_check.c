@@ -4,6 +4,7 @@
 #include "src/base/memory.h"
 #include "src/direct/query/inverse.h"
 #include "src/direct/query/queries.h"
+#include "src/direct/sparse/sparse.h"
 
 #include <string.h>
 
@@ -39,7 +40,7 @@ static void join(suspects *list, const suspects *other) {
 
 static starsolve_status find_suspects(const starsolve_solver *solver, const ss_pivot_table *table,
                                       const double complex *diagonal, suspects *list) {
-  const ss_plan *plan = &solver->analysis.plan;
+  const ss_plan *plan = ss_sparse_plan(solver);
   const double harmless = 100;
   const double least_faintness = 1 / sqrt(ss_scalar_epsilon(plan->scalar)) / MARGIN;
   starsolve_status status = STARSOLVE_SUCCESS;
@@ -48,7 +49,7 @@ static starsolve_status find_suspects(const starsolve_solver *solver, const ss_p
   if (table->form == SS_CHOLESKY)
     return status;
   SS_TRY(ss_ranks_agree(solver->group, SS_NEW_ZEROED(notes, table->n)));
-  SS_TRY(ss_ranks_agree(solver->group, ss_factor_read_notes(solver->factor, notes)));
+  SS_TRY(ss_ranks_agree(solver->group, ss_factor_read_notes(ss_sparse_of(solver)->factor, notes)));
   double largest = DBL_MIN;
   for (int32_t v = 0; v < table->n; v++)
     largest = fmax(largest, cabs(diagonal[v]));
@@ -63,7 +64,7 @@ static starsolve_status find_suspects(const starsolve_solver *solver, const ss_p
       suspect(list, v, amplification);
     /* And a value that is tiny in the factor's scales may have no digit left. */
     const double faintness = scale / fmax(cabs(diagonal[v]), DBL_MIN);
-    if (faintness > least_faintness && !ss_solver_is_careful(solver))
+    if (faintness > least_faintness && !solver->options.is_careful)
       suspect(&faint, v, faintness);
   }
   join(list, &faint);
@@ -77,10 +78,10 @@ done:
  * is depends on the units, so both the factor's and the caller's must be satisfied. */
 static double difference(const starsolve_solver *solver, const void *column, int32_t v,
                          double complex value) {
-  const ss_plan *plan = &solver->analysis.plan;
+  const ss_plan *plan = ss_sparse_plan(solver);
   const double complex solved = ss_complex_load(plan->scalar, column, v);
   double plain = fmax(cabs(solved), DBL_MIN), scaled = plain;
-  for (int32_t i = 0; i < plan->n && ss_solver_is_careful(solver); i++) {
+  for (int32_t i = 0; i < plan->n && solver->options.is_careful; i++) {
     const double entry = cabs(ss_complex_load(plan->scalar, column, i));
     plain = fmax(plain, entry);
     scaled = fmax(scaled, entry / ss_plan_side_scale(plan, 1, i) * ss_plan_side_scale(plan, 1, v));
@@ -108,7 +109,7 @@ static starsolve_status solve_suspects(starsolve_solver *solver, const suspects 
                                        char *columns) {
   const starsolve_scalar scalar = solver->matrix->scalar;
   const int64_t n = solver->matrix->rows.own, bytes = list->count * n * ss_scalar_size(scalar);
-  const ss_form form = solver->analysis.plan.form;
+  const ss_form form = ss_sparse_plan(solver)->form;
   starsolve_vector *x = NULL;
   char *rows = NULL, *residuals = NULL;
   starsolve_status status = ss_solver_keep_vector(solver, scalar, n, list->count, &x);
@@ -117,8 +118,8 @@ static starsolve_status solve_suspects(starsolve_solver *solver, const suspects 
   if (form == SS_LU) /* in the other forms, the columns mirror the rows */
     SS_TRY(solve_units(solver, list, STARSOLVE_TRANSPOSED, x, rows));
   SS_TRY(solve_units(solver, list, STARSOLVE_PLAIN, x, columns));
-  SS_TRY(
-      ss_ranks_agree(solver->group, starsolve_vector_get_values(solver->residual, 0, residuals)));
+  SS_TRY(ss_ranks_agree(solver->group,
+                        starsolve_vector_get_values(ss_direct_of(solver)->residual, 0, residuals)));
   for (int32_t c = 0; c < list->count; c++) {
     const int64_t at = c * n + list->unknowns[c];
     double complex error = 0;
@@ -139,7 +140,7 @@ static starsolve_status compare(starsolve_solver *solver, const suspects *list,
                                 const double complex *diagonal) {
   const starsolve_scalar scalar = solver->matrix->scalar;
   const int64_t bytes = solver->matrix->rows.own * ss_scalar_size(scalar);
-  const double margin = ss_solver_is_careful(solver) ? 1 : MARGIN;
+  const double margin = solver->options.is_careful ? 1 : MARGIN;
   const double allowed = sqrt(ss_scalar_epsilon(scalar)) / margin;
   starsolve_status status = STARSOLVE_SUCCESS;
   char *columns = NULL;
@@ -168,13 +169,13 @@ static starsolve_status attempt(starsolve_solver *solver, const ss_pivot_table *
   suspects list = {0};
   starsolve_status status = ss_context_allowed_place(&solver->options, &allowed);
   SS_TRY(ss_ranks_agree(solver->group,
-                        status ? status : ss_inversion_plan(&solver->analysis.plan, &inversion)));
+                        status ? status : ss_inversion_plan(ss_sparse_plan(solver), &inversion)));
   *is_incomplete = inversion.is_incomplete;
   if (inversion.is_incomplete)
     SS_TRY(SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
                     "the diagonal of the inverse is not within the pattern of the factor"));
-  SS_TRY(ss_inversion_run(&inversion, solver->factor, table->signs, &solver->sequence, allowed,
-                          diagonal));
+  SS_TRY(ss_inversion_run(&inversion, ss_sparse_of(solver)->factor, table->signs, &solver->sequence,
+                          allowed, diagonal));
   SS_TRY(find_suspects(solver, table, diagonal, &list));
   if (list.count > 0)
     SS_TRY(compare(solver, &list, diagonal));
@@ -237,7 +238,7 @@ starsolve_status ss_queries_invert(starsolve_solver *solver, const ss_pivot_tabl
   starsolve_status status = attempt(solver, table, diagonal, &is_incomplete);
   if (is_incomplete)
     status = attempt_again(solver, &options, diagonal);
-  if (status != STARSOLVE_ERROR_TOLERANCE || ss_solver_is_careful(solver))
+  if (status != STARSOLVE_ERROR_TOLERANCE || solver->options.is_careful)
     return status;
   options = ss_careful_options(options);
   return attempt_again(solver, &options, diagonal);

@@ -2,12 +2,11 @@
 #include "src/direct/query/queries.h"
 
 #include "src/base/memory.h"
-#include "src/direct/dense/engine.h"
-#include "src/direct/distributed.h"
-#include "src/direct/sparse.h"
+#include "src/direct/delegate/delegate.h"
+#include "src/direct/sparse/sparse.h"
 #include "src/matrix/sparse/sparse.h"
 
-void ss_queries_free(ss_queries *queries) {
+static void free_queries(ss_queries *queries) {
   if (!queries)
     return;
   for (int32_t which = 0; which < SS_SMALL_FACTORS; which++)
@@ -21,48 +20,52 @@ void ss_queries_free(ss_queries *queries) {
 
 starsolve_status ss_queries_factor(starsolve_solver *solver, starsolve_status status,
                                    starsolve_solver **holder) {
-  if (!status && solver->engine == &ss_iterative_engine)
+  if (!status && solver->engine->is_iterative)
     status = SS_ERROR(STARSOLVE_ERROR_STATE,
                       "an iterative solver has no factors; give method=cholesky, ldlt or lu");
   SS_CHECK(ss_ranks_agree(solver->matrix->context, status));
-  SS_CHECK(ss_distributed_prepare(solver));
-  starsolve_solver *inner = ss_solver_inner(solver);
-  if (inner->matrix->kind == &ss_sparse_kind &&
-      ss_mixed_factor_scalar(inner) != inner->matrix->scalar)
-    ss_mixed_give_up(inner);
-  SS_CHECK(starsolve_solver_factor(solver));
-  *holder = solver->engine == &ss_dense_ldlt_engine ? ss_dense_ldlt_inner(solver) : inner;
-  return STARSOLVE_SUCCESS;
+  SS_CHECK(ss_delegate_update(solver));
+  starsolve_solver *own = *holder = ss_solver_delegate(solver);
+  if (own->engine == &ss_sparse_engine && ss_mixed_factor_scalar(own) != own->matrix->scalar) {
+    SS_CHECK(ss_sparse_create_state(own));
+    ss_mixed_give_up(own);
+  }
+  return starsolve_solver_factor(own);
 }
 
 starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status status,
                                  starsolve_solver **holder) {
   SS_CHECK(ss_queries_factor(solver, status, holder));
   starsolve_solver *own = *holder;
+  ss_direct *direct = own->state;
+  const bool is_sparse = own->engine == &ss_sparse_engine;
   /* In the scales of earlier values, a factor is accurate only with refinement. */
-  if (own->pivoting.form != SS_CHOLESKY && own->pivoting.version != own->matrix->version) {
+  if (is_sparse && ss_sparse_of(own)->pivoting.form != SS_CHOLESKY &&
+      ss_sparse_of(own)->pivoting.version != own->matrix->version) {
     ss_sparse_drop_plan(own);
-    SS_CHECK(starsolve_solver_factor(solver));
+    SS_CHECK(starsolve_solver_factor(own));
   }
-  if (own->queries && own->queries->version == own->version)
+  if (direct->queries && direct->queries->version == own->version)
     return STARSOLVE_SUCCESS;
   ss_queries *made = NULL;
-  ss_queries_free(own->queries);
-  own->queries = NULL;
+  free_queries(direct->queries);
+  direct->queries = NULL;
   SS_TRY(ss_ranks_agree(own->group, SS_NEW_ZEROED(made, 1)));
   made->version = own->version;
-  made->reader = own->engine == &ss_dense_engine ? &ss_dense_reader : &ss_sparse_reader;
+  made->reader = is_sparse ? &ss_sparse_reader : &ss_dense_reader;
   SS_TRY(made->reader->read_pivots(own, &made->table));
-  own->queries = made;
+  direct->queries = made;
+  direct->free_queries = free_queries;
 done:
   if (status)
-    ss_queries_free(made);
+    free_queries(made);
   return status;
 }
 
 starsolve_status ss_queries_refuse_singular(starsolve_solver *holder) {
   SS_CHECK(holder->engine->test_singularity(holder));
-  return holder->singularity == SS_SINGULAR ? ss_singularity_refuse(holder) : STARSOLVE_SUCCESS;
+  return ss_direct_of(holder)->singularity == SS_SINGULAR ? ss_singularity_refuse(holder)
+                                                          : STARSOLVE_SUCCESS;
 }
 
 starsolve_status ss_queries_solve(starsolve_solver *holder, starsolve_transposition transposition,
@@ -94,7 +97,7 @@ starsolve_status starsolve_solver_get_factor(starsolve_solver *solver, starsolve
   starsolve_solver *holder = NULL;
   SS_CHECK(ss_ranks_agree_on(like->context, status, "the factor", &(int64_t){factor}, 1));
   SS_CHECK(ss_queries_open(solver, status, &holder));
-  const ss_queries *queries = holder->queries;
+  const ss_queries *queries = ss_direct_of(holder)->queries;
   const int32_t side = factor > STARSOLVE_FACTOR_D;
   if (factor == STARSOLVE_FACTOR_L || factor == STARSOLVE_FACTOR_U)
     return queries->reader->export_side(holder, &queries->table, side, like, matrix);
@@ -109,7 +112,7 @@ starsolve_status starsolve_solver_get_permutations(starsolve_solver *solver, uin
   const ss_layout own = solver->matrix->rows;
   starsolve_solver *holder = NULL;
   SS_CHECK(ss_queries_open(solver, ss_flags_check(flags, SS_INDEX_FLAGS), &holder));
-  const ss_pivot_side *sides = holder->queries->table.sides;
+  const ss_pivot_side *sides = ss_direct_of(holder)->queries->table.sides;
   const starsolve_status status =
       ss_indices_export(sides[0].order + own.first, 1, own.own, flags, rows);
   return ss_ranks_agree(
@@ -152,8 +155,8 @@ starsolve_status starsolve_solver_get_inverse_diagonal(starsolve_solver *solver,
   SS_CHECK(ss_queries_refuse_singular(holder));
   starsolve_status status = SS_NEW(values, matrix->rows.total);
   SS_TRY(ss_ranks_agree(matrix->context, status ? status : SS_NEW(own, ss_vector_bytes(diagonal))));
-  const starsolve_status outcome =
-      holder->queries->reader->invert(holder, &holder->queries->table, values);
+  const starsolve_status outcome = ss_direct_of(holder)->queries->reader->invert(
+      holder, &ss_direct_of(holder)->queries->table, values);
   SS_TRY(outcome == STARSOLVE_ERROR_TOLERANCE ? STARSOLVE_SUCCESS : outcome);
   SS_TRY(ss_ranks_agree(matrix->context, take_own(matrix, values, own)));
   SS_TRY(ss_ranks_agree(matrix->context, starsolve_vector_set_values(diagonal, 0, own)));

@@ -3,8 +3,8 @@
 #ifndef SS_DIRECT_QUERY_QUERIES_H
 #define SS_DIRECT_QUERY_QUERIES_H
 
+#include "src/direct/common/state.h"
 #include "src/direct/query/export.h"
-#include "src/solver/solver.h"
 
 #include <starsolve/factors.h>
 
@@ -35,13 +35,13 @@ typedef enum ss_small_factor {
   SS_SMALL_FACTORS
 } ss_small_factor;
 
-struct ss_queries {
+typedef struct ss_queries {
   int64_t version; /* of the factor */
   const ss_factor_reader *reader;
   ss_pivot_table table;
   starsolve_matrix *small[SS_SMALL_FACTORS][2][2]; /* by side and image; made at first use */
   starsolve_vector *work[2];
-};
+} ss_queries;
 
 /* The rest are collective, and those that take a status agree on it first. */
 
@@ -67,7 +67,20 @@ static inline starsolve_status ss_factor_check(starsolve_factor factor) {
                   "%d is not a factor; give STARSOLVE_FACTOR_P, _L, _D, _U or _Q", (int)factor);
 }
 
-/* queries_inverse.c: the sparse reader's `invert`. */
+/* The options for a second try at a result that refinement cannot mend. LU has no 2 x 2 pivots,
+ * which round a small diagonal away, and its scales stay near the caller's. */
+static inline ss_options ss_careful_options(ss_options options) {
+  options.method = SS_METHOD_LU;
+  options.precision = SS_PRECISION_FULL;
+  options.pivot_threshold = fmax(options.pivot_threshold, 0.1);
+  options.is_careful = true;
+  return options;
+}
+
+/* schur_check.c: tests the Schur complement that `partial` has given. It needs no plan. */
+starsolve_status ss_schur_check(const starsolve_solver *partial, const void *complement);
+
+/* inverse_check.c: the sparse reader's `invert`. */
 starsolve_status ss_queries_invert(starsolve_solver *solver, const ss_pivot_table *table,
                                    double complex *diagonal);
 

@@ -1,14 +1,15 @@
 /* The Schur complement: the border of a factorization that keeps the chosen unknowns. */
 #include "src/base/memory.h"
-#include "src/direct/distributed.h"
-#include "src/direct/sparse.h"
+#include "src/direct/delegate/delegate.h"
+#include "src/direct/query/queries.h"
+#include "src/direct/sparse/sparse.h"
 
 #include <inttypes.h>
 
 static starsolve_status check_arguments(const starsolve_solver *solver, uint32_t flags,
                                         int64_t count, int64_t stride, const void *values) {
   const int64_t n = solver->matrix->rows.total;
-  if (solver->engine != &ss_sparse_engine && solver->engine != &ss_distributed_engine)
+  if (!solver->engine->elimination_order)
     return SS_ERROR(STARSOLVE_ERROR_STATE,
                     "only a direct method on a sparse matrix gives a Schur complement");
   SS_CHECK(ss_flags_check(flags, SS_INDEX_FLAGS));
@@ -34,13 +35,14 @@ static starsolve_status attempt(const starsolve_solver *solver, const ss_options
   void *border = NULL;
   SS_TRY(ss_ranks_agree(solver->group,
                         ss_solver_create_beside(solver, solver->matrix, options, &partial)));
-  partial->kept = kept;
-  partial->kept_count = count;
+  SS_TRY(ss_sparse_create_state(partial));
+  ss_sparse_of(partial)->kept = kept;
+  ss_sparse_of(partial)->kept_count = count;
   SS_TRY(ss_sparse_factor(partial));
   SS_TRY(ss_recovery_read_border(partial, &border));
-  SS_TRY(ss_ranks_agree(
-      solver->group,
-      ss_pivoting_condense(&partial->pivoting, &partial->analysis.plan, border, complement)));
+  SS_TRY(ss_ranks_agree(solver->group,
+                        ss_pivoting_condense(&ss_sparse_of(partial)->pivoting,
+                                             ss_sparse_plan(partial), border, complement)));
   ss_sparse_drop_plan(partial);
   if (count < solver->matrix->rows.own)
     SS_TRY(ss_schur_check(partial, complement));
@@ -97,8 +99,8 @@ starsolve_status starsolve_solver_get_schur_complement(starsolve_solver *solver,
     status = ss_solver_copy_unknowns(solver, flags, (int32_t)count, unknowns, "unknowns", &kept);
   SS_TRY(ss_solver_agree_on_unknowns(solver, status, "the chosen unknowns", kept, count));
   if (count > 0) {
-    SS_TRY(ss_distributed_prepare(solver));
-    SS_TRY(condense(ss_solver_inner(solver), kept, (int32_t)count, stride, values));
+    SS_TRY(ss_delegate_update(solver));
+    SS_TRY(condense(ss_solver_delegate(solver), kept, (int32_t)count, stride, values));
   }
 done:
   ss_free(kept);

@@ -7,7 +7,7 @@
  * units. */
 #include "src/base/memory.h"
 #include "src/direct/query/queries.h"
-#include "src/direct/sparse.h"
+#include "src/direct/sparse/sparse.h"
 
 typedef struct {
   const starsolve_matrix *matrix;
@@ -74,6 +74,7 @@ done:
 }
 
 static starsolve_status open_trial(const starsolve_solver *partial, trial *test) {
+  const ss_sparse_state *sparse = partial->state;
   const starsolve_matrix *matrix = test->matrix = partial->matrix;
   const int64_t n = matrix->rows.own, size = ss_scalar_size(matrix->scalar);
   SS_CHECK(SS_NEW(test->values, matrix->csr.shape.nnz * size));
@@ -81,11 +82,11 @@ static starsolve_status open_trial(const starsolve_solver *partial, trial *test)
   SS_CHECK(SS_NEW_ZEROED(test->is_kept, n));
   SS_CHECK(SS_NEW(test->w, n));
   SS_CHECK(starsolve_matrix_get_csr(matrix, 0, NULL, NULL, test->values));
-  for (int32_t k = 0; k < partial->kept_count; k++)
-    test->is_kept[partial->kept[k]] = true;
-  SS_CHECK(create_rest(test, partial->found.norm, &test->rest));
+  for (int32_t k = 0; k < sparse->kept_count; k++)
+    test->is_kept[sparse->kept[k]] = true;
+  SS_CHECK(create_rest(test, sparse->found.norm, &test->rest));
   SS_CHECK(ss_solver_create_beside(partial, test->rest, &partial->options, &test->solver));
-  test->solver->given_order = partial->pivoting.found;
+  test->solver->given_order = sparse->pivoting.found;
   return ss_solver_keep_vector(test->solver, matrix->scalar, n, 1, &test->solution);
 }
 
@@ -139,15 +140,16 @@ static double uncancelled_size(const trial *test) {
  * cancelled, so a careful factor answers only to what they could be. */
 static double difference(const starsolve_solver *partial, const trial *test,
                          const void *complement) {
-  const int64_t count = partial->kept_count;
-  double gap = 0, largest = ss_solver_is_careful(partial) ? uncancelled_size(test) : 0;
+  const ss_sparse_state *sparse = partial->state;
+  const int64_t count = sparse->kept_count;
+  double gap = 0, largest = partial->options.is_careful ? uncancelled_size(test) : 0;
   for (int64_t i = 0; i < count; i++) {
-    const double scale = scale_of(test, 0, partial->kept[i]);
+    const double scale = scale_of(test, 0, sparse->kept[i]);
     double size = 0;
-    double complex sum = multiply_row(test, partial->kept[i], &size);
+    double complex sum = multiply_row(test, sparse->kept[i], &size);
     for (int64_t j = 0; j < count; j++)
       sum -= ss_complex_load(test->matrix->scalar, complement, i + j * count) *
-             test->w[partial->kept[j]];
+             test->w[sparse->kept[j]];
     gap = isfinite(cabs(sum)) ? fmax(gap, scale * cabs(sum)) : INFINITY;
     largest = fmax(largest, scale * size);
   }
@@ -156,7 +158,7 @@ static double difference(const starsolve_solver *partial, const trial *test,
 
 starsolve_status ss_schur_check(const starsolve_solver *partial, const void *complement) {
   const double allowed = sqrt(ss_scalar_epsilon(partial->matrix->scalar));
-  const double *const scalings[] = {partial->pivoting.scales, NULL};
+  const double *const scalings[] = {ss_sparse_of(partial)->pivoting.scales, NULL};
   starsolve_status status = STARSOLVE_SUCCESS;
   trial test = {0};
   SS_TRY(ss_ranks_agree(partial->group, open_trial(partial, &test)));

@@ -2,20 +2,17 @@
  *   Ts^-1 = Cs W Ps^T,   Ts^-H = Ps (W^H S) (S Cs^H),
  * where the small factors multiply as sparse matrices. What remains are the conjugates of these. */
 #include "codelets/dense/dense.h"
-#include "src/direct/distributed.h"
+#include "src/direct/delegate/delegate.h"
 #include "src/direct/query/queries.h"
 
-#include <inttypes.h>
-
 typedef struct {
-  starsolve_solver *holder;
   starsolve_factor factor;
   starsolve_transposition transposition;
 } request;
 
 static starsolve_status multiply(starsolve_solver *holder, ss_small_factor which, int32_t side,
                                  bool mirrored, const starsolve_vector *x, starsolve_vector *y) {
-  ss_queries *queries = holder->queries;
+  ss_queries *queries = ss_direct_of(holder)->queries;
   starsolve_matrix **kept = &queries->small[which][queries->table.form == SS_LU && side][mirrored];
   if (!*kept)
     SS_CHECK(ss_small_factor_create(&queries->table, which, side, mirrored, holder->matrix, kept));
@@ -35,7 +32,7 @@ static starsolve_status solve_triangle(starsolve_solver *holder, starsolve_statu
   if (!status)
     status = multiply(holder, backward ? SS_SMALL_C : SS_SMALL_P, side, true, u, v);
   SS_CHECK(ss_ranks_agree(holder->group, status));
-  status = holder->queries->reader->sweep(holder, side, backward, v, u);
+  status = ss_direct_of(holder)->queries->reader->sweep(holder, side, backward, v, u);
   const starsolve_status waited = ss_sequence_wait(&holder->sequence, NULL);
   SS_CHECK(ss_ranks_agree(holder->group, status ? status : waited));
   return multiply(holder, backward ? SS_SMALL_P : SS_SMALL_C, side, false, u, v);
@@ -43,24 +40,24 @@ static starsolve_status solve_triangle(starsolve_solver *holder, starsolve_statu
 
 static starsolve_status take_right_side(starsolve_solver *holder, const starsolve_vector *b,
                                         bool conjugated) {
-  starsolve_vector **work = holder->queries->work;
+  starsolve_vector **work = ss_direct_of(holder)->queries->work;
   for (int32_t k = 0; k < 2; k++)
     SS_CHECK(ss_solver_keep_vector(holder, b->scalar, b->rows, b->columns, &work[k]));
   SS_CHECK(starsolve_vector_copy(b, work[0]));
   return conjugated ? conjugate(work[0]) : STARSOLVE_SUCCESS;
 }
 
-static starsolve_status solve_whole(starsolve_solver *inner, const starsolve_vector *b,
+static starsolve_status solve_whole(starsolve_solver *holder, const starsolve_vector *b,
                                     starsolve_vector *x, void *argument) {
   const request *asked = argument;
-  starsolve_solver *holder = asked->holder;
-  starsolve_vector **work = holder->queries->work;
+  starsolve_vector **work = ss_direct_of(holder)->queries->work;
   const int32_t side = asked->factor > STARSOLVE_FACTOR_D;
   const bool mirrored = asked->transposition != STARSOLVE_PLAIN;
   const bool conjugated =
       ss_scalar_is_complex(b->scalar) &&
-      asked->transposition ==
-          (holder->queries->table.form == SS_LDLT ? STARSOLVE_ADJOINT : STARSOLVE_TRANSPOSED);
+      asked->transposition == (ss_direct_of(holder)->queries->table.form == SS_LDLT
+                                   ? STARSOLVE_ADJOINT
+                                   : STARSOLVE_TRANSPOSED);
   starsolve_status status = take_right_side(holder, b, conjugated);
   if (asked->factor == STARSOLVE_FACTOR_L || asked->factor == STARSOLVE_FACTOR_U)
     status = solve_triangle(holder, status, side, mirrored != side, work[0], work[1]);
@@ -70,38 +67,23 @@ static starsolve_status solve_whole(starsolve_solver *inner, const starsolve_vec
     status = multiply(holder, SS_SMALL_P, side, mirrored == side, work[0], work[1]);
   if (!status && conjugated)
     status = conjugate(work[1]);
-  return ss_ranks_agree(inner->group, status ? status : starsolve_vector_copy(work[1], x));
-}
-
-static starsolve_status check_request(const starsolve_matrix *matrix, request asked,
-                                      const starsolve_vector *b, const starsolve_vector *x) {
-  if (!b || !x)
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "starsolve_solver_solve_factor: %s is NULL",
-                    b ? "x" : "b");
-  SS_CHECK(ss_factor_check(asked.factor));
-  if ((uint32_t)asked.transposition > STARSOLVE_ADJOINT)
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                    "%d is not a transposition; give STARSOLVE_PLAIN, _TRANSPOSED or _ADJOINT",
-                    (int)asked.transposition);
-  if (b->columns > SS_MATRIX_LIMIT)
-    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
-                    "one solve takes up to %d right-hand sides, not %" PRId64, SS_MATRIX_LIMIT,
-                    b->columns);
-  return ss_solver_check_vectors(matrix, b, x);
+  return ss_ranks_agree(holder->group, status ? status : starsolve_vector_copy(work[1], x));
 }
 
 starsolve_status starsolve_solver_solve_factor(starsolve_solver *solver, starsolve_factor factor,
                                                starsolve_transposition transposition,
                                                const starsolve_vector *b, starsolve_vector *x) {
   SS_REQUIRE(solver);
-  request asked = {NULL, factor, transposition};
-  const starsolve_status status = check_request(solver->matrix, asked, b, x);
+  request asked = {factor, transposition};
+  starsolve_status status = ss_factor_check(factor);
+  status = status ? status : ss_solver_check_solve(__func__, solver->matrix, transposition, b, x);
+  status = status ? status : ss_direct_check_columns(b->columns);
   const int64_t alike[] = {factor, transposition, b ? b->columns : 0};
   SS_CHECK(ss_ranks_agree_on(solver->matrix->context, status,
                              "the factor, the transposition or the number of right-hand sides",
                              alike, 3));
-  SS_CHECK(ss_queries_open(solver, status, &asked.holder));
+  SS_CHECK(ss_queries_open(solver, status, &(starsolve_solver *){NULL}));
   if (solver->matrix->rows.total == 0 || alike[2] == 0)
     return STARSOLVE_SUCCESS;
-  return ss_distributed_run(solver, solve_whole, b, x, &asked);
+  return ss_run_replicated(solver, solve_whole, b, x, &asked);
 }

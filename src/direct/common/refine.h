@@ -1,23 +1,29 @@
 /* What every direct method does with its factor: solve, refine, and judge the answer. */
-#ifndef SS_DIRECT_REFINE_H
-#define SS_DIRECT_REFINE_H
+#ifndef SS_DIRECT_COMMON_REFINE_H
+#define SS_DIRECT_COMMON_REFINE_H
 
-#include "src/solver/solver.h"
+#include "codelets/common/residual.h"
+#include "src/direct/common/state.h"
 
 typedef struct ss_refinement {
   ss_place place;
   double norm; /* of A */
   /* Refinement is known to converge in any units: the factor is Cholesky's or has been probed. */
   bool is_stable;
-  bool is_chain; /* a solve's tasks follow one another on one worker, so they may be fused */
-  /* x = A^-1 b; or x += A^-1 b, which may destroy b. */
+  bool is_chain;     /* a solve's tasks follow one another on one worker, so they may be fused */
+  bool is_one_sweep; /* the whole solve is on one GPU, in a workspace that is already there */
+  bool is_paged;     /* the factor is read from the host in each solve */
+                     /* x = A^-1 b; or x += A^-1 b, which may destroy b. */
   starsolve_status (*submit_solve)(starsolve_solver *solver, const struct ss_refinement *method,
                                    int64_t columns, ss_slab b, ss_slab x, bool add);
   /* r = b - A x, with an ss_residual_norms for each column. */
   starsolve_status (*submit_residual)(starsolve_solver *solver, const struct ss_refinement *method,
                                       ss_residual_job job, ss_slab b, ss_slab x, ss_slab r,
                                       ss_slab norms);
-  /* NULL, unless the factor is in mixed precision. Replaces it, and this, by a full one. */
+  /* These two are NULL unless the factor is in mixed precision. x += A^-1 times the residual. */
+  starsolve_status (*submit_correction)(starsolve_solver *solver, ss_transposition transposition,
+                                        starsolve_vector *x);
+  /* Replaces the factor, and this, by a full one. */
   starsolve_status (*fall_back)(starsolve_solver *solver, struct ss_refinement *method);
   ss_transposition transposition; /* "A" above is the matrix transposed like this */
 } ss_refinement;
@@ -33,11 +39,9 @@ starsolve_status ss_refined_solve(starsolve_solver *solver, ss_refinement method
  * factor. */
 starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method, int32_t most,
                           int32_t *steps);
-/* If the sparse factorization just submitted is likely to be probed, the first step may follow it
+/* If the factorization just submitted is likely to be probed, the first step may follow it
  * at once. The step that followed the last one must have ended. */
 starsolve_status ss_probe_begin(starsolve_solver *solver, const ss_refinement *method);
-/* Its tasks must have ended. */
-void ss_probe_forget_factor(starsolve_solver *solver);
 /* The next of a fixed sequence of numbers between -1 and 1. */
 double ss_probe_draw(uint64_t *state);
 

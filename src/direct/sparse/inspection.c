@@ -1,26 +1,19 @@
 /* What a sparse direct solver learns from a look at the values: faults, and the form that suits. */
 #include "src/base/memory.h"
 #include "src/direct/plan/placement.h"
-#include "src/direct/sparse.h"
+#include "src/direct/sparse/sparse.h"
 
 #include <math.h>
 #include <stdio.h>
 
-/* A failure skips the tasks behind it, and the inspection may have been one of them. */
-starsolve_status ss_sparse_await(starsolve_solver *solver, const char *phase) {
-  const starsolve_status status = ss_sequence_wait(&solver->sequence, phase);
-  if (status)
-    solver->inspected_version = -1;
-  return status;
-}
-
 starsolve_status ss_inspection_submit(starsolve_solver *solver, ss_place place) {
+  ss_sparse_state *sparse = solver->state;
   const starsolve_matrix *matrix = solver->matrix;
-  if (solver->inspected_version == matrix->version)
+  if (sparse->inspected_version == matrix->version)
     return STARSOLVE_SUCCESS;
   SS_CHECK(ss_inspect_submit((ss_queue){&solver->sequence, place, INT32_MAX, 0}, &matrix->csr,
-                             ss_matrix_is_mirrored(matrix), solver->inspection_slab));
-  solver->inspected_version = matrix->version;
+                             ss_matrix_is_mirrored(matrix), sparse->inspection_slab));
+  sparse->inspected_version = matrix->version;
   return STARSOLVE_SUCCESS;
 }
 
@@ -29,7 +22,7 @@ starsolve_status ss_inspection_submit_early(starsolve_solver *solver) {
   const int64_t bytes = (int64_t)ss_csr_bytes(solver->matrix->csr.shape);
   ss_place place = SS_ON_CPU;
   SS_CHECK(ss_context_allowed_place(&solver->options, &place));
-  if (solver->inspected_version == solver->matrix->version)
+  if (ss_sparse_of(solver)->inspected_version == solver->matrix->version)
     return STARSOLVE_SUCCESS;
   if (place == SS_ON_CUDA)
     SS_CHECK(ss_placement_check_fits(place, (double)bytes));
@@ -37,15 +30,17 @@ starsolve_status ss_inspection_submit_early(starsolve_solver *solver) {
 }
 
 starsolve_status ss_inspection_await(starsolve_solver *solver, const char *phase) {
+  ss_sparse_state *sparse = solver->state;
   SS_CHECK(ss_sparse_await(solver, phase));
   SS_CHECK(ss_sequence_peek(&solver->matrix->context->sequence));
-  solver->found = *(const ss_inspection *)ss_slab_acquire(solver->inspection_slab, STARPU_R);
-  ss_slab_release(solver->inspection_slab);
+  sparse->found = *(const ss_inspection *)ss_slab_acquire(sparse->inspection_slab, STARPU_R);
+  ss_slab_release(sparse->inspection_slab);
   return STARSOLVE_SUCCESS;
 }
 
 ss_form ss_inspection_choose(const starsolve_solver *solver) {
-  const ss_inspection found = solver->found;
+  const ss_sparse_state *sparse = solver->state;
+  const ss_inspection found = sparse->found;
   const int32_t method = solver->options.method;
   if (method == SS_METHOD_CHOLESKY || method == SS_METHOD_LU)
     return method == SS_METHOD_LU ? SS_LU : SS_CHOLESKY;
@@ -55,7 +50,7 @@ ss_form ss_inspection_choose(const starsolve_solver *solver) {
     return SS_LDLH;
   if (found.not_hermitian)
     return SS_LU;
-  return found.not_positive || solver->is_indefinite || solver->kept_count > 0 ? SS_LDLH
+  return found.not_positive || sparse->is_indefinite || sparse->kept_count > 0 ? SS_LDLH
                                                                                : SS_CHOLESKY;
 }
 
@@ -108,7 +103,7 @@ static starsolve_status refuse_values(const starsolve_matrix *matrix, uint32_t f
 }
 
 starsolve_status ss_inspection_judge(const starsolve_solver *solver) {
-  const ss_inspection found = solver->found;
+  const ss_inspection found = ss_sparse_of(solver)->found;
   const ss_form form = ss_inspection_choose(solver);
   if (found.not_finite)
     return refuse_values(solver->matrix, found.not_finite, true, false);

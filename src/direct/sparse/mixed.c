@@ -3,10 +3,8 @@
  * double precision. */
 #include "codelets/vector/convert.h"
 #include "src/base/memory.h"
-#include "src/solver/solver.h"
-
+#include "src/direct/sparse/sparse.h"
 #include <math.h>
-
 starsolve_scalar ss_mixed_factor_scalar(const starsolve_solver *solver) {
   const starsolve_scalar scalar = solver->matrix->csr.shape.scalar;
   if (solver->options.precision != SS_PRECISION_MIXED || solver->fell_back)
@@ -15,22 +13,24 @@ starsolve_scalar ss_mixed_factor_scalar(const starsolve_solver *solver) {
 }
 
 starsolve_status ss_mixed_submit_values(starsolve_solver *solver) {
-  const ss_plan *plan = &solver->analysis.plan;
+  ss_sparse_state *sparse = solver->state;
+  const ss_plan *plan = ss_sparse_plan(solver);
   const ss_csr *matrix = &solver->matrix->csr;
-  const double norm = solver->found.norm;
-  solver->scale = norm >= DBL_MIN ? ldexp(1, -2 * (ilogb(norm) / 2)) : 1;
+  const double norm = sparse->found.norm;
+  sparse->scale = norm >= DBL_MIN ? ldexp(1, -2 * (ilogb(norm) / 2)) : 1;
   const ss_conversion narrowing = {.to_single = true,
                                    .reals =
                                        (int64_t)matrix->shape.nnz * ss_scalar_parts(plan->scalar),
                                    .columns = 1,
-                                   .scale = solver->scale};
+                                   .scale = sparse->scale};
   return ss_convert_submit((ss_queue){&solver->sequence, plan->place, 0, 0}, narrowing,
-                           ss_span_of(matrix->values), ss_span_of(solver->prepared->slab), NULL);
+                           ss_span_of(matrix->values), ss_span_of(sparse->prepared->slab), NULL);
 }
 
 starsolve_status ss_mixed_submit_correction(starsolve_solver *solver,
                                             ss_transposition transposition, starsolve_vector *x) {
-  const ss_plan *plan = &solver->analysis.plan;
+  ss_sparse_state *sparse = solver->state;
+  const ss_plan *plan = ss_sparse_plan(solver);
   const ss_queue queue = {&solver->sequence, plan->place, 0, 0};
   const int64_t reals = x->rows * ss_scalar_parts(plan->scalar);
   /* Each column is divided by its residual's norm, so that it neither overflows nor underflows. */
@@ -40,25 +40,26 @@ starsolve_status ss_mixed_submit_correction(starsolve_solver *solver,
                                 .adds = true,
                                 reals,
                                 x->columns,
-                                solver->scale,
+                                sparse->scale,
                                 SS_TIMES_NORM,
                                 SS_RESIDUAL_NORMS};
   SS_CHECK(ss_ranks_agree(solver->group, ss_solver_keep_vector(solver, plan->scalar, x->rows,
-                                                               x->columns, &solver->narrow)));
-  ss_slab narrow = solver->narrow->slab, norms = solver->norms->slab;
-  SS_CHECK(ss_ranks_agree(solver->group,
-                          ss_convert_submit(queue, narrowing, ss_span_of(solver->residual->slab),
-                                            ss_span_of(narrow), norms)));
-  SS_CHECK(ss_factor_submit_solve(solver->factor, queue.sequence, x->columns, narrow, narrow,
+                                                               x->columns, &sparse->narrow)));
+  ss_slab narrow = sparse->narrow->slab, norms = sparse->direct.norms->slab;
+  SS_CHECK(ss_ranks_agree(
+      solver->group, ss_convert_submit(queue, narrowing, ss_span_of(sparse->direct.residual->slab),
+                                       ss_span_of(narrow), norms)));
+  SS_CHECK(ss_factor_submit_solve(sparse->factor, queue.sequence, x->columns, narrow, narrow,
                                   (ss_solve_kind){.transposition = transposition}));
   return ss_ranks_agree(solver->group, ss_convert_submit(queue, adding, ss_span_of(narrow),
                                                          ss_span_of(x->slab), norms));
 }
 
 void ss_mixed_give_up(starsolve_solver *solver) {
-  ss_sparse_reset(solver);
-  starsolve_vector_destroy(solver->prepared);
-  starsolve_vector_destroy(solver->narrow);
-  solver->prepared = solver->narrow = NULL;
+  ss_sparse_state *sparse = solver->state;
+  ss_sparse_drop_analysis(solver);
+  starsolve_vector_destroy(sparse->prepared);
+  starsolve_vector_destroy(sparse->narrow);
+  sparse->prepared = sparse->narrow = NULL;
   solver->fell_back = true;
 }

@@ -2,7 +2,7 @@
  * Cholesky, a new matching, delayed pivots, a closed tail, a stricter threshold. No factor that is
  * accepted has a perturbed pivot. */
 #include "src/base/memory.h"
-#include "src/direct/sparse.h"
+#include "src/direct/sparse/sparse.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 enum { MOST_ROUNDS = 24, MOST_TIGHTENINGS = 2 };
 
 static double epsilon_of(const starsolve_solver *solver) {
-  return ss_scalar_epsilon(solver->analysis.plan.scalar);
+  return ss_scalar_epsilon(ss_sparse_plan(solver)->scalar);
 }
 
 static starsolve_status start_over(starsolve_solver *solver, ss_recovery *recovery) {
@@ -27,8 +27,9 @@ static starsolve_status leave_mixed(starsolve_solver *solver, ss_recovery *recov
 
 /* LDL takes over the order. */
 static starsolve_status leave_cholesky(starsolve_solver *solver, ss_recovery *recovery) {
-  const ss_plan *plan = &solver->analysis.plan;
-  ss_pivoting *pivoting = &solver->pivoting;
+  ss_sparse_state *sparse = solver->state;
+  const ss_plan *plan = ss_sparse_plan(solver);
+  ss_pivoting *pivoting = &sparse->pivoting;
   const starsolve_status status =
       ss_ranks_agree(solver->group, ss_pivoting_create(SS_LDLH, plan->n, NULL, 0, pivoting));
   if (status) {
@@ -36,20 +37,20 @@ static starsolve_status leave_cholesky(starsolve_solver *solver, ss_recovery *re
     return status;
   }
   memcpy(pivoting->found, plan->order, (size_t)plan->n * sizeof *plan->order);
-  pivoting->ordering = solver->analysis.ordering;
+  pivoting->ordering = sparse->analysis.ordering;
   pivoting->version = -1;
-  solver->is_indefinite = true;
+  sparse->is_indefinite = true;
   return start_over(solver, recovery);
 }
 
 static starsolve_status accept(starsolve_solver *solver, ss_report outcome) {
-  ss_results *results = &solver->results;
-  const double sign = (outcome.negative + solver->pivoting.is_odd) % 2 ? -1 : 1;
-  results->log_abs_det = 2 * outcome.log_sum - solver->pivoting.log_scales;
-  results->sign_real = sign * cos(outcome.angle);
-  results->sign_imaginary = outcome.angle == 0 ? 0 : sign * sin(outcome.angle);
-  results->rank = solver->analysis.plan.n;
-  solver->negative = outcome.negative;
+  ss_direct *direct = solver->state;
+  const double sign = (outcome.negative + ss_sparse_of(solver)->pivoting.is_odd) % 2 ? -1 : 1;
+  direct->log_abs_det = 2 * outcome.log_sum - ss_sparse_of(solver)->pivoting.log_scales;
+  direct->sign_real = sign * cos(outcome.angle);
+  direct->sign_imaginary = outcome.angle == 0 ? 0 : sign * sin(outcome.angle);
+  direct->rank = ss_sparse_plan(solver)->n;
+  direct->negative = outcome.negative;
   return STARSOLVE_SUCCESS;
 }
 
@@ -59,17 +60,17 @@ static starsolve_status probe(starsolve_solver *solver, int32_t *steps) {
   const int32_t most_steps = 40;
   const ss_refinement method = ss_sparse_refinement(solver);
   SS_CHECK(ss_probe(solver, &method, most_steps, steps));
-  solver->probe.is_expected = solver->analysis.plan.n > 0;
+  ss_direct_of(solver)->probe.is_expected = ss_sparse_plan(solver)->n > 0;
   if (*steps > 0 && !ss_scalar_is_single(solver->matrix->scalar))
     SS_CHECK(ss_singularity_test(solver, &method));
-  *steps = solver->singularity == SS_SINGULAR ? 0 : *steps;
+  *steps = ss_direct_of(solver)->singularity == SS_SINGULAR ? 0 : *steps;
   return STARSOLVE_SUCCESS;
 }
 
 /* Rounding gives a singular matrix a last pivot of either sign, and of any size. */
 static starsolve_status judge_cholesky(starsolve_solver *solver, ss_report outcome,
                                        ss_recovery *recovery) {
-  const ss_plan *plan = &solver->analysis.plan;
+  const ss_plan *plan = ss_sparse_plan(solver);
   const bool chooses = solver->options.method == SS_METHOD_AUTO;
   int32_t steps = 1;
   if (outcome.failed_column == SS_NO_FAILURE) {
@@ -77,17 +78,11 @@ static starsolve_status judge_cholesky(starsolve_solver *solver, ss_report outco
       SS_CHECK(probe(solver, &steps));
     return steps > 0 ? accept(solver, outcome) : leave_cholesky(solver, recovery);
   }
-  if (ss_solver_is_mixed(solver))
+  if (ss_sparse_is_mixed(solver))
     return leave_mixed(solver, recovery);
   if (chooses)
     return leave_cholesky(solver, recovery);
-  const int32_t base = ss_index_base(solver->matrix->flags);
-  const int32_t column = plan->order[outcome.failed_column] + base;
-  solver->results.failed_column = column;
-  return SS_ERROR(STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
-                  "the matrix is not positive definite%s: the pivot of column %d, counting from "
-                  "%d, is not positive",
-                  ss_scalar_is_single(plan->scalar) ? " in single precision" : "", column, base);
+  return ss_direct_refuse_indefinite(solver, plan->order[outcome.failed_column], "");
 }
 
 /* The largest multiplier accepted. By chance alone, about n / limit tiles exceed it, and each round
@@ -95,13 +90,14 @@ static starsolve_status judge_cholesky(starsolve_solver *solver, ss_report outco
 static double limit_of(const starsolve_solver *solver, const ss_recovery *recovery) {
   const double given = solver->options.pivot_threshold, most = 1 / sqrt(epsilon_of(solver));
   const double usual =
-      given == SS_AUTO ? fmin(fmax(100.0 * solver->analysis.plan.n, 1e3), most) : 1 / given;
-  return ldexp(fmin(usual, solver->pivoting.strict_limit), SS_MAX(recovery->rounds - 4, 0));
+      given == SS_AUTO ? fmin(fmax(100.0 * ss_sparse_plan(solver)->n, 1e3), most) : 1 / given;
+  return ldexp(fmin(usual, ss_sparse_of(solver)->pivoting.strict_limit),
+               SS_MAX(recovery->rounds - 4, 0));
 }
 
 static starsolve_status read_notes(const starsolve_solver *solver, ss_note **notes) {
-  SS_CHECK(ss_ranks_agree(solver->group, SS_NEW_ZEROED(*notes, solver->analysis.plan.n)));
-  return ss_ranks_agree(solver->group, ss_factor_read_notes(solver->factor, *notes));
+  SS_CHECK(ss_ranks_agree(solver->group, SS_NEW_ZEROED(*notes, ss_sparse_plan(solver)->n)));
+  return ss_ranks_agree(solver->group, ss_factor_read_notes(ss_sparse_of(solver)->factor, *notes));
 }
 
 static starsolve_status delay(starsolve_solver *solver, double limit, int32_t round,
@@ -109,26 +105,27 @@ static starsolve_status delay(starsolve_solver *solver, double limit, int32_t ro
   ss_note *notes = NULL;
   starsolve_status status = read_notes(solver, &notes);
   if (!status)
-    status =
-        ss_ranks_agree(solver->group, ss_pivoting_delay(&solver->pivoting, &solver->analysis.plan,
-                                                        notes, limit, round, moved));
+    status = ss_ranks_agree(solver->group,
+                            ss_pivoting_delay(&ss_sparse_of(solver)->pivoting,
+                                              ss_sparse_plan(solver), notes, limit, round, moved));
   ss_free(notes);
   return status;
 }
 
 starsolve_status ss_recovery_read_border(const starsolve_solver *solver, void **border) {
-  const ss_plan *plan = &solver->analysis.plan;
+  const ss_plan *plan = ss_sparse_plan(solver);
   *border = ss_memory_allocate((int64_t)plan->border * plan->border,
                                (size_t)ss_scalar_size(plan->scalar), false);
   SS_CHECK(ss_ranks_agree(solver->group, *border ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY));
-  return ss_ranks_agree(solver->group, ss_factor_read_border(solver->factor, *border));
+  return ss_ranks_agree(solver->group,
+                        ss_factor_read_border(ss_sparse_of(solver)->factor, *border));
 }
 
 static starsolve_status close_tail(starsolve_solver *solver) {
   void *border = NULL;
   starsolve_status status = ss_recovery_read_border(solver, &border);
   if (!status)
-    status = ss_pivoting_close(&solver->pivoting, &solver->analysis.plan, border);
+    status = ss_pivoting_close(&ss_sparse_of(solver)->pivoting, ss_sparse_plan(solver), border);
   ss_free(border);
   return status;
 }
@@ -136,9 +133,10 @@ static starsolve_status close_tail(starsolve_solver *solver) {
 /* The rank leaves out the null pivots, and those that may be rounding errors alone, as the
  * multipliers have magnified them. */
 static starsolve_status refuse_singular(starsolve_solver *solver) {
-  const ss_plan *plan = &solver->analysis.plan;
-  const int32_t base = ss_index_base(solver->matrix->flags), n = plan->n - solver->kept_count;
-  const double growth = fmax(ss_factor_outcome(solver->factor).multiplier, 1);
+  const ss_plan *plan = ss_sparse_plan(solver);
+  const int32_t base = ss_index_base(solver->matrix->flags),
+                n = plan->n - ss_sparse_of(solver)->kept_count;
+  const double growth = fmax(ss_factor_outcome(ss_sparse_of(solver)->factor).multiplier, 1);
   const double noise = fmin(16.0 * n * growth * epsilon_of(solver), sqrt(epsilon_of(solver)));
   int32_t lost = 0, column = 0;
   double least = INFINITY;
@@ -157,7 +155,7 @@ static starsolve_status refuse_singular(starsolve_solver *solver) {
   ss_free(notes);
   SS_CHECK(status);
   solver->results.failed_column = column;
-  solver->results.rank = n - SS_MAX(lost, 1);
+  ss_direct_of(solver)->rank = n - SS_MAX(lost, 1);
   return SS_ERROR(STARSOLVE_ERROR_SINGULAR,
                   "the matrix is singular to %s precision: its rank is about %d of %d, and column "
                   "%d, counting from %d, depends on the others",
@@ -170,13 +168,13 @@ static starsolve_status judge_complete(starsolve_solver *solver, ss_report outco
                                        ss_recovery *recovery) {
   const double stable = 100;
   const int32_t few = 4;
-  ss_pivoting *pivoting = &solver->pivoting;
+  ss_pivoting *pivoting = &ss_sparse_of(solver)->pivoting;
   int32_t steps = outcome.nulls == 0;
-  if (steps > 0 && !ss_solver_is_mixed(solver))
+  if (steps > 0 && !ss_sparse_is_mixed(solver))
     SS_CHECK(probe(solver, &steps));
   if (steps > 0 && steps <= few)
     return accept(solver, outcome);
-  if (ss_solver_is_mixed(solver))
+  if (ss_sparse_is_mixed(solver))
     return leave_mixed(solver, recovery);
   if (is_stale)
     return start_over(solver, recovery);
@@ -193,7 +191,8 @@ static starsolve_status judge_complete(starsolve_solver *solver, ss_report outco
 
 static starsolve_status judge_pivoted(starsolve_solver *solver, ss_report outcome,
                                       ss_recovery *recovery) {
-  const bool is_stale = solver->pivoting.version != solver->matrix->version;
+  ss_sparse_state *sparse = solver->state;
+  const bool is_stale = sparse->pivoting.version != solver->matrix->version;
   const double limit = limit_of(solver, recovery);
   int32_t moved = 0;
   if (outcome.nulls > 0 || outcome.multiplier > limit) {
@@ -203,7 +202,7 @@ static starsolve_status judge_pivoted(starsolve_solver *solver, ss_report outcom
     SS_CHECK(delay(solver, limit, recovery->rounds, &moved));
   }
   if (moved > 0 && ++recovery->rounds > MOST_ROUNDS) {
-    if (ss_solver_is_mixed(solver))
+    if (ss_sparse_is_mixed(solver))
       return leave_mixed(solver, recovery);
     return SS_ERROR(STARSOLVE_ERROR_BREAKDOWN,
                     "%d pivots still fail after %d rounds of delays; the matrix may be singular",
@@ -211,22 +210,22 @@ static starsolve_status judge_pivoted(starsolve_solver *solver, ss_report outcom
   }
   if (moved > 0)
     return start_over(solver, recovery);
-  if (solver->kept_count > 0)
+  if (sparse->kept_count > 0)
     return outcome.nulls > 0 ? refuse_singular(solver) : STARSOLVE_SUCCESS;
-  if (!solver->pivoting.is_open)
+  if (!sparse->pivoting.is_open)
     return judge_complete(solver, outcome, is_stale, recovery);
   SS_CHECK(close_tail(solver));
   return start_over(solver, recovery);
 }
 
 starsolve_status ss_recovery_judge(starsolve_solver *solver, ss_recovery *recovery) {
-  const ss_report outcome = ss_factor_outcome(solver->factor);
+  const ss_report outcome = ss_factor_outcome(ss_sparse_of(solver)->factor);
   recovery->again = false;
-  if (solver->analysis.plan.form == SS_CHOLESKY)
+  if (ss_sparse_plan(solver)->form == SS_CHOLESKY)
     return judge_cholesky(solver, outcome, recovery);
   const starsolve_status status = judge_pivoted(solver, outcome, recovery);
   /* Pivoting may have been left half changed. */
   if (status && status != STARSOLVE_ERROR_SINGULAR)
-    ss_sparse_reset(solver);
+    ss_sparse_drop_analysis(solver);
   return status;
 }

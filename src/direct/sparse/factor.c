@@ -3,27 +3,10 @@
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/direct/plan/budget.h"
-#include "src/direct/sparse.h"
+#include "src/direct/sparse/sparse.h"
 #include "src/task/trace.h"
 
 #include <math.h>
-
-void ss_sparse_drop_plan(starsolve_solver *solver) {
-  ss_sparse_await(solver, NULL);
-  ss_queries_free(solver->queries);
-  solver->queries = NULL;
-  ss_probe_forget_factor(solver);
-  ss_factor_destroy(solver->factor);
-  ss_plan_free(&solver->analysis.plan);
-  solver->factor = NULL;
-  solver->stage = SS_STAGE_NEW;
-}
-
-void ss_sparse_reset(starsolve_solver *solver) {
-  ss_sparse_drop_plan(solver);
-  ss_pivoting_free(&solver->pivoting);
-  solver->is_indefinite = false;
-}
 
 /* The GPUs get ready while the cores analyse. Idle workers share the tasks, one each as a rule. */
 static starsolve_status submit_warm_up(starsolve_solver *solver, ss_form form) {
@@ -48,16 +31,17 @@ static starsolve_status inspect(starsolve_solver *solver) {
 
 /* Values that are not finite may only be waiting for the real ones. */
 static starsolve_status start_pivoting(starsolve_solver *solver, ss_form form) {
-  ss_pivoting *pivoting = &solver->pivoting;
-  const bool usable = !solver->found.not_finite && isfinite(solver->found.norm);
+  ss_sparse_state *sparse = solver->state;
+  ss_pivoting *pivoting = &sparse->pivoting;
+  const bool usable = !sparse->found.not_finite && isfinite(sparse->found.norm);
   if (pivoting->form == form && pivoting->version == solver->matrix->version)
     return STARSOLVE_SUCCESS;
   if (pivoting->form != form) {
     ss_pivoting_free(pivoting);
-    SS_CHECK(ss_pivoting_create(form, solver->matrix->csr.shape.rows, solver->kept,
-                                solver->kept_count, pivoting));
+    SS_CHECK(ss_pivoting_create(form, solver->matrix->csr.shape.rows, sparse->kept,
+                                sparse->kept_count, pivoting));
   }
-  pivoting->start = ss_solver_is_careful(solver) ? SS_FROM_ROWS : SS_FROM_DIAGONAL;
+  pivoting->start = solver->options.is_careful ? SS_FROM_ROWS : SS_FROM_DIAGONAL;
   return ss_pivoting_match(pivoting, solver->matrix, usable);
 }
 
@@ -69,11 +53,12 @@ static starsolve_status prepare_analysis(starsolve_solver *solver, ss_form *form
   SS_CHECK(submit_warm_up(solver, *form));
   if (*form != SS_CHOLESKY)
     return start_pivoting(solver, *form);
-  ss_pivoting_free(&solver->pivoting);
+  ss_pivoting_free(&ss_sparse_of(solver)->pivoting);
   return STARSOLVE_SUCCESS;
 }
 
 static starsolve_status analyse(starsolve_solver *solver) {
+  ss_sparse_state *sparse = solver->state;
   SS_PHASE("analyse");
   const double start = ss_clock_seconds();
   ss_form form = SS_CHOLESKY;
@@ -83,40 +68,41 @@ static starsolve_status analyse(starsolve_solver *solver) {
                               .scalar = ss_mixed_factor_scalar(solver),
                               .options = &solver->options,
                               .given_order = solver->given_order,
-                              .pivoting = form == SS_CHOLESKY ? NULL : &solver->pivoting};
+                              .pivoting = form == SS_CHOLESKY ? NULL : &sparse->pivoting};
   if (!status)
-    status = ss_ranks_agree(solver->group, ss_analyse(&request, &solver->analysis));
+    status = ss_ranks_agree(solver->group, ss_analyse(&request, &sparse->analysis));
   if (status) {
-    ss_sparse_reset(solver);
+    ss_sparse_drop_analysis(solver);
     return status;
   }
   /* The rounds that follow delayed pivots count as part of the factorization. */
-  if (!solver->pivoting.is_settled)
+  if (!sparse->pivoting.is_settled)
     solver->results.analyse_seconds = ss_clock_seconds() - start;
-  if (solver->analysis.order_seconds > 0 || isnan(solver->results.order_seconds))
-    solver->results.order_seconds = solver->analysis.order_seconds;
+  if (sparse->analysis.order_seconds > 0 || isnan(sparse->order_seconds))
+    sparse->order_seconds = sparse->analysis.order_seconds;
   solver->stage = SS_STAGE_ANALYSED;
   return STARSOLVE_SUCCESS;
 }
 
 starsolve_status ss_sparse_analyse(starsolve_solver *solver) {
+  SS_CHECK(ss_sparse_create_state(solver));
   return solver->stage == SS_STAGE_NEW ? analyse(solver) : STARSOLVE_SUCCESS;
 }
 
 /* Whether the plan was made for other kinds of values than the inspection has found. */
 static bool is_outdated(const starsolve_solver *solver) {
-  const ss_pivoting *pivoting = &solver->pivoting;
-  if (solver->analysis.plan.form != ss_inspection_choose(solver))
+  const ss_pivoting *pivoting = &ss_sparse_of(solver)->pivoting;
+  if (ss_sparse_plan(solver)->form != ss_inspection_choose(solver))
     return true;
   return pivoting->form != SS_CHOLESKY && pivoting->version != solver->matrix->version &&
          (pivoting->version < 0 || pivoting->rank < pivoting->n);
 }
 
 static starsolve_status refuse_structure(starsolve_solver *solver) {
-  const ss_pivoting *pivoting = &solver->pivoting;
+  const ss_pivoting *pivoting = &ss_sparse_of(solver)->pivoting;
   const int32_t base = ss_index_base(solver->matrix->flags);
   solver->results.failed_column = pivoting->unmatched + base;
-  solver->results.rank = pivoting->rank;
+  ss_direct_of(solver)->rank = pivoting->rank;
   return SS_ERROR(STARSOLVE_ERROR_SINGULAR,
                   "the matrix is structurally singular: its nonzeros allow a rank of at most %d of "
                   "%d, and leave no pivot for column %d, counting from %d",
@@ -126,10 +112,10 @@ static starsolve_status refuse_structure(starsolve_solver *solver) {
 
 /* The program may have taken memory on the GPU since the analysis, or freed some. */
 static bool has_other_room(starsolve_solver *solver) {
-  ss_plan *plan = &solver->analysis.plan;
-  int64_t changed =
-      !solver->factor && ss_room_has_changed(plan, solver->matrix->csr.shape,
-                                             ss_room_survey(solver->matrix, plan->place));
+  ss_plan *plan = ss_sparse_plan(solver);
+  int64_t changed = !ss_sparse_of(solver)->factor &&
+                    ss_room_has_changed(plan, solver->matrix->csr.shape,
+                                        ss_room_survey(solver->matrix, plan->place));
   ss_ranks_all_reduce_integers(solver->group, SS_REDUCE_MAX, &changed, 1);
   return changed;
 }
@@ -141,67 +127,69 @@ static starsolve_status find_plan(starsolve_solver *solver) {
   if (solver->stage != SS_STAGE_NEW && (is_outdated(solver) || has_other_room(solver)))
     ss_sparse_drop_plan(solver);
   SS_CHECK(ss_sparse_analyse(solver));
-  return solver->pivoting.rank < solver->pivoting.n ? refuse_structure(solver) : STARSOLVE_SUCCESS;
+  return ss_sparse_of(solver)->pivoting.rank < ss_sparse_of(solver)->pivoting.n
+             ? refuse_structure(solver)
+             : STARSOLVE_SUCCESS;
 }
 
 /* Gives the values that the factorization starts from. */
 static starsolve_status submit_values(starsolve_solver *solver, ss_slab *values) {
-  ss_plan *plan = &solver->analysis.plan;
+  ss_sparse_state *sparse = solver->state;
+  ss_plan *plan = ss_sparse_plan(solver);
   const ss_csr *matrix = &solver->matrix->csr;
-  if (!solver->factor) {
+  if (!sparse->factor) {
     SS_CHECK(
         ss_ranks_agree(solver->group, ss_room_settle(plan, matrix->shape,
                                                      ss_room_survey(solver->matrix, plan->place))));
-    SS_CHECK(ss_factor_create(plan, &solver->factor));
+    SS_CHECK(ss_factor_create(plan, &sparse->factor));
   }
   SS_CHECK(ss_inspection_submit(solver, plan->place));
   *values = matrix->values;
-  if (plan->form == SS_CHOLESKY && !ss_solver_is_mixed(solver))
+  if (plan->form == SS_CHOLESKY && !ss_sparse_is_mixed(solver))
     return STARSOLVE_SUCCESS;
   const bool conjugates = plan->form == SS_LU && ss_scalar_is_complex(plan->scalar);
   SS_CHECK(ss_solver_keep_vector(solver, plan->scalar, (int64_t)matrix->shape.nnz + 1,
-                                 1 + conjugates, &solver->prepared));
-  *values = solver->prepared->slab;
-  solver->scale = 1;
+                                 1 + conjugates, &sparse->prepared));
+  *values = sparse->prepared->slab;
+  sparse->scale = 1;
   if (plan->form != SS_CHOLESKY)
     return ss_prepare_submit((ss_queue){&solver->sequence, plan->place, INT32_MAX, 0}, matrix,
-                             plan->scalar, conjugates, solver->factor->tables[SS_TABLE_SCALES],
+                             plan->scalar, conjugates, sparse->factor->tables[SS_TABLE_SCALES],
                              *values);
   SS_CHECK(ss_inspection_await(solver, NULL));
   return ss_mixed_submit_values(solver);
 }
 
 static starsolve_status submit_round(starsolve_solver *solver) {
+  ss_sparse_state *sparse = solver->state;
   ss_slab values = NULL;
-  if (!solver->factor || solver->pivoting.rank < solver->pivoting.n)
+  if (!sparse->factor || sparse->pivoting.rank < sparse->pivoting.n)
     SS_CHECK(find_plan(solver));
   SS_PHASE("factor");
   solver->stage = SS_STAGE_ANALYSED;
-  if (solver->results.factorizations == 0)
-    solver->factor_started = ss_clock_seconds();
+  if (sparse->factorizations == 0)
+    ss_direct_of(solver)->factor_started = ss_clock_seconds();
   starsolve_status status = ss_ranks_agree(solver->group, submit_values(solver, &values));
   if (status && solver->group->ranks > 1)
     ss_sparse_drop_plan(solver);
   SS_CHECK(status);
   SS_CHECK(
-      ss_ranks_agree(solver->group, ss_factor_submit(solver->factor, &solver->sequence, values)));
+      ss_ranks_agree(solver->group, ss_factor_submit(sparse->factor, &solver->sequence, values)));
   const ss_refinement method = ss_sparse_refinement(solver);
   SS_CHECK(ss_probe_begin(solver, &method));
-  solver->singularity = SS_UNTESTED;
-  solver->results.factorizations++;
-  solver->version = solver->matrix->version;
-  solver->stage = SS_STAGE_SUBMITTED;
+  sparse->factorizations++;
+  ss_direct_submitted(solver);
   return STARSOLVE_SUCCESS;
 }
 
 starsolve_status ss_sparse_factor_begin(starsolve_solver *solver) {
-  if (solver->stage >= SS_STAGE_SUBMITTED && solver->version == solver->matrix->version)
+  if (ss_direct_has_begun(solver))
     return STARSOLVE_SUCCESS;
+  SS_CHECK(ss_sparse_create_state(solver));
   /* The tasks of values that have since been replaced still write their reports. */
   ss_sparse_await(solver, NULL);
-  solver->stage = SS_MIN(solver->stage, SS_STAGE_ANALYSED);
-  solver->results.failed_column = solver->results.rank = NAN;
-  solver->results.factorizations = 0;
+  ss_direct_begin(solver);
+  ss_sparse_of(solver)->factorizations = 0;
   return submit_round(solver);
 }
 
@@ -218,7 +206,7 @@ static starsolve_status await_round(starsolve_solver *solver, ss_recovery *recov
     ss_sparse_drop_plan(solver);
   else
     SS_CHECK(ss_recovery_judge(solver, recovery));
-  solver->results.factor_seconds = SS_MAX(solver->sequence.drained_at - solver->factor_started, 0);
+  ss_direct_finished(solver);
   return STARSOLVE_SUCCESS;
 }
 
@@ -233,7 +221,7 @@ starsolve_status ss_sparse_factor(starsolve_solver *solver) {
       solver->stage = SS_STAGE_FACTORED;
   }
   /* Reading the determinant is not collective, so ranks cannot put this off until then. */
-  return solver->group->ranks > 1 && solver->kept_count == 0
-             ? ss_sparse_engine.test_singularity(solver)
+  return solver->group->ranks > 1 && ss_sparse_of(solver)->kept_count == 0
+             ? solver->engine->test_singularity(solver)
              : STARSOLVE_SUCCESS;
 }

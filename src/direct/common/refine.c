@@ -3,7 +3,7 @@
  * x must have a small backward error in two senses: normwise,  |r| / (|A| |x| + |b|)  for
  * r = b - A x, and componentwise, as in codelets/common/residual.h. A backward error says nothing
  * of x if A is singular, so where r is not small beside b, singular.c is asked. */
-#include "src/direct/refine.h"
+#include "src/direct/common/refine.h"
 
 #include "codelets/vector/vector.h"
 #include "src/base/clock.h"
@@ -14,12 +14,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-
-static starsolve_status keep_like_b(const starsolve_solver *solver, int64_t columns,
-                                    starsolve_vector **kept) {
-  return ss_solver_keep_vector(solver, solver->matrix->scalar, solver->matrix->rows.own, columns,
-                               kept);
-}
 
 /* In long double, |A| |x| cannot overflow and make any residual look small. */
 static double backward_error(ss_residual_norms norms, double matrix_norm) {
@@ -80,16 +74,17 @@ static starsolve_status submit_step(starsolve_solver *solver, const ss_refinemen
   const ss_residual_job job = {.vectors = b->columns,
                                .is_strict = !method->is_stable,
                                .enough = componentwise_tolerance(solver) / 10};
-  ss_slab r = solver->residual->slab;
+  ss_slab r = ss_direct_of(solver)->residual->slab;
   if (kind == START_AT_ZERO)
     SS_CHECK(ss_fill_submit((ss_queue){&solver->sequence, method->place, 0, 0}, x->scalar,
                             x->rows * x->columns, (ss_number){0, 0}, x->slab));
   else if (method->fall_back)
-    SS_CHECK(ss_mixed_submit_correction(solver, method->transposition, x));
+    SS_CHECK(method->submit_correction(solver, method->transposition, x));
   else
     SS_CHECK(method->submit_solve(solver, method, b->columns, kind == SOLVE ? b->slab : r, x->slab,
                                   kind == CORRECT));
-  return method->submit_residual(solver, method, job, b->slab, x->slab, r, solver->norms->slab);
+  return method->submit_residual(solver, method, job, b->slab, x->slab, r,
+                                 ss_direct_of(solver)->norms->slab);
 }
 
 static starsolve_status run_step(starsolve_solver *solver, const ss_refinement *method,
@@ -110,11 +105,11 @@ static starsolve_status take_step(starsolve_solver *solver, const ss_refinement 
                                   step_kind kind, const starsolve_vector *b, starsolve_vector *x,
                                   errors *worst) {
   SS_CHECK(run_step(solver, method, kind, b, x));
-  const ss_residual_norms *norms = ss_slab_acquire(solver->norms->slab, STARPU_R);
+  const ss_residual_norms *norms = ss_slab_acquire(ss_direct_of(solver)->norms->slab, STARPU_R);
   int64_t column = 0;
   for (*worst = (errors){0}; column < b->columns && isfinite(norms[column].right_side); column++)
     add_column(worst, norms[column], method->norm);
-  ss_slab_release(solver->norms->slab);
+  ss_slab_release(ss_direct_of(solver)->norms->slab);
   /* Workers of different kinds round differently, but all ranks must take the same steps. */
   ss_ranks_all_reduce(solver->group, SS_REDUCE_MAX, (double *)worst,
                       sizeof *worst / sizeof(double));
@@ -156,7 +151,7 @@ static starsolve_status judge(starsolve_solver *solver, const ss_refinement *met
   const bool judges_x = !solver->options.backward_only && isfinite(error.normwise);
   if (judges_x && error.residual_bound > doubtful) {
     SS_CHECK(solver->engine->test_singularity(solver));
-    if (solver->singularity == SS_SINGULAR)
+    if (ss_direct_of(solver)->singularity == SS_SINGULAR)
       return ss_singularity_refuse(solver);
   }
   if (error.normwise > normwise_tolerance(solver) ||
@@ -194,10 +189,11 @@ static starsolve_status refine(starsolve_solver *solver, const ss_refinement *me
 
 static starsolve_status solve_and_refine(starsolve_solver *solver, ss_refinement *method,
                                          const starsolve_vector *b, starsolve_vector *x) {
-  SS_CHECK(ss_ranks_agree(solver->group, keep_like_b(solver, b->columns, &solver->residual)));
-  SS_CHECK(
-      ss_ranks_agree(solver->group, ss_solver_keep_vector(solver, STARSOLVE_F64, SS_RESIDUAL_NORMS,
-                                                          b->columns, &solver->norms)));
+  SS_CHECK(ss_ranks_agree(
+      solver->group, ss_solver_keep_columns(solver, b->columns, &ss_direct_of(solver)->residual)));
+  SS_CHECK(ss_ranks_agree(solver->group,
+                          ss_solver_keep_vector(solver, STARSOLVE_F64, SS_RESIDUAL_NORMS,
+                                                b->columns, &ss_direct_of(solver)->norms)));
   const starsolve_status status = refine(solver, method, b, x);
   if (status != STARSOLVE_ERROR_TOLERANCE || !method->fall_back)
     return status;
@@ -207,11 +203,11 @@ static starsolve_status solve_and_refine(starsolve_solver *solver, ss_refinement
 
 /* Vectors that find no room on the GPU would overflow to the host, and slow a solve down to the
  * speed of the bus. One with a paged factor has that speed already. */
-static starsolve_status check_room(const starsolve_solver *solver, ss_place place,
+static starsolve_status check_room(const starsolve_solver *solver, const ss_refinement *method,
                                    const starsolve_vector *b, int32_t copies) {
   const double bytes = copies * (double)ss_vector_bytes(b), certain = 64e6;
-  if (!(place & SS_ON_CUDA) || bytes < certain || solver->analysis.plan.paging.arena > 0 ||
-      (solver->residual && solver->residual->columns == b->columns))
+  if (!(method->place & SS_ON_CUDA) || bytes < certain || method->is_paged ||
+      (ss_direct_of(solver)->residual && ss_direct_of(solver)->residual->columns == b->columns))
     return STARSOLVE_SUCCESS;
   const double available =
       (double)ss_device_free_bytes() + (double)ss_pool_held(b->context->pool, true);
@@ -231,13 +227,13 @@ static starsolve_status solve_factored(starsolve_solver *solver, ss_refinement *
     return STARSOLVE_SUCCESS;
   }
   /* In place, b is needed to the end; and x keeps its values if the matrix may yet be refused. */
-  const bool writes_x = x == solver->x || (x != b && solver->singularity == SS_NONSINGULAR);
-  SS_CHECK(ss_ranks_agree(solver->group,
-                          check_room(solver, method->place, b, 3 + (!writes_x && x != b))));
+  const bool writes_x =
+      x == solver->x || (x != b && ss_direct_of(solver)->singularity == SS_NONSINGULAR);
+  SS_CHECK(ss_ranks_agree(solver->group, check_room(solver, method, b, 3 + (!writes_x && x != b))));
   if (writes_x)
     return solve_and_refine(solver, method, b, x);
   const int64_t count = b->rows * b->columns;
-  SS_CHECK(ss_ranks_agree(solver->group, keep_like_b(solver, b->columns, &solver->x)));
+  SS_CHECK(ss_ranks_agree(solver->group, ss_solver_keep_columns(solver, b->columns, &solver->x)));
   const starsolve_status status = solve_and_refine(solver, method, b, solver->x);
   if (!status || status == STARSOLVE_ERROR_TOLERANCE)
     SS_CHECK(ss_ranks_agree(solver->group,

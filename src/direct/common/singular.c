@@ -14,7 +14,7 @@
  * The second term is about 2 when A is singular and only the factor's own errors keep M from being
  * so. No step depends on the units of the equations or of the unknowns. */
 #include "src/base/memory.h"
-#include "src/direct/refine.h"
+#include "src/direct/common/refine.h"
 
 #include <math.h>
 
@@ -23,8 +23,9 @@ enum { U, Z, PERTURBED, RESIDUAL, VECTORS };
 static starsolve_status submit_step(starsolve_solver *solver, const ss_refinement *method,
                                     starsolve_vector *const *own, ss_slab dots) {
   const ss_queue queue = {&solver->sequence, method->place, 0, 0};
-  const starsolve_vector *y = solver->probe.vectors[SS_PROBE_SOLUTION];
-  ss_slab u = own[U]->slab, z = own[Z]->slab, norms = solver->probe.vectors[SS_PROBE_NORMS]->slab;
+  const starsolve_vector *y = ss_direct_of(solver)->probe.vectors[SS_PROBE_SOLUTION];
+  ss_slab u = own[U]->slab, z = own[Z]->slab,
+          norms = ss_direct_of(solver)->probe.vectors[SS_PROBE_NORMS]->slab;
   const ss_residual_job perturbation = {.vectors = 1, .perturbs = true, .enough = 1},
                         residual = {.vectors = 1, .enough = 1};
   const ss_panel terms[] = {ss_vector_panel(own[Z]), ss_vector_panel(own[PERTURBED]),
@@ -83,6 +84,7 @@ static starsolve_status find_dependent_column(starsolve_solver *solver, const st
 }
 
 starsolve_status ss_singularity_test(starsolve_solver *solver, const ss_refinement *method) {
+  ss_direct *direct = solver->state;
   /* The estimate may rise from step to step, but not from below `harmless` to 1. */
   const double singular = 1, harmless = 0.03;
   const int32_t most_steps = 2;
@@ -91,9 +93,9 @@ starsolve_status ss_singularity_test(starsolve_solver *solver, const ss_refineme
   starsolve_vector *own[VECTORS] = {NULL}, *dots = NULL;
   int32_t steps = 0;
   double growth = harmless;
-  if (solver->singularity == SS_UNTESTED)
+  if (direct->singularity == SS_UNTESTED)
     SS_CHECK(ss_probe(solver, method, ss_scalar_is_single(scalar) ? 1 : 2, &steps));
-  if (solver->singularity != SS_UNTESTED)
+  if (direct->singularity != SS_UNTESTED)
     return STARSOLVE_SUCCESS;
   for (int32_t v = 0; v < VECTORS && !status; v++)
     status = ss_solver_keep_vector(solver, scalar, solver->matrix->rows.own, 1, &own[v]);
@@ -104,10 +106,10 @@ starsolve_status ss_singularity_test(starsolve_solver *solver, const ss_refineme
   for (steps = 0; steps < most_steps && growth >= harmless && growth < singular; steps++)
     SS_TRY(take_step(solver, method, own, dots, &growth));
   if (!(growth < singular)) {
-    SS_TRY(find_dependent_column(solver, solver->probe.vectors[SS_PROBE_SOLUTION]));
-    solver->results.rank = (double)solver->matrix->rows.own - 1;
+    SS_TRY(find_dependent_column(solver, direct->probe.vectors[SS_PROBE_SOLUTION]));
+    direct->rank = (double)solver->matrix->rows.own - 1;
   }
-  solver->singularity = growth < singular ? SS_NONSINGULAR : SS_SINGULAR;
+  direct->singularity = growth < singular ? SS_NONSINGULAR : SS_SINGULAR;
 done:
   for (int32_t v = 0; v < VECTORS; v++)
     starsolve_vector_destroy(own[v]);

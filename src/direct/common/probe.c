@@ -5,7 +5,7 @@
  * If rounding errors can make A singular, they also keep each step from gaining more than about
  * sqrt(n). So residuals that fade at once show that they cannot. */
 #include "src/base/memory.h"
-#include "src/direct/refine.h"
+#include "src/direct/common/refine.h"
 #include "src/task/program.h"
 
 #include <math.h>
@@ -17,52 +17,56 @@ double ss_probe_draw(uint64_t *state) {
 
 /* Of size about 2^exponent, which leaves room for both A x and x. */
 static starsolve_status make_start(starsolve_solver *solver, int32_t exponent) {
+  ss_direct *direct = solver->state;
   const starsolve_scalar scalar = solver->matrix->scalar;
-  starsolve_vector *start = solver->probe.vectors[SS_PROBE_START];
+  starsolve_vector *start = direct->probe.vectors[SS_PROBE_START];
   uint64_t state = 1;
   SS_CHECK(ss_slab_reserve(start->slab, false));
   void *values = ss_slab_acquire(start->slab, STARPU_W);
-  solver->probe.size = ldexp(1, exponent);
+  direct->probe.size = ldexp(1, exponent);
   for (int64_t i = 0; i < start->rows; i++)
-    ss_scalar_store(scalar, values, i, (ss_number){solver->probe.size * ss_probe_draw(&state), 0});
+    ss_scalar_store(scalar, values, i, (ss_number){direct->probe.size * ss_probe_draw(&state), 0});
   ss_slab_release(start->slab);
   return STARSOLVE_SUCCESS;
 }
 
 static starsolve_status prepare(starsolve_solver *solver, double norm) {
+  ss_direct *direct = solver->state;
   const starsolve_matrix *matrix = solver->matrix;
   const double size = sqrt(fmax(norm, DBL_MIN));
   for (int32_t v = 0; v < SS_PROBE_NORMS; v++)
     SS_CHECK(ss_solver_keep_vector(solver, matrix->scalar, matrix->rows.own, 1,
-                                   &solver->probe.vectors[v]));
+                                   &direct->probe.vectors[v]));
   SS_CHECK(ss_solver_keep_vector(solver, STARSOLVE_F64, SS_RESIDUAL_NORMS, 1,
-                                 &solver->probe.vectors[SS_PROBE_NORMS]));
-  if (solver->probe.size > size / 1024 && solver->probe.size < size * 1024)
+                                 &direct->probe.vectors[SS_PROBE_NORMS]));
+  if (direct->probe.size > size / 1024 && direct->probe.size < size * 1024)
     return STARSOLVE_SUCCESS;
-  solver->probe.has_begun = false;
+  direct->probe.has_begun = false;
   return make_start(solver, ilogb(size));
 }
 
 static ss_slab residual_after(const starsolve_solver *solver, int32_t steps) {
-  return solver->probe.vectors[steps == 0 ? SS_PROBE_START : SS_PROBE_RESIDUAL + steps % 2]->slab;
+  return ss_direct_of(solver)
+      ->probe.vectors[steps == 0 ? SS_PROBE_START : SS_PROBE_RESIDUAL + steps % 2]
+      ->slab;
 }
 
 static starsolve_status submit_step(starsolve_solver *solver, const ss_refinement *method,
                                     int32_t step) {
-  ss_slab x = solver->probe.vectors[SS_PROBE_SOLUTION]->slab,
+  ss_slab x = ss_direct_of(solver)->probe.vectors[SS_PROBE_SOLUTION]->slab,
           from = residual_after(solver, step - 1);
   SS_CHECK(method->submit_solve(solver, method, 1, from, x, false));
   return method->submit_residual(solver, method, (ss_residual_job){.vectors = 1, .enough = 1}, from,
                                  x, residual_after(solver, step),
-                                 solver->probe.vectors[SS_PROBE_NORMS]->slab);
+                                 ss_direct_of(solver)->probe.vectors[SS_PROBE_NORMS]->slab);
 }
 
 /* On one GPU a solve is so short that waiting for the host, and between its tasks, would add much
  * to it. Elsewhere its workspace would take memory that the factorization still needs. */
 starsolve_status ss_probe_begin(starsolve_solver *solver, const ss_refinement *method) {
-  ss_probing *probe = &solver->probe;
+  ss_probing *probe = &ss_direct_of(solver)->probe;
   probe->has_begun = false;
-  if (!probe->is_expected || !ss_plan_has_one_sweep(&solver->analysis.plan))
+  if (!probe->is_expected || !method->is_one_sweep)
     return STARSOLVE_SUCCESS;
   ss_program_destroy(probe->first_step);
   probe->first_step = NULL;
@@ -73,19 +77,14 @@ starsolve_status ss_probe_begin(starsolve_solver *solver, const ss_refinement *m
   return STARSOLVE_SUCCESS;
 }
 
-void ss_probe_forget_factor(starsolve_solver *solver) {
-  ss_program_destroy(solver->probe.first_step);
-  solver->probe.first_step = NULL;
-  solver->probe.is_expected = solver->probe.has_begun = false;
-}
-
 static starsolve_status take_step(starsolve_solver *solver, const ss_refinement *method,
                                   int32_t step, double *norm) {
-  ss_slab norms = solver->probe.vectors[SS_PROBE_NORMS]->slab;
+  ss_direct *direct = solver->state;
+  ss_slab norms = direct->probe.vectors[SS_PROBE_NORMS]->slab;
   const starsolve_status status =
-      solver->probe.has_begun ? STARSOLVE_SUCCESS : submit_step(solver, method, step);
+      direct->probe.has_begun ? STARSOLVE_SUCCESS : submit_step(solver, method, step);
   const starsolve_status waited = ss_sequence_wait(&solver->sequence, NULL);
-  solver->probe.has_begun = false;
+  direct->probe.has_begun = false;
   SS_CHECK(ss_ranks_agree(solver->group, status ? status : waited));
   *norm = ((const ss_residual_norms *)ss_slab_acquire(norms, STARPU_R))->residual;
   ss_slab_release(norms);
@@ -96,6 +95,7 @@ static starsolve_status take_step(starsolve_solver *solver, const ss_refinement 
 /* Rows of very different sizes can make the first residuals grow, but not go on growing. */
 starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method, int32_t most,
                           int32_t *steps) {
+  ss_direct *direct = solver->state;
   const int32_t at_once = 2;
   const int64_t n = solver->matrix->rows.own;
   double norm = 0, earlier[2] = {INFINITY, INFINITY};
@@ -104,8 +104,8 @@ starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method,
   for (*steps = 1; *steps <= most; ++*steps) {
     if (n > 0)
       SS_CHECK(take_step(solver, method, *steps, &norm));
-    if (norm * sqrt((double)n) <= 1e-5 * solver->probe.size) {
-      solver->singularity = *steps <= at_once ? SS_NONSINGULAR : solver->singularity;
+    if (norm * sqrt((double)n) <= 1e-5 * direct->probe.size) {
+      direct->singularity = *steps <= at_once ? SS_NONSINGULAR : direct->singularity;
       return STARSOLVE_SUCCESS;
     }
     if (!(norm < earlier[*steps % 2] / 4))

@@ -1,0 +1,82 @@
+/* The stages, the errors and the statistics that the sparse and the dense engine share. */
+#include "src/direct/common/state.h"
+
+#include "src/base/memory.h"
+#include "src/task/program.h"
+
+#include <inttypes.h>
+
+void ss_direct_forget_factor(ss_direct *direct) {
+  if (direct->queries)
+    direct->free_queries(direct->queries);
+  direct->queries = NULL;
+  ss_program_destroy(direct->probe.first_step);
+  direct->probe.first_step = NULL;
+  direct->probe.is_expected = direct->probe.has_begun = false;
+}
+
+void ss_direct_free(starsolve_solver *solver) {
+  ss_direct *direct = solver->state;
+  ss_direct_forget_factor(direct);
+  starsolve_vector_destroy(direct->residual);
+  starsolve_vector_destroy(direct->norms);
+  for (int32_t v = 0; v < SS_LENGTH(direct->probe.vectors); v++)
+    starsolve_vector_destroy(direct->probe.vectors[v]);
+  ss_free(direct);
+  solver->state = NULL;
+}
+
+void ss_direct_begin(starsolve_solver *solver) {
+  solver->stage = SS_MIN(solver->stage, SS_STAGE_ANALYSED);
+  solver->results.failed_column = ss_direct_of(solver)->rank = NAN;
+}
+
+void ss_direct_submitted(starsolve_solver *solver) {
+  ss_direct_of(solver)->singularity = SS_UNTESTED;
+  solver->version = solver->matrix->version;
+  solver->stage = SS_STAGE_SUBMITTED;
+}
+
+void ss_direct_finished(starsolve_solver *solver) {
+  solver->results.factor_seconds =
+      SS_MAX(solver->sequence.drained_at - ss_direct_of(solver)->factor_started, 0);
+}
+
+starsolve_status ss_direct_refuse_indefinite(starsolve_solver *solver, int32_t column,
+                                             const char *remedy) {
+  const int32_t base = ss_index_base(solver->matrix->flags);
+  solver->results.failed_column = column + base;
+  return SS_ERROR(STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
+                  "the matrix is not positive definite%s: the pivot of column %d, counting from "
+                  "%d, is not positive%s",
+                  ss_scalar_is_single(solver->matrix->scalar) ? " in single precision" : "",
+                  column + base, base, remedy);
+}
+
+starsolve_status ss_direct_check_columns(int64_t columns) {
+  if (columns <= SS_MATRIX_LIMIT)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
+                  "one solve takes up to %d right-hand sides, not %" PRId64, SS_MATRIX_LIMIT,
+                  columns);
+}
+
+void ss_direct_describe(const starsolve_solver *solver, bool is_hermitian,
+                        ss_description *description) {
+  const ss_direct *direct = solver->state;
+  description->is_singular = direct->singularity == SS_SINGULAR;
+  if (!ss_solver_is_factored(solver))
+    return;
+  description->rank = direct->rank;
+  if (description->is_singular)
+    return;
+  description->log_abs_det = direct->log_abs_det;
+  description->sign_real = direct->sign_real;
+  description->sign_imaginary = direct->sign_imaginary;
+  if (!is_hermitian)
+    return;
+  /* Sylvester's law of inertia: A has as many negative eigenvalues as negative pivots. */
+  description->positive = (double)(solver->matrix->rows.own - direct->negative);
+  description->negative = direct->negative;
+  description->zero = 0;
+}

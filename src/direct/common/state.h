@@ -1,0 +1,69 @@
+/* What the sparse and the dense engine have in common. Each one's state starts with it. */
+#ifndef SS_DIRECT_COMMON_STATE_H
+#define SS_DIRECT_COMMON_STATE_H
+
+#include "src/direct/direct.h"
+
+/* Whether the factored values are singular to working precision. */
+typedef enum ss_singularity { SS_UNTESTED, SS_NONSINGULAR, SS_SINGULAR } ss_singularity;
+
+/* The probe's vectors. There are two residuals. */
+enum {
+  SS_PROBE_START,
+  SS_PROBE_SOLUTION,
+  SS_PROBE_RESIDUAL,
+  SS_PROBE_NORMS = SS_PROBE_RESIDUAL + 2
+};
+
+/* What probe.c keeps between factorizations. */
+typedef struct ss_probing {
+  starsolve_vector *vectors[SS_PROBE_NORMS + 1];
+  double size;      /* of the start's entries */
+  bool is_expected; /* this factor has been probed for earlier values */
+  bool has_begun;   /* the first step for the present values has been submitted */
+  ss_program *first_step;
+} ss_probing;
+
+typedef struct ss_direct {
+  double factor_started; /* the clock */
+  ss_singularity singularity;
+  double rank;                                   /* NaN if unknown */
+  double log_abs_det, sign_real, sign_imaginary; /* of the determinant */
+  int32_t negative;                              /* pivots */
+  starsolve_vector *residual, *norms;            /* kept between solves */
+  ss_probing probe;
+  /* NULL, or what src/direct/query has read of the factor, and how to free that. */
+  struct ss_queries *queries;
+  void (*free_queries)(struct ss_queries *queries);
+} ss_direct;
+
+static inline ss_direct *ss_direct_of(const starsolve_solver *solver) {
+  return solver->state;
+}
+
+/* Drops all that refers to the factor, before that is destroyed. Its tasks must have ended. */
+void ss_direct_forget_factor(ss_direct *direct);
+/* That, and frees the vectors and the solver's whole `state`. */
+void ss_direct_free(starsolve_solver *solver);
+
+/* Whether the factorization of the present values has been submitted. */
+static inline bool ss_direct_has_begun(const starsolve_solver *solver) {
+  return solver->stage >= SS_STAGE_SUBMITTED && solver->version == solver->matrix->version;
+}
+
+/* The stages of a factorization: forgets the last one, has been submitted, has been waited for. */
+void ss_direct_begin(starsolve_solver *solver);
+void ss_direct_submitted(starsolve_solver *solver);
+void ss_direct_finished(starsolve_solver *solver);
+
+/* The error for a Cholesky pivot that is not positive. `column` counts from 0. */
+starsolve_status ss_direct_refuse_indefinite(starsolve_solver *solver, int32_t column,
+                                             const char *remedy);
+/* Refuses more right-hand sides than a kernel can index. */
+starsolve_status ss_direct_check_columns(int64_t columns);
+
+/* The rank, the determinant and the inertia, from a full-precision factor. */
+void ss_direct_describe(const starsolve_solver *solver, bool is_hermitian,
+                        ss_description *description);
+
+#endif

@@ -1,0 +1,44 @@
+/* The steps of an engine with a delegate: each brings that up to date, and has it do the work. */
+#include "src/direct/delegate/delegate.h"
+
+starsolve_status ss_delegate_update(starsolve_solver *solver) {
+  if (!solver->engine->update_delegate)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(solver->engine->update_delegate(solver));
+  solver->version = solver->matrix->version;
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_delegate_analyse(starsolve_solver *solver) {
+  SS_CHECK(ss_delegate_update(solver));
+  return starsolve_solver_analyse(solver->delegate);
+}
+
+starsolve_status ss_delegate_factor_begin(starsolve_solver *solver) {
+  SS_CHECK(ss_delegate_update(solver));
+  return starsolve_solver_factor_begin(solver->delegate);
+}
+
+starsolve_status ss_delegate_factor(starsolve_solver *solver) {
+  SS_CHECK(ss_delegate_update(solver));
+  return starsolve_solver_factor(solver->delegate);
+}
+
+void ss_delegate_reset(starsolve_solver *solver) {
+  if (!solver->delegate)
+    return;
+  for (int32_t on_gpu = 0; on_gpu < 2; on_gpu++)
+    solver->sequence.tasks[on_gpu] += solver->delegate->sequence.tasks[on_gpu];
+  solver->delegate->given_order = NULL; /* it was borrowed */
+  starsolve_solver_destroy(solver->delegate);
+  solver->delegate = NULL;
+}
+
+void ss_delegate_describe(const starsolve_solver *solver, ss_description *description) {
+  if (solver->delegate)
+    solver->delegate->engine->describe(solver->delegate, description);
+  if (solver->version == solver->matrix->version)
+    return;
+  description->log_abs_det = description->sign_real = description->sign_imaginary = NAN;
+  description->positive = description->negative = description->zero = description->rank = NAN;
+}
