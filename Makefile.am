@@ -86,8 +86,8 @@ print-rpaths:
 
 include codelets/common/Makefile.am
 include codelets/dense/Makefile.am
+include codelets/distributed_front/Makefile.am
 include codelets/front/Makefile.am
-include codelets/grid/Makefile.am
 include codelets/inverse/Makefile.am
 include codelets/krylov/Makefile.am
 include codelets/operator/Makefile.am

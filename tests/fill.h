@@ -2,7 +2,7 @@
 #ifndef SS_TESTS_FILL_H
 #define SS_TESTS_FILL_H
 
-#include "src/order/graph.h"
+#include "src/matrix/graph.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* Properties of nested dissection, on seeded families of graphs. */
 #include "src/base/memory.h"
-#include "src/order/dissection.h"
+#include "src/order/dissection/dissection.h"
 #include "tests/fill.h"
 #include "tests/tap.h"
 

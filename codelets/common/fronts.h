@@ -12,33 +12,33 @@
 typedef struct ss_front {
   int32_t first; /* its first pivot, in elimination order */
   int32_t pivots, rows;
-  int64_t factor; /* its panel, in the piece's factor */
-  int64_t notes;  /* in a forest of a pivoted form, its pivots' notes there */
+  int64_t factor;  /* its panel, in the cluster's factor */
+  int64_t records; /* in a forest of a pivoted form, its pivots' records there */
 
   /* In the factorization. */
-  int32_t is_root;   /* of its piece: its block goes to the output, not the scratch */
+  int32_t is_root;   /* of its cluster: its block goes to the output, not the scratch */
   int32_t entry_end; /* its entries of A start where the previous front's end */
-  int32_t source_begin, source_end; /* its children's blocks */
+  int32_t contribution_begin, contribution_end; /* its children's blocks */
   int64_t block;
 
   /* In a solve. */
-  int32_t link_begin, link_end;      /* its children's vectors */
+  int32_t child_begin, child_end;    /* its children's vectors */
   int32_t panel_buffer, panel_width; /* further panels are in the buffers that follow */
   int32_t vector_buffer;
   int64_t vector; /* a row there */
 } ss_front;
 
 /* The first `columns` columns of a block, or of what is left of one, in one of a task's buffers. */
-typedef struct ss_source {
+typedef struct ss_contribution {
   int64_t offset, map;
   int32_t buffer, order, columns, width;
-} ss_source;
+} ss_contribution;
 
 /* A child's vector in a solve: `count` rows from row `offset` of one of the task's buffers. */
-typedef struct ss_link {
+typedef struct ss_child_vector {
   int64_t offset, map;
   int32_t buffer, count;
-} ss_link;
+} ss_child_vector;
 
 /* A value of A, and its place in a factor's slab. */
 typedef struct ss_entry {
@@ -63,13 +63,13 @@ SS_SHARED int32_t ss_tiles(int32_t count, int32_t size) {
   return count / size + (count % size != 0);
 }
 
-/* Where the notes of one of a front's panels are in that panel's slab, counted in values. */
-SS_SHARED int64_t ss_front_notes(const ss_front *front, int32_t panel) {
+/* Where the records of one of a front's panels are in that panel's slab, counted in values. */
+SS_SHARED int64_t ss_front_records(const ss_front *front, int32_t panel) {
   if (front->panel_width == SS_ONE_STRIP)
-    return front->notes;
+    return front->records;
   const int32_t top = panel * front->panel_width, left = front->pivots - top;
-  return ss_notes_start((int64_t)(front->rows - top) *
-                        (left < front->panel_width ? left : front->panel_width));
+  return ss_records_start((int64_t)(front->rows - top) *
+                          (left < front->panel_width ? left : front->panel_width));
 }
 
 /* The first index at which a relative map reaches `row`, or `count`. */
@@ -85,7 +85,7 @@ SS_SHARED int32_t ss_map_lower_bound(const int32_t *map, int32_t count, int32_t 
   return low;
 }
 
-/* A device runs a piece as a list of launches, each with one thread block for each item. */
+/* A device runs a cluster as a list of launches, each with one thread block for each item. */
 typedef struct ss_item {
   int32_t front;
   uint16_t row, column; /* of a tile */

@@ -32,30 +32,30 @@ SS_SHARED double ss_null_pivot(bool single) {
   return 4 * (single ? FLT_EPSILON : DBL_EPSILON);
 }
 
-enum { SS_ALONE, SS_PAIR_FIRST, SS_PAIR_SECOND };
+enum { SS_UNPAIRED, SS_PAIR_FIRST, SS_PAIR_SECOND };
 
-/* One pivot of a pivoted form. The notes of a slab follow its values, on side 0. */
-typedef struct ss_note {
+/* One pivot of a pivoted form. The records of a slab follow its values, on side 0. */
+typedef struct ss_pivot_record {
   double real, imaginary; /* its factor of det B. For a pair, only their product and signs count. */
   float sign;             /* in S */
   float largest[2];       /* real or imaginary part below the tile in its column, on each side */
   uint8_t row, column;    /* of the tile, where it was found */
   uint8_t pair, is_null;
-} ss_note;
+} ss_pivot_record;
 
-/* Where the notes start, counted in values, in a slab with so many. */
-SS_SHARED int64_t ss_notes_start(int64_t values) {
+/* Where the records start, counted in values, in a slab with so many. */
+SS_SHARED int64_t ss_records_start(int64_t values) {
   return (values + 3) / 4 * 4;
 }
 
-SS_SHARED double ss_note_magnitude(const ss_note *note) {
-  return note->imaginary == 0 ? fabs(note->real) : hypot(note->real, note->imaginary);
+SS_SHARED double ss_record_magnitude(const ss_pivot_record *record) {
+  return record->imaginary == 0 ? fabs(record->real) : hypot(record->real, record->imaginary);
 }
 
 /* About the largest multiplier of an elimination by rows or, if that is less, by columns. */
-SS_SHARED double ss_note_multiplier(const ss_note *note, ss_form form) {
-  const float row = note->largest[form == SS_LU], column = note->largest[0];
-  const double multiplier = (row < column ? row : column) / sqrt(ss_note_magnitude(note));
+SS_SHARED double ss_record_multiplier(const ss_pivot_record *record, ss_form form) {
+  const float row = record->largest[form == SS_LU], column = record->largest[0];
+  const double multiplier = (row < column ? row : column) / sqrt(ss_record_magnitude(record));
   return isfinite(row + column) && isfinite(multiplier) ? multiplier : INFINITY;
 }
 
@@ -76,14 +76,14 @@ SS_SHARED ss_report ss_report_empty(void) {
   return report;
 }
 
-SS_SHARED ss_report ss_report_of(const ss_note *note, ss_form form, bool is_complex) {
+SS_SHARED ss_report ss_report_of(const ss_pivot_record *record, ss_form form, bool is_complex) {
   const bool turns = is_complex && form != SS_LDLH;
   ss_report report = ss_report_empty();
-  report.log_sum = log(ss_note_magnitude(note)) / 2;
-  report.negative = !turns && note->real < 0;
-  report.nulls = note->is_null;
-  report.angle = turns ? atan2(note->imaginary, note->real) : 0;
-  report.multiplier = ss_note_multiplier(note, form);
+  report.log_sum = log(ss_record_magnitude(record)) / 2;
+  report.negative = !turns && record->real < 0;
+  report.nulls = record->is_null;
+  report.angle = turns ? atan2(record->imaginary, record->real) : 0;
+  report.multiplier = ss_record_multiplier(record, form);
   return report;
 }
 

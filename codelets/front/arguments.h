@@ -17,34 +17,34 @@ typedef struct ss_factor_common {
   int32_t report_count;
 } ss_factor_common;
 
-/* With two sides, those from SS_FOREST_ENTRIES to the last input come again for the second. */
+/* With two sides, those from SS_SUBTREES_ENTRIES to the last input come again for the second. */
 enum {
-  SS_FOREST_FRONTS,
-  SS_FOREST_SOURCES,
-  SS_FOREST_MAPS,
-  SS_FOREST_ITEMS,
-  SS_FOREST_VALUES,
-  SS_FOREST_ENTRIES,
-  SS_FOREST_FACTOR,
-  SS_FOREST_SCRATCH,
-  SS_FOREST_OUTPUT,
-  SS_FOREST_INPUTS
+  SS_SUBTREES_FRONTS,
+  SS_SUBTREES_CONTRIBUTIONS,
+  SS_SUBTREES_MAPS,
+  SS_SUBTREES_ITEMS,
+  SS_SUBTREES_VALUES,
+  SS_SUBTREES_ENTRIES,
+  SS_SUBTREES_FACTOR,
+  SS_SUBTREES_SCRATCH,
+  SS_SUBTREES_OUTPUT,
+  SS_SUBTREES_INPUTS
 };
 
-typedef struct ss_forest_arguments {
+typedef struct ss_subtrees_arguments {
   ss_factor_common common;
   int32_t front_begin, front_end, entry_begin, entry_end;
   int32_t pivots, block_width, inputs;
-  int64_t factor_size; /* with the notes */
-  int64_t notes;       /* where they start */
+  int64_t factor_size; /* with the records */
+  int64_t records;     /* where they start */
   int64_t diagonal;    /* where in the scratch a device collects L's diagonal */
   const ss_launch *launches;
   int32_t launch_count;
-} ss_forest_arguments;
+} ss_subtrees_arguments;
 
 /* How far each of a forest's buffers for side 1 is from that for side 0. */
-SS_SHARED int32_t ss_forest_twin(const ss_forest_arguments *task) {
-  return SS_FOREST_INPUTS - SS_FOREST_ENTRIES + task->inputs;
+SS_SHARED int32_t ss_subtrees_side_stride(const ss_subtrees_arguments *task) {
+  return SS_SUBTREES_INPUTS - SS_SUBTREES_ENTRIES + task->inputs;
 }
 
 /* A large front is cut into panels, each a slab: `columns` columns from column `origin` of the
@@ -59,12 +59,12 @@ typedef struct ss_assemble_arguments {
   int32_t entry_begin, entry_end;
 } ss_assemble_arguments;
 
-enum { SS_EXTEND_SOURCES, SS_EXTEND_MAPS, SS_EXTEND_TARGET, SS_EXTEND_INPUTS };
+enum { SS_EXTEND_CONTRIBUTIONS, SS_EXTEND_MAPS, SS_EXTEND_TARGET, SS_EXTEND_INPUTS };
 
 typedef struct ss_extend_arguments {
   ss_factor_common common;
   ss_panel_shape target;
-  int32_t source_begin, source_end, inputs;
+  int32_t contribution_begin, contribution_end, inputs;
   bool overwrite;
 } ss_extend_arguments;
 
@@ -74,18 +74,18 @@ typedef struct ss_panel_arguments {
 } ss_panel_arguments;
 
 /* A column-major array in a slab. */
-typedef struct ss_operand {
+typedef struct ss_update_operand {
   int64_t offset;
   int32_t stride;
-} ss_operand;
+} ss_update_operand;
 
 enum { SS_UPDATE_A, SS_UPDATE_C, SS_UPDATE_B };
 
 typedef struct ss_update_arguments {
   ss_factor_common common;
   int32_t rows, columns, depth;
-  ss_operand a, b, c;
-  int64_t notes;    /* where S is in B's slab, for SS_LDLH */
+  ss_update_operand a, b, c;
+  int64_t records;  /* where S is in B's slab, for SS_LDLH */
   int32_t b_buffer; /* SS_UPDATE_B, or SS_UPDATE_A if they share a slab */
   bool lower;       /* only C's entries on and below its diagonal matter */
 } ss_update_arguments;
@@ -104,7 +104,7 @@ typedef struct ss_warm_up_arguments {
 
 SS_CUDA_IMPLEMENTATION(ss_warm_up_cuda);
 SS_CUDA_IMPLEMENTATION(ss_prepare_cuda);
-SS_CUDA_IMPLEMENTATION(ss_forest_cuda);
+SS_CUDA_IMPLEMENTATION(ss_subtrees_cuda);
 SS_CUDA_IMPLEMENTATION(ss_assemble_cuda);
 SS_CUDA_IMPLEMENTATION(ss_extend_cuda);
 SS_CUDA_IMPLEMENTATION(ss_panel_cuda);

@@ -33,37 +33,37 @@ SS_CUDA_IMPLEMENTATION(ss_prepare_cuda) {
   return STARSOLVE_SUCCESS;
 }
 
-SS_CUDA_IMPLEMENTATION(ss_forest_cuda) {
-  const auto &task = *static_cast<const ss_forest_arguments *>(arguments);
+SS_CUDA_IMPLEMENTATION(ss_subtrees_cuda) {
+  const auto &task = *static_cast<const ss_subtrees_arguments *>(arguments);
   const Queue queue = {task.common.scalar, ss_device_stream(worker)};
   const int32_t sides = ss_form_sides(task.common.form);
   Batch batch = {};
   batch.form = task.common.form;
   batch.block_width = task.block_width;
-  batch.twin = ss_forest_twin(&task);
+  batch.side_stride = ss_subtrees_side_stride(&task);
   batch.diagonal = task.diagonal - task.common.first_column;
-  SS_CHECK(
-      describe_buffers(worker, buffers, SS_FOREST_ENTRIES + sides * batch.twin, &batch.buffers));
+  SS_CHECK(describe_buffers(worker, buffers, SS_SUBTREES_ENTRIES + sides * batch.side_stride,
+                            &batch.buffers));
   for (int32_t side = 0; side < sides; side++) {
-    void *const *own = buffers + side * batch.twin;
+    void *const *own = buffers + side * batch.side_stride;
     SS_CHECK(launch_assemble(
-        queue, static_cast<const ss_entry *>(own[SS_FOREST_ENTRIES]) + task.entry_begin,
-        task.entry_end - task.entry_begin, buffers[SS_FOREST_VALUES], own[SS_FOREST_FACTOR],
+        queue, static_cast<const ss_entry *>(own[SS_SUBTREES_ENTRIES]) + task.entry_begin,
+        task.entry_end - task.entry_begin, buffers[SS_SUBTREES_VALUES], own[SS_SUBTREES_FACTOR],
         task.factor_size));
   }
   for (const ss_launch *launch = task.launches; launch < task.launches + task.launch_count;
        launch++) {
-    batch.items = static_cast<const ss_item *>(buffers[SS_FOREST_ITEMS]) + launch->first_item;
+    batch.items = static_cast<const ss_item *>(buffers[SS_SUBTREES_ITEMS]) + launch->first_item;
     batch.kind = launch->kind;
     batch.detail = launch->detail;
     launch_items(queue, batch, *launch);
   }
   if (batch.form == SS_CHOLESKY)
-    launch_report(queue, at(queue, buffers[SS_FOREST_SCRATCH], task.diagonal), 1, task.pivots,
+    launch_report(queue, at(queue, buffers[SS_SUBTREES_SCRATCH], task.diagonal), 1, task.pivots,
                   task.common);
   else
-    launch_report(queue, at<ss_note>(queue, buffers[SS_FOREST_FACTOR], task.notes), task.pivots,
-                  task.common);
+    launch_report(queue, at<ss_pivot_record>(queue, buffers[SS_SUBTREES_FACTOR], task.records),
+                  task.pivots, task.common);
   return STARSOLVE_SUCCESS;
 }
 
@@ -94,7 +94,7 @@ void launch_trail(Queue queue, ss_form form, const PivotedPanel &panel, int32_t 
     return Product{at(queue, own, next * (int64_t{rows} + 1)),
                    at(queue, own, left),
                    at(queue, other, left),
-                   form == SS_LDLH ? panel.notes + next - depth : nullptr,
+                   form == SS_LDLH ? panel.records + next - depth : nullptr,
                    rows,
                    rows,
                    rows,
@@ -121,13 +121,13 @@ void factor_panel(Queue queue, Panel panel, const ss_factor_common &task) {
 starsolve_status factor_pivoted_panel(Queue queue, const PivotedPanel &panel,
                                       const ss_factor_common &task) {
   SS_CHECK(ss_device_check(
-      cudaMemsetAsync(panel.notes, 0, panel.columns * sizeof(ss_note), queue.stream)));
+      cudaMemsetAsync(panel.records, 0, panel.columns * sizeof(ss_pivot_record), queue.stream)));
   for (int32_t step = 0; step * SS_STEP < panel.columns; step++) {
     launch_pivoted_step(queue, task.form, panel, step);
     launch_trail(queue, task.form, panel, step);
   }
   launch_pivoted_diagonal(queue, task.form, panel);
-  launch_report(queue, panel.notes, panel.columns, task);
+  launch_report(queue, panel.records, panel.columns, task);
   return STARSOLVE_SUCCESS;
 }
 
@@ -158,8 +158,8 @@ starsolve_status update_by_cublas(ss_device_worker *worker, starsolve_scalar sca
 
 // Nor does it take signs, so B S goes through the workspace, for as many of C's columns as fit.
 starsolve_status update_with_signs(ss_device_worker *worker, Queue queue, const Product &whole) {
-  const int64_t room = SS_WORKSPACE_BYTES / ss_scalar_size(queue.scalar) / max(whole.depth, 1);
-  const int32_t width = static_cast<int32_t>(room - room % SS_TILE);
+  const int64_t capacity = SS_WORKSPACE_BYTES / ss_scalar_size(queue.scalar) / max(whole.depth, 1);
+  const int32_t width = static_cast<int32_t>(capacity - capacity % SS_TILE);
   if (width == 0) {
     launch_update(queue, SS_LDLH, &whole, 1);
     return STARSOLVE_SUCCESS;
@@ -192,9 +192,10 @@ SS_CUDA_IMPLEMENTATION(ss_panel_cuda) {
     factor_panel(queue, {buffers[0], rows, columns}, task.common);
     return STARSOLVE_SUCCESS;
   }
-  ss_note *notes = at<ss_note>(queue, buffers[0], ss_notes_start(int64_t{rows} * columns));
+  ss_pivot_record *records =
+      at<ss_pivot_record>(queue, buffers[0], ss_records_start(int64_t{rows} * columns));
   return factor_pivoted_panel(
-      queue, {buffers[0], buffers[ss_form_sides(task.common.form) - 1], notes, rows, columns},
+      queue, {buffers[0], buffers[ss_form_sides(task.common.form) - 1], records, rows, columns},
       task.common);
 }
 
@@ -206,7 +207,7 @@ SS_CUDA_IMPLEMENTATION(ss_update_cuda) {
   const Product product = {at(queue, buffers[SS_UPDATE_C], task.c.offset),
                            at(queue, buffers[SS_UPDATE_A], task.a.offset),
                            at(queue, b, task.b.offset),
-                           form == SS_LDLH ? at<ss_note>(queue, b, task.notes) : nullptr,
+                           form == SS_LDLH ? at<ss_pivot_record>(queue, b, task.records) : nullptr,
                            task.c.stride,
                            task.a.stride,
                            task.b.stride,
@@ -215,8 +216,8 @@ SS_CUDA_IMPLEMENTATION(ss_update_cuda) {
                            task.depth,
                            task.lower};
   if (uses_cublas(queue.scalar))
-    return product.notes ? update_with_signs(worker, queue, product)
-                         : update_by_cublas(worker, queue.scalar, form, product);
+    return product.records ? update_with_signs(worker, queue, product)
+                           : update_by_cublas(worker, queue.scalar, form, product);
   launch_update(queue, form, &product, 1);
   return STARSOLVE_SUCCESS;
 }

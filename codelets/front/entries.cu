@@ -66,7 +66,7 @@ __global__ void signed_copy(Product product, T *copy) {
   const int64_t i = int64_t{blockIdx.y} * threads + threadIdx.x, k = blockIdx.x;
   if (i < product.columns)
     copy[i + k * product.columns] = static_cast<const T *>(product.b)[i + k * product.b_stride] *
-                                    static_cast<Real<T>>(product.notes[k].sign);
+                                    static_cast<Real<T>>(product.records[k].sign);
 }
 
 // One report for each block, summed in a fixed order.
@@ -83,11 +83,11 @@ __device__ void merge_reports(ss_report own, ss_report *reports) {
     reports[blockIdx.x] = own;
 }
 
-__global__ void report_notes(const ss_note *notes, int32_t count, ss_form form, bool is_complex,
-                             ss_report *reports) {
+__global__ void report_records(const ss_pivot_record *records, int32_t count, ss_form form,
+                               bool is_complex, ss_report *reports) {
   ss_report own = ss_report_empty();
   for (int64_t j = blockIdx.x * threads + threadIdx.x; j < count; j += gridDim.x * threads)
-    own = ss_report_merge(own, ss_report_of(&notes[j], form, is_complex));
+    own = ss_report_merge(own, ss_report_of(&records[j], form, is_complex));
   merge_reports(own, reports);
 }
 
@@ -128,9 +128,10 @@ void launch_report(Queue queue, const void *diagonal, int64_t stride, int32_t co
   });
 }
 
-void launch_report(Queue queue, const ss_note *notes, int32_t count, const ss_factor_common &task) {
-  report_notes<<<task.report_count, threads, 0, queue.stream>>>(
-      notes, count, task.form, ss_scalar_is_complex(queue.scalar), task.reports);
+void launch_report(Queue queue, const ss_pivot_record *records, int32_t count,
+                   const ss_factor_common &task) {
+  report_records<<<task.report_count, threads, 0, queue.stream>>>(
+      records, count, task.form, ss_scalar_is_complex(queue.scalar), task.reports);
 }
 
 void launch_prepare(Queue queue, const ss_prepare_arguments &task, void *const *buffers) {
@@ -155,7 +156,7 @@ void preload_entries(starsolve_scalar scalar, bool pivoted) {
     preload(scatter<T>);
     if (pivoted) {
       preload(prepare<T>);
-      preload(report_notes);
+      preload(report_records);
     } else {
       preload(report<T>);
     }

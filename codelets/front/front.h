@@ -1,6 +1,6 @@
 /* The codelets of the multifrontal factorization, in all its forms.
  *
- * A `ticket` is a token: a forest waits for the tasks that held its ticket
+ * A `token` is a token: a forest waits for the tasks that held its ticket
  * before, which bounds how many contribution blocks are alive. */
 #ifndef SS_CODELETS_FRONT_FRONT_H
 #define SS_CODELETS_FRONT_FRONT_H
@@ -18,11 +18,11 @@ starsolve_status ss_prepare_submit(ss_queue queue, const ss_csr *matrix, starsol
                                    bool conjugates, ss_slab scales, ss_slab prepared);
 
 /* `slabs` holds all of the task's buffers. */
-starsolve_status ss_forest_submit(ss_queue queue, const ss_forest_arguments *arguments,
-                                  ss_cost cost, const ss_slab *slabs, ss_slab ticket);
+starsolve_status ss_subtrees_submit(ss_queue queue, const ss_subtrees_arguments *arguments,
+                                    ss_cost cost, const ss_slab *slabs, ss_slab token);
 /* `slabs` holds those before SS_EXTEND_INPUTS. */
 starsolve_status ss_extend_submit(ss_queue queue, const ss_extend_arguments *arguments,
-                                  const ss_slab *slabs, const ss_slab *inputs, ss_slab ticket);
+                                  const ss_slab *slabs, const ss_slab *inputs, ss_slab token);
 
 starsolve_status ss_assemble_submit(ss_queue queue, const ss_assemble_arguments *arguments,
                                     ss_slab entries, ss_slab values, ss_slab panel);

@@ -31,11 +31,11 @@ const ss_front_kernels *ss_front_kernels_for(starsolve_scalar scalar) {
   return typed[scalar];
 }
 
-void ss_tally_notes(ss_tally *tally, const ss_factor_common *task, const ss_note *notes,
-                    int32_t count) {
+void ss_tally_records(ss_tally *tally, const ss_factor_common *task, const ss_pivot_record *records,
+                      int32_t count) {
   for (int32_t j = 0; j < count; j++)
     tally->report = ss_report_merge(
-        tally->report, ss_report_of(&notes[j], task->form, ss_scalar_is_complex(task->scalar)));
+        tally->report, ss_report_of(&records[j], task->form, ss_scalar_is_complex(task->scalar)));
 }
 
 void ss_tally_report(const ss_tally *tally, const ss_factor_common *task) {

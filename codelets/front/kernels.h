@@ -31,25 +31,25 @@ typedef struct ss_front_kernels {
   /* factor[place] = values[value] for each entry. */
   void (*scatter)(const ss_entry *entries, int32_t count, const void *values, void *factor);
   /* Adds the source's columns that fall in the target. */
-  void (*extend_add)(const ss_source *source, const void *block, const int32_t *maps,
+  void (*extend_add)(const ss_contribution *source, const void *block, const int32_t *maps,
                      const ss_target *target);
   /* [A11; A21] becomes [L11; L21], where A11 = L11 L11^H and A21 = L21 L11^H. */
   void (*factor)(int32_t rows, int32_t columns, void *panel, int32_t first_column, ss_tally *tally);
   /* The same for a pivoted form, with a panel for each side. */
   void (*factor_pivoted)(ss_form form, int32_t rows, int32_t columns, void *const panels[2],
-                         ss_note *notes);
+                         ss_pivot_record *records);
   /* The `rows` rows under a tile, on one side, become those of its factor. `inverse` is the other
    * side's tile. */
   void (*divide)(ss_form form, int32_t side, int32_t rows, int32_t order, const void *inverse,
-                 int32_t inverse_stride, void *below, int32_t stride, ss_note *notes);
-  /* The product as the form has it: with the signs in B's `notes`, or without conjugation. */
-  void (*update)(ss_form form, const ss_note *notes, const ss_product *product);
+                 int32_t inverse_stride, void *below, int32_t stride, ss_pivot_record *records);
+  /* The product as the form has it: with the signs in B's `records`, or without conjugation. */
+  void (*update)(ss_form form, const ss_pivot_record *records, const ss_product *product);
 } ss_front_kernels;
 
 const ss_front_kernels *ss_front_kernels_for(starsolve_scalar scalar);
 
-void ss_tally_notes(ss_tally *tally, const ss_factor_common *task, const ss_note *notes,
-                    int32_t count);
+void ss_tally_records(ss_tally *tally, const ss_factor_common *task, const ss_pivot_record *records,
+                      int32_t count);
 
 /* Writes a task's reports from its tally. */
 void ss_tally_report(const ss_tally *tally, const ss_factor_common *task);

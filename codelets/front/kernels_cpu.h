@@ -6,7 +6,7 @@ static void Typed(scatter)(const ss_entry *entries, int32_t count, const void *v
     ((T *)factor)[entries[e].place] = ((const T *)values)[entries[e].value];
 }
 
-SS_VECTORIZED static void Typed(extend_add)(const ss_source *source, const void *block,
+SS_VECTORIZED static void Typed(extend_add)(const ss_contribution *source, const void *block,
                                             const int32_t *maps, const ss_target *target) {
   enum { RUN = 8 };
   const int32_t *map = maps + source->map, order = source->order;

@@ -14,11 +14,11 @@ struct Batch {
   ss_launch_kind kind;
   ss_form form;
   int32_t detail, block_width;
-  int32_t twin;     // from a buffer of side 0 to that of side 1
-  int64_t diagonal; // L(j, j) goes to scratch[diagonal + j]
+  int32_t side_stride; // from a buffer of side 0 to that of side 1
+  int64_t diagonal;    // L(j, j) goes to scratch[diagonal + j]
 
   __device__ const ss_front &front(int32_t index) const {
-    return static_cast<const ss_front *>(buffers.near[SS_FOREST_FRONTS])[index];
+    return static_cast<const ss_front *>(buffers.near[SS_SUBTREES_FRONTS])[index];
   }
 
   __device__ int32_t last_side() const {
@@ -27,27 +27,27 @@ struct Batch {
 
   template <typename T>
   __device__ T *buffer(int32_t index, int32_t side) const {
-    return buffers.get<T>(index + side * twin);
+    return buffers.get<T>(index + side * side_stride);
   }
 
   template <typename T>
   __device__ T *panel(const ss_front &front, int32_t side = 0) const {
-    return buffer<T>(SS_FOREST_FACTOR, side) + front.factor;
+    return buffer<T>(SS_SUBTREES_FACTOR, side) + front.factor;
   }
 
   template <typename T>
   __device__ T *block(const ss_front &front, int32_t side = 0) const {
-    return buffer<T>(front.is_root ? SS_FOREST_OUTPUT : SS_FOREST_SCRATCH, side) + front.block;
+    return buffer<T>(front.is_root ? SS_SUBTREES_OUTPUT : SS_SUBTREES_SCRATCH, side) + front.block;
   }
 
   template <typename T>
-  __device__ ss_note *notes(const ss_front &front) const {
-    return reinterpret_cast<ss_note *>(buffer<T>(SS_FOREST_FACTOR, 0) + front.notes);
+  __device__ ss_pivot_record *records(const ss_front &front) const {
+    return reinterpret_cast<ss_pivot_record *>(buffer<T>(SS_SUBTREES_FACTOR, 0) + front.records);
   }
 
   template <typename T>
   __device__ T &diagonal_at(int32_t column) const {
-    return static_cast<T *>(buffers.near[SS_FOREST_SCRATCH])[diagonal + column];
+    return static_cast<T *>(buffers.near[SS_SUBTREES_SCRATCH])[diagonal + column];
   }
 };
 
@@ -58,7 +58,7 @@ struct Panel {
 
 struct PivotedPanel {
   void *values, *last_side; // the same, unless the form has two sides
-  ss_note *notes;
+  ss_pivot_record *records;
   int32_t rows, columns;
 };
 
@@ -66,7 +66,7 @@ struct PivotedPanel {
 struct Product {
   void *c;
   const void *a, *b;
-  const ss_note *notes; // with S, for SS_LDLH
+  const ss_pivot_record *records; // with S, for SS_LDLH
   int32_t c_stride, a_stride, b_stride;
   int32_t rows, columns, depth;
   bool lower; // only C's entries on and below its diagonal matter
@@ -103,7 +103,8 @@ starsolve_status launch_assemble(Queue queue, const ss_entry *entries, int32_t c
                                  const void *values, void *factor, int64_t size);
 void launch_report(Queue queue, const void *diagonal, int64_t stride, int32_t count,
                    const ss_factor_common &task);
-void launch_report(Queue queue, const ss_note *notes, int32_t count, const ss_factor_common &task);
+void launch_report(Queue queue, const ss_pivot_record *records, int32_t count,
+                   const ss_factor_common &task);
 void launch_prepare(Queue queue, const ss_prepare_arguments &task, void *const *buffers);
 // Copies the product's B S to `copy`, without gaps between its columns.
 void launch_signed_copy(Queue queue, const Product &product, void *copy);

@@ -10,11 +10,12 @@ static void panel_cpu(const void *arguments, void *const *buffers) {
   if (task->common.form == SS_CHOLESKY) {
     kernels->factor(rows, columns, buffers[0], task->common.first_column, &tally);
   } else {
-    const int64_t start = ss_notes_start((int64_t)rows * columns);
-    ss_note *notes = (ss_note *)((char *)buffers[0] + start * ss_scalar_size(task->common.scalar));
+    const int64_t start = ss_records_start((int64_t)rows * columns);
+    ss_pivot_record *records =
+        (ss_pivot_record *)((char *)buffers[0] + start * ss_scalar_size(task->common.scalar));
     void *const panels[2] = {buffers[0], buffers[ss_form_sides(task->common.form) - 1]};
-    kernels->factor_pivoted(task->common.form, rows, columns, panels, notes);
-    ss_tally_notes(&tally, &task->common, notes, columns);
+    kernels->factor_pivoted(task->common.form, rows, columns, panels, records);
+    ss_tally_records(&tally, &task->common, records, columns);
   }
   ss_tally_report(&tally, &task->common);
 }

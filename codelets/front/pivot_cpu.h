@@ -3,7 +3,7 @@
 typedef struct {
   ss_form form;
   int32_t order;
-  ss_note *notes;
+  ss_pivot_record *records;
   bool flips; /* the exchanges for the present pivot have changed the determinant's sign */
   /* By columns: what is left of the tile, of a symmetric one only its lower triangle; and the row
    * operations so far on each side, in the pivots' order. */
@@ -46,8 +46,8 @@ static void Typed(exchange)(Typed(tile) * tile, int32_t side, int32_t done, int3
     *first = *second;
     *second = kept;
   }
-  uint8_t *first = side ? &tile->notes[p].column : &tile->notes[p].row;
-  uint8_t *second = side ? &tile->notes[q].column : &tile->notes[q].row;
+  uint8_t *first = side ? &tile->records[p].column : &tile->records[p].row;
+  uint8_t *second = side ? &tile->records[q].column : &tile->records[q].row;
   const uint8_t kept = *first;
   *first = *second;
   *second = kept;
@@ -66,8 +66,8 @@ static void Typed(join_pair)(Typed(tile) * tile, int32_t p) {
   for (int32_t i = p; i < tile->order; i++)
     tile->rest[p][i] += Typed(reflect)(tile, turn) * tile->rest[q][i];
   tile->rest[p][p] += turn * tile->rest[p][q];
-  tile->notes[p].pair = SS_PAIR_FIRST;
-  tile->notes[q].pair = SS_PAIR_SECOND;
+  tile->records[p].pair = SS_PAIR_FIRST;
+  tile->records[q].pair = SS_PAIR_SECOND;
 }
 
 /* Complete pivoting: brings the best of what is left to position p. False if that is null. */
@@ -110,8 +110,8 @@ static SS_ALWAYS_INLINE void Typed(subtract)(int32_t begin, int32_t end, const T
 /* Eliminates pivot p, and scales its row operations so that they leave only its sign. */
 static SS_ALWAYS_INLINE void Typed(eliminate)(Typed(tile) * tile, int32_t p) {
   const int32_t order = tile->order;
-  ss_note *note = &tile->notes[p];
-  const int32_t reach = p + (note->pair == SS_PAIR_FIRST);
+  ss_pivot_record *record = &tile->records[p];
+  const int32_t reach = p + (record->pair == SS_PAIR_FIRST);
   const bool is_lu = tile->form == SS_LU;
   const T pivot = tile->form == SS_LDLH ? RE(tile->rest[p][p]) : tile->rest[p][p];
   const T inverse = 1 / pivot;
@@ -132,22 +132,22 @@ static SS_ALWAYS_INLINE void Typed(eliminate)(Typed(tile) * tile, int32_t p) {
       Typed(subtract)(p + 1, order, multipliers[side], line[p], line);
       line[p] *= scales[side];
     }
-  note->real = tile->flips ? -RE(pivot) : RE(pivot);
-  note->imaginary = tile->flips ? -IM(pivot) : IM(pivot);
-  note->sign = tile->form == SS_LDLH && RE(pivot) < 0 ? -1 : 1;
+  record->real = tile->flips ? -RE(pivot) : RE(pivot);
+  record->imaginary = tile->flips ? -IM(pivot) : IM(pivot);
+  record->sign = tile->form == SS_LDLH && RE(pivot) < 0 ? -1 : 1;
   tile->flips = false;
 }
 
 /* Replaces the tile at `corners` by its inverse factors. */
 SS_VECTORIZED static void Typed(factor_tile)(ss_form form, int32_t order, T *const corners[2],
-                                             int64_t stride, ss_note *notes) {
+                                             int64_t stride, ss_pivot_record *records) {
   Typed(tile) tile;
   tile.form = form;
   tile.order = order;
-  tile.notes = notes;
+  tile.records = records;
   tile.flips = false;
   for (int32_t j = 0; j < order; j++) {
-    notes[j] = (ss_note){.real = 1, .sign = 1, .row = (uint8_t)j, .column = (uint8_t)j};
+    records[j] = (ss_pivot_record){.real = 1, .sign = 1, .row = (uint8_t)j, .column = (uint8_t)j};
     for (int32_t i = 0; i < order; i++)
       tile.operations[0][j][i] = tile.operations[1][j][i] = (REAL)(i == j);
     for (int32_t i = j; i < order; i++)
@@ -157,15 +157,16 @@ SS_VECTORIZED static void Typed(factor_tile)(ss_form form, int32_t order, T *con
   }
   int32_t p = 0;
   for (; p < order; p++) {
-    if (notes[p].pair != SS_PAIR_SECOND && !Typed(dominates)(&tile, p) && !Typed(search)(&tile, p))
+    if (records[p].pair != SS_PAIR_SECOND && !Typed(dominates)(&tile, p) &&
+        !Typed(search)(&tile, p))
       break;
     Typed(eliminate)(&tile, p);
   }
   for (; p < order; p++)
-    notes[p].is_null = true;
+    records[p].is_null = true;
   for (int32_t side = 0; side < ss_form_sides(form); side++)
     for (int32_t j = 0; j < order; j++)
-      memcpy(corners[side] + (side ? notes[j].column : notes[j].row) * stride,
+      memcpy(corners[side] + (side ? records[j].column : records[j].row) * stride,
              tile.operations[side][j], (size_t)order * sizeof(T));
 }
 
@@ -183,14 +184,15 @@ SS_VECTORIZED static float Typed(largest_part)(const T *column, int32_t rows, fl
 }
 
 static void Typed(divide)(ss_form form, int32_t side, int32_t rows, int32_t order, const void *tile,
-                          int32_t tile_stride, void *columns, int32_t stride, ss_note *notes) {
+                          int32_t tile_stride, void *columns, int32_t stride,
+                          ss_pivot_record *records) {
   const T *inverse = tile;
   T *below = columns;
   enum { BATCH = 3072 / sizeof(T) };
   T negated[SS_STEP * SS_STEP], copy[BATCH * SS_STEP];
   for (int64_t j = 0; j < order; j++)
     for (int32_t i = 0; i < order; i++) {
-      const T value = -notes[i].sign * inverse[i + j * tile_stride];
+      const T value = -records[i].sign * inverse[i + j * tile_stride];
       negated[i + j * order] = form == SS_LDLT ? CONJ(value) : value;
     }
   for (int32_t first = 0; first < rows; first += BATCH) {
@@ -200,26 +202,26 @@ static void Typed(divide)(ss_form form, int32_t side, int32_t rows, int32_t orde
     Typed(product)(&(ss_product){count, order, order, copy, negated, below + first, count, order,
                                  stride, .overwrite = true});
     for (int64_t j = 0; j < order; j++)
-      notes[j].largest[side] =
-          Typed(largest_part)(below + first + j * stride, count, notes[j].largest[side]);
+      records[j].largest[side] =
+          Typed(largest_part)(below + first + j * stride, count, records[j].largest[side]);
   }
 }
 
 static void Typed(factor_pivoted)(ss_form form, int32_t rows, int32_t columns,
-                                  void *const panels[2], ss_note *notes) {
+                                  void *const panels[2], ss_pivot_record *records) {
   const int64_t stride = rows;
   const int32_t last = ss_form_sides(form) - 1;
   for (int32_t j = 0; j < columns; j += SS_STEP) {
     const int32_t order = SS_MIN(SS_STEP, columns - j), next = j + order;
     const int32_t depth = ss_trail_depth(j / SS_STEP);
     T *const corners[2] = {(T *)panels[0] + j * (stride + 1), (T *)panels[last] + j * (stride + 1)};
-    Typed(factor_tile)(form, order, corners, stride, notes + j);
+    Typed(factor_tile)(form, order, corners, stride, records + j);
     for (int32_t side = 0; side <= last; side++)
       Typed(divide)(form, side, rows - next, order, corners[last - side], rows,
-                    corners[side] + order, rows, notes + j);
+                    corners[side] + order, rows, records + j);
     for (int32_t side = 0; side <= last && next < columns; side++) {
       const int64_t left = next + (next - depth) * stride;
-      Typed(update)(form, notes + next - depth,
+      Typed(update)(form, records + next - depth,
                     &(ss_product){rows - next, SS_MIN(depth, columns - next), depth,
                                   (T *)panels[side] + left, (T *)panels[last - side] + left,
                                   (T *)panels[side] + next * (stride + 1), rows, rows, rows,

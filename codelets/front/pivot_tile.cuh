@@ -89,18 +89,18 @@ struct PivotTile {
     finish(second_side, is_in_order);
   }
 
-  // Writes all of the lane's note but `largest`.
-  __device__ void describe(ss_note *note) const {
+  // Writes all of the lane's record but `largest`.
+  __device__ void describe(ss_pivot_record *record) const {
     const T factor = has(flips, lane) ? -pivot : pivot;
-    note->real = re(factor);
-    note->imaginary = im(factor);
-    note->sign = has(negatives, lane) ? -1 : 1;
-    note->row = static_cast<uint8_t>(row);
-    note->column = static_cast<uint8_t>(column);
-    note->pair = has(firsts, lane)        ? SS_PAIR_FIRST
-                 : has(firsts << 1, lane) ? SS_PAIR_SECOND
-                                          : SS_ALONE;
-    note->is_null = has(nulls, lane);
+    record->real = re(factor);
+    record->imaginary = im(factor);
+    record->sign = has(negatives, lane) ? -1 : 1;
+    record->row = static_cast<uint8_t>(row);
+    record->column = static_cast<uint8_t>(column);
+    record->pair = has(firsts, lane)        ? SS_PAIR_FIRST
+                   : has(firsts << 1, lane) ? SS_PAIR_SECOND
+                                            : SS_UNPAIRED;
+    record->is_null = has(nulls, lane);
   }
 
   // Stores one side's inverse, given the other's multipliers, with `count` warps of which this is
@@ -354,13 +354,13 @@ struct PivotTile {
     const T own = shuffle(divisor, column_turn);
     const bool is_first = has(firsts, column_turn), is_second = has(firsts << 1, column_turn);
     const int32_t source = shuffle(row, column_turn);
-    const int32_t partner = shuffle(column, column_turn + is_first - is_second);
+    const int32_t other_of_pair = shuffle(column, column_turn + is_first - is_second);
     for (int32_t k = warp; k < order; k += warps) {
       const int32_t q = shuffle(column, k);
       T value = lane < order && column_turn < k ? tile(source, q) * own : make<T>(column_turn == k);
       value = value * shuffle(scale, k);
       if (firsts) {
-        const T other = shuffle(value, partner);
+        const T other = shuffle(value, other_of_pair);
         const T mixed = is_first ? other + value : (other - value) * rotation;
         value = is_first || is_second ? mixed * static_cast<Real<T>>(M_SQRT1_2) : value;
       }

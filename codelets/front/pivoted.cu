@@ -74,7 +74,7 @@ __device__ __forceinline__ void divide(const PivotTile<T, Whole> &tile, Square<T
 }
 
 // As in step.cu, every block factors the tile for itself and a last launch stores it. A block that
-// has its step to itself stores the tile at once. The notes start out as zeros.
+// has its step to itself stores the tile at once. The records start out as zeros.
 template <typename T, bool IsLu>
 __global__ void __launch_bounds__(step_warps *warp_size, sizeof(T) > 8 ? 1 : 3)
     pivoted_steps(const __grid_constant__ Batch batch, PivotedPanel panel) {
@@ -85,8 +85,8 @@ __global__ void __launch_bounds__(step_warps *warp_size, sizeof(T) > 8 ? 1 : 3)
   if (batch.items) {
     const ss_item item = batch.items[index];
     const ss_front &front = batch.front(item.front);
-    panel = {batch.panel<T>(front), batch.panel<T>(front, last), batch.notes<T>(front), front.rows,
-             front.pivots};
+    panel = {batch.panel<T>(front), batch.panel<T>(front, last), batch.records<T>(front),
+             front.rows, front.pivots};
     index = item.row;
   }
   const bool is_last = batch.kind == SS_LAUNCH_DIAGONAL;
@@ -119,9 +119,9 @@ __global__ void __launch_bounds__(step_warps *warp_size, sizeof(T) > 8 ? 1 : 3)
     largest[warp][lane] = 0;
   tile.factor(square(1));
 
-  ss_note *note = panel.notes + origin + lane;
+  ss_pivot_record *record = panel.records + origin + lane;
   if (warp == 0 && lane < order && (is_last || index == 0))
-    tile.describe(note);
+    tile.describe(record);
   const int32_t top = index * SS_STEP_ROWS + warp * band;
 #pragma unroll
   for (int32_t side = 0; side < 2; side++)
@@ -131,7 +131,7 @@ __global__ void __launch_bounds__(step_warps *warp_size, sizeof(T) > 8 ? 1 : 3)
     tile.store(square(last - side), corner(side), stride, warp, step_warps);
   __syncthreads();
   if (!is_last && warp <= last && lane < order)
-    atomicMax(reinterpret_cast<uint32_t *>(&note->largest[warp]), largest[warp][lane]);
+    atomicMax(reinterpret_cast<uint32_t *>(&record->largest[warp]), largest[warp][lane]);
 }
 
 // One side of a small front: its whole panel, with an odd stride, and then the packed triangle of
@@ -202,10 +202,10 @@ __global__ void __launch_bounds__(2 * most_small_threads, sizeof(T) > 8         
       panel[i + j * rows] = i < pivots ? tile.reflect(other(j, tile.column)) : own(i, j);
   }
   if (i < pivots) {
-    ss_note *note = batch.notes<T>(front) + i;
-    note->largest[side] = __uint_as_float(largest[side][i]);
+    ss_pivot_record *record = batch.records<T>(front) + i;
+    record->largest[side] = __uint_as_float(largest[side][i]);
     if (side == 0)
-      tile.describe(note);
+      tile.describe(record);
   }
   const auto right = [&](int32_t row, int32_t k) {
     const T value = tile.reflect(other(row, k));

@@ -104,7 +104,7 @@ static void Typed(product)(const ss_product *product) {
 
 /* Goes through copies of B that have the signs, or are conjugated. Not inlined, for their size. */
 SS_VECTORIZED __attribute__((noinline)) static void
-Typed(update_packed)(ss_form form, const ss_note *notes, const ss_product *whole) {
+Typed(update_packed)(ss_form form, const ss_pivot_record *records, const ss_product *whole) {
   enum { COLUMNS = 256, DEPTH = 2048 / sizeof(T) };
   T packed[COLUMNS * DEPTH];
   for (int32_t j = 0; j < whole->columns; j += COLUMNS)
@@ -120,7 +120,7 @@ Typed(update_packed)(ss_form form, const ss_note *notes, const ss_product *whole
       part.overwrite = whole->overwrite && k == 0;
       for (int64_t l = 0; l < part.depth; l++) {
         const T *from = (const T *)whole->b + j + (k + l) * whole->b_stride;
-        const REAL sign = form == SS_LDLT ? 1 : notes[k + l].sign;
+        const REAL sign = form == SS_LDLT ? 1 : records[k + l].sign;
 #pragma omp simd
         for (int32_t i = 0; i < part.columns; i++)
           packed[i + l * part.columns] = form == SS_LDLT ? CONJ(from[i]) : sign * from[i];
@@ -129,12 +129,12 @@ Typed(update_packed)(ss_form form, const ss_note *notes, const ss_product *whole
     }
 }
 
-static void Typed(update)(ss_form form, const ss_note *notes, const ss_product *product) {
+static void Typed(update)(ss_form form, const ss_pivot_record *records, const ss_product *product) {
   bool packs = form == SS_LDLT;
   for (int32_t k = 0; form == SS_LDLH && k < product->depth && !packs; k++)
-    packs = notes[k].sign < 0;
+    packs = records[k].sign < 0;
   if (packs)
-    Typed(update_packed)(form, notes, product);
+    Typed(update_packed)(form, records, product);
   else
     Typed(product)(product);
 }

@@ -15,8 +15,8 @@ inline int32_t small_threads(int32_t rows) {
 
 // A thread takes a row, and has several of its loads in flight.
 template <typename Front, typename T>
-__device__ void add_child(Front front, const ss_source &source, const T *block, const int32_t *map,
-                          int32_t *shared_columns) {
+__device__ void add_child(Front front, const ss_contribution &source, const T *block,
+                          const int32_t *map, int32_t *shared_columns) {
   constexpr int32_t batch = 8;
   const int32_t i = static_cast<int32_t>(threadIdx.x);
   const int32_t row = i < source.order ? map[i] : 0;
@@ -56,10 +56,10 @@ __device__ __forceinline__ void assemble_small(const Batch &batch, const ss_fron
     for (int32_t j = front.pivots; j <= i; j++)
       shared(i, j) = T{};
   }
-  for (int32_t s = front.source_begin; s < front.source_end; s++) {
-    const ss_source source = batch.buffers.get<ss_source>(SS_FOREST_SOURCES)[s];
+  for (int32_t s = front.contribution_begin; s < front.contribution_end; s++) {
+    const ss_contribution source = batch.buffers.get<ss_contribution>(SS_SUBTREES_CONTRIBUTIONS)[s];
     add_child(shared, source, batch.buffer<T>(source.buffer, side) + source.offset,
-              batch.buffers.get<int32_t>(SS_FOREST_MAPS) + source.map, shared_columns);
+              batch.buffers.get<int32_t>(SS_SUBTREES_MAPS) + source.map, shared_columns);
   }
   __syncthreads();
 }

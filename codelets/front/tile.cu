@@ -9,7 +9,7 @@ namespace {
 
 struct Children {
   const Buffers *buffers;
-  const ss_source *sources;
+  const ss_contribution *contributions;
   const int32_t *maps;
   int32_t shift; // from the buffers that the sources name to those of the tile's side
 };
@@ -20,9 +20,9 @@ __device__ __forceinline__ void gather(const Tile<T> &tile, Children children, S
   __shared__ int32_t row_in[2][SS_TILE];
   __shared__ const T *column_in[2][SS_TILE];
   const int32_t lane = static_cast<int32_t>(threadIdx.x) % warp_size, own = warp_index() / 2;
-  for (int32_t first = tile.source_begin; first < tile.source_end; first += 2) {
-    if (first + own < tile.source_end) {
-      const ss_source source = children.sources[first + own];
+  for (int32_t first = tile.contribution_begin; first < tile.contribution_end; first += 2) {
+    if (first + own < tile.contribution_end) {
+      const ss_contribution source = children.contributions[first + own];
       const int32_t *map = children.maps + source.map;
       if (warp_index() % 2 == 0) {
         row_in[own][lane] = row_in[own][lane + warp_size] = -1;
@@ -39,7 +39,7 @@ __device__ __forceinline__ void gather(const Tile<T> &tile, Children children, S
       }
     }
     __syncthreads();
-    for (int32_t s = 0; s < min(2, tile.source_end - first); s++)
+    for (int32_t s = 0; s < min(2, tile.contribution_end - first); s++)
       for_each_entry(tile, sum, [&](T &value, int32_t i, int32_t j, bool exists) {
         const T *column = column_in[s][j];
         const int32_t row = row_in[s][i];
@@ -86,7 +86,7 @@ __device__ __forceinline__ Tile<T> tile_of(const Batch &batch, ss_form form, int
   Tile<T> tile = {};
   tile.a = tile.c = batch.panel<T>(front, side);
   tile.b = batch.panel<T>(front, ss_form_sides(form) - 1 - side);
-  tile.notes = form == SS_LDLH ? batch.notes<T>(front) : nullptr;
+  tile.records = form == SS_LDLH ? batch.records<T>(front) : nullptr;
   tile.c_stride = tile.a_stride = tile.b_stride = front.rows;
   if (batch.kind == SS_LAUNCH_TRAIL) {
     const int32_t next = (batch.detail + 1) * SS_STEP;
@@ -94,13 +94,13 @@ __device__ __forceinline__ Tile<T> tile_of(const Batch &batch, ss_form form, int
     tile.c += next * (tile.c_stride + 1);
     tile.a += next + (next - tile.depth) * tile.a_stride;
     tile.b += next + (next - tile.depth) * tile.b_stride;
-    tile.notes += tile.notes ? next - tile.depth : 0;
+    tile.records += tile.records ? next - tile.depth : 0;
     tile.rows = front.rows - next;
     tile.columns = min(tile.depth, front.pivots - next);
     return part_of(tile, item.row, item.column);
   }
-  tile.source_begin = front.source_begin;
-  tile.source_end = front.source_end;
+  tile.contribution_begin = front.contribution_begin;
+  tile.contribution_end = front.contribution_end;
   if (batch.kind == SS_LAUNCH_GATHER) {
     tile.rows = front.rows;
     tile.columns = front.pivots;
@@ -123,8 +123,8 @@ template <typename T>
 constexpr int32_t resident_blocks = sizeof(T) > 8 ? 2 : 4;
 
 __device__ __forceinline__ Children children_of(const Batch &batch, int32_t side) {
-  return {&batch.buffers, batch.buffers.get<ss_source>(SS_FOREST_SOURCES),
-          batch.buffers.get<int32_t>(SS_FOREST_MAPS), side * batch.twin};
+  return {&batch.buffers, batch.buffers.get<ss_contribution>(SS_SUBTREES_CONTRIBUTIONS),
+          batch.buffers.get<int32_t>(SS_SUBTREES_MAPS), side * batch.side_stride};
 }
 
 // In the grid of a panel, neighbouring blocks share rows of A, which come from memory once.
@@ -140,7 +140,7 @@ __device__ __forceinline__ bool is_above_diagonal(const Tile<T> &tile) {
 
 template <typename T>
 __global__ void __launch_bounds__(tile_threads, resident_blocks<T>)
-    forest_tiles(const __grid_constant__ Batch batch) {
+    subtrees_tiles(const __grid_constant__ Batch batch) {
   compute<false>(tile_of<T>(batch, SS_CHOLESKY, 0), children_of(batch, 0));
 }
 
@@ -149,7 +149,7 @@ __global__ void __launch_bounds__(tile_threads, resident_blocks<T>)
     panel_tiles(const __grid_constant__ Buffers buffers, Tile<T> whole) {
   const Tile<T> tile = part_in_grid(whole);
   if (!is_above_diagonal(tile))
-    compute<false>(tile, {&buffers, buffers.get<ss_source>(SS_EXTEND_SOURCES),
+    compute<false>(tile, {&buffers, buffers.get<ss_contribution>(SS_EXTEND_CONTRIBUTIONS),
                           buffers.get<int32_t>(SS_EXTEND_MAPS), 0});
 }
 
@@ -185,7 +185,7 @@ Tile<T> whole_of(const Product &product) {
   whole.c = static_cast<T *>(product.c);
   whole.a = static_cast<const T *>(product.a);
   whole.b = static_cast<const T *>(product.b);
-  whole.notes = product.notes;
+  whole.records = product.records;
   whole.c_stride = product.c_stride;
   whole.a_stride = product.a_stride;
   whole.b_stride = product.b_stride;
@@ -203,7 +203,7 @@ void launch_tiles(Queue queue, const Batch &batch, int32_t items) {
   dispatch(queue.scalar, [&](auto zero) {
     using T = decltype(zero);
     if (batch.form == SS_CHOLESKY)
-      forest_tiles<T><<<grid, tile_threads, 0, queue.stream>>>(batch);
+      subtrees_tiles<T><<<grid, tile_threads, 0, queue.stream>>>(batch);
     else
       pivoted_tiles<T><<<grid, tile_threads, 0, queue.stream>>>(batch, {});
   });
@@ -217,8 +217,8 @@ void launch_extend(Queue queue, const Buffers &buffers, const ss_extend_argument
     whole.c_stride = whole.rows = task.target.rows;
     whole.columns = task.target.columns;
     whole.row = whole.column = task.target.origin;
-    whole.source_begin = task.source_begin;
-    whole.source_end = task.source_end;
+    whole.contribution_begin = task.contribution_begin;
+    whole.contribution_end = task.contribution_end;
     whole.overwrite = task.overwrite;
     launch_panel(queue.stream, buffers, whole);
   });
@@ -241,7 +241,7 @@ void launch_update(Queue queue, ss_form form, const Product *products, int32_t c
 void preload_tiles(starsolve_scalar scalar, bool pivoted) {
   dispatch(scalar, [&](auto zero) {
     using T = decltype(zero);
-    pivoted ? preload(pivoted_tiles<T>) : preload(forest_tiles<T>);
+    pivoted ? preload(pivoted_tiles<T>) : preload(subtrees_tiles<T>);
     preload(panel_tiles<T>);
   });
 }

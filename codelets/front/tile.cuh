@@ -15,11 +15,11 @@ template <typename T>
 struct Tile {
   T *c;
   const T *a, *b;
-  const ss_note *notes; // with S, if there are signs
+  const ss_pivot_record *records; // with S, if there are signs
   int64_t c_stride, a_stride, b_stride;
   int32_t rows, columns, depth; // rows and columns may exceed the tile's
   int32_t row, column;          // in the front
-  int32_t source_begin, source_end;
+  int32_t contribution_begin, contribution_end;
   bool overwrite;
 };
 
@@ -87,8 +87,8 @@ struct Stages {
           to[k * stride] = T{};
     }
     if (Pivoted && threadIdx.x < depth) {
-      if (tile.notes && i < left)
-        __pipeline_memcpy_async(&signs[slice % count][i], &tile.notes[slice * depth + i].sign,
+      if (tile.records && i < left)
+        __pipeline_memcpy_async(&signs[slice % count][i], &tile.records[slice * depth + i].sign,
                                 sizeof(float));
       else
         signs[slice % count][i] = 0;

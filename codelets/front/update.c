@@ -7,7 +7,7 @@ static void update_cpu(const void *arguments, void *const *buffers) {
   const int64_t size = ss_scalar_size(task->common.scalar);
   const char *a = buffers[SS_UPDATE_A], *b = buffers[task->b_buffer];
   ss_front_kernels_for(task->common.scalar)
-      ->update(task->common.form, (const ss_note *)(b + task->notes * size),
+      ->update(task->common.form, (const ss_pivot_record *)(b + task->records * size),
                &(ss_product){task->rows, task->columns, task->depth, a + task->a.offset * size,
                              b + task->b.offset * size,
                              (char *)buffers[SS_UPDATE_C] + task->c.offset * size, task->a.stride,

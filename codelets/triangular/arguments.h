@@ -13,7 +13,7 @@
 /* The factor's slabs follow the last of these, and the children's outputs follow them. */
 enum {
   SS_SWEEP_FRONTS,
-  SS_SWEEP_LINKS,
+  SS_SWEEP_CHILD_VECTORS,
   SS_SWEEP_MAPS,
   SS_SWEEP_ITEMS,
   SS_SWEEP_ORDER,

@@ -154,9 +154,9 @@ struct FrontView {
 
   __device__ float sign(int32_t i) const {
     const int32_t panel = i < front.panel_width ? 0 : i / front.panel_width;
-    const T *notes =
-        sweep.buffers.get<T>(front.panel_buffer + panel) + ss_front_notes(&front, panel);
-    return reinterpret_cast<const ss_note *>(notes)[i - panel * front.panel_width].sign;
+    const T *records =
+        sweep.buffers.get<T>(front.panel_buffer + panel) + ss_front_records(&front, panel);
+    return reinterpret_cast<const ss_pivot_record *>(records)[i - panel * front.panel_width].sign;
   }
 
   // Where pivot i starts: from the scaled b, or going backward from S y.
@@ -180,12 +180,12 @@ struct FrontView {
     return row;
   }
 
-  __device__ ss_link link(int32_t index) const {
-    return sweep.buffers.get<ss_link>(SS_SWEEP_LINKS)[index];
+  __device__ ss_child_vector child_vector(int32_t index) const {
+    return sweep.buffers.get<ss_child_vector>(SS_SWEEP_CHILD_VECTORS)[index];
   }
 
-  __device__ const int32_t *map(const ss_link &link) const {
-    return sweep.buffers.get<int32_t>(SS_SWEEP_MAPS) + link.map;
+  __device__ const int32_t *map(const ss_child_vector &child_vector) const {
+    return sweep.buffers.get<int32_t>(SS_SWEEP_MAPS) + child_vector.map;
   }
 };
 

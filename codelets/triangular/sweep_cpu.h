@@ -115,11 +115,12 @@ static SS_ALWAYS_INLINE void Typed(sweep_panel)(bool backward, bool pivoted, int
 
 static SS_ALWAYS_INLINE void Typed(exchange)(bool backward, const ss_front *front,
                                              void *const *buffers, T *y, T *vector, int64_t n) {
-  const ss_link *links = buffers[SS_SWEEP_LINKS];
-  for (const ss_link *link = links + front->link_begin; link < links + front->link_end; link++) {
-    const int32_t *map = (const int32_t *)buffers[SS_SWEEP_MAPS] + link->map;
-    T *child = (T *)buffers[link->buffer] + link->offset * n;
-    for (int32_t i = 0; i < link->count; i++, child += n) {
+  const ss_child_vector *child_vectors = buffers[SS_SWEEP_CHILD_VECTORS];
+  for (const ss_child_vector *child_vector = child_vectors + front->child_begin;
+       child_vector < child_vectors + front->child_end; child_vector++) {
+    const int32_t *map = (const int32_t *)buffers[SS_SWEEP_MAPS] + child_vector->map;
+    T *child = (T *)buffers[child_vector->buffer] + child_vector->offset * n;
+    for (int32_t i = 0; i < child_vector->count; i++, child += n) {
       T *own = map[i] < front->pivots ? y + map[i] * n : vector + (map[i] - front->pivots) * n;
 #pragma omp simd
       for (int64_t c = 0; c < n; c++)
@@ -148,11 +149,11 @@ static SS_ALWAYS_INLINE void Typed(start)(bool backward, const ss_sweep_argument
       y[i] = CONJ(y[i]);
 }
 
-static SS_ALWAYS_INLINE void Typed(apply_signs)(const ss_note *notes, int32_t count, T *y,
+static SS_ALWAYS_INLINE void Typed(apply_signs)(const ss_pivot_record *records, int32_t count, T *y,
                                                 int64_t n) {
   for (int32_t i = 0; i < count; i++)
     for (int64_t c = 0; c < n; c++)
-      y[i * n + c] *= notes[i].sign;
+      y[i * n + c] *= records[i].sign;
 }
 
 static SS_ALWAYS_INLINE void Typed(sweep_fronts)(bool backward, const ss_sweep_arguments *task,
@@ -176,7 +177,8 @@ static SS_ALWAYS_INLINE void Typed(sweep_fronts)(bool backward, const ss_sweep_a
       const T *slab = buffers[front->panel_buffer + panel];
       T *own = y + (int64_t)j * n;
       if (backward && task->form == SS_LDLH)
-        Typed(apply_signs)((const ss_note *)(slab + ss_front_notes(front, panel)), columns, own, n);
+        Typed(apply_signs)((const ss_pivot_record *)(slab + ss_front_records(front, panel)),
+                           columns, own, n);
       Typed(sweep_panel)(backward, task->form != SS_CHOLESKY, columns, pivots - j - columns, rest,
                          slab + front->factor, own, vector, n);
     }

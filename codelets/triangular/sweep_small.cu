@@ -40,11 +40,11 @@ __device__ void forward(const FrontView<T, Width> &view, const T *l, Real<T> inv
   for (int32_t i = lane; i < height; i += warp_size)
     put(rows, i, i < pivots ? view.template start<false>(i) : Row<T, Width>{});
   __syncwarp();
-  for (int32_t index = view.front.link_begin; index < view.front.link_end; index++) {
-    const ss_link link = view.link(index);
-    for (int32_t i = lane; i < link.count; i += warp_size) {
-      const int32_t place = view.map(link)[i];
-      view.read(view.row_of(link.buffer, link.offset + i), link.buffer)
+  for (int32_t index = view.front.child_begin; index < view.front.child_end; index++) {
+    const ss_child_vector child_vector = view.child_vector(index);
+    for (int32_t i = lane; i < child_vector.count; i += warp_size) {
+      const int32_t place = view.map(child_vector)[i];
+      view.read(view.row_of(child_vector.buffer, child_vector.offset + i), child_vector.buffer)
           .for_each([&](T &value, int32_t c) { rows[c][place] = rows[c][place] + value; });
     }
     __syncwarp();
@@ -84,10 +84,11 @@ __device__ void backward(const FrontView<T, Width> &view, const T *l, Real<T> in
     view.write(view.own(lane), row);
   }
   __syncwarp();
-  for (int32_t index = view.front.link_begin; index < view.front.link_end; index++) {
-    const ss_link link = view.link(index);
-    for (int32_t i = lane; i < link.count; i += warp_size)
-      view.write(view.row_of(link.buffer, link.offset + i), get(rows, view.map(link)[i]));
+  for (int32_t index = view.front.child_begin; index < view.front.child_end; index++) {
+    const ss_child_vector child_vector = view.child_vector(index);
+    for (int32_t i = lane; i < child_vector.count; i += warp_size)
+      view.write(view.row_of(child_vector.buffer, child_vector.offset + i),
+                 get(rows, view.map(child_vector)[i]));
   }
 }
 

@@ -95,15 +95,16 @@ __device__ __forceinline__ void for_each_child(const TiledView<T, Width> &view, 
                                                Visit visit) {
   __shared__ int32_t row_in[SS_STEP];
   const int32_t lane = lane_index();
-  for (int32_t index = view.front.link_begin; index < view.front.link_end; index++) {
-    const ss_link link = view.link(index);
+  for (int32_t index = view.front.child_begin; index < view.front.child_end; index++) {
+    const ss_child_vector child_vector = view.child_vector(index);
     row_in[lane] = -1;
     __syncwarp();
-    search_map<SS_STEP>(view.map(link), link.count, view.origin(tile),
+    search_map<SS_STEP>(view.map(child_vector), child_vector.count, view.origin(tile),
                         [&](int32_t i, int32_t place) { row_in[place] = i; });
     __syncwarp();
     if (row_in[lane] >= 0 && lane < view.height(tile))
-      visit(view.row_of(link.buffer, link.offset + row_in[lane]), link.buffer);
+      visit(view.row_of(child_vector.buffer, child_vector.offset + row_in[lane]),
+            child_vector.buffer);
     __syncwarp();
   }
 }

@@ -15,21 +15,21 @@ libcore_la_SOURCES += \
   src/direct/dense/factor.h \
   src/direct/dense/plan.c \
   src/direct/direct.h \
-  src/direct/numeric/batch.h \
   src/direct/numeric/factor.c \
   src/direct/numeric/factor.h \
   src/direct/numeric/factorize.c \
   src/direct/numeric/factorize_grid.c \
   src/direct/numeric/factorize_ranks.c \
-  src/direct/numeric/portion.c \
-  src/direct/numeric/portion.h \
+  src/direct/numeric/gpu_memory.c \
+  src/direct/numeric/local_factor.c \
+  src/direct/numeric/local_factor.h \
   src/direct/numeric/readback.c \
   src/direct/numeric/readback_ranks.c \
-  src/direct/numeric/reserve.c \
-  src/direct/numeric/site.h \
+  src/direct/numeric/rhs_batch.h \
   src/direct/numeric/solve.c \
   src/direct/numeric/solve_grid.c \
   src/direct/numeric/solve_ranks.c \
+  src/direct/numeric/submission.h \
   src/direct/numeric/workspace.c \
   src/direct/pivot/border.c \
   src/direct/pivot/delay.c \
@@ -41,21 +41,22 @@ libcore_la_SOURCES += \
   src/direct/plan/agreement.h \
   src/direct/plan/budget.c \
   src/direct/plan/budget.h \
-  src/direct/plan/devices.c \
-  src/direct/plan/devices.h \
-  src/direct/plan/division.c \
-  src/direct/plan/division.h \
+  src/direct/plan/contributions.c \
+  src/direct/plan/distribution.c \
+  src/direct/plan/distribution.h \
+  src/direct/plan/gpu_mapping.c \
+  src/direct/plan/gpu_mapping.h \
   src/direct/plan/launches.c \
   src/direct/plan/layout.c \
+  src/direct/plan/maps.c \
   src/direct/plan/partition.c \
   src/direct/plan/placement.c \
   src/direct/plan/placement.h \
   src/direct/plan/plan.h \
   src/direct/plan/proportional_mapping.c \
   src/direct/plan/proportional_mapping.h \
-  src/direct/plan/routes.c \
-  src/direct/plan/sources.c \
   src/direct/plan/sweeps.c \
+  src/direct/plan/transfers.c \
   src/direct/query/condition.c \
   src/direct/query/dense_reader.c \
   src/direct/query/export.c \
@@ -73,6 +74,8 @@ libcore_la_SOURCES += \
   src/direct/query/small_factors.c \
   src/direct/query/solve_factor.c \
   src/direct/query/sparse_reader.c \
+  src/direct/sparse/analysis.c \
+  src/direct/sparse/analysis.h \
   src/direct/sparse/engine.c \
   src/direct/sparse/factor.c \
   src/direct/sparse/inspection.c \
@@ -81,15 +84,12 @@ libcore_la_SOURCES += \
   src/direct/sparse/solve.c \
   src/direct/sparse/sparse.h \
   src/direct/sparse/state.c \
-  src/direct/symbolic/analysis.c \
-  src/direct/symbolic/analysis.h \
   src/direct/symbolic/elimination.c \
   src/direct/symbolic/elimination.h \
-  src/direct/symbolic/maps.c \
   src/direct/symbolic/pattern.c \
   src/direct/symbolic/pattern.h \
   src/direct/symbolic/pattern_union.c \
+  src/direct/symbolic/row_schedule.c \
+  src/direct/symbolic/row_schedule.h \
   src/direct/symbolic/supernodes.c \
-  src/direct/symbolic/supernodes.h \
-  src/direct/symbolic/waves.c \
-  src/direct/symbolic/waves.h
+  src/direct/symbolic/supernodes.h

@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
   src/matrix/dense/matrix.c \
   src/matrix/dense/values.c \
   src/matrix/family.h \
+  src/matrix/graph.h \
   src/matrix/kind.h \
   src/matrix/map.h \
   src/matrix/matrix.c \

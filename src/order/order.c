@@ -2,7 +2,7 @@
 
 #include "src/base/memory.h"
 #include "src/comm/ranks.h"
-#include "src/order/dissection.h"
+#include "src/order/dissection/dissection.h"
 #include "src/task/start/runtime.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 #define SS_ORDER_ORDER_H
 
 #include "src/base/options.h"
-#include "src/order/graph.h"
+#include "src/matrix/graph.h"
 
 /* `method` is a value of the option `ordering`, other than auto. */
 starsolve_status ss_order(starsolve_context *context, const ss_graph *graph, int32_t method,

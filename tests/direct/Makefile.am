@@ -8,13 +8,13 @@ C_TESTS += tests/direct/test_acceptance
 SCRIPT_TESTS += tests/direct/test_acceptance_ranks.sh
 EXTRA_DIST += tests/direct/trial.h
 C_TESTS += tests/direct/test_matching
-C_TESTS += tests/direct/test_room
+C_TESTS += tests/direct/test_gpu_memory
 C_TESTS += tests/direct/test_spread
 SCRIPT_TESTS += tests/direct/test_spread_ranks.sh tests/direct/test_spread_program.sh
 EXTRA_DIST += tests/direct/spread.h
 
 if HAVE_CUDA
 # This test fills the GPU, so it waits for the others. Named outright, it would lose Automake's rule.
-GREEDY_LOG = tests/direct/test_room.log
+GREEDY_LOG = tests/direct/test_gpu_memory.log
 $(GREEDY_LOG): | $(filter-out $(GREEDY_LOG),$(TEST_LOGS))
 endif

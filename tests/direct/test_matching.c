@@ -1,7 +1,7 @@
 /* Weighted matchings, against exhaustive search and against what they promise. */
 #include "src/base/memory.h"
 #include "src/matrix/matrix.h"
-#include "src/order/matching.h"
+#include "src/order/matching/matching.h"
 #include "tests/tap.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #include "src/direct/numeric/factor.h"
 
 #include "src/base/memory.h"
-#include "src/direct/numeric/portion.h"
+#include "src/direct/numeric/local_factor.h"
 #include "src/direct/plan/budget.h"
 #include "src/task/data/pager.h"
 
@@ -11,7 +11,7 @@ uint32_t ss_factor_node(const ss_factor *factor) {
 }
 
 static void share_tables(ss_factor *factor) {
-  const ss_plan *plan = factor->plan;
+  const ss_factor_plan *plan = factor->plan;
   const int64_t n = plan->n;
   ss_entry *second_entries = plan->form == SS_LU ? plan->entries + plan->entry_count : NULL;
   double *column_scales = plan->scales ? plan->scales + n : NULL;
@@ -21,8 +21,8 @@ static void share_tables(ss_factor *factor) {
     void *array;
     int64_t bytes;
   } tables[SS_TABLES] = {TABLE(plan->fronts, plan->front_count),
-                         TABLE(plan->sources, plan->source_count),
-                         TABLE(plan->links, plan->link_count),
+                         TABLE(plan->contributions, plan->contribution_count),
+                         TABLE(plan->child_vectors, plan->child_vector_count),
                          TABLE(plan->maps, plan->map_count),
                          TABLE(plan->entries, plan->entry_count),
                          TABLE(second_entries, plan->entry_count),
@@ -37,7 +37,7 @@ static void share_tables(ss_factor *factor) {
   for (int32_t t = 0; t < SS_TABLES; t++) {
     if (!tables[t].array)
       continue;
-    factor->tables[t] = ss_slab_create(factor->lasting, tables[t].bytes, tables[t].array);
+    factor->tables[t] = ss_slab_create(factor->factor_pool, tables[t].bytes, tables[t].array);
     factor->table_bytes += ss_pool_rounded(tables[t].bytes);
   }
 }
@@ -45,15 +45,16 @@ static void share_tables(ss_factor *factor) {
 /* A device writes a report for each thread block of its last kernel. */
 static starsolve_status allocate_reports(ss_factor *factor) {
   const int32_t pivots_each = 8192, most = 128;
-  const ss_plan *plan = factor->plan;
+  const ss_factor_plan *plan = factor->plan;
   int32_t count = 0;
   SS_CHECK(SS_NEW(factor->first_report, plan->part_count + 1));
-  for (const ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++)
-    for (int32_t part = piece->factor.begin; part < piece->blocks.end; part++) {
+  for (const ss_front_cluster *cluster = plan->clusters;
+       cluster < plan->clusters + plan->cluster_count; cluster++)
+    for (int32_t part = cluster->factor.begin; part < cluster->blocks.end; part++) {
       factor->first_report[part] = count;
-      if (part < piece->factor.end && !ss_piece_is_border(plan, piece))
-        count += ss_piece_is_forest(piece)
-                     ? SS_MIN(most, ss_tiles(ss_range_size(piece->pivots), pivots_each))
+      if (part < cluster->factor.end && !ss_cluster_is_border(plan, cluster))
+        count += ss_cluster_is_subtrees(cluster)
+                     ? SS_MIN(most, ss_tiles(ss_range_size(cluster->pivots), pivots_each))
                      : 1;
     }
   factor->first_report[plan->part_count] = count;
@@ -63,31 +64,32 @@ static starsolve_status allocate_reports(ss_factor *factor) {
 }
 
 static void create_slabs(ss_factor *factor, int32_t side) {
-  const ss_plan *plan = factor->plan;
+  const ss_factor_plan *plan = factor->plan;
   const int64_t size = ss_scalar_size(plan->scalar);
-  for (int32_t p = 0; p < plan->piece_count; p++) {
-    const ss_piece *piece = &plan->pieces[p];
-    for (int32_t part = piece->factor.begin; part < piece->blocks.end; part++)
+  for (int32_t p = 0; p < plan->cluster_count; p++) {
+    const ss_front_cluster *cluster = &plan->clusters[p];
+    for (int32_t part = cluster->factor.begin; part < cluster->blocks.end; part++)
       factor->parts[side][part] =
-          ss_slab_create(part < piece->factor.end ? factor->lasting : factor->passing,
+          ss_slab_create(part < cluster->factor.end ? factor->factor_pool : factor->work_pool,
                          plan->parts[part].size * size, NULL);
-    if (ss_piece_is_forest(piece))
-      factor->scratch[side][p] = ss_slab_create(factor->passing, piece->scratch_size * size, NULL);
+    if (ss_cluster_is_subtrees(cluster))
+      factor->scratch[side][p] =
+          ss_slab_create(factor->work_pool, cluster->scratch_size * size, NULL);
     if (p < plan->window && side == 0)
-      factor->tickets[p] = ss_slab_create_token();
+      factor->tokens[p] = ss_slab_create_token();
   }
 }
 
 /* Host pages cost nothing until they are touched, so the host gets room to fragment in. */
 static starsolve_status reserve(ss_factor *factor) {
-  const ss_plan *plan = factor->plan;
+  const ss_factor_plan *plan = factor->plan;
   if (plan->place == SS_ON_CUDA)
-    return ss_room_reserve(factor);
+    return ss_factor_reserve_devices(factor);
   const bool confined = ss_memory_is_confined();
-  SS_CHECK(ss_pool_reserve(factor->lasting, STARPU_MAIN_RAM, plan->factor_bytes));
-  if (!confined && !ss_pool_reserve(factor->passing, STARPU_MAIN_RAM, 2 * plan->most_work_bytes))
+  SS_CHECK(ss_pool_reserve(factor->factor_pool, STARPU_MAIN_RAM, plan->factor_bytes));
+  if (!confined && !ss_pool_reserve(factor->work_pool, STARPU_MAIN_RAM, 2 * plan->most_work_bytes))
     return STARSOLVE_SUCCESS;
-  SS_CHECK(ss_pool_reserve(factor->passing, STARPU_MAIN_RAM, plan->most_work_bytes));
+  SS_CHECK(ss_pool_reserve(factor->work_pool, STARPU_MAIN_RAM, plan->most_work_bytes));
   /* OpenBLAS maps a buffer for each thread that calls it, and retries for ever if it cannot. */
   const int64_t blas_bytes = (int64_t)ss_runtime_machine()->cpu_workers * (200 << 20);
   if (confined && !ss_memory_can_map(blas_bytes))
@@ -104,14 +106,14 @@ static starsolve_status allocate_slabs(int64_t count, ss_slab **slabs) {
 }
 
 static starsolve_status fill(ss_factor *factor) {
-  const ss_plan *plan = factor->plan;
-  SS_CHECK(ss_pool_create(true, &factor->lasting));
-  SS_CHECK(ss_pool_create(true, &factor->passing));
+  const ss_factor_plan *plan = factor->plan;
+  SS_CHECK(ss_pool_create(true, &factor->factor_pool));
+  SS_CHECK(ss_pool_create(true, &factor->work_pool));
   for (int32_t side = 0; side < ss_form_sides(plan->form); side++) {
     SS_CHECK(allocate_slabs(plan->part_count, &factor->parts[side]));
-    SS_CHECK(allocate_slabs(plan->piece_count, &factor->scratch[side]));
+    SS_CHECK(allocate_slabs(plan->cluster_count, &factor->scratch[side]));
   }
-  SS_CHECK(allocate_slabs(plan->piece_count, &factor->tickets));
+  SS_CHECK(allocate_slabs(plan->cluster_count, &factor->tokens));
   SS_CHECK(ss_workspace_open(factor));
   SS_CHECK(allocate_reports(factor));
   share_tables(factor);
@@ -121,14 +123,14 @@ static starsolve_status fill(ss_factor *factor) {
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_factor_create(const ss_plan *plan, ss_factor **factor) {
+starsolve_status ss_factor_create(const ss_factor_plan *plan, ss_factor **factor) {
   ss_factor *made = NULL;
   starsolve_status status = SS_NEW_ZEROED(made, 1);
   if (!status) {
     made->plan = plan;
     status = fill(made);
   }
-  status = ss_portion_create(plan, status, made);
+  status = ss_local_create(plan, status, made);
   if (status)
     ss_factor_destroy(made);
   else
@@ -145,14 +147,14 @@ static void destroy_slabs(ss_slab *slabs, int32_t count) {
 void ss_factor_destroy(ss_factor *factor) {
   if (!factor)
     return;
-  const ss_plan *plan = factor->plan;
+  const ss_factor_plan *plan = factor->plan;
   for (int32_t side = 0; side < 2; side++) {
     destroy_slabs(factor->parts[side], plan->part_count);
-    destroy_slabs(factor->scratch[side], plan->piece_count);
+    destroy_slabs(factor->scratch[side], plan->cluster_count);
   }
-  destroy_slabs(factor->tickets, plan->piece_count);
+  destroy_slabs(factor->tokens, plan->cluster_count);
   ss_workspace_close(factor);
-  ss_portion_destroy(plan, factor->portion);
+  ss_local_destroy(plan, factor->local);
   for (int32_t t = 0; t < SS_TABLES; t++)
     ss_slab_destroy(factor->tables[t]);
   if (ss_plan_has_levels(plan))
@@ -160,8 +162,8 @@ void ss_factor_destroy(ss_factor *factor) {
   else
     ss_free(factor->reports);
   ss_pager_destroy(factor->pager);
-  ss_pool_destroy(factor->lasting);
-  ss_pool_destroy(factor->passing);
+  ss_pool_destroy(factor->factor_pool);
+  ss_pool_destroy(factor->work_pool);
   ss_free(factor->first_report);
   ss_free(factor);
 }
@@ -169,7 +171,7 @@ void ss_factor_destroy(ss_factor *factor) {
 double ss_factor_peak_bytes(const ss_factor *factor, bool on_device) {
   const ss_pager *pager = factor->pager;
   const int64_t arenas = pager ? ss_pager_devices(pager) * ss_pager_bytes(pager) : 0;
-  return (double)(ss_pool_peak(factor->lasting, on_device) +
-                  ss_pool_peak(factor->passing, on_device) +
+  return (double)(ss_pool_peak(factor->factor_pool, on_device) +
+                  ss_pool_peak(factor->work_pool, on_device) +
                   (on_device ? arenas : factor->table_bytes));
 }

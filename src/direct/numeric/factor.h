@@ -11,8 +11,8 @@
 /* The plan's arrays that tasks read. Those that its form lacks are NULL. */
 enum {
   SS_TABLE_FRONTS,
-  SS_TABLE_SOURCES,
-  SS_TABLE_LINKS,
+  SS_TABLE_CONTRIBUTIONS,
+  SS_TABLE_CHILD_VECTORS,
   SS_TABLE_MAPS,
   SS_TABLE_ENTRIES,
   SS_TABLE_SECOND_ENTRIES,
@@ -26,31 +26,31 @@ enum {
   SS_TABLES
 };
 
-typedef struct ss_portion ss_portion;
+typedef struct ss_local_factor ss_local_factor;
 
 typedef struct ss_factor {
-  const ss_plan *plan;
-  ss_pool *lasting, *passing; /* for L and the tables; for blocks and workspace */
-  ss_pager *pager;            /* of both, or NULL */
+  const ss_factor_plan *plan;
+  ss_pool *factor_pool, *work_pool; /* for L and the tables; for blocks and workspace */
+  ss_pager *pager;                  /* of both, or NULL */
   ss_slab tables[SS_TABLES];
   ss_slab *parts[2];     /* as in the plan, for each side */
   ss_slab *scratch[2];   /* of each forest */
-  ss_slab *tickets;      /* one for each place in the window */
+  ss_slab *tokens;       /* one for each place in the window */
   ss_report *reports;    /* shared with the devices, if the plan uses any */
   int32_t *first_report; /* of each part, and then their count */
   int32_t failed_column; /* atomic */
   int64_t table_bytes;
-  ss_portion *portion; /* NULL on one rank */
+  ss_local_factor *local; /* NULL on one rank */
 
   /* The solves' workspace, for each sweep, and the right-hand sides that it has room for. */
   ss_slab *work, *outputs;
   ss_slab *inboxes, *solution; /* on several ranks; the latter is one slab, in the pivots' order */
   int32_t columns;
-  ss_slab *gathered; /* a task's inputs */
+  ss_slab *buffers; /* a task's inputs */
 } ss_factor;
 
 /* Takes the memory for a plan, which must outlive the factor. */
-starsolve_status ss_factor_create(const ss_plan *plan, ss_factor **factor);
+starsolve_status ss_factor_create(const ss_factor_plan *plan, ss_factor **factor);
 void ss_factor_destroy(ss_factor *factor);
 
 /* workspace.c. A copy of a factor's structure may open a workspace of its own. */
@@ -70,21 +70,25 @@ double ss_factor_peak_bytes(const ss_factor *factor, bool on_device);
 starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_slab values);
 ss_report ss_factor_outcome(const ss_factor *factor);
 
-/* readback.c: after those tasks. The n notes of a pivoted form, of which the border's stay as they
- * are; and the whole border, by columns. */
-starsolve_status ss_factor_read_notes(const ss_factor *factor, ss_note *notes);
+/* readback.c: after those tasks. The n records of a pivoted form, of which the border's stay as
+ * they are; and the whole border, by columns. */
+starsolve_status ss_factor_read_records(const ss_factor *factor, ss_pivot_record *records);
 starsolve_status ss_factor_read_border(const ss_factor *factor, void *values);
-/* One part of L, or of the border, as one rank would store it, notes included. */
+/* One part of L, or of the border, as one rank would store it, records included. */
 starsolve_status ss_factor_read_part(const ss_factor *factor, int32_t side, int32_t part,
                                      void *values);
 
 /* With A = L S R^H, scales and permutations included: all of a solve, y = L^-1 b, or x = R^-H S y.
  * y is in the pivots' order. */
-typedef enum ss_sweeps { SS_BOTH_SWEEPS, SS_FORWARD_SWEEP, SS_BACKWARD_SWEEP } ss_sweeps;
+typedef enum ss_solve_sweeps {
+  SS_BOTH_SWEEPS,
+  SS_FORWARD_SWEEP,
+  SS_BACKWARD_SWEEP
+} ss_solve_sweeps;
 
 typedef struct ss_solve_kind {
   ss_transposition transposition;
-  ss_sweeps sweeps;
+  ss_solve_sweeps sweeps;
   bool add; /* to x */
 } ss_solve_kind;
 

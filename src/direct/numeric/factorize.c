@@ -1,88 +1,89 @@
-/* The task graph of the factorization: the sequential algorithm, submitted piece by piece. */
+/* The task graph of the factorization: the sequential algorithm, submitted cluster by cluster. */
 #include "src/base/memory.h"
-#include "src/direct/numeric/portion.h"
-#include "src/direct/numeric/site.h"
+#include "src/direct/numeric/local_factor.h"
+#include "src/direct/numeric/submission.h"
 #include "src/direct/plan/budget.h"
 
-static ss_slab ticket_for(const ss_site *at, int32_t part) {
-  return at->factor->tickets[ss_plan_ticket(at->plan, at->turn, part)];
+static ss_slab token_for(const ss_submission *at, int32_t part) {
+  return at->factor->tokens[ss_plan_window_slot(at->plan, at->own_index, part)];
 }
 
-/* A task's priority is the time that must pass after it starts: its piece's ancestors', and the
- * `share` of its own piece that is still ahead. It runs with the `part` that it writes. */
-static ss_queue queue_at(const ss_site *at, double share, int32_t part) {
-  const double own = ss_cost_seconds(at->piece->cost, ss_plan_has_levels(at->plan));
-  const double microseconds = 1e6 * (at->piece->remaining + share * own);
+/* A task's priority is the time that must pass after it starts: its cluster's ancestors', and the
+ * `share` of its own cluster that is still ahead. It runs with the `part` that it writes. */
+static ss_queue queue_at(const ss_submission *at, double share, int32_t part) {
+  const double own = ss_cost_seconds(at->cluster->cost, ss_plan_has_levels(at->plan));
+  const double microseconds = 1e6 * (at->cluster->remaining + share * own);
   return (ss_queue){at->sequence, at->plan->place, (int32_t)SS_MIN(microseconds, 2e9),
                     at->plan->parts[part].block};
 }
 
-ss_factor_common ss_site_common(const ss_site *at, int32_t origin, int32_t part) {
+ss_factor_common ss_submission_common(const ss_submission *at, int32_t origin, int32_t part) {
   const int32_t *first = at->factor->first_report;
   return (ss_factor_common){at->plan->scalar,
                             at->plan->form,
-                            at->piece->pivots.begin + origin,
+                            at->cluster->pivots.begin + origin,
                             &at->factor->failed_column,
                             at->factor->reports + first[part],
                             first[part + 1] - first[part]};
 }
 
-static int32_t sides_of(const ss_site *at) {
+static int32_t sides_of(const ss_submission *at) {
   return ss_form_sides(at->plan->form);
 }
 
 /* Lists a part's inputs on one side from `next`, and returns the end. */
-static ss_slab *gather_inputs(const ss_site *at, const ss_part *part, int32_t side, ss_slab *next) {
+static ss_slab *gather_inputs(const ss_submission *at, const ss_part *part, int32_t side,
+                              ss_slab *next) {
   for (int32_t i = part->inputs.begin; i < part->inputs.end; i++)
     *next++ = at->factor->parts[side][at->plan->inputs[i]];
   return next;
 }
 
-static void discard_children(const ss_site *at) {
-  for (int32_t c = at->piece->children.begin; c < at->piece->children.end; c++) {
-    const ss_range blocks = at->plan->pieces[at->plan->children[c]].blocks;
+static void discard_children(const ss_submission *at) {
+  for (int32_t c = at->cluster->children.begin; c < at->cluster->children.end; c++) {
+    const ss_range blocks = at->plan->clusters[at->plan->children[c]].blocks;
     for (int32_t side = 0; side < sides_of(at); side++)
       for (int32_t part = blocks.begin; part < blocks.end; part++)
         ss_slab_discard(at->factor->parts[side][part]);
   }
 }
 
-static starsolve_status submit_forest(const ss_site *at) {
-  const ss_piece *piece = at->piece;
-  const ss_part *part = &at->plan->parts[piece->factor.begin];
-  const ss_range launches = piece->launches;
-  const int64_t p = piece - at->plan->pieces;
+static starsolve_status submit_subtrees(const ss_submission *at) {
+  const ss_front_cluster *cluster = at->cluster;
+  const ss_part *part = &at->plan->parts[cluster->factor.begin];
+  const ss_range launches = cluster->launches;
+  const int64_t p = cluster - at->plan->clusters;
   const ss_slab *tables = at->factor->tables;
-  ss_slab *next = at->factor->gathered;
+  ss_slab *next = at->factor->buffers;
   *next++ = tables[SS_TABLE_FRONTS];
-  *next++ = tables[SS_TABLE_SOURCES];
+  *next++ = tables[SS_TABLE_CONTRIBUTIONS];
   *next++ = tables[SS_TABLE_MAPS];
   *next++ = tables[SS_TABLE_ITEMS];
   *next++ = at->values;
   for (int32_t side = 0; side < sides_of(at); side++) {
     *next++ = tables[SS_TABLE_ENTRIES + side];
-    *next++ = at->factor->parts[side][piece->factor.begin];
+    *next++ = at->factor->parts[side][cluster->factor.begin];
     *next++ = at->factor->scratch[side][p];
-    *next++ = at->factor->parts[side][piece->blocks.begin];
+    *next++ = at->factor->parts[side][cluster->blocks.begin];
     next = gather_inputs(at, part, side, next);
   }
-  const ss_forest_arguments arguments = {.common = ss_site_common(at, 0, piece->factor.begin),
-                                         .front_begin = piece->fronts.begin,
-                                         .front_end = piece->fronts.end,
-                                         .entry_begin = part->entries.begin,
-                                         .entry_end = part->entries.end,
-                                         .pivots = ss_range_size(piece->pivots),
-                                         .block_width = at->plan->block_width,
-                                         .inputs = ss_range_size(part->inputs),
-                                         .factor_size = part->size,
-                                         .notes = at->plan->fronts[piece->fronts.begin].notes,
-                                         .diagonal =
-                                             piece->scratch_size - ss_range_size(piece->pivots),
-                                         .launches = at->plan->launches + launches.begin,
-                                         .launch_count = ss_range_size(launches)};
-  SS_CHECK(ss_forest_submit(queue_at(at, 1, piece->factor.begin), &arguments, piece->cost,
-                            at->factor->gathered, ticket_for(at, piece->factor.begin)));
-  ss_room_finish(at->factor, piece->factor.begin);
+  const ss_subtrees_arguments arguments = {
+      .common = ss_submission_common(at, 0, cluster->factor.begin),
+      .front_begin = cluster->fronts.begin,
+      .front_end = cluster->fronts.end,
+      .entry_begin = part->entries.begin,
+      .entry_end = part->entries.end,
+      .pivots = ss_range_size(cluster->pivots),
+      .block_width = at->plan->block_width,
+      .inputs = ss_range_size(part->inputs),
+      .factor_size = part->size,
+      .records = at->plan->fronts[cluster->fronts.begin].records,
+      .diagonal = cluster->scratch_size - ss_range_size(cluster->pivots),
+      .launches = at->plan->launches + launches.begin,
+      .launch_count = ss_range_size(launches)};
+  SS_CHECK(ss_subtrees_submit(queue_at(at, 1, cluster->factor.begin), &arguments, cluster->cost,
+                              at->factor->buffers, token_for(at, cluster->factor.begin)));
+  ss_factor_page_out(at->factor, cluster->factor.begin);
   for (int32_t side = 0; side < sides_of(at); side++)
     ss_slab_discard(at->factor->scratch[side][p]);
   discard_children(at);
@@ -91,103 +92,104 @@ static starsolve_status submit_forest(const ss_site *at) {
 
 /* What is ahead of panel `part` on the critical path of its front, as a share of the front's
  * work. It falls from panel to panel, which gives the next pivots their look-ahead. */
-ss_queue ss_site_queue(const ss_site *at, int32_t part) {
-  const double panels = at->piece->blocks.end - at->piece->factor.begin;
-  const double ahead = (at->piece->blocks.end - part) / panels;
+ss_queue ss_submission_queue(const ss_submission *at, int32_t part) {
+  const double panels = at->cluster->blocks.end - at->cluster->factor.begin;
+  const double ahead = (at->cluster->blocks.end - part) / panels;
   return queue_at(at, ahead * SS_MIN(1, 4 / panels), part);
 }
 
-static starsolve_status submit_assembly(const ss_site *at, int32_t side, int32_t index) {
+static starsolve_status submit_assembly(const ss_submission *at, int32_t side, int32_t index) {
   const ss_part *part = &at->plan->parts[index];
   const ss_slab *tables = at->factor->tables;
-  const ss_slab slabs[SS_EXTEND_INPUTS] = {tables[SS_TABLE_SOURCES], tables[SS_TABLE_MAPS],
+  const ss_slab slabs[SS_EXTEND_INPUTS] = {tables[SS_TABLE_CONTRIBUTIONS], tables[SS_TABLE_MAPS],
                                            at->factor->parts[side][index]};
-  const bool is_factor = index < at->piece->factor.end;
-  const ss_assemble_arguments assemble = {ss_site_common(at, 0, index), part->size,
+  const bool is_factor = index < at->cluster->factor.end;
+  const ss_assemble_arguments assemble = {ss_submission_common(at, 0, index), part->size,
                                           part->entries.begin, part->entries.end};
   const ss_extend_arguments extend = {assemble.common,
                                       part->shape,
-                                      part->sources.begin,
-                                      part->sources.end,
+                                      part->contributions.begin,
+                                      part->contributions.end,
                                       ss_range_size(part->inputs),
                                       !is_factor};
   if (is_factor)
-    SS_CHECK(ss_assemble_submit(ss_site_queue(at, index), &assemble,
+    SS_CHECK(ss_assemble_submit(ss_submission_queue(at, index), &assemble,
                                 tables[SS_TABLE_ENTRIES + side], at->values,
                                 slabs[SS_EXTEND_TARGET]));
-  if (is_factor && ss_range_size(part->sources) == 0)
+  if (is_factor && ss_range_size(part->contributions) == 0)
     return STARSOLVE_SUCCESS;
-  gather_inputs(at, part, side, at->factor->gathered);
-  return ss_extend_submit(ss_site_queue(at, index), &extend, slabs, at->factor->gathered,
-                          ticket_for(at, index));
+  gather_inputs(at, part, side, at->factor->buffers);
+  return ss_extend_submit(ss_submission_queue(at, index), &extend, slabs, at->factor->buffers,
+                          token_for(at, index));
 }
 
-static starsolve_status submit_update(const ss_site *at, int32_t side, int32_t panel,
+static starsolve_status submit_update(const ss_submission *at, int32_t side, int32_t panel,
                                       int32_t later) {
   const ss_panel_shape source = at->plan->parts[panel].shape, target = at->plan->parts[later].shape;
-  const ss_operand rows = {target.origin - source.origin, source.rows};
+  const ss_update_operand rows = {target.origin - source.origin, source.rows};
   const int64_t values = (int64_t)source.rows * source.columns;
-  const ss_update_arguments update = {.common = ss_site_common(at, source.origin, panel),
+  const ss_update_arguments update = {.common = ss_submission_common(at, source.origin, panel),
                                       .rows = target.rows,
                                       .columns = target.columns,
                                       .depth = source.columns,
                                       .a = rows,
                                       .b = rows,
                                       .c = {0, target.rows},
-                                      .notes =
-                                          at->plan->form == SS_LDLH ? ss_notes_start(values) : 0,
+                                      .records =
+                                          at->plan->form == SS_LDLH ? ss_records_start(values) : 0,
                                       .lower = true};
   ss_slab *const *parts = at->factor->parts;
-  return ss_update_submit(ss_site_queue(at, later), update, parts[side][panel],
+  return ss_update_submit(ss_submission_queue(at, later), update, parts[side][panel],
                           parts[sides_of(at) - 1 - side][panel], parts[side][later]);
 }
 
-static starsolve_status submit_large_front(const ss_site *at) {
-  const ss_range factor = at->piece->factor;
-  const int32_t end = at->piece->blocks.end;
+static starsolve_status submit_large_front(const ss_submission *at) {
+  const ss_range factor = at->cluster->factor;
+  const int32_t end = at->cluster->blocks.end;
   ss_slab *const *parts = at->factor->parts;
   for (int32_t panel = factor.begin; panel < end; panel++)
     for (int32_t side = 0; side < sides_of(at); side++)
       SS_CHECK(submit_assembly(at, side, panel));
   discard_children(at);
-  if (ss_piece_is_border(at->plan, at->piece))
+  if (ss_cluster_is_border(at->plan, at->cluster))
     return STARSOLVE_SUCCESS;
   for (int32_t panel = factor.begin; panel < factor.end; panel++) {
     const ss_panel_shape shape = at->plan->parts[panel].shape;
-    const ss_panel_arguments eliminate = {ss_site_common(at, shape.origin, panel), shape};
+    const ss_panel_arguments eliminate = {ss_submission_common(at, shape.origin, panel), shape};
     const ss_slab slabs[2] = {parts[0][panel], parts[sides_of(at) - 1][panel]};
-    SS_CHECK(ss_panel_submit(ss_site_queue(at, panel), &eliminate, slabs));
+    SS_CHECK(ss_panel_submit(ss_submission_queue(at, panel), &eliminate, slabs));
     for (int32_t later = panel + 1; later < end; later++)
       for (int32_t side = 0; side < sides_of(at); side++)
         SS_CHECK(submit_update(at, side, panel, later));
-    ss_room_finish(at->factor, panel);
+    ss_factor_page_out(at->factor, panel);
   }
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_site_submit(const ss_site *at) {
-  return ss_piece_is_forest(at->piece) ? submit_forest(at) : submit_large_front(at);
+starsolve_status ss_cluster_submit(const ss_submission *at) {
+  return ss_cluster_is_subtrees(at->cluster) ? submit_subtrees(at) : submit_large_front(at);
 }
 
 starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_slab values) {
-  const ss_plan *plan = factor->plan;
+  const ss_factor_plan *plan = factor->plan;
   factor->failed_column = SS_NO_FAILURE;
-  ss_room_begin(factor);
+  ss_factor_discard_paged(factor);
   ss_workspace_discard(factor); /* it shares the blocks' memory */
-  if (factor->portion)
-    ss_portion_submit(factor, sequence, values);
-  for (int32_t p = 0; p < plan->piece_count && !factor->portion; p++)
-    SS_CHECK(ss_site_submit(&(ss_site){factor, plan, sequence, values, &plan->pieces[p], p}));
+  if (factor->local)
+    ss_local_submit(factor, sequence, values);
+  for (int32_t p = 0; p < plan->cluster_count && !factor->local; p++)
+    SS_CHECK(
+        ss_cluster_submit(&(ss_submission){factor, plan, sequence, values, &plan->clusters[p], p}));
   return STARSOLVE_SUCCESS;
 }
 
 ss_report ss_factor_outcome(const ss_factor *factor) {
   ss_report outcome = ss_report_empty();
   outcome.failed_column = factor->failed_column;
-  if (factor->portion)
-    ss_portion_finish_reports(factor);
+  if (factor->local)
+    ss_local_finish_reports(factor);
   const int32_t count = factor->first_report[factor->plan->part_count];
   for (int32_t i = 0; i < count && outcome.failed_column == SS_NO_FAILURE; i++)
     outcome = ss_report_merge(outcome, factor->reports[i]);
-  return factor->portion ? ss_portion_merge(factor->plan, outcome) : outcome;
+  return factor->local ? ss_local_merge(factor->plan, outcome) : outcome;
 }

@@ -2,27 +2,27 @@
  * down its column of the grid; those ranks finish their slices, and send each to the ranks whose
  * updates read it. */
 #include "src/base/memory.h"
-#include "src/direct/numeric/portion.h"
-#include "src/direct/numeric/site.h"
+#include "src/direct/numeric/local_factor.h"
+#include "src/direct/numeric/submission.h"
 
 #include <string.h>
 
 typedef struct {
-  const ss_site *at;
-  const ss_grid *grid;
-  ss_portion *portion;
+  const ss_submission *at;
+  const ss_process_grid *grid;
+  ss_local_factor *local;
   const ss_slice *slices;
   int32_t rank, ranks, sides;
   int32_t panel; /* that is being eliminated */
 } step;
 
 static ss_queue queue_for(const step *work, int32_t panel) {
-  return ss_site_queue(work->at, work->at->piece->factor.begin + panel);
+  return ss_submission_queue(work->at, work->at->cluster->factor.begin + panel);
 }
 
 static ss_factor_common common_of(const step *work) {
-  return ss_site_common(work->at, ss_cycle_start(work->grid->cycle, work->panel),
-                        work->at->piece->factor.begin + work->panel);
+  return ss_submission_common(work->at, ss_cyclic_start(work->grid->layout, work->panel),
+                              work->at->cluster->factor.begin + work->panel);
 }
 
 /* `needs` has a flag for each rank. */
@@ -30,78 +30,81 @@ static void send_slice(const step *work, int32_t s, const bool *needs) {
   const int32_t from = work->slices[s].rank;
   for (int32_t to = work->grid->ranks.begin; to < work->grid->ranks.end; to++)
     for (int32_t side = 0; side < work->sides && needs[to] && to != from; side++) {
-      ss_slab slab = work->portion->slices[side][s];
+      ss_slab slab = work->local->slices[side][s];
       if (to == work->rank)
-        ss_transit_admit(work->at->plan, &work->portion->incoming, slab);
-      ss_portion_pass(work->at->factor, work->at->sequence, from, to, ss_span_of(slab),
-                      ss_slab_bytes(slab));
+        ss_throttle_admit(work->at->plan, &work->local->incoming, slab);
+      ss_local_post(work->at->factor, work->at->sequence, from, to, ss_span_of(slab),
+                    ss_slab_bytes(slab));
     }
 }
 
 static void drop_copy(const step *work, int32_t s, const bool *needs) {
   for (int32_t side = 0; side < work->sides; side++)
     if (needs[work->rank] && work->slices[s].rank != work->rank)
-      ss_transit_retire(&work->portion->incoming, work->portion->slices[side][s]);
+      ss_throttle_retire(&work->local->incoming, work->local->slices[side][s]);
 }
 
 static void factor_panel(const step *work) {
-  const int32_t corner = ss_grid_slice(work->grid, work->panel, SS_CORNER), sides = work->sides;
-  const int32_t end = ss_grid_slice(work->grid, work->panel + 1, SS_CORNER);
-  const ss_window square = work->slices[corner].window;
+  const int32_t diagonal = ss_slice_index(work->grid, work->panel, SS_DIAGONAL_BLOCK),
+                sides = work->sides;
+  const int32_t end = ss_slice_index(work->grid, work->panel + 1, SS_DIAGONAL_BLOCK);
+  const ss_local_extent square = work->slices[diagonal].extent;
   const ss_panel_arguments eliminate = {common_of(work),
                                         {square.origin, square.rows, square.columns}};
-  ss_slab *const *all = work->portion->slices;
-  ss_slab slabs[4] = {all[0][corner], all[sides - 1][corner]};
-  bool *needs = work->portion->needs;
-  if (work->slices[corner].rank == work->rank)
+  ss_slab *const *all = work->local->slices;
+  ss_slab slabs[4] = {all[0][diagonal], all[sides - 1][diagonal]};
+  bool *needs = work->local->needs;
+  if (work->slices[diagonal].rank == work->rank)
     SS_UNLESS_FAILED(work->at->sequence,
                      ss_panel_submit(queue_for(work, work->panel), &eliminate, slabs));
   memset(needs, 0, (size_t)work->ranks * sizeof *needs);
-  for (int32_t s = corner + 1; s < end; s++)
-    needs[work->slices[s].rank] |= work->slices[s].window.rows > 0;
-  send_slice(work, corner, needs);
-  for (int32_t s = corner + 1; s < end; s++) {
-    const ss_below_arguments below = {eliminate.common, work->slices[s].window.rows,
-                                      square.columns};
+  for (int32_t s = diagonal + 1; s < end; s++)
+    needs[work->slices[s].rank] |= work->slices[s].extent.rows > 0;
+  send_slice(work, diagonal, needs);
+  for (int32_t s = diagonal + 1; s < end; s++) {
+    const ss_trsm_arguments trsm = {eliminate.common, work->slices[s].extent.rows, square.columns};
     for (int32_t side = 0; side < sides; side++)
       slabs[sides + side] = all[side][s];
-    if (work->slices[s].rank == work->rank && below.rows > 0)
+    if (work->slices[s].rank == work->rank && trsm.rows > 0)
       SS_UNLESS_FAILED(work->at->sequence,
-                       ss_below_submit(queue_for(work, work->panel), &below, slabs));
+                       ss_trsm_submit(queue_for(work, work->panel), &trsm, slabs));
   }
-  drop_copy(work, corner, needs);
+  drop_copy(work, diagonal, needs);
 }
 
 /* A slice of a block that no child reaches starts from zero, once the first panel is there. */
-static void clear(const step *work, int32_t later, ss_window window, ss_slab after, ss_slab slab) {
-  const ss_slab slabs[] = {work->portion->parcels, work->portion->spots,
+static void clear(const step *work, int32_t later, ss_local_extent extent, ss_slab after,
+                  ss_slab slab) {
+  const ss_slab slabs[] = {work->local->subblocks, work->local->row_maps,
                            work->at->factor->tables[SS_TABLE_MAPS], after, slab};
-  const ss_carry_arguments nothing = {work->at->plan->scalar, SS_CARRY_ACROSS, window, 0, 0, true};
-  SS_UNLESS_FAILED(work->at->sequence, ss_carry_submit(queue_for(work, later), &nothing,
-                                                       ss_window_size(window), slabs));
+  const ss_add_block_arguments nothing = {
+      work->at->plan->scalar, SS_ADD_BLOCK_LOCAL, extent, 0, 0, true};
+  SS_UNLESS_FAILED(work->at->sequence, ss_add_block_submit(queue_for(work, later), &nothing,
+                                                           ss_extent_size(extent), slabs));
 }
 
 static void update_slice(const step *work, int32_t later, int32_t s) {
-  const ss_grid *grid = work->grid;
+  const ss_process_grid *grid = work->grid;
   const ss_slice *target = &work->slices[s];
-  const int32_t a = ss_grid_slice(grid, work->panel, target->suit);
-  const int32_t b = ss_grid_slice(grid, work->panel, later % grid->cycle.suits);
-  const int32_t corner = ss_grid_slice(grid, later, SS_CORNER);
-  const ss_window left = work->slices[a].window, right = work->slices[b].window;
+  const int32_t a = ss_slice_index(grid, work->panel, target->row_class);
+  const int32_t b = ss_slice_index(grid, work->panel, later % grid->layout.period);
+  const int32_t diagonal = ss_slice_index(grid, later, SS_DIAGONAL_BLOCK);
+  const ss_local_extent left = work->slices[a].extent, right = work->slices[b].extent;
   const ss_update_arguments update = {
       .common = common_of(work),
-      .rows = target->window.rows,
-      .columns = target->window.columns,
+      .rows = target->extent.rows,
+      .columns = target->extent.columns,
       .depth = left.columns,
-      .a = {target->window.first - left.first, left.rows},
-      .b = {work->slices[corner].window.first - right.first, right.rows},
-      .c = {0, target->window.rows},
-      .notes = work->at->plan->form == SS_LDLH ? ss_notes_start(ss_window_size(right)) : 0,
-      .lower = s == corner};
-  ss_slab *const *slabs = work->portion->slices;
+      .a = {target->extent.first - left.first, left.rows},
+      .b = {work->slices[diagonal].extent.first - right.first, right.rows},
+      .c = {0, target->extent.rows},
+      .records = work->at->plan->form == SS_LDLH ? ss_records_start(ss_extent_size(right)) : 0,
+      .lower = s == diagonal};
+  ss_slab *const *slabs = work->local->slices;
   for (int32_t side = 0; side < work->sides; side++) {
-    if (work->panel == 0 && !target->is_fed && target->window.origin >= grid->cycle.pivots)
-      clear(work, later, target->window, slabs[side][a], slabs[side][s]);
+    if (work->panel == 0 && !target->has_contribution &&
+        target->extent.origin >= grid->layout.pivots)
+      clear(work, later, target->extent, slabs[side][a], slabs[side][s]);
     SS_UNLESS_FAILED(work->at->sequence,
                      ss_update_submit(queue_for(work, later), update, slabs[side][a],
                                       slabs[work->sides - 1 - side][b], slabs[side][s]));
@@ -109,54 +112,54 @@ static void update_slice(const step *work, int32_t later, int32_t s) {
 }
 
 static void update_later_panels(const step *work) {
-  const ss_grid *grid = work->grid;
-  const int32_t suits = grid->cycle.suits, blocks = ss_cycle_blocks(grid->cycle);
-  const int32_t first = ss_grid_slice(grid, work->panel + 1, SS_CORNER);
-  const int32_t end = ss_grid_slice(grid, blocks, SS_CORNER);
+  const ss_process_grid *grid = work->grid;
+  const int32_t period = grid->layout.period, blocks = ss_cyclic_blocks(grid->layout);
+  const int32_t first = ss_slice_index(grid, work->panel + 1, SS_DIAGONAL_BLOCK);
+  const int32_t end = ss_slice_index(grid, blocks, SS_DIAGONAL_BLOCK);
   const int64_t ranks = work->ranks;
-  bool *needs = work->portion->needs;
-  memset(needs, 0, (size_t)(suits * ranks) * sizeof *needs);
+  bool *needs = work->local->needs;
+  memset(needs, 0, (size_t)(period * ranks) * sizeof *needs);
   for (int32_t s = first; s < end; s++) {
     const ss_slice *target = &work->slices[s];
-    const int32_t later = (s - grid->first_slice) / (suits + 1);
-    if (target->window.rows > 0)
-      needs[target->suit * ranks + target->rank] = needs[later % suits * ranks + target->rank] =
-          true;
+    const int32_t later = (s - grid->first_slice) / (period + 1);
+    if (target->extent.rows > 0)
+      needs[target->row_class * ranks + target->rank] =
+          needs[later % period * ranks + target->rank] = true;
   }
-  for (int32_t turn = 1; turn <= suits; turn++) {
-    const int32_t suit = (work->panel + turn) % suits;
-    send_slice(work, ss_grid_slice(grid, work->panel, suit), needs + suit * ranks);
+  for (int32_t turn = 1; turn <= period; turn++) {
+    const int32_t row_class = (work->panel + turn) % period;
+    send_slice(work, ss_slice_index(grid, work->panel, row_class), needs + row_class * ranks);
   }
   for (int32_t s = first; s < end; s++)
-    if (work->slices[s].rank == work->rank && work->slices[s].window.rows > 0)
-      update_slice(work, (s - grid->first_slice) / (suits + 1), s);
-  for (int32_t suit = 0; suit < suits; suit++)
-    drop_copy(work, ss_grid_slice(grid, work->panel, suit), needs + suit * ranks);
+    if (work->slices[s].rank == work->rank && work->slices[s].extent.rows > 0)
+      update_slice(work, (s - grid->first_slice) / (period + 1), s);
+  for (int32_t row_class = 0; row_class < period; row_class++)
+    drop_copy(work, ss_slice_index(grid, work->panel, row_class), needs + row_class * ranks);
 }
 
 /* If the factor is paged, a finished panel is the first to go to the host. */
-static void rest_panel(const step *work) {
-  for (int32_t suit = SS_CORNER; suit < work->grid->cycle.suits; suit++) {
-    const int32_t s = ss_grid_slice(work->grid, work->panel, suit);
+static void page_out_panel(const step *work) {
+  for (int32_t row_class = SS_DIAGONAL_BLOCK; row_class < work->grid->layout.period; row_class++) {
+    const int32_t s = ss_slice_index(work->grid, work->panel, row_class);
     for (int32_t side = 0; side < work->sides; side++)
-      if (work->slices[s].rank == work->rank && work->slices[s].window.rows > 0)
-        ss_slab_rest(work->portion->slices[side][s]);
+      if (work->slices[s].rank == work->rank && work->slices[s].extent.rows > 0)
+        ss_slab_rest(work->local->slices[side][s]);
   }
 }
 
-void ss_site_eliminate(const ss_site *at) {
-  const ss_plan *plan = at->plan;
+void ss_grid_front_submit(const ss_submission *at) {
+  const ss_factor_plan *plan = at->plan;
   step work = {at,
-               &plan->division->grids[at->piece - plan->pieces],
-               at->factor->portion,
-               plan->division->slices,
+               &plan->distribution->grids[at->cluster - plan->clusters],
+               at->factor->local,
+               plan->distribution->slices,
                plan->group->rank,
                plan->group->ranks,
                ss_form_sides(plan->form),
                0};
-  for (; work.panel < ss_range_size(at->piece->factor); work.panel++) {
+  for (; work.panel < ss_range_size(at->cluster->factor); work.panel++) {
     factor_panel(&work);
     update_later_panels(&work);
-    rest_panel(&work);
+    page_out_panel(&work);
   }
 }

@@ -1,6 +1,7 @@
-/* The task graph of a solve: up the tree of pieces, down again, and back into the user's order. */
+/* The task graph of a solve: up the tree of clusters, down again, and back into the user's order.
+ */
 #include "src/base/memory.h"
-#include "src/direct/numeric/batch.h"
+#include "src/direct/numeric/rhs_batch.h"
 #include "src/task/program.h"
 
 ss_slab ss_factor_order(const ss_factor *factor, int32_t side) {
@@ -13,14 +14,14 @@ ss_slab ss_factor_scales(const ss_factor *factor, int32_t side) {
                                                           : SS_TABLE_ROW_SCALES + side];
 }
 
-starsolve_status ss_batch_submit_sweep(const ss_batch *batch, int32_t s, bool backward) {
+starsolve_status ss_rhs_submit_sweep(const ss_rhs_batch *batch, int32_t s, bool backward) {
   const ss_factor *factor = batch->factor;
-  const ss_plan *plan = factor->plan;
+  const ss_factor_plan *plan = factor->plan;
   const ss_sweep *sweep = &plan->sweeps[s];
-  const int32_t side = ss_batch_side(batch, backward);
+  const int32_t side = ss_rhs_side(batch, backward);
   const ss_slab *tables = factor->tables;
   const ss_slab slabs[SS_SWEEP_FACTOR] = {tables[SS_TABLE_FRONTS],
-                                          tables[SS_TABLE_LINKS],
+                                          tables[SS_TABLE_CHILD_VECTORS],
                                           tables[SS_TABLE_MAPS],
                                           tables[SS_TABLE_ITEMS],
                                           ss_factor_order(factor, side),
@@ -28,43 +29,43 @@ starsolve_status ss_batch_submit_sweep(const ss_batch *batch, int32_t s, bool ba
                                           batch->b,
                                           factor->work[s],
                                           factor->outputs[s]};
-  const ss_sweep_arguments arguments = {.scalar = plan->scalar,
-                                        .form = plan->form,
-                                        .backward = backward,
-                                        .conjugates = batch->conjugated,
-                                        .is_root = plan->pieces[sweep->pieces.end - 1].parent < 0,
-                                        .starts = batch->kind.sweeps == SS_BACKWARD_SWEEP,
-                                        .columns = batch->columns,
-                                        .front_begin = sweep->fronts.begin,
-                                        .front_end = sweep->fronts.end,
-                                        .first_pivot = sweep->pivots.begin,
-                                        .pivots = ss_range_size(sweep->pivots),
-                                        .panels = sweep->panels,
-                                        .inputs = ss_range_size(sweep->children),
-                                        .vector_rows = sweep->vector_rows,
-                                        .launches =
-                                            plan->launches + sweep->launches[backward].begin,
-                                        .launch_count = ss_range_size(sweep->launches[backward])};
-  ss_slab *next = factor->gathered;
-  for (int32_t p = sweep->pieces.begin; p < sweep->pieces.end; p++)
-    for (int32_t part = plan->pieces[p].factor.begin; part < plan->pieces[p].factor.end; part++)
+  const ss_sweep_arguments arguments = {
+      .scalar = plan->scalar,
+      .form = plan->form,
+      .backward = backward,
+      .conjugates = batch->conjugated,
+      .is_root = plan->clusters[sweep->clusters.end - 1].parent < 0,
+      .starts = batch->kind.sweeps == SS_BACKWARD_SWEEP,
+      .columns = batch->columns,
+      .front_begin = sweep->fronts.begin,
+      .front_end = sweep->fronts.end,
+      .first_pivot = sweep->pivots.begin,
+      .pivots = ss_range_size(sweep->pivots),
+      .panels = sweep->panels,
+      .inputs = ss_range_size(sweep->children),
+      .vector_rows = sweep->vector_rows,
+      .launches = plan->launches + sweep->launches[backward].begin,
+      .launch_count = ss_range_size(sweep->launches[backward])};
+  ss_slab *next = factor->buffers;
+  for (int32_t p = sweep->clusters.begin; p < sweep->clusters.end; p++)
+    for (int32_t part = plan->clusters[p].factor.begin; part < plan->clusters[p].factor.end; part++)
       *next++ = factor->parts[side][part];
   for (int32_t c = sweep->children.begin; c < sweep->children.end; c++)
     *next++ = factor->outputs[plan->children[c]];
-  /* Up the tree the deep pieces go first; down it, those that unlock others. */
-  const double remaining = plan->pieces[sweep->pieces.begin].remaining;
+  /* Up the tree the deep clusters go first; down it, those that unlock others. */
+  const double remaining = plan->clusters[sweep->clusters.begin].remaining;
   const int32_t priority = backward ? arguments.inputs : (int32_t)SS_MIN(1e6 * remaining, 2e9);
-  const int32_t block = plan->parts[plan->pieces[sweep->pieces.begin].factor.begin].block;
+  const int32_t block = plan->parts[plan->clusters[sweep->clusters.begin].factor.begin].block;
   return ss_sweep_submit((ss_queue){batch->sequence, plan->place, priority, block}, &arguments,
-                         sweep->factor_size, slabs, factor->gathered,
-                         factor->gathered + sweep->panels);
+                         sweep->factor_size, slabs, factor->buffers,
+                         factor->buffers + sweep->panels);
 }
 
-starsolve_status ss_batch_submit_collect(const ss_batch *batch, ss_slab starts, int32_t count,
-                                         const ss_slab *work) {
-  const ss_plan *plan = batch->factor->plan;
+starsolve_status ss_rhs_submit_collect(const ss_rhs_batch *batch, ss_slab starts, int32_t count,
+                                       const ss_slab *work) {
+  const ss_factor_plan *plan = batch->factor->plan;
   const bool ends = batch->kind.sweeps != SS_FORWARD_SWEEP;
-  const int32_t side = ss_batch_side(batch, true);
+  const int32_t side = ss_rhs_side(batch, true);
   const ss_slab slabs[SS_COLLECT_WORK] = {ss_factor_order(batch->factor, side),
                                           ss_factor_scales(batch->factor, side), starts, batch->x};
   const ss_collect_arguments collect = {.scalar = plan->scalar,
@@ -81,39 +82,39 @@ starsolve_status ss_batch_submit_collect(const ss_batch *batch, ss_slab starts, 
 
 static starsolve_status submit_across(const void *batch, ss_sequence *sequence) {
   (void)sequence;
-  ss_batch_submit_across(batch);
+  ss_rhs_submit_distributed(batch);
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status submit_batch(const ss_batch *batch) {
+static starsolve_status submit_batch(const ss_rhs_batch *batch) {
   const ss_factor *factor = batch->factor;
   const int32_t count = factor->plan->sweep_count;
-  if (factor->portion)
+  if (factor->local)
     return ss_program_call(batch->sequence, submit_across, batch, sizeof *batch, NULL, 0);
   for (int32_t s = 0; s < count && batch->kind.sweeps != SS_BACKWARD_SWEEP; s++)
-    SS_CHECK(ss_batch_submit_sweep(batch, s, false));
+    SS_CHECK(ss_rhs_submit_sweep(batch, s, false));
   for (int32_t s = count - 1; s >= 0 && batch->kind.sweeps != SS_FORWARD_SWEEP; s--)
-    SS_CHECK(ss_batch_submit_sweep(batch, s, true));
-  return ss_batch_submit_collect(batch, factor->tables[SS_TABLE_FIRST_PIVOTS], count, factor->work);
+    SS_CHECK(ss_rhs_submit_sweep(batch, s, true));
+  return ss_rhs_submit_collect(batch, factor->tables[SS_TABLE_FIRST_PIVOTS], count, factor->work);
 }
 
 starsolve_status ss_factor_submit_solve(ss_factor *factor, ss_sequence *sequence, int64_t columns,
                                         ss_slab b, ss_slab x, ss_solve_kind kind) {
-  const ss_plan *plan = factor->plan;
+  const ss_factor_plan *plan = factor->plan;
   const ss_transposition conjugating = plan->form == SS_LDLT ? SS_ADJOINT : SS_TRANSPOSED;
   SS_CHECK(ss_workspace_reserve(factor, columns));
   for (int64_t first = 0; first < columns; first += factor->columns) {
     const int32_t count = (int32_t)SS_MIN(factor->columns, columns - first);
-    SS_CHECK(
-        submit_batch(&(ss_batch){.factor = factor,
-                                 .sequence = sequence,
-                                 .kind = kind,
-                                 .exchanged = plan->form == SS_LU && kind.transposition != SS_PLAIN,
-                                 .conjugated = kind.transposition == conjugating,
-                                 .columns = {plan->n, first, count},
-                                 .whole = count == columns,
-                                 .b = b,
-                                 .x = x}));
+    SS_CHECK(submit_batch(
+        &(ss_rhs_batch){.factor = factor,
+                        .sequence = sequence,
+                        .kind = kind,
+                        .exchanged = plan->form == SS_LU && kind.transposition != SS_PLAIN,
+                        .conjugated = kind.transposition == conjugating,
+                        .columns = {plan->n, first, count},
+                        .whole = count == columns,
+                        .b = b,
+                        .x = x}));
   }
   return STARSOLVE_SUCCESS;
 }

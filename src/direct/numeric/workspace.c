@@ -1,23 +1,23 @@
 /* The memory of a factor's solves. */
 #include "src/base/memory.h"
 #include "src/direct/plan/budget.h"
-#include "src/direct/plan/division.h"
+#include "src/direct/plan/distribution.h"
 
-static int64_t slab_count(const ss_plan *plan) {
+static int64_t slab_count(const ss_factor_plan *plan) {
   return 3 * (int64_t)plan->sweep_count + 1;
 }
 
 starsolve_status ss_workspace_open(ss_factor *factor) {
-  const ss_plan *plan = factor->plan;
-  const int64_t most_gathered = 2 * ((int64_t)plan->part_count + SS_FOREST_INPUTS);
+  const ss_factor_plan *plan = factor->plan;
+  const int64_t most_buffers = 2 * ((int64_t)plan->part_count + SS_SUBTREES_INPUTS);
   factor->columns = 0;
-  factor->work = ss_memory_allocate(slab_count(plan) + most_gathered, sizeof(ss_slab), true);
+  factor->work = ss_memory_allocate(slab_count(plan) + most_buffers, sizeof(ss_slab), true);
   if (!factor->work)
     return STARSOLVE_ERROR_MEMORY;
   factor->outputs = factor->work + plan->sweep_count;
   factor->inboxes = factor->outputs + plan->sweep_count;
   factor->solution = factor->inboxes + plan->sweep_count;
-  factor->gathered = factor->solution + 1;
+  factor->buffers = factor->solution + 1;
   return STARSOLVE_SUCCESS;
 }
 
@@ -42,28 +42,30 @@ void ss_workspace_discard(const ss_factor *factor) {
 }
 
 /* The rows of slab i on this rank, or -1 if it has none. */
-static int64_t rows_of(const ss_plan *plan, int64_t i) {
+static int64_t rows_of(const ss_factor_plan *plan, int64_t i) {
   enum { WORK, OUTPUT, INBOX };
   if (i + 1 == slab_count(plan))
-    return plan->division ? plan->n : -1;
+    return plan->distribution ? plan->n : -1;
   const int64_t kind = i / plan->sweep_count, s = i % plan->sweep_count;
   const ss_sweep *sweep = &plan->sweeps[s];
-  const ss_grid *grid = plan->division ? &plan->division->grids[s] : NULL;
-  const int32_t rank = plan->group->rank, parent = plan->pieces[s].parent;
+  const ss_process_grid *grid = plan->distribution ? &plan->distribution->grids[s] : NULL;
+  const int32_t rank = plan->group->rank, parent = plan->clusters[s].parent;
   if (kind == OUTPUT) {
-    const bool passes = !grid || ss_grid_leader(grid) == rank ||
-                        (parent >= 0 && ss_grid_leader(&plan->division->grids[parent]) == rank);
+    const bool passes =
+        !grid || ss_process_grid_master(grid) == rank ||
+        (parent >= 0 && ss_process_grid_master(&plan->distribution->grids[parent]) == rank);
     return passes ? sweep->output_rows : -1;
   }
-  if (grid && !ss_grid_has(grid, rank))
+  if (grid && !ss_process_grid_has(grid, rank))
     return -1;
-  if (grid && ss_grid_is_shared(grid))
-    return ss_cycle_height(grid->cycle, 0) + (kind == WORK ? grid->cycle.rows : sweep->output_rows);
+  if (grid && ss_is_distributed(grid))
+    return ss_cyclic_height(grid->layout, 0) +
+           (kind == WORK ? grid->layout.rows : sweep->output_rows);
   const int64_t copies = ss_plan_has_levels(plan) ? 2 : 1;
   return kind == WORK ? copies * ss_range_size(sweep->pivots) + sweep->vector_rows : -1;
 }
 
-static int64_t bytes_for(const ss_plan *plan, int32_t columns) {
+static int64_t bytes_for(const ss_factor_plan *plan, int32_t columns) {
   int64_t bytes = 0;
   for (int64_t i = 0; i < slab_count(plan); i++)
     if (rows_of(plan, i) >= 0)
@@ -71,7 +73,7 @@ static int64_t bytes_for(const ss_plan *plan, int32_t columns) {
   return bytes;
 }
 
-static int32_t fewest(const ss_plan *plan, int32_t columns) {
+static int32_t fewest(const ss_factor_plan *plan, int32_t columns) {
   int64_t least = columns;
   ss_ranks_all_reduce_integers(plan->group, SS_REDUCE_MIN, &least, 1);
   return (int32_t)least;
@@ -80,7 +82,7 @@ static int32_t fewest(const ss_plan *plan, int32_t columns) {
 /* Takes fewer columns at a time if the workspace would outgrow the factor, or the memory. */
 starsolve_status ss_workspace_reserve(ss_factor *factor, int64_t wanted) {
   const int64_t always_fine = 1 << 28;
-  const ss_plan *plan = factor->plan;
+  const ss_factor_plan *plan = factor->plan;
   int32_t columns = (int32_t)SS_MIN(wanted, SS_MOST_SWEPT);
   if (columns <= factor->columns)
     return STARSOLVE_SUCCESS;
@@ -92,14 +94,15 @@ starsolve_status ss_workspace_reserve(ss_factor *factor, int64_t wanted) {
     return STARSOLVE_SUCCESS;
   destroy_slabs(factor);
   starsolve_status status = STARSOLVE_SUCCESS;
-  while ((status = ss_room_reserve_workspace(factor, bytes_for(plan, columns), columns > 1)) &&
+  while ((status = ss_factor_reserve_workspace(factor, bytes_for(plan, columns), columns > 1)) &&
          columns > 1)
     columns /= 2;
   SS_CHECK(ss_ranks_agree(plan->group, status));
   factor->columns = fewest(plan, columns);
   for (int64_t i = 0; i < slab_count(plan); i++)
     if (rows_of(plan, i) >= 0)
-      factor->work[i] = ss_slab_create(
-          factor->passing, rows_of(plan, i) * factor->columns * ss_scalar_size(plan->scalar), NULL);
+      factor->work[i] =
+          ss_slab_create(factor->work_pool,
+                         rows_of(plan, i) * factor->columns * ss_scalar_size(plan->scalar), NULL);
   return STARSOLVE_SUCCESS;
 }

@@ -18,7 +18,7 @@ typedef struct {
 enum { WORK_COLUMNS = 64 };
 
 /* Copies the first `columns` columns of the border. */
-static starsolve_status widen(const ss_plan *plan, const void *border, int32_t columns,
+static starsolve_status widen(const ss_factor_plan *plan, const void *border, int32_t columns,
                               dense *out) {
   const int64_t count = (int64_t)plan->border * columns;
   *out = (dense){.order = plan->border};
@@ -47,7 +47,7 @@ static void exchange(int32_t *first, int32_t *second) {
 }
 
 /* All ranks take the first one's exchanges, since their hosts may break a tie differently. */
-static void find_exchanges(const ss_plan *plan, const dense *matrix) {
+static void find_exchanges(const ss_factor_plan *plan, const dense *matrix) {
   const int32_t order = matrix->order;
   ss_activity_hold();
   if (plan->group->rank == 0 && plan->form == SS_LU)
@@ -86,7 +86,8 @@ static void choose_pairs(ss_pivoting *pivoting, const dense *matrix, int32_t *ta
     }
 }
 
-starsolve_status ss_pivoting_close(ss_pivoting *pivoting, const ss_plan *plan, const void *border) {
+starsolve_status ss_pivoting_close(ss_pivoting *pivoting, const ss_factor_plan *plan,
+                                   const void *border) {
   starsolve_status status = STARSOLVE_SUCCESS;
   int32_t *tail = pivoting->order + plan->n - plan->border;
   dense matrix;
@@ -104,7 +105,7 @@ done:
 }
 
 /* Factors the first `count` columns, and gives the first whose pivot is null, or -1. */
-static int32_t factor_leading(const ss_plan *plan, const dense *matrix, int32_t count) {
+static int32_t factor_leading(const ss_factor_plan *plan, const dense *matrix, int32_t count) {
   const int64_t order = matrix->order;
   LAPACKE_zgetrf_work(LAPACK_COL_MAJOR, count, count, matrix->values, matrix->order,
                       matrix->exchanges);
@@ -115,8 +116,8 @@ static int32_t factor_leading(const ss_plan *plan, const dense *matrix, int32_t 
 }
 
 /* `solved` has room for `count` values. */
-static void condense_column(const ss_pivoting *pivoting, const ss_plan *plan, const dense *matrix,
-                            const void *border, int64_t j, void *complement) {
+static void condense_column(const ss_pivoting *pivoting, const ss_factor_plan *plan,
+                            const dense *matrix, const void *border, int64_t j, void *complement) {
   const int64_t order = matrix->order, count = order - pivoting->kept;
   const int32_t *tail = plan->order + plan->n - order;
   double complex *solved = matrix->work;
@@ -138,7 +139,7 @@ static void condense_column(const ss_pivoting *pivoting, const ss_plan *plan, co
   }
 }
 
-starsolve_status ss_pivoting_condense(const ss_pivoting *pivoting, const ss_plan *plan,
+starsolve_status ss_pivoting_condense(const ss_pivoting *pivoting, const ss_factor_plan *plan,
                                       const void *border, void *complement) {
   starsolve_status status = STARSOLVE_SUCCESS;
   const int32_t count = plan->border - pivoting->kept;

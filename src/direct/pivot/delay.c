@@ -10,16 +10,17 @@ enum { HURRY_ROUND = 3, LAST_ROUND = 12 };
 
 typedef struct {
   ss_pivoting *pivoting;
-  const ss_plan *plan;
+  const ss_factor_plan *plan;
   int32_t *target;   /* of each unknown: the front that it is to follow, or -1 */
   bool *was_in_tail; /* of each unknown: by levels, other fronts may come between the tail's */
   int32_t round, moved;
 } mover;
 
 /* Nothing is left in its row and column, so it would be null anywhere. */
-static bool is_void(const ss_note *note, const ss_plan *plan) {
+static bool is_void(const ss_pivot_record *record, const ss_factor_plan *plan) {
   const double bound = 4 * ss_null_pivot(ss_scalar_is_single(plan->scalar));
-  return note->is_null && note->largest[0] <= bound && note->largest[plan->form == SS_LU] <= bound;
+  return record->is_null && record->largest[0] <= bound &&
+         record->largest[plan->form == SS_LU] <= bound;
 }
 
 static bool is_in_tail(const mover *work, int32_t f) {
@@ -34,7 +35,7 @@ static void lift(mover *work, int32_t f, int32_t v) {
   const int32_t doublings = SS_MAX(pivoting->delays[v], work->round - HURRY_ROUND);
   for (int32_t levels = 1 << (work->round < LAST_ROUND ? SS_MIN(doublings, highest) : highest);
        levels > 0 && !is_in_tail(work, f); levels--)
-    f = work->plan->kin[f].parent;
+    f = work->plan->tree[f].parent;
   const int32_t pair[2] = {v, ss_pivoting_mate(pivoting, v)};
   for (int32_t i = 0; i < 2; i++)
     if (work->target[pair[i]] < 0) {
@@ -47,33 +48,34 @@ static void lift(mover *work, int32_t f, int32_t v) {
 
 /* Lifts a front's pivots from the `first`, and marks its parent for the same. */
 static void lift_rest(mover *work, int32_t f, int32_t first, bool *is_above) {
-  const ss_plan *plan = work->plan;
+  const ss_factor_plan *plan = work->plan;
   for (int32_t k = first; k < plan->fronts[f].pivots; k++)
     lift(work, f, plan->order[plan->fronts[f].first + k]);
-  if (plan->kin[f].parent >= 0)
-    is_above[plan->kin[f].parent] = true;
+  if (plan->tree[f].parent >= 0)
+    is_above[plan->tree[f].parent] = true;
 }
 
-static void find_targets(mover *work, const ss_note *notes, double limit, bool *is_above) {
-  const ss_plan *plan = work->plan;
+static void find_targets(mover *work, const ss_pivot_record *records, double limit,
+                         bool *is_above) {
+  const ss_factor_plan *plan = work->plan;
   for (int32_t v = 0; v < plan->n; v++)
     work->target[v] = -1;
   for (int32_t k = plan->n - work->pivoting->tail; k < plan->n; k++)
     work->was_in_tail[work->pivoting->order[k]] = true;
   for (int32_t f = 0; f < plan->front_count; f++)
     for (int32_t k = 0; k < plan->fronts[f].pivots && !is_in_tail(work, f); k++) {
-      const ss_note *note = &notes[plan->fronts[f].first + k];
+      const ss_pivot_record *record = &records[plan->fronts[f].first + k];
       const int32_t *tile = plan->order + plan->fronts[f].first + (k - k % SS_STEP);
-      const bool passes =
-          note->is_null ? is_void(note, plan) : ss_note_multiplier(note, plan->form) <= limit;
+      const bool passes = record->is_null ? is_void(record, plan)
+                                          : ss_record_multiplier(record, plan->form) <= limit;
       if (is_above[f] || (!passes && work->round >= LAST_ROUND)) {
         lift_rest(work, f, k - k % SS_STEP, is_above);
         break;
       }
       if (passes)
         continue;
-      lift(work, f, tile[note->column]);
-      lift(work, f, tile[note->row]);
+      lift(work, f, tile[record->column]);
+      lift(work, f, tile[record->row]);
     }
 }
 
@@ -87,8 +89,9 @@ static int64_t slot_of(const mover *work, int32_t f, int32_t v) {
   return 2 * (int64_t)work->target[v] + (work->target[v] < work->plan->front_count);
 }
 
-starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_plan *plan, const ss_note *notes,
-                                   double limit, int32_t round, int32_t *moved) {
+starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_factor_plan *plan,
+                                   const ss_pivot_record *records, double limit, int32_t round,
+                                   int32_t *moved) {
   starsolve_status status = STARSOLVE_SUCCESS;
   const int64_t last = 2 * (int64_t)plan->front_count;
   mover work = {pivoting, plan, NULL, NULL, round, 0};
@@ -98,7 +101,7 @@ starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_plan *plan, c
   SS_TRY(SS_NEW_ZEROED(work.was_in_tail, plan->n));
   SS_TRY(SS_NEW_ZEROED(next, last + 3));
   SS_TRY(SS_NEW_ZEROED(is_above, plan->front_count));
-  find_targets(&work, notes, limit, is_above);
+  find_targets(&work, records, limit, is_above);
   *moved = work.moved;
   if (work.moved == 0)
     goto done;

@@ -7,7 +7,7 @@
 #define SS_DIRECT_PIVOT_PIVOTING_H
 
 #include "src/direct/plan/plan.h"
-#include "src/order/matching.h"
+#include "src/order/matching/matching.h"
 
 typedef struct ss_pivoting {
   ss_form form;
@@ -64,15 +64,17 @@ starsolve_status ss_pivoting_group(const ss_pivoting *pivoting, const ss_graph *
 
 /* delay.c: moves the pivots that are not null throughout, and whose multipliers exceed `limit`, up
  * the tree, except from the tail. `round` counts the earlier calls. `moved` gets their number. */
-starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_plan *plan, const ss_note *notes,
-                                   double limit, int32_t round, int32_t *moved);
+starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_factor_plan *plan,
+                                   const ss_pivot_record *records, double limit, int32_t round,
+                                   int32_t *moved);
 
 /* border.c: each takes the plan's border, by columns. */
 
 /* Collective over the plan's group, and agreed. */
-starsolve_status ss_pivoting_close(ss_pivoting *pivoting, const ss_plan *plan, const void *border);
+starsolve_status ss_pivoting_close(ss_pivoting *pivoting, const ss_factor_plan *plan,
+                                   const void *border);
 /* Eliminates all but the kept unknowns, and stores their Schur complement in A's scale. */
-starsolve_status ss_pivoting_condense(const ss_pivoting *pivoting, const ss_plan *plan,
+starsolve_status ss_pivoting_condense(const ss_pivoting *pivoting, const ss_factor_plan *plan,
                                       const void *border, void *complement);
 
 #endif

@@ -6,32 +6,34 @@
 
 /* A closed tail keeps its order, so a front ends early where a tile would part two mates. Returns
  * whether there are mates before the tail. */
-static bool find_bonds(const ss_pivoting *pivoting, const ss_elimination *tree, ss_bond *bonds) {
+static bool find_bonds(const ss_pivoting *pivoting, const ss_elimination *tree,
+                       ss_column_constraint *bonds) {
   const int32_t n = tree->n, first = n - pivoting->tail;
   bool has_mates = false;
   for (int32_t j = 0, start = first; j < n; j++) {
     const bool leads = j + 1 < n && j + 1 != first && tree->parent[j] == j + 1 &&
                        ss_pivoting_mate(pivoting, tree->vertex[j]) == tree->vertex[j + 1];
     if (j < first) {
-      bonds[j + 1] = leads ? SS_BOND_FAST : SS_BOND_FREE;
+      bonds[j + 1] = leads ? SS_COLUMN_JOINS : SS_COLUMN_FREE;
       has_mates = has_mates || leads;
       continue;
     }
     if (leads && !pivoting->is_open && (j + 1 - start) % SS_STEP == 0)
       start = j;
-    bonds[j] = j == start ? SS_BOND_CUT : SS_BOND_FAST;
+    bonds[j] = j == start ? SS_COLUMN_STARTS : SS_COLUMN_JOINS;
   }
   return has_mates;
 }
 
 /* Sorts the columns by supernode, with mates first and so at even places. */
-static void sort_columns(const ss_bond *bonds, int32_t end, ss_elimination *tree,
+static void sort_columns(const ss_column_constraint *bonds, int32_t end, ss_elimination *tree,
                          ss_supernodes *supernodes, int32_t *next) {
   for (int32_t s = 0, first = 0; s < supernodes->count; first += supernodes->nodes[s++].pivots)
     next[s] = first;
   for (int32_t turn = 0; turn < 2; turn++)
     for (int32_t j = 0; j < tree->n; j++) {
-      const bool is_mate = j < end && (bonds[j] == SS_BOND_FAST || bonds[j + 1] == SS_BOND_FAST);
+      const bool is_mate =
+          j < end && (bonds[j] == SS_COLUMN_JOINS || bonds[j + 1] == SS_COLUMN_JOINS);
       if (is_mate == (turn == 0))
         tree->order[next[supernodes->of_column[j]]++] = tree->vertex[j];
     }
@@ -55,20 +57,20 @@ static starsolve_status survey(const ss_graph *graph, const ss_supernodes *super
     leftmost_of[parent] = SS_MIN(leftmost_of[parent], leftmost[j]);
   }
   for (int32_t v = 0; v < tree->n; v++) {
-    int32_t below = 0;
+    int32_t edges_below = 0;
     for (int32_t edge = graph->start[v]; edge < graph->start[v + 1]; edge++)
-      below += position[graph->adjacent[edge]] > position[v];
-    tree->below[position[v]] = below;
+      edges_below += position[graph->adjacent[edge]] > position[v];
+    tree->edges_below[position[v]] = edges_below;
   }
-  ss_free(tree->waves.segments);
-  return ss_waves_find(tree->n, leftmost, SS_MAX(1, ss_runtime_machine()->cpu_workers),
-                       &tree->waves);
+  ss_free(tree->schedule.ranges);
+  return ss_row_schedule_build(tree->n, leftmost, SS_MAX(1, ss_runtime_machine()->cpu_workers),
+                               &tree->schedule);
 }
 
 starsolve_status ss_pivoting_group(const ss_pivoting *pivoting, const ss_graph *graph,
                                    ss_elimination *tree, ss_supernodes *supernodes) {
   starsolve_status status = STARSOLVE_SUCCESS;
-  ss_bond *bonds = NULL;
+  ss_column_constraint *bonds = NULL;
   int32_t *work = NULL;
   SS_TRY(SS_NEW_ZEROED(bonds, tree->n + 1));
   const bool has_mates = find_bonds(pivoting, tree, bonds);

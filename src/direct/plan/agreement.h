@@ -6,14 +6,14 @@
 #include "src/direct/plan/plan.h"
 
 /* The first rank's answer. */
-bool ss_accord_decide(const starsolve_context *group, bool answer);
+bool ss_agree_on_answer(const starsolve_context *group, bool answer);
 
 /* Leaves the kinds of workers that all allow. It agrees on `status` first. */
-starsolve_status ss_accord_allow(const starsolve_context *group, starsolve_status status,
-                                 ss_place *allowed);
+starsolve_status ss_agree_on_place(const starsolve_context *group, starsolve_status status,
+                                   ss_place *allowed);
 
-/* Whether all have the same pieces, on the same ranks. If not, `model` gets the choices of the rank
- * that has least room, for all to plan with again. */
-bool ss_accord_compare(const ss_plan *plan, ss_choices *model);
+/* Whether all have the same clusters, on the same ranks. If not, `imposed` gets the choices of the
+ * rank that has least room, for all to plan with again. */
+bool ss_plans_agree(const ss_factor_plan *plan, ss_plan_parameters *imposed);
 
 #endif

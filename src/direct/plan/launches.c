@@ -5,7 +5,7 @@
 #include <string.h>
 
 typedef struct {
-  ss_plan *plan;
+  ss_factor_plan *plan;
   int64_t first_item;              /* of the launch being filled */
   int32_t *active;                 /* workspace: fronts */
   int32_t *stepped, stepped_count; /* the present forest's fronts that were not small */
@@ -14,7 +14,7 @@ typedef struct {
 /* Adds the tiles of one column of tiles, from row `first` to before row `end`. */
 static starsolve_status add_items(lister *work, int32_t front, int32_t first, int32_t end,
                                   int32_t column) {
-  ss_plan *plan = work->plan;
+  ss_factor_plan *plan = work->plan;
   SS_CHECK(SS_GROW(plan->items, plan->item_capacity, plan->item_count + end - first));
   for (int32_t row = first; row < end; row++)
     plan->items[plan->item_count++] = (ss_item){front, (uint16_t)row, (uint16_t)column};
@@ -34,7 +34,7 @@ static starsolve_status add_trapezoid(lister *work, int32_t front, int32_t rows,
 /* Makes a launch of the items added since the last one, if there are any. */
 static starsolve_status close_launch(lister *work, ss_launch_kind kind, int32_t detail,
                                      int32_t values) {
-  ss_plan *plan = work->plan;
+  ss_factor_plan *plan = work->plan;
   if (plan->item_count == work->first_item)
     return STARSOLVE_SUCCESS;
   SS_CHECK(SS_GROW(plan->launches, plan->launch_capacity, plan->launch_count + 1));
@@ -44,7 +44,7 @@ static starsolve_status close_launch(lister *work, ss_launch_kind kind, int32_t 
   return STARSOLVE_SUCCESS;
 }
 
-static bool may_be_small(const ss_plan *plan, const ss_front *front) {
+static bool may_be_small(const ss_factor_plan *plan, const ss_front *front) {
   return front->rows <= ss_small_front_limit(plan->form, ss_scalar_size(plan->scalar)) &&
          (plan->form == SS_CHOLESKY || front->pivots <= SS_STEP);
 }
@@ -125,7 +125,7 @@ static starsolve_status list_level(lister *work, ss_range level) {
 
   for (int32_t a = 0; a < count; a++) {
     const ss_front *front = &fronts[larger[a]];
-    if (front->source_end > front->source_begin)
+    if (front->contribution_end > front->contribution_begin)
       SS_CHECK(add_trapezoid(work, larger[a], front->rows, front->pivots));
   }
   SS_CHECK(close_launch(work, SS_LAUNCH_GATHER, 0, 0));
@@ -138,12 +138,12 @@ static starsolve_status list_level(lister *work, ss_range level) {
   return close_launch(work, SS_LAUNCH_BLOCK, 0, 0);
 }
 
-static starsolve_status list_forest(lister *work, ss_piece *piece) {
-  ss_plan *plan = work->plan;
-  piece->launches.begin = plan->launch_count;
+static starsolve_status list_subtrees(lister *work, ss_front_cluster *cluster) {
+  ss_factor_plan *plan = work->plan;
+  cluster->launches.begin = plan->launch_count;
   work->stepped_count = 0;
-  for (int32_t f = piece->fronts.begin, first = f; f < piece->fronts.end; f++)
-    if (f + 1 == piece->fronts.end || plan->kin[f + 1].depth != plan->kin[f].depth) {
+  for (int32_t f = cluster->fronts.begin, first = f; f < cluster->fronts.end; f++)
+    if (f + 1 == cluster->fronts.end || plan->tree[f + 1].depth != plan->tree[f].depth) {
       SS_CHECK(list_level(work, (ss_range){first, f + 1}));
       first = f + 1;
     }
@@ -152,11 +152,11 @@ static starsolve_status list_forest(lister *work, ss_piece *piece) {
     SS_CHECK(add_items(work, f, 0, ss_tiles(plan->fronts[f].pivots, SS_STEP), 0));
   }
   SS_CHECK(close_launch(work, SS_LAUNCH_DIAGONAL, 0, 0));
-  piece->launches.end = plan->launch_count;
+  cluster->launches.end = plan->launch_count;
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_plan_list_launches(ss_plan *plan) {
+starsolve_status ss_plan_list_launches(ss_factor_plan *plan) {
   starsolve_status status = STARSOLVE_SUCCESS;
   lister work = {.plan = plan};
   SS_TRY(SS_GROW(plan->launches, plan->launch_capacity, 1));
@@ -165,9 +165,10 @@ starsolve_status ss_plan_list_launches(ss_plan *plan) {
     goto done;
   SS_TRY(SS_NEW(work.active, plan->front_count));
   SS_TRY(SS_NEW(work.stepped, plan->front_count));
-  for (ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++)
-    if (ss_piece_is_forest(piece))
-      SS_TRY(list_forest(&work, piece));
+  for (ss_front_cluster *cluster = plan->clusters; cluster < plan->clusters + plan->cluster_count;
+       cluster++)
+    if (ss_cluster_is_subtrees(cluster))
+      SS_TRY(list_subtrees(&work, cluster));
 done:
   ss_free(work.active);
   ss_free(work.stepped);

@@ -1,18 +1,18 @@
 /* Gives every panel, block and vector its place, and adds up the memory and the work. */
 #include "src/base/memory.h"
-#include "src/direct/plan/division.h"
+#include "src/direct/plan/distribution.h"
 
 static int32_t rest_of(const ss_front *front) {
   return front->rows - front->pivots;
 }
 
-typedef enum { BLOCKS, VECTORS } cargo;
+typedef enum { BLOCKS, VECTORS } stacked;
 
-static int64_t size_of(const ss_plan *plan, const ss_front *front, cargo kind) {
+static int64_t size_of(const ss_factor_plan *plan, const ss_front *front, stacked kind) {
   return kind == BLOCKS ? ss_strip_size(rest_of(front), plan->block_width) : rest_of(front);
 }
 
-static int64_t *offset_of(ss_front *front, cargo kind) {
+static int64_t *offset_of(ss_front *front, stacked kind) {
   return kind == BLOCKS ? &front->block : &front->vector;
 }
 
@@ -20,13 +20,14 @@ static int64_t *offset_of(ss_front *front, cargo kind) {
  * or one front of a depth-first walk. Fronts of even depth stack theirs from the start of a buffer
  * and those of odd depth from its end, so a parent's never sits on top of its children's.
  * `freed` is workspace for each front. Returns the buffer's size; the roots' go to `output`. */
-static int64_t stack(ss_plan *plan, ss_range fronts, cargo kind, int64_t *freed, int64_t *output) {
+static int64_t stack(ss_factor_plan *plan, ss_range fronts, stacked kind, int64_t *freed,
+                     int64_t *output) {
   int64_t top[2] = {0, 0}, peak = 0, pending = 0;
   for (int32_t f = fronts.begin; f < fronts.end; f++)
     freed[f] = 0;
   for (int32_t f = fronts.begin; f < fronts.end; f++) {
     ss_front *front = &plan->fronts[f];
-    const int32_t depth = plan->kin[f].depth, side = depth % 2;
+    const int32_t depth = plan->tree[f].depth, side = depth % 2;
     const int64_t size = size_of(plan, front, kind);
     if (front->is_root) {
       *offset_of(front, kind) = *output;
@@ -34,146 +35,150 @@ static int64_t stack(ss_plan *plan, ss_range fronts, cargo kind, int64_t *freed,
     } else {
       *offset_of(front, kind) = top[side];
       top[side] += size;
-      freed[plan->kin[f].parent] += size;
+      freed[plan->tree[f].parent] += size;
     }
     peak = SS_MAX(peak, top[0] + top[1]);
     pending += freed[f];
-    if (!ss_plan_has_levels(plan) || f + 1 == fronts.end || plan->kin[f + 1].depth != depth) {
+    if (!ss_plan_has_levels(plan) || f + 1 == fronts.end || plan->tree[f + 1].depth != depth) {
       top[1 - side] -= pending;
       pending = 0;
     }
   }
   for (int32_t f = fronts.begin; f < fronts.end; f++) {
     int64_t *offset = offset_of(&plan->fronts[f], kind);
-    if (plan->kin[f].depth % 2)
+    if (plan->tree[f].depth % 2)
       *offset = peak - *offset - size_of(plan, &plan->fronts[f], kind);
   }
   return peak;
 }
 
-/* The values that a slab of L takes with the notes of its pivots. */
-static int64_t with_notes(const ss_plan *plan, int64_t values, int32_t pivots) {
-  const int64_t each = (int64_t)sizeof(ss_note) / ss_scalar_size(plan->scalar);
-  return plan->form == SS_CHOLESKY ? values : ss_notes_start(values) + pivots * each;
+/* The values that a slab of L takes with the records of its pivots. */
+static int64_t with_records(const ss_factor_plan *plan, int64_t values, int32_t pivots) {
+  const int64_t each = (int64_t)sizeof(ss_pivot_record) / ss_scalar_size(plan->scalar);
+  return plan->form == SS_CHOLESKY ? values : ss_records_start(values) + pivots * each;
 }
 
-static void number_fronts(ss_plan *plan, ss_piece *piece, int32_t first_pivot) {
+static void number_fronts(ss_factor_plan *plan, ss_front_cluster *cluster, int32_t first_pivot) {
   const int32_t sides = ss_form_sides(plan->form);
   const double size = (double)(sides * ss_scalar_size(plan->scalar));
-  piece->pivots = (ss_range){first_pivot, first_pivot};
-  for (int32_t f = piece->fronts.begin, depth = -1, steps = 0; f < piece->fronts.end; f++) {
+  cluster->pivots = (ss_range){first_pivot, first_pivot};
+  for (int32_t f = cluster->fronts.begin, depth = -1, steps = 0; f < cluster->fronts.end; f++) {
     ss_front *front = &plan->fronts[f];
     const double rest = rest_of(front), panel = (double)front->rows * front->pivots;
     const int32_t tiles = ss_tiles(front->pivots, SS_STEP);
-    front->first = piece->pivots.end;
-    front->factor = piece->factor_size;
-    plan->kin[f].map = plan->map_count;
-    piece->pivots.end += front->pivots;
-    piece->factor_size += (int64_t)front->rows * front->pivots;
+    front->first = cluster->pivots.end;
+    front->factor = cluster->factor_size;
+    plan->tree[f].map = plan->map_count;
+    cluster->pivots.end += front->pivots;
+    cluster->factor_size += (int64_t)front->rows * front->pivots;
     plan->map_count += rest_of(front);
-    piece->cost.flops +=
+    cluster->cost.flops +=
         sides * ss_front_flops(front->pivots, front->rows) * ss_scalar_flops(plan->scalar);
-    piece->cost.bytes += (4 * panel + rest * rest) * size;
+    cluster->cost.bytes += (4 * panel + rest * rest) * size;
     /* A level takes two launches, and two for each step of its widest panel. */
-    steps = plan->kin[f].depth == depth ? steps : -1;
-    depth = plan->kin[f].depth;
-    piece->cost.launches += 2 * SS_MAX(tiles - steps, 0);
+    steps = plan->tree[f].depth == depth ? steps : -1;
+    depth = plan->tree[f].depth;
+    cluster->cost.launches += 2 * SS_MAX(tiles - steps, 0);
     steps = SS_MAX(steps, tiles);
   }
 }
 
-static int32_t part_count_of(const ss_plan *plan, const ss_piece *piece) {
-  const ss_front *front = &plan->fronts[piece->fronts.begin];
-  if (ss_piece_is_forest(piece))
+static int32_t part_count_of(const ss_factor_plan *plan, const ss_front_cluster *cluster) {
+  const ss_front *front = &plan->fronts[cluster->fronts.begin];
+  if (ss_cluster_is_subtrees(cluster))
     return 2;
-  return ss_tiles(front->pivots, piece->panel_width) + ss_tiles(rest_of(front), piece->panel_width);
+  return ss_tiles(front->pivots, cluster->panel_width) +
+         ss_tiles(rest_of(front), cluster->panel_width);
 }
 
-static ss_range add_panels(ss_plan *plan, const ss_piece *piece, int32_t begin, int32_t end) {
-  const int32_t rows = plan->fronts[piece->fronts.begin].rows, first = plan->part_count;
-  for (int32_t j = begin; j < end; j += piece->panel_width) {
-    const ss_panel_shape shape = {j, rows - j, SS_MIN(piece->panel_width, end - j)};
+static ss_range add_panels(ss_factor_plan *plan, const ss_front_cluster *cluster, int32_t begin,
+                           int32_t end) {
+  const int32_t rows = plan->fronts[cluster->fronts.begin].rows, first = plan->part_count;
+  for (int32_t j = begin; j < end; j += cluster->panel_width) {
+    const ss_panel_shape shape = {j, rows - j, SS_MIN(cluster->panel_width, end - j)};
     const int64_t values = (int64_t)shape.rows * shape.columns;
     plan->parts[plan->part_count++] = (ss_part){
-        .size = j < ss_range_size(piece->pivots) ? with_notes(plan, values, shape.columns) : values,
+        .size =
+            j < ss_range_size(cluster->pivots) ? with_records(plan, values, shape.columns) : values,
         .shape = shape};
   }
   return (ss_range){first, plan->part_count};
 }
 
-static ss_range add_part(ss_plan *plan, int64_t size) {
+static ss_range add_part(ss_factor_plan *plan, int64_t size) {
   plan->parts[plan->part_count++] = (ss_part){.size = size};
   return (ss_range){plan->part_count - 1, plan->part_count};
 }
 
-static void place_parts(ss_plan *plan, ss_piece *piece, int64_t *freed) {
-  const int32_t pivots = ss_range_size(piece->pivots);
+static void place_parts(ss_factor_plan *plan, ss_front_cluster *cluster, int64_t *freed) {
+  const int32_t pivots = ss_range_size(cluster->pivots);
   if (!ss_plan_has_levels(plan))
-    stack(plan, piece->fronts, VECTORS, freed, &(int64_t){0});
-  if (ss_piece_is_forest(piece)) {
+    stack(plan, cluster->fronts, VECTORS, freed, &(int64_t){0});
+  if (ss_cluster_is_subtrees(cluster)) {
     int64_t output = 0;
-    piece->scratch_size = stack(plan, piece->fronts, BLOCKS, freed, &output);
-    piece->scratch_size += ss_plan_has_levels(plan) ? pivots : 0; /* for L's diagonal */
-    for (ss_front *front = plan->fronts + piece->fronts.begin;
-         front < plan->fronts + piece->fronts.end; front++)
-      front->notes = with_notes(plan, piece->factor_size, front->first - piece->pivots.begin);
-    piece->factor = add_part(plan, with_notes(plan, piece->factor_size, pivots));
-    piece->blocks = add_part(plan, output);
+    cluster->scratch_size = stack(plan, cluster->fronts, BLOCKS, freed, &output);
+    cluster->scratch_size += ss_plan_has_levels(plan) ? pivots : 0; /* for L's diagonal */
+    for (ss_front *front = plan->fronts + cluster->fronts.begin;
+         front < plan->fronts + cluster->fronts.end; front++)
+      front->records =
+          with_records(plan, cluster->factor_size, front->first - cluster->pivots.begin);
+    cluster->factor = add_part(plan, with_records(plan, cluster->factor_size, pivots));
+    cluster->blocks = add_part(plan, output);
     return;
   }
-  piece->factor = add_panels(plan, piece, 0, pivots);
-  piece->blocks = add_panels(plan, piece, pivots, plan->fronts[piece->fronts.begin].rows);
+  cluster->factor = add_panels(plan, cluster, 0, pivots);
+  cluster->blocks = add_panels(plan, cluster, pivots, plan->fronts[cluster->fronts.begin].rows);
 }
 
-static int64_t bytes_of(const ss_plan *plan, ss_range parts) {
+static int64_t bytes_of(const ss_factor_plan *plan, ss_range parts) {
   int64_t bytes = 0;
   for (int32_t part = parts.begin; part < parts.end; part++)
     bytes += ss_pool_rounded(plan->parts[part].size * ss_scalar_size(plan->scalar));
   return bytes;
 }
 
-/* The peak if each piece frees its scratch and its children's blocks `window` pieces late. */
-static int64_t work_bytes(const ss_plan *plan, int32_t window) {
+/* The peak if each cluster frees its scratch and its children's blocks `window` clusters late. */
+static int64_t work_bytes(const ss_factor_plan *plan, int32_t window) {
   const int64_t size = ss_scalar_size(plan->scalar);
   int64_t alive = 0, peak = 0;
-  for (int32_t p = 0; p < plan->piece_count; p++) {
+  for (int32_t p = 0; p < plan->cluster_count; p++) {
     if (p >= window) {
-      const ss_piece *done = &plan->pieces[p - window];
+      const ss_front_cluster *done = &plan->clusters[p - window];
       alive -= ss_pool_rounded(done->scratch_size * size);
       for (int32_t c = done->children.begin; c < done->children.end; c++)
-        alive -= bytes_of(plan, plan->pieces[plan->children[c]].blocks);
+        alive -= bytes_of(plan, plan->clusters[plan->children[c]].blocks);
     }
-    alive += ss_pool_rounded(plan->pieces[p].scratch_size * size);
-    alive += bytes_of(plan, plan->pieces[p].blocks);
+    alive += ss_pool_rounded(plan->clusters[p].scratch_size * size);
+    alive += bytes_of(plan, plan->clusters[p].blocks);
     peak = SS_MAX(peak, alive);
   }
   return ss_form_sides(plan->form) * peak;
 }
 
 /* A large front's updates spread over the workers, so only its panels are on the critical path. */
-static void find_critical_paths(ss_plan *plan) {
-  for (int32_t p = plan->piece_count - 1; p >= 0; p--) {
-    if (plan->pieces[p].parent < 0)
+static void find_critical_paths(ss_factor_plan *plan) {
+  for (int32_t p = plan->cluster_count - 1; p >= 0; p--) {
+    if (plan->clusters[p].parent < 0)
       continue;
-    const ss_piece *parent = &plan->pieces[plan->pieces[p].parent];
+    const ss_front_cluster *parent = &plan->clusters[plan->clusters[p].parent];
     const int32_t panels = parent->blocks.end - parent->factor.begin;
-    const double share = ss_piece_is_forest(parent) ? 1 : SS_MIN(1, 4.0 / panels);
-    plan->pieces[p].remaining =
+    const double share = ss_cluster_is_subtrees(parent) ? 1 : SS_MIN(1, 4.0 / panels);
+    plan->clusters[p].remaining =
         parent->remaining + share * ss_cost_seconds(parent->cost, ss_plan_has_levels(plan));
   }
 }
 
-starsolve_status ss_plan_lay_out(ss_plan *plan) {
+starsolve_status ss_plan_lay_out(ss_factor_plan *plan) {
   int64_t parts = 0, *freed = NULL;
-  for (int32_t p = 0; p < plan->piece_count; p++)
-    parts += part_count_of(plan, &plan->pieces[p]);
+  for (int32_t p = 0; p < plan->cluster_count; p++)
+    parts += part_count_of(plan, &plan->clusters[p]);
   SS_CHECK(SS_NEW(plan->parts, parts));
   SS_CHECK(SS_NEW(freed, plan->front_count));
-  for (int32_t p = 0; p < plan->piece_count; p++) {
-    ss_piece *piece = &plan->pieces[p];
-    number_fronts(plan, piece, p > 0 ? piece[-1].pivots.end : 0);
-    place_parts(plan, piece, freed);
-    plan->factor_bytes += ss_form_sides(plan->form) * bytes_of(plan, piece->factor);
+  for (int32_t p = 0; p < plan->cluster_count; p++) {
+    ss_front_cluster *cluster = &plan->clusters[p];
+    number_fronts(plan, cluster, p > 0 ? cluster[-1].pivots.end : 0);
+    place_parts(plan, cluster, freed);
+    plan->factor_bytes += ss_form_sides(plan->form) * bytes_of(plan, cluster->factor);
   }
   ss_free(freed);
   plan->least_work_bytes = work_bytes(plan, 1);

@@ -1,5 +1,5 @@
-/* Cuts the tree into pieces, from the leaves up. A front's subtree stays open, to join its parent's
- * forest, until it would make that forest too heavy or the parent is a large front. */
+/* Cuts the tree into clusters, from the leaves up. A front's subtree stays open, to join its
+ * parent's forest, until it would make that forest too heavy or the parent is a large front. */
 #include "src/base/memory.h"
 #include "src/direct/plan/plan.h"
 
@@ -15,9 +15,9 @@ static const double most_entries = 2e9;
 typedef struct {
   load open; /* of its open subtree */
   int32_t first_child, next_sibling;
-  int32_t leader; /* the last root of its piece; -1 while it is open */
+  int32_t leader; /* the last root of its cluster; -1 while it is open */
   int32_t width;  /* of its panels, or SS_ONE_STRIP */
-  int32_t piece, depth;
+  int32_t cluster, depth;
 } node;
 
 static int32_t panel_width(ss_supernode front, const ss_grain *grain, bool forced) {
@@ -39,8 +39,8 @@ static load add(load a, load b) {
 }
 
 static bool is_too_heavy(load total, const ss_grain *grain) {
-  return total.flops > grain->forest_flops || total.blocks > grain->forest_blocks ||
-         total.entries > SS_MIN(most_entries, grain->forest_entries);
+  return total.flops > grain->subtrees_flops || total.blocks > grain->subtrees_blocks ||
+         total.entries > SS_MIN(most_entries, grain->subtrees_entries);
 }
 
 /* Siblings share a forest while they fit. The list runs from the last child to the first. */
@@ -48,7 +48,7 @@ static void close_children(node *nodes, int32_t parent, const ss_grain *grain) {
   load total = {0, 0, 0};
   for (int32_t c = nodes[parent].first_child, leader = -1; c >= 0; c = nodes[c].next_sibling) {
     if (nodes[c].leader >= 0) {
-      leader = -1; /* keeps the pieces in the order of a depth-first walk */
+      leader = -1; /* keeps the clusters in the order of a depth-first walk */
       continue;
     }
     total = add(total, nodes[c].open);
@@ -94,16 +94,16 @@ static void cut(const ss_supernodes *tree, const ss_grain *grain, node *nodes) {
   close_children(nodes, tree->count, grain);
 }
 
-/* Pieces take the order of their leaders. Returns the greatest depth within a piece. */
-static int32_t assign_pieces(const ss_supernodes *tree, node *nodes, int32_t *pieces) {
+/* Pieces take the order of their leaders. Returns the greatest depth within a cluster. */
+static int32_t assign_clusters(const ss_supernodes *tree, node *nodes, int32_t *clusters) {
   int32_t deepest = 0;
   for (int32_t s = 0; s < tree->count; s++)
     if (nodes[s].leader == s)
-      nodes[s].piece = (*pieces)++;
+      nodes[s].cluster = (*clusters)++;
   for (int32_t s = tree->count - 1; s >= 0; s--) {
     const node *parent = &nodes[tree->nodes[s].parent];
     const bool is_root = nodes[s].leader >= 0;
-    nodes[s].piece = is_root ? nodes[nodes[s].leader].piece : parent->piece;
+    nodes[s].cluster = is_root ? nodes[nodes[s].leader].cluster : parent->cluster;
     nodes[s].depth = is_root ? 0 : parent->depth + 1;
     deepest = SS_MAX(deepest, nodes[s].depth);
   }
@@ -125,48 +125,49 @@ static starsolve_status sort_by_depth(int32_t count, const node *nodes, int32_t 
   return STARSOLVE_SUCCESS;
 }
 
-static void place_fronts(ss_plan *plan, const ss_supernodes *tree, const node *nodes,
+static void place_fronts(ss_factor_plan *plan, const ss_supernodes *tree, const node *nodes,
                          const int32_t *sorted, int32_t *front_of) {
   for (int32_t s = 0; s < tree->count; s++)
-    plan->pieces[nodes[s].piece].fronts.end++;
-  for (int32_t p = 0, begin = 0; p < plan->piece_count; p++) {
-    const int32_t size = plan->pieces[p].fronts.end;
-    plan->pieces[p].fronts = (ss_range){begin, begin};
+    plan->clusters[nodes[s].cluster].fronts.end++;
+  for (int32_t p = 0, begin = 0; p < plan->cluster_count; p++) {
+    const int32_t size = plan->clusters[p].fronts.end;
+    plan->clusters[p].fronts = (ss_range){begin, begin};
     begin += size;
   }
   for (int32_t turn = 0; turn < tree->count; turn++) {
     const int32_t s = sorted ? sorted[turn] : turn;
-    front_of[s] = plan->pieces[nodes[s].piece].fronts.end++;
+    front_of[s] = plan->clusters[nodes[s].cluster].fronts.end++;
   }
   for (int32_t s = 0; s < tree->count; s++) {
     const ss_supernode front = tree->nodes[s];
     const bool has_parent = front.parent < tree->count;
     plan->fronts[front_of[s]] =
         (ss_front){.pivots = front.pivots, .rows = front.rows, .is_root = nodes[s].depth == 0};
-    plan->kin[front_of[s]] =
-        (ss_kin){has_parent ? front_of[front.parent] : -1, nodes[s].piece, nodes[s].depth, 0};
+    plan->tree[front_of[s]] = (ss_tree_node){has_parent ? front_of[front.parent] : -1,
+                                             nodes[s].cluster, nodes[s].depth, 0};
     if (nodes[s].leader == s) {
-      plan->pieces[nodes[s].piece].parent = has_parent ? nodes[front.parent].piece : -1;
-      plan->pieces[nodes[s].piece].panel_width = nodes[s].width;
+      plan->clusters[nodes[s].cluster].parent = has_parent ? nodes[front.parent].cluster : -1;
+      plan->clusters[nodes[s].cluster].panel_width = nodes[s].width;
     }
   }
 }
 
-static void list_children(ss_plan *plan) {
-  for (const ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++)
-    if (piece->parent >= 0)
-      plan->pieces[piece->parent].children.end++;
-  for (int32_t p = 0, begin = 0; p < plan->piece_count; p++) {
-    const int32_t size = plan->pieces[p].children.end;
-    plan->pieces[p].children = (ss_range){begin, begin};
+static void list_children(ss_factor_plan *plan) {
+  for (const ss_front_cluster *cluster = plan->clusters;
+       cluster < plan->clusters + plan->cluster_count; cluster++)
+    if (cluster->parent >= 0)
+      plan->clusters[cluster->parent].children.end++;
+  for (int32_t p = 0, begin = 0; p < plan->cluster_count; p++) {
+    const int32_t size = plan->clusters[p].children.end;
+    plan->clusters[p].children = (ss_range){begin, begin};
     begin += size;
   }
-  for (int32_t p = 0; p < plan->piece_count; p++)
-    if (plan->pieces[p].parent >= 0)
-      plan->children[plan->pieces[plan->pieces[p].parent].children.end++] = p;
+  for (int32_t p = 0; p < plan->cluster_count; p++)
+    if (plan->clusters[p].parent >= 0)
+      plan->children[plan->clusters[plan->clusters[p].parent].children.end++] = p;
 }
 
-starsolve_status ss_plan_partition(ss_plan *plan, const ss_supernodes *supernodes,
+starsolve_status ss_plan_partition(ss_factor_plan *plan, const ss_supernodes *supernodes,
                                    const ss_grain *grain, int32_t *front_of) {
   starsolve_status status = STARSOLVE_SUCCESS;
   const int32_t count = plan->front_count = supernodes->count;
@@ -174,15 +175,15 @@ starsolve_status ss_plan_partition(ss_plan *plan, const ss_supernodes *supernode
   int32_t *sorted = NULL;
   SS_TRY(SS_NEW(nodes, count + 1));
   cut(supernodes, grain, nodes);
-  const int32_t deepest = assign_pieces(supernodes, nodes, &plan->piece_count);
+  const int32_t deepest = assign_clusters(supernodes, nodes, &plan->cluster_count);
   if (ss_plan_has_levels(plan)) {
     SS_TRY(SS_NEW(sorted, count));
     SS_TRY(sort_by_depth(count, nodes, deepest, sorted));
   }
   SS_TRY(SS_NEW(plan->fronts, count));
-  SS_TRY(SS_NEW(plan->kin, count));
-  SS_TRY(SS_NEW_ZEROED(plan->pieces, plan->piece_count));
-  SS_TRY(SS_NEW(plan->children, plan->piece_count));
+  SS_TRY(SS_NEW(plan->tree, count));
+  SS_TRY(SS_NEW_ZEROED(plan->clusters, plan->cluster_count));
+  SS_TRY(SS_NEW(plan->children, plan->cluster_count));
   place_fronts(plan, supernodes, nodes, sorted, front_of);
   list_children(plan);
 done:

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Keeps the places in a forest's slab within 32 bits. */
-enum { MOST_FOREST_ROWS = 16384 };
+enum { MOST_SUBTREES_ROWS = 16384 };
 
 double ss_placement_seconds(const ss_elimination *elimination, starsolve_scalar scalar,
                             ss_place place) {
@@ -32,51 +32,51 @@ ss_place ss_placement_prefer(const ss_elimination *elimination, starsolve_scalar
 
 /* Several forests for each core, none under a third of a millisecond. Panels are wide for BLAS's
  * sake, and narrow where there are cores to feed. */
-static ss_grain cpu_grain(const ss_elimination *elimination, ss_plan *plan) {
+static ss_grain cpu_grain(const ss_elimination *elimination, ss_factor_plan *plan) {
   const int32_t own = ss_runtime_machine()->cpu_workers, workers = own * plan->group->ranks;
   const double work = elimination->flops + 150 * elimination->nnz, least = 1e7;
   const double share = SS_MAX(least, work / (8.0 * workers));
   plan->block_width = 256;
   plan->window = 4 * own;
-  return (ss_grain){.forest_flops = share,
-                    .forest_blocks = INFINITY,
+  return (ss_grain){.subtrees_flops = share,
+                    .subtrees_blocks = INFINITY,
                     .panel_flops = workers > 1 ? SS_MAX(least, share / 8) : INFINITY,
                     .panel_rows = 4096,
                     .least_width = 128,
                     .most_width = 512,
                     .panels_wanted = 2 * workers + 4,
-                    .forest_entries = INFINITY};
+                    .subtrees_entries = INFINITY};
 }
 
 /* A forest runs best when it is large, so only memory limits it: that of its blocks, and of the
  * unused corners of its panels. Below about 300 MB, a factor is not worth cutting for that. */
-static ss_grain gpu_grain(const ss_elimination *elimination, ss_plan *plan) {
+static ss_grain gpu_grain(const ss_elimination *elimination, ss_factor_plan *plan) {
   const bool memory_matters = elimination->nnz > 4e7;
   plan->block_width = SS_TILE;
   plan->window =
       plan->place == SS_ON_CUDA ? SS_MAX(plan->blocks, 1) : ss_runtime_machine()->devices;
-  return (ss_grain){
-      .forest_flops = INFINITY,
-      .forest_blocks = memory_matters ? 0.07 * elimination->nnz : INFINITY,
-      .panel_flops = INFINITY,
-      .panel_rows =
-          memory_matters ? (int32_t)SS_MIN(0.25 * sqrt(elimination->nnz), MOST_FOREST_ROWS) : 8192,
-      .least_width = 512,
-      .most_width = 2048,
-      .panels_wanted = 12,
-      .forest_entries = INFINITY};
+  return (ss_grain){.subtrees_flops = INFINITY,
+                    .subtrees_blocks = memory_matters ? 0.07 * elimination->nnz : INFINITY,
+                    .panel_flops = INFINITY,
+                    .panel_rows = memory_matters ? (int32_t)SS_MIN(0.25 * sqrt(elimination->nnz),
+                                                                   MOST_SUBTREES_ROWS)
+                                                 : 8192,
+                    .least_width = 512,
+                    .most_width = 2048,
+                    .panels_wanted = 12,
+                    .subtrees_entries = INFINITY};
 }
 
 /* Several forests for each GPU, and several panels of a front that they share. */
 static void cut_for_blocks(const ss_elimination *elimination, int32_t blocks, ss_grain *grain) {
-  grain->forest_flops = (elimination->flops + 150 * elimination->nnz) / (4.0 * blocks);
-  grain->panel_flops = grain->forest_flops / 2;
+  grain->subtrees_flops = (elimination->flops + 150 * elimination->nnz) / (4.0 * blocks);
+  grain->panel_flops = grain->subtrees_flops / 2;
   grain->panels_wanted = SS_MAX(grain->panels_wanted, 4 * blocks);
 }
 
 /* A forest's L, its blocks and its children's each take a small part of the arena, so that others
  * can be on their way in and out. */
-void ss_placement_cut_for_arena(const ss_supernodes *supernodes, const ss_plan *plan,
+void ss_placement_cut_for_arena(const ss_supernodes *supernodes, const ss_factor_plan *plan,
                                 ss_grain *grain) {
   const double entries = (double)plan->paging.arena /
                          (double)(ss_form_sides(plan->form) * ss_scalar_size(plan->scalar));
@@ -84,22 +84,22 @@ void ss_placement_cut_for_arena(const ss_supernodes *supernodes, const ss_plan *
   for (int32_t s = 0; s < supernodes->count; s++)
     tallest = SS_MAX(tallest, supernodes->nodes[s].rows);
   const double tiles = SS_MAX(floor(entries / SS_PANELS_IN_ARENA / tallest / SS_TILE), 1);
-  grain->forest_entries = entries / 6;
-  grain->forest_blocks = SS_MIN(grain->forest_blocks, entries / 6);
+  grain->subtrees_entries = entries / 6;
+  grain->subtrees_blocks = SS_MIN(grain->subtrees_blocks, entries / 6);
   grain->panel_rows = (int32_t)SS_MIN(grain->panel_rows, sqrt(entries / 6));
   grain->most_width = (int32_t)SS_MIN(grain->most_width, tiles * SS_TILE);
   grain->least_width = SS_MIN(grain->least_width, grain->most_width);
 }
 
 ss_grain ss_placement_grain(const ss_elimination *elimination, const ss_options *options,
-                            ss_plan *plan) {
+                            ss_factor_plan *plan) {
   ss_grain grain =
       ss_plan_has_levels(plan) ? gpu_grain(elimination, plan) : cpu_grain(elimination, plan);
   if (plan->place == SS_ON_ANY) {
     /* Work for the cores as well: the tasks must be small enough for one of them. */
-    const ss_grain cpu = cpu_grain(elimination, &(ss_plan){.group = plan->group});
+    const ss_grain cpu = cpu_grain(elimination, &(ss_factor_plan){.group = plan->group});
     plan->window += 2 + 4 * ss_runtime_machine()->cpu_workers;
-    grain.forest_flops = grain.panel_flops = cpu.forest_flops;
+    grain.subtrees_flops = grain.panel_flops = cpu.subtrees_flops;
     grain.least_width = cpu.most_width;
   }
   if (plan->place == SS_ON_CUDA && plan->group->ranks > 1)
@@ -107,11 +107,12 @@ ss_grain ss_placement_grain(const ss_elimination *elimination, const ss_options 
   if (plan->blocks > 1)
     cut_for_blocks(elimination, plan->blocks, &grain);
   if (options->task_flops != SS_AUTO) {
-    /* StarPU takes quadratic time in the buffers of a task, and one task has every piece's. */
-    const double most_pieces = 4096, work = elimination->flops + SS_FRONT_OVERHEAD * elimination->n;
-    grain.forest_flops = grain.panel_flops = SS_MAX(options->task_flops, work / most_pieces);
-    grain.forest_blocks = INFINITY;
-    grain.panel_rows = MOST_FOREST_ROWS;
+    /* StarPU takes quadratic time in the buffers of a task, and one task has every cluster's. */
+    const double most_clusters = 4096,
+                 work = elimination->flops + SS_FRONT_OVERHEAD * elimination->n;
+    grain.subtrees_flops = grain.panel_flops = SS_MAX(options->task_flops, work / most_clusters);
+    grain.subtrees_blocks = INFINITY;
+    grain.panel_rows = MOST_SUBTREES_ROWS;
   }
   if (options->panel_width != SS_AUTO)
     grain.least_width = grain.most_width = ss_tiles(options->panel_width, SS_TILE) * SS_TILE;

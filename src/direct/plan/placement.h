@@ -14,13 +14,13 @@ ss_place ss_placement_prefer(const ss_elimination *elimination, starsolve_scalar
 
 /* Also sets the plan's block width and window, from its place and its blocks. */
 ss_grain ss_placement_grain(const ss_elimination *elimination, const ss_options *options,
-                            ss_plan *plan);
+                            ss_factor_plan *plan);
 
 /* An arena has room for so many of the largest panel, on all sides. */
 enum { SS_PANELS_IN_ARENA = 12 };
 
 /* Refines the grain of a plan that is paged. */
-void ss_placement_cut_for_arena(const ss_supernodes *supernodes, const ss_plan *plan,
+void ss_placement_cut_for_arena(const ss_supernodes *supernodes, const ss_factor_plan *plan,
                                 ss_grain *grain);
 
 /* Refuses a factorization that needs more than the place has. */

@@ -1,7 +1,7 @@
 /* The tasks of a solve, and the order in which a GPU takes their fronts.
  *
- * As a rule there is a task for each piece. A GPU that holds all of L takes the whole tree in one,
- * since a solve has too little work to hide the delay between tasks. */
+ * As a rule there is a task for each cluster. A GPU that holds all of L takes the whole tree in
+ * one, since a solve has too little work to hide the delay between tasks. */
 #include "codelets/triangular/arguments.h"
 #include "src/base/memory.h"
 #include "src/direct/plan/plan.h"
@@ -24,11 +24,12 @@ static int32_t class_of(const ss_front *front) {
 }
 
 /* Returns the number of steps. */
-static int32_t find_times(const ss_plan *plan, ss_range fronts, bool backward, schedule *of) {
+static int32_t find_times(const ss_factor_plan *plan, ss_range fronts, bool backward,
+                          schedule *of) {
   int32_t steps = 0;
   for (int32_t turn = 0; turn < ss_range_size(fronts); turn++) {
     const int32_t f = backward ? fronts.end - 1 - turn : fronts.begin + turn;
-    const int32_t parent = plan->kin[f].parent;
+    const int32_t parent = plan->tree[f].parent;
     const bool inside = parent >= 0 && parent < fronts.end;
     if (backward)
       of[f].time = inside ? of[parent].time + ss_tiles(plan->fronts[parent].pivots, SS_STEP) : 0;
@@ -44,12 +45,13 @@ static int32_t find_times(const ss_plan *plan, ss_range fronts, bool backward, s
 
 /* Counts the items in each slot of class and time or, given room for them, puts them there. Going
  * backward, a tile below the pivots only hands its rows on to the children. */
-static void deal_items(const ss_plan *plan, ss_range fronts, bool backward, const schedule *of,
-                       int32_t steps, int64_t *slots, ss_item *items) {
+static void bucket_items(const ss_factor_plan *plan, ss_range fronts, bool backward,
+                         const schedule *of, int32_t steps, int64_t *slots, ss_item *items) {
   for (int32_t f = fronts.begin; f < fronts.end; f++) {
     const ss_front *front = &plan->fronts[f];
     const int32_t tiles = ss_tiles(front->pivots, SS_STEP), size_class = of[f].size_class;
-    const bool has_rest = size_class != SMALL && (!backward || front->link_end > front->link_begin);
+    const bool has_rest =
+        size_class != SMALL && (!backward || front->child_end > front->child_begin);
     const int32_t end = tiles + (has_rest ? ss_tiles(front->rows - front->pivots, SS_STEP) : 0);
     int64_t *start = slots + (int64_t)size_class * steps + of[f].time;
     for (int32_t tile = 0; tile < end; tile++) {
@@ -60,12 +62,13 @@ static void deal_items(const ss_plan *plan, ss_range fronts, bool backward, cons
   }
 }
 
-static starsolve_status list_sweep(ss_plan *plan, ss_sweep *sweep, bool backward, schedule *of) {
+static starsolve_status list_sweep(ss_factor_plan *plan, ss_sweep *sweep, bool backward,
+                                   schedule *of) {
   static const int32_t warps[2][CLASSES] = {{0, 1, 2, 8}, {0, 2, 4, 8}};
   const int32_t steps = find_times(plan, sweep->fronts, backward, of);
   int64_t *slots = NULL, first[CLASSES + 1] = {plan->item_count};
   SS_CHECK(SS_NEW_ZEROED(slots, (int64_t)CLASSES * steps));
-  deal_items(plan, sweep->fronts, backward, of, steps, slots, NULL);
+  bucket_items(plan, sweep->fronts, backward, of, steps, slots, NULL);
   for (int64_t slot = 0, total = first[0]; slot < (int64_t)CLASSES * steps; slot++) {
     const int64_t count = slots[slot];
     slots[slot] = total;
@@ -74,7 +77,7 @@ static starsolve_status list_sweep(ss_plan *plan, ss_sweep *sweep, bool backward
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(SS_GROW(plan->items, plan->item_capacity, first[CLASSES]));
   SS_TRY(SS_GROW(plan->launches, plan->launch_capacity, plan->launch_count + CLASSES));
-  deal_items(plan, sweep->fronts, backward, of, steps, slots, plan->items);
+  bucket_items(plan, sweep->fronts, backward, of, steps, slots, plan->items);
   plan->item_count = first[CLASSES];
   sweep->launches[backward].begin = plan->launch_count;
   for (int32_t turn = 0; turn < CLASSES; turn++) {
@@ -91,7 +94,7 @@ done:
   return status;
 }
 
-starsolve_status ss_plan_list_sweeps(ss_plan *plan) {
+starsolve_status ss_plan_list_sweeps(ss_factor_plan *plan) {
   starsolve_status status = STARSOLVE_SUCCESS;
   schedule *of = NULL;
   if (!ss_plan_has_levels(plan))
@@ -106,41 +109,42 @@ done:
   return status;
 }
 
-/* Adds a piece to the end of a sweep. Without levels, its vectors already have their places on a
+/* Adds a cluster to the end of a sweep. Without levels, its vectors already have their places on a
  * stack; a GPU works on many levels at once, so there each has a place of its own. */
-static void add_piece(ss_plan *plan, int32_t p, ss_sweep *sweep) {
-  const ss_piece *piece = &plan->pieces[p];
-  for (int32_t f = piece->fronts.begin; f < piece->fronts.end; f++) {
+static void add_cluster(ss_factor_plan *plan, int32_t p, ss_sweep *sweep) {
+  const ss_front_cluster *cluster = &plan->clusters[p];
+  for (int32_t f = cluster->fronts.begin; f < cluster->fronts.end; f++) {
     ss_front *front = &plan->fronts[f];
     const bool leaves = front->is_root && !ss_plan_has_one_sweep(plan);
     int64_t *rows = leaves ? &sweep->output_rows : &sweep->vector_rows;
     front->panel_buffer = SS_SWEEP_FACTOR + sweep->panels;
-    front->panel_width = piece->panel_width;
+    front->panel_width = cluster->panel_width;
     front->vector_buffer = leaves ? SS_SWEEP_OUTPUT : SS_SWEEP_WORK;
     if (leaves || ss_plan_has_levels(plan))
       front->vector = *rows;
     *rows = SS_MAX(*rows, front->vector + front->rows - front->pivots);
     front->vector += leaves ? 0 : ss_range_size(sweep->pivots);
   }
-  sweep->panels += ss_range_size(piece->factor);
-  sweep->factor_size += piece->factor_size;
+  sweep->panels += ss_range_size(cluster->factor);
+  sweep->factor_size += cluster->factor_size;
 }
 
-starsolve_status ss_plan_group_sweeps(ss_plan *plan) {
+starsolve_status ss_plan_group_sweeps(ss_factor_plan *plan) {
   const bool one = ss_plan_has_one_sweep(plan);
-  plan->sweep_count = one ? SS_MIN(plan->piece_count, 1) : plan->piece_count;
+  plan->sweep_count = one ? SS_MIN(plan->cluster_count, 1) : plan->cluster_count;
   SS_CHECK(SS_NEW(plan->sweeps, plan->sweep_count));
   SS_CHECK(SS_NEW(plan->first_pivot, plan->sweep_count + 1));
   for (int32_t s = 0; s < plan->sweep_count; s++) {
-    const ss_range pieces = {s, one ? plan->piece_count : s + 1};
-    const ss_piece *first = &plan->pieces[pieces.begin], *last = &plan->pieces[pieces.end - 1];
-    plan->sweeps[s] = (ss_sweep){.pieces = pieces,
+    const ss_range clusters = {s, one ? plan->cluster_count : s + 1};
+    const ss_front_cluster *first = &plan->clusters[clusters.begin],
+                           *last = &plan->clusters[clusters.end - 1];
+    plan->sweeps[s] = (ss_sweep){.clusters = clusters,
                                  .fronts = {first->fronts.begin, last->fronts.end},
                                  .pivots = {first->pivots.begin, last->pivots.end},
                                  .children = one ? (ss_range){0, 0} : first->children};
     plan->first_pivot[s] = first->pivots.begin;
-    for (int32_t p = pieces.begin; p < pieces.end; p++)
-      add_piece(plan, p, &plan->sweeps[s]);
+    for (int32_t p = clusters.begin; p < clusters.end; p++)
+      add_cluster(plan, p, &plan->sweeps[s]);
   }
   plan->first_pivot[plan->sweep_count] = plan->n;
   return STARSOLVE_SUCCESS;

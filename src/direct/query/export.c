@@ -5,17 +5,17 @@
 
 #include "src/base/memory.h"
 
-starsolve_status ss_plan_list_rows(const ss_plan *plan, int32_t **rows) {
+starsolve_status ss_plan_list_rows(const ss_factor_plan *plan, int32_t **rows) {
   int32_t *list = NULL;
   SS_CHECK(SS_NEW(list, plan->map_count));
   for (int32_t f = plan->front_count - 1; f >= 0; f--) {
-    const ss_kin kin = plan->kin[f];
+    const ss_tree_node tree = plan->tree[f];
     for (int32_t i = 0; i < plan->fronts[f].rows - plan->fronts[f].pivots; i++) {
-      const ss_front *parent = &plan->fronts[kin.parent];
-      const int32_t row = plan->maps[kin.map + i];
-      list[kin.map + i] = row < parent->pivots
-                              ? parent->first + row
-                              : list[plan->kin[kin.parent].map + row - parent->pivots];
+      const ss_front *parent = &plan->fronts[tree.parent];
+      const int32_t row = plan->maps[tree.map + i];
+      list[tree.map + i] = row < parent->pivots
+                               ? parent->first + row
+                               : list[plan->tree[tree.parent].map + row - parent->pivots];
     }
   }
   *rows = list;
@@ -23,7 +23,7 @@ starsolve_status ss_plan_list_rows(const ss_plan *plan, int32_t **rows) {
 }
 
 typedef struct {
-  const ss_plan *plan;
+  const ss_factor_plan *plan;
   const ss_pivot_table *table;
   int32_t side, stored; /* the one asked for, and the one that holds it */
   int32_t *rows;        /* of ss_plan_list_rows() */
@@ -61,7 +61,7 @@ static void invert_tile(int32_t width, const int32_t *partner, const ss_block_ro
 }
 
 static void export_tile(exporter *out, int32_t f, int32_t origin) {
-  const ss_plan *plan = out->plan;
+  const ss_factor_plan *plan = out->plan;
   const ss_front *front = &plan->fronts[f];
   const ss_stored_column at = ss_plan_column(plan, f, origin);
   const int32_t first = front->first + origin, width = SS_MIN(SS_STEP, front->pivots - origin);
@@ -90,7 +90,7 @@ static void export_tile(exporter *out, int32_t f, int32_t origin) {
       emit(out, first + i, first + j, pivoted ? tile[i][j] : tile[i][j] * inverse_e[j].own);
     for (int32_t i = origin + width; i < front->rows; i++) {
       const int32_t place =
-          i < front->pivots ? front->first + i : out->rows[plan->kin[f].map + i - front->pivots];
+          i < front->pivots ? front->first + i : out->rows[plan->tree[f].map + i - front->pivots];
       double complex value = ss_complex_load(plan->scalar, out->part, own + i) * inverse_e[j].own;
       if (partner[j] != j)
         value += ss_complex_load(plan->scalar, out->part, other + i) * inverse_e[partner[j]].other;
@@ -99,11 +99,12 @@ static void export_tile(exporter *out, int32_t f, int32_t origin) {
   }
 }
 
-static starsolve_status export_part(exporter *out, const ss_piece *piece, int32_t part) {
+static starsolve_status export_part(exporter *out, const ss_front_cluster *cluster, int32_t part) {
   const ss_panel_shape shape = out->plan->parts[part].shape;
-  for (int32_t f = piece->fronts.begin; f < piece->fronts.end; f++) {
+  for (int32_t f = cluster->fronts.begin; f < cluster->fronts.end; f++) {
     const ss_front *front = &out->plan->fronts[f];
-    const int32_t end = ss_piece_is_forest(piece) ? front->pivots : shape.origin + shape.columns;
+    const int32_t end =
+        ss_cluster_is_subtrees(cluster) ? front->pivots : shape.origin + shape.columns;
     for (int32_t origin = shape.origin; origin < end; origin += SS_STEP) {
       SS_CHECK(ss_triples_reserve(&out->triples, (int64_t)SS_STEP * (front->rows - origin)));
       export_tile(out, f, origin);
@@ -114,15 +115,16 @@ static starsolve_status export_part(exporter *out, const ss_piece *piece, int32_
 
 /* Each rank is taken to get an even share. */
 static starsolve_status begin(exporter *out) {
-  const ss_plan *plan = out->plan;
+  const ss_factor_plan *plan = out->plan;
   const ss_pivot_side *side = &out->table->sides[out->stored];
   double entries = 0;
   int64_t largest = 0;
   for (const ss_front *front = plan->fronts; front < plan->fronts + plan->front_count; front++)
     entries += front->pivots * (front->rows - (front->pivots - 1) / 2.0) / plan->group->ranks;
   SS_CHECK(ss_triples_expect(&out->triples, entries));
-  for (const ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++)
-    for (int32_t part = piece->factor.begin; part < piece->factor.end; part++)
+  for (const ss_front_cluster *cluster = plan->clusters;
+       cluster < plan->clusters + plan->cluster_count; cluster++)
+    for (int32_t part = cluster->factor.begin; part < cluster->factor.end; part++)
       largest = SS_MAX(largest, plan->parts[part].size);
   SS_CHECK(SS_NEW(out->part, largest * ss_scalar_size(plan->scalar)));
   SS_CHECK(SS_NEW(out->pivot_at, plan->n));
@@ -137,7 +139,7 @@ static starsolve_status begin(exporter *out) {
 starsolve_status ss_factor_export(const ss_factor *factor, const ss_pivot_table *table,
                                   int32_t side, const starsolve_matrix *like,
                                   starsolve_matrix **matrix) {
-  const ss_plan *plan = factor->plan;
+  const ss_factor_plan *plan = factor->plan;
   exporter out = {.plan = plan,
                   .table = table,
                   .side = side,
@@ -145,10 +147,11 @@ starsolve_status ss_factor_export(const ss_factor *factor, const ss_pivot_table 
                   .triples = {.like = like}};
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(ss_ranks_agree(plan->group, begin(&out)));
-  for (const ss_piece *piece = plan->pieces; piece < plan->pieces + plan->piece_count; piece++)
-    for (int32_t part = piece->factor.begin; part < piece->factor.end; part++) {
+  for (const ss_front_cluster *cluster = plan->clusters;
+       cluster < plan->clusters + plan->cluster_count; cluster++)
+    for (int32_t part = cluster->factor.begin; part < cluster->factor.end; part++) {
       status = ss_factor_read_part(factor, out.stored, part, out.part);
-      SS_TRY(ss_ranks_agree(plan->group, status ? status : export_part(&out, piece, part)));
+      SS_TRY(ss_ranks_agree(plan->group, status ? status : export_part(&out, cluster, part)));
     }
 done:
   ss_free(out.rows);

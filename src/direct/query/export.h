@@ -8,7 +8,7 @@
 #define SS_DIRECT_QUERY_EXPORT_H
 
 #include "src/direct/numeric/factor.h"
-#include "src/direct/plan/division.h"
+#include "src/direct/plan/distribution.h"
 
 #include <complex.h>
 
@@ -48,11 +48,11 @@ static inline void ss_complex_store(starsolve_scalar scalar, void *array, int64_
 }
 
 /* The order and the scales of A's rows, on side 0, or of its columns. */
-static inline const int32_t *ss_plan_side_order(const ss_plan *plan, int32_t side) {
+static inline const int32_t *ss_plan_side_order(const ss_factor_plan *plan, int32_t side) {
   return plan->form == SS_LU && side == 0 ? plan->row_order : plan->order;
 }
 
-static inline double ss_plan_side_scale(const ss_plan *plan, int32_t side, int32_t index) {
+static inline double ss_plan_side_scale(const ss_factor_plan *plan, int32_t side, int32_t index) {
   return plan->form == SS_CHOLESKY ? 1 : plan->scales[(int64_t)side * plan->n + index];
 }
 
@@ -62,18 +62,18 @@ typedef struct ss_stored_column {
   int64_t offset;
 } ss_stored_column;
 
-static inline ss_stored_column ss_plan_column(const ss_plan *plan, int32_t f, int32_t j) {
+static inline ss_stored_column ss_plan_column(const ss_factor_plan *plan, int32_t f, int32_t j) {
   const ss_front *front = &plan->fronts[f];
-  const ss_piece *piece = &plan->pieces[plan->kin[f].piece];
-  const int32_t panel = j / piece->panel_width, top = panel * piece->panel_width;
+  const ss_front_cluster *cluster = &plan->clusters[plan->tree[f].cluster];
+  const int32_t panel = j / cluster->panel_width, top = panel * cluster->panel_width;
   const int32_t stride = front->rows - top;
-  return (ss_stored_column){piece->factor.begin + panel, stride,
+  return (ss_stored_column){cluster->factor.begin + panel, stride,
                             front->factor + (int64_t)(j - top) * stride - top};
 }
 
-/* The ranks that hold a piece. */
-static inline ss_range ss_plan_holders(const ss_plan *plan, int32_t piece) {
-  return plan->division ? plan->division->grids[piece].ranks : (ss_range){0, 1};
+/* The ranks that hold a cluster. */
+static inline ss_range ss_plan_holders(const ss_factor_plan *plan, int32_t cluster) {
+  return plan->distribution ? plan->distribution->grids[cluster].ranks : (ss_range){0, 1};
 }
 
 /* export_pivots.c. After a failure of either, free the table. */
@@ -97,7 +97,7 @@ static inline ss_block_row ss_block_invert(ss_block_row row, ss_block_row partne
 /* export.c */
 
 /* The pivot that each entry of the plan's maps stands for. The caller frees the array. */
-starsolve_status ss_plan_list_rows(const ss_plan *plan, int32_t **rows);
+starsolve_status ss_plan_list_rows(const ss_factor_plan *plan, int32_t **rows);
 
 /* T0 for side 0, and T1^H for side 1, as a matrix with the context and the spread of `like`.
  * Collective. */

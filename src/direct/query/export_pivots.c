@@ -32,20 +32,22 @@ void ss_pivot_table_free(ss_pivot_table *table) {
   *table = (ss_pivot_table){0};
 }
 
-static void take_notes(const ss_plan *plan, const ss_note *notes, ss_pivot_table *table) {
+static void take_records(const ss_factor_plan *plan, const ss_pivot_record *records,
+                         ss_pivot_table *table) {
   for (const ss_front *front = plan->fronts; front < plan->fronts + plan->front_count; front++)
     for (int32_t j = 0; j < front->pivots; j++) {
       const int32_t k = front->first + j, tile = k - j % SS_STEP;
-      table->partner[k] = k + (notes[k].pair == SS_PAIR_FIRST) - (notes[k].pair == SS_PAIR_SECOND);
-      table->signs[k] = plan->form == SS_LDLH && notes[k].sign < 0 ? -1 : 1;
-      table->sides[0].place[k] = tile + notes[k].row;
+      table->partner[k] =
+          k + (records[k].pair == SS_PAIR_FIRST) - (records[k].pair == SS_PAIR_SECOND);
+      table->signs[k] = plan->form == SS_LDLH && records[k].sign < 0 ? -1 : 1;
+      table->sides[0].place[k] = tile + records[k].row;
       if (plan->form == SS_LU)
-        table->sides[1].place[k] = tile + notes[k].column;
+        table->sides[1].place[k] = tile + records[k].column;
     }
 }
 
 /* Two for each pivot: its row of the stored tile, in the columns of itself and of its partner. */
-static void find_places(const ss_plan *plan, const ss_pivot_table *table, int32_t side,
+static void find_places(const ss_factor_plan *plan, const ss_pivot_table *table, int32_t side,
                         int64_t *places) {
   const int32_t *place = table->sides[side].place;
   for (int32_t f = 0; f < plan->front_count; f++)
@@ -76,7 +78,7 @@ done:
 
 static starsolve_status pick_shared(const ss_factor *factor, int32_t side, int32_t part,
                                     ss_pick_arguments pick, const int64_t *places, void *picked) {
-  const ss_plan *plan = factor->plan;
+  const ss_factor_plan *plan = factor->plan;
   starsolve_status status = STARSOLVE_SUCCESS;
   char *values = NULL;
   SS_TRY(ss_ranks_agree(plan->group,
@@ -90,15 +92,15 @@ done:
 
 static starsolve_status pick_part(const ss_factor *factor, ss_sequence *sequence, int32_t side,
                                   int32_t p, int32_t part, int64_t *places, char *picked) {
-  const ss_plan *plan = factor->plan;
-  const ss_piece *piece = &plan->pieces[p];
+  const ss_factor_plan *plan = factor->plan;
+  const ss_front_cluster *cluster = &plan->clusters[p];
   const ss_range holders = ss_plan_holders(plan, p);
   const ss_panel_shape shape = plan->parts[part].shape;
   const int64_t size = ss_scalar_size(plan->scalar),
-                first = 2L * (piece->pivots.begin + shape.origin);
+                first = 2L * (cluster->pivots.begin + shape.origin);
   const ss_pick_arguments pick = {
       plan->scalar,
-      2L * (ss_piece_is_forest(piece) ? ss_range_size(piece->pivots) : shape.columns)};
+      2L * (ss_cluster_is_subtrees(cluster) ? ss_range_size(cluster->pivots) : shape.columns)};
   places += first;
   picked += first * size;
   if (ss_range_size(holders) > 1)
@@ -111,7 +113,7 @@ static starsolve_status pick_part(const ss_factor *factor, ss_sequence *sequence
 }
 
 /* A pivoted form's tiles are inverses, and so are the blocks picked from them. */
-static void take_blocks(const ss_plan *plan, int32_t side, const void *picked,
+static void take_blocks(const ss_factor_plan *plan, int32_t side, const void *picked,
                         ss_pivot_table *table) {
   const ss_pivot_side *own = &table->sides[side];
   for (int32_t k = 0; k < plan->n; k++) {
@@ -132,27 +134,28 @@ static void take_blocks(const ss_plan *plan, int32_t side, const void *picked,
 
 starsolve_status ss_pivot_table_read(const ss_factor *factor, ss_sequence *sequence,
                                      ss_pivot_table *table) {
-  const ss_plan *plan = factor->plan;
-  ss_note *notes = NULL;
+  const ss_factor_plan *plan = factor->plan;
+  ss_pivot_record *records = NULL;
   int64_t *places = NULL;
   char *picked = NULL;
   starsolve_status status = ss_pivot_table_create(plan->form, plan->n, table);
   status = status ? status : SS_NEW(places, 2L * plan->n);
   status = status ? status : SS_NEW(picked, 2L * plan->n * ss_scalar_size(plan->scalar));
-  SS_TRY(ss_ranks_agree(plan->group, status ? status : SS_NEW_ZEROED(notes, plan->n)));
+  SS_TRY(ss_ranks_agree(plan->group, status ? status : SS_NEW_ZEROED(records, plan->n)));
   if (plan->form != SS_CHOLESKY) {
-    SS_TRY(ss_ranks_agree(plan->group, ss_factor_read_notes(factor, notes)));
-    take_notes(plan, notes, table);
+    SS_TRY(ss_ranks_agree(plan->group, ss_factor_read_records(factor, records)));
+    take_records(plan, records, table);
   }
   for (int32_t side = 0; side < ss_form_sides(plan->form); side++) {
     find_places(plan, table, side, places);
-    for (int32_t p = 0; p < plan->piece_count; p++)
-      for (int32_t part = plan->pieces[p].factor.begin; part < plan->pieces[p].factor.end; part++)
+    for (int32_t p = 0; p < plan->cluster_count; p++)
+      for (int32_t part = plan->clusters[p].factor.begin; part < plan->clusters[p].factor.end;
+           part++)
         SS_TRY(pick_part(factor, sequence, side, p, part, places, picked));
     take_blocks(plan, side, picked, table);
   }
 done:
-  ss_free(notes);
+  ss_free(records);
   ss_free(places);
   ss_free(picked);
   return status;

@@ -1,4 +1,4 @@
-/* The task graph of a selected inversion: one task for each piece, parents first. */
+/* The task graph of a selected inversion: one task for each cluster, parents first. */
 #include "src/direct/query/inverse.h"
 
 #include "src/base/memory.h"
@@ -7,41 +7,42 @@
 typedef struct {
   const ss_inversion *inversion;
   const ss_factor *factor;
-  const ss_plan *plan;
+  const ss_factor_plan *plan;
   ss_queue queue;
   int32_t window;
   ss_pool *pool;
   ss_pool *squares; /* that, or the one in which a paged factor's slabs take turns on the GPU */
   ss_slab *slabs;   /* a task's buffers, starting with the tables */
-  ss_slab *roots, *scratch, *picked, *tickets; /* of each piece */
+  ss_slab *roots, *scratch, *picked, *tickets; /* of each cluster */
 } graph;
 
-/* Of a copy of a piece's factor. */
-static int64_t copy_bytes(const ss_plan *plan, int32_t p) {
+/* Of a copy of a cluster's factor. */
+static int64_t copy_bytes(const ss_factor_plan *plan, int32_t p) {
   int64_t bytes = 0;
-  for (int32_t part = plan->pieces[p].factor.begin; part < plan->pieces[p].factor.end; part++)
+  for (int32_t part = plan->clusters[p].factor.begin; part < plan->clusters[p].factor.end; part++)
     bytes += ss_pool_rounded(plan->parts[part].size * ss_scalar_size(plan->scalar));
   return ss_form_sides(plan->form) * bytes;
 }
 
-/* The most that is alive while `window` pieces are under way, and the tables. */
+/* The most that is alive while `window` clusters are under way, and the tables. */
 static int64_t bytes_needed(const graph *at, int32_t window) {
-  const ss_plan *plan = at->plan;
-  const ss_inverted_piece *pieces = at->inversion->pieces;
+  const ss_factor_plan *plan = at->plan;
+  const ss_inverted_cluster *clusters = at->inversion->clusters;
   const ss_inverted_level total = at->inversion->total;
   const int64_t size = ss_scalar_size(plan->scalar);
   int64_t alive = 0, peak = 0;
-  for (int32_t p = plan->piece_count - 1; p >= 0; p--) {
-    if (p + window < plan->piece_count)
-      alive -= (pieces[p + window].roots_size + pieces[p + window].scratch_size) * size;
-    for (int32_t c = plan->pieces[p].children.begin; c < plan->pieces[p].children.end; c++)
-      alive += pieces[plan->children[c]].roots_size * size;
-    alive += (pieces[p].scratch_size + (plan->pieces[p].parent < 0) * pieces[p].roots_size) * size;
-    peak = SS_MAX(peak, alive + (ss_range_size(pieces[p].ranks) > 1 ? copy_bytes(plan, p) : 0));
+  for (int32_t p = plan->cluster_count - 1; p >= 0; p--) {
+    if (p + window < plan->cluster_count)
+      alive -= (clusters[p + window].roots_size + clusters[p + window].scratch_size) * size;
+    for (int32_t c = plan->clusters[p].children.begin; c < plan->clusters[p].children.end; c++)
+      alive += clusters[plan->children[c]].roots_size * size;
+    alive +=
+        (clusters[p].scratch_size + (plan->clusters[p].parent < 0) * clusters[p].roots_size) * size;
+    peak = SS_MAX(peak, alive + (ss_range_size(clusters[p].ranks) > 1 ? copy_bytes(plan, p) : 0));
   }
   return peak + total.front * (int64_t)(sizeof(ss_inverted_front) + sizeof(ss_handing)) +
          total.place * (size + (int64_t)sizeof(int64_t)) + plan->n +
-         (3L * plan->piece_count + SS_INVERT_ROOTS) * ss_pool_rounded(0);
+         (3L * plan->cluster_count + SS_INVERT_ROOTS) * ss_pool_rounded(0);
 }
 
 static starsolve_status check_host(const graph *at, int64_t bytes) {
@@ -63,7 +64,7 @@ static starsolve_status check_fits(const graph *at, int64_t bytes) {
       needed, needed / 1e9, available / 1e9);
 }
 
-/* Takes fewer pieces at a time if their squares would outgrow the factor, or the memory. */
+/* Takes fewer clusters at a time if their squares would outgrow the factor, or the memory. */
 static starsolve_status reserve(graph *at) {
   const int64_t always_fine = 1 << 28, plenty = SS_MAX(2 * at->plan->factor_bytes, always_fine);
   const int64_t least = bytes_needed(at, 1);
@@ -80,7 +81,7 @@ static starsolve_status reserve(graph *at) {
 }
 
 static starsolve_status find_room(graph *at, ss_place allowed) {
-  at->squares = at->plan->paging.arena > 0 ? at->factor->passing : at->pool;
+  at->squares = at->plan->paging.arena > 0 ? at->factor->work_pool : at->pool;
   at->window = 1;
   if (at->squares != at->pool)
     return check_host(at, bytes_needed(at, 1));
@@ -93,18 +94,18 @@ static starsolve_status find_room(graph *at, ss_place allowed) {
 
 static starsolve_status begin(graph *at, const int8_t *signs, ss_place allowed) {
   const ss_inversion *inversion = at->inversion;
-  const ss_plan *plan = at->plan;
-  const int64_t pieces = plan->piece_count;
+  const ss_factor_plan *plan = at->plan;
+  const int64_t clusters = plan->cluster_count;
   SS_CHECK(ss_pool_create(true, &at->pool));
   SS_CHECK(find_room(at, allowed));
-  at->roots = ss_memory_allocate(5 * pieces + SS_INVERT_FACTOR + 2L * plan->part_count,
+  at->roots = ss_memory_allocate(5 * clusters + SS_INVERT_FACTOR + 2L * plan->part_count,
                                  sizeof(ss_slab), true);
   if (!at->roots)
     return STARSOLVE_ERROR_MEMORY;
-  at->scratch = at->roots + pieces;
-  at->picked = at->scratch + pieces;
-  at->tickets = at->picked + pieces;
-  at->slabs = at->tickets + pieces;
+  at->scratch = at->roots + clusters;
+  at->picked = at->scratch + clusters;
+  at->tickets = at->picked + clusters;
+  at->slabs = at->tickets + clusters;
 
 #define TABLE(array, count)                                                                        \
   ss_slab_create(at->pool, (count) * (int64_t)sizeof *(array), (void *)(array))
@@ -115,13 +116,13 @@ static starsolve_status begin(graph *at, const int8_t *signs, ss_place allowed) 
 #undef TABLE
   at->slabs[SS_INVERT_MAPS] = at->factor->tables[SS_TABLE_MAPS];
   const int64_t size = ss_scalar_size(plan->scalar);
-  for (int32_t p = 0; p < pieces; p++) {
-    const ss_inverted_piece *piece = &inversion->pieces[p];
+  for (int32_t p = 0; p < clusters; p++) {
+    const ss_inverted_cluster *cluster = &inversion->clusters[p];
     at->tickets[p] = p < at->window ? ss_slab_create_token() : NULL;
     if (!ss_inversion_takes(inversion, p))
       continue;
-    at->roots[p] = ss_slab_create(at->squares, piece->roots_size * size, NULL);
-    at->scratch[p] = ss_slab_create(at->squares, piece->scratch_size * size, NULL);
+    at->roots[p] = ss_slab_create(at->squares, cluster->roots_size * size, NULL);
+    at->scratch[p] = ss_slab_create(at->squares, cluster->scratch_size * size, NULL);
     at->picked[p] =
         ss_slab_create(at->squares, ss_range_size(ss_inversion_places(inversion, p)) * size, NULL);
   }
@@ -129,27 +130,27 @@ static starsolve_status begin(graph *at, const int8_t *signs, ss_place allowed) 
 }
 
 /* The factor's slabs are in their places. */
-static starsolve_status submit_piece(const graph *at, int32_t p) {
-  const ss_plan *plan = at->plan;
-  const ss_piece *piece = &plan->pieces[p];
-  const ss_inverted_piece *own = &at->inversion->pieces[p];
+static starsolve_status submit_cluster(const graph *at, int32_t p) {
+  const ss_factor_plan *plan = at->plan;
+  const ss_front_cluster *cluster = &plan->clusters[p];
+  const ss_inverted_cluster *own = &at->inversion->clusters[p];
   ss_invert_arguments arguments = {.scalar = plan->scalar,
                                    .form = plan->form,
-                                   .panels = ss_range_size(piece->factor),
-                                   .is_top = piece->parent < 0,
+                                   .panels = ss_range_size(cluster->factor),
+                                   .is_top = cluster->parent < 0,
                                    .level_count = ss_range_size(own->levels),
                                    .levels = at->inversion->levels + own->levels.begin,
                                    .fronts = at->inversion->fronts,
                                    .handings = at->inversion->handings};
   ss_slab *outputs =
       at->slabs + SS_INVERT_FACTOR + (int64_t)ss_form_sides(plan->form) * arguments.panels;
-  for (int32_t c = piece->children.begin; c < piece->children.end; c++)
+  for (int32_t c = cluster->children.begin; c < cluster->children.end; c++)
     if (ss_inversion_takes(at->inversion, plan->children[c]))
       outputs[arguments.outputs++] = at->roots[plan->children[c]];
   at->slabs[SS_INVERT_ROOTS] = at->roots[p];
   at->slabs[SS_INVERT_SCRATCH] = at->scratch[p];
   at->slabs[SS_INVERT_PICKED] = at->picked[p];
-  ss_queue queue = ss_queue_for(at->queue, plan->parts[piece->factor.begin].block);
+  ss_queue queue = ss_queue_for(at->queue, plan->parts[cluster->factor.begin].block);
   queue.priority = arguments.outputs; /* those go first that unlock others */
   SS_CHECK(ss_invert_submit(queue, &arguments, own->cost, at->slabs, at->tickets[p % at->window]));
   ss_slab_discard(at->roots[p]);
@@ -158,19 +159,19 @@ static starsolve_status submit_piece(const graph *at, int32_t p) {
 }
 
 static starsolve_status submit_own(const graph *at, int32_t p) {
-  const ss_range parts = at->plan->pieces[p].factor;
+  const ss_range parts = at->plan->clusters[p].factor;
   ss_slab *next = at->slabs + SS_INVERT_FACTOR;
   for (int32_t side = 0; side < ss_form_sides(at->plan->form); side++)
     for (int32_t part = parts.begin; part < parts.end; part++)
       *next++ = at->factor->parts[side][part];
-  return submit_piece(at, p);
+  return submit_cluster(at, p);
 }
 
-/* The ranks that take a piece together each get a copy of it, for as long as its task runs.
+/* The ranks that take a cluster together each get a copy of it, for as long as its task runs.
  * Collective; it agrees on `status` first. */
 static starsolve_status run_shared(const graph *at, starsolve_status status, int32_t p) {
-  const ss_plan *plan = at->plan;
-  const ss_range parts = plan->pieces[p].factor;
+  const ss_factor_plan *plan = at->plan;
+  const ss_range parts = plan->clusters[p].factor;
   const bool takes = ss_inversion_takes(at->inversion, p);
   const int64_t size = ss_scalar_size(plan->scalar);
   ss_slab *copies = at->slabs + SS_INVERT_FACTOR;
@@ -185,7 +186,7 @@ static starsolve_status run_shared(const graph *at, starsolve_status status, int
       home += takes * ss_pool_rounded(plan->parts[part].size * size);
     }
   if (takes)
-    status = submit_piece(at, p);
+    status = submit_cluster(at, p);
 done:
   for (int64_t i = 0; i < count; i++)
     ss_slab_destroy(copies[i]);
@@ -193,17 +194,17 @@ done:
   return status;
 }
 
-/* Of the ranks that take a piece, the first reports its values. */
+/* Of the ranks that take a cluster, the first reports its values. */
 static starsolve_status take_values(const graph *at, double complex *diagonal) {
-  const ss_plan *plan = at->plan;
+  const ss_factor_plan *plan = at->plan;
   const int64_t size = ss_scalar_size(plan->scalar);
   starsolve_status status = STARSOLVE_SUCCESS;
   char *picked = NULL;
   SS_CHECK(SS_NEW(picked, plan->n * size));
   for (int32_t v = 0; v < plan->n; v++)
     diagonal[v] = 0;
-  for (int32_t p = 0; p < plan->piece_count; p++) {
-    if (at->inversion->pieces[p].ranks.begin != at->inversion->rank)
+  for (int32_t p = 0; p < plan->cluster_count; p++) {
+    if (at->inversion->clusters[p].ranks.begin != at->inversion->rank)
       continue;
     const ss_range places = ss_inversion_places(at->inversion, p);
     SS_TRY(ss_slab_read(at->picked[p], ss_range_size(places) * size, 1, picked, 0));
@@ -230,15 +231,15 @@ starsolve_status ss_inversion_run(const ss_inversion *inversion, const ss_factor
                                   const int8_t *signs, ss_sequence *sequence, ss_place allowed,
                                   double complex *diagonal) {
   SS_PHASE("invert");
-  const ss_plan *plan = factor->plan;
+  const ss_factor_plan *plan = factor->plan;
   graph at = {.inversion = inversion,
               .factor = factor,
               .plan = plan,
               .queue = {sequence, plan->place, 0, 0}};
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(ss_ranks_agree(plan->group, begin(&at, signs, allowed)));
-  for (int32_t p = plan->piece_count - 1; p >= 0; p--)
-    if (ss_range_size(inversion->pieces[p].ranks) > 1)
+  for (int32_t p = plan->cluster_count - 1; p >= 0; p--)
+    if (ss_range_size(inversion->clusters[p].ranks) > 1)
       status = run_shared(&at, status, p);
     else if (!status && ss_inversion_takes(inversion, p))
       status = submit_own(&at, p);

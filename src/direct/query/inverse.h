@@ -6,19 +6,19 @@
 #include "codelets/inverse/inverse.h"
 #include "src/direct/query/export.h"
 
-/* The task of one piece. Sizes count values. Every rank that holds a part of the piece or of one
- * below it runs the task, so no square is ever sent. */
-typedef struct ss_inverted_piece {
+/* The task of one cluster. Sizes count values. Every rank that holds a part of the cluster or of
+ * one below it runs the task, so no square is ever sent. */
+typedef struct ss_inverted_cluster {
   ss_range ranks, levels;
   int64_t roots_size, scratch_size;
   ss_cost cost;
-} ss_inverted_piece;
+} ss_inverted_cluster;
 
 typedef struct ss_inversion {
   /* LU's matching moves the diagonal, and a part that A does not store may leave the pattern. */
   bool is_incomplete;
   int32_t rank;
-  ss_inverted_piece *pieces;
+  ss_inverted_cluster *clusters;
   ss_inverted_level *levels;
   ss_inverted_front *fronts;
   ss_handing *handings;
@@ -27,18 +27,18 @@ typedef struct ss_inversion {
   ss_inverted_level total; /* of fronts, handings and places */
 } ss_inversion;
 
-static inline bool ss_inversion_takes(const ss_inversion *inversion, int32_t piece) {
-  const ss_range ranks = inversion->pieces[piece].ranks;
+static inline bool ss_inversion_takes(const ss_inversion *inversion, int32_t cluster) {
+  const ss_range ranks = inversion->clusters[cluster].ranks;
   return ranks.begin <= inversion->rank && inversion->rank < ranks.end;
 }
 
-static inline ss_range ss_inversion_places(const ss_inversion *inversion, int32_t piece) {
-  const ss_range levels = inversion->pieces[piece].levels;
+static inline ss_range ss_inversion_places(const ss_inversion *inversion, int32_t cluster) {
+  const ss_range levels = inversion->clusters[cluster].levels;
   return (ss_range){inversion->levels[levels.begin].place, inversion->levels[levels.end].place};
 }
 
 /* inverse_plan.c. After a failure too, free it. If it is incomplete, nothing else is set. */
-starsolve_status ss_inversion_plan(const ss_plan *plan, ss_inversion *inversion);
+starsolve_status ss_inversion_plan(const ss_factor_plan *plan, ss_inversion *inversion);
 void ss_inversion_free(ss_inversion *inversion);
 
 /* inverse.c: fills in the n values of a complete one on every rank, and waits. If the squares do

@@ -40,23 +40,24 @@ static void join(suspects *list, const suspects *other) {
 
 static starsolve_status find_suspects(const starsolve_solver *solver, const ss_pivot_table *table,
                                       const double complex *diagonal, suspects *list) {
-  const ss_plan *plan = ss_sparse_plan(solver);
+  const ss_factor_plan *plan = ss_sparse_plan(solver);
   const double harmless = 100;
   const double least_faintness = 1 / sqrt(ss_scalar_epsilon(plan->scalar)) / MARGIN;
   starsolve_status status = STARSOLVE_SUCCESS;
-  ss_note *notes = NULL;
+  ss_pivot_record *records = NULL;
   suspects faint = {0};
   if (table->form == SS_CHOLESKY)
     return status;
-  SS_TRY(ss_ranks_agree(solver->group, SS_NEW_ZEROED(notes, table->n)));
-  SS_TRY(ss_ranks_agree(solver->group, ss_factor_read_notes(ss_sparse_of(solver)->factor, notes)));
+  SS_TRY(ss_ranks_agree(solver->group, SS_NEW_ZEROED(records, table->n)));
+  SS_TRY(
+      ss_ranks_agree(solver->group, ss_factor_read_records(ss_sparse_of(solver)->factor, records)));
   double largest = DBL_MIN;
   for (int32_t v = 0; v < table->n; v++)
     largest = fmax(largest, cabs(diagonal[v]));
   for (int32_t k = 0; k < table->n; k++) {
     const int32_t v = table->sides[1].order[k];
-    const double growth = (double)notes[k].largest[0] * notes[k].largest[table->form == SS_LU] /
-                          ss_note_magnitude(&notes[k]);
+    const double growth = (double)records[k].largest[0] * records[k].largest[table->form == SS_LU] /
+                          ss_record_magnitude(&records[k]);
     /* An error that is small in the factor's scales may be large in A's. */
     const double scale = ss_plan_side_scale(plan, 0, v) * ss_plan_side_scale(plan, 1, v);
     const double amplification = fmax(growth, scale / largest);
@@ -69,7 +70,7 @@ static starsolve_status find_suspects(const starsolve_solver *solver, const ss_p
   }
   join(list, &faint);
 done:
-  ss_free(notes);
+  ss_free(records);
   return status;
 }
 
@@ -78,7 +79,7 @@ done:
  * is depends on the units, so both the factor's and the caller's must be satisfied. */
 static double difference(const starsolve_solver *solver, const void *column, int32_t v,
                          double complex value) {
-  const ss_plan *plan = ss_sparse_plan(solver);
+  const ss_factor_plan *plan = ss_sparse_plan(solver);
   const double complex solved = ss_complex_load(plan->scalar, column, v);
   double plain = fmax(cabs(solved), DBL_MIN), scaled = plain;
   for (int32_t i = 0; i < plan->n && solver->options.is_careful; i++) {

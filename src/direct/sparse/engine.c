@@ -1,7 +1,7 @@
 /* The engine of the sparse direct methods: what it tells, its solves, its inverse. */
 #include "src/base/memory.h"
 #include "src/direct/plan/budget.h"
-#include "src/direct/plan/division.h"
+#include "src/direct/plan/distribution.h"
 #include "src/direct/sparse/sparse.h"
 #include "src/matrix/sparse/transpose.h"
 
@@ -12,9 +12,9 @@ static double peak_bytes(const starsolve_solver *solver, bool on_device) {
   const ss_sparse_state *sparse = solver->state;
   if (!sparse->factor)
     return NAN;
-  const ss_plan *plan = ss_sparse_plan(solver);
+  const ss_factor_plan *plan = ss_sparse_plan(solver);
   const int32_t devices =
-      plan->place & SS_ON_CUDA ? ss_room_devices(plan, ss_runtime_machine()->devices) : 0;
+      plan->place & SS_ON_CUDA ? ss_plan_devices(plan, ss_runtime_machine()->devices) : 0;
   const int64_t prepared = sparse->prepared ? ss_vector_bytes(sparse->prepared) : 0;
   return ss_factor_peak_bytes(sparse->factor, on_device) +
          (on_device ? devices : 1) * (ss_csr_bytes(solver->matrix->csr.shape) + (double)prepared);

@@ -63,12 +63,12 @@ static starsolve_status analyse(starsolve_solver *solver) {
   const double start = ss_clock_seconds();
   ss_form form = SS_CHOLESKY;
   starsolve_status status = ss_ranks_agree(solver->group, prepare_analysis(solver, &form));
-  const ss_request request = {.matrix = solver->matrix,
-                              .group = solver->group,
-                              .scalar = ss_mixed_factor_scalar(solver),
-                              .options = &solver->options,
-                              .given_order = solver->given_order,
-                              .pivoting = form == SS_CHOLESKY ? NULL : &sparse->pivoting};
+  const ss_analysis_input request = {.matrix = solver->matrix,
+                                     .group = solver->group,
+                                     .scalar = ss_mixed_factor_scalar(solver),
+                                     .options = &solver->options,
+                                     .given_order = solver->given_order,
+                                     .pivoting = form == SS_CHOLESKY ? NULL : &sparse->pivoting};
   if (!status)
     status = ss_ranks_agree(solver->group, ss_analyse(&request, &sparse->analysis));
   if (status) {
@@ -112,10 +112,10 @@ static starsolve_status refuse_structure(starsolve_solver *solver) {
 
 /* The program may have taken memory on the GPU since the analysis, or freed some. */
 static bool has_other_room(starsolve_solver *solver) {
-  ss_plan *plan = ss_sparse_plan(solver);
+  ss_factor_plan *plan = ss_sparse_plan(solver);
   int64_t changed = !ss_sparse_of(solver)->factor &&
-                    ss_room_has_changed(plan, solver->matrix->csr.shape,
-                                        ss_room_survey(solver->matrix, plan->place));
+                    ss_budget_has_changed(plan, solver->matrix->csr.shape,
+                                          ss_budget_measure(solver->matrix, plan->place));
   ss_ranks_all_reduce_integers(solver->group, SS_REDUCE_MAX, &changed, 1);
   return changed;
 }
@@ -135,12 +135,12 @@ static starsolve_status find_plan(starsolve_solver *solver) {
 /* Gives the values that the factorization starts from. */
 static starsolve_status submit_values(starsolve_solver *solver, ss_slab *values) {
   ss_sparse_state *sparse = solver->state;
-  ss_plan *plan = ss_sparse_plan(solver);
+  ss_factor_plan *plan = ss_sparse_plan(solver);
   const ss_csr *matrix = &solver->matrix->csr;
   if (!sparse->factor) {
-    SS_CHECK(
-        ss_ranks_agree(solver->group, ss_room_settle(plan, matrix->shape,
-                                                     ss_room_survey(solver->matrix, plan->place))));
+    SS_CHECK(ss_ranks_agree(
+        solver->group,
+        ss_budget_enforce(plan, matrix->shape, ss_budget_measure(solver->matrix, plan->place))));
     SS_CHECK(ss_factor_create(plan, &sparse->factor));
   }
   SS_CHECK(ss_inspection_submit(solver, plan->place));

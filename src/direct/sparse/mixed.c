@@ -14,7 +14,7 @@ starsolve_scalar ss_mixed_factor_scalar(const starsolve_solver *solver) {
 
 starsolve_status ss_mixed_submit_values(starsolve_solver *solver) {
   ss_sparse_state *sparse = solver->state;
-  const ss_plan *plan = ss_sparse_plan(solver);
+  const ss_factor_plan *plan = ss_sparse_plan(solver);
   const ss_csr *matrix = &solver->matrix->csr;
   const double norm = sparse->found.norm;
   sparse->scale = norm >= DBL_MIN ? ldexp(1, -2 * (ilogb(norm) / 2)) : 1;
@@ -30,7 +30,7 @@ starsolve_status ss_mixed_submit_values(starsolve_solver *solver) {
 starsolve_status ss_mixed_submit_correction(starsolve_solver *solver,
                                             ss_transposition transposition, starsolve_vector *x) {
   ss_sparse_state *sparse = solver->state;
-  const ss_plan *plan = ss_sparse_plan(solver);
+  const ss_factor_plan *plan = ss_sparse_plan(solver);
   const ss_queue queue = {&solver->sequence, plan->place, 0, 0};
   const int64_t reals = x->rows * ss_scalar_parts(plan->scalar);
   /* Each column is divided by its residual's norm, so that it neither overflows nor underflows. */

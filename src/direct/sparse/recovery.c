@@ -28,7 +28,7 @@ static starsolve_status leave_mixed(starsolve_solver *solver, ss_recovery *recov
 /* LDL takes over the order. */
 static starsolve_status leave_cholesky(starsolve_solver *solver, ss_recovery *recovery) {
   ss_sparse_state *sparse = solver->state;
-  const ss_plan *plan = ss_sparse_plan(solver);
+  const ss_factor_plan *plan = ss_sparse_plan(solver);
   ss_pivoting *pivoting = &sparse->pivoting;
   const starsolve_status status =
       ss_ranks_agree(solver->group, ss_pivoting_create(SS_LDLH, plan->n, NULL, 0, pivoting));
@@ -70,7 +70,7 @@ static starsolve_status probe(starsolve_solver *solver, int32_t *steps) {
 /* Rounding gives a singular matrix a last pivot of either sign, and of any size. */
 static starsolve_status judge_cholesky(starsolve_solver *solver, ss_report outcome,
                                        ss_recovery *recovery) {
-  const ss_plan *plan = ss_sparse_plan(solver);
+  const ss_factor_plan *plan = ss_sparse_plan(solver);
   const bool chooses = solver->options.method == SS_METHOD_AUTO;
   int32_t steps = 1;
   if (outcome.failed_column == SS_NO_FAILURE) {
@@ -95,14 +95,15 @@ static double limit_of(const starsolve_solver *solver, const ss_recovery *recove
                SS_MAX(recovery->rounds - 4, 0));
 }
 
-static starsolve_status read_notes(const starsolve_solver *solver, ss_note **notes) {
+static starsolve_status read_notes(const starsolve_solver *solver, ss_pivot_record **notes) {
   SS_CHECK(ss_ranks_agree(solver->group, SS_NEW_ZEROED(*notes, ss_sparse_plan(solver)->n)));
-  return ss_ranks_agree(solver->group, ss_factor_read_notes(ss_sparse_of(solver)->factor, *notes));
+  return ss_ranks_agree(solver->group,
+                        ss_factor_read_records(ss_sparse_of(solver)->factor, *notes));
 }
 
 static starsolve_status delay(starsolve_solver *solver, double limit, int32_t round,
                               int32_t *moved) {
-  ss_note *notes = NULL;
+  ss_pivot_record *notes = NULL;
   starsolve_status status = read_notes(solver, &notes);
   if (!status)
     status = ss_ranks_agree(solver->group,
@@ -113,7 +114,7 @@ static starsolve_status delay(starsolve_solver *solver, double limit, int32_t ro
 }
 
 starsolve_status ss_recovery_read_border(const starsolve_solver *solver, void **border) {
-  const ss_plan *plan = ss_sparse_plan(solver);
+  const ss_factor_plan *plan = ss_sparse_plan(solver);
   *border = ss_memory_allocate((int64_t)plan->border * plan->border,
                                (size_t)ss_scalar_size(plan->scalar), false);
   SS_CHECK(ss_ranks_agree(solver->group, *border ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY));
@@ -133,20 +134,20 @@ static starsolve_status close_tail(starsolve_solver *solver) {
 /* The rank leaves out the null pivots, and those that may be rounding errors alone, as the
  * multipliers have magnified them. */
 static starsolve_status refuse_singular(starsolve_solver *solver) {
-  const ss_plan *plan = ss_sparse_plan(solver);
+  const ss_factor_plan *plan = ss_sparse_plan(solver);
   const int32_t base = ss_index_base(solver->matrix->flags),
                 n = plan->n - ss_sparse_of(solver)->kept_count;
   const double growth = fmax(ss_factor_outcome(ss_sparse_of(solver)->factor).multiplier, 1);
   const double noise = fmin(16.0 * n * growth * epsilon_of(solver), sqrt(epsilon_of(solver)));
   int32_t lost = 0, column = 0;
   double least = INFINITY;
-  ss_note *notes = NULL;
+  ss_pivot_record *notes = NULL;
   const starsolve_status status = read_notes(solver, &notes);
   for (const ss_front *front = plan->fronts; !status && front < plan->fronts + plan->front_count;
        front++)
     for (int32_t k = 0; k < front->pivots && front->first < plan->n - plan->border; k++) {
-      const ss_note *note = &notes[front->first + k];
-      const double size = note->is_null ? 0 : ss_note_magnitude(note);
+      const ss_pivot_record *note = &notes[front->first + k];
+      const double size = note->is_null ? 0 : ss_record_magnitude(note);
       lost += size <= noise;
       if (size < least)
         column = plan->order[front->first + k - k % SS_STEP + note->column] + base;

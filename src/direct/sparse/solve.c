@@ -19,8 +19,8 @@ static starsolve_status submit_residual(starsolve_solver *solver, const ss_refin
 }
 
 static bool is_chain(const starsolve_solver *solver) {
-  const ss_plan *plan = ss_sparse_plan(solver);
-  return solver->options.fuse == SS_FUSE_YES && plan->sweep_count == 1 && !plan->division &&
+  const ss_factor_plan *plan = ss_sparse_plan(solver);
+  return solver->options.fuse == SS_FUSE_YES && plan->sweep_count == 1 && !plan->distribution &&
          plan->paging.arena == 0;
 }
 
@@ -48,7 +48,7 @@ typedef struct {
 /* Copies a column into the factor's type, or back out of it. */
 static starsolve_status stage(const inverse *self, ss_queue queue, bool back, ss_span from,
                               ss_span to) {
-  const ss_plan *plan = self->factor.plan;
+  const ss_factor_plan *plan = self->factor.plan;
   if (!self->peak || plan->n == 0)
     return ss_span_copy_submit(queue, plan->scalar, plan->n, from, to);
   const ss_conversion conversion = {.from_single = back,
@@ -64,7 +64,7 @@ static starsolve_status stage(const inverse *self, ss_queue queue, bool back, ss
 static starsolve_status apply_inverse(ss_map *map, ss_queue queue, const ss_column *x,
                                       const ss_column *y, const ss_span *dots) {
   inverse *self = (inverse *)map;
-  const ss_plan *plan = self->factor.plan;
+  const ss_factor_plan *plan = self->factor.plan;
   const ss_span from = x->spans[0], to = y->spans[0], work = ss_span_of(self->work);
   const bool stages_x = self->peak || from.offset > 0;
   const bool stages_y = self->peak || to.offset > 0 || to.partial;
@@ -90,7 +90,7 @@ static void close_inverse(ss_map *map) {
 
 /* Rounding to single precision is too far from linear for a method that is not flexible. */
 starsolve_status ss_sparse_open_inverse(starsolve_solver *solver, ss_map **map) {
-  const ss_plan *plan = ss_sparse_plan(solver);
+  const ss_factor_plan *plan = ss_sparse_plan(solver);
   const ss_cut cut = ss_cut_evenly(plan->n, 1);
   ss_pool *pool = solver->matrix->context->pool;
   inverse *made = NULL;

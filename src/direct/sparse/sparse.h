@@ -5,7 +5,7 @@
 
 #include "src/direct/common/refine.h"
 #include "src/direct/numeric/factor.h"
-#include "src/direct/symbolic/analysis.h"
+#include "src/direct/sparse/analysis.h"
 
 /* A copy of A^T or A^H, for the residuals of transposed solves. */
 typedef struct ss_transposed_copy {
@@ -39,7 +39,7 @@ static inline ss_sparse_state *ss_sparse_of(const starsolve_solver *solver) {
   return solver->state;
 }
 
-static inline ss_plan *ss_sparse_plan(const starsolve_solver *solver) {
+static inline ss_factor_plan *ss_sparse_plan(const starsolve_solver *solver) {
   return &ss_sparse_of(solver)->analysis.plan;
 }
 

@@ -15,7 +15,7 @@ typedef struct {
   const int32_t *order;
   ss_elimination *result;
   int32_t *position; /* of each vertex */
-  int32_t *leftmost, *below, *parent;
+  int32_t *leftmost, *edges_below, *parent;
   int32_t *size;   /* of its subtree; before that, a compressed path towards its root */
   int32_t *top;    /* of its heavy path */
   int32_t *count;  /* first as the difference from the column below it on its path */
@@ -36,14 +36,14 @@ static void survey_rows(void *argument, ss_range rows) {
   const ss_graph *graph = work->graph;
   for (int32_t k = rows.begin; k < rows.end; k++) {
     const int32_t v = work->order[k];
-    int32_t leftmost = k, below = 0;
+    int32_t leftmost = k, edges_below = 0;
     for (int32_t edge = graph->start[v]; edge < graph->start[v + 1]; edge++) {
       const int32_t j = work->position[graph->adjacent[edge]];
       leftmost = SS_MIN(leftmost, j);
-      below += j > k;
+      edges_below += j > k;
     }
     work->leftmost[k] = leftmost;
-    work->below[k] = below;
+    work->edges_below[k] = edges_below;
     work->parent[k] = work->size[k] = -1;
     work->count[k] = work->top[k] = 0;
     work->visits[k].row = -1;
@@ -139,7 +139,7 @@ static void renumber(void *argument, ss_range rows) {
     result->vertex[j] = work->order[k];
     result->parent[j] = work->parent[k] < 0 ? -1 : work->column[work->parent[k]];
     result->count[j] = work->count[k] + 1;
-    result->below[j] = work->below[k];
+    result->edges_below[j] = work->edges_below[k];
   }
 }
 
@@ -148,14 +148,14 @@ starsolve_status ss_elimination_build(ss_jobs *jobs, const ss_graph *graph, cons
   starsolve_status status = STARSOLVE_SUCCESS;
   const int32_t n = graph->vertices;
   builder work = {.graph = graph, .order = order, .result = elimination};
-  int32_t **const arrays[] = {&work.position, &work.leftmost, &work.below, &work.parent,
-                              &work.size,     &work.top,      &work.count, &work.column};
+  int32_t **const arrays[] = {&work.position, &work.leftmost, &work.edges_below, &work.parent,
+                              &work.size,     &work.top,      &work.count,       &work.column};
   int32_t *space = NULL;
   *elimination = (ss_elimination){.n = n};
   SS_TRY(SS_NEW(elimination->vertex, n));
   SS_TRY(SS_NEW(elimination->parent, n));
   SS_TRY(SS_NEW(elimination->count, n));
-  SS_TRY(SS_NEW(elimination->below, n));
+  SS_TRY(SS_NEW(elimination->edges_below, n));
   SS_TRY(SS_NEW(elimination->order, n));
   SS_TRY(SS_NEW(work.visits, n));
   SS_TRY(SS_NEW(space, (int64_t)n * SS_LENGTH(arrays)));
@@ -164,10 +164,10 @@ starsolve_status ss_elimination_build(ss_jobs *jobs, const ss_graph *graph, cons
 
   ss_jobs_for_rows(jobs, "invert_order", n, invert_order, &work);
   ss_jobs_for_rows(jobs, "survey_rows", n, survey_rows, &work);
-  SS_TRY(ss_waves_find(n, work.leftmost, ss_jobs_workers(jobs), &elimination->waves));
-  ss_waves_run(jobs, "find_parents", &elimination->waves, find_parents, &work);
+  SS_TRY(ss_row_schedule_build(n, work.leftmost, ss_jobs_workers(jobs), &elimination->schedule));
+  ss_row_schedule_run(jobs, "find_parents", &elimination->schedule, find_parents, &work);
   walk_tree(&work);
-  ss_waves_run(jobs, "count_rows", &elimination->waves, count_rows, &work);
+  ss_row_schedule_run(jobs, "count_rows", &elimination->schedule, count_rows, &work);
   sum_counts(&work);
   ss_jobs_for_rows(jobs, "renumber", n, renumber, &work);
 done:
@@ -180,8 +180,8 @@ void ss_elimination_free(ss_elimination *elimination) {
   ss_free(elimination->vertex);
   ss_free(elimination->parent);
   ss_free(elimination->count);
-  ss_free(elimination->below);
+  ss_free(elimination->edges_below);
   ss_free(elimination->order);
-  ss_free(elimination->waves.segments);
+  ss_free(elimination->schedule.ranges);
   *elimination = (ss_elimination){0};
 }

@@ -2,8 +2,8 @@
 #ifndef SS_DIRECT_SYMBOLIC_PATTERN_H
 #define SS_DIRECT_SYMBOLIC_PATTERN_H
 
+#include "src/matrix/graph.h"
 #include "src/matrix/matrix.h"
-#include "src/order/graph.h"
 #include "src/task/jobs.h"
 
 /* A's entries off the diagonal whose mirror image is stored too. An entry without one is zero in

@@ -22,10 +22,15 @@ typedef struct ss_supernodes {
 
 /* How a column is tied to the one before. If fast, it is that one's parent and shares its front.
  * If cut, it is the first of its front. */
-typedef enum ss_bond { SS_BOND_FREE, SS_BOND_FAST, SS_BOND_CUT } ss_bond;
+typedef enum ss_column_constraint {
+  SS_COLUMN_FREE,
+  SS_COLUMN_JOINS,
+  SS_COLUMN_STARTS
+} ss_column_constraint;
 
-/* `bonds` may be NULL if all are free. */
-starsolve_status ss_supernodes_build(const ss_elimination *elimination, const ss_bond *bonds,
+/* `constraints` may be NULL if all are free. */
+starsolve_status ss_supernodes_build(const ss_elimination *elimination,
+                                     const ss_column_constraint *constraints,
                                      ss_supernodes *supernodes);
 void ss_supernodes_free(ss_supernodes *supernodes);
 

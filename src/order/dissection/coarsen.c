@@ -9,7 +9,7 @@ enum { GRAIN = 100000, BATCH = 64, FREE = -1, LAST = -1 };
 /* How strongly a free vertex is tied to the cluster that is growing. */
 typedef struct tie {
   int32_t cluster;
-  int32_t strength;
+  int32_t edge_weight;
 } tie;
 
 typedef struct coarsening {
@@ -36,7 +36,7 @@ static inline int32_t attract(const coarsening *c, int32_t v, int32_t cluster, i
                               int32_t last) {
   const ss_subgraph *fine = c->fine;
   const int32_t *cluster_of = c->coarse->cluster;
-  const int32_t room = c->max_weight - c->weight[cluster];
+  const int32_t capacity = c->max_weight - c->weight[cluster];
   const int32_t end = fine->vertex[v].end;
   /* A rating's bits, which order as it does, above the edge counted from the end. This and the
    * filter keep unpredictable branches out of the loops. */
@@ -51,13 +51,13 @@ static inline int32_t attract(const coarsening *c, int32_t v, int32_t cluster, i
     for (int32_t k = 0; k < count; k++) {
       /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): count rises by 0 or 1 */
       const int32_t edge = free_edge[k], u = fine->adjacent[edge], weight = fine->vertex[u].weight;
-      const int32_t earlier = -(c->tie[u].cluster == cluster) & c->tie[u].strength;
-      const int32_t strength = earlier + (fine->strength ? fine->strength[edge] : 1);
-      c->tie[u] = (tie){cluster, strength};
-      const float rating = (float)strength / (float)weight;
+      const int32_t earlier = -(c->tie[u].cluster == cluster) & c->tie[u].edge_weight;
+      const int32_t edge_weight = earlier + (fine->edge_weight ? fine->edge_weight[edge] : 1);
+      c->tie[u] = (tie){cluster, edge_weight};
+      const float rating = (float)edge_weight / (float)weight;
       uint32_t bits = 0;
       memcpy(&bits, &rating, sizeof bits);
-      const uint64_t key = weight <= room ? (uint64_t)bits << 32 | (uint32_t)(end - edge) : 0;
+      const uint64_t key = weight <= capacity ? (uint64_t)bits << 32 | (uint32_t)(end - edge) : 0;
       best = SS_MAX(best, key);
     }
   }
@@ -65,17 +65,19 @@ static inline int32_t attract(const coarsening *c, int32_t v, int32_t cluster, i
 }
 
 /* The neighbouring cluster that a vertex without free neighbours had best join, or FREE. */
-static int32_t find_host(const coarsening *c, int32_t v, int32_t first, int32_t last) {
+static int32_t find_neighbouring_cluster(const coarsening *c, int32_t v, int32_t first,
+                                         int32_t last) {
   const ss_subgraph *fine = c->fine;
-  const int32_t room = c->max_weight - fine->vertex[v].weight;
+  const int32_t capacity = c->max_weight - fine->vertex[v].weight;
   int32_t best = FREE;
   float best_rating = 0;
   for (int32_t e = fine->vertex[v].begin; e < fine->vertex[v].end; e++) {
     const int32_t u = fine->adjacent[e];
     const int32_t host = u < first || u >= last ? FREE : c->coarse->cluster[u];
-    if (host == FREE || c->weight[host] > room)
+    if (host == FREE || c->weight[host] > capacity)
       continue;
-    const float rating = (fine->strength ? (float)fine->strength[e] : 1) / (float)c->weight[host];
+    const float rating =
+        (fine->edge_weight ? (float)fine->edge_weight[e] : 1) / (float)c->weight[host];
     if (rating > best_rating) {
       best_rating = rating;
       best = host;
@@ -105,7 +107,7 @@ static starsolve_status grow_clusters(void *argument, int32_t chunk) {
     c->weight[next] = 0;
     join(c, seed, next);
     int32_t v = attract(c, seed, next, first, last);
-    const int32_t host = v == FREE ? find_host(c, seed, first, last) : FREE;
+    const int32_t host = v == FREE ? find_neighbouring_cluster(c, seed, first, last) : FREE;
     if (host != FREE) {
       join(c, seed, host); /* and the new cluster is dropped */
       continue;
@@ -147,12 +149,12 @@ static starsolve_status contract_clusters(void *argument, int32_t chunk) {
         const int32_t other = cluster_of[fine.adjacent[e]], before = sum[other];
         coarse.adjacent[next] = other;
         next += before == 0;
-        sum[other] = before + (fine.strength ? fine.strength[e] : 1);
+        sum[other] = before + (fine.edge_weight ? fine.edge_weight[e] : 1);
       }
     }
     sum[k] = 0;
     for (int32_t e = begin; e < next; e++) {
-      coarse.strength[e] = sum[coarse.adjacent[e]];
+      coarse.edge_weight[e] = sum[coarse.adjacent[e]];
       sum[coarse.adjacent[e]] = 0;
     }
     coarse.vertex[k] = (ss_vertex){begin, next, next, c->weight[k + shift]};
@@ -204,7 +206,7 @@ starsolve_status ss_coarsen(ss_jobs *jobs, const ss_subgraph *fine, int32_t size
   graph->weight = fine->weight;
   SS_TRY(SS_NEW(graph->vertex, graph->count));
   SS_TRY(SS_NEW(graph->adjacent, c.first_edge[c.chunks]));
-  SS_TRY(SS_NEW(graph->strength, c.first_edge[c.chunks]));
+  SS_TRY(SS_NEW(graph->edge_weight, c.first_edge[c.chunks]));
   SS_TRY(ss_chunks_run(jobs, "order_renumber", c.chunks, renumber_clusters, &c));
   SS_TRY(ss_chunks_run(jobs, "order_contract", c.chunks, contract_clusters, &c));
   for (int32_t chunk = 0; chunk < c.chunks; chunk++)
@@ -221,6 +223,6 @@ void ss_coarse_graph_free(ss_coarse_graph *coarse) {
   ss_free(coarse->cluster);
   ss_free(coarse->graph.vertex);
   ss_free(coarse->graph.adjacent);
-  ss_free(coarse->graph.strength);
+  ss_free(coarse->graph.edge_weight);
   *coarse = (ss_coarse_graph){0};
 }

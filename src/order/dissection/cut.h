@@ -20,13 +20,13 @@ typedef struct ss_candidate {
 
 /* What one thread needs to cut graphs of up to some size. Each array has an entry for each vertex,
  * and two more; only `cut` keeps its meaning between the calls below. */
-typedef struct ss_cutter {
+typedef struct ss_cut_workspace {
   ss_separator cut;
   uint8_t *spare_side;
   int32_t *queue, *slot;
   ss_candidate *candidate;
   uint64_t random;
-} ss_cutter;
+} ss_cut_workspace;
 
 /* The most that a side may have of the weight. It bounds the depth of the tree; a looser limit lets
  * refinement slide towards cutting off corners. */
@@ -47,14 +47,16 @@ static inline double ss_cut_cost(const int32_t weight[3]) {
  * than `*cost`, it becomes the cut and lowers `*cost`; the median level's cost is always finite.
  * Unless `farthest` is NULL, the search goes on until cutter->queue lists all vertices, and gives
  * the last of the largest component. */
-void ss_cut_by_levels(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, double *cost,
-                      int32_t *farthest);
+void ss_cut_by_levels(const ss_subgraph *graph, int32_t seed, ss_cut_workspace *workspace,
+                      double *cost, int32_t *farthest);
 
 /* Lowers the cost of the cut by moving vertices. A pass ends after `patience` moves without gain.
  */
-void ss_cut_refine(const ss_subgraph *graph, ss_cutter *cutter, int32_t patience, int32_t passes);
+void ss_cut_refine(const ss_subgraph *graph, ss_cut_workspace *workspace, int32_t patience,
+                   int32_t passes);
 
 /* Takes the smallest cut within `depth` layers of the present one, if that costs less. */
-starsolve_status ss_cut_minimize(const ss_subgraph *graph, ss_cutter *cutter, int32_t depth);
+starsolve_status ss_cut_minimize(const ss_subgraph *graph, ss_cut_workspace *workspace,
+                                 int32_t depth);
 
 #endif

@@ -14,22 +14,22 @@ enum { NONE = -1, FAR = INT32_MAX - 1, MAX_ROUNDS = 64 };
  * to its right. The last layer on each side is the rim. */
 typedef struct band {
   int32_t count, edges;
-  int32_t rim_begin[2], rim_end[2];
+  int32_t boundary_begin[2], boundary_end[2];
   const int32_t *member;
   int32_t *start, *adjacent; /* each list includes the vertex itself */
   /* The matching: mate[SS_LEFT][v] precedes v and mate[SS_RIGHT][v] follows it. */
-  int32_t *mate[2];
+  int32_t *matched[2];
   int32_t *distance, *queue, *active;
 } band;
 
 /* Adds up to `depth` whole layers on one side, within half of its weight. Returns whether there was
  * room for one. */
-static bool add_layers(const ss_subgraph *graph, ss_cutter *cutter, uint8_t side, int32_t depth,
-                       band *b) {
-  const ss_separator *cut = &cutter->cut;
-  int32_t *member = cutter->queue;
-  uint8_t *outside = cutter->spare_side; /* a vertex's side, or SS_SEPARATOR within the band */
-  int32_t begin = 0, end = cut->count, room = cut->weight[side] / 2;
+static bool add_layers(const ss_subgraph *graph, ss_cut_workspace *workspace, uint8_t side,
+                       int32_t depth, band *b) {
+  const ss_separator *cut = &workspace->cut;
+  int32_t *member = workspace->queue;
+  uint8_t *outside = workspace->spare_side; /* a vertex's side, or SS_SEPARATOR within the band */
+  int32_t begin = 0, end = cut->count, capacity = cut->weight[side] / 2;
   for (int32_t layer = 0; layer < depth; layer++) {
     int32_t count = b->count, edges = 0;
     for (int32_t k = begin; k < end; k++) {
@@ -39,12 +39,12 @@ static bool add_layers(const ss_subgraph *graph, ss_cutter *cutter, uint8_t side
         if (outside[u] == side) {
           outside[u] = SS_SEPARATOR;
           member[count++] = u;
-          room -= graph->vertex[u].weight;
+          capacity -= graph->vertex[u].weight;
           edges += graph->vertex[u].end - graph->vertex[u].begin;
         }
       }
     }
-    if (room < 0 || count == b->count) {
+    if (capacity < 0 || count == b->count) {
       while (count > b->count)
         outside[member[--count]] = side;
       break;
@@ -53,13 +53,13 @@ static bool add_layers(const ss_subgraph *graph, ss_cutter *cutter, uint8_t side
     end = b->count = count;
     b->edges += edges;
   }
-  b->rim_begin[side] = begin;
-  b->rim_end[side] = end;
+  b->boundary_begin[side] = begin;
+  b->boundary_end[side] = end;
   return begin > 0;
 }
 
-static void copy_lists(const ss_subgraph *graph, ss_cutter *cutter, const band *b) {
-  int32_t *slot = cutter->slot, next = 0;
+static void copy_lists(const ss_subgraph *graph, ss_cut_workspace *workspace, const band *b) {
+  int32_t *slot = workspace->slot, next = 0;
   for (int32_t k = 0; k < b->count; k++)
     slot[b->member[k]] = k;
   for (int32_t k = 0; k < b->count; k++) {
@@ -67,7 +67,7 @@ static void copy_lists(const ss_subgraph *graph, ss_cutter *cutter, const band *
     b->start[k] = next;
     b->adjacent[next++] = k;
     for (int32_t e = v.begin; e < v.end; e++)
-      if (cutter->spare_side[graph->adjacent[e]] == SS_SEPARATOR)
+      if (workspace->spare_side[graph->adjacent[e]] == SS_SEPARATOR)
         b->adjacent[next++] = slot[graph->adjacent[e]];
   }
   b->start[b->count] = next;
@@ -76,13 +76,13 @@ static void copy_lists(const ss_subgraph *graph, ss_cutter *cutter, const band *
 /* Sets the length of the shortest augmenting path between each vertex and the rim on one side. */
 static void measure(const band *b, int32_t side) {
   int32_t *restrict distance = b->distance, *restrict queue = b->queue;
-  const int32_t *restrict mate = b->mate[side], *restrict adjacent = b->adjacent;
+  const int32_t *restrict matched = b->matched[side], *restrict adjacent = b->adjacent;
   int32_t tail = 0;
   for (int32_t v = 0; v < b->count; v++)
     distance[v] = FAR;
   distance[NONE] = 0; /* a spare entry */
-  for (int32_t v = b->rim_begin[side]; v < b->rim_end[side]; v++) {
-    if (b->mate[1 - side][v] == NONE) {
+  for (int32_t v = b->boundary_begin[side]; v < b->boundary_end[side]; v++) {
+    if (b->matched[1 - side][v] == NONE) {
       distance[v] = 0;
       queue[tail++] = v;
     }
@@ -90,7 +90,7 @@ static void measure(const band *b, int32_t side) {
   for (int32_t head = 0; head < tail; head++) {
     const int32_t v = queue[head], further = distance[v] + 1;
     for (int32_t e = b->start[v], end = b->start[v + 1]; e < end; e++) {
-      const int32_t u = mate[adjacent[e]];
+      const int32_t u = matched[adjacent[e]];
       if (distance[u] == FAR) {
         distance[u] = further;
         queue[tail++] = u;
@@ -111,11 +111,11 @@ static inline int32_t advance(const band *b, int32_t v) {
   }
   if (best >> 32 >= b->count)
     return NONE;
-  const int32_t next = (int32_t)(best & INT32_MAX), loser = b->mate[SS_LEFT][next];
+  const int32_t next = (int32_t)(best & INT32_MAX), loser = b->matched[SS_LEFT][next];
   b->distance[next] = (int32_t)SS_MIN((second >> 32) + 1, FAR);
-  b->mate[SS_LEFT][next] = v;
-  b->mate[SS_RIGHT][v] = next;
-  b->mate[SS_RIGHT][loser] = NONE; /* there is a spare entry at NONE */
+  b->matched[SS_LEFT][next] = v;
+  b->matched[SS_RIGHT][v] = next;
+  b->matched[SS_RIGHT][loser] = NONE; /* there is a spare entry at NONE */
   return loser;
 }
 
@@ -123,11 +123,11 @@ static inline int32_t advance(const band *b, int32_t v) {
 static bool match(const band *b) {
   int32_t active = 0;
   for (int32_t v = 0; v < b->count; v++)
-    b->mate[SS_LEFT][v] = b->mate[SS_RIGHT][v] = v;
+    b->matched[SS_LEFT][v] = b->matched[SS_RIGHT][v] = v;
   for (int32_t side = 0; side < 2; side++)
-    for (int32_t v = b->rim_begin[side]; v < b->rim_end[side]; v++)
-      b->mate[SS_LEFT][v] = b->mate[SS_RIGHT][v] = NONE;
-  for (int32_t v = b->rim_begin[SS_LEFT]; v < b->rim_end[SS_LEFT]; v++)
+    for (int32_t v = b->boundary_begin[side]; v < b->boundary_end[side]; v++)
+      b->matched[SS_LEFT][v] = b->matched[SS_RIGHT][v] = NONE;
+  for (int32_t v = b->boundary_begin[SS_LEFT]; v < b->boundary_end[SS_LEFT]; v++)
     b->active[active++] = v;
   for (int32_t round = 0; round < MAX_ROUNDS && active > 0; round++) {
     measure(b, SS_RIGHT); /* pushes keep only lower bounds, which go stale */
@@ -149,9 +149,10 @@ static bool match(const band *b) {
 static inline uint8_t side_of(const band *b, int32_t v, int32_t side) {
   if (b->distance[v] != FAR)
     return (uint8_t)side;
-  const bool on_rim = v >= b->rim_begin[side] && v < b->rim_end[side];
-  const int32_t mate = b->mate[side][v];
-  return on_rim || (mate != NONE && b->distance[mate] != FAR) ? SS_SEPARATOR : (uint8_t)(1 - side);
+  const bool on_boundary = v >= b->boundary_begin[side] && v < b->boundary_end[side];
+  const int32_t matched = b->matched[side][v];
+  return on_boundary || (matched != NONE && b->distance[matched] != FAR) ? SS_SEPARATOR
+                                                                         : (uint8_t)(1 - side);
 }
 
 static void take_if_better(const ss_subgraph *graph, const band *b, int32_t side,
@@ -173,28 +174,29 @@ static void take_if_better(const ss_subgraph *graph, const band *b, int32_t side
   }
 }
 
-starsolve_status ss_cut_minimize(const ss_subgraph *graph, ss_cutter *cutter, int32_t depth) {
-  ss_separator *cut = &cutter->cut;
-  band b = {.count = cut->count, .member = cutter->queue};
-  memcpy(cutter->spare_side, cut->side, (size_t)graph->count);
+starsolve_status ss_cut_minimize(const ss_subgraph *graph, ss_cut_workspace *workspace,
+                                 int32_t depth) {
+  ss_separator *cut = &workspace->cut;
+  band b = {.count = cut->count, .member = workspace->queue};
+  memcpy(workspace->spare_side, cut->side, (size_t)graph->count);
   for (int32_t k = 0; k < cut->count; k++) {
-    const int32_t v = cutter->queue[k] = cut->separator[k];
+    const int32_t v = workspace->queue[k] = cut->separator[k];
     b.edges += graph->vertex[v].end - graph->vertex[v].begin;
   }
-  if (!add_layers(graph, cutter, SS_LEFT, depth, &b) ||
-      !add_layers(graph, cutter, SS_RIGHT, depth, &b) || b.edges > INT32_MAX - b.count)
+  if (!add_layers(graph, workspace, SS_LEFT, depth, &b) ||
+      !add_layers(graph, workspace, SS_RIGHT, depth, &b) || b.edges > INT32_MAX - b.count)
     return STARSOLVE_SUCCESS;
   const int64_t stride = (int64_t)b.count + 1;
   int32_t *memory = NULL;
   SS_CHECK(SS_NEW(memory, 7 * stride + b.edges));
   b.start = memory;
-  b.mate[SS_LEFT] = memory + stride;
-  b.mate[SS_RIGHT] = memory + 2 * stride + 1;
+  b.matched[SS_LEFT] = memory + stride;
+  b.matched[SS_RIGHT] = memory + 2 * stride + 1;
   b.distance = memory + 3 * stride + 1;
   b.queue = memory + 4 * stride;
   b.active = memory + 5 * stride;
   b.adjacent = memory + 6 * stride;
-  copy_lists(graph, cutter, &b);
+  copy_lists(graph, workspace, &b);
   if (match(&b)) {
     take_if_better(graph, &b, SS_LEFT, cut);
     take_if_better(graph, &b, SS_RIGHT, cut);

@@ -1,8 +1,8 @@
-/* Greedy elimination of a small piece, on the exact elimination graph held as rows of bits.
+/* Greedy elimination of a small domain, on the exact elimination graph held as rows of bits.
  *
  * The halo has columns but no rows: it counts in every degree and is never eliminated, so vertices
  * next to a separator go late, as they would in the whole graph. */
-#include "src/order/dissection/piece.h"
+#include "src/order/dissection/domain.h"
 
 #include <string.h>
 
@@ -72,7 +72,7 @@ static inline void retire(leaf *l, int32_t v) {
 }
 
 static inline __attribute__((always_inline)) void eliminate(leaf *l,
-                                                            const ss_dissection_node *piece) {
+                                                            const ss_dissection_node *domain) {
   const int32_t count = l->count, words = l->words;
   for (int32_t v = 0; v < count; v++) {
     int32_t size = 0;
@@ -81,7 +81,7 @@ static inline __attribute__((always_inline)) void eliminate(leaf *l,
     l->key[v] = make_key(v, size - 1, 0);
     l->place[v] = (uint8_t)v;
   }
-  int32_t position = piece->first_row;
+  int32_t position = domain->first_row;
   while (l->count > 0) {
     int32_t least = INT32_MAX;
     for (int32_t k = 0; k < l->count; k++)
@@ -93,7 +93,7 @@ static inline __attribute__((always_inline)) void eliminate(leaf *l,
     uint64_t gone[MAX_WORDS] = {0};
     int32_t staying[SS_LEAF_CAPACITY], beyond[SS_LEAF_CAPACITY], stay = 0, clique = -1;
     set_bit(gone, pivot);
-    position = ss_piece_emit(piece, pivot, position);
+    position = ss_dissection_emit(domain, pivot, position);
     retire(l, pivot);
     for (int32_t w = 0; w * 64 < count; w++) {
       for (uint64_t bits = reach[w] & ~gone[w]; bits; bits &= bits - 1) {
@@ -108,7 +108,7 @@ static inline __attribute__((always_inline)) void eliminate(leaf *l,
           beyond[stay++] = more;
         } else {
           set_bit(gone, v);
-          position = ss_piece_emit(piece, v, position);
+          position = ss_dissection_emit(domain, v, position);
           retire(l, v);
         }
       }
@@ -127,19 +127,19 @@ static inline __attribute__((always_inline)) void eliminate(leaf *l,
 #ifdef __x86_64__
 /* The baseline instruction set would count bits by a library call. */
 __attribute__((target("popcnt"))) static void
-eliminate_with_popcnt(leaf *l, const ss_dissection_node *piece) {
-  eliminate(l, piece);
+eliminate_with_popcnt(leaf *l, const ss_dissection_node *domain) {
+  eliminate(l, domain);
 }
 #endif
 
-void ss_piece_order_leaf(const ss_dissection_node *piece) {
+void ss_dissection_order_leaf(const ss_dissection_node *domain) {
   leaf l;
-  load(&l, &piece->graph);
+  load(&l, &domain->graph);
 #ifdef __x86_64__
   if (__builtin_cpu_supports("popcnt")) {
-    eliminate_with_popcnt(&l, piece);
+    eliminate_with_popcnt(&l, domain);
     return;
   }
 #endif
-  eliminate(&l, piece);
+  eliminate(&l, domain);
 }

@@ -27,12 +27,12 @@ static inline void consider(search *best, int32_t begin, int32_t end, int32_t be
   }
 }
 
-static search sweep(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, double cost,
-                    bool complete) {
+static search sweep(const ss_subgraph *graph, int32_t seed, ss_cut_workspace *workspace,
+                    double cost, bool complete) {
   const ss_vertex *restrict vertex = graph->vertex;
   const int32_t *restrict adjacent = graph->adjacent;
-  int32_t *restrict queue = cutter->queue;
-  uint8_t *restrict unseen = cutter->spare_side;
+  int32_t *restrict queue = workspace->queue;
+  uint8_t *restrict unseen = workspace->spare_side;
   const int32_t count = graph->count;
   const bool large = count > PREFETCH_FROM;
   memset(unseen, 1, (size_t)count);
@@ -76,14 +76,14 @@ static search sweep(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, d
   }
 }
 
-void ss_cut_by_levels(const ss_subgraph *graph, int32_t seed, ss_cutter *cutter, double *cost,
-                      int32_t *farthest) {
-  const search best = sweep(graph, seed, cutter, *cost, farthest != NULL);
+void ss_cut_by_levels(const ss_subgraph *graph, int32_t seed, ss_cut_workspace *workspace,
+                      double *cost, int32_t *farthest) {
+  const search best = sweep(graph, seed, workspace, *cost, farthest != NULL);
   if (best.cost < *cost) {
     *cost = best.cost;
-    ss_separator *cut = &cutter->cut;
+    ss_separator *cut = &workspace->cut;
     uint8_t *side = cut->side;
-    const int32_t *queue = cutter->queue;
+    const int32_t *queue = workspace->queue;
     memset(side, SS_RIGHT, (size_t)graph->count);
     for (int32_t k = 0; k < best.begin; k++)
       side[queue[k]] = SS_LEFT;

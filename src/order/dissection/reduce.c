@@ -1,6 +1,6 @@
 /* From the matrix's graph to the root of the tree: without isolated and dense rows, and with one
  * vertex for each set of twins, the rows whose patterns are equal once the diagonal is counted. */
-#include "src/order/dissection/piece.h"
+#include "src/order/dissection/domain.h"
 
 #include <math.h>
 
@@ -120,7 +120,7 @@ static starsolve_status number_rows(void *argument, int32_t chunk) {
 static starsolve_status copy_rows(void *argument, int32_t chunk) {
   reduction *r = argument;
   const ss_graph *graph = r->graph;
-  const ss_piece_store store = r->whole->store[0];
+  const ss_dissection_store store = r->whole->store[0];
   const int32_t *role = r->role;
   int32_t next = r->tally[chunk].edges;
   const int32_t last = ss_chunk_begin(graph->vertices, r->chunks, chunk + 1);
@@ -159,14 +159,15 @@ static tally accumulate(reduction *r) {
   return total;
 }
 
-static starsolve_status allocate_store(ss_piece_store *store, int32_t vertices, int32_t edges) {
+static starsolve_status allocate_store(ss_dissection_store *store, int32_t vertices,
+                                       int32_t edges) {
   SS_CHECK(SS_NEW(store->vertex, vertices));
   SS_CHECK(SS_NEW(store->label, vertices));
   return SS_NEW(store->adjacent, edges);
 }
 
-starsolve_status ss_piece_create_root(ss_jobs *jobs, const ss_graph *graph, ss_dissection *whole,
-                                      ss_dissection_node *root) {
+starsolve_status ss_dissection_create_root(ss_jobs *jobs, const ss_graph *graph,
+                                           ss_dissection *whole, ss_dissection_node *root) {
   const int32_t rows = graph->vertices, edges = graph->start[rows];
   /* A row is dense only if it also stands out: a wide band has good separators. */
   const double dense_degree = SS_MAX(10 * sqrt(rows), 4.0 * edges / rows);

@@ -49,14 +49,14 @@ static inline int32_t take_best(gain_queue *queue) {
 }
 
 /* Returns whether the cost fell. */
-static bool push(const ss_subgraph *graph, ss_cutter *cutter, uint8_t to, int32_t patience,
-                 int64_t scale) {
+static bool push(const ss_subgraph *graph, ss_cut_workspace *workspace, uint8_t to,
+                 int32_t patience, int64_t scale) {
   const ss_vertex *restrict vertex = graph->vertex;
   const int32_t *restrict adjacent = graph->adjacent;
-  ss_separator *cut = &cutter->cut;
+  ss_separator *cut = &workspace->cut;
   uint8_t *restrict side = cut->side;
-  int32_t *restrict slot = cutter->slot, *restrict moved = cutter->queue;
-  ss_candidate *candidate = cutter->candidate + 1;
+  int32_t *restrict slot = workspace->slot, *restrict moved = workspace->queue;
+  ss_candidate *candidate = workspace->candidate + 1;
   const uint8_t from = 1 - to;
   gain_queue queue;
   queue.candidate = candidate;
@@ -66,7 +66,7 @@ static bool push(const ss_subgraph *graph, ss_cutter *cutter, uint8_t to, int32_
 
   /* Starting anywhere in the list breaks ties differently in each pass. */
   int32_t candidates = cut->count;
-  const int32_t turn = ss_random_below(&cutter->random, candidates);
+  const int32_t turn = ss_random_below(&workspace->random, candidates);
   for (int32_t k = 0; k < candidates; k++) {
     const int32_t v = cut->separator[k < turn ? candidates - turn + k : k - turn];
     int32_t gain = vertex[v].weight;
@@ -142,13 +142,14 @@ static bool push(const ss_subgraph *graph, ss_cutter *cutter, uint8_t to, int32_
   return best_moves > 0;
 }
 
-void ss_cut_refine(const ss_subgraph *graph, ss_cutter *cutter, int32_t patience, int32_t passes) {
+void ss_cut_refine(const ss_subgraph *graph, ss_cut_workspace *workspace, int32_t patience,
+                   int32_t passes) {
   /* The buckets reach down to the loss from pulling in half of an average vertex's neighbours. */
   const double degree = (double)graph->edges / graph->count;
   const double deepest = SS_MAX(8, degree / 2) * graph->weight / graph->count;
   const int64_t scale = (int64_t)(ZERO_BUCKET * 0x1p24 / deepest);
-  const ss_separator *cut = &cutter->cut;
+  const ss_separator *cut = &workspace->cut;
   uint8_t to = cut->weight[SS_LEFT] < cut->weight[SS_RIGHT] ? SS_LEFT : SS_RIGHT;
   for (int32_t pass = 0, idle = 0; pass < passes && idle < 2; pass++, to = 1 - to)
-    idle = push(graph, cutter, to, patience, scale) ? 0 : idle + 1;
+    idle = push(graph, workspace, to, patience, scale) ? 0 : idle + 1;
 }

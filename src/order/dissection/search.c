@@ -16,7 +16,7 @@ enum {
   BAND_LAYERS = 3
 };
 
-/* level[k] is coarser than level[k - 1], and level[0] is the piece itself. */
+/* level[k] is coarser than level[k - 1], and level[0] is the domain itself. */
 typedef struct hierarchy {
   int32_t depth;
   ss_coarse_graph level[MAX_DEPTH + 1];
@@ -26,28 +26,28 @@ typedef struct search {
   ss_search_plan plan;
   hierarchy shared; /* the fine levels, which cost the most and matter the least */
   uint64_t seed;
-  ss_cutter *cutter[MAX_TRIALS];
+  ss_cut_workspace *workspace[MAX_TRIALS];
   double cost[MAX_TRIALS];
 } search;
 
-starsolve_status ss_cutter_allocate(ss_cutter *cutter, int32_t capacity) {
+starsolve_status ss_cut_workspace_allocate(ss_cut_workspace *workspace, int32_t capacity) {
   const int64_t count = (int64_t)capacity + 2;
-  *cutter = (ss_cutter){0};
-  SS_CHECK(SS_NEW(cutter->cut.side, count));
-  SS_CHECK(SS_NEW(cutter->cut.separator, count));
-  SS_CHECK(SS_NEW(cutter->spare_side, count));
-  SS_CHECK(SS_NEW(cutter->queue, count));
-  SS_CHECK(SS_NEW(cutter->slot, count));
-  return SS_NEW(cutter->candidate, count);
+  *workspace = (ss_cut_workspace){0};
+  SS_CHECK(SS_NEW(workspace->cut.side, count));
+  SS_CHECK(SS_NEW(workspace->cut.separator, count));
+  SS_CHECK(SS_NEW(workspace->spare_side, count));
+  SS_CHECK(SS_NEW(workspace->queue, count));
+  SS_CHECK(SS_NEW(workspace->slot, count));
+  return SS_NEW(workspace->candidate, count);
 }
 
-void ss_cutter_free(ss_cutter *cutter) {
-  ss_free(cutter->cut.side);
-  ss_free(cutter->cut.separator);
-  ss_free(cutter->spare_side);
-  ss_free(cutter->queue);
-  ss_free(cutter->slot);
-  ss_free(cutter->candidate);
+void ss_cut_workspace_free(ss_cut_workspace *workspace) {
+  ss_free(workspace->cut.side);
+  ss_free(workspace->cut.separator);
+  ss_free(workspace->spare_side);
+  ss_free(workspace->queue);
+  ss_free(workspace->slot);
+  ss_free(workspace->candidate);
 }
 
 static starsolve_status deepen(ss_jobs *jobs, hierarchy *h, int32_t goal, bool thorough,
@@ -70,59 +70,59 @@ static void truncate_to(hierarchy *h, int32_t depth) {
     ss_coarse_graph_free(&h->level[h->depth--]);
 }
 
-static void refine(const ss_subgraph *graph, ss_cutter *cutter, bool thorough) {
-  const int32_t count = cutter->cut.count;
+static void refine(const ss_subgraph *graph, ss_cut_workspace *workspace, bool thorough) {
+  const int32_t count = workspace->cut.count;
   const int32_t patience = thorough ? 20 + count / 4 : 8 + count / 7;
-  ss_cut_refine(graph, cutter, patience, thorough ? 10 : 4);
+  ss_cut_refine(graph, workspace, patience, thorough ? 10 : 4);
 }
 
 /* Carries the cut from a coarse graph to the `count` vertices of the finer one. */
-static void project(const int32_t *cluster, int32_t count, ss_cutter *cutter) {
-  const uint8_t *coarse_side = cutter->cut.side;
-  uint8_t *side = cutter->spare_side;
-  int32_t *separator = cutter->cut.separator, length = 0;
+static void project(const int32_t *cluster, int32_t count, ss_cut_workspace *workspace) {
+  const uint8_t *coarse_side = workspace->cut.side;
+  uint8_t *side = workspace->spare_side;
+  int32_t *separator = workspace->cut.separator, length = 0;
   for (int32_t v = 0; v < count; v++) {
     const uint8_t own = side[v] = coarse_side[cluster[v]];
     separator[length] = v;
     length += own == SS_SEPARATOR;
   }
-  cutter->spare_side = cutter->cut.side;
-  cutter->cut.side = side;
-  cutter->cut.count = length;
+  workspace->spare_side = workspace->cut.side;
+  workspace->cut.side = side;
+  workspace->cut.count = length;
 }
 
 /* Each sweep after the first starts where the one before ended, which is on the graph's rim. */
-static void cut_by_levels(const ss_subgraph *graph, ss_cutter *cutter, int32_t seed, int32_t sweeps,
-                          bool thorough) {
+static void cut_by_levels(const ss_subgraph *graph, ss_cut_workspace *workspace, int32_t seed,
+                          int32_t sweeps, bool thorough) {
   double cost = INFINITY;
   for (int32_t sweep = 1; sweep <= sweeps; sweep++)
-    ss_cut_by_levels(graph, seed, cutter, &cost, sweep < sweeps ? &seed : NULL);
-  refine(graph, cutter, thorough);
+    ss_cut_by_levels(graph, seed, workspace, &cost, sweep < sweeps ? &seed : NULL);
+  refine(graph, workspace, thorough);
 }
 
-static double cut_at_random(const ss_subgraph *graph, ss_cutter *cutter, bool thorough) {
-  cut_by_levels(graph, cutter, ss_random_below(&cutter->random, graph->count), 1, thorough);
-  return ss_cut_cost(cutter->cut.weight);
+static double cut_at_random(const ss_subgraph *graph, ss_cut_workspace *workspace, bool thorough) {
+  cut_by_levels(graph, workspace, ss_random_below(&workspace->random, graph->count), 1, thorough);
+  return ss_cut_cost(workspace->cut.weight);
 }
 
 /* A thorough search takes the better of two cuts. It repeats the first rather than storing it. */
-static void cut_coarsest(const ss_subgraph *graph, ss_cutter *cutter, bool thorough) {
-  const uint64_t state = cutter->random;
-  const double cost = cut_at_random(graph, cutter, thorough);
-  if (thorough && cut_at_random(graph, cutter, thorough) > cost) {
-    cutter->random = state;
-    cut_at_random(graph, cutter, thorough);
+static void cut_coarsest(const ss_subgraph *graph, ss_cut_workspace *workspace, bool thorough) {
+  const uint64_t state = workspace->random;
+  const double cost = cut_at_random(graph, workspace, thorough);
+  if (thorough && cut_at_random(graph, workspace, thorough) > cost) {
+    workspace->random = state;
+    cut_at_random(graph, workspace, thorough);
   }
 }
 
-static starsolve_status cut_multilevel(const search *s, ss_cutter *cutter) {
+static starsolve_status cut_multilevel(const search *s, ss_cut_workspace *workspace) {
   hierarchy h = s->shared;
-  const starsolve_status status = deepen(NULL, &h, COARSEST, s->plan.thorough, &cutter->random);
+  const starsolve_status status = deepen(NULL, &h, COARSEST, s->plan.thorough, &workspace->random);
   if (status == STARSOLVE_SUCCESS) {
-    cut_coarsest(&h.level[h.depth].graph, cutter, s->plan.thorough);
+    cut_coarsest(&h.level[h.depth].graph, workspace, s->plan.thorough);
     for (int32_t k = h.depth; k > 0; k--) {
-      project(h.level[k].cluster, h.level[k - 1].graph.count, cutter);
-      refine(&h.level[k - 1].graph, cutter, s->plan.thorough);
+      project(h.level[k].cluster, h.level[k - 1].graph.count, workspace);
+      refine(&h.level[k - 1].graph, workspace, s->plan.thorough);
     }
   }
   truncate_to(&h, s->shared.depth);
@@ -132,14 +132,14 @@ static starsolve_status cut_multilevel(const search *s, ss_cutter *cutter) {
 static starsolve_status run_trial(void *argument, int32_t trial) {
   const search *s = argument;
   const ss_subgraph *graph = &s->shared.level[0].graph;
-  ss_cutter *cutter = s->cutter[trial];
-  cutter->random = s->seed + (uint64_t)trial;
+  ss_cut_workspace *workspace = s->workspace[trial];
+  workspace->random = s->seed + (uint64_t)trial;
   if (trial < s->plan.multilevel_trials)
-    return cut_multilevel(s, cutter);
+    return cut_multilevel(s, workspace);
   if (trial == s->plan.multilevel_trials) /* numbered breadth first, the last is on the rim */
-    cut_by_levels(graph, cutter, graph->count - 1, s->plan.thorough ? 2 : 1, false);
+    cut_by_levels(graph, workspace, graph->count - 1, s->plan.thorough ? 2 : 1, false);
   else
-    cut_by_levels(graph, cutter, ss_random_below(&cutter->random, graph->count), 2, false);
+    cut_by_levels(graph, workspace, ss_random_below(&workspace->random, graph->count), 2, false);
   return STARSOLVE_SUCCESS;
 }
 
@@ -160,7 +160,7 @@ static starsolve_status run_trials(ss_jobs *jobs, search *s, int32_t trials) {
 static double find_best(const search *s, int32_t first, int32_t last, int32_t *best) {
   double least = INFINITY;
   for (int32_t trial = first; trial < last; trial++) {
-    const double cost = ss_cut_cost(s->cutter[trial]->cut.weight);
+    const double cost = ss_cut_cost(s->workspace[trial]->cut.weight);
     if (cost < least) {
       least = cost;
       *best = trial;
@@ -170,33 +170,33 @@ static double find_best(const search *s, int32_t first, int32_t last, int32_t *b
 }
 
 starsolve_status ss_search_separator(ss_jobs *jobs, const ss_subgraph *graph, ss_search_plan plan,
-                                     ss_cutter *cutter, ss_search_outcome *outcome) {
+                                     ss_cut_workspace *workspace, ss_search_outcome *outcome) {
   const int32_t trials = plan.level_trials + plan.multilevel_trials;
   search s = {.plan = plan,
               .shared.level[0].graph = *graph,
-              .seed = ss_random_next(&cutter->random),
-              .cutter[0] = cutter};
-  ss_cutter extra[MAX_TRIALS] = {0};
+              .seed = ss_random_next(&workspace->random),
+              .workspace[0] = workspace};
+  ss_cut_workspace extra[MAX_TRIALS] = {0};
   for (int32_t trial = 1; trial < MAX_TRIALS; trial++)
-    s.cutter[trial] = &extra[trial];
-  int32_t cutters = 1, best = 0, best_level = 0;
+    s.workspace[trial] = &extra[trial];
+  int32_t workspaces = 1, best = 0, best_level = 0;
   starsolve_status status = STARSOLVE_SUCCESS;
-  while (cutters < trials)
-    SS_TRY(ss_cutter_allocate(&extra[cutters++], graph->count));
+  while (workspaces < trials)
+    SS_TRY(ss_cut_workspace_allocate(&extra[workspaces++], graph->count));
   SS_TRY(run_trials(jobs, &s, trials));
   outcome->multilevel_cost = find_best(&s, 0, plan.multilevel_trials, &best);
   outcome->level_cost = find_best(&s, plan.multilevel_trials, trials, &best_level);
   if (outcome->level_cost < outcome->multilevel_cost) {
     best = best_level;
   } else if (plan.thorough) {
-    SS_TRY(ss_cut_minimize(graph, s.cutter[best], BAND_LAYERS));
-    outcome->multilevel_cost = ss_cut_cost(s.cutter[best]->cut.weight);
+    SS_TRY(ss_cut_minimize(graph, s.workspace[best], BAND_LAYERS));
+    outcome->multilevel_cost = ss_cut_cost(s.workspace[best]->cut.weight);
   }
   if (best > 0)
-    memcpy(cutter->cut.side, s.cutter[best]->cut.side, (size_t)graph->count);
+    memcpy(workspace->cut.side, s.workspace[best]->cut.side, (size_t)graph->count);
 done:
   truncate_to(&s.shared, 0);
-  while (cutters > 1)
-    ss_cutter_free(&extra[--cutters]);
+  while (workspaces > 1)
+    ss_cut_workspace_free(&extra[--workspaces]);
   return status;
 }

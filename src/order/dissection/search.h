@@ -1,4 +1,4 @@
-/* The search for one piece's separator. */
+/* The search for one domain's separator. */
 #ifndef SS_ORDER_DISSECTION_SEARCH_H
 #define SS_ORDER_DISSECTION_SEARCH_H
 
@@ -16,11 +16,11 @@ typedef struct ss_search_outcome {
 } ss_search_outcome;
 
 /* Makes room for graphs of up to `capacity` vertices. Free it even on failure. */
-starsolve_status ss_cutter_allocate(ss_cutter *cutter, int32_t capacity);
-void ss_cutter_free(ss_cutter *cutter);
+starsolve_status ss_cut_workspace_allocate(ss_cut_workspace *workspace, int32_t capacity);
+void ss_cut_workspace_free(ss_cut_workspace *workspace);
 
 /* Leaves the side of each vertex under the best cut in cutter->cut.side. */
 starsolve_status ss_search_separator(ss_jobs *jobs, const ss_subgraph *graph, ss_search_plan plan,
-                                     ss_cutter *cutter, ss_search_outcome *outcome);
+                                     ss_cut_workspace *workspace, ss_search_outcome *outcome);
 
 #endif

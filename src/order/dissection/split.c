@@ -1,5 +1,5 @@
-/* Copies the two sides of a piece into the other store, and orders its separator. */
-#include "src/order/dissection/piece.h"
+/* Copies the two sides of a domain into the other store, and orders its separator. */
+#include "src/order/dissection/domain.h"
 
 enum { GRAIN = 40000 };
 
@@ -9,10 +9,10 @@ typedef struct extent {
 } extent;
 
 typedef struct splitting {
-  const ss_dissection_node *piece;
+  const ss_dissection_node *domain;
   const uint8_t *side;
   const int32_t *visit;
-  int32_t *target; /* a vertex's place in the piece's range: left, then right, then separator */
+  int32_t *target; /* a vertex's place in the domain's range: left, then right, then separator */
   int32_t chunks;
   extent first[3];
   extent share[SS_MAX_CHUNKS][3];
@@ -20,7 +20,7 @@ typedef struct splitting {
 
 static starsolve_status count_sides(void *argument, int32_t chunk) {
   splitting *s = argument;
-  const ss_subgraph *graph = &s->piece->graph;
+  const ss_subgraph *graph = &s->domain->graph;
   extent sum[3] = {{0}};
   const int32_t last = ss_chunk_begin(graph->count, s->chunks, chunk + 1);
   for (int32_t k = ss_chunk_begin(graph->count, s->chunks, chunk); k < last; k++) {
@@ -37,7 +37,7 @@ static starsolve_status count_sides(void *argument, int32_t chunk) {
 
 static starsolve_status place_vertices(void *argument, int32_t chunk) {
   const splitting *s = argument;
-  const int32_t count = s->piece->graph.count, last = ss_chunk_begin(count, s->chunks, chunk + 1);
+  const int32_t count = s->domain->graph.count, last = ss_chunk_begin(count, s->chunks, chunk + 1);
   for (int32_t k = ss_chunk_begin(count, s->chunks, chunk); k < last; k++) {
     const int32_t v = s->visit ? s->visit[k] : k;
     s->target[v] += s->share[chunk][s->side[v]].vertices;
@@ -47,15 +47,15 @@ static starsolve_status place_vertices(void *argument, int32_t chunk) {
 
 static starsolve_status copy_lists(void *argument, int32_t chunk) {
   const splitting *s = argument;
-  const ss_dissection_node *piece = s->piece;
-  const ss_subgraph graph = piece->graph;
-  const ss_piece_store to = piece->whole->store[1 - piece->store];
-  const int32_t *label = piece->whole->store[piece->store].label + piece->first_vertex;
+  const ss_dissection_node *domain = s->domain;
+  const ss_subgraph graph = domain->graph;
+  const ss_dissection_store to = domain->whole->store[1 - domain->store];
+  const int32_t *label = domain->whole->store[domain->store].label + domain->first_vertex;
   const int32_t *target = s->target, *visit = s->visit;
-  const int32_t first_vertex = piece->first_vertex, separator = s->first[SS_SEPARATOR].vertices;
-  int32_t next_edge[2] = {piece->first_edge + s->share[chunk][SS_LEFT].edges,
-                          piece->first_edge + s->share[chunk][SS_RIGHT].edges};
-  int32_t next_row = piece->first_row + s->share[chunk][SS_SEPARATOR].rows;
+  const int32_t first_vertex = domain->first_vertex, separator = s->first[SS_SEPARATOR].vertices;
+  int32_t next_edge[2] = {domain->first_edge + s->share[chunk][SS_LEFT].edges,
+                          domain->first_edge + s->share[chunk][SS_RIGHT].edges};
+  int32_t next_row = domain->first_row + s->share[chunk][SS_SEPARATOR].rows;
   const int32_t last = ss_chunk_begin(graph.count, s->chunks, chunk + 1);
   for (int32_t k = ss_chunk_begin(graph.count, s->chunks, chunk); k < last; k++) {
     if (visit && k + 16 < last) {
@@ -64,7 +64,7 @@ static starsolve_status copy_lists(void *argument, int32_t chunk) {
     }
     const int32_t v = visit ? visit[k] : k, side = s->side[v];
     if (side == SS_SEPARATOR) {
-      next_row = ss_piece_emit(piece, v, next_row);
+      next_row = ss_dissection_emit(domain, v, next_row);
       continue;
     }
     const ss_vertex old = graph.vertex[v];
@@ -87,15 +87,15 @@ static starsolve_status copy_lists(void *argument, int32_t chunk) {
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_piece_split(ss_jobs *jobs, const ss_dissection_node *piece, const uint8_t *side,
-                                const int32_t *visit, int32_t *target,
-                                ss_dissection_node child[2]) {
+starsolve_status ss_dissection_split(ss_jobs *jobs, const ss_dissection_node *domain,
+                                     const uint8_t *side, const int32_t *visit, int32_t *target,
+                                     ss_dissection_node child[2]) {
   splitting s;
-  s.piece = piece;
+  s.domain = domain;
   s.side = side;
   s.visit = visit;
   s.target = target;
-  s.chunks = ss_chunk_count((int64_t)piece->graph.count + piece->graph.edges, GRAIN);
+  s.chunks = ss_chunk_count((int64_t)domain->graph.count + domain->graph.edges, GRAIN);
   SS_CHECK(ss_chunks_run(jobs, "order_count", s.chunks, count_sides, &s));
   extent total = {0};
   for (int32_t part = 0; part < 3; part++) {
@@ -110,20 +110,20 @@ starsolve_status ss_piece_split(ss_jobs *jobs, const ss_dissection_node *piece, 
   }
   SS_CHECK(ss_chunks_run(jobs, "order_place", s.chunks, place_vertices, &s));
   SS_CHECK(ss_chunks_run(jobs, "order_split", s.chunks, copy_lists, &s));
-  const ss_piece_store *to = &piece->whole->store[1 - piece->store];
+  const ss_dissection_store *to = &domain->whole->store[1 - domain->store];
   for (int32_t part = 0; part < 2; part++) {
     const extent first = s.first[part], next = s.first[part + 1];
     child[part] =
-        (ss_dissection_node){.whole = piece->whole,
+        (ss_dissection_node){.whole = domain->whole,
                              .graph = {.count = next.vertices - first.vertices,
                                        .weight = next.rows - first.rows,
                                        .edges = next.edges - first.edges,
-                                       .vertex = to->vertex + piece->first_vertex + first.vertices,
+                                       .vertex = to->vertex + domain->first_vertex + first.vertices,
                                        .adjacent = to->adjacent},
-                             .store = 1 - piece->store,
-                             .first_vertex = piece->first_vertex + first.vertices,
-                             .first_edge = piece->first_edge + first.edges,
-                             .first_row = piece->first_row + first.rows};
+                             .store = 1 - domain->store,
+                             .first_vertex = domain->first_vertex + first.vertices,
+                             .first_edge = domain->first_edge + first.edges,
+                             .first_row = domain->first_row + first.rows};
   }
   return STARSOLVE_SUCCESS;
 }

@@ -21,7 +21,7 @@ typedef struct ss_subgraph {
   int32_t edges;  /* the length of all lists, halo included; there may be gaps between them */
   ss_vertex *vertex;
   int32_t *adjacent;
-  int32_t *strength; /* beside `adjacent`: how many edges each stands for; NULL means one */
+  int32_t *edge_weight; /* beside `adjacent`: how many edges each stands for; NULL means one */
 } ss_subgraph;
 
 /* Where a vertex lies. No edge joins the left to the right. */

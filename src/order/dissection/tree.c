@@ -1,7 +1,7 @@
 /* The tree of jobs, and how much effort each of its nodes gets. */
-#include "src/order/dissection.h"
+#include "src/order/dissection/dissection.h"
 
-#include "src/order/dissection/piece.h"
+#include "src/order/dissection/domain.h"
 #include "src/order/dissection/search.h"
 
 #include <string.h>
@@ -13,11 +13,11 @@ enum {
   LEAF_FLOOR = 32,  /* or at most this many vertices */
   DECISIVE = 2,     /* with this lead, one kind of trial goes on alone, */
   REVIEW_DEPTH = 3, /* except at this depth, as the parts of a graph may differ */
-  MAX_WAITING = 34  /* one more piece waits only when the one in hand has halved */
+  MAX_WAITING = 34  /* one more domain waits only when the one in hand has halved */
 };
 
 typedef struct node {
-  ss_dissection_node piece;
+  ss_dissection_node domain;
   uint64_t seed;
   int32_t lead; /* of levels over multilevel bisection among its ancestors, within +-DECISIVE */
   int32_t depth;
@@ -33,15 +33,16 @@ typedef struct request {
 } request;
 
 /* Effort goes where the flops are: to the top of the tree, and there only if factoring the
- * separator, about width^3 flops, outweighs a pass over the piece. */
+ * separator, about width^3 flops, outweighs a pass over the domain. */
 static ss_search_plan plan_search(const node *n) {
-  const ss_subgraph *graph = &n->piece.graph;
-  const int32_t share = n->piece.whole->vertices / graph->count;
-  const double stake = n->width * n->width * n->width / ((double)graph->count + graph->edges);
+  const ss_subgraph *graph = &n->domain.graph;
+  const int32_t share = n->domain.whole->vertices / graph->count;
+  const double flops_per_edge =
+      n->width * n->width * n->width / ((double)graph->count + graph->edges);
   ss_search_plan plan = {.level_trials = 1, .multilevel_trials = 1};
-  if (share < 12 && stake > 500)
+  if (share < 12 && flops_per_edge > 500)
     plan = (ss_search_plan){.level_trials = 4, .multilevel_trials = 4, .thorough = true};
-  else if (share < 100 && stake > 10)
+  else if (share < 100 && flops_per_edge > 10)
     plan = (ss_search_plan){.level_trials = 2, .multilevel_trials = 1, .thorough = true};
   if (n->lead == DECISIVE)
     plan.multilevel_trials = n->depth == REVIEW_DEPTH;
@@ -70,10 +71,10 @@ static bool is_others(const node *n) {
   return n->end < -margin || n->begin > 1 + margin;
 }
 
-static bool deserves_job(const ss_dissection_node *piece) {
-  const ss_subgraph *graph = &piece->graph;
+static bool deserves_job(const ss_dissection_node *domain) {
+  const ss_subgraph *graph = &domain->graph;
   return (int64_t)graph->count + graph->edges >= JOB_WORK &&
-         graph->count >= piece->whole->vertices / JOB_SHARE;
+         graph->count >= domain->whole->vertices / JOB_SHARE;
 }
 
 static starsolve_status run_node(ss_jobs *jobs, void *argument);
@@ -82,23 +83,25 @@ static starsolve_status spawn_node(ss_jobs *jobs, const node *n) {
   node *copy = NULL;
   SS_CHECK(SS_NEW(copy, 1));
   *copy = *n;
-  ss_jobs_spawn(jobs, "order_dissect", n->piece.graph.edges, run_node, copy);
+  ss_jobs_spawn(jobs, "order_dissect", n->domain.graph.edges, run_node, copy);
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status bisect(ss_jobs *jobs, const node *n, ss_cutter *cutter, node child[2]) {
+static starsolve_status bisect(ss_jobs *jobs, const node *n, ss_cut_workspace *workspace,
+                               node child[2]) {
   uint64_t random = n->seed;
-  cutter->random = ss_random_next(&random);
+  workspace->random = ss_random_next(&random);
   ss_search_outcome outcome;
-  ss_dissection_node piece[2];
-  SS_CHECK(ss_search_separator(jobs, &n->piece.graph, plan_search(n), cutter, &outcome));
-  SS_CHECK(ss_piece_split(jobs, &n->piece, cutter->cut.side, NULL, cutter->queue, piece));
+  ss_dissection_node domain[2];
+  SS_CHECK(ss_search_separator(jobs, &n->domain.graph, plan_search(n), workspace, &outcome));
+  SS_CHECK(
+      ss_dissection_split(jobs, &n->domain, workspace->cut.side, NULL, workspace->queue, domain));
   /* One narrow neck does not make the parts on its sides narrow, so the guess falls slowly. */
-  const int32_t width = n->piece.graph.weight - piece[0].graph.weight - piece[1].graph.weight;
-  const double left = piece[0].graph.count, both = SS_MAX(left + piece[1].graph.count, 1);
+  const int32_t width = n->domain.graph.weight - domain[0].graph.weight - domain[1].graph.weight;
+  const double left = domain[0].graph.count, both = SS_MAX(left + domain[1].graph.count, 1);
   const double ends[] = {n->begin, n->begin + (n->end - n->begin) * left / both, n->end};
   for (int32_t k = 0; k < 2; k++)
-    child[k] = (node){.piece = piece[k],
+    child[k] = (node){.domain = domain[k],
                       .seed = ss_random_next(&random),
                       .lead = update_lead(n->lead, outcome),
                       .depth = n->depth + 1,
@@ -110,21 +113,21 @@ static starsolve_status bisect(ss_jobs *jobs, const node *n, ss_cutter *cutter, 
 
 /* Orders the subtree under `top`. It goes on with the larger child of each node, and leaves the
  * smaller to another job or for later. */
-static starsolve_status dissect(ss_jobs *jobs, const node *top, ss_cutter *cutter) {
+static starsolve_status dissect(ss_jobs *jobs, const node *top, ss_cut_workspace *workspace) {
   node waiting[MAX_WAITING] = {*top};
   for (int32_t count = 1; count > 0;) {
     const node n = waiting[--count];
     if (is_others(&n))
       continue;
-    if (is_leaf(&n.piece.graph)) {
-      ss_piece_order_leaf(&n.piece);
+    if (is_leaf(&n.domain.graph)) {
+      ss_dissection_order_leaf(&n.domain);
       continue;
     }
     node child[2];
-    SS_CHECK(bisect(jobs, &n, cutter, child));
-    const int32_t small = child[1].piece.graph.count < child[0].piece.graph.count;
+    SS_CHECK(bisect(jobs, &n, workspace, child));
+    const int32_t small = child[1].domain.graph.count < child[0].domain.graph.count;
     waiting[count++] = child[1 - small];
-    if (!deserves_job(&child[small].piece) || is_others(&child[small]))
+    if (!deserves_job(&child[small].domain) || is_others(&child[small]))
       waiting[count++] = child[small];
     else if (ss_jobs_failed(jobs))
       break;
@@ -137,19 +140,19 @@ static starsolve_status dissect(ss_jobs *jobs, const node *top, ss_cutter *cutte
 static starsolve_status run_node(ss_jobs *jobs, void *argument) {
   const node n = *(const node *)argument;
   ss_free(argument);
-  ss_cutter cutter;
-  starsolve_status status = ss_cutter_allocate(&cutter, n.piece.graph.count);
+  ss_cut_workspace workspace;
+  starsolve_status status = ss_cut_workspace_allocate(&workspace, n.domain.graph.count);
   if (status == STARSOLVE_SUCCESS && !ss_jobs_failed(jobs))
-    status = dissect(jobs, &n, &cutter);
-  ss_cutter_free(&cutter);
+    status = dissect(jobs, &n, &workspace);
+  ss_cut_workspace_free(&workspace);
   return status;
 }
 
 /* Numbers the vertices breadth first, so that neighbours are close in memory however the caller
  * numbered them. Splitting keeps that order. The same search gives a first guess at the width. */
-static starsolve_status renumber(ss_jobs *jobs, node *root, ss_cutter *cutter) {
-  ss_dissection_node *piece = &root->piece;
-  const ss_subgraph *graph = &piece->graph;
+static starsolve_status renumber(ss_jobs *jobs, node *root, ss_cut_workspace *workspace) {
+  ss_dissection_node *domain = &root->domain;
+  const ss_subgraph *graph = &domain->graph;
   int32_t seed = 0, least = INT32_MAX;
   for (int32_t v = 0; v < graph->count; v++) {
     if (graph->vertex[v].end - graph->vertex[v].begin < least) {
@@ -158,27 +161,28 @@ static starsolve_status renumber(ss_jobs *jobs, node *root, ss_cutter *cutter) {
     }
   }
   root->width = INFINITY;
-  ss_cut_by_levels(graph, seed, cutter, &root->width, &seed);
-  memset(cutter->cut.side, SS_LEFT, (size_t)graph->count);
+  ss_cut_by_levels(graph, seed, workspace, &root->width, &seed);
+  memset(workspace->cut.side, SS_LEFT, (size_t)graph->count);
   ss_dissection_node child[2];
-  SS_CHECK(ss_piece_split(jobs, piece, cutter->cut.side, cutter->queue, cutter->slot, child));
-  *piece = child[SS_LEFT];
+  SS_CHECK(ss_dissection_split(jobs, domain, workspace->cut.side, workspace->queue, workspace->slot,
+                               child));
+  *domain = child[SS_LEFT];
   return STARSOLVE_SUCCESS;
 }
 
 static starsolve_status run_root(ss_jobs *jobs, void *argument) {
   request *r = argument;
   node root = {.seed = 1, .begin = -r->part, .end = r->parts - r->part};
-  SS_CHECK(ss_piece_create_root(jobs, r->graph, &r->whole, &root.piece));
-  if (root.piece.graph.count == 0)
+  SS_CHECK(ss_dissection_create_root(jobs, r->graph, &r->whole, &root.domain));
+  if (root.domain.graph.count == 0)
     return STARSOLVE_SUCCESS;
-  ss_cutter cutter;
+  ss_cut_workspace workspace;
   starsolve_status status = STARSOLVE_SUCCESS;
-  SS_TRY(ss_cutter_allocate(&cutter, root.piece.graph.count));
-  SS_TRY(renumber(jobs, &root, &cutter));
-  SS_TRY(dissect(jobs, &root, &cutter));
+  SS_TRY(ss_cut_workspace_allocate(&workspace, root.domain.graph.count));
+  SS_TRY(renumber(jobs, &root, &workspace));
+  SS_TRY(dissect(jobs, &root, &workspace));
 done:
-  ss_cutter_free(&cutter);
+  ss_cut_workspace_free(&workspace);
   return status;
 }
 

@@ -1,0 +1,39 @@
+/* The right-hand sides that one pass over the factor serves. */
+#ifndef SS_DIRECT_NUMERIC_RHS_BATCH_H
+#define SS_DIRECT_NUMERIC_RHS_BATCH_H
+
+#include "src/direct/numeric/factor.h"
+
+typedef struct ss_rhs_batch {
+  ss_factor *factor;
+  ss_sequence *sequence;
+  ss_solve_kind kind;
+  /* An adjoint solve exchanges the sides of LU, and whatever else differs from A is its conjugate.
+   */
+  bool exchanged, conjugated;
+  ss_columns columns;
+  bool whole; /* x has no others */
+  ss_slab b, x;
+} ss_rhs_batch;
+
+static inline int32_t ss_rhs_side(const ss_rhs_batch *batch, bool backward) {
+  return batch->factor->plan->form == SS_LU && backward != batch->exchanged;
+}
+
+/* solve.c */
+
+ss_slab ss_factor_order(const ss_factor *factor, int32_t side);
+ss_slab ss_factor_scales(const ss_factor *factor, int32_t side);
+/* A sweep whose parts and children's outputs are here. */
+starsolve_status ss_rhs_submit_sweep(const ss_rhs_batch *batch, int32_t sweep, bool backward);
+/* Writes x from `count` slabs of work, whose first pivots are in `starts`. */
+starsolve_status ss_rhs_submit_collect(const ss_rhs_batch *batch, ss_slab starts, int32_t count,
+                                       const ss_slab *work);
+
+/* solve_ranks.c: all of it, on several ranks. There each cluster has a sweep. */
+void ss_rhs_submit_distributed(const ss_rhs_batch *batch);
+
+/* solve_grid.c: the sweep of a front on a grid that this rank is in. */
+void ss_rhs_submit_grid_sweep(const ss_rhs_batch *batch, int32_t cluster, bool backward);
+
+#endif

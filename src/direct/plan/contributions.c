@@ -1,0 +1,149 @@
+/* Tells each front where its children's blocks and vectors are among its task's buffers. */
+#include "codelets/triangular/arguments.h"
+#include "src/base/memory.h"
+#include "src/direct/plan/distribution.h"
+
+typedef struct {
+  ss_factor_plan *plan;
+  int32_t *first_child, *next_sibling; /* of each front, in increasing order */
+  int32_t *slot_of_cluster;            /* among its parent's children */
+  int32_t *slot_of_part;               /* in the plan's `inputs`, when it was last added */
+  int64_t contribution_capacity, input_capacity;
+} builder;
+
+/* Makes `part` an input of the task whose inputs start at `first`, and gives its slot there. */
+static starsolve_status add_input(builder *work, int32_t part, int32_t first, int32_t *slot) {
+  ss_factor_plan *plan = work->plan;
+  if (work->slot_of_part[part] < first) {
+    SS_CHECK(SS_GROW(plan->inputs, work->input_capacity, plan->input_count + 1));
+    work->slot_of_part[part] = plan->input_count;
+    plan->inputs[plan->input_count++] = part;
+  }
+  *slot = work->slot_of_part[part] - first;
+  return STARSOLVE_SUCCESS;
+}
+
+static bool reaches(const int32_t *map, int32_t count, ss_range columns) {
+  const int32_t first = ss_map_lower_bound(map, count, columns.begin);
+  return first < count && map[first] < columns.end;
+}
+
+/* Lists the blocks, or their panels, that reach `columns` of front f. The task has `fixed` buffers
+ * before its inputs. */
+static starsolve_status add_contributions(builder *work, int32_t f, ss_range columns,
+                                          int32_t first_input, int32_t fixed) {
+  ss_factor_plan *plan = work->plan;
+  for (int32_t c = work->first_child[f]; c >= 0; c = work->next_sibling[c]) {
+    const ss_front *child = &plan->fronts[c];
+    const ss_front_cluster *cluster = &plan->clusters[plan->tree[c].cluster];
+    const int32_t order = child->rows - child->pivots;
+    for (int32_t part = cluster->blocks.begin; part < cluster->blocks.end; part++) {
+      const ss_panel_shape panel = plan->parts[part].shape;
+      ss_contribution contribution = {child->block, plan->tree[c].map, SS_SUBTREES_SCRATCH, order,
+                                      order,        plan->block_width};
+      if (!ss_cluster_is_subtrees(cluster))
+        contribution = (ss_contribution){
+            0, contribution.map + order - panel.rows, 0, panel.rows, panel.columns, SS_ONE_STRIP};
+      if (child->is_root && !reaches(plan->maps + contribution.map, contribution.columns, columns))
+        continue;
+      if (child->is_root) {
+        SS_CHECK(add_input(work, part, first_input, &contribution.buffer));
+        contribution.buffer += fixed;
+      }
+      SS_CHECK(
+          SS_GROW(plan->contributions, work->contribution_capacity, plan->contribution_count + 1));
+      plan->contributions[plan->contribution_count++] = contribution;
+    }
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status list_for_subtrees(builder *work, const ss_front_cluster *cluster) {
+  ss_factor_plan *plan = work->plan;
+  const int32_t first_input = plan->input_count;
+  for (int32_t f = cluster->fronts.begin; f < cluster->fronts.end; f++) {
+    ss_front *front = &plan->fronts[f];
+    front->contribution_begin = plan->contribution_count;
+    SS_CHECK(
+        add_contributions(work, f, (ss_range){0, front->rows}, first_input, SS_SUBTREES_INPUTS));
+    front->contribution_end = plan->contribution_count;
+  }
+  plan->parts[cluster->factor.begin].inputs = (ss_range){first_input, plan->input_count};
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status list_for_panels(builder *work, const ss_front_cluster *cluster) {
+  ss_factor_plan *plan = work->plan;
+  for (ss_part *part = plan->parts + cluster->factor.begin;
+       part < plan->parts + cluster->blocks.end; part++) {
+    const ss_range columns = {part->shape.origin, part->shape.origin + part->shape.columns};
+    part->contributions.begin = plan->contribution_count;
+    part->inputs.begin = plan->input_count;
+    SS_CHECK(add_contributions(work, cluster->fronts.begin, columns, part->inputs.begin,
+                               SS_EXTEND_INPUTS));
+    part->contributions.end = plan->contribution_count;
+    part->inputs.end = plan->input_count;
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+static void list_child_vectors(const builder *work, const ss_front_cluster *cluster) {
+  ss_factor_plan *plan = work->plan;
+  const int32_t fixed = SS_SWEEP_FACTOR + ss_range_size(cluster->factor);
+  for (int32_t f = cluster->fronts.begin; f < cluster->fronts.end; f++) {
+    plan->fronts[f].child_begin = plan->child_vector_count;
+    for (int32_t c = work->first_child[f]; c >= 0; c = work->next_sibling[c]) {
+      const ss_front *child = &plan->fronts[c];
+      const int32_t buffer = child->vector_buffer == SS_SWEEP_OUTPUT
+                                 ? fixed + work->slot_of_cluster[plan->tree[c].cluster]
+                                 : SS_SWEEP_WORK;
+      plan->child_vectors[plan->child_vector_count++] =
+          (ss_child_vector){child->vector, plan->tree[c].map, buffer, child->rows - child->pivots};
+    }
+    plan->fronts[f].child_end = plan->child_vector_count;
+  }
+}
+
+static void start(builder *work) {
+  const ss_factor_plan *plan = work->plan;
+  for (int32_t f = 0; f < plan->front_count; f++)
+    work->first_child[f] = -1;
+  for (int32_t f = plan->front_count - 1; f >= 0; f--) {
+    const int32_t parent = plan->tree[f].parent;
+    if (parent >= 0) {
+      work->next_sibling[f] = work->first_child[parent];
+      work->first_child[parent] = f;
+    }
+  }
+  for (const ss_front_cluster *cluster = plan->clusters;
+       cluster < plan->clusters + plan->cluster_count; cluster++)
+    for (int32_t c = cluster->children.begin; c < cluster->children.end; c++)
+      work->slot_of_cluster[plan->children[c]] = c - cluster->children.begin;
+  for (int32_t part = 0; part < plan->part_count; part++)
+    work->slot_of_part[part] = -1;
+}
+
+starsolve_status ss_plan_list_contributions(ss_factor_plan *plan) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  builder work = {.plan = plan};
+  SS_TRY(SS_NEW(work.first_child, plan->front_count));
+  SS_TRY(SS_NEW(work.next_sibling, plan->front_count));
+  SS_TRY(SS_NEW(work.slot_of_cluster, plan->cluster_count));
+  SS_TRY(SS_NEW(work.slot_of_part, plan->part_count));
+  SS_TRY(SS_NEW(plan->child_vectors, plan->front_count));
+  SS_TRY(SS_GROW(plan->contributions, work.contribution_capacity, (int64_t)plan->front_count + 1));
+  start(&work);
+  for (const ss_front_cluster *cluster = plan->clusters;
+       cluster < plan->clusters + plan->cluster_count; cluster++) {
+    SS_TRY(ss_cluster_is_subtrees(cluster) ? list_for_subtrees(&work, cluster)
+                                           : list_for_panels(&work, cluster));
+    list_child_vectors(&work, cluster);
+  }
+  SS_TRY(ss_plan_list_transfers(plan));
+done:
+  ss_free(work.first_child);
+  ss_free(work.next_sibling);
+  ss_free(work.slot_of_cluster);
+  ss_free(work.slot_of_part);
+  return status;
+}

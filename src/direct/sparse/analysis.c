@@ -1,0 +1,246 @@
+#include "src/direct/sparse/analysis.h"
+
+#include "src/base/clock.h"
+#include "src/base/memory.h"
+#include "src/direct/plan/agreement.h"
+#include "src/direct/plan/budget.h"
+#include "src/direct/plan/distribution.h"
+#include "src/direct/plan/placement.h"
+#include "src/order/order.h"
+
+#include <string.h>
+
+typedef struct {
+  const starsolve_matrix *matrix;
+  starsolve_scalar scalar;
+  const ss_options *options;
+  starsolve_context *group;
+  ss_pivoting *pivoting;
+  ss_place allowed;
+  ss_pattern pattern;
+  ss_graph graph;       /* to be ordered: the pattern's, without the unknowns that are kept */
+  int32_t *constrained; /* workspace of a pivoted form */
+  const int32_t *order; /* the one being tried */
+  ss_elimination trial, best;
+  const ss_plan_parameters *imposed;
+  ss_analysis *result;
+} analyser;
+
+static starsolve_status run(analyser *work, ss_job job) {
+  const bool parallel = ss_jobs_pay_off(work->matrix->csr.shape.nnz);
+  return ss_ranks_agree(work->group,
+                        ss_jobs_run(work->matrix->context, "analyse", parallel, job, work));
+}
+
+static starsolve_status build_pattern(ss_jobs *jobs, void *argument) {
+  analyser *work = argument;
+  const ss_pivoting *pivoting = work->pivoting;
+  if (!pivoting || (pivoting->form != SS_LU && pivoting->tail == 0))
+    return ss_pattern_build(jobs, work->matrix, &work->pattern);
+  return ss_pattern_build_union(
+      jobs, work->matrix, pivoting->form == SS_LU ? pivoting->partner : NULL,
+      pivoting->order + pivoting->n - pivoting->tail, pivoting->tail, &work->pattern);
+}
+
+static starsolve_status eliminate(ss_jobs *jobs, void *argument) {
+  analyser *work = argument;
+  return ss_elimination_build(jobs, &work->pattern.graph, work->order, &work->trial);
+}
+
+static double seconds_to_factor(const analyser *work, const ss_elimination *elimination) {
+  const starsolve_scalar scalar = work->scalar;
+  const ss_place place = ss_placement_prefer(elimination, scalar, work->options, work->allowed);
+  return ss_placement_seconds(elimination, scalar, place) / work->group->ranks;
+}
+
+/* Keeps the order if it is the first or the best. */
+static starsolve_status try_order(analyser *work, const int32_t *order, const char *name) {
+  ss_pivoting *pivoting = work->pivoting;
+  const bool is_free = pivoting && !pivoting->is_settled;
+  if (is_free)
+    SS_CHECK(
+        ss_ranks_agree(work->group, ss_pivoting_constrain(pivoting, order, work->constrained)));
+  work->order = is_free ? work->constrained : order;
+  const starsolve_status status = run(work, eliminate);
+  if (!status && (!work->best.vertex ||
+                  ss_agree_on_answer(work->group, seconds_to_factor(work, &work->trial) <
+                                                      seconds_to_factor(work, &work->best)))) {
+    const ss_elimination worse = work->best;
+    work->best = work->trial;
+    work->trial = worse;
+    work->result->ordering = name;
+    if (is_free) {
+      memmove(pivoting->found, order, (size_t)pivoting->n * sizeof *order);
+      pivoting->ordering = name;
+    }
+  }
+  ss_elimination_free(&work->trial);
+  return status;
+}
+
+static starsolve_status try_method(analyser *work, int32_t method) {
+  const ss_graph *graph = &work->graph;
+  const double start = ss_clock_seconds();
+  int32_t *order = NULL;
+  ss_context_report(work->group, "analyse", -1);
+  starsolve_status status = SS_NEW(order, graph->vertices);
+  status = ss_order_together(work->group, status, graph, method, order);
+  work->result->order_seconds += ss_clock_seconds() - start;
+  if (!status)
+    status = try_order(work, order, ss_order_name(method));
+  ss_free(order);
+  return status;
+}
+
+/* The quicker of minimum degree and dissection goes first. The other gets a turn only if the
+ * factorization would take long enough to repay it; minimum degree seldom does, on a large graph.
+ */
+static starsolve_status choose_order(analyser *work) {
+  const ss_graph *graph = &work->graph;
+  const double amd = ss_order_seconds(graph, SS_ORDERING_AMD);
+  const double dissection = ss_order_seconds(graph, SS_ORDERING_DISSECTION);
+  const double small = 0.01;
+  if (amd < small || ss_order_suits_minimum_degree(graph)) {
+    SS_CHECK(try_method(work, SS_ORDERING_AMD));
+    return ss_agree_on_answer(work->group, seconds_to_factor(work, &work->best) > dissection)
+               ? try_method(work, SS_ORDERING_DISSECTION)
+               : STARSOLVE_SUCCESS;
+  }
+  SS_CHECK(try_method(work, SS_ORDERING_DISSECTION));
+  return ss_agree_on_answer(work->group, seconds_to_factor(work, &work->best) > 20 * amd)
+             ? try_method(work, SS_ORDERING_AMD)
+             : STARSOLVE_SUCCESS;
+}
+
+static starsolve_status find_order(analyser *work, const int32_t *given) {
+  const ss_pivoting *pivoting = work->pivoting;
+  const int32_t method = work->options->ordering, kept = pivoting ? pivoting->kept : 0;
+  if (pivoting && pivoting->ordering)
+    return try_order(work, pivoting->is_settled ? pivoting->order : pivoting->found,
+                     pivoting->ordering);
+  if (given)
+    return try_order(work, given, "user");
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_graph rest = {0};
+  if (kept > 0)
+    SS_TRY(ss_ranks_agree(
+        work->group,
+        ss_graph_without(&work->pattern.graph, pivoting->order + pivoting->n - kept, kept, &rest)));
+  work->graph = kept > 0 ? rest : work->pattern.graph;
+  SS_TRY(method == SS_ORDERING_AUTO ? choose_order(work) : try_method(work, method));
+done:
+  ss_free(rest.start);
+  ss_free(rest.adjacent);
+  return status;
+}
+
+/* What the solves of a pivoted form need. */
+static starsolve_status copy_scaling(const ss_pivoting *pivoting, ss_factor_plan *plan) {
+  SS_CHECK(SS_NEW(plan->scales, 2 * (int64_t)plan->n));
+  memcpy(plan->scales, pivoting->scales, 2 * (size_t)plan->n * sizeof *plan->scales);
+  if (plan->form != SS_LU)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(SS_NEW(plan->row_order, plan->n));
+  for (int32_t k = 0; k < plan->n; k++)
+    plan->row_order[k] = pivoting->partner[plan->order[k]];
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status make_plan(ss_jobs *jobs, void *argument) {
+  analyser *work = argument;
+  ss_analysis *result = work->result;
+  ss_factor_plan *plan = &result->plan;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_supernodes supernodes = {0};
+  int32_t *front_of = NULL;
+  const ss_pivoting *pivoting = work->pivoting;
+  const ss_csr_shape shape = work->matrix->csr.shape;
+  *plan = (ss_factor_plan){.scalar = work->scalar,
+                           .form = pivoting ? pivoting->form : SS_CHOLESKY,
+                           .group = work->group,
+                           .n = work->best.n,
+                           .border = pivoting && pivoting->is_open ? pivoting->tail : 0};
+  SS_TRY(pivoting ? ss_pivoting_group(pivoting, &work->pattern.graph, &work->best, &supernodes)
+                  : ss_supernodes_build(&work->best, NULL, &supernodes));
+  SS_TRY(SS_NEW(front_of, supernodes.count));
+  SS_TRY(
+      ss_plan_fit(&(ss_plan_input){&work->best, &supernodes, work->options, work->allowed, shape,
+                                   ss_budget_measure(work->matrix, work->allowed), work->imposed},
+                  plan, front_of));
+  int32_t *front_of_column = supernodes.of_column;
+  for (int32_t j = 0; j < plan->n; j++)
+    front_of_column[j] = front_of[front_of_column[j]];
+  /* The maps of a factor that cannot fit may not fit either. */
+  SS_TRY(ss_memory_check_fits(4 * (double)plan->map_count, "the analysis"));
+  SS_TRY(ss_plan_group_sweeps(plan));
+  SS_TRY(ss_plan_map(plan, jobs, &work->pattern, &work->best, front_of_column));
+  SS_TRY(ss_plan_list_contributions(plan));
+  SS_TRY(ss_plan_list_launches(plan));
+  SS_TRY(ss_plan_list_sweeps(plan));
+  if (pivoting)
+    SS_TRY(copy_scaling(pivoting, plan));
+  result->memory_bytes = ss_plan_bytes(plan, shape);
+done:
+  ss_free(front_of);
+  ss_supernodes_free(&supernodes);
+  return status;
+}
+
+static starsolve_status make_common_plan(analyser *work) {
+  ss_factor_plan *plan = &work->result->plan;
+  ss_plan_parameters imposed;
+  SS_CHECK(run(work, make_plan));
+  if (ss_plans_agree(plan, &imposed))
+    return STARSOLVE_SUCCESS;
+  ss_plan_free(plan);
+  work->imposed = &imposed;
+  const starsolve_status status = run(work, make_plan);
+  work->imposed = NULL;
+  if (status || ss_plans_agree(plan, &imposed))
+    return status;
+  return SS_ERROR(
+      STARSOLVE_ERROR_UNSUPPORTED,
+      "the ranks cannot agree on a plan; give them the same options and the same build");
+}
+
+starsolve_status ss_analyse(const ss_analysis_input *input, ss_analysis *analysis) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  const starsolve_matrix *matrix = input->matrix;
+  const int32_t sides = input->pivoting ? ss_form_sides(input->pivoting->form) : 1;
+  analyser work = {.matrix = matrix,
+                   .scalar = input->scalar,
+                   .options = input->options,
+                   .group = input->group,
+                   .pivoting = input->pivoting,
+                   .result = analysis};
+  *analysis = (ss_analysis){0};
+  status = ss_context_allowed_place(work.options, &work.allowed);
+  SS_TRY(ss_agree_on_place(work.group, status, &work.allowed));
+  if (work.pivoting)
+    SS_TRY(ss_ranks_agree(work.group, SS_NEW(work.constrained, work.pivoting->n)));
+  SS_TRY(run(&work, build_pattern));
+  SS_TRY(find_order(&work, input->given_order));
+  analysis->factor_nnz = sides * work.best.nnz - (sides - 1) * work.best.n;
+  analysis->factor_flops = sides * work.best.flops * ss_scalar_flops(work.scalar);
+  SS_TRY(make_common_plan(&work));
+done:
+  if (status)
+    ss_plan_free(&analysis->plan);
+  ss_free(work.constrained);
+  ss_pattern_free(&work.pattern);
+  ss_elimination_free(&work.best);
+  ss_context_report(work.group, "analyse", 1);
+  return status;
+}
+
+void ss_plan_free(ss_factor_plan *plan) {
+  void *const arrays[] = {plan->fronts,        plan->tree,          plan->clusters, plan->children,
+                          plan->sweeps,        plan->first_pivot,   plan->parts,    plan->inputs,
+                          plan->contributions, plan->child_vectors, plan->order,    plan->maps,
+                          plan->entries,       plan->launches,      plan->items,    plan->row_order,
+                          plan->scales};
+  for (int32_t i = 0; i < SS_LENGTH(arrays); i++)
+    ss_free(arrays[i]);
+  ss_distribution_free(plan->distribution);
+  *plan = (ss_factor_plan){0};
+}

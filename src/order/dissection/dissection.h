@@ -1,0 +1,18 @@
+/* Multilevel nested dissection, as a tree of jobs. */
+#ifndef SS_ORDER_DISSECTION_DISSECTION_H
+#define SS_ORDER_DISSECTION_DISSECTION_H
+
+#include "src/base/error.h"
+#include "src/matrix/graph.h"
+
+/* Fills order[k] with the vertex to eliminate k-th. The result depends on the graph alone, not on
+ * the number of workers or their timing. */
+starsolve_status ss_order_dissection(starsolve_context *context, const ss_graph *graph,
+                                     int32_t *order);
+
+/* Does about a `parts`-th of that work. Together the parts fill all of `order`, and they agree
+ * wherever several fill the same place. */
+starsolve_status ss_order_dissection_part(starsolve_context *context, const ss_graph *graph,
+                                          int32_t part, int32_t parts, int32_t *order);
+
+#endif
