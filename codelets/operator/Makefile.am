@@ -16,15 +16,15 @@ EMBEDDED += \
   codelets/operator/cuda/kernel.cuh \
   codelets/operator/cuda/pointwise.cuh \
   codelets/operator/cuda/prelude.cuh \
-  codelets/operator/cuda/sheets.cuh \
   codelets/operator/cuda/tensor_input.cuh \
   codelets/operator/cuda/tensor_output.cuh \
+  codelets/operator/cuda/tiles.cuh \
   codelets/operator/cuda/trilinear.cuh \
   codelets/operator/point/builtin.h \
   codelets/operator/point/geometry.h
 
 libcodelets_la_SOURCES += \
-  codelets/operator/batch.c \
+  codelets/operator/cell_loop.c \
   codelets/operator/cpu/call.h \
   codelets/operator/cuda/launch.h \
   codelets/operator/generated.h \
@@ -33,8 +33,8 @@ libcodelets_la_SOURCES += \
   codelets/operator/operator.h \
   codelets/operator/point/builtin.h \
   codelets/operator/point/geometry.h \
-  codelets/operator/recipe.c \
-  codelets/operator/recipe.h \
+  codelets/operator/qfunction.c \
+  codelets/operator/qfunction.h \
   codelets/operator/start.c \
   codelets/operator/start.h \
   codelets/operator/tables.c \

@@ -11,7 +11,7 @@ typedef struct {
 static needs needs_of(const ss_kernel *kernel) {
   needs most = {0, 0};
   for (int32_t k = 0; k < kernel->input_count + kernel->output_count; k++) {
-    const ss_operand *operand = ss_kernel_operand(kernel, k);
+    const ss_kernel_operand *operand = ss_operand_at(kernel, k);
     most.nodal = SS_MAX(most.nodal, (int64_t)operand->nodes * operand->components);
     most.tables = SS_MAX(most.tables, ss_tables_scratch(operand->basis));
   }
@@ -26,8 +26,8 @@ int64_t ss_interpret_scratch_bytes(const ss_kernel *kernel) {
 }
 
 /* Where a value is, and its sign, which is 0 if it is skipped. */
-static int64_t locate(const ss_operand *operand, const ss_operand_data *data, const ss_run *run,
-                      int64_t cell, int64_t c, int64_t n, int32_t *sign) {
+static int64_t locate(const ss_kernel_operand *operand, const ss_operand_data *data,
+                      const ss_run *run, int64_t cell, int64_t c, int64_t n, int32_t *sign) {
   const int64_t each = (cell * operand->components + c) * operand->nodes + n;
   *sign = 1;
   if (operand->access == SS_PACKED)
@@ -42,7 +42,7 @@ static int64_t locate(const ss_operand *operand, const ss_operand_data *data, co
 
 static void gather(const ss_kernel *kernel, const ss_run *run, int32_t i, int32_t cell,
                    double *nodal) {
-  const ss_operand *operand = &kernel->inputs[i];
+  const ss_kernel_operand *operand = &kernel->inputs[i];
   int32_t sign = 0;
   for (int32_t c = 0; c < operand->components; c++)
     for (int32_t n = 0; n < operand->nodes; n++) {
@@ -53,7 +53,7 @@ static void gather(const ss_kernel *kernel, const ss_run *run, int32_t i, int32_
 
 static void scatter(const ss_kernel *kernel, const ss_run *run, int32_t o, int32_t cell,
                     const double *nodal) {
-  const ss_operand *operand = &kernel->outputs[o];
+  const ss_kernel_operand *operand = &kernel->outputs[o];
   int32_t sign = 0;
   for (int32_t c = 0; c < operand->components; c++)
     for (int32_t n = 0; n < operand->nodes; n++, nodal++) {
@@ -74,7 +74,7 @@ static double weight_at(const ss_kernel *kernel, int32_t q) {
   return weight;
 }
 
-double ss_interpret(const ss_kernel *kernel, const ss_recipe *recipe, const ss_run *run,
+double ss_interpret(const ss_kernel *kernel, const ss_qfunction *qfunction, const ss_run *run,
                     void *scratch) {
   const int64_t points = kernel->points;
   double *parameters = scratch, *in = parameters + SS_PARAMETERS;
@@ -94,7 +94,7 @@ double ss_interpret(const ss_kernel *kernel, const ss_recipe *recipe, const ss_r
     for (int64_t q = 0; q < points; q++) {
       for (int32_t k = 0; k < kernel->in_size; k++)
         point_in[k] = in[k * points + q];
-      dot += ss_recipe_run(recipe, parameters, point_in, point_out);
+      dot += ss_qfunction_apply(qfunction, parameters, point_in, point_out);
       for (int32_t k = 0; k < kernel->out_size; k++)
         out[k * points + q] = point_out[k];
     }

@@ -39,7 +39,7 @@ typedef enum ss_access {
 #define SS_INDEX_NEGATED 0x20000000U /* on the way in and on the way out */
 #define SS_INDEX_MASK 0x1fffffffU
 
-typedef struct ss_operand {
+typedef struct ss_kernel_operand {
   ss_access access;
   /* Without a basis the nodes are the points, or an input has one node that serves every point.
    * Recomputed geometry is a packed input with a basis, most often with nodes_1d = 2. */
@@ -52,8 +52,8 @@ typedef struct ss_operand {
   bool index_each;  /* there is an index for each component, and component_stride is 0 */
   bool interleaved; /* component_stride is 1 */
   bool oriented;    /* some index may be SS_INDEX_NEGATED */
-  int32_t twin;     /* of an output: an input with the very same indices and stride, or -1 */
-} ss_operand;
+  int32_t alias;    /* of an output: an input with the very same indices and stride, or -1 */
+} ss_kernel_operand;
 
 /* It and what it points to outlive the generated kernel. */
 typedef struct ss_kernel {
@@ -63,7 +63,7 @@ typedef struct ss_kernel {
   const double *weights; /* of one direction or of all points; NULL unless weight_at >= 0 */
   int32_t weight_at;     /* in `in`, or -1 */
   int32_t input_count, output_count, in_size, out_size;
-  ss_operand inputs[SS_MOST_INPUTS], outputs[SS_MOST_OUTPUTS];
+  ss_kernel_operand inputs[SS_MOST_INPUTS], outputs[SS_MOST_OUTPUTS];
   bool gives_dot; /* the values of ss_point() add up to x . A x; otherwise they are 0 */
   /* Text that is both C11 and CUDA C++, with #line marks. Before it the generator defines the type
    * starsolve_real, SS_INLINE (static, always inlined), SS_UNROLL (a _Pragma that unrolls the next
@@ -88,7 +88,8 @@ typedef struct ss_operand_data {
  */
 typedef struct ss_run {
   int32_t first, last;
-  int32_t horizon; /* on the cores: cells below it exist, and those past `last` may be prefetched */
+  int32_t prefetch_end; /* on the cores: cells below it exist, and those past `last` may be
+                           prefetched */
   bool adds;
   int64_t clears;         /* 0, or see ss_cuda_kernel_can_clear() */
   const void *parameters; /* SS_PARAMETERS of them */

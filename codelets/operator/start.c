@@ -40,14 +40,14 @@ static void start_cpu(const void *arguments, void *const *buffers) {
   start work = {.task = *task,
                 .parts = ss_team_parts((double)(task->rows * ss_scalar_size(task->scalar))),
                 .y = buffers[0],
-                .x = task->keeps ? buffers[1] : NULL,
-                .mask = task->keeps ? buffers[2] : NULL};
+                .x = task->has_identity ? buffers[1] : NULL,
+                .mask = task->has_identity ? buffers[2] : NULL};
   ss_number dot = {0, 0};
   ss_team_run(work.parts, start_part, &work);
   for (int32_t part = 0; part < work.parts; part++)
     dot.real += work.dots[part];
   if (task->gives_dot)
-    *(ss_number *)buffers[task->keeps ? 3 : 1] = dot;
+    *(ss_number *)buffers[task->has_identity ? 3 : 1] = dot;
 }
 
 static ss_codelet codelet = {.name = "operator_start",

@@ -122,8 +122,8 @@ void ss_tables_integrate(const ss_tables *tables, int32_t first, int32_t second,
     nodal[n] += at_points[n];
 }
 
-void ss_operand_evaluate(const ss_operand *operand, int32_t points, const double *nodal, double *in,
-                         double *scratch) {
+void ss_operand_evaluate(const ss_kernel_operand *operand, int32_t points, const double *nodal,
+                         double *in, double *scratch) {
   const ss_tables *basis = operand->basis;
   for (int64_t c = 0; c < operand->components; c++, nodal += operand->nodes) {
     for (int32_t q = 0; !basis && q < points; q++)
@@ -138,7 +138,7 @@ void ss_operand_evaluate(const ss_operand *operand, int32_t points, const double
   }
 }
 
-void ss_operand_integrate(const ss_operand *operand, int32_t points, const double *out,
+void ss_operand_integrate(const ss_kernel_operand *operand, int32_t points, const double *out,
                           double *nodal, double *scratch) {
   const ss_tables *basis = operand->basis;
   const size_t bytes = sizeof *nodal * operand->components * operand->nodes;

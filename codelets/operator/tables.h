@@ -19,9 +19,9 @@ void ss_tables_integrate(const ss_tables *tables, int32_t first, int32_t second,
 
 /* An operand's nodal values, component after component, to its places in `in`; and from its places
  * in `out` back to the nodes. */
-void ss_operand_evaluate(const ss_operand *operand, int32_t points, const double *nodal, double *in,
-                         double *scratch);
-void ss_operand_integrate(const ss_operand *operand, int32_t points, const double *out,
+void ss_operand_evaluate(const ss_kernel_operand *operand, int32_t points, const double *nodal,
+                         double *in, double *scratch);
+void ss_operand_integrate(const ss_kernel_operand *operand, int32_t points, const double *out,
                           double *nodal, double *scratch);
 
 #endif

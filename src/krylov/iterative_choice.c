@@ -26,7 +26,7 @@ static int32_t choose_precond(const starsolve_solver *solver) {
     return SS_PRECOND_AUTO;
   if (solver->options.precond != SS_PRECOND_AUTO)
     return solver->options.precond;
-  if (ss_iterative_source(solver)->family)
+  if (ss_iterative_source(solver)->discretization)
     return SS_PRECOND_PMG;
   return ss_iterative_source(solver)->kind->diagonal ? SS_PRECOND_JACOBI : SS_PRECOND_NONE;
 }

@@ -152,7 +152,8 @@ static bool needs_full_precision(const ss_iterative *state, const ss_krylov_outc
  * recurrence. */
 static double fallback_tolerance(const starsolve_solver *solver) {
   const ss_iterative *state = solver->state;
-  return solver->options.rtol == SS_AUTO && solver->matrix->family && state->method == SS_METHOD_CG
+  return solver->options.rtol == SS_AUTO && solver->matrix->discretization &&
+                 state->method == SS_METHOD_CG
              ? 1e-5
              : 0;
 }

@@ -7,7 +7,7 @@ libcore_la_SOURCES += \
   src/matrix/dense/map.c \
   src/matrix/dense/matrix.c \
   src/matrix/dense/values.c \
-  src/matrix/family.h \
+  src/matrix/discretization.h \
   src/matrix/graph.h \
   src/matrix/kind.h \
   src/matrix/map.h \

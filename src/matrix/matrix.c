@@ -35,8 +35,8 @@ starsolve_status starsolve_matrix_destroy(starsolve_matrix *matrix) {
     ss_map_close(matrix->kept[k].map);
   matrix->kind->destroy(matrix);
   ss_free(matrix->modes.values);
-  if (matrix->family)
-    matrix->family->destroy(matrix->family);
+  if (matrix->discretization)
+    matrix->discretization->destroy(matrix->discretization);
   pthread_mutex_destroy(&matrix->mutex);
   starsolve_context_destroy(matrix->context);
   ss_free(matrix);

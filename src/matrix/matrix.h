@@ -5,7 +5,7 @@
 
 #include "codelets/sparse/sparse.h"
 #include "src/comm/ranks.h"
-#include "src/matrix/family.h"
+#include "src/matrix/discretization.h"
 #include "src/matrix/kind.h"
 #include "src/vector/indices.h"
 
@@ -44,7 +44,7 @@ struct starsolve_matrix {
   ss_kept_map kept[SS_ADJOINT + 1]; /* by transposition */
   ss_modes modes;
   int64_t modes_version;
-  ss_family *family; /* NULL, or the problem that it is of, which it destroys */
+  ss_discretization *discretization; /* NULL, or the problem that it is of, which it destroys */
 
   /* For the two sparse kinds. */
   uint32_t given_flags; /* what `flags` is after starsolve_matrix_set_values() */

@@ -2,13 +2,13 @@ libcore_la_SOURCES += \
   src/mesh/add_group.c \
   src/mesh/arrays.c \
   src/mesh/build.h \
-  src/mesh/deal.c \
-  src/mesh/draft.c \
-  src/mesh/draft.h \
-  src/mesh/draft_cells.c \
+  src/mesh/distribute.c \
   src/mesh/groups.c \
   src/mesh/incidence.c \
   src/mesh/incidence.h \
+  src/mesh/input.c \
+  src/mesh/input.h \
+  src/mesh/input_cells.c \
   src/mesh/jacobian.c \
   src/mesh/keys.c \
   src/mesh/keys.h \
@@ -19,6 +19,4 @@ libcore_la_SOURCES += \
   src/mesh/model.c \
   src/mesh/numbering.c \
   src/mesh/order.c \
-  src/mesh/refine.c \
-  src/mesh/shape.c \
-  src/mesh/shape.h
+  src/mesh/refine.c

@@ -22,7 +22,7 @@ static starsolve_status check(const starsolve_mesh *mesh, const char *name, int6
   return STARSOLVE_SUCCESS;
 }
 
-static int64_t fingerprint(const char *name) {
+static int64_t hash_name(const char *name) {
   uint64_t hash = 0;
   for (; name && *name; name++)
     hash = hash * 131 + (unsigned char)*name;
@@ -30,8 +30,8 @@ static int64_t fingerprint(const char *name) {
 }
 
 /* Collective. Gives every rank all ranks' members, as their corners padded with -1. */
-static starsolve_status share_members(const starsolve_mesh *mesh, const ss_node_lists *given,
-                                      int64_t **all, int64_t *count) {
+static starsolve_status gather_members(const starsolve_mesh *mesh, const ss_node_lists *given,
+                                       int64_t **all, int64_t *count) {
   const starsolve_context *context = mesh->context;
   int32_t *lengths = NULL;
   int64_t *nodes = NULL, *starts = NULL, total = 0;
@@ -54,35 +54,35 @@ done:
 }
 
 /* Collective; it agrees on `status` first. */
-static starsolve_status take_members(const starsolve_mesh *mesh, starsolve_status status,
-                                     const int64_t *all, int64_t count, int32_t base,
-                                     ss_group *group) {
+static starsolve_status claim_members(const starsolve_mesh *mesh, starsolve_status status,
+                                      const int64_t *all, int64_t count, int32_t base,
+                                      ss_group *group) {
   static const char *const nouns[] = {"a corner", "an edge", "a face", "a cell"};
   const starsolve_context *context = mesh->context;
   ss_incidence incidence = {0};
-  int64_t *taker = NULL;
+  int64_t *owner = NULL;
   status = status ? status : ss_incidence_create(mesh, &incidence);
   status = status ? status : SS_NEW(group->members, count);
-  SS_TRY(ss_ranks_agree(context, status ? status : SS_NEW(taker, count)));
+  SS_TRY(ss_ranks_agree(context, status ? status : SS_NEW(owner, count)));
   for (int64_t k = 0; k < count; k++) {
     const int64_t *corners = all + k * SS_MOST_CORNERS;
     int32_t length = 0;
     while (length < SS_MOST_CORNERS && corners[length] >= 0)
       length++;
-    taker[k] =
+    owner[k] =
         ss_incidence_find(&incidence, group->dimension, corners, length, 1, &group->members[k])
             ? context->rank
             : context->ranks;
   }
-  ss_ranks_all_reduce_integers(context, SS_REDUCE_MIN, taker, count);
+  ss_ranks_all_reduce_integers(context, SS_REDUCE_MIN, owner, count);
   for (int64_t k = 0; k < count; k++) {
-    if (taker[k] == context->ranks)
+    if (owner[k] == context->ranks)
       SS_TRY(SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                       "member %" PRId64 " of the group '%.80s', which starts with node %" PRId64
                       ", is not %s of the mesh",
                       k + base, group->name, all[k * SS_MOST_CORNERS] + base,
                       nouns[group->dimension == mesh->dimension ? 3 : group->dimension]));
-    if (taker[k] == context->rank)
+    if (owner[k] == context->rank)
       group->members[group->count++] = group->members[k];
   }
   ss_group_sort(group);
@@ -90,7 +90,7 @@ static starsolve_status take_members(const starsolve_mesh *mesh, starsolve_statu
   ss_ranks_all_reduce_integers(context, SS_REDUCE_SUM, &group->total, 1);
 done:
   ss_incidence_free(&incidence);
-  ss_free(taker);
+  ss_free(owner);
   return status;
 }
 
@@ -99,17 +99,17 @@ starsolve_status starsolve_mesh_add_group(starsolve_mesh *mesh, const char *name
                                           uint32_t flags) {
   SS_REQUIRE(mesh);
   const ss_node_lists given = {"member", "start", "corners", count, start, corners, flags};
-  const int64_t common[] = {dimension, fingerprint(name)};
+  const int64_t common[] = {dimension, hash_name(name)};
   const int32_t index = mesh->group_count;
   int64_t *all = NULL, members = 0;
   const starsolve_status own = check(mesh, name, dimension);
   starsolve_status status =
       ss_ranks_agree_on(mesh->context, own, "the group's dimension and name", common, 2);
   SS_TRY(status ? status : own);
-  SS_TRY(share_members(mesh, &given, &all, &members));
+  SS_TRY(gather_members(mesh, &given, &all, &members));
   status = ss_mesh_append_group(mesh, name, index + 1, (int32_t)dimension);
-  SS_TRY(take_members(mesh, status, all, members, ss_index_base(flags),
-                      status ? NULL : &mesh->groups[index]));
+  SS_TRY(claim_members(mesh, status, all, members, ss_index_base(flags),
+                       status ? NULL : &mesh->groups[index]));
 done:
   if (status && mesh->group_count > index)
     ss_group_free(&mesh->groups[--mesh->group_count]);

@@ -1,5 +1,5 @@
 /* A mesh from the caller's arrays. The first rank gathers them, and treats them like a file. */
-#include "src/mesh/draft.h"
+#include "src/mesh/input.h"
 #include "src/mesh/lists.h"
 #include "src/vector/indices.h"
 
@@ -34,33 +34,33 @@ static starsolve_cell shape_with(int32_t dimension, int32_t nodes) {
   return SS_CELL_POINT;
 }
 
-static starsolve_status list_elements(const int32_t *lengths, int32_t base, ss_draft *draft) {
-  SS_CHECK(SS_NEW(draft->elements, draft->element_count));
-  for (int64_t k = 0, first = 0; k < draft->element_count; first += lengths[k++]) {
-    draft->elements[k] =
-        (ss_element){k + base, first, shape_with(draft->stride, lengths[k]), lengths[k]};
-    if (draft->elements[k].shape == SS_CELL_POINT)
+static starsolve_status list_elements(const int32_t *lengths, int32_t base, ss_mesh_input *input) {
+  SS_CHECK(SS_NEW(input->elements, input->element_count));
+  for (int64_t k = 0, first = 0; k < input->element_count; first += lengths[k++]) {
+    input->elements[k] =
+        (ss_element){k + base, first, shape_with(input->stride, lengths[k]), lengths[k]};
+    if (input->elements[k].shape == SS_CELL_POINT)
       return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
                       "cell %" PRId64 " has %d nodes, but in %d dimensions a cell has %s", k + base,
-                      lengths[k], draft->stride,
-                      draft->stride == 2 ? "3, 4, 6, 8 or 9" : "4, 8, 10, 20 or 27");
+                      lengths[k], input->stride,
+                      input->stride == 2 ? "3, 4, 6, 8 or 9" : "4, 8, 10, 20 or 27");
   }
   return STARSOLVE_SUCCESS;
 }
 
 /* Collective. */
 static starsolve_status gather_cells(const starsolve_context *context, const ss_node_lists *given,
-                                     ss_draft *draft) {
+                                     ss_mesh_input *input) {
   int32_t *lengths = NULL;
   int64_t *nodes = NULL, total = 0;
   ss_by_rank all_lengths = {0}, all_nodes = {0};
-  starsolve_status status = ss_node_lists_copy(given, SS_MOST_GEOMETRY_NODES, draft->node_count,
+  starsolve_status status = ss_node_lists_copy(given, SS_MOST_GEOMETRY_NODES, input->node_count,
                                                &lengths, &nodes, &total);
   SS_TRY(ss_mesh_gather(context, status, lengths, given->count, sizeof *lengths, &all_lengths));
   SS_TRY(ss_mesh_gather(context, status, nodes, total, sizeof *nodes, &all_nodes));
-  draft->element_nodes = all_nodes.items;
-  draft->element_count = all_lengths.start[context->ranks];
-  SS_TRY(list_elements(all_lengths.items, ss_index_base(given->flags), draft));
+  input->element_nodes = all_nodes.items;
+  input->element_count = all_lengths.start[context->ranks];
+  SS_TRY(list_elements(all_lengths.items, ss_index_base(given->flags), input));
 done:
   ss_free(lengths);
   ss_free(nodes);
@@ -78,7 +78,7 @@ starsolve_status starsolve_mesh_create(starsolve_context *context, int64_t dimen
   const ss_node_lists given = {"cell",     "cell_start", "cell_nodes", cells,
                                cell_start, cell_nodes,   flags};
   const int64_t common[] = {dimension, ss_index_base(flags)};
-  ss_draft draft = {.stride = (int32_t)dimension, .node_count = nodes};
+  ss_mesh_input input = {.stride = (int32_t)dimension, .node_count = nodes};
   starsolve_mesh *made = NULL;
   int32_t *neighbours = NULL;
   ss_array points = {0};
@@ -89,15 +89,15 @@ starsolve_status starsolve_mesh_create(starsolve_context *context, int64_t dimen
   if (made)
     made->from_arrays = true;
   SS_TRY(ss_ranks_agree_on(context, status, "the dimension and the first index", common, 2));
-  ss_ranks_all_reduce_integers(context, SS_REDUCE_SUM, &draft.node_count, 1);
+  ss_ranks_all_reduce_integers(context, SS_REDUCE_SUM, &input.node_count, 1);
   SS_TRY(ss_mesh_gather(context, status, points.data, nodes, 8 * dimension, &all_points));
-  draft.points = all_points.items;
-  SS_TRY(gather_cells(context, &given, &draft));
+  input.points = all_points.items;
+  SS_TRY(gather_cells(context, &given, &input));
   if (context->rank == 0)
-    SS_TRY(ss_draft_assemble(&draft, made, &neighbours));
+    SS_TRY(ss_mesh_input_assemble(&input, made, &neighbours));
 done:
   ss_free(points.copy);
   ss_free(all_points.start);
-  ss_draft_free(&draft);
-  return ss_draft_finish(context, status, made, neighbours, mesh);
+  ss_mesh_input_free(&input);
+  return ss_mesh_input_finish(context, status, made, neighbours, mesh);
 }

@@ -16,7 +16,7 @@ starsolve_status ss_mesh_finish(const starsolve_context *context, starsolve_stat
 
 /* Copies the dimension, the degree, the counts of lists and vertices, the measure and the bounds.
  */
-void ss_mesh_copy_outline(const starsolve_mesh *from, starsolve_mesh *to);
+void ss_mesh_copy_header(const starsolve_mesh *from, starsolve_mesh *to);
 
 /* The check of a public call's last argument, which it sets to NULL. */
 starsolve_status ss_mesh_check_result(starsolve_mesh **result);
@@ -82,7 +82,7 @@ starsolve_status ss_mesh_permute(starsolve_mesh *mesh, const int32_t *order);
 starsolve_status ss_mesh_order(starsolve_mesh *mesh, const int32_t *neighbours);
 
 /* Collective. Spreads a mesh of which the first rank has everything, and the others nothing. */
-starsolve_status ss_mesh_deal(starsolve_mesh *mesh, const int32_t *neighbours);
+starsolve_status ss_mesh_distribute(starsolve_mesh *mesh, const int32_t *neighbours);
 
 /* Numbers the nodes of degree 1 or 2 of this rank's cells, from 0: numbers[list][cell][node]. The
  * caller frees them, also after a failure. */

@@ -112,11 +112,11 @@ starsolve_status ss_mesh_find_groups(const starsolve_mesh *mesh, const char *key
   int64_t members = 0;
   for (int32_t k = 0; k < *count; k++) {
     members += found[k]->total;
-    if (found[k]->strays)
+    if (found[k]->orphans)
       return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                       "the group '%.80s' cannot be used: its element %" PRId64
                       " is no part of any cell (%" PRId64 " such in all)",
-                      key, found[k]->stray_tag, found[k]->strays);
+                      key, found[k]->orphan_tag, found[k]->orphans);
   }
   if (members == 0)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the group '%.80s' is empty", key);

@@ -14,7 +14,7 @@ typedef struct {
   int32_t points, nodes, dimension;
   double weights[MOST_POINTS], gradients[MOST_POINTS][SS_MOST_GEOMETRY_NODES][3];
   int32_t mirror[SS_MOST_GEOMETRY_NODES], mirror_corner[SS_MOST_CORNERS];
-} probe;
+} sample_points;
 
 /* The node that takes this one's place when the first two axes trade places. */
 static int32_t mirror_of(starsolve_cell shape, int32_t degree, int32_t node) {
@@ -23,7 +23,7 @@ static int32_t mirror_of(starsolve_cell shape, int32_t degree, int32_t node) {
   return ss_shape_node(shape, degree, (int32_t[]){steps[1], steps[0], steps[2]});
 }
 
-static void prepare(starsolve_cell shape, int32_t degree, probe *p) {
+static void prepare(starsolve_cell shape, int32_t degree, sample_points *p) {
   const bool simplex = ss_shape_is_simplex(shape), affine = simplex && degree == 1;
   const ss_rule rule = ss_rule_lobatto(2 * degree + 1);
   const int32_t d = ss_shape_dimension(shape);
@@ -49,11 +49,11 @@ static void prepare(starsolve_cell shape, int32_t degree, probe *p) {
 typedef struct {
   double least, most, integral;
   double scale; /* the largest product of the lengths of J's columns, which bounds det J */
-} survey;
+} jacobian_range;
 
-static survey survey_cell(const probe *p, const double *x) {
+static jacobian_range sample_jacobian(const sample_points *p, const double *x) {
   const int64_t d = p->dimension;
-  survey s = {INFINITY, -INFINITY, 0, 0};
+  jacobian_range s = {INFINITY, -INFINITY, 0, 0};
   for (int32_t q = 0; q < p->points; q++) {
     double j[3][3] = {{0}, {0}, {0, 0, d == 2}}, scale = 1;
     for (int32_t node = 1; node < p->nodes; node++)
@@ -65,13 +65,14 @@ static survey survey_cell(const probe *p, const double *x) {
                        j[0][2] * (j[1][0] * j[2][1] - j[1][1] * j[2][0]);
     for (int32_t k = 0; k < 3; k++)
       scale *= sqrt(j[0][k] * j[0][k] + j[1][k] * j[1][k] + j[2][k] * j[2][k]);
-    s = (survey){SS_MIN(s.least, det), SS_MAX(s.most, det), s.integral + p->weights[q] * det,
-                 SS_MAX(s.scale, scale)};
+    s = (jacobian_range){SS_MIN(s.least, det), SS_MAX(s.most, det),
+                         s.integral + p->weights[q] * det, SS_MAX(s.scale, scale)};
   }
   return s;
 }
 
-static void turn_over(const probe *p, const ss_cells *cells, int64_t *vertices, double *x) {
+static void reflect_cell(const sample_points *p, const ss_cells *cells, int64_t *vertices,
+                         double *x) {
   const int64_t d = p->dimension;
   int64_t old_vertices[SS_MOST_CORNERS];
   double old_x[3 * SS_MOST_GEOMETRY_NODES];
@@ -84,7 +85,7 @@ static void turn_over(const probe *p, const ss_cells *cells, int64_t *vertices, 
 }
 
 /* A Jacobian that only touches zero, as at a straight angle, is let through. */
-static starsolve_status judge(survey s, const ss_cells *cells, int64_t cell) {
+static starsolve_status check_jacobian(jacobian_range s, const ss_cells *cells, int64_t cell) {
   const char *name = ss_shape_name(cells->shape);
   if (!isfinite(s.scale) || !isfinite(s.integral))
     return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "the size of %s %" PRId64 " overflows", name,
@@ -102,17 +103,17 @@ static starsolve_status judge(survey s, const ss_cells *cells, int64_t cell) {
 starsolve_status ss_mesh_orient(starsolve_mesh *mesh) {
   starsolve_status status = STARSOLVE_SUCCESS;
   long double measure = 0;
-  probe *p = NULL;
+  sample_points *p = NULL;
   SS_CHECK(SS_NEW(p, 1));
   for (int32_t list = 0; list < mesh->lists; list++) {
     const ss_cells *cells = &mesh->cells[list];
     prepare(cells->shape, mesh->degree, p);
     for (int64_t cell = 0; cell < cells->count; cell++) {
       double *x = cells->coordinates + cell * cells->nodes * mesh->dimension;
-      const survey s = survey_cell(p, x);
-      SS_TRY(judge(s, cells, cell));
+      const jacobian_range s = sample_jacobian(p, x);
+      SS_TRY(check_jacobian(s, cells, cell));
       if (s.integral < 0)
-        turn_over(p, cells, cells->vertices + cell * cells->corners, x);
+        reflect_cell(p, cells, cells->vertices + cell * cells->corners, x);
       measure += fabs(s.integral);
     }
   }

@@ -34,7 +34,7 @@ starsolve_status ss_mesh_finish(const starsolve_context *context, starsolve_stat
   return STARSOLVE_SUCCESS;
 }
 
-void ss_mesh_copy_outline(const starsolve_mesh *from, starsolve_mesh *to) {
+void ss_mesh_copy_header(const starsolve_mesh *from, starsolve_mesh *to) {
   to->dimension = from->dimension;
   to->degree = from->degree;
   to->lists = from->lists;

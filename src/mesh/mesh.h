@@ -3,7 +3,7 @@
 #ifndef SS_MESH_MESH_H
 #define SS_MESH_MESH_H
 
-#include "src/mesh/shape.h"
+#include "src/operator/element/shape.h"
 #include "src/task/context.h"
 
 #include <starsolve/mesh.h>
@@ -35,7 +35,7 @@ typedef struct ss_group {
   int32_t dimension;
   int64_t count, total; /* on this rank, and on all */
   ss_group_member *members;
-  int64_t strays, stray_tag; /* a file's elements that are no part of any cell, and the first */
+  int64_t orphans, orphan_tag; /* a file's elements that are no part of any cell, and the first */
 } ss_group;
 
 /* All but the counts and the arrays of cells and members is the same on every rank. */

@@ -15,28 +15,29 @@ enum {
 typedef struct {
   double centre[3];
   int32_t cell;
-} spot;
+} centroid;
 
-static bool precedes(const spot *a, const spot *b, int32_t axis) {
+static bool precedes(const centroid *a, const centroid *b, int32_t axis) {
   return a->centre[axis] != b->centre[axis] ? a->centre[axis] < b->centre[axis] : a->cell < b->cell;
 }
 
 /* Hoare's selection: afterwards no spot before `middle` follows one after it. */
-static void split(spot *spots, int32_t count, int32_t middle, int32_t axis) {
+static void split(centroid *centroids, int32_t count, int32_t middle, int32_t axis) {
   uint32_t random = 1;
   for (int32_t low = 0, high = count - 1; low < high;) {
     random = random * 1664525 + 1013904223;
-    const spot pivot = spots[low + (int32_t)((uint64_t)random * (uint32_t)(high - low + 1) >> 32)];
+    const centroid pivot =
+        centroids[low + (int32_t)((uint64_t)random * (uint32_t)(high - low + 1) >> 32)];
     int32_t i = low, j = high;
     while (i <= j) {
-      while (precedes(&spots[i], &pivot, axis))
+      while (precedes(&centroids[i], &pivot, axis))
         i++;
-      while (precedes(&pivot, &spots[j], axis))
+      while (precedes(&pivot, &centroids[j], axis))
         j--;
       if (i <= j) {
-        const spot swapped = spots[i];
-        spots[i++] = spots[j];
-        spots[j--] = swapped;
+        const centroid swapped = centroids[i];
+        centroids[i++] = centroids[j];
+        centroids[j--] = swapped;
       }
     }
     low = middle >= i || middle > j ? i : low;
@@ -45,7 +46,7 @@ static void split(spot *spots, int32_t count, int32_t middle, int32_t axis) {
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each call halves the count */
-static void bisect(spot *spots, int32_t count) {
+static void bisect(centroid *centroids, int32_t count) {
   if (count <= 2)
     return;
   int32_t longest = 0;
@@ -53,21 +54,21 @@ static void bisect(spot *spots, int32_t count) {
   for (int32_t axis = 0; axis < 3; axis++) {
     double low = INFINITY, high = -INFINITY;
     for (int32_t k = 0; k < count; k++) {
-      low = SS_MIN(low, spots[k].centre[axis]);
-      high = SS_MAX(high, spots[k].centre[axis]);
+      low = SS_MIN(low, centroids[k].centre[axis]);
+      high = SS_MAX(high, centroids[k].centre[axis]);
     }
     longest = high - low > extent ? axis : longest;
     extent = SS_MAX(extent, high - low);
   }
-  split(spots, count, count / 2, longest);
-  bisect(spots, count / 2);
-  bisect(spots + count / 2, count - count / 2);
+  split(centroids, count, count / 2, longest);
+  bisect(centroids, count / 2);
+  bisect(centroids + count / 2, count - count / 2);
 }
 
-static spot spot_of(const starsolve_mesh *mesh, int32_t index) {
+static centroid centroid_of(const starsolve_mesh *mesh, int32_t index) {
   const ss_group_member cell = ss_mesh_cell(mesh, index);
   const double *x = ss_member_coordinates(mesh, cell), share = 1.0 / mesh->cells[cell.list].nodes;
-  spot s = {.cell = index};
+  centroid s = {.cell = index};
   for (int32_t node = 0; node < mesh->cells[cell.list].nodes; node++)
     for (int32_t axis = 0; axis < mesh->dimension; axis++)
       s.centre[axis] += share * *x++;
@@ -103,26 +104,26 @@ starsolve_status ss_mesh_partition(const starsolve_mesh *mesh, const int32_t *ne
   const bool by_graph = parts > 1 && cells / parts >= LEAST_FOR_METIS;
   starsolve_status status = STARSOLVE_SUCCESS;
   int32_t *part_of = order;
-  spot *spots = NULL;
+  centroid *centroids = NULL;
   memset(part_of, 0, sizeof *part_of * (size_t)cells);
   if (by_graph)
     SS_TRY(cut_graph(cells, neighbours, parts, part_of));
-  SS_TRY(SS_NEW_ZEROED(spots, cells));
+  SS_TRY(SS_NEW_ZEROED(centroids, cells));
   memset(start, 0, sizeof *start * ((size_t)parts + 1));
   for (int32_t cell = 0; cell < cells; cell++)
     start[part_of[cell]]++;
   for (int32_t part = 0; part < parts; part++)
     start[part + 1] += start[part];
   for (int32_t cell = cells; cell-- > 0;)
-    spots[--start[part_of[cell]]] = spot_of(mesh, cell);
+    centroids[--start[part_of[cell]]] = centroid_of(mesh, cell);
   for (int32_t part = 0; part < parts; part++)
-    bisect(spots + start[part], start[part + 1] - start[part]);
+    bisect(centroids + start[part], start[part + 1] - start[part]);
   for (int32_t k = 0; k < cells; k++)
-    order[k] = spots[k].cell;
+    order[k] = centroids[k].cell;
   for (int32_t part = 0; part < parts && !by_graph; part++)
     start[part] = (int32_t)(((int64_t)cells * part + parts - 1) / parts);
 done:
-  ss_free(spots);
+  ss_free(centroids);
   return status;
 }
 

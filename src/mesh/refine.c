@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_CHILDREN = 8, MOST_WAYS = 3 };
+enum { MOST_CHILDREN = 8, MOST_DIAGONALS = 3 };
 
 typedef struct {
   int32_t corners[SS_MOST_CORNERS];  /* as the parent's nodes of degree 2 */
@@ -17,7 +17,7 @@ typedef struct {
 
 /* The octahedron inside a tetrahedron can be cut along any of its three diagonals. */
 typedef struct {
-  child children[MOST_WAYS][MOST_CHILDREN];
+  child children[MOST_DIAGONALS][MOST_CHILDREN];
 } pattern;
 
 /* The node midway between two corners of a simplex, which may be the same. */
@@ -28,10 +28,10 @@ static int32_t between(starsolve_cell shape, int32_t a, int32_t b) {
   return ss_shape_node(shape, 2, steps + 1);
 }
 
-static void list_corners(starsolve_cell shape, int32_t way, int32_t number, int32_t *corners) {
+static void list_corners(starsolve_cell shape, int32_t diagonal, int32_t number, int32_t *corners) {
   const int32_t count = ss_shape_corners(shape);
   if (shape == STARSOLVE_CELL_TETRAHEDRON && number >= count) {
-    const int32_t b = way + 1, c = b % 3 + 1, d = c % 3 + 1;
+    const int32_t b = diagonal + 1, c = b % 3 + 1, d = c % 3 + 1;
     const int32_t ring[] = {between(shape, 0, c), between(shape, 0, d), between(shape, b, d),
                             between(shape, b, c)};
     corners[0] = between(shape, 0, b);
@@ -70,10 +70,11 @@ static void describe_child(starsolve_cell shape, int32_t degree, child *c) {
 }
 
 static void make_pattern(starsolve_cell shape, int32_t degree, pattern *p) {
-  for (int32_t way = 0; way < (shape == STARSOLVE_CELL_TETRAHEDRON ? MOST_WAYS : 1); way++)
+  for (int32_t diagonal = 0; diagonal < (shape == STARSOLVE_CELL_TETRAHEDRON ? MOST_DIAGONALS : 1);
+       diagonal++)
     for (int32_t number = 0; number < 1 << ss_shape_dimension(shape); number++) {
-      list_corners(shape, way, number, p->children[way][number].corners);
-      describe_child(shape, degree, &p->children[way][number]);
+      list_corners(shape, diagonal, number, p->children[diagonal][number].corners);
+      describe_child(shape, degree, &p->children[diagonal][number]);
     }
 }
 
@@ -84,8 +85,9 @@ static const child *children_of(const starsolve_mesh *mesh, const pattern *p,
   const double *x = ss_member_coordinates(mesh, cell);
   int32_t best = 0;
   double shortest = INFINITY;
-  for (int32_t way = 0; way < MOST_WAYS && cells->shape == STARSOLVE_CELL_TETRAHEDRON; way++) {
-    const child *inner = &p->children[way][4];
+  for (int32_t diagonal = 0;
+       diagonal < MOST_DIAGONALS && cells->shape == STARSOLVE_CELL_TETRAHEDRON; diagonal++) {
+    const child *inner = &p->children[diagonal][4];
     const double *from = inner->weights[0], *to = inner->weights[mesh->degree];
     double square = 0;
     for (int32_t axis = 0; axis < 3; axis++) {
@@ -94,7 +96,7 @@ static const child *children_of(const starsolve_mesh *mesh, const pattern *p,
         length += (to[node] - from[node]) * x[3 * node + axis];
       square += length * length;
     }
-    best = square < shortest ? way : best;
+    best = square < shortest ? diagonal : best;
     shortest = SS_MIN(shortest, square);
   }
   return p->children[best];
@@ -128,8 +130,8 @@ static void split_cells(const starsolve_mesh *mesh, int32_t list, const pattern 
 /* A child has a share of a part if as many of its corners lie on it as the part has. */
 static starsolve_status split_group(const starsolve_mesh *mesh, const pattern *patterns,
                                     const ss_group *group, ss_group *fine) {
-  fine->strays = group->strays;
-  fine->stray_tag = group->stray_tag;
+  fine->orphans = group->orphans;
+  fine->orphan_tag = group->orphan_tag;
   SS_CHECK(SS_NEW(fine->members, group->count << group->dimension));
   for (int64_t k = 0; k < group->count; k++) {
     const ss_group_member member = group->members[k];
@@ -155,7 +157,7 @@ static starsolve_status refine_once(const starsolve_mesh *mesh, starsolve_mesh *
   int64_t *numbers[SS_MOST_SHAPES] = {0}, added = 0;
   starsolve_status status = ss_mesh_begin(mesh->context, &fine);
   SS_TRY(ss_mesh_number_midpoints(mesh, status, numbers, &added));
-  ss_mesh_copy_outline(mesh, fine);
+  ss_mesh_copy_header(mesh, fine);
   fine->vertices += added;
   fine->vertex_bound += added;
   SS_TRY(SS_NEW_ZEROED(patterns, mesh->lists));

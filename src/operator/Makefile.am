@@ -1,8 +1,6 @@
 libcore_la_SOURCES += \
   src/operator/apply.c \
   src/operator/assemble.c \
-  src/operator/bind.c \
-  src/operator/constraints.c \
   src/operator/cpu/emit.c \
   src/operator/cpu/kernel.c \
   src/operator/cpu/layout.c \
@@ -14,33 +12,37 @@ libcore_la_SOURCES += \
   src/operator/element/builtin.c \
   src/operator/element/function.c \
   src/operator/element/function.h \
+  src/operator/element/ghosts.c \
+  src/operator/element/ghosts.h \
   src/operator/element/lagrange.c \
   src/operator/element/quadrature.c \
   src/operator/element/quadrature.h \
-  src/operator/element/restrict.c \
   src/operator/element/restriction.c \
   src/operator/element/restriction.h \
-  src/operator/geometry.c \
-  src/operator/ghosts.c \
-  src/operator/ghosts.h \
-  src/operator/host.c \
-  src/operator/host.h \
-  src/operator/linear.c \
-  src/operator/linear.h \
+  src/operator/element/restriction_apply.c \
+  src/operator/element/shape.c \
+  src/operator/element/shape.h \
+  src/operator/element_matrix.c \
+  src/operator/element_matrix.h \
   src/operator/map.c \
   src/operator/operator.c \
   src/operator/operator.h \
-  src/operator/plan/addresses.c \
-  src/operator/plan/addresses.h \
+  src/operator/plan/cell_set.c \
+  src/operator/plan/colouring.c \
+  src/operator/plan/colouring.h \
   src/operator/plan/divide.c \
-  src/operator/plan/engine.c \
   src/operator/plan/pack.c \
-  src/operator/plan/patch.c \
   src/operator/plan/plan.c \
   src/operator/plan/plan.h \
-  src/operator/plan/variant.c \
-  src/operator/term.c \
-  src/operator/term.h \
+  src/operator/term/backend.c \
+  src/operator/term/bind.c \
+  src/operator/term/geometry.c \
+  src/operator/term/host.c \
+  src/operator/term/host.h \
+  src/operator/term/point_layout.c \
+  src/operator/term/sum.c \
+  src/operator/term/term.c \
+  src/operator/term/term.h \
   src/operator/transfer.c
 
 if HAVE_CUDA

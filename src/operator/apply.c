@@ -8,8 +8,8 @@ static const ss_binding *find_overlap(const ss_operator *op, const starsolve_vec
                                       ss_side first_side, const starsolve_vector *spared) {
   for (int32_t m = 0; vector && m < op->count; m++)
     for (ss_side side = first_side; side <= SS_OUT; side++)
-      for (int32_t k = 0; k < op->members[m].term->counts[side]; k++) {
-        const ss_binding *binding = &op->members[m].term->bindings[side][k];
+      for (int32_t k = 0; k < op->summands[m].term->counts[side]; k++) {
+        const ss_binding *binding = &op->summands[m].term->bindings[side][k];
         if (binding->vector && (side == SS_IN || binding->vector != spared) &&
             ss_vectors_overlap(binding->vector, vector))
           return binding;
@@ -23,8 +23,8 @@ starsolve_status ss_operator_check_passive(const ss_operator *op, const starsolv
   clash = clash ? clash : find_overlap(op, y, SS_IN, NULL);
   for (int32_t m = 0; m < op->count; m++)
     for (ss_side side = SS_IN; side <= SS_OUT; side++)
-      for (int32_t k = 0; k < op->members[m].term->counts[side]; k++) {
-        const ss_binding *binding = &op->members[m].term->bindings[side][k];
+      for (int32_t k = 0; k < op->summands[m].term->counts[side]; k++) {
+        const ss_binding *binding = &op->summands[m].term->bindings[side][k];
         if (binding->vector)
           SS_CHECK(ss_vector_check_free(binding->vector, binding->name, side == SS_OUT));
         if (side == SS_OUT && !clash)
@@ -105,13 +105,13 @@ starsolve_status starsolve_operator_get_stat(const starsolve_matrix *op, const c
   const ss_operator_plan *plan = state->latest;
   pthread_mutex_unlock(&state->plan_mutex);
   double cells = 0, by_geometry[SS_GEOMETRY_STORED + 1] = {0}, cpu = 0, cuda = 0, bytes = 0;
-  for (const ss_patch *patch = plan->patches; patch < plan->patches + plan->patch_count; patch++) {
-    cells += patch->count;
-    if (patch->member->term->variants[SS_GEOMETRY_STORED].factor_count > 0)
-      by_geometry[patch->geometry] += patch->count;
-    cpu += patch->batch.engine->cpu ? patch->count : 0;
-    cuda += patch->batch.engine->cuda ? patch->count : 0;
-    bytes += (double)patch->bytes;
+  for (const ss_cell_set *set = plan->sets; set < plan->sets + plan->set_count; set++) {
+    cells += set->count;
+    if (set->summand->term->point_layouts[SS_GEOMETRY_STORED].factor_count > 0)
+      by_geometry[set->geometry] += set->count;
+    cpu += set->loop.backend->cpu ? set->count : 0;
+    cuda += set->loop.backend->cuda ? set->count : 0;
+    bytes += (double)set->bytes;
   }
   const ss_stat stats[] = {{"cells", cells},
                            {"cells.affine", by_geometry[SS_GEOMETRY_AFFINE]},

@@ -1,7 +1,7 @@
 /* An operator as a sparse matrix. */
 #include "src/base/memory.h"
 #include "src/matrix/sparse/sparse.h"
-#include "src/operator/linear.h"
+#include "src/operator/element_matrix.h"
 
 #include <math.h>
 
@@ -53,7 +53,7 @@ static starsolve_status begin(const starsolve_matrix *matrix, triples *list) {
   double most = (double)matrix->rows.own;
   SS_CHECK(ss_operator_check_entries(matrix));
   for (int32_t m = 0; m < op->count; m++) {
-    const ss_term *term = op->members[m].term;
+    const ss_term *term = op->summands[m].term;
     list->is_lower &= term->pair[SS_IN] != NULL;
     most +=
         (double)term->cells * ss_term_active_size(term, SS_IN) * ss_term_active_size(term, SS_OUT);
@@ -75,9 +75,9 @@ starsolve_status starsolve_operator_assemble(const starsolve_matrix *op,
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(ss_ranks_agree(op->context, begin(op, &list)));
   for (int32_t m = 0; m < state->count; m++)
-    SS_TRY(ss_member_linearize(&state->members[m], status, SS_WHOLE_CELL, add_cell, &list));
-  for (int64_t i = 0; state->kept && i < op->rows.own; i++)
-    if (state->kept[i])
+    SS_TRY(ss_summand_linearize(&state->summands[m], status, SS_WHOLE_CELL, add_cell, &list));
+  for (int64_t i = 0; state->identity_rows && i < op->rows.own; i++)
+    if (state->identity_rows[i])
       add(&list, op->rows.first + i, op->rows.first + i, 1);
   SS_TRY(starsolve_matrix_create_coo(
       op->context, op->scalar, op->rows.own, op->columns.own, list.count, list.rows, list.columns,

@@ -1,6 +1,6 @@
 /* The blocks on an operator's diagonal. */
 #include "src/base/memory.h"
-#include "src/operator/linear.h"
+#include "src/operator/element_matrix.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>
@@ -44,8 +44,9 @@ static starsolve_status add_node_blocks(void *argument, const ss_cell_entries *c
 }
 
 /* Where no block holds two nodes of a cell, the entries between nodes are not needed. */
-static starsolve_status add_member(const ss_member *member, starsolve_status status, blocks sums) {
-  const ss_term *term = sums.term = member->term;
+static starsolve_status add_summand(const ss_summand *summand, starsolve_status status,
+                                    blocks sums) {
+  const ss_term *term = sums.term = summand->term;
   bool whole = true;
   if (!status && term->pair[SS_IN]) {
     const starsolve_restriction *r = term->pair[SS_IN]->restriction;
@@ -58,7 +59,7 @@ static starsolve_status add_member(const ss_member *member, starsolve_status sta
                                : sums.size > 1 ? SS_NODE_BLOCKS
                                                : SS_NODE_DIAGONALS;
   status =
-      ss_member_linearize(member, status, form, whole ? add_whole_cell : add_node_blocks, &sums);
+      ss_summand_linearize(summand, status, form, whole ? add_whole_cell : add_node_blocks, &sums);
   for (int32_t k = 0; k < term->counts[SS_OUT]; k++) {
     if (!term->bindings[SS_OUT][k].vector)
       status = ss_ghosts_reduce(&term->bindings[SS_OUT][k].restriction->ghosts, status, sums.size,
@@ -89,9 +90,9 @@ starsolve_status ss_operator_diagonal(const starsolve_matrix *matrix, ss_queue q
   starsolve_status status = check_blocks(matrix, size);
   SS_TRY(ss_ranks_agree(matrix->context, status ? status : SS_NEW_ZEROED(sums.own, rows * size)));
   for (int32_t m = 0; m < op->count; m++)
-    SS_TRY(add_member(&op->members[m], status, sums));
-  for (int64_t i = 0; op->kept && i < rows; i++)
-    sums.own[i * size + i % size] += op->kept[i];
+    SS_TRY(add_summand(&op->summands[m], status, sums));
+  for (int64_t i = 0; op->identity_rows && i < rows; i++)
+    sums.own[i * size + i % size] += op->identity_rows[i];
   SS_TRY(ss_ranks_agree(matrix->context, ss_slab_reserve(target.slab, false)));
   ss_span_store(target, matrix->scalar, rows * size, sums.own);
 done:

@@ -8,8 +8,8 @@
 #include <math.h>
 #include <string.h>
 
-static void leave(ss_member *member, const starsolve_matrix *matrix) {
-  ss_term *term = member->term;
+static void leave(ss_summand *summand, const starsolve_matrix *matrix) {
+  ss_term *term = summand->term;
   pthread_mutex_lock(&term->mutex);
   for (int64_t u = term->user_count; u-- > 0;)
     if (term->users[u] == matrix)
@@ -18,14 +18,14 @@ static void leave(ss_member *member, const starsolve_matrix *matrix) {
   for (int32_t side = SS_IN; side <= SS_OUT; side++)
     for (int32_t k = 0; k < term->counts[side]; k++)
       if (!term->bindings[side][k].vector)
-        ss_free(member->masks[side][k]);
+        ss_free(summand->masks[side][k]);
   ss_term_release(term);
 }
 
 static starsolve_status join(ss_term *term, starsolve_matrix *matrix) {
   ss_operator *op = matrix->state;
   term->references++;
-  op->members[op->count++].term = term;
+  op->summands[op->count++].term = term;
   pthread_mutex_lock(&term->mutex);
   const starsolve_status status = ss_memory_grow(&term->users, &term->user_capacity,
                                                  term->user_count + 1, sizeof(starsolve_matrix *));
@@ -46,11 +46,11 @@ static void destroy(starsolve_matrix *matrix) {
     ss_plan_destroy(plan);
   }
   for (int32_t m = 0; m < op->count; m++)
-    leave(&op->members[m], matrix);
+    leave(&op->summands[m], matrix);
   pthread_mutex_destroy(&op->plan_mutex);
   pthread_mutex_destroy(&op->apply_mutex);
-  ss_free(op->members);
-  ss_free(op->kept);
+  ss_free(op->summands);
+  ss_free(op->identity_rows);
   ss_free(op);
 }
 
@@ -76,7 +76,7 @@ starsolve_status ss_operator_check(const starsolve_matrix *op, const char *calle
 }
 
 /* The rows of x or y, which are none if no term has such a field. */
-static starsolve_status find_spread(int32_t count, ss_term *const *terms, ss_side side,
+static starsolve_status find_layout(int32_t count, ss_term *const *terms, ss_side side,
                                     ss_layout *layout, bool *found) {
   for (int32_t t = 0; t < count; t++)
     for (int32_t k = 0; k < terms[t]->counts[side]; k++) {
@@ -98,7 +98,7 @@ static starsolve_status find_spread(int32_t count, ss_term *const *terms, ss_sid
 /* About what an application reads besides x and y. */
 static double bytes_of(const ss_term *term) {
   const int32_t geometry = ss_geometry_choose(term, NULL, term->cells);
-  double numbers = term->variants[geometry].factor_count, indices = 0;
+  double numbers = term->point_layouts[geometry].factor_count, indices = 0;
   if (geometry == SS_GEOMETRY_STORED)
     numbers *= term->points;
   if (geometry == SS_GEOMETRY_RECOMPUTED)
@@ -113,20 +113,20 @@ static double bytes_of(const ss_term *term) {
 
 static starsolve_status begin(starsolve_context *context, int32_t count, ss_term *const *terms,
                               starsolve_matrix **made) {
-  ss_layout spreads[2] = {{0}, {0}};
+  ss_layout layouts[2] = {{0}, {0}};
   bool found[2] = {false, false};
   ss_operator *op = NULL;
-  SS_CHECK(find_spread(count, terms, SS_IN, &spreads[SS_IN], &found[SS_IN]));
-  SS_CHECK(find_spread(count, terms, SS_OUT, &spreads[SS_OUT], &found[SS_OUT]));
-  SS_CHECK(ss_matrix_create(context, &ss_operator_kind, terms[0]->scalar, spreads[SS_OUT],
-                            spreads[SS_IN], made));
+  SS_CHECK(find_layout(count, terms, SS_IN, &layouts[SS_IN], &found[SS_IN]));
+  SS_CHECK(find_layout(count, terms, SS_OUT, &layouts[SS_OUT], &found[SS_OUT]));
+  SS_CHECK(ss_matrix_create(context, &ss_operator_kind, terms[0]->scalar, layouts[SS_OUT],
+                            layouts[SS_IN], made));
   SS_CHECK(SS_NEW_ZEROED(op, 1));
   (*made)->state = op;
   pthread_mutex_init(&op->plan_mutex, NULL);
   pthread_mutex_init(&op->apply_mutex, NULL);
   op->options = terms[0]->options;
   memcpy(op->has_active, found, sizeof found);
-  SS_CHECK(SS_NEW_ZEROED(op->members, count));
+  SS_CHECK(SS_NEW_ZEROED(op->summands, count));
   for (int32_t t = 0; t < count; t++) {
     SS_CHECK(join(terms[t], *made));
     (*made)->bytes += bytes_of(terms[t]);
@@ -142,7 +142,7 @@ starsolve_status ss_operator_create(starsolve_context *context, starsolve_status
   ss_operator *state = made->state;
   state->has_identity = has_identity;
   SS_TRY(ss_operator_constrain(made));
-  made->hermitian = state->is_balanced;
+  made->hermitian = state->same_constraints;
   for (int32_t t = 0; t < count; t++)
     made->hermitian &= terms[t]->signature.symmetric;
   state->seconds = ss_clock_seconds() - start;
@@ -179,7 +179,7 @@ static starsolve_status add_terms(const starsolve_matrix *first, const starsolve
                     ss_scalar_name(first->scalar));
   SS_CHECK(ss_memory_grow(terms, capacity, *count + op->count, sizeof(ss_term *)));
   for (int32_t m = 0; m < op->count; m++)
-    (*terms)[(*count)++] = op->members[m].term;
+    (*terms)[(*count)++] = op->summands[m].term;
   return STARSOLVE_SUCCESS;
 }
 
@@ -212,7 +212,7 @@ starsolve_status starsolve_operator_update(starsolve_matrix *op) {
   SS_CHECK(ss_operator_check(op, __func__));
   const ss_operator *state = op->state;
   for (int32_t m = 0; m < state->count; m++) {
-    ss_term *term = state->members[m].term;
+    ss_term *term = state->summands[m].term;
     pthread_mutex_lock(&term->mutex);
     for (int64_t u = 0; u < term->user_count; u++)
       term->users[u]->version++;
@@ -239,11 +239,11 @@ static starsolve_status check_parameters(const ss_operator *op, int64_t count,
 starsolve_status starsolve_operator_set_parameters(starsolve_matrix *op, int64_t count,
                                                    const double *values) {
   SS_CHECK(ss_operator_check(op, __func__));
-  if (op->family)
+  if (op->discretization)
     return SS_ERROR(STARSOLVE_ERROR_STATE,
                     "this operator is a problem's; change it with starsolve_problem_set_material");
   SS_CHECK(ss_ranks_agree(op->context, check_parameters(op->state, count, values)));
-  ss_term *term = ((ss_operator *)op->state)->members[0].term;
+  ss_term *term = ((ss_operator *)op->state)->summands[0].term;
   for (int32_t k = 0; k < count; k++)
     term->parameters[k] = values[k];
   ss_term_publish_parameters(term);

@@ -3,25 +3,25 @@
 #define SS_OPERATOR_OPERATOR_H
 
 #include "src/matrix/matrix.h"
-#include "src/operator/term.h"
+#include "src/operator/term/term.h"
 
 /* A term in one operator. */
-typedef struct ss_member {
+typedef struct ss_summand {
   ss_term *term;
   /* For each binding: NULL, or the rows that are constrained, in its restriction's local numbering.
    * An active one has an array of its own, with the constraints of all terms. */
   bool *masks[2][SS_MOST_ARGUMENTS];
-} ss_member;
+} ss_summand;
 
 typedef struct ss_operator {
   ss_options options;
   int32_t count;
-  ss_member *members;
+  ss_summand *summands;
   bool has_active[2];
-  bool has_identity; /* rows constrained in x and y are kept; otherwise they give zeros */
-  bool *kept;        /* NULL, or those rows of this rank */
-  bool is_balanced;  /* x and y have the same rows and the same constraints */
-  double seconds;    /* of the set-up, without that of the plans */
+  bool has_identity;     /* rows constrained in x and y are kept; otherwise they give zeros */
+  bool *identity_rows;   /* NULL, or those rows of this rank */
+  bool same_constraints; /* x and y have the same rows and the same constraints */
+  double seconds;        /* of the set-up, without that of the plans */
   pthread_mutex_t plan_mutex, apply_mutex;
   struct ss_operator_plan *plans;        /* they last as long as the operator */
   const struct ss_operator_plan *latest; /* to be opened */
@@ -44,7 +44,7 @@ starsolve_status ss_operator_check(const starsolve_matrix *op, const char *calle
 starsolve_status ss_operator_check_passive(const ss_operator *op, const starsolve_vector *x,
                                            const starsolve_vector *y);
 
-/* constraints.c: sets the masks, `kept` and `is_balanced`. Collective. */
+/* constraints.c: sets the masks, `identity_rows` and `same_constraints`. Collective. */
 starsolve_status ss_operator_constrain(starsolve_matrix *matrix);
 
 /* map.c */

@@ -36,7 +36,7 @@ static starsolve_status make_shares(const starsolve_restriction *r, starsolve_sc
   const ss_layout layout = r->ghosts.layout;
   starsolve_status status = STARSOLVE_SUCCESS;
   double *counts = NULL;
-  SS_TRY(ss_restriction_count(r, ss_scalar_check(scalar), &counts));
+  SS_TRY(ss_restriction_multiplicity(r, ss_scalar_check(scalar), &counts));
   SS_TRY(ss_vector_create(r->ghosts.context, scalar, layout, 1, shares));
   for (int64_t i = 0; i < layout.own; i++)
     counts[i] = 1 / SS_MAX(counts[i], 1);

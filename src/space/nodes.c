@@ -3,7 +3,7 @@
 #include "src/space/nodes.h"
 
 #include "src/base/memory.h"
-#include "src/operator/host.h"
+#include "src/operator/term/host.h"
 
 #include <inttypes.h>
 #include <starsolve/matrix.h>
@@ -164,7 +164,7 @@ static starsolve_status list_ghosts(ss_nodes *nodes) {
   SS_TRY(ss_ghosts_fetch(&topology->ghosts, status, sizeof *first, first));
   for (int32_t entity = own; entity < topology->count; entity++)
     for (int32_t k = 0; k < nodes->start[entity + 1] - nodes->start[entity]; k++)
-      SS_TRY(ss_rows_add(&nodes->ghosts.list, first[entity] + k));
+      SS_TRY(ss_row_set_add(&nodes->ghosts.list, first[entity] + k));
 done:
   ss_free(first);
   return status;

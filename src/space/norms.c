@@ -1,7 +1,7 @@
 /* Norms and errors, by a rule of one point more than the operators'. The cells' shares are added in
  * order, so the result does not depend on the cores. */
 #include "src/base/memory.h"
-#include "src/operator/host.h"
+#include "src/operator/term/host.h"
 #include "src/space/samples.h"
 #include "src/space/space.h"
 #include "src/task/trace.h"
@@ -16,7 +16,7 @@ typedef struct {
   bool with_gradient;
   int32_t list;
   ss_cell_sampler sampler;
-  double (*shares)[2];
+  double (*contributions)[2];
 } integral;
 
 static starsolve_status add_point(const integral *work, const ss_samples *samples, int32_t q,
@@ -54,7 +54,7 @@ static starsolve_status add_cells(void *argument, int32_t first, int32_t last) {
     ss_samples_evaluate(&samples, work->u, ss_nodes_cell(&work->space->nodes, work->list, cell),
                         SS_SAMPLE_VALUES | (work->with_gradient ? SS_SAMPLE_DERIVATIVES : 0));
     for (int32_t q = 0; !status && q < samples.points; q++)
-      status = add_point(work, &samples, q, work->shares[cell]);
+      status = add_point(work, &samples, q, work->contributions[cell]);
   }
   ss_samples_free(&samples);
   return status;
@@ -66,16 +66,16 @@ static starsolve_status add_list(integral work, double sums[2]) {
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(ss_cell_sampler_create(space->mesh, cells->shape, space->nodes.degree, space->components,
                                 space->nodes.degree + 2, &work.sampler));
-  SS_TRY(SS_NEW_ZEROED(work.shares, cells->count));
+  SS_TRY(SS_NEW_ZEROED(work.contributions, cells->count));
   SS_TRY(ss_for_items(space->context, (int32_t)cells->count,
                       12 * (int64_t)work.sampler.geometry->tables.points, add_cells, &work));
   for (int64_t cell = 0; cell < cells->count; cell++) {
-    sums[0] += work.shares[cell][0];
-    sums[1] += work.shares[cell][1];
+    sums[0] += work.contributions[cell][0];
+    sums[1] += work.contributions[cell][1];
   }
 done:
   ss_cell_sampler_free(&work.sampler);
-  ss_free(work.shares);
+  ss_free(work.contributions);
   return status;
 }
 

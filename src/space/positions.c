@@ -1,6 +1,6 @@
 /* Where the nodes are. Each is placed by the first cell that has it. */
 #include "src/base/memory.h"
-#include "src/operator/host.h"
+#include "src/operator/term/host.h"
 #include "src/space/nodes.h"
 #include "src/space/samples.h"
 
@@ -14,9 +14,9 @@ typedef struct {
   void *argument;
   ss_cell_sampler sampler;
   uint8_t *slots; /* of each node of a cell */
-} tour;
+} traversal;
 
-static starsolve_status visit_cell(const tour *work, ss_samples *samples, int32_t cell) {
+static starsolve_status visit_cell(const traversal *work, ss_samples *samples, int32_t cell) {
   const ss_topology *topology = work->nodes->topology;
   const int32_t use = ss_topology_use(topology, work->list, cell);
   const int32_t *entities = topology->entities + use;
@@ -40,7 +40,7 @@ static starsolve_status visit_cell(const tour *work, ss_samples *samples, int32_
 }
 
 static starsolve_status visit_cells(void *argument, int32_t first, int32_t last) {
-  const tour *work = argument;
+  const traversal *work = argument;
   ss_samples samples;
   starsolve_status status = ss_samples_create(&work->sampler, &samples);
   for (int32_t cell = first; !status && cell < last; cell++)
@@ -49,7 +49,7 @@ static starsolve_status visit_cells(void *argument, int32_t first, int32_t last)
   return status;
 }
 
-static starsolve_status visit_list(tour work) {
+static starsolve_status visit_list(traversal work) {
   const ss_nodes *nodes = work.nodes;
   const starsolve_mesh *mesh = nodes->topology->mesh;
   const ss_cells *cells = &mesh->cells[work.list];
@@ -72,7 +72,7 @@ done:
 starsolve_status ss_nodes_visit(const ss_nodes *nodes, const uint8_t *wanted, ss_node_visitor visit,
                                 void *argument) {
   for (int32_t list = 0; list < nodes->topology->mesh->lists; list++)
-    SS_CHECK(visit_list((tour){
+    SS_CHECK(visit_list((traversal){
         .nodes = nodes, .list = list, .wanted = wanted, .visit = visit, .argument = argument}));
   return STARSOLVE_SUCCESS;
 }

@@ -49,7 +49,7 @@ void ss_samples_free(ss_samples *samples) {
 /* Coordinates are taken from the first node, which keeps the digits of a small cell far out. */
 void ss_samples_locate(ss_samples *samples, const ss_cells *cells, int32_t cell,
                        const int32_t *on_side, uint32_t wanted) {
-  const ss_tables *tables = ss_basis_quickest(samples->sampler->geometry);
+  const ss_tables *tables = ss_basis_host_tables(samples->sampler->geometry);
   const int64_t axes = samples->sampler->axes, points = samples->points;
   const double *coordinates = cells->coordinates + (int64_t)cell * cells->nodes * axes;
   for (int64_t axis = 0; axis < axes; axis++) {
@@ -70,7 +70,7 @@ void ss_samples_locate(ss_samples *samples, const ss_cells *cells, int32_t cell,
 
 void ss_samples_evaluate(ss_samples *samples, const double *u, const int32_t *nodes,
                          uint32_t wanted) {
-  const ss_tables *tables = ss_basis_quickest(samples->sampler->functions);
+  const ss_tables *tables = ss_basis_host_tables(samples->sampler->functions);
   const int64_t components = samples->sampler->components, points = samples->points;
   for (int64_t c = 0; c < components; c++) {
     double *nodal = samples->nodal + c * tables->nodes;
@@ -85,13 +85,13 @@ void ss_samples_evaluate(ss_samples *samples, const double *u, const int32_t *no
 }
 
 void ss_samples_integrate(ss_samples *samples, uint32_t which, double *nodal) {
-  const ss_tables *tables = ss_basis_quickest(samples->sampler->functions);
+  const ss_tables *tables = ss_basis_host_tables(samples->sampler->functions);
   const bool of_values = which == SS_SAMPLE_VALUES;
-  const ss_operand operand = {.basis = tables,
-                              .nodes = tables->nodes,
-                              .components = samples->sampler->components,
-                              .value_at = of_values ? 0 : -1,
-                              .derivative_at = of_values ? -1 : 0};
+  const ss_kernel_operand operand = {.basis = tables,
+                                     .nodes = tables->nodes,
+                                     .components = samples->sampler->components,
+                                     .value_at = of_values ? 0 : -1,
+                                     .derivative_at = of_values ? -1 : 0};
   ss_operand_integrate(&operand, tables->points, of_values ? samples->values : samples->derivatives,
                        nodal, samples->scratch);
 }

@@ -168,14 +168,14 @@ starsolve_status starsolve_space_get_fields(const starsolve_space *space, starso
   if (mesh->cells[list].shape != cell)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the mesh has no cell of kind %d; its first is a %s",
                     (int)cell, ss_shape_name(mesh->cells[0].shape));
-  starsolve_space *keeper = (starsolve_space *)space;
-  pthread_mutex_lock(&keeper->mutex);
+  starsolve_space *mutable_space = (starsolve_space *)space;
+  pthread_mutex_lock(&mutable_space->mutex);
   const starsolve_status status =
-      space->fields[list][0].name ? STARSOLVE_SUCCESS : make_fields(keeper, list);
+      space->fields[list][0].name ? STARSOLVE_SUCCESS : make_fields(mutable_space, list);
   if (u)
     *u = space->fields[list][0];
   if (geometry)
     *geometry = space->fields[list][1];
-  pthread_mutex_unlock(&keeper->mutex);
+  pthread_mutex_unlock(&mutable_space->mutex);
   return status;
 }

@@ -3,7 +3,7 @@
 #include "src/space/topology.h"
 
 #include "src/base/memory.h"
-#include "src/operator/host.h"
+#include "src/operator/term/host.h"
 
 #include <inttypes.h>
 
@@ -37,7 +37,7 @@ static starsolve_status list_slots(ss_topology *topology, uint32_t dimensions) {
 /* Until they are numbered, `entities` holds the first use of each. */
 
 static int64_t vertex_at(const ss_topology *topology, int32_t use) {
-  const ss_use_place place = ss_topology_place(topology, use);
+  const ss_slot_position place = ss_topology_place(topology, use);
   const ss_cells *cells = &topology->mesh->cells[place.list];
   return cells->vertices[(int64_t)place.cell * cells->corners + place.slot];
 }
@@ -73,15 +73,15 @@ static starsolve_status match_vertices(ss_topology *topology) {
 /* An edge or a face at a vertex: its next two vertices, and its first use. */
 typedef struct {
   int32_t second, third, use;
-} sighting;
+} entity_key;
 
 typedef struct {
   ss_topology *topology;
   int32_t *next; /* the same vertex's next use, or 0; -1 for a use that is no corner */
 } stars;
 
-static sighting sight(const int32_t *vertices, uint32_t others, int32_t use) {
-  sighting seen = {INT32_MAX, INT32_MAX, use};
+static entity_key key_of(const int32_t *vertices, uint32_t others, int32_t use) {
+  entity_key seen = {INT32_MAX, INT32_MAX, use};
   for (; others; others &= others - 1) {
     const int32_t vertex = vertices[__builtin_ctz(others)];
     seen.third = SS_MIN(seen.third, SS_MAX(seen.second, vertex));
@@ -90,12 +90,12 @@ static sighting sight(const int32_t *vertices, uint32_t others, int32_t use) {
   return seen;
 }
 
-static starsolve_status match_at_vertex(const stars *work, int32_t vertex, sighting **seen,
+static starsolve_status match_at_vertex(const stars *work, int32_t vertex, entity_key **seen,
                                         int64_t *capacity) {
   ss_topology *topology = work->topology;
   int32_t count = 0, use = vertex;
   do {
-    const ss_use_place place = ss_topology_place(topology, use);
+    const ss_slot_position place = ss_topology_place(topology, use);
     const ss_slots *slots = &topology->slots[place.list];
     const ss_cells *cells = &topology->mesh->cells[place.list];
     int32_t *of_cell = topology->entities + use - place.slot;
@@ -109,7 +109,7 @@ static starsolve_status match_at_vertex(const stars *work, int32_t vertex, sight
       const uint32_t part = slots->parts[slot];
       if ((part & (corner | lower)) != corner)
         continue;
-      const sighting now = sight(of_cell, part & ~corner, use - place.slot + slot);
+      const entity_key now = key_of(of_cell, part & ~corner, use - place.slot + slot);
       int32_t k = 0;
       (*seen)[count] = now;
       while ((*seen)[k].second != now.second || (*seen)[k].third != now.third)
@@ -125,7 +125,7 @@ static starsolve_status match_at_vertex(const stars *work, int32_t vertex, sight
 static starsolve_status match_run(void *argument, int32_t first, int32_t last) {
   const stars *work = argument;
   starsolve_status status = STARSOLVE_SUCCESS;
-  sighting *seen = NULL;
+  entity_key *seen = NULL;
   int64_t capacity = 0;
   for (int32_t use = first; !status && use < last; use++)
     if (work->next[use] >= 0 && work->topology->entities[use] == use)
@@ -180,7 +180,7 @@ starsolve_status ss_topology_create(const starsolve_mesh *mesh, uint32_t dimensi
     SS_TRY(match_others(topology));
   SS_TRY(number(topology));
 done:
-  return ss_topology_share(topology, status);
+  return ss_topology_assign_owners(topology, status);
 }
 
 void ss_topology_free(ss_topology *topology) {

@@ -4,7 +4,7 @@
 #define SS_SPACE_TOPOLOGY_H
 
 #include "src/mesh/mesh.h"
-#include "src/operator/ghosts.h"
+#include "src/operator/element/ghosts.h"
 
 enum { SS_MOST_SLOTS = 27 };
 
@@ -26,9 +26,9 @@ typedef struct ss_topology {
 } ss_topology;
 
 /* A place in `entities`. */
-typedef struct ss_use_place {
+typedef struct ss_slot_position {
   int32_t list, cell, slot;
-} ss_use_place;
+} ss_slot_position;
 
 /* Finds the vertices, and the entities of each dimension d that has the bit 1 << d in `dimensions`.
  * Collective. It starts from zeros, and is to be freed also after a failure. */
@@ -37,12 +37,12 @@ starsolve_status ss_topology_create(const starsolve_mesh *mesh, uint32_t dimensi
 void ss_topology_free(ss_topology *topology);
 
 /* owners.c: gives owners to entities that each rank has numbered alone. It agrees on `status`. */
-starsolve_status ss_topology_share(ss_topology *topology, starsolve_status status);
+starsolve_status ss_topology_assign_owners(ss_topology *topology, starsolve_status status);
 
 /* Gives each entity's `width` numbers the largest value that any rank has for them. Collective; it
  * agrees on `status` first. */
-starsolve_status ss_topology_unite(const ss_topology *topology, starsolve_status status,
-                                   int32_t width, int32_t *values);
+starsolve_status ss_topology_max(const ss_topology *topology, starsolve_status status,
+                                 int32_t width, int32_t *values);
 
 static inline int32_t ss_topology_use(const ss_topology *topology, int32_t list, int32_t cell) {
   return topology->slots[list].base + cell * topology->slots[list].count;
@@ -53,15 +53,15 @@ static inline const int32_t *ss_topology_cell(const ss_topology *topology, int32
   return topology->entities + ss_topology_use(topology, list, cell);
 }
 
-static inline ss_use_place ss_topology_place(const ss_topology *topology, int32_t use) {
+static inline ss_slot_position ss_topology_place(const ss_topology *topology, int32_t use) {
   const int32_t list = topology->mesh->lists > 1 && use >= topology->slots[1].base;
   const ss_slots *slots = &topology->slots[list];
-  return (ss_use_place){list, (use - slots->base) / slots->count,
-                        (use - slots->base) % slots->count};
+  return (ss_slot_position){list, (use - slots->base) / slots->count,
+                            (use - slots->base) % slots->count};
 }
 
 static inline starsolve_cell ss_topology_shape(const ss_topology *topology, int32_t entity) {
-  const ss_use_place place = ss_topology_place(topology, topology->first[entity]);
+  const ss_slot_position place = ss_topology_place(topology, topology->first[entity]);
   return (starsolve_cell)topology->slots[place.list].shapes[place.slot];
 }
 

@@ -21,7 +21,7 @@ static void *take(int64_t bytes) {
 }
 
 /* From -1 to 1, and exact in single precision. */
-static double draw(void) {
+static double claim_batch(void) {
   return (double)(lrand48() % 2048) / 1024 - 1;
 }
 
@@ -29,7 +29,7 @@ static double draw(void) {
 static double *draw_table(int32_t size, int32_t parity) {
   double *table = take(size * (int64_t)sizeof *table);
   for (int32_t i = 0; i < size; i++)
-    table[i] = !parity || 2 * i + 1 < size ? draw()
+    table[i] = !parity || 2 * i + 1 < size ? claim_batch()
                : 2 * i + 1 > size          ? parity * table[size - 1 - i]
                                            : parity > 0;
   return table;
@@ -88,7 +88,8 @@ static const ss_tables *dense(int32_t nodes, int32_t points, int32_t values, int
 }
 
 /* Number k of the value or the derivative of function n at point q. */
-static double entry(const ss_operand *operand, bool derivative, int32_t k, int32_t q, int32_t n) {
+static double entry(const ss_kernel_operand *operand, bool derivative, int32_t k, int32_t q,
+                    int32_t n) {
   const ss_tables *basis = operand->basis;
   if (!basis)
     return operand->nodes == 1 || q == n;
@@ -118,20 +119,20 @@ static void add(ss_kernel *kernel, const char *words, ss_access access, const ss
                 int32_t components) {
   const bool output = strstr(words, "out");
   int32_t *size = output ? &kernel->out_size : &kernel->in_size;
-  ss_operand *operand =
+  ss_kernel_operand *operand =
       output ? &kernel->outputs[kernel->output_count++] : &kernel->inputs[kernel->input_count++];
-  *operand = (ss_operand){access,
-                          basis,
-                          basis                       ? basis->nodes
-                          : strstr(words, "constant") ? 1
-                                                      : kernel->points,
-                          components,
-                          -1,
-                          -1,
-                          strstr(words, "each"),
-                          false,
-                          strstr(words, "oriented"),
-                          -1};
+  *operand = (ss_kernel_operand){access,
+                                 basis,
+                                 basis                       ? basis->nodes
+                                 : strstr(words, "constant") ? 1
+                                                             : kernel->points,
+                                 components,
+                                 -1,
+                                 -1,
+                                 strstr(words, "each"),
+                                 false,
+                                 strstr(words, "oriented"),
+                                 -1};
   if (strstr(words, "value")) {
     operand->value_at = *size;
     *size += components * (basis ? basis->value_size : 1);
@@ -143,14 +144,14 @@ static void add(ss_kernel *kernel, const char *words, ss_access access, const ss
 }
 
 static void fill(problem *p, int32_t side, int32_t number) {
-  const ss_operand *operand = side ? &p->kernel.outputs[number] : &p->kernel.inputs[number];
+  const ss_kernel_operand *operand = side ? &p->kernel.outputs[number] : &p->kernel.inputs[number];
   ss_operand_data *data = side ? &p->run.outputs[number] : &p->run.inputs[number];
   const int64_t items = (int64_t)PADDED * operand->nodes * operand->components;
   const int64_t length = operand->access == SS_INDEXED ? ROWS * operand->components : items;
   uint32_t *indices = take(items * 4);
   for (int64_t i = 0; i < items; i++)
-    indices[i] = (uint32_t)(lrand48() % ROWS) | (draw() > 0.8 ? SS_INDEX_SKIP : 0) |
-                 (operand->oriented && draw() > 0 ? SS_INDEX_NEGATED : 0);
+    indices[i] = (uint32_t)(lrand48() % ROWS) | (claim_batch() > 0.8 ? SS_INDEX_SKIP : 0) |
+                 (operand->oriented && claim_batch() > 0 ? SS_INDEX_NEGATED : 0);
   *data = (ss_operand_data){take(length * 8), indices,
                             (int64_t)operand->nodes * operand->components, operand->components,
                             operand->access == SS_STRIDED ? 1
@@ -164,7 +165,7 @@ static void fill(problem *p, int32_t side, int32_t number) {
 
 /* Moves one cell's values to the points, or back. */
 static void move(problem *p, int32_t side, int32_t number, int32_t cell, double (*points)[MOST]) {
-  const ss_operand *operand = side ? &p->kernel.outputs[number] : &p->kernel.inputs[number];
+  const ss_kernel_operand *operand = side ? &p->kernel.outputs[number] : &p->kernel.inputs[number];
   const ss_operand_data *data = side ? &p->run.outputs[number] : &p->run.inputs[number];
   const int32_t sizes[] = {operand->basis ? operand->basis->value_size : 1,
                            operand->basis ? operand->basis->derivative_size : 0};

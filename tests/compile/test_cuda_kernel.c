@@ -36,7 +36,7 @@ static const char bad[] = "#line 1 \"mine.c\"\n"
                           "  return misspelt;\n}\n" POINT;
 
 static ss_kernel tensor_kernel(const char *source) {
-  const ss_operand u = {SS_INDEXED, &quadratic, 27, 1, -1, 0, .twin = -1};
+  const ss_kernel_operand u = {SS_INDEXED, &quadratic, 27, 1, -1, 0, .alias = -1};
   return (ss_kernel){.scalar = STARSOLVE_F64,
                      .dimension = 3,
                      .points = 27,
@@ -47,14 +47,14 @@ static ss_kernel tensor_kernel(const char *source) {
                      .output_count = 1,
                      .in_size = 13,
                      .out_size = 3,
-                     .inputs = {u, {SS_PACKED, &linear, 8, 3, -1, 3, .twin = -1}},
+                     .inputs = {u, {SS_PACKED, &linear, 8, 3, -1, 3, .alias = -1}},
                      .outputs = {u},
                      .gives_dot = true,
                      .source = source};
 }
 
 static ss_kernel dense_kernel(void) {
-  const ss_operand u = {SS_INDEXED, &dense, 3, 1, 0, 1, .oriented = true, .twin = -1};
+  const ss_kernel_operand u = {SS_INDEXED, &dense, 3, 1, 0, 1, .oriented = true, .alias = -1};
   return (ss_kernel){.scalar = STARSOLVE_F32,
                      .dimension = 1,
                      .points = 3,
@@ -63,8 +63,8 @@ static ss_kernel dense_kernel(void) {
                      .output_count = 2,
                      .in_size = 13,
                      .out_size = 3,
-                     .inputs = {u, {SS_STRIDED, NULL, 3, 11, 2, -1, .twin = -1}},
-                     .outputs = {u, {SS_STRIDED, NULL, 3, 1, 2, -1, .twin = -1}},
+                     .inputs = {u, {SS_STRIDED, NULL, 3, 11, 2, -1, .alias = -1}},
+                     .outputs = {u, {SS_STRIDED, NULL, 3, 1, 2, -1, .alias = -1}},
                      .source = good};
 }
 

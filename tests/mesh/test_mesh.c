@@ -126,7 +126,7 @@ static void test_data(starsolve_context *context) {
     MUST(starsolve_mesh_read(context, path, &mesh));
     bool right = is_sound(mesh, strtod(field, NULL));
     for (int32_t index = 0; index < mesh->group_count; index++)
-      right &= HOLDS(mesh->groups[index].total > 0 && mesh->groups[index].strays == 0);
+      right &= HOLDS(mesh->groups[index].total > 0 && mesh->groups[index].orphans == 0);
     all_ok(right, "%s has the measure %s", file, field);
     starsolve_mesh_destroy(mesh);
   }

@@ -98,7 +98,7 @@ static void check_agreement(const problem *p, int32_t blocks) {
   const double tolerance = p->scalar == STARSOLVE_F32 ? 2e-5 : 2e-13;
   const char *const hows[] = {"device=cpu kernel=generated", "device=cuda kernel=generated"};
   starsolve_matrix *reference = make_operator(p, true, "device=cpu kernel=interpreted");
-  starsolve_vector *x = rough_vector(p->scalar, p->smooth->spread.first, p->smooth->rows);
+  starsolve_vector *x = rough_vector(p->scalar, p->smooth->layout.first, p->smooth->rows);
   starsolve_vector *expected = applied(reference, x);
   const double entries = p->assembles ? error_of_entries(reference, x, expected) : 0;
   double integral = error_of_integral(p, "device=cpu kernel=interpreted");

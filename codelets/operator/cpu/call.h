@@ -25,7 +25,7 @@ typedef struct {
 } ss_cpu_data;
 
 typedef struct {
-  int32_t first, last, horizon;
+  int32_t first, last, prefetch_end;
   const void *parameters;
   const int32_t *cells;
   ss_cpu_data data[SS_CPU_OPERANDS]; /* the inputs, and then the outputs */

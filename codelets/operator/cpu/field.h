@@ -15,9 +15,9 @@ typedef struct {
   int32_t number; /* in the call's data */
   ss_cpu_method method;
   _Bool indexed, strided, index_each, identity;
-  _Bool spread;    /* the components of a node lie far apart */
+  _Bool planar;    /* the components of a node lie far apart */
   int32_t samples; /* of a line of nodes, that are prefetched */
-  int32_t twin;    /* an output that is prefetched through this input's indices, or -1 */
+  int32_t alias;   /* an output that is prefetched through this input's indices, or -1 */
   int32_t nodes, nodes_1d, components;
   int32_t value_at, value_size, derivative_at, derivative_size;
   /* In the scratch: the first component's arrays, and the step to the next component's. A
@@ -41,13 +41,13 @@ typedef struct {
   const starsolve_real *parameters;
   ss_vector *scratch, *corners;
   const char *ahead; /* what to prefetch next */
-} ss_group;
+} ss_cell_batch;
 
 /* Point data is read in bursts, between which the memory would idle. So each line of a contraction
  * asks for a little of the next group's. */
-SS_INLINE void ss_prefetch(ss_group *group) {
+SS_INLINE void ss_prefetch(ss_cell_batch *batch) {
   SS_UNROLL
   for (int32_t at = 0; at < SS_STREAM_STEP; at += 64)
-    __builtin_prefetch(group->ahead + at, 0, 2);
-  group->ahead += SS_STREAM_STEP;
+    __builtin_prefetch(batch->ahead + at, 0, 2);
+  batch->ahead += SS_STREAM_STEP;
 }

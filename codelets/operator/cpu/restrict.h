@@ -9,20 +9,20 @@ typedef struct {
   const ss_indices *indices;
   int64_t starts[SS_LANES], node_stride;
   int32_t count;
-} ss_nodes;
+} ss_nodal_values;
 
 SS_INLINE int32_t ss_index_count(const ss_field *field) {
   return field->nodes * (field->index_each ? field->components : 1);
 }
 
-SS_INLINE const ss_indices *ss_group_indices(const ss_field *field, const ss_group *group) {
-  return (const ss_indices *)group->call->data[field->number].indices +
-         group->number * ss_index_count(field);
+SS_INLINE const ss_indices *ss_batch_indices(const ss_field *field, const ss_cell_batch *batch) {
+  return (const ss_indices *)batch->call->data[field->number].indices +
+         batch->number * ss_index_count(field);
 }
 
 SS_INLINE void ss_prefetch_values(const ss_field *field, const ss_cpu_data *data,
                                   const uint32_t *index) {
-  const int32_t arrays = field->spread ? field->components : 1;
+  const int32_t arrays = field->planar ? field->components : 1;
   SS_KEEP_LOOP
   for (int32_t c = 0; c < arrays; c++) {
     const starsolve_real *values = (starsolve_real *)data->values + c * data->component_stride;
@@ -35,15 +35,15 @@ SS_INLINE void ss_prefetch_values(const ss_field *field, const ss_cpu_data *data
 /* Asks for a share of the values that the next group will touch, once for each line of points.
  * Processors do not foresee them, and would wait for one after another. Nodes along a line mostly
  * lie together, so a few of each line are enough, counting from its end. */
-SS_INLINE void ss_prefetch_nodes(const ss_field *field, const ss_group *group, int32_t line) {
+SS_INLINE void ss_prefetch_nodes(const ss_field *field, const ss_cell_batch *batch, int32_t line) {
   if (field->samples == 0)
     return;
-  const ss_cpu_data *data = group->call->data;
+  const ss_cpu_data *data = batch->call->data;
   const int32_t count = ss_index_count(field), lines = SS_LAYERS * SS_LINES;
   const int32_t length = field->nodes_1d > 0 ? field->nodes_1d : 1, runs = count / length;
   const int32_t share = (runs + lines - 1) / lines;
   const int32_t end = (line + 1) * share < runs ? (line + 1) * share : runs;
-  const ss_indices *next = (const ss_indices *)data[field->number].indices + group->next * count;
+  const ss_indices *next = (const ss_indices *)data[field->number].indices + batch->next * count;
   SS_KEEP_LOOP
   for (int32_t run = line * share; run < end; run++) {
     SS_UNROLL
@@ -54,33 +54,34 @@ SS_INLINE void ss_prefetch_nodes(const ss_field *field, const ss_group *group, i
       const uint32_t *index =
           (const uint32_t *)&next[(run + 1) * length - 1 - i * (length - 1) / field->samples];
       ss_prefetch_values(field, &data[field->number], index);
-      if (field->twin >= 0)
-        ss_prefetch_values(field, &data[field->twin], index);
+      if (field->alias >= 0)
+        ss_prefetch_values(field, &data[field->alias], index);
     }
   }
 }
 
 /* A group that is not full writes through a copy of its indices, which skips the idle lanes. */
-SS_INLINE void ss_mask_idle_lanes(const ss_field *field, ss_group *group) {
+SS_INLINE void ss_mask_idle_lanes(const ss_field *field, ss_cell_batch *batch) {
   if (!field->indexed)
     return;
-  const ss_indices *indices = ss_group_indices(field, group);
-  ss_indices *copy = (ss_indices *)(group->scratch + field->spare_indices), idle = {0};
-  for (int32_t lane = group->count; lane < SS_LANES; lane++)
+  const ss_indices *indices = ss_batch_indices(field, batch);
+  ss_indices *copy = (ss_indices *)(batch->scratch + field->spare_indices), idle = {0};
+  for (int32_t lane = batch->count; lane < SS_LANES; lane++)
     idle[lane] = INT32_MIN;
   SS_KEEP_LOOP
   for (int32_t n = 0; n < ss_index_count(field); n++)
     copy[n] = indices[n] | idle;
 }
 
-SS_INLINE ss_nodes ss_nodes_of(const ss_field *field, const ss_group *group, int32_t component) {
-  const ss_cpu_data *data = &group->call->data[field->number];
-  ss_nodes nodes = {
-      .values = data->values, .node_stride = data->node_stride, .count = group->count};
+SS_INLINE ss_nodal_values ss_nodal_values_of(const ss_field *field, const ss_cell_batch *batch,
+                                             int32_t component) {
+  const ss_cpu_data *data = &batch->call->data[field->number];
+  ss_nodal_values nodes = {
+      .values = data->values, .node_stride = data->node_stride, .count = batch->count};
   if (field->indexed) {
-    const _Bool masked = field->number >= SS_INPUT_COUNT && group->count < SS_LANES;
-    nodes.indices = masked ? (const ss_indices *)(group->scratch + field->spare_indices)
-                           : ss_group_indices(field, group);
+    const _Bool masked = field->number >= SS_INPUT_COUNT && batch->count < SS_LANES;
+    nodes.indices = masked ? (const ss_indices *)(batch->scratch + field->spare_indices)
+                           : ss_batch_indices(field, batch);
     if (field->index_each)
       nodes.indices += component * field->nodes;
     else
@@ -89,9 +90,9 @@ SS_INLINE ss_nodes ss_nodes_of(const ss_field *field, const ss_group *group, int
     nodes.values += component * data->component_stride;
     SS_UNROLL
     for (int32_t lane = 0; lane < SS_LANES; lane++)
-      nodes.starts[lane] = group->call->cells[group->number * SS_LANES + lane] * data->cell_stride;
+      nodes.starts[lane] = batch->call->cells[batch->number * SS_LANES + lane] * data->cell_stride;
   } else {
-    nodes.values += (group->number * field->components + component) * field->nodes * SS_LANES;
+    nodes.values += (batch->number * field->components + component) * field->nodes * SS_LANES;
   }
   return nodes;
 }
@@ -160,7 +161,7 @@ SS_SHARED void ss_scatter_indexed(starsolve_real *values, const ss_indices *indi
   }
 }
 
-SS_INLINE ss_vector ss_gather_strided(const ss_nodes *nodes, int32_t node) {
+SS_INLINE ss_vector ss_gather_strided(const ss_nodal_values *nodes, int32_t node) {
   const starsolve_real *values = nodes->values + node * nodes->node_stride;
 #define SS_LANE(lane) values[nodes->starts[lane]]
   return (ss_vector){SS_EACH_LANE};
@@ -168,8 +169,8 @@ SS_INLINE ss_vector ss_gather_strided(const ss_nodes *nodes, int32_t node) {
 }
 
 /* `count` nodes from `first` on. */
-SS_INLINE void ss_gather(const ss_field *field, const ss_nodes *nodes, int32_t first, int32_t count,
-                         ss_vector *to) {
+SS_INLINE void ss_gather(const ss_field *field, const ss_nodal_values *nodes, int32_t first,
+                         int32_t count, ss_vector *to) {
   if (field->indexed) {
     ss_gather_indexed(nodes->values, nodes->indices + first, count, to);
     return;
@@ -179,7 +180,7 @@ SS_INLINE void ss_gather(const ss_field *field, const ss_nodes *nodes, int32_t f
     *to++ = field->strided ? ss_gather_strided(nodes, n) : ((const ss_vector *)nodes->values)[n];
 }
 
-SS_INLINE void ss_scatter(const ss_field *field, const ss_nodes *nodes, int32_t first,
+SS_INLINE void ss_scatter(const ss_field *field, const ss_nodal_values *nodes, int32_t first,
                           int32_t count, const ss_vector *from) {
   if (field->indexed) {
     ss_scatter_indexed(nodes->values, nodes->indices + first, count, from);

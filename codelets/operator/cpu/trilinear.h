@@ -7,8 +7,9 @@
 /* A component's vectors: the coefficients, and then the terms along the present line. */
 enum { SS_U = 8, SS_UX, SS_UY, SS_UXY, SS_UZ, SS_UXZ, SS_TRILINEAR_SIZE };
 
-SS_INLINE ss_vector *ss_terms(const ss_field *field, const ss_group *group, int32_t component) {
-  return group->corners + (field->corners + component) * SS_TRILINEAR_SIZE;
+SS_INLINE ss_vector *ss_terms(const ss_field *field, const ss_cell_batch *batch,
+                              int32_t component) {
+  return batch->corners + (field->corners + component) * SS_TRILINEAR_SIZE;
 }
 
 /* From the corners to the coefficients, or the transpose. */
@@ -28,56 +29,56 @@ SS_INLINE void ss_butterflies(ss_vector *u, _Bool transposed) {
     u[n] *= (starsolve_real)0.125;
 }
 
-SS_INLINE void ss_read_corners(const ss_field *field, ss_group *group) {
+SS_INLINE void ss_read_corners(const ss_field *field, ss_cell_batch *batch) {
   SS_UNROLL
   for (int32_t c = 0; c < field->components; c++) {
-    const ss_nodes nodes = ss_nodes_of(field, group, c);
-    ss_vector *u = ss_terms(field, group, c);
+    const ss_nodal_values nodes = ss_nodal_values_of(field, batch, c);
+    ss_vector *u = ss_terms(field, batch, c);
     const _Bool packed = !field->indexed && !field->strided;
     if (!packed)
-      ss_gather(field, &nodes, 0, 8, group->scratch);
+      ss_gather(field, &nodes, 0, 8, batch->scratch);
     SS_UNROLL
     for (int32_t n = 0; n < 8; n++)
-      u[n] = (packed ? (const ss_vector *)nodes.values : group->scratch)[n];
+      u[n] = (packed ? (const ss_vector *)nodes.values : batch->scratch)[n];
     ss_butterflies(u, 0);
   }
 }
 
-SS_INLINE void ss_write_corners(const ss_field *field, ss_group *group) {
+SS_INLINE void ss_write_corners(const ss_field *field, ss_cell_batch *batch) {
   SS_UNROLL
   for (int32_t c = 0; c < field->components; c++) {
-    ss_vector *u = ss_terms(field, group, c);
+    ss_vector *u = ss_terms(field, batch, c);
     ss_butterflies(u, 1);
     SS_UNROLL
     for (int32_t n = 0; n < 8; n++)
-      group->scratch[8 * c + n] = u[n];
+      batch->scratch[8 * c + n] = u[n];
   }
   SS_KEEP_LOOP
   for (int32_t c = 0; c < field->components; c++) {
-    const ss_nodes nodes = ss_nodes_of(field, group, c);
-    ss_scatter(field, &nodes, 0, 8, group->scratch + 8 * c);
+    const ss_nodal_values nodes = ss_nodal_values_of(field, batch, c);
+    ss_scatter(field, &nodes, 0, 8, batch->scratch + 8 * c);
   }
 }
 
 /* Clears an output's sums from `first` on. */
-SS_INLINE void ss_clear_terms(const ss_field *field, ss_group *group, int32_t first) {
+SS_INLINE void ss_clear_terms(const ss_field *field, ss_cell_batch *batch, int32_t first) {
   if (!SS_IS(field, SS_TRILINEAR))
     return;
   SS_UNROLL
   for (int32_t c = 0; c < field->components; c++) {
     SS_UNROLL
     for (int32_t n = first; n < SS_TRILINEAR_SIZE; n++)
-      ss_terms(field, group, c)[n] = (ss_vector){0};
+      ss_terms(field, batch, c)[n] = (ss_vector){0};
   }
 }
 
-SS_INLINE void ss_open_line(const ss_field *field, ss_group *group, int32_t j, int32_t k) {
+SS_INLINE void ss_open_line(const ss_field *field, ss_cell_batch *batch, int32_t j, int32_t k) {
   if (!SS_IS(field, SS_TRILINEAR))
     return;
   const starsolve_real y = field->positions[j], z = field->positions[k];
   SS_UNROLL
   for (int32_t c = 0; c < field->components; c++) {
-    ss_vector *u = ss_terms(field, group, c);
+    ss_vector *u = ss_terms(field, batch, c);
     u[SS_UY] = u[2] + z * u[6];
     u[SS_UXY] = u[3] + z * u[7];
     u[SS_UZ] = u[4] + y * u[6];
@@ -87,13 +88,13 @@ SS_INLINE void ss_open_line(const ss_field *field, ss_group *group, int32_t j, i
   }
 }
 
-SS_INLINE void ss_close_line(const ss_field *field, ss_group *group, int32_t j, int32_t k) {
+SS_INLINE void ss_close_line(const ss_field *field, ss_cell_batch *batch, int32_t j, int32_t k) {
   if (!SS_IS(field, SS_TRILINEAR))
     return;
   const starsolve_real y = field->positions[j], z = field->positions[k];
   SS_UNROLL
   for (int32_t c = 0; c < field->components; c++) {
-    ss_vector *u = ss_terms(field, group, c);
+    ss_vector *u = ss_terms(field, batch, c);
     const ss_vector uxy = u[SS_UXY] + y * u[SS_UX];
     ss_vector uy = u[SS_UY];
     if (field->value_at >= 0) {
@@ -116,9 +117,9 @@ SS_INLINE void ss_close_line(const ss_field *field, ss_group *group, int32_t j, 
   }
 }
 
-SS_INLINE void ss_read_trilinear(const ss_field *field, const ss_group *group, int32_t c, int32_t i,
-                                 ss_vector *in) {
-  const ss_vector *u = ss_terms(field, group, c);
+SS_INLINE void ss_read_trilinear(const ss_field *field, const ss_cell_batch *batch, int32_t c,
+                                 int32_t i, ss_vector *in) {
+  const ss_vector *u = ss_terms(field, batch, c);
   const starsolve_real x = field->positions[i];
   if (field->value_at >= 0)
     in[field->value_at + c] = u[SS_U] + x * u[SS_UX];
@@ -130,9 +131,9 @@ SS_INLINE void ss_read_trilinear(const ss_field *field, const ss_group *group, i
   }
 }
 
-SS_INLINE void ss_write_trilinear(const ss_field *field, ss_group *group, int32_t c, int32_t i,
+SS_INLINE void ss_write_trilinear(const ss_field *field, ss_cell_batch *batch, int32_t c, int32_t i,
                                   const ss_vector *out) {
-  ss_vector *u = ss_terms(field, group, c);
+  ss_vector *u = ss_terms(field, batch, c);
   const starsolve_real x = field->positions[i];
   if (field->value_at >= 0) {
     u[SS_U] += out[field->value_at + c];

@@ -38,17 +38,17 @@ using Arguments = ss_cuda_arguments;
 // Some threads skip the assignment that follows. Without this the compiler would keep the old value
 // in registers for them, all through the batch.
 template <class T, int32_t N>
-SS_INLINE void forget(T (&array)[N]) {
+SS_INLINE void reset(T (&array)[N]) {
 #pragma unroll
   for (int32_t i = 0; i < N; i++)
     array[i] = {};
 }
 
 template <class T, int32_t M, int32_t N>
-SS_INLINE void forget(T (&array)[M][N]) {
+SS_INLINE void reset(T (&array)[M][N]) {
 #pragma unroll
   for (int32_t i = 0; i < M; i++)
-    forget(array[i]);
+    reset(array[i]);
 }
 
 // The steps of a batch, in their order. Each kind of operand takes part in some of them.

@@ -12,15 +12,15 @@ enum { SS_CUDA_STREAMS = 16, SS_CUDA_MOST_CLEARING = 32, SS_CUDA_COUNTERS = 4 };
 
 /* See clearing.cuh. Without `blocks` the kernel clears nothing. */
 typedef struct ss_cuda_clearing {
-  uint32_t blocks, rows, tile, lead;
+  uint32_t blocks, rows, chunk, lead;
   uint64_t origin;
 } ss_cuda_clearing;
 
 /* As in ss_run. A kernel declares no more operands than it has: its inputs, then its outputs. */
 typedef struct ss_cuda_arguments {
   uint32_t first, last, adds;
-  uint32_t stream; /* of this GPU's, if the kernel clears or draws */
-  uint32_t draws;  /* batches are drawn as blocks become free, and not dealt out */
+  uint32_t stream;  /* of this GPU's, if the kernel clears or draws */
+  uint32_t dynamic; /* batches are drawn as blocks become free, and not dealt out */
   const void *parameters;
   const int32_t *cells;
   double *dot; /* an ss_number */

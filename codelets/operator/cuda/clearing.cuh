@@ -17,7 +17,7 @@ namespace ss {
 struct Signals {
   alignas(128) uint64_t cleared[SS_CUDA_MOST_CLEARING]; // each clearing block's next row
   alignas(128) uint64_t wanted;                         // the last row that cells have reached
-  alignas(128) uint32_t drawn[SS_CUDA_COUNTERS][256];   // for kernel.cuh; 0 between launches
+  alignas(128) uint32_t claimed[SS_CUDA_COUNTERS][256]; // for kernel.cuh; 0 between launches
 };
 
 __device__ Signals signals[SS_CUDA_STREAMS];
@@ -36,16 +36,16 @@ SS_INLINE void store_release(uint64_t *to, uint64_t value) {
   asm volatile("st.release.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(value) : "memory");
 }
 
-SS_INLINE void ask_for(const Arguments &on, uint32_t row) {
+SS_INLINE void request_zeros(const Arguments &on, uint32_t row) {
   asm volatile("red.global.max.u64 [%0], %1;" ::"l"(&signals[on.stream].wanted),
                "l"(on.clearing.origin + row));
 }
 
 // `values` is aligned to 16 bytes.
-SS_INLINE void clear_tiles(const Arguments &on, Real *values) {
+SS_INLINE void clear_chunks(const Arguments &on, Real *values) {
   constexpr int32_t most_waits = 64, nanoseconds = 200, width = sizeof(uint4) / sizeof(Real);
   const ss_cuda_clearing &job = on.clearing;
-  uint32_t begin = blockIdx.x * job.tile, limit = job.lead;
+  uint32_t begin = blockIdx.x * job.chunk, limit = job.lead;
   do {
 #pragma unroll 1
     for (int32_t wait = 0; threadIdx.x == 0 && begin >= limit && wait < most_waits; wait++) {
@@ -55,14 +55,14 @@ SS_INLINE void clear_tiles(const Arguments &on, Real *values) {
       limit = job.lead + (wanted > job.origin ? wanted - job.origin : 0);
     }
     __syncthreads();
-    const uint32_t end = min(begin + job.tile, job.rows), whole = end / width * width;
+    const uint32_t end = min(begin + job.chunk, job.rows), whole = end / width * width;
 #pragma unroll 8
     for (uint32_t row = begin + threadIdx.x * width; row < whole; row += threads * width)
       *reinterpret_cast<uint4 *>(values + row) = {};
     if (whole + threadIdx.x < end && begin < end)
       values[whole + threadIdx.x] = 0;
     __syncthreads();
-    begin += job.blocks * job.tile;
+    begin += job.blocks * job.chunk;
     if (threadIdx.x == 0)
       store_release(&signals[on.stream].cleared[blockIdx.x], job.origin + begin);
   } while (begin < job.rows);
@@ -81,7 +81,7 @@ SS_INLINE void await_zeros(const Arguments &on, uint32_t row, uint32_t &cleared)
   constexpr uint32_t blocks_per_hint = 8, nanoseconds = 400;
   const uint32_t lane = threadIdx.x % warp_size;
   if (threadIdx.x == 0 && blockIdx.x % blocks_per_hint == 0)
-    ask_for(on, row);
+    request_zeros(on, row);
   if (!__any_sync(all_lanes, row >= cleared))
     return;
   row = over_warp(row, [](uint32_t a, uint32_t b) { return max(a, b); });
@@ -93,7 +93,7 @@ SS_INLINE void await_zeros(const Arguments &on, uint32_t row, uint32_t &cleared)
     if (row < cleared)
       break;
     if (lane == 0 && !asked)
-      ask_for(on, row);
+      request_zeros(on, row);
     __nanosleep(nanoseconds);
   }
   __syncwarp();

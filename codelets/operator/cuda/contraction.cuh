@@ -28,7 +28,7 @@ struct Line {
 };
 
 template <int32_t N>
-SS_INLINE Line<N, Pair> join(const Line<N> &first, const Line<N> &second) {
+SS_INLINE Line<N, Pair> zip(const Line<N> &first, const Line<N> &second) {
   Line<N, Pair> both;
 #pragma unroll
   for (int32_t i = 0; i < N; i++)
@@ -37,7 +37,7 @@ SS_INLINE Line<N, Pair> join(const Line<N> &first, const Line<N> &second) {
 }
 
 template <int32_t N>
-SS_INLINE void part(const Line<N, Pair> &both, Line<N> &first, Line<N> &second) {
+SS_INLINE void unzip(const Line<N, Pair> &both, Line<N> &first, Line<N> &second) {
 #pragma unroll
   for (int32_t i = 0; i < N; i++) {
     first.at[i] = both.at[i].first;
@@ -121,8 +121,8 @@ struct Contraction {
                           Line<P> &other_nodal) {
     Line<P, Pair> both = {};
     Line<P> sums;
-    accumulate<false, true>(join(values, other), both);
-    part(both, sums, other_nodal);
+    accumulate<false, true>(zip(values, other), both);
+    unzip(both, sums, other_nodal);
     other_nodal = split(other_nodal);
     accumulate<true, true>(derivatives, sums);
     return split(sums);

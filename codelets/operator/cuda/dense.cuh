@@ -14,13 +14,13 @@ struct DenseOperand : Operand {
   static constexpr int32_t value_size = F::value_at >= 0 ? F::value_size : 0;
   static constexpr int32_t derivative_size = F::derivative_at >= 0 ? F::derivative_size : 0;
   static constexpr int32_t size = value_size + derivative_size;
-  static constexpr int32_t share = (F::nodes + rows - 1) / rows; // of the nodes, for each row
-  static constexpr int32_t passes = F::components / F::together;
+  static constexpr int32_t row_nodes = (F::nodes + rows - 1) / rows; // of the nodes, for each row
+  static constexpr int32_t passes = F::components / F::pass_width;
 
   Real numbers[F::components][size][depth];
 
   SS_METHOD void clear() {
-    forget(numbers);
+    reset(numbers);
   }
 
   // Where number k of a component is in `in` or `out`.
@@ -30,10 +30,10 @@ struct DenseOperand : Operand {
   }
 
   SS_INLINE Real &staged(int32_t item, int32_t c) {
-    return work[(item * F::together + c) * cells + own_cell()];
+    return work[(item * F::pass_width + c) * cells + own_cell()];
   }
 
-  SS_INLINE void meet() {
+  SS_INLINE void barrier() {
     if constexpr (rows > 1)
       __syncthreads();
   }
@@ -45,19 +45,19 @@ struct DenseInput : DenseOperand<F> {
   using D = DenseOperand<F>;
 
   SS_INLINE void gather(const Arguments &on, uint32_t cell, int32_t first) {
-#pragma unroll(D::share < 16 ? D::share : 8)
-    for (int32_t s = 0; s < D::share; s++) {
+#pragma unroll(D::row_nodes < 16 ? D::row_nodes : 8)
+    for (int32_t s = 0; s < D::row_nodes; s++) {
       const int32_t node = own_row() + rows * s;
       if (node < F::nodes)
 #pragma unroll
-        for (int32_t c = 0; c < F::together; c++)
+        for (int32_t c = 0; c < F::pass_width; c++)
           D::staged(node, c) =
               Access<F>::read(on, Access<F>::locate(on, cell, first + c, node), first + c, node);
     }
   }
 
   SS_METHOD void multiply(int32_t first) {
-    Real sums[F::together][D::size][depth] = {};
+    Real sums[F::pass_width][D::size][depth] = {};
 #pragma unroll(rows == 1 && F::nodes <= 32 ? F::nodes : 2)
     for (int32_t node = 0; node < F::nodes; node++)
 #pragma unroll
@@ -67,11 +67,11 @@ struct DenseInput : DenseOperand<F> {
 #pragma unroll(unrolled ? depth : 1)
         for (int32_t step = 0; step < depth; step++)
 #pragma unroll
-          for (int32_t c = 0; c < F::together; c++)
+          for (int32_t c = 0; c < F::pass_width; c++)
             sums[c][k][step] += entries[step] * D::staged(node, c);
       }
 #pragma unroll
-    for (int32_t item = 0; item < F::together * D::size; item++)
+    for (int32_t item = 0; item < F::pass_width * D::size; item++)
 #pragma unroll(unrolled ? depth : 1)
       for (int32_t step = 0; step < depth; step++)
         this->numbers[first + item / D::size][item % D::size][step] =
@@ -84,13 +84,13 @@ struct DenseInput : DenseOperand<F> {
 
   SS_METHOD void evaluate(const Arguments &on, Batch batch) {
 #pragma unroll(unrolled ? D::passes : 1)
-    for (int32_t first = 0; first < F::components; first += F::together) {
+    for (int32_t first = 0; first < F::components; first += F::pass_width) {
       if (has_points())
         gather(on, batch.number(own_cell()), first);
-      D::meet();
+      D::barrier();
       if (has_points())
         multiply(first);
-      D::meet();
+      D::barrier();
     }
   }
 
@@ -125,28 +125,28 @@ struct DenseOutput : DenseOperand<F> {
 #pragma unroll
         for (int32_t k = 0; k < D::size; k++)
 #pragma unroll
-          for (int32_t c = 0; c < F::together; c++)
+          for (int32_t c = 0; c < F::pass_width; c++)
             D::staged(k * points + point, c) = this->numbers[first + c][k][step];
     }
   }
 
   SS_INLINE void scatter(const Arguments &on, uint32_t cell, int32_t first) {
-    Real sums[D::share][F::together] = {};
+    Real sums[D::row_nodes][F::pass_width] = {};
 #pragma unroll(rows == 1 && terms <= 32 ? terms : 4)
     for (int32_t term = 0; term < terms; term++) {
-      const Real *const entries = ss_tables + F::table + (term * rows + own_row()) * D::share;
+      const Real *const entries = ss_tables + F::table + (term * rows + own_row()) * D::row_nodes;
 #pragma unroll
-      for (int32_t s = 0; s < D::share; s++)
+      for (int32_t s = 0; s < D::row_nodes; s++)
 #pragma unroll
-        for (int32_t c = 0; c < F::together; c++)
+        for (int32_t c = 0; c < F::pass_width; c++)
           sums[s][c] += entries[s] * D::staged(term, c);
     }
 #pragma unroll
-    for (int32_t s = 0; s < D::share; s++) {
+    for (int32_t s = 0; s < D::row_nodes; s++) {
       const int32_t node = own_row() + rows * s;
       if (node < F::nodes)
 #pragma unroll
-        for (int32_t c = 0; c < F::together; c++)
+        for (int32_t c = 0; c < F::pass_width; c++)
           Access<F>::add(on, Access<F>::locate(on, cell, first + c, node), first + c, node,
                          sums[s][c]);
     }
@@ -154,13 +154,13 @@ struct DenseOutput : DenseOperand<F> {
 
   SS_METHOD void integrate(const Arguments &on, Batch batch) {
 #pragma unroll(unrolled ? D::passes : 1)
-    for (int32_t first = 0; first < F::components; first += F::together) {
+    for (int32_t first = 0; first < F::components; first += F::pass_width) {
       if (has_points())
         stage(first);
-      D::meet();
+      D::barrier();
       if (has_points() && batch.has(own_cell()))
         scatter(on, batch.first + own_cell(), first);
-      D::meet();
+      D::barrier();
     }
   }
 };

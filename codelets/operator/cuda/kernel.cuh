@@ -35,9 +35,9 @@ SS_INLINE Real visit_points(const Arguments &on, Batch batch, Operands &...opera
 
 // One counter serves 200 million draws a second, which is too few. So blocks and batches form
 // classes by their numbers. Every batch draws once, which brings its class's counter round to 0.
-SS_INLINE uint32_t draw(const Arguments &on, uint32_t block) {
+SS_INLINE uint32_t claim_batch(const Arguments &on, uint32_t block) {
   const uint32_t own = block % SS_CUDA_COUNTERS, last = (on.last - on.first - 1) / cells;
-  return atomicInc(signals[on.stream].drawn[own], (last - own) / SS_CUDA_COUNTERS);
+  return atomicInc(signals[on.stream].claimed[own], (last - own) / SS_CUDA_COUNTERS);
 }
 
 // A gather is two loads, one after the other. So `ahead` of the two are made for the next batch
@@ -46,15 +46,15 @@ template <class... Operands>
 SS_INLINE double visit_batches(const Arguments &on, uint32_t block, uint32_t blocks,
                                Operands &...operands) {
   double dot = 0;
-  __shared__ uint32_t drawn;
-  const bool draws = in_place && on.draws;
+  __shared__ uint32_t claimed;
+  const bool dynamic = in_place && on.dynamic;
   Batch batch = {on.first + block * cells, on.last}, next = {batch.first + blocks * cells, on.last};
   if constexpr (ahead > 0)
     (operands.locate(on, batch), ...);
   if constexpr (ahead > 1)
     (operands.fetch(on, batch), ...);
   while (batch.has(0)) {
-    const uint32_t number = draws && threadIdx.x == 0 ? draw(on, block) : 0;
+    const uint32_t number = dynamic && threadIdx.x == 0 ? claim_batch(on, block) : 0;
     if constexpr (ahead < 1)
       (operands.locate(on, batch), ...);
     if constexpr (ahead < 2)
@@ -63,8 +63,8 @@ SS_INLINE double visit_batches(const Arguments &on, uint32_t block, uint32_t blo
     if constexpr (unrolled && !in_place)
       (operands.clear(), ...);
     (operands.evaluate(on, batch), ...);
-    if (draws && threadIdx.x == 0)
-      drawn =
+    if (dynamic && threadIdx.x == 0)
+      claimed =
           on.first + (2 * blocks + number * SS_CUDA_COUNTERS + block % SS_CUDA_COUNTERS) * cells;
     if constexpr (ahead == 2)
       (operands.locate(on, next), ...);
@@ -80,7 +80,7 @@ SS_INLINE double visit_batches(const Arguments &on, uint32_t block, uint32_t blo
       (operands.fetch(on, next), ...);
     (operands.integrate(on, batch), ...);
     batch = next;
-    next.first = draws ? drawn : next.first + blocks * cells;
+    next.first = dynamic ? claimed : next.first + blocks * cells;
   }
   return dot;
 }
@@ -90,11 +90,11 @@ SS_INLINE void run(const Arguments &on, Operands... operands) {
   const uint32_t clearing = clears ? on.clearing.blocks : 0;
   double dot[1] = {};
   if (blockIdx.x < clearing) {
-    clear_tiles(on, static_cast<Real *>(on.operands[SS_CUDA_OPERANDS - 1].values));
+    clear_chunks(on, static_cast<Real *>(on.operands[SS_CUDA_OPERANDS - 1].values));
   } else {
     dot[0] = visit_batches(on, blockIdx.x - clearing, gridDim.x - clearing, operands...);
     if (clearing > 0 && threadIdx.x == 0)
-      ask_for(on, on.clearing.rows);
+      request_zeros(on, on.clearing.rows);
   }
   if constexpr (gives_dot)
     if (on.dot && grid_sum(dot, on.scratch)) {

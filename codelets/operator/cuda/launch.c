@@ -17,31 +17,32 @@ static ss_cuda_data data_of(const ss_operand_data *data) {
 
 /* A multiprocessor writes about 50 GB/s, so a faster kernel needs more blocks to clear for it. A
  * longer lead lets the cache evict the zeros, and a shorter one keeps the cells waiting. */
-typedef struct pace {
-  uint32_t blocks, tile, lead;
+typedef struct clearing_tuning {
+  uint32_t blocks, chunk, lead;
   int64_t least_bytes;
-} pace;
+} clearing_tuning;
 
-static const pace paces[] = {[SS_CUDA_STREAMING] = {16, 16 << 10, 512 << 10, 4 << 20},
-                             [SS_CUDA_COMPUTING] = {16, 16 << 10, 768 << 10, 4 << 20},
-                             [SS_CUDA_LIGHT] = {24, 32 << 10, 768 << 10, 16 << 20}};
+static const clearing_tuning clearing_tunings[] = {
+    [SS_CUDA_STREAMING] = {16, 16 << 10, 512 << 10, 4 << 20},
+    [SS_CUDA_COMPUTING] = {16, 16 << 10, 768 << 10, 4 << 20},
+    [SS_CUDA_LIGHT] = {24, 32 << 10, 768 << 10, 16 << 20}};
 
 static uint32_t own_stream(void) {
   return (uint32_t)starpu_worker_get_subworkerid(starpu_worker_get_id());
 }
 
 bool ss_cuda_kernel_can_clear(const ss_cuda_kernel *generated, const void *values, int64_t bytes) {
-  const pace *chosen = &paces[generated->character];
-  bool has_room = true; /* for cells beside the blocks that clear */
+  const clearing_tuning *chosen = &clearing_tunings[generated->workload];
+  bool has_spare_blocks = true; /* for cells beside the blocks that clear */
   for (int32_t d = 0; d < generated->devices; d++)
-    has_room &= generated->modules[d].resident_blocks > (int32_t)chosen->blocks;
-  return generated->clears && has_room && bytes >= chosen->least_bytes &&
+    has_spare_blocks &= generated->modules[d].resident_blocks > (int32_t)chosen->blocks;
+  return generated->clears && has_spare_blocks && bytes >= chosen->least_bytes &&
          (uintptr_t)values % 16 == 0 && own_stream() < SS_CUDA_STREAMS;
 }
 
-static ss_cuda_clearing plan_clearing(const pace *chosen, int64_t rows) {
+static ss_cuda_clearing plan_clearing(const clearing_tuning *chosen, int64_t rows) {
   static atomic_uint_fast64_t launches;
-  return (ss_cuda_clearing){chosen->blocks, (uint32_t)rows, chosen->tile, chosen->lead,
+  return (ss_cuda_clearing){chosen->blocks, (uint32_t)rows, chosen->chunk, chosen->lead,
                             ++launches << 30};
 }
 
@@ -66,15 +67,15 @@ starsolve_status ss_cuda_kernel_launch(const ss_cuda_kernel *generated, const ss
   for (int32_t i = 0; i < generated->output_count; i++)
     arguments.operands[generated->input_count + i] = data_of(&run->outputs[i]);
   if (run->clears) {
-    arguments.clearing = plan_clearing(&paces[generated->character], run->clears);
+    arguments.clearing = plan_clearing(&clearing_tunings[generated->workload], run->clears);
     arguments.stream = own_stream();
   }
 
   const int32_t batches = (run->last - run->first - 1) / generated->cells + 1;
-  const int32_t room = module->resident_blocks - (int32_t)arguments.clearing.blocks;
-  const int32_t blocks = SS_MIN(batches, SS_MAX(room - room % SS_CUDA_COUNTERS, 1));
-  arguments.draws = run->clears && !dot && generated->character != SS_CUDA_LIGHT &&
-                    blocks % SS_CUDA_COUNTERS == 0;
+  const int32_t capacity = module->resident_blocks - (int32_t)arguments.clearing.blocks;
+  const int32_t blocks = SS_MIN(batches, SS_MAX(capacity - capacity % SS_CUDA_COUNTERS, 1));
+  arguments.dynamic =
+      run->clears && !dot && generated->workload != SS_CUDA_LIGHT && blocks % SS_CUDA_COUNTERS == 0;
   const dim3 grid = {(uint32_t)blocks + arguments.clearing.blocks, 1, 1};
   const dim3 block = {(uint32_t)generated->threads, 1, 1};
   /* Blocks may wait for each other only in a cooperative launch, where all are resident. */

@@ -6,17 +6,17 @@
 #include "src/jit/nvrtc.h"
 #include "src/task/start/runtime.h"
 
-typedef enum ss_cuda_character {
+typedef enum ss_cuda_workload {
   SS_CUDA_STREAMING, /* data at the points passes through the cache */
   SS_CUDA_COMPUTING,
   SS_CUDA_LIGHT /* one number at a point, so that a batch is too short to be worth drawing */
-} ss_cuda_character;
+} ss_cuda_workload;
 
 struct ss_cuda_kernel {
   int32_t input_count, output_count;
   int32_t cells, threads, shared_bytes; /* of a thread block */
   bool clears;                          /* it has clearing.cuh */
-  ss_cuda_character character;
+  ss_cuda_workload workload;
   int32_t devices;
   ss_cuda_module modules[SS_MOST_DEVICES];
 };

@@ -5,11 +5,11 @@
 
 namespace ss {
 
-// One that is `held` is loaded with the other inputs, and otherwise when its point is reached.
+// One that is `preloaded` is loaded with the other inputs, and otherwise when its point is reached.
 template <class F>
 struct PointInput : Operand {
   static constexpr int32_t count = F::nodes == 1 ? 1 : depth;
-  Real held[F::held ? count : 1][F::components];
+  Real preloaded[F::preloaded ? count : 1][F::components];
 
   SS_INLINE void read(const Arguments &on, Batch batch, int32_t step, Real *to) {
     const uint32_t cell = batch.number(own_cell());
@@ -21,18 +21,18 @@ struct PointInput : Operand {
   }
 
   SS_METHOD void fetch(const Arguments &on, Batch batch) {
-    forget(held);
-    if (F::held && has_points())
+    reset(preloaded);
+    if (F::preloaded && has_points())
 #pragma unroll
       for (int32_t step = 0; step < count; step++)
-        read(on, batch, step, held[step]);
+        read(on, batch, step, preloaded[step]);
   }
 
   SS_METHOD void get(const Arguments &on, Batch batch, int32_t step, Real *in) {
-    if constexpr (F::held)
+    if constexpr (F::preloaded)
 #pragma unroll
       for (int32_t c = 0; c < F::components; c++)
-        in[F::value_at + c] = held[F::nodes == 1 ? 0 : step][c];
+        in[F::value_at + c] = preloaded[F::nodes == 1 ? 0 : step][c];
     else
       read(on, batch, step, in + F::value_at);
   }

@@ -18,28 +18,28 @@ __global__ void __launch_bounds__(threads)
   const int64_t warp = (int64_t{blockIdx.x} * threads + threadIdx.x) / warp_size;
   double sum[1] = {};
   for (int64_t base = warp * run; base < task.rows; base += int64_t{gridDim.x} * threads * words) {
-    const bool has_word = task.keeps && lane < words && base + lane * warp_size < task.rows;
+    const bool has_word = task.has_identity && lane < words && base + lane * warp_size < task.rows;
     const uint32_t word = has_word ? mask[base / warp_size + lane] : 0;
     if (task.adds && !__any_sync(all_lanes, word))
       continue;
-    bool kept[words];
+    bool is_identity[words];
     T values[words], olds[words];
 #pragma unroll
     for (int32_t k = 0; k < words; k++) {
       const int64_t row = base + k * warp_size + lane;
-      kept[k] = __shfl_sync(all_lanes, word, k) >> lane & 1 && row < task.rows;
-      values[k] = kept[k] ? x[row] : 0;
-      olds[k] = kept[k] && task.adds ? y[row] : 0;
+      is_identity[k] = __shfl_sync(all_lanes, word, k) >> lane & 1 && row < task.rows;
+      values[k] = is_identity[k] ? x[row] : 0;
+      olds[k] = is_identity[k] && task.adds ? y[row] : 0;
     }
 #pragma unroll
     for (int32_t k = 0; k < words; k++) {
       const int64_t row = base + k * warp_size + lane;
       sum[0] += double{values[k]} * values[k];
-      if (task.adds ? kept[k] : row < task.rows)
+      if (task.adds ? is_identity[k] : row < task.rows)
         y[row] = olds[k] + values[k];
     }
   }
-  if (dot && (task.keeps ? grid_sum(sum, scratch) : blockIdx.x + threadIdx.x == 0))
+  if (dot && (task.has_identity ? grid_sum(sum, scratch) : blockIdx.x + threadIdx.x == 0))
     *dot = {task.adds_dot ? dot->real + sum[0] : sum[0], 0};
 }
 
@@ -49,8 +49,9 @@ void launch(const ss_start_arguments &task, void *const *buffers, ss_number *dot
   const int32_t blocks =
       min(blocks_of(task.rows, threads * words), ss_device_processors(worker) * 8);
   start<<<blocks, threads, 0, ss_device_stream(worker)>>>(
-      task, static_cast<T *>(buffers[0]), static_cast<const T *>(task.keeps ? buffers[1] : nullptr),
-      static_cast<const uint32_t *>(task.keeps ? buffers[2] : nullptr), dot,
+      task, static_cast<T *>(buffers[0]),
+      static_cast<const T *>(task.has_identity ? buffers[1] : nullptr),
+      static_cast<const uint32_t *>(task.has_identity ? buffers[2] : nullptr), dot,
       ss_device_get_scratch(worker));
 }
 
@@ -58,9 +59,10 @@ void launch(const ss_start_arguments &task, void *const *buffers, ss_number *dot
 
 SS_CUDA_IMPLEMENTATION(ss_start_cuda) {
   const auto &task = *static_cast<const ss_start_arguments *>(arguments);
-  auto *dot = static_cast<ss_number *>(task.gives_dot ? buffers[task.keeps ? 3 : 1] : nullptr);
+  auto *dot =
+      static_cast<ss_number *>(task.gives_dot ? buffers[task.has_identity ? 3 : 1] : nullptr);
   cudaStream_t stream = ss_device_stream(worker);
-  if (task.rows > 0 && (task.keeps || (dot && !task.adds))) {
+  if (task.rows > 0 && (task.has_identity || (dot && !task.adds))) {
     (task.scalar == STARSOLVE_F32 ? launch<float> : launch<double>)(task, buffers, dot, worker);
     return STARSOLVE_SUCCESS;
   }

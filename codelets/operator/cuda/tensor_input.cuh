@@ -3,20 +3,20 @@
 // last z, which leaves the thread with its own points.
 #pragma once
 
-#include "codelets/operator/cuda/sheets.cuh"
+#include "codelets/operator/cuda/tiles.cuh"
 
 namespace ss {
 
 template <class F>
 struct TensorInput : TensorOperand<F> {
   using T = TensorOperand<F>;
-  using S = Sheets<F>;
+  using S = Tiles<F>;
   using C = Contraction<F>;
 
   Line<S::nodes_y> nodal[S::y_trips];
 
   SS_METHOD void fetch_pass(const Arguments &on, int32_t first) {
-    forget(nodal);
+    reset(nodal);
 #pragma unroll
     for (int32_t trip = 0; trip < S::y_trips; trip++) {
       const auto line = S::y_line(trip);
@@ -44,8 +44,8 @@ struct TensorInput : TensorOperand<F> {
       store_line(at + S::plane, 1, C::template to_points<true>(line));
     if constexpr (T::has_derivative && dimension == 3 && !F::is_identity) {
       Line<S::Q> value, along_y;
-      part(C::template to_points<false>(join(line, load_line<S::P>(at + 2 * S::plane, 1))), value,
-           along_y);
+      unzip(C::template to_points<false>(zip(line, load_line<S::P>(at + 2 * S::plane, 1))), value,
+            along_y);
       store_line(at, 1, value);
       store_line(at + 2 * S::plane, 1, along_y);
     } else if constexpr (!F::is_identity) {
@@ -55,14 +55,14 @@ struct TensorInput : TensorOperand<F> {
 
   SS_METHOD void along_z(int32_t first) {
 #pragma unroll
-    for (int32_t c = 0; c < F::together; c++) {
+    for (int32_t c = 0; c < F::pass_width; c++) {
       const auto plane = [&](int32_t number) {
         return load_line<S::P>(S::z_line(c) + number * S::plane, F::k_stride);
       };
       auto &derivatives = this->derivatives[first + c];
       if constexpr (T::has_derivative && dimension == 3)
-        part(C::template to_points<false>(join(plane(1), plane(2))), derivatives[0],
-             derivatives[1]);
+        unzip(C::template to_points<false>(zip(plane(1), plane(2))), derivatives[0],
+              derivatives[1]);
       if constexpr (T::has_derivative && dimension == 2)
         derivatives[0] = C::template to_points<false>(plane(1));
       if constexpr (T::has_derivative)
@@ -86,15 +86,15 @@ struct TensorInput : TensorOperand<F> {
 
   SS_METHOD void evaluate(const Arguments &on, Batch batch) {
 #pragma unroll(unrolled ? T::passes : 1)
-    for (int32_t first = 0; first < F::components; first += F::together) {
+    for (int32_t first = 0; first < F::components; first += F::pass_width) {
 #pragma unroll
       for (int32_t trip = 0; trip < S::y_trips; trip++)
         if (S::y_line(trip).exists)
           along_y(nodal[trip], S::y_line(trip).at);
-      if (first + F::together < F::components) {
+      if (first + F::pass_width < F::components) {
         if constexpr (F::index_each)
-          this->locate_pass(on, batch, first + F::together);
-        fetch_pass(on, first + F::together);
+          this->locate_pass(on, batch, first + F::pass_width);
+        fetch_pass(on, first + F::pass_width);
       }
       __syncthreads();
       if constexpr (dimension > 1) {

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "codelets/operator/cuda/clearing.cuh"
-#include "codelets/operator/cuda/sheets.cuh"
+#include "codelets/operator/cuda/tiles.cuh"
 
 namespace ss {
 
 template <class F>
 struct TensorOutput : TensorOperand<F> {
   using T = TensorOperand<F>;
-  using S = Sheets<F>;
+  using S = Tiles<F>;
   using C = Contraction<F>;
 
   uint32_t cleared = 0;
@@ -28,7 +28,7 @@ struct TensorOutput : TensorOperand<F> {
 
   SS_METHOD void along_z(int32_t first) {
 #pragma unroll
-    for (int32_t c = 0; c < F::together; c++) {
+    for (int32_t c = 0; c < F::pass_width; c++) {
       const auto &values = this->values[first + c];
       const auto &derivatives = this->derivatives[first + c];
       Line<S::P> planes[dimension];
@@ -38,8 +38,8 @@ struct TensorOutput : TensorOperand<F> {
         planes[0] = C::template to_nodes<T::has_derivative>(
             T::has_derivative ? derivatives[dimension - 1] : values);
       if constexpr (T::has_derivative && dimension == 3)
-        part(C::template to_nodes<false>(join(derivatives[0], derivatives[1])), planes[1],
-             planes[2]);
+        unzip(C::template to_nodes<false>(zip(derivatives[0], derivatives[1])), planes[1],
+              planes[2]);
       if constexpr (T::has_derivative && dimension == 2)
         planes[1] = C::template to_nodes<false>(derivatives[0]);
 #pragma unroll
@@ -105,7 +105,7 @@ struct TensorOutput : TensorOperand<F> {
 
   SS_METHOD void integrate(const Arguments &on, Batch batch) {
 #pragma unroll(unrolled ? T::passes : 1)
-    for (int32_t first = 0; first < F::components; first += F::together) {
+    for (int32_t first = 0; first < F::components; first += F::pass_width) {
       if (!in_place && has_points())
         along_z(first);
       if (first == 0 || F::index_each)

@@ -11,7 +11,7 @@ namespace ss {
 
 template <class F>
 struct TrilinearInput : Operand {
-  static constexpr int32_t sheets = cells * F::components, trips = (sheets + threads - 1) / threads;
+  static constexpr int32_t tiles = cells * F::components, trips = (tiles + threads - 1) / threads;
 
   struct Linear {
     Real constant, slope;
@@ -24,7 +24,7 @@ struct TrilinearInput : Operand {
   Linear value[F::components], along_x[F::components], along_y[F::components];
 
   // The last threads take them, because the first have lines of the other inputs.
-  SS_INLINE uint32_t sheet(int32_t trip) {
+  SS_INLINE uint32_t tile(int32_t trip) {
     return (trip + 1) * threads - 1 - threadIdx.x;
   }
 
@@ -33,13 +33,13 @@ struct TrilinearInput : Operand {
   }
 
   SS_METHOD void fetch(const Arguments &on, Batch batch) {
-    forget(vertices);
+    reset(vertices);
 #pragma unroll
     for (int32_t trip = 0; trip < trips; trip++)
-      if (sheet(trip) < sheets) {
+      if (tile(trip) < tiles) {
         const Real *const from = static_cast<const Real *>(__builtin_assume_aligned(
-            Access<F>::address(on, batch.number(sheet(trip) / F::components),
-                               sheet(trip) % F::components, 0),
+            Access<F>::address(on, batch.number(tile(trip) / F::components),
+                               tile(trip) % F::components, 0),
             16));
 #pragma unroll
         for (int32_t n = 0; n < 8; n++)
@@ -50,7 +50,7 @@ struct TrilinearInput : Operand {
   SS_METHOD void evaluate(const Arguments &, Batch) {
 #pragma unroll
     for (int32_t trip = 0; trip < trips; trip++) {
-      if (sheet(trip) >= sheets)
+      if (tile(trip) >= tiles)
         continue;
       Real *const terms = vertices[trip];
 #pragma unroll
@@ -64,7 +64,7 @@ struct TrilinearInput : Operand {
           }
 #pragma unroll
       for (int32_t n = 0; n < 8; n++)
-        work[F::work_at + sheet(trip) * trilinear_stride + n] = terms[n] * Real{0.125};
+        work[F::work_at + tile(trip) * trilinear_stride + n] = terms[n] * Real{0.125};
     }
   }
 

@@ -46,30 +46,31 @@ static starsolve_status decode_type(const ss_gmsh_stream *stream, int64_t type, 
 /* Reads the rest of its record. */
 static starsolve_status add_element(ss_gmsh *file, ss_element element) {
   ss_gmsh_stream *stream = &file->stream;
-  ss_draft *draft = &file->draft;
-  if (draft->element_count == INT32_MAX)
+  ss_mesh_input *input = &file->input;
+  if (input->element_count == INT32_MAX)
     return SS_GMSH_ERROR(stream, STARSOLVE_ERROR_UNSUPPORTED, "there are 2^31 elements or more");
   element.first = file->element_node_count;
   file->element_node_count += element.nodes;
-  SS_CHECK(SS_GROW(draft->element_nodes, file->capacity.element_nodes, file->element_node_count));
-  SS_CHECK(SS_GROW(draft->elements, file->capacity.elements, draft->element_count + 1));
+  SS_CHECK(SS_GROW(input->element_nodes, file->capacity.element_nodes, file->element_node_count));
+  SS_CHECK(SS_GROW(input->elements, file->capacity.elements, input->element_count + 1));
   for (int64_t at = element.first; at < file->element_node_count; at++) {
     int64_t tag = 0;
     SS_CHECK(ss_gmsh_size(stream, "element's node", &tag));
-    draft->element_nodes[at] = ss_keys_find(&file->node_tags, &tag);
-    if (draft->element_nodes[at] < 0)
+    input->element_nodes[at] = ss_keys_find(&file->node_tags, &tag);
+    if (input->element_nodes[at] < 0)
       return SS_GMSH_MALFORMED(
           stream, "element %" PRId64 " has node %" PRId64 ", %s", element.tag, tag,
-          draft->node_count ? "which is not in $Nodes" : "but no $Nodes come before $Elements");
+          input->node_count ? "which is not in $Nodes" : "but no $Nodes come before $Elements");
   }
-  draft->elements[draft->element_count++] = element;
+  input->elements[input->element_count++] = element;
   return ss_gmsh_end_record(stream);
 }
 
-static starsolve_status add_link(ss_gmsh *file, int64_t element, int32_t group) {
-  ss_draft *draft = &file->draft;
-  SS_CHECK(SS_GROW(draft->links, file->capacity.links, draft->link_count + 1));
-  draft->links[draft->link_count++] = (ss_link){(int32_t)element, group};
+static starsolve_status add_group_entry(ss_gmsh *file, int64_t element, int32_t group) {
+  ss_mesh_input *input = &file->input;
+  SS_CHECK(
+      SS_GROW(input->group_entries, file->capacity.group_entries, input->group_entry_count + 1));
+  input->group_entries[input->group_entry_count++] = (ss_group_entry){(int32_t)element, group};
   return STARSOLVE_SUCCESS;
 }
 
@@ -87,7 +88,7 @@ static starsolve_status add_tagged(ss_gmsh *file, ss_element element, int64_t co
   if (physical == 0)
     return STARSOLVE_SUCCESS;
   SS_CHECK(ss_gmsh_group(file, ss_shape_dimension(element.shape), physical, &group));
-  return add_link(file, file->draft.element_count - 1, group);
+  return add_group_entry(file, file->input.element_count - 1, group);
 }
 
 /* A line of text has one element, while bytes come in runs of one type. */
@@ -117,7 +118,7 @@ static starsolve_status read_run(ss_gmsh *file, int64_t *left) {
 
 static starsolve_status read_block(ss_gmsh *file) {
   ss_gmsh_stream *stream = &file->stream;
-  const int64_t first = file->draft.element_count;
+  const int64_t first = file->input.element_count;
   ss_element element = {0};
   int64_t key[3] = {0}, type = 0, count = 0;
   SS_CHECK(ss_gmsh_record(stream));
@@ -140,13 +141,13 @@ static starsolve_status read_block(ss_gmsh *file) {
     ss_gmsh_note_partition(file, (int32_t)key[0], file->partition_of[entity]);
   for (int32_t place; (place = ss_keys_find(&file->entities, key)) >= 0; key[2]++)
     for (int64_t k = 0; k < count; k++)
-      SS_CHECK(add_link(file, first + k, file->entity_groups[place]));
+      SS_CHECK(add_group_entry(file, first + k, file->entity_groups[place]));
   return STARSOLVE_SUCCESS;
 }
 
 starsolve_status ss_gmsh_read_elements(ss_gmsh *file) {
   ss_gmsh_stream *stream = &file->stream;
-  const int64_t before = file->draft.element_count;
+  const int64_t before = file->input.element_count;
   int64_t blocks = 0, count = 0;
   if (file->version == 2) {
     SS_CHECK(ss_gmsh_text_record(stream));
@@ -159,9 +160,9 @@ starsolve_status ss_gmsh_read_elements(ss_gmsh *file) {
   SS_CHECK(ss_gmsh_read_blocks_header(stream, "number of elements", &blocks, &count));
   for (int64_t block = 0; block < blocks; block++)
     SS_CHECK(read_block(file));
-  if (file->draft.element_count - before != count)
+  if (file->input.element_count - before != count)
     return SS_GMSH_MALFORMED(stream,
                              "$Elements has %" PRId64 " elements, but its header says %" PRId64,
-                             file->draft.element_count - before, count);
+                             file->input.element_count - before, count);
   return STARSOLVE_SUCCESS;
 }

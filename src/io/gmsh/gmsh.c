@@ -129,7 +129,7 @@ static starsolve_status read_sections(ss_gmsh *file) {
 static starsolve_status read_file(const char *path, starsolve_mesh *mesh, int32_t **neighbours) {
   SS_REQUIRE(path);
   ss_gmsh file = {.mesh = mesh,
-                  .draft.stride = 3,
+                  .input.stride = 3,
                   .node_tags.width = 1,
                   .groups.width = 2,
                   .entities.width = 3,
@@ -144,12 +144,12 @@ static starsolve_status read_file(const char *path, starsolve_mesh *mesh, int32_
   ss_free(file.entity_groups);
   ss_free(file.partition_of);
   if (!status) {
-    status = ss_draft_assemble(&file.draft, mesh, neighbours);
+    status = ss_mesh_input_assemble(&file.input, mesh, neighbours);
     if (status)
       status = SS_ERROR(status == STARSOLVE_ERROR_ARGUMENT ? STARSOLVE_ERROR_FORMAT : status,
                         "%s: %s", path, starsolve_error_detail());
   }
-  ss_draft_free(&file.draft);
+  ss_mesh_input_free(&file.input);
   return status;
 }
 
@@ -163,5 +163,5 @@ starsolve_status starsolve_mesh_read(starsolve_context *context, const char *pat
   status = status ? status : ss_mesh_begin(context, &made);
   if (!status && context->rank == 0)
     status = read_file(path, made, &neighbours);
-  return ss_draft_finish(context, status, made, neighbours, mesh);
+  return ss_mesh_input_finish(context, status, made, neighbours, mesh);
 }

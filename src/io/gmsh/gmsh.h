@@ -3,7 +3,7 @@
 #define SS_IO_GMSH_GMSH_H
 
 #include "src/io/gmsh/stream.h"
-#include "src/mesh/draft.h"
+#include "src/mesh/input.h"
 #include "src/mesh/keys.h"
 
 /* The partitions that own the elements of one dimension. */
@@ -17,7 +17,7 @@ typedef struct ss_gmsh {
   int32_t version; /* 2 or 4 */
   bool before_2_2;
   starsolve_mesh *mesh;
-  ss_draft draft;
+  ss_mesh_input input;
   int64_t element_node_count;
   ss_keys node_tags;
   ss_keys groups;   /* (dimension, number), in the order of the mesh's groups */
@@ -28,7 +28,7 @@ typedef struct ss_gmsh {
   int64_t *partition_of;
   ss_gmsh_owners owners[4];
   struct {
-    int64_t points, elements, element_nodes, links, entity_groups, partition_of;
+    int64_t points, elements, element_nodes, group_entries, entity_groups, partition_of;
   } capacity;
 } ss_gmsh;
 

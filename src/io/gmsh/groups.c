@@ -112,7 +112,7 @@ starsolve_status ss_gmsh_read_entities(ss_gmsh *file) {
   ss_gmsh_stream *stream = &file->stream;
   const bool partitioned = *stream->section == 'P';
   int64_t counts[4] = {0};
-  if (file->draft.element_count > 0)
+  if (file->input.element_count > 0)
     return SS_GMSH_MALFORMED(stream, "$%s must come before $Elements", stream->section);
   if (partitioned) {
     SS_CHECK(ss_gmsh_record(stream));

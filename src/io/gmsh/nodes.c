@@ -17,12 +17,12 @@ static starsolve_status read_tag(ss_gmsh *file) {
 
 static starsolve_status read_point(ss_gmsh *file) {
   static const char *const names[] = {"x coordinate", "y coordinate", "z coordinate"};
-  ss_draft *draft = &file->draft;
-  SS_CHECK(SS_GROW(draft->points, file->capacity.points, 3 * (draft->node_count + 1)));
+  ss_mesh_input *input = &file->input;
+  SS_CHECK(SS_GROW(input->points, file->capacity.points, 3 * (input->node_count + 1)));
   for (int32_t axis = 0; axis < 3; axis++)
     SS_CHECK(
-        ss_gmsh_real(&file->stream, names[axis], &draft->points[3 * draft->node_count + axis]));
-  draft->node_count++;
+        ss_gmsh_real(&file->stream, names[axis], &input->points[3 * input->node_count + axis]));
+  input->node_count++;
   return STARSOLVE_SUCCESS;
 }
 
@@ -72,13 +72,13 @@ starsolve_status ss_gmsh_read_nodes(ss_gmsh *file) {
   ss_gmsh_stream *stream = &file->stream;
   if (file->version == 2)
     return read_list(file, *stream->section == 'P');
-  const int64_t before = file->draft.node_count;
+  const int64_t before = file->input.node_count;
   int64_t blocks = 0, count = 0;
   SS_CHECK(ss_gmsh_read_blocks_header(stream, "number of nodes", &blocks, &count));
   for (int64_t block = 0; block < blocks; block++)
     SS_CHECK(read_block(file));
-  if (file->draft.node_count - before != count)
+  if (file->input.node_count - before != count)
     return SS_GMSH_MALFORMED(stream, "$Nodes has %" PRId64 " nodes, but its header says %" PRId64,
-                             file->draft.node_count - before, count);
+                             file->input.node_count - before, count);
   return STARSOLVE_SUCCESS;
 }

@@ -85,7 +85,7 @@ static void add_tables(const ss_cpu_field *field, int32_t name, ss_text *text) {
 }
 
 static void add_field(const ss_cpu_field *field, int32_t number, ss_text *text) {
-  const ss_operand *operand = field->operand;
+  const ss_kernel_operand *operand = field->operand;
   const int32_t name = number + 1;
   const constant members[] = {{"number", number},
                               {"method", field->method},
@@ -94,9 +94,9 @@ static void add_field(const ss_cpu_field *field, int32_t number, ss_text *text) 
                               {"index_each", operand->index_each},
 
                               {"identity", operand->basis && operand->basis->is_identity},
-                              {"spread", !operand->index_each && !operand->interleaved},
+                              {"planar", !operand->index_each && !operand->interleaved},
                               {"samples", field->samples},
-                              {"twin", field->twin},
+                              {"alias", field->alias},
                               {"nodes", operand->nodes},
                               {"nodes_1d", operand->basis ? operand->basis->nodes_1d : 0},
                               {"components", operand->components},

@@ -111,7 +111,7 @@ double ss_cpu_kernel_run(const ss_cpu_kernel *generated, const ss_run *run, void
   ss_cpu_call call;
   call.first = run->first;
   call.last = run->last;
-  call.horizon = SS_MAX(run->horizon, run->last);
+  call.prefetch_end = SS_MAX(run->prefetch_end, run->last);
   call.parameters = run->parameters;
   call.cells = run->cells;
   for (int32_t i = 0; i < generated->count; i++) {

@@ -18,7 +18,7 @@ static bool is_trilinear(const ss_tables *basis) {
   return linear;
 }
 
-static ss_cpu_method choose_method(const ss_cpu_layout *layout, const ss_operand *operand) {
+static ss_cpu_method choose_method(const ss_cpu_layout *layout, const ss_kernel_operand *operand) {
   const ss_tables *basis = operand->basis;
   if (!basis || (basis->is_identity && operand->derivative_at < 0))
     return operand->access == SS_PACKED ? SS_IN_PLACE : SS_COPIED;
@@ -80,7 +80,7 @@ static void place_fields(ss_cpu_layout *layout) {
       field->derivatives[k] += field->values;
   }
   for (int32_t i = layout->kernel->input_count; i < layout->count; i++) {
-    const ss_operand *operand = layout->fields[i].operand;
+    const ss_kernel_operand *operand = layout->fields[i].operand;
     layout->fields[i].spare_indices = layout->scratch;
     if (operand->access == SS_INDEXED)
       layout->scratch += (int64_t)operand->nodes * (operand->index_each ? operand->components : 1);
@@ -103,7 +103,7 @@ static int64_t count_steps(const ss_cpu_layout *layout, const ss_cpu_field *fiel
 static void choose_stream(ss_cpu_layout *layout) {
   int64_t steps = layout->kernel->points;
   for (int32_t i = 0; i < layout->count; i++) {
-    const ss_operand *operand = layout->fields[i].operand;
+    const ss_kernel_operand *operand = layout->fields[i].operand;
     const int64_t bytes = (int64_t)operand->nodes * operand->components * layout->vector_bytes;
     steps += count_steps(layout, &layout->fields[i]);
     if (layout->fields[i].method == SS_IN_PLACE && operand->nodes > 1 &&
@@ -118,23 +118,23 @@ static void choose_stream(ss_cpu_layout *layout) {
 
 /* One for each cache line, if the nodes of a line follow one another. But a line's end and its
  * inside are often numbered apart, so two at least. */
-static int32_t count_samples(const ss_cpu_layout *layout, const ss_operand *operand) {
+static int32_t count_samples(const ss_cpu_layout *layout, const ss_kernel_operand *operand) {
   const int32_t gaps = operand->basis ? SS_MAX(operand->basis->nodes_1d - 1, 1) : 1;
   const int64_t bytes = (int64_t)layout->vector_bytes / layout->lanes *
                         (operand->interleaved ? operand->components : 1);
   return (int32_t)SS_MIN(gaps, SS_MAX(2, (gaps * bytes + 63) / 64));
 }
 
-static void add_field(ss_cpu_layout *layout, const ss_operand *operand) {
+static void add_field(ss_cpu_layout *layout, const ss_kernel_operand *operand) {
   const ss_tables *basis = operand->basis;
   ss_cpu_field *field = &layout->fields[layout->count++];
   field->operand = operand;
   field->method = choose_method(layout, operand);
   field->value_size = operand->value_at < 0 ? 0 : basis ? basis->value_size : 1;
   field->derivative_size = operand->derivative_at < 0 || !basis ? 0 : basis->derivative_size;
-  field->twin = -1;
-  if (layout->count > layout->kernel->input_count && operand->twin >= 0)
-    layout->fields[operand->twin].twin = layout->count - 1;
+  field->alias = -1;
+  if (layout->count > layout->kernel->input_count && operand->alias >= 0)
+    layout->fields[operand->alias].alias = layout->count - 1;
   else if (operand->access == SS_INDEXED)
     field->samples = count_samples(layout, operand);
   layout->longest = SS_MAX(layout->longest, basis ? basis->nodes_1d : 0);

@@ -7,10 +7,10 @@
 #include "src/jit/sources.h"
 
 typedef struct {
-  const ss_operand *operand;
+  const ss_kernel_operand *operand;
   ss_cpu_method method;
   int32_t value_size, derivative_size; /* 0 if it is not used */
-  int32_t samples, twin;
+  int32_t samples, alias;
   int64_t values, derivatives[3], pitches[3], step, spare_indices, corners;
 } ss_cpu_field;
 

@@ -1,5 +1,5 @@
 /* Chooses the strides of a tensor field in shared memory, by counting the bank conflicts of each
- * small padding. The lines and their threads are those of codelets/operator/cuda/sheets.cuh. */
+ * small padding. The lines and their threads are those of codelets/operator/cuda/tiles.cuh. */
 #include "src/operator/cuda/plan.h"
 
 #include "src/base/memory.h"
@@ -11,7 +11,7 @@ enum { ALONG_Y, ALONG_Z, ALONG_X, STAGES = ALONG_X + 6 };
 enum { BANK_BYTES = 128, SAMPLE = 256, MOST_PADDING = 16 };
 
 typedef struct position {
-  int16_t i, j, k, sheet;
+  int16_t i, j, k, tile;
 } position;
 
 /* The starts of a stage's first lines, in the order of their threads. */
@@ -22,13 +22,13 @@ typedef struct stage {
 } stage;
 
 typedef struct extents {
-  int32_t nodes, nodes_x, points_x, points_y, together, inner, sheets;
+  int32_t nodes, nodes_x, points_x, points_y, pass_width, inner, tiles;
 } extents;
 
 /* Sets the periods for one of those six orders. */
 static void set_order(const extents *size, int32_t order, ss_cuda_strides *strides) {
-  int32_t *const periods[] = {&strides->j_period, &strides->k_period, &strides->sheet_period};
-  const int32_t counts[] = {size->points_y, size->nodes, size->sheets};
+  int32_t *const periods[] = {&strides->j_period, &strides->k_period, &strides->tile_period};
+  const int32_t counts[] = {size->points_y, size->nodes, size->tiles};
   for (int32_t place = 0, period = 1; place < 3; place++) {
     const int32_t which = (order + place * (1 + order / 3)) % 3;
     *periods[which] = period;
@@ -37,24 +37,24 @@ static void set_order(const extents *size, int32_t order, ss_cuda_strides *strid
 }
 
 static position start_of(const extents *size, int32_t which, int32_t line) {
-  int32_t i = 0, j = 0, k = 0, sheet = 0;
+  int32_t i = 0, j = 0, k = 0, tile = 0;
   if (which == ALONG_Y) {
     const int32_t rest = line / size->inner;
     i = rest % size->nodes_x;
     k = rest / size->nodes_x % size->nodes;
-    sheet = rest / (size->nodes_x * size->nodes) * size->inner + line % size->inner;
+    tile = rest / (size->nodes_x * size->nodes) * size->inner + line % size->inner;
   } else if (which == ALONG_Z) {
     i = line % size->points_x;
     j = line / size->points_x % size->points_y;
-    sheet = line / (size->points_x * size->points_y) * size->together;
+    tile = line / (size->points_x * size->points_y) * size->pass_width;
   } else {
     ss_cuda_strides order;
     set_order(size, which - ALONG_X, &order);
     j = line / order.j_period % size->points_y;
     k = line / order.k_period % size->nodes;
-    sheet = line / order.sheet_period % size->sheets;
+    tile = line / order.tile_period % size->tiles;
   }
-  return (position){(int16_t)i, (int16_t)j, (int16_t)k, (int16_t)sheet};
+  return (position){(int16_t)i, (int16_t)j, (int16_t)k, (int16_t)tile};
 }
 
 static void sample(const ss_cuda_plan *plan, const ss_cuda_field *field, const extents *size,
@@ -65,9 +65,9 @@ static void sample(const ss_cuda_plan *plan, const ss_cuda_field *field, const e
   const int32_t x_accesses = field->operand->basis->is_identity
                                  ? planes * size->nodes * 5 / 6
                                  : y_planes * size->nodes + planes * size->points_x;
-  const int32_t lines[] = {size->sheets * size->nodes_x * size->nodes, cells * plan->rows,
-                           size->sheets * size->points_y * size->nodes};
-  const int32_t accesses[] = {y_planes * size->points_y, size->together * planes * size->nodes,
+  const int32_t lines[] = {size->tiles * size->nodes_x * size->nodes, cells * plan->rows,
+                           size->tiles * size->points_y * size->nodes};
+  const int32_t accesses[] = {y_planes * size->points_y, size->pass_width * planes * size->nodes,
                               dimension > 1 ? x_accesses : 0};
   for (int32_t s = 0; s < STAGES; s++) {
     const int32_t axis = SS_MIN(s, ALONG_X);
@@ -85,7 +85,7 @@ static double cycles(const stage *lines, ss_cuda_strides strides, int32_t banks)
     uint8_t words[SS_WARP] = {0}, most = 0;
     for (int32_t line = first; line < SS_MIN(first + banks, lines->count); line++) {
       const position at = lines->starts[line];
-      const int32_t address = at.i + at.j * strides.j + at.k * strides.k + at.sheet * strides.sheet;
+      const int32_t address = at.i + at.j * strides.j + at.k * strides.k + at.tile * strides.tile;
       const uint8_t count = ++words[address & (banks - 1)];
       most = SS_MAX(most, count);
     }
@@ -95,7 +95,7 @@ static double cycles(const stage *lines, ss_cuda_strides strides, int32_t banks)
 }
 
 ss_cuda_strides ss_cuda_choose_strides(const ss_cuda_plan *plan, const ss_cuda_field *field,
-                                       int32_t room) {
+                                       int32_t capacity) {
   const int32_t dimension = plan->kernel->dimension, points = plan->kernel->points_1d;
   const int32_t nodes = field->operand->basis->nodes_1d;
   const int32_t banks = BANK_BYTES / (int32_t)ss_scalar_size(plan->kernel->scalar);
@@ -103,33 +103,33 @@ ss_cuda_strides ss_cuda_choose_strides(const ss_cuda_plan *plan, const ss_cuda_f
                         dimension > 1 ? nodes : 1,
                         dimension > 1 ? points : 1,
                         dimension > 2 ? points : 1,
-                        field->together,
-                        field->operand->interleaved ? field->together : 1,
-                        plan->tuning.cells * field->together};
+                        field->pass_width,
+                        field->operand->interleaved ? field->pass_width : 1,
+                        plan->tuning.cells * field->pass_width};
   stage stages[STAGES];
   sample(plan, field, &size, stages);
 
   const int32_t width = SS_MAX(size.nodes_x, size.points_x);
   ss_cuda_strides tight = {
-      .j = width, .k = width * size.points_y, .sheet = width * size.points_y * nodes};
+      .j = width, .k = width * size.points_y, .tile = width * size.points_y * nodes};
   set_order(&size, 0, &tight);
-  const int32_t sheet_paddings = size.sheets > 1 ? MOST_PADDING : 1;
+  const int32_t tile_paddings = size.tiles > 1 ? MOST_PADDING : 1;
   ss_cuda_strides best = tight;
   double least = INFINITY;
-  for (int32_t choice = 0; choice < 2 * MOST_PADDING * sheet_paddings; choice++) {
+  for (int32_t choice = 0; choice < 2 * MOST_PADDING * tile_paddings; choice++) {
     ss_cuda_strides tried = {.j = width + choice % 2};
     tried.k = tried.j * size.points_y + choice / 2 % MOST_PADDING;
-    tried.sheet = tried.k * (nodes - 1) + tried.j * size.points_y + choice / (2 * MOST_PADDING);
-    if (tried.sheet > room)
+    tried.tile = tried.k * (nodes - 1) + tried.j * size.points_y + choice / (2 * MOST_PADDING);
+    if (tried.tile > capacity)
       continue;
     /* Padding takes room from the cache, and from other thread blocks. */
-    const double price = 7.0 * tight.sheet + tried.sheet;
+    const double memory_cost = 7.0 * tight.tile + tried.tile;
     const double others =
         cycles(&stages[ALONG_Y], tried, banks) + cycles(&stages[ALONG_Z], tried, banks);
-    const double unhindered =
+    const double conflict_free =
         stages[ALONG_X].weight * ss_cuda_divide_up(stages[ALONG_X].count, banks);
-    for (int32_t s = ALONG_X; s < STAGES && (others + unhindered) * price < least; s++) {
-      const double cost = (others + cycles(&stages[s], tried, banks)) * price;
+    for (int32_t s = ALONG_X; s < STAGES && (others + conflict_free) * memory_cost < least; s++) {
+      const double cost = (others + cycles(&stages[s], tried, banks)) * memory_cost;
       if (cost < least) {
         least = cost;
         best = tried;

@@ -28,7 +28,7 @@ done:
   return status;
 }
 
-static ss_cuda_character character_of(const ss_cuda_plan *plan) {
+static ss_cuda_workload workload_of(const ss_cuda_plan *plan) {
   if (plan->widest == 1)
     return SS_CUDA_LIGHT;
   for (int32_t f = 0; f < plan->field_count; f++)
@@ -56,7 +56,7 @@ starsolve_status ss_cuda_kernel_create(const ss_kernel *kernel, ss_cuda_kernel *
                            .threads = plan.threads,
                            .shared_bytes = plan.work_size * (int32_t)ss_scalar_size(kernel->scalar),
                            .clears = plan.clears,
-                           .character = character_of(&plan),
+                           .workload = workload_of(&plan),
                            .devices = count};
   const starsolve_status status = load(&plan, devices, made);
   if (status) {

@@ -12,7 +12,7 @@ enum {
   RESIDENT_BLOCKS = 32
 };
 
-int32_t ss_cuda_numbers(const ss_operand *operand) {
+int32_t ss_cuda_numbers(const ss_kernel_operand *operand) {
   return (operand->value_at >= 0 ? operand->basis->value_size : 0) +
          (operand->derivative_at >= 0 ? operand->basis->derivative_size : 0);
 }
@@ -27,7 +27,7 @@ static bool is_linear(const ss_tables *basis) {
   return linear;
 }
 
-static ss_cuda_kind kind_of(const ss_kernel *kernel, const ss_operand *operand) {
+static ss_cuda_kind kind_of(const ss_kernel *kernel, const ss_kernel_operand *operand) {
   if (!operand->basis)
     return SS_CUDA_POINT;
   if (kernel->points_1d == 0)
@@ -45,7 +45,7 @@ static void describe(const ss_kernel *kernel, ss_cuda_plan *plan) {
   plan->field_count = kernel->input_count + kernel->output_count;
   for (int32_t f = 0; f < plan->field_count; f++) {
     const bool is_output = f >= kernel->input_count;
-    const ss_operand *operand =
+    const ss_kernel_operand *operand =
         is_output ? &kernel->outputs[f - kernel->input_count] : &kernel->inputs[f];
     const ss_cuda_kind kind = kind_of(kernel, operand);
     plan->fields[f] = (ss_cuda_field){.operand = operand, .is_output = is_output, .kind = kind};
@@ -70,38 +70,38 @@ static void describe(const ss_kernel *kernel, ss_cuda_plan *plan) {
 }
 
 /* The shared memory of one component of one cell. */
-static int64_t sheet_size(const ss_cuda_plan *plan, ss_cuda_field *field, int32_t room) {
-  const ss_operand *operand = field->operand;
+static int64_t tile_size(const ss_cuda_plan *plan, ss_cuda_field *field, int32_t capacity) {
+  const ss_kernel_operand *operand = field->operand;
   if (field->kind == SS_CUDA_DENSE)
     return field->is_output ? (int64_t)ss_cuda_numbers(operand) * plan->kernel->points
                             : operand->nodes;
   const int32_t planes = operand->derivative_at >= 0 ? plan->kernel->dimension : 1;
-  field->strides = ss_cuda_choose_strides(plan, field, room / planes);
-  return (int64_t)planes * field->strides.sheet;
+  field->strides = ss_cuda_choose_strides(plan, field, capacity / planes);
+  return (int64_t)planes * field->strides.tile;
 }
 
 /* Tensor and dense fields take turns at the start of the shared memory. Returns whether it fits. */
-static bool share_memory(ss_cuda_plan *plan, int32_t room) {
+static bool lay_out_shared_memory(ss_cuda_plan *plan, int32_t capacity) {
   const int32_t cells = plan->tuning.cells;
   int64_t size = 0;
   for (ss_cuda_field *field = plan->fields; field < plan->fields + plan->field_count; field++) {
     if (field->kind != SS_CUDA_TENSOR && field->kind != SS_CUDA_DENSE)
       continue;
-    field->together = SS_MIN(field->operand->components, plan->tuning.together);
-    while (field->operand->components % field->together != 0)
-      field->together--;
-    const int32_t sheets = cells * field->together;
-    const int64_t needed = sheets * sheet_size(plan, field, room / sheets);
+    field->pass_width = SS_MIN(field->operand->components, plan->tuning.pass_width);
+    while (field->operand->components % field->pass_width != 0)
+      field->pass_width--;
+    const int32_t tiles = cells * field->pass_width;
+    const int64_t needed = tiles * tile_size(plan, field, capacity / tiles);
     size = SS_MAX(size, needed);
   }
   for (ss_cuda_field *field = plan->fields; field < plan->fields + plan->field_count; field++)
-    if (field->kind == SS_CUDA_TRILINEAR && size <= room) {
+    if (field->kind == SS_CUDA_TRILINEAR && size <= capacity) {
       field->work_at = ss_cuda_divide_up((int32_t)size, 4) * 4;
       size = field->work_at +
              ss_cuda_trilinear_stride(plan->kernel) * cells * field->operand->components;
     }
-  plan->work_size = (int32_t)SS_MIN(size, room);
-  return size <= room;
+  plan->work_size = (int32_t)SS_MIN(size, capacity);
+  return size <= capacity;
 }
 
 /* One tensor input and one tensor output, with the same lines in the same places. */
@@ -109,18 +109,19 @@ static bool works_in_place(const ss_cuda_plan *plan) {
   const ss_cuda_field *sides[2] = {NULL};
   for (const ss_cuda_field *field = plan->fields; field < plan->fields + plan->field_count; field++)
     if (field->kind == SS_CUDA_TENSOR) {
-      if (sides[field->is_output] || field->together != field->operand->components)
+      if (sides[field->is_output] || field->pass_width != field->operand->components)
         return false;
       sides[field->is_output] = field;
     }
   const ss_cuda_field *in = sides[0], *out = sides[1];
-  return in && out && in->together == out->together && in->operand->nodes == out->operand->nodes &&
+  return in && out && in->pass_width == out->pass_width &&
+         in->operand->nodes == out->operand->nodes &&
          in->operand->interleaved == out->operand->interleaved && in->strides.j == out->strides.j &&
-         in->strides.k == out->strides.k && in->strides.sheet == out->strides.sheet;
+         in->strides.k == out->strides.k && in->strides.tile == out->strides.tile;
 }
 
 static bool can_clear(const ss_cuda_plan *plan) {
-  const ss_operand *output = plan->kernel->outputs;
+  const ss_kernel_operand *output = plan->kernel->outputs;
   return plan->kernel->output_count == 1 && output->access == SS_INDEXED &&
          plan->fields[plan->kernel->input_count].kind == SS_CUDA_TENSOR &&
          (output->components == 1 || output->interleaved);
@@ -131,9 +132,9 @@ starsolve_status ss_cuda_plan_create(const ss_kernel *kernel, const ss_cuda_tuni
   const int32_t value_bytes = (int32_t)ss_scalar_size(kernel->scalar);
   describe(kernel, plan);
   plan->tuning = tuning ? *tuning : ss_cuda_tune(plan);
-  while (!share_memory(plan, shared_bytes / value_bytes)) {
-    if (plan->tuning.together > 1)
-      plan->tuning.together = 1;
+  while (!lay_out_shared_memory(plan, shared_bytes / value_bytes)) {
+    if (plan->tuning.pass_width > 1)
+      plan->tuning.pass_width = 1;
     else if (plan->tuning.cells > 1)
       plan->tuning.cells /= 2;
     else
@@ -142,10 +143,10 @@ starsolve_status ss_cuda_plan_create(const ss_kernel *kernel, const ss_cuda_tuni
                       kernel->points, shared_bytes);
   }
   for (ss_cuda_field *field = plan->fields; field < plan->fields + plan->field_count; field++)
-    field->held =
+    field->preloaded =
         field->kind == SS_CUDA_POINT && !field->is_output &&
         (field->operand->nodes == 1 ||
-         (plan->unrolled && field->operand->components * plan->depth <= plan->tuning.held));
+         (plan->unrolled && field->operand->components * plan->depth <= plan->tuning.preloaded));
   plan->clears = can_clear(plan);
   plan->in_place = works_in_place(plan);
   plan->lanes = plan->cells_first ? SS_MIN(plan->tuning.cells, SS_WARP) : 1;

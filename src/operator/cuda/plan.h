@@ -16,16 +16,16 @@ typedef enum ss_cuda_kind {
 } ss_cuda_kind;
 
 typedef struct ss_cuda_strides {
-  int32_t j, k, sheet;
-  int32_t j_period, k_period, sheet_period; /* the lines along x after which each one changes */
+  int32_t j, k, tile;
+  int32_t j_period, k_period, tile_period; /* the lines along x after which each one changes */
 } ss_cuda_strides;
 
 typedef struct ss_cuda_field {
-  const ss_operand *operand;
+  const ss_kernel_operand *operand;
   bool is_output;
   ss_cuda_kind kind;
-  bool held;               /* SS_CUDA_POINT */
-  int32_t together;        /* SS_CUDA_TENSOR, SS_CUDA_DENSE */
+  bool preloaded;          /* SS_CUDA_POINT */
+  int32_t pass_width;      /* SS_CUDA_TENSOR, SS_CUDA_DENSE */
   ss_cuda_strides strides; /* SS_CUDA_TENSOR */
   int32_t work_at;         /* SS_CUDA_TRILINEAR */
   int32_t table;
@@ -36,8 +36,8 @@ typedef struct ss_cuda_tuning {
   int32_t cells;
   int32_t registers; /* that a thread should have at least */
   int32_t ahead;
-  int32_t held;     /* the most values of one input that a thread loads before its points */
-  int32_t together; /* the most components in a pass */
+  int32_t preloaded;  /* the most values of one input that a thread loads before its points */
+  int32_t pass_width; /* the most components in a pass */
 } ss_cuda_tuning;
 
 typedef struct ss_cuda_plan {
@@ -63,12 +63,12 @@ starsolve_status ss_cuda_plan_create(const ss_kernel *kernel, const ss_cuda_tuni
 ss_cuda_tuning ss_cuda_tune(const ss_cuda_plan *plan);
 
 /* The numbers that a basis gives for each component at a point. */
-int32_t ss_cuda_numbers(const ss_operand *operand);
+int32_t ss_cuda_numbers(const ss_kernel_operand *operand);
 
-/* The strides of a tensor field with few bank conflicts, and a sheet of at most `room` values if
- * that is possible. */
+/* The strides of a tensor field with few bank conflicts, and a sheet of at most `capacity` values
+ * if that is possible. */
 ss_cuda_strides ss_cuda_choose_strides(const ss_cuda_plan *plan, const ss_cuda_field *field,
-                                       int32_t room);
+                                       int32_t capacity);
 
 /* Sets table_size, weights and each field's table. */
 starsolve_status ss_cuda_place_tables(ss_cuda_plan *plan);

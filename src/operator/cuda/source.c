@@ -53,7 +53,7 @@ static void add_plan(ss_text *text, const ss_cuda_plan *plan) {
 }
 
 static void add_field(ss_text *text, const ss_cuda_field *field, int32_t slot) {
-  const ss_operand *operand = field->operand;
+  const ss_kernel_operand *operand = field->operand;
   const ss_tables basis = operand->basis ? *operand->basis : (ss_tables){0};
   const constant constants[] = {{"slot", slot},
                                 {"access", operand->access},
@@ -68,14 +68,14 @@ static void add_field(ss_text *text, const ss_cuda_field *field, int32_t slot) {
                                 {"value_size", basis.value_size},
                                 {"derivative_size", basis.derivative_size},
                                 {"is_identity", basis.is_identity},
-                                {"held", field->held},
-                                {"together", field->together},
+                                {"preloaded", field->preloaded},
+                                {"pass_width", field->pass_width},
                                 {"j_stride", field->strides.j},
                                 {"k_stride", field->strides.k},
-                                {"sheet_stride", field->strides.sheet},
+                                {"tile_stride", field->strides.tile},
                                 {"j_period", field->strides.j_period},
                                 {"k_period", field->strides.k_period},
-                                {"sheet_period", field->strides.sheet_period},
+                                {"tile_period", field->strides.tile_period},
                                 {"work_at", field->work_at},
                                 {"table", field->table}};
   ss_text_add(text, "struct Field%d {\n", slot);

@@ -9,12 +9,12 @@
 enum { MOST_ENTRIES = 1 << 28 };
 
 /* The nodes of a dense output that each row of threads has. */
-static int32_t share_of(const ss_cuda_plan *plan, const ss_cuda_field *field) {
+static int32_t row_nodes_of(const ss_cuda_plan *plan, const ss_cuda_field *field) {
   return ss_cuda_divide_up(field->operand->nodes, plan->rows);
 }
 
 static int64_t size_of(const ss_cuda_plan *plan, const ss_cuda_field *field) {
-  const ss_operand *operand = field->operand;
+  const ss_kernel_operand *operand = field->operand;
   switch (field->kind) {
   case SS_CUDA_TRILINEAR:
     return plan->kernel->points_1d;
@@ -22,7 +22,7 @@ static int64_t size_of(const ss_cuda_plan *plan, const ss_cuda_field *field) {
     return (int64_t)plan->kernel->points_1d * operand->basis->nodes_1d;
   case SS_CUDA_DENSE:
     return (int64_t)ss_cuda_numbers(operand) * plan->rows *
-           (field->is_output ? (int64_t)plan->kernel->points * share_of(plan, field)
+           (field->is_output ? (int64_t)plan->kernel->points * row_nodes_of(plan, field)
                              : (int64_t)operand->nodes * plan->depth);
   default:
     return 0;
@@ -73,14 +73,14 @@ static void fill_dense(const ss_cuda_plan *plan, const ss_cuda_field *field, voi
   const ss_tables *basis = field->operand->basis;
   const int64_t numbers = ss_cuda_numbers(field->operand), rows = plan->rows;
   const int64_t values = field->operand->value_at >= 0 ? basis->value_size : 0;
-  const int64_t points = basis->points, nodes = basis->nodes, share = share_of(plan, field);
+  const int64_t points = basis->points, nodes = basis->nodes, row_nodes = row_nodes_of(plan, field);
   for (int64_t k = 0; k < numbers; k++) {
     const double *from = k < values ? basis->values + k * points * nodes
                                     : basis->derivatives + (k - values) * points * nodes;
     for (int64_t q = 0; q < points; q++)
       for (int64_t n = 0; n < nodes; n++) {
         const int64_t at = field->is_output
-                               ? ((k * points + q) * rows + n % rows) * share + n / rows
+                               ? ((k * points + q) * rows + n % rows) * row_nodes + n / rows
                                : ((n * numbers + k) * rows + q % rows) * plan->depth + q / rows;
         set(plan, tables, field->table + at, from[q * nodes + n]);
       }

@@ -62,6 +62,6 @@ ss_cuda_tuning ss_cuda_tune(const ss_cuda_plan *plan) {
                                        : choose_tensor_cells(plan->rows, most_threads),
                           .registers = registers,
                           .ahead = choose_ahead(plan, has_trilinear),
-                          .held = 12,
-                          .together = 3};
+                          .preloaded = 12,
+                          .pass_width = 3};
 }

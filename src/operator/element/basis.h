@@ -32,7 +32,7 @@ starsolve_status ss_basis_at_nodes(const starsolve_basis *functions, const stars
                                    starsolve_basis **basis);
 
 /* The form in which the host's plain loops apply it fastest. */
-static inline const ss_tables *ss_basis_quickest(const starsolve_basis *basis) {
+static inline const ss_tables *ss_basis_host_tables(const starsolve_basis *basis) {
   return basis->dense.values && basis->tables.nodes <= 9 && basis->tables.points <= 27
              ? &basis->dense
              : &basis->tables;

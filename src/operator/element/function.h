@@ -2,7 +2,7 @@
 #ifndef SS_OPERATOR_ELEMENT_FUNCTION_H
 #define SS_OPERATOR_ELEMENT_FUNCTION_H
 
-#include "codelets/operator/recipe.h"
+#include "codelets/operator/qfunction.h"
 #include "src/task/context.h"
 
 #include <starsolve/operator.h>

@@ -39,7 +39,7 @@ static void tabulate_1d(const ss_rule *nodes, const ss_rule *points, bool deriva
 }
 
 /* `weights` may be NULL. */
-static void spread_rule(const ss_rule *rule, int32_t dimension, double *positions,
+static void tensor_rule(const ss_rule *rule, int32_t dimension, double *positions,
                         double *weights) {
   for (int32_t point = 0; point < power(rule->count, dimension); point++) {
     double weight = 1;
@@ -73,8 +73,8 @@ static starsolve_status make_tensor(int32_t d, int32_t degree, const ss_rule *ru
     tabulate_1d(rule, rule, true, made->storage[0] + 2 * size);
     made->tables.collocated = made->storage[0] + 2 * size;
   }
-  spread_rule(&nodes, d, made->node_positions, NULL);
-  spread_rule(rule, d, made->point_positions, made->weights);
+  tensor_rule(&nodes, d, made->node_positions, NULL);
+  tensor_rule(rule, d, made->point_positions, made->weights);
   return STARSOLVE_SUCCESS;
 }
 

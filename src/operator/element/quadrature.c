@@ -26,7 +26,7 @@ static void find_roots(int32_t n, int32_t a, int32_t b, long double *roots) {
     long double x = -cos((2 * k + 1) * M_PI / (2 * n)), step = 1;
     if (k > 0)
       x = (x + roots[k - 1]) / 2;
-    for (int32_t turn = 0; turn < 100 && fabsl(step) > 1e-14; turn++) {
+    for (int32_t pass = 0; pass < 100 && fabsl(step) > 1e-14; pass++) {
       long double poles = 0;
       for (int32_t j = 0; j < k; j++)
         poles += 1 / (x - roots[j]);

@@ -94,7 +94,7 @@ static starsolve_status take_offsets(starsolve_restriction *r, const void *offse
     for (int64_t c = 0; r->ghosts.layout.own < total && c <= others; c++) {
       const int64_t row = r->offsets[k] + c * r->component_stride;
       if (!ss_layout_owns(&r->ghosts.layout, row))
-        SS_TRY(ss_rows_add(&r->ghosts.list, row));
+        SS_TRY(ss_row_set_add(&r->ghosts.list, row));
     }
   }
 done:
@@ -126,9 +126,9 @@ done:
 /* They number every row once if, in some order, each is the product of the sizes before it. */
 static starsolve_status check_strides(const int64_t sizes[3], const int64_t strides[3]) {
   int64_t covered = 1;
-  for (int32_t turn = 0; turn < 9; turn++)
-    if (strides[turn % 3] == covered)
-      covered *= sizes[turn % 3];
+  for (int32_t pass = 0; pass < 9; pass++)
+    if (strides[pass % 3] == covered)
+      covered *= sizes[pass % 3];
   if (sizes[0] == 0 || covered == sizes[0] * sizes[1] * sizes[2])
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
@@ -208,7 +208,7 @@ done:
 
 /* Marks the own rows, and lists the others. */
 static starsolve_status take_constraints(starsolve_restriction *made, int64_t count,
-                                         const void *rows, uint32_t flags, ss_rows *others) {
+                                         const void *rows, uint32_t flags, ss_row_set *others) {
   const ss_layout *layout = &made->ghosts.layout;
   const int64_t base = ss_index_base(flags);
   if (count < 0)
@@ -231,7 +231,7 @@ static starsolve_status take_constraints(starsolve_restriction *made, int64_t co
     if (ss_layout_owns(layout, row - base))
       made->constrained[row - base - layout->first] = true;
     else
-      SS_TRY(ss_rows_add(others, row - base));
+      SS_TRY(ss_row_set_add(others, row - base));
   }
 done:
   ss_free(given.copy);
@@ -252,8 +252,8 @@ starsolve_status starsolve_restriction_create_constrained(const starsolve_restri
     status = take_constraints(made, count, rows, flags, &named.list);
   SS_TRY(ss_ranks_agree(named.context, status));
   SS_TRY(ss_ghosts_connect(&named, STARSOLVE_SUCCESS));
-  for (int64_t k = 0; k < named.asked.start[named.context->ranks]; k++)
-    made->constrained[((const int64_t *)named.asked.items)[k] - named.layout.first] = true;
+  for (int64_t k = 0; k < named.requested.start[named.context->ranks]; k++)
+    made->constrained[((const int64_t *)named.requested.items)[k] - named.layout.first] = true;
   SS_TRY(ss_ghosts_fetch(&made->ghosts, STARSOLVE_SUCCESS, sizeof(bool), made->constrained));
 done:
   ss_ghosts_free(&named);

@@ -2,7 +2,7 @@
 #ifndef SS_OPERATOR_ELEMENT_RESTRICTION_H
 #define SS_OPERATOR_ELEMENT_RESTRICTION_H
 
-#include "src/operator/ghosts.h"
+#include "src/operator/element/ghosts.h"
 
 #include <starsolve/restriction.h>
 
@@ -59,8 +59,8 @@ void ss_restriction_gather(const starsolve_restriction *restriction, int32_t cel
                            const double *local, double *nodal);
 
 /* The multiplicity of the own rows. Collective. The caller frees it, also after a failure. */
-starsolve_status ss_restriction_count(const starsolve_restriction *restriction,
-                                      starsolve_status status, double **multiplicity);
+starsolve_status ss_restriction_multiplicity(const starsolve_restriction *restriction,
+                                             starsolve_status status, double **multiplicity);
 
 /* Whether, in some cell, two nodes of these restrictions of one vector have rows in the same run of
  * `size`. */

@@ -5,11 +5,11 @@
 #include <inttypes.h>
 
 /* The block of a rank's row, or -1 for a row of another rank. */
-static int32_t block_of(const ss_port *port, int64_t row) {
-  if (!ss_layout_owns(&port->layout, row))
+static int32_t block_of(const ss_plan_vector *vector, int64_t row) {
+  if (!ss_layout_owns(&vector->layout, row))
     return -1;
   int32_t block = 0;
-  while (row - port->layout.first >= port->cut.start[block + 1])
+  while (row - vector->layout.first >= vector->cut.start[block + 1])
     block++;
   return block;
 }
@@ -29,7 +29,7 @@ static int32_t classify(const ss_operator_plan *plan, const ss_term *term, int32
             on_halos |= !ss_layout_owns(&r->ghosts.layout, row);
             continue;
           }
-          const int32_t own = block_of(&plan->ports[side], row);
+          const int32_t own = block_of(&plan->vectors[side], row);
           block = block < 0 ? own : block;
           on_halos |= own < 0 || own != block;
         }
@@ -50,38 +50,37 @@ static starsolve_status classify_cells(void *argument, int32_t first, int32_t la
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status add_to_halos(ss_operator_plan *plan, const ss_patch *patch,
+static starsolve_status add_to_halos(ss_operator_plan *plan, const ss_cell_set *set,
                                      const int32_t *cells) {
-  const ss_term *term = patch->member->term;
+  const ss_term *term = set->summand->term;
   for (ss_side side = SS_IN; side <= SS_OUT; side++)
     for (int32_t k = 0; k < term->counts[side]; k++) {
       const ss_binding *binding = &term->bindings[side][k];
       const starsolve_restriction *r = binding->restriction;
-      ss_rows *halo = &plan->ports[ss_plan_port(plan, side, binding)].halos[patch->block];
-      for (int32_t e = 0; !ss_binding_is_strided(binding) && e < patch->count; e++)
+      ss_row_set *halo = &plan->vectors[ss_plan_vector_of(plan, side, binding)].halos[set->block];
+      for (int32_t e = 0; !ss_binding_is_strided(binding) && e < set->count; e++)
         for (int32_t c = 0; c < r->components; c++)
           for (int32_t n = 0; n < r->nodes; n++)
-            SS_CHECK(ss_rows_add(halo, ss_restriction_row(r, cells[e], n, c)));
+            SS_CHECK(ss_row_set_add(halo, ss_restriction_row(r, cells[e], n, c)));
     }
   return STARSOLVE_SUCCESS;
 }
 
 /* All cells of a block keep their geometry in one way. */
-static void choose_geometry(ss_patch *patches, int32_t *const *lists, int32_t count) {
+static void choose_geometry(ss_cell_set *sets, int32_t *const *lists, int32_t count) {
   for (int32_t p = 0; p < count; p++)
-    patches[p].geometry = ss_geometry_choose(patches[p].member->term, lists[p], patches[p].count);
+    sets[p].geometry = ss_geometry_choose(sets[p].summand->term, lists[p], sets[p].count);
   for (int32_t p = 1; p < count; p++)
-    if (patches[p].block == patches[p - 1].block)
-      patches[p].geometry = patches[p - 1].geometry =
-          SS_MAX(patches[p].geometry, patches[p - 1].geometry);
+    if (sets[p].block == sets[p - 1].block)
+      sets[p].geometry = sets[p - 1].geometry = SS_MAX(sets[p].geometry, sets[p - 1].geometry);
 }
 
-static starsolve_status divide_term(ss_operator_plan *plan, const ss_member *member,
+static starsolve_status divide_term(ss_operator_plan *plan, const ss_summand *summand,
                                     int32_t **lists) {
-  const ss_term *term = member->term;
-  const int32_t first = plan->patch_count;
+  const ss_term *term = summand->term;
+  const int32_t first = plan->set_count;
   classification work = {plan, term, NULL};
-  int32_t counts[2 * SS_MOST_BLOCKS] = {0}, patch_of[2 * SS_MOST_BLOCKS] = {0};
+  int32_t counts[2 * SS_MOST_BLOCKS] = {0}, set_of[2 * SS_MOST_BLOCKS] = {0};
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(SS_NEW_ZEROED(work.classes, term->cells));
   if (plan->blocks > 1 || plan->context->ranks > 1)
@@ -91,19 +90,19 @@ static starsolve_status divide_term(ss_operator_plan *plan, const ss_member *mem
   for (int32_t kind = 0; kind < 2 * plan->blocks; kind++) {
     if (counts[kind] == 0)
       continue;
-    patch_of[kind] = plan->patch_count++;
-    plan->patches[patch_of[kind]] =
-        (ss_patch){.member = member, .block = kind / 2, .on_halos = kind % 2};
-    SS_TRY(SS_NEW(lists[patch_of[kind]], counts[kind]));
+    set_of[kind] = plan->set_count++;
+    plan->sets[set_of[kind]] =
+        (ss_cell_set){.summand = summand, .block = kind / 2, .on_halos = kind % 2};
+    SS_TRY(SS_NEW(lists[set_of[kind]], counts[kind]));
   }
   for (int32_t cell = 0; cell < term->cells; cell++) {
-    const int32_t p = patch_of[work.classes[cell]];
-    lists[p][plan->patches[p].count++] = cell;
+    const int32_t p = set_of[work.classes[cell]];
+    lists[p][plan->sets[p].count++] = cell;
   }
-  choose_geometry(plan->patches + first, lists + first, plan->patch_count - first);
-  for (int32_t p = first; p < plan->patch_count; p++)
-    if (plan->patches[p].on_halos)
-      SS_TRY(add_to_halos(plan, &plan->patches[p], lists[p]));
+  choose_geometry(plan->sets + first, lists + first, plan->set_count - first);
+  for (int32_t p = first; p < plan->set_count; p++)
+    if (plan->sets[p].on_halos)
+      SS_TRY(add_to_halos(plan, &plan->sets[p], lists[p]));
 done:
   ss_free(work.classes);
   return status;
@@ -111,12 +110,13 @@ done:
 
 starsolve_status ss_plan_divide(const ss_operator *op, ss_operator_plan *plan, int32_t **lists) {
   for (int32_t m = 0; m < op->count; m++)
-    SS_CHECK(divide_term(plan, &op->members[m], lists));
-  for (ss_port *port = plan->ports; port < plan->ports + plan->port_count; port++) {
-    port->halo_cut.blocks = plan->blocks;
+    SS_CHECK(divide_term(plan, &op->summands[m], lists));
+  for (ss_plan_vector *vector = plan->vectors; vector < plan->vectors + plan->vector_count;
+       vector++) {
+    vector->halo_cut.blocks = plan->blocks;
     for (int32_t b = 0; b < plan->blocks; b++) {
-      ss_rows_settle(&port->halos[b]);
-      port->halo_cut.start[b + 1] = port->halo_cut.start[b] + port->halos[b].count;
+      ss_row_set_sort(&vector->halos[b]);
+      vector->halo_cut.start[b + 1] = vector->halo_cut.start[b] + vector->halos[b].count;
     }
   }
   return STARSOLVE_SUCCESS;

@@ -1,11 +1,11 @@
 /* Writes a patch's indices and geometry in groups of cells, as its kernel reads them. */
 #include "src/base/memory.h"
-#include "src/operator/plan/addresses.h"
+#include "src/operator/plan/colouring.h"
 
 typedef struct {
-  const ss_patch *patch;
-  const ss_operand *operand;
-  const ss_addresser *addresser;
+  const ss_cell_set *set;
+  const ss_kernel_operand *operand;
+  const ss_index_map *index_map;
   int64_t size, lanes; /* items of a cell; cells in a group */
   void *array;
 } packing;
@@ -17,13 +17,13 @@ static int64_t start_of(const packing *work, int64_t slot) {
 
 static starsolve_status pack_indices(void *argument, int32_t first, int32_t last) {
   const packing *work = argument;
-  const int32_t *cells = work->patch->cells.data;
+  const int32_t *cells = work->set->cells.data;
   const int32_t components = work->operand->index_each ? work->operand->components : 1;
   uint32_t *indices = NULL;
   SS_CHECK(SS_NEW(indices, work->size));
   for (int32_t slot = first; slot < last; slot++) {
     uint32_t *target = (uint32_t *)work->array + start_of(work, slot);
-    ss_address(work->addresser, cells[slot], components, indices);
+    ss_cell_indices(work->index_map, cells[slot], components, indices);
     for (int64_t k = 0; k < work->size; k++)
       target[k * work->lanes] = indices[k];
   }
@@ -33,8 +33,8 @@ static starsolve_status pack_indices(void *argument, int32_t first, int32_t last
 
 static starsolve_status pack_geometry(void *argument, int32_t first, int32_t last) {
   const packing *work = argument;
-  const ss_term *term = work->patch->member->term;
-  const int32_t *cells = work->patch->cells.data;
+  const ss_term *term = work->set->summand->term;
+  const int32_t *cells = work->set->cells.data;
   double *values = NULL;
   SS_CHECK(SS_NEW(values, work->size + ss_geometry_scratch(term)));
   for (int32_t slot = first; slot < last; slot++) {
@@ -42,7 +42,7 @@ static starsolve_status pack_geometry(void *argument, int32_t first, int32_t las
     if (work->operand->basis)
       ss_geometry_nodes(&term->geometry, cells[slot], work->operand->value_at < 0, values);
     else
-      ss_geometry_factors(term, work->patch->geometry, cells[slot], values, values + work->size);
+      ss_geometry_factors(term, work->set->geometry, cells[slot], values, values + work->size);
     for (int64_t k = 0; term->scalar == STARSOLVE_F32 && k < work->size; k++)
       ((float *)work->array)[start + k * work->lanes] = (float)values[k];
     for (int64_t k = 0; term->scalar == STARSOLVE_F64 && k < work->size; k++)
@@ -53,7 +53,7 @@ static starsolve_status pack_geometry(void *argument, int32_t first, int32_t las
 }
 
 /* Whether no index, of a sample, is far beyond the share of the rows that its place suggests. */
-static bool rise_evenly(const uint32_t *indices, int64_t count, int64_t rows) {
+static bool is_roughly_ascending(const uint32_t *indices, int64_t count, int64_t rows) {
   enum { STEP = 61, SLACK = 8 };
   for (int64_t k = 0; k < count; k += STEP)
     if ((indices[k] & SS_INDEX_MASK) > (double)rows * ((double)k / (double)count + 1.0 / SLACK))
@@ -62,34 +62,35 @@ static bool rise_evenly(const uint32_t *indices, int64_t count, int64_t rows) {
 }
 
 /* Outputs come first, since an input takes the array of its twin. */
-starsolve_status ss_patch_pack(ss_patch *patch, const ss_addresser *addressers, int32_t slots) {
-  const ss_engine *engine = patch->batch.engine;
-  const ss_kernel *kernel = &engine->kernel;
-  starsolve_context *context = patch->member->term->context;
-  patch->bytes = slots * (int64_t)sizeof(int32_t);
+starsolve_status ss_cell_set_pack(ss_cell_set *set, const ss_index_map *index_maps, int32_t slots) {
+  const ss_kernel_backend *backend = set->loop.backend;
+  const ss_kernel *kernel = &backend->kernel;
+  starsolve_context *context = set->summand->term->context;
+  set->bytes = slots * (int64_t)sizeof(int32_t);
   for (int32_t k = kernel->input_count + kernel->output_count; k-- > 0;) {
-    const ss_operand *operand = ss_kernel_operand(kernel, k);
-    if (operand->access == SS_STRIDED || patch->batch.arrays[k])
+    const ss_kernel_operand *operand = ss_operand_at(kernel, k);
+    if (operand->access == SS_STRIDED || set->loop.arrays[k])
       continue;
     const bool is_packed = operand->access == SS_PACKED;
-    packing work = {.patch = patch,
+    packing work = {.set = set,
                     .operand = operand,
-                    .addresser = &addressers[k],
+                    .index_map = &index_maps[k],
                     .size = (int64_t)operand->nodes *
                             (is_packed || operand->index_each ? operand->components : 1),
-                    .lanes = engine->lanes};
+                    .lanes = backend->lanes};
     const int64_t bytes = slots * work.size * (is_packed ? ss_scalar_size(kernel->scalar) : 4);
-    SS_CHECK(ss_store_create(context->pool, bytes, &patch->arrays[k]));
-    work.array = patch->arrays[k].data;
+    SS_CHECK(ss_host_array_create(context->pool, bytes, &set->arrays[k]));
+    work.array = set->arrays[k].data;
     SS_CHECK(ss_for_items(context, slots, SS_MAX(work.size, kernel->points),
                           is_packed ? pack_geometry : pack_indices, &work));
-    if (engine->cuda && k == kernel->input_count)
-      patch->batch.sweeps = patch->batch.phase_start[patch->batch.phases] == 1 &&
-                            rise_evenly(work.array, slots * work.size, addressers[k].extent);
-    patch->bytes += bytes;
-    patch->batch.arrays[k] = patch->arrays[k].slab;
-    if (operand->twin >= 0)
-      patch->batch.arrays[operand->twin] = patch->arrays[k].slab;
+    if (backend->cuda && k == kernel->input_count)
+      set->loop.ascending =
+          set->loop.phase_start[set->loop.phases] == 1 &&
+          is_roughly_ascending(work.array, slots * work.size, index_maps[k].extent);
+    set->bytes += bytes;
+    set->loop.arrays[k] = set->arrays[k].slab;
+    if (operand->alias >= 0)
+      set->loop.arrays[operand->alias] = set->arrays[k].slab;
   }
   return STARSOLVE_SUCCESS;
 }

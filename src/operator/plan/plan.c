@@ -34,72 +34,74 @@ static ss_cut cut_of(int64_t rows, ss_map_use use) {
   return cut;
 }
 
-int32_t ss_plan_port(const ss_operator_plan *plan, ss_side side, const ss_binding *binding) {
+int32_t ss_plan_vector_of(const ss_operator_plan *plan, ss_side side, const ss_binding *binding) {
   int32_t p = binding->vector ? 2 : (int32_t)side;
-  while (p < plan->port_count &&
-         (plan->ports[p].vector != binding->vector || plan->ports[p].side != side))
+  while (p < plan->vector_count &&
+         (plan->vectors[p].passive != binding->vector || plan->vectors[p].side != side))
     p++;
   return p;
 }
 
-static starsolve_status make_ports(const starsolve_matrix *matrix, ss_map_use use,
-                                   ss_operator_plan *plan) {
+static starsolve_status list_vectors(const starsolve_matrix *matrix, ss_map_use use,
+                                     ss_operator_plan *plan) {
   const ss_operator *op = matrix->state;
   int64_t most = 2;
   for (int32_t m = 0; m < op->count; m++)
-    most += op->members[m].term->counts[SS_IN] + op->members[m].term->counts[SS_OUT];
-  SS_CHECK(SS_NEW_ZEROED(plan->ports, most));
-  plan->ports[SS_IN] =
-      (ss_port){.side = SS_IN, .layout = matrix->columns, .cut = cut_of(matrix->columns.own, use)};
-  plan->ports[SS_OUT] =
-      (ss_port){.side = SS_OUT, .layout = matrix->rows, .cut = cut_of(matrix->rows.own, use)};
-  plan->port_count = 2;
+    most += op->summands[m].term->counts[SS_IN] + op->summands[m].term->counts[SS_OUT];
+  SS_CHECK(SS_NEW_ZEROED(plan->vectors, most));
+  plan->vectors[SS_IN] = (ss_plan_vector){
+      .side = SS_IN, .layout = matrix->columns, .cut = cut_of(matrix->columns.own, use)};
+  plan->vectors[SS_OUT] = (ss_plan_vector){
+      .side = SS_OUT, .layout = matrix->rows, .cut = cut_of(matrix->rows.own, use)};
+  plan->vector_count = 2;
   for (int32_t m = 0; m < op->count; m++)
     for (ss_side side = SS_IN; side <= SS_OUT; side++)
-      for (int32_t k = 0; k < op->members[m].term->counts[side]; k++) {
-        const ss_binding *binding = &op->members[m].term->bindings[side][k];
-        if (ss_plan_port(plan, side, binding) == plan->port_count)
-          plan->ports[plan->port_count++] =
-              (ss_port){.side = side,
-                        .vector = binding->vector,
-                        .layout = binding->vector->layout,
-                        .cut = ss_cut_evenly(binding->vector->rows, 1)};
+      for (int32_t k = 0; k < op->summands[m].term->counts[side]; k++) {
+        const ss_binding *binding = &op->summands[m].term->bindings[side][k];
+        if (ss_plan_vector_of(plan, side, binding) == plan->vector_count)
+          plan->vectors[plan->vector_count++] =
+              (ss_plan_vector){.side = side,
+                               .passive = binding->vector,
+                               .layout = binding->vector->layout,
+                               .cut = ss_cut_evenly(binding->vector->rows, 1)};
       }
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status mark_kept(const ss_operator *op, ss_operator_plan *plan) {
-  const ss_cut *cut = &plan->ports[SS_OUT].cut;
-  for (int32_t b = 0; op->kept && b < plan->blocks; b++) {
-    SS_CHECK(
-        ss_store_create(plan->context->pool, (ss_cut_rows(cut, b) / 32 + 1) * 4, &plan->kept[b]));
+static starsolve_status mark_identity_rows(const ss_operator *op, ss_operator_plan *plan) {
+  const ss_cut *cut = &plan->vectors[SS_OUT].cut;
+  for (int32_t b = 0; op->identity_rows && b < plan->blocks; b++) {
+    SS_CHECK(ss_host_array_create(plan->context->pool, (ss_cut_rows(cut, b) / 32 + 1) * 4,
+                                  &plan->identity_rows[b]));
     for (int64_t i = 0; i < ss_cut_rows(cut, b); i++)
-      ((uint32_t *)plan->kept[b].data)[i / 32] |= (uint32_t)op->kept[cut->start[b] + i] << i % 32;
+      ((uint32_t *)plan->identity_rows[b].data)[i / 32] |=
+          (uint32_t)op->identity_rows[cut->start[b] + i] << i % 32;
   }
   return STARSOLVE_SUCCESS;
 }
 
 /* Patches on halos come after the others, but write elsewhere. */
-static bool write_together(const ss_operator_plan *plan, const ss_patch *a, const ss_patch *b) {
-  const ss_kernel *first = &a->batch.engine->kernel, *second = &b->batch.engine->kernel;
+static bool write_together(const ss_operator_plan *plan, const ss_cell_set *a,
+                           const ss_cell_set *b) {
+  const ss_kernel *first = &a->loop.backend->kernel, *second = &b->loop.backend->kernel;
   for (int32_t i = 0; i < first->output_count; i++)
     for (int32_t j = 0; j < second->output_count; j++) {
-      const int32_t port = a->ports[first->input_count + i];
-      if (port == b->ports[second->input_count + j] &&
-          (plan->ports[port].vector || (a->block == b->block && a->on_halos == b->on_halos)))
+      const int32_t vector = a->vectors[first->input_count + i];
+      if (vector == b->vectors[second->input_count + j] &&
+          (plan->vectors[vector].passive || (a->block == b->block && a->on_halos == b->on_halos)))
         return true;
     }
   return false;
 }
 
-static starsolve_status check_device_room(const starsolve_matrix *matrix,
-                                          const ss_operator_plan *plan) {
+static starsolve_status check_device_memory(const starsolve_matrix *matrix,
+                                            const ss_operator_plan *plan) {
   const ss_machine *machine = ss_runtime_machine();
   int64_t bytes = 0;
-  for (int32_t p = 0; p < plan->patch_count; p++)
-    bytes += plan->patches[p].bytes;
-  for (int32_t p = 0; p < plan->port_count; p++)
-    bytes += plan->ports[p].layout.own * ss_scalar_size(matrix->scalar);
+  for (int32_t p = 0; p < plan->set_count; p++)
+    bytes += plan->sets[p].bytes;
+  for (int32_t p = 0; p < plan->vector_count; p++)
+    bytes += plan->vectors[p].layout.own * ss_scalar_size(matrix->scalar);
   if (plan->place != SS_ON_CUDA ||
       bytes / SS_MAX(SS_MIN(plan->blocks, machine->devices), 1) <= machine->device_bytes)
     return STARSOLVE_SUCCESS;
@@ -109,28 +111,28 @@ static starsolve_status check_device_room(const starsolve_matrix *matrix,
                   1e-9 * (double)bytes, 1e-9 * (double)machine->device_bytes);
 }
 
-static starsolve_status make_patches(const starsolve_matrix *matrix, ss_operator_plan *plan) {
+static starsolve_status make_cell_sets(const starsolve_matrix *matrix, ss_operator_plan *plan) {
   const ss_operator *op = matrix->state;
   const int64_t most = 2 * (int64_t)plan->blocks * op->count;
   starsolve_status status = STARSOLVE_SUCCESS;
   int32_t **lists = NULL;
   SS_TRY(SS_NEW_ZEROED(lists, most));
-  SS_TRY(SS_NEW_ZEROED(plan->patches, most));
+  SS_TRY(SS_NEW_ZEROED(plan->sets, most));
   SS_TRY(ss_plan_divide(op, plan, lists));
-  plan->place = plan->patch_count > 0 ? SS_ON_CPU : plan->wanted;
-  for (int32_t p = 0; p < plan->patch_count; p++) {
-    ss_patch *patch = &plan->patches[p];
-    SS_TRY(ss_patch_build(plan, patch, lists[p]));
-    if (patch->batch.engine->cuda)
+  plan->place = plan->set_count > 0 ? SS_ON_CPU : plan->wanted;
+  for (int32_t p = 0; p < plan->set_count; p++) {
+    ss_cell_set *set = &plan->sets[p];
+    SS_TRY(ss_cell_set_build(plan, set, lists[p]));
+    if (set->loop.backend->cuda)
       plan->place = SS_ON_CUDA;
     for (int32_t other = 0; other < p; other++) {
-      const bool is_later = patch->on_halos >= plan->patches[other].on_halos;
-      if (write_together(plan, patch, &plan->patches[other]))
-        (is_later ? patch : &plan->patches[other])->follows = true;
+      const bool is_later = set->on_halos >= plan->sets[other].on_halos;
+      if (write_together(plan, set, &plan->sets[other]))
+        (is_later ? set : &plan->sets[other])->accumulates = true;
     }
   }
-  SS_TRY(mark_kept(op, plan));
-  SS_TRY(check_device_room(matrix, plan));
+  SS_TRY(mark_identity_rows(op, plan));
+  SS_TRY(check_device_memory(matrix, plan));
 done:
   for (int64_t p = 0; lists && p < most; p++)
     ss_free(lists[p]);
@@ -139,21 +141,21 @@ done:
 }
 
 /* Collective. */
-static starsolve_status connect(const ss_operator_plan *plan, ss_port *port) {
-  int64_t leaves = port->halo_cut.start[plan->blocks], most = leaves, *roots = NULL;
+static starsolve_status connect(const ss_operator_plan *plan, ss_plan_vector *vector) {
+  int64_t leaves = vector->halo_cut.start[plan->blocks], most = leaves, *roots = NULL;
   ss_ranks_all_reduce_integers(plan->context, SS_REDUCE_MAX, &most, 1);
   if (most == 0)
     return STARSOLVE_SUCCESS;
   starsolve_status status = SS_NEW(roots, leaves);
   for (int32_t b = 0; b < plan->blocks; b++) {
-    if (!status && port->halos[b].count > 0)
-      memcpy(roots + port->halo_cut.start[b], port->halos[b].rows,
-             sizeof *roots * port->halos[b].count);
-    ss_free(port->halos[b].rows);
-    port->halos[b] = (ss_rows){0};
+    if (!status && vector->halos[b].count > 0)
+      memcpy(roots + vector->halo_cut.start[b], vector->halos[b].rows,
+             sizeof *roots * vector->halos[b].count);
+    ss_free(vector->halos[b].rows);
+    vector->halos[b] = (ss_row_set){0};
   }
-  status = ss_forest_create(plan->context, status, port->layout.own, leaves, leaves, NULL, roots,
-                            &port->forest);
+  status = ss_forest_create(plan->context, status, vector->layout.own, leaves, leaves, NULL, roots,
+                            &vector->forest);
   ss_free(roots);
   return status;
 }
@@ -166,13 +168,13 @@ static starsolve_status create(const starsolve_matrix *matrix, ss_map_use use,
   if (!status) {
     *plan =
         (ss_operator_plan){.wanted = use.place, .context = matrix->context, .blocks = use.blocks};
-    status = make_ports(matrix, use, plan);
+    status = list_vectors(matrix, use, plan);
   }
-  SS_CHECK(ss_ranks_agree(matrix->context, status ? status : make_patches(matrix, plan)));
+  SS_CHECK(ss_ranks_agree(matrix->context, status ? status : make_cell_sets(matrix, plan)));
   SS_CHECK(ss_ranks_agree_on(matrix->context, status, "the passive vectors of an operator",
-                             &(int64_t){plan->port_count}, 1));
-  for (int32_t p = 0; p < plan->port_count; p++)
-    SS_CHECK(connect(plan, &plan->ports[p]));
+                             &(int64_t){plan->vector_count}, 1));
+  for (int32_t p = 0; p < plan->vector_count; p++)
+    SS_CHECK(connect(plan, &plan->vectors[p]));
   plan->seconds = ss_clock_seconds() - start;
   return STARSOLVE_SUCCESS;
 }
@@ -180,9 +182,9 @@ static starsolve_status create(const starsolve_matrix *matrix, ss_map_use use,
 static bool serves(const ss_operator_plan *plan, ss_map_use use) {
   bool same = plan->wanted == use.place && plan->blocks == use.blocks;
   for (int32_t side = SS_IN; side <= SS_OUT; side++) {
-    const ss_cut cut = cut_of(plan->ports[side].layout.own, use);
+    const ss_cut cut = cut_of(plan->vectors[side].layout.own, use);
     for (int32_t b = 0; same && b < use.blocks; b++)
-      same = cut.start[b] == plan->ports[side].cut.start[b];
+      same = cut.start[b] == plan->vectors[side].cut.start[b];
   }
   return same;
 }
@@ -216,16 +218,16 @@ done:
 void ss_plan_destroy(ss_operator_plan *plan) {
   if (!plan)
     return;
-  for (int32_t p = 0; p < plan->patch_count; p++)
-    ss_patch_free(&plan->patches[p]);
+  for (int32_t p = 0; p < plan->set_count; p++)
+    ss_cell_set_free(&plan->sets[p]);
   for (int32_t b = 0; b < plan->blocks; b++) {
-    ss_store_destroy(&plan->kept[b]);
-    for (int32_t p = 0; p < plan->port_count; p++)
-      ss_free(plan->ports[p].halos[b].rows);
+    ss_host_array_destroy(&plan->identity_rows[b]);
+    for (int32_t p = 0; p < plan->vector_count; p++)
+      ss_free(plan->vectors[p].halos[b].rows);
   }
-  for (int32_t p = 0; p < plan->port_count; p++)
-    starsolve_forest_destroy(plan->ports[p].forest);
-  ss_free(plan->ports);
-  ss_free(plan->patches);
+  for (int32_t p = 0; p < plan->vector_count; p++)
+    starsolve_forest_destroy(plan->vectors[p].forest);
+  ss_free(plan->vectors);
+  ss_free(plan->sets);
   ss_free(plan);
 }

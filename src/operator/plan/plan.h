@@ -11,35 +11,35 @@
 #include <starsolve/forest.h>
 
 /* A vector that is read or written. Ports SS_IN and SS_OUT are x and y. */
-typedef struct ss_port {
+typedef struct ss_plan_vector {
   ss_side side;
-  const starsolve_vector *vector; /* if it is passive; it then has one block */
+  const starsolve_vector *passive; /* NULL for x and y; otherwise it has one block */
   ss_layout layout;
   ss_cut cut, halo_cut;
-  ss_rows halos[SS_MOST_BLOCKS];
+  ss_row_set halos[SS_MOST_BLOCKS];
   starsolve_forest *forest; /* from the rows to the halos; NULL if no rank has any */
-} ss_port;
+} ss_plan_vector;
 
 /* The cells of one term and one block that do, or do not, work on halos. */
-typedef struct ss_patch {
-  const ss_member *member;
+typedef struct ss_cell_set {
+  const ss_summand *summand;
   int32_t block, geometry, count;
   bool on_halos;
-  bool follows;                    /* an earlier patch writes to the same place */
-  int32_t ports[SS_MOST_OPERANDS]; /* of the operands; -1 for packed ones */
-  ss_batch batch;
-  ss_store cells, arrays[SS_MOST_OPERANDS];
+  bool accumulates;                  /* an earlier patch writes to the same place */
+  int32_t vectors[SS_MOST_OPERANDS]; /* of the operands; -1 for packed ones */
+  ss_cell_loop loop;
+  ss_host_array cells, arrays[SS_MOST_OPERANDS];
   int64_t bytes;
-} ss_patch;
+} ss_cell_set;
 
 typedef struct ss_operator_plan {
   struct ss_operator_plan *next;
   ss_place wanted, place; /* the latter is the cores if no kernel runs on a GPU */
   starsolve_context *context;
-  int32_t blocks, port_count, patch_count;
-  ss_port *ports;
-  ss_patch *patches;
-  ss_store kept[SS_MOST_BLOCKS]; /* as bits, if the operator has any */
+  int32_t blocks, vector_count, set_count;
+  ss_plan_vector *vectors;
+  ss_cell_set *sets;
+  ss_host_array identity_rows[SS_MOST_BLOCKS]; /* as bits, if the operator has any */
   double seconds, compile_seconds;
 } ss_operator_plan;
 
@@ -52,7 +52,7 @@ starsolve_status ss_plan_find(const starsolve_matrix *matrix, ss_map_use use,
 void ss_plan_destroy(ss_operator_plan *plan);
 
 /* The port of a binding. */
-int32_t ss_plan_port(const ss_operator_plan *plan, ss_side side, const ss_binding *binding);
+int32_t ss_plan_vector_of(const ss_operator_plan *plan, ss_side side, const ss_binding *binding);
 
 /* Whether a binding needs no indices, and so no halo. */
 static inline bool ss_binding_is_strided(const ss_binding *binding) {
@@ -65,7 +65,7 @@ static inline bool ss_binding_is_strided(const ss_binding *binding) {
 starsolve_status ss_plan_divide(const ss_operator *op, ss_operator_plan *plan, int32_t **lists);
 
 /* patch.c: completes a patch. */
-starsolve_status ss_patch_build(ss_operator_plan *plan, ss_patch *patch, const int32_t *cells);
-void ss_patch_free(ss_patch *patch);
+starsolve_status ss_cell_set_build(ss_operator_plan *plan, ss_cell_set *set, const int32_t *cells);
+void ss_cell_set_free(ss_cell_set *set);
 
 #endif

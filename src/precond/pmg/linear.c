@@ -59,10 +59,10 @@ static void close_linear(ss_map *map) {
 }
 
 /* The entries of the factor, as nested dissection leaves them on a square or a cube. */
-static double factor_entries(const ss_family *family, int64_t rows) {
-  const double nodes = (double)rows / family->components;
-  return family->components * (double)rows *
-         (family->dimension == 3 ? 9 * cbrt(nodes) : 3.5 * log2(nodes + 1));
+static double factor_entries(const ss_discretization *discretization, int64_t rows) {
+  const double nodes = (double)rows / discretization->components;
+  return discretization->components * (double)rows *
+         (discretization->dimension == 3 ? 9 * cbrt(nodes) : 3.5 * log2(nodes + 1));
 }
 
 /* One rank solves with the factor while the others wait. So it should be no more than that rank's
@@ -72,13 +72,13 @@ static bool prefers_cholesky(const ss_precond_request *request, int64_t rows) {
   const double small = 2e6, share = (double)fine->rows.total / fine->context->ranks;
   if (request->options->pmg_coarse != SS_PMG_COARSE_AUTO)
     return request->options->pmg_coarse == SS_PMG_COARSE_CHOLESKY;
-  return factor_entries(fine->family, rows) <= fmax(small, share);
+  return factor_entries(fine->discretization, rows) <= fmax(small, share);
 }
 
 static starsolve_status open_parts(const ss_precond_request *request,
                                    ss_inverse_opener open_inverse, ss_multigrid_facts *facts,
                                    linear *self) {
-  const ss_family *family = request->matrix->family;
+  const ss_discretization *discretization = request->matrix->discretization;
   starsolve_context *context = request->matrix->context;
   ss_precond_request own = {self->matrix, NULL, request->options, request->queue, true};
   if (prefers_cholesky(request, self->matrix->rows.total)) {
@@ -90,7 +90,7 @@ static starsolve_status open_parts(const ss_precond_request *request,
   SS_CHECK(self->matrix->kind->open(self->matrix, use, &self->product));
   own.map = self->product;
   SS_CHECK(ss_amg_open(&own, open_inverse, facts, &self->inverse));
-  self->steps = facts->levels > 1 && family->degree > 1 ? AMG_STEPS : 1;
+  self->steps = facts->levels > 1 && discretization->degree > 1 ? AMG_STEPS : 1;
   if (self->steps == 1)
     return STARSOLVE_SUCCESS;
   self->residual = ss_column_create(context->pool, STARSOLVE_F64, &self->product->rows);

@@ -55,17 +55,17 @@ static void write_options(const ss_options *options, char *text, size_t size) {
 static starsolve_status add_level(const ss_precond_request *request, starsolve_scalar scalar,
                                   int32_t degree, hierarchy *self, double *rows) {
   const starsolve_matrix *finest = request->matrix;
-  ss_family *family = finest->family;
+  ss_discretization *discretization = finest->discretization;
   const ss_map_use use = {SS_PLAIN, request->queue.place, request->map->rows.blocks, 1};
   const int32_t l = self->count++;
   starsolve_matrix **made = self->matrices[l];
   ss_map **maps = self->maps[l];
   char options[64];
   write_options(request->options, options, sizeof options);
-  if (degree < family->degree || scalar != finest->scalar)
-    SS_CHECK(family->level(family, degree, scalar, options, &made[OPERATOR]));
-  SS_CHECK(family->transfer(family, next_degree(degree), degree, scalar, options,
-                            &made[INTERPOLATION], &made[TRANSPOSE]));
+  if (degree < discretization->degree || scalar != finest->scalar)
+    SS_CHECK(discretization->level(discretization, degree, scalar, options, &made[OPERATOR]));
+  SS_CHECK(discretization->transfer(discretization, next_degree(degree), degree, scalar, options,
+                                    &made[INTERPOLATION], &made[TRANSPOSE]));
   const starsolve_matrix *parts[] = {made[OPERATOR] ? made[OPERATOR] : finest, made[INTERPOLATION],
                                      made[TRANSPOSE]};
   for (int32_t part = 0; part < PARTS; part++)
@@ -130,7 +130,7 @@ static starsolve_status open_cycle(const ss_precond_request *request, starsolve_
     *map = &self->map;
   }
   SS_TRY(ss_ranks_agree(context, allocated));
-  for (int32_t degree = finest->family->degree; degree > 1; degree = next_degree(degree))
+  for (int32_t degree = finest->discretization->degree; degree > 1; degree = next_degree(degree))
     SS_TRY(add_level(request, mixed ? STARSOLVE_F32 : STARSOLVE_F64, degree, self, &rows));
   SS_TRY(ss_pmg_open_linear(request, linear, open_inverse, facts, &self->linear));
   self->map.rows = self->map.columns = (self->count ? self->maps[0][OPERATOR] : self->linear)->rows;
@@ -158,7 +158,7 @@ done:
 static starsolve_status check_request(const ss_precond_request *request, bool mixed) {
   const starsolve_matrix *matrix = request->matrix;
   const int64_t choices[] = {mixed, request->options->pmg_smoothing, request->options->pmg_coarse};
-  if (matrix->family)
+  if (matrix->discretization)
     return ss_ranks_agree_on(matrix->context, STARSOLVE_SUCCESS,
                              "precision and the options of precond=pmg", choices,
                              SS_LENGTH(choices));
@@ -174,14 +174,14 @@ static starsolve_status check_request(const ss_precond_request *request, bool mi
 
 starsolve_status ss_pmg_open(const ss_precond_request *request, ss_inverse_opener open_inverse,
                              bool *mixed, ss_multigrid_facts *facts, ss_map **map) {
-  ss_family *family = request->matrix->family;
+  ss_discretization *discretization = request->matrix->discretization;
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_matrix *linear = NULL;
   double scale = 0;
   *map = NULL;
   SS_CHECK(check_request(request, *mixed));
-  SS_CHECK(family->assemble(family, &linear));
-  if (*mixed && family->degree > 1)
+  SS_CHECK(discretization->assemble(discretization, &linear));
+  if (*mixed && discretization->degree > 1)
     SS_TRY(choose_scale(&(ss_precond_request){.matrix = linear, .queue = request->queue}, &scale));
   status = open_cycle(request, linear, open_inverse, scale, facts, map);
   if (status == STARSOLVE_ERROR_NOT_FINITE && scale > 0) {
@@ -195,11 +195,12 @@ done:
 }
 
 double ss_pmg_bytes(const starsolve_matrix *matrix) {
-  const ss_family *family = matrix->family;
-  if (!family)
+  const ss_discretization *discretization = matrix->discretization;
+  if (!discretization)
     return 0;
   const double rows = (double)matrix->rows.own, vector = rows * sizeof(double);
-  const double linear_rows = rows / pow(family->degree, family->dimension);
-  const double linear_entries = linear_rows * family->components * pow(3, family->dimension);
-  return (family->degree > 1 ? 9 * vector + 0.3 * matrix->bytes : 0) + 30 * linear_entries;
+  const double linear_rows = rows / pow(discretization->degree, discretization->dimension);
+  const double linear_entries =
+      linear_rows * discretization->components * pow(3, discretization->dimension);
+  return (discretization->degree > 1 ? 9 * vector + 0.3 * matrix->bytes : 0) + 30 * linear_entries;
 }

@@ -1,0 +1,115 @@
+/* From a draft to a mesh: the cells, the boundary, and the groups' elements tied to cells. */
+#include "src/mesh/input.h"
+
+#include "src/mesh/incidence.h"
+
+void ss_mesh_input_free(ss_mesh_input *input) {
+  ss_free(input->points);
+  ss_free(input->elements);
+  ss_free(input->element_nodes);
+  ss_free(input->group_entries);
+  *input = (ss_mesh_input){0};
+}
+
+static void find_bounds(starsolve_mesh *mesh) {
+  const int32_t d = mesh->dimension;
+  for (int32_t axis = 0; axis < d; axis++) {
+    mesh->low[axis] = mesh->high[axis] = mesh->cells[0].coordinates[axis];
+    for (const ss_cells *cells = mesh->cells; cells < mesh->cells + mesh->lists; cells++)
+      for (int64_t node = 0; node < cells->count * cells->nodes; node++) {
+        mesh->low[axis] = SS_MIN(mesh->low[axis], cells->coordinates[node * d + axis]);
+        mesh->high[axis] = SS_MAX(mesh->high[axis], cells->coordinates[node * d + axis]);
+      }
+  }
+}
+
+static starsolve_status find_boundary(starsolve_mesh *mesh, const int32_t *neighbours) {
+  ss_group *boundary = &mesh->boundary;
+  int64_t capacity = 0;
+  for (int32_t list = 0; list < mesh->lists; list++) {
+    uint8_t parts[12];
+    const int32_t sides = ss_shape_parts(mesh->cells[list].shape, mesh->dimension - 1, parts);
+    for (int32_t cell = 0; cell < mesh->cells[list].count; cell++, neighbours += SS_MOST_SIDES)
+      for (int32_t side = 0; side < sides; side++)
+        if (neighbours[side] < 0) {
+          SS_CHECK(SS_GROW(boundary->members, capacity, boundary->count + 1));
+          boundary->members[boundary->count++] =
+              (ss_group_member){cell, (uint8_t)list, parts[side]};
+        }
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+static bool find_element(const ss_mesh_input *input, const ss_element *element,
+                         const int64_t *vertex_of, const ss_incidence *incidence,
+                         ss_group_member *member) {
+  const int32_t corners = ss_shape_corners(element->shape);
+  int64_t vertices[SS_MOST_CORNERS];
+  for (int32_t corner = 0; corner < corners; corner++)
+    vertices[corner] = vertex_of[input->element_nodes[element->first + corner]];
+  return ss_incidence_find(incidence, ss_shape_dimension(element->shape), vertices, corners, 1,
+                           member);
+}
+
+static starsolve_status fill_groups(const ss_mesh_input *input, const int32_t *cell_of,
+                                    const int64_t *vertex_of, const ss_incidence *incidence,
+                                    starsolve_mesh *mesh) {
+  for (int64_t k = 0; k < input->group_entry_count; k++)
+    mesh->groups[input->group_entries[k].group].total++;
+  for (int32_t index = 0; index < mesh->group_count; index++)
+    SS_CHECK(SS_NEW(mesh->groups[index].members, mesh->groups[index].total));
+  for (int64_t k = 0; k < input->group_entry_count; k++) {
+    const ss_group_entry entry = input->group_entries[k];
+    const ss_element *element = &input->elements[entry.element];
+    ss_group *group = &mesh->groups[entry.group];
+    if (cell_of[entry.element] >= 0)
+      group->members[group->count++] = ss_mesh_cell(mesh, cell_of[entry.element]);
+    else if (find_element(input, element, vertex_of, incidence, &group->members[group->count]))
+      group->count++;
+    else if (group->orphans++ == 0)
+      group->orphan_tag = element->tag;
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+/* The groups are sorted when the cells are. */
+starsolve_status ss_mesh_input_assemble(const ss_mesh_input *input, starsolve_mesh *mesh,
+                                        int32_t **neighbours) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_incidence incidence = {0};
+  int32_t *cell_of = NULL;
+  int64_t *vertex_of = NULL;
+  SS_TRY(SS_NEW(cell_of, input->element_count));
+  SS_TRY(SS_NEW(vertex_of, input->node_count));
+  SS_TRY(ss_mesh_input_make_cells(input, mesh, cell_of, vertex_of));
+  SS_TRY(ss_mesh_orient(mesh));
+  find_bounds(mesh);
+  SS_TRY(ss_incidence_create(mesh, &incidence));
+  SS_TRY(ss_incidence_neighbours(&incidence, neighbours));
+  SS_TRY(find_boundary(mesh, *neighbours));
+  SS_TRY(fill_groups(input, cell_of, vertex_of, &incidence, mesh));
+done:
+  ss_incidence_free(&incidence);
+  ss_free(cell_of);
+  ss_free(vertex_of);
+  return status;
+}
+
+starsolve_status ss_mesh_input_finish(const starsolve_context *context, starsolve_status status,
+                                      starsolve_mesh *mesh, int32_t *neighbours,
+                                      starsolve_mesh **result) {
+  ss_incidence incidence = {0};
+  SS_TRY(ss_ranks_agree(context, status));
+  if (context->ranks > 1) {
+    SS_TRY(ss_mesh_distribute(mesh, neighbours));
+    ss_free(neighbours);
+    neighbours = NULL;
+    SS_TRY(ss_incidence_create(mesh, &incidence));
+    SS_TRY(ss_incidence_neighbours(&incidence, &neighbours));
+  }
+  SS_TRY(ss_mesh_order(mesh, neighbours));
+done:
+  ss_incidence_free(&incidence);
+  ss_free(neighbours);
+  return ss_mesh_finish(context, status, mesh, result);
+}

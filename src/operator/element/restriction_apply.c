@@ -1,0 +1,154 @@
+/* Restrictions applied on their own, on the host. */
+#include "src/base/memory.h"
+#include "src/operator/element/restriction.h"
+#include "src/vector/vector.h"
+
+#include <string.h>
+
+starsolve_status ss_check_real_column(const starsolve_vector *vector, const char *name,
+                                      ss_layout layout, bool writes) {
+  if (!vector)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s is NULL", name);
+  if (vector->scalar != STARSOLVE_F32 && vector->scalar != STARSOLVE_F64)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s is %s, but must be f32 or f64", name,
+                    ss_scalar_name(vector->scalar));
+  SS_CHECK(ss_vector_check_free(vector, name, writes));
+  return ss_vector_check_layout(vector, name, vector->scalar, layout, 1);
+}
+
+/* What a value is multiplied by, and its row in the local numbering. */
+static int32_t factor_of(const starsolve_restriction *r, int32_t cell, int32_t node,
+                         int32_t component, int64_t *row) {
+  *row = ss_restriction_local(r, cell, node, component);
+  return r->constrained && r->constrained[*row] ? 0 : ss_restriction_sign(r, cell, node);
+}
+
+void ss_restriction_gather(const starsolve_restriction *restriction, int32_t cell,
+                           const double *local, double *nodal) {
+  int64_t row = 0;
+  for (int32_t c = 0; c < restriction->components; c++)
+    for (int32_t n = 0; n < restriction->nodes; n++) {
+      const int32_t factor = factor_of(restriction, cell, n, c, &row);
+      *nodal++ = factor ? factor * local[row] : 0;
+    }
+}
+
+/* The transpose, of the cells' values or else of ones. */
+static starsolve_status sum_cells(const starsolve_restriction *r, starsolve_status status,
+                                  const starsolve_vector *x, double **sums) {
+  *sums = NULL;
+  if (!status)
+    status = SS_NEW_ZEROED(*sums, ss_ghosts_local_rows(&r->ghosts));
+  SS_CHECK(ss_ranks_agree(r->ghosts.context, status));
+  const char *values = x ? (const char *)ss_slab_acquire(x->slab, STARPU_R) + x->offset : NULL;
+  int64_t k = 0, row = 0;
+  for (int32_t cell = 0; cell < r->cells; cell++)
+    for (int32_t c = 0; c < r->components; c++)
+      for (int32_t n = 0; n < r->nodes; n++, k++) {
+        const int32_t factor = factor_of(r, cell, n, c, &row);
+        if (factor)
+          (*sums)[row] += x ? factor * ss_scalar_load(x->scalar, values, k).real : 1;
+      }
+  if (x)
+    ss_slab_release(x->slab);
+  return ss_ghosts_reduce(&r->ghosts, ss_sequence_peek(&r->ghosts.context->sequence), 1,
+                          *sums + r->ghosts.layout.own, *sums);
+}
+
+starsolve_status ss_restriction_multiplicity(const starsolve_restriction *restriction,
+                                             starsolve_status status, double **multiplicity) {
+  return sum_cells(ss_restriction_root(restriction), status, NULL, multiplicity);
+}
+
+static starsolve_status check_cell_values(const starsolve_restriction *r,
+                                          const starsolve_vector *vector, const char *name,
+                                          bool writes) {
+  ss_layout layout = vector ? vector->layout : r->ghosts.layout;
+  layout.own = (int64_t)r->cells * ss_restriction_cell_size(r);
+  return ss_check_real_column(vector, name, layout, writes);
+}
+
+static starsolve_status deliver(starsolve_status status, double *values, starsolve_vector *target) {
+  if (!status)
+    ss_span_store(ss_vector_span(target, 0), target->scalar, target->rows, values);
+  ss_free(values);
+  return status;
+}
+
+starsolve_status starsolve_restriction_apply(const starsolve_restriction *restriction,
+                                             const starsolve_vector *x, starsolve_vector *y) {
+  SS_REQUIRE(restriction);
+  const int64_t size = ss_restriction_cell_size(restriction);
+  double *local = NULL, *values = NULL;
+  starsolve_status status = ss_check_real_column(x, "x", restriction->ghosts.layout, false);
+  if (!status)
+    status = check_cell_values(restriction, y, "y", true);
+  if (!status)
+    status = SS_NEW(values, restriction->cells * size);
+  status = ss_ranks_agree(restriction->ghosts.context, status);
+  if (!status)
+    status = ss_ghosts_read(&restriction->ghosts, status, x, &local);
+  for (int32_t cell = 0; !status && cell < restriction->cells; cell++)
+    ss_restriction_gather(restriction, cell, local, values + cell * size);
+  ss_free(local);
+  return deliver(status, values, y);
+}
+
+starsolve_status starsolve_restriction_apply_transpose(const starsolve_restriction *restriction,
+                                                       const starsolve_vector *x,
+                                                       starsolve_vector *y) {
+  SS_REQUIRE(restriction);
+  double *sums = NULL;
+  starsolve_status status = check_cell_values(restriction, x, "x", false);
+  if (!status)
+    status = ss_check_real_column(y, "y", restriction->ghosts.layout, true);
+  status = sum_cells(restriction, status, x, &sums);
+  return deliver(status, sums, y);
+}
+
+starsolve_status starsolve_restriction_get_multiplicity(const starsolve_restriction *restriction,
+                                                        starsolve_vector *multiplicity) {
+  SS_REQUIRE(restriction);
+  double *sums = NULL;
+  const starsolve_status status = ss_restriction_multiplicity(
+      restriction,
+      ss_check_real_column(multiplicity, "multiplicity", restriction->ghosts.layout, true), &sums);
+  return deliver(status, sums, multiplicity);
+}
+
+/* A slot of a hash table, which is empty unless it is marked with the present cell. */
+typedef struct {
+  int64_t run;
+  int32_t cell, node;
+} visit;
+
+static bool is_taken(visit *table, uint64_t slots, visit seen) {
+  uint64_t slot = ((uint64_t)seen.run * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (slots - 1);
+  while (table[slot].cell == seen.cell && table[slot].run != seen.run)
+    slot = (slot + 1) & (slots - 1);
+  const bool taken = table[slot].cell == seen.cell && table[slot].node != seen.node;
+  table[slot] = seen;
+  return taken;
+}
+
+starsolve_status ss_restrictions_collide(const starsolve_restriction *const *list, int32_t count,
+                                         int64_t size, bool *collide) {
+  int64_t values = 0, slots = 1;
+  visit *table = NULL;
+  *collide = false;
+  for (int32_t k = 0; k < count; k++)
+    values += ss_restriction_cell_size(list[k]);
+  while (slots < 3 * values)
+    slots *= 2;
+  SS_CHECK(SS_NEW_ZEROED(table, slots));
+  for (int32_t cell = 0; count > 0 && cell < list[0]->cells && !*collide; cell++)
+    for (int32_t k = 0, node = 0; k < count; k++)
+      for (int32_t n = 0; n < list[k]->nodes; n++, node++)
+        for (int32_t c = 0; c < list[k]->components; c++) {
+          const int64_t row = ss_restriction_row(list[k], cell, n, c);
+          *collide |= is_taken(table, (uint64_t)slots,
+                               (visit){size == 1 ? row : row / size, cell + 1, node});
+        }
+  ss_free(table);
+  return STARSOLVE_SUCCESS;
+}

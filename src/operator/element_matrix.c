@@ -1,0 +1,313 @@
+/* At each point a linear function is a small matrix D, whose columns are its values at unit inputs.
+ * A cell's matrix is the sum over the points of B' D B. */
+#include "src/operator/element_matrix.h"
+
+#include "codelets/operator/tables.h"
+#include "src/base/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+  const ss_term *term;
+  const ss_qfunction *qfunction;
+  ss_entries_form form;
+  double *passive[SS_MOST_ARGUMENTS]; /* in the local numbering */
+  int32_t *places, active;            /* of the active numbers in `in`, and their count */
+  int32_t first_cell;
+  int64_t size; /* of a cell's entries */
+  double *entries;
+} linearization;
+
+/* One thread's arrays. D(o, i) at all points starts at D[(i * out_size + o) * points]. */
+typedef struct {
+  double *in, *out, *D, *unit, *point_in, *point_out, *probe, *nodal, *scratch;
+} workspace;
+
+/* A component's numbers are those of its value and then of its derivative, as far as it has them.
+ */
+static int32_t numbers_of(const ss_binding *binding) {
+  return binding->basis ? binding->basis->tables.value_size + binding->basis->tables.derivative_size
+                        : 1;
+}
+
+/* Where a number is in `in` or `out`, or -1. */
+static int32_t place_of(const ss_binding *binding, int32_t component, int32_t number) {
+  const int32_t values = binding->basis ? binding->basis->tables.value_size : 1;
+  const int32_t at = number < values ? binding->value_at : binding->derivative_at;
+  if (at < 0)
+    return -1;
+  return number < values ? at + component * values + number
+                         : at + component * (numbers_of(binding) - values) + number - values;
+}
+
+int32_t ss_term_active_size(const ss_term *term, ss_side side) {
+  int32_t size = 0;
+  for (int32_t k = 0; k < term->counts[side]; k++)
+    if (!term->bindings[side][k].vector)
+      size += ss_restriction_cell_size(term->bindings[side][k].restriction);
+  return size;
+}
+
+static starsolve_status make_workspace(const linearization *work, workspace *space) {
+  const ss_term *term = work->term;
+  const int64_t points = term->points, in = work->qfunction->in_size,
+                out = work->qfunction->out_size;
+  int64_t nodal = 0, scratch = ss_geometry_scratch(term);
+  for (int32_t side = SS_IN; side <= SS_OUT; side++)
+    for (int32_t k = 0; k < term->counts[side]; k++) {
+      const ss_binding *binding = &term->bindings[side][k];
+      nodal = SS_MAX(nodal, ss_restriction_cell_size(binding->restriction));
+      scratch = SS_MAX(scratch, ss_tables_scratch(binding->basis ? &binding->basis->tables : NULL));
+    }
+  double **arrays[] = {&space->in,    &space->out,      &space->D,
+                       &space->unit,  &space->point_in, &space->point_out,
+                       &space->probe, &space->nodal,    &space->scratch};
+  const int64_t sizes[] = {in * points, out * points, term->sizes[SS_IN] * out * points,
+                           6 * points,  in,           out,
+                           2 * out,     nodal,        scratch};
+  int64_t total = 0;
+  for (int32_t k = 0; k < SS_LENGTH(sizes); k++)
+    total += sizes[k];
+  SS_CHECK(SS_NEW_ZEROED(space->in, total));
+  for (int32_t k = 1; k < SS_LENGTH(sizes); k++)
+    *arrays[k] = *arrays[k - 1] + sizes[k - 1];
+  return STARSOLVE_SUCCESS;
+}
+
+static void evaluate_passive(const linearization *work, int32_t cell, const workspace *space) {
+  const ss_term *term = work->term;
+  const ss_point_layout *layout = &term->point_layouts[SS_GEOMETRY_STORED];
+  const int64_t points = term->points;
+  for (int32_t k = 0; k < term->counts[SS_IN]; k++) {
+    if (!work->passive[k])
+      continue;
+    const ss_kernel_operand operand = ss_binding_operand(&term->bindings[SS_IN][k]);
+    ss_restriction_gather(term->bindings[SS_IN][k].restriction, cell, work->passive[k],
+                          space->nodal);
+    ss_operand_evaluate(&operand, term->points, space->nodal, space->in, space->scratch);
+  }
+  if (layout->factor_count > 0)
+    ss_geometry_factors(term, SS_GEOMETRY_STORED, cell, space->in + layout->factors_at * points,
+                        space->scratch);
+  if (work->qfunction->weight_at >= 0)
+    memcpy(space->in + work->qfunction->weight_at * points, term->rule->weights,
+           sizeof(double) * points);
+}
+
+/* Whether D also gives the function's value at one more input, unlike the others. */
+static bool is_linear_at(const linearization *work, int64_t q, const workspace *space) {
+  const int64_t points = work->term->points, size = work->qfunction->out_size;
+  double *expected = space->probe, *scale = space->probe + size, largest = 0;
+  memset(space->probe, 0, 2 * sizeof(double) * size);
+  for (int32_t a = 0; a < work->active; a++) {
+    const int32_t i = work->places[a];
+    space->point_in[i] = (a % 2 ? 1.3 : -2.1) + 0.17 * (double)((a + q) % 5);
+    for (int64_t o = 0; o < size; o++) {
+      expected[o] += space->D[(i * size + o) * points + q] * space->point_in[i];
+      scale[o] += fabs(space->D[(i * size + o) * points + q]);
+      largest = SS_MAX(largest, scale[o]);
+    }
+  }
+  ss_qfunction_apply(work->qfunction, work->term->parameters, space->point_in, space->point_out);
+  for (int32_t k = 0; k < work->term->counts[SS_OUT]; k++) {
+    const ss_binding *v = &work->term->bindings[SS_OUT][k];
+    for (int32_t c = 0; !v->vector && c < v->restriction->components; c++)
+      for (int32_t number = 0; number < numbers_of(v); number++) {
+        const int32_t o = place_of(v, c, number);
+        if (o >= 0 &&
+            !(fabs(space->point_out[o] - expected[o]) <= 1e-6 * scale[o] + 1e-12 * largest))
+          return false;
+      }
+  }
+  return true;
+}
+
+static starsolve_status differentiate(const linearization *work, const workspace *space) {
+  const ss_qfunction *qfunction = work->qfunction;
+  const int64_t points = work->term->points, size = qfunction->out_size;
+  for (int64_t q = 0; q < points; q++) {
+    for (int32_t i = 0; i < qfunction->in_size; i++)
+      space->point_in[i] = space->in[i * points + q];
+    for (int32_t a = 0; a < work->active; a++) {
+      const int32_t i = work->places[a];
+      space->point_in[i] = 1;
+      ss_qfunction_apply(qfunction, work->term->parameters, space->point_in, space->point_out);
+      space->point_in[i] = 0;
+      for (int64_t o = 0; o < size; o++)
+        space->D[(i * size + o) * points + q] = space->point_out[o];
+    }
+    if (!qfunction->builtin && !is_linear_at(work, q, space))
+      return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                      "%s is not linear in its active inputs, so its operator has no entries; use "
+                      "an operator of its derivative",
+                      work->term->function->name);
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+static bool is_zero(const double *values, int64_t count) {
+  while (count > 0 && values[count - 1] == 0)
+    count--;
+  return count == 0;
+}
+
+static void node_block(const linearization *work, int32_t row, int32_t column,
+                       const workspace *space, double *nodal) {
+  const ss_binding *u = work->term->pair[SS_IN], *v = work->term->pair[SS_OUT];
+  const int64_t points = work->term->points, size = work->qfunction->out_size;
+  memset(nodal, 0, sizeof *nodal * u->restriction->nodes);
+  /* D(a, b) and D(b, a) meet the same product of tables. */
+  for (int32_t a = 0; a < numbers_of(u); a++)
+    for (int32_t b = a; b < numbers_of(u); b++) {
+      double *sum = u->basis ? space->unit : nodal;
+      memset(sum, 0, sizeof *sum * points);
+      for (int32_t transposed = 0; transposed <= (a != b); transposed++) {
+        const int32_t o = place_of(v, row, transposed ? b : a),
+                      i = place_of(u, column, transposed ? a : b);
+        for (int64_t q = 0; o >= 0 && i >= 0 && q < points; q++)
+          sum[q] += space->D[(i * size + o) * points + q];
+      }
+      if (u->basis && !is_zero(sum, points))
+        ss_tables_integrate(ss_basis_host_tables(u->basis), a, b, sum, nodal, space->scratch);
+    }
+}
+
+/* The column of one node and one component of an input. */
+static void whole_column(const linearization *work, const ss_binding *u, int32_t c, int32_t n,
+                         const workspace *space, double *column) {
+  const ss_term *term = work->term;
+  const int64_t points = term->points, size = work->qfunction->out_size;
+  ss_kernel_operand unit = ss_binding_operand(u);
+  unit.components = 1;
+  unit.value_at = u->value_at < 0 ? -1 : 0;
+  unit.derivative_at = u->derivative_at < 0 ? -1 : unit.basis->value_size;
+  memset(space->nodal, 0, sizeof(double) * unit.nodes);
+  space->nodal[n] = 1;
+  ss_operand_evaluate(&unit, term->points, space->nodal, space->unit, space->scratch);
+  memset(space->out, 0, sizeof(double) * size * points);
+  for (int32_t number = 0; number < numbers_of(u); number++) {
+    const int32_t i = place_of(u, c, number);
+    for (int64_t o = 0; i >= 0 && o < size; o++)
+      for (int64_t q = 0; q < points; q++)
+        space->out[o * points + q] +=
+            space->D[(i * size + o) * points + q] * space->unit[number * points + q];
+  }
+  for (int32_t k = 0; k < term->counts[SS_OUT]; k++) {
+    const ss_kernel_operand v = ss_binding_operand(&term->bindings[SS_OUT][k]);
+    if (term->bindings[SS_OUT][k].vector)
+      continue;
+    ss_operand_integrate(&v, term->points, space->out, column, space->scratch);
+    column += (int64_t)v.nodes * v.components;
+  }
+}
+
+static void integrate(const linearization *work, const workspace *space, double *entries) {
+  const ss_term *term = work->term;
+  if (work->form != SS_WHOLE_CELL) {
+    const starsolve_restriction *r = term->pair[SS_IN]->restriction;
+    for (int32_t a = 0; a < r->components; a++)
+      for (int32_t b = 0; b < r->components; b++, entries += r->nodes)
+        if (a == b || work->form == SS_NODE_BLOCKS)
+          node_block(work, a, b, space, entries);
+    return;
+  }
+  const int32_t rows = ss_term_active_size(term, SS_OUT);
+  for (const ss_binding *u = term->bindings[SS_IN]; u < term->bindings[SS_IN] + term->counts[SS_IN];
+       u++)
+    for (int32_t c = 0; !u->vector && c < u->restriction->components; c++)
+      for (int32_t n = 0; n < u->restriction->nodes; n++, entries += rows)
+        whole_column(work, u, c, n, space, entries);
+}
+
+static starsolve_status compute_cells(void *argument, int32_t first, int32_t last) {
+  const linearization *work = argument;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  workspace space = {0};
+  SS_TRY(make_workspace(work, &space));
+  for (int32_t e = first; e < last; e++) {
+    evaluate_passive(work, work->first_cell + e, &space);
+    SS_TRY(differentiate(work, &space));
+    integrate(work, &space, work->entries + e * work->size);
+  }
+done:
+  ss_free(space.in);
+  return status;
+}
+
+static void list_rows(const ss_summand *summand, ss_side side, int32_t cell, ss_cell_row *rows) {
+  for (int32_t k = 0; k < summand->term->counts[side]; k++) {
+    const starsolve_restriction *r = summand->term->bindings[side][k].restriction;
+    const bool *mask = summand->masks[side][k];
+    for (int32_t c = 0; !summand->term->bindings[side][k].vector && c < r->components; c++)
+      for (int32_t n = 0; n < r->nodes; n++) {
+        const int64_t row = ss_restriction_row(r, cell, n, c);
+        const bool is_constrained = mask && mask[ss_ghosts_local(&r->ghosts, row)];
+        *rows++ = (ss_cell_row){row, k, is_constrained ? 0 : ss_restriction_sign(r, cell, n)};
+      }
+  }
+}
+
+static starsolve_status list_places(linearization *work) {
+  const ss_term *term = work->term;
+  SS_CHECK(SS_NEW(work->places, term->sizes[SS_IN]));
+  for (const ss_binding *u = term->bindings[SS_IN]; u < term->bindings[SS_IN] + term->counts[SS_IN];
+       u++)
+    for (int32_t c = 0; !u->vector && c < u->restriction->components; c++)
+      for (int32_t number = 0; number < numbers_of(u); number++)
+        if (place_of(u, c, number) >= 0)
+          work->places[work->active++] = place_of(u, c, number);
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_summand_linearize(const ss_summand *summand, starsolve_status status,
+                                      ss_entries_form form, ss_cell_visitor visit, void *argument) {
+  ss_term *term = summand->term;
+  linearization work = {.term = term, .form = form};
+  ss_cell_entries cell = {
+      .counts = {ss_term_active_size(term, SS_IN), ss_term_active_size(term, SS_OUT)}};
+  SS_CHECK(ss_ranks_agree(term->context, status));
+  for (int32_t k = 0; k < term->counts[SS_IN]; k++)
+    if (term->bindings[SS_IN][k].vector)
+      SS_TRY(ss_ghosts_read(&term->bindings[SS_IN][k].restriction->ghosts, status,
+                            term->bindings[SS_IN][k].vector, &work.passive[k]));
+  work.size =
+      (int64_t)cell.counts[SS_OUT] *
+      (form == SS_WHOLE_CELL ? cell.counts[SS_IN] : term->pair[SS_IN]->restriction->components);
+  const int32_t at_once = (int32_t)SS_MIN(term->cells, (1 << 22) / SS_MAX(work.size, 1) + 1);
+  SS_TRY(ss_term_qfunction(term, SS_GEOMETRY_STORED, &work.qfunction));
+  SS_TRY(list_places(&work));
+  SS_TRY(ss_memory_check_fits(8.0 * at_once * (double)work.size, "the matrix of a cell"));
+  SS_TRY(SS_NEW(work.entries, at_once * work.size));
+  SS_TRY(SS_NEW(cell.rows[SS_IN], cell.counts[SS_IN] + cell.counts[SS_OUT]));
+  cell.rows[SS_OUT] = cell.rows[SS_IN] + cell.counts[SS_IN];
+  for (; work.first_cell < term->cells; work.first_cell += at_once) {
+    const int32_t count = SS_MIN(at_once, term->cells - work.first_cell);
+    SS_TRY(ss_for_items(term->context, count, work.size + 16 * (int64_t)term->points, compute_cells,
+                        &work));
+    for (int32_t e = 0; e < count; e++) {
+      list_rows(summand, SS_IN, work.first_cell + e, cell.rows[SS_IN]);
+      list_rows(summand, SS_OUT, work.first_cell + e, cell.rows[SS_OUT]);
+      cell.values = work.entries + e * work.size;
+      SS_TRY(visit(argument, &cell));
+    }
+  }
+done:
+  for (int32_t k = 0; k < term->counts[SS_IN]; k++)
+    ss_free(work.passive[k]);
+  ss_free(work.places);
+  ss_free(work.entries);
+  ss_free(cell.rows[SS_IN]);
+  return ss_ranks_agree(term->context, status);
+}
+
+starsolve_status ss_operator_check_entries(const starsolve_matrix *matrix) {
+  const ss_operator *op = matrix->state;
+  for (int32_t m = 0; m < op->count; m++)
+    for (ss_side side = SS_IN; side <= SS_OUT; side++)
+      if (ss_term_active_size(op->summands[m].term, side) == 0)
+        return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                        "%s has no active %s, so the operator is not a matrix",
+                        op->summands[m].term->function->name, side == SS_IN ? "input" : "output");
+  return ss_operator_check_passive(op, NULL, NULL);
+}

@@ -1,0 +1,29 @@
+/* An operator's set-up runs on the host. */
+#ifndef SS_OPERATOR_TERM_HOST_H
+#define SS_OPERATOR_TERM_HOST_H
+
+#include "src/task/context.h"
+
+typedef starsolve_status (*ss_items_body)(void *argument, int32_t first, int32_t last);
+
+/* Calls `body` on runs that cover 0 to count - 1, on all cores if items of `size` numbers make that
+ * worthwhile. */
+starsolve_status ss_for_items(starsolve_context *context, int32_t count, int64_t size,
+                              ss_items_body body, void *argument);
+
+/* A slab with a home of its own, which is aligned to 64 bytes and may be written until the slab's
+ * first task. */
+typedef struct ss_host_array {
+  ss_slab slab;
+  void *data, *allocation;
+} ss_host_array;
+
+starsolve_status ss_host_array_create(ss_pool *pool, int64_t bytes, ss_host_array *store);
+/* Waits for its tasks. A zeroed one is left alone. */
+void ss_host_array_destroy(ss_host_array *store);
+
+static inline char *ss_align_to_line(void *allocation) {
+  return (char *)allocation + (64 - (uintptr_t)allocation % 64) % 64;
+}
+
+#endif

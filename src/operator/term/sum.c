@@ -1,0 +1,69 @@
+/* An operator's constraints are those of all its active fields together. */
+#include "src/base/memory.h"
+#include "src/operator/operator.h"
+
+#include <string.h>
+
+/* NULL if no active field of that side has any. */
+static starsolve_status unite(const ss_operator *op, ss_side side, int64_t rows, bool **united) {
+  for (int32_t m = 0; m < op->count; m++)
+    for (int32_t k = 0; k < op->summands[m].term->counts[side]; k++) {
+      const ss_binding *binding = &op->summands[m].term->bindings[side][k];
+      const bool *constrained = binding->restriction->constrained;
+      if (binding->vector || !constrained)
+        continue;
+      if (!*united)
+        SS_CHECK(SS_NEW_ZEROED(*united, rows));
+      for (int64_t i = 0; i < rows; i++)
+        (*united)[i] |= constrained[i];
+    }
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status share(ss_operator *op, ss_side side, const bool *united) {
+  for (int32_t m = 0; m < op->count; m++)
+    for (int32_t k = 0; k < op->summands[m].term->counts[side]; k++) {
+      const ss_binding *binding = &op->summands[m].term->bindings[side][k];
+      const ss_ghosts *ghosts = &binding->restriction->ghosts;
+      bool **mask = &op->summands[m].masks[side][k];
+      if (binding->vector)
+        *mask = binding->restriction->constrained;
+      if (binding->vector || !united)
+        continue;
+      const starsolve_status status = SS_NEW(*mask, ss_ghosts_local_rows(ghosts));
+      if (!status)
+        memcpy(*mask, united, (size_t)ghosts->layout.own);
+      SS_CHECK(ss_ghosts_fetch(ghosts, status, sizeof(bool), *mask));
+    }
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_operator_constrain(starsolve_matrix *matrix) {
+  ss_operator *op = matrix->state;
+  bool *in = NULL, *out = NULL;
+  starsolve_status status = unite(op, SS_IN, matrix->columns.own, &in);
+  if (!status)
+    status = unite(op, SS_OUT, matrix->rows.own, &out);
+  SS_TRY(ss_ranks_agree_on(matrix->context, status, "the fields that have constraints",
+                           (int64_t[]){in != NULL, out != NULL}, 2));
+  SS_TRY(share(op, SS_IN, in));
+  SS_TRY(share(op, SS_OUT, out));
+
+  const bool is_square = op->has_active[SS_IN] && op->has_active[SS_OUT] &&
+                         matrix->rows.signature == matrix->columns.signature;
+  int64_t differences = !is_square;
+  for (int64_t i = 0; is_square && (in || out) && i < matrix->rows.own; i++)
+    differences += (in && in[i]) != (out && out[i]);
+  ss_ranks_all_reduce_integers(matrix->context, SS_REDUCE_SUM, &differences, 1);
+  op->same_constraints = differences == 0;
+  if (is_square && op->has_identity && in && out) {
+    for (int64_t i = 0; i < matrix->rows.own; i++)
+      out[i] &= in[i];
+    op->identity_rows = out;
+    out = NULL;
+  }
+done:
+  ss_free(in);
+  ss_free(out);
+  return status;
+}

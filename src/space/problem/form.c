@@ -1,0 +1,227 @@
+/* A form's operators, at its own degree and at lower ones. */
+#include "src/space/problem/form.h"
+
+#include "src/base/memory.h"
+
+#include <starsolve/matrix.h>
+
+/* The space's own nodes, or new ones in `temporary`, which is then to be freed. Collective. */
+static starsolve_status find_nodes(const ss_weak_form *form, int32_t degree, ss_nodes *temporary,
+                                   const ss_nodes **nodes) {
+  *nodes = degree == form->discretization.degree ? &form->space->nodes : temporary;
+  return *nodes == temporary ? ss_nodes_create(&form->space->topology, degree, temporary)
+                             : STARSOLVE_SUCCESS;
+}
+
+static starsolve_status list_fixed_rows(const ss_weak_form *form, const ss_nodes *nodes,
+                                        ss_row_set *list) {
+  const int32_t components = form->space->components;
+  for (int64_t entity = 0; entity < nodes->topology->ghosts.layout.own; entity++)
+    for (int32_t c = 0; form->fixed[entity] >> c; c++)
+      for (int32_t node = nodes->start[entity];
+           form->fixed[entity] >> c & 1 && node < nodes->start[entity + 1]; node++) {
+        SS_CHECK(SS_GROW(list->rows, list->capacity, list->count + 1));
+        list->rows[list->count++] = (nodes->ghosts.layout.first + node) * components + c;
+      }
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status make_restrictions(const ss_weak_form *form, int32_t degree,
+                                          starsolve_restriction **made) {
+  const starsolve_space *space = form->space;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  const ss_nodes *nodes = NULL;
+  ss_nodes temporary = {0};
+  ss_row_set fixed = {0};
+  SS_TRY(find_nodes(form, degree, &temporary, &nodes));
+  SS_TRY(ss_ranks_agree(space->context, list_fixed_rows(form, nodes, &fixed)));
+  for (int32_t list = 0; !status && list < space->mesh->lists; list++) {
+    starsolve_restriction *plain = NULL;
+    if (made[list])
+      continue;
+    SS_TRY(ss_nodes_restriction(nodes, list, space->components, &plain));
+    status = starsolve_restriction_create_constrained(plain, fixed.count, fixed.rows,
+                                                      STARSOLVE_INDEX64, &made[list]);
+    starsolve_restriction_destroy(plain);
+  }
+done:
+  ss_free(fixed.rows);
+  ss_nodes_free(&temporary);
+  return status;
+}
+
+/* On a straight simplex the integrand has the degree 2 p - 2. */
+static int32_t points_for(const starsolve_mesh *mesh, int32_t list, int32_t degree) {
+  return ss_shape_is_simplex(mesh->cells[list].shape) && mesh->degree == 1 ? degree : degree + 1;
+}
+
+/* The field "u" of each list. Their bases are to be released, also after a failure. Collective. */
+static starsolve_status open_fields(ss_weak_form *form, int32_t degree, starsolve_field *fields) {
+  const starsolve_mesh *mesh = form->space->mesh;
+  if (degree < 1 || degree > form->discretization.degree)
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "a problem of degree %d has no level of degree %d",
+                    form->discretization.degree, degree);
+  starsolve_restriction **restrictions = form->restrictions[degree];
+  pthread_mutex_lock(&form->mutex);
+  starsolve_status status = restrictions[mesh->lists - 1]
+                                ? STARSOLVE_SUCCESS
+                                : make_restrictions(form, degree, restrictions);
+  pthread_mutex_unlock(&form->mutex);
+  for (int32_t list = 0; !status && list < mesh->lists; list++) {
+    starsolve_basis *basis = NULL;
+    status =
+        starsolve_basis_create_lagrange(mesh->context, mesh->cells[list].shape, degree,
+                                        STARSOLVE_GAUSS, points_for(mesh, list, degree), &basis);
+    fields[list] = (starsolve_field){"u", restrictions[list], basis, NULL};
+  }
+  return ss_ranks_agree(mesh->context, status);
+}
+
+static void close_fields(starsolve_field *fields) {
+  for (int32_t list = 0; list < SS_MOST_SHAPES; list++)
+    starsolve_basis_destroy((starsolve_basis *)fields[list].basis);
+}
+
+/* Collective. The field is to be released also after a failure. */
+static starsolve_status coefficient_field(const ss_weak_form *form, int32_t list,
+                                          starsolve_scalar scalar, starsolve_field *field) {
+  starsolve_context *context = form->space->context;
+  const int64_t cells = form->space->mesh->cells[list].count, count = cells * form->factor_count;
+  starsolve_restriction *restriction = NULL;
+  starsolve_vector *vector = NULL;
+  float *narrow = NULL;
+  starsolve_status status = scalar == STARSOLVE_F32 ? SS_NEW(narrow, count) : STARSOLVE_SUCCESS;
+  for (int64_t k = 0; narrow && k < count; k++)
+    narrow[k] = (float)form->factors[list][k];
+  SS_TRY(ss_ranks_agree(context, status));
+  SS_TRY(starsolve_restriction_create_strided(context, cells, 1, form->factor_count, 0, 0, 0,
+                                              &restriction));
+  SS_TRY(starsolve_vector_create_from(
+      context, scalar, count, 1, 0, narrow ? (const void *)narrow : form->factors[list], &vector));
+done:
+  *field = (starsolve_field){"coefficient", restriction, NULL, vector};
+  ss_free(narrow);
+  return status;
+}
+
+static starsolve_status make_part(const ss_weak_form *form, int32_t list, int32_t degree,
+                                  starsolve_field u, starsolve_scalar scalar, const char *options,
+                                  starsolve_matrix **op) {
+  const starsolve_mesh *mesh = form->space->mesh;
+  starsolve_field fields[3] = {u};
+  starsolve_function *function = NULL;
+  starsolve_status status = starsolve_function_create_builtin(
+      mesh->context, form->equation == STARSOLVE_POISSON ? "diffusion" : "elasticity", &function);
+  SS_TRY(ss_geometry_field(mesh, status, list, points_for(mesh, list, degree), &fields[1]));
+  if (form->factors[list])
+    SS_TRY(coefficient_field(form, list, scalar, &fields[2]));
+  SS_TRY(starsolve_operator_create(function, scalar, form->factors[list] ? 3 : 2, fields, options,
+                                   op));
+  if (!form->factors[list])
+    SS_TRY(starsolve_operator_set_parameters(*op, form->factor_count, form->uniform));
+done:
+  ss_field_release(&fields[1]);
+  ss_field_release(&fields[2]);
+  starsolve_function_destroy(function);
+  return status;
+}
+
+static starsolve_status level(ss_discretization *discretization, int32_t degree,
+                              starsolve_scalar scalar, const char *options, starsolve_matrix **op) {
+  ss_weak_form *form = (ss_weak_form *)discretization;
+  const int32_t lists = form->space->mesh->lists;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  starsolve_field fields[SS_MOST_SHAPES] = {{0}};
+  starsolve_matrix *parts[SS_MOST_SHAPES] = {NULL};
+  *op = NULL;
+  SS_TRY(open_fields(form, degree, fields));
+  for (int32_t list = 0; list < lists; list++)
+    SS_TRY(make_part(form, list, degree, fields[list], scalar, options, &parts[list]));
+  if (lists > 1) {
+    SS_TRY(starsolve_operator_create_sum(lists, parts, op));
+  } else {
+    *op = parts[0];
+    parts[0] = NULL;
+  }
+done:
+  for (int32_t list = 0; list < SS_MOST_SHAPES; list++)
+    starsolve_matrix_destroy(parts[list]);
+  close_fields(fields);
+  return status;
+}
+
+static starsolve_status transfer(ss_discretization *discretization, int32_t coarse, int32_t fine,
+                                 starsolve_scalar scalar, const char *options,
+                                 starsolve_matrix **interpolation, starsolve_matrix **transpose) {
+  ss_weak_form *form = (ss_weak_form *)discretization;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  starsolve_field from[SS_MOST_SHAPES] = {{0}}, to[SS_MOST_SHAPES] = {{0}};
+  *interpolation = *transpose = NULL;
+  SS_TRY(open_fields(form, coarse, from));
+  SS_TRY(open_fields(form, fine, to));
+  SS_TRY(ss_lists_transfer(form->space->context, form->space->mesh->lists, from, to, scalar,
+                           options, interpolation, transpose));
+done:
+  close_fields(from);
+  close_fields(to);
+  return status;
+}
+
+starsolve_status ss_form_assemble(const ss_weak_form *form, int32_t degree,
+                                  const starsolve_matrix *op, starsolve_matrix **matrix) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  const ss_nodes *nodes = NULL;
+  ss_nodes temporary = {0};
+  SS_TRY(starsolve_operator_assemble(op, matrix));
+  if (form->equation == STARSOLVE_ELASTICITY) {
+    SS_TRY(find_nodes(form, degree, &temporary, &nodes));
+    SS_TRY(ss_form_attach_null_space(form, nodes, *matrix));
+  }
+done:
+  if (status) {
+    starsolve_matrix_destroy(*matrix);
+    *matrix = NULL;
+  }
+  ss_nodes_free(&temporary);
+  return status;
+}
+
+/* The operator is never applied, so it needs no kernel. */
+static starsolve_status assemble(ss_discretization *discretization, starsolve_matrix **matrix) {
+  starsolve_matrix *op = NULL;
+  *matrix = NULL;
+  SS_CHECK(level(discretization, 1, STARSOLVE_F64, "kernel=interpreted device=cpu", &op));
+  const starsolve_status status = ss_form_assemble((ss_weak_form *)discretization, 1, op, matrix);
+  starsolve_matrix_destroy(op);
+  return status;
+}
+
+static void destroy(ss_discretization *discretization) {
+  ss_weak_form *form = (ss_weak_form *)discretization;
+  for (int32_t list = 0; list < SS_MOST_SHAPES; list++) {
+    for (int32_t degree = 1; degree <= SS_MOST_DEGREE; degree++)
+      starsolve_restriction_destroy(form->restrictions[degree][list]);
+    ss_free(form->factors[list]);
+  }
+  pthread_mutex_destroy(&form->mutex);
+  starsolve_space_destroy(form->space);
+  ss_free(form->fixed);
+  ss_free(form);
+}
+
+starsolve_status ss_form_create(const starsolve_space *space, starsolve_equation equation,
+                                ss_weak_form **form) {
+  SS_CHECK(SS_NEW(*form, 1));
+  **form = (ss_weak_form){.discretization = {.level = level,
+                                             .transfer = transfer,
+                                             .assemble = assemble,
+                                             .destroy = destroy,
+                                             .degree = space->nodes.degree,
+                                             .components = space->components,
+                                             .dimension = space->mesh->dimension},
+                          .space = ss_space_retain(space),
+                          .equation = equation,
+                          .factor_count = equation == STARSOLVE_POISSON ? 1 : 2};
+  pthread_mutex_init(&(*form)->mutex, NULL);
+  return SS_NEW_ZEROED((*form)->fixed, space->topology.count);
+}

@@ -1,0 +1,227 @@
+/* The right-hand side. The cores integrate a batch of cells or sides, whose shares are then added
+ * in order, so the bits do not depend on the cores. The rule is at least as exact as the
+ * operator's, and the same where that is not exact. */
+#include "src/base/memory.h"
+#include "src/operator/term/host.h"
+#include "src/space/problem/problem.h"
+#include "src/space/samples.h"
+
+enum { BATCH_NUMBERS = 1 << 21, MOST_SIDE_NODES = (SS_MOST_DEGREE + 1) * (SS_MOST_DEGREE + 1) };
+
+/* A datum on a cell or on a side; without a datum, the cell's share of -A g. */
+typedef struct {
+  const ss_datum *datum;
+  int32_t cell, side;
+} item;
+
+typedef struct {
+  const starsolve_problem *problem;
+  const ss_weak_form *form;
+  const double *g;
+  double *b;
+  int32_t list;
+  const ss_cells *cells;
+  bool on_sides;
+  ss_cell_sampler sampler;
+  uint8_t sides[12];
+  int32_t nodes[SS_MOST_SIDES][MOST_SIDE_NODES], geometry[SS_MOST_SIDES][SS_MOST_GEOMETRY_NODES];
+  int32_t size, count, capacity; /* an item's numbers; the items of the batch */
+  item *items;
+  double *contributions;
+} batch;
+
+static starsolve_status integrate_datum(const batch *work, item task, ss_samples *samples,
+                                        double *contribution) {
+  const ss_datum *datum = task.datum;
+  const int32_t components = work->sampler.components;
+  ss_samples_locate(samples, work->cells, task.cell,
+                    work->on_sides ? work->geometry[task.side] : NULL,
+                    SS_SAMPLE_DERIVATIVES | (datum->function ? SS_SAMPLE_VALUES : 0));
+  for (int32_t q = 0; q < samples->points; q++) {
+    double x[3] = {0, 0, 0}, normal[3] = {0, 0, 0}, values[3];
+    const double measure =
+        work->on_sides ? ss_samples_area(samples, q, normal) : ss_samples_volume(samples, q, NULL);
+    if (datum->function)
+      ss_samples_position(samples, q, x);
+    SS_CHECK(ss_datum_at(datum, components, x, values));
+    for (int32_t c = 0; c < SS_MIN(components, SS_LENGTH(values)); c++)
+      samples->values[c * samples->points + q] =
+          measure * (datum->kind == SS_PRESSURE ? -values[0] * normal[c] : values[c]);
+  }
+  ss_samples_integrate(samples, SS_SAMPLE_VALUES, contribution);
+  return STARSOLVE_SUCCESS;
+}
+
+static double flux_of(const batch *work, const double *factors, double gradient[3][3], int32_t c,
+                      int32_t i) {
+  if (work->form->equation == STARSOLVE_POISSON)
+    return factors[0] * gradient[0][i];
+  const double trace = gradient[0][0] + gradient[1][1] + gradient[2][2];
+  return (c == i ? factors[0] * trace : 0) + factors[1] * (gradient[c][i] + gradient[i][c]);
+}
+
+static void integrate_lifting(const batch *work, int32_t cell, ss_samples *samples,
+                              double *contribution) {
+  const int32_t components = work->sampler.components, d = work->sampler.axes;
+  const double *factors = ss_form_factors(work->form, work->list, cell);
+  ss_samples_locate(samples, work->cells, cell, NULL, SS_SAMPLE_DERIVATIVES);
+  ss_samples_evaluate(samples, work->g, ss_nodes_cell(&work->form->space->nodes, work->list, cell),
+                      SS_SAMPLE_DERIVATIVES);
+  for (int32_t q = 0; q < samples->points; q++) {
+    double inverse[3][3], gradient[3][3] = {{0}};
+    const double measure = ss_samples_volume(samples, q, inverse);
+    for (int32_t c = 0; c < components; c++)
+      ss_samples_gradient(samples, q, c, inverse, gradient[c]);
+    for (int32_t c = 0; c < components; c++)
+      for (int32_t j = 0; j < d; j++) {
+        double sum = 0;
+        for (int32_t i = 0; i < d; i++)
+          sum += flux_of(work, factors, gradient, c, i) * inverse[j][i];
+        samples->derivatives[(c * d + j) * samples->points + q] = -measure * sum;
+      }
+  }
+  ss_samples_integrate(samples, SS_SAMPLE_DERIVATIVES, contribution);
+}
+
+static starsolve_status integrate_items(void *argument, int32_t first, int32_t last) {
+  const batch *work = argument;
+  ss_samples samples;
+  starsolve_status status = ss_samples_create(&work->sampler, &samples);
+  for (int32_t k = first; !status && k < last; k++) {
+    double *contribution = work->contributions + (int64_t)k * work->size;
+    if (work->items[k].datum)
+      status = integrate_datum(work, work->items[k], &samples, contribution);
+    else
+      integrate_lifting(work, work->items[k].cell, &samples, contribution);
+  }
+  ss_samples_free(&samples);
+  return status;
+}
+
+static starsolve_status flush(batch *work) {
+  const starsolve_space *space = work->form->space;
+  const int64_t components = space->components, count = work->size / components;
+  SS_CHECK(
+      ss_for_items(space->context, work->count, 12 * (int64_t)work->size, integrate_items, work));
+  const double *contribution = work->contributions;
+  for (const item *task = work->items; task < work->items + work->count; task++) {
+    const int32_t *nodes = ss_nodes_cell(&space->nodes, work->list, task->cell);
+    for (int64_t c = 0; c < components; c++)
+      for (int64_t n = 0; n < count; n++)
+        work->b[nodes[work->on_sides ? work->nodes[task->side][n] : n] * components + c] +=
+            *contribution++;
+  }
+  work->count = 0;
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status push(batch *work, item task) {
+  work->items[work->count++] = task;
+  return work->count == work->capacity ? flush(work) : STARSOLVE_SUCCESS;
+}
+
+/* `taken` has a bit for each cell or side that a later datum has. */
+static starsolve_status push_datum(batch *work, const ss_datum *datum, uint8_t *taken) {
+  const ss_group *group = ss_datum_group(work->problem, datum);
+  const bool is_zero =
+      !datum->function && !datum->values[0] && !datum->values[1] && !datum->values[2];
+  for (int64_t m = 0; m < (group ? group->count : work->cells->count); m++) {
+    item task = {datum, group ? group->members[m].cell : (int32_t)m, 0};
+    if (group && group->members[m].list != work->list)
+      continue;
+    while (group && work->on_sides && work->sides[task.side] != group->members[m].part)
+      task.side++;
+    if (!(taken[task.cell] >> task.side & 1) && !is_zero)
+      SS_CHECK(push(work, task));
+    taken[task.cell] |= (uint8_t)(1 << task.side);
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status push_data(batch *work, ss_datum_kind kind) {
+  uint8_t *taken = NULL;
+  starsolve_status status = SS_NEW_ZEROED(taken, work->cells->count);
+  for (int64_t k = work->problem->count; !status && k-- > 0;)
+    if (work->problem->data[k].kind == kind)
+      status = push_datum(work, &work->problem->data[k], taken);
+  ss_free(taken);
+  return status;
+}
+
+static bool has_lifting(const batch *work, int32_t cell) {
+  const starsolve_space *space = work->form->space;
+  const int32_t *entities = ss_topology_cell(&space->topology, work->list, cell);
+  const int32_t *start = space->nodes.start;
+  const int64_t components = space->components;
+  for (int32_t slot = 0; slot < space->topology.slots[work->list].count; slot++) {
+    const int32_t entity = entities[slot];
+    if (!work->form->fixed[entity])
+      continue;
+    for (int64_t k = start[entity] * components; k < start[entity + 1] * components; k++)
+      if (work->g[k] != 0)
+        return true;
+  }
+  return false;
+}
+
+static starsolve_status begin(batch *work) {
+  const starsolve_space *space = work->form->space;
+  const int32_t degree = space->nodes.degree;
+  starsolve_cell shape = work->cells->shape;
+  if (work->on_sides) {
+    for (int32_t side = ss_shape_parts(shape, space->mesh->dimension - 1, work->sides);
+         side-- > 0;) {
+      ss_part_nodes(shape, work->sides[side], degree, work->nodes[side]);
+      ss_part_nodes(shape, work->sides[side], space->mesh->degree, work->geometry[side]);
+    }
+    shape = ss_part_shape(shape, work->sides[0]);
+  }
+  work->size = ss_shape_nodes(shape, degree) * space->components;
+  work->capacity = (int32_t)SS_MIN(BATCH_NUMBERS / work->size, work->cells->count + 1);
+  SS_CHECK(ss_cell_sampler_create(space->mesh, shape, degree, space->components, degree + 1,
+                                  &work->sampler));
+  SS_CHECK(SS_NEW(work->items, work->capacity));
+  return SS_NEW(work->contributions, (int64_t)work->capacity * work->size);
+}
+
+static starsolve_status add_batches(batch *work) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  SS_TRY(begin(work));
+  SS_TRY(push_data(work, work->on_sides ? SS_FLUX : SS_SOURCE));
+  if (work->on_sides)
+    SS_TRY(push_data(work, SS_PRESSURE));
+  for (int32_t cell = 0; !work->on_sides && cell < work->cells->count; cell++)
+    if (has_lifting(work, cell))
+      SS_TRY(push(work, (item){NULL, cell, 0}));
+  SS_TRY(flush(work));
+done:
+  ss_cell_sampler_free(&work->sampler);
+  ss_free(work->items);
+  ss_free(work->contributions);
+  return status;
+}
+
+starsolve_status ss_loads_add(const starsolve_problem *problem, const ss_weak_form *form,
+                              const double *g, double *b) {
+  const starsolve_space *space = problem->space;
+  const ss_nodes *nodes = &space->nodes;
+  const int64_t components = space->components;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  for (int32_t k = 0; !status && k < 2 * space->mesh->lists; k++)
+    status = add_batches(&(batch){.problem = problem,
+                                  .form = form,
+                                  .g = g,
+                                  .b = b,
+                                  .list = k / 2,
+                                  .cells = &space->mesh->cells[k / 2],
+                                  .on_sides = k % 2});
+  SS_CHECK(ss_ghosts_reduce(&nodes->ghosts, status, components,
+                            b + nodes->ghosts.layout.own * components, b));
+  for (int64_t entity = 0; entity < space->topology.ghosts.layout.own; entity++)
+    for (int64_t node = nodes->start[entity];
+         form->fixed[entity] && node < nodes->start[entity + 1]; node++)
+      for (int64_t c = 0; c < components; c++)
+        if (form->fixed[entity] >> c & 1)
+          b[node * components + c] = 0;
+  return STARSOLVE_SUCCESS;
+}

@@ -1,0 +1,61 @@
+/* A problem: the data in the order given, and what has been built from them. */
+#ifndef SS_SPACE_PROBLEM_PROBLEM_H
+#define SS_SPACE_PROBLEM_PROBLEM_H
+
+#include "src/space/problem/form.h"
+
+typedef enum ss_datum_kind {
+  SS_MATERIAL,
+  SS_SOURCE,
+  SS_FLUX,
+  SS_PRESSURE,
+  SS_DIRICHLET
+} ss_datum_kind;
+
+enum { SS_EVERYWHERE = -1 };
+
+typedef struct ss_datum {
+  ss_datum_kind kind;
+  int32_t group;       /* among the mesh's, or SS_EVERYWHERE */
+  uint32_t components; /* the bits of the values that count */
+  double values[3];    /* a material's are the form's factors */
+  starsolve_position_callback function;
+  void *user;
+} ss_datum;
+
+struct starsolve_problem {
+  starsolve_space *space;
+  starsolve_equation equation;
+  int64_t count, capacity;
+  ss_datum *data;
+  starsolve_matrix *matrix; /* NULL until it is needed, and when it is outdated */
+  starsolve_solver *solver; /* may be outdated, and then passes its settings on */
+  bool solver_is_current;
+};
+
+const char *ss_datum_name(ss_datum_kind kind);
+
+/* NULL for all the cells. */
+const ss_group *ss_datum_group(const starsolve_problem *problem, const ss_datum *datum);
+
+/* A value for each component at x. */
+starsolve_status ss_datum_at(const ss_datum *datum, int32_t components, const double x[3],
+                             double values[3]);
+
+/* materials.c. The first checks a material's numbers and turns them into the form's factors. The
+ * second, which is collective, sets those of every cell, or names the cells that have none. */
+starsolve_status ss_material_convert(starsolve_equation equation, double values[2]);
+starsolve_status ss_materials_take(const starsolve_problem *problem, ss_weak_form *form);
+
+/* dirichlet.c. Both are collective. The first sets form->fixed. The second sets the Dirichlet
+ * values in `g`, which is zeroed and has the ghosts. */
+starsolve_status ss_dirichlet_mark(const starsolve_problem *problem, ss_weak_form *form);
+starsolve_status ss_dirichlet_values(const starsolve_problem *problem, const ss_weak_form *form,
+                                     double *g);
+
+/* loads.c: adds the loads less A g to `b`, which has the ghosts, and leaves their sums on the
+ * owners, with zeros where u is fixed. Collective. */
+starsolve_status ss_loads_add(const starsolve_problem *problem, const ss_weak_form *form,
+                              const double *g, double *b);
+
+#endif
