@@ -2,7 +2,7 @@
 #include "codelets/common/pass.h"
 
 #include "src/base/memory.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 #include <string.h>
 
@@ -18,9 +18,9 @@ typedef struct {
 static void run_part(void *argument, int32_t part) {
   shared_pass *shared = argument;
   const ss_pass pass = shared->pass;
-  const int64_t end = ss_team_start(pass.rows, shared->parts, part + 1);
+  const int64_t end = ss_parallel_start(pass.rows, shared->parts, part + 1);
   ss_number sums[SS_PASS_SUMS] = {{0, 0}};
-  for (int64_t first = ss_team_start(pass.rows, shared->parts, part); first < end;
+  for (int64_t first = ss_parallel_start(pass.rows, shared->parts, part); first < end;
        first += SS_PASS_RUN)
     shared->kernel(shared->arguments, shared->buffers, first,
                    (int32_t)SS_MIN(end - first, SS_PASS_RUN), sums);
@@ -34,8 +34,8 @@ void ss_pass_run(ss_pass_kernel kernel, ss_pass pass, const void *arguments, voi
   shared.buffers = buffers;
   shared.pass = pass;
   shared.parts =
-      ss_team_parts((double)pass.rows * pass.vectors * (double)ss_scalar_size(pass.scalar));
-  ss_team_run(shared.parts, run_part, &shared);
+      ss_parallel_parts((double)pass.rows * pass.vectors * (double)ss_scalar_size(pass.scalar));
+  ss_parallel_for(shared.parts, run_part, &shared);
   for (int32_t k = 0; k < pass.sums; k++) {
     ss_number total = {0, 0};
     for (int32_t part = 0; part < shared.parts; part++) {

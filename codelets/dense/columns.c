@@ -2,7 +2,7 @@
  * sums: the columns' sums of magnitudes, and of squares.  Buffers: A (R), those (W). */
 #include "codelets/common/largest.h"
 #include "codelets/dense/dense.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 typedef struct {
   const void *arguments;
@@ -14,19 +14,19 @@ typedef struct {
 #include "codelets/common/instantiate.h"
 
 static void scale_cpu(const void *arguments, void *const *buffers) {
-  static const ss_team_body typed[] = SS_TYPED_TABLE(, scale_part);
+  static const ss_parallel_body typed[] = SS_TYPED_TABLE(, scale_part);
   const ss_dense_shape shape = ((const ss_dense_scale_arguments *)arguments)->shape;
-  const ss_team_body body = typed[shape.scalar];
-  call work = {arguments, buffers, ss_team_parts(ss_dense_bytes(shape))};
-  ss_team_run(work.parts, body, &work);
+  const ss_parallel_body body = typed[shape.scalar];
+  call work = {arguments, buffers, ss_parallel_parts(ss_dense_bytes(shape))};
+  ss_parallel_for(work.parts, body, &work);
 }
 
 static void sums_cpu(const void *arguments, void *const *buffers) {
-  static const ss_team_body typed[] = SS_TYPED_TABLE(, sum_part);
+  static const ss_parallel_body typed[] = SS_TYPED_TABLE(, sum_part);
   const ss_dense_shape shape = ((const ss_dense_sums_arguments *)arguments)->shape;
-  const ss_team_body body = typed[shape.scalar];
-  call work = {arguments, buffers, ss_team_parts(ss_dense_bytes(shape))};
-  ss_team_run(work.parts, body, &work);
+  const ss_parallel_body body = typed[shape.scalar];
+  call work = {arguments, buffers, ss_parallel_parts(ss_dense_bytes(shape))};
+  ss_parallel_for(work.parts, body, &work);
 }
 
 static ss_codelet scaling = {.name = "dense_scale",

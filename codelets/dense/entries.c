@@ -7,7 +7,7 @@
 #include "codelets/common/largest.h"
 #include "codelets/dense/dense.h"
 #include "src/base/memory.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 enum { SIDE = 64 }; /* of a square that stays in cache together with its mirror image */
 
@@ -24,16 +24,16 @@ static int32_t strips_of(int32_t count) {
 }
 
 static void arrange_cpu(const void *arguments, void *const *buffers) {
-  static const ss_team_body typed[] = SS_TYPED_TABLE(, arrange_strip);
+  static const ss_parallel_body typed[] = SS_TYPED_TABLE(, arrange_strip);
   const ss_dense_shape shape = ((const ss_arrange_arguments *)arguments)->shape;
-  ss_team_run(strips_of(shape.columns), typed[shape.scalar], &(call){arguments, buffers});
+  ss_parallel_for(strips_of(shape.columns), typed[shape.scalar], &(call){arguments, buffers});
 }
 
 static void inspect_cpu(const void *arguments, void *const *buffers) {
-  static const ss_team_body typed[] = SS_TYPED_TABLE(, inspect_strip);
+  static const ss_parallel_body typed[] = SS_TYPED_TABLE(, inspect_strip);
   const ss_dense_shape shape = ((const ss_dense_inspect_arguments *)arguments)->shape;
   *(ss_dense_inspection *)buffers[1] = (ss_dense_inspection){0, 0, 0};
-  ss_team_run(strips_of(shape.rows), typed[shape.scalar], &(call){arguments, buffers});
+  ss_parallel_for(strips_of(shape.rows), typed[shape.scalar], &(call){arguments, buffers});
 }
 
 static void diagonal_cpu(const void *arguments, void *const *buffers) {

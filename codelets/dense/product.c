@@ -5,7 +5,7 @@
 #include "codelets/common/largest.h"
 #include "codelets/dense/dense.h"
 #include "src/base/memory.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 #include <string.h>
 

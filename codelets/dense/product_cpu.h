@@ -106,7 +106,8 @@ static void Typed(residual_part)(void *argument, int32_t part) {
 static void Typed(residual)(residual_call *call) {
   const int32_t vectors = (int32_t)call->task.job.vectors;
   Typed(begin_norms)(call->task.shape.rows, vectors, call->buffers[1], call->buffers[4]);
-  ss_team_run(call->parts_down * ((vectors - 1) / PART_VECTORS + 1), Typed(residual_part), call);
+  ss_parallel_for(call->parts_down * ((vectors - 1) / PART_VECTORS + 1), Typed(residual_part),
+                  call);
 }
 
 #undef RUN

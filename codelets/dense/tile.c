@@ -2,7 +2,7 @@
 #include "codelets/dense/tile.h"
 
 #include "codelets/common/blas.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 #include <lapacke.h>
 #include <string.h>

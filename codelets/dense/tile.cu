@@ -1,7 +1,8 @@
 // The tile kernels on a GPU: cuBLAS and cuSOLVER, and our own for pivots.
 #include "codelets/common/reduce.cuh"
 #include "codelets/dense/tile.h"
-#include "src/task/cuda/device_solver.h"
+
+#include <cusolverDn.h>
 
 #include <tuple>
 

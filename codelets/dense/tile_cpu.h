@@ -17,7 +17,7 @@ static void Typed(multiply_part)(void *argument, int32_t part) {
 
 static starsolve_status Typed(multiply)(ss_device_worker *worker, ss_tile_product product) {
   (void)worker;
-  ss_team_run(product_parts(&product), Typed(multiply_part), &product);
+  ss_parallel_for(product_parts(&product), Typed(multiply_part), &product);
   return STARSOLVE_SUCCESS;
 }
 
@@ -49,9 +49,9 @@ static void Typed(divide_part)(void *argument, int32_t part) {
 static starsolve_status Typed(divide)(ss_device_worker *worker, ss_tile_division how,
                                       ss_tile triangle, ss_tile b) {
   (void)worker;
-  ss_team_run(how == SS_RIGHT_BY_LOWER_ADJOINT ? parts_of(b.rows, PART_ROWS)
-                                               : parts_of(b.columns, DIVISION_COLUMNS),
-              Typed(divide_part), &(division){how, triangle, b});
+  ss_parallel_for(how == SS_RIGHT_BY_LOWER_ADJOINT ? parts_of(b.rows, PART_ROWS)
+                                                   : parts_of(b.columns, DIVISION_COLUMNS),
+                  Typed(divide_part), &(division){how, triangle, b});
   return STARSOLVE_SUCCESS;
 }
 

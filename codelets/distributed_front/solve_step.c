@@ -6,7 +6,7 @@
 #include "codelets/common/blas.h"
 #include "codelets/distributed_front/distributed_front.h"
 #include "src/base/memory.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 #include <string.h>
 

@@ -131,8 +131,8 @@ static void Typed(solve_step)(solve_step *work) {
     serial[task->kind](work);
     return;
   }
-  ss_team_run(task->backward ? ss_tiles(task->extent.columns, STRIP)
-                             : ss_tiles(ss_cyclic_blocks(task->layout) - task->first_block,
-                                        task->layout.period),
-              Typed(slice_part), work);
+  ss_parallel_for(task->backward ? ss_tiles(task->extent.columns, STRIP)
+                                 : ss_tiles(ss_cyclic_blocks(task->layout) - task->first_block,
+                                            task->layout.period),
+                  Typed(slice_part), work);
 }

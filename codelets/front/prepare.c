@@ -2,7 +2,7 @@
  * and followed by a zero. If `conjugates`, the conjugates of all these follow.
  * Buffers: A (3, R), the scales (R), B's values (W). */
 #include "codelets/front/front.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 typedef struct {
   const ss_prepare_arguments *task;
@@ -33,8 +33,8 @@ static void prepare_part(void *argument, int32_t part) {
 
 static void prepare_cpu(const void *arguments, void *const *buffers) {
   const ss_prepare_arguments *task = arguments;
-  preparation work = {task, buffers, ss_team_parts(2 * ss_csr_bytes(task->shape))};
-  ss_team_run(work.parts, prepare_part, &work);
+  preparation work = {task, buffers, ss_parallel_parts(2 * ss_csr_bytes(task->shape))};
+  ss_parallel_for(work.parts, prepare_part, &work);
 }
 
 static ss_codelet codelet = {.name = "prepare",

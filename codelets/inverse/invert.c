@@ -6,7 +6,7 @@
 #include "codelets/common/blas.h"
 #include "codelets/inverse/inverse.h"
 #include "src/base/memory.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 #include <string.h>
 
@@ -26,7 +26,7 @@ static ss_tile block_of(ss_tile tile, int32_t row, int32_t rows, int32_t column,
 static void invert_cpu(const void *arguments, void *const *buffers) {
   static void (*const complete[])(const ss_invert_arguments *, const ss_inverted_front *,
                                   void *const *) = SS_TYPED_TABLE(, complete);
-  static const ss_team_body hand[] = SS_TYPED_TABLE(, hand);
+  static const ss_parallel_body hand[] = SS_TYPED_TABLE(, hand);
   const ss_invert_arguments *task = arguments;
   const int64_t size = ss_scalar_size(task->scalar);
   for (const ss_inverted_level *level = task->levels; level < task->levels + task->level_count;
@@ -41,8 +41,8 @@ static void invert_cpu(const void *arguments, void *const *buffers) {
     for (int32_t h = level->handing; h < level[1].handing; h++) {
       const double count = task->handings[h].count;
       handing_call call = {&task->handings[h], buffers,
-                           ss_team_parts(count * count * (double)size)};
-      ss_team_run(call.parts, hand[task->scalar], &call);
+                           ss_parallel_parts(count * count * (double)size)};
+      ss_parallel_for(call.parts, hand[task->scalar], &call);
     }
   }
 }

@@ -122,8 +122,8 @@ static void Typed(hand)(void *argument, int32_t part) {
   const ss_square parent = call->handing->parent, child = call->handing->child;
   const int32_t count = call->handing->count, pivots = child.order - count;
   const int32_t *map = (const int32_t *)call->buffers[SS_INVERT_MAPS] + call->handing->map;
-  const int64_t end = ss_team_start(count, call->parts, part + 1);
-  for (int64_t j = ss_team_start(count, call->parts, part); j < end; j++) {
+  const int64_t end = ss_parallel_start(count, call->parts, part + 1);
+  for (int64_t j = ss_parallel_start(count, call->parts, part); j < end; j++) {
     const T *from =
         (const T *)call->buffers[parent.buffer] + parent.offset + (int64_t)map[j] * parent.order;
     T *to = (T *)call->buffers[child.buffer] + child.offset + pivots + (pivots + j) * child.order;

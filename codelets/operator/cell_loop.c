@@ -4,7 +4,7 @@
  * A task that also starts has the output and the dot as W, and perhaps x and the mask in front. */
 #include "codelets/operator/operator.h"
 #include "codelets/operator/start.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 typedef struct {
   const ss_cell_loop *loop;
@@ -59,7 +59,7 @@ static void loop_cpu(const void *arguments, void *const *buffers) {
   for (int32_t p = 0; p < loop->phases; p++) {
     const int32_t parts = loop->phase_start[p + 1] - loop->phase_start[p];
     work.ranges = loop->ranges + loop->phase_start[p];
-    ss_team_run(parts, run_range, &work);
+    ss_parallel_for(parts, run_range, &work);
     for (int32_t part = 0; dot && part < parts; part++)
       dot->real += work.dots[part];
   }

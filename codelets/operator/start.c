@@ -2,7 +2,7 @@
 #include "codelets/operator/start.h"
 
 #include "codelets/operator/operator.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 #include <string.h>
 
@@ -38,12 +38,12 @@ static void start_part(void *argument, int32_t part) {
 static void start_cpu(const void *arguments, void *const *buffers) {
   const ss_start_arguments *task = arguments;
   start work = {.task = *task,
-                .parts = ss_team_parts((double)(task->rows * ss_scalar_size(task->scalar))),
+                .parts = ss_parallel_parts((double)(task->rows * ss_scalar_size(task->scalar))),
                 .y = buffers[0],
                 .x = task->has_identity ? buffers[1] : NULL,
                 .mask = task->has_identity ? buffers[2] : NULL};
   ss_number dot = {0, 0};
-  ss_team_run(work.parts, start_part, &work);
+  ss_parallel_for(work.parts, start_part, &work);
   for (int32_t part = 0; part < work.parts; part++)
     dot.real += work.dots[part];
   if (task->gives_dot)

@@ -3,7 +3,7 @@
 #include "codelets/common/blas.h"
 #include "codelets/precond/precond.h"
 #include "src/base/memory.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 #define SS_TEMPLATE "codelets/precond/sweeps_cpu.h"
 #include "codelets/common/instantiate.h"
@@ -32,8 +32,8 @@ static void sweeps_cpu(const void *arguments, void *const *buffers) {
     return;
   }
   for (int32_t t = 0; t < shape->stages; t++)
-    ss_team_run(stage[t + 1] - stage[t], run_group,
-                &(stage_loop){typed[shape->scalar], shape, buffers, group + stage[t]});
+    ss_parallel_for(stage[t + 1] - stage[t], run_group,
+                    &(stage_loop){typed[shape->scalar], shape, buffers, group + stage[t]});
 }
 
 static ss_codelet codelet = {.name = "sweeps",

@@ -2,7 +2,7 @@
  * Buffers: source (R; RW in a fetch), target (W or RW); with a listed end also the list (R). */
 #include "codelets/scatter/move.h"
 
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 #define SS_TEMPLATE "codelets/scatter/combine.h"
 #include "codelets/scatter/words.h"
@@ -30,7 +30,7 @@ static double bytes_of(const ss_move_arguments *task) {
 /* The edges of one target stay in one part. */
 static int64_t start_of(const moving *work, int32_t part) {
   const ss_edges edges = work->task->edges;
-  const int64_t start = ss_team_start(edges.count, work->parts, part);
+  const int64_t start = ss_parallel_start(edges.count, work->parts, part);
   if (!edges.repeats || start == 0)
     return start;
   const int32_t *to = work->list + edges.to.first;
@@ -64,8 +64,8 @@ static void move_part(void *argument, int32_t part) {
 static void move_cpu(const void *arguments, void *const *buffers) {
   const ss_move_arguments *task = arguments;
   moving work = {task, buffers, has_list(task->edges) ? buffers[2] : NULL,
-                 ss_team_parts(bytes_of(task))};
-  ss_team_run(work.parts, move_part, &work);
+                 ss_parallel_parts(bytes_of(task))};
+  ss_parallel_for(work.parts, move_part, &work);
 }
 
 #define CODELET(title, shade)                                                                      \

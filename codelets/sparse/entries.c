@@ -6,7 +6,7 @@
  * sparse_scale: A(i,j) *= factor left(i) right(j). Buffers: A (values RW), then any of rows, left
  *   and right (R). */
 #include "codelets/sparse/sparse.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 #include <math.h>
 #include <string.h>
@@ -39,9 +39,9 @@ static void run_part(void *argument, int32_t part) {
 static int32_t run(const pass_kernel *typed, const void *task, void *const *buffers,
                    ss_csr_measures *measures) {
   const ss_csr_shape shape = *(const ss_csr_shape *)task;
-  const int32_t parts = ss_team_parts(ss_csr_bytes(shape));
-  ss_team_run(parts, run_part,
-              &(pass){typed[shape.scalar], task, buffers, measures, shape.rows, parts});
+  const int32_t parts = ss_parallel_parts(ss_csr_bytes(shape));
+  ss_parallel_for(parts, run_part,
+                  &(pass){typed[shape.scalar], task, buffers, measures, shape.rows, parts});
   return parts;
 }
 

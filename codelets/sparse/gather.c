@@ -2,7 +2,7 @@
  * Buffers: given (R), received (R), values (W), sources (R); with duplicates also their starts (R).
  */
 #include "codelets/sparse/sparse.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 #define SS_TEMPLATE "codelets/sparse/gather_cpu.h"
 #include "codelets/common/instantiate.h"
@@ -23,14 +23,14 @@ static void gather_range(void *argument, ss_range range) {
 static void gather_part(void *argument, int32_t part) {
   const gathering *work = argument;
   const int32_t nnz = work->task->shape.nnz, parts = work->parts;
-  gather_range(argument, (ss_range){(int32_t)ss_team_start(nnz, parts, part),
-                                    (int32_t)ss_team_start(nnz, parts, part + 1)});
+  gather_range(argument, (ss_range){(int32_t)ss_parallel_start(nnz, parts, part),
+                                    (int32_t)ss_parallel_start(nnz, parts, part + 1)});
 }
 
 static void gather_cpu(const void *arguments, void *const *buffers) {
   const ss_gather_arguments *task = arguments;
-  const int32_t parts = ss_team_parts(2 * ss_csr_bytes(task->shape));
-  ss_team_run(parts, gather_part, &(gathering){task, buffers, parts});
+  const int32_t parts = ss_parallel_parts(2 * ss_csr_bytes(task->shape));
+  ss_parallel_for(parts, gather_part, &(gathering){task, buffers, parts});
 }
 
 static ss_codelet codelet = {.name = "gather",

@@ -5,7 +5,7 @@
  * Sums are in double precision. */
 #include "codelets/sparse/sparse.h"
 #include "src/base/memory.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 #define SS_TEMPLATE "codelets/sparse/multiply_cpu.h"
 #include "codelets/common/instantiate.h"
@@ -71,8 +71,8 @@ static void multiply_cpu(const void *arguments, void *const *buffers) {
   const ss_csr_multiply_arguments *task = arguments;
   ss_number dots[SS_MOST_PARTS];
   multiplication work = {task->shape, ss_csr_multiply_buffers_of(task, buffers),
-                         ss_team_parts(bytes_of(task->shape)), dots};
-  ss_team_run(work.parts, multiply_part, &work);
+                         ss_parallel_parts(bytes_of(task->shape)), dots};
+  ss_parallel_for(work.parts, multiply_part, &work);
   if (!task->dots)
     return;
   ss_number sum = task->adds ? *work.on.dot : (ss_number){0, 0};

@@ -3,7 +3,7 @@
  * Sums are in double precision. */
 #include "codelets/common/largest.h"
 #include "codelets/sparse/sparse.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 typedef struct {
   const ss_product_arguments *task;
@@ -24,7 +24,7 @@ static void product_cpu(const void *arguments, void *const *buffers) {
 static void residual_cpu(const void *arguments, void *const *buffers) {
   static void (*const typed[])(residual_call *) = SS_TYPED_TABLE(, residual);
   const ss_product_arguments *task = arguments;
-  const int32_t parts = ss_team_parts(ss_csr_bytes(task->shape) * (double)task->job.vectors);
+  const int32_t parts = ss_parallel_parts(ss_csr_bytes(task->shape) * (double)task->job.vectors);
   typed[task->shape.scalar](&(residual_call){task, buffers, parts});
 }
 

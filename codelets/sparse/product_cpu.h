@@ -64,5 +64,5 @@ static void Typed(residual_part)(void *argument, int32_t part) {
 static void Typed(residual)(residual_call *call) {
   Typed(begin_norms)(call->task->shape.rows, call->task->job.vectors, call->buffers[3],
                      call->buffers[6]);
-  ss_team_run(call->parts, Typed(residual_part), call);
+  ss_parallel_for(call->parts, Typed(residual_part), call);
 }

@@ -1,7 +1,7 @@
 #include "codelets/vector/grid.h"
 
 #include "src/base/memory.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 ss_grid ss_grid_of(ss_extent extent, int32_t count, const ss_panel *panels) {
   ss_grid grid = {extent.scalar, count, extent.rows, extent.columns, {0}};
@@ -47,8 +47,8 @@ static void run_part(void *argument, int32_t part) {
   const loop *job = argument;
   const ss_grid *grid = job->grid;
   const int64_t values = grid->rows * grid->columns, size = ss_scalar_size(grid->scalar);
-  const int64_t end = ss_team_start(values, job->parts, part + 1);
-  for (int64_t next = ss_team_start(values, job->parts, part); next < end;) {
+  const int64_t end = ss_parallel_start(values, job->parts, part + 1);
+  for (int64_t next = ss_parallel_start(values, job->parts, part); next < end;) {
     const int64_t row = next % grid->rows, column = next / grid->rows;
     const int64_t count = SS_MIN(grid->rows - row, end - next);
     void *at[SS_MOST_TERMS + 1];
@@ -60,8 +60,8 @@ static void run_part(void *argument, int32_t part) {
 }
 
 void ss_grid_run(const void *arguments, void *const *buffers, ss_run_kernel kernel) {
-  loop job = {arguments, buffers, kernel, ss_team_parts(ss_grid_bytes(arguments))};
-  ss_team_run(job.parts, run_part, &job);
+  loop job = {arguments, buffers, kernel, ss_parallel_parts(ss_grid_bytes(arguments))};
+  ss_parallel_for(job.parts, run_part, &job);
 }
 
 starsolve_status ss_grid_submit_sums(ss_queue queue, ss_codelet *codelet, const ss_grid *grid,
@@ -88,9 +88,9 @@ static void sum_part(void *argument, int32_t part) {
   const summation *job = argument;
   const ss_grid *grid = job->grid;
   const int64_t size = ss_scalar_size(grid->scalar), piece = 1024;
-  const int64_t end = ss_team_start(grid->rows, job->parts, part + 1);
+  const int64_t end = ss_parallel_start(grid->rows, job->parts, part + 1);
   double sums[SS_MOST_SUMS] = {0};
-  for (int64_t row = ss_team_start(grid->rows, job->parts, part); row < end; row += piece) {
+  for (int64_t row = ss_parallel_start(grid->rows, job->parts, part); row < end; row += piece) {
     void *at[SS_MOST_TERMS + 1];
     for (int32_t k = 0; k < grid->panels; k++)
       at[k] = (char *)job->buffers[k] + (row + job->column * grid->strides[k]) * size;
@@ -108,9 +108,9 @@ void ss_grid_sum(const void *arguments, void *const *buffers, int64_t column, ss
                    buffers,
                    column,
                    kernel,
-                   ss_team_parts((double)(grid->rows * ss_scalar_size(grid->scalar))),
+                   ss_parallel_parts((double)(grid->rows * ss_scalar_size(grid->scalar))),
                    of_parts};
-  ss_team_run(job.parts, sum_part, &job);
+  ss_parallel_for(job.parts, sum_part, &job);
   for (int32_t k = 0; k < SS_MOST_SUMS; k++) {
     sums[k] = 0;
     for (int32_t part = 0; part < job.parts; part++)

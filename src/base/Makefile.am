@@ -12,4 +12,5 @@ libcore_la_SOURCES += \
   src/base/names.h \
   src/base/options.c \
   src/base/options.h \
+  src/base/range.h \
   src/base/scalar.h

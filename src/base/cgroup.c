@@ -2,10 +2,11 @@
  * group in each hierarchy, and /proc/self/mountinfo says where the hierarchy is mounted. */
 #include "src/base/cgroup.h"
 
-#include "src/base/memory.h"
+#include "src/base/range.h"
 
 #include <limits.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -7,6 +7,7 @@
 #include <string.h>
 
 static _Thread_local char detail[SS_DETAIL_SIZE];
+static bool inherited;
 
 void ss_error_set_detail(const char *format, ...) {
   char text[SS_DETAIL_SIZE];
@@ -19,6 +20,23 @@ void ss_error_set_detail(const char *format, ...) {
 
 const char *starsolve_error_detail(void) {
   return detail;
+}
+
+void ss_process_set_inherited(bool is_inherited) {
+  inherited = is_inherited;
+}
+
+bool ss_process_is_inherited(void) {
+  return inherited;
+}
+
+starsolve_status ss_process_check(void) {
+  if (!inherited)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_STATE,
+                  "this process was made by fork() while its parent had a context or ran StarPU, "
+                  "whose threads do not survive that; fork before the first context, or start a "
+                  "new program, as the \"spawn\" method of Python's multiprocessing does");
 }
 
 const char *starsolve_version_string(void) {

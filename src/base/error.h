@@ -27,18 +27,18 @@ void ss_error_set_detail(const char *format, ...) __attribute__((format(printf, 
       goto done;                                                                                   \
   } while (0)
 
-/* runtime.c. Whether this process is a child of fork() whose parent was running StarPU. It can then
- * neither use that nor start its own, which the check reports. Destroying an object does nothing.
- */
-bool ss_runtime_is_inherited(void);
-starsolve_status ss_runtime_check_process(void);
+/* Whether this process is a child of fork() whose parent was running StarPU. It can then neither
+ * use that nor start its own, which the check reports. Destroying an object does nothing. */
+void ss_process_set_inherited(bool is_inherited);
+bool ss_process_is_inherited(void);
+starsolve_status ss_process_check(void);
 
 /* Refuses a null argument of a public function, and any argument in such a child. */
 #define SS_REQUIRE(pointer)                                                                        \
   do {                                                                                             \
     if (!(pointer))                                                                                \
       return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: %s is NULL", __func__, #pointer);             \
-    SS_CHECK(ss_runtime_check_process());                                                          \
+    SS_CHECK(ss_process_check());                                                                  \
   } while (0)
 
 #endif

@@ -3,13 +3,10 @@
 #define SS_BASE_MEMORY_H
 
 #include "src/base/error.h"
+#include "src/base/range.h"
 
 #include <stdbool.h>
 #include <stddef.h>
-
-#define SS_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define SS_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define SS_LENGTH(array) ((int32_t)(sizeof(array) / sizeof((array)[0])))
 
 /* These return NULL, with the detail set, only on failure: a count of 0 is fine. */
 void *ss_memory_allocate(int64_t count, size_t size, bool zeroed);

@@ -7,11 +7,11 @@
 #include "src/task/program.h"
 
 /* Every rank submits on a channel the same number of times, in the same order. A submission
- * can be recorded, and waits if SS_FLIGHTS are under way, or one that is far older. On one rank a
- * channel is NULL, and these calls do nothing. */
+ * can be recorded, and waits if SS_MOST_REQUESTS are under way, or one that is far older. On one
+ * rank a channel is NULL, and these calls do nothing. */
 typedef struct ss_channel ss_channel;
 
-enum { SS_FLIGHTS = 4 };
+enum { SS_MOST_REQUESTS = 4 };
 
 /* One message. Those between two ranks in one direction pair up in the order of their lists, at
  * most 4096, and

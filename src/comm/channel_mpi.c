@@ -1,6 +1,7 @@
 /* Flights that carry a list of messages. */
 #include "src/base/memory.h"
 #include "src/comm/request.h"
+#include "src/task/runtime/activity.h"
 
 /* The bytes for which a handover is worth its two tasks, and its memory. */
 enum { LEAST_HANDED_OVER = 1 << 17, MOST_HANDED_OVER = 1 << 28 };
@@ -201,8 +202,6 @@ void ss_channel_tie(ss_slab slab, ss_slab token, enum starpu_data_access_mode mo
   task->handles[1] = token;
   task->modes[0] = STARPU_W;
   task->modes[1] = mode;
-  if (starpu_task_submit(task) == 0)
-    return;
-  task->destroy = 0;
-  starpu_task_destroy(task);
+  if (starpu_task_submit(task) != 0)
+    ss_task_abandon(task);
 }

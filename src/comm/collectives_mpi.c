@@ -2,7 +2,7 @@
 
 #include "src/base/memory.h"
 #include "src/comm/communicator.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 
 /* MPI counts in int. */
 enum { MOST_AT_ONCE = 1 << 27 };

@@ -2,15 +2,12 @@
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/comm/communicator.h"
+#include "src/task/runtime/trace.h"
 #include "src/task/start/share.h"
-#include "src/task/trace.h"
 
 #include <starsolve/mpi.h>
 
-void ss_context_free_communicator(starsolve_context *context) {
-  ss_communicator *own = context->communicator;
-  if (!own)
-    return;
+static void free_communicator(ss_communicator *own) {
   int finalized = 0;
   MPI_Finalized(&finalized);
   ss_wire_give_back(own->wire);
@@ -61,6 +58,7 @@ static starsolve_status create(MPI_Comm comm, const char *options, starsolve_con
   (*context)->rank = rank;
   (*context)->ranks = ranks;
   (*context)->communicator = own;
+  (*context)->free_communicator = free_communicator;
   if (!share)
     return prepare_trace(*context);
   (*context)->self = self;

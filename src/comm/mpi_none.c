@@ -2,10 +2,6 @@
 #include "src/comm/channel.h"
 #include "src/comm/collectives.h"
 
-void ss_context_free_communicator(starsolve_context *context) {
-  (void)context;
-}
-
 void ss_collective_combine(const starsolve_context *context, ss_reduction how, bool integers,
                            void *values, int64_t count) {
   (void)context, (void)how, (void)integers, (void)values, (void)count;

@@ -2,7 +2,7 @@
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/comm/communicator.h"
-#include "src/task/activity.h"
+#include "src/task/runtime/activity.h"
 
 #include <dlfcn.h>
 #include <starpu_mpi.h>

@@ -13,7 +13,7 @@
  * with one tag pair up in the order in which they are posted. Each rank therefore lets a flight
  * land before the next one with its tag takes off. */
 enum { MESSAGE_BITS = 13, SUBMISSION_BITS = 10, REPLY = 1 << 12 };
-enum { PERIOD = 4 * SS_FLIGHTS, PAIRWISE_PERIOD = 1 << SUBMISSION_BITS };
+enum { PERIOD = 4 * SS_MOST_REQUESTS, PAIRWISE_PERIOD = 1 << SUBMISSION_BITS };
 
 enum { MOST_PAIRWISE_FLIGHTS = 1 << 14, LEAST_AWAITED = 1 << 16 };
 
@@ -106,7 +106,7 @@ static starsolve_status create(starsolve_context *context, starsolve_status stat
   if (!status)
     status = SS_NEW_ZEROED(made->in_flight,
                            pairwise ? 2 * (int64_t)context->ranks * PAIRWISE_PERIOD : PERIOD);
-  for (int32_t k = 0; k < SS_FLIGHTS && !status; k++)
+  for (int32_t k = 0; k < SS_MOST_REQUESTS && !status; k++)
     status = add_flight(made);
   status = ss_ranks_agree(context, status);
   if (!status && !context->communicator->wire)
@@ -226,7 +226,7 @@ void ss_message_post(ss_message *one, bool is_reply, void *address, int64_t byte
 void ss_hold_acquire(ss_hold *held, void (*then)(void *), void *argument) {
   held->messages = 1;
   held->owner->holding++;
-  ss_slab_waive_promise(held->slab);
+  ss_slab_skip_preallocation(held->slab);
   ss_slab_note_use(held->slab, false, held->mode);
   starpu_data_acquire_on_node_cb(held->slab, STARPU_MAIN_RAM, held->mode, then, argument);
 }

@@ -2,7 +2,6 @@
 #include "src/base/cgroup.h"
 #include "src/comm/communicator.h"
 #include "src/task/cuda/device.h"
-#include "src/task/cuda/gpu.h"
 #include "src/task/start/binding.h"
 #include "src/task/start/share.h"
 

@@ -4,9 +4,9 @@
 
 #include "src/base/memory.h"
 #include "src/comm/communicator.h"
-#include "src/task/activity.h"
-#include "src/task/team.h"
-#include "src/task/trace.h"
+#include "src/task/parallel.h"
+#include "src/task/runtime/activity.h"
+#include "src/task/runtime/trace.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -190,13 +190,13 @@ void ss_handover_finish(const ss_handover *handover, bool mapped) {
 }
 
 static int32_t parts_of(const ss_handover *handover) {
-  return ss_team_parts(2 * (double)handover->bytes);
+  return ss_parallel_parts(2 * (double)handover->bytes);
 }
 
 static void copy_part(void *argument, int32_t part) {
   const ss_handover *handover = argument;
-  const int64_t begin = ss_team_start(handover->bytes, parts_of(handover), part);
-  const int64_t end = ss_team_start(handover->bytes, parts_of(handover), part + 1);
+  const int64_t begin = ss_parallel_start(handover->bytes, parts_of(handover), part);
+  const int64_t end = ss_parallel_start(handover->bytes, parts_of(handover), part + 1);
   char *own = handover->values + begin, *shared = handover->shared + begin;
   memcpy(handover->sends ? shared : own, handover->sends ? own : shared, (size_t)(end - begin));
 }
@@ -206,10 +206,10 @@ static void run(void *buffers[], void *argument) {
   (void)buffers;
   ss_activity_task_started();
   take_segment(handover);
-  ss_team_open(handover->sequence);
+  ss_parallel_begin(handover->sequence, SS_TEAM_PERSISTENT);
   if (handover->shared)
-    ss_team_run(parts_of(handover), copy_part, handover);
-  ss_team_close();
+    ss_parallel_for(parts_of(handover), copy_part, handover);
+  ss_parallel_end();
 }
 
 static struct starpu_codelet codelet = {
@@ -221,12 +221,7 @@ void ss_handover_submit(ss_handover *handover, void (*then)(void *), void *argum
   task->cl_arg = handover;
   task->callback_func = then;
   task->callback_arg = argument;
-  task->priority = ss_task_clamp_priority(handover->is_irregular ? INT32_MAX : 1);
-  ss_activity_task_coming();
-  if (starpu_task_submit(task) == 0)
-    return;
-  ss_activity_task_started();
-  task->destroy = 0;
-  starpu_task_destroy(task);
-  then(argument);
+  task->priority = ss_clamp_priority(handover->is_irregular ? INT32_MAX : 1);
+  if (!ss_activity_submit(task))
+    then(argument);
 }

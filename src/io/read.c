@@ -3,7 +3,7 @@
 
 #include "src/base/memory.h"
 #include "src/matrix/sparse/compress.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>

@@ -4,7 +4,7 @@
 
 #include "src/base/memory.h"
 #include "src/matrix/sparse/row_block.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>

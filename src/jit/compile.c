@@ -23,11 +23,11 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ss_module *modules;
 static atomic_int_fast64_t compiler_runs;
 
-const ss_target *ss_compile_target(void) {
-  static const ss_target generic = {"generic", 16, {NULL}};
+const ss_simd_target *ss_compile_target(void) {
+  static const ss_simd_target generic = {"generic", 16, {NULL}};
 #ifdef __x86_64__
-  static const ss_target avx2 = {"avx2", 32, {"-mavx2", "-mfma"}};
-  static const ss_target avx512 = {
+  static const ss_simd_target avx2 = {"avx2", 32, {"-mavx2", "-mfma"}};
+  static const ss_simd_target avx512 = {
       "avx512",
       64,
       {"-mavx512f", "-mavx512vl", "-mavx512dq", "-mfma", "-mprefer-vector-width=512"}};
@@ -99,7 +99,7 @@ static void add_system(ss_cache_key *key) {
   ss_cache_key_add_text(key, library);
 }
 
-starsolve_status ss_compile(const char *source, const ss_target *target,
+starsolve_status ss_compile(const char *source, const ss_simd_target *target,
                             const char *const options[], ss_module **module) {
   static const char *const always[] = {"-shared", "-fPIC", "-pipe", NULL};
   const char *const *const lists[] = {always, target->options, options};

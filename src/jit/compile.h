@@ -11,11 +11,11 @@ typedef struct {
   const char *name;
   int32_t vector_bytes;
   const char *options[6]; /* for the compiler; the rest is NULL */
-} ss_target;
+} ss_simd_target;
 
 /* The widest of "avx512", "avx2" and "generic" that this processor runs, and that is no wider than
  * the one STARSOLVE_SIMD names. */
-const ss_target *ss_compile_target(void);
+const ss_simd_target *ss_compile_target(void);
 
 typedef struct ss_module ss_module;
 typedef void (*ss_function)(void);
@@ -26,7 +26,7 @@ typedef void (*ss_function)(void);
  *
  * An error in the source is STARSOLVE_ERROR_ARGUMENT, with the compiler's message. With no compiler
  * that works, or no way to load its output, it is STARSOLVE_ERROR_UNSUPPORTED. */
-starsolve_status ss_compile(const char *source, const ss_target *target,
+starsolve_status ss_compile(const char *source, const ss_simd_target *target,
                             const char *const options[], ss_module **module);
 
 /* NULL if the module exports no such function. */

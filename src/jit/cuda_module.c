@@ -4,7 +4,7 @@
 #include "src/base/memory.h"
 #include "src/task/cuda/device_scope.h"
 #include "src/task/cuda/device_worker.h"
-#include "src/task/start/runtime.h"
+#include "src/task/runtime/machine.h"
 
 /* What a kernel may declare statically, beside the shared memory that it asks for. */
 enum { STATIC_SHARED_BYTES = 1024 };

@@ -10,8 +10,8 @@
 #include "codelets/vector/vector.h"
 #include "src/base/memory.h"
 #include "src/krylov/steps.h"
-#include "src/task/activity.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/activity.h"
+#include "src/task/runtime/trace.h"
 
 #include <float.h>
 #include <math.h>

@@ -5,7 +5,7 @@
 #include "src/base/memory.h"
 #include "src/krylov/probe.h"
 #include "src/matrix/callback.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 
 #include <math.h>
 

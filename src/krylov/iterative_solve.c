@@ -3,7 +3,7 @@
 #include "src/base/memory.h"
 #include "src/krylov/iterative.h"
 #include "src/krylov/probe.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -29,7 +29,7 @@ starsolve_matrix *ss_matrix_retain(starsolve_matrix *matrix) {
 }
 
 starsolve_status starsolve_matrix_destroy(starsolve_matrix *matrix) {
-  if (!matrix || ss_runtime_is_inherited() || --matrix->references > 0)
+  if (!matrix || ss_process_is_inherited() || --matrix->references > 0)
     return STARSOLVE_SUCCESS;
   for (int32_t k = 0; k < SS_LENGTH(matrix->kept); k++)
     ss_map_close(matrix->kept[k].map);

@@ -1,7 +1,7 @@
 /* The built-in meshes of the unit cube. Each rank makes only its own cells. */
 #include "src/base/decimal.h"
 #include "src/mesh/build.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "src/base/memory.h"
 #include "src/comm/ranks.h"
 #include "src/order/dissection/dissection.h"
-#include "src/task/start/runtime.h"
+#include "src/task/runtime/machine.h"
 
 #include <math.h>
 #include <string.h>

@@ -8,7 +8,7 @@
  * Here rows are numbered by their turn in a plain sweep, which runs down or up the block. */
 #include "src/base/memory.h"
 #include "src/precond/schedule.h"
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 #include <string.h>
 

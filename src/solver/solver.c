@@ -56,7 +56,7 @@ starsolve_status starsolve_solver_create(starsolve_matrix *matrix, const char *o
 }
 
 starsolve_status starsolve_solver_destroy(starsolve_solver *solver) {
-  while (solver && !ss_runtime_is_inherited() && --solver->references == 0) {
+  while (solver && !ss_process_is_inherited() && --solver->references == 0) {
     starsolve_solver *inner = solver->precond_solver;
     ss_solver_reset(solver);
     ss_sequence_close(&solver->sequence);

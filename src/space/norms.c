@@ -4,7 +4,7 @@
 #include "src/operator/term/host.h"
 #include "src/space/samples.h"
 #include "src/space/space.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 
 #include "src/base/memory.h"
 #include "src/space/samples.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 
 #include <inttypes.h>
 #include <starsolve/vector.h>
@@ -78,7 +78,7 @@ starsolve_space *ss_space_retain(const starsolve_space *space) {
 }
 
 starsolve_status starsolve_space_destroy(starsolve_space *space) {
-  if (!space || ss_runtime_is_inherited() || --space->references > 0)
+  if (!space || ss_process_is_inherited() || --space->references > 0)
     return STARSOLVE_SUCCESS;
   for (int32_t list = 0; list < SS_MOST_SHAPES; list++) {
     ss_field_release(&space->fields[list][0]);

@@ -3,7 +3,7 @@
 #include "src/io/vtu/vtu.h"
 #include "src/space/samples.h"
 #include "src/space/space.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>

@@ -1,21 +1,18 @@
 libcore_la_SOURCES += \
-  src/task/activity.c \
-  src/task/activity.h \
+  src/task/codelet.h \
   src/task/context.c \
   src/task/context.h \
   src/task/cuda/device.h \
-  src/task/cuda/device_access.h \
-  src/task/cuda/device_capacity.h \
   src/task/cuda/device_scope.h \
-  src/task/cuda/device_solver.h \
   src/task/cuda/device_worker.h \
-  src/task/cuda/gpu.h \
   src/task/data/arena.c \
   src/task/data/arena.h \
   src/task/data/pager.c \
   src/task/data/pager.h \
   src/task/data/pool.c \
   src/task/data/pool.h \
+  src/task/data/replica.c \
+  src/task/data/replica.h \
   src/task/data/slab.c \
   src/task/data/slab.h \
   src/task/data/slab_copy.c \
@@ -24,8 +21,21 @@ libcore_la_SOURCES += \
   src/task/data/span.h \
   src/task/jobs.c \
   src/task/jobs.h \
+  src/task/launch.c \
+  src/task/launch.h \
+  src/task/parallel.c \
+  src/task/parallel.h \
+  src/task/pinned.c \
+  src/task/pinned.h \
   src/task/program.c \
   src/task/program.h \
+  src/task/runtime/activity.c \
+  src/task/runtime/activity.h \
+  src/task/runtime/machine.c \
+  src/task/runtime/machine.h \
+  src/task/runtime/trace.c \
+  src/task/runtime/trace.h \
+  src/task/runtime/trace_nvtx.c \
   src/task/sequence.c \
   src/task/sequence.h \
   src/task/start/binding.c \
@@ -34,24 +44,18 @@ libcore_la_SOURCES += \
   src/task/start/bus.h \
   src/task/start/host.c \
   src/task/start/host.h \
-  src/task/start/runtime.c \
-  src/task/start/runtime.h \
   src/task/start/settings.c \
   src/task/start/settings.h \
   src/task/start/share.c \
   src/task/start/share.h \
+  src/task/start/start.c \
+  src/task/start/start.h \
   src/task/start/workers.c \
   src/task/start/workers.h \
   src/task/step_log.c \
   src/task/step_log.h \
   src/task/task.c \
-  src/task/task.h \
-  src/task/task_parts.h \
-  src/task/team.c \
-  src/task/team.h \
-  src/task/trace.c \
-  src/task/trace.h \
-  src/task/trace_nvtx.c
+  src/task/task.h
 
 if HAVE_CUDA
 libcore_la_SOURCES += \
@@ -61,6 +65,5 @@ libcore_la_SOURCES += \
   src/task/cuda/gpu_cuda.cu
 else
 libcore_la_SOURCES += \
-  src/task/cuda/device_none.c \
-  src/task/cuda/gpu_none.c
+  src/task/cuda/device_none.c
 endif

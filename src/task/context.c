@@ -3,6 +3,7 @@
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/base/names.h"
+#include "src/task/parallel.h"
 
 starsolve_status ss_context_allowed_place(const ss_options *options, ss_place *place) {
   const ss_machine *machine = ss_runtime_machine();
@@ -40,6 +41,12 @@ ss_queue ss_context_queue(starsolve_context *context, int64_t bytes) {
   return (ss_queue){&context->sequence, ss_context_place(&context->options, bytes), 0, 0};
 }
 
+void ss_sequence_init(ss_sequence *sequence, starsolve_context *context) {
+  *sequence = (ss_sequence){.context = context, .report = ss_context_report};
+  pthread_mutex_init(&sequence->mutex, NULL);
+  pthread_cond_init(&sequence->drained, NULL);
+}
+
 starsolve_status ss_context_create(const char *options, const ss_share *share,
                                    starsolve_context **context) {
   *context = NULL;
@@ -47,7 +54,7 @@ starsolve_status ss_context_create(const char *options, const ss_share *share,
   ss_options parsed;
   SS_CHECK(ss_runtime_read_options(&parsed));
   SS_CHECK(ss_options_parse(&parsed, options));
-  SS_CHECK(ss_runtime_retain(parsed.device != SS_DEVICE_CPU, share));
+  SS_CHECK(ss_runtime_retain(parsed.device != SS_DEVICE_CPU, share, ss_parallel_help));
 
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_context *made = NULL;
@@ -55,7 +62,7 @@ starsolve_status ss_context_create(const char *options, const ss_share *share,
   SS_TRY(ss_context_allowed_place(&parsed, &place));
   SS_TRY(SS_NEW_ZEROED(made, 1));
   SS_TRY(ss_pool_create(false, &made->pool));
-  ss_pool_allow_promises(made->pool);
+  ss_pool_enable_preallocation(made->pool);
   made->references = 1;
   made->options = parsed;
   made->ranks = made->neighbours = 1;
@@ -84,11 +91,12 @@ starsolve_context *ss_context_retain(starsolve_context *context) {
 }
 
 starsolve_status starsolve_context_destroy(starsolve_context *context) {
-  while (context && !ss_runtime_is_inherited() && --context->references == 0) {
+  while (context && !ss_process_is_inherited() && --context->references == 0) {
     starsolve_context *self = context->self == context ? NULL : context->self;
     ss_sequence_close(&context->sequence);
     ss_pool_destroy(context->pool);
-    ss_context_free_communicator(context);
+    if (context->communicator)
+      context->free_communicator(context->communicator);
     ss_free(context);
     ss_runtime_release();
     context = self;

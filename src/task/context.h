@@ -3,7 +3,8 @@
 #define SS_TASK_CONTEXT_H
 
 #include "src/base/options.h"
-#include "src/task/task.h"
+#include "src/task/codelet.h"
+#include "src/task/start/start.h"
 
 #include <starsolve/context.h>
 
@@ -13,6 +14,7 @@ struct starsolve_context {
   int32_t rank, ranks;
   int32_t neighbours;                   /* its ranks on this host, this one included */
   struct ss_communicator *communicator; /* NULL unless it was made over one */
+  void (*free_communicator)(struct ss_communicator *communicator);
   starsolve_context *self; /* for objects of this rank alone: itself, if it has one rank */
   ss_pool *pool;           /* for vectors and matrices */
   ss_sequence sequence;    /* their tasks */
@@ -25,9 +27,10 @@ struct starsolve_context {
 /* `share` is as for ss_runtime_retain(). */
 starsolve_status ss_context_create(const char *options, const ss_share *share,
                                    starsolve_context **context);
-void ss_context_free_communicator(starsolve_context *context);
 
 starsolve_context *ss_context_retain(starsolve_context *context);
+
+void ss_sequence_init(ss_sequence *sequence, starsolve_context *context);
 
 /* The workers that the option `device` allows, or the reason why there are none. */
 starsolve_status ss_context_allowed_place(const ss_options *options, ss_place *place);

@@ -1,12 +1,10 @@
 #include "src/task/jobs.h"
 
 #include "src/base/memory.h"
-#include "src/task/activity.h"
 #include "src/task/context.h"
-#include "src/task/task.h"
-#include "src/task/trace.h"
-
-#include <sched.h>
+#include "src/task/parallel.h"
+#include "src/task/runtime/activity.h"
+#include "src/task/runtime/trace.h"
 
 struct ss_jobs {
   ss_sequence sequence;
@@ -19,20 +17,13 @@ typedef struct {
   void *argument;
 } spawned;
 
-/* Shared by the caller of a loop and the workers it invites, who may come after it has ended. */
-typedef struct {
-  ss_jobs *jobs;
-  ss_loop_body body;
-  void *argument;
-  int32_t count;
-  atomic_int next, finished, references, status;
-} loop;
-
 static void run_spawned(void *buffers[], void *argument) {
   const spawned *work = argument;
   (void)buffers;
   ss_activity_task_started();
+  ss_parallel_begin(&work->jobs->sequence, SS_TEAM_PER_LOOP);
   ss_sequence_record(&work->jobs->sequence, work->job(work->jobs, work->argument));
+  ss_parallel_end();
 }
 
 static void retire(void *argument) {
@@ -46,14 +37,6 @@ static void retire(void *argument) {
 static struct starpu_codelet codelet = {
     .where = STARPU_CPU, .cpu_funcs = {run_spawned}, .name = "job", .color = 0x999999};
 
-/* A pale colour of the name's own: jobs prepare, and the strong colours are the arithmetic's. */
-static uint32_t colour_of(const char *name) {
-  uint32_t hash = 2166136261U;
-  for (; *name; name++)
-    hash = (hash ^ (unsigned char)*name) * 16777619U;
-  return 0x707070 + (hash >> 8 & 0x7f7f7f);
-}
-
 static bool submit(const char *name, int64_t priority, spawned work) {
   spawned *copy = NULL;
   if (work.jobs->workers == 0 || SS_NEW(copy, 1))
@@ -61,18 +44,13 @@ static bool submit(const char *name, int64_t priority, spawned work) {
   *copy = work;
   struct starpu_task *task = starpu_task_create();
   task->cl = &codelet;
-  task->name = name;
-  task->color = ss_tracing && name ? colour_of(name) : 0;
+  ss_trace_label(task, name);
   task->cl_arg = task->callback_arg = copy;
   task->callback_func = retire;
-  task->priority = ss_task_clamp_priority(priority);
+  task->priority = ss_clamp_priority(priority);
   ss_sequence_enter(&work.jobs->sequence, 0, true);
-  ss_activity_task_coming();
-  if (starpu_task_submit(task) == 0)
+  if (ss_activity_submit(task))
     return true;
-  ss_activity_task_started();
-  task->destroy = 0;
-  starpu_task_destroy(task);
   retire(copy);
   return false;
 }
@@ -94,49 +72,28 @@ starsolve_status ss_jobs_run(starsolve_context *context, const char *phase, bool
   return status;
 }
 
-static void take_turns(loop *shared) {
-  for (int32_t index = shared->next++; index < shared->count; index = shared->next++) {
-    const starsolve_status status = shared->body(shared->argument, index);
-    if (status) {
-      ss_sequence_record(&shared->jobs->sequence, status);
-      shared->status = status;
-    }
-    shared->finished++;
-  }
-}
+typedef struct {
+  ss_sequence *sequence;
+  ss_loop_body body;
+  void *argument;
+  atomic_bool failed;
+} checked_loop;
 
-static void leave(loop *shared) {
-  if (--shared->references == 0)
-    ss_free(shared);
-}
-
-static starsolve_status help(ss_jobs *jobs, void *argument) {
-  (void)jobs;
-  take_turns(argument);
-  leave(argument);
-  return STARSOLVE_SUCCESS;
+static void run_checked(void *argument, int32_t part) {
+  checked_loop *loop = argument;
+  const starsolve_status status =
+      loop->failed ? STARSOLVE_SUCCESS : loop->body(loop->argument, part);
+  ss_sequence_record(loop->sequence, status);
+  if (status)
+    loop->failed = true;
 }
 
 starsolve_status ss_jobs_for(ss_jobs *jobs, const char *name, int32_t count, ss_loop_body body,
                              void *argument) {
-  const int32_t guests = SS_MIN(count, jobs->workers) - 1;
-  loop *shared = NULL;
-  if (guests <= 0 || SS_NEW(shared, 1)) {
-    for (int32_t index = 0; index < count; index++)
-      SS_CHECK(body(argument, index));
-    return STARSOLVE_SUCCESS;
-  }
-  *shared = (loop){jobs, body, argument, count, 0, 0, guests + 1, STARSOLVE_SUCCESS};
-  for (int32_t guest = 0; guest < guests; guest++)
-    if (shared->next >= count || !submit(name, INT32_MAX, (spawned){jobs, help, shared}))
-      shared->references--;
-  take_turns(shared);
-  /* What remains is running on other workers, so this cannot deadlock. */
-  while (shared->finished < count)
-    sched_yield();
-  const bool failed = shared->status != STARSOLVE_SUCCESS;
-  leave(shared);
-  return failed ? ss_sequence_peek(&jobs->sequence) : STARSOLVE_SUCCESS;
+  checked_loop loop = {&jobs->sequence, body, argument, false};
+  ss_parallel_set_name(name);
+  ss_parallel_for(count, run_checked, &loop);
+  return loop.failed ? ss_sequence_peek(&jobs->sequence) : STARSOLVE_SUCCESS;
 }
 
 typedef struct {

@@ -6,16 +6,9 @@
 #define SS_TASK_JOBS_H
 
 #include "src/base/error.h"
+#include "src/base/range.h"
 
 #include <stdbool.h>
-
-typedef struct ss_range {
-  int32_t begin, end;
-} ss_range;
-
-static inline int32_t ss_range_size(ss_range range) {
-  return range.end - range.begin;
-}
 
 typedef struct ss_jobs ss_jobs;
 typedef void (*ss_rows_body)(void *argument, ss_range rows);
@@ -32,8 +25,8 @@ starsolve_status ss_jobs_run(starsolve_context *context, const char *phase, bool
  * first. Costs about 10 us. `name` is a constant, shown in traces. */
 void ss_jobs_spawn(ss_jobs *jobs, const char *name, int64_t weight, ss_job job, void *argument);
 
-/* Calls body(argument, i) for i < count, on this thread and on any idle worker, and returns when
- * all calls have. Costs about 3 us for each worker invited. Returns the first failure. */
+/* ss_parallel_for() for a body that can fail. It returns the first failure, after which no further
+ * part starts. */
 starsolve_status ss_jobs_for(ss_jobs *jobs, const char *name, int32_t count, ss_loop_body body,
                              void *argument);
 

@@ -1,10 +1,9 @@
 #include "src/task/program.h"
 
 #include "src/base/memory.h"
-#include "src/task/data/pager.h"
+#include "src/task/launch.h"
+#include "src/task/runtime/trace.h"
 #include "src/task/step_log.h"
-#include "src/task/task_parts.h"
-#include "src/task/trace.h"
 
 #include <string.h>
 

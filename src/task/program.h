@@ -10,7 +10,7 @@
 #ifndef SS_TASK_PROGRAM_H
 #define SS_TASK_PROGRAM_H
 
-#include "src/task/task.h"
+#include "src/task/codelet.h"
 
 /* From here to ss_program_end(), what is submitted to `sequence` is recorded and not run. Unless
  * the program `fuses`, each step stays a task of its own. */
@@ -36,6 +36,7 @@ starsolve_status ss_program_call(ss_sequence *sequence, ss_host_step step, const
                                  size_t size, const ss_slab *awaited, int32_t count);
 
 /* For task.c: takes over a task. */
-starsolve_status ss_program_record(ss_program *program, ss_task *task);
+struct ss_task;
+starsolve_status ss_program_record(ss_program *program, struct ss_task *task);
 
 #endif

@@ -1,19 +1,12 @@
 #include "src/task/sequence.h"
 
 #include "src/base/clock.h"
-#include "src/task/activity.h"
-#include "src/task/context.h"
+#include "src/task/runtime/activity.h"
 
 #include <sched.h>
 #include <stdio.h>
 
 enum { REPORT_MILLISECONDS = 100 };
-
-void ss_sequence_init(ss_sequence *sequence, starsolve_context *context) {
-  *sequence = (ss_sequence){.context = context};
-  pthread_mutex_init(&sequence->mutex, NULL);
-  pthread_cond_init(&sequence->drained, NULL);
-}
 
 static void drain(ss_sequence *sequence, const char *phase) {
   pthread_mutex_lock(&sequence->mutex);
@@ -30,7 +23,7 @@ static void drain(ss_sequence *sequence, const char *phase) {
     const double total = sequence->submitted_flops, finished = sequence->finished_flops;
     if (phase && sequence->pending > 0) {
       pthread_mutex_unlock(&sequence->mutex);
-      ss_context_report(sequence->context, phase, finished < total ? finished / total : -1);
+      sequence->report(sequence->context, phase, finished < total ? finished / total : -1);
       pthread_mutex_lock(&sequence->mutex);
     }
   }

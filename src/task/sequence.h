@@ -12,6 +12,7 @@ typedef struct ss_program ss_program;
 
 typedef struct ss_sequence {
   starsolve_context *context;
+  void (*report)(starsolve_context *context, const char *phase, double fraction); /* progress */
   ss_program *recording; /* NULL, or what takes its tasks for now */
   pthread_mutex_t mutex;
   pthread_cond_t drained;
@@ -24,8 +25,7 @@ typedef struct ss_sequence {
   char detail[SS_DETAIL_SIZE];
 } ss_sequence;
 
-void ss_sequence_init(ss_sequence *sequence, starsolve_context *context);
-/* Waits, and drops any failure. */
+/* Waits, and drops any failure. It undoes ss_sequence_init(), of context.h. */
 void ss_sequence_close(ss_sequence *sequence);
 
 /* Brackets one task's life, from before its submission. */

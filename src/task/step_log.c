@@ -2,7 +2,7 @@
 
 #include "src/base/clock.h"
 #include "src/base/memory.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 
 typedef struct {
   const ss_codelet *codelet;

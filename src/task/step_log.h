@@ -2,7 +2,7 @@
 #ifndef SS_TASK_STEP_LOG_H
 #define SS_TASK_STEP_LOG_H
 
-#include "src/task/task_parts.h"
+#include "src/task/launch.h"
 
 typedef struct ss_step_log ss_step_log;
 

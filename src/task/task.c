@@ -1,68 +1,16 @@
 #include "src/task/task.h"
 
 #include "src/base/memory.h"
-#include "src/task/activity.h"
-#include "src/task/context.h"
-#include "src/task/data/pager.h"
+#include "src/task/launch.h"
 #include "src/task/program.h"
-#include "src/task/task_parts.h"
-#include "src/task/team.h"
-#include "src/task/trace.h"
 
-#include <errno.h>
 #include <string.h>
-
-double ss_cost_seconds(ss_cost cost, bool on_gpu) {
-  /* Rates of one server core and of one data-centre GPU. Only their ratio places tasks. */
-  const double flops_rate = on_gpu ? 3e13 : 3.5e10, bytes_rate = on_gpu ? 1.5e12 : 8e9;
-  const double task_delay = on_gpu ? 21e-6 : 9e-6, launch_delay = on_gpu ? 6e-6 : 0;
-  return task_delay + launch_delay * cost.launches +
-         SS_MAX(cost.flops / flops_rate, cost.bytes / bytes_rate);
-}
 
 static double expected_microseconds(struct starpu_task *starpu, struct starpu_perfmodel_arch *kind,
                                     unsigned implementation) {
   const ss_task *task = starpu->cl_arg;
   (void)implementation;
   return 1e6 * ss_cost_seconds(task->cost, kind->devices[0].type != STARPU_CPU_WORKER);
-}
-
-void ss_task_enter(ss_queue queue, bool on_gpu) {
-  if (queue.place & SS_ON_CPU)
-    ss_activity_task_started();
-  if (on_gpu)
-    return;
-  ss_activity_confine_blas();
-  ss_team_open(queue.sequence);
-}
-
-void ss_task_leave(bool on_gpu) {
-  if (!on_gpu)
-    ss_team_close();
-}
-
-void ss_task_run(ss_task *task, void *const *buffers, bool on_gpu) {
-  ss_sequence *sequence = task->queue.sequence;
-  const ss_codelet *codelet = task->codelet;
-  ss_sequence_record(sequence, ss_activity_check_exit());
-  task->ran = !sequence->status && !(codelet->skip && codelet->skip(task->arguments));
-  if (!task->ran)
-    return;
-  for (int32_t i = 0; i < task->buffers - task->tokens; i++)
-    task->pointers[i] =
-        (char *)ss_slab_pointer(buffers[task->uses[i].buffer]) + task->uses[i].offset;
-  const bool is_numerical = codelet->cpu != NULL;
-  sequence->tasks[on_gpu] += is_numerical;
-  sequence->context->tasks[on_gpu] += is_numerical;
-  if (on_gpu) {
-    ss_range_push(codelet->name, codelet->colour);
-    ss_sequence_record(
-        sequence, ss_device_run(codelet->cuda, codelet->urgent, task->arguments, task->pointers));
-    ss_range_pop();
-  } else if (codelet->cpu) {
-    ss_team_set_name(codelet->name);
-    codelet->cpu(task->arguments, task->pointers);
-  }
 }
 
 static void run(void *buffers[], ss_task *task, bool on_gpu) {
@@ -77,11 +25,6 @@ static void run_on_cpu(void *buffers[], void *argument) {
 
 static void run_on_cuda(void *buffers[], void *argument) {
   run(buffers, argument, true);
-}
-
-void ss_task_finish(const ss_task *task) {
-  if (task->ran && task->codelet->finish && !task->queue.sequence->status)
-    task->codelet->finish(task->arguments);
 }
 
 /* Runs before the task's dependants are released, so whoever waits for its slabs finds it freed. */
@@ -164,74 +107,25 @@ void ss_task_use_token(ss_task *task, ss_slab token, enum starpu_data_access_mod
     task->tokens++;
 }
 
-int32_t ss_task_clamp_priority(int64_t priority) {
-  const int64_t least = starpu_sched_get_min_priority(), most = starpu_sched_get_max_priority();
-  return (int32_t)SS_MAX(least, SS_MIN(most, priority));
-}
-
-/* -1 unless the tasks are bound to a GPU. */
-static int32_t device_of(ss_queue queue) {
-  const int32_t devices = SS_MAX(SS_MIN(ss_runtime_machine()->devices, SS_MOST_DEVICES), 1);
-  return queue.place == SS_ON_CUDA ? queue.block % devices : -1;
-}
-
-static void restrict_place(struct starpu_task *starpu, ss_queue queue) {
-  const ss_machine *machine = ss_runtime_machine();
-  starpu->where = (int32_t)((queue.place & SS_ON_CPU ? STARPU_CPU : 0) |
-                            (queue.place & SS_ON_CUDA ? STARPU_CUDA : 0));
-  if (queue.place == SS_ON_CUDA) {
-    const int32_t device = device_of(queue);
-    starpu->workerids = (uint32_t *)machine->device_workers[device];
-    starpu->workerids_len = SS_LENGTH(machine->device_workers[device]);
-  }
-}
-
-static bool give_buffers(struct starpu_task *starpu, const ss_use *uses, int32_t count) {
-  if (count > STARPU_NMAXBUFS) {
-    /* StarPU frees these two itself. */
-    starpu->dyn_handles = malloc(count * sizeof(ss_slab));
-    starpu->dyn_modes = malloc(count * sizeof *starpu->dyn_modes);
-    if (!starpu->dyn_handles || !starpu->dyn_modes)
-      return false;
-  }
-  starpu->nbuffers = count;
-  for (int32_t i = 0; i < count; i++) {
-    (starpu->dyn_handles ? starpu->dyn_handles : starpu->handles)[i] = uses[i].slab;
-    (starpu->dyn_modes ? starpu->dyn_modes : starpu->modes)[i] = uses[i].mode;
-  }
-  return true;
-}
-
-starsolve_status ss_task_launch(struct starpu_task *starpu, const ss_use *uses, int32_t count,
-                                ss_queue queue, double flops) {
-  const char *name = starpu->name ? starpu->name : starpu->cl->name;
-  const bool cores_may_run = queue.place & SS_ON_CPU;
-  bool whole = give_buffers(starpu, uses, count);
-  for (int32_t i = 0; i < count && whole; i++)
-    whole = !ss_slab_promise(uses[i].slab);
-  starpu->priority = ss_task_clamp_priority(queue.priority);
-  restrict_place(starpu, queue);
-  ss_sequence_enter(queue.sequence, flops, cores_may_run);
-  if (cores_may_run)
-    ss_activity_task_coming();
-  for (int32_t i = 0; i < count && whole; i++)
-    ss_slab_note_use(uses[i].slab, queue.place == SS_ON_CUDA, uses[i].mode);
-  const int error = whole ? ss_pager_submit(starpu, uses, count, device_of(queue)) : -ENOMEM;
-  if (!error)
+/* Keeps a task with paged slabs to one kind of worker: a core if they do not fit the arena. */
+static starsolve_status place_paged(const ss_task *task, ss_place *place) {
+  const ss_pager *pager = ss_pager_of(task->uses, task->buffers);
+  if (!pager || *place == SS_ON_CPU)
     return STARSOLVE_SUCCESS;
-  if (cores_may_run)
-    ss_activity_task_started();
-  starpu->destroy = 0;
-  starpu_task_destroy(starpu);
-  ss_sequence_leave(queue.sequence, flops);
-  return error != -ENOMEM ? SS_ERROR(STARSOLVE_ERROR_DEVICE, "no worker can run the task %s", name)
-                          : SS_ERROR(STARSOLVE_ERROR_MEMORY, "out of memory for the task %s", name);
+  const int64_t bytes = ss_pager_count_bytes(task->uses, task->buffers);
+  *place = bytes <= ss_pager_bytes(pager) && task->codelet->cuda ? SS_ON_CUDA : SS_ON_CPU;
+  if (*place == SS_ON_CUDA || (task->codelet->cpu && ss_runtime_machine()->cpu_workers > 0))
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_MEMORY,
+                  "the task %s needs %lld bytes, but the GPU has room for %lld, and StarPU has no "
+                  "CPU worker to take it",
+                  task->codelet->name, (long long)bytes, (long long)ss_pager_bytes(pager));
 }
 
 starsolve_status ss_task_submit(ss_task *task, ss_queue queue, ss_cost cost) {
   if (!task)
     return STARSOLVE_ERROR_MEMORY;
-  if (ss_pager_place(task, &queue.place)) {
+  if (place_paged(task, &queue.place)) {
     ss_free(task);
     return STARSOLVE_ERROR_MEMORY;
   }

@@ -1,5 +1,5 @@
 /* The caller's own access to a vector's values. */
-#include "src/task/cuda/device_access.h"
+#include "src/task/cuda/device.h"
 #include "src/vector/vector.h"
 
 #include <starsolve/starpu.h>

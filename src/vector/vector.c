@@ -2,7 +2,7 @@
 #include "src/vector/vector.h"
 
 #include "src/base/memory.h"
-#include "src/task/cuda/device_access.h"
+#include "src/task/cuda/device.h"
 
 #include <inttypes.h>
 
@@ -186,7 +186,7 @@ static starsolve_status write_back(const starsolve_vector *vector) {
 
 starsolve_status starsolve_vector_destroy(starsolve_vector *vector) {
   starsolve_status status = STARSOLVE_SUCCESS;
-  if (!vector || vector->references == 0 || ss_runtime_is_inherited())
+  if (!vector || vector->references == 0 || ss_process_is_inherited())
     return status;
   if (vector->references == 1 && vector->holds > 0)
     SS_CHECK(ss_vector_check_free(vector, "the vector to destroy", true));

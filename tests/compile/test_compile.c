@@ -191,7 +191,7 @@ static void test_processes(void) {
 }
 
 static void test_failures(void) {
-  const ss_target *target = ss_compile_target();
+  const ss_simd_target *target = ss_compile_target();
   ss_module *module = NULL;
   ss_text text = {0};
   ss_text_add(&text, "\n\n\n#warning not the user's concern\n");

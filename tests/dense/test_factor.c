@@ -1,6 +1,6 @@
 /* Dense Cholesky and LU: against LAPACK and by residuals, on bad input, and short of memory. */
 #include "src/base/memory.h"
-#include "src/task/activity.h"
+#include "src/task/runtime/activity.h"
 #include "tests/dense/reference.h"
 
 #include <lapacke.h>

@@ -3,7 +3,7 @@
 #define TESTS_DIRECT_QUERIES_H
 
 #include "src/base/memory.h"
-#include "src/task/activity.h"
+#include "src/task/runtime/activity.h"
 #include "tests/dense/reference.h"
 #include "tests/ranks.h"
 

@@ -141,19 +141,20 @@ static void check_plans_for_gpus(tree *t) {
 
 static void check_arena(void) {
   const int64_t size = 1 << 26;
-  ss_seat seats[5] = {{.offset = 0, .size = size, .state = SS_SEAT_DIRTY},
-                      {.offset = size, .size = size, .state = SS_SEAT_DIRTY, .needed = true},
-                      {.offset = 2 * size, .size = size, .state = SS_SEAT_DIRTY, .resting = true},
-                      {.offset = 3 * size, .size = size, .free_at = 1}};
-  ss_arena arena = {seats, 4, 5, 1};
+  ss_extent extents[5] = {
+      {.offset = 0, .size = size, .state = SS_EXTENT_DIRTY},
+      {.offset = size, .size = size, .state = SS_EXTENT_DIRTY, .needed = true},
+      {.offset = 2 * size, .size = size, .state = SS_EXTENT_DIRTY, .cold = true},
+      {.offset = 3 * size, .size = size, .free_at = 1}};
+  ss_arena arena = {extents, 4, 5, 1};
   const ss_range one = ss_arena_choose(&arena, size, false);
   const ss_range two = ss_arena_choose(&arena, size + 1, false);
   tap_ok(one.begin == 2 && one.end == 3 && two.begin == 2 && two.end == 4 &&
              ss_range_size(ss_arena_choose(&arena, 2 * size + 1, false)) == 0,
          "an arena gives up a finished slab before a live or a busy one, and never a needed one");
-  ss_arena_give(&arena, two, NULL, size + 256);
-  tap_ok(arena.count == 4 && seats[3].offset == 3 * size + 256 && seats[3].size == size - 256 &&
-             seats[3].free_at == 1,
+  ss_arena_assign(&arena, two, NULL, size + 256);
+  tap_ok(arena.count == 4 && extents[3].offset == 3 * size + 256 && extents[3].size == size - 256 &&
+             extents[3].free_at == 1,
          "what is left of a seat is free no sooner than the seat was");
 }
 

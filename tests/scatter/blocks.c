@@ -141,7 +141,7 @@ static void test_sums(const setting *where) {
   ss_slab slab = ss_slab_create(where->context->pool, sizeof values, NULL);
   must(ss_slab_write(slab, sizeof values, 1, values, sizeof values));
   must(ss_channel_create(where->context, STARSOLVE_SUCCESS, 0, &channel));
-  for (int32_t k = 0; k < 3 * SS_FLIGHTS; k++) {
+  for (int32_t k = 0; k < 3 * SS_MOST_REQUESTS; k++) {
     must(ss_channel_submit_sum(channel, sequence, ss_span_of(slab), 2));
     factor *= where->ranks;
   }

@@ -4,7 +4,7 @@
 
 #include "codelets/operator/generated.h"
 #include "src/jit/nvrtc.h"
-#include "src/task/start/runtime.h"
+#include "src/task/runtime/machine.h"
 
 typedef enum ss_cuda_workload {
   SS_CUDA_STREAMING, /* data at the points passes through the cache */

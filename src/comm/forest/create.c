@@ -162,7 +162,7 @@ starsolve_status ss_forest_of_ghosts(starsolve_context *context, starsolve_statu
 }
 
 starsolve_status starsolve_forest_destroy(starsolve_forest *forest) {
-  if (!forest || ss_runtime_is_inherited())
+  if (!forest || ss_process_is_inherited())
     return STARSOLVE_SUCCESS;
   ss_lanes_destroy(forest);
   ss_graph_release(forest->graph);

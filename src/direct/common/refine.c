@@ -8,9 +8,9 @@
 #include "codelets/vector/vector.h"
 #include "src/base/clock.h"
 #include "src/base/memory.h"
-#include "src/task/activity.h"
 #include "src/task/program.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/activity.h"
+#include "src/task/runtime/trace.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -5,7 +5,7 @@
 #include "src/base/memory.h"
 #include "src/direct/common/refine.h"
 #include "src/direct/plan/placement.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 
 #include <math.h>
 

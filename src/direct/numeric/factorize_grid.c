@@ -143,7 +143,7 @@ static void page_out_panel(const step *work) {
     const int32_t s = ss_slice_index(work->grid, work->panel, row_class);
     for (int32_t side = 0; side < work->sides; side++)
       if (work->slices[s].rank == work->rank && work->slices[s].extent.rows > 0)
-        ss_slab_rest(work->local->slices[side][s]);
+        ss_slab_wont_use(work->local->slices[side][s]);
   }
 }
 

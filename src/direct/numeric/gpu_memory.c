@@ -3,6 +3,7 @@
 #include "src/direct/plan/budget.h"
 #include "src/direct/plan/gpu_mapping.h"
 #include "src/task/data/pager.h"
+#include "src/task/pinned.h"
 
 /* Pages that are locked cannot be swapped, so the system is left a good part. */
 static starsolve_status reserve_on_host(const ss_factor *factor) {
@@ -60,5 +61,5 @@ void ss_factor_discard_paged(const ss_factor *factor) {
 void ss_factor_page_out(const ss_factor *factor, int32_t part) {
   for (int32_t side = 0; factor->pager && side < ss_form_sides(factor->plan->form); side++)
     if (factor->parts[side][part])
-      ss_slab_rest(factor->parts[side][part]);
+      ss_slab_wont_use(factor->parts[side][part]);
 }

@@ -3,7 +3,7 @@
 #include "src/base/memory.h"
 #include "src/comm/ranks.h"
 #include "src/direct/pivot/pivoting.h"
-#include "src/task/activity.h"
+#include "src/task/runtime/activity.h"
 
 #include <complex.h>
 #include <lapacke.h>

@@ -2,7 +2,7 @@
  * pivot, which must lie in one tile. */
 #include "src/base/memory.h"
 #include "src/direct/pivot/pivoting.h"
-#include "src/task/start/runtime.h"
+#include "src/task/runtime/machine.h"
 
 /* A closed tail keeps its order, so a front ends early where a tile would part two mates. Returns
  * whether there are mates before the tail. */

@@ -3,7 +3,7 @@
 #include "src/base/memory.h"
 #include "src/direct/plan/gpu_mapping.h"
 #include "src/direct/plan/placement.h"
-#include "src/task/cuda/device_capacity.h"
+#include "src/task/cuda/device.h"
 #include "src/task/data/arena.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #include "src/direct/query/inverse.h"
 
 #include "src/base/memory.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 
 typedef struct {
   const ss_inversion *inversion;

@@ -4,7 +4,7 @@
 #include "src/base/memory.h"
 #include "src/direct/plan/budget.h"
 #include "src/direct/sparse/sparse.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* A Gmsh file's header and the order of its sections. */
 #include "src/io/gmsh/gmsh.h"
 
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 
 #include <inttypes.h>
 #include <string.h>

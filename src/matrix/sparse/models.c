@@ -2,7 +2,7 @@
 #include "src/base/memory.h"
 #include "src/base/names.h"
 #include "src/matrix/sparse/distributed.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 
 #include <math.h>
 #include <stdio.h>

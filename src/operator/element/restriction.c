@@ -16,7 +16,7 @@ starsolve_restriction *ss_restriction_retain(const starsolve_restriction *restri
 }
 
 starsolve_status starsolve_restriction_destroy(starsolve_restriction *restriction) {
-  while (restriction && !ss_runtime_is_inherited() && --restriction->references == 0) {
+  while (restriction && !ss_process_is_inherited() && --restriction->references == 0) {
     starsolve_restriction *base = restriction->base;
     if (!base || restriction->signs != base->signs)
       ss_free(restriction->signs);

@@ -1,7 +1,7 @@
 #include "src/precond/amg/rows.h"
 
 #include "src/base/memory.h"
-#include "src/task/start/runtime.h"
+#include "src/task/runtime/machine.h"
 
 #include <inttypes.h>
 #include <string.h>

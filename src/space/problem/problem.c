@@ -3,7 +3,7 @@
 
 #include "src/base/memory.h"
 #include "src/space/samples.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 
 #include <math.h>
 #include <starsolve/matrix.h>

@@ -4,7 +4,7 @@
 #include "src/engine/engine.h"
 #include "src/matrix/matrix.h"
 #include "src/space/problem/problem.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 
 /* Periodic sides cannot change u where it is given on the whole boundary. */
 static starsolve_status check_periodic(const starsolve_problem *problem) {

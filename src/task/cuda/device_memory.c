@@ -1,11 +1,10 @@
 /* Device memory. Each call leaves the calling thread's CUDA context as it found it. */
 #include "src/base/memory.h"
-#include "src/task/cuda/device_access.h"
-#include "src/task/cuda/device_capacity.h"
+#include "src/task/cuda/device.h"
 #include "src/task/cuda/device_scope.h"
 #include "src/task/cuda/device_worker.h"
-#include "src/task/start/runtime.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/machine.h"
+#include "src/task/runtime/trace.h"
 
 #include <pthread.h>
 
@@ -31,18 +30,18 @@ ss_device_space ss_device_get_space(uint32_t node) {
 static void *probe(void *device) {
   const size_t least = 64 << 20;
   size_t available = 0, total = 0;
-  const bool has_room = cudaSetDevice(*(const int32_t *)device) == cudaSuccess &&
-                        cudaMemGetInfo(&available, &total) == cudaSuccess && available >= least;
-  return has_room ? device : NULL;
+  const bool has_space = cudaSetDevice(*(const int32_t *)device) == cudaSuccess &&
+                         cudaMemGetInfo(&available, &total) == cudaSuccess && available >= least;
+  return has_space ? device : NULL;
 }
 
 /* On a thread of its own, since going back to the caller's device would make a context there. */
 bool ss_device_can_start(int32_t device) {
   pthread_t thread;
-  void *has_room = &device;
+  void *has_space = &device;
   if (pthread_create(&thread, NULL, probe, &device) == 0)
-    pthread_join(thread, &has_room);
-  return has_room != NULL;
+    pthread_join(thread, &has_space);
+  return has_space != NULL;
 }
 
 void *ss_device_allocate(uint32_t node, int64_t bytes) {

@@ -1,7 +1,5 @@
 /* device.h for a build without CUDA: there is no GPU, and no pointer is to one. */
 #include "src/task/cuda/device.h"
-#include "src/task/cuda/device_access.h"
-#include "src/task/cuda/device_capacity.h"
 
 static starsolve_status refuse(void) {
   return SS_ERROR(STARSOLVE_ERROR_DEVICE, "this StarSolve was built without CUDA");
@@ -107,4 +105,14 @@ starsolve_status ss_device_finish_default_stream(uint32_t node) {
 
 void ss_device_clear(void *pointer, int64_t bytes) {
   (void)pointer, (void)bytes;
+}
+
+ss_gpu_address ss_gpu_get_address(int32_t device) {
+  (void)device;
+  return (ss_gpu_address){""};
+}
+
+int32_t ss_gpu_find_missing_code(int32_t device) {
+  (void)device;
+  return 0;
 }

@@ -1,10 +1,9 @@
 #include "src/task/cuda/device_worker.h"
 
 #include "src/base/memory.h"
-#include "src/task/cuda/device_capacity.h"
 #include "src/task/cuda/device_scope.h"
-#include "src/task/cuda/device_solver.h"
 
+#include <cusolverDn.h>
 #include <starpu.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -14,7 +13,7 @@ struct ss_device_worker {
   int32_t device, processors, generation, table_size;
   ss_device_scratch *scratch;
   cudaStream_t current, urgent;
-  cudaEvent_t handover;
+  cudaEvent_t event;
   cublasHandle_t cublas;
   cusolverDnHandle_t cusolver;
   cudaStream_t cublas_stream, cusolver_stream;
@@ -48,7 +47,7 @@ starsolve_status ss_device_check_cublas(cublasStatus_t error) {
                   "cuBLAS: %s", cublasGetStatusString(error));
 }
 
-starsolve_status ss_device_check_cusolver(cusolverStatus_t error) {
+starsolve_status ss_device_check_cusolver(int32_t error) {
   if (error == CUSOLVER_STATUS_SUCCESS)
     return STARSOLVE_SUCCESS;
   if (error == CUSOLVER_STATUS_ALLOC_FAILED)
@@ -60,8 +59,8 @@ static starsolve_status open_worker(ss_device_worker *worker) {
   int lowest = 0, highest = 0;
   worker->open = true;
   worker->device = starpu_worker_get_devid(starpu_worker_get_id());
-  if (!worker->handover)
-    SS_CHECK(ss_device_check(cudaEventCreateWithFlags(&worker->handover, cudaEventDisableTiming)));
+  if (!worker->event)
+    SS_CHECK(ss_device_check(cudaEventCreateWithFlags(&worker->event, cudaEventDisableTiming)));
   const struct cudaDeviceProp *properties =
       starpu_cuda_get_device_properties((uint32_t)starpu_worker_get_id());
   worker->processors = properties->multiProcessorCount;
@@ -79,8 +78,8 @@ static starsolve_status order_streams(const ss_device_worker *worker, cudaStream
                                       cudaStream_t second) {
   if (first == second)
     return STARSOLVE_SUCCESS;
-  SS_CHECK(ss_device_check(cudaEventRecord(worker->handover, first)));
-  return ss_device_check(cudaStreamWaitEvent(second, worker->handover, 0));
+  SS_CHECK(ss_device_check(cudaEventRecord(worker->event, first)));
+  return ss_device_check(cudaStreamWaitEvent(second, worker->event, 0));
 }
 
 starsolve_status ss_device_run(ss_device_function function, bool urgent, const void *arguments,
@@ -184,8 +183,8 @@ void ss_device_close_workers(void) {
       cusolverDnDestroy(worker->cusolver);
     if (worker->urgent)
       cudaStreamDestroy(worker->urgent);
-    if (worker->handover)
-      cudaEventDestroy(worker->handover);
+    if (worker->event)
+      cudaEventDestroy(worker->event);
     cudaFree(worker->table);
     cudaFree(worker->scratch);
     cudaFree(worker->workspace);

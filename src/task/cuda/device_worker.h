@@ -17,7 +17,11 @@ cudaStream_t ss_device_stream(const ss_device_worker *worker);
 /* A cuBLAS handle on that stream, made at first use. */
 starsolve_status ss_device_cublas(ss_device_worker *worker, cublasHandle_t *handle);
 
-/* Device room for `count` pointers, the running task's until it returns. */
+/* A cusolverDnHandle_t on that stream, made at first use. Few files need cuSOLVER's header. */
+struct cusolverDnContext;
+starsolve_status ss_device_cusolver(ss_device_worker *worker, struct cusolverDnContext **handle);
+
+/* Device memory for `count` pointers, the running task's until it returns. */
 starsolve_status ss_device_pointer_table(ss_device_worker *worker, int32_t count, void ***table);
 
 enum { SS_WORKSPACE_BYTES = 1 << 24 };
@@ -44,6 +48,7 @@ int32_t ss_device_generation(const ss_device_worker *worker);
 
 starsolve_status ss_device_check(cudaError_t error);
 starsolve_status ss_device_check_cublas(cublasStatus_t error);
+starsolve_status ss_device_check_cusolver(int32_t error);
 
 #ifdef __cplusplus
 }

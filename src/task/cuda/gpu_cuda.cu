@@ -1,6 +1,6 @@
 // Whether a GPU can run the build's kernels depends on its binaries, its PTX and the driver's age.
 // CUDA decides that, when it is asked to load an empty kernel that was compiled like the others.
-#include "src/task/cuda/gpu.h"
+#include "src/task/cuda/device.h"
 
 #include <cctype>
 #include <cuda_runtime.h>

@@ -2,44 +2,44 @@
 #ifndef SS_TASK_DATA_ARENA_H
 #define SS_TASK_DATA_ARENA_H
 
-#include "src/task/data/slab.h"
-#include "src/task/jobs.h"
+#include "src/base/range.h"
+#include "src/task/data/replica.h"
 
 /* Bytes a second between a GPU and pinned memory, for estimates. */
 #define SS_LINK_RATE 4e10
 
-typedef enum ss_seat_state {
-  SS_SEAT_VACANT, /* its slab, if it has one, is the last to have used it */
-  SS_SEAT_GIVEN,  /* no task has brought the value yet */
-  SS_SEAT_CLEAN,
-  SS_SEAT_DIRTY /* the host has no copy */
-} ss_seat_state;
+typedef enum ss_extent_state {
+  SS_EXTENT_FREE,     /* its slab, if it has one, is the last to have used it */
+  SS_EXTENT_ASSIGNED, /* no task has brought the value yet */
+  SS_EXTENT_CLEAN,
+  SS_EXTENT_DIRTY /* the host has no copy */
+} ss_extent_state;
 
-typedef struct ss_seat {
+typedef struct ss_extent {
   ss_slab slab;
   int64_t offset, size;
-  ss_seat_state state;
-  bool resting;   /* it is not needed again soon */
+  ss_extent_state state;
+  bool cold;      /* it is not needed again soon */
   bool needed;    /* by the task being submitted */
   double free_at; /* on the arena's clock */
-} ss_seat;
+} ss_extent;
 
 typedef struct ss_arena {
-  ss_seat *seats; /* in address order; they tile the arena */
+  ss_extent *extents; /* in address order; they tile the arena */
   int32_t count;
   int64_t capacity;
   double clock; /* estimated seconds of the tasks so far */
 } ss_arena;
 
-/* The seat that holds a slab, or NULL. */
-ss_seat *ss_arena_find(const ss_arena *arena, ss_slab slab);
+/* The extent that holds a slab, or NULL. */
+ss_extent *ss_arena_find(const ss_arena *arena, ss_slab slab);
 
-/* The run of seats, none of them needed, that gives `size` bytes for the least waiting and copying;
- * or if `packed`, the first. It is empty if there is none. */
+/* The run of extents, none of them needed, that gives `size` bytes for the least waiting and
+ * copying; or if `packed`, the first. It is empty if there is none. */
 ss_range ss_arena_choose(const ss_arena *arena, int64_t size, bool packed);
 
 /* Gives the start of a run to a slab, and leaves the rest vacant. The capacity must allow one more
- * seat. */
-ss_seat *ss_arena_give(ss_arena *arena, ss_range run, ss_slab slab, int64_t size);
+ * extent. */
+ss_extent *ss_arena_assign(ss_arena *arena, ss_range run, ss_slab slab, int64_t size);
 
 #endif

@@ -1,23 +1,27 @@
 /* To StarPU, a paged slab always has memory on the GPU. Its copy there is valid only while it has a
- * seat: it leaves by being acquired for writing on the host. */
+ * extent: it leaves by being acquired for writing on the host. */
 #include "src/task/data/pager.h"
 
 #include "src/base/memory.h"
+#include "src/task/cuda/device.h"
+#include "src/task/runtime/machine.h"
 
 #include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
 
 typedef struct {
   ss_arena arena;
   char *base;
   uint32_t node;
   struct starpu_codelet *fetch;
-} device_room;
+} device_arena;
 
 struct ss_pager {
-  pthread_mutex_t mutex; /* keeps the seats in step with the order of submission */
+  pthread_mutex_t mutex; /* keeps the extents in step with the order of submission */
   int32_t devices;
   int64_t bytes;
-  device_room rooms[SS_MOST_DEVICES];
+  device_arena gpus[SS_MOST_DEVICES];
 };
 
 static atomic_int pagers;
@@ -35,17 +39,17 @@ static void describe_fetches(void) {
                                                    .name = "fetch"};
 }
 
-static starsolve_status open_room(device_room *room, uint32_t node, int64_t bytes) {
+static starsolve_status open_arena(device_arena *gpu, uint32_t node, int64_t bytes) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, describe_fetches);
-  room->fetch = &fetch_codelets[node];
-  room->node = node;
-  SS_CHECK(SS_GROW(room->arena.seats, room->arena.capacity, 1));
-  room->arena.seats[room->arena.count++] = (ss_seat){.size = bytes};
-  room->base = ss_device_allocate(node, bytes);
-  return room->base ? STARSOLVE_SUCCESS
-                    : SS_ERROR(STARSOLVE_ERROR_MEMORY,
-                               "out of GPU memory: cannot allocate %lld bytes", (long long)bytes);
+  gpu->fetch = &fetch_codelets[node];
+  gpu->node = node;
+  SS_CHECK(SS_GROW(gpu->arena.extents, gpu->arena.capacity, 1));
+  gpu->arena.extents[gpu->arena.count++] = (ss_extent){.size = bytes};
+  gpu->base = ss_device_allocate(node, bytes);
+  return gpu->base ? STARSOLVE_SUCCESS
+                   : SS_ERROR(STARSOLVE_ERROR_MEMORY,
+                              "out of GPU memory: cannot allocate %lld bytes", (long long)bytes);
 }
 
 starsolve_status ss_pager_create(int32_t devices, int64_t bytes, ss_pager **pager) {
@@ -57,7 +61,7 @@ starsolve_status ss_pager_create(int32_t devices, int64_t bytes, ss_pager **page
   made->devices = devices;
   made->bytes = bytes;
   for (int32_t device = 0; device < devices && !status; device++)
-    status = open_room(&made->rooms[device], ss_runtime_machine()->device_nodes[device], bytes);
+    status = open_arena(&made->gpus[device], ss_runtime_machine()->device_nodes[device], bytes);
   if (status)
     ss_pager_destroy(made);
   else
@@ -68,10 +72,10 @@ starsolve_status ss_pager_create(int32_t devices, int64_t bytes, ss_pager **page
 void ss_pager_destroy(ss_pager *pager) {
   if (!pager)
     return;
-  for (const device_room *room = pager->rooms; room < pager->rooms + pager->devices; room++) {
-    if (room->base)
-      ss_device_free(room->node, room->base, pager->bytes);
-    ss_free(room->arena.seats);
+  for (const device_arena *gpu = pager->gpus; gpu < pager->gpus + pager->devices; gpu++) {
+    if (gpu->base)
+      ss_device_free(gpu->node, gpu->base, pager->bytes);
+    ss_free(gpu->arena.extents);
   }
   pthread_mutex_destroy(&pager->mutex);
   pagers--;
@@ -93,7 +97,7 @@ ss_pager *ss_pager_of(const ss_use *uses, int32_t count) {
   return pager;
 }
 
-static int64_t paged_bytes(const ss_use *uses, int32_t count) {
+int64_t ss_pager_count_bytes(const ss_use *uses, int32_t count) {
   int64_t bytes = 0;
   for (int32_t i = 0; i < count; i++)
     if (ss_slab_pager(uses[i].slab))
@@ -101,24 +105,10 @@ static int64_t paged_bytes(const ss_use *uses, int32_t count) {
   return bytes;
 }
 
-starsolve_status ss_pager_place(const ss_task *task, ss_place *place) {
-  const ss_pager *pager = ss_pager_of(task->uses, task->buffers);
-  if (!pager || *place == SS_ON_CPU)
-    return STARSOLVE_SUCCESS;
-  const int64_t bytes = paged_bytes(task->uses, task->buffers);
-  *place = bytes <= pager->bytes && task->codelet->cuda ? SS_ON_CUDA : SS_ON_CPU;
-  if (*place == SS_ON_CUDA || (task->codelet->cpu && ss_runtime_machine()->cpu_workers > 0))
-    return STARSOLVE_SUCCESS;
-  return SS_ERROR(STARSOLVE_ERROR_MEMORY,
-                  "the task %s needs %lld bytes, but the GPU has room for %lld, and StarPU has no "
-                  "CPU worker to take it",
-                  task->codelet->name, (long long)bytes, (long long)pager->bytes);
-}
-
 /* Tasks that run nowhere and move nothing. Later tasks on their slabs wait for the earlier ones. */
 static struct starpu_codelet wait_codelet = {
     .where = STARPU_NOWHERE, .nbuffers = 2, .modes = {STARPU_W, STARPU_W}, .name = "await_seat"};
-static struct starpu_codelet seat_codelet = {
+static struct starpu_codelet address_codelet = {
     .where = STARPU_NOWHERE, .nbuffers = 1, .modes = {STARPU_W}, .name = "take_seat"};
 
 /* Only a task that needs a worker can be refused. */
@@ -135,25 +125,25 @@ static void submit_wait(ss_slab leaving, ss_slab coming) {
   submit_step(task);
 }
 
-static void point_at_seat(void *address) {
+static void set_address(void *address) {
   const struct starpu_task *task = starpu_task_get_current();
-  ss_slab_point(task->handles[0], ((const device_room *)task->cl_arg)->node, address);
+  ss_slab_point(task->handles[0], ((const device_arena *)task->cl_arg)->node, address);
 }
 
-static void submit_seat(device_room *room, const ss_seat *seat) {
+static void submit_address(device_arena *gpu, const ss_extent *extent) {
   struct starpu_task *task = starpu_task_create();
-  task->cl = &seat_codelet;
-  task->cl_arg = room;
-  task->handles[0] = seat->slab;
-  task->prologue_callback_pop_func = point_at_seat;
-  task->prologue_callback_pop_arg = room->base + seat->offset;
+  task->cl = &address_codelet;
+  task->cl_arg = gpu;
+  task->handles[0] = extent->slab;
+  task->prologue_callback_pop_func = set_address;
+  task->prologue_callback_pop_arg = gpu->base + extent->offset;
   submit_step(task);
 }
 
-/* The value sets out as soon as its seat is free, and not only when its task is ready. */
-static void submit_fetch(const device_room *room, ss_slab slab) {
+/* The value sets out as soon as its extent is free, and not only when its task is ready. */
+static void submit_fetch(const device_arena *gpu, ss_slab slab) {
   struct starpu_task *task = starpu_task_create();
-  task->cl = room->fetch;
+  task->cl = gpu->fetch;
   task->handles[0] = slab;
   submit_step(task);
 }
@@ -163,91 +153,93 @@ static void release_on_host(void *slab) {
 }
 
 /* The first acquire waits only for the last write, and the second for the readers. */
-static void vacate(ss_seat *seat) {
-  if (seat->state == SS_SEAT_DIRTY)
-    starpu_data_acquire_on_node_cb(seat->slab, STARPU_MAIN_RAM, STARPU_R, release_on_host,
-                                   seat->slab);
-  if (seat->state == SS_SEAT_DIRTY || seat->state == SS_SEAT_CLEAN)
-    starpu_data_acquire_on_node_cb(seat->slab, STARPU_MAIN_RAM, STARPU_RW, release_on_host,
-                                   seat->slab);
-  seat->state = SS_SEAT_VACANT;
-  seat->needed = false;
+static void evict(ss_extent *extent) {
+  if (extent->state == SS_EXTENT_DIRTY)
+    starpu_data_acquire_on_node_cb(extent->slab, STARPU_MAIN_RAM, STARPU_R, release_on_host,
+                                   extent->slab);
+  if (extent->state == SS_EXTENT_DIRTY || extent->state == SS_EXTENT_CLEAN)
+    starpu_data_acquire_on_node_cb(extent->slab, STARPU_MAIN_RAM, STARPU_RW, release_on_host,
+                                   extent->slab);
+  extent->state = SS_EXTENT_FREE;
+  extent->needed = false;
 }
 
-static bool find_seat(device_room *room, ss_slab slab, bool packed) {
-  ss_arena *arena = &room->arena;
+static bool assign_extent(device_arena *gpu, ss_slab slab, bool packed) {
+  ss_arena *arena = &gpu->arena;
   const int64_t size = ss_pool_rounded(ss_slab_bytes(slab));
   const ss_range run = ss_arena_choose(arena, size, packed);
   if (ss_range_size(run) == 0)
     return false;
-  for (ss_seat *seat = arena->seats + run.begin; seat < arena->seats + run.end; seat++) {
-    vacate(seat);
-    if (seat->slab && seat->slab != slab)
-      submit_wait(seat->slab, slab);
+  for (ss_extent *extent = arena->extents + run.begin; extent < arena->extents + run.end;
+       extent++) {
+    evict(extent);
+    if (extent->slab && extent->slab != slab)
+      submit_wait(extent->slab, slab);
   }
-  submit_seat(room, ss_arena_give(arena, run, slab, size));
+  submit_address(gpu, ss_arena_assign(arena, run, slab, size));
   return true;
 }
 
-static bool seat_all(device_room *room, const ss_use *uses, int32_t count, bool packed) {
+static bool assign_all(device_arena *gpu, const ss_use *uses, int32_t count, bool packed) {
   for (int32_t i = 0; i < count; i++) {
-    ss_seat *seat = ss_arena_find(&room->arena, uses[i].slab);
-    if (seat)
-      seat->needed = true;
+    ss_extent *extent = ss_arena_find(&gpu->arena, uses[i].slab);
+    if (extent)
+      extent->needed = true;
   }
   for (int32_t i = 0; i < count; i++)
-    if (ss_slab_pager(uses[i].slab) && !ss_arena_find(&room->arena, uses[i].slab) &&
-        !find_seat(room, uses[i].slab, packed))
+    if (ss_slab_pager(uses[i].slab) && !ss_arena_find(&gpu->arena, uses[i].slab) &&
+        !assign_extent(gpu, uses[i].slab, packed))
       return false;
   return true;
 }
 
-static void note_use(device_room *room, ss_use use) {
-  ss_arena *arena = &room->arena;
-  for (ss_seat *seat = arena->seats; seat < arena->seats + arena->count; seat++) {
-    if (seat->slab != use.slab)
+static void note_use(device_arena *gpu, ss_use use) {
+  ss_arena *arena = &gpu->arena;
+  for (ss_extent *extent = arena->extents; extent < arena->extents + arena->count; extent++) {
+    if (extent->slab != use.slab)
       continue;
-    const double copy = (double)seat->size / SS_LINK_RATE;
-    seat->free_at = SS_MAX(seat->free_at, arena->clock + (use.mode & STARPU_W ? copy : 0));
-    if (seat->state == SS_SEAT_VACANT)
+    const double copy = (double)extent->size / SS_LINK_RATE;
+    extent->free_at = SS_MAX(extent->free_at, arena->clock + (use.mode & STARPU_W ? copy : 0));
+    if (extent->state == SS_EXTENT_FREE)
       continue;
-    if (seat->state == SS_SEAT_GIVEN && (use.mode & STARPU_R)) {
-      submit_fetch(room, use.slab);
+    if (extent->state == SS_EXTENT_ASSIGNED && (use.mode & STARPU_R)) {
+      submit_fetch(gpu, use.slab);
       arena->clock += copy;
     }
     if (use.mode & STARPU_W)
-      seat->state = SS_SEAT_DIRTY;
-    else if (seat->state == SS_SEAT_GIVEN)
-      seat->state = SS_SEAT_CLEAN;
-    seat->resting = seat->state == SS_SEAT_CLEAN || (seat->resting && !(use.mode & STARPU_W));
-    seat->needed = false;
+      extent->state = SS_EXTENT_DIRTY;
+    else if (extent->state == SS_EXTENT_ASSIGNED)
+      extent->state = SS_EXTENT_CLEAN;
+    extent->cold = extent->state == SS_EXTENT_CLEAN || (extent->cold && !(use.mode & STARPU_W));
+    extent->needed = false;
   }
 }
 
 /* The task's own slabs may leave no gap wide enough. Then all start afresh, side by side. */
-static bool make_room(device_room *room, const ss_use *uses, int32_t count, double flops) {
-  ss_arena *arena = &room->arena;
-  if (SS_GROW(arena->seats, arena->capacity, arena->count + 2 * (int64_t)count))
+static bool page_in(device_arena *gpu, const ss_use *uses, int32_t count, double flops) {
+  ss_arena *arena = &gpu->arena;
+  if (SS_GROW(arena->extents, arena->capacity, arena->count + 2 * (int64_t)count))
     return false;
-  if (!seat_all(room, uses, count, false)) {
+  if (!assign_all(gpu, uses, count, false)) {
     for (int32_t s = 0; s < arena->count; s++)
-      vacate(&arena->seats[s]);
-    seat_all(room, uses, count, true);
+      evict(&arena->extents[s]);
+    assign_all(gpu, uses, count, true);
   }
-  arena->clock += ss_cost_seconds((ss_cost){flops, (double)paged_bytes(uses, count), 1}, true);
+  arena->clock +=
+      ss_cost_seconds((ss_cost){flops, (double)ss_pager_count_bytes(uses, count), 1}, true);
   for (int32_t i = 0; i < count; i++)
-    note_use(room, uses[i]);
+    note_use(gpu, uses[i]);
   return true;
 }
 
 /* For a slab whose copies are about to lose their value, on every GPU but `keeper`. */
 static void drop_copies(ss_pager *pager, ss_slab slab, int32_t keeper) {
   for (int32_t device = 0; device < pager->devices; device++) {
-    ss_arena *arena = &pager->rooms[device].arena;
-    ss_seat *seat = device == keeper ? NULL : ss_arena_find(arena, slab);
-    if (seat) {
-      seat->state = SS_SEAT_VACANT;
-      seat->free_at = SS_MIN(seat->free_at, arena->clock);
+    ss_arena *arena = &pager->gpus[device].arena;
+    ss_extent *extent = device == keeper ? NULL : ss_arena_find(arena, slab);
+    if (extent) {
+      extent->state = SS_EXTENT_FREE;
+      extent->free_at = SS_MIN(extent->free_at, arena->clock);
     }
   }
 }
@@ -259,7 +251,7 @@ int ss_pager_submit(struct starpu_task *task, const ss_use *uses, int32_t count,
   int error = -ENOMEM;
   pthread_mutex_lock(&pager->mutex);
   if (device < 0 || device >= pager->devices ||
-      make_room(&pager->rooms[device], uses, count, task->flops)) {
+      page_in(&pager->gpus[device], uses, count, task->flops)) {
     for (int32_t i = 0; i < count; i++)
       if (uses[i].mode & STARPU_W)
         drop_copies(pager, uses[i].slab, device);
@@ -276,12 +268,12 @@ void ss_pager_discard(ss_pager *pager, ss_slab slab) {
   pthread_mutex_unlock(&pager->mutex);
 }
 
-void ss_pager_rest(ss_pager *pager, ss_slab slab) {
+void ss_pager_wont_use(ss_pager *pager, ss_slab slab) {
   pthread_mutex_lock(&pager->mutex);
   for (int32_t device = 0; device < pager->devices; device++) {
-    ss_seat *seat = ss_arena_find(&pager->rooms[device].arena, slab);
-    if (seat)
-      seat->resting = true;
+    ss_extent *extent = ss_arena_find(&pager->gpus[device].arena, slab);
+    if (extent)
+      extent->cold = true;
   }
   pthread_mutex_unlock(&pager->mutex);
 }
@@ -290,9 +282,10 @@ void ss_pager_forget(ss_pager *pager, ss_slab slab) {
   starpu_data_acquire_on_node(slab, STARPU_ACQUIRE_NO_NODE, STARPU_W);
   starpu_data_release_on_node(slab, STARPU_ACQUIRE_NO_NODE);
   pthread_mutex_lock(&pager->mutex);
-  for (device_room *room = pager->rooms; room < pager->rooms + pager->devices; room++)
-    for (ss_seat *seat = room->arena.seats; seat < room->arena.seats + room->arena.count; seat++)
-      if (seat->slab == slab)
-        *seat = (ss_seat){.offset = seat->offset, .size = seat->size};
+  for (device_arena *gpu = pager->gpus; gpu < pager->gpus + pager->devices; gpu++)
+    for (ss_extent *extent = gpu->arena.extents; extent < gpu->arena.extents + gpu->arena.count;
+         extent++)
+      if (extent->slab == slab)
+        *extent = (ss_extent){.offset = extent->offset, .size = extent->size};
   pthread_mutex_unlock(&pager->mutex);
 }

@@ -9,7 +9,14 @@
 #define SS_TASK_DATA_PAGER_H
 
 #include "src/task/data/arena.h"
-#include "src/task/task_parts.h"
+
+/* A task's access to a slab. */
+typedef struct ss_use {
+  ss_slab slab;
+  int64_t offset;
+  enum starpu_data_access_mode mode;
+  int32_t buffer; /* its place among the buffers of the StarPU task that runs it */
+} ss_use;
 
 /* Takes `bytes` on each of the first `devices` GPUs. */
 starsolve_status ss_pager_create(int32_t devices, int64_t bytes, ss_pager **pager);
@@ -23,16 +30,16 @@ int64_t ss_pager_bytes(const ss_pager *pager);
 /* The pager of any of these slabs, or NULL. */
 ss_pager *ss_pager_of(const ss_use *uses, int32_t count);
 
-/* Keeps a task with paged slabs to one kind of worker: a core if they do not fit the arena. */
-starsolve_status ss_pager_place(const ss_task *task, ss_place *place);
+/* What the paged ones among them take of an arena. */
+int64_t ss_pager_count_bytes(const ss_use *uses, int32_t count);
 
 /* starpu_task_submit(), after room is made for the task's paged slabs on the GPU `device`, which is
  * -1 for a core. */
 int ss_pager_submit(struct starpu_task *task, const ss_use *uses, int32_t count, int32_t device);
 
-/* What ss_slab_discard(), ss_slab_rest() and ss_slab_destroy() do for a paged slab. */
+/* What ss_slab_discard(), ss_slab_wont_use() and ss_slab_destroy() do for a paged slab. */
 void ss_pager_discard(ss_pager *pager, ss_slab slab);
-void ss_pager_rest(ss_pager *pager, ss_slab slab);
+void ss_pager_wont_use(ss_pager *pager, ss_slab slab);
 void ss_pager_forget(ss_pager *pager, ss_slab slab);
 
 #endif

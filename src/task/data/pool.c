@@ -3,14 +3,12 @@
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/task/cuda/device.h"
-#include "src/task/cuda/device_capacity.h"
-#include "src/task/jobs.h"
 
 #include <pthread.h>
 #include <starpu.h>
 #include <stdatomic.h>
 
-enum { PAGE = 4096, TOUCHED_AT_ONCE = 8 << 20 };
+enum { PAGE = 4096 };
 
 typedef enum { HOST, PINNED, DEVICE, OVERFLOW } chunk_kind;
 
@@ -29,7 +27,7 @@ struct ss_block {
   chunk *home;
   int64_t offset, size;
   bool taken;
-  int64_t promised; /* the bytes for which it is set aside, or 0 */
+  int64_t preallocated; /* the bytes for which it is set aside, or 0 */
 };
 
 /* Failures on a GPU in a row, while nothing has happened there. */
@@ -41,7 +39,7 @@ typedef struct {
 struct ss_pool {
   pthread_mutex_t mutex;
   chunk *chunks;
-  bool keeps, pins, promises;
+  bool keeps, pins, preallocates;
   int64_t held[2], peak[2]; /* host, device */
   ss_pager *pager;
   int64_t unpaged_bytes;
@@ -58,12 +56,12 @@ starsolve_status ss_pool_create(bool keeps, ss_pool **pool) {
   return STARSOLVE_SUCCESS;
 }
 
-void ss_pool_allow_promises(ss_pool *pool) {
-  pool->promises = true;
+void ss_pool_enable_preallocation(ss_pool *pool) {
+  pool->preallocates = true;
 }
 
-bool ss_pool_makes_promises(const ss_pool *pool) {
-  return pool && pool->promises;
+bool ss_pool_preallocates(const ss_pool *pool) {
+  return pool && pool->preallocates;
 }
 
 static void count_up_to(ss_pool *pool, chunk *home, int64_t end) {
@@ -105,7 +103,7 @@ static void drop_empty_chunks(ss_pool *pool, int64_t node, bool overflow_only) {
 void ss_pool_destroy(ss_pool *pool) {
   if (!pool)
     return;
-  for (ss_block *block; (block = ss_pool_take_promised(pool, -1, &(void *){NULL}));)
+  for (ss_block *block; (block = ss_pool_take_preallocated(pool, -1, &(void *){NULL}));)
     ss_pool_give_back(pool, block);
   drop_empty_chunks(pool, -1, false);
   pthread_mutex_destroy(&pool->mutex);
@@ -156,7 +154,7 @@ static ss_block *add_chunk(ss_pool *pool, uint32_t node, int64_t size) {
 }
 
 /* The smallest free block that is large enough, in a new chunk if need be. */
-static ss_block *find_room(ss_pool *pool, uint32_t node, int64_t size) {
+static ss_block *best_fit(ss_pool *pool, uint32_t node, int64_t size) {
   ss_block *best = NULL;
   for (const chunk *home = pool->chunks; home; home = home->next)
     for (ss_block *block = home->node == node ? home->blocks : NULL; block; block = block->next)
@@ -173,7 +171,7 @@ static ss_block *find_room(ss_pool *pool, uint32_t node, int64_t size) {
 
 starsolve_status ss_pool_reserve(ss_pool *pool, uint32_t node, int64_t bytes) {
   pthread_mutex_lock(&pool->mutex);
-  const bool found = find_room(pool, node, ss_pool_rounded(bytes)) != NULL;
+  const bool found = best_fit(pool, node, ss_pool_rounded(bytes)) != NULL;
   pthread_mutex_unlock(&pool->mutex);
   if (found)
     return STARSOLVE_SUCCESS;
@@ -181,28 +179,13 @@ starsolve_status ss_pool_reserve(ss_pool *pool, uint32_t node, int64_t bytes) {
                   starpu_node_get_kind(node) == STARPU_CPU_RAM ? "host" : "GPU", (long long)bytes);
 }
 
-static starsolve_status touch_pages(void *argument, int32_t index) {
-  const chunk *home = argument;
-  const int64_t begin = (int64_t)index * TOUCHED_AT_ONCE;
-  for (int64_t offset = begin; offset < SS_MIN(begin + TOUCHED_AT_ONCE, home->size); offset += PAGE)
-    home->base[offset] = 0;
-  return STARSOLVE_SUCCESS;
-}
-
-static starsolve_status touch_chunk(ss_jobs *jobs, void *argument) {
-  const chunk *home = argument;
-  return ss_jobs_for(jobs, "touch", (int32_t)(home->size / TOUCHED_AT_ONCE + 1), touch_pages,
-                     argument);
-}
-
-/* Most of the time that pinning takes is the system's, clearing pages on one core. */
-starsolve_status ss_pool_reserve_pinned(ss_pool *pool, starsolve_context *context, int64_t bytes) {
+starsolve_status ss_pool_add_pinned(ss_pool *pool, int64_t bytes, ss_page_mapper map,
+                                    void *argument) {
   chunk *home = make_chunk(STARPU_MAIN_RAM, PINNED, ss_pool_rounded(bytes));
   if (!home)
     return SS_ERROR(STARSOLVE_ERROR_MEMORY, "out of host memory: cannot allocate %lld bytes",
                     (long long)bytes);
-  const starsolve_status status =
-      ss_jobs_run(context, NULL, bytes > TOUCHED_AT_ONCE, touch_chunk, home);
+  const starsolve_status status = map(argument, home->base, home->size);
   pthread_mutex_lock(&pool->mutex);
   pool->pins = true;
   link_chunk(pool, home);
@@ -256,7 +239,7 @@ static void split(ss_block *block, int64_t size) {
 ss_block *ss_pool_take(ss_pool *pool, uint32_t node, int64_t bytes, void **pointer) {
   const int64_t size = ss_pool_rounded(bytes);
   pthread_mutex_lock(&pool->mutex);
-  ss_block *block = find_room(pool, node, size);
+  ss_block *block = best_fit(pool, node, size);
   if (!block && is_hopeless(pool, node, size))
     block = link_chunk(pool, make_chunk(node, OVERFLOW, size));
   if (block) {
@@ -270,26 +253,26 @@ ss_block *ss_pool_take(ss_pool *pool, uint32_t node, int64_t bytes, void **point
   return block;
 }
 
-starsolve_status ss_pool_promise(ss_pool *pool, int64_t bytes) {
+starsolve_status ss_pool_preallocate(ss_pool *pool, int64_t bytes) {
   ss_block *block = ss_pool_take(pool, STARPU_MAIN_RAM, bytes, &(void *){NULL});
   if (!block)
     return SS_ERROR(STARSOLVE_ERROR_MEMORY, "out of host memory: cannot allocate %lld bytes",
                     (long long)bytes);
   pthread_mutex_lock(&pool->mutex);
-  block->promised = bytes;
+  block->preallocated = bytes;
   pthread_mutex_unlock(&pool->mutex);
   return STARSOLVE_SUCCESS;
 }
 
-ss_block *ss_pool_take_promised(ss_pool *pool, int64_t bytes, void **pointer) {
+ss_block *ss_pool_take_preallocated(ss_pool *pool, int64_t bytes, void **pointer) {
   ss_block *found = NULL;
   pthread_mutex_lock(&pool->mutex);
   for (const chunk *home = pool->chunks; home && !found; home = home->next)
     for (ss_block *block = home->blocks; block && !found; block = block->next)
-      if (block->promised > 0 && (bytes < 0 || block->promised == bytes))
+      if (block->preallocated > 0 && (bytes < 0 || block->preallocated == bytes))
         found = block;
   if (found) {
-    found->promised = 0;
+    found->preallocated = 0;
     *pointer = found->home->base + found->offset;
   }
   pthread_mutex_unlock(&pool->mutex);

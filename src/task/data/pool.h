@@ -7,7 +7,6 @@
 
 #include "src/base/error.h"
 
-#include <starsolve/context.h>
 #include <stdbool.h>
 
 typedef struct ss_pool ss_pool;
@@ -30,8 +29,10 @@ void ss_pool_destroy(ss_pool *pool);
 starsolve_status ss_pool_reserve(ss_pool *pool, uint32_t node, int64_t bytes);
 
 /* The same on the host, for copies to and from a GPU. From now on the pool pins its host memory, as
- * far as the system lets it. The context's cores map the pages. */
-starsolve_status ss_pool_reserve_pinned(ss_pool *pool, starsolve_context *context, int64_t bytes);
+ * far as the system lets it. `map` first gets the new memory, to fault its pages in. */
+typedef starsolve_status (*ss_page_mapper)(void *argument, char *memory, int64_t bytes);
+starsolve_status ss_pool_add_pinned(ss_pool *pool, int64_t bytes, ss_page_mapper map,
+                                    void *argument);
 
 /* Slabs without a home that are made from now on are paged, but for `unpaged_bytes` of them. */
 void ss_pool_set_pager(ss_pool *pool, ss_pager *pager, int64_t unpaged_bytes);
@@ -46,11 +47,11 @@ bool ss_block_overflows(const ss_block *block);
 
 /* A promise sets a block of the host aside, for a slab that a worker will need later. That suits no
  * pool whose slabs take turns in the same memory, so none makes them until it is allowed to. */
-void ss_pool_allow_promises(ss_pool *pool);
-bool ss_pool_makes_promises(const ss_pool *pool);
-starsolve_status ss_pool_promise(ss_pool *pool, int64_t bytes);
+void ss_pool_enable_preallocation(ss_pool *pool);
+bool ss_pool_preallocates(const ss_pool *pool);
+starsolve_status ss_pool_preallocate(ss_pool *pool, int64_t bytes);
 /* A block that was promised for `bytes`, or for any size if that is -1. NULL if there is none. */
-ss_block *ss_pool_take_promised(ss_pool *pool, int64_t bytes, void **pointer);
+ss_block *ss_pool_take_preallocated(ss_pool *pool, int64_t bytes, void **pointer);
 
 /* The bytes held, now and at most: touched on the host, allocated on devices. */
 int64_t ss_pool_held(ss_pool *pool, bool on_device);

@@ -3,13 +3,10 @@
 #ifndef SS_TASK_DATA_SLAB_H
 #define SS_TASK_DATA_SLAB_H
 
-#include "src/task/data/pool.h"
+#include "src/task/data/replica.h"
 
 #include <pthread.h>
-#include <starpu.h>
 #include <stdatomic.h>
-
-typedef starpu_data_handle_t ss_slab;
 
 /* With `home`, that host memory holds the slab's first value and must outlive it. Without, the slab
  * is born where a task first writes it. */
@@ -41,15 +38,7 @@ void ss_slab_destroy(ss_slab slab);
 void ss_slab_discard(ss_slab slab);
 
 /* Says that a slab is not needed again soon, so that a pager moves it to the host before others. */
-void ss_slab_rest(ss_slab slab);
-
-/* NULL unless the slab is paged. It is then reached on a GPU by tasks alone. */
-ss_pager *ss_slab_pager(ss_slab slab);
-/* For the pager: where the copy on a GPU is from now on. */
-void ss_slab_point(ss_slab slab, uint32_t node, void *address);
-
-/* The address in one of a task's buffers. */
-void *ss_slab_pointer(void *buffer);
+void ss_slab_wont_use(ss_slab slab);
 
 /* Waits for the slab's tasks and gives its host copy, until the release. */
 void *ss_slab_acquire(ss_slab slab, enum starpu_data_access_mode mode);
@@ -67,18 +56,8 @@ starsolve_status ss_slab_write_region(ss_slab slab, ss_region region, const void
                                       int64_t pitch);
 starsolve_status ss_slab_read_region(ss_slab slab, ss_region region, void *target, int64_t pitch);
 
-int64_t ss_slab_bytes(ss_slab slab);
-
 /* The host's node, or a GPU's: that of the slab's home, or else the first. */
 uint32_t ss_slab_node(ss_slab slab, bool on_device);
-
-/* Sets memory aside for the host's copy, if the pool makes promises. StarPU could only wait for
- * some, and may need it for a GPU's task too: to clear the slab first, or to evict it. */
-starsolve_status ss_slab_promise(ss_slab slab);
-
-/* Call it before an acquire on the host that does not wait. A worker may then be allocating the
- * copy at any time, and would miss a promise that is made meanwhile, whose block would be lost. */
-void ss_slab_waive_promise(ss_slab slab);
 
 /* Makes sure of room for a copy, so that an acquire there does not wait for ever. */
 starsolve_status ss_slab_reserve(ss_slab slab, bool on_device);

@@ -1,7 +1,7 @@
 /* Copies between a slab and a caller's host or device array, on the calling thread. */
 #include "src/task/cuda/device.h"
 #include "src/task/data/slab.h"
-#include "src/task/start/runtime.h"
+#include "src/task/runtime/machine.h"
 
 #include <string.h>
 

@@ -1,7 +1,10 @@
 /* What is kept with a slab, as StarPU's user data. */
 #include "src/base/memory.h"
 #include "src/task/data/slab.h"
-#include "src/task/start/runtime.h"
+#include "src/task/runtime/machine.h"
+
+/* Each costs 32 bytes, and freeing them all costs about as much as a task. */
+enum { MOST_LISTED_READS = 64 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
@@ -22,6 +25,37 @@ ss_slab_notes *ss_slab_keep_notes(ss_slab slab) {
   }
   pthread_mutex_unlock(&mutex);
   return notes;
+}
+
+/* A StarPU that can trace lists a handle's finished readers, until the handle is used in another
+ * mode. For a matrix or a factor that is never. So take the slab in a mode that differs from
+ * STARPU_R by a flag alone, on no node, and only if it is idle: that moves nothing and orders
+ * nothing, and the next read frees the list. The mutex keeps a caller's acquire on another thread,
+ * which may last, from coming between StarPU's test for idleness and its lock. */
+static bool forget_readers(ss_slab slab) {
+  ss_slab_notes *notes = ss_slab_get_notes(slab);
+  const bool may_acquire = starpu_worker_get_id() < 0;
+  if (!may_acquire || (notes && pthread_mutex_trylock(&notes->mutex) != 0))
+    return false;
+  const bool is_idle =
+      starpu_data_acquire_on_node_try(slab, STARPU_ACQUIRE_NO_NODE, STARPU_R | STARPU_NOPLAN) == 0;
+  if (is_idle)
+    starpu_data_release_on_node(slab, STARPU_ACQUIRE_NO_NODE);
+  if (notes)
+    pthread_mutex_unlock(&notes->mutex);
+  return is_idle;
+}
+
+void ss_slab_limit_history(ss_slab slab, enum starpu_data_access_mode mode) {
+  if (ss_slab_is_token(slab)) { /* it has no place for a count */
+    if (mode == STARPU_R)
+      forget_readers(slab);
+    return;
+  }
+  int32_t *reads = &ss_replica_on(slab, STARPU_MAIN_RAM)->reads;
+  const int32_t before = __atomic_load_n(reads, __ATOMIC_RELAXED);
+  const bool restarts = mode != STARPU_R || (before == MOST_LISTED_READS && forget_readers(slab));
+  __atomic_store_n(reads, restarts ? 0 : SS_MIN(before + 1, MOST_LISTED_READS), __ATOMIC_RELAXED);
 }
 
 void ss_slab_note_use(ss_slab slab, bool on_device, enum starpu_data_access_mode mode) {

@@ -3,7 +3,7 @@
 #include "src/task/start/bus.h"
 
 #include "src/base/memory.h"
-#include "src/task/cuda/gpu.h"
+#include "src/task/cuda/device.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -66,10 +66,10 @@ static bool is_writable(const char *folder, const char *child) {
   const int file = mkstemp(path);
   if (file < 0)
     return false;
-  const bool has_room = write(file, "", 1) == 1;
+  const bool has_space = write(file, "", 1) == 1;
   close(file);
   unlink(path);
-  return has_room;
+  return has_space;
 }
 
 /* StarPU aborts unless it can save the history-based models of the program's own codelets. */

@@ -2,8 +2,6 @@
 
 #include "src/base/memory.h"
 #include "src/task/cuda/device.h"
-#include "src/task/cuda/device_capacity.h"
-#include "src/task/cuda/gpu.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef SS_TASK_START_WORKERS_H
 #define SS_TASK_START_WORKERS_H
 
-#include "src/task/start/runtime.h"
+#include "src/task/runtime/machine.h"
 #include "src/task/start/share.h"
 
 /* Whether a GPU can run this build's kernels. If not, `reason` says so, with the remedy. */

@@ -1,11 +1,9 @@
-#include "src/task/activity.h"
+#include "src/task/runtime/activity.h"
 
 #include "src/base/clock.h"
-#include "src/task/team.h"
 
 #include <sched.h>
 #include <signal.h>
-#include <starpu.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -29,18 +27,19 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static pthread_t pauser;
 static atomic_int_fast64_t holds;
-static int64_t busy_spells;
+static int64_t busy_periods;
 static atomic_bool exiting;
 static pid_t guarded_process;
 static bool pausing, paused, pauser_asleep;
 static int32_t blas_threads;
 
-static pthread_mutex_t nap_mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t sleep_mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t task_coming = PTHREAD_COND_INITIALIZER;
-static atomic_int waiting_tasks, nappers;
+static atomic_int waiting_tasks, sleepers;
 static _Thread_local double idle_since;
 static _Atomic double last_idle; /* when any worker last found no task, roughly */
 static int idle_hook;
+static ss_idle_work idle_work;
 
 static void resume(void) {
   if (paused)
@@ -51,7 +50,7 @@ static void resume(void) {
 void ss_activity_hold(void) {
   pthread_mutex_lock(&mutex);
   if (holds++ == 0) {
-    busy_spells++;
+    busy_periods++;
     resume();
     blas_threads = openblas_get_num_threads ? openblas_get_num_threads() : 1;
     if (blas_threads > 1)
@@ -72,11 +71,11 @@ void ss_activity_release(void) {
 }
 
 void ss_activity_task_coming(void) {
-  if (waiting_tasks++ > 0 || nappers == 0)
+  if (waiting_tasks++ > 0 || sleepers == 0)
     return;
-  pthread_mutex_lock(&nap_mutex);
+  pthread_mutex_lock(&sleep_mutex);
   pthread_cond_broadcast(&task_coming);
-  pthread_mutex_unlock(&nap_mutex);
+  pthread_mutex_unlock(&sleep_mutex);
 }
 
 void ss_activity_task_started(void) {
@@ -84,21 +83,35 @@ void ss_activity_task_started(void) {
   waiting_tasks--;
 }
 
+void ss_task_abandon(struct starpu_task *task) {
+  task->destroy = 0;
+  starpu_task_destroy(task);
+}
+
+bool ss_activity_submit(struct starpu_task *task) {
+  ss_activity_task_coming();
+  if (starpu_task_submit(task) == 0)
+    return true;
+  waiting_tasks--;
+  ss_task_abandon(task);
+  return false;
+}
+
 bool ss_activity_idlers_are_awake(void) {
-  return pausing && nappers == 0;
+  return pausing && sleepers == 0;
 }
 
 bool ss_activity_workers_are_busy(double now) {
-  return pausing && holds > 0 && last_idle > 0 && nappers == 0 &&
+  return pausing && holds > 0 && last_idle > 0 && sleepers == 0 &&
          now - last_idle > 5 * idle_resolution;
 }
 
 /* StarPU calls this in a CPU worker that has found no task. A nap has a limit because the worker
  * has other duties, such as pausing. */
-static unsigned nap_when_idle(void *unused) {
+static unsigned sleep_when_idle(void *unused) {
   const double patience = 1e-3;
   (void)unused;
-  if (ss_team_help()) {
+  if (idle_work()) {
     idle_since = 0;
     return 1;
   }
@@ -111,12 +124,12 @@ static unsigned nap_when_idle(void *unused) {
     sched_yield();
     return 1;
   }
-  pthread_mutex_lock(&nap_mutex);
-  nappers++;
+  pthread_mutex_lock(&sleep_mutex);
+  sleepers++;
   if (waiting_tasks == 0)
-    ss_clock_wait(&task_coming, &nap_mutex, LINGER_MILLISECONDS);
-  nappers--;
-  pthread_mutex_unlock(&nap_mutex);
+    ss_clock_wait(&task_coming, &sleep_mutex, LINGER_MILLISECONDS);
+  sleepers--;
+  pthread_mutex_unlock(&sleep_mutex);
   return 1;
 }
 
@@ -131,10 +144,10 @@ static void *pause_when_idle(void *unused) {
         resume();
       continue;
     }
-    const int64_t spell = busy_spells;
+    const int64_t period = busy_periods;
     ss_clock_wait(&changed, &mutex, LINGER_MILLISECONDS);
     /* StarPU's own tasks, which free invalidated data, may outlast ours. */
-    if (pausing && spell == busy_spells && starpu_task_nsubmitted() == 0) {
+    if (pausing && period == busy_periods && starpu_task_nsubmitted() == 0) {
       starpu_pause();
       paused = true;
     }
@@ -143,7 +156,7 @@ static void *pause_when_idle(void *unused) {
   return unused;
 }
 
-starsolve_status ss_activity_start_pausing(void) {
+starsolve_status ss_activity_start_pausing(ss_idle_work work) {
   sigset_t all, old;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &old);
@@ -151,7 +164,8 @@ starsolve_status ss_activity_start_pausing(void) {
   const int error = pthread_create(&pauser, NULL, pause_when_idle, NULL);
   pthread_sigmask(SIG_SETMASK, &old, NULL);
   if (!error) {
-    idle_hook = starpu_idle_hook_register(nap_when_idle, NULL);
+    idle_work = work;
+    idle_hook = starpu_idle_hook_register(sleep_when_idle, NULL);
     return STARSOLVE_SUCCESS;
   }
   pausing = false;

@@ -1,12 +1,12 @@
-#include "src/task/start/runtime.h"
+#include "src/task/start/start.h"
 
 #include "src/base/cgroup.h"
-#include "src/task/activity.h"
 #include "src/task/cuda/device.h"
+#include "src/task/runtime/activity.h"
+#include "src/task/runtime/trace.h"
 #include "src/task/start/binding.h"
 #include "src/task/start/settings.h"
 #include "src/task/start/workers.h"
-#include "src/task/trace.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -16,14 +16,12 @@
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static int64_t references;
-static ss_machine machine;
-static bool inherited;
 
 /* A child of fork() has a copy of StarPU's state and none of its threads, and StarPU cannot start
  * afresh from there. A lock that is held now would never be released. */
 static void note_fork(void) {
   const bool unlocked = pthread_mutex_trylock(&mutex) == 0;
-  inherited = !unlocked || starpu_is_initialized();
+  ss_process_set_inherited(!unlocked || starpu_is_initialized());
   if (unlocked)
     pthread_mutex_unlock(&mutex);
 }
@@ -33,58 +31,45 @@ __attribute__((constructor)) static void watch_for_forks(void) {
   pthread_atfork(NULL, NULL, note_fork);
 }
 
-bool ss_runtime_is_inherited(void) {
-  return inherited;
-}
-
-starsolve_status ss_runtime_check_process(void) {
-  if (!inherited)
-    return STARSOLVE_SUCCESS;
-  return SS_ERROR(STARSOLVE_ERROR_STATE,
-                  "this process was made by fork() while its parent had a context or ran StarPU, "
-                  "whose threads do not survive that; fork before the first context, or start a "
-                  "new program, as the \"spawn\" method of Python's multiprocessing does");
-}
-
 /* StarPU may give a task to any GPU of the program's own runtime, so all must be able to run it. */
-static bool all_gpus_have_code(void) {
+static bool all_gpus_have_code(char reason[SS_REASON_SIZE]) {
   for (int32_t device = 0; device < STARPU_MAXCUDADEVS; device++)
     if (starpu_worker_get_by_devid(STARPU_CUDA_WORKER, device) >= 0 &&
-        !ss_workers_have_code(device, machine.why_no_gpu))
+        !ss_workers_have_code(device, reason))
       return false;
   return true;
 }
 
-static void survey_workers(bool with_gpus) {
+static void survey_workers(bool with_gpus, ss_machine *machine) {
   uint32_t last_node = 0;
   int32_t device = -1;
-  machine.tasks_may_submit = !getenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS");
-  machine.cpu_workers = (int32_t)starpu_cpu_worker_get_count();
-  machine.devices =
+  machine->tasks_may_submit = !getenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS");
+  machine->cpu_workers = (int32_t)starpu_cpu_worker_get_count();
+  machine->devices =
       !with_gpus ? 0 : (int32_t)starpu_memory_nodes_get_count_by_kind(STARPU_CUDA_RAM);
   for (uint32_t worker = 0; worker < starpu_worker_get_count(); worker++) {
     if (!with_gpus || starpu_worker_get_type((int)worker) != STARPU_CUDA_WORKER)
       continue;
     const uint32_t node = starpu_worker_get_memory_node(worker);
-    if (machine.cuda_workers++ == 0) {
-      machine.device_id = starpu_worker_get_devid((int)worker);
-      machine.device_node = node;
-      machine.device_bytes = starpu_memory_get_total(node);
-      ss_device_get_name(worker, machine.device_name, sizeof machine.device_name);
+    if (machine->cuda_workers++ == 0) {
+      machine->device_id = starpu_worker_get_devid((int)worker);
+      machine->device_node = node;
+      machine->device_bytes = starpu_memory_get_total(node);
+      ss_device_get_name(worker, machine->device_name, sizeof machine->device_name);
     }
     device += node != last_node;
     last_node = node;
     if (device >= SS_MOST_DEVICES)
       continue;
-    machine.device_nodes[device] = node;
-    machine.device_workers[device][worker / 32] |= 1U << worker % 32;
+    machine->device_nodes[device] = node;
+    machine->device_workers[device][worker / 32] |= 1U << worker % 32;
   }
   int major = 0, minor = 0, release = 0;
   starpu_get_version(&major, &minor, &release);
-  snprintf(machine.starpu_version, sizeof machine.starpu_version, "%d.%d.%d", major, minor,
+  snprintf(machine->starpu_version, sizeof machine->starpu_version, "%d.%d.%d", major, minor,
            release);
   const struct starpu_sched_policy *policy = starpu_sched_get_sched_policy();
-  machine.scheduler = policy && policy->policy_name ? policy->policy_name : "custom";
+  machine->scheduler = policy && policy->policy_name ? policy->policy_name : "custom";
 }
 
 static struct starpu_sched_policy *find_scheduler(const char *name) {
@@ -132,8 +117,8 @@ static void take_whole_share(const ss_host *host, ss_share *share) {
 }
 
 static starsolve_status launch(const ss_host *host, const ss_share *share,
-                               struct starpu_conf *configuration) {
-  SS_CHECK(ss_workers_configure(host, share, configuration, machine.why_no_gpu));
+                               struct starpu_conf *configuration, char reason[SS_REASON_SIZE]) {
+  SS_CHECK(ss_workers_configure(host, share, configuration, reason));
   const starsolve_status applied = ss_settings_apply(host, share->unbound);
   const int error = applied ? 0 : starpu_init(configuration);
   ss_settings_withdraw();
@@ -143,13 +128,11 @@ static starsolve_status launch(const ss_host *host, const ss_share *share,
                     "StarPU has no worker to start; check STARPU_NCPU and STARPU_NCUDA");
   if (error)
     return SS_ERROR(STARSOLVE_ERROR_DEVICE, "StarPU did not start: %s", strerror(-error));
-  const starsolve_status status = ss_activity_start_pausing();
-  if (status)
-    starpu_shutdown();
-  return status;
+  return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status start_own(bool with_cuda, const ss_share *share) {
+static starsolve_status start_own(bool with_cuda, const ss_share *share, ss_idle_work idle_work,
+                                  char reason[SS_REASON_SIZE]) {
   SS_CHECK(check_count("STARPU_NCPU", 0));
   SS_CHECK(check_count("STARPU_NCUDA", 0));
   SS_CHECK(check_count("STARPU_NWORKER_PER_CUDA", 1));
@@ -174,7 +157,12 @@ static starsolve_status start_own(bool with_cuda, const ss_share *share) {
   cpu_set_t before; /* threads that are not bound inherit the calling thread's CPUs */
   const bool moved = sched_getaffinity(0, sizeof before, &before) == 0 &&
                      sched_setaffinity(0, sizeof share->cpus, &share->cpus) == 0;
-  const starsolve_status status = launch(&host, share, &configuration);
+  starsolve_status status = launch(&host, share, &configuration, reason);
+  if (!status) {
+    status = ss_activity_start_pausing(idle_work);
+    if (status)
+      starpu_shutdown();
+  }
   if (moved && (status || !share->moves_caller))
     sched_setaffinity(0, sizeof before, &before);
   return status;
@@ -194,17 +182,19 @@ starsolve_status ss_runtime_read_options(ss_options *options) {
   return status;
 }
 
-starsolve_status ss_runtime_retain(bool with_cuda, const ss_share *share) {
+starsolve_status ss_runtime_retain(bool with_cuda, const ss_share *share, ss_idle_work idle_work) {
   starsolve_status status = STARSOLVE_SUCCESS;
   pthread_mutex_lock(&mutex);
   if (references == 0) {
     const bool joins = starpu_is_initialized();
-    memset(&machine, 0, sizeof machine);
-    status = joins ? join() : start_own(with_cuda, share);
+    ss_machine machine = {0};
+    status = joins ? join() : start_own(with_cuda, share, idle_work, machine.why_no_gpu);
     if (status) {
       ss_settings_clean_up();
     } else {
-      survey_workers(SS_DEVICE_SUPPORT && (!joins || all_gpus_have_code()));
+      survey_workers(SS_DEVICE_SUPPORT && (!joins || all_gpus_have_code(machine.why_no_gpu)),
+                     &machine);
+      ss_runtime_set_machine(&machine);
       ss_trace_start();
       ss_activity_guard_exit();
     }
@@ -223,8 +213,4 @@ void ss_runtime_release(void) {
     ss_settings_clean_up();
   }
   pthread_mutex_unlock(&mutex);
-}
-
-const ss_machine *ss_runtime_machine(void) {
-  return &machine;
 }

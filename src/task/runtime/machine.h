@@ -1,10 +1,7 @@
-/* The process's one StarPU, shared by all contexts: started by the first, or the host program's. */
-#ifndef SS_TASK_START_RUNTIME_H
-#define SS_TASK_START_RUNTIME_H
+/* The workers and GPUs of the running StarPU, and a model of their speed. */
+#ifndef SS_TASK_RUNTIME_MACHINE_H
+#define SS_TASK_RUNTIME_MACHINE_H
 
-#include "src/base/options.h"
-
-#include <sched.h>
 #include <starpu.h>
 #include <stdbool.h>
 
@@ -27,18 +24,20 @@ typedef struct ss_machine {
   const char *scheduler;
 } ss_machine;
 
-/* ss_options_from_environment(), but never while another thread starts StarPU, which changes the
- * environment. */
-starsolve_status ss_runtime_read_options(ss_options *options);
-
-typedef struct ss_share ss_share;
-
-/* The arguments count if this call is the one that starts StarPU: `with_cuda` is false to leave the
- * GPUs out, and `share` is NULL for a process on its own. */
-starsolve_status ss_runtime_retain(bool with_cuda, const ss_share *share);
-void ss_runtime_release(void);
-
-/* Valid while the runtime is retained. */
+/* Valid while a context exists. */
 const ss_machine *ss_runtime_machine(void);
+/* For the code that starts StarPU. */
+void ss_runtime_set_machine(const ss_machine *found);
+
+/* The analytic cost model: a task takes the longer of its arithmetic and its memory traffic, plus,
+ * on a GPU, a delay for each launch that waits for the one before. */
+typedef struct ss_cost {
+  double flops, bytes, launches;
+} ss_cost;
+
+double ss_cost_seconds(ss_cost cost, bool on_gpu);
+
+/* A priority within the scheduler's range. */
+int32_t ss_clamp_priority(int64_t priority);
 
 #endif

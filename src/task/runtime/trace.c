@@ -1,4 +1,4 @@
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 
 #include "src/base/clock.h"
 
@@ -35,6 +35,13 @@ void ss_trace_note(const char *format, ...) {
   starpu_fxt_trace_user_event_string(text);
 }
 
+/* The colour is a pale one: jobs prepare, and the strong colours are the arithmetic's. */
+void ss_trace_label(struct starpu_task *task, const char *name) {
+  task->name = name;
+  if (ss_tracing && name)
+    task->color = 0x707070 + (starpu_hash_crc32c_string(name, 0) & 0x7f7f7f);
+}
+
 /* StarPU has one stack of iterations for all threads, and no lock on it. */
 static pthread_mutex_t iteration_mutex = PTHREAD_MUTEX_INITIALIZER;
 
@@ -62,7 +69,7 @@ static _Thread_local int32_t depth;
 
 ss_phase ss_phase_begin(const char *name) {
   const ss_phase phase = {name, innermost, ss_tracing ? ss_clock_seconds() : 0};
-  ss_range_push(name, 0x8899aa);
+  ss_nvtx_push(name, 0x8899aa);
   innermost = name;
   depth++;
   return phase;
@@ -71,7 +78,7 @@ ss_phase ss_phase_begin(const char *name) {
 void ss_phase_end(const ss_phase *phase) {
   depth--;
   innermost = phase->outer;
-  ss_range_pop();
+  ss_nvtx_pop();
   if (phase->start > 0)
     ss_trace_note("phase %d %lld %s", depth, ss_nanoseconds(ss_clock_seconds() - phase->start),
                   phase->name);

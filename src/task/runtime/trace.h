@@ -11,8 +11,8 @@
  *   starsolve moved BYTES                      a copy to or from a GPU that is not StarPU's
  *   starsolve sent BYTES                       data for another rank that is not StarPU-MPI's
  */
-#ifndef SS_TASK_TRACE_H
-#define SS_TASK_TRACE_H
+#ifndef SS_TASK_RUNTIME_TRACE_H
+#define SS_TASK_RUNTIME_TRACE_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -32,13 +32,17 @@ static inline long long ss_nanoseconds(double seconds) {
   return (long long)(1e9 * seconds + 0.5);
 }
 
+/* Gives a task for host work a constant name, or NULL for its codelet's, and a colour to match. */
+struct starpu_task;
+void ss_trace_label(struct starpu_task *task, const char *name);
+
 /* The tasks submitted between these two carry the number. */
 void ss_iteration_begin(int64_t number);
 void ss_iteration_end(void);
 
 /* An NVTX range on the calling thread, in the domain "StarSolve". */
-void ss_range_push(const char *name, uint32_t colour);
-void ss_range_pop(void);
+void ss_nvtx_push(const char *name, uint32_t colour);
+void ss_nvtx_pop(void);
 
 typedef struct ss_phase {
   const char *name, *outer;

@@ -1,17 +1,13 @@
 /* The inside of a task, for the two files that hand tasks to StarPU: task.c and program.c. */
-#ifndef SS_TASK_TASK_PARTS_H
-#define SS_TASK_TASK_PARTS_H
+#ifndef SS_TASK_LAUNCH_H
+#define SS_TASK_LAUNCH_H
 
-#include "src/task/task.h"
+#include "src/task/codelet.h"
+#include "src/task/data/pager.h"
 
 #include <stdalign.h>
 
-typedef struct ss_use {
-  ss_slab slab;
-  int64_t offset;
-  enum starpu_data_access_mode mode;
-  int32_t buffer; /* its place among the buffers of the StarPU task that runs it */
-} ss_use;
+typedef struct ss_task ss_task;
 
 struct ss_task {
   ss_codelet *codelet;

@@ -1,10 +1,10 @@
-#include "src/task/team.h"
+#include "src/task/parallel.h"
 
 #include "src/base/clock.h"
-#include "src/base/memory.h"
-#include "src/task/activity.h"
-#include "src/task/start/runtime.h"
-#include "src/task/trace.h"
+#include "src/base/range.h"
+#include "src/task/runtime/activity.h"
+#include "src/task/runtime/machine.h"
+#include "src/task/runtime/trace.h"
 
 #include <sched.h>
 #include <stdalign.h>
@@ -14,13 +14,16 @@ enum { MOST_MEMBERS = 64, CACHE_LINE = 64 };
 /* Inviting takes some 40 microseconds, about as long as a team needs for this many parts. */
 enum { MOST_UNINVITED_PARTS = 96 };
 
-/* A loop is known by its number, above its count of parts; a cursor has that number above the parts
- * taken from one member's share. Whoever advances a cursor therefore holds a part of a loop that is
- * still running, and only then reads its body. */
+/* The bit of a loop that has a dynamic schedule: one share, from which all members take. */
+static const uint64_t dynamic = UINT64_C(1) << 31;
+
+/* A loop is known by its number, above that bit and its count of parts; a cursor has that number
+ * above the parts taken from one member's share. Whoever advances a cursor therefore holds a part
+ * of a loop that is still running, and only then reads its body. */
 typedef struct {
   alignas(CACHE_LINE) atomic_uint_fast64_t loop;
-  atomic_uint_fast64_t epoch; /* counts the tasks that have invited guests and ended */
-  ss_team_body body;
+  atomic_uint_fast64_t epoch; /* counts the tasks that have invited helpers and ended */
+  ss_parallel_body body;
   void *argument;
   const char *name; /* only in a trace */
   int32_t members;
@@ -31,12 +34,13 @@ typedef struct {
   } cursors[MOST_MEMBERS];
 } team;
 
-/* One for each worker, since a guest may come long after the task that invited it. */
+/* One for each worker, since a helper may come long after the task that invited it. */
 static team teams[STARPU_NMAXWORKERS];
-static _Thread_local ss_sequence *host_sequence; /* set while this thread may start a loop */
+static _Thread_local ss_sequence *task_sequence; /* set while this thread may start a loop */
 static _Thread_local int32_t parts_so_far;       /* in the running task, until it invites */
+static _Thread_local ss_team_kind task_kind;
 static _Thread_local const char *step_name;
-static atomic_uint_fast64_t open_loops; /* a bit for each team whose loop passers-by may join */
+static atomic_uint_fast64_t open_loops; /* a bit for each team whose loop idle workers may join */
 
 static int32_t own_number(void) {
   return starpu_worker_get_devid(starpu_worker_get_id());
@@ -56,7 +60,7 @@ static bool take(atomic_uint_fast64_t *cursor, uint32_t number, int32_t size, in
 
 /* Returns the loop's name, if it took a part. */
 static const char *take_parts(team *shared, uint64_t loop) {
-  const int64_t parts = (uint32_t)loop, members = shared->members;
+  const int64_t parts = (int64_t)(loop & INT32_MAX), members = loop & dynamic ? 1 : shared->members;
   const int32_t own = own_number();
   int32_t done = 0, index = 0;
   for (int32_t step = 0; step < members; step++) {
@@ -81,7 +85,7 @@ static void help(team *shared, uint64_t loop) {
                   ss_nanoseconds(ss_clock_seconds() - start), name);
 }
 
-bool ss_team_help(void) {
+bool ss_parallel_help(void) {
   static _Thread_local uint64_t last[MOST_MEMBERS];
   bool helped = false;
   for (uint64_t open = open_loops; open != 0; open &= open - 1) {
@@ -109,7 +113,7 @@ static void idle(int32_t *turns) {
 
 static void invite(team *shared, uint64_t epoch, ss_sequence *sequence);
 
-static void be_guest(void *buffers[], void *argument) {
+static void stay_and_help(void *buffers[], void *argument) {
   const struct starpu_task *task = starpu_task_get_current();
   team *shared = argument;
   uint64_t last = 0;
@@ -127,36 +131,48 @@ static void be_guest(void *buffers[], void *argument) {
     }
 }
 
+/* The task's tag is its loop. If that has ended, no part is left to take. */
+static void help_once(void *buffers[], void *argument) {
+  (void)buffers;
+  ss_activity_task_started();
+  take_parts(argument, starpu_task_get_current()->tag_id);
+}
+
 static void retire(void *sequence) {
   ss_sequence_leave(sequence, 0);
 }
 
-static struct starpu_codelet codelet = {
-    .where = STARPU_CPU, .cpu_funcs = {be_guest}, .name = "team", .color = 0xdddddd};
+static struct starpu_codelet codelets[] = {
+    [SS_TEAM_PERSISTENT] = {.where = STARPU_CPU,
+                            .cpu_funcs = {stay_and_help},
+                            .name = "team",
+                            .color = 0xdddddd},
+    [SS_TEAM_PER_LOOP] = {
+        .where = STARPU_CPU, .cpu_funcs = {help_once}, .name = "job", .color = 0x999999}};
 
-/* Each member invites two more, so the last has come after a few hand-overs. Guests come after
- * every other task. */
+static void submit_helper(team *shared, ss_team_kind kind, uint64_t tag, ss_sequence *sequence) {
+  struct starpu_task *task = starpu_task_create();
+  task->cl = &codelets[kind];
+  task->cl_arg = shared;
+  task->tag_id = tag;
+  task->callback_func = retire;
+  task->callback_arg = sequence;
+  task->priority = ss_clamp_priority(kind == SS_TEAM_PER_LOOP ? INT32_MAX : -1);
+  if (kind == SS_TEAM_PER_LOOP)
+    ss_trace_label(task, step_name);
+  ss_sequence_enter(sequence, 0, true);
+  if (!ss_activity_submit(task))
+    retire(sequence);
+}
+
+/* Each member of a persistent team invites two more, so all have come after a few rounds. */
 static void invite(team *shared, uint64_t epoch, ss_sequence *sequence) {
   for (int32_t turn = 0; turn < 2; turn++) {
     if (shared->invited++ >= shared->wanted) {
       shared->invited--;
       return;
     }
-    struct starpu_task *task = starpu_task_create();
-    task->cl = &codelet;
-    task->cl_arg = shared;
-    task->tag_id = epoch;
-    task->callback_func = retire;
-    task->callback_arg = sequence;
-    task->priority = starpu_sched_get_min_priority() < 0 ? -1 : 0;
-    ss_sequence_enter(sequence, 0, true);
-    ss_activity_task_coming();
-    if (starpu_task_submit(task) != 0) {
-      ss_activity_task_started();
-      task->destroy = 0;
-      starpu_task_destroy(task);
-      retire(sequence);
-    }
+    submit_helper(shared, SS_TEAM_PERSISTENT, epoch, sequence);
   }
 }
 
@@ -169,8 +185,8 @@ static uint32_t next_number(team *shared) {
   return last + 1;
 }
 
-void ss_team_run(int32_t parts, ss_team_body body, void *argument) {
-  ss_sequence *sequence = host_sequence;
+void ss_parallel_for(int32_t parts, ss_parallel_body body, void *argument) {
+  ss_sequence *sequence = task_sequence;
   const ss_machine *machine = ss_runtime_machine();
   if (!sequence || parts < 2 || machine->cpu_workers < 2 || !machine->tasks_may_submit) {
     for (int32_t part = 0; part < parts; part++)
@@ -187,45 +203,53 @@ void ss_team_run(int32_t parts, ss_team_body body, void *argument) {
   if (ss_tracing)
     shared->name = step_name ? step_name : starpu_task_get_name(starpu_task_get_current());
   shared->finished = 0;
-  const uint64_t loop = (uint64_t)next_number(shared) << 32 | (uint32_t)parts;
+  const bool persists = task_kind == SS_TEAM_PERSISTENT;
+  const uint64_t loop =
+      (uint64_t)next_number(shared) << 32 | (persists ? 0 : dynamic) | (uint32_t)parts;
+  const int32_t helpers = SS_MIN(parts, machine->cpu_workers) - 1;
   shared->loop = loop;
-  if (shared->wanted == 0)
+  if (persists && shared->wanted == 0)
     parts_so_far += SS_MIN(parts, SS_MOST_PARTS);
-  const bool is_open = shared->wanted == 0 && parts_so_far <= MOST_UNINVITED_PARTS &&
+  const bool is_open = persists && shared->wanted == 0 && parts_so_far <= MOST_UNINVITED_PARTS &&
                        own < MOST_MEMBERS && ss_activity_idlers_are_awake();
   if (is_open) {
     open_loops |= UINT64_C(1) << own;
-  } else if (SS_MIN(parts, machine->cpu_workers) - 1 > shared->wanted) {
-    shared->wanted = SS_MIN(parts, machine->cpu_workers) - 1;
+  } else if (!persists) {
+    /* A helper reports its parts when it finds no more, and then no other is needed. */
+    for (int32_t k = 0; k < helpers && shared->finished == 0; k++)
+      submit_helper(shared, SS_TEAM_PER_LOOP, loop, sequence);
+  } else if (helpers > shared->wanted) {
+    shared->wanted = helpers;
     invite(shared, shared->epoch, sequence);
   }
-  host_sequence = NULL;
+  task_sequence = NULL;
   take_parts(shared, loop);
   if (is_open)
     open_loops &= ~(UINT64_C(1) << own);
   for (int32_t turns = 0; shared->finished < parts;)
     idle(&turns);
-  host_sequence = sequence;
+  task_sequence = sequence;
 }
 
-int32_t ss_team_parts(double bytes) {
+int32_t ss_parallel_parts(double bytes) {
   const double least = 1 << 16; /* a few microseconds */
   return bytes < 2 * least ? 1 : (int32_t)SS_MIN(bytes / least, SS_MOST_PARTS);
 }
 
-void ss_team_open(ss_sequence *sequence) {
-  host_sequence = sequence;
+void ss_parallel_begin(ss_sequence *sequence, ss_team_kind kind) {
+  task_kind = kind;
+  task_sequence = sequence;
   parts_so_far = 0;
   step_name = NULL;
 }
 
-void ss_team_set_name(const char *name) {
+void ss_parallel_set_name(const char *name) {
   step_name = name;
 }
 
-void ss_team_close(void) {
+void ss_parallel_end(void) {
   team *shared = &teams[own_number()];
-  host_sequence = NULL;
+  task_sequence = NULL;
   if (shared->wanted == 0)
     return;
   shared->epoch++;

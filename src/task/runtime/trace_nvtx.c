@@ -1,7 +1,7 @@
 /* NVTX is headers alone. It loads a profiler's library at its first call if the environment names
  * one, and otherwise each call is the test of a null pointer. */
 #include "config.h"
-#include "src/task/trace.h"
+#include "src/task/runtime/trace.h"
 
 #ifdef STARSOLVE_HAVE_NVTX
 #include <nvtx3/nvToolsExt.h>
@@ -13,7 +13,7 @@ static void create_domain(void) {
   domain = nvtxDomainCreateA("StarSolve");
 }
 
-void ss_range_push(const char *name, uint32_t colour) {
+void ss_nvtx_push(const char *name, uint32_t colour) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, create_domain);
   const nvtxEventAttributes_t range = {.version = NVTX_VERSION,
@@ -25,16 +25,16 @@ void ss_range_push(const char *name, uint32_t colour) {
   nvtxDomainRangePushEx(domain, &range);
 }
 
-void ss_range_pop(void) {
+void ss_nvtx_pop(void) {
   nvtxDomainRangePop(domain);
 }
 
 #else
 
-void ss_range_push(const char *name, uint32_t colour) {
+void ss_nvtx_push(const char *name, uint32_t colour) {
   (void)name, (void)colour;
 }
 
-void ss_range_pop(void) {}
+void ss_nvtx_pop(void) {}
 
 #endif
