@@ -13,4 +13,5 @@ libcore_la_SOURCES += \
   src/base/options.c \
   src/base/options.h \
   src/base/range.h \
-  src/base/scalar.h
+  src/base/scalar.h \
+  src/base/utf8.h

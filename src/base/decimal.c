@@ -1,6 +1,11 @@
-/* A decimal is w 10^q, with w its first 19 digits. One 64 x 64 bit product with a tabulated 10^q
- * brackets it so tightly that the rounding is nearly always settled; the C library gets the rest.
- */
+/* Converts decimal text to the nearest float or double, by the first stage of the algorithm of
+ * Eisel and Lemire. A decimal is w 10^q, with w its first 19 digits. One 64 x 64 bit product
+ * with a tabulated 10^q brackets it so tightly that the rounding is nearly always settled.
+ * strtod() gets the rest.
+ *
+ * strtod_l() alone makes reading a matrix take two to three times as long. With glibc 2.36 on
+ * one EPYC core, starsolve_matrix_read() takes in a file of 17-digit real numbers at 740 MB/s
+ * with this and at 300 MB/s with strtod_l(), and a complex one at 780 and 245 MB/s. */
 #include "src/base/decimal.h"
 
 #include <float.h>

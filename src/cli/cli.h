@@ -120,8 +120,6 @@ void json_close(json *inner, char bracket);
 /* After json_defer(), the object stays open and without its outcome until json_resume(). */
 void json_defer(void);
 json json_resume(const outcome *result);
-/* The length of the well-formed UTF-8 sequence at `text`, or 0. */
-size_t utf8_length(const unsigned char *text, size_t available);
 
 /* display.c */
 typedef struct label {

@@ -1,3 +1,5 @@
+/* Prints the JSON report on standard output, member by member. */
+#include "src/base/utf8.h"
 #include "src/cli/cli.h"
 
 #include <float.h>
@@ -5,29 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-size_t utf8_length(const unsigned char *text, size_t available) {
-  static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-  if (*text < 0x80)
-    return 1;
-  const size_t length = *text >= 0xf8 ? 0 : *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2;
-  if (*text < 0xc0 || length == 0 || length > available)
-    return 0;
-  uint32_t code = *text & (0x7fU >> length);
-  for (size_t k = 1; k < length; k++) {
-    if ((text[k] & 0xc0) != 0x80)
-      return 0;
-    code = code << 6 | (text[k] & 0x3f);
-  }
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code >= smallest[length] && code <= 0x10ffff && !surrogate ? length : 0;
-}
-
 /* A path may hold any bytes, but JSON must be Unicode. */
 static void print_string(const char *text, size_t size) {
   putchar('"');
   for (size_t at = 0; at < size;) {
     const unsigned char *next = (const unsigned char *)text + at;
-    const size_t length = utf8_length(next, size - at);
+    const size_t length = ss_utf8_decode(text + at, size - at, &(wchar_t){0});
     if (length == 0)
       fputs("\\ufffd", stdout);
     else if (*next == '"' || *next == '\\')

@@ -1,5 +1,6 @@
-/* The syntax of a Paje file. Its header gives each kind of event a number and a list of fields, and
+/* Parses a Paje file. Its header gives each kind of event a number and a list of fields, and
  * each later line is an event: that number, and those fields. */
+#include "src/base/utf8.h"
 #include "src/cli/trace/trace.h"
 
 #include <errno.h>
@@ -46,10 +47,10 @@ static char *trim(char *word, char *end) {
 /* StarPU puts tabs between the fields of any line that has a name of the user's, which it neither
  * always quotes nor ever escapes. Other lines have any blanks. */
 static int32_t split(char *line, int32_t expected, char *words[MOST_FIELDS]) {
-  int32_t pieces = 0, count = 0;
+  int32_t tabbed = 0, count = 0;
   for (const char *at = line; *at; at++)
-    pieces += *at != '\t' && (at == line || at[-1] == '\t');
-  const bool has_tabs = expected > 0 && pieces > expected;
+    tabbed += *at != '\t' && (at == line || at[-1] == '\t');
+  const bool has_tabs = expected > 0 && tabbed > expected;
   const char *blanks = has_tabs ? "\t" : " \t";
   for (line += strspn(line, blanks); *line && count < MOST_FIELDS; line += strspn(line, blanks)) {
     char *quote = !has_tabs && *line == '"' ? strchr(line + 1, '"') : NULL;
@@ -92,14 +93,12 @@ static bool define(header *known, char *line) {
   return known->open->count < MOST_FIELDS;
 }
 
-/* Names go on to a terminal, to JSON and to XML, which refuses U+FFFE and U+FFFF as well. */
+/* Names go on to a terminal, to JSON and to XML. */
 static void make_printable(char *line, size_t size) {
   for (size_t at = 0; at < size;) {
     const unsigned char first = (unsigned char)line[at];
-    size_t length = first < 0x80 ? (first >= ' ' && first != 0x7f) || first == '\t'
-                                 : utf8_length((unsigned char *)line + at, size - at);
-    if (length == 3 && memcmp(line + at, "\xef\xbf\xbe", 3) >= 0)
-      length = 0;
+    const size_t length = first < 0x80 ? (first >= ' ' && first != 0x7f) || first == '\t'
+                                       : ss_utf8_xml_length(line + at, size - at);
     if (length == 0)
       line[at++] = '?';
     at += length;

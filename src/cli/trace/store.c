@@ -2,6 +2,7 @@
 #include "src/cli/trace/trace.h"
 
 #include <math.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,53 +30,41 @@ bool grow(void *array, size_t count, size_t *capacity, size_t size, outcome *res
   return true;
 }
 
-/* The table has twice as many slots as there is room for names. */
-static int32_t *slot_of(const names *set, const char *text) {
-  size_t hash = 5381;
-  for (const char *next = text; *next; next++)
-    hash = hash * 131 + (unsigned char)*next;
-  for (;; hash++) {
-    int32_t *slot = &set->slots[hash % (2 * set->capacity)];
-    if (*slot == 0 || strcmp(set->texts[*slot - 1], text) == 0)
-      return slot;
-  }
+/* A node of a set's tree. */
+typedef struct {
+  const char *text;
+  int32_t number;
+  char storage[];
+} numbered_name;
+
+static int compare_names(const void *first, const void *second) {
+  return strcmp(((const numbered_name *)first)->text, ((const numbered_name *)second)->text);
 }
 
 int32_t find_name(const names *set, const char *text) {
-  return set->count == 0 ? -1 : *slot_of(set, text) - 1;
-}
-
-static bool enlarge(names *set, outcome *result) {
-  size_t capacity = set->capacity;
-  if (!grow(&set->texts, set->count, &capacity, sizeof *set->texts, result))
-    return false;
-  int32_t *slots = allocate(2 * capacity, sizeof *slots, result);
-  if (!slots)
-    return false;
-  free(set->slots);
-  set->slots = slots;
-  set->capacity = capacity;
-  for (size_t k = 0; k < set->count; k++)
-    *slot_of(set, set->texts[k]) = (int32_t)k + 1;
-  return true;
+  numbered_name *const *found = tfind(&(numbered_name){.text = text}, &set->tree, compare_names);
+  return found ? (*found)->number : -1;
 }
 
 int32_t add_name(names *set, const char *text, outcome *result) {
   const int32_t known = find_name(set, text);
-  if (known >= 0 || (set->count == set->capacity && !enlarge(set, result)))
+  if (known >= 0 || !grow(&set->texts, set->count, &set->capacity, sizeof *set->texts, result))
     return known;
-  set->texts[set->count] = checked(strdup(text), result);
-  if (!set->texts[set->count])
+  const size_t size = strlen(text) + 1;
+  numbered_name *name = checked(malloc(sizeof *name + size), result);
+  if (!name)
     return -1;
-  *slot_of(set, text) = (int32_t)set->count + 1;
-  return (int32_t)set->count++;
+  name->number = (int32_t)set->count;
+  name->text = set->texts[set->count] = memcpy(name->storage, text, size);
+  if (checked(tsearch(name, &set->tree, compare_names), result))
+    return (int32_t)set->count++;
+  free(name);
+  return -1;
 }
 
 void free_names(names *set) {
-  for (size_t k = 0; k < set->count; k++)
-    free(set->texts[k]);
+  tdestroy(set->tree, free);
   free(set->texts);
-  free(set->slots);
 }
 
 bool add_slice(slices *list, slice item, outcome *result) {

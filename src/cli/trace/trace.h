@@ -7,14 +7,14 @@
 
 #define BYTE_ORDER_MARK "\357\273\277"
 
-/* trace_store.c: zeroed memory, and room for one more element. */
+/* store.c: zeroed memory, and capacity for one more element. */
 void *allocate(size_t count, size_t size, outcome *result);
 bool grow(void *array, size_t count, size_t *capacity, size_t size, outcome *result);
 
 /* A set of strings, numbered from 0. */
 typedef struct names {
   char **texts;
-  int32_t *slots; /* a hash table of numbers from 1 */
+  void *tree; /* of tsearch(), which owns the texts */
   size_t count, capacity;
 } names;
 /* Both return -1 if it is not there. */
@@ -77,7 +77,7 @@ void free_trace(trace *run);
 /* The part of a slice that is within the window. */
 double seconds_within(const trace *run, const slice *item);
 
-/* trace_paje.c */
+/* paje.c */
 typedef enum paje_field {
   FIELD_TIME,
   FIELD_ALIAS,
@@ -111,10 +111,10 @@ typedef struct paje_event {
 /* Returns false if nothing could be read. If only a first part could, `damage` says why. */
 bool read_paje(const char *path, trace *run, outcome *damage, outcome *result);
 
-/* trace_events.c. Returns false for an event that makes no sense, and after a failure. */
+/* events.c. Returns false for an event that makes no sense, and after a failure. */
 bool take_event(trace *run, const paje_event *event, outcome *result);
 
-/* trace_summary.c */
+/* summary.c */
 typedef struct codelet_total {
   int32_t name;
   const char *kind; /* of the workers */
@@ -146,7 +146,7 @@ bool set_window(trace *run, const char *window, outcome *result);
 bool summarise(const trace *run, summary *totals, outcome *result);
 void free_summary(summary *totals);
 
-/* trace_files.c */
+/* files.c */
 typedef struct trace_files {
   char folder[PATH_MAX];
   bool folder_is_new;
@@ -159,11 +159,11 @@ bool join_path(char path[PATH_MAX], const char *folder, const char *name, outcom
 bool make_folder(const char *wanted, trace_files *files, outcome *result);
 bool find_inputs(const request *task, trace_files *files, outcome *result);
 
-/* trace_tool.c */
+/* tool.c */
 bool find_converter(char tool[PATH_MAX], outcome *result);
 bool convert(const char *tool, const trace_files *files, outcome *result);
 
-/* trace_report.c and trace_gantt.c */
+/* report.c and gantt.c */
 void print_summary(const trace *run, const summary *totals, FILE *stream);
 void print_summary_json(const trace *run, const summary *totals, json *object);
 bool print_gantt(const trace *run, const summary *totals, FILE *stream, outcome *result);

@@ -1,32 +1,17 @@
+/* Prints the XML of a .vtu file, with its arrays in base 64, and that of a .pvtu index. */
 #include "src/io/vtu/text.h"
 
 #include "src/base/memory.h"
+#include "src/base/utf8.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-/* The length of the character of UTF-8 at `text` if XML allows it, and else 0. */
-static int32_t character_length(const unsigned char *text) {
-  static const uint32_t least[] = {0, 0x20, 0x80, 0x800, 0x10000};
-  const int32_t length = *text < 0x80   ? 1
-                         : *text < 0xc0 ? 0
-                         : *text < 0xe0 ? 2
-                         : *text < 0xf0 ? 3
-                                        : 4;
-  uint32_t code = length == 1 ? *text : *text & 0xffU >> length;
-  for (int32_t k = 1; k < length; k++) {
-    if ((text[k] & 0xc0) != 0x80)
-      return 0;
-    code = code << 6 | (text[k] & 0x3f);
-  }
-  const bool reserved = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
-  return code < least[length] || code > 0x10ffff || reserved ? 0 : length;
-}
-
 /* Bytes that are not UTF-8 are taken for Latin-1, and control characters become blanks. */
 static starsolve_status print_escaped(ss_sink *sink, const char *text) {
   for (const unsigned char *at = (const unsigned char *)text; *at;) {
-    const int32_t length = character_length(at);
+    const int32_t length =
+        (int32_t)ss_utf8_xml_length((const char *)at, strnlen((const char *)at, 4));
     if (length == 0 || strchr("<>&\"'", *at))
       SS_CHECK(ss_sink_print(sink, "&#%d;", SS_MAX(*at, ' ')));
     else
