@@ -102,16 +102,16 @@ static bool survives_failures(const sample *test) {
   return right && behaves(test, path);
 }
 
-static void spell(int32_t k, double value, char *text, size_t room) {
+static void spell(int32_t k, double value, char *text, size_t capacity) {
   const int32_t digits = (int32_t)(lrand48() % 21);
   if (k % 4 == 0)
-    snprintf(text, room, "%.*e", digits, value);
+    snprintf(text, capacity, "%.*e", digits, value);
   else if (k % 4 == 1)
-    snprintf(text, room, "%.*G", digits, value);
+    snprintf(text, capacity, "%.*G", digits, value);
   else if (k % 4 == 2)
-    snprintf(text, room, "%*.*f", 24, digits, value);
+    snprintf(text, capacity, "%*.*f", 24, digits, value);
   else
-    snprintf(text, room, "%.0f", value);
+    snprintf(text, capacity, "%.0f", value);
 }
 
 /* A file longer than the reader's buffer, with numbers of every length, against the C library. */

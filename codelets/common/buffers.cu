@@ -1,3 +1,5 @@
+// Passes the addresses of a task's buffers to its kernel: the first few as an argument, and the
+// others in a table on the device.
 #include "codelets/common/buffers.cuh"
 
 #include <algorithm>

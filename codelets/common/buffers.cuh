@@ -6,7 +6,7 @@
 
 namespace ss {
 
-// The first few addresses travel with each launch. Any others are in the worker's table.
+// The first few addresses are arguments of each launch. Any others are in the worker's table.
 struct Buffers {
   static constexpr int32_t near_count = 32;
   void *near[near_count];

@@ -1,5 +1,5 @@
 /* Includes the header named by SS_TEMPLATE once for each scalar type. There it may use:
- *   T, REAL, WIDE    the type, its real part, and its double-precision kin
+ *   T, REAL, WIDE    the type, its real part, and the same type in double precision
  *   Typed(name)      name_f32, name_f64, name_c32 or name_c64
  *   CONJ, RE, IM, ABS of a T; ABS gives a double and also takes a WIDE
  *   IS_COMPLEX, IS_SINGLE */

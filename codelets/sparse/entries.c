@@ -11,11 +11,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Once NaN, always NaN. */
-static inline double larger(double a, double b) {
-  return b > a || isnan(b) ? b : a;
-}
-
 /* What the parts of a team share. */
 typedef struct pass {
   void (*kernel)(const struct pass *work, ss_range rows, int32_t part);
@@ -58,7 +53,7 @@ static void measure_cpu(const void *arguments, void *const *buffers) {
   if (!task->continues)
     *total = (ss_csr_measures){0, 0};
   for (int32_t part = 0; part < parts; part++) {
-    total->largest_sum = larger(total->largest_sum, found[part].largest_sum);
+    total->largest_sum = ss_larger_size(total->largest_sum, found[part].largest_sum);
     total->squares += found[part].squares;
   }
 }

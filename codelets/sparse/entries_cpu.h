@@ -30,7 +30,7 @@ static void Typed(measure)(const pass *work, ss_range range, int32_t part) {
     }
     if (sums)
       sums[rows ? rows[i] : i] = sum;
-    found = (ss_csr_measures){larger(found.largest_sum, sum), found.squares + squares};
+    found = (ss_csr_measures){ss_larger_size(found.largest_sum, sum), found.squares + squares};
   }
   work->measures[part] = found;
 }

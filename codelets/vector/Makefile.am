@@ -8,10 +8,10 @@ libcodelets_la_SOURCES += \
   codelets/vector/dots.c \
   codelets/vector/dots_cpu.h \
   codelets/vector/fill.c \
-  codelets/vector/grid.c \
-  codelets/vector/grid.h \
   codelets/vector/norm.c \
   codelets/vector/norm_cpu.h \
+  codelets/vector/panels.c \
+  codelets/vector/panels.h \
   codelets/vector/pointwise.c \
   codelets/vector/pointwise_cpu.h \
   codelets/vector/terms.h \

@@ -2,37 +2,38 @@
 #ifndef SS_CODELETS_VECTOR_ARGUMENTS_H
 #define SS_CODELETS_VECTOR_ARGUMENTS_H
 
-#include "codelets/sparse/arguments.h"
+#include "codelets/common/residual.h"
 #include "codelets/vector/terms.h"
 
 #include <math.h>
 #include <starsolve/vector.h>
 
-/* The panels of a task. Buffer 0 is the result, or the vector that is summed over. */
-typedef struct ss_grid {
+/* The type, sizes and strides of a task's panels. Buffer 0 is the result, or the vector that is
+ * summed over. */
+typedef struct ss_panel_shape {
   starsolve_scalar scalar;
-  int32_t panels;
+  int32_t count; /* of panels */
   int64_t rows, columns;
   int64_t strides[SS_MOST_TERMS + 1];
-} ss_grid;
+} ss_panel_shape;
 
 typedef struct ss_fill_arguments {
-  ss_grid grid;
+  ss_panel_shape shape;
   uint64_t pattern[2]; /* starts with the bytes of one value */
 } ss_fill_arguments;
 
 typedef struct ss_combine_arguments {
-  ss_grid grid;
+  ss_panel_shape shape;
   ss_number a[SS_MOST_TERMS];
 } ss_combine_arguments;
 
 typedef struct ss_pointwise_arguments {
-  ss_grid grid;
+  ss_panel_shape shape;
   ss_pointwise operation;
 } ss_pointwise_arguments;
 
 typedef struct ss_norm_arguments {
-  ss_grid grid;
+  ss_panel_shape shape;
   starsolve_norm norm;
 } ss_norm_arguments;
 

@@ -1,6 +1,6 @@
 /* combine: w = a(0) x(0) + a(1) x(1) + ...
  * Buffers: w (W), each x (R). */
-#include "codelets/vector/grid.h"
+#include "codelets/vector/panels.h"
 #include "src/base/memory.h"
 
 #define SS_TEMPLATE "codelets/vector/combine_cpu.h"
@@ -8,7 +8,7 @@
 
 static void combine_cpu(const void *arguments, void *const *buffers) {
   static const ss_run_kernel kernels[] = SS_TYPED_TABLE(, combine);
-  ss_grid_run(arguments, buffers, kernels[((const ss_grid *)arguments)->scalar]);
+  ss_panels_run(arguments, buffers, kernels[((const ss_panel_shape *)arguments)->scalar]);
 }
 
 static ss_codelet codelet = {.name = "combine",
@@ -32,8 +32,8 @@ starsolve_status ss_panel_combine_submit(ss_queue queue, ss_extent extent, int32
   }
   if (kept == 0)
     return ss_panel_fill_submit(queue, extent, (ss_number){0, 0}, w);
-  arguments.grid = ss_grid_of(extent, kept + 1, panels);
+  arguments.shape = ss_panel_shape_of(extent, kept + 1, panels);
   if (are_real)
-    ss_grid_make_real(&arguments.grid);
-  return ss_grid_submit(queue, &codelet, &arguments.grid, sizeof arguments, panels);
+    ss_panels_make_real(&arguments.shape);
+  return ss_panels_submit(queue, &codelet, &arguments.shape, sizeof arguments, panels);
 }

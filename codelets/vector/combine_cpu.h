@@ -1,4 +1,4 @@
-/* The template of combine. */
+/* Template: the CPU kernel of combine, w = a(0) x(0) + a(1) x(1) + ... */
 
 static T Typed(coefficient)(ss_number a) {
 #if IS_COMPLEX
@@ -10,11 +10,11 @@ static T Typed(coefficient)(ss_number a) {
 
 /* Sums go through a buffer, since w may be any of the terms. */
 static void Typed(combine_many)(const ss_combine_arguments *task, int64_t count, void *const *at) {
-  enum { PIECE = 256 };
-  for (int64_t first = 0; first < count; first += PIECE) {
-    const int64_t length = SS_MIN(PIECE, count - first);
-    T sum[PIECE] = {0};
-    for (int32_t k = 1; k < task->grid.panels; k++) {
+  enum { CHUNK = 256 };
+  for (int64_t first = 0; first < count; first += CHUNK) {
+    const int64_t length = SS_MIN(CHUNK, count - first);
+    T sum[CHUNK] = {0};
+    for (int32_t k = 1; k < task->shape.count; k++) {
       const T a = Typed(coefficient)(task->a[k - 1]), *x = (const T *)at[k] + first;
 #pragma omp simd
       for (int64_t i = 0; i < length; i++)
@@ -29,11 +29,11 @@ static void Typed(combine)(const void *arguments, int64_t count, void *const *at
   const ss_combine_arguments *task = arguments;
   const T a = Typed(coefficient)(task->a[0]), b = Typed(coefficient)(task->a[1]), *x = at[1];
   T *w = at[0];
-  if (task->grid.panels == 2) {
+  if (task->shape.count == 2) {
 #pragma omp simd
     for (int64_t i = 0; i < count; i++)
       w[i] = a * x[i];
-  } else if (task->grid.panels == 3) {
+  } else if (task->shape.count == 3) {
     const T *y = at[2];
 #pragma omp simd
     for (int64_t i = 0; i < count; i++)

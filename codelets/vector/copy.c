@@ -1,16 +1,17 @@
 /* copy: y = x.
  * Buffers: y (W), x (R). */
-#include "codelets/vector/grid.h"
+#include "codelets/vector/panels.h"
 
 #include <string.h>
 
 static void copy_run(const void *arguments, int64_t count, void *const *at) {
   if (at[0] != at[1])
-    memcpy(at[0], at[1], (size_t)(count * ss_scalar_size(((const ss_grid *)arguments)->scalar)));
+    memcpy(at[0], at[1],
+           (size_t)(count * ss_scalar_size(((const ss_panel_shape *)arguments)->scalar)));
 }
 
 static void copy_cpu(const void *arguments, void *const *buffers) {
-  ss_grid_run(arguments, buffers, copy_run);
+  ss_panels_run(arguments, buffers, copy_run);
 }
 
 static ss_codelet codelet = {.name = "copy",
@@ -21,8 +22,8 @@ static ss_codelet codelet = {.name = "copy",
 
 starsolve_status ss_panel_copy_submit(ss_queue queue, ss_extent extent, ss_panel x, ss_panel y) {
   const ss_panel panels[] = {y, x};
-  ss_grid grid = ss_grid_of(extent, 2, panels);
-  return ss_grid_submit(queue, &codelet, &grid, sizeof grid, panels);
+  ss_panel_shape shape = ss_panel_shape_of(extent, 2, panels);
+  return ss_panels_submit(queue, &codelet, &shape, sizeof shape, panels);
 }
 
 starsolve_status ss_copy_submit(ss_queue queue, starsolve_scalar scalar, int64_t count,

@@ -1,19 +1,19 @@
 /* dots: d(k, j) = the sum over i of conj(x(k)(i, j)) y(i, j), in double precision.
  * Buffers: y (R), each x (R), d (W). */
-#include "codelets/vector/grid.h"
+#include "codelets/vector/panels.h"
 
 #define SS_TEMPLATE "codelets/vector/dots_cpu.h"
 #include "codelets/common/instantiate.h"
 
 static void dots_cpu(const void *arguments, void *const *buffers) {
   static const ss_sum_kernel kernels[] = SS_TYPED_TABLE(, dots);
-  const ss_grid *grid = arguments;
-  const starsolve_scalar wide = ss_scalar_is_complex(grid->scalar) ? STARSOLVE_C64 : STARSOLVE_F64;
-  for (int64_t j = 0; j < grid->columns; j++) {
+  const ss_panel_shape *shape = arguments;
+  const starsolve_scalar wide = ss_scalar_is_complex(shape->scalar) ? STARSOLVE_C64 : STARSOLVE_F64;
+  for (int64_t j = 0; j < shape->columns; j++) {
     double sums[SS_MOST_SUMS];
-    ss_grid_sum(grid, buffers, j, kernels[grid->scalar], false, sums);
-    for (int32_t k = 0; k + 1 < grid->panels; k++)
-      ss_scalar_store(wide, buffers[grid->panels], k * grid->columns + j,
+    ss_panels_sum(shape, buffers, j, kernels[shape->scalar], false, sums);
+    for (int32_t k = 0; k + 1 < shape->count; k++)
+      ss_scalar_store(wide, buffers[shape->count], k * shape->columns + j,
                       ss_scalar_load(STARSOLVE_C64, sums, k));
   }
 }
@@ -29,6 +29,6 @@ starsolve_status ss_panel_dots_submit(ss_queue queue, ss_extent extent, int32_t 
   ss_panel panels[SS_MOST_TERMS + 1] = {y};
   for (int32_t k = 0; k < terms; k++)
     panels[k + 1] = x[k];
-  const ss_grid grid = ss_grid_of(extent, terms + 1, panels);
-  return ss_grid_submit_sums(queue, &codelet, &grid, sizeof grid, panels, dots);
+  const ss_panel_shape shape = ss_panel_shape_of(extent, terms + 1, panels);
+  return ss_panels_submit_sums(queue, &codelet, &shape, sizeof shape, panels, dots);
 }

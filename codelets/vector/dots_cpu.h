@@ -1,10 +1,11 @@
-/* The template of dots. It works on real numbers, in lanes whose order no compiler may change. */
+/* Template: the CPU kernel of dots, conj(x) . y = sum (xr yr + xi yi) + i sum (xr yi - xi yr).
+ * It keeps eight partial sums, whose order no compiler may change. */
 
 static void Typed(dots)(const void *arguments, int64_t count, void *const *at, double *sums) {
   enum { LANES = 8 };
   const int64_t reals = count * (1 + IS_COMPLEX), whole = reals / LANES * LANES;
   const REAL *y = at[0];
-  for (int64_t k = 0; k + 1 < ((const ss_grid *)arguments)->panels; k++) {
+  for (int64_t k = 0; k + 1 < ((const ss_panel_shape *)arguments)->count; k++) {
     const REAL *x = at[k + 1];
     double straight[LANES] = {0}, crossed[LANES] = {0};
     for (int64_t i = 0; i < whole; i += LANES) {

@@ -1,26 +1,26 @@
 /* fill: y(i) = value.
  * Buffers: y (W). */
-#include "codelets/vector/grid.h"
+#include "codelets/vector/panels.h"
 #include "src/base/memory.h"
 
 #include <string.h>
 
-/* Doubles what is filled, up to a piece that stays in the cache. */
+/* Doubles what is filled, up to a chunk that stays in the cache. */
 static void fill_run(const void *arguments, int64_t count, void *const *at) {
   const ss_fill_arguments *task = arguments;
-  const int64_t size = ss_scalar_size(task->grid.scalar), bytes = count * size, piece = 1 << 13;
+  const int64_t size = ss_scalar_size(task->shape.scalar), bytes = count * size, chunk = 1 << 13;
   char *y = at[0];
   if (task->pattern[0] == 0 && task->pattern[1] == 0) {
     memset(y, 0, (size_t)bytes);
     return;
   }
   memcpy(y, task->pattern, (size_t)size);
-  for (int64_t filled = size; filled < bytes; filled += SS_MIN(filled, piece))
-    memcpy(y + filled, y, (size_t)SS_MIN(SS_MIN(filled, piece), bytes - filled));
+  for (int64_t filled = size; filled < bytes; filled += SS_MIN(filled, chunk))
+    memcpy(y + filled, y, (size_t)SS_MIN(SS_MIN(filled, chunk), bytes - filled));
 }
 
 static void fill_cpu(const void *arguments, void *const *buffers) {
-  ss_grid_run(arguments, buffers, fill_run);
+  ss_panels_run(arguments, buffers, fill_run);
 }
 
 static ss_codelet codelet = {.name = "fill",
@@ -31,7 +31,7 @@ static ss_codelet codelet = {.name = "fill",
 
 starsolve_status ss_panel_fill_submit(ss_queue queue, ss_extent extent, ss_number value,
                                       ss_panel y) {
-  ss_fill_arguments arguments = {ss_grid_of(extent, 1, &y), {0, 0}};
+  ss_fill_arguments arguments = {ss_panel_shape_of(extent, 1, &y), {0, 0}};
   union {
     float singles[4];
     double doubles[2];
@@ -48,7 +48,7 @@ starsolve_status ss_panel_fill_submit(ss_queue queue, ss_extent extent, ss_numbe
   else
     ss_scalar_store(extent.scalar, &one, 0, value);
   memcpy(arguments.pattern, &one, sizeof one);
-  return ss_grid_submit(queue, &codelet, &arguments.grid, sizeof arguments, &y);
+  return ss_panels_submit(queue, &codelet, &arguments.shape, sizeof arguments, &y);
 }
 
 starsolve_status ss_fill_submit(ss_queue queue, starsolve_scalar scalar, int64_t count,

@@ -1,7 +1,7 @@
 /* norm: for each column of x, the sum of its magnitudes, their maximum, or the sum of their squares
  * in the three parts of terms.h.
  * Buffers: x (R), SS_NORM_SUMS doubles for each column (W). */
-#include "codelets/vector/grid.h"
+#include "codelets/vector/panels.h"
 
 #define SS_TEMPLATE "codelets/vector/norm_cpu.h"
 #include "codelets/common/instantiate.h"
@@ -15,9 +15,9 @@ static void norm_cpu(const void *arguments, void *const *buffers) {
   const ss_sum_kernel *kernels = seeks_maximum                    ? of_greatest
                                  : task->norm == STARSOLVE_NORM_1 ? of_magnitudes
                                                                   : of_squares;
-  for (int64_t j = 0; j < task->grid.columns; j++) {
+  for (int64_t j = 0; j < task->shape.columns; j++) {
     double sums[SS_MOST_SUMS];
-    ss_grid_sum(task, buffers, j, kernels[task->grid.scalar], seeks_maximum, sums);
+    ss_panels_sum(task, buffers, j, kernels[task->shape.scalar], seeks_maximum, sums);
     for (int32_t k = 0; k < SS_NORM_SUMS; k++)
       ((double *)buffers[1])[j * SS_NORM_SUMS + k] = sums[k];
   }
@@ -31,11 +31,12 @@ static ss_codelet codelet = {.name = "norm",
 
 starsolve_status ss_panel_norm_submit(ss_queue queue, ss_extent extent, starsolve_norm norm,
                                       ss_panel x, ss_span sums) {
-  const ss_norm_arguments arguments = {ss_grid_of(extent, 1, &x), norm};
-  return ss_grid_submit_sums(queue, &codelet, &arguments.grid, sizeof arguments, &x, sums);
+  const ss_norm_arguments arguments = {ss_panel_shape_of(extent, 1, &x), norm};
+  return ss_panels_submit_sums(queue, &codelet, &arguments.shape, sizeof arguments, &x, sums);
 }
 
-/* A part two steps below the greatest one that is not 0 cannot change it. */
+/* The root of large scale^2 + middle + small / scale^2. Beside a large part, the small one is
+ * negligible. */
 double ss_norm_of_sums(starsolve_norm norm, const double *sums) {
   const double scale = SS_SQUARES_SCALE, middle = sums[SS_SQUARES_MIDDLE];
   if (norm == STARSOLVE_NORM_1 || norm == STARSOLVE_NORM_INFINITY)

@@ -1,4 +1,4 @@
-/* The template of norm. */
+/* Template: the CPU kernels of norm: sum |x(i)|^2, sum |x(i)| and max |x(i)|. */
 
 static inline double Typed(squares)(const REAL *x, int64_t reals, double scale) {
   enum { LANES = 8 };
@@ -16,7 +16,7 @@ static inline double Typed(squares)(const REAL *x, int64_t reals, double scale) 
   return sum;
 }
 
-/* The piece as a whole goes to one of the three parts. NaN goes to the middle one. */
+/* The chunk as a whole goes to one of the three parts. NaN goes to the middle one. */
 static void Typed(add_squares)(const void *arguments, int64_t count, void *const *at,
                                double *sums) {
   const int64_t reals = count * (1 + IS_COMPLEX);
@@ -64,5 +64,5 @@ static void Typed(find_greatest)(const void *arguments, int64_t count, void *con
     greatest = magnitude > greatest ? magnitude : greatest;
     total += magnitude;
   }
-  sums[0] = ss_greater(sums[0], isnan(total) ? total : greatest);
+  sums[0] = ss_larger_size(sums[0], isnan(total) ? total : greatest);
 }

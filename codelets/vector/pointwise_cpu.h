@@ -1,4 +1,4 @@
-/* The template of pointwise. */
+/* Template: the CPU kernels of pointwise: x(i) y(i), x(i) / y(i) and 1 / conj(x(i)). */
 
 static void Typed(multiply)(const void *arguments, int64_t count, void *const *at) {
   const T *x = at[1], *y = at[2];

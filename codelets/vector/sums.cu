@@ -1,4 +1,5 @@
 // The CUDA side of dots and norm: a launch for each column, whose shape depends only on the rows.
+#include "codelets/common/largest.cuh"
 #include "codelets/common/reduce.cuh"
 #include "codelets/vector/panels.cuh"
 
@@ -26,9 +27,9 @@ template <typename T, int32_t Terms>
 __global__ void dots(const __grid_constant__ Panels panels, int64_t column, double *results,
                      ss_device_scratch *scratch) {
   constexpr int32_t parts = Traits<T>::is_complex ? 2 : 1;
-  const int32_t terms = Terms == 1 ? 1 : panels.grid.panels - 1;
+  const int32_t terms = Terms == 1 ? 1 : panels.shape.count - 1;
   double sums[Terms * parts] = {};
-  for_each_row(panels.grid.rows, [&](int64_t i) {
+  for_each_row(panels.shape.rows, [&](int64_t i) {
     const auto y = convert<Wide<T>>(panels.at<T>(0, i, column));
 #pragma unroll
     for (int32_t k = 0; k < Terms; k++)
@@ -44,7 +45,7 @@ __global__ void dots(const __grid_constant__ Panels panels, int64_t column, doub
 #pragma unroll
   for (int32_t k = 0; k < Terms * parts; k++)
     if (k / parts < terms)
-      results[(k / parts * panels.grid.columns + column) * parts + k % parts] = sums[k];
+      results[(k / parts * panels.shape.columns + column) * parts + k % parts] = sums[k];
 }
 
 // NaN if either part is.
@@ -78,29 +79,23 @@ __global__ void add_up(const T *x, int64_t rows, double *results, ss_device_scra
       results[k] = sums[k];
 }
 
-// Magnitudes are in the order of their bits, with NaN above them all.
 template <typename T>
 __global__ void find_greatest(const T *x, int64_t rows, double *result) {
-  unsigned long long bits = 0;
-  for_each_row(rows, [&](int64_t i) {
-    bits = max(bits, static_cast<unsigned long long>(__double_as_longlong(magnitude_or_nan(x[i]))));
-  });
-  for (int32_t step = warp_size / 2; step > 0; step /= 2)
-    bits = max(bits, __shfl_xor_sync(all_lanes, bits, step));
-  if (threadIdx.x % warp_size == 0)
-    atomicMax(reinterpret_cast<unsigned long long *>(result), bits);
+  uint64_t bits = 0;
+  for_each_row(rows, [&](int64_t i) { bits = max(bits, bits_of(magnitude_or_nan(x[i]))); });
+  raise_to(result, bits);
 }
 
 } // namespace
 
 SS_CUDA_IMPLEMENTATION(ss_dots_cuda) {
-  const auto &grid = *static_cast<const ss_grid *>(arguments);
-  return dispatch(grid.scalar, [&](auto zero) {
+  const auto &shape = *static_cast<const ss_panel_shape *>(arguments);
+  return dispatch(shape.scalar, [&](auto zero) {
     using T = decltype(zero);
-    const auto kernel = grid.panels == 2 ? dots<T, 1> : dots<T, SS_MOST_TERMS>;
-    for (int64_t j = 0; j < grid.columns; j++)
-      kernel<<<blocks_for(grid.rows), threads, 0, ss_device_stream(worker)>>>(
-          panels_of(grid, buffers), j, static_cast<double *>(buffers[grid.panels]),
+    const auto kernel = shape.count == 2 ? dots<T, 1> : dots<T, SS_MOST_TERMS>;
+    for (int64_t j = 0; j < shape.columns; j++)
+      kernel<<<blocks_for(shape.rows), threads, 0, ss_device_stream(worker)>>>(
+          panels_of(shape, buffers), j, static_cast<double *>(buffers[shape.count]),
           ss_device_get_scratch(worker));
     return STARSOLVE_SUCCESS;
   });
@@ -108,16 +103,16 @@ SS_CUDA_IMPLEMENTATION(ss_dots_cuda) {
 
 SS_CUDA_IMPLEMENTATION(ss_norm_cuda) {
   const auto &task = *static_cast<const ss_norm_arguments *>(arguments);
-  const int64_t rows = task.grid.rows, reals = rows * ss_scalar_parts(task.grid.scalar);
+  const int64_t rows = task.shape.rows, reals = rows * ss_scalar_parts(task.shape.scalar);
   const cudaStream_t stream = ss_device_stream(worker);
   ss_device_scratch *scratch = ss_device_get_scratch(worker);
   if (task.norm == STARSOLVE_NORM_INFINITY)
-    SS_CHECK(ss_device_check(
-        cudaMemsetAsync(buffers[1], 0, task.grid.columns * SS_NORM_SUMS * sizeof(double), stream)));
-  return dispatch(task.grid.scalar, [&](auto zero) {
+    SS_CHECK(ss_device_check(cudaMemsetAsync(
+        buffers[1], 0, task.shape.columns * SS_NORM_SUMS * sizeof(double), stream)));
+  return dispatch(task.shape.scalar, [&](auto zero) {
     using T = decltype(zero);
-    for (int64_t j = 0; j < task.grid.columns; j++) {
-      const T *x = static_cast<const T *>(buffers[0]) + j * task.grid.strides[0];
+    for (int64_t j = 0; j < task.shape.columns; j++) {
+      const T *x = static_cast<const T *>(buffers[0]) + j * task.shape.strides[0];
       double *sums = static_cast<double *>(buffers[1]) + j * SS_NORM_SUMS;
       if (task.norm == STARSOLVE_NORM_INFINITY)
         find_greatest<<<blocks_for(rows), threads, 0, stream>>>(x, rows, sums);

@@ -1,4 +1,4 @@
-// The CUDA side of the operations value by value.
+// The CUDA kernels of the elementwise operations, with a thread for each row.
 #include "codelets/vector/panels.cuh"
 
 #include <algorithm>
@@ -11,18 +11,18 @@ namespace {
 constexpr int32_t threads = 256;
 
 template <typename Body>
-__device__ __forceinline__ void for_each_value(const ss_grid &grid, Body body) {
+__device__ __forceinline__ void for_each_value(const ss_panel_shape &shape, Body body) {
   const int64_t row = static_cast<int64_t>(blockIdx.x) * threads + threadIdx.x;
-  for (int64_t column = blockIdx.y; column < grid.columns && row < grid.rows; column += gridDim.y)
+  for (int64_t column = blockIdx.y; column < shape.columns && row < shape.rows; column += gridDim.y)
     body(row, column);
 }
 
 template <typename... Extras>
-starsolve_status launch(void (*kernel)(Panels, Extras...), const ss_grid &grid,
+starsolve_status launch(void (*kernel)(Panels, Extras...), const ss_panel_shape &shape,
                         void *const *buffers, ss_device_worker *worker, Extras... extras) {
-  const dim3 blocks(blocks_of(grid.rows, threads), std::min<int64_t>(grid.columns, 65535));
-  if (grid.rows > 0 && grid.columns > 0)
-    kernel<<<blocks, threads, 0, ss_device_stream(worker)>>>(panels_of(grid, buffers), extras...);
+  const dim3 blocks(blocks_of(shape.rows, threads), std::min<int64_t>(shape.columns, 65535));
+  if (shape.rows > 0 && shape.columns > 0)
+    kernel<<<blocks, threads, 0, ss_device_stream(worker)>>>(panels_of(shape, buffers), extras...);
   return STARSOLVE_SUCCESS;
 }
 
@@ -43,12 +43,12 @@ starsolve_status dispatch_size(starsolve_scalar scalar, Body body) {
 
 template <typename T>
 __global__ void fill(const __grid_constant__ Panels panels, T value) {
-  for_each_value(panels.grid, [&](int64_t i, int64_t j) { panels.at<T>(0, i, j) = value; });
+  for_each_value(panels.shape, [&](int64_t i, int64_t j) { panels.at<T>(0, i, j) = value; });
 }
 
 template <typename T>
 __global__ void copy(const __grid_constant__ Panels panels) {
-  for_each_value(panels.grid,
+  for_each_value(panels.shape,
                  [&](int64_t i, int64_t j) { panels.at<T>(0, i, j) = panels.at<T>(1, i, j); });
 }
 
@@ -60,11 +60,11 @@ struct Coefficients {
 template <typename T>
 __global__ void combine(const __grid_constant__ Panels panels,
                         const __grid_constant__ Coefficients<T> a) {
-  for_each_value(panels.grid, [&](int64_t i, int64_t j) {
+  for_each_value(panels.shape, [&](int64_t i, int64_t j) {
     T sum = a.of[0] * panels.at<T>(1, i, j);
 #pragma unroll
     for (int32_t k = 1; k < SS_MOST_TERMS; k++)
-      if (k + 1 < panels.grid.panels)
+      if (k + 1 < panels.shape.count)
         sum = sum + a.of[k] * panels.at<T>(k + 1, i, j);
     panels.at<T>(0, i, j) = sum;
   });
@@ -72,7 +72,7 @@ __global__ void combine(const __grid_constant__ Panels panels,
 
 template <typename T>
 __global__ void pointwise(const __grid_constant__ Panels panels, ss_pointwise operation) {
-  for_each_value(panels.grid, [&](int64_t i, int64_t j) {
+  for_each_value(panels.shape, [&](int64_t i, int64_t j) {
     const T x = panels.at<T>(1, i, j), y = panels.at<T>(2, i, j);
     T &w = panels.at<T>(0, i, j);
     if (operation == SS_MULTIPLY) {
@@ -94,36 +94,37 @@ __global__ void pointwise(const __grid_constant__ Panels panels, ss_pointwise op
 
 SS_CUDA_IMPLEMENTATION(ss_fill_cuda) {
   const auto &task = *static_cast<const ss_fill_arguments *>(arguments);
-  return dispatch_size(task.grid.scalar, [&](auto value) {
+  return dispatch_size(task.shape.scalar, [&](auto value) {
     std::memcpy(&value, task.pattern, sizeof value);
-    return launch(fill<decltype(value)>, task.grid, buffers, worker, value);
+    return launch(fill<decltype(value)>, task.shape, buffers, worker, value);
   });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_copy_cuda) {
-  const auto &grid = *static_cast<const ss_grid *>(arguments);
-  if (grid.columns == 1 && buffers[0] != buffers[1])
+  const auto &shape = *static_cast<const ss_panel_shape *>(arguments);
+  if (shape.columns == 1 && buffers[0] != buffers[1])
     return ss_device_check(cudaMemcpyAsync(buffers[0], buffers[1],
-                                           grid.rows * ss_scalar_size(grid.scalar),
+                                           shape.rows * ss_scalar_size(shape.scalar),
                                            cudaMemcpyDeviceToDevice, ss_device_stream(worker)));
-  return dispatch_size(
-      grid.scalar, [&](auto zero) { return launch(copy<decltype(zero)>, grid, buffers, worker); });
+  return dispatch_size(shape.scalar, [&](auto zero) {
+    return launch(copy<decltype(zero)>, shape, buffers, worker);
+  });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_combine_cuda) {
   const auto &task = *static_cast<const ss_combine_arguments *>(arguments);
-  return dispatch(task.grid.scalar, [&](auto zero) {
+  return dispatch(task.shape.scalar, [&](auto zero) {
     using T = decltype(zero);
     Coefficients<T> a = {};
     for (int32_t k = 0; k < SS_MOST_TERMS; k++)
       a.of[k] = convert<T>(Complex<double>{task.a[k].real, task.a[k].imaginary});
-    return launch(combine<T>, task.grid, buffers, worker, a);
+    return launch(combine<T>, task.shape, buffers, worker, a);
   });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_pointwise_cuda) {
   const auto &task = *static_cast<const ss_pointwise_arguments *>(arguments);
-  return dispatch(task.grid.scalar, [&](auto zero) {
-    return launch(pointwise<decltype(zero)>, task.grid, buffers, worker, task.operation);
+  return dispatch(task.shape.scalar, [&](auto zero) {
+    return launch(pointwise<decltype(zero)>, task.shape, buffers, worker, task.operation);
   });
 }

@@ -45,7 +45,7 @@ starsolve_status ss_panel_norm_submit(ss_queue queue, ss_extent extent, starsolv
                                       ss_panel x, ss_span sums);
 double ss_norm_of_sums(starsolve_norm norm, const double *sums);
 
-/* The first four over `count` values in a row. */
+/* The first three over `count` values in a row. */
 static inline starsolve_status ss_span_fill_submit(ss_queue queue, starsolve_scalar scalar,
                                                    int64_t count, ss_number value, ss_span y) {
   return ss_panel_fill_submit(queue, (ss_extent){scalar, count, 1}, value, (ss_panel){y, count});
@@ -64,14 +64,6 @@ static inline starsolve_status ss_span_axpby_submit(ss_queue queue, starsolve_sc
   const ss_panel terms[] = {{x, count}, {y, count}};
   return ss_panel_combine_submit(queue, (ss_extent){scalar, count, 1}, 2, (ss_number[]){a, b},
                                  terms, terms[1]);
-}
-
-static inline starsolve_status ss_span_multiply_submit(ss_queue queue, starsolve_scalar scalar,
-                                                       int64_t count, ss_span x, ss_span y,
-                                                       ss_span w) {
-  return ss_panel_pointwise_submit(queue, (ss_extent){scalar, count, 1}, SS_MULTIPLY,
-                                   (ss_panel){x, count}, (ss_panel){y, count},
-                                   (ss_panel){w, count});
 }
 
 /* And over whole slabs. */

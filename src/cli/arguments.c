@@ -1,5 +1,5 @@
-/* The command line, and its help. The program's own flags and the library's options form one list.
- */
+/* Parses the command line, and prints the help. The program's own flags and the library's
+ * options form one list. */
 #include "src/cli/cli.h"
 
 #include <stdlib.h>
@@ -119,8 +119,8 @@ static size_t least(size_t a, size_t b) {
   return a < b ? a : b;
 }
 
-/* The insertions, deletions, replacements and swaps of neighbours that turn one word into the
- * other, in their first 31 characters. */
+/* The restricted Damerau-Levenshtein distance: the insertions, deletions, replacements and swaps of
+ * neighbours that turn one word into the other, in their first 31 characters. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b) {
   enum { SIZE = 32 };
   const size_t m = least(a_length, SIZE - 1), n = least(strlen(b), SIZE - 1);
@@ -175,8 +175,9 @@ static bool add_option(const char *key, const char *value, request *task, outcom
     return fail(result, STARSOLVE_ERROR_OPTION,
                 "--%s takes one value without spaces, commas, semicolons or =, not \"%s\"", key,
                 value);
-  const size_t used = strlen(task->options), room = sizeof task->options - used;
-  if ((size_t)snprintf(task->options + used, room, "%s%s=%s", used ? " " : "", key, value) >= room)
+  const size_t used = strlen(task->options), capacity = sizeof task->options - used;
+  if ((size_t)snprintf(task->options + used, capacity, "%s%s=%s", used ? " " : "", key, value) >=
+      capacity)
     return fail(result, STARSOLVE_ERROR_OPTION, "the options are longer than %zu characters",
                 sizeof task->options - 1);
   return true;

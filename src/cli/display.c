@@ -1,4 +1,5 @@
-/* Numbers and progress, as people read them. */
+/* Formats bytes, counts and times for people, and shows the progress bar and the iteration
+ * monitor. */
 #include "src/cli/cli.h"
 
 #include <inttypes.h>

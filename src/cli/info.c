@@ -1,4 +1,4 @@
-/* starsolve info */
+/* starsolve info: prints this build's features, and the workers and memory that it finds. */
 #include "src/cli/cli.h"
 
 static double number(const starsolve_context *context, const char *name) {

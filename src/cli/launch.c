@@ -1,13 +1,23 @@
-/* MPI starts only under a launcher: on its own it costs a second, and fails on some machines. */
+/* Starts MPI for the program, and wraps the few collective calls that it makes. MPI starts only
+ * under a launcher: on its own it costs a second, and fails on some machines. */
 #include "config.h"
 #include "src/cli/cli.h"
+
+static int rank, ranks = 1;
+
+bool launch_prints(void) {
+  return rank == 0;
+}
+
+int32_t launch_ranks(void) {
+  return ranks;
+}
 
 #ifdef STARSOLVE_HAVE_MPI
 #include <starsolve/mpi.h>
 #include <stdlib.h>
 
 static bool started;
-static int rank, ranks = 1;
 
 /* Slurm's count alone proves nothing, since its tasks may have no way to reach each other. Under
  * PMIx without a count, only MPI can tell. */
@@ -33,14 +43,6 @@ bool launch_begin(outcome *result) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   return true;
-}
-
-bool launch_prints(void) {
-  return rank == 0;
-}
-
-int32_t launch_ranks(void) {
-  return ranks;
 }
 
 starsolve_status launch_create_context(const char *options, starsolve_context **context) {
@@ -69,14 +71,6 @@ void launch_end(void) {
 bool launch_begin(outcome *result) {
   (void)result;
   return true;
-}
-
-bool launch_prints(void) {
-  return true;
-}
-
-int32_t launch_ranks(void) {
-  return 1;
 }
 
 starsolve_status launch_create_context(const char *options, starsolve_context **context) {

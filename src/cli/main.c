@@ -1,3 +1,5 @@
+/* The starsolve program's entry: parses the arguments, runs the command, and reports its first
+ * failure. */
 #include "src/cli/cli.h"
 
 #include <errno.h>
@@ -33,12 +35,12 @@ static void dispatch(const request *task, outcome *result) {
 
 /* A write past the limit on file sizes then fails as on a full disk. SIG_IGN would pass on to
  * StarPU's converter, which does not check its writes. */
-static void carry_on(int number) {
+static void ignore_signal(int number) {
   (void)number;
 }
 
 int main(int argc, char **argv) {
-  sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = carry_on}, NULL);
+  sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = ignore_signal}, NULL);
   request task = {.equation = STARSOLVE_POISSON, .degree = 2};
   outcome result = {0};
   const bool understood = parse_arguments(argc, argv, &task, &result);

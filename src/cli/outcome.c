@@ -1,3 +1,4 @@
+/* Records a run's first failure, and maps its status to the program's exit status. */
 #include "src/cli/cli.h"
 
 #include <stdarg.h>

@@ -1,4 +1,4 @@
-/* The report of a solve, for programs and for people. */
+/* Prints the report of a solve, as JSON or as text. */
 #include "src/cli/cli.h"
 
 #include <math.h>

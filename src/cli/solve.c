@@ -1,4 +1,4 @@
-/* starsolve solve */
+/* starsolve solve: reads or generates A and b, solves A x = b, and writes x. */
 #include "src/cli/cli.h"
 
 #include <inttypes.h>
@@ -41,8 +41,9 @@ static bool promote_rhs(solve_run *run, outcome *result) {
   return result->status == STARSOLVE_SUCCESS;
 }
 
-/* A file's rows are spread evenly, which a model problem's need not be. */
-static bool spread_like_matrix(solve_run *run, outcome *result) {
+/* Gives b the matrix's row layout. A file's rows are distributed evenly, which a model
+ * problem's need not be. */
+static bool redistribute_rhs(solve_run *run, outcome *result) {
   starsolve_scalar scalar = STARSOLVE_SCALAR_AUTO;
   int64_t given = 0, columns = 0, first = 0, rows = 0;
   starsolve_vector_get_shape(run->b, &scalar, &given, &columns);
@@ -90,7 +91,7 @@ static bool load(const request *task, solve_run *run, outcome *result) {
                 "%s is %" PRId64 " x %" PRId64 ", but the matrix has %" PRId64
                 " rows; each right-hand side must be a column of that length",
                 task->rhs, rhs_rows, rhs_columns, rows);
-  return spread_like_matrix(run, result) && (rhs_scalar == scalar || promote_rhs(run, result));
+  return redistribute_rhs(run, result) && (rhs_scalar == scalar || promote_rhs(run, result));
 }
 
 /* Creates x and, if none was read, b = A times ones. */

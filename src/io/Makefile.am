@@ -15,7 +15,7 @@ libcore_la_SOURCES += \
   src/io/gmsh/stream.c \
   src/io/gmsh/stream.h \
   src/io/market.c \
-  src/io/market_plain.c \
+  src/io/market_fast.c \
   src/io/read.c \
   src/io/sink.c \
   src/io/sink.h \

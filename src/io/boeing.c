@@ -188,9 +188,9 @@ done:
 /* Likewise for `count` values. A format that the header lacks stands for a pattern's ones. */
 static starsolve_status read_values(ss_source *source, const header *head, int32_t run,
                                     int64_t count, ss_table *table) {
-  const ss_fortran_format *flags = &head->formats[run];
-  const int32_t parts = flags->repeat == 0 ? 0 : head->type[0] == 'c' ? 2 : 1;
-  ss_fortran_run fields = {source, flags, "value", .count = count * parts,
+  const ss_fortran_format *format = &head->formats[run];
+  const int32_t parts = format->repeat == 0 ? 0 : head->type[0] == 'c' ? 2 : 1;
+  ss_fortran_run fields = {source, format, "value", .count = count * parts,
                            .is_open = run == RIGHT_SIDES && head->extras > 0};
   const bool single = table && ss_scalar_is_single(table->scalar);
   for (int64_t k = 0; k < count; k++) {

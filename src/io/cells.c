@@ -1,3 +1,4 @@
+/* Splits a line of delimited text into cells, and reads the real or complex number in a cell. */
 #include "src/io/cells.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Right-hand sides as a table of text: any titles, perhaps a header row, then a line of numbers for
  * each row. The first line of numbers sets the delimiter and the columns. A file that can be read
- * in two ways is refused at its end, if no line has settled the matter. */
+ * in two ways is refused at its end, if no line has resolved the ambiguity. */
 #include "src/io/table.h"
 
 #include "src/base/memory.h"

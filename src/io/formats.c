@@ -1,4 +1,5 @@
-/* From a path to a table. The content tells the format. */
+/* Reads a matrix or a vector file into a table. The format is detected from the content, never
+ * from the name. */
 #include "src/io/table.h"
 
 #include "src/base/memory.h"

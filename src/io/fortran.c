@@ -1,3 +1,5 @@
+/* Parses a Fortran format such as (1P,4E20.12), and reads runs of fixed-width fields by
+ * Fortran's rules for input. */
 #include "src/io/fortran.h"
 
 #include "src/base/memory.h"

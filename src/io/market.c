@@ -180,7 +180,7 @@ starsolve_status ss_market_read(ss_source *source, ss_table *table) {
   const int32_t parts = head.is_pattern ? 0 : 1 + table->is_complex;
   for (; found < head.entries; found++) {
     if (!head.is_array && !head.one_column)
-      found += ss_market_read_plain(source, parts, head.entries - found - 1, table);
+      found += ss_market_read_fast(source, parts, head.entries - found - 1, table);
     const char *line = NULL;
     SS_CHECK(ss_source_data_line(source, &line));
     if (!line)

@@ -1,4 +1,5 @@
-/* From a path to a matrix or a vector. The first rank reads. */
+/* The public calls that read a matrix or a vector. The first rank reads the file, and the rows
+ * are then distributed evenly. */
 #include "src/io/table.h"
 
 #include "src/base/memory.h"
@@ -9,7 +10,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-static uint32_t layout_of(const ss_table *table) {
+static uint32_t flags_of(const ss_table *table) {
   if (table->symmetry == SS_GENERAL)
     return STARSOLVE_ONE_BASED;
   const uint32_t flags =
@@ -20,7 +21,7 @@ static uint32_t layout_of(const ss_table *table) {
   return table->symmetry == SS_SYMMETRIC && table->is_complex ? flags | STARSOLVE_SYMMETRIC : flags;
 }
 
-static starsolve_status name_file(const char *path, starsolve_status status) {
+static starsolve_status prefix_path(const char *path, starsolve_status status) {
   return status == STARSOLVE_SUCCESS ? status
                                      : SS_ERROR(status, "%s: %s", path, starsolve_error_detail());
 }
@@ -82,8 +83,8 @@ static starsolve_status read_matrix(starsolve_context *context, starsolve_scalar
   ss_table table = {.for_solver = for_solver, .scalar = scalar};
   SS_TRY(share_table(context, check_arguments(path, scalar, matrix), path, &table));
   if (for_solver)
-    SS_TRY(name_file(path, ss_ranks_agree(context, context->rank == 0 ? check_solvable(&table)
-                                                                      : STARSOLVE_SUCCESS)));
+    SS_TRY(prefix_path(path, ss_ranks_agree(context, context->rank == 0 ? check_solvable(&table)
+                                                                        : STARSOLVE_SUCCESS)));
   const ss_matrix_request request = {.scalar = table.scalar,
                                      .storage = SS_COO,
                                      .rows = table.rows,
@@ -92,9 +93,9 @@ static starsolve_status read_matrix(starsolve_context *context, starsolve_scalar
                                      .major = table.row,
                                      .minor = table.column,
                                      .values = table.values,
-                                     .flags = layout_of(&table),
+                                     .flags = flags_of(&table),
                                      .once = true};
-  SS_TRY(name_file(path, ss_matrix_from_arrays(context, STARSOLVE_SUCCESS, &request, matrix)));
+  SS_TRY(prefix_path(path, ss_matrix_from_arrays(context, STARSOLVE_SUCCESS, &request, matrix)));
 done:
   ss_table_free(&table);
   return status;
@@ -112,7 +113,7 @@ starsolve_status starsolve_matrix_read_for_solver(starsolve_context *context,
 }
 
 /* Sends each rank its rows of the first rank's table, a column at a time. */
-static starsolve_status deal_rows(const ss_table *table, starsolve_vector *vector) {
+static starsolve_status scatter_rows(const ss_table *table, starsolve_vector *vector) {
   starsolve_context *context = vector->context;
   const int64_t size = ss_scalar_size(table->scalar);
   int64_t *starts = NULL;
@@ -147,10 +148,10 @@ starsolve_status starsolve_vector_read(starsolve_context *context, starsolve_sca
   ss_table table = {.for_vector = true, .scalar = scalar};
   starsolve_vector *made = NULL;
   SS_TRY(share_table(context, check_arguments(path, scalar, vector), path, &table));
-  SS_TRY(name_file(path, starsolve_vector_create(context, table.scalar,
-                                                 ss_layout_even_share(context, table.rows),
-                                                 table.columns, &made)));
-  SS_TRY(context->ranks > 1 ? deal_rows(&table, made)
+  SS_TRY(prefix_path(path, starsolve_vector_create(context, table.scalar,
+                                                   ss_layout_even_share(context, table.rows),
+                                                   table.columns, &made)));
+  SS_TRY(context->ranks > 1 ? scatter_rows(&table, made)
                             : starsolve_vector_set_values(made, 0, table.values));
   *vector = made;
 done:

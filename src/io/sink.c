@@ -1,3 +1,5 @@
+/* Writes a text file through zlib. A regular file is written under a temporary name, synced and
+ * renamed, so a failure leaves the old one whole. */
 #include "src/io/sink.h"
 
 #include <errno.h>

@@ -1,3 +1,5 @@
+/* Reads the lines of a file or a pipe through zlib, and the integers and real numbers on them.
+ * Errors name the path and the line. */
 #include "src/io/source.h"
 
 #include "src/base/memory.h"
@@ -65,7 +67,7 @@ static starsolve_status refill(ss_source *source) {
 }
 
 /* Names the containers and encodings in which matrices often arrive. */
-static starsolve_status refuse_foreign(const ss_source *source) {
+static starsolve_status refuse_other_formats(const ss_source *source) {
   static const struct {
     size_t offset;
     const char *magic, *advice;
@@ -115,7 +117,7 @@ starsolve_status ss_source_open(starsolve_context *context, const char *path, ss
   gzbuffer(source->stream, ZLIB_BYTES);
   SS_CHECK(refill(source));
   source->compressed = !gzdirect(source->stream);
-  SS_CHECK(refuse_foreign(source));
+  SS_CHECK(refuse_other_formats(source));
   if (strncmp(source->next, "\357\273\277", 3) == 0)
     source->next += 3;
   source->newline = strchr(source->next, '\n') || !strchr(source->next, '\r') ? '\n' : '\r';
@@ -186,9 +188,9 @@ double ss_source_most_bytes(const ss_source *source) {
 
 ss_quote ss_quote_word(const char *text) {
   ss_quote quote = {""};
-  const size_t room = sizeof quote.text - sizeof "\\xNN...";
+  const size_t capacity = sizeof quote.text - sizeof "\\xNN...";
   size_t length = 0;
-  for (text = ss_skip_blanks(text); *text && !ss_is_blank(*text) && length < room; text++) {
+  for (text = ss_skip_blanks(text); *text && !ss_is_blank(*text) && length < capacity; text++) {
     const unsigned char c = (unsigned char)*text;
     length += (size_t)snprintf(quote.text + length, sizeof "\\xNN",
                                c > ' ' && c <= '~' ? "%c" : "\\x%02x", c);

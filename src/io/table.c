@@ -1,3 +1,5 @@
+/* Collects the entries that a format's reader finds, and checks them against the sizes and the
+ * symmetry in the file's header. */
 #include "src/io/table.h"
 
 #include "src/base/memory.h"

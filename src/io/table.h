@@ -26,8 +26,8 @@ typedef struct ss_table {
 /* Reads a file of any format. A table for a vector comes back dense. Free it even if this fails. */
 starsolve_status ss_table_read(starsolve_context *context, const char *path, ss_table *table);
 
-/* Checks the header, once the reader has stored it, and makes room for as many of the promised
- * entries as the file's length vouches for. */
+/* Checks the header, once the reader has stored it, and allocates as many of the promised
+ * entries as a file of its length could hold. */
 starsolve_status ss_table_begin(ss_table *table, const ss_source *source, int64_t promised);
 /* Refuses complex values if the type is real. */
 starsolve_status ss_table_check_scalar(const ss_table *table, const ss_source *source);
@@ -44,7 +44,7 @@ bool ss_market_test(const ss_source *source);
 bool ss_market_is_banner(const char *line);
 starsolve_status ss_market_read(ss_source *source, ss_table *table);
 /* Takes up to `most` lines of two indices and `parts` numbers, and returns how many. */
-int64_t ss_market_read_plain(ss_source *source, int32_t parts, int64_t most, ss_table *table);
+int64_t ss_market_read_fast(ss_source *source, int32_t parts, int64_t most, ss_table *table);
 bool ss_boeing_test(const ss_source *source);
 starsolve_status ss_boeing_read(ss_source *source, ss_table *table);
 starsolve_status ss_delimited_read(ss_source *source, ss_table *table);

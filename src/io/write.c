@@ -1,4 +1,5 @@
-/* Matrix Market output. The ranks hand their entries to the first, a batch at a time. */
+/* Writes a sparse matrix or a vector in the Matrix Market format. The ranks send their entries
+ * to the first, a batch at a time. */
 #include "src/io/sink.h"
 #include "src/io/table.h"
 

@@ -24,9 +24,9 @@ libcore_la_SOURCES += \
   src/matrix/sparse/export.c \
   src/matrix/sparse/halo.c \
   src/matrix/sparse/halo.h \
+  src/matrix/sparse/map.c \
   src/matrix/sparse/models.c \
   src/matrix/sparse/norms.c \
-  src/matrix/sparse/product.c \
   src/matrix/sparse/replica.c \
   src/matrix/sparse/replica.h \
   src/matrix/sparse/row_block.c \

@@ -1,3 +1,5 @@
+/* Matrix-free matrices whose product is the caller's code, like PETSc's shell matrices: a
+ * callback that runs on the calling thread, or a StarPU codelet that runs as a task. */
 #include "src/matrix/callback.h"
 
 #include "codelets/common/user.h"

@@ -1,4 +1,4 @@
-/* Matrices that are the caller's own code. */
+/* What a solver must know of a matrix whose product is the caller's callback or codelet. */
 #ifndef SS_MATRIX_CALLBACK_H
 #define SS_MATRIX_CALLBACK_H
 

@@ -1,4 +1,5 @@
-/* What every kind of matrix provides: sparse, spread over ranks, dense, a callback, an operator. */
+/* The descriptor of a kind of matrix: sparse, distributed, dense, a callback or an operator. The
+ * public calls reach a kind only through it. */
 #ifndef SS_MATRIX_KIND_H
 #define SS_MATRIX_KIND_H
 

@@ -1,5 +1,6 @@
-/* A linear map, open for one user: a matrix of any kind, a preconditioner, or a solver's inverse.
- * It owns the workspace of its applications, so several may be open on one matrix at once. */
+/* A linear map y = M x, opened for one user: a matrix of any kind, a preconditioner, or a
+ * solver's inverse. It owns the workspace of its applications, so several may be open on one
+ * matrix at once. */
 #ifndef SS_MATRIX_MAP_H
 #define SS_MATRIX_MAP_H
 

@@ -1,4 +1,5 @@
-/* The public calls on a matrix of any kind, but for its products. */
+/* Creates, destroys and describes a matrix of any kind. The calls that change or measure one
+ * check their arguments here, and then go to its kind. The products are in apply.c. */
 #include "src/matrix/matrix.h"
 
 #include "src/base/memory.h"
@@ -31,8 +32,8 @@ starsolve_matrix *ss_matrix_retain(starsolve_matrix *matrix) {
 starsolve_status starsolve_matrix_destroy(starsolve_matrix *matrix) {
   if (!matrix || ss_process_is_inherited() || --matrix->references > 0)
     return STARSOLVE_SUCCESS;
-  for (int32_t k = 0; k < SS_LENGTH(matrix->kept); k++)
-    ss_map_close(matrix->kept[k].map);
+  for (int32_t k = 0; k < SS_LENGTH(matrix->cached); k++)
+    ss_map_close(matrix->cached[k].map);
   matrix->kind->destroy(matrix);
   ss_free(matrix->modes.values);
   if (matrix->discretization)
@@ -68,7 +69,7 @@ bool ss_matrix_is_mirrored(const starsolve_matrix *matrix) {
           (mirror == SS_MIRROR_SAME && !ss_scalar_is_complex(matrix->scalar)));
 }
 
-static void report(int64_t *output, int64_t value) {
+static void store(int64_t *output, int64_t value) {
   if (output)
     *output = value;
 }
@@ -79,8 +80,8 @@ starsolve_status starsolve_matrix_get_shape(const starsolve_matrix *matrix,
   SS_REQUIRE(matrix);
   if (scalar)
     *scalar = matrix->scalar;
-  report(rows, matrix->rows.own);
-  report(columns, matrix->columns.own);
+  store(rows, matrix->rows.own);
+  store(columns, matrix->columns.own);
   return STARSOLVE_SUCCESS;
 }
 
@@ -88,10 +89,10 @@ starsolve_status starsolve_matrix_get_range(const starsolve_matrix *matrix, int6
                                             int64_t *first_column, int64_t *total_rows,
                                             int64_t *total_columns) {
   SS_REQUIRE(matrix);
-  report(first_row, matrix->rows.first);
-  report(first_column, matrix->columns.first);
-  report(total_rows, matrix->rows.total);
-  report(total_columns, matrix->columns.total);
+  store(first_row, matrix->rows.first);
+  store(first_column, matrix->columns.first);
+  store(total_rows, matrix->rows.total);
+  store(total_columns, matrix->columns.total);
   return STARSOLVE_SUCCESS;
 }
 

@@ -1,5 +1,5 @@
-/* A matrix of any kind. A sparse one on one rank is both triangles, as sorted compressed rows with
- * 32-bit indices. */
+/* A matrix of any kind. A sparse one on one rank stores both triangles, as sorted compressed
+ * rows (CSR) with 32-bit indices. */
 #ifndef SS_MATRIX_MATRIX_H
 #define SS_MATRIX_MATRIX_H
 
@@ -13,11 +13,11 @@
 #define SS_MATRIX_LIMIT (INT32_MAX - 1)
 
 /* A map that the public products keep open. */
-typedef struct ss_kept_map {
+typedef struct ss_cached_map {
   ss_map *map;
   int64_t version;
   ss_place place;
-} ss_kept_map;
+} ss_cached_map;
 
 enum { SS_MOST_MODES = 32 };
 
@@ -40,8 +40,8 @@ struct starsolve_matrix {
   uint32_t flags;  /* the caller's: it gives the symmetry, and the numbering in messages */
   int64_t entries; /* how many values the caller gives on this rank */
   bool is_block;   /* of another matrix, which alone may change it */
-  pthread_mutex_t mutex;            /* over `kept` */
-  ss_kept_map kept[SS_ADJOINT + 1]; /* by transposition */
+  pthread_mutex_t mutex;                /* over `cached` */
+  ss_cached_map cached[SS_ADJOINT + 1]; /* by transposition */
   ss_modes modes;
   int64_t modes_version;
   ss_discretization *discretization; /* NULL, or the problem that it is of, which it destroys */
@@ -54,7 +54,7 @@ struct starsolve_matrix {
   ss_csr csr;
   int32_t *row_start, *column_index; /* the pattern, which never changes */
   void *values;                      /* the home of csr.values; read it through the slab */
-  ss_value_map value_map;            /* from the caller's values to ours */
+  ss_value_map value_map;            /* from the caller's values to the stored ones */
   ss_csr_tile *tiles;
 };
 
@@ -65,6 +65,13 @@ static inline bool ss_matrix_is_sparse(const starsolve_matrix *matrix) {
 /* Says that a matrix of this kind cannot do `what`, such as "be scaled". */
 static inline starsolve_status ss_matrix_refuse(const starsolve_matrix *matrix, const char *what) {
   return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "%s cannot %s", matrix->kind->name, what);
+}
+
+/* How the triangle that `flags` describe is reflected into the other. */
+static inline ss_mirror ss_flags_mirror(uint32_t flags) {
+  if (flags & STARSOLVE_SKEW)
+    return SS_MIRROR_NEGATE;
+  return flags & STARSOLVE_SYMMETRIC ? SS_MIRROR_SAME : SS_MIRROR_CONJUGATE;
 }
 
 /* Where an operation on the matrix and a vector or two goes. */

@@ -1,4 +1,5 @@
-/* A matrix's near-null space. */
+/* Stores a matrix's near-null space, such as the rigid-body modes of elasticity, for algebraic
+ * multigrid. */
 #include "src/base/memory.h"
 #include "src/matrix/matrix.h"
 #include "src/vector/vector.h"

@@ -1,4 +1,5 @@
-/* The caller's own access to a vector's values. */
+/* Acquire and release: the caller's direct access to a vector's values, on the host or on a
+ * device. Views share a slab, so the acquires of all of them are counted there. */
 #include "src/task/cuda/device.h"
 #include "src/vector/vector.h"
 

@@ -1,4 +1,5 @@
-/* Arithmetic value by value. No rank needs another. */
+/* The elementwise operations: scale, axpy, axpby, waxpy, maxpy, multiply and divide. None
+ * communicates. */
 #include "src/base/memory.h"
 #include "src/vector/vector.h"
 
@@ -18,7 +19,8 @@ static starsolve_status check_result(const starsolve_vector *result, const char 
   return ss_vector_check_free(result, name, true);
 }
 
-static starsolve_status admit(term input, const starsolve_vector *result, ss_locality *locality) {
+static starsolve_status add_operand(term input, const starsolve_vector *result,
+                                    ss_locality *locality) {
   if (!input.vector)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the vector %s is NULL", input.name);
   SS_CHECK(ss_vector_check_operand(input.vector, input.name, result));
@@ -32,8 +34,8 @@ static starsolve_status admit(term input, const starsolve_vector *result, ss_loc
 static starsolve_status combine(term x, term y, starsolve_vector *w, const char *name) {
   ss_locality locality = {0};
   SS_CHECK(check_result(w, name));
-  SS_CHECK(admit(x, w, &locality));
-  SS_CHECK(admit(y, w, &locality));
+  SS_CHECK(add_operand(x, w, &locality));
+  SS_CHECK(add_operand(y, w, &locality));
   ss_locality_add(&locality, w, STARPU_W);
   const ss_panel panels[] = {ss_vector_panel(x.vector), ss_vector_panel(y.vector)};
   return ss_panel_combine_submit(ss_locality_queue(&locality, w->context), ss_vector_extent(w), 2,
@@ -70,7 +72,8 @@ static ss_number coefficient(const starsolve_vector *y, const double *a, int64_t
   return ss_scalar_load(ss_scalar_is_complex(y->scalar) ? STARSOLVE_C64 : STARSOLVE_F64, a, k);
 }
 
-/* Terms that are y itself join its coefficient, since a later task would see y changed. */
+/* y += sum of a(k) x(k). Terms that are y itself add to its coefficient, since a later task would
+ * see y changed. */
 static starsolve_status add_terms(ss_queue queue, starsolve_vector *y, int64_t count,
                                   const double *a, starsolve_vector *const *x) {
   ss_number factors[SS_MOST_TERMS] = {one};
@@ -107,7 +110,7 @@ starsolve_status starsolve_vector_maxpy(starsolve_vector *y, int64_t count, cons
   for (int64_t k = 0; k < count; k++) {
     char name[32];
     snprintf(name, sizeof name, "x[%" PRId64 "]", k);
-    SS_CHECK(admit((term){name, x[k], coefficient(y, a, k)}, y, &locality));
+    SS_CHECK(add_operand((term){name, x[k], coefficient(y, a, k)}, y, &locality));
   }
   ss_locality_add(&locality, y, STARPU_RW);
   return add_terms(ss_locality_queue(&locality, y->context), y, count, a, x);
@@ -117,8 +120,8 @@ static starsolve_status pointwise(ss_pointwise operation, const starsolve_vector
                                   const starsolve_vector *y, starsolve_vector *w) {
   ss_locality locality = {0};
   SS_CHECK(check_result(w, "w"));
-  SS_CHECK(admit((term){"x", x, one}, w, &locality));
-  SS_CHECK(admit((term){"y", y, one}, w, &locality));
+  SS_CHECK(add_operand((term){"x", x, one}, w, &locality));
+  SS_CHECK(add_operand((term){"y", y, one}, w, &locality));
   ss_locality_add(&locality, w, STARPU_W);
   return ss_panel_pointwise_submit(ss_locality_queue(&locality, w->context), ss_vector_extent(w),
                                    operation, ss_vector_panel(x), ss_vector_panel(y),

@@ -1,4 +1,5 @@
-/* What a call may refuse in a vector. */
+/* Checks the vectors that a call is given: their type, layout and overlap, and whether the
+ * caller has them acquired. */
 #include "src/vector/vector.h"
 
 #include <inttypes.h>
@@ -25,7 +26,7 @@ starsolve_status ss_vector_check_array(const starsolve_vector *vector, int64_t s
                              pitch) ||
       __builtin_mul_overflow(*pitch, vector->columns, &reach))
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                    "a stride of %" PRId64 " does not suit %" PRId64
+                    "a stride of %" PRId64 " is invalid for %" PRId64
                     " rows; give 0 or at least that",
                     stride, vector->rows);
   return STARSOLVE_SUCCESS;

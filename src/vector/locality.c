@@ -1,5 +1,6 @@
-/* Where an operation on vectors runs. It is bound by memory, and a transfer costs more than the
- * operation on either side, so it goes to its data. */
+/* Chooses between the host and a GPU for an operation on vectors. Such an operation is bound by
+ * memory bandwidth, and a transfer costs more than it does on either side, so it runs where the
+ * fewest bytes must move. */
 #include "src/base/memory.h"
 #include "src/vector/vector.h"
 

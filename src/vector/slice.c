@@ -1,4 +1,5 @@
-/* Views of some rows or columns, and how two views lie to each other. */
+/* Views of some rows or columns of a vector, and the tests of whether two views overlap or
+ * coincide. */
 #include "src/vector/vector.h"
 
 static starsolve_vector part_of(const starsolve_vector *vector, int64_t skipped, int64_t rows,

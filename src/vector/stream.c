@@ -1,4 +1,5 @@
-/* Access that is ordered by a caller's CUDA stream. */
+/* Acquire and release on a caller's CUDA stream. A release submits a task that waits for the
+ * stream, so that later tasks follow the caller's kernels. */
 #include "codelets/vector/await.h"
 #include "src/task/cuda/device_worker.h"
 #include "src/vector/vector.h"

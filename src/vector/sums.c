@@ -51,9 +51,9 @@ static starsolve_status close_sums(const starsolve_vector *vector, starsolve_sta
   return status;
 }
 
-static starsolve_status admit_terms(const starsolve_vector *y, int64_t count,
-                                    starsolve_vector *const *x, const double *dots,
-                                    ss_locality *locality) {
+static starsolve_status add_operands(const starsolve_vector *y, int64_t count,
+                                     starsolve_vector *const *x, const double *dots,
+                                     ss_locality *locality) {
   SS_CHECK(ss_vector_check_numbers(y, "y"));
   SS_CHECK(ss_vector_check_free(y, "y", false));
   if (count < 0)
@@ -78,7 +78,7 @@ static starsolve_status submit_dots(const starsolve_vector *y, int64_t count,
                                     starsolve_vector *const *x, const double *dots, sums *made) {
   ss_locality locality = {0};
   const int64_t parts = ss_scalar_parts(y->scalar);
-  SS_CHECK(admit_terms(y, count, x, dots, &locality));
+  SS_CHECK(add_operands(y, count, x, dots, &locality));
   SS_CHECK(open_sums(y, count * parts, made));
   const ss_queue queue = ss_locality_queue(&locality, y->context);
   for (int64_t first = 0; first < count; first += SS_MOST_TERMS) {

@@ -1,4 +1,4 @@
-/* Setting, getting and copying values, of any type. */
+/* Sets, gets, fills and copies the values of a vector of any type. */
 #include "src/vector/vector.h"
 
 #include <math.h>

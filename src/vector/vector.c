@@ -1,4 +1,4 @@
-/* The life of a vector: its storage, its references and its views. */
+/* Creates, wraps and destroys vectors. A vector and its views share one counted storage. */
 #include "src/vector/vector.h"
 
 #include "src/base/memory.h"

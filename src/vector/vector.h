@@ -24,12 +24,12 @@ struct starsolve_vector {
   bool partial;        /* it is not all of the slab, packed */
   bool wraps;          /* it was made over a caller's array */
   ss_storage *storage; /* NULL if the slab is borrowed */
-  /* What a later module keeps with the vector, such as its ghosts' forest. */
+  /* What a higher layer keeps with the vector, such as its ghosts' forest. */
   void *attachment;
   void (*free_attachment)(void *attachment);
 };
 
-/* A vector of zeros with a spread that is known already. Not collective. */
+/* A vector of zeros with a layout that is known already. Not collective. */
 starsolve_status ss_vector_create(starsolve_context *context, starsolve_scalar scalar,
                                   ss_layout layout, int64_t columns, starsolve_vector **vector);
 
@@ -53,7 +53,7 @@ starsolve_vector ss_vector_rows(const starsolve_vector *vector, int64_t first, i
 /* `columns` columns from `first` on, as an uncounted value. */
 starsolve_vector ss_vector_columns(const starsolve_vector *vector, int64_t first, int64_t columns);
 
-/* A counted view, equal to such a value but for its spread. Not collective. */
+/* A counted view, equal to such a value but for its layout. Not collective. */
 starsolve_status ss_vector_view(const starsolve_vector *part, ss_layout layout,
                                 starsolve_vector **view);
 
@@ -129,7 +129,7 @@ starsolve_status ss_vector_check_free(const starsolve_vector *vector, const char
 starsolve_status ss_vector_check_array(const starsolve_vector *vector, int64_t stride,
                                        const void *values, int64_t *pitch);
 
-/* Refuses an imaginary part that the vector has no room for. */
+/* Refuses an imaginary part if the vector is real. */
 starsolve_status ss_vector_check_imaginary(const starsolve_vector *vector, ss_number number);
 
 /* Refuses an input, called `name`, that is unlike the result, or overlaps it only in part. */

@@ -34,7 +34,7 @@ static void test_files(starsolve_context *context, const char *device) {
     starsolve_matrix_destroy(copy);
     free(a.given), free(whole.given);
   }
-  all_ok(same, "%s: a matrix that is written reads back, spread evenly", device);
+  all_ok(same, "%s: a matrix that is written reads back, distributed evenly", device);
 
   const int64_t rows = 70001; /* some rank has more than a batch */
   int64_t first = 0, own = 0, found = 0;

@@ -1,5 +1,6 @@
-/* What StarPU's Paje events mean. A container's alias starts with its rank, as in 3_w0, if there
- * are several. The library's own notes are listed in src/task/runtime/trace.h. */
+/* Turns StarPU's Paje events into each worker's tasks, the phases and the transfers. A container's
+ * alias starts with its rank, as in 3_w0, if there are several. The library's own notes are listed
+ * in src/task/runtime/trace.h. */
 #include "src/cli/trace/trace.h"
 
 #include <ctype.h>

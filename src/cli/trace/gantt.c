@@ -21,13 +21,13 @@ typedef struct {
   const trace *run;
   FILE *stream;
   int32_t *colours; /* of the codelets */
-  double *owed;     /* for each name, the columns it has filled less those drawn in its colour */
+  double *deficit;  /* for each name, the columns it has filled less those drawn in its colour */
   double column_width;
   int32_t top; /* of the lane */
   bool shows_phases;
   bar merged;            /* of narrow slices, and not yet drawn */
   double column, filled; /* the one being gathered */
-  int32_t leader;
+  int32_t dominant;
 } chart;
 
 /* At most `most` characters of it. */
@@ -105,14 +105,15 @@ static void draw(const chart *page, bar shape, const slice *item) {
   fputs("</text>\n", page->stream);
 }
 
-/* The column takes the colour that is owed most, so that colours come in proportion to time. */
+/* Error diffusion: the column takes the colour with the largest deficit, so that colours come in
+ * proportion to time. */
 static void end_column(chart *page) {
-  if (page->leader < 0)
+  if (page->dominant < 0)
     return;
   const bar next = {page->column * page->column_width, (page->column + 1) * page->column_width,
-                    fmax(round(BAR * fmin(page->filled, 1)), 2), page->leader};
-  page->owed[page->leader] -= page->filled;
-  page->leader = -1;
+                    fmax(round(BAR * fmin(page->filled, 1)), 2), page->dominant};
+  page->deficit[page->dominant] -= page->filled;
+  page->dominant = -1;
   page->filled = 0;
   bar *last = &page->merged;
   if (last->name == next.name && last->height == next.height && last->right == next.left) {
@@ -130,16 +131,17 @@ static void gather(chart *page, double column, double share, int32_t name) {
     page->column = column;
   }
   page->filled += share;
-  page->owed[name] += share;
-  if (page->leader < 0 || page->owed[name] > page->owed[page->leader])
-    page->leader = name;
+  page->deficit[name] += share;
+  if (page->dominant < 0 || page->deficit[name] > page->deficit[page->dominant])
+    page->dominant = name;
 }
 
 /* The slices of that rank, but for inner phases. Those of several threads may overlap. */
 static void draw_lane(chart *page, const slices *list, int32_t rank) {
   const trace *run = page->run;
   double reached = 0;
-  memset(page->owed, 0, (run->codelet_names.count + run->phase_names.count) * sizeof *page->owed);
+  memset(page->deficit, 0,
+         (run->codelet_names.count + run->phase_names.count) * sizeof *page->deficit);
   page->merged.height = page->column = 0;
   for (size_t k = 0; k < list->count; k++) {
     const slice *item = &list->items[k];
@@ -244,12 +246,12 @@ static void draw_page(chart *page, const summary *totals) {
 
 bool print_gantt(const trace *run, const summary *totals, FILE *stream, outcome *result) {
   const size_t codelets = run->codelet_names.count;
-  chart page = {.run = run, .stream = stream, .top = TOP, .leader = -1};
+  chart page = {.run = run, .stream = stream, .top = TOP, .dominant = -1};
   page.colours = allocate(codelets, sizeof *page.colours, result);
-  page.owed = allocate(codelets + run->phase_names.count, sizeof *page.owed, result);
-  if (page.colours && page.owed)
+  page.deficit = allocate(codelets + run->phase_names.count, sizeof *page.deficit, result);
+  if (page.colours && page.deficit)
     draw_page(&page, totals);
   free(page.colours);
-  free(page.owed);
+  free(page.deficit);
   return result->status == STARSOLVE_SUCCESS;
 }

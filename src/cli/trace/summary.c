@@ -1,4 +1,5 @@
-/* The window, and the totals within it. A task that crosses its edge counts in proportion. */
+/* Chooses a trace's time window, and totals the calls, flops, bytes and idle time within it. A
+ * task that crosses its edge counts in proportion. */
 #include "src/cli/trace/trace.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
-/* starsolve trace */
+/* starsolve trace: runs a command under StarPU's tracer, or takes an earlier recording, and
+ * writes its Gantt chart and its summary. */
 #include "src/cli/trace/trace.h"
 #include "config.h"
 
@@ -16,7 +17,7 @@ typedef struct {
   summary totals;
   bool is_summarised;
   outcome result; /* apart from the traced command's */
-} session;
+} tracing;
 
 static label recording_of(int32_t rank) {
   label name;
@@ -24,7 +25,7 @@ static label recording_of(int32_t rank) {
   return name;
 }
 
-static bool name_recording(const session *work, int32_t rank, char path[PATH_MAX],
+static bool name_recording(const tracing *work, int32_t rank, char path[PATH_MAX],
                            outcome *result) {
   return join_path(path, work->files.folder, recording_of(rank).text, result);
 }
@@ -56,7 +57,7 @@ static bool check_out(const char *out, const char *folder, outcome *result) {
 }
 
 /* All ranks. StarPU takes these settings when the command creates its context. */
-static bool start_recording(const request *task, session *work) {
+static bool start_recording(const request *task, tracing *work) {
   enum { LONGEST_FOLDER = 900 }; /* StarPU cuts a file's path short at 1023 */
   outcome *result = &work->result;
   char *folder = work->files.folder;
@@ -80,7 +81,7 @@ static bool start_recording(const request *task, session *work) {
   return !launch_any(failed) || fail(result, STARSOLVE_ERROR_MEMORY, "out of memory");
 }
 
-static bool collect_recordings(session *work) {
+static bool collect_recordings(tracing *work) {
   char path[PATH_MAX], whole[PATH_MAX];
   for (int32_t rank = 0; rank < launch_ranks(); rank++) {
     if (!name_recording(work, rank, path, &work->result))
@@ -94,14 +95,14 @@ static bool collect_recordings(session *work) {
   return true;
 }
 
-static void discard_recordings(session *work) {
+static void discard_recordings(tracing *work) {
   char path[PATH_MAX];
   for (int32_t rank = 0; rank < launch_ranks(); rank++)
     if (name_recording(work, rank, path, &work->result))
       unlink(path);
 }
 
-static bool write_file(session *work, const char *path) {
+static bool write_file(tracing *work, const char *path) {
   FILE *file = fopen(path, "wx");
   if (!file)
     return fail(&work->result, STARSOLVE_ERROR_FILE, "%s: cannot write: %s", path, strerror(errno));
@@ -118,7 +119,7 @@ static bool write_file(session *work, const char *path) {
 }
 
 /* What can be read of a damaged trace is still shown, since a crash leaves no other. */
-static void digest(const request *task, session *work) {
+static void analyse(const request *task, tracing *work) {
   outcome *result = &work->result, damage = {0};
   const size_t recordings = work->files.recordings.count;
   if ((recordings > 0 && !convert(work->tool, &work->files, result)) ||
@@ -140,7 +141,7 @@ static void digest(const request *task, session *work) {
          damage.error);
 }
 
-static void report(const request *task, const session *work, const outcome *result) {
+static void report(const request *task, const tracing *work, const outcome *result) {
   const trace_files *files = &work->files;
   if (task->json) {
     json object = json_resume(result);
@@ -163,22 +164,22 @@ static void report(const request *task, const session *work, const outcome *resu
 }
 
 /* A run that fails numerically is worth a look. After any other failure there is nothing to see. */
-static void record(const request *task, session *work, outcome *result) {
+static void record(const request *task, tracing *work, outcome *result) {
   if (!start_recording(task, work))
     return;
   (task->command == COMMAND_PDE ? run_pde : run_solve)(task, result);
-  const bool is_void = launch_any(exit_status(result->status) > 1); /* and all have written */
+  const bool is_useless = launch_any(exit_status(result->status) > 1); /* and all have written */
   if (!launch_prints())
     return;
   fflush(stdout);
-  if (is_void)
+  if (is_useless)
     discard_recordings(work);
   else if (collect_recordings(work))
-    digest(task, work);
+    analyse(task, work);
 }
 
 void run_trace(const request *task, outcome *result) {
-  session work = {0};
+  tracing work = {0};
   outcome *own = &work.result;
   json_defer();
   const bool is_valid = check_window(task->trace_window, own);
@@ -187,7 +188,7 @@ void run_trace(const request *task, outcome *result) {
   else if (is_valid && launch_prints() && find_inputs(task, &work.files, own) &&
            (work.files.recordings.count == 0 || find_converter(work.tool, own)) &&
            make_folder(task->trace_dir, &work.files, own))
-    digest(task, &work);
+    analyse(task, &work);
   if (work.files.folder_is_new)
     rmdir(work.files.folder); /* only if it is still empty */
   launch_share(own, sizeof *own);

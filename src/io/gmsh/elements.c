@@ -1,4 +1,4 @@
-/* $Elements. */
+/* Reads a Gmsh file's $Elements: each element's shape, nodes and physical groups. */
 #include "src/io/gmsh/gmsh.h"
 
 #include <inttypes.h>

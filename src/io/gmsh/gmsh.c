@@ -1,4 +1,4 @@
-/* A Gmsh file's header and the order of its sections. */
+/* Reads a Gmsh mesh: checks the header, and passes each section to its reader. */
 #include "src/io/gmsh/gmsh.h"
 
 #include "src/task/runtime/trace.h"

@@ -1,10 +1,11 @@
-/* Physical groups: their names, and in version 4.1 the entities that are in them. */
+/* Reads a Gmsh file's physical groups: their names, and in version 4.1 the entities that are in
+ * them. */
 #include "src/io/gmsh/gmsh.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-/* A sign only tells which way an entity is turned. */
+/* The sign of a group's number gives only an entity's orientation. */
 starsolve_status ss_gmsh_group(ss_gmsh *file, int64_t dimension, int64_t number, int32_t *group) {
   const int64_t key[] = {dimension, number < 0 ? -number : number};
   SS_CHECK(ss_keys_add(&file->groups, key, group));

@@ -1,4 +1,5 @@
-/* $Nodes and $ParametricNodes. Nodes are numbered as they come, whatever their tags. */
+/* Reads a Gmsh file's $Nodes and $ParametricNodes. Nodes are numbered as they come, whatever
+ * their tags. */
 #include "src/io/gmsh/gmsh.h"
 
 #include <inttypes.h>

@@ -1,3 +1,5 @@
+/* Reads the sections, records and numbers of a Gmsh file, as text or as binary of either byte
+ * order. */
 #include "src/io/gmsh/stream.h"
 
 #include "src/base/memory.h"

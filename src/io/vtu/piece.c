@@ -1,3 +1,5 @@
+/* Builds the arrays of a VTU piece, which is VTK's word for one rank's part: its points, its
+ * cells, and the fields at those points. */
 #include "src/io/vtu/piece.h"
 
 #include "src/io/vtu/sampler.h"

@@ -1,8 +1,11 @@
+/* Interpolates a cell's polynomial to evenly spaced nodes. A tensor-product cell applies one
+ * matrix along each axis (sum factorization), and a simplex applies a full one. */
 #include "src/io/vtu/sampler.h"
 
 #include "src/base/memory.h"
 #include "src/operator/element/basis.h"
 
+/* matrix(row, n) = the product over m != n of (t - x(m)) / (x(n) - x(m)), at t = 2 row / to - 1. */
 static void tabulate_line(int32_t from, int32_t to, double *matrix) {
   const ss_rule nodes = ss_rule_lobatto(from + 1);
   for (int32_t row = 0; row <= to; row++)

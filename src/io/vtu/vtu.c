@@ -1,4 +1,5 @@
-/* Which rank writes which file, and when the files take the place of older ones. */
+/* Writes a mesh and its fields: as one .vtu file from the first rank, or as a piece from each
+ * rank and a .pvtu index. */
 #include "src/io/vtu/text.h"
 #include "src/mesh/build.h"
 
@@ -9,7 +10,7 @@ typedef struct {
   const starsolve_mesh *mesh;
   ss_vtu_piece piece;
   char *stem, *piece_path; /* for an index; the stem is its path less the extension */
-  int32_t *votes;          /* how often this rank has agreed with the others */
+  int32_t *agreements;     /* how often this rank has agreed with the others */
 } output;
 
 static void shift(const ss_vtu_array *array, int64_t by) {
@@ -42,19 +43,19 @@ static starsolve_status print_whole(ss_sink *sink, const void *data) {
 }
 
 /* All ranks agree twice: when the pieces are printed, and when they are in place. A rank that has
- * failed earlier casts the votes that it has missed. */
-static starsolve_status vote(const output *out, int32_t round, starsolve_status status) {
-  for (; *out->votes < round; ++*out->votes)
+ * failed earlier makes the collective calls that it has missed. */
+static starsolve_status agree_up_to(const output *out, int32_t round, starsolve_status status) {
+  for (; *out->agreements < round; ++*out->agreements)
     status = ss_ranks_agree(out->mesh->context, status);
   return status;
 }
 
 static starsolve_status print_piece(ss_sink *sink, const void *data) {
-  return vote(data, 1, print_whole(sink, data));
+  return agree_up_to(data, 1, print_whole(sink, data));
 }
 
 static starsolve_status write_piece(const output *out) {
-  return vote(out, 2, ss_sink_write_file(out->piece_path, print_piece, out));
+  return agree_up_to(out, 2, ss_sink_write_file(out->piece_path, print_piece, out));
 }
 
 /* The pieces are written while the index is still open, so that it replaces an older one last. */
@@ -66,11 +67,11 @@ static starsolve_status print_index(ss_sink *sink, const void *data) {
 }
 
 static starsolve_status name_piece(const char *path, int32_t length, output *out) {
-  const size_t room = (size_t)length + sizeof "_2147483647.vtu";
-  SS_CHECK(SS_NEW(out->stem, 2 * (int64_t)room));
-  out->piece_path = out->stem + room;
-  snprintf(out->stem, room, "%.*s", length, path);
-  snprintf(out->piece_path, room, "%.*s_%d.vtu", length, path, out->mesh->context->rank);
+  const size_t capacity = (size_t)length + sizeof "_2147483647.vtu";
+  SS_CHECK(SS_NEW(out->stem, 2 * (int64_t)capacity));
+  out->piece_path = out->stem + capacity;
+  snprintf(out->stem, capacity, "%.*s", length, path);
+  snprintf(out->piece_path, capacity, "%.*s_%d.vtu", length, path, out->mesh->context->rank);
   return STARSOLVE_SUCCESS;
 }
 
@@ -81,7 +82,7 @@ starsolve_status ss_vtu_write(const starsolve_mesh *mesh, starsolve_status statu
     status = SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the path is NULL");
   const char *dot = path ? strrchr(path, '.') : NULL;
   const int64_t indexed = dot && strcmp(dot, ".pvtu") == 0;
-  output out = {.mesh = mesh, .votes = &(int32_t){0}};
+  output out = {.mesh = mesh, .agreements = &(int32_t){0}};
   if (!status)
     status = ss_vtu_piece_create(mesh, fields ? fields : &(ss_vtu_fields){0}, &out.piece);
   if (!status && indexed)
@@ -91,7 +92,7 @@ starsolve_status ss_vtu_write(const starsolve_mesh *mesh, starsolve_status statu
   SS_TRY(shared ? shared : status);
   if (indexed) {
     status = context->rank ? write_piece(&out)
-                           : vote(&out, 2, ss_sink_write_file(path, print_index, &out));
+                           : agree_up_to(&out, 2, ss_sink_write_file(path, print_index, &out));
   } else {
     if (context->ranks > 1)
       SS_TRY(join_pieces(context, &out.piece));

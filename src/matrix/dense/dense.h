@@ -26,7 +26,7 @@ static inline ss_tile_form ss_dense_form(ss_transposition transposition) {
 /* What the matrix would add to the first GPU's memory: nothing, if it is there. */
 double ss_dense_missing_on_device(const starsolve_matrix *matrix);
 
-/* Refuses to work at a place that has no room for the matrix and `more` bytes. */
+/* Refuses to work on a GPU whose free memory cannot hold the matrix and `more` bytes. */
 starsolve_status ss_dense_check_fits(const starsolve_matrix *matrix, ss_place place, double more);
 
 /* values.c: refuses a caller's array, and is the kind's `set_values`. */

@@ -1,4 +1,5 @@
-/* Looks at every value of a dense matrix, for its norms or to name the one at fault. */
+/* Computes the norms of a dense matrix, and names the first entry that is not finite or that
+ * breaks its symmetry. */
 #include "src/base/memory.h"
 #include "src/matrix/dense/dense.h"
 
@@ -82,6 +83,8 @@ starsolve_status ss_dense_norm(const starsolve_matrix *matrix, double *norm) {
   return status;
 }
 
+/* largest = max over j of sum |A(:,j)|, and root = u sqrt(sum |A(i,j) / u|^2). The scale u is the
+ * infinity norm, so that no square overflows. */
 static starsolve_status sum_columns(const starsolve_matrix *matrix, double *largest, double *root) {
   const int64_t columns = matrix->columns.own;
   double unit = 0, squares = 0;

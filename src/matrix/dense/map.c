@@ -1,4 +1,4 @@
-/* A dense matrix as a map of one block. */
+/* The product y = A x, A^T x or A^H x of a dense matrix, as a map of one block. */
 #include "src/base/memory.h"
 #include "src/matrix/dense/dense.h"
 

@@ -1,4 +1,4 @@
-/* A dense matrix's life, and its kind. */
+/* Creates and destroys a dense matrix, scales it, and holds the descriptor of its kind. */
 #include "src/base/memory.h"
 #include "src/matrix/dense/dense.h"
 #include "src/vector/vector.h"

@@ -1,4 +1,5 @@
-/* A dense matrix's values on their way in and out. */
+/* Copies a dense matrix's values from and to a caller's array, which may be by rows or by
+ * columns, and may hold one triangle. */
 #include "src/base/memory.h"
 #include "src/matrix/dense/dense.h"
 
@@ -35,7 +36,7 @@ starsolve_status ss_dense_check_array(ss_dense_shape shape, uint32_t flags, int6
 static starsolve_status exchange_by_rows(const starsolve_matrix *matrix, runs array,
                                          const void *source, void *target) {
   const ss_dense dense = ss_dense_of(matrix);
-  const ss_dense_shape shape = dense.shape, turned = {shape.scalar, shape.columns, shape.rows};
+  const ss_dense_shape shape = dense.shape, transposed = {shape.scalar, shape.columns, shape.rows};
   const int64_t bytes = array.bytes * array.count;
   const ss_queue queue = ss_context_queue(matrix->context, 2 * bytes);
   starsolve_status status = STARSOLVE_SUCCESS;
@@ -49,7 +50,7 @@ static starsolve_status exchange_by_rows(const starsolve_matrix *matrix, runs ar
     SS_TRY(
         ss_dense_arrange_submit(queue, (ss_arrange_arguments){.shape = shape}, slab, dense.values));
   } else {
-    SS_TRY(ss_dense_arrange_submit(queue, (ss_arrange_arguments){.shape = turned}, dense.values,
+    SS_TRY(ss_dense_arrange_submit(queue, (ss_arrange_arguments){.shape = transposed}, dense.values,
                                    slab));
     SS_TRY(ss_slab_read(slab, array.bytes, array.count, target, array.pitch));
   }
@@ -57,12 +58,6 @@ done:
   ss_slab_destroy(slab);
   ss_free(home);
   return status;
-}
-
-static ss_mirror mirror_of(uint32_t flags) {
-  if (flags & STARSOLVE_SKEW)
-    return SS_MIRROR_NEGATE;
-  return flags & STARSOLVE_SYMMETRIC ? SS_MIRROR_SAME : SS_MIRROR_CONJUGATE;
 }
 
 /* A complex triangle makes a Hermitian matrix only if its diagonal is real. */
@@ -112,7 +107,7 @@ starsolve_status ss_dense_set_values(starsolve_matrix *matrix, const void *value
                                           .by_rows = by_rows,
                                           .from_lower = flags & STARSOLVE_LOWER,
                                           .from_upper = flags & STARSOLVE_UPPER,
-                                          .mirror = mirror_of(flags)};
+                                          .mirror = ss_flags_mirror(flags)};
   SS_CHECK(ss_dense_arrange_submit(queue, arguments, NULL, state->dense.values));
   return ss_flags_is_triangle(flags) ? note_symmetry(matrix, queue, arguments.mirror)
                                      : STARSOLVE_SUCCESS;

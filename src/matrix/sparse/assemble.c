@@ -1,36 +1,37 @@
-/* A spread matrix from entries given on any rank. Each goes to the rank that has its row, and so
- * does its mirror image. They arrive in the order of the ranks and of their positions, which is the
- * order in which duplicates are summed. */
+/* Assembles a distributed sparse matrix from entries given on any rank. Each entry, and its
+ * mirror image if a triangle is given, is sent to the owner of its row in one all-to-all
+ * exchange. Duplicates are summed in the order of the ranks and then of their positions. Rows
+ * that are already sorted and on their owners need no exchange. */
 #include "src/base/memory.h"
 #include "src/matrix/sparse/distributed.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* An entry in the mail. */
+/* An entry as it is sent to the owner of its row. */
 typedef struct {
   int64_t column;
   int32_t row;     /* among the receiver's */
   uint32_t source; /* as in ss_value_map */
   char value[];
-} letter;
+} triplet;
 
 typedef struct {
-  int64_t column, letter;
+  int64_t column, triplet;
 } key;
 
 typedef struct {
   starsolve_matrix *matrix;
   const ss_entries *in;
-  int64_t entries, letter_size;
+  int64_t entries, triplet_size;
   int64_t *row_starts; /* of each rank */
   ss_by_rank sent, received;
   int32_t *bucket; /* where each row's keys start */
   key *keys;
 } assembly;
 
-static letter *letter_at(const assembly *work, ss_by_rank mail, int64_t index) {
-  return (letter *)((char *)mail.items + index * work->letter_size);
+static triplet *triplet_at(const assembly *work, ss_by_rank buffer, int64_t index) {
+  return (triplet *)((char *)buffer.items + index * work->triplet_size);
 }
 
 static int32_t owner_of(const assembly *work, int64_t row) {
@@ -40,17 +41,17 @@ static int32_t owner_of(const assembly *work, int64_t row) {
   return rank;
 }
 
-/* Counts a letter in the start of the rank after next or, once there is room, writes it and
- * advances the start of the next rank. */
-static void post(assembly *work, int64_t row, int64_t column, uint32_t source) {
+/* A counting sort by destination. The first pass, without a buffer, counts in start[rank + 2].
+ * The second writes at start[rank + 1], and advances it. */
+static void pack(assembly *work, int64_t row, int64_t column, uint32_t source) {
   const starsolve_scalar scalar = work->matrix->scalar;
   const int32_t rank = owner_of(work, row);
   if (!work->sent.items) {
     work->sent.start[rank + 2]++;
     return;
   }
-  letter *entry = letter_at(work, work->sent, work->sent.start[rank + 1]++);
-  *entry = (letter){column, (int32_t)(row - work->row_starts[rank]), source};
+  triplet *entry = triplet_at(work, work->sent, work->sent.start[rank + 1]++);
+  *entry = (triplet){column, (int32_t)(row - work->row_starts[rank]), source};
   ss_number value = ss_scalar_load(scalar, work->in->values.data, source / 2);
   const ss_mirror mirror = source % 2 ? ss_flags_mirror(work->in->flags) : SS_MIRROR_SAME;
   value.real = mirror == SS_MIRROR_NEGATE ? -value.real : value.real;
@@ -58,51 +59,45 @@ static void post(assembly *work, int64_t row, int64_t column, uint32_t source) {
   ss_scalar_store(scalar, entry->value, 0, value);
 }
 
-/* Checks and posts every entry. `sorted` is cleared unless they are this rank's sorted rows. */
-static starsolve_status post_all(assembly *work, bool *sorted) {
+/* Checks and packs every entry. `sorted` is cleared unless they are this rank's sorted rows. */
+static starsolve_status pack_all(assembly *work, bool *sorted) {
   const ss_entries *in = work->in;
   const starsolve_matrix *matrix = work->matrix;
   const int32_t base = ss_index_base(in->flags);
-  const int64_t first = in->storage == SS_CSR ? matrix->rows.first : matrix->columns.first;
-  int64_t line = 0, last_major = -1, last_minor = 0;
+  ss_entry_cursor at = {
+      .first_line = in->storage == SS_CSR ? matrix->rows.first : matrix->columns.first, .row = -1};
   for (int64_t position = 0; position < work->entries; position++) {
-    while (in->storage != SS_COO &&
-           ss_index_at(in->major.data, in->flags, line + 1) - base <= position)
-      line++;
-    const int64_t major = in->storage == SS_COO ? ss_index_at(in->major.data, in->flags, position)
-                                                : first + line + base;
-    const int64_t minor = ss_index_at(in->minor.data, in->flags, position);
-    const int64_t row = in->storage == SS_CSC ? minor : major,
-                  column = in->storage == SS_CSC ? major : minor;
+    const ss_entry_cursor before = at;
+    ss_entries_advance(in, position, &at);
+    const int64_t row = at.row, column = at.column;
     SS_CHECK(ss_entry_check(in, matrix->scalar, matrix->rows.total, matrix->columns.total, position,
                             row, column));
-    post(work, row - base, column - base, (uint32_t)(2 * position));
+    pack(work, row - base, column - base, (uint32_t)(2 * position));
     if (ss_flags_is_triangle(in->flags) && row != column)
-      post(work, column - base, row - base, (uint32_t)(2 * position + 1));
-    *sorted = *sorted && (major > last_major || minor > last_minor);
-    last_major = major;
-    last_minor = minor;
+      pack(work, column - base, row - base, (uint32_t)(2 * position + 1));
+    *sorted = *sorted && (row > before.row || column > before.column);
   }
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status write_letters(assembly *work) {
+static starsolve_status fill_send_buffer(assembly *work) {
   const int32_t ranks = work->matrix->context->ranks;
   for (int32_t rank = 0; rank < ranks; rank++)
     work->sent.start[rank + 2] += work->sent.start[rank + 1];
   work->sent.items =
-      ss_memory_allocate(work->sent.start[ranks + 1], (size_t)work->letter_size, true);
-  return work->sent.items ? post_all(work, &(bool){false}) : STARSOLVE_ERROR_MEMORY;
+      ss_memory_allocate(work->sent.start[ranks + 1], (size_t)work->triplet_size, true);
+  return work->sent.items ? pack_all(work, &(bool){false}) : STARSOLVE_ERROR_MEMORY;
 }
 
 static int compare_keys(const void *first, const void *second) {
   const key *a = first, *b = second;
   if (a->column != b->column)
     return a->column < b->column ? -1 : 1;
-  return (a->letter > b->letter) - (a->letter < b->letter);
+  return (a->triplet > b->triplet) - (a->triplet < b->triplet);
 }
 
-static starsolve_status sort_letters(assembly *work, int64_t *longest) {
+/* A counting sort by row, and then each row by column and order of arrival. */
+static starsolve_status sort_triplets(assembly *work, int64_t *longest) {
   const starsolve_matrix *matrix = work->matrix;
   const int64_t *start = work->received.start, rows = matrix->rows.own;
   const int64_t count = start[matrix->context->ranks];
@@ -113,11 +108,11 @@ static starsolve_status sort_letters(assembly *work, int64_t *longest) {
   SS_CHECK(SS_NEW(work->keys, count));
   int32_t *bucket = work->bucket;
   for (int64_t k = 0; k < count; k++)
-    bucket[(int64_t)letter_at(work, work->received, k)->row + 2]++;
+    bucket[(int64_t)triplet_at(work, work->received, k)->row + 2]++;
   for (int64_t i = 0; i < rows; i++)
     bucket[i + 2] += bucket[i + 1];
   for (int64_t k = 0; k < count; k++) {
-    const letter *entry = letter_at(work, work->received, k);
+    const triplet *entry = triplet_at(work, work->received, k);
     work->keys[bucket[entry->row + 1]++] = (key){entry->column, k};
   }
   for (int64_t i = 0; i < rows; i++) {
@@ -131,7 +126,7 @@ static bool is_duplicate(const assembly *work, int32_t row, int32_t q) {
   return q > work->bucket[row] && work->keys[q].column == work->keys[q - 1].column;
 }
 
-static int32_t read_letters(const void *source, int32_t row, int64_t *columns, void *values) {
+static int32_t read_triplets(const void *source, int32_t row, int64_t *columns, void *values) {
   const assembly *work = source;
   const starsolve_scalar scalar = work->matrix->scalar;
   int32_t count = 0;
@@ -142,7 +137,7 @@ static int32_t read_letters(const void *source, int32_t row, int64_t *columns, v
     if (!values)
       continue;
     ss_number sum =
-        ss_scalar_load(scalar, letter_at(work, work->received, work->keys[q].letter)->value, 0);
+        ss_scalar_load(scalar, triplet_at(work, work->received, work->keys[q].triplet)->value, 0);
     if (adds) {
       const ss_number before = ss_scalar_load(scalar, values, count - 1);
       sum = (ss_number){before.real + sum.real, before.imaginary + sum.imaginary};
@@ -152,7 +147,7 @@ static int32_t read_letters(const void *source, int32_t row, int64_t *columns, v
   return count;
 }
 
-/* Lists the values that come from other ranks, and makes their letters name places in that list. */
+/* Lists the values that come from other ranks, and points their triplets' sources at that list. */
 static starsolve_status list_received(const assembly *work, const int64_t *entry_starts) {
   const starsolve_context *context = work->matrix->context;
   const int64_t *start = work->received.start;
@@ -161,7 +156,7 @@ static starsolve_status list_received(const assembly *work, const int64_t *entry
                   start[context->ranks] - (start[context->rank + 1] - start[context->rank])));
   for (int32_t rank = 0; rank < context->ranks; rank++)
     for (int64_t k = start[rank]; rank != context->rank && k < start[rank + 1]; k++) {
-      letter *entry = letter_at(work, work->received, k);
+      triplet *entry = triplet_at(work, work->received, k);
       state->wanted[state->received] = entry_starts[rank] + entry->source / 2;
       entry->source = (uint32_t)(2 * (work->entries + state->received++)) + entry->source % 2;
     }
@@ -187,7 +182,7 @@ static starsolve_status build_value_map(const assembly *work, starsolve_matrix *
         continue;
       if (value_map->start && !is_duplicate(work, i, q))
         value_map->start[p++] = count;
-      value_map->source[count++] = letter_at(work, work->received, work->keys[q].letter)->source;
+      value_map->source[count++] = triplet_at(work, work->received, work->keys[q].triplet)->source;
     }
   ss_matrix_register_value_map(part);
   return STARSOLVE_SUCCESS;
@@ -200,9 +195,9 @@ static starsolve_status keep_value_map(const assembly *work) {
   SS_CHECK(ss_ranks_starts(matrix->context, STARSOLVE_SUCCESS, work->entries, &entry_starts));
   starsolve_status status = list_received(work, entry_starts);
   ss_free(entry_starts);
-  status = status ? status : build_value_map(work, state->piece.inner, true);
+  status = status ? status : build_value_map(work, state->block.inner, true);
   status =
-      status || !state->piece.outer ? status : build_value_map(work, state->piece.outer, false);
+      status || !state->block.outer ? status : build_value_map(work, state->block.outer, false);
   SS_CHECK(ss_ranks_agree(matrix->context, status));
   int64_t received = state->received;
   ss_ranks_all_reduce_integers(matrix->context, SS_REDUCE_MAX, &received, 1);
@@ -213,14 +208,15 @@ static starsolve_status keep_value_map(const assembly *work) {
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status fill_by_mail(assembly *work, bool once) {
-  const starsolve_status written = write_letters(work);
-  SS_CHECK(ss_ranks_all_to_all(work->matrix->context, written, work->letter_size, work->sent,
+static starsolve_status fill_by_exchange(assembly *work, bool once) {
+  const starsolve_status written = fill_send_buffer(work);
+  SS_CHECK(ss_ranks_all_to_all(work->matrix->context, written, work->triplet_size, work->sent,
                                &work->received));
   ss_by_rank_free(&work->sent);
   int64_t longest = 0;
-  const starsolve_status sorted = sort_letters(work, &longest);
-  SS_CHECK(ss_distributed_fill(work->matrix, sorted, (ss_row_reader){read_letters, work, longest}));
+  const starsolve_status sorted = sort_triplets(work, &longest);
+  SS_CHECK(
+      ss_distributed_fill(work->matrix, sorted, (ss_row_reader){read_triplets, work, longest}));
   return once ? STARSOLVE_SUCCESS : keep_value_map(work);
 }
 
@@ -278,14 +274,14 @@ starsolve_status ss_distributed_assemble(starsolve_context *context, const ss_ma
   assembly work = {.matrix = *matrix,
                    .in = in,
                    .entries = entries,
-                   .letter_size = (int64_t)sizeof(letter) + value_size};
+                   .triplet_size = (int64_t)sizeof(triplet) + value_size};
   starsolve_status status = SS_NEW_ZEROED(work.sent.start, context->ranks + 2);
   SS_TRY(ss_ranks_starts(context, status, work.matrix->rows.own, &work.row_starts));
   bool sorted = in->storage == SS_CSR && !ss_flags_is_triangle(in->flags);
-  SS_TRY(ss_ranks_agree(context, post_all(&work, &sorted)));
+  SS_TRY(ss_ranks_agree(context, pack_all(&work, &sorted)));
   int64_t all_sorted = sorted;
   ss_ranks_all_reduce_integers(context, SS_REDUCE_MIN, &all_sorted, 1);
-  SS_TRY(all_sorted ? fill_directly(&work) : fill_by_mail(&work, asked->once));
+  SS_TRY(all_sorted ? fill_directly(&work) : fill_by_exchange(&work, asked->once));
 done:
   ss_free(work.row_starts);
   ss_by_rank_free(&work.sent);

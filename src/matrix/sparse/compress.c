@@ -1,5 +1,9 @@
-/* Entries are dealt into their rows by several workers at once, in no set order. Sorting each row
- * by column and then by the caller's position makes the result the same every time. */
+/* Converts a caller's CSR, CSC or COO arrays to sorted compressed rows of both triangles, and
+ * sums duplicates.
+ *
+ * It is a counting sort by row, in which several workers scatter the entries in no set order.
+ * Each row is then sorted by column and by the caller's position, so the result is the same
+ * every time. */
 #include "src/matrix/sparse/compress.h"
 
 #include "src/base/memory.h"
@@ -13,32 +17,14 @@ typedef struct {
   starsolve_matrix *matrix;
   bool shared;     /* several workers take part */
   int32_t *bucket; /* where each row's keys start, with duplicates still apart */
-  uint64_t *keys;  /* a column above a source, as in ss_value_map */
+  uint64_t *keys;  /* the column in the upper half, and in the lower a source as in ss_value_map */
   atomic_bool faulty, out_of_order;
 } compressor;
 
-/* Walks the entries in the caller's order. Rows and columns are as the caller wrote them. */
-typedef struct {
-  int64_t position, line, row, column;
-} cursor;
-
-static inline void move_to(const ss_entries *in, int64_t position, cursor *at) {
-  const int32_t base = ss_index_base(in->flags);
-  const int64_t minor = ss_index_at(in->minor.data, in->flags, position);
-  while (in->storage != SS_COO &&
-         ss_index_at(in->major.data, in->flags, at->line + 1) - base <= position)
-    at->line++;
-  const int64_t major =
-      in->storage == SS_COO ? ss_index_at(in->major.data, in->flags, position) : at->line + base;
-  at->position = position;
-  at->row = in->storage == SS_CSC ? minor : major;
-  at->column = in->storage == SS_CSC ? major : minor;
-}
-
-static cursor cursor_at(const compressor *work, int64_t position) {
+static ss_entry_cursor cursor_at(const compressor *work, int64_t position) {
   const ss_entries *in = work->in;
   const ss_csr_shape shape = work->matrix->csr.shape;
-  cursor at = {0};
+  ss_entry_cursor at = {0};
   for (int64_t last = (in->storage == SS_CSR ? shape.rows : shape.columns) - 1;
        in->storage != SS_COO && at.line < last;) {
     const int64_t middle = (at.line + last + 1) / 2;
@@ -47,25 +33,26 @@ static cursor cursor_at(const compressor *work, int64_t position) {
     else
       last = middle - 1;
   }
-  move_to(in, position, &at);
+  ss_entries_advance(in, position, &at);
   return at;
 }
 
-static inline starsolve_status check_entry(const ss_entries *in, ss_csr_shape shape, cursor at) {
+static inline starsolve_status check_entry(const ss_entries *in, ss_csr_shape shape,
+                                           ss_entry_cursor at) {
   return ss_entry_check(in, shape.scalar, shape.rows, shape.columns, at.position, at.row,
                         at.column);
 }
 
 static starsolve_status find_first_fault(const compressor *work) {
-  cursor at = {0};
+  ss_entry_cursor at = {0};
   for (int64_t position = 0; position < work->matrix->entries; position++) {
-    move_to(work->in, position, &at);
+    ss_entries_advance(work->in, position, &at);
     SS_CHECK(check_entry(work->in, work->matrix->csr.shape, at));
   }
   return STARSOLVE_SUCCESS;
 }
 
-static inline int32_t take_next(const compressor *work, int32_t *counter) {
+static inline int32_t fetch_and_increment(const compressor *work, int32_t *counter) {
   return work->shared ? __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED) : (*counter)++;
 }
 
@@ -75,17 +62,17 @@ static void count_entries(void *argument, ss_range range) {
   const ss_csr_shape shape = work->matrix->csr.shape;
   int32_t *count = work->bucket + 1 - ss_index_base(in.flags);
   bool in_order = !ss_flags_is_triangle(in.flags);
-  cursor at = cursor_at(work, SS_MAX(range.begin - 1, 0));
+  ss_entry_cursor at = cursor_at(work, SS_MAX(range.begin - 1, 0));
   for (int32_t position = range.begin; position < range.end; position++) {
-    const cursor before = at;
-    move_to(&in, position, &at);
+    const ss_entry_cursor before = at;
+    ss_entries_advance(&in, position, &at);
     if (check_entry(&in, shape, at)) {
       work->faulty = true;
       return;
     }
-    take_next(work, &count[at.row]);
+    fetch_and_increment(work, &count[at.row]);
     if (ss_flags_is_triangle(in.flags) && at.row != at.column)
-      take_next(work, &count[at.column]);
+      fetch_and_increment(work, &count[at.column]);
     in_order = in_order && (position == 0 || at.row > before.row ||
                             (at.row == before.row && at.column > before.column));
   }
@@ -93,7 +80,7 @@ static void count_entries(void *argument, ss_range range) {
     work->out_of_order = true;
 }
 
-/* Turns the counts in start[1] to start[rows] into starts. */
+/* A prefix sum: turns the counts in start[1] to start[rows] into starts. */
 static starsolve_status accumulate(ss_csr_shape shape, int32_t *start) {
   int64_t total = start[0] = 0;
   for (int32_t i = 1; i <= shape.rows; i++)
@@ -101,32 +88,33 @@ static starsolve_status accumulate(ss_csr_shape shape, int32_t *start) {
   return ss_matrix_check_size(shape.scalar, shape.rows, shape.columns, total);
 }
 
-/* For entries that are already in our order. */
+/* For entries that are already in the stored order. */
 static void copy_entries(void *argument, ss_range range) {
   const compressor *work = argument;
   const ss_entries in = *work->in;
   const int64_t size = ss_scalar_size(work->matrix->csr.shape.scalar);
-  cursor at = cursor_at(work, range.begin);
+  ss_entry_cursor at = cursor_at(work, range.begin);
   for (int32_t position = range.begin; position < range.end; position++) {
-    move_to(&in, position, &at);
+    ss_entries_advance(&in, position, &at);
     work->matrix->column_index[position] = (int32_t)(at.column - ss_index_base(in.flags));
   }
   memcpy((char *)work->matrix->values + range.begin * size,
          (const char *)in.values.data + range.begin * size, (size_t)(ss_range_size(range) * size));
 }
 
-static void deal_entries(void *argument, ss_range range) {
+static void scatter_entries(void *argument, ss_range range) {
   const compressor *work = argument;
   const ss_entries in = *work->in;
   const int32_t base = ss_index_base(in.flags);
   int32_t *next = work->matrix->row_start;
-  cursor at = cursor_at(work, range.begin);
+  ss_entry_cursor at = cursor_at(work, range.begin);
   for (int64_t position = range.begin; position < range.end; position++) {
-    move_to(&in, position, &at);
+    ss_entries_advance(&in, position, &at);
     const uint64_t row = (uint64_t)(at.row - base), column = (uint64_t)(at.column - base);
-    work->keys[take_next(work, &next[row])] = column << 32 | (uint64_t)(2 * position);
+    work->keys[fetch_and_increment(work, &next[row])] = column << 32 | (uint64_t)(2 * position);
     if (ss_flags_is_triangle(in.flags) && row != column)
-      work->keys[take_next(work, &next[column])] = row << 32 | (uint64_t)(2 * position + 1);
+      work->keys[fetch_and_increment(work, &next[column])] =
+          row << 32 | (uint64_t)(2 * position + 1);
   }
 }
 
@@ -135,6 +123,7 @@ static int compare_keys(const void *first, const void *second) {
   return (a > b) - (a < b);
 }
 
+/* An insertion sort, unless the row is long. */
 static void sort_keys(uint64_t *keys, int32_t count) {
   const int32_t short_row = 128;
   int32_t sorted = 1;
@@ -153,7 +142,7 @@ static void sort_keys(uint64_t *keys, int32_t count) {
   }
 }
 
-static inline bool starts_place(const compressor *work, int32_t row, int32_t q) {
+static inline bool starts_entry(const compressor *work, int32_t row, int32_t q) {
   return q == work->bucket[row] || work->keys[q] >> 32 != work->keys[q - 1] >> 32;
 }
 
@@ -163,7 +152,7 @@ static void sort_rows(void *argument, ss_range rows) {
     int32_t distinct = 0;
     sort_keys(work->keys + work->bucket[i], work->bucket[i + 1] - work->bucket[i]);
     for (int32_t q = work->bucket[i]; q < work->bucket[i + 1]; q++)
-      distinct += starts_place(work, i, q);
+      distinct += starts_entry(work, i, q);
     work->matrix->row_start[i + 1] = distinct;
   }
 }
@@ -175,7 +164,7 @@ static void merge_rows(void *argument, ss_range rows) {
   for (int32_t i = rows.begin, p = matrix->row_start[i]; i < rows.end; i++)
     for (int32_t q = work->bucket[i]; q < work->bucket[i + 1]; q++) {
       value_map.source[q] = (uint32_t)work->keys[q];
-      if (!starts_place(work, i, q))
+      if (!starts_entry(work, i, q))
         continue;
       if (value_map.start)
         value_map.start[p] = q;
@@ -193,7 +182,7 @@ static starsolve_status reorder(ss_jobs *jobs, compressor *work) {
   ss_value_map *value_map = &matrix->value_map;
   const int32_t rows = matrix->csr.shape.rows, total = work->bucket[rows];
   SS_CHECK(SS_NEW(work->keys, total));
-  ss_jobs_for_rows(jobs, "deal_entries", (int32_t)matrix->entries, deal_entries, work);
+  ss_jobs_for_rows(jobs, "deal_entries", (int32_t)matrix->entries, scatter_entries, work);
   ss_jobs_for_rows(jobs, "sort_rows", rows, sort_rows, work);
   SS_CHECK(accumulate(matrix->csr.shape, matrix->row_start));
   SS_CHECK(allocate_entries(matrix));

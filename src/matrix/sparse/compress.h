@@ -17,6 +17,26 @@ typedef struct ss_entries {
   bool any_values; /* they are another matrix's, so NaN and infinity pass */
 } ss_entries;
 
+/* Walks the entries in the caller's order. A line is a row of CSR or a column of CSC. Rows and
+ * columns are as the caller wrote them. */
+typedef struct ss_entry_cursor {
+  int64_t position, line, row, column;
+  int64_t first_line; /* the global number of line 0 */
+} ss_entry_cursor;
+
+static inline void ss_entries_advance(const ss_entries *in, int64_t position, ss_entry_cursor *at) {
+  const int32_t base = ss_index_base(in->flags);
+  const int64_t minor = ss_index_at(in->minor.data, in->flags, position);
+  while (in->storage != SS_COO &&
+         ss_index_at(in->major.data, in->flags, at->line + 1) - base <= position)
+    at->line++;
+  const int64_t major = in->storage == SS_COO ? ss_index_at(in->major.data, in->flags, position)
+                                              : at->first_line + at->line + base;
+  at->position = position;
+  at->row = in->storage == SS_CSC ? minor : major;
+  at->column = in->storage == SS_CSC ? major : minor;
+}
+
 /* Checks the entry at `position`, whose row and column are as the caller wrote them. */
 static inline starsolve_status ss_entry_check(const ss_entries *in, starsolve_scalar scalar,
                                               int64_t rows, int64_t columns, int64_t position,
@@ -45,12 +65,6 @@ static inline starsolve_status ss_entry_check(const ss_entries *in, starsolve_sc
                   position + base, row, column, fault, rows, columns, base);
 }
 
-static inline ss_mirror ss_flags_mirror(uint32_t flags) {
-  if (flags & STARSOLVE_SKEW)
-    return SS_MIRROR_NEGATE;
-  return flags & STARSOLVE_SYMMETRIC ? SS_MIRROR_SAME : SS_MIRROR_CONJUGATE;
-}
-
 /* What a caller asks for. The arrays may be on a device. */
 typedef struct ss_matrix_request {
   starsolve_scalar scalar;
@@ -59,7 +73,7 @@ typedef struct ss_matrix_request {
   const void *major, *minor, *values;
   uint32_t flags;
   bool any_values; /* as in ss_entries */
-  bool once;       /* the arrays are ours, so new values will come in the stored order */
+  bool once; /* the arrays are the library's own, so new values will come in the stored order */
 } ss_matrix_request;
 
 /* Collective; it agrees on `status` first. */

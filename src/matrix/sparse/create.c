@@ -1,4 +1,5 @@
-/* Matrices from a caller's arrays. */
+/* The public calls that make a sparse matrix from CSR, CSC or COO arrays. They check the arrays,
+ * and pass them to compress.c on one rank or to assemble.c on several. */
 #include "src/base/memory.h"
 #include "src/matrix/sparse/distributed.h"
 

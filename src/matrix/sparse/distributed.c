@@ -1,4 +1,5 @@
-/* The kind of a spread matrix, and new values for one. */
+/* The distributed sparse matrix: its descriptor, its creation from a rank's rows, and new values
+ * for it. Values given for another rank's rows go there through a star forest. */
 #include "src/matrix/sparse/distributed.h"
 
 #include "src/base/memory.h"
@@ -6,7 +7,7 @@
 ss_row_block ss_matrix_row_block(const starsolve_matrix *matrix) {
   if (matrix->kind == &ss_sparse_kind)
     return (ss_row_block){.inner = (starsolve_matrix *)matrix};
-  return ((const ss_distributed_matrix *)matrix->state)->piece;
+  return ((const ss_distributed_matrix *)matrix->state)->block;
 }
 
 starsolve_status ss_distributed_begin(starsolve_context *context, starsolve_scalar scalar,
@@ -35,15 +36,15 @@ starsolve_status ss_distributed_begin(starsolve_context *context, starsolve_scal
 
 starsolve_status ss_distributed_fill(starsolve_matrix *matrix, starsolve_status status,
                                      ss_row_reader rows) {
-  ss_row_block *piece = &((ss_distributed_matrix *)matrix->state)->piece;
+  ss_row_block *block = &((ss_distributed_matrix *)matrix->state)->block;
   if (!status)
     status = ss_row_block_build(matrix->context, matrix->scalar, matrix->flags, rows,
                                 (ss_range){0, (int32_t)matrix->rows.own}, matrix->columns.first,
-                                matrix->columns.own, piece);
+                                matrix->columns.own, block);
   SS_CHECK(ss_ranks_agree(matrix->context, status));
-  matrix->entries = matrix->own_nnz = ss_row_block_nnz(*piece);
-  matrix->bytes = piece->inner->bytes + (piece->outer ? piece->outer->bytes : 0);
-  int64_t sums[] = {matrix->entries, !piece->inner->hermitian};
+  matrix->entries = matrix->own_nnz = ss_row_block_nnz(*block);
+  matrix->bytes = block->inner->bytes + (block->outer ? block->outer->bytes : 0);
+  int64_t sums[] = {matrix->entries, !block->inner->hermitian};
   ss_ranks_all_reduce_integers(matrix->context, SS_REDUCE_SUM, sums, SS_LENGTH(sums));
   matrix->nnz = sums[0];
   matrix->hermitian = sums[1] == 0;
@@ -55,23 +56,23 @@ static void destroy(starsolve_matrix *matrix) {
   if (!state)
     return;
   ss_scatter_close(state->scatter);
-  ss_row_block_free(&state->piece);
+  ss_row_block_free(&state->block);
   ss_free(state->wanted);
   ss_free(state);
 }
 
 /* For values in the stored order, where a row's inner entries lie among its outer ones. */
 static starsolve_status build_value_map(ss_distributed_matrix *state) {
-  const ss_row_block *piece = &state->piece;
-  starsolve_matrix *inner = piece->inner, *outer = piece->outer;
+  const ss_row_block *block = &state->block;
+  starsolve_matrix *inner = block->inner, *outer = block->outer;
   if (!inner->value_map.source)
     SS_CHECK(SS_NEW(inner->value_map.source, inner->nnz));
   SS_CHECK(SS_NEW(outer->value_map.source, outer->nnz));
   uint32_t position = 0;
   for (int32_t i = 0, p = 0, q = 0, outer_rows = 0; i < inner->rows.own; i++) {
-    outer_rows += outer_rows < outer->rows.own && piece->rows[outer_rows] == i;
+    outer_rows += outer_rows < outer->rows.own && block->rows[outer_rows] == i;
     const int32_t end = outer->row_start[outer_rows];
-    while (q < end && piece->ghosts[outer->column_index[q]] < piece->first_column)
+    while (q < end && block->ghosts[outer->column_index[q]] < block->first_column)
       outer->value_map.source[q++] = 2 * position++;
     while (p < inner->row_start[i + 1])
       inner->value_map.source[p++] = 2 * position++;
@@ -84,11 +85,11 @@ static starsolve_status build_value_map(ss_distributed_matrix *state) {
   return STARSOLVE_SUCCESS;
 }
 
-/* What new values need is made when they first come. */
+/* Builds the value map and the scatter, at the first change of the values. */
 static starsolve_status prepare(starsolve_matrix *matrix, ss_place place) {
   ss_distributed_matrix *state = matrix->state;
   starsolve_status status =
-      !state->has_value_map && state->piece.outer ? build_value_map(state) : STARSOLVE_SUCCESS;
+      !state->has_value_map && state->block.outer ? build_value_map(state) : STARSOLVE_SUCCESS;
   if (!state->exchanges || state->scatter)
     return ss_ranks_agree(matrix->context, status);
   const ss_cut roots = ss_cut_evenly(matrix->entries, 1),
@@ -107,7 +108,7 @@ static starsolve_status prepare(starsolve_matrix *matrix, ss_place place) {
 
 static starsolve_status store_values(starsolve_matrix *matrix, ss_queue queue, const void *values) {
   const ss_distributed_matrix *state = matrix->state;
-  const starsolve_matrix *parts[] = {state->piece.inner, state->piece.outer};
+  const starsolve_matrix *parts[] = {state->block.inner, state->block.outer};
   const int64_t bytes = matrix->entries * ss_scalar_size(matrix->scalar);
   if (!state->has_value_map)
     return ss_slab_write(parts[0]->csr.values, bytes, 1, values, 0);

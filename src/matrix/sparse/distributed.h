@@ -1,4 +1,5 @@
-/* A sparse matrix over several ranks. Each keeps its rows as a piece, split at its own columns. */
+/* A sparse matrix whose rows are distributed over the ranks. As in PETSc's MPIAIJ, each rank
+ * splits its rows into the entries in its own columns and the others. */
 #ifndef SS_MATRIX_SPARSE_DISTRIBUTED_H
 #define SS_MATRIX_SPARSE_DISTRIBUTED_H
 
@@ -6,13 +7,13 @@
 #include "src/matrix/sparse/compress.h"
 #include "src/matrix/sparse/row_block.h"
 
-/* The value_map of both parts of the piece count through the values that the rank gives, and on
- * through those that it receives. */
+/* The value maps of both parts of the block index the values that the rank gives, followed by
+ * those that it receives. */
 typedef struct ss_distributed_matrix {
-  ss_row_block piece;
+  ss_row_block block;
   bool has_value_map;
   bool exchanges;   /* some rank gives values for another's rows */
-  int64_t received; /* how many this rank does */
+  int64_t received; /* how many values this rank receives */
   int64_t *wanted;  /* where each is among the values of all ranks, until there is a scatter */
   ss_scatter *scatter;
 } ss_distributed_matrix;

@@ -1,4 +1,5 @@
-/* The diagonal of a sparse matrix, its scaling, and what follows any change of its values. */
+/* The diagonal of a sparse matrix, and its scaling A(i,j) *= factor left(i) right(j). After any
+ * change of the values, it updates the matrix's version and symmetry. */
 #include "src/base/memory.h"
 #include "src/matrix/sparse/halo.h"
 #include "src/vector/vector.h"
@@ -36,7 +37,7 @@ static starsolve_status find_hermitian(starsolve_matrix *inner, ss_queue queue) 
   return status;
 }
 
-/* Gives the matrix the layout and the symmetry of its inner block, and a new version. */
+/* Gives the matrix the flags and the symmetry of its inner block, and a new version. */
 static starsolve_status conclude_change(starsolve_matrix *matrix, starsolve_status status) {
   starsolve_matrix *inner = ss_matrix_row_block(matrix).inner;
   status = ss_ranks_agree(matrix->context, status);
@@ -72,24 +73,24 @@ static bool keeps_symmetry(const starsolve_matrix *matrix, ss_number factor,
 static starsolve_status prepare_scaling(const starsolve_matrix *matrix, ss_queue queue,
                                         const ss_halo *halo, ss_number factor, const ss_span *left,
                                         const ss_column *right, ss_task *tasks[2]) {
-  const ss_row_block piece = ss_matrix_row_block(matrix);
+  const ss_row_block block = ss_matrix_row_block(matrix);
   if (right) {
     SS_CHECK(ss_halo_begin(halo, queue, right));
     SS_CHECK(ss_halo_end(halo, queue));
   }
-  if (piece.inner->nnz > 0)
+  if (block.inner->nnz > 0)
     tasks[0] =
-        ss_csr_scale_create(&piece.inner->csr, factor, NULL, left, right ? right->spans : NULL);
-  if (piece.outer)
-    tasks[1] = ss_csr_scale_create(&piece.outer->csr, factor, piece.rows_slab, left,
+        ss_csr_scale_create(&block.inner->csr, factor, NULL, left, right ? right->spans : NULL);
+  if (block.outer)
+    tasks[1] = ss_csr_scale_create(&block.outer->csr, factor, block.rows_slab, left,
                                    right ? halo->ghosts.spans : NULL);
-  const bool lacks_one = (piece.inner->nnz > 0 && !tasks[0]) || (piece.outer && !tasks[1]);
+  const bool lacks_one = (block.inner->nnz > 0 && !tasks[0]) || (block.outer && !tasks[1]);
   return lacks_one ? STARSOLVE_ERROR_MEMORY : STARSOLVE_SUCCESS;
 }
 
 starsolve_status ss_sparse_scale(starsolve_matrix *matrix, ss_number factor,
                                  const starsolve_vector *left, const starsolve_vector *right) {
-  const ss_row_block piece = ss_matrix_row_block(matrix);
+  const ss_row_block block = ss_matrix_row_block(matrix);
   const ss_queue queue = ss_matrix_queue(matrix);
   const ss_cut cut = ss_cut_evenly(matrix->columns.own, 1);
   const ss_span left_span = left ? ss_vector_span(left, 0) : (ss_span){0};
@@ -101,18 +102,18 @@ starsolve_status ss_sparse_scale(starsolve_matrix *matrix, ss_number factor,
   ss_halo halo = {0};
   ss_task *tasks[2] = {NULL, NULL};
   if (right)
-    SS_TRY(ss_halo_open(matrix, STARSOLVE_SUCCESS, &piece, &cut, queue.place, &halo));
+    SS_TRY(ss_halo_open(matrix, STARSOLVE_SUCCESS, &block, &cut, queue.place, &halo));
   SS_TRY(ss_ranks_agree(matrix->context,
                         prepare_scaling(matrix, queue, &halo, factor, left ? &left_span : NULL,
                                         right ? &right_column : NULL, tasks)));
   for (int32_t k = 0; k < 2 && !status; k++) {
     if (tasks[k])
-      status = ss_csr_scale_submit(queue, &(k ? piece.outer : piece.inner)->csr, tasks[k]);
+      status = ss_csr_scale_submit(queue, &(k ? block.outer : block.inner)->csr, tasks[k]);
     tasks[k] = NULL;
   }
   /* What keeps the symmetry keeps a real diagonal, so nothing more can fail once it is scaled. */
-  piece.inner->flags = flags;
-  piece.inner->hermitian = piece.inner->hermitian && ss_matrix_is_mirrored(piece.inner);
+  block.inner->flags = flags;
+  block.inner->hermitian = block.inner->hermitian && ss_matrix_is_mirrored(block.inner);
   SS_TRY(conclude_change(matrix, status));
 done:
   ss_free(tasks[0]);

@@ -1,4 +1,5 @@
-/* The values of a column that some pieces of a matrix need for their outer entries. */
+/* The halo exchange of a sparse product. It brings each row block the entries of x that its
+ * outer entries multiply. */
 #ifndef SS_MATRIX_SPARSE_HALO_H
 #define SS_MATRIX_SPARSE_HALO_H
 
@@ -6,14 +7,14 @@
 #include "src/matrix/sparse/row_block.h"
 
 typedef struct ss_halo {
-  ss_scatter *scatter; /* NULL for one piece on one rank */
-  ss_column ghosts;    /* a block for each piece */
+  ss_scatter *scatter; /* NULL for one block on one rank */
+  ss_column ghosts;    /* a span for each row block */
 } ss_halo;
 
-/* There is a piece for each block of `columns`, the cut of the matrix's own. Collective; it agrees
- * on `status` first. `halo` starts zeroed, and is to be closed after a failure too. */
+/* There is a row block for each block of `columns`, the cut of the matrix's own. Collective; it
+ * agrees on `status` first. `halo` starts zeroed, and is to be closed after a failure too. */
 starsolve_status ss_halo_open(const starsolve_matrix *matrix, starsolve_status status,
-                              const ss_row_block *pieces, const ss_cut *columns, ss_place place,
+                              const ss_row_block *blocks, const ss_cut *columns, ss_place place,
                               ss_halo *halo);
 void ss_halo_close(ss_halo *halo);
 

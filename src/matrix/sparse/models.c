@@ -1,4 +1,5 @@
-/* The model problems: stencils on a grid of K nodes a side. */
+/* Generates the model problems, such as lap3d:K: finite-difference stencils on a grid of K nodes
+ * a side. Each rank generates its own rows. */
 #include "src/base/memory.h"
 #include "src/base/names.h"
 #include "src/matrix/sparse/distributed.h"
@@ -28,7 +29,7 @@ static const model models[] = {{"lap2d", 2, 1, FACES, 4},     {"lap3d", 3, 1, FA
                                {"block3d", 3, 3, BOX, 80},    {"shifted3d", 3, 1, FACES, 4.7},
                                {"saddle3d", 3, 4, STOKES, 6}, {"convection3d", 3, 1, FLOW, 6}};
 
-static uint32_t layout_of(const model *kind) {
+static uint32_t flags_of(const model *kind) {
   return kind->stencil == FLOW ? 0 : STARSOLVE_LOWER;
 }
 
@@ -119,8 +120,8 @@ static int32_t read_row(const void *source, int32_t row, int64_t *columns, void 
   return p;
 }
 
-static starsolve_status make_alone(starsolve_context *context, const grid *own, int64_t entries,
-                                   starsolve_matrix **made) {
+static starsolve_status build_local(starsolve_context *context, const grid *own, int64_t entries,
+                                    starsolve_matrix **made) {
   const int64_t rows = own->nodes * own->kind->unknowns, size = ss_scalar_size(own->scalar);
   SS_CHECK(ss_matrix_begin(context, own->scalar, rows, rows, entries, made));
   starsolve_matrix *matrix = *made;
@@ -133,16 +134,16 @@ static starsolve_status make_alone(starsolve_context *context, const grid *own, 
     for (int32_t k = 0; k < count; k++)
       matrix->column_index[p++] = (int32_t)columns[k];
   }
-  matrix->flags = layout_of(own->kind);
+  matrix->flags = flags_of(own->kind);
   SS_CHECK(ss_matrix_finish(matrix));
   ss_matrix_drop_value_map(matrix);
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status make_spread(starsolve_context *context, grid *own,
-                                    starsolve_matrix **matrix) {
+static starsolve_status build_distributed(starsolve_context *context, grid *own,
+                                          starsolve_matrix **matrix) {
   const int64_t rows = own->nodes * own->kind->unknowns;
-  SS_CHECK(ss_distributed_begin(context, own->scalar, layout_of(own->kind), rows, rows, matrix));
+  SS_CHECK(ss_distributed_begin(context, own->scalar, flags_of(own->kind), rows, rows, matrix));
   own->first_node = (*matrix)->rows.first / own->kind->unknowns;
   return ss_distributed_fill(*matrix, STARSOLVE_SUCCESS,
                              (ss_row_reader){read_row, own, LONGEST_ROW});
@@ -158,8 +159,8 @@ static double count_entries(const model *kind, double side) {
 }
 
 /* Finds this rank's share of the nodes, and the mean share of the entries. */
-static starsolve_status plan(const starsolve_context *context, const char *name, grid *own,
-                             int64_t *entries) {
+static starsolve_status find_sizes(const starsolve_context *context, const char *name, grid *own,
+                                   int64_t *entries) {
   if (!name)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "starsolve_matrix_create_model: name is NULL");
   double side = 0;
@@ -188,12 +189,12 @@ starsolve_status starsolve_matrix_create_model(starsolve_context *context, stars
                           SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: matrix is NULL", __func__));
   grid own = {.kind = models, .scalar = scalar == STARSOLVE_SCALAR_AUTO ? STARSOLVE_F64 : scalar};
   int64_t entries = 0;
-  starsolve_status status = plan(context, name, &own, &entries);
+  starsolve_status status = find_sizes(context, name, &own, &entries);
   const int64_t alike[] = {own.scalar, own.kind - models, own.side};
   SS_CHECK(ss_ranks_agree_on(context, status, "the type and the model problem", alike,
                              SS_LENGTH(alike)));
-  status = context->ranks > 1 ? make_spread(context, &own, matrix)
-                              : make_alone(context, &own, entries, matrix);
+  status = context->ranks > 1 ? build_distributed(context, &own, matrix)
+                              : build_local(context, &own, entries, matrix);
   if (status) {
     starsolve_matrix_destroy(*matrix);
     *matrix = NULL;

@@ -1,4 +1,5 @@
-/* The norms of a sparse matrix. */
+/* The infinity norm, the 1-norm and the Frobenius norm of a sparse matrix, over all ranks. If
+ * one is not finite, the error names the entry at fault. */
 #include "src/base/memory.h"
 #include "src/matrix/sparse/row_block.h"
 
@@ -9,17 +10,17 @@
 static starsolve_status measure(const starsolve_matrix *matrix, double scale, ss_slab wanted,
                                 ss_csr_measures *found) {
   starsolve_context *context = matrix->context;
-  const ss_row_block piece = ss_matrix_row_block(matrix);
+  const ss_row_block block = ss_matrix_row_block(matrix);
   const ss_queue queue = ss_matrix_queue(matrix);
   ss_slab measures = ss_slab_create(context->pool, sizeof *found, NULL);
   ss_slab sums =
-      wanted || !piece.outer
+      wanted || !block.outer
           ? wanted
           : ss_slab_create(context->pool, matrix->rows.own * (int64_t)sizeof(double), NULL);
   starsolve_status status = STARSOLVE_SUCCESS;
-  SS_TRY(ss_csr_measure_submit(queue, &piece.inner->csr, scale, sums, NULL, measures));
-  if (piece.outer)
-    SS_TRY(ss_csr_measure_submit(queue, &piece.outer->csr, scale, sums, piece.rows_slab, measures));
+  SS_TRY(ss_csr_measure_submit(queue, &block.inner->csr, scale, sums, NULL, measures));
+  if (block.outer)
+    SS_TRY(ss_csr_measure_submit(queue, &block.outer->csr, scale, sums, block.rows_slab, measures));
   SS_TRY(ss_slab_read(measures, sizeof *found, 1, found, 0));
   SS_TRY(ss_sequence_peek(queue.sequence));
 done:
@@ -58,8 +59,8 @@ done:
   return status;
 }
 
-static starsolve_status give(const starsolve_matrix *matrix, double found, const char *what,
-                             double *norm) {
+static starsolve_status store_if_finite(const starsolve_matrix *matrix, double found,
+                                        const char *what, double *norm) {
   if (isfinite(found)) {
     *norm = found;
     return STARSOLVE_SUCCESS;
@@ -71,7 +72,7 @@ static starsolve_status give(const starsolve_matrix *matrix, double found, const
 starsolve_status ss_sparse_row_sums(const starsolve_matrix *matrix, ss_slab sums, double *norm) {
   ss_csr_measures found = {0, 0};
   SS_CHECK(measure(matrix, 0, sums, &found));
-  return give(matrix, found.largest_sum, "a row sum of |A|", norm);
+  return store_if_finite(matrix, found.largest_sum, "a row sum of |A|", norm);
 }
 
 starsolve_status ss_sparse_row_norm(const starsolve_matrix *matrix, double *norm) {
@@ -85,7 +86,7 @@ starsolve_status ss_sparse_column_norm(const starsolve_matrix *matrix, double *n
     SS_CHECK(ss_sparse_transpose(matrix, false, &transposed));
   const starsolve_status status = measure(transposed ? transposed : matrix, 0, NULL, &found);
   starsolve_matrix_destroy(transposed);
-  return status ? status : give(matrix, found.largest_sum, "a column sum of |A|", norm);
+  return status ? status : store_if_finite(matrix, found.largest_sum, "a column sum of |A|", norm);
 }
 
 /* If the squares may have overflowed or vanished, a second pass scales them by a power of two. */
@@ -96,5 +97,5 @@ starsolve_status ss_sparse_frobenius_norm(const starsolve_matrix *matrix, double
   const int shift = found.largest_sum > 0x1p400 ? -far : found.largest_sum < 0x1p-400 ? far : 0;
   if (shift)
     SS_CHECK(measure(matrix, ldexp(1, shift), NULL, &found));
-  return give(matrix, ldexp(sqrt(found.squares), -shift), "the Frobenius norm", norm);
+  return store_if_finite(matrix, ldexp(sqrt(found.squares), -shift), "the Frobenius norm", norm);
 }

@@ -1,3 +1,4 @@
+/* Replicates a distributed sparse matrix on every rank, by all-gathers of its compressed rows. */
 #include "src/matrix/sparse/replica.h"
 
 #include "src/base/memory.h"

@@ -1,4 +1,5 @@
-/* All of a spread matrix, on every rank's `self`. These calls are collective, and agreed. */
+/* A copy of a whole distributed matrix, on every rank's `self`. These calls are collective, and
+ * agreed. */
 #ifndef SS_MATRIX_SPARSE_REPLICA_H
 #define SS_MATRIX_SPARSE_REPLICA_H
 

@@ -1,4 +1,5 @@
-/* The sparse matrix of one rank: its arrays, and new values for them. */
+/* The sparse matrix of one rank: its descriptor, the allocation and registration of its
+ * compressed rows, and new values for them. */
 #include "src/base/memory.h"
 #include "src/matrix/sparse/row_block.h"
 #include "src/task/parallel.h"

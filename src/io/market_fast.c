@@ -1,5 +1,7 @@
-/* The lines that make up nearly all of a coordinate file, read straight from the buffer and eight
- * digits at a time. This refuses nothing: it stops at a line that is in any way unusual. */
+/* The fast path of the Matrix Market reader. It takes the usual lines of a coordinate file
+ * straight from the buffer, eight digits at a time in one 64-bit word. It refuses nothing: it
+ * leaves a line that is in any way unusual to market.c. src/base/decimal.c says what this gains
+ * over strtod_l(). */
 #include "src/io/table.h"
 
 #include "src/base/memory.h"
@@ -83,7 +85,7 @@ static inline bool take_value(const char **cursor, bool single, double *value) {
   return true;
 }
 
-/* A triangle's first entry goes the long way, which notes its line. */
+/* A triangle's first entry is left to the general reader, which notes its line. */
 static inline bool is_expected(const ss_table *table, uint64_t row, uint64_t column) {
   if (row - 1 >= (uint64_t)table->rows || column - 1 >= (uint64_t)table->columns)
     return false;
@@ -92,7 +94,7 @@ static inline bool is_expected(const ss_table *table, uint64_t row, uint64_t col
                                            ((row == column) & (table->symmetry != SS_SKEW)));
 }
 
-int64_t ss_market_read_plain(ss_source *source, int32_t parts, int64_t most, ss_table *table) {
+int64_t ss_market_read_fast(ss_source *source, int32_t parts, int64_t most, ss_table *table) {
   const ss_table in = *table;
   const bool single = ss_scalar_is_single(in.scalar);
   const int64_t end = source->newline == '\n' ? SS_MIN(in.count + most, in.capacity) : 0;
