@@ -34,8 +34,8 @@ static starsolve_status factor(const void *arguments, void *const *buffers,
                            &task->job->reports[task->k]));
   if (panels.pivoted)
     return STARSOLVE_SUCCESS;
-  return kernels->divide(worker, SS_RIGHT_BY_LOWER_ADJOINT, square,
-                         ss_tile_below(panel, panel.columns));
+  return kernels->trsm(worker, SS_RIGHT_BY_LOWER_ADJOINT, square,
+                       ss_tile_below(panel, panel.columns));
 }
 
 static starsolve_status update(const void *arguments, void *const *buffers,
@@ -50,7 +50,7 @@ static starsolve_status update(const void *arguments, void *const *buffers,
   const ss_tile source =
       ss_tile_below(ss_panel_tile(panels, task->k, buffers[0]), (task->j - task->k) * panels.width);
   const ss_tile top = ss_tile_rows(source, 0, target.columns);
-  SS_CHECK(kernels->subtract_square(worker, top, ss_tile_rows(target, 0, top.rows)));
+  SS_CHECK(kernels->herk(worker, top, ss_tile_rows(target, 0, top.rows)));
   return kernels->multiply(worker, (ss_tile_product){SS_AS_IS, SS_AS_ADJOINT, -1, 1,
                                                      ss_tile_below(source, top.rows), top,
                                                      ss_tile_below(target, top.rows)});

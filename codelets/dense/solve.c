@@ -14,7 +14,7 @@ starsolve_status ss_panel_eliminate(ss_device_worker *worker, ss_panels panels, 
   const ss_tile l = ss_panel_lower(panels, k, slab), top = ss_tile_rows(b, 0, l.columns);
   if (panels.pivoted)
     SS_CHECK(kernels->swap(worker, false, ss_panel_pivots(panels, k, slab), l.columns, b));
-  SS_CHECK(kernels->divide(worker, panels.pivoted ? SS_BY_UNIT_LOWER : SS_BY_LOWER, l, top));
+  SS_CHECK(kernels->trsm(worker, panels.pivoted ? SS_BY_UNIT_LOWER : SS_BY_LOWER, l, top));
   return kernels->multiply(worker,
                            (ss_tile_product){SS_AS_IS, SS_AS_IS, -1, 1, ss_tile_below(l, top.rows),
                                              top, ss_tile_below(b, top.rows)});
@@ -29,14 +29,14 @@ static starsolve_status substitute_back(ss_device_worker *worker, ss_panels pane
                                                        ss_tile_below(l, top.rows),
                                                        ss_tile_below(b, top.rows), top}));
   if (!panels.pivoted)
-    return kernels->divide(worker, SS_BY_LOWER_ADJOINT, l, top);
-  SS_CHECK(kernels->divide(worker, SS_BY_UNIT_LOWER_ADJOINT, l, top));
+    return kernels->trsm(worker, SS_BY_LOWER_ADJOINT, l, top);
+  SS_CHECK(kernels->trsm(worker, SS_BY_UNIT_LOWER_ADJOINT, l, top));
   return kernels->swap(worker, true, ss_panel_pivots(panels, k, slab), l.columns, b);
 }
 
 /* Panel k's share of U^-1 x, or of U^-H x. */
-static starsolve_status divide_by_upper(ss_device_worker *worker, ss_panels panels, int32_t k,
-                                        bool adjoint, void *slab, ss_tile x) {
+static starsolve_status solve_upper(ss_device_worker *worker, ss_panels panels, int32_t k,
+                                    bool adjoint, void *slab, ss_tile x) {
   const ss_tile_kernels *kernels = ss_tile_kernels_for(worker, panels.scalar);
   const int32_t first = k * panels.width;
   const ss_tile u = ss_panel_lower(panels, k, slab), own = ss_tile_rows(x, first, u.columns);
@@ -45,9 +45,9 @@ static starsolve_status divide_by_upper(ss_device_worker *worker, ss_panels pane
   if (adjoint) {
     SS_CHECK(kernels->multiply(
         worker, (ss_tile_product){SS_AS_ADJOINT, SS_AS_IS, -1, 1, above, earlier, own}));
-    return kernels->divide(worker, SS_BY_UPPER_ADJOINT, u, own);
+    return kernels->trsm(worker, SS_BY_UPPER_ADJOINT, u, own);
   }
-  SS_CHECK(kernels->divide(worker, SS_BY_UPPER, u, own));
+  SS_CHECK(kernels->trsm(worker, SS_BY_UPPER, u, own));
   return kernels->multiply(worker,
                            (ss_tile_product){SS_AS_IS, SS_AS_IS, -1, 1, above, own, earlier});
 }
@@ -60,7 +60,7 @@ static starsolve_status sweep(ss_device_worker *worker, ss_panels panels, bool u
   for (int32_t turn = 0; turn < count; turn++) {
     const int32_t k = backward ? count - 1 - turn : turn;
     if (upper && panels.pivoted)
-      SS_CHECK(divide_by_upper(worker, panels, k, adjoint, slabs[k], x));
+      SS_CHECK(solve_upper(worker, panels, k, adjoint, slabs[k], x));
     else
       SS_CHECK((backward ? substitute_back : ss_panel_eliminate)(
           worker, panels, k, slabs[k], ss_tile_below(x, k * panels.width)));

@@ -7,7 +7,7 @@
 #include <lapacke.h>
 #include <string.h>
 
-enum { PART_ROWS = 512, PART_COLUMNS = 512, DIVISION_COLUMNS = 128 };
+enum { PART_ROWS = 512, PART_COLUMNS = 512, TRSM_COLUMNS = 128 };
 
 static const enum CBLAS_TRANSPOSE forms[] = {CblasNoTrans, CblasTrans, CblasConjTrans};
 
@@ -38,9 +38,9 @@ static ss_tile_product product_part(ss_tile_product product, int32_t part) {
 }
 
 typedef struct {
-  ss_tile_division how;
+  ss_trsm_kind how;
   ss_tile triangle, b;
-} division;
+} trsm_call;
 
 #define Lapack(routine)                                                                            \
   _Generic((T)0, float                                                                             \

@@ -75,7 +75,7 @@ starsolve_status multiply(ss_device_worker *worker, ss_tile_product p) {
   });
 }
 
-starsolve_status subtract_square(ss_device_worker *worker, ss_tile a, ss_tile c) {
+starsolve_status herk(ss_device_worker *worker, ss_tile a, ss_tile c) {
   return with_cublas(worker, c, [&](auto zero, cublasHandle_t handle) {
     using T = decltype(zero);
     const Real<T> alpha = -1, beta = 1;
@@ -85,11 +85,11 @@ starsolve_status subtract_square(ss_device_worker *worker, ss_tile a, ss_tile c)
   });
 }
 
-starsolve_status divide(ss_device_worker *worker, ss_tile_division how, ss_tile t, ss_tile b) {
+starsolve_status trsm(ss_device_worker *worker, ss_trsm_kind how, ss_tile t, ss_tile b) {
   const bool right = how == SS_RIGHT_BY_LOWER_ADJOINT;
-  const auto half = ss_division_is_upper(how) ? CUBLAS_FILL_MODE_UPPER : lower;
-  const auto diagonal = ss_division_is_unit(how) ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
-  const auto form = ss_division_is_adjoint(how) ? CUBLAS_OP_C : CUBLAS_OP_N;
+  const auto half = ss_trsm_is_upper(how) ? CUBLAS_FILL_MODE_UPPER : lower;
+  const auto diagonal = ss_trsm_is_unit(how) ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+  const auto form = ss_trsm_is_adjoint(how) ? CUBLAS_OP_C : CUBLAS_OP_N;
   return with_cublas(worker, b, [&](auto zero, cublasHandle_t handle) {
     using T = decltype(zero);
     const Native<T> one = constant<T>(1);
@@ -133,7 +133,7 @@ __global__ void mark_overflows(ss_tile a, int32_t *marks) {
 // One thread block. The marks are where the moves of the rows will be. After NaN, the search for a
 // pivot may have ended anywhere.
 template <typename T>
-__global__ void conclude(bool pivoted, ss_tile a, int32_t *pivots, ss_pivot_report *report) {
+__global__ void report_pivots(bool pivoted, ss_tile a, int32_t *pivots, ss_pivot_report *report) {
   __shared__ int32_t failed;
   const auto pivot = [&](int32_t k) {
     return static_cast<const T *>(a.values)[k * (a.stride + int64_t{1})];
@@ -182,7 +182,7 @@ starsolve_status factor(ss_device_worker *worker, bool pivoted, ss_tile a, int32
                                              work, pivots, info)
                 : ROUTINE(cusolverDn, potrf)(handle, lower, a.columns, values_of<T>(a), a.stride,
                                              work, static_cast<int>(bytes / sizeof(T)), info)));
-    conclude<T><<<1, threads, 0, ss_device_stream(worker)>>>(pivoted, a, pivots, report);
+    report_pivots<T><<<1, threads, 0, ss_device_stream(worker)>>>(pivoted, a, pivots, report);
     return STARSOLVE_SUCCESS;
   });
 }
@@ -253,7 +253,6 @@ starsolve_status ss_tile_cuda_workspace(ss_device_worker *worker, bool pivoted, 
 }
 
 const ss_tile_kernels *ss_tile_cuda_kernels() {
-  static const ss_tile_kernels kernels = {multiply, subtract_square, divide, factor, swap_rows,
-                                          copy,     conjugate};
+  static const ss_tile_kernels kernels = {multiply, herk, trsm, factor, swap_rows, copy, conjugate};
   return &kernels;
 }

@@ -46,7 +46,7 @@ typedef struct ss_tile_product {
 } ss_tile_product;
 
 /* B = L^-1 B or L^-H B, with L's diagonal or with ones; B = U^-1 B or U^-H B; B = B L^-H. */
-typedef enum ss_tile_division {
+typedef enum ss_trsm_kind {
   SS_BY_LOWER,
   SS_BY_UNIT_LOWER,
   SS_BY_LOWER_ADJOINT,
@@ -54,17 +54,17 @@ typedef enum ss_tile_division {
   SS_BY_UPPER,
   SS_BY_UPPER_ADJOINT,
   SS_RIGHT_BY_LOWER_ADJOINT
-} ss_tile_division;
+} ss_trsm_kind;
 
-static inline bool ss_division_is_upper(ss_tile_division how) {
+static inline bool ss_trsm_is_upper(ss_trsm_kind how) {
   return how == SS_BY_UPPER || how == SS_BY_UPPER_ADJOINT;
 }
 
-static inline bool ss_division_is_unit(ss_tile_division how) {
+static inline bool ss_trsm_is_unit(ss_trsm_kind how) {
   return how == SS_BY_UNIT_LOWER || how == SS_BY_UNIT_LOWER_ADJOINT;
 }
 
-static inline bool ss_division_is_adjoint(ss_tile_division how) {
+static inline bool ss_trsm_is_adjoint(ss_trsm_kind how) {
   return how != SS_BY_LOWER && how != SS_BY_UNIT_LOWER && how != SS_BY_UPPER;
 }
 
@@ -103,9 +103,8 @@ SS_SHARED void ss_trace_swaps(const int32_t *pivots, int32_t width, int32_t k, i
 typedef struct ss_tile_kernels {
   starsolve_status (*multiply)(ss_device_worker *worker, ss_tile_product product);
   /* The lower triangle of C -= A A^H. */
-  starsolve_status (*subtract_square)(ss_device_worker *worker, ss_tile a, ss_tile c);
-  starsolve_status (*divide)(ss_device_worker *worker, ss_tile_division how, ss_tile triangle,
-                             ss_tile b);
+  starsolve_status (*herk)(ss_device_worker *worker, ss_tile a, ss_tile c);
+  starsolve_status (*trsm)(ss_device_worker *worker, ss_trsm_kind how, ss_tile triangle, ss_tile b);
   /* A = L L^H for a square tile, or P A = L U for a tall one. */
   starsolve_status (*factor)(ss_device_worker *worker, bool pivoted, ss_tile a, int32_t *pivots,
                              void *workspace, ss_pivot_report *report);

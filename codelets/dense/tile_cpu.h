@@ -21,24 +21,22 @@ static starsolve_status Typed(multiply)(ss_device_worker *worker, ss_tile_produc
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status Typed(subtract_square)(ss_device_worker *worker, ss_tile a, ss_tile c) {
+static starsolve_status Typed(herk)(ss_device_worker *worker, ss_tile a, ss_tile c) {
   (void)worker;
   BLAS_HERK(CblasColMajor, CblasLower, CblasNoTrans, c.rows, a.columns, -1, a.values, a.stride, 1,
             c.values, c.stride);
   return STARSOLVE_SUCCESS;
 }
 
-static void Typed(divide_part)(void *argument, int32_t part) {
-  const division *work = argument;
+static void Typed(trsm_part)(void *argument, int32_t part) {
+  const trsm_call *work = argument;
   const bool right = work->how == SS_RIGHT_BY_LOWER_ADJOINT;
   const ss_tile t = work->triangle;
-  const ss_tile b =
-      right ? ss_tile_rows(work->b, (int64_t)part * PART_ROWS, PART_ROWS)
-            : ss_tile_columns(work->b, (int64_t)part * DIVISION_COLUMNS, DIVISION_COLUMNS);
-  const enum CBLAS_UPLO half = ss_division_is_upper(work->how) ? CblasUpper : CblasLower;
-  const enum CBLAS_DIAG diagonal = ss_division_is_unit(work->how) ? CblasUnit : CblasNonUnit;
-  const enum CBLAS_TRANSPOSE form =
-      ss_division_is_adjoint(work->how) ? CblasConjTrans : CblasNoTrans;
+  const ss_tile b = right ? ss_tile_rows(work->b, (int64_t)part * PART_ROWS, PART_ROWS)
+                          : ss_tile_columns(work->b, (int64_t)part * TRSM_COLUMNS, TRSM_COLUMNS);
+  const enum CBLAS_UPLO half = ss_trsm_is_upper(work->how) ? CblasUpper : CblasLower;
+  const enum CBLAS_DIAG diagonal = ss_trsm_is_unit(work->how) ? CblasUnit : CblasNonUnit;
+  const enum CBLAS_TRANSPOSE form = ss_trsm_is_adjoint(work->how) ? CblasConjTrans : CblasNoTrans;
   if (b.columns == 1 && !right)
     Blas(trsv)(CblasColMajor, half, form, diagonal, b.rows, t.values, t.stride, b.values, 1);
   else
@@ -46,12 +44,12 @@ static void Typed(divide_part)(void *argument, int32_t part) {
                b.columns, BLAS_SCALAR(1), t.values, t.stride, b.values, b.stride);
 }
 
-static starsolve_status Typed(divide)(ss_device_worker *worker, ss_tile_division how,
-                                      ss_tile triangle, ss_tile b) {
+static starsolve_status Typed(trsm)(ss_device_worker *worker, ss_trsm_kind how, ss_tile triangle,
+                                    ss_tile b) {
   (void)worker;
   ss_parallel_for(how == SS_RIGHT_BY_LOWER_ADJOINT ? parts_of(b.rows, PART_ROWS)
-                                                   : parts_of(b.columns, DIVISION_COLUMNS),
-                  Typed(divide_part), &(division){how, triangle, b});
+                                                   : parts_of(b.columns, TRSM_COLUMNS),
+                  Typed(trsm_part), &(trsm_call){how, triangle, b});
   return STARSOLVE_SUCCESS;
 }
 
@@ -116,6 +114,6 @@ static starsolve_status Typed(conjugate)(ss_device_worker *worker, ss_tile b) {
   return STARSOLVE_SUCCESS;
 }
 
-static const ss_tile_kernels Typed(kernels) = {
-    Typed(multiply), Typed(subtract_square), Typed(divide), Typed(factor), Typed(swap),
-    Typed(copy),     Typed(conjugate)};
+static const ss_tile_kernels Typed(kernels) = {Typed(multiply), Typed(herk), Typed(trsm),
+                                               Typed(factor),   Typed(swap), Typed(copy),
+                                               Typed(conjugate)};

@@ -18,8 +18,8 @@ static void extend_cpu(const void *arguments, void *const *buffers) {
       task->contribution_end - task->contribution_begin <= 32 ? cached_columns : panel.columns;
   for (int32_t j = 0; j < panel.columns; j += step) {
     char *columns = (char *)buffers[SS_EXTEND_TARGET] + size * panel.rows * j;
-    const ss_target target = {columns + j * size, panel.origin + j, SS_MIN(step, panel.columns - j),
-                              panel.rows, SS_ONE_STRIP};
+    const ss_target_panel target = {columns + j * size, panel.origin + j,
+                                    SS_MIN(step, panel.columns - j), panel.rows, SS_ONE_STRIP};
     if (task->overwrite)
       memset(columns, 0, (size_t)(size * panel.rows * target.columns));
     for (int32_t s = task->contribution_begin; s < task->contribution_end; s++)

@@ -5,10 +5,10 @@
 #include "codelets/front/front.h"
 
 /* Columns origin to origin + columns - 1 of a front, as strips of a triangle of `order` rows. */
-typedef struct ss_target {
+typedef struct ss_target_panel {
   void *values;
   int32_t origin, columns, order, width;
-} ss_target;
+} ss_target_panel;
 
 /* A running product of L's diagonal. Its logarithm is taken only when it nears overflow. */
 typedef struct ss_tally {
@@ -32,7 +32,7 @@ typedef struct ss_front_kernels {
   void (*scatter)(const ss_entry *entries, int32_t count, const void *values, void *factor);
   /* Adds the source's columns that fall in the target. */
   void (*extend_add)(const ss_contribution *source, const void *block, const int32_t *maps,
-                     const ss_target *target);
+                     const ss_target_panel *target);
   /* [A11; A21] becomes [L11; L21], where A11 = L11 L11^H and A21 = L21 L11^H. */
   void (*factor)(int32_t rows, int32_t columns, void *panel, int32_t first_column, ss_tally *tally);
   /* The same for a pivoted form, with a panel for each side. */

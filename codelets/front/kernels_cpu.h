@@ -7,7 +7,7 @@ static void Typed(scatter)(const ss_entry *entries, int32_t count, const void *v
 }
 
 SS_VECTORIZED static void Typed(extend_add)(const ss_contribution *source, const void *block,
-                                            const int32_t *maps, const ss_target *target) {
+                                            const int32_t *maps, const ss_target_panel *target) {
   enum { RUN = 8 };
   const int32_t *map = maps + source->map, order = source->order;
   const int32_t end = target->origin + target->columns;

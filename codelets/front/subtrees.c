@@ -21,7 +21,7 @@ static char *address(const subtrees *work, int32_t side, int32_t buffer, int64_t
 }
 
 static void add_children(const subtrees *work, int32_t side, const ss_front *front,
-                         const ss_target *target) {
+                         const ss_target_panel *target) {
   const ss_contribution *contributions = work->buffers[SS_SUBTREES_CONTRIBUTIONS];
   for (int32_t s = front->contribution_begin; s < front->contribution_end; s++)
     work->kernels->extend_add(&contributions[s], address(work, side, contributions[s].buffer, 0),
@@ -35,7 +35,8 @@ static void *assemble(const subtrees *work, int32_t side, const ss_front *front,
   work->kernels->scatter(entries + entry, front->entry_end - entry,
                          work->buffers[SS_SUBTREES_VALUES],
                          address(work, side, SS_SUBTREES_FACTOR, 0));
-  add_children(work, side, front, &(ss_target){panel, 0, front->pivots, front->rows, SS_ONE_STRIP});
+  add_children(work, side, front,
+               &(ss_target_panel){panel, 0, front->pivots, front->rows, SS_ONE_STRIP});
   return panel;
 }
 
@@ -54,7 +55,7 @@ static void write_block(const subtrees *work, int32_t side, const ss_front *fron
                           &(ss_product){order - j, columns, pivots, own + below, other + below,
                                         strip, rows, rows, order - j, true, true});
     add_children(work, side, front,
-                 &(ss_target){strip, pivots + j, columns, order - j, SS_ONE_STRIP});
+                 &(ss_target_panel){strip, pivots + j, columns, order - j, SS_ONE_STRIP});
   }
 }
 

@@ -16,7 +16,7 @@
 /* The factor's slabs follow the last of these, side by side, and then other pieces' squares. */
 enum {
   SS_INVERT_FRONTS,
-  SS_INVERT_HANDINGS,
+  SS_INVERT_EXTRACTIONS,
   SS_INVERT_PLACES,
   SS_INVERT_MAPS,
   SS_INVERT_SIGNS,
@@ -34,7 +34,7 @@ typedef struct ss_square {
 } ss_square;
 
 /* On a device, a front has a thread block for each SS_STEP of its rows. They count from the start
- * of its level, as do those of a handing, which has one for each SS_STEP of its columns. */
+ * of its level, as do those of an extraction, which has one for each SS_STEP of its columns. */
 typedef struct ss_inverted_front {
   ss_square square;
   int64_t factor; /* its first panel's place in that panel's slab */
@@ -43,17 +43,17 @@ typedef struct ss_inverted_front {
 } ss_inverted_front;
 
 /* The child's last `count` rows and columns are those of the parent that its map names. */
-typedef struct ss_handing {
+typedef struct ss_extraction {
   ss_square parent, child;
   int64_t map;
   int32_t count;
   int32_t first_block;
-} ss_handing;
+} ss_extraction;
 
 /* Fronts that do not depend on one another, with the most pivots first, and what is taken from
  * their squares afterwards. Each run ends where the next level's begins. */
 typedef struct ss_inverted_level {
-  int32_t front, handing, place;
+  int32_t front, extraction, place;
 } ss_inverted_level;
 
 typedef struct ss_invert_arguments {
@@ -65,7 +65,7 @@ typedef struct ss_invert_arguments {
   /* The host's copies. */
   const ss_inverted_level *levels;
   const ss_inverted_front *fronts;
-  const ss_handing *handings;
+  const ss_extraction *extractions;
 } ss_invert_arguments;
 
 /* A tile of pivots: its columns in the front, and where one side's slab holds it. */

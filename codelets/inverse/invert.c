@@ -1,7 +1,7 @@
 /* invert: completes the squares of a piece's fronts, parents first, by the formulas in arguments.h;
  * picks the wanted entries from them; and hands their parts to the fronts' children.
  * Buffers: the tables (5, R), the roots' squares (RW, or W at the top of the tree), scratch for the
- * other squares (W), the picked entries (W), the factor (R), other pieces' roots (W), a ticket (W).
+ * other squares (W), the picked entries (W), the factor (R), other pieces' roots (W), a token (W).
  */
 #include "codelets/common/blas.h"
 #include "codelets/inverse/inverse.h"
@@ -11,10 +11,10 @@
 #include <string.h>
 
 typedef struct {
-  const ss_handing *handing;
+  const ss_extraction *extraction;
   void *const *buffers;
   int32_t parts;
-} handing_call;
+} extraction_call;
 
 static ss_tile block_of(ss_tile tile, int32_t row, int32_t rows, int32_t column, int32_t columns) {
   return ss_tile_columns(ss_tile_rows(tile, row, rows), column, columns);
@@ -26,7 +26,7 @@ static ss_tile block_of(ss_tile tile, int32_t row, int32_t rows, int32_t column,
 static void invert_cpu(const void *arguments, void *const *buffers) {
   static void (*const complete[])(const ss_invert_arguments *, const ss_inverted_front *,
                                   void *const *) = SS_TYPED_TABLE(, complete);
-  static const ss_parallel_body hand[] = SS_TYPED_TABLE(, hand);
+  static const ss_parallel_body extract[] = SS_TYPED_TABLE(, extract);
   const ss_invert_arguments *task = arguments;
   const int64_t size = ss_scalar_size(task->scalar);
   for (const ss_inverted_level *level = task->levels; level < task->levels + task->level_count;
@@ -38,11 +38,11 @@ static void invert_cpu(const void *arguments, void *const *buffers) {
             (const int64_t *)buffers[SS_INVERT_PLACES] + level->place,
             buffers[task->fronts[level->front].square.buffer],
             (char *)buffers[SS_INVERT_PICKED] + (level->place - task->levels->place) * size);
-    for (int32_t h = level->handing; h < level[1].handing; h++) {
-      const double count = task->handings[h].count;
-      handing_call call = {&task->handings[h], buffers,
-                           ss_parallel_parts(count * count * (double)size)};
-      ss_parallel_for(call.parts, hand[task->scalar], &call);
+    for (int32_t h = level->extraction; h < level[1].extraction; h++) {
+      const double count = task->extractions[h].count;
+      extraction_call call = {&task->extractions[h], buffers,
+                              ss_parallel_parts(count * count * (double)size)};
+      ss_parallel_for(call.parts, extract[task->scalar], &call);
     }
   }
 }
@@ -51,7 +51,7 @@ static ss_codelet codelet = {
     .name = "invert", .colour = 0x718355, .cpu = invert_cpu, .cuda = SS_IF_CUDA(ss_invert_cuda)};
 
 starsolve_status ss_invert_submit(ss_queue queue, const ss_invert_arguments *arguments,
-                                  ss_cost cost, const ss_slab *slabs, ss_slab ticket) {
+                                  ss_cost cost, const ss_slab *slabs, ss_slab token) {
   const int32_t panels = ss_form_sides(arguments->form) * arguments->panels;
   ss_task *task = ss_task_create(&codelet, arguments, sizeof *arguments,
                                  SS_INVERT_FACTOR + panels + arguments->outputs + 1);
@@ -60,6 +60,6 @@ starsolve_status ss_invert_submit(ss_queue queue, const ss_invert_arguments *arg
   ss_task_use_all(task, slabs + SS_INVERT_SCRATCH, SS_INVERT_FACTOR - SS_INVERT_SCRATCH, STARPU_W);
   ss_task_use_all(task, slabs + SS_INVERT_FACTOR, panels, STARPU_R);
   ss_task_use_all(task, slabs + SS_INVERT_FACTOR + panels, arguments->outputs, STARPU_W);
-  ss_task_use_token(task, ticket, STARPU_W);
+  ss_task_use_token(task, token, STARPU_W);
   return ss_task_submit(task, queue, cost);
 }

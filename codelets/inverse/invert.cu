@@ -18,7 +18,7 @@ struct Level {
   Buffers buffers;
   ss_form form;
   int32_t panels;
-  int32_t first, count; // the fronts or the handings that take part
+  int32_t first, count; // the fronts or the extractions that take part
   int32_t step;
 };
 
@@ -30,7 +30,7 @@ __device__ T mirrored(const Level &level, T value) {
   return level.form == SS_LDLT ? value : conj(value);
 }
 
-// The front or handing that this thread block belongs to.
+// The front or extraction that this thread block belongs to.
 template <typename Row>
 __device__ Row find_own(const Level &level, int32_t table) {
   const Row *rows = level.buffers.get<Row>(table) + level.first;
@@ -205,8 +205,8 @@ __global__ void __launch_bounds__(threads) complete_corners(const __grid_constan
 }
 
 template <typename T>
-__global__ void hand(const __grid_constant__ Level level) {
-  const auto own = find_own<ss_handing>(level, SS_INVERT_HANDINGS);
+__global__ void extract(const __grid_constant__ Level level) {
+  const auto own = find_own<ss_extraction>(level, SS_INVERT_EXTRACTIONS);
   const int32_t *map = level.buffers.get<int32_t>(SS_INVERT_MAPS) + own.map;
   const int64_t order = own.child.order, pivots = order - own.count;
   const int32_t first = (blockIdx.x - own.first_block) * SS_STEP;
@@ -304,11 +304,12 @@ SS_CUDA_IMPLEMENTATION(ss_invert_cuda) {
                   static_cast<const int64_t *>(buffers[SS_INVERT_PLACES]) + at->place,
                   buffers[task.fronts[at->front].square.buffer],
                   static_cast<T *>(buffers[SS_INVERT_PICKED]) + at->place - task.levels->place);
-      if (at[1].handing == at->handing)
+      if (at[1].extraction == at->extraction)
         continue;
-      const ss_handing &last = task.handings[at[1].handing - 1];
-      hand<T><<<last.first_block + ss_tiles(last.count, SS_STEP), threads, 0, stream>>>(
-          {described, task.form, task.panels, at->handing, at[1].handing - at->handing, 0});
+      const ss_extraction &last = task.extractions[at[1].extraction - 1];
+      extract<T><<<last.first_block + ss_tiles(last.count, SS_STEP), threads, 0, stream>>>(
+          {described, task.form, task.panels, at->extraction, at[1].extraction - at->extraction,
+           0});
     }
     return STARSOLVE_SUCCESS;
   });

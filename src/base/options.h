@@ -65,7 +65,7 @@ typedef struct ss_options {
 
   /* These have no key. */
   int32_t backward_only; /* a solve may have a large residual, as in a condition estimate */
-  int32_t is_careful;    /* made by ss_careful_options() */
+  int32_t is_strict;     /* made by ss_strict_options() */
 } ss_options;
 
 /* The defaults, overridden by STARSOLVE_OPTIONS. */

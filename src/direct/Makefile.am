@@ -31,12 +31,12 @@ libcore_la_SOURCES += \
   src/direct/numeric/solve_ranks.c \
   src/direct/numeric/submission.h \
   src/direct/numeric/workspace.c \
-  src/direct/pivot/border.c \
+  src/direct/pivot/constrain.c \
   src/direct/pivot/delay.c \
-  src/direct/pivot/partners.c \
+  src/direct/pivot/pairs.c \
   src/direct/pivot/pivoting.c \
   src/direct/pivot/pivoting.h \
-  src/direct/pivot/regroup.c \
+  src/direct/pivot/trailing.c \
   src/direct/plan/agreement.c \
   src/direct/plan/agreement.h \
   src/direct/plan/budget.c \
@@ -62,7 +62,7 @@ libcore_la_SOURCES += \
   src/direct/query/export.c \
   src/direct/query/export.h \
   src/direct/query/export_pivots.c \
-  src/direct/query/export_triples.c \
+  src/direct/query/export_triplets.c \
   src/direct/query/inverse.c \
   src/direct/query/inverse.h \
   src/direct/query/inverse_check.c \

@@ -52,7 +52,7 @@ static starsolve_status allocate_reports(ss_factor *factor) {
        cluster < plan->clusters + plan->cluster_count; cluster++)
     for (int32_t part = cluster->factor.begin; part < cluster->blocks.end; part++) {
       factor->first_report[part] = count;
-      if (part < cluster->factor.end && !ss_cluster_is_border(plan, cluster))
+      if (part < cluster->factor.end && !ss_cluster_is_schur(plan, cluster))
         count += ss_cluster_is_subtrees(cluster)
                      ? SS_MIN(most, ss_tiles(ss_range_size(cluster->pivots), pivots_each))
                      : 1;

@@ -66,15 +66,16 @@ uint32_t ss_factor_node(const ss_factor *factor);
 double ss_factor_peak_bytes(const ss_factor *factor, bool on_device);
 
 /* factorize.c: submits the factorization of `values`: A's for Cholesky, and otherwise those that
- * `prepare` made. Once those tasks have ended, the outcome sums up all pivots but the border's. */
+ * `prepare` made. Once those tasks have ended, the outcome sums up all pivots but the Schur
+ * front's. */
 starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_slab values);
 ss_report ss_factor_outcome(const ss_factor *factor);
 
-/* readback.c: after those tasks. The n records of a pivoted form, of which the border's stay as
- * they are; and the whole border, by columns. */
+/* readback.c: after those tasks. The n records of a pivoted form, of which the Schur front's stay
+ * as they are; and the whole Schur front, by columns. */
 starsolve_status ss_factor_read_records(const ss_factor *factor, ss_pivot_record *records);
-starsolve_status ss_factor_read_border(const ss_factor *factor, void *values);
-/* One part of L, or of the border, as one rank would store it, records included. */
+starsolve_status ss_factor_read_schur(const ss_factor *factor, void *values);
+/* One part of L, or of the Schur front, as one rank would store it, records included. */
 starsolve_status ss_factor_read_part(const ss_factor *factor, int32_t side, int32_t part,
                                      void *values);
 

@@ -151,7 +151,7 @@ static starsolve_status submit_large_front(const ss_submission *at) {
     for (int32_t side = 0; side < sides_of(at); side++)
       SS_CHECK(submit_assembly(at, side, panel));
   discard_children(at);
-  if (ss_cluster_is_border(at->plan, at->cluster))
+  if (ss_cluster_is_schur(at->plan, at->cluster))
     return STARSOLVE_SUCCESS;
   for (int32_t panel = factor.begin; panel < factor.end; panel++) {
     const ss_panel_shape shape = at->plan->parts[panel].shape;

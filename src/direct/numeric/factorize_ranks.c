@@ -116,7 +116,7 @@ static void submit_cluster(const ss_submission *at, int32_t p) {
     for (int32_t side = 0; side < sides; side++)
       release_blocks(at, side, plan->children[c], is_own);
   if (is_shared && ss_process_grid_has(grid, plan->group->rank) &&
-      !ss_cluster_is_border(plan, at->cluster))
+      !ss_cluster_is_schur(plan, at->cluster))
     ss_grid_front_submit(at);
 }
 

@@ -1,4 +1,4 @@
-/* What the host reads of a finished factorization: its pivots' records, and its border. */
+/* What the host reads of a finished factorization: its pivots' records, and its Schur front. */
 #include "src/base/memory.h"
 #include "src/direct/numeric/local_factor.h"
 
@@ -8,7 +8,7 @@ starsolve_status ss_factor_read_records(const ss_factor *factor, ss_pivot_record
   for (const ss_front_cluster *cluster = plan->clusters;
        cluster < plan->clusters + plan->cluster_count; cluster++)
     for (int32_t p = cluster->factor.begin;
-         p < cluster->factor.end && !ss_cluster_is_border(plan, cluster); p++) {
+         p < cluster->factor.end && !ss_cluster_is_schur(plan, cluster); p++) {
       const ss_part *part = &plan->parts[p];
       const int64_t count =
           ss_cluster_is_subtrees(cluster) ? ss_range_size(cluster->pivots) : part->shape.columns;
@@ -46,11 +46,11 @@ static void copy_panel(const ss_factor_plan *plan, ss_panel_shape shape, const v
         value.imaginary = -value.imaginary;
       if (i == j && plan->form <= SS_LDLH)
         value.imaginary = 0;
-      ss_scalar_store(plan->scalar, values, row + column * plan->border, value);
+      ss_scalar_store(plan->scalar, values, row + column * plan->schur_size, value);
     }
 }
 
-starsolve_status ss_factor_read_border(const ss_factor *factor, void *values) {
+starsolve_status ss_factor_read_schur(const ss_factor *factor, void *values) {
   const ss_factor_plan *plan = factor->plan;
   const ss_range parts = plan->clusters[plan->cluster_count - 1].factor;
   starsolve_status status = STARSOLVE_SUCCESS;

@@ -46,7 +46,7 @@ void ss_local_finish_reports(const ss_factor *factor) {
   for (int32_t p = 0; p < plan->cluster_count && plan->form != SS_CHOLESKY; p++) {
     const ss_front_cluster *cluster = &plan->clusters[p];
     const ss_process_grid *grid = &plan->distribution->grids[p];
-    if (!ss_is_distributed(grid) || ss_cluster_is_border(plan, cluster))
+    if (!ss_is_distributed(grid) || ss_cluster_is_schur(plan, cluster))
       continue;
     for (int32_t panel = 0; panel < ss_range_size(cluster->factor); panel++) {
       ss_report *report = &factor->reports[factor->first_report[cluster->factor.begin + panel]];

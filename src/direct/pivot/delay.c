@@ -1,8 +1,8 @@
 /* Delayed pivots, as a change of the order. A pivot that fails moves behind those of an ancestor
- * front, twice as far up each time, and from the top of the tree into the tail.
+ * front, twice as far up each time, and from the top of the tree into the trailing block.
  *
  * Every move changes the tiles above it, which may then fail in turn. So later rounds move pivots
- * further, and in the end take all that is above a failure into the tail. */
+ * further, and in the end take all that is above a failure into the trailing block. */
 #include "src/base/memory.h"
 #include "src/direct/pivot/pivoting.h"
 
@@ -11,8 +11,9 @@ enum { HURRY_ROUND = 3, LAST_ROUND = 12 };
 typedef struct {
   ss_pivoting *pivoting;
   const ss_factor_plan *plan;
-  int32_t *target;   /* of each unknown: the front that it is to follow, or -1 */
-  bool *was_in_tail; /* of each unknown: by levels, other fronts may come between the tail's */
+  int32_t *target;    /* of each unknown: the front that it is to follow, or -1 */
+  bool *was_trailing; /* of each unknown: by levels, other fronts may come between the trailing
+                         block's */
   int32_t round, moved;
 } mover;
 
@@ -23,8 +24,8 @@ static bool is_void(const ss_pivot_record *record, const ss_factor_plan *plan) {
          record->largest[plan->form == SS_LU] <= bound;
 }
 
-static bool is_in_tail(const mover *work, int32_t f) {
-  return f < 0 || work->was_in_tail[work->plan->order[work->plan->fronts[f].first]];
+static bool is_trailing(const mover *work, int32_t f) {
+  return f < 0 || work->was_trailing[work->plan->order[work->plan->fronts[f].first]];
 }
 
 static void lift(mover *work, int32_t f, int32_t v) {
@@ -34,12 +35,12 @@ static void lift(mover *work, int32_t f, int32_t v) {
     return;
   const int32_t doublings = SS_MAX(pivoting->delays[v], work->round - HURRY_ROUND);
   for (int32_t levels = 1 << (work->round < LAST_ROUND ? SS_MIN(doublings, highest) : highest);
-       levels > 0 && !is_in_tail(work, f); levels--)
+       levels > 0 && !is_trailing(work, f); levels--)
     f = work->plan->tree[f].parent;
-  const int32_t pair[2] = {v, ss_pivoting_mate(pivoting, v)};
+  const int32_t pair[2] = {v, ss_pivoting_pair(pivoting, v)};
   for (int32_t i = 0; i < 2; i++)
     if (work->target[pair[i]] < 0) {
-      work->target[pair[i]] = is_in_tail(work, f) ? work->plan->front_count : f;
+      work->target[pair[i]] = is_trailing(work, f) ? work->plan->front_count : f;
       work->moved++;
       pivoting->delayed += pivoting->delays[pair[i]] == 0;
       pivoting->delays[pair[i]] = (uint8_t)SS_MIN(pivoting->delays[pair[i]] + 1, highest);
@@ -60,10 +61,10 @@ static void find_targets(mover *work, const ss_pivot_record *records, double lim
   const ss_factor_plan *plan = work->plan;
   for (int32_t v = 0; v < plan->n; v++)
     work->target[v] = -1;
-  for (int32_t k = plan->n - work->pivoting->tail; k < plan->n; k++)
-    work->was_in_tail[work->pivoting->order[k]] = true;
+  for (int32_t k = plan->n - work->pivoting->trailing; k < plan->n; k++)
+    work->was_trailing[work->pivoting->order[k]] = true;
   for (int32_t f = 0; f < plan->front_count; f++)
-    for (int32_t k = 0; k < plan->fronts[f].pivots && !is_in_tail(work, f); k++) {
+    for (int32_t k = 0; k < plan->fronts[f].pivots && !is_trailing(work, f); k++) {
       const ss_pivot_record *record = &records[plan->fronts[f].first + k];
       const int32_t *tile = plan->order + plan->fronts[f].first + (k - k % SS_STEP);
       const bool passes = record->is_null ? is_void(record, plan)
@@ -79,10 +80,10 @@ static void find_targets(mover *work, const ss_pivot_record *records, double lim
     }
 }
 
-/* The order's slots: each front's remaining pivots and then its newcomers; the tail's newcomers
- * and then the tail. */
+/* The order's slots: each front's remaining pivots and then its newcomers; the trailing block's
+ * newcomers and then the trailing block. */
 static int64_t slot_of(const mover *work, int32_t f, int32_t v) {
-  if (is_in_tail(work, f))
+  if (is_trailing(work, f))
     return 2 * (int64_t)work->plan->front_count + 1;
   if (work->target[v] < 0)
     return 2 * (int64_t)f;
@@ -98,7 +99,7 @@ starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_factor_plan *
   int32_t *next = NULL;
   bool *is_above = NULL;
   SS_TRY(SS_NEW(work.target, plan->n));
-  SS_TRY(SS_NEW_ZEROED(work.was_in_tail, plan->n));
+  SS_TRY(SS_NEW_ZEROED(work.was_trailing, plan->n));
   SS_TRY(SS_NEW_ZEROED(next, last + 3));
   SS_TRY(SS_NEW_ZEROED(is_above, plan->front_count));
   find_targets(&work, records, limit, is_above);
@@ -117,12 +118,12 @@ starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_factor_plan *
       pivoting->order[next[slot_of(&work, f, v)]++] = v;
     }
   pivoting->is_settled = true;
-  pivoting->tail += newcomers;
+  pivoting->trailing += newcomers;
   /* Within one tile, pivoting is complete already. */
-  pivoting->is_open = pivoting->kept > 0 || pivoting->tail > SS_STEP;
+  pivoting->is_unordered = pivoting->kept > 0 || pivoting->trailing > SS_STEP;
 done:
   ss_free(work.target);
-  ss_free(work.was_in_tail);
+  ss_free(work.was_trailing);
   ss_free(next);
   ss_free(is_above);
   return status;

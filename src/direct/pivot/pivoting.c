@@ -150,8 +150,8 @@ starsolve_status ss_pivoting_match(ss_pivoting *pivoting, const starsolve_matrix
   ss_free(pivoting->couplings.adjacent);
   pivoting->couplings = (ss_graph){.vertices = n};
   pivoting->is_settled = false;
-  pivoting->is_open = pivoting->kept > 0;
-  pivoting->tail = pivoting->kept;
+  pivoting->is_unordered = pivoting->kept > 0;
+  pivoting->trailing = pivoting->kept;
   pivoting->delayed = 0;
   pivoting->strict_limit = INFINITY;
   pivoting->version = usable ? matrix->version : -1;

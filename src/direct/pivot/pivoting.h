@@ -1,8 +1,9 @@
 /* What a pivoted form settles outside its tiles: the scales, LU's rows, the partners of weak
  * diagonals, and the pivots that have been delayed. It outlives the plans that are made from it.
  *
- * Pivots that fail everywhere in the tree form the tail: the end of the order, a dense block. While
- * the tail is open, it is a plan's border. Closing it gives it an order by dense pivoting. */
+ * Pivots that fail everywhere in the tree form the trailing block: the end of the order, a dense
+ * block. While the trailing block is open, it is a plan's Schur front. Closing it gives it an order
+ * by dense pivoting. */
 #ifndef SS_DIRECT_PIVOT_PIVOTING_H
 #define SS_DIRECT_PIVOT_PIVOTING_H
 
@@ -25,10 +26,10 @@ typedef struct ss_pivoting {
   const char *ordering; /* NULL until there is `found`, a fill-reducing order */
   int32_t *found;
   bool is_settled; /* `order` is to be used as it is */
-  int32_t *order;  /* until then, only its tail counts */
-  int32_t tail;
-  int32_t kept; /* the end of the tail that is never eliminated */
-  bool is_open;
+  int32_t *order;  /* until then, only its trailing block counts */
+  int32_t trailing;
+  int32_t kept; /* the end of the trailing block that is never eliminated */
+  bool is_unordered;
   uint8_t *delays;     /* of each unknown: how often */
   int32_t delayed;     /* how many have been */
   double strict_limit; /* on multipliers: infinite until growth has spoilt a factor */
@@ -44,37 +45,40 @@ starsolve_status ss_pivoting_match(ss_pivoting *pivoting, const starsolve_matrix
                                    bool usable);
 
 /* The unknown that must share a tile with v, or v itself. */
-static inline int32_t ss_pivoting_mate(const ss_pivoting *pivoting, int32_t v) {
+static inline int32_t ss_pivoting_pair(const ss_pivoting *pivoting, int32_t v) {
   const int32_t partner = pivoting->partner[v];
   return pivoting->form != SS_LU && pivoting->weak[v] && pivoting->weak[partner] ? partner : v;
 }
 
-/* partners.c */
+/* constrain.c */
 
 /* After the partners and the scales. */
 starsolve_status ss_pivoting_find_couplings(ss_pivoting *pivoting, ss_weights matrix);
-/* An order near `given` that ends in the tail, and in which each weak diagonal has its pivot. */
+/* An order near `given` that ends in the trailing block, and in which each weak diagonal has its
+ * pivot. */
 starsolve_status ss_pivoting_constrain(const ss_pivoting *pivoting, const int32_t *given,
                                        int32_t *order);
 
-/* regroup.c: supernodes in which the tail is apart and mates share a tile. It may reorder the
- * tree's columns within them, after which the tree is good only for ss_plan_map(). */
+/* pairs.c: supernodes in which the trailing block is apart and mates share a tile. It may reorder
+ * the tree's columns within them, after which the tree is good only for ss_plan_map(). */
 starsolve_status ss_pivoting_group(const ss_pivoting *pivoting, const ss_graph *graph,
                                    ss_elimination *tree, ss_supernodes *supernodes);
 
 /* delay.c: moves the pivots that are not null throughout, and whose multipliers exceed `limit`, up
- * the tree, except from the tail. `round` counts the earlier calls. `moved` gets their number. */
+ * the tree, except from the trailing block. `round` counts the earlier calls. `moved` gets their
+ * number. */
 starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_factor_plan *plan,
                                    const ss_pivot_record *records, double limit, int32_t round,
                                    int32_t *moved);
 
-/* border.c: each takes the plan's border, by columns. */
+/* trailing.c: each takes the plan's Schur front, by columns. */
 
 /* Collective over the plan's group, and agreed. */
-starsolve_status ss_pivoting_close(ss_pivoting *pivoting, const ss_factor_plan *plan,
-                                   const void *border);
+starsolve_status ss_pivoting_order_trailing(ss_pivoting *pivoting, const ss_factor_plan *plan,
+                                            const void *schur);
 /* Eliminates all but the kept unknowns, and stores their Schur complement in A's scale. */
-starsolve_status ss_pivoting_condense(const ss_pivoting *pivoting, const ss_factor_plan *plan,
-                                      const void *border, void *complement);
+starsolve_status ss_pivoting_schur_complement(const ss_pivoting *pivoting,
+                                              const ss_factor_plan *plan, const void *schur,
+                                              void *complement);
 
 #endif

@@ -142,7 +142,7 @@ static starsolve_status shape(const ss_plan_input *input, ss_place place, int32_
                                 .group = plan->group,
                                 .place = place,
                                 .n = plan->n,
-                                .border = plan->border,
+                                .schur_size = plan->schur_size,
                                 .blocks = blocks,
                                 .paging = paging};
   ss_plan_free(plan);

@@ -29,7 +29,7 @@ typedef struct ss_plan_input {
 } ss_plan_input;
 
 /* Chooses the place, the GPUs and the grain, and plans as far as the sizes. The plan comes with its
- * scalar, form, group, n and border. If nothing fits, it is the plan that needs least. */
+ * scalar, form, group, n and schur_size. If nothing fits, it is the plan that needs least. */
 starsolve_status ss_plan_fit(const ss_plan_input *input, ss_factor_plan *plan, int32_t *front_of);
 
 /* The most memory that factoring takes, on the workers' side and, if it is paged, on the host. */

@@ -85,7 +85,8 @@ typedef struct ss_factor_plan {
   ss_factor_distribution *distribution; /* NULL on one rank */
   ss_place place;
   int32_t n;
-  int32_t border; /* 0, or the pivots of a last, large front that is assembled but not factored */
+  int32_t
+      schur_size; /* 0, or the pivots of a last, large front that is assembled but not factored */
   int32_t block_width; /* of the strips of a forest's blocks */
   int32_t window;      /* how many clusters may be under way */
   int32_t blocks;      /* one for each GPU that shares the work, as a rule (devices.h) */
@@ -124,9 +125,9 @@ static inline bool ss_cluster_is_subtrees(const ss_front_cluster *cluster) {
 }
 
 /* Whether the cluster is only assembled. */
-static inline bool ss_cluster_is_border(const ss_factor_plan *plan,
-                                        const ss_front_cluster *cluster) {
-  return plan->border > 0 && cluster == plan->clusters + plan->cluster_count - 1;
+static inline bool ss_cluster_is_schur(const ss_factor_plan *plan,
+                                       const ss_front_cluster *cluster) {
+  return plan->schur_size > 0 && cluster == plan->clusters + plan->cluster_count - 1;
 }
 
 /* A plan that a GPU may run keeps each forest's fronts in levels, the deepest first. */

@@ -63,20 +63,20 @@ static starsolve_status sweep(starsolve_solver *solver, int32_t side, bool backw
 
 /* `pivot_at` tells where each row ends up, after the swaps of later panels. */
 static void export_panel(ss_panels panels, int32_t k, void *slab, const ss_pivot_table *table,
-                         int32_t side, const int32_t *pivot_at, ss_triples *triples) {
+                         int32_t side, const int32_t *pivot_at, ss_triplets *triplets) {
   const ss_tile tile = ss_panel_tile(panels, k, slab);
   const bool upper = panels.pivoted && side == 1;
   for (int32_t c = 0, j = k * panels.width; c < tile.columns; c++, j++) {
     const int64_t column = (int64_t)c * tile.stride - ss_panel_top(panels, k);
-    ss_triples_add(triples, j, j, 1);
+    ss_triplets_add(triplets, j, j, 1);
     for (int32_t i = upper ? 0 : j + 1; i < (upper ? j : panels.n); i++) {
       const double complex value = ss_complex_load(panels.scalar, slab, column + i);
       if (upper)
-        ss_triples_add(triples, i, j, value / conj(table->sides[1].c[i].own));
+        ss_triplets_add(triplets, i, j, value / conj(table->sides[1].c[i].own));
       else if (side == 1)
-        ss_triples_add(triples, j, i, conj(value) / creal(table->sides[1].c[j].own));
+        ss_triplets_add(triplets, j, i, conj(value) / creal(table->sides[1].c[j].own));
       else
-        ss_triples_add(triples, pivot_at[i], j, value / creal(table->sides[0].c[j].own));
+        ss_triplets_add(triplets, pivot_at[i], j, value / creal(table->sides[0].c[j].own));
     }
   }
 }
@@ -88,10 +88,10 @@ static starsolve_status export_side(starsolve_solver *solver, const ss_pivot_tab
   const ss_panels panels = job->panels;
   const int64_t entries = (int64_t)panels.n * (panels.n + 1) / 2;
   starsolve_status status = STARSOLVE_SUCCESS;
-  ss_triples triples = {.like = like};
+  ss_triplets triplets = {.like = like};
   int32_t *pivot_at = NULL;
   char *slab = NULL;
-  SS_TRY(ss_triples_expect(&triples, (double)entries));
+  SS_TRY(ss_triplets_expect(&triplets, (double)entries));
   SS_TRY(SS_NEW(pivot_at, panels.n));
   SS_TRY(SS_NEW(slab, ss_panel_bytes(panels, 0)));
   for (int32_t i = 0; i < panels.n; i++)
@@ -99,14 +99,14 @@ static starsolve_status export_side(starsolve_solver *solver, const ss_pivot_tab
   for (int32_t k = ss_panel_count(panels) - 1; k >= 0; k--) {
     const int32_t *pivots = ss_panel_pivots(panels, k, slab);
     SS_TRY(ss_slab_read(job->slabs[k], ss_panel_bytes(panels, k), 1, slab, 0));
-    export_panel(panels, k, slab, table, side, pivot_at, &triples);
+    export_panel(panels, k, slab, table, side, pivot_at, &triplets);
     for (int32_t j = ss_panel_tile(panels, k, slab).columns - 1; panels.pivoted && j >= 0; j--)
       exchange(pivot_at + (int64_t)k * panels.width, j, pivots[j] - 1);
   }
 done:
   ss_free(pivot_at);
   ss_free(slab);
-  return ss_triples_finish(&triples, status, matrix);
+  return ss_triplets_finish(&triplets, status, matrix);
 }
 
 /* Columns of the inverse from `first` on, by solves with those of I. */

@@ -30,7 +30,7 @@ typedef struct {
   int32_t *pivot_at;    /* each place in the plan's order */
   double *scales;       /* of each pivot */
   char *part;
-  ss_triples triples;
+  ss_triplets triplets;
 } exporter;
 
 typedef double complex square[SS_STEP][SS_STEP];
@@ -38,9 +38,9 @@ typedef double complex square[SS_STEP][SS_STEP];
 static void emit(exporter *out, int32_t i, int32_t j, double complex value) {
   value *= out->scales[j] / out->scales[i];
   if (out->side == 0)
-    ss_triples_add(&out->triples, i, j, value);
+    ss_triplets_add(&out->triplets, i, j, value);
   else
-    ss_triples_add(&out->triples, j, i, ss_form_mirror(out->plan->form, value));
+    ss_triplets_add(&out->triplets, j, i, ss_form_mirror(out->plan->form, value));
 }
 
 /* From a tile's inverse, E^-1 T^-1, to T below its diagonal blocks. */
@@ -106,7 +106,7 @@ static starsolve_status export_part(exporter *out, const ss_front_cluster *clust
     const int32_t end =
         ss_cluster_is_subtrees(cluster) ? front->pivots : shape.origin + shape.columns;
     for (int32_t origin = shape.origin; origin < end; origin += SS_STEP) {
-      SS_CHECK(ss_triples_reserve(&out->triples, (int64_t)SS_STEP * (front->rows - origin)));
+      SS_CHECK(ss_triplets_reserve(&out->triplets, (int64_t)SS_STEP * (front->rows - origin)));
       export_tile(out, f, origin);
     }
   }
@@ -121,7 +121,7 @@ static starsolve_status begin(exporter *out) {
   int64_t largest = 0;
   for (const ss_front *front = plan->fronts; front < plan->fronts + plan->front_count; front++)
     entries += front->pivots * (front->rows - (front->pivots - 1) / 2.0) / plan->group->ranks;
-  SS_CHECK(ss_triples_expect(&out->triples, entries));
+  SS_CHECK(ss_triplets_expect(&out->triplets, entries));
   for (const ss_front_cluster *cluster = plan->clusters;
        cluster < plan->clusters + plan->cluster_count; cluster++)
     for (int32_t part = cluster->factor.begin; part < cluster->factor.end; part++)
@@ -144,7 +144,7 @@ starsolve_status ss_factor_export(const ss_factor *factor, const ss_pivot_table 
                   .table = table,
                   .side = side,
                   .stored = plan->form == SS_LU ? side : 0,
-                  .triples = {.like = like}};
+                  .triplets = {.like = like}};
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(ss_ranks_agree(plan->group, begin(&out)));
   for (const ss_front_cluster *cluster = plan->clusters;
@@ -158,5 +158,5 @@ done:
   ss_free(out.pivot_at);
   ss_free(out.scales);
   ss_free(out.part);
-  return ss_triples_finish(&out.triples, status, matrix);
+  return ss_triplets_finish(&out.triplets, status, matrix);
 }

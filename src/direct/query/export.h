@@ -105,22 +105,22 @@ starsolve_status ss_factor_export(const ss_factor *factor, const ss_pivot_table 
                                   int32_t side, const starsolve_matrix *like,
                                   starsolve_matrix **matrix);
 
-/* export_triples.c: entries on their way into a sparse matrix. Zeros and other ranks' rows are left
- * out. */
-typedef struct ss_triples {
+/* export_triplets.c: entries on their way into a sparse matrix. Zeros and other ranks' rows are
+ * left out. */
+typedef struct ss_triplets {
   const starsolve_matrix *like;
   int64_t count, capacities[3];
   int32_t *rows, *columns;
   char *values;
-} ss_triples;
+} ss_triplets;
 
 /* Makes room for `more` additions. */
-starsolve_status ss_triples_reserve(ss_triples *triples, int64_t more);
+starsolve_status ss_triplets_reserve(ss_triplets *triplets, int64_t more);
 /* The same, but first refuses a matrix of so many that would be too large. */
-starsolve_status ss_triples_expect(ss_triples *triples, double entries);
-void ss_triples_add(ss_triples *triples, int32_t row, int32_t column, double complex value);
+starsolve_status ss_triplets_expect(ss_triplets *triplets, double entries);
+void ss_triplets_add(ss_triplets *triplets, int32_t row, int32_t column, double complex value);
 /* Frees them. Collective; it agrees on `status` first. */
-starsolve_status ss_triples_finish(ss_triples *triples, starsolve_status status,
-                                   starsolve_matrix **matrix);
+starsolve_status ss_triplets_finish(ss_triplets *triplets, starsolve_status status,
+                                    starsolve_matrix **matrix);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct {
   ss_pool *pool;
   ss_pool *squares; /* that, or the one in which a paged factor's slabs take turns on the GPU */
   ss_slab *slabs;   /* a task's buffers, starting with the tables */
-  ss_slab *roots, *scratch, *picked, *tickets; /* of each cluster */
+  ss_slab *roots, *scratch, *picked, *tokens; /* of each cluster */
 } graph;
 
 /* Of a copy of a cluster's factor. */
@@ -40,7 +40,7 @@ static int64_t bytes_needed(const graph *at, int32_t window) {
         (clusters[p].scratch_size + (plan->clusters[p].parent < 0) * clusters[p].roots_size) * size;
     peak = SS_MAX(peak, alive + (ss_range_size(clusters[p].ranks) > 1 ? copy_bytes(plan, p) : 0));
   }
-  return peak + total.front * (int64_t)(sizeof(ss_inverted_front) + sizeof(ss_handing)) +
+  return peak + total.front * (int64_t)(sizeof(ss_inverted_front) + sizeof(ss_extraction)) +
          total.place * (size + (int64_t)sizeof(int64_t)) + plan->n +
          (3L * plan->cluster_count + SS_INVERT_ROOTS) * ss_pool_rounded(0);
 }
@@ -104,13 +104,13 @@ static starsolve_status begin(graph *at, const int8_t *signs, ss_place allowed) 
     return STARSOLVE_ERROR_MEMORY;
   at->scratch = at->roots + clusters;
   at->picked = at->scratch + clusters;
-  at->tickets = at->picked + clusters;
-  at->slabs = at->tickets + clusters;
+  at->tokens = at->picked + clusters;
+  at->slabs = at->tokens + clusters;
 
 #define TABLE(array, count)                                                                        \
   ss_slab_create(at->pool, (count) * (int64_t)sizeof *(array), (void *)(array))
   at->slabs[SS_INVERT_FRONTS] = TABLE(inversion->fronts, inversion->total.front);
-  at->slabs[SS_INVERT_HANDINGS] = TABLE(inversion->handings, inversion->total.handing);
+  at->slabs[SS_INVERT_EXTRACTIONS] = TABLE(inversion->extractions, inversion->total.extraction);
   at->slabs[SS_INVERT_PLACES] = TABLE(inversion->places, inversion->total.place);
   at->slabs[SS_INVERT_SIGNS] = TABLE(signs, plan->n);
 #undef TABLE
@@ -118,7 +118,7 @@ static starsolve_status begin(graph *at, const int8_t *signs, ss_place allowed) 
   const int64_t size = ss_scalar_size(plan->scalar);
   for (int32_t p = 0; p < clusters; p++) {
     const ss_inverted_cluster *cluster = &inversion->clusters[p];
-    at->tickets[p] = p < at->window ? ss_slab_create_token() : NULL;
+    at->tokens[p] = p < at->window ? ss_slab_create_token() : NULL;
     if (!ss_inversion_takes(inversion, p))
       continue;
     at->roots[p] = ss_slab_create(at->squares, cluster->roots_size * size, NULL);
@@ -141,7 +141,7 @@ static starsolve_status submit_cluster(const graph *at, int32_t p) {
                                    .level_count = ss_range_size(own->levels),
                                    .levels = at->inversion->levels + own->levels.begin,
                                    .fronts = at->inversion->fronts,
-                                   .handings = at->inversion->handings};
+                                   .extractions = at->inversion->extractions};
   ss_slab *outputs =
       at->slabs + SS_INVERT_FACTOR + (int64_t)ss_form_sides(plan->form) * arguments.panels;
   for (int32_t c = cluster->children.begin; c < cluster->children.end; c++)
@@ -152,7 +152,7 @@ static starsolve_status submit_cluster(const graph *at, int32_t p) {
   at->slabs[SS_INVERT_PICKED] = at->picked[p];
   ss_queue queue = ss_queue_for(at->queue, plan->parts[cluster->factor.begin].block);
   queue.priority = arguments.outputs; /* those go first that unlock others */
-  SS_CHECK(ss_invert_submit(queue, &arguments, own->cost, at->slabs, at->tickets[p % at->window]));
+  SS_CHECK(ss_invert_submit(queue, &arguments, own->cost, at->slabs, at->tokens[p % at->window]));
   ss_slab_discard(at->roots[p]);
   ss_slab_discard(at->scratch[p]);
   return STARSOLVE_SUCCESS;

@@ -21,10 +21,10 @@ typedef struct ss_inversion {
   ss_inverted_cluster *clusters;
   ss_inverted_level *levels;
   ss_inverted_front *fronts;
-  ss_handing *handings;
+  ss_extraction *extractions;
   int64_t *places;         /* of the wanted entries, in the buffers of their squares */
   int32_t *unknowns;       /* that they belong to */
-  ss_inverted_level total; /* of fronts, handings and places */
+  ss_inverted_level total; /* of fronts, extractions and places */
 } ss_inversion;
 
 static inline bool ss_inversion_takes(const ss_inversion *inversion, int32_t cluster) {

@@ -65,7 +65,7 @@ static starsolve_status find_suspects(const starsolve_solver *solver, const ss_p
       suspect(list, v, amplification);
     /* And a value that is tiny in the factor's scales may have no digit left. */
     const double faintness = scale / fmax(cabs(diagonal[v]), DBL_MIN);
-    if (faintness > least_faintness && !solver->options.is_careful)
+    if (faintness > least_faintness && !solver->options.is_strict)
       suspect(&faint, v, faintness);
   }
   join(list, &faint);
@@ -82,7 +82,7 @@ static double difference(const starsolve_solver *solver, const void *column, int
   const ss_factor_plan *plan = ss_sparse_plan(solver);
   const double complex solved = ss_complex_load(plan->scalar, column, v);
   double plain = fmax(cabs(solved), DBL_MIN), scaled = plain;
-  for (int32_t i = 0; i < plan->n && solver->options.is_careful; i++) {
+  for (int32_t i = 0; i < plan->n && solver->options.is_strict; i++) {
     const double entry = cabs(ss_complex_load(plan->scalar, column, i));
     plain = fmax(plain, entry);
     scaled = fmax(scaled, entry / ss_plan_side_scale(plan, 1, i) * ss_plan_side_scale(plan, 1, v));
@@ -141,7 +141,7 @@ static starsolve_status compare(starsolve_solver *solver, const suspects *list,
                                 const double complex *diagonal) {
   const starsolve_scalar scalar = solver->matrix->scalar;
   const int64_t bytes = solver->matrix->rows.own * ss_scalar_size(scalar);
-  const double margin = solver->options.is_careful ? 1 : MARGIN;
+  const double margin = solver->options.is_strict ? 1 : MARGIN;
   const double allowed = sqrt(ss_scalar_epsilon(scalar)) / margin;
   starsolve_status status = STARSOLVE_SUCCESS;
   char *columns = NULL;
@@ -239,8 +239,8 @@ starsolve_status ss_queries_invert(starsolve_solver *solver, const ss_pivot_tabl
   starsolve_status status = attempt(solver, table, diagonal, &is_incomplete);
   if (is_incomplete)
     status = attempt_again(solver, &options, diagonal);
-  if (status != STARSOLVE_ERROR_TOLERANCE || solver->options.is_careful)
+  if (status != STARSOLVE_ERROR_TOLERANCE || solver->options.is_strict)
     return status;
-  options = ss_careful_options(options);
+  options = ss_strict_options(options);
   return attempt_again(solver, &options, diagonal);
 }

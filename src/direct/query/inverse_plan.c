@@ -109,7 +109,7 @@ static int32_t output_buffer(const planner *work, const ss_front_cluster *cluste
   return buffer;
 }
 
-static void add_front(planner *work, int32_t f, int32_t *handing_blocks) {
+static void add_front(planner *work, int32_t f, int32_t *extraction_blocks) {
   const ss_factor_plan *plan = work->plan;
   const ss_front *front = &plan->fronts[f];
   const ss_front_cluster *cluster = &plan->clusters[plan->tree[f].cluster];
@@ -123,14 +123,14 @@ static void add_front(planner *work, int32_t f, int32_t *handing_blocks) {
         square.offset + work->wanted[v].row + (int64_t)work->wanted[v].column * square.order;
   }
   for (int32_t c = work->nodes[f].first_child; c >= 0; c = work->nodes[c].next_sibling) {
-    ss_handing handing = {square, work->nodes[c].square, plan->tree[c].map,
-                          plan->fronts[c].rows - plan->fronts[c].pivots, *handing_blocks};
-    if (handing.count == 0 || !ss_inversion_takes(made, plan->tree[c].cluster))
+    ss_extraction extraction = {square, work->nodes[c].square, plan->tree[c].map,
+                                plan->fronts[c].rows - plan->fronts[c].pivots, *extraction_blocks};
+    if (extraction.count == 0 || !ss_inversion_takes(made, plan->tree[c].cluster))
       continue;
     if (plan->tree[c].depth == 0)
-      handing.child.buffer = output_buffer(work, cluster, plan->tree[c].cluster);
-    made->handings[made->total.handing++] = handing;
-    *handing_blocks += ss_tiles(handing.count, SS_STEP);
+      extraction.child.buffer = output_buffer(work, cluster, plan->tree[c].cluster);
+    made->extractions[made->total.extraction++] = extraction;
+    *extraction_blocks += ss_tiles(extraction.count, SS_STEP);
   }
 }
 
@@ -202,7 +202,7 @@ starsolve_status ss_inversion_plan(const ss_factor_plan *plan, ss_inversion *inv
   SS_TRY(SS_NEW_ZEROED(inversion->clusters, plan->cluster_count));
   SS_TRY(SS_NEW(inversion->levels, plan->front_count + 1));
   SS_TRY(SS_NEW(inversion->fronts, plan->front_count));
-  SS_TRY(SS_NEW(inversion->handings, plan->front_count));
+  SS_TRY(SS_NEW(inversion->extractions, plan->front_count));
   SS_TRY(SS_NEW(inversion->places, plan->n));
   SS_TRY(SS_NEW(inversion->unknowns, plan->n));
   find_ranks(plan, inversion->clusters);
@@ -221,7 +221,7 @@ void ss_inversion_free(ss_inversion *inversion) {
   ss_free(inversion->clusters);
   ss_free(inversion->levels);
   ss_free(inversion->fronts);
-  ss_free(inversion->handings);
+  ss_free(inversion->extractions);
   ss_free(inversion->places);
   ss_free(inversion->unknowns);
 }

@@ -69,11 +69,11 @@ static inline starsolve_status ss_factor_check(starsolve_factor factor) {
 
 /* The options for a second try at a result that refinement cannot mend. LU has no 2 x 2 pivots,
  * which round a small diagonal away, and its scales stay near the caller's. */
-static inline ss_options ss_careful_options(ss_options options) {
+static inline ss_options ss_strict_options(ss_options options) {
   options.method = SS_METHOD_LU;
   options.precision = SS_PRECISION_FULL;
   options.pivot_threshold = fmax(options.pivot_threshold, 0.1);
-  options.is_careful = true;
+  options.is_strict = true;
   return options;
 }
 

@@ -1,4 +1,4 @@
-/* The Schur complement: the border of a factorization that keeps the chosen unknowns. */
+/* The Schur complement: the Schur front of a factorization that keeps the chosen unknowns. */
 #include "src/base/memory.h"
 #include "src/direct/delegate/delegate.h"
 #include "src/direct/query/queries.h"
@@ -32,22 +32,22 @@ static starsolve_status attempt(const starsolve_solver *solver, const ss_options
                                 const int32_t *kept, int32_t count, void *complement) {
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_solver *partial = NULL;
-  void *border = NULL;
+  void *schur = NULL;
   SS_TRY(ss_ranks_agree(solver->group,
                         ss_solver_create_beside(solver, solver->matrix, options, &partial)));
   SS_TRY(ss_sparse_create_state(partial));
   ss_sparse_of(partial)->kept = kept;
   ss_sparse_of(partial)->kept_count = count;
   SS_TRY(ss_sparse_factor(partial));
-  SS_TRY(ss_recovery_read_border(partial, &border));
+  SS_TRY(ss_sparse_read_schur(partial, &schur));
   SS_TRY(ss_ranks_agree(solver->group,
-                        ss_pivoting_condense(&ss_sparse_of(partial)->pivoting,
-                                             ss_sparse_plan(partial), border, complement)));
+                        ss_pivoting_schur_complement(&ss_sparse_of(partial)->pivoting,
+                                                     ss_sparse_plan(partial), schur, complement)));
   ss_sparse_drop_plan(partial);
   if (count < solver->matrix->rows.own)
     SS_TRY(ss_schur_check(partial, complement));
 done:
-  ss_free(border);
+  ss_free(schur);
   starsolve_solver_destroy(partial);
   if (status == STARSOLVE_ERROR_SINGULAR)
     return SS_ERROR(status, "without the chosen unknowns, %s", starsolve_error_detail());
@@ -64,7 +64,7 @@ static starsolve_status store(const starsolve_matrix *matrix, int64_t count, voi
   return status;
 }
 
-/* A Cholesky factorization has no room for a border, and a mixed one lacks the digits. */
+/* A Cholesky factorization has no room for a Schur front, and a mixed one lacks the digits. */
 static starsolve_status condense(const starsolve_solver *solver, const int32_t *kept, int32_t count,
                                  int64_t stride, void *values) {
   const starsolve_scalar scalar = solver->matrix->scalar;
@@ -77,7 +77,7 @@ static starsolve_status condense(const starsolve_solver *solver, const int32_t *
       ss_ranks_agree(solver->group, complement ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY);
   status = status ? status : attempt(solver, &options, kept, count, complement);
   if (status == STARSOLVE_ERROR_TOLERANCE) {
-    options = ss_careful_options(options);
+    options = ss_strict_options(options);
     status = attempt(solver, &options, kept, count, complement);
   }
   if (!status || status == STARSOLVE_ERROR_TOLERANCE) {

@@ -142,7 +142,7 @@ static double difference(const starsolve_solver *partial, const trial *test,
                          const void *complement) {
   const ss_sparse_state *sparse = partial->state;
   const int64_t count = sparse->kept_count;
-  double gap = 0, largest = partial->options.is_careful ? uncancelled_size(test) : 0;
+  double gap = 0, largest = partial->options.is_strict ? uncancelled_size(test) : 0;
   for (int64_t i = 0; i < count; i++) {
     const double scale = scale_of(test, 0, sparse->kept[i]);
     double size = 0;

@@ -34,7 +34,7 @@ static ss_block_row row_of(const ss_pivot_table *table, ss_small_factor which, i
 }
 
 static void add_row(const ss_pivot_table *table, ss_small_factor which, int32_t side, bool mirrored,
-                    int32_t k, ss_triples *triples) {
+                    int32_t k, ss_triplets *triplets) {
   const bool permutes = which == SS_SMALL_P;
   const ss_block_row row = permutes ? (ss_block_row){1, 0} : row_of(table, which, side, k);
   const int32_t columns[] = {permutes ? table->sides[side].order[k] : k, table->partner[k]};
@@ -42,18 +42,18 @@ static void add_row(const ss_pivot_table *table, ss_small_factor which, int32_t 
     const double complex value = e ? row.other : row.own;
     const double sign = which == SS_SMALL_C ? table->signs[columns[e]] : 1;
     if (mirrored)
-      ss_triples_add(triples, columns[e], k, sign * ss_form_mirror(table->form, value));
+      ss_triplets_add(triplets, columns[e], k, sign * ss_form_mirror(table->form, value));
     else
-      ss_triples_add(triples, k, columns[e], value);
+      ss_triplets_add(triplets, k, columns[e], value);
   }
 }
 
 starsolve_status ss_small_factor_create(const ss_pivot_table *table, ss_small_factor which,
                                         int32_t side, bool mirrored, const starsolve_matrix *like,
                                         starsolve_matrix **matrix) {
-  ss_triples triples = {.like = like};
-  const starsolve_status status = ss_triples_reserve(&triples, 2 * like->rows.own + 1);
+  ss_triplets triplets = {.like = like};
+  const starsolve_status status = ss_triplets_reserve(&triplets, 2 * like->rows.own + 1);
   for (int32_t k = 0; k < table->n && !status; k++)
-    add_row(table, which, side, mirrored, k, &triples);
-  return ss_triples_finish(&triples, status, matrix);
+    add_row(table, which, side, mirrored, k, &triplets);
+  return ss_triplets_finish(&triplets, status, matrix);
 }

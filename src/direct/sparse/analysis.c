@@ -35,11 +35,11 @@ static starsolve_status run(analyser *work, ss_job job) {
 static starsolve_status build_pattern(ss_jobs *jobs, void *argument) {
   analyser *work = argument;
   const ss_pivoting *pivoting = work->pivoting;
-  if (!pivoting || (pivoting->form != SS_LU && pivoting->tail == 0))
+  if (!pivoting || (pivoting->form != SS_LU && pivoting->trailing == 0))
     return ss_pattern_build(jobs, work->matrix, &work->pattern);
   return ss_pattern_build_union(
       jobs, work->matrix, pivoting->form == SS_LU ? pivoting->partner : NULL,
-      pivoting->order + pivoting->n - pivoting->tail, pivoting->tail, &work->pattern);
+      pivoting->order + pivoting->n - pivoting->trailing, pivoting->trailing, &work->pattern);
 }
 
 static starsolve_status eliminate(ss_jobs *jobs, void *argument) {
@@ -155,11 +155,12 @@ static starsolve_status make_plan(ss_jobs *jobs, void *argument) {
   int32_t *front_of = NULL;
   const ss_pivoting *pivoting = work->pivoting;
   const ss_csr_shape shape = work->matrix->csr.shape;
-  *plan = (ss_factor_plan){.scalar = work->scalar,
-                           .form = pivoting ? pivoting->form : SS_CHOLESKY,
-                           .group = work->group,
-                           .n = work->best.n,
-                           .border = pivoting && pivoting->is_open ? pivoting->tail : 0};
+  *plan =
+      (ss_factor_plan){.scalar = work->scalar,
+                       .form = pivoting ? pivoting->form : SS_CHOLESKY,
+                       .group = work->group,
+                       .n = work->best.n,
+                       .schur_size = pivoting && pivoting->is_unordered ? pivoting->trailing : 0};
   SS_TRY(pivoting ? ss_pivoting_group(pivoting, &work->pattern.graph, &work->best, &supernodes)
                   : ss_supernodes_build(&work->best, NULL, &supernodes));
   SS_TRY(SS_NEW(front_of, supernodes.count));

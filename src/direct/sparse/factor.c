@@ -41,7 +41,7 @@ static starsolve_status start_pivoting(starsolve_solver *solver, ss_form form) {
     SS_CHECK(ss_pivoting_create(form, solver->matrix->csr.shape.rows, sparse->kept,
                                 sparse->kept_count, pivoting));
   }
-  pivoting->start = solver->options.is_careful ? SS_FROM_ROWS : SS_FROM_DIAGONAL;
+  pivoting->start = solver->options.is_strict ? SS_FROM_ROWS : SS_FROM_DIAGONAL;
   return ss_pivoting_match(pivoting, solver->matrix, usable);
 }
 

@@ -1,6 +1,6 @@
 /* The verdict on a finished factorization, and the ways to a better one: full precision, LDL for
- * Cholesky, a new matching, delayed pivots, a closed tail, a stricter threshold. No factor that is
- * accepted has a perturbed pivot. */
+ * Cholesky, a new matching, delayed pivots, a closed trailing block, a stricter threshold. No
+ * factor that is accepted has a perturbed pivot. */
 #include "src/base/memory.h"
 #include "src/direct/sparse/sparse.h"
 
@@ -113,21 +113,21 @@ static starsolve_status delay(starsolve_solver *solver, double limit, int32_t ro
   return status;
 }
 
-starsolve_status ss_recovery_read_border(const starsolve_solver *solver, void **border) {
+starsolve_status ss_sparse_read_schur(const starsolve_solver *solver, void **schur) {
   const ss_factor_plan *plan = ss_sparse_plan(solver);
-  *border = ss_memory_allocate((int64_t)plan->border * plan->border,
-                               (size_t)ss_scalar_size(plan->scalar), false);
-  SS_CHECK(ss_ranks_agree(solver->group, *border ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY));
-  return ss_ranks_agree(solver->group,
-                        ss_factor_read_border(ss_sparse_of(solver)->factor, *border));
+  *schur = ss_memory_allocate((int64_t)plan->schur_size * plan->schur_size,
+                              (size_t)ss_scalar_size(plan->scalar), false);
+  SS_CHECK(ss_ranks_agree(solver->group, *schur ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY));
+  return ss_ranks_agree(solver->group, ss_factor_read_schur(ss_sparse_of(solver)->factor, *schur));
 }
 
-static starsolve_status close_tail(starsolve_solver *solver) {
-  void *border = NULL;
-  starsolve_status status = ss_recovery_read_border(solver, &border);
+static starsolve_status order_trailing(starsolve_solver *solver) {
+  void *schur = NULL;
+  starsolve_status status = ss_sparse_read_schur(solver, &schur);
   if (!status)
-    status = ss_pivoting_close(&ss_sparse_of(solver)->pivoting, ss_sparse_plan(solver), border);
-  ss_free(border);
+    status =
+        ss_pivoting_order_trailing(&ss_sparse_of(solver)->pivoting, ss_sparse_plan(solver), schur);
+  ss_free(schur);
   return status;
 }
 
@@ -145,7 +145,7 @@ static starsolve_status refuse_singular(starsolve_solver *solver) {
   const starsolve_status status = read_notes(solver, &notes);
   for (const ss_front *front = plan->fronts; !status && front < plan->fronts + plan->front_count;
        front++)
-    for (int32_t k = 0; k < front->pivots && front->first < plan->n - plan->border; k++) {
+    for (int32_t k = 0; k < front->pivots && front->first < plan->n - plan->schur_size; k++) {
       const ss_pivot_record *note = &notes[front->first + k];
       const double size = note->is_null ? 0 : ss_record_magnitude(note);
       lost += size <= noise;
@@ -213,9 +213,9 @@ static starsolve_status judge_pivoted(starsolve_solver *solver, ss_report outcom
     return start_over(solver, recovery);
   if (sparse->kept_count > 0)
     return outcome.nulls > 0 ? refuse_singular(solver) : STARSOLVE_SUCCESS;
-  if (!sparse->pivoting.is_open)
+  if (!sparse->pivoting.is_unordered)
     return judge_complete(solver, outcome, is_stale, recovery);
-  SS_CHECK(close_tail(solver));
+  SS_CHECK(order_trailing(solver));
   return start_over(solver, recovery);
 }
 

@@ -97,8 +97,8 @@ typedef struct ss_recovery {
 
 /* Accepts the factor, refuses the matrix, or asks for another round. */
 starsolve_status ss_recovery_judge(starsolve_solver *solver, ss_recovery *recovery);
-/* A factor's whole border, which the caller frees. */
-starsolve_status ss_recovery_read_border(const starsolve_solver *solver, void **border);
+/* A factor's whole Schur front, which the caller frees. */
+starsolve_status ss_sparse_read_schur(const starsolve_solver *solver, void **schur);
 
 /* solve.c */
 

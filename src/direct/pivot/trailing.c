@@ -1,5 +1,5 @@
-/* The last resort of pivoting: LAPACK's, on the dense Schur complement of the tail. That is small
- * and rare, so one type serves all four. */
+/* The last resort of pivoting: LAPACK's, on the dense Schur complement of the trailing block. That
+ * is small and rare, so one type serves all four. */
 #include "src/base/memory.h"
 #include "src/comm/ranks.h"
 #include "src/direct/pivot/pivoting.h"
@@ -17,18 +17,18 @@ typedef struct {
 
 enum { WORK_COLUMNS = 64 };
 
-/* Copies the first `columns` columns of the border. */
-static starsolve_status widen(const ss_factor_plan *plan, const void *border, int32_t columns,
+/* Copies the first `columns` columns of the Schur front. */
+static starsolve_status widen(const ss_factor_plan *plan, const void *schur, int32_t columns,
                               dense *out) {
-  const int64_t count = (int64_t)plan->border * columns;
-  *out = (dense){.order = plan->border};
+  const int64_t count = (int64_t)plan->schur_size * columns;
+  *out = (dense){.order = plan->schur_size};
   SS_CHECK(ss_memory_check_fits((double)count * sizeof *out->values, "the delayed pivots"));
   /* OpenBLAS's zgemv reads a stride past the end of its vector, which here is a row. */
-  SS_CHECK(SS_NEW_ZEROED(out->values, count + plan->border));
+  SS_CHECK(SS_NEW_ZEROED(out->values, count + plan->schur_size));
   SS_CHECK(SS_NEW_ZEROED(out->work, (WORK_COLUMNS + 1) * (int64_t)columns + 1));
   SS_CHECK(SS_NEW(out->exchanges, columns));
   for (int64_t i = 0; i < count; i++) {
-    const ss_number value = ss_scalar_load(plan->scalar, border, i);
+    const ss_number value = ss_scalar_load(plan->scalar, schur, i);
     out->values[i] = value.real + value.imaginary * I;
   }
   return STARSOLVE_SUCCESS;
@@ -60,45 +60,46 @@ static void find_exchanges(const ss_factor_plan *plan, const dense *matrix) {
   ss_ranks_broadcast(plan->group, 0, matrix->exchanges, order * (int64_t)sizeof(lapack_int));
 }
 
-static void choose_rows(ss_pivoting *pivoting, const dense *matrix, const int32_t *tail) {
+static void choose_rows(ss_pivoting *pivoting, const dense *matrix, const int32_t *trailing) {
   const int32_t order = matrix->order;
   for (int32_t k = 0; k < order; k++) {
-    exchange(&pivoting->partner[tail[k]], &pivoting->partner[tail[matrix->exchanges[k] - 1]]);
+    exchange(&pivoting->partner[trailing[k]],
+             &pivoting->partner[trailing[matrix->exchanges[k] - 1]]);
     pivoting->is_odd = pivoting->is_odd != (matrix->exchanges[k] != k + 1);
   }
 }
 
 /* Rook pivoting marks both exchanges of a 2 x 2 pivot as negative. */
-static void choose_pairs(ss_pivoting *pivoting, const dense *matrix, int32_t *tail) {
+static void choose_pairs(ss_pivoting *pivoting, const dense *matrix, int32_t *trailing) {
   const int32_t order = matrix->order;
   for (int32_t k = 0; k < order; k++) {
-    const int32_t partner = pivoting->partner[tail[k]];
+    const int32_t partner = pivoting->partner[trailing[k]];
     pivoting->partner[partner] = partner;
-    pivoting->partner[tail[k]] = tail[k];
+    pivoting->partner[trailing[k]] = trailing[k];
   }
   for (int32_t k = 0; k < order; k++)
-    exchange(&tail[k], &tail[abs(matrix->exchanges[k]) - 1]);
+    exchange(&trailing[k], &trailing[abs(matrix->exchanges[k]) - 1]);
   for (int32_t k = 0; k + 1 < order; k++)
     if (matrix->exchanges[k] < 0) {
-      pivoting->weak[tail[k]] = pivoting->weak[tail[k + 1]] = true;
-      exchange(&pivoting->partner[tail[k]], &pivoting->partner[tail[k + 1]]);
+      pivoting->weak[trailing[k]] = pivoting->weak[trailing[k + 1]] = true;
+      exchange(&pivoting->partner[trailing[k]], &pivoting->partner[trailing[k + 1]]);
       k++;
     }
 }
 
-starsolve_status ss_pivoting_close(ss_pivoting *pivoting, const ss_factor_plan *plan,
-                                   const void *border) {
+starsolve_status ss_pivoting_order_trailing(ss_pivoting *pivoting, const ss_factor_plan *plan,
+                                            const void *schur) {
   starsolve_status status = STARSOLVE_SUCCESS;
-  int32_t *tail = pivoting->order + plan->n - plan->border;
+  int32_t *trailing = pivoting->order + plan->n - plan->schur_size;
   dense matrix;
-  SS_TRY(ss_ranks_agree(plan->group, widen(plan, border, plan->border, &matrix)));
+  SS_TRY(ss_ranks_agree(plan->group, widen(plan, schur, plan->schur_size, &matrix)));
   memcpy(pivoting->order, plan->order, (size_t)plan->n * sizeof *plan->order);
   find_exchanges(plan, &matrix);
   if (pivoting->form == SS_LU)
-    choose_rows(pivoting, &matrix, tail);
+    choose_rows(pivoting, &matrix, trailing);
   else
-    choose_pairs(pivoting, &matrix, tail);
-  pivoting->is_open = false;
+    choose_pairs(pivoting, &matrix, trailing);
+  pivoting->is_unordered = false;
 done:
   free_dense(&matrix);
   return status;
@@ -117,39 +118,41 @@ static int32_t factor_leading(const ss_factor_plan *plan, const dense *matrix, i
 
 /* `solved` has room for `count` values. */
 static void condense_column(const ss_pivoting *pivoting, const ss_factor_plan *plan,
-                            const dense *matrix, const void *border, int64_t j, void *complement) {
+                            const dense *matrix, const void *schur, int64_t j, void *complement) {
   const int64_t order = matrix->order, count = order - pivoting->kept;
-  const int32_t *tail = plan->order + plan->n - order;
+  const int32_t *trailing = plan->order + plan->n - order;
   double complex *solved = matrix->work;
   for (int64_t k = 0; k < count; k++) {
-    const ss_number value = ss_scalar_load(plan->scalar, border, k + j * order);
+    const ss_number value = ss_scalar_load(plan->scalar, schur, k + j * order);
     solved[k] = value.real + value.imaginary * I;
   }
   if (count > 0)
     LAPACKE_zgetrs_work(LAPACK_COL_MAJOR, 'N', (int32_t)count, 1, matrix->values, matrix->order,
                         matrix->exchanges, solved, (int32_t)count);
   for (int64_t i = count; i < order; i++) {
-    const ss_number given = ss_scalar_load(plan->scalar, border, i + j * order);
+    const ss_number given = ss_scalar_load(plan->scalar, schur, i + j * order);
     double complex value = given.real + given.imaginary * I;
     for (int64_t k = 0; k < count; k++)
       value -= matrix->values[i + k * order] * solved[k];
-    value = value / pivoting->scales[tail[i]] / pivoting->scales[(int64_t)plan->n + tail[j]];
+    value =
+        value / pivoting->scales[trailing[i]] / pivoting->scales[(int64_t)plan->n + trailing[j]];
     ss_scalar_store(plan->scalar, complement, i - count + (j - count) * pivoting->kept,
                     (ss_number){creal(value), cimag(value)});
   }
 }
 
-starsolve_status ss_pivoting_condense(const ss_pivoting *pivoting, const ss_factor_plan *plan,
-                                      const void *border, void *complement) {
+starsolve_status ss_pivoting_schur_complement(const ss_pivoting *pivoting,
+                                              const ss_factor_plan *plan, const void *schur,
+                                              void *complement) {
   starsolve_status status = STARSOLVE_SUCCESS;
-  const int32_t count = plan->border - pivoting->kept;
+  const int32_t count = plan->schur_size - pivoting->kept;
   dense matrix;
   ss_activity_hold();
-  SS_TRY(widen(plan, border, count, &matrix));
+  SS_TRY(widen(plan, schur, count, &matrix));
   if (factor_leading(plan, &matrix, count) >= 0)
     SS_TRY(SS_ERROR(STARSOLVE_ERROR_SINGULAR, "the matrix is singular to working precision"));
-  for (int64_t j = count; j < plan->border; j++)
-    condense_column(pivoting, plan, &matrix, border, j, complement);
+  for (int64_t j = count; j < plan->schur_size; j++)
+    condense_column(pivoting, plan, &matrix, schur, j, complement);
   for (int64_t k = 0; k < (int64_t)pivoting->kept * pivoting->kept; k++) {
     const ss_number value = ss_scalar_load(plan->scalar, complement, k);
     if (!isfinite(value.real) || !isfinite(value.imaginary))

@@ -7,7 +7,7 @@
 #include "src/base/memory.h"
 #include "src/direct/pivot/pivoting.h"
 
-typedef enum { AHEAD, WAITS, ANCHORS, PLACED, IN_TAIL } progress;
+typedef enum { AHEAD, WAITS, ANCHORS, PLACED, TRAILING } progress;
 
 typedef struct {
   uint8_t state;
@@ -131,9 +131,9 @@ starsolve_status ss_pivoting_constrain(const ss_pivoting *pivoting, const int32_
   SS_CHECK(SS_NEW(work.of, n));
   for (int32_t k = 0; k < n; k++)
     work.of[given[k]] = (unknown){AHEAD, false, k, given[k], given[k]};
-  for (int32_t k = n - pivoting->tail; k < n; k++) {
+  for (int32_t k = n - pivoting->trailing; k < n; k++) {
     order[k] = pivoting->order[k];
-    work.of[order[k]].state = IN_TAIL;
+    work.of[order[k]].state = TRAILING;
   }
   for (int32_t k = 0; k < n; k++)
     if (work.of[given[k]].state == AHEAD)

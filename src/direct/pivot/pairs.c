@@ -4,21 +4,21 @@
 #include "src/direct/pivot/pivoting.h"
 #include "src/task/runtime/machine.h"
 
-/* A closed tail keeps its order, so a front ends early where a tile would part two mates. Returns
- * whether there are mates before the tail. */
+/* A closed trailing block keeps its order, so a front ends early where a tile would part two mates.
+ * Returns whether there are mates before the trailing block. */
 static bool find_bonds(const ss_pivoting *pivoting, const ss_elimination *tree,
                        ss_column_constraint *bonds) {
-  const int32_t n = tree->n, first = n - pivoting->tail;
+  const int32_t n = tree->n, first = n - pivoting->trailing;
   bool has_mates = false;
   for (int32_t j = 0, start = first; j < n; j++) {
     const bool leads = j + 1 < n && j + 1 != first && tree->parent[j] == j + 1 &&
-                       ss_pivoting_mate(pivoting, tree->vertex[j]) == tree->vertex[j + 1];
+                       ss_pivoting_pair(pivoting, tree->vertex[j]) == tree->vertex[j + 1];
     if (j < first) {
       bonds[j + 1] = leads ? SS_COLUMN_JOINS : SS_COLUMN_FREE;
       has_mates = has_mates || leads;
       continue;
     }
-    if (leads && !pivoting->is_open && (j + 1 - start) % SS_STEP == 0)
+    if (leads && !pivoting->is_unordered && (j + 1 - start) % SS_STEP == 0)
       start = j;
     bonds[j] = j == start ? SS_COLUMN_STARTS : SS_COLUMN_JOINS;
   }
@@ -75,11 +75,11 @@ starsolve_status ss_pivoting_group(const ss_pivoting *pivoting, const ss_graph *
   SS_TRY(SS_NEW_ZEROED(bonds, tree->n + 1));
   const bool has_mates = find_bonds(pivoting, tree, bonds);
   SS_TRY(ss_supernodes_build(tree, bonds, supernodes));
-  supernodes->ends_large = pivoting->is_open;
+  supernodes->ends_large = pivoting->is_unordered;
   if (!has_mates)
     goto done;
   SS_TRY(SS_NEW(work, supernodes->count + 1));
-  sort_columns(bonds, tree->n - pivoting->tail, tree, supernodes, work);
+  sort_columns(bonds, tree->n - pivoting->trailing, tree, supernodes, work);
   SS_TRY(survey(graph, supernodes, tree, work));
 done:
   ss_free(bonds);
