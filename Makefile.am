@@ -96,6 +96,7 @@ include codelets/scatter/Makefile.am
 include codelets/sparse/Makefile.am
 include codelets/triangular/Makefile.am
 include codelets/vector/Makefile.am
+include codelets/warm_up/Makefile.am
 include src/base/Makefile.am
 include src/cli/Makefile.am
 include src/comm/Makefile.am

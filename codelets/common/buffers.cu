@@ -1,5 +1,4 @@
-// Passes the addresses of a task's buffers to its kernel: the first few as an argument, and the
-// others in a table on the device.
+// Passes the addresses of a task's buffers to its kernels, however many there are.
 #include "codelets/common/buffers.cuh"
 
 #include <algorithm>

@@ -1,9 +1,12 @@
-/* The tables that describe a multifrontal factorization, the same on the host and on a device.
+/* The tables of the multifrontal method (Duff and Reid; Liu), the same on the host and on a GPU.
  *
- * A front has `rows` rows, of which the first `pivots` are eliminated in it. Its first `pivots`
- * columns are its panel, which becomes part of L. What is left, of order rows - pivots, is its
- * contribution block. The block's relative map gives, in increasing order, the row of the parent
- * front that each of its rows is added to. Offsets count values, not bytes. */
+ * A front is a dense matrix of order `rows`, whose first `pivots` unknowns are fully summed and
+ * are eliminated in it. Its first `pivots` columns are its panel, which becomes part of L. The
+ * Schur complement, of order rows - pivots, is its contribution block, or block for short. The
+ * block's relative map gives, in increasing order, the row of the parent front for each of its
+ * rows, so that the extend-add is  parent(map(i), map(j)) += block(i, j).
+ *
+ * Offsets count values, not bytes. src/direct/plan/plan.h says how fronts form clusters. */
 #ifndef SS_CODELETS_FRONTS_H
 #define SS_CODELETS_FRONTS_H
 
@@ -13,34 +16,36 @@ typedef struct ss_front {
   int32_t first; /* its first pivot, in elimination order */
   int32_t pivots, rows;
   int64_t factor;  /* its panel, in the cluster's factor */
-  int64_t records; /* in a forest of a pivoted form, its pivots' records there */
+  int64_t records; /* in subtrees of a pivoted form, its pivots' records there */
 
   /* In the factorization. */
   int32_t is_root;   /* of its cluster: its block goes to the output, not the scratch */
   int32_t entry_end; /* its entries of A start where the previous front's end */
-  int32_t contribution_begin, contribution_end; /* its children's blocks */
+  int32_t contribution_begin, contribution_end; /* its children's contribution blocks */
   int64_t block;
 
   /* In a solve. */
   int32_t child_begin, child_end;    /* its children's vectors */
   int32_t panel_buffer, panel_width; /* further panels are in the buffers that follow */
   int32_t vector_buffer;
-  int64_t vector; /* a row there */
+  int64_t vector; /* the first row there of its contribution to its parent */
 } ss_front;
 
-/* The first `columns` columns of a block, or of what is left of one, in one of a task's buffers. */
+/* An operand of an extend-add: the first `columns` columns of a contribution block, or of a
+ * trailing part of one, in one of a task's buffers. It is stored as strips of `width` columns. */
 typedef struct ss_contribution {
   int64_t offset, map;
   int32_t buffer, order, columns, width;
 } ss_contribution;
 
-/* A child's vector in a solve: `count` rows from row `offset` of one of the task's buffers. */
+/* A child's contribution to a right-hand side: `count` rows from row `offset` of one of the
+ * task's buffers. The backward sweep returns the child's rows of x through it. */
 typedef struct ss_child_vector {
   int64_t offset, map;
   int32_t buffer, count;
 } ss_child_vector;
 
-/* A value of A, and its place in a factor's slab. */
+/* The index of a value of A, and its offset in a slab of the factor. */
 typedef struct ss_entry {
   uint32_t value, place;
 } ss_entry;
@@ -85,7 +90,7 @@ SS_SHARED int32_t ss_map_lower_bound(const int32_t *map, int32_t count, int32_t 
   return low;
 }
 
-/* A device runs a cluster as a list of launches, each with one thread block for each item. */
+/* A GPU runs a cluster as a list of kernel launches, each with one thread block for each item. */
 typedef struct ss_item {
   int32_t front;
   uint16_t row, column; /* of a tile */
@@ -93,10 +98,10 @@ typedef struct ss_item {
 
 typedef enum ss_launch_kind {
   SS_LAUNCH_SMALL,       /* whole fronts in shared memory; `detail` is the most rows */
-  SS_LAUNCH_GATHER,      /* the children's blocks, into tiles of panels */
+  SS_LAUNCH_GATHER,      /* extend-add into tiles of panels */
   SS_LAUNCH_STEP,        /* elimination of the SS_STEP columns of step `detail` */
-  SS_LAUNCH_TRAIL,       /* the update of later panel columns that follows that step */
-  SS_LAUNCH_BLOCK,       /* tiles of contribution blocks, gathered and updated */
+  SS_LAUNCH_TRAIL,       /* the trailing update of the panel after that step */
+  SS_LAUNCH_BLOCK,       /* extend-add and update of tiles of contribution blocks */
   SS_LAUNCH_DIAGONAL,    /* the diagonal tiles of all steps, which the steps leave unwritten */
   SS_LAUNCH_SMALL_SWEEP, /* a solve with small fronts, a warp for each */
   SS_LAUNCH_SWEEP        /* a solve with tiles of rows; `detail` is the warps for each */
@@ -110,6 +115,8 @@ typedef struct ss_launch {
   int32_t values; /* of SS_LAUNCH_SMALL: the largest ss_small_front_size */
 } ss_launch;
 
+/* The columns of one elimination step, the rows that a thread block takes in it, and the order of a
+ * tile of an update. */
 enum { SS_STEP = 32, SS_STEP_ROWS = 128, SS_TILE = 64 };
 
 /* The most rows of a front that fits a thread block's shared memory, with all its sides. */
@@ -118,7 +125,8 @@ SS_SHARED int32_t ss_small_front_limit(ss_form form, int64_t scalar_size) {
   return bytes > 16 ? 40 : bytes > 8 ? 64 : 96;
 }
 
-/* There a pivoted form keeps the whole panel, and reads its top four rows and columns at a time. */
+/* In shared memory a pivoted form keeps the whole panel, and reads its diagonal tile four rows
+ * and columns at a time. An odd stride avoids bank conflicts. */
 SS_SHARED int32_t ss_small_panel_stride(int32_t rows, int32_t pivots) {
   const int32_t padded = (pivots + 3) & ~3;
   return (rows > padded ? rows : padded) | 1;

@@ -1,14 +1,15 @@
-/* The forms of a sparse factorization, and what is known of its pivots.
+/* The four forms of a sparse factorization, and what is recorded of their pivots.
  *
- * Every form is  B = L S R^H,  with S diagonal and of signs. In all but Cholesky's, B is A scaled
- * and permuted, and pivots are chosen inside each diagonal tile of SS_STEP columns, counted from a
- * front's first. Nothing outside the tile is permuted, so L and R are triangular by tiles:
+ * Every form is  B = L S R^H,  where S is a diagonal of signs. L and R are its sides; only LU
+ * stores both. In Cholesky B is A, permuted symmetrically. In the pivoted forms A is also
+ * scaled, and pivoting is restricted to the diagonal tiles of SS_STEP columns, counted from a
+ * front's first. Nothing outside a tile is permuted, so L and R are block triangular:
  *
- *   tile = G S H^H,   L21 = A21 H^-H S,   R21 = A12^H G^-H.
+ *   A11 = G S H^H,   L21 = A21 H^-H S,   R21 = A12^H G^-H.
  *
- * The tile's place holds the whole square G^-1 in L, and H^-1 in R. With its columns taken in the
- * pivots' order, such an inverse is lower triangular but for a 2 x 2 block on the diagonal at each
- * pair of pivots. */
+ * In place of A11, L stores the whole square G^-1, and R stores H^-1. With its columns in the
+ * pivots' order, such an inverse is lower triangular but for a 2 x 2 diagonal block at each 2 x
+ * 2 pivot. */
 #ifndef SS_CODELETS_PIVOTS_H
 #define SS_CODELETS_PIVOTS_H
 
@@ -27,18 +28,19 @@ SS_SHARED int32_t ss_form_sides(ss_form form) {
   return form == SS_LU ? 2 : 1;
 }
 
-/* When nothing larger is left of a tile, the rest of it is null: it gets pivots of 1. */
+/* Once no larger entry is left in a tile, its remaining pivots are null. They are replaced by 1. */
 SS_SHARED double ss_null_pivot(bool single) {
   return 4 * (single ? FLT_EPSILON : DBL_EPSILON);
 }
 
+/* A 1 x 1 pivot, or one of the two columns of a 2 x 2 pivot. */
 enum { SS_UNPAIRED, SS_PAIR_FIRST, SS_PAIR_SECOND };
 
 /* One pivot of a pivoted form. The records of a slab follow its values, on side 0. */
 typedef struct ss_pivot_record {
   double real, imaginary; /* its factor of det B. For a pair, only their product and signs count. */
   float sign;             /* in S */
-  float largest[2];       /* real or imaginary part below the tile in its column, on each side */
+  float largest[2];       /* on each side, the largest real or imaginary part below the tile */
   uint8_t row, column;    /* of the tile, where it was found */
   uint8_t pair, is_null;
 } ss_pivot_record;
@@ -61,7 +63,7 @@ SS_SHARED double ss_record_multiplier(const ss_pivot_record *record, ss_form for
 
 #define SS_NO_FAILURE INT32_MAX
 
-/* What a run of pivots came to. */
+/* A summary of some pivots: their part of the determinant and of the inertia, and their growth. */
 typedef struct ss_report {
   double log_sum;        /* half the logarithm of the magnitude of their product */
   int32_t failed_column; /* Cholesky's first that is not positive, or SS_NO_FAILURE */

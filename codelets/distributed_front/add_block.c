@@ -1,7 +1,8 @@
-/* carry: target(map(i), map(j)) += block(i, j), for the parcels of one route. Between ranks it runs
- * twice: the sender packs the parcels into a message, and the receiver adds that.
- * Buffers: the parcels, the spots and the maps (R), source (R), target (RW, or W to pack or to
- * start from zero). */
+/* add_block, pack_block: the extend-add  target(map(i), map(j)) += block(i, j),  over the
+ * subblocks of one transfer. Between ranks it is two tasks: the sender packs the subblocks into
+ * a message, and the receiver adds that.
+ * Buffers: the subblocks, the row maps and the relative maps (R), source (R), target (RW, or W
+ * to pack or to start from zero). */
 #include "codelets/common/blas.h"
 #include "codelets/distributed_front/distributed_front.h"
 #include "src/base/memory.h"

@@ -1,4 +1,4 @@
-/* Template: the CPU kernel of carry. */
+/* Template: the CPU kernel of add_block and pack_block. */
 
 static SS_ALWAYS_INLINE void Typed(add_block_column)(ss_add_block_mode mode,
                                                      const ss_row_map *row_maps, int32_t top,

@@ -1,4 +1,4 @@
-/* What the CPU and CUDA sides of the codelets for a front on a grid of ranks share. */
+/* What the CPU and CUDA sides of the codelets for a distributed front share. */
 #ifndef SS_CODELETS_DISTRIBUTED_FRONT_ARGUMENTS_H
 #define SS_CODELETS_DISTRIBUTED_FRONT_ARGUMENTS_H
 
@@ -6,7 +6,8 @@
 #include "codelets/front/arguments.h"
 #include "codelets/triangular/arguments.h"
 
-/* A column-major array: a front's columns from `origin`, and one suit's rows from `first`. */
+/* What a slab holds of a front, by columns: the columns from `origin`, and one row class's rows
+ * from local index `first`. */
 typedef struct ss_local_extent {
   int32_t origin, columns, first, rows;
 } ss_local_extent;
@@ -15,13 +16,13 @@ SS_SHARED int64_t ss_extent_size(ss_local_extent extent) {
   return (int64_t)extent.rows * extent.columns;
 }
 
-/* A row of a child's block, and where it is in its suit of the source and of the target. */
+/* A row of a contribution block, and its local indices in the source and in the target. */
 typedef struct ss_row_map {
   int32_t row, from, to;
 } ss_row_map;
 
-/* A run of a block's columns, in the rows of a run of spots. Only its part of the lower triangle
- * counts. In a message it is a rectangle. */
+/* A submatrix of a contribution block: a range of columns, and the rows of a range of row maps.
+ * Only its part of the lower triangle counts, but in a message it is a whole rectangle. */
 typedef struct ss_subblock {
   int64_t offset;       /* in the source, less the position of the source's first row */
   int32_t order, width; /* of the source's strips */
@@ -53,7 +54,7 @@ typedef struct ss_add_block_arguments {
   bool overwrite;
 } ss_add_block_arguments;
 
-/* Where column j of a parcel starts in the source's buffer, and in the target's. */
+/* Where column j of a subblock starts in the source's buffer, and in the target's. */
 SS_SHARED int64_t ss_add_block_from(const ss_add_block_arguments *task, const ss_subblock *subblock,
                                     int32_t j) {
   if (task->mode == SS_ADD_BLOCK_UNPACK)
@@ -70,13 +71,14 @@ SS_SHARED int64_t ss_add_block_to(const ss_add_block_arguments *task, const ss_s
   return (column - task->target.origin) * task->target.rows - task->target.first;
 }
 
-/* Its buffers are the corner of each side, and then the slice of each. */
+/* Its buffers are the diagonal block of each side, and then the slice of each. */
 typedef struct ss_trsm_arguments {
   ss_factor_common common;
   int32_t rows, columns;
 } ss_trsm_arguments;
 
-/* The update of later columns that follows a step of `below`. It has no columns after the last. */
+/* The trailing update after a step of the triangular solve. It has no columns after the last
+ * step. */
 static inline ss_update_arguments ss_trsm_trail(const ss_trsm_arguments *task, int32_t step) {
   const int32_t next = (step + 1) * SS_STEP, depth = ss_trail_depth(step);
   const int32_t rows = task->rows, order = task->columns;
@@ -97,17 +99,18 @@ static inline ss_update_arguments ss_trsm_trail(const ss_trsm_arguments *task, i
 }
 
 /* In a solve each rank of the grid has a vector with all of the front's rows, stored as in
- * codelets/triangular, and then a panel's worth of sums. */
+ * codelets/triangular, and then partial sums for one panel's rows. */
 typedef enum ss_solve_step_kind {
   SS_SOLVE_START,    /* the pivots' rows get their values, and going forward, the others zeros */
   SS_SOLVE_CHILDREN, /* it takes its children's vectors or, going backward, gives them */
-  SS_SOLVE_ADD,      /* `count` rows from `row` take another rank's */
-  SS_SOLVE_DIAGONAL, /* the solve with a panel's corner */
+  SS_SOLVE_ADD,      /* another rank's partial sums are added to `count` rows from `row` */
+  SS_SOLVE_DIAGONAL, /* the solve with a panel's diagonal block */
   SS_SOLVE_SLICE     /* the product with a slice */
 } ss_solve_step_kind;
 
-/* The vector is the first buffer. Then come: for START, the order, the scales and b; for LINKS, the
- * links, the maps and the children's outputs; for the others, one more. */
+/* The vector is the first buffer. Then come: for START, the order, the scales and b; for
+ * CHILDREN, the table of child vectors, the maps and the children's outputs; for the others, one
+ * more. */
 enum { SS_SOLVE_VECTOR, SS_SOLVE_OTHER };
 enum { SS_SOLVE_ORDER = 1, SS_SOLVE_SCALES, SS_SOLVE_RIGHT_SIDE };
 enum { SS_SOLVE_CHILD_TABLE = 1, SS_SOLVE_MAPS, SS_SOLVE_OUTPUTS };
@@ -122,7 +125,8 @@ typedef struct ss_solve_step_arguments {
   ss_columns columns;
   ss_block_cyclic layout;
   int32_t first_pivot;
-  int32_t child_begin, child_end, first_child, children; /* `first_child` is its links' buffer */
+  int32_t child_begin, child_end, first_child,
+      children; /* `first_child` is a buffer of that table */
   int32_t row, count;
   ss_local_extent extent;
   int32_t first_block; /* of a slice */

@@ -1,7 +1,9 @@
-/* How the rows of a front that several ranks share are dealt out.
+/* The block-cyclic distribution of a front's rows.
  *
- * They are cut into blocks where its columns are cut into panels, and block t is in suit t modulo
- * `period`. The rows of one suit are counted on from block to block. */
+ * The rows are cut into blocks where the columns are cut into panels: every `width` rows,
+ * starting afresh after the pivots. Block row t is in row class t mod `period`. The period is a
+ * multiple of the number of process rows, so a class lies in one process row. Its rows are
+ * stored together, and a row's position is its local index among them. */
 #ifndef SS_CODELETS_DISTRIBUTED_FRONT_BLOCK_CYCLIC_H
 #define SS_CODELETS_DISTRIBUTED_FRONT_BLOCK_CYCLIC_H
 
@@ -32,7 +34,7 @@ SS_SHARED int32_t ss_cyclic_height(ss_block_cyclic layout, int32_t block) {
   return ss_cyclic_start(layout, block + 1) - ss_cyclic_start(layout, block);
 }
 
-/* The rows that a suit has in the blocks before `block`. */
+/* The rows that a class has in the blocks before `block`. */
 SS_SHARED int32_t ss_cyclic_before(ss_block_cyclic layout, int32_t row_class, int32_t block) {
   int32_t rows = 0;
   for (int32_t earlier = row_class; earlier < block; earlier += layout.period)
@@ -40,7 +42,7 @@ SS_SHARED int32_t ss_cyclic_before(ss_block_cyclic layout, int32_t row_class, in
   return rows;
 }
 
-/* Where a row of the front is in its suit. */
+/* The local index of a row of the front, in its class. */
 SS_SHARED int32_t ss_cyclic_position(ss_block_cyclic layout, int32_t row) {
   const int32_t block = ss_cyclic_block_of(layout, row);
   return ss_cyclic_before(layout, block % layout.period, block) + row -

@@ -1,4 +1,5 @@
-// The CUDA implementations of carry and below.
+// The CUDA kernels that factor a distributed front: the extend-add of subblocks, and the
+// triangular solve for a slice.
 #include "codelets/common/scalar.cuh"
 #include "codelets/distributed_front/arguments.h"
 
@@ -8,7 +9,8 @@ namespace {
 
 constexpr int32_t threads = 128;
 
-// A block owns one column of the target and takes the parcels in order, so it needs no atomics.
+// A thread block owns one column of the target and takes the subblocks in order, so it needs no
+// atomics.
 template <typename T>
 __global__ void __launch_bounds__(threads)
     add_block(ss_add_block_arguments task, const ss_subblock *subblocks, const ss_row_map *row_maps,
@@ -39,7 +41,7 @@ __global__ void __launch_bounds__(threads)
 
 // NaN gives infinity. Numbers that are not negative have the order of their bits.
 template <typename T>
-__device__ __forceinline__ void note_largest(T value, float *largest) {
+__device__ __forceinline__ void record_largest(T value, float *largest) {
   const auto real = static_cast<float>(fabs(re(value)));
   const auto imaginary = static_cast<float>(fabs(im(value)));
   int32_t bits = __float_as_int(isnan(real + imaginary) ? INFINITY : fmaxf(real, imaginary));
@@ -84,7 +86,7 @@ __global__ void __launch_bounds__(threads)
         row[k] = k == j ? sum : row[k];
     } else {
       sum = sum * static_cast<Real<T>>(records[j].sign);
-      note_largest(sum, &records[j].largest[side]);
+      record_largest(sum, &records[j].largest[side]);
     }
     if (i < rows)
       slice[i + j * rows] = sum;

@@ -1,7 +1,8 @@
-/* The legs of a sweep through a front on a grid. Together they do what codelets/triangular does for
- * a front. With y a panel's rows of the vector, and v a slice's:
- *   corner   forward  y = L11^-1 y,   backward  y = L11^-T (S y + sums);
- *   slice    forward  v -= L21 y,     backward  sums -= L21^T v.
+/* forward_leg, backward_leg: one step of a substitution through a distributed front. Together
+ * the steps do what codelets/triangular does for a front. With y a panel's rows of the vector,
+ * and v a slice's:
+ *   diagonal   forward  y = L11^-1 y,   backward  y = L11^-T (S y + sums);
+ *   slice      forward  v -= L21 y,     backward  sums -= L21^T v.
  * Buffers: the vector (RW; W to start, R to give the children theirs), and as in arguments.h. */
 #include "codelets/common/blas.h"
 #include "codelets/distributed_front/distributed_front.h"

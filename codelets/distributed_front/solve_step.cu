@@ -1,5 +1,5 @@
-// The CUDA implementation of the legs. Each right-hand side has thread blocks of its own: several
-// for a slice, and one for any other leg.
+// The CUDA kernel for the steps of a substitution through a distributed front. Each right-hand
+// side has thread blocks of its own: several for a slice, and one for any other step.
 #include "codelets/common/buffers.cuh"
 #include "codelets/distributed_front/arguments.h"
 

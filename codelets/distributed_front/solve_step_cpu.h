@@ -1,4 +1,5 @@
-/* Template: the CPU kernels of the legs. `n` is the number of right-hand sides. */
+/* Template: the CPU kernels for the steps of a substitution through a distributed front. `n` is
+ * the number of right-hand sides. */
 
 static T *Typed(row)(const solve_step *work, int64_t row) {
   return (T *)work->buffers[SS_SOLVE_VECTOR] + row * work->task->columns.count;

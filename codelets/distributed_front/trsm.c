@@ -1,6 +1,7 @@
-/* below: A21 becomes L21 = A21 R11^-H S, for a slice under a corner that has been factored. The
- * slice gets the corner's records, whose largest entries then take in its own rows.
- * Buffers: the corner of each side (R), the slice of each side (RW). */
+/* below: the triangular solve  L21 = A21 R11^-H S,  in place, for a slice below a factored
+ * diagonal block. The slice gets a copy of the block's pivot records, with its own largest
+ * entries.
+ * Buffers: the diagonal block of each side (R), the slice of each side (RW). */
 #include "codelets/common/blas.h"
 #include "codelets/distributed_front/distributed_front.h"
 #include "codelets/front/kernels.h"

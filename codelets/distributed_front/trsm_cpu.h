@@ -1,4 +1,4 @@
-/* Template: the CPU kernel of below. */
+/* Template: the CPU kernel of the triangular solve for a slice, SS_STEP columns at a time. */
 
 static void Typed(trsm_side)(const ss_trsm_arguments *task, int32_t side, const T *diagonal,
                              T *slice, ss_pivot_record *records) {

@@ -16,8 +16,7 @@ libcodelets_la_SOURCES += \
   codelets/front/small_front.cuh \
   codelets/front/subtrees.c \
   codelets/front/tile.cuh \
-  codelets/front/update.c \
-  codelets/front/warm_up.c
+  codelets/front/update.c
 
 if HAVE_CUDA
 libcodelets_la_SOURCES += \

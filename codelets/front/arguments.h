@@ -42,7 +42,7 @@ typedef struct ss_subtrees_arguments {
   int32_t launch_count;
 } ss_subtrees_arguments;
 
-/* How far each of a forest's buffers for side 1 is from that for side 0. */
+/* How far each of the task's buffers for side 1 is from that for side 0. */
 SS_SHARED int32_t ss_subtrees_side_stride(const ss_subtrees_arguments *task) {
   return SS_SUBTREES_INPUTS - SS_SUBTREES_ENTRIES + task->inputs;
 }
@@ -92,17 +92,10 @@ typedef struct ss_update_arguments {
 
 typedef struct ss_prepare_arguments {
   ss_csr_shape shape;
-  starsolve_scalar scalar; /* of the factor: the matrix's, or its single-precision kin */
+  starsolve_scalar scalar; /* of the factor: the matrix's, or that in single precision */
   bool conjugates;
 } ss_prepare_arguments;
 
-typedef struct ss_warm_up_arguments {
-  starsolve_scalar scalar;
-  ss_form form;
-  bool panels;
-} ss_warm_up_arguments;
-
-SS_CUDA_IMPLEMENTATION(ss_warm_up_cuda);
 SS_CUDA_IMPLEMENTATION(ss_prepare_cuda);
 SS_CUDA_IMPLEMENTATION(ss_subtrees_cuda);
 SS_CUDA_IMPLEMENTATION(ss_assemble_cuda);

@@ -1,6 +1,5 @@
 // The CUDA implementations of the factorization codelets: which kernels run, in which order.
 #include "codelets/front/launch.cuh"
-#include "codelets/triangular/sweep.cuh"
 
 using namespace ss;
 
@@ -131,11 +130,6 @@ starsolve_status factor_pivoted_panel(Queue queue, const PivotedPanel &panel,
   return STARSOLVE_SUCCESS;
 }
 
-// In f64 our own kernel is as fast, and spares cuBLAS's start-up and its workspaces.
-bool uses_cublas(starsolve_scalar scalar) {
-  return scalar != STARSOLVE_F64;
-}
-
 // cuBLAS has no product for a trapezoid, so this also fills the unused corner above the diagonal.
 starsolve_status update_by_cublas(ss_device_worker *worker, starsolve_scalar scalar, ss_form form,
                                   const Product &product) {
@@ -220,23 +214,4 @@ SS_CUDA_IMPLEMENTATION(ss_update_cuda) {
                            : update_by_cublas(worker, queue.scalar, form, product);
   launch_update(queue, form, &product, 1);
   return STARSOLVE_SUCCESS;
-}
-
-SS_CUDA_IMPLEMENTATION(ss_warm_up_cuda) {
-  const auto &task = *static_cast<const ss_warm_up_arguments *>(arguments);
-  cublasHandle_t handle = nullptr;
-  static_cast<void>(buffers);
-  const bool pivoted = task.form != SS_CHOLESKY;
-  preload_entries(task.scalar, pivoted);
-  if (pivoted) {
-    preload_pivoted(task.scalar, task.form);
-  } else {
-    preload_small(task.scalar);
-    preload_steps(task.scalar);
-  }
-  preload_tiles(task.scalar, pivoted);
-  preload_small_sweep(task.scalar);
-  preload_tile_sweep(task.scalar);
-  return task.panels && uses_cublas(task.scalar) ? ss_device_cublas(worker, &handle)
-                                                 : STARSOLVE_SUCCESS;
 }

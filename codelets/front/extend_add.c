@@ -1,6 +1,6 @@
 /* extend_add: panel(map(i), map(j)) += block(i, j), for each child's block in a fixed order.
- * Buffers: the sources and the maps (R), panel (RW, or W to start from zero), the blocks (R), a
- * ticket (R). */
+ * Buffers: the contributions and the maps (R), panel (RW, or W to start from zero), the blocks (R),
+ * a token (R). */
 #include "codelets/front/kernels.h"
 #include "src/base/memory.h"
 

@@ -1,7 +1,7 @@
-/* The codelets of the multifrontal factorization, in all its forms.
+/* The codelets of the multifrontal factorization: Cholesky, LDLt and LU.
  *
- * A `token` is a token: a forest waits for the tasks that held its ticket
- * before, which bounds how many contribution blocks are alive. */
+ * A `token` bounds how many contribution blocks are alive: a task that factors subtrees waits
+ * for the tasks that held its token before. */
 #ifndef SS_CODELETS_FRONT_FRONT_H
 #define SS_CODELETS_FRONT_FRONT_H
 
@@ -32,8 +32,5 @@ starsolve_status ss_panel_submit(ss_queue queue, const ss_panel_arguments *argum
 /* Sets the arguments' `b_buffer`. */
 starsolve_status ss_update_submit(ss_queue queue, ss_update_arguments arguments, ss_slab a,
                                   ss_slab b, ss_slab c);
-
-/* Needs a GPU. */
-starsolve_status ss_warm_up_submit(ss_queue queue, ss_warm_up_arguments arguments);
 
 #endif

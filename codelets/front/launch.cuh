@@ -1,5 +1,5 @@
-// The device kernels under the factorization codelets. Each takes either the items of a forest's
-// launch or one panel of a large front.
+// The CUDA kernels under the factorization codelets. Each takes either a batch of fronts, as the
+// items of a launch, or one panel of a large front.
 #pragma once
 
 #include "codelets/common/buffers.cuh"
@@ -7,7 +7,8 @@
 
 namespace ss {
 
-// One launch of a forest. The buffers are the forest task's.
+// One launch over a batch of fronts. The buffers are those of the task that factors their
+// subtrees.
 struct Batch {
   Buffers buffers;
   const ss_item *items;
@@ -77,6 +78,12 @@ struct Queue {
   starsolve_scalar scalar;
   cudaStream_t stream;
 };
+
+// For the update of a panel. In f64 our own kernel is as fast, and spares cuBLAS's start-up and its
+// workspaces.
+inline bool uses_cublas(starsolve_scalar scalar) {
+  return scalar != STARSOLVE_F64;
+}
 
 // small_front.cu
 void launch_small(Queue queue, const Batch &batch, int32_t items, int32_t values);

@@ -1,4 +1,8 @@
-/* Template: the pivoted factorization of a diagonal tile and of a panel, as in pivots.h. */
+/* Template: the pivoted factorization of a diagonal tile and of a panel, as in pivots.h.
+ *
+ * The next diagonal entry is the pivot if it passes a threshold test against its row and column
+ * in the tile. Otherwise the tile is searched by complete pivoting, which in the symmetric forms
+ * may give a 2 x 2 pivot, as in Bunch and Parlett's method. */
 
 typedef struct {
   ss_form form;

@@ -27,8 +27,8 @@ struct Square {
 };
 
 // Each thread has one, and lanes of the same number agree. The tile is read in whole batches of
-// rows and columns, so there must be room for those. If `Whole`, it is padded with zeros to SS_STEP
-// of them, and there is a warp for each batch.
+// rows and columns, so its storage must extend that far. If `Whole`, it is padded with zeros to
+// SS_STEP of them, and there is a warp for each batch.
 template <typename T, bool Whole>
 struct PivotTile {
   // A pivot is at least this share of the rest of its row and column.
@@ -58,7 +58,7 @@ struct PivotTile {
 
   // Leaves the multipliers of the rows below: H^-H in the tile, and for LU G^-H in `second_side`.
   // The column for a turn stays where that turn's pivot was. There are barriers at both ends. A
-  // `Whole` tile needs room in `second_side` for every form.
+  // `Whole` tile needs storage in `second_side` for every form.
   __device__ __forceinline__ void factor(Square<T> second_side) {
     __syncthreads();
     int32_t turn = 0;

@@ -1,7 +1,9 @@
-/* forest: the whole factorization of a set of fronts, children before parents. For each front F,
- *   F = its entries of A + its children's blocks,   F = [L11; L21] S [R11; R21]^H + [0 0; 0 block].
+/* forest: the multifrontal factorization of a cluster of subtrees, children before parents. For
+ * each front F,
+ *   F = its entries of A + the extend-add of its children's contribution blocks,
+ *   F = [L11; L21] S [R11; R21]^H + [0 0; 0 its contribution block].
  * Buffers: the tables (4, R), A's values (R); for each side its entries (R), factor (W), scratch
- * for inner blocks (W), output for the roots' blocks (W) and other clusters' blocks (R); a ticket
+ * for inner blocks (W), output for the roots' blocks (W) and other clusters' blocks (R); a token
  * (W). */
 #include "codelets/front/kernels.h"
 #include "src/base/memory.h"
@@ -40,7 +42,8 @@ static void *assemble(const subtrees *work, int32_t side, const ss_front *front,
   return panel;
 }
 
-/* The product comes first, so the block needs no zeros; each strip is finished in cache. */
+/* block = -L21 S R21^H + the children's blocks. The product comes first, so the block needs no
+ * zeros; each strip is finished in cache. */
 static void write_block(const subtrees *work, int32_t side, const ss_front *front, const char *own,
                         const char *other, const ss_pivot_record *records) {
   const int32_t rows = front->rows, pivots = front->pivots, order = rows - pivots;

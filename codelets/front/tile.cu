@@ -11,10 +11,11 @@ struct Children {
   const Buffers *buffers;
   const ss_contribution *contributions;
   const int32_t *maps;
-  int32_t shift; // from the buffers that the sources name to those of the tile's side
+  int32_t shift; // from the buffers that the contributions name to those of the tile's side
 };
 
-// Two sources at a time: a warp inverts the map of one for the tile's rows, or for its columns.
+// Two contributions at a time: a warp inverts the map of one for the tile's rows, or for its
+// columns.
 template <typename T>
 __device__ __forceinline__ void gather(const Tile<T> &tile, Children children, Sum<T> &sum) {
   __shared__ int32_t row_in[2][SS_TILE];

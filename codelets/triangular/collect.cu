@@ -1,4 +1,4 @@
-// The CUDA kernel of collect.
+// The CUDA kernel of collect, which permutes and scales a solve's result into x.
 #include "codelets/common/buffers.cuh"
 #include "codelets/triangular/arguments.h"
 

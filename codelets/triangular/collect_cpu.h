@@ -1,4 +1,4 @@
-/* Template: the CPU kernel of collect. */
+/* Template: the CPU kernel of collect, which permutes and scales a solve's result into x. */
 
 static void Typed(collect)(const ss_collect_arguments *task, void *const *buffers) {
   const int32_t *order = buffers[SS_COLLECT_ORDER], *start = buffers[SS_COLLECT_STARTS];

@@ -1,9 +1,10 @@
-/* forward, for each of its fronts, children first:
+/* forward, backward: the substitutions, or sweeps, with a multifrontal factor.
+ * Forward, for each front with children first:
  *   [y; v] = [scaled b; 0] + its children's vectors,   y = L11^-1 y,   v -= L21 y.
- * backward, parents first, on conjugates:
+ * Backward, with parents first, on conjugates:
  *   x = L11^-T (S y - L21^T v),   each child's vector = its rows of [x; v].
- * Buffers: the tables (6, R), b (R), work (W forward, RW backward), output (W, R), the factor (R),
- * the children's outputs (R, W). */
+ * Buffers: the tables (6, R), b (R), work (W forward, RW backward), output (W, R), the factor
+ * (R), the children's outputs (R, W). */
 #include "codelets/common/blas.h"
 #include "codelets/triangular/triangular.h"
 #include "src/base/memory.h"

@@ -1,4 +1,5 @@
-// The CUDA implementation of forward and backward.
+// The CUDA implementation of forward and backward: marks the work slab as not yet computed, and
+// launches a kernel for each size class of fronts.
 #include "codelets/triangular/sweep.cuh"
 
 using namespace ss;

@@ -1,4 +1,5 @@
-// What the CUDA kernels of forward and backward share.
+// What the CUDA kernels of forward and backward share: a triangular solve with no barrier between
+// the levels of the tree.
 //
 // A launch covers many levels of the tree at once. Its items are listed so that each needs only the
 // results of earlier ones. Blocks take them by a ticket from a counter, so whatever a block waits

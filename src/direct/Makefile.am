@@ -17,18 +17,24 @@ libcore_la_SOURCES += \
   src/direct/direct.h \
   src/direct/numeric/factor.c \
   src/direct/numeric/factor.h \
+  src/direct/numeric/factor.h \
+  src/direct/numeric/factor.h \
   src/direct/numeric/factorize.c \
+  src/direct/numeric/factorize.c \
+  src/direct/numeric/factorize.c \
+  src/direct/numeric/factorize_cluster.c \
   src/direct/numeric/factorize_grid.c \
-  src/direct/numeric/factorize_ranks.c \
   src/direct/numeric/gpu_memory.c \
+  src/direct/numeric/gpu_memory.h \
   src/direct/numeric/local_factor.c \
   src/direct/numeric/local_factor.h \
   src/direct/numeric/readback.c \
-  src/direct/numeric/readback_ranks.c \
+  src/direct/numeric/readback.c \
+  src/direct/numeric/readback.c \
   src/direct/numeric/rhs_batch.h \
   src/direct/numeric/solve.c \
+  src/direct/numeric/solve_cluster.c \
   src/direct/numeric/solve_grid.c \
-  src/direct/numeric/solve_ranks.c \
   src/direct/numeric/submission.h \
   src/direct/numeric/workspace.c \
   src/direct/pivot/constrain.c \
@@ -40,21 +46,30 @@ libcore_la_SOURCES += \
   src/direct/plan/agreement.c \
   src/direct/plan/agreement.h \
   src/direct/plan/budget.c \
+  src/direct/plan/budget.c \
+  src/direct/plan/budget.c \
   src/direct/plan/budget.h \
+  src/direct/plan/budget.h \
+  src/direct/plan/budget.h \
+  src/direct/plan/build.c \
+  src/direct/plan/build.h \
   src/direct/plan/contributions.c \
   src/direct/plan/distribution.c \
   src/direct/plan/distribution.h \
-  src/direct/plan/gpu_mapping.c \
-  src/direct/plan/gpu_mapping.h \
+  src/direct/plan/footprint.c \
+  src/direct/plan/footprint.h \
   src/direct/plan/launches.c \
   src/direct/plan/layout.c \
   src/direct/plan/maps.c \
   src/direct/plan/partition.c \
   src/direct/plan/placement.c \
   src/direct/plan/placement.h \
+  src/direct/plan/plan.c \
+  src/direct/plan/plan.h \
+  src/direct/plan/plan.h \
   src/direct/plan/plan.h \
   src/direct/plan/proportional_mapping.c \
-  src/direct/plan/proportional_mapping.h \
+  src/direct/plan/stages.h \
   src/direct/plan/sweeps.c \
   src/direct/plan/transfers.c \
   src/direct/query/condition.c \

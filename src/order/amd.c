@@ -1,4 +1,4 @@
-/* Approximate minimum degree, from SuiteSparse. */
+/* The approximate minimum degree ordering (Amestoy, Davis and Duff), from SuiteSparse. */
 #include "src/order/order.h"
 
 #include <amd.h>

@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-/* With 0 `parts` it orders, and `result` has room for the inverse too. */
+/* With 0 `parts` it orders, and `result` takes the inverse too. */
 static int call_metis(idx_t vertices, idx_t *start, idx_t *adjacent, idx_t parts, idx_t *result) {
   static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
   static int32_t random_state[32];

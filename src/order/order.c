@@ -1,3 +1,5 @@
+/* Runs a fill-reducing ordering by name, on one rank or shared among several, and estimates its
+ * time. */
 #include "src/order/order.h"
 
 #include "src/base/memory.h"
@@ -80,7 +82,8 @@ double ss_order_seconds(const ss_graph *graph, int32_t method) {
   return (2e-6 * vertices + 4e-8 * edges) / pow(workers, 0.8);
 }
 
-bool ss_order_suits_minimum_degree(const ss_graph *graph) {
-  /* A forest has fewer than two edge ends for each vertex, and a plane mesh at least three. */
+bool ss_order_prefers_minimum_degree(const ss_graph *graph) {
+  /* An acyclic graph has fewer than two edge ends for each vertex, and a plane mesh at least
+   * three. */
   return graph->start[graph->vertices] < 2.75 * graph->vertices;
 }

@@ -17,8 +17,8 @@ const char *ss_order_name(int32_t method);
 /* A rough time for AMD or for our dissection, on the workers present. */
 double ss_order_seconds(const ss_graph *graph, int32_t method);
 
-/* Whether the graph is so nearly a forest that minimum degree leaves little fill. */
-bool ss_order_suits_minimum_degree(const ss_graph *graph);
+/* Whether the graph is so nearly acyclic that minimum degree leaves little fill. */
+bool ss_order_prefers_minimum_degree(const ss_graph *graph);
 
 starsolve_status ss_order_amd(const ss_graph *graph, int32_t *order);
 starsolve_status ss_order_metis(const ss_graph *graph, int32_t *order);

@@ -1,6 +1,6 @@
 /* Factors that outgrow a GPU, factors cut for several, and other work on a GPU that is full. */
-#include "src/direct/plan/budget.h"
-#include "src/direct/plan/gpu_mapping.h"
+#include "src/direct/plan/build.h"
+#include "src/direct/plan/footprint.h"
 #include "src/order/order.h"
 #include "src/task/data/arena.h"
 #include "tests/systems.h"
@@ -70,7 +70,7 @@ static double bytes_of(const ss_factor_plan *plan, ss_range parts) {
   return bytes;
 }
 
-/* A forest with its children's blocks, or two panels. */
+/* A cluster of subtrees with its children's blocks, or two panels. */
 static double largest_task(const ss_factor_plan *plan) {
   double most = 0;
   for (const ss_front_cluster *cluster = plan->clusters;

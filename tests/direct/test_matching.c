@@ -62,7 +62,7 @@ static bool is_sound_pair(const trial *t, int32_t j) {
           ((t->weak[i] || t->weak[j]) && scaled(t, i, j) > (m->rank < t->matrix.n ? 0 : 0.002)));
 }
 
-/* What the header promises, with room for the rounding of scales. */
+/* What the header promises, allowing for the rounding of scales. */
 static bool is_sound(const trial *t) {
   const ss_matching *m = &t->matching;
   const int32_t n = t->matrix.n;
@@ -120,7 +120,7 @@ static int32_t exhaust(ss_weights matrix, int32_t banned, double *best) {
   return sizes[all];
 }
 
-/* Rows with room for `entries`, filled in order by append() and end_row(). */
+/* Rows with a capacity of `entries`, filled in order by append() and end_row(). */
 typedef struct {
   ss_weights weights;
   int32_t *start, *index, count;
@@ -181,12 +181,12 @@ static void test_small(bool symmetric) {
     wrong_rank += rank != exhaust(b.weights, -1, &best) ||
                   (rank < n && rank != exhaust(b.weights, t.matching.unmatched, &unused));
     /* The scales bound every product. Only a kept diagonal may make that bound loose. */
-    double room = 0;
+    double tolerance = 0;
     for (int32_t j = 0; j < n; j++) {
       bound -= t.matching.row_exponent[j] + t.matching.column_exponent[j];
-      room += size_of(b.weights, j, j) > 0 ? 8 : 2.25;
+      tolerance += size_of(b.weights, j, j) > 0 ? 8 : 2.25;
     }
-    far += rank == n && bound - best > room;
+    far += rank == n && bound - best > tolerance;
     singular += rank < n;
     moved += rank == n && count_moved(&t) > 0;
     finish(&t);

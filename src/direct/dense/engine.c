@@ -4,7 +4,7 @@
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/direct/common/refine.h"
-#include "src/direct/plan/placement.h"
+#include "src/direct/plan/budget.h"
 #include "src/task/runtime/trace.h"
 
 #include <math.h>
@@ -60,9 +60,9 @@ static starsolve_status analyse(starsolve_solver *solver) {
 static starsolve_status check_fits(const starsolve_matrix *matrix, ss_dense_plan plan) {
   const double bytes = ss_dense_factor_bytes(plan);
   if (plan.place & SS_ON_CPU)
-    SS_CHECK(ss_placement_check_fits(SS_ON_CPU, bytes + matrix->bytes));
+    SS_CHECK(ss_budget_check_fits(SS_ON_CPU, bytes + matrix->bytes));
   if (plan.place & SS_ON_CUDA)
-    SS_CHECK(ss_placement_check_fits(SS_ON_CUDA, bytes + ss_dense_missing_on_device(matrix)));
+    SS_CHECK(ss_budget_check_fits(SS_ON_CUDA, bytes + ss_dense_missing_on_device(matrix)));
   return STARSOLVE_SUCCESS;
 }
 

@@ -1,14 +1,11 @@
-/* The memory of a factor. */
+/* Creates and frees a sparse factor: reserves its memory, and registers the plan's tables and
+ * parts as slabs. */
 #include "src/direct/numeric/factor.h"
 
 #include "src/base/memory.h"
+#include "src/direct/numeric/gpu_memory.h"
 #include "src/direct/numeric/local_factor.h"
-#include "src/direct/plan/budget.h"
 #include "src/task/data/pager.h"
-
-uint32_t ss_factor_node(const ss_factor *factor) {
-  return factor->plan->place == SS_ON_CUDA ? ss_runtime_machine()->device_node : STARPU_MAIN_RAM;
-}
 
 static void share_tables(ss_factor *factor) {
   const ss_factor_plan *plan = factor->plan;
@@ -80,7 +77,8 @@ static void create_slabs(ss_factor *factor, int32_t side) {
   }
 }
 
-/* Host pages cost nothing until they are touched, so the host gets room to fragment in. */
+/* Host pages cost nothing until they are touched, so the host gets twice the peak, against
+ * fragmentation. */
 static starsolve_status reserve(ss_factor *factor) {
   const ss_factor_plan *plan = factor->plan;
   if (plan->place == SS_ON_CUDA)
@@ -100,20 +98,15 @@ static starsolve_status reserve(ss_factor *factor) {
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status allocate_slabs(int64_t count, ss_slab **slabs) {
-  *slabs = ss_memory_allocate(count, sizeof(ss_slab), true);
-  return *slabs ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY;
-}
-
 static starsolve_status fill(ss_factor *factor) {
   const ss_factor_plan *plan = factor->plan;
   SS_CHECK(ss_pool_create(true, &factor->factor_pool));
   SS_CHECK(ss_pool_create(true, &factor->work_pool));
   for (int32_t side = 0; side < ss_form_sides(plan->form); side++) {
-    SS_CHECK(allocate_slabs(plan->part_count, &factor->parts[side]));
-    SS_CHECK(allocate_slabs(plan->cluster_count, &factor->scratch[side]));
+    SS_CHECK(ss_slab_array_create(plan->part_count, &factor->parts[side]));
+    SS_CHECK(ss_slab_array_create(plan->cluster_count, &factor->scratch[side]));
   }
-  SS_CHECK(allocate_slabs(plan->cluster_count, &factor->tokens));
+  SS_CHECK(ss_slab_array_create(plan->cluster_count, &factor->tokens));
   SS_CHECK(ss_workspace_open(factor));
   SS_CHECK(allocate_reports(factor));
   share_tables(factor);
@@ -138,21 +131,15 @@ starsolve_status ss_factor_create(const ss_factor_plan *plan, ss_factor **factor
   return status;
 }
 
-static void destroy_slabs(ss_slab *slabs, int32_t count) {
-  for (int32_t i = 0; slabs && i < count; i++)
-    ss_slab_destroy(slabs[i]);
-  ss_free(slabs);
-}
-
 void ss_factor_destroy(ss_factor *factor) {
   if (!factor)
     return;
   const ss_factor_plan *plan = factor->plan;
   for (int32_t side = 0; side < 2; side++) {
-    destroy_slabs(factor->parts[side], plan->part_count);
-    destroy_slabs(factor->scratch[side], plan->cluster_count);
+    ss_slab_array_destroy(factor->parts[side], plan->part_count);
+    ss_slab_array_destroy(factor->scratch[side], plan->cluster_count);
   }
-  destroy_slabs(factor->tokens, plan->cluster_count);
+  ss_slab_array_destroy(factor->tokens, plan->cluster_count);
   ss_workspace_close(factor);
   ss_local_destroy(plan, factor->local);
   for (int32_t t = 0; t < SS_TABLES; t++)

@@ -34,19 +34,19 @@ typedef struct ss_factor {
   ss_pager *pager;                  /* of both, or NULL */
   ss_slab tables[SS_TABLES];
   ss_slab *parts[2];     /* as in the plan, for each side */
-  ss_slab *scratch[2];   /* of each forest */
-  ss_slab *tokens;       /* one for each place in the window */
+  ss_slab *scratch[2];   /* of each cluster of subtrees */
+  ss_slab *tokens;       /* one for each slot of the window */
   ss_report *reports;    /* shared with the devices, if the plan uses any */
   int32_t *first_report; /* of each part, and then their count */
   int32_t failed_column; /* atomic */
   int64_t table_bytes;
   ss_local_factor *local; /* NULL on one rank */
 
-  /* The solves' workspace, for each sweep, and the right-hand sides that it has room for. */
+  /* The solves' workspace for each sweep, with a capacity of `columns` right-hand sides. */
   ss_slab *work, *outputs;
   ss_slab *inboxes, *solution; /* on several ranks; the latter is one slab, in the pivots' order */
   int32_t columns;
-  ss_slab *buffers; /* a task's inputs */
+  ss_slab *buffers; /* workspace: the buffers of the task being submitted */
 } ss_factor;
 
 /* Takes the memory for a plan, which must outlive the factor. */
@@ -59,20 +59,19 @@ void ss_workspace_close(ss_factor *factor);
 starsolve_status ss_workspace_reserve(ss_factor *factor, int64_t wanted);
 void ss_workspace_discard(const ss_factor *factor);
 
-/* The memory node that holds it, unless the scheduler moves parts of it. */
-uint32_t ss_factor_node(const ss_factor *factor);
-
 /* The most bytes it has held. */
 double ss_factor_peak_bytes(const ss_factor *factor, bool on_device);
 
 /* factorize.c: submits the factorization of `values`: A's for Cholesky, and otherwise those that
- * `prepare` made. Once those tasks have ended, the outcome sums up all pivots but the Schur
- * front's. */
+ * `prepare` made. */
 starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_slab values);
-ss_report ss_factor_outcome(const ss_factor *factor);
 
-/* readback.c: after those tasks. The n records of a pivoted form, of which the Schur front's stay
- * as they are; and the whole Schur front, by columns. */
+/* readback.c: once those tasks have ended. */
+
+/* The summary of all pivots but the Schur front's. */
+ss_report ss_factor_outcome(const ss_factor *factor);
+/* The n records of a pivoted form, of which the Schur front's stay as
+ * they are; and the whole Schur front, by columns. */
 starsolve_status ss_factor_read_records(const ss_factor *factor, ss_pivot_record *records);
 starsolve_status ss_factor_read_schur(const ss_factor *factor, void *values);
 /* One part of L, or of the Schur front, as one rank would store it, records included. */

@@ -1,195 +1,144 @@
-/* The task graph of the factorization: the sequential algorithm, submitted cluster by cluster. */
-#include "src/base/memory.h"
+/* The task graph of the multifrontal factorization: the sequential algorithm, submitted cluster
+ * by cluster with children first. On several ranks, it also brings each cluster its children's
+ * contribution blocks, wherever they are. */
+#include "src/direct/numeric/gpu_memory.h"
 #include "src/direct/numeric/local_factor.h"
 #include "src/direct/numeric/submission.h"
-#include "src/direct/plan/budget.h"
 
-static ss_slab token_for(const ss_submission *at, int32_t part) {
-  return at->factor->tokens[ss_plan_window_slot(at->plan, at->own_index, part)];
+static ss_slab slab_of(const ss_submission *at, int32_t side, ss_slab_id slab_id) {
+  return slab_id.is_slice ? at->factor->local->slices[side][slab_id.index]
+                          : at->factor->parts[side][slab_id.index];
 }
 
-/* A task's priority is the time that must pass after it starts: its cluster's ancestors', and the
- * `share` of its own cluster that is still ahead. It runs with the `part` that it writes. */
-static ss_queue queue_at(const ss_submission *at, double share, int32_t part) {
-  const double own = ss_cost_seconds(at->cluster->cost, ss_plan_has_levels(at->plan));
-  const double microseconds = 1e6 * (at->cluster->remaining + share * own);
-  return (ss_queue){at->sequence, at->plan->place, (int32_t)SS_MIN(microseconds, 2e9),
-                    at->plan->parts[part].block};
+static void add_block(const ss_submission *at, const ss_block_transfer *transfer,
+                      ss_add_block_mode mode, ss_slab source, ss_slab target) {
+  const ss_local_factor *local = at->factor->local;
+  const bool is_assembled = transfer->target.is_slice && transfer->panel < at->cluster->factor.end;
+  const ss_slab slabs[] = {local->subblocks, local->row_maps, at->factor->tables[SS_TABLE_MAPS],
+                           source, target};
+  const ss_add_block_arguments arguments = {
+      at->plan->scalar,        mode,
+      transfer->extent,        transfer->subblocks.begin,
+      transfer->subblocks.end, transfer->is_first && !is_assembled};
+  /* Blocks go before the cluster's own work, since their memory and other ranks wait for them. */
+  SS_UNLESS_FAILED(at->sequence,
+                   ss_add_block_submit(ss_submission_queue(at, at->cluster->factor.begin),
+                                       &arguments, transfer->size, slabs));
 }
 
-ss_factor_common ss_submission_common(const ss_submission *at, int32_t origin, int32_t part) {
-  const int32_t *first = at->factor->first_report;
-  return (ss_factor_common){at->plan->scalar,
-                            at->plan->form,
-                            at->cluster->pivots.begin + origin,
-                            &at->factor->failed_column,
-                            at->factor->reports + first[part],
-                            first[part + 1] - first[part]};
+static void submit_transfer(const ss_submission *at, int32_t side, int32_t index) {
+  const ss_block_transfer *transfer = &at->plan->distribution->transfers[index];
+  ss_local_factor *local = at->factor->local;
+  if (transfer->from == transfer->to) {
+    add_block(at, transfer, SS_ADD_BLOCK_LOCAL, slab_of(at, side, transfer->source),
+              slab_of(at, side, transfer->target));
+    return;
+  }
+  const bool sends = transfer->from == at->plan->group->rank;
+  ss_throttle *throttle = sends ? &local->outgoing : &local->incoming;
+  ss_slab message = local->messages[side][index];
+  ss_throttle_admit(at->plan, throttle, message);
+  if (sends)
+    add_block(at, transfer, SS_ADD_BLOCK_PACK, slab_of(at, side, transfer->source), message);
+  ss_local_post(at->factor, at->sequence, transfer->from, transfer->to, ss_span_of(message),
+                ss_slab_bytes(message));
+  if (!sends)
+    add_block(at, transfer, SS_ADD_BLOCK_UNPACK, message, slab_of(at, side, transfer->target));
+  ss_throttle_retire(throttle, message);
 }
 
-static int32_t sides_of(const ss_submission *at) {
-  return ss_form_sides(at->plan->form);
-}
-
-/* Lists a part's inputs on one side from `next`, and returns the end. */
-static ss_slab *gather_inputs(const ss_submission *at, const ss_part *part, int32_t side,
-                              ss_slab *next) {
-  for (int32_t i = part->inputs.begin; i < part->inputs.end; i++)
-    *next++ = at->factor->parts[side][at->plan->inputs[i]];
-  return next;
-}
-
-static void discard_children(const ss_submission *at) {
-  for (int32_t c = at->cluster->children.begin; c < at->cluster->children.end; c++) {
-    const ss_range blocks = at->plan->clusters[at->plan->children[c]].blocks;
-    for (int32_t side = 0; side < sides_of(at); side++)
-      for (int32_t part = blocks.begin; part < blocks.end; part++)
-        ss_slab_discard(at->factor->parts[side][part]);
+static void assemble_slices(const ss_submission *at, int32_t p, int32_t side) {
+  const ss_factor_distribution *distribution = at->plan->distribution;
+  const ss_local_factor *local = at->factor->local;
+  const ss_range slices = ss_plan_slices(at->plan, p, at->cluster->factor);
+  for (int32_t s = slices.begin; s < slices.end; s++) {
+    const ss_slice *slice = &distribution->slices[s];
+    const ss_assemble_arguments assemble = {ss_submission_common(at, 0, slice->part),
+                                            ss_slice_size(at->plan, &distribution->grids[p], slice),
+                                            slice->entries.begin, slice->entries.end};
+    if (slice->rank == at->plan->group->rank && slice->extent.rows > 0)
+      SS_UNLESS_FAILED(at->sequence, ss_assemble_submit(ss_submission_queue(at, slice->part),
+                                                        &assemble, local->entries[side], at->values,
+                                                        local->slices[side][s]));
   }
 }
 
-static starsolve_status submit_subtrees(const ss_submission *at) {
-  const ss_front_cluster *cluster = at->cluster;
-  const ss_part *part = &at->plan->parts[cluster->factor.begin];
-  const ss_range launches = cluster->launches;
-  const int64_t p = cluster - at->plan->clusters;
-  const ss_slab *tables = at->factor->tables;
-  ss_slab *next = at->factor->buffers;
-  *next++ = tables[SS_TABLE_FRONTS];
-  *next++ = tables[SS_TABLE_CONTRIBUTIONS];
-  *next++ = tables[SS_TABLE_MAPS];
-  *next++ = tables[SS_TABLE_ITEMS];
-  *next++ = at->values;
-  for (int32_t side = 0; side < sides_of(at); side++) {
-    *next++ = tables[SS_TABLE_ENTRIES + side];
-    *next++ = at->factor->parts[side][cluster->factor.begin];
-    *next++ = at->factor->scratch[side][p];
-    *next++ = at->factor->parts[side][cluster->blocks.begin];
-    next = gather_inputs(at, part, side, next);
+/* A cluster on one rank gets the contribution blocks of a child on another as they are. */
+static void pass_blocks(const ss_submission *at, int32_t side, int32_t child, int32_t to) {
+  const ss_range blocks = at->plan->clusters[child].blocks;
+  const int32_t from = at->plan->distribution->grids[child].ranks.begin;
+  for (int32_t part = blocks.begin; part < blocks.end && from != to; part++) {
+    ss_slab slab = at->factor->parts[side][part];
+    if (to == at->plan->group->rank)
+      ss_throttle_admit(at->plan, &at->factor->local->incoming, slab);
+    ss_local_post(at->factor, at->sequence, from, to, ss_span_of(slab), ss_slab_bytes(slab));
   }
-  const ss_subtrees_arguments arguments = {
-      .common = ss_submission_common(at, 0, cluster->factor.begin),
-      .front_begin = cluster->fronts.begin,
-      .front_end = cluster->fronts.end,
-      .entry_begin = part->entries.begin,
-      .entry_end = part->entries.end,
-      .pivots = ss_range_size(cluster->pivots),
-      .block_width = at->plan->block_width,
-      .inputs = ss_range_size(part->inputs),
-      .factor_size = part->size,
-      .records = at->plan->fronts[cluster->fronts.begin].records,
-      .diagonal = cluster->scratch_size - ss_range_size(cluster->pivots),
-      .launches = at->plan->launches + launches.begin,
-      .launch_count = ss_range_size(launches)};
-  SS_CHECK(ss_subtrees_submit(queue_at(at, 1, cluster->factor.begin), &arguments, cluster->cost,
-                              at->factor->buffers, token_for(at, cluster->factor.begin)));
-  ss_factor_page_out(at->factor, cluster->factor.begin);
-  for (int32_t side = 0; side < sides_of(at); side++)
-    ss_slab_discard(at->factor->scratch[side][p]);
-  discard_children(at);
-  return STARSOLVE_SUCCESS;
 }
 
-/* What is ahead of panel `part` on the critical path of its front, as a share of the front's
- * work. It falls from panel to panel, which gives the next pivots their look-ahead. */
-ss_queue ss_submission_queue(const ss_submission *at, int32_t part) {
-  const double panels = at->cluster->blocks.end - at->cluster->factor.begin;
-  const double ahead = (at->cluster->blocks.end - part) / panels;
-  return queue_at(at, ahead * SS_MIN(1, 4 / panels), part);
-}
-
-static starsolve_status submit_assembly(const ss_submission *at, int32_t side, int32_t index) {
-  const ss_part *part = &at->plan->parts[index];
-  const ss_slab *tables = at->factor->tables;
-  const ss_slab slabs[SS_EXTEND_INPUTS] = {tables[SS_TABLE_CONTRIBUTIONS], tables[SS_TABLE_MAPS],
-                                           at->factor->parts[side][index]};
-  const bool is_factor = index < at->cluster->factor.end;
-  const ss_assemble_arguments assemble = {ss_submission_common(at, 0, index), part->size,
-                                          part->entries.begin, part->entries.end};
-  const ss_extend_arguments extend = {assemble.common,
-                                      part->shape,
-                                      part->contributions.begin,
-                                      part->contributions.end,
-                                      ss_range_size(part->inputs),
-                                      !is_factor};
-  if (is_factor)
-    SS_CHECK(ss_assemble_submit(ss_submission_queue(at, index), &assemble,
-                                tables[SS_TABLE_ENTRIES + side], at->values,
-                                slabs[SS_EXTEND_TARGET]));
-  if (is_factor && ss_range_size(part->contributions) == 0)
-    return STARSOLVE_SUCCESS;
-  gather_inputs(at, part, side, at->factor->buffers);
-  return ss_extend_submit(ss_submission_queue(at, index), &extend, slabs, at->factor->buffers,
-                          token_for(at, index));
-}
-
-static starsolve_status submit_update(const ss_submission *at, int32_t side, int32_t panel,
-                                      int32_t later) {
-  const ss_panel_shape source = at->plan->parts[panel].shape, target = at->plan->parts[later].shape;
-  const ss_update_operand rows = {target.origin - source.origin, source.rows};
-  const int64_t values = (int64_t)source.rows * source.columns;
-  const ss_update_arguments update = {.common = ss_submission_common(at, source.origin, panel),
-                                      .rows = target.rows,
-                                      .columns = target.columns,
-                                      .depth = source.columns,
-                                      .a = rows,
-                                      .b = rows,
-                                      .c = {0, target.rows},
-                                      .records =
-                                          at->plan->form == SS_LDLH ? ss_records_start(values) : 0,
-                                      .lower = true};
-  ss_slab *const *parts = at->factor->parts;
-  return ss_update_submit(ss_submission_queue(at, later), update, parts[side][panel],
-                          parts[sides_of(at) - 1 - side][panel], parts[side][later]);
-}
-
-static starsolve_status submit_large_front(const ss_submission *at) {
-  const ss_range factor = at->cluster->factor;
-  const int32_t end = at->cluster->blocks.end;
-  ss_slab *const *parts = at->factor->parts;
-  for (int32_t panel = factor.begin; panel < end; panel++)
-    for (int32_t side = 0; side < sides_of(at); side++)
-      SS_CHECK(submit_assembly(at, side, panel));
-  discard_children(at);
-  if (ss_cluster_is_schur(at->plan, at->cluster))
-    return STARSOLVE_SUCCESS;
-  for (int32_t panel = factor.begin; panel < factor.end; panel++) {
-    const ss_panel_shape shape = at->plan->parts[panel].shape;
-    const ss_panel_arguments eliminate = {ss_submission_common(at, shape.origin, panel), shape};
-    const ss_slab slabs[2] = {parts[0][panel], parts[sides_of(at) - 1][panel]};
-    SS_CHECK(ss_panel_submit(ss_submission_queue(at, panel), &eliminate, slabs));
-    for (int32_t later = panel + 1; later < end; later++)
-      for (int32_t side = 0; side < sides_of(at); side++)
-        SS_CHECK(submit_update(at, side, panel, later));
-    ss_factor_page_out(at->factor, panel);
+/* `was_used` says that the parent's tasks have been submitted here, and have discarded the parts.
+ */
+static void release_blocks(const ss_submission *at, int32_t side, int32_t child, bool was_used) {
+  const ss_range blocks = at->plan->clusters[child].blocks;
+  const ss_range slices = ss_plan_slices(at->plan, child, blocks);
+  const bool is_own = ss_plan_owns(at->plan, child);
+  ss_local_factor *local = at->factor->local;
+  for (int32_t part = blocks.begin; part < blocks.end; part++) {
+    if (is_own && !was_used)
+      ss_slab_discard(at->factor->parts[side][part]);
+    if (!is_own && was_used && !ss_plan_is_distributed(at->plan, child))
+      ss_throttle_retire(&local->incoming, at->factor->parts[side][part]);
   }
-  return STARSOLVE_SUCCESS;
+  for (int32_t s = slices.begin; s < slices.end; s++)
+    if (local->slices[side][s])
+      ss_slab_discard(local->slices[side][s]);
 }
 
-starsolve_status ss_cluster_submit(const ss_submission *at) {
-  return ss_cluster_is_subtrees(at->cluster) ? submit_subtrees(at) : submit_large_front(at);
+static void submit_cluster(const ss_submission *at, int32_t p) {
+  const ss_factor_plan *plan = at->plan;
+  const ss_process_grid *grid = &plan->distribution->grids[p];
+  const ss_range children = at->cluster->children;
+  const int32_t sides = ss_form_sides(plan->form);
+  const bool is_shared = ss_is_distributed(grid), is_own = ss_plan_owns(plan, p);
+  for (int32_t side = 0; side < sides; side++)
+    assemble_slices(at, p, side);
+  for (int32_t transfer = grid->transfers.begin; transfer < grid->transfers.end; transfer++)
+    for (int32_t side = 0; side < sides; side++)
+      submit_transfer(at, side, transfer);
+  for (int32_t c = children.begin; c < children.end && !is_shared; c++)
+    for (int32_t side = 0; side < sides; side++)
+      if (!ss_plan_is_distributed(plan, plan->children[c]))
+        pass_blocks(at, side, plan->children[c], grid->ranks.begin);
+  if (is_own)
+    SS_UNLESS_FAILED(at->sequence, ss_cluster_submit(at));
+  for (int32_t c = children.begin; c < children.end; c++)
+    for (int32_t side = 0; side < sides; side++)
+      release_blocks(at, side, plan->children[c], is_own);
+  if (is_shared && ss_process_grid_has(grid, plan->group->rank) &&
+      !ss_cluster_is_schur(plan, at->cluster))
+    ss_grid_front_submit(at);
+}
+
+static void submit_on_ranks(ss_factor *factor, ss_sequence *sequence, ss_slab values) {
+  const ss_factor_plan *plan = factor->plan;
+  ss_throttle *const throttles[] = {&factor->local->incoming, &factor->local->outgoing};
+  for (int32_t t = 0; t < 2; t++)
+    throttles[t]->head = throttles[t]->tail = throttles[t]->bytes = 0;
+  for (int32_t i = 0; i < factor->first_report[plan->part_count]; i++)
+    factor->reports[i] = ss_report_empty();
+  for (int32_t p = 0, own_index = 0; p < plan->cluster_count; own_index += ss_plan_owns(plan, p++))
+    submit_cluster(&(ss_submission){factor, plan, sequence, values, &plan->clusters[p], own_index},
+                   p);
 }
 
 starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_slab values) {
   const ss_factor_plan *plan = factor->plan;
   factor->failed_column = SS_NO_FAILURE;
   ss_factor_discard_paged(factor);
-  ss_workspace_discard(factor); /* it shares the blocks' memory */
+  ss_workspace_discard(factor); /* it shares the contribution blocks' memory */
   if (factor->local)
-    ss_local_submit(factor, sequence, values);
+    submit_on_ranks(factor, sequence, values);
   for (int32_t p = 0; p < plan->cluster_count && !factor->local; p++)
     SS_CHECK(
         ss_cluster_submit(&(ss_submission){factor, plan, sequence, values, &plan->clusters[p], p}));
   return STARSOLVE_SUCCESS;
-}
-
-ss_report ss_factor_outcome(const ss_factor *factor) {
-  ss_report outcome = ss_report_empty();
-  outcome.failed_column = factor->failed_column;
-  if (factor->local)
-    ss_local_finish_reports(factor);
-  const int32_t count = factor->first_report[factor->plan->part_count];
-  for (int32_t i = 0; i < count && outcome.failed_column == SS_NO_FAILURE; i++)
-    outcome = ss_report_merge(outcome, factor->reports[i]);
-  return factor->local ? ss_local_merge(factor->plan, outcome) : outcome;
 }

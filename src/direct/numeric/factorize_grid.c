@@ -1,6 +1,10 @@
-/* The elimination of a front on a grid. For each panel, one rank factors the corner and sends it
- * down its column of the grid; those ranks finish their slices, and send each to the ranks whose
- * updates read it. */
+/* The right-looking factorization of a front that is distributed block-cyclically. For each
+ * panel:
+ *
+ *   1. the owner of the diagonal block factors it, and sends it down its process column;
+ *   2. those ranks solve  L21 = A21 R11^-H S  for their slices;
+ *   3. each slice of L21 goes to the ranks whose updates read it;
+ *   4. each rank updates its slices of the later panels,  C -= L21 S R21^H. */
 #include "src/base/memory.h"
 #include "src/direct/numeric/local_factor.h"
 #include "src/direct/numeric/submission.h"
@@ -15,6 +19,10 @@ typedef struct {
   int32_t rank, ranks, sides;
   int32_t panel; /* that is being eliminated */
 } step;
+
+static int32_t panel_of(const step *work, const ss_slice *slice) {
+  return slice->part - work->at->cluster->factor.begin;
+}
 
 static ss_queue queue_for(const step *work, int32_t panel) {
   return ss_submission_queue(work->at, work->at->cluster->factor.begin + panel);
@@ -72,7 +80,8 @@ static void factor_panel(const step *work) {
   drop_copy(work, diagonal, needs);
 }
 
-/* A slice of a block that no child reaches starts from zero, once the first panel is there. */
+/* A slice of the contribution block that no child adds to is zeroed, once the first panel is
+ * there. */
 static void clear(const step *work, int32_t later, ss_local_extent extent, ss_slab after,
                   ss_slab slab) {
   const ss_slab slabs[] = {work->local->subblocks, work->local->row_maps,
@@ -121,7 +130,7 @@ static void update_later_panels(const step *work) {
   memset(needs, 0, (size_t)(period * ranks) * sizeof *needs);
   for (int32_t s = first; s < end; s++) {
     const ss_slice *target = &work->slices[s];
-    const int32_t later = (s - grid->first_slice) / (period + 1);
+    const int32_t later = panel_of(work, target);
     if (target->extent.rows > 0)
       needs[target->row_class * ranks + target->rank] =
           needs[later % period * ranks + target->rank] = true;
@@ -132,7 +141,7 @@ static void update_later_panels(const step *work) {
   }
   for (int32_t s = first; s < end; s++)
     if (work->slices[s].rank == work->rank && work->slices[s].extent.rows > 0)
-      update_slice(work, (s - grid->first_slice) / (period + 1), s);
+      update_slice(work, panel_of(work, &work->slices[s]), s);
   for (int32_t row_class = 0; row_class < period; row_class++)
     drop_copy(work, ss_slice_index(grid, work->panel, row_class), needs + row_class * ranks);
 }

@@ -1,7 +1,9 @@
-/* A factor's memory on GPUs, and the hints that help a paged one. */
+/* Reserves a factor's memory on GPUs, and tells the pager of a paged one what it may drop or
+ * evict. */
+#include "src/direct/numeric/gpu_memory.h"
+
 #include "src/base/memory.h"
-#include "src/direct/plan/budget.h"
-#include "src/direct/plan/gpu_mapping.h"
+#include "src/direct/plan/footprint.h"
 #include "src/task/data/pager.h"
 #include "src/task/pinned.h"
 
@@ -38,10 +40,12 @@ starsolve_status ss_factor_reserve_devices(ss_factor *factor) {
   return reserve_on_host(factor);
 }
 
-/* In an arena it should leave room for L to pass through. */
+/* In an arena it should leave space for L to pass through. */
 starsolve_status ss_factor_reserve_workspace(ss_factor *factor, int64_t bytes, bool smaller) {
+  const bool on_device = factor->plan->place == SS_ON_CUDA;
   if (!factor->pager)
-    return ss_pool_reserve(factor->work_pool, ss_factor_node(factor), bytes);
+    return ss_pool_reserve(factor->work_pool,
+                           on_device ? ss_runtime_machine()->device_node : STARPU_MAIN_RAM, bytes);
   if (!smaller || bytes <= ss_pager_bytes(factor->pager) / 3 * 2)
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_MEMORY, "the GPU has no room for a workspace of %lld bytes",

@@ -1,9 +1,9 @@
-/* The slabs of a rank's portion, and the memory of its messages. */
+/* The slabs of one rank's part of a distributed factor, and the flow control of its messages. */
 #include "src/direct/numeric/local_factor.h"
 
 #include "src/base/memory.h"
 
-static starsolve_status allocate_slabs(int64_t count, ss_slab **slabs) {
+starsolve_status ss_slab_array_create(int64_t count, ss_slab **slabs) {
   *slabs = ss_memory_allocate(count, sizeof(ss_slab), true);
   return *slabs ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY;
 }
@@ -17,12 +17,10 @@ static void create_slabs(const ss_factor *factor, int32_t side) {
   local->entries[side] =
       ss_slab_create(factor->factor_pool, distribution->entry_count * (int64_t)sizeof(ss_entry),
                      distribution->entries[side]);
-  for (const ss_process_grid *grid = distribution->grids;
-       grid < distribution->grids + plan->cluster_count; grid++) {
-    if (!ss_is_distributed(grid) || !ss_process_grid_has(grid, rank))
-      continue;
-    const int32_t end = ss_slice_index(grid, ss_cyclic_blocks(grid->layout), SS_DIAGONAL_BLOCK);
-    for (int32_t s = grid->first_slice; s < end; s++) {
+  for (int32_t p = 0; p < plan->cluster_count; p++) {
+    const ss_process_grid *grid = &distribution->grids[p];
+    const ss_range slices = ss_plan_slices(plan, p, ss_cluster_parts(&plan->clusters[p]));
+    for (int32_t s = slices.begin; s < slices.end && ss_process_grid_has(grid, rank); s++) {
       const ss_slice *slice = &distribution->slices[s];
       const bool is_own = slice->rank == rank,
                  is_factor = slice->extent.origin < grid->layout.pivots;
@@ -47,13 +45,13 @@ static starsolve_status fill(ss_factor *factor) {
   SS_CHECK(SS_NEW(local->needs, (int64_t)distribution->longest_period * plan->group->ranks));
   SS_CHECK(SS_NEW(local->records, distribution->widest));
   SS_CHECK(SS_NEW(local->peaks, 2 * (int64_t)distribution->widest));
-  SS_CHECK(allocate_slabs(sides * distribution->transfer_count, &local->outgoing.done));
-  SS_CHECK(allocate_slabs(
+  SS_CHECK(ss_slab_array_create(sides * distribution->transfer_count, &local->outgoing.done));
+  SS_CHECK(ss_slab_array_create(
       sides * (distribution->transfer_count + distribution->slice_count + plan->part_count),
       &local->incoming.done));
   for (int32_t side = 0; side < sides; side++) {
-    SS_CHECK(allocate_slabs(distribution->slice_count, &local->slices[side]));
-    SS_CHECK(allocate_slabs(distribution->transfer_count, &local->messages[side]));
+    SS_CHECK(ss_slab_array_create(distribution->slice_count, &local->slices[side]));
+    SS_CHECK(ss_slab_array_create(distribution->transfer_count, &local->messages[side]));
     create_slabs(factor, side);
   }
   local->incoming.token = ss_slab_create_token();
@@ -81,7 +79,7 @@ starsolve_status ss_local_create(const ss_factor_plan *plan, starsolve_status st
   return STARSOLVE_SUCCESS;
 }
 
-static void destroy_slabs(ss_slab *slabs, int32_t count) {
+void ss_slab_array_destroy(ss_slab *slabs, int32_t count) {
   for (int32_t i = 0; slabs && i < count; i++)
     ss_slab_destroy(slabs[i]);
   ss_free(slabs);
@@ -95,8 +93,8 @@ void ss_local_destroy(const ss_factor_plan *plan, ss_local_factor *local) {
                             local->outgoing.token};
   ss_channel_destroy(local->channel);
   for (int32_t side = 0; side < 2; side++) {
-    destroy_slabs(local->slices[side], plan->distribution->slice_count);
-    destroy_slabs(local->messages[side], plan->distribution->transfer_count);
+    ss_slab_array_destroy(local->slices[side], plan->distribution->slice_count);
+    ss_slab_array_destroy(local->messages[side], plan->distribution->transfer_count);
   }
   for (int32_t i = 0; i < SS_LENGTH(single); i++)
     ss_slab_destroy(single[i]);

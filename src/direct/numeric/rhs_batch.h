@@ -1,4 +1,4 @@
-/* The right-hand sides that one pass over the factor serves. */
+/* A batch of right-hand sides, which one pass over the factor solves for. */
 #ifndef SS_DIRECT_NUMERIC_RHS_BATCH_H
 #define SS_DIRECT_NUMERIC_RHS_BATCH_H
 
@@ -8,8 +8,8 @@ typedef struct ss_rhs_batch {
   ss_factor *factor;
   ss_sequence *sequence;
   ss_solve_kind kind;
-  /* An adjoint solve exchanges the sides of LU, and whatever else differs from A is its conjugate.
-   */
+  /* A solve with A^T or A^H exchanges the sides of LU. Whatever difference from the factor is
+   * then left is a conjugation. */
   bool exchanged, conjugated;
   ss_columns columns;
   bool whole; /* x has no others */
@@ -20,7 +20,7 @@ static inline int32_t ss_rhs_side(const ss_rhs_batch *batch, bool backward) {
   return batch->factor->plan->form == SS_LU && backward != batch->exchanged;
 }
 
-/* solve.c */
+/* solve_cluster.c */
 
 ss_slab ss_factor_order(const ss_factor *factor, int32_t side);
 ss_slab ss_factor_scales(const ss_factor *factor, int32_t side);
@@ -30,10 +30,7 @@ starsolve_status ss_rhs_submit_sweep(const ss_rhs_batch *batch, int32_t sweep, b
 starsolve_status ss_rhs_submit_collect(const ss_rhs_batch *batch, ss_slab starts, int32_t count,
                                        const ss_slab *work);
 
-/* solve_ranks.c: all of it, on several ranks. There each cluster has a sweep. */
-void ss_rhs_submit_distributed(const ss_rhs_batch *batch);
-
-/* solve_grid.c: the sweep of a front on a grid that this rank is in. */
+/* solve_grid.c: the sweep through a distributed front whose process grid has this rank. */
 void ss_rhs_submit_grid_sweep(const ss_rhs_batch *batch, int32_t cluster, bool backward);
 
 #endif

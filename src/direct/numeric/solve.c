@@ -1,88 +1,86 @@
-/* The task graph of a solve: up the tree of clusters, down again, and back into the user's order.
- */
+/* The task graph of a solve: forward substitution up the tree of clusters, backward substitution
+ * down it, and the permutation back into the user's order.
+ *
+ * On several ranks each sweep runs where its cluster is, a child's vector goes between the two
+ * clusters' masters, and at the end every rank gets all of x. */
+#include "codelets/vector/vector.h"
 #include "src/base/memory.h"
+#include "src/direct/numeric/local_factor.h"
 #include "src/direct/numeric/rhs_batch.h"
 #include "src/task/program.h"
 
-ss_slab ss_factor_order(const ss_factor *factor, int32_t side) {
-  return factor
-      ->tables[factor->plan->form == SS_LU && side == 0 ? SS_TABLE_ROW_ORDER : SS_TABLE_ORDER];
+static int64_t row_bytes(const ss_rhs_batch *batch) {
+  return batch->columns.count * ss_scalar_size(batch->factor->plan->scalar);
 }
 
-ss_slab ss_factor_scales(const ss_factor *factor, int32_t side) {
-  return factor->tables[factor->plan->form == SS_CHOLESKY ? SS_TABLE_FIRST_PIVOTS
-                                                          : SS_TABLE_ROW_SCALES + side];
+static int32_t master_of(const ss_rhs_batch *batch, int32_t p) {
+  return ss_process_grid_master(&batch->factor->plan->distribution->grids[p]);
 }
 
-starsolve_status ss_rhs_submit_sweep(const ss_rhs_batch *batch, int32_t s, bool backward) {
+static void pass_outputs(const ss_rhs_batch *batch, int32_t p, bool backward) {
+  const ss_factor_plan *plan = batch->factor->plan;
+  for (int32_t c = plan->clusters[p].children.begin; c < plan->clusters[p].children.end; c++) {
+    const int32_t child = plan->children[c];
+    ss_local_post(batch->factor, batch->sequence, master_of(batch, backward ? p : child),
+                  master_of(batch, backward ? child : p), ss_span_of(batch->factor->outputs[child]),
+                  plan->sweeps[child].output_rows * row_bytes(batch));
+  }
+}
+
+static void submit_cluster(const ss_rhs_batch *batch, int32_t p, bool backward) {
+  const ss_factor_plan *plan = batch->factor->plan;
+  if (!backward)
+    pass_outputs(batch, p, false);
+  if (ss_plan_owns(plan, p))
+    SS_UNLESS_FAILED(batch->sequence, ss_rhs_submit_sweep(batch, p, backward));
+  else if (ss_process_grid_has(&plan->distribution->grids[p], plan->group->rank))
+    ss_rhs_submit_grid_sweep(batch, p, backward);
+  if (backward)
+    pass_outputs(batch, p, true);
+}
+
+/* An all-gather. Neighbouring clusters mostly have the same master, and their rows go as one
+ * message. */
+static void share_solution(const ss_rhs_batch *batch) {
   const ss_factor *factor = batch->factor;
   const ss_factor_plan *plan = factor->plan;
-  const ss_sweep *sweep = &plan->sweeps[s];
-  const int32_t side = ss_rhs_side(batch, backward);
-  const ss_slab *tables = factor->tables;
-  const ss_slab slabs[SS_SWEEP_FACTOR] = {tables[SS_TABLE_FRONTS],
-                                          tables[SS_TABLE_CHILD_VECTORS],
-                                          tables[SS_TABLE_MAPS],
-                                          tables[SS_TABLE_ITEMS],
-                                          ss_factor_order(factor, side),
-                                          ss_factor_scales(factor, side),
-                                          batch->b,
-                                          factor->work[s],
-                                          factor->outputs[s]};
-  const ss_sweep_arguments arguments = {
-      .scalar = plan->scalar,
-      .form = plan->form,
-      .backward = backward,
-      .conjugates = batch->conjugated,
-      .is_root = plan->clusters[sweep->clusters.end - 1].parent < 0,
-      .starts = batch->kind.sweeps == SS_BACKWARD_SWEEP,
-      .columns = batch->columns,
-      .front_begin = sweep->fronts.begin,
-      .front_end = sweep->fronts.end,
-      .first_pivot = sweep->pivots.begin,
-      .pivots = ss_range_size(sweep->pivots),
-      .panels = sweep->panels,
-      .inputs = ss_range_size(sweep->children),
-      .vector_rows = sweep->vector_rows,
-      .launches = plan->launches + sweep->launches[backward].begin,
-      .launch_count = ss_range_size(sweep->launches[backward])};
-  ss_slab *next = factor->buffers;
-  for (int32_t p = sweep->clusters.begin; p < sweep->clusters.end; p++)
-    for (int32_t part = plan->clusters[p].factor.begin; part < plan->clusters[p].factor.end; part++)
-      *next++ = factor->parts[side][part];
-  for (int32_t c = sweep->children.begin; c < sweep->children.end; c++)
-    *next++ = factor->outputs[plan->children[c]];
-  /* Up the tree the deep clusters go first; down it, those that unlock others. */
-  const double remaining = plan->clusters[sweep->clusters.begin].remaining;
-  const int32_t priority = backward ? arguments.inputs : (int32_t)SS_MIN(1e6 * remaining, 2e9);
-  const int32_t block = plan->parts[plan->clusters[sweep->clusters.begin].factor.begin].block;
-  return ss_sweep_submit((ss_queue){batch->sequence, plan->place, priority, block}, &arguments,
-                         sweep->factor_size, slabs, factor->buffers,
-                         factor->buffers + sweep->panels);
+  const ss_queue queue = {batch->sequence, plan->place, 0, 0};
+  const int64_t bytes = row_bytes(batch);
+  ss_span all = ss_span_of(*factor->solution);
+  for (int32_t p = 0; p < plan->cluster_count; p++) {
+    const ss_range pivots = plan->clusters[p].pivots;
+    if (master_of(batch, p) != plan->group->rank)
+      continue;
+    all.offset = pivots.begin * bytes;
+    SS_UNLESS_FAILED(batch->sequence,
+                     ss_span_copy_submit(queue, STARSOLVE_BYTE, ss_range_size(pivots) * bytes,
+                                         ss_span_of(factor->work[p]), all));
+    all.partial = true;
+  }
+  for (ss_range run = {0, 0}; run.end < plan->cluster_count; run.begin = run.end) {
+    const int32_t from = master_of(batch, run.begin);
+    while (run.end < plan->cluster_count && master_of(batch, run.end) == from)
+      run.end++;
+    all.offset = plan->first_pivot[run.begin] * bytes;
+    for (int32_t to = 0; to < plan->group->ranks; to++)
+      ss_local_post(factor, batch->sequence, from, to, all,
+                    plan->first_pivot[run.end] * bytes - all.offset);
+    all.partial = true;
+  }
 }
 
-starsolve_status ss_rhs_submit_collect(const ss_rhs_batch *batch, ss_slab starts, int32_t count,
-                                       const ss_slab *work) {
-  const ss_factor_plan *plan = batch->factor->plan;
-  const bool ends = batch->kind.sweeps != SS_FORWARD_SWEEP;
-  const int32_t side = ss_rhs_side(batch, true);
-  const ss_slab slabs[SS_COLLECT_WORK] = {ss_factor_order(batch->factor, side),
-                                          ss_factor_scales(batch->factor, side), starts, batch->x};
-  const ss_collect_arguments collect = {.scalar = plan->scalar,
-                                        .columns = batch->columns,
-                                        .sweeps = count,
-                                        .add = batch->kind.add,
-                                        .conjugates =
-                                            ends && (plan->form != SS_LDLT) != batch->conjugated,
-                                        .reorders = ends,
-                                        .scales = ends && plan->form != SS_CHOLESKY};
-  return ss_collect_submit((ss_queue){batch->sequence, plan->place, 0, 0}, &collect, batch->whole,
-                           slabs, work);
-}
-
-static starsolve_status submit_across(const void *batch, ss_sequence *sequence) {
+static starsolve_status submit_on_ranks(const void *argument, ss_sequence *sequence) {
+  const ss_rhs_batch *batch = argument;
   (void)sequence;
-  ss_rhs_submit_distributed(batch);
+  const ss_factor *factor = batch->factor;
+  const int32_t clusters = factor->plan->cluster_count;
+  for (int32_t p = 0; p < clusters && batch->kind.sweeps != SS_BACKWARD_SWEEP; p++)
+    submit_cluster(batch, p, false);
+  for (int32_t p = clusters - 1; p >= 0 && batch->kind.sweeps != SS_FORWARD_SWEEP; p--)
+    submit_cluster(batch, p, true);
+  share_solution(batch);
+  SS_UNLESS_FAILED(batch->sequence, ss_rhs_submit_collect(batch, factor->local->all_pivots,
+                                                          clusters > 0, factor->solution));
   return STARSOLVE_SUCCESS;
 }
 
@@ -90,7 +88,7 @@ static starsolve_status submit_batch(const ss_rhs_batch *batch) {
   const ss_factor *factor = batch->factor;
   const int32_t count = factor->plan->sweep_count;
   if (factor->local)
-    return ss_program_call(batch->sequence, submit_across, batch, sizeof *batch, NULL, 0);
+    return ss_program_call(batch->sequence, submit_on_ranks, batch, sizeof *batch, NULL, 0);
   for (int32_t s = 0; s < count && batch->kind.sweeps != SS_BACKWARD_SWEEP; s++)
     SS_CHECK(ss_rhs_submit_sweep(batch, s, false));
   for (int32_t s = count - 1; s >= 0 && batch->kind.sweeps != SS_FORWARD_SWEEP; s--)

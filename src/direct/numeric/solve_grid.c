@@ -1,6 +1,9 @@
-/* A sweep through a front on a grid. Each rank sums its slices' products in a vector of its own.
- * When a panel's turn comes, the rank with its corner gathers the sums for those rows, solves, and
- * sends the result to the slices that multiply it, and to the leader. The factor stays in place. */
+/* Forward or backward substitution through a distributed front, by fan-in. The factor stays in
+ * place.
+ *
+ * Each rank sums its slices' products in a vector of its own. For each panel in turn, the owner
+ * of the diagonal block gathers the partial sums for its rows, solves with it, and sends the
+ * result to the ranks whose slices multiply it, and to the master. */
 #include "codelets/vector/vector.h"
 #include "src/direct/numeric/local_factor.h"
 #include "src/direct/numeric/rhs_batch.h"
@@ -15,7 +18,7 @@ typedef struct {
   int64_t row_bytes;
   ss_queue queue;
   ss_slab vector, inbox, output;
-  ss_solve_step_arguments shared; /* what all legs have in common */
+  ss_solve_step_arguments shared; /* what all steps have in common */
 } sweep;
 
 static ss_span rows_from(const sweep *work, int32_t row) {
@@ -51,7 +54,7 @@ static void use_slice(const sweep *work, ss_solve_step_kind kind, int32_t s, boo
   submit(work, &step, (const ss_slab[]){work->vector, work->factor->local->slices[work->side][s]});
 }
 
-/* Whether a rank has rows of the panel under its corner. */
+/* Whether a rank has rows of the panel below its diagonal block. */
 static bool is_in_column(const sweep *work, int32_t panel, int32_t rank) {
   for (int32_t row_class = 0; row_class < work->grid->layout.period; row_class++) {
     const ss_slice *slice = &work->slices[ss_slice_index(work->grid, panel, row_class)];
@@ -61,7 +64,7 @@ static bool is_in_column(const sweep *work, int32_t panel, int32_t rank) {
   return false;
 }
 
-/* Whether it has the corner's rows in an earlier panel, or is the leader. */
+/* Whether it has the diagonal block's rows in an earlier panel, or is the master. */
 static bool is_in_row(const sweep *work, int32_t panel, int32_t rank) {
   const ss_process_grid *grid = work->grid;
   for (int32_t earlier = 0; earlier < panel && earlier < ss_range_size(grid->ranks); earlier++)
@@ -70,7 +73,7 @@ static bool is_in_row(const sweep *work, int32_t panel, int32_t rank) {
   return rank == work->master;
 }
 
-/* Returns whether it had none. */
+/* Multiplies by this rank's slices of a panel. Returns whether it had none. */
 static bool use_own_slices(const sweep *work, int32_t panel) {
   bool fresh = true;
   for (int32_t row_class = 0; row_class < work->grid->layout.period; row_class++) {
@@ -133,7 +136,7 @@ static void submit_children(const sweep *work) {
     submit(work, &step, slabs);
 }
 
-/* Between the leader's rows below the pivots and the cluster's output. */
+/* Copies between the master's rows below the pivots and the cluster's output. */
 static void copy_rest(const sweep *work) {
   const ss_block_cyclic layout = work->grid->layout;
   const int64_t bytes = (layout.rows - layout.pivots) * work->row_bytes;

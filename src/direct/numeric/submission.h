@@ -1,4 +1,4 @@
-/* Where the submission of a factorization has got to. */
+/* The cluster whose factorization is being submitted. */
 #ifndef SS_DIRECT_NUMERIC_SUBMISSION_H
 #define SS_DIRECT_NUMERIC_SUBMISSION_H
 
@@ -10,10 +10,10 @@ typedef struct ss_submission {
   ss_sequence *sequence;
   ss_slab values;
   const ss_front_cluster *cluster;
-  int32_t own_index; /* how many clusters this rank has had to itself before */
+  int32_t own_index; /* among the clusters that this rank has alone */
 } ss_submission;
 
-/* factorize.c */
+/* factorize_cluster.c */
 
 /* For the tasks that write a panel of the cluster, or bring it something. */
 ss_queue ss_submission_queue(const ss_submission *at, int32_t part);
@@ -22,7 +22,7 @@ ss_factor_common ss_submission_common(const ss_submission *at, int32_t origin, i
 /* All of a cluster whose children's blocks are here. It discards those. */
 starsolve_status ss_cluster_submit(const ss_submission *at);
 
-/* factorize_grid.c: eliminates the pivots of an assembled front on a grid. */
+/* factorize_grid.c: eliminates the pivots of an assembled front on a process grid. */
 void ss_grid_front_submit(const ss_submission *at);
 
 #endif

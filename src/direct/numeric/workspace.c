@@ -1,6 +1,7 @@
-/* The memory of a factor's solves. */
+/* The workspace of a factor's solves: vectors for each sweep, for as many right-hand sides as
+ * fit. */
 #include "src/base/memory.h"
-#include "src/direct/plan/budget.h"
+#include "src/direct/numeric/gpu_memory.h"
 #include "src/direct/plan/distribution.h"
 
 static int64_t slab_count(const ss_factor_plan *plan) {

@@ -1,3 +1,4 @@
+/* Makes ranks agree on the choices of an analysis, and compares their plans by a hash. */
 #include "src/direct/plan/agreement.h"
 
 #include "src/comm/ranks.h"

@@ -12,8 +12,8 @@ bool ss_agree_on_answer(const starsolve_context *group, bool answer);
 starsolve_status ss_agree_on_place(const starsolve_context *group, starsolve_status status,
                                    ss_place *allowed);
 
-/* Whether all have the same clusters, on the same ranks. If not, `imposed` gets the choices of the
- * rank that has least room, for all to plan with again. */
+/* Whether all have the same clusters, on the same ranks. If not, `imposed` gets the parameters
+ * of the rank with the least memory on its GPU, for all to plan with again. */
 bool ss_plans_agree(const ss_factor_plan *plan, ss_plan_parameters *imposed);
 
 #endif

@@ -1,8 +1,9 @@
+/* Measures the free memory of the GPUs and the host, checks a plan's needs against it, and sizes
+ * the arena of a factor that must be paged. */
 #include "src/direct/plan/budget.h"
 
 #include "src/base/memory.h"
-#include "src/direct/plan/gpu_mapping.h"
-#include "src/direct/plan/placement.h"
+#include "src/direct/plan/footprint.h"
 #include "src/task/cuda/device.h"
 #include "src/task/data/arena.h"
 
@@ -53,7 +54,7 @@ static double fixed_bytes(const ss_factor_plan *plan, ss_csr_shape matrix) {
          (is_pivoted ? 36 * n : 0);
 }
 
-/* Beside an arena, a solve needs b, x and a residual. */
+/* Beside an arena, a solve needs four vectors. */
 static double vector_bytes(ss_csr_shape matrix) {
   return 4.0 * matrix.rows * (double)ss_scalar_size(matrix.scalar);
 }
@@ -113,18 +114,29 @@ static starsolve_status check_host(const ss_factor_plan *plan, double bytes) {
   return ss_memory_check_fits(sharers * bytes, "the factorization, on all of this host's ranks,");
 }
 
+static starsolve_status check_device(double bytes, double available) {
+  if (bytes + SS_MIN(libraries, bytes / 4) <= available)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_MEMORY,
+                  "the factorization needs %.0f bytes (%.3g GB) and some to spare, but the GPU has "
+                  "%.3g GB free; device=cpu uses the host's memory",
+                  bytes, bytes / 1e9, available / 1e9);
+}
+
+starsolve_status ss_budget_check_fits(ss_place place, double bytes) {
+  if (place & SS_ON_CPU)
+    SS_CHECK(ss_memory_check_fits(bytes, "the factorization"));
+  return place & SS_ON_CUDA ? check_device(bytes, (double)ss_device_free_bytes())
+                            : STARSOLVE_SUCCESS;
+}
+
 starsolve_status ss_budget_enforce(ss_factor_plan *plan, ss_csr_shape matrix, ss_budget budget) {
   if (plan->paging.arena > 0)
     return enforce_paged(plan, matrix, budget);
   const double bytes = held_bytes(plan, matrix, budget.devices, false);
   if (plan->place & SS_ON_CPU)
     SS_CHECK(check_host(plan, bytes));
-  if (!(plan->place & SS_ON_CUDA) || bytes + SS_MIN(libraries, bytes / 4) <= budget.device)
-    return STARSOLVE_SUCCESS;
-  return SS_ERROR(STARSOLVE_ERROR_MEMORY,
-                  "the factorization needs %.0f bytes (%.3g GB) and some to spare, but the GPU has "
-                  "%.3g GB free; device=cpu uses the host's memory",
-                  bytes, bytes / 1e9, budget.device / 1e9);
+  return plan->place & SS_ON_CUDA ? check_device(bytes, budget.device) : STARSOLVE_SUCCESS;
 }
 
 bool ss_budget_has_changed(ss_factor_plan *plan, ss_csr_shape matrix, ss_budget budget) {
@@ -135,31 +147,9 @@ bool ss_budget_has_changed(ss_factor_plan *plan, ss_csr_shape matrix, ss_budget 
   return ss_budget_enforce(plan, matrix, budget) && budget.device < 0.98 * plan->paging.budgeted;
 }
 
-static starsolve_status shape(const ss_plan_input *input, ss_place place, int32_t blocks,
-                              ss_paging paging, ss_factor_plan *plan, int32_t *front_of) {
-  const ss_factor_plan blank = {.scalar = plan->scalar,
-                                .form = plan->form,
-                                .group = plan->group,
-                                .place = place,
-                                .n = plan->n,
-                                .schur_size = plan->schur_size,
-                                .blocks = blocks,
-                                .paging = paging};
-  ss_plan_free(plan);
-  *plan = blank;
-  plan->paging.budgeted = input->budget.device;
-  ss_grain grain = ss_placement_grain(input->elimination, input->options, plan);
-  if (paging.arena > 0)
-    ss_placement_cut_for_arena(input->supernodes, plan, &grain);
-  plan->grain = input->imposed ? input->imposed->grain : grain;
-  SS_CHECK(ss_plan_partition(plan, input->supernodes, &plan->grain, front_of));
-  SS_CHECK(ss_plan_lay_out(plan));
-  return ss_plan_map_to_gpus(plan);
-}
-
-/* It takes a few of the narrowest panels of the tallest front, and leaves a solve's last task a few
- * thousand buffers. Without cores to stand in, a solve must also find room for the largest front's
- * L. */
+/* The smallest arena holds a few of the narrowest panels of the tallest front, and is large
+ * enough that a solve's last task has only a few thousand buffers. Without cores to fall back
+ * on, it must also hold the largest front's part of L, for the solves. */
 static double least_arena(const ss_factor_plan *plan, const ss_supernodes *supernodes) {
   const double size = (double)ss_scalar_size(plan->scalar), sides = ss_form_sides(plan->form);
   double least = SS_MAX((double)plan->factor_bytes / 256, 1 << 20);
@@ -172,88 +162,18 @@ static double least_arena(const ss_factor_plan *plan, const ss_supernodes *super
   return least;
 }
 
-/* From the plan that would be held whole. The arena is for the blocks and for L on its way out. If
- * there is more room, some of L never leaves. */
-static ss_paging choose_paging(const ss_plan_input *input, const ss_factor_plan *whole) {
-  const ss_budget budget = input->budget;
+/* The arena is for the contribution blocks, and for L on its way to the host. Any memory beyond
+ * that keeps part of L resident. */
+ss_paging ss_budget_choose_paging(const ss_factor_plan *whole, const ss_supernodes *supernodes,
+                                  ss_csr_shape matrix, ss_budget budget) {
   const double work = (double)whole->most_work_bytes, factor = (double)whole->factor_bytes;
-  const double least = least_arena(whole, input->supernodes);
-  const double available =
-      SS_MAX(least, 0.95 * (budget.device - budget.spare) - fixed_bytes(whole, input->matrix) -
-                        vector_bytes(input->matrix));
+  const double least = least_arena(whole, supernodes);
+  const double available = SS_MAX(least, 0.95 * (budget.device - budget.spare) -
+                                             fixed_bytes(whole, matrix) - vector_bytes(matrix));
   const bool is_alone = whole->blocks == 1 && whole->group->ranks == 1;
   const double arena = SS_MIN(available, SS_MAX(least, 1.5 * work + factor / (is_alone ? 8 : 1)));
   return (ss_paging){.arena = ss_pool_rounded((int64_t)arena),
                      .least_arena = (int64_t)SS_MAX(least, 0.75 * arena),
                      .resident = is_alone ? (int64_t)SS_MIN(available - arena, factor) : 0,
                      .spilled = (int64_t)SS_MAX(0, SS_MIN(work, 1.5 * work - arena))};
-}
-
-/* A front that outgrows the arena passes through it once for each panel. */
-static double paged_seconds(const ss_plan_input *input, const ss_factor_plan *plan) {
-  const double pinning_rate = 1.5e10, sides = ss_form_sides(plan->form);
-  const double size = sides * (double)ss_scalar_size(plan->scalar);
-  const double pinned = (double)(plan->factor_bytes - plan->paging.resident + plan->paging.spilled);
-  double moved = pinned, seconds = 0;
-  for (const ss_front_cluster *cluster = plan->clusters;
-       cluster < plan->clusters + plan->cluster_count; cluster++) {
-    const double rows = plan->fronts[cluster->fronts.begin].rows, front = size * rows * rows / 2;
-    const double steps = ss_range_size(cluster->factor), later = ss_range_size(cluster->blocks);
-    seconds += ss_cost_seconds(cluster->cost, true) +
-               sides * steps * (later + steps / 2) * ss_cost_seconds((ss_cost){0, 0, 1}, true);
-    moved += front > (double)plan->paging.arena ? steps * front / 2 : 0;
-  }
-  return pinned / pinning_rate +
-         SS_MAX(seconds / ss_plan_devices(plan, input->budget.devices), moved / SS_LINK_RATE);
-}
-
-/* Each GPU should have enough work to hide the copies between them. */
-static int32_t choose_blocks(const ss_plan_input *input, const ss_factor_plan *plan, bool all) {
-  const double worth_a_gpu = 0.04;
-  const double seconds = ss_form_sides(plan->form) *
-                         ss_placement_seconds(input->elimination, plan->scalar, SS_ON_CUDA);
-  if (plan->group->ranks > 1)
-    return 1;
-  if (input->options->blocks != SS_AUTO)
-    return input->options->blocks;
-  return (int32_t)SS_MAX(1, SS_MIN(input->budget.devices, all ? INFINITY : seconds / worth_a_gpu));
-}
-
-static bool fits(const ss_plan_input *input, ss_factor_plan *plan) {
-  return !ss_budget_enforce(plan, input->matrix, input->budget);
-}
-
-static starsolve_status plan_for_gpus(const ss_plan_input *input, ss_factor_plan *plan,
-                                      int32_t *front_of) {
-  const int32_t enough = choose_blocks(input, plan, false);
-  const int32_t all = choose_blocks(input, plan, true);
-  SS_CHECK(shape(input, SS_ON_CUDA, enough, (ss_paging){0}, plan, front_of));
-  if (!fits(input, plan) && all > enough)
-    SS_CHECK(shape(input, SS_ON_CUDA, all, (ss_paging){0}, plan, front_of));
-  if (fits(input, plan))
-    return STARSOLVE_SUCCESS;
-  plan->blocks = enough;
-  return shape(input, SS_ON_CUDA, enough, choose_paging(input, plan), plan, front_of);
-}
-
-static bool cores_do_better(const ss_plan_input *input, ss_factor_plan *plan) {
-  if (!fits(input, plan))
-    return true;
-  const double alone = (double)(plan->factor_bytes + plan->most_work_bytes);
-  return plan->paging.arena > 0 && alone <= input->budget.host &&
-         ss_form_sides(plan->form) *
-                 ss_placement_seconds(input->elimination, plan->scalar, SS_ON_CPU) <
-             paged_seconds(input, plan);
-}
-
-starsolve_status ss_plan_fit(const ss_plan_input *input, ss_factor_plan *plan, int32_t *front_of) {
-  if (input->imposed)
-    return shape(input, input->imposed->place, 1, input->imposed->paging, plan, front_of);
-  const ss_place preferred =
-      ss_placement_prefer(input->elimination, plan->scalar, input->options, input->allowed);
-  SS_CHECK(preferred == SS_ON_CUDA ? plan_for_gpus(input, plan, front_of)
-                                   : shape(input, preferred, 1, (ss_paging){0}, plan, front_of));
-  if (preferred != SS_ON_CPU && (input->allowed & SS_ON_CPU) && cores_do_better(input, plan))
-    SS_CHECK(shape(input, SS_ON_CPU, 1, (ss_paging){0}, plan, front_of));
-  return STARSOLVE_SUCCESS;
 }

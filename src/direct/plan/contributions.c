@@ -1,7 +1,8 @@
-/* Tells each front where its children's blocks and vectors are among its task's buffers. */
+/* The operands of each extend-add: where a front finds its children's contribution blocks, and
+ * in a solve their vectors, among its task's buffers. */
 #include "codelets/triangular/arguments.h"
 #include "src/base/memory.h"
-#include "src/direct/plan/distribution.h"
+#include "src/direct/plan/stages.h"
 
 typedef struct {
   ss_factor_plan *plan;
@@ -139,7 +140,6 @@ starsolve_status ss_plan_list_contributions(ss_factor_plan *plan) {
                                            : list_for_panels(&work, cluster));
     list_child_vectors(&work, cluster);
   }
-  SS_TRY(ss_plan_list_transfers(plan));
 done:
   ss_free(work.first_child);
   ss_free(work.next_sibling);

@@ -1,21 +1,21 @@
-/* Deals a plan's clusters out to ranks, cuts the shared ones into slices, and adds up the memory.
- */
+/* Distributes a plan over ranks: maps the clusters to ranks proportionally, arranges the ranks
+ * of each large front as a process grid, and cuts its panels into slices. */
 #include "src/direct/plan/distribution.h"
 
 #include "src/base/memory.h"
-#include "src/direct/plan/proportional_mapping.h"
+#include "src/direct/plan/stages.h"
 
 int64_t ss_slice_size(const ss_factor_plan *plan, const ss_process_grid *grid,
                       const ss_slice *slice) {
   const int64_t values = ss_extent_size(slice->extent);
-  if (plan->form == SS_CHOLESKY || slice->extent.origin >= grid->layout.pivots || values == 0)
-    return values;
-  return ss_records_start(values) +
-         slice->extent.columns * (int64_t)sizeof(ss_pivot_record) / ss_scalar_size(plan->scalar);
+  const bool is_factor = slice->extent.origin < grid->layout.pivots && values > 0;
+  return is_factor ? ss_plan_size_with_records(plan, values, slice->extent.columns) : values;
 }
 
-/* As nearly square as the count allows. With a suit for each place in a row and a column of the
- * grid, a rank receives only rows that it needs; but each suit costs messages. */
+/* The P x Q grid is as nearly square as the count allows. An update needs a block row of L both
+ * along a process row and, transposed, along a process column. With a period of lcm(P, Q) a rank
+ * receives only the rows that it needs, but each row class is a message; so a long period gives
+ * way to P. */
 static ss_process_grid shape_grid(const ss_factor_plan *plan, int32_t p, ss_range ranks) {
   const int32_t count = ss_range_size(ranks), short_period = 6;
   const ss_front *front = &plan->fronts[plan->clusters[p].fronts.begin];
@@ -32,7 +32,7 @@ static ss_process_grid shape_grid(const ss_factor_plan *plan, int32_t p, ss_rang
                                       period <= short_period ? period : process_rows}};
 }
 
-static void cut_panel(const ss_process_grid *grid, int32_t panel, ss_slice *slices) {
+static void cut_panel(const ss_process_grid *grid, int32_t panel, int32_t part, ss_slice *slices) {
   const ss_block_cyclic layout = grid->layout;
   const int32_t period = layout.period;
   for (int32_t kind = SS_DIAGONAL_BLOCK; kind < period; kind++) {
@@ -45,6 +45,7 @@ static void cut_panel(const ss_process_grid *grid, int32_t panel, ss_slice *slic
     const int32_t first = ss_cyclic_before(layout, row_class, blocks.begin);
     slices[ss_slice_index(grid, panel, kind)] =
         (ss_slice){.rank = ss_process_grid_rank(grid, row_class, panel),
+                   .part = part,
                    .row_class = row_class,
                    .blocks = blocks,
                    .extent = {ss_cyclic_start(layout, panel), ss_cyclic_height(layout, panel),
@@ -66,86 +67,12 @@ static starsolve_status make_grids(ss_factor_plan *plan, const ss_range *ranks) 
     distribution->longest_period = SS_MAX(distribution->longest_period, grid->layout.period);
   }
   SS_CHECK(SS_NEW(distribution->slices, distribution->slice_count));
-  for (const ss_process_grid *grid = distribution->grids;
-       grid < distribution->grids + plan->cluster_count; grid++)
-    for (int32_t panel = 0; ss_is_distributed(grid) && panel < ss_cyclic_blocks(grid->layout);
-         panel++)
-      cut_panel(grid, panel, distribution->slices);
-  return STARSOLVE_SUCCESS;
-}
-
-static int64_t bytes_of(const ss_factor_plan *plan, int64_t values) {
-  return ss_form_sides(plan->form) * ss_pool_rounded(values * ss_scalar_size(plan->scalar));
-}
-
-/* What `rank` has of some of cluster p's parts. */
-static int64_t held_bytes(const ss_factor_plan *plan, int32_t p, ss_range parts, int32_t rank) {
-  const ss_process_grid *grid = &plan->distribution->grids[p];
-  int64_t bytes = 0;
-  for (int32_t part = parts.begin; part < parts.end && ss_process_grid_has(grid, rank); part++) {
-    if (!ss_is_distributed(grid))
-      bytes += bytes_of(plan, plan->parts[part].size);
-    for (int32_t row_class = SS_DIAGONAL_BLOCK;
-         row_class < grid->layout.period && ss_is_distributed(grid); row_class++) {
-      const ss_slice *slice =
-          &plan->distribution
-               ->slices[ss_slice_index(grid, part - plan->clusters[p].factor.begin, row_class)];
-      bytes += slice->rank == rank ? bytes_of(plan, ss_slice_size(plan, grid, slice)) : 0;
-    }
-  }
-  return bytes;
-}
-
-/* What this rank needs of a cluster only while the cluster is under way. */
-static int64_t passing_bytes(const ss_factor_plan *plan, int32_t p) {
-  const ss_front_cluster *cluster = &plan->clusters[p];
-  int64_t bytes = ss_plan_owns(plan, p) ? bytes_of(plan, cluster->scratch_size) : 0;
-  for (int32_t c = cluster->children.begin; c < cluster->children.end; c++) {
-    const ss_range blocks = plan->clusters[plan->children[c]].blocks;
-    for (int32_t part = blocks.begin; part < blocks.end; part++)
-      if (ss_plan_owns(plan, p) && !ss_plan_owns(plan, plan->children[c]))
-        bytes += bytes_of(plan, plan->parts[part].size);
-  }
-  return bytes;
-}
-
-/* As on one rank, the peak if each cluster frees its inputs `extent` clusters late. */
-static int64_t work_bytes(const ss_factor_plan *plan, int32_t extent) {
-  const int32_t rank = plan->group->rank;
-  int64_t alive = 0, peak = 0;
   for (int32_t p = 0; p < plan->cluster_count; p++) {
-    if (p >= extent) {
-      const ss_range children = plan->clusters[p - extent].children;
-      alive -= passing_bytes(plan, p - extent);
-      for (int32_t c = children.begin; c < children.end; c++)
-        alive -=
-            held_bytes(plan, plan->children[c], plan->clusters[plan->children[c]].blocks, rank);
-    }
-    alive += passing_bytes(plan, p) + held_bytes(plan, p, plan->clusters[p].blocks, rank);
-    peak = SS_MAX(peak, alive);
+    const ss_range parts = ss_cluster_parts(&plan->clusters[p]);
+    for (int32_t part = parts.begin; part < parts.end && ss_plan_is_distributed(plan, p); part++)
+      cut_panel(&distribution->grids[p], part - parts.begin, part, distribution->slices);
   }
-  return peak + 2 * plan->distribution->message_bytes;
-}
-
-/* A rank receives about half of each panel, so this lets it work several panels ahead. */
-static void add_up(ss_factor_plan *plan) {
-  const int32_t panels_in_transit = 2;
-  ss_factor_distribution *distribution = plan->distribution;
-  for (int32_t p = 0; p < plan->cluster_count; p++)
-    if (ss_is_distributed(&distribution->grids[p]))
-      distribution->message_bytes = SS_MAX(
-          distribution->message_bytes,
-          panels_in_transit * bytes_of(plan, plan->parts[plan->clusters[p].factor.begin].size));
-  for (int32_t rank = 0; rank < plan->group->ranks; rank++) {
-    int64_t bytes = 0;
-    for (int32_t p = 0; p < plan->cluster_count; p++)
-      bytes += held_bytes(plan, p, plan->clusters[p].factor, rank);
-    distribution->factor_bytes += bytes;
-    distribution->most_factor_bytes = SS_MAX(distribution->most_factor_bytes, bytes);
-    plan->factor_bytes = rank == plan->group->rank ? bytes : plan->factor_bytes;
-  }
-  plan->least_work_bytes = work_bytes(plan, 1);
-  plan->most_work_bytes = work_bytes(plan, plan->window);
+  return STARSOLVE_SUCCESS;
 }
 
 starsolve_status ss_plan_distribute(ss_factor_plan *plan) {
@@ -158,19 +85,7 @@ starsolve_status ss_plan_distribute(ss_factor_plan *plan) {
   SS_TRY(ss_proportional_mapping(plan, plan->group->ranks, ranks));
   SS_TRY(make_grids(plan, ranks));
   plan->distribution->all_pivots[1] = plan->n;
-  add_up(plan);
 done:
   ss_free(ranks);
   return status;
-}
-
-void ss_distribution_free(ss_factor_distribution *distribution) {
-  if (!distribution)
-    return;
-  void *const arrays[] = {distribution->grids,     distribution->slices,   distribution->transfers,
-                          distribution->subblocks, distribution->row_maps, distribution->entries[0],
-                          distribution->entries[1]};
-  for (int32_t i = 0; i < SS_LENGTH(arrays); i++)
-    ss_free(arrays[i]);
-  ss_free(distribution);
 }

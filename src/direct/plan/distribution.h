@@ -1,8 +1,9 @@
-/* What a plan has besides when several ranks share it. Its other tables are the same on all.
+/* The distribution of a factor over several ranks. The plan's other tables are replicated.
  *
- * A cluster is one rank's, or it is a large front on a grid of several. There each panel is cut
- * into slices: its square corner, and below that the rows of each suit (cycle.h). Suits go round
- * the grid's rows, and panels round its columns. */
+ * A cluster belongs to one rank, or it is a large front that is distributed 2D block-cyclically
+ * over a process grid, as in ScaLAPACK: panels over the process columns, and block rows over the
+ * process rows. A panel is stored as slices, each a slab on one rank: its diagonal block, and
+ * below that the block rows of each row class (block_cyclic.h). */
 #ifndef SS_DIRECT_PLAN_DISTRIBUTION_H
 #define SS_DIRECT_PLAN_DISTRIBUTION_H
 
@@ -11,8 +12,8 @@
 
 typedef struct ss_process_grid {
   ss_range ranks;
-  int32_t process_rows,
-      rotation; /* its rows; and how far the ranks are rotated, to even out narrow fronts */
+  int32_t process_rows;
+  int32_t rotation; /* of the ranks within the grid, which balances narrow fronts */
   ss_block_cyclic layout;
   int32_t first_slice;
   ss_range transfers; /* that bring its children's blocks, and touch this rank */
@@ -20,10 +21,11 @@ typedef struct ss_process_grid {
 
 typedef struct ss_slice {
   int32_t rank, row_class;
-  ss_range blocks; /* it has those of its suit */
+  int32_t part;    /* of the plan: the panel that it is cut from */
+  ss_range blocks; /* it has the block rows of its class among these */
   ss_local_extent extent;
-  ss_range entries;      /* of A, in the division's table, if it is this rank's */
-  bool has_contribution; /* by a route of this rank's */
+  ss_range entries;      /* of A, in the distribution's table, if it is this rank's */
+  bool has_contribution; /* a transfer that this rank takes part in adds to it */
 } ss_slice;
 
 /* A whole part of the plan, or a slice. */
@@ -32,15 +34,15 @@ typedef struct ss_slab_id {
   int32_t index;
 } ss_slab_id;
 
-/* All that one holder of a child's block adds to one holder of a front. */
+/* The extend-add from one slab of a child's contribution block to one slab of a front. */
 typedef struct ss_block_transfer {
   ss_slab_id source, target;
   int32_t from, to;       /* ranks */
   int32_t panel;          /* the target's part */
   ss_local_extent extent; /* and its shape */
   ss_range subblocks;
-  int64_t size; /* when packed */
-  bool is_first;
+  int64_t size;  /* when packed */
+  bool is_first; /* to reach its target */
 } ss_block_transfer;
 
 struct ss_factor_distribution {
@@ -73,12 +75,12 @@ static inline int32_t ss_process_grid_rank(const ss_process_grid *grid, int32_t 
          (row_class % grid->process_rows + column * grid->process_rows + grid->rotation) % count;
 }
 
-/* The rank that has the cluster's vectors between the steps of a solve. */
+/* The master has the cluster's right-hand sides between the steps of a solve. */
 static inline int32_t ss_process_grid_master(const ss_process_grid *grid) {
   return ss_process_grid_rank(grid, 0, 0);
 }
 
-/* The slices of a panel are its corner, and then one for each suit. */
+/* The slices of a panel are its diagonal block, and then one for each row class. */
 enum { SS_DIAGONAL_BLOCK = -1 };
 
 static inline int32_t ss_slice_index(const ss_process_grid *grid, int32_t panel,
@@ -90,10 +92,29 @@ static inline int32_t ss_slice_index(const ss_process_grid *grid, int32_t panel,
 int64_t ss_slice_size(const ss_factor_plan *plan, const ss_process_grid *grid,
                       const ss_slice *slice);
 
+static inline bool ss_plan_is_distributed(const ss_factor_plan *plan, int32_t cluster) {
+  return plan->distribution && ss_is_distributed(&plan->distribution->grids[cluster]);
+}
+
+/* The slices of some of a cluster's parts. There are none unless it is distributed. */
+static inline ss_range ss_plan_slices(const ss_factor_plan *plan, int32_t cluster, ss_range parts) {
+  if (!ss_plan_is_distributed(plan, cluster))
+    return (ss_range){0, 0};
+  const ss_process_grid *grid = &plan->distribution->grids[cluster];
+  const int32_t first = plan->clusters[cluster].factor.begin;
+  return (ss_range){ss_slice_index(grid, parts.begin - first, SS_DIAGONAL_BLOCK),
+                    ss_slice_index(grid, parts.end - first, SS_DIAGONAL_BLOCK)};
+}
+
+/* The rank of a cluster that is not distributed. */
+static inline int32_t ss_plan_owner(const ss_factor_plan *plan, int32_t cluster) {
+  return plan->distribution ? plan->distribution->grids[cluster].ranks.begin : 0;
+}
+
 /* Whether this rank has all of a cluster's parts. */
 static inline bool ss_plan_owns(const ss_factor_plan *plan, int32_t cluster) {
-  const ss_process_grid *grid = plan->distribution ? &plan->distribution->grids[cluster] : NULL;
-  return !grid || (!ss_is_distributed(grid) && grid->ranks.begin == plan->group->rank);
+  return !ss_plan_is_distributed(plan, cluster) &&
+         ss_plan_owner(plan, cluster) == plan->group->rank;
 }
 
 /* The largest part of the factor that one rank holds. */
@@ -103,12 +124,5 @@ static inline double ss_plan_largest_share(const ss_factor_plan *plan) {
              ? (double)distribution->most_factor_bytes / (double)distribution->factor_bytes
              : 1;
 }
-
-/* The last steps of ss_plan_lay_out() and of ss_plan_list_contributions(). On one rank they do
- * nothing. */
-starsolve_status ss_plan_distribute(ss_factor_plan *plan);
-starsolve_status ss_plan_list_transfers(ss_factor_plan *plan);
-
-void ss_distribution_free(ss_factor_distribution *distribution);
 
 #endif

@@ -1,6 +1,7 @@
-/* Turns each forest's levels into the launches of a GPU, with an item for every thread block. */
+/* The kernel launches that factor a cluster of subtrees on a GPU. The fronts of one level are
+ * independent and are batched, with an item for each thread block. */
 #include "src/base/memory.h"
-#include "src/direct/plan/plan.h"
+#include "src/direct/plan/stages.h"
 
 #include <string.h>
 
@@ -8,7 +9,7 @@ typedef struct {
   ss_factor_plan *plan;
   int64_t first_item;              /* of the launch being filled */
   int32_t *active;                 /* workspace: fronts */
-  int32_t *stepped, stepped_count; /* the present forest's fronts that were not small */
+  int32_t *stepped, stepped_count; /* the present cluster's fronts that were not small */
 } lister;
 
 /* Adds the tiles of one column of tiles, from row `first` to before row `end`. */

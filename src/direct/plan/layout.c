@@ -1,6 +1,7 @@
-/* Gives every panel, block and vector its place, and adds up the memory and the work. */
+/* The storage layout: gives each panel, contribution block and solve vector its offset, and each
+ * cluster its cost and its critical path. */
 #include "src/base/memory.h"
-#include "src/direct/plan/distribution.h"
+#include "src/direct/plan/stages.h"
 
 static int32_t rest_of(const ss_front *front) {
   return front->rows - front->pivots;
@@ -16,9 +17,10 @@ static int64_t *offset_of(ss_front *front, stacked kind) {
   return kind == BLOCKS ? &front->block : &front->vector;
 }
 
-/* What a front hands to its parent lives from the one's batch to the other's: a batch is a level,
- * or one front of a depth-first walk. Fronts of even depth stack theirs from the start of a buffer
- * and those of odd depth from its end, so a parent's never sits on top of its children's.
+/* The multifrontal stack, made of two. A front's contribution lives from its own batch to its
+ * parent's, where a batch is a level, or one front of a postorder. Fronts of even depth stack
+ * theirs from the start of a buffer and those of odd depth from its end, so a parent's never
+ * lies on top of its children's and nothing is moved.
  * `freed` is workspace for each front. Returns the buffer's size; the roots' go to `output`. */
 static int64_t stack(ss_factor_plan *plan, ss_range fronts, stacked kind, int64_t *freed,
                      int64_t *output) {
@@ -50,12 +52,6 @@ static int64_t stack(ss_factor_plan *plan, ss_range fronts, stacked kind, int64_
       *offset = peak - *offset - size_of(plan, &plan->fronts[f], kind);
   }
   return peak;
-}
-
-/* The values that a slab of L takes with the records of its pivots. */
-static int64_t with_records(const ss_factor_plan *plan, int64_t values, int32_t pivots) {
-  const int64_t each = (int64_t)sizeof(ss_pivot_record) / ss_scalar_size(plan->scalar);
-  return plan->form == SS_CHOLESKY ? values : ss_records_start(values) + pivots * each;
 }
 
 static void number_fronts(ss_factor_plan *plan, ss_front_cluster *cluster, int32_t first_pivot) {
@@ -97,10 +93,11 @@ static ss_range add_panels(ss_factor_plan *plan, const ss_front_cluster *cluster
   for (int32_t j = begin; j < end; j += cluster->panel_width) {
     const ss_panel_shape shape = {j, rows - j, SS_MIN(cluster->panel_width, end - j)};
     const int64_t values = (int64_t)shape.rows * shape.columns;
-    plan->parts[plan->part_count++] = (ss_part){
-        .size =
-            j < ss_range_size(cluster->pivots) ? with_records(plan, values, shape.columns) : values,
-        .shape = shape};
+    plan->parts[plan->part_count++] =
+        (ss_part){.size = j < ss_range_size(cluster->pivots)
+                              ? ss_plan_size_with_records(plan, values, shape.columns)
+                              : values,
+                  .shape = shape};
   }
   return (ss_range){first, plan->part_count};
 }
@@ -120,9 +117,9 @@ static void place_parts(ss_factor_plan *plan, ss_front_cluster *cluster, int64_t
     cluster->scratch_size += ss_plan_has_levels(plan) ? pivots : 0; /* for L's diagonal */
     for (ss_front *front = plan->fronts + cluster->fronts.begin;
          front < plan->fronts + cluster->fronts.end; front++)
-      front->records =
-          with_records(plan, cluster->factor_size, front->first - cluster->pivots.begin);
-    cluster->factor = add_part(plan, with_records(plan, cluster->factor_size, pivots));
+      front->records = ss_plan_size_with_records(plan, cluster->factor_size,
+                                                 front->first - cluster->pivots.begin);
+    cluster->factor = add_part(plan, ss_plan_size_with_records(plan, cluster->factor_size, pivots));
     cluster->blocks = add_part(plan, output);
     return;
   }
@@ -130,32 +127,7 @@ static void place_parts(ss_factor_plan *plan, ss_front_cluster *cluster, int64_t
   cluster->blocks = add_panels(plan, cluster, pivots, plan->fronts[cluster->fronts.begin].rows);
 }
 
-static int64_t bytes_of(const ss_factor_plan *plan, ss_range parts) {
-  int64_t bytes = 0;
-  for (int32_t part = parts.begin; part < parts.end; part++)
-    bytes += ss_pool_rounded(plan->parts[part].size * ss_scalar_size(plan->scalar));
-  return bytes;
-}
-
-/* The peak if each cluster frees its scratch and its children's blocks `window` clusters late. */
-static int64_t work_bytes(const ss_factor_plan *plan, int32_t window) {
-  const int64_t size = ss_scalar_size(plan->scalar);
-  int64_t alive = 0, peak = 0;
-  for (int32_t p = 0; p < plan->cluster_count; p++) {
-    if (p >= window) {
-      const ss_front_cluster *done = &plan->clusters[p - window];
-      alive -= ss_pool_rounded(done->scratch_size * size);
-      for (int32_t c = done->children.begin; c < done->children.end; c++)
-        alive -= bytes_of(plan, plan->clusters[plan->children[c]].blocks);
-    }
-    alive += ss_pool_rounded(plan->clusters[p].scratch_size * size);
-    alive += bytes_of(plan, plan->clusters[p].blocks);
-    peak = SS_MAX(peak, alive);
-  }
-  return ss_form_sides(plan->form) * peak;
-}
-
-/* A large front's updates spread over the workers, so only its panels are on the critical path. */
+/* A large front's updates run in parallel, so only its panels are on the critical path. */
 static void find_critical_paths(ss_factor_plan *plan) {
   for (int32_t p = plan->cluster_count - 1; p >= 0; p--) {
     if (plan->clusters[p].parent < 0)
@@ -178,11 +150,8 @@ starsolve_status ss_plan_lay_out(ss_factor_plan *plan) {
     ss_front_cluster *cluster = &plan->clusters[p];
     number_fronts(plan, cluster, p > 0 ? cluster[-1].pivots.end : 0);
     place_parts(plan, cluster, freed);
-    plan->factor_bytes += ss_form_sides(plan->form) * bytes_of(plan, cluster->factor);
   }
   ss_free(freed);
-  plan->least_work_bytes = work_bytes(plan, 1);
-  plan->most_work_bytes = work_bytes(plan, plan->window);
   find_critical_paths(plan);
-  return ss_plan_distribute(plan);
+  return STARSOLVE_SUCCESS;
 }

@@ -1,10 +1,12 @@
-/* The relative maps and the places of A's entries, in one pass over the rows of L.
+/* The symbolic factorization: the relative maps of the extend-adds and the places of A's
+ * entries, in one pass over the rows of L.
  *
- * Row i belongs to every front on the paths from its entries' fronts up to its own. A front's rows
- * below its pivots lie on one path of the elimination tree, so they come in increasing order and
- * need no sorting and no storing: a row's position is the number that the front has seen so far. */
+ * Row i belongs to every front on the paths from its entries' fronts up to its own. A front's
+ * rows below its pivots lie on one path of the elimination tree, so they arrive in increasing
+ * order and need no sorting and no storing: a row's position is the number of rows that the
+ * front has seen so far. */
 #include "src/base/memory.h"
-#include "src/direct/plan/plan.h"
+#include "src/direct/plan/stages.h"
 
 typedef struct {
   int32_t parent, first;

@@ -1,11 +1,12 @@
-/* Cuts the tree into clusters, from the leaves up. A front's subtree stays open, to join its
- * parent's forest, until it would make that forest too heavy or the parent is a large front. */
+/* Partitions the assembly tree into clusters, from the leaves up. A front's subtree stays open,
+ * to join its parent's cluster, until it would make that cluster too heavy or the parent is a
+ * large front. */
 #include "src/base/memory.h"
-#include "src/direct/plan/plan.h"
+#include "src/direct/plan/stages.h"
 
 #include <string.h>
 
-/* What a forest holds. A slab's entries must have 32-bit places. */
+/* What a cluster of subtrees holds. Offsets in its slab must fit 32 bits. */
 typedef struct {
   double flops, blocks, entries;
 } load;
@@ -15,8 +16,8 @@ static const double most_entries = 2e9;
 typedef struct {
   load open; /* of its open subtree */
   int32_t first_child, next_sibling;
-  int32_t leader; /* the last root of its cluster; -1 while it is open */
-  int32_t width;  /* of its panels, or SS_ONE_STRIP */
+  int32_t last_root; /* the last root of its cluster; -1 while it is open */
+  int32_t width;     /* of its panels, or SS_ONE_STRIP */
   int32_t cluster, depth;
 } node;
 
@@ -43,26 +44,26 @@ static bool is_too_heavy(load total, const ss_grain *grain) {
          total.entries > SS_MIN(most_entries, grain->subtrees_entries);
 }
 
-/* Siblings share a forest while they fit. The list runs from the last child to the first. */
+/* Siblings share a cluster while they fit. The list runs from the last child to the first. */
 static void close_children(node *nodes, int32_t parent, const ss_grain *grain) {
   load total = {0, 0, 0};
-  for (int32_t c = nodes[parent].first_child, leader = -1; c >= 0; c = nodes[c].next_sibling) {
-    if (nodes[c].leader >= 0) {
-      leader = -1; /* keeps the clusters in the order of a depth-first walk */
+  for (int32_t c = nodes[parent].first_child, last_root = -1; c >= 0; c = nodes[c].next_sibling) {
+    if (nodes[c].last_root >= 0) {
+      last_root = -1; /* keeps the clusters in the order of a depth-first walk */
       continue;
     }
     total = add(total, nodes[c].open);
-    if (leader < 0 || is_too_heavy(total, grain)) {
-      leader = c;
+    if (last_root < 0 || is_too_heavy(total, grain)) {
+      last_root = c;
       total = nodes[c].open;
     }
-    nodes[c].leader = leader;
+    nodes[c].last_root = last_root;
   }
 }
 
 static void cut(const ss_supernodes *tree, const ss_grain *grain, node *nodes) {
   for (int32_t s = 0; s <= tree->count; s++)
-    nodes[s] = (node){.first_child = -1, .leader = -1};
+    nodes[s] = (node){.first_child = -1, .last_root = -1};
   for (int32_t s = 0; s < tree->count; s++) {
     const ss_supernode front = tree->nodes[s];
     const double order = front.rows - front.pivots;
@@ -74,7 +75,7 @@ static void cut(const ss_supernodes *tree, const ss_grain *grain, node *nodes) {
     load below = {0, 0, 0};
     double two_levels = own.blocks;
     for (int32_t c = nodes[s].first_child; c >= 0; c = nodes[c].next_sibling)
-      if (nodes[c].leader < 0) {
+      if (nodes[c].last_root < 0) {
         below = add(below, nodes[c].open);
         two_levels += block_entries(tree->nodes[c]);
       }
@@ -83,8 +84,8 @@ static void cut(const ss_supernodes *tree, const ss_grain *grain, node *nodes) {
     self->open = add(own, below);
     self->open.blocks = SS_MAX(two_levels, below.blocks);
     if (self->width != SS_ONE_STRIP)
-      self->leader = s;
-    if (self->leader >= 0 || is_too_heavy(self->open, grain)) {
+      self->last_root = s;
+    if (self->last_root >= 0 || is_too_heavy(self->open, grain)) {
       close_children(nodes, s, grain);
       self->open = own;
     }
@@ -94,16 +95,16 @@ static void cut(const ss_supernodes *tree, const ss_grain *grain, node *nodes) {
   close_children(nodes, tree->count, grain);
 }
 
-/* Pieces take the order of their leaders. Returns the greatest depth within a cluster. */
+/* Clusters take the order of their leaders. Returns the greatest depth within a cluster. */
 static int32_t assign_clusters(const ss_supernodes *tree, node *nodes, int32_t *clusters) {
   int32_t deepest = 0;
   for (int32_t s = 0; s < tree->count; s++)
-    if (nodes[s].leader == s)
+    if (nodes[s].last_root == s)
       nodes[s].cluster = (*clusters)++;
   for (int32_t s = tree->count - 1; s >= 0; s--) {
     const node *parent = &nodes[tree->nodes[s].parent];
-    const bool is_root = nodes[s].leader >= 0;
-    nodes[s].cluster = is_root ? nodes[nodes[s].leader].cluster : parent->cluster;
+    const bool is_root = nodes[s].last_root >= 0;
+    nodes[s].cluster = is_root ? nodes[nodes[s].last_root].cluster : parent->cluster;
     nodes[s].depth = is_root ? 0 : parent->depth + 1;
     deepest = SS_MAX(deepest, nodes[s].depth);
   }
@@ -145,7 +146,7 @@ static void place_fronts(ss_factor_plan *plan, const ss_supernodes *tree, const 
         (ss_front){.pivots = front.pivots, .rows = front.rows, .is_root = nodes[s].depth == 0};
     plan->tree[front_of[s]] = (ss_tree_node){has_parent ? front_of[front.parent] : -1,
                                              nodes[s].cluster, nodes[s].depth, 0};
-    if (nodes[s].leader == s) {
+    if (nodes[s].last_root == s) {
       plan->clusters[nodes[s].cluster].parent = has_parent ? nodes[front.parent].cluster : -1;
       plan->clusters[nodes[s].cluster].panel_width = nodes[s].width;
     }

@@ -1,10 +1,12 @@
+/* Estimates a factorization's time on cores and on a GPU from its column counts, and chooses the
+ * granularity of its tasks. */
 #include "src/direct/plan/placement.h"
 
 #include "src/base/memory.h"
 
 #include <math.h>
 
-/* Keeps the places in a forest's slab within 32 bits. */
+/* Keeps the offsets in the slab of a cluster of subtrees within 32 bits. */
 enum { MOST_SUBTREES_ROWS = 16384 };
 
 double ss_placement_seconds(const ss_elimination *elimination, starsolve_scalar scalar,
@@ -30,8 +32,8 @@ ss_place ss_placement_prefer(const ss_elimination *elimination, starsolve_scalar
              : SS_ON_CPU;
 }
 
-/* Several forests for each core, none under a third of a millisecond. Panels are wide for BLAS's
- * sake, and narrow where there are cores to feed. */
+/* Several clusters for each core, none under a third of a millisecond. Panels are wide for
+ * BLAS's sake, and narrower where there are more cores. */
 static ss_grain cpu_grain(const ss_elimination *elimination, ss_factor_plan *plan) {
   const int32_t own = ss_runtime_machine()->cpu_workers, workers = own * plan->group->ranks;
   const double work = elimination->flops + 150 * elimination->nnz, least = 1e7;
@@ -48,8 +50,9 @@ static ss_grain cpu_grain(const ss_elimination *elimination, ss_factor_plan *pla
                     .subtrees_entries = INFINITY};
 }
 
-/* A forest runs best when it is large, so only memory limits it: that of its blocks, and of the
- * unused corners of its panels. Below about 300 MB, a factor is not worth cutting for that. */
+/* On a GPU larger batches are faster, so only memory limits a cluster: that of its contribution
+ * blocks, and of the unused upper triangles of its panels. Below about 300 MB, a factor is not
+ * worth cutting for that. */
 static ss_grain gpu_grain(const ss_elimination *elimination, ss_factor_plan *plan) {
   const bool memory_matters = elimination->nnz > 4e7;
   plan->block_width = SS_TILE;
@@ -67,15 +70,15 @@ static ss_grain gpu_grain(const ss_elimination *elimination, ss_factor_plan *pla
                     .subtrees_entries = INFINITY};
 }
 
-/* Several forests for each GPU, and several panels of a front that they share. */
+/* Several clusters for each GPU, and several panels of a front that they share. */
 static void cut_for_blocks(const ss_elimination *elimination, int32_t blocks, ss_grain *grain) {
   grain->subtrees_flops = (elimination->flops + 150 * elimination->nnz) / (4.0 * blocks);
   grain->panel_flops = grain->subtrees_flops / 2;
   grain->panels_wanted = SS_MAX(grain->panels_wanted, 4 * blocks);
 }
 
-/* A forest's L, its blocks and its children's each take a small part of the arena, so that others
- * can be on their way in and out. */
+/* A cluster's L, its contribution blocks and its children's each take a small part of the arena,
+ * so that others can be on their way in and out. */
 void ss_placement_cut_for_arena(const ss_supernodes *supernodes, const ss_factor_plan *plan,
                                 ss_grain *grain) {
   const double entries = (double)plan->paging.arena /
@@ -117,19 +120,4 @@ ss_grain ss_placement_grain(const ss_elimination *elimination, const ss_options 
   if (options->panel_width != SS_AUTO)
     grain.least_width = grain.most_width = ss_tiles(options->panel_width, SS_TILE) * SS_TILE;
   return grain;
-}
-
-starsolve_status ss_placement_check_fits(ss_place place, double bytes) {
-  const double libraries = 2e8; /* kernels and cuBLAS's workspaces, loaded at first use */
-  if (place & SS_ON_CPU)
-    SS_CHECK(ss_memory_check_fits(bytes, "the factorization"));
-  if (!(place & SS_ON_CUDA))
-    return STARSOLVE_SUCCESS;
-  const double available = (double)ss_device_free_bytes();
-  if (bytes + SS_MIN(libraries, bytes / 4) <= available)
-    return STARSOLVE_SUCCESS;
-  return SS_ERROR(STARSOLVE_ERROR_MEMORY,
-                  "the factorization needs %.0f bytes (%.3g GB) and some to spare, but the GPU has "
-                  "%.3g GB free; device=cpu uses the host's memory",
-                  bytes, bytes / 1e9, available / 1e9);
 }

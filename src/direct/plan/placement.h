@@ -1,4 +1,4 @@
-/* Which workers a factorization goes to, and how it is cut to suit them. */
+/* Which workers a factorization goes to, and the granularity of tasks for them. */
 #ifndef SS_DIRECT_PLAN_PLACEMENT_H
 #define SS_DIRECT_PLAN_PLACEMENT_H
 
@@ -16,14 +16,11 @@ ss_place ss_placement_prefer(const ss_elimination *elimination, starsolve_scalar
 ss_grain ss_placement_grain(const ss_elimination *elimination, const ss_options *options,
                             ss_factor_plan *plan);
 
-/* An arena has room for so many of the largest panel, on all sides. */
+/* An arena holds so many of the largest panel, on all sides. */
 enum { SS_PANELS_IN_ARENA = 12 };
 
 /* Refines the grain of a plan that is paged. */
 void ss_placement_cut_for_arena(const ss_supernodes *supernodes, const ss_factor_plan *plan,
                                 ss_grain *grain);
-
-/* Refuses a factorization that needs more than the place has. */
-starsolve_status ss_placement_check_fits(ss_place place, double bytes);
 
 #endif

@@ -1,9 +1,11 @@
-/* The plan: all that a factorization and its solves need to know, computed once for a pattern.
+/* The plan of a multifrontal factorization and its solves: every size, offset and index that
+ * their tasks need, computed once for a pattern. build.h makes one.
  *
- * The tree of fronts is cut into clusters. A cluster is a forest, which is one task, or a single
- * large front, which is cut into panels with tasks of their own. Pieces are listed children first.
- * Each owns a run of fronts and a run of pivots, and all its roots have their parents in one
- * cluster. */
+ * The assembly tree is partitioned into clusters of fronts, of two kinds:
+ *   - subtrees of small fronts, which together are one task;
+ *   - one large front, which is cut into panels (block columns) with tasks of their own.
+ * Clusters are listed children first. Each has a range of fronts and a range of pivots, and the
+ * parents of all its roots are in one cluster. A subtree need not reach down to the leaves. */
 #ifndef SS_DIRECT_PLAN_PLAN_H
 #define SS_DIRECT_PLAN_PLAN_H
 
@@ -11,22 +13,23 @@
 #include "src/direct/symbolic/pattern.h"
 #include "src/direct/symbolic/supernodes.h"
 
-/* One slab of the factorization, with what the task that first fills it reads. A forest has two:
- * its factor, and its roots' blocks. A large front has one for each panel, those of L first. */
+/* One slab of the factorization, and what is assembled into it. A cluster of subtrees has two:
+ * its part of L, and its roots' contribution blocks. A large front has one for each panel, those
+ * of L first. */
 typedef struct ss_part {
   int64_t size;           /* on each side, with any records */
   ss_panel_shape shape;   /* of a panel */
   ss_range entries;       /* of A, in a part of L */
   ss_range contributions; /* of a panel */
-  ss_range inputs;        /* the parts that it gathers from, in the plan's `inputs` */
-  int32_t block;          /* of the tasks that write it, as in ss_queue */
+  ss_range inputs;        /* the parts that it reads, in the plan's `inputs` */
+  int32_t block;          /* the GPU block of the tasks that write it, as in ss_queue */
 } ss_part;
 
 typedef struct ss_front_cluster {
   int32_t parent;      /* -1 for a root */
-  int32_t panel_width; /* SS_ONE_STRIP for a forest */
+  int32_t panel_width; /* SS_ONE_STRIP for subtrees */
   ss_range fronts, pivots;
-  ss_range factor, blocks; /* its parts; the second run follows the first */
+  ss_range factor, blocks; /* its parts: of L, and after them of contribution blocks */
   ss_range children;       /* in the plan's `children` */
   ss_range launches;
   int64_t factor_size, scratch_size;
@@ -34,7 +37,7 @@ typedef struct ss_front_cluster {
   double remaining; /* estimated seconds from its end to the end of its root */
 } ss_front_cluster;
 
-/* The clusters that one task of a solve covers. */
+/* The clusters that one task of a forward or backward substitution covers. */
 typedef struct ss_sweep {
   ss_range clusters, fronts, pivots;
   ss_range children;    /* in the plan's `children` */
@@ -43,7 +46,7 @@ typedef struct ss_sweep {
   int64_t factor_size, vector_rows, output_rows;
 } ss_sweep;
 
-/* How a front hangs in the tree. */
+/* A front's place in the assembly tree. */
 typedef struct ss_tree_node {
   int32_t parent; /* -1 for a root */
   int32_t cluster;
@@ -51,22 +54,22 @@ typedef struct ss_tree_node {
   int64_t map;   /* where its relative map starts */
 } ss_tree_node;
 
-/* In bytes, for a factor that its GPUs cannot hold (room.h). Otherwise `arena` is 0. */
+/* In bytes, for a factor that its GPUs cannot hold (budget.h). Otherwise `arena` is 0. */
 typedef struct ss_paging {
   int64_t arena, least_arena; /* on each GPU */
   int64_t resident;           /* of L, which stays there beside the arena */
-  int64_t spilled;            /* of blocks, which the host is expected to take */
+  int64_t spilled;            /* of contribution blocks, which the host is expected to take */
   double budgeted;            /* what each GPU had free at the analysis, paged or not */
 } ss_paging;
 
-/* How finely the tree is cut. */
+/* The granularity of the tasks. */
 typedef struct ss_grain {
-  double subtrees_flops;  /* the most in one forest */
-  double subtrees_blocks; /* the most entries of blocks alive in one forest */
+  double subtrees_flops;  /* the most in one cluster of subtrees */
+  double subtrees_blocks; /* the most entries of contribution blocks alive in one */
   double panel_flops;     /* a front with more is cut into panels, if it has two panels' rows */
   int32_t panel_rows;     /* and so is one with more rows */
   int32_t least_width, most_width, panels_wanted;
-  double subtrees_entries; /* the most of L in one forest */
+  double subtrees_entries; /* the most of L in one cluster of subtrees */
 } ss_grain;
 
 /* All that makes one rank's plan differ from another's. */
@@ -87,9 +90,9 @@ typedef struct ss_factor_plan {
   int32_t n;
   int32_t
       schur_size; /* 0, or the pivots of a last, large front that is assembled but not factored */
-  int32_t block_width; /* of the strips of a forest's blocks */
+  int32_t block_width; /* of the strips of contribution blocks in subtrees */
   int32_t window;      /* how many clusters may be under way */
-  int32_t blocks;      /* one for each GPU that shares the work, as a rule (devices.h) */
+  int32_t blocks;      /* one for each GPU that shares the work, as a rule (footprint.h) */
   ss_paging paging;
   ss_grain grain;
 
@@ -115,13 +118,17 @@ typedef struct ss_factor_plan {
   ss_launch *launches;
   ss_item *items;
 
-  /* In bytes, for all sides on this rank: L as stored; blocks and scratch with one cluster under
-   * way, and with a full window. */
-  int64_t factor_bytes, least_work_bytes, most_work_bytes;
+  /* In bytes, for all sides on this rank: L as stored, and the peak of contribution blocks and
+   * scratch with a full window. */
+  int64_t factor_bytes, most_work_bytes;
 } ss_factor_plan;
 
 static inline bool ss_cluster_is_subtrees(const ss_front_cluster *cluster) {
   return cluster->panel_width == SS_ONE_STRIP;
+}
+
+static inline ss_range ss_cluster_parts(const ss_front_cluster *cluster) {
+  return (ss_range){cluster->factor.begin, cluster->blocks.end};
 }
 
 /* Whether the cluster is only assembled. */
@@ -130,7 +137,8 @@ static inline bool ss_cluster_is_schur(const ss_factor_plan *plan,
   return plan->schur_size > 0 && cluster == plan->clusters + plan->cluster_count - 1;
 }
 
-/* A plan that a GPU may run keeps each forest's fronts in levels, the deepest first. */
+/* A plan that a GPU may run sorts each cluster's fronts by level, the deepest first. Otherwise
+ * they are in postorder. */
 static inline bool ss_plan_has_levels(const ss_factor_plan *plan) {
   return plan->place & SS_ON_CUDA;
 }
@@ -141,30 +149,14 @@ static inline bool ss_plan_has_one_sweep(const ss_factor_plan *plan) {
          !plan->distribution;
 }
 
-/* The place in the window of the task that fills a part of this rank's p-th cluster. Each block has
- * its own. */
+/* The token that the task which fills a part of this rank's p-th cluster waits for. Each GPU
+ * block has its own. */
 static inline int32_t ss_plan_window_slot(const ss_factor_plan *plan, int32_t p, int32_t part) {
   return plan->blocks > 1 ? plan->parts[part].block % plan->cluster_count : p % plan->window;
 }
 
-/* The stages of planning, in order. After a failure, free the plan. */
-
-/* partition.c: the clusters and their fronts, with sizes and kin. `front_of` gets each supernode's.
- */
-starsolve_status ss_plan_partition(ss_factor_plan *plan, const ss_supernodes *supernodes,
-                                   const ss_grain *grain, int32_t *front_of);
-/* layout.c: the parts, every offset, and the memory needed. */
-starsolve_status ss_plan_lay_out(ss_factor_plan *plan);
-/* sweeps.c: the tasks of a solve, and where each front finds its panels and keeps its vector. */
-starsolve_status ss_plan_group_sweeps(ss_factor_plan *plan);
-/* maps.c: the order, the relative maps and the places of A's entries. */
-starsolve_status ss_plan_map(ss_factor_plan *plan, ss_jobs *jobs, const ss_pattern *pattern,
-                             const ss_elimination *elimination, const int32_t *front_of_column);
-/* sources.c: what each front and panel gathers, and from which buffer. */
-starsolve_status ss_plan_list_contributions(ss_factor_plan *plan);
-/* launches.c, sweeps.c: the lists that a GPU runs, to factor and to solve. */
-starsolve_status ss_plan_list_launches(ss_factor_plan *plan);
-starsolve_status ss_plan_list_sweeps(ss_factor_plan *plan);
+/* The values that a slab of L takes with the records of its pivots. */
+int64_t ss_plan_size_with_records(const ss_factor_plan *plan, int64_t values, int32_t pivots);
 
 void ss_plan_free(ss_factor_plan *plan);
 

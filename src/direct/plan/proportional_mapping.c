@@ -1,10 +1,11 @@
-/* Proportional mapping. Taker t is the interval from t to t + 1 of a line, and each subtree has a
- * part of its parent's interval, in proportion to its work. A cluster goes to the takers that its
- * interval covers. The ends need not be whole numbers, so two uneven subtrees still keep all takers
- * busy: the one that lies across their border works on the lower clusters of both. */
-#include "src/direct/plan/proportional_mapping.h"
-
+/* Proportional mapping (Pothen and Sun): each subtree gets a share of its parent's processors in
+ * proportion to its work.
+ *
+ * Shares are real intervals, in which processor t is [t, t + 1), and a cluster goes to the
+ * processors that its interval covers. So two uneven subtrees still keep all busy: the processor
+ * at their border works on the lower clusters of both. */
 #include "src/base/memory.h"
+#include "src/direct/plan/stages.h"
 
 #include <math.h>
 
@@ -14,7 +15,7 @@ typedef struct {
   double length;
 } subtree;
 
-/* A taker at either end counts if it has a fair part of what the others have. */
+/* A processor at either end counts if its part is not much smaller than the others'. */
 static ss_range covered(double begin, double end, int32_t processors) {
   const double fair = 0.4;
   const int32_t first = (int32_t)SS_MAX(0, SS_MIN(floor(begin), processors - 1));
@@ -44,7 +45,8 @@ static void divide(const ss_factor_plan *plan, int32_t processors, subtree *tree
   }
 }
 
-/* A forest with a choice goes where the least is held so far, which also deals out a chain. */
+/* A cluster of subtrees is one task. It goes to the processor of its range that stores least of
+ * L so far, which also distributes a chain. */
 static void assign_subtrees(const ss_factor_plan *plan, double *held,
                             ss_range *processors_of_cluster) {
   for (int32_t p = 0; p < plan->cluster_count; p++) {
@@ -72,5 +74,21 @@ starsolve_status ss_proportional_mapping(const ss_factor_plan *plan, int32_t pro
 done:
   ss_free(trees);
   ss_free(held);
+  return status;
+}
+
+/* The panels of a front that several GPUs share go to them cyclically. */
+starsolve_status ss_plan_map_to_gpus(ss_factor_plan *plan) {
+  ss_range *processors = NULL;
+  if (plan->blocks <= 1)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(SS_NEW(processors, plan->cluster_count));
+  const starsolve_status status = ss_proportional_mapping(plan, plan->blocks, processors);
+  for (int32_t p = 0; p < plan->cluster_count && !status; p++) {
+    const int32_t first = plan->clusters[p].factor.begin;
+    for (int32_t part = first; part < plan->clusters[p].blocks.end; part++)
+      plan->parts[part].block = processors[p].begin + (part - first) % ss_range_size(processors[p]);
+  }
+  ss_free(processors);
   return status;
 }

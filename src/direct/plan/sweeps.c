@@ -1,10 +1,11 @@
-/* The tasks of a solve, and the order in which a GPU takes their fronts.
+/* The tasks of the forward and backward substitutions, or sweeps, and the order in which a GPU
+ * takes their fronts.
  *
  * As a rule there is a task for each cluster. A GPU that holds all of L takes the whole tree in
  * one, since a solve has too little work to hide the delay between tasks. */
 #include "codelets/triangular/arguments.h"
 #include "src/base/memory.h"
-#include "src/direct/plan/plan.h"
+#include "src/direct/plan/stages.h"
 
 /* A front's class picks its kernel. It is at least its children's, so a class is one launch. */
 enum { SMALL, NARROW, MEDIUM, WIDE, CLASSES };
@@ -43,8 +44,8 @@ static int32_t find_times(const ss_factor_plan *plan, ss_range fronts, bool back
   return steps;
 }
 
-/* Counts the items in each slot of class and time or, given room for them, puts them there. Going
- * backward, a tile below the pivots only hands its rows on to the children. */
+/* A bucket sort by class and time. Without `items` it only counts. Going backward, a tile below
+ * the pivots only passes its rows on to the children. */
 static void bucket_items(const ss_factor_plan *plan, ss_range fronts, bool backward,
                          const schedule *of, int32_t steps, int64_t *slots, ss_item *items) {
   for (int32_t f = fronts.begin; f < fronts.end; f++) {

@@ -1,13 +1,14 @@
-/* The ways of this rank's blocks to their parents, where the child or the parent is on a grid, and
- * the places of A's entries in its slices.
+/* The extend-adds in which the child or the parent is distributed, as transfers between slabs;
+ * and the places of A's entries in the slices. Only what involves this rank is listed.
  *
- * A parent on a grid gets each entry straight from the rank that has it. A parent on one rank gets
- * the child's panels put together again, and goes on as if they were its own. */
+ * A distributed parent gets each entry straight from the rank that has it. A parent on one rank
+ * gets the child's panels gathered whole, and goes on as if they were its own. */
 #include "src/base/memory.h"
 #include "src/direct/plan/distribution.h"
+#include "src/direct/plan/stages.h"
 
-/* A front whose block leaves its cluster. Its rows are sorted into lists of spots, by the suit that
- * they have in the source and then by the one in the target. */
+/* A front whose contribution block leaves its cluster. Its rows are sorted into lists of row
+ * maps, by their row class in the source and then in the target. */
 typedef struct {
   int32_t front;
   ss_block_cyclic layout; /* its own */
@@ -15,12 +16,12 @@ typedef struct {
   int64_t lists;          /* in `starts` */
 } child;
 
-/* One end of a route: the rows of one suit that lie from `begin` to before `end` in it. */
+/* The source or the target of a transfer. */
 typedef struct {
   ss_slab_id slab_id;
   int32_t rank, row_class;
   ss_local_extent extent;
-} end;
+} endpoint;
 
 typedef struct {
   ss_factor_plan *plan;
@@ -73,7 +74,7 @@ static starsolve_status add_child(builder *work, int32_t front, ss_block_cyclic 
   return STARSOLVE_SUCCESS;
 }
 
-/* The first spot of a list that reaches `least` in all three of its numbers. */
+/* The first row map of a list that reaches `least` in all three of its numbers. */
 static int64_t first_row_map(const ss_row_map *row_maps, int64_t low, int64_t high,
                              ss_row_map least) {
   while (low < high) {
@@ -95,8 +96,9 @@ static int32_t first_column(const builder *work, const child *from, int32_t targ
 }
 
 /* `shape` has how the source is stored. */
-static starsolve_status add_subblock(builder *work, const child *from, end source, end target,
-                                     ss_subblock shape, ss_block_transfer *transfer) {
+static starsolve_status add_subblock(builder *work, const child *from, endpoint source,
+                                     endpoint target, ss_subblock shape,
+                                     ss_block_transfer *transfer) {
   ss_factor_distribution *distribution = work->distribution;
   const ss_local_extent here = source.extent, there = target.extent;
   const int32_t origin = here.origin - from->layout.pivots;
@@ -131,9 +133,10 @@ static starsolve_status add_subblock(builder *work, const child *from, end sourc
   return STARSOLVE_SUCCESS;
 }
 
-/* `children` lie in the one holder `source`: a forest's roots, or else one front. */
-static starsolve_status add_transfer(builder *work, ss_range children, end source, end target,
-                                     int32_t panel, bool *has_contribution) {
+/* `children` lie in the one slab `source`: the roots of a cluster of subtrees, or else one
+ * front. */
+static starsolve_status add_transfer(builder *work, ss_range children, endpoint source,
+                                     endpoint target, int32_t panel, bool *has_contribution) {
   const ss_factor_plan *plan = work->plan;
   ss_factor_distribution *distribution = work->distribution;
   const int32_t rank = plan->group->rank;
@@ -169,29 +172,28 @@ static starsolve_status add_transfer(builder *work, ss_range children, end sourc
   return STARSOLVE_SUCCESS;
 }
 
-static end endpoint_of_part(const ss_factor_plan *plan, int32_t part, int32_t rank) {
+static endpoint endpoint_of_part(const ss_factor_plan *plan, int32_t part, int32_t rank) {
   const ss_panel_shape shape = plan->parts[part].shape;
-  return (end){{false, part}, rank, 0, {shape.origin, shape.columns, shape.origin, shape.rows}};
+  return (endpoint){
+      {false, part}, rank, 0, {shape.origin, shape.columns, shape.origin, shape.rows}};
 }
 
-static end endpoint_of_slice(const ss_factor_distribution *distribution, int32_t index) {
+static endpoint endpoint_of_slice(const ss_factor_distribution *distribution, int32_t index) {
   const ss_slice *slice = &distribution->slices[index];
-  return (end){{true, index}, slice->rank, slice->row_class, slice->extent};
+  return (endpoint){{true, index}, slice->rank, slice->row_class, slice->extent};
 }
 
-/* From every holder of one part of cluster p's blocks. */
+/* From every slab of one part of cluster p's contribution blocks. */
 static starsolve_status add_transfers(builder *work, ss_range children, int32_t p, int32_t part,
-                                      end target, int32_t panel, bool *has_contribution) {
+                                      endpoint target, int32_t panel, bool *has_contribution) {
   const ss_process_grid *grid = &work->distribution->grids[p];
   if (!ss_is_distributed(grid))
     return add_transfer(work, children, endpoint_of_part(work->plan, part, grid->ranks.begin),
                         target, panel, has_contribution);
-  for (int32_t row_class = SS_DIAGONAL_BLOCK; row_class < grid->layout.period; row_class++) {
-    const int32_t slice =
-        ss_slice_index(grid, part - work->plan->clusters[p].factor.begin, row_class);
-    SS_CHECK(add_transfer(work, children, endpoint_of_slice(work->distribution, slice), target,
-                          panel, has_contribution));
-  }
+  const ss_range slices = ss_plan_slices(work->plan, p, (ss_range){part, part + 1});
+  for (int32_t s = slices.begin; s < slices.end; s++)
+    SS_CHECK(add_transfer(work, children, endpoint_of_slice(work->distribution, s), target, panel,
+                          has_contribution));
   return STARSOLVE_SUCCESS;
 }
 
@@ -211,34 +213,35 @@ static starsolve_status add_roots(builder *work, int32_t p) {
 }
 
 /* The children's roots are listed cluster by cluster. */
-static starsolve_status add_transfers_to_slice(builder *work, int32_t slice, int32_t panel) {
+static starsolve_status add_transfers_to_slice(builder *work, int32_t s) {
   const ss_factor_plan *plan = work->plan;
+  ss_slice *slice = &work->distribution->slices[s];
   for (ss_range roots = {0, 0}; roots.end < work->child_count; roots.begin = roots.end) {
     const int32_t p = plan->tree[work->children[roots.begin].front].cluster;
     while (roots.end < work->child_count &&
            plan->tree[work->children[roots.end].front].cluster == p)
       roots.end++;
     for (int32_t part = plan->clusters[p].blocks.begin; part < plan->clusters[p].blocks.end; part++)
-      SS_CHECK(add_transfers(work, roots, p, part, endpoint_of_slice(work->distribution, slice),
-                             panel, &work->distribution->slices[slice].has_contribution));
+      SS_CHECK(add_transfers(work, roots, p, part, endpoint_of_slice(work->distribution, s),
+                             slice->part, &slice->has_contribution));
   }
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status transfer_to_grid(builder *work, const ss_front_cluster *cluster,
-                                         const ss_process_grid *grid) {
+static starsolve_status transfer_to_grid(builder *work, int32_t p) {
   const ss_factor_plan *plan = work->plan;
+  const ss_process_grid *grids = work->distribution->grids;
+  const ss_range children = plan->clusters[p].children;
+  const ss_range slices = ss_plan_slices(plan, p, ss_cluster_parts(&plan->clusters[p]));
   const int32_t rank = plan->group->rank;
-  work->target = grid->layout;
+  work->target = grids[p].layout;
   work->child_count = work->start_count = 0;
-  for (int32_t c = cluster->children.begin; c < cluster->children.end; c++)
-    if (ss_process_grid_has(grid, rank) ||
-        ss_process_grid_has(&work->distribution->grids[plan->children[c]], rank))
+  for (int32_t c = children.begin; c < children.end; c++)
+    if (ss_process_grid_has(&grids[p], rank) ||
+        ss_process_grid_has(&grids[plan->children[c]], rank))
       SS_CHECK(add_roots(work, plan->children[c]));
-  for (int32_t part = cluster->factor.begin; part < cluster->blocks.end; part++)
-    for (int32_t row_class = SS_DIAGONAL_BLOCK; row_class < grid->layout.period; row_class++)
-      SS_CHECK(add_transfers_to_slice(
-          work, ss_slice_index(grid, part - cluster->factor.begin, row_class), part));
+  for (int32_t s = slices.begin; s < slices.end; s++)
+    SS_CHECK(add_transfers_to_slice(work, s));
   return STARSOLVE_SUCCESS;
 }
 
@@ -260,9 +263,10 @@ static starsolve_status transfer_to_rank(builder *work, const ss_front_cluster *
   return STARSOLVE_SUCCESS;
 }
 
-static void distribute_entries(const ss_factor_plan *plan, const ss_part *panel,
-                               ss_block_cyclic layout, ss_slice *slice) {
+static void distribute_entries(const ss_factor_plan *plan, ss_block_cyclic layout,
+                               ss_slice *slice) {
   ss_factor_distribution *distribution = plan->distribution;
+  const ss_part *panel = &plan->parts[slice->part];
   const ss_panel_shape shape = panel->shape;
   const ss_local_extent extent = slice->extent;
   slice->entries.begin = distribution->entry_count;
@@ -294,16 +298,10 @@ static starsolve_status place_entries(const ss_factor_plan *plan) {
   for (int32_t side = 0; side < ss_form_sides(plan->form); side++)
     SS_CHECK(SS_NEW(distribution->entries[side], most + 1));
   for (int32_t p = 0; p < plan->cluster_count; p++) {
-    const ss_process_grid *grid = &distribution->grids[p];
-    const ss_range panels = plan->clusters[p].factor;
-    for (int32_t part = panels.begin; part < panels.end && ss_is_distributed(grid); part++) {
-      for (int32_t row_class = SS_DIAGONAL_BLOCK; row_class < grid->layout.period; row_class++) {
-        ss_slice *slice =
-            &distribution->slices[ss_slice_index(grid, part - panels.begin, row_class)];
-        if (slice->rank == plan->group->rank)
-          distribute_entries(plan, &plan->parts[part], grid->layout, slice);
-      }
-    }
+    const ss_range slices = ss_plan_slices(plan, p, plan->clusters[p].factor);
+    for (int32_t s = slices.begin; s < slices.end; s++)
+      if (distribution->slices[s].rank == plan->group->rank)
+        distribute_entries(plan, distribution->grids[p].layout, &distribution->slices[s]);
   }
   return STARSOLVE_SUCCESS;
 }
@@ -320,7 +318,7 @@ starsolve_status ss_plan_list_transfers(ss_factor_plan *plan) {
     ss_process_grid *grid = &distribution->grids[p];
     grid->transfers.begin = distribution->transfer_count;
     SS_TRY(ss_is_distributed(grid)
-               ? transfer_to_grid(&work, &plan->clusters[p], grid)
+               ? transfer_to_grid(&work, p)
                : transfer_to_rank(&work, &plan->clusters[p], grid->ranks.begin));
     grid->transfers.end = distribution->transfer_count;
   }

@@ -1,10 +1,12 @@
+/* The analysis phase of a sparse factorization: the symmetric pattern, a fill-reducing ordering,
+ * the elimination tree and column counts, relaxed supernodes, and the plan. Each rank computes
+ * all but the ordering in full. */
 #include "src/direct/sparse/analysis.h"
 
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/direct/plan/agreement.h"
-#include "src/direct/plan/budget.h"
-#include "src/direct/plan/distribution.h"
+#include "src/direct/plan/build.h"
 #include "src/direct/plan/placement.h"
 #include "src/order/order.h"
 
@@ -100,7 +102,7 @@ static starsolve_status choose_order(analyser *work) {
   const double amd = ss_order_seconds(graph, SS_ORDERING_AMD);
   const double dissection = ss_order_seconds(graph, SS_ORDERING_DISSECTION);
   const double small = 0.01;
-  if (amd < small || ss_order_suits_minimum_degree(graph)) {
+  if (amd < small || ss_order_prefers_minimum_degree(graph)) {
     SS_CHECK(try_method(work, SS_ORDERING_AMD));
     return ss_agree_on_answer(work->group, seconds_to_factor(work, &work->best) > dissection)
                ? try_method(work, SS_ORDERING_DISSECTION)
@@ -152,7 +154,6 @@ static starsolve_status make_plan(ss_jobs *jobs, void *argument) {
   ss_factor_plan *plan = &result->plan;
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_supernodes supernodes = {0};
-  int32_t *front_of = NULL;
   const ss_pivoting *pivoting = work->pivoting;
   const ss_csr_shape shape = work->matrix->csr.shape;
   *plan =
@@ -163,30 +164,20 @@ static starsolve_status make_plan(ss_jobs *jobs, void *argument) {
                        .schur_size = pivoting && pivoting->is_unordered ? pivoting->trailing : 0};
   SS_TRY(pivoting ? ss_pivoting_group(pivoting, &work->pattern.graph, &work->best, &supernodes)
                   : ss_supernodes_build(&work->best, NULL, &supernodes));
-  SS_TRY(SS_NEW(front_of, supernodes.count));
-  SS_TRY(
-      ss_plan_fit(&(ss_plan_input){&work->best, &supernodes, work->options, work->allowed, shape,
-                                   ss_budget_measure(work->matrix, work->allowed), work->imposed},
-                  plan, front_of));
-  int32_t *front_of_column = supernodes.of_column;
-  for (int32_t j = 0; j < plan->n; j++)
-    front_of_column[j] = front_of[front_of_column[j]];
-  /* The maps of a factor that cannot fit may not fit either. */
-  SS_TRY(ss_memory_check_fits(4 * (double)plan->map_count, "the analysis"));
-  SS_TRY(ss_plan_group_sweeps(plan));
-  SS_TRY(ss_plan_map(plan, jobs, &work->pattern, &work->best, front_of_column));
-  SS_TRY(ss_plan_list_contributions(plan));
-  SS_TRY(ss_plan_list_launches(plan));
-  SS_TRY(ss_plan_list_sweeps(plan));
+  const ss_plan_input input = {&work->best,   &supernodes,
+                               work->options, work->allowed,
+                               shape,         ss_budget_measure(work->matrix, work->allowed),
+                               work->imposed};
+  SS_TRY(ss_plan_build(jobs, &input, &work->pattern, plan));
   if (pivoting)
     SS_TRY(copy_scaling(pivoting, plan));
   result->memory_bytes = ss_plan_bytes(plan, shape);
 done:
-  ss_free(front_of);
   ss_supernodes_free(&supernodes);
   return status;
 }
 
+/* If the ranks' plans differ, all plan again with the parameters of one. */
 static starsolve_status make_common_plan(analyser *work) {
   ss_factor_plan *plan = &work->result->plan;
   ss_plan_parameters imposed;
@@ -232,16 +223,4 @@ done:
   ss_elimination_free(&work.best);
   ss_context_report(work.group, "analyse", 1);
   return status;
-}
-
-void ss_plan_free(ss_factor_plan *plan) {
-  void *const arrays[] = {plan->fronts,        plan->tree,          plan->clusters, plan->children,
-                          plan->sweeps,        plan->first_pivot,   plan->parts,    plan->inputs,
-                          plan->contributions, plan->child_vectors, plan->order,    plan->maps,
-                          plan->entries,       plan->launches,      plan->items,    plan->row_order,
-                          plan->scales};
-  for (int32_t i = 0; i < SS_LENGTH(arrays); i++)
-    ss_free(arrays[i]);
-  ss_distribution_free(plan->distribution);
-  *plan = (ss_factor_plan){0};
 }

@@ -2,6 +2,7 @@
 #include "src/base/memory.h"
 #include "src/direct/plan/budget.h"
 #include "src/direct/plan/distribution.h"
+#include "src/direct/plan/footprint.h"
 #include "src/direct/sparse/sparse.h"
 #include "src/matrix/sparse/transpose.h"
 

@@ -1,5 +1,6 @@
 /* The stages before a sparse direct solve: analyse, submit the factorization, and repeat both
  * until its outcome stands. */
+#include "codelets/warm_up/warm_up.h"
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/direct/plan/budget.h"

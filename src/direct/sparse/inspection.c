@@ -1,6 +1,6 @@
 /* What a sparse direct solver learns from a look at the values: faults, and the form that suits. */
 #include "src/base/memory.h"
-#include "src/direct/plan/placement.h"
+#include "src/direct/plan/budget.h"
 #include "src/direct/sparse/sparse.h"
 
 #include <math.h>
@@ -25,7 +25,7 @@ starsolve_status ss_inspection_submit_early(starsolve_solver *solver) {
   if (ss_sparse_of(solver)->inspected_version == solver->matrix->version)
     return STARSOLVE_SUCCESS;
   if (place == SS_ON_CUDA)
-    SS_CHECK(ss_placement_check_fits(place, (double)bytes));
+    SS_CHECK(ss_budget_check_fits(place, (double)bytes));
   return ss_inspection_submit(solver, ss_context_place(&solver->options, bytes));
 }
 

@@ -1,5 +1,9 @@
-/* The tree comes from Liu's algorithm. The counts come from each row's subtree, walked a heavy path
- * at a time, so that an edge costs at most log n steps. Both passes go row by row, in waves. */
+/* The elimination tree and the column counts of L, without forming its pattern.
+ *
+ * The tree comes from Liu's algorithm with path compression. Row k of L is the row subtree of k:
+ * the paths in the tree from the columns of row k of A up to k. A column's count is the number
+ * of row subtrees that contain it. They are walked a heavy path at a time, so an edge costs at
+ * most log n steps. Both passes go by rows, in parallel as row_schedule.h allows. */
 #include "src/direct/symbolic/elimination.h"
 
 #include "src/base/memory.h"
@@ -50,6 +54,7 @@ static void survey_rows(void *argument, ss_range rows) {
   }
 }
 
+/* For each A(k, j) with j < k, the root of j's tree so far becomes a child of k. */
 static void find_parents(void *argument, ss_range rows) {
   const builder *work = argument;
   const ss_graph *graph = work->graph;
@@ -113,6 +118,8 @@ static void count_rows(void *argument, ss_range rows) {
   }
 }
 
+/* Sums the differences up each heavy path. nnz(L) is the sum of the counts, and the flops are
+ * the sum of their squares. */
 static void sum_counts(const builder *work) {
   ss_elimination *result = work->result;
   int32_t *height = work->leftmost;

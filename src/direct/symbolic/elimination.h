@@ -14,7 +14,7 @@ typedef struct ss_elimination {
   int32_t *edges_below; /* of the graph's edges in the column, under the diagonal */
   double nnz, flops;
   int32_t height; /* the columns on the longest path to a root */
-  int32_t *order; /* as given, and how its rows can be shared out */
+  int32_t *order; /* as given; `schedule` is for its rows */
   ss_row_schedule schedule;
 } ss_elimination;
 

@@ -1,10 +1,12 @@
+/* The adjacency graph of a matrix with symmetric values, and the position of each edge's value.
+ * An entry whose transpose is not stored is left out. */
 #include "src/direct/symbolic/pattern.h"
 
 #include "src/base/memory.h"
 
 typedef struct {
   ss_pattern *pattern;
-  atomic_int unpaired; /* entries off the diagonal that have no mirror image */
+  atomic_int unpaired; /* entries off the diagonal whose transpose is not stored */
 } builder;
 
 static bool has_mirror(const starsolve_matrix *matrix, int32_t row, int32_t column) {

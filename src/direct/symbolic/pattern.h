@@ -6,14 +6,14 @@
 #include "src/matrix/matrix.h"
 #include "src/task/jobs.h"
 
-/* A's entries off the diagonal whose mirror image is stored too. An entry without one is zero in
- * any matrix that passes inspection, so it is left out. */
+/* The entries of A off the diagonal whose transpose is stored too. Any other is zero in a
+ * symmetric matrix, so it is left out. */
 typedef struct ss_pattern {
   const starsolve_matrix *matrix;
   ss_graph graph;
   int32_t *diagonal; /* the position of A(v, v) among A's values, or -1 */
   int32_t *position; /* of each edge's value; NULL when nothing was left out */
-  /* For SS_LU alone: the positions of the conjugates of the mirror images. */
+  /* For SS_LU alone: for each edge (v, w), the position of conj(B(w, v)). */
   int32_t *mirror;
   uint32_t conjugates; /* what to add to those positions, and to the diagonal's */
 } ss_pattern;

@@ -22,7 +22,7 @@ static int32_t find(const builder *work, int32_t v, int32_t w) {
   return ss_csr_find(work->matrix->row_start, work->matrix->column_index, row_of(work, v), w);
 }
 
-/* Leaves in each vertex's `diagonal` whether its row has entries without a mirror image. */
+/* Leaves in each vertex's `diagonal` whether its row has entries whose transpose is not stored. */
 static void find_unpaired(void *argument, ss_range rows) {
   builder *work = argument;
   const int32_t *start = work->matrix->row_start, *index = work->matrix->column_index;

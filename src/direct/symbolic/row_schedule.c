@@ -1,11 +1,13 @@
+/* Finds the level schedule in one pass over the rows, with a stack of closed ranges, and runs a
+ * pass by it. */
 #include "src/direct/symbolic/row_schedule.h"
 
 #include "src/base/memory.h"
 
 #include <stdlib.h>
 
-/* A closed run, which ends where the next on the stack begins. A short one is in no segment yet; a
- * long one's last rows are its `tail`, a segment that can still grow. */
+/* A closed run of rows, which ends where the next on the stack begins. A short one is not
+ * scheduled yet. A long one's last rows are its `tail`, a scheduled range that can still grow. */
 typedef struct {
   int32_t begin, tail;
 } run;
@@ -22,7 +24,7 @@ static starsolve_status add_range(finder *work, ss_range rows, int32_t level) {
   return STARSOLVE_SUCCESS;
 }
 
-/* Puts the short ones among `count` runs into the first wave, and gives the last wave of all. */
+/* Puts the short ones among `count` runs into the first level, and gives the last level of all. */
 static starsolve_status close_runs(finder *work, const run *runs, int32_t count, int32_t end,
                                    int32_t *last_level) {
   *last_level = 0;
@@ -46,7 +48,7 @@ static starsolve_status close_runs(finder *work, const run *runs, int32_t count,
 static starsolve_status join_runs(finder *work, run *runs, int32_t count, int32_t k) {
   if (k + 1 - runs->begin <= work->grain)
     return STARSOLVE_SUCCESS;
-  /* A few more rows are not worth a wave. */
+  /* A few more rows are not worth a level. */
   if (runs->tail >= 0 && (count == 1 || k - runs[1].begin < work->grain / 4)) {
     work->schedule->ranges[runs->tail].rows.end = k + 1;
     return STARSOLVE_SUCCESS;
@@ -57,7 +59,7 @@ static starsolve_status join_runs(finder *work, run *runs, int32_t count, int32_
   return add_range(work, (ss_range){k, k + 1}, last_level + 1);
 }
 
-/* By wave, and the longest first. */
+/* By level, and the longest first. */
 static int compare_ranges(const void *first, const void *second) {
   const ss_scheduled_rows *a = first, *b = second;
   return a->level != b->level ? a->level - b->level

@@ -1,18 +1,24 @@
+/* Relaxed supernodes (Ashcraft and Grimes), the nodes of the assembly tree.
+ *
+ * Column j continues the supernode of column j - 1 if it is its parent and count(j - 1) =
+ * count(j) + 1. These exact supernodes are then amalgamated, from the leaves up: a child joins
+ * its parent if the zeros that this stores cost less than a separate front and its contribution
+ * block. */
 #include "src/direct/symbolic/supernodes.h"
 
 #include "src/base/memory.h"
 
-/* A run of columns with nested structure, and what has been merged into it. */
+/* An exact supernode, and what has been merged into it. */
 typedef struct {
   int32_t parent, pivots, rest; /* `rest` is the order of its contribution block */
   int32_t first_child, next_sibling;
   int32_t number; /* -1 once merged into its parent; in the end, that of its supernode */
   bool is_closed; /* it takes in no child */
   int64_t zeros;
-} fundamental;
+} candidate;
 
-static int32_t find_fundamental(const ss_elimination *tree, const ss_column_constraint *constraints,
-                                int32_t *of_column) {
+static int32_t find_exact(const ss_elimination *tree, const ss_column_constraint *constraints,
+                          int32_t *of_column) {
   int32_t count = 0;
   for (int32_t j = 0; j < tree->n; j++) {
     if (constraints && constraints[j] != SS_COLUMN_FREE)
@@ -24,12 +30,12 @@ static int32_t find_fundamental(const ss_elimination *tree, const ss_column_cons
   return count;
 }
 
-static void link_fundamental(const ss_elimination *tree, const ss_column_constraint *constraints,
-                             const int32_t *of_column, int32_t count, fundamental *nodes) {
+static void link_exact(const ss_elimination *tree, const ss_column_constraint *constraints,
+                       const int32_t *of_column, int32_t count, candidate *nodes) {
   for (int32_t r = 0; r <= count; r++)
-    nodes[r] = (fundamental){.first_child = -1};
+    nodes[r] = (candidate){.first_child = -1};
   for (int32_t j = 0; j < tree->n; j++) {
-    fundamental *own = &nodes[of_column[j]];
+    candidate *own = &nodes[of_column[j]];
     own->pivots++;
     own->is_closed = own->is_closed || (constraints && constraints[j] == SS_COLUMN_STARTS);
     if (j + 1 < tree->n && of_column[j + 1] == of_column[j])
@@ -42,7 +48,7 @@ static void link_fundamental(const ss_elimination *tree, const ss_column_constra
 }
 
 /* Merging pads the child's columns with zeros, and saves its front and its block. */
-static void merge_if_cheaper(fundamental *child, fundamental *parent) {
+static void merge_if_cheaper(candidate *child, candidate *parent) {
   const double block_entry_flops = 40, stored_entry_flops = 60; /* their memory traffic */
   const double most_zeros = 0.08, free_zeros = 256;
   const int64_t pivots = (int64_t)child->pivots + parent->pivots, rows = pivots + parent->rest;
@@ -59,8 +65,8 @@ static void merge_if_cheaper(fundamental *child, fundamental *parent) {
 }
 
 /* The child with the largest block goes first: each merge makes the next one dearer. */
-static void amalgamate(int32_t count, fundamental *nodes) {
-  for (fundamental *parent = nodes; parent < nodes + count; parent++) {
+static void amalgamate(int32_t count, candidate *nodes) {
+  for (candidate *parent = nodes; parent < nodes + count; parent++) {
     int32_t best = parent->first_child;
     for (int32_t c = best; c >= 0; c = nodes[c].next_sibling)
       if (nodes[c].rest > nodes[best].rest)
@@ -73,14 +79,14 @@ static void amalgamate(int32_t count, fundamental *nodes) {
   }
 }
 
-static starsolve_status number_survivors(int32_t count, fundamental *nodes, ss_supernodes *result) {
+static starsolve_status number_survivors(int32_t count, candidate *nodes, ss_supernodes *result) {
   for (int32_t r = 0; r < count; r++)
     if (nodes[r].number >= 0)
       nodes[r].number = result->count++;
   nodes[count].number = result->count;
   SS_CHECK(SS_NEW(result->nodes, result->count));
   for (int32_t r = count - 1; r >= 0; r--) {
-    fundamental *own = &nodes[r];
+    candidate *own = &nodes[r];
     const int32_t above = nodes[own->parent].number;
     if (own->number < 0)
       own->number = above;
@@ -95,10 +101,10 @@ starsolve_status ss_supernodes_build(const ss_elimination *elimination,
                                      ss_supernodes *supernodes) {
   *supernodes = (ss_supernodes){0};
   SS_CHECK(SS_NEW(supernodes->of_column, elimination->n));
-  const int32_t count = find_fundamental(elimination, constraints, supernodes->of_column);
-  fundamental *nodes = NULL;
+  const int32_t count = find_exact(elimination, constraints, supernodes->of_column);
+  candidate *nodes = NULL;
   SS_CHECK(SS_NEW(nodes, count + 1));
-  link_fundamental(elimination, constraints, supernodes->of_column, count, nodes);
+  link_exact(elimination, constraints, supernodes->of_column, count, nodes);
   amalgamate(count, nodes);
   const starsolve_status status = number_survivors(count, nodes, supernodes);
   for (int32_t j = 0; j < elimination->n && !status; j++)

@@ -1,4 +1,4 @@
-/* Relaxed supernodes: the tree of fronts. */
+/* Relaxed supernodes: the assembly tree, with a front for each node. */
 #ifndef SS_DIRECT_SYMBOLIC_SUPERNODES_H
 #define SS_DIRECT_SYMBOLIC_SUPERNODES_H
 
@@ -20,8 +20,8 @@ typedef struct ss_supernodes {
 /* What one more front costs, in flops. */
 #define SS_FRONT_OVERHEAD 4000.0
 
-/* How a column is tied to the one before. If fast, it is that one's parent and shares its front.
- * If cut, it is the first of its front. */
+/* A constraint from pivoting. A column that joins is the parent of the one before, and shares
+ * its front. One that starts is the first of its front. */
 typedef enum ss_column_constraint {
   SS_COLUMN_FREE,
   SS_COLUMN_JOINS,

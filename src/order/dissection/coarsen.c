@@ -1,4 +1,5 @@
-/* Coarsening by small compact clusters. A cluster lies within one chunk of consecutive vertices,
+/* The coarsening phase of multilevel bisection: contracts small compact clusters of vertices, grown
+ * along heavy edges. A cluster lies within one chunk of consecutive vertices,
  * so the chunks are clustered and contracted independently. */
 #include "src/order/dissection/coarsen.h"
 

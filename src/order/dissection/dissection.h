@@ -1,4 +1,5 @@
-/* Multilevel nested dissection, as a tree of jobs. */
+/* Multilevel nested dissection (George; Hendrickson and Rothberg; Karypis and Kumar), in
+ * parallel. */
 #ifndef SS_ORDER_DISSECTION_DISSECTION_H
 #define SS_ORDER_DISSECTION_DISSECTION_H
 

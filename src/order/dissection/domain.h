@@ -1,4 +1,5 @@
-/* The nodes of the dissection tree: how the first is made, and how one is split or finished. */
+/* The domains of nested dissection, which are the nodes of its tree: how the first is made, and
+ * how one is split or ordered. */
 #ifndef SS_ORDER_DISSECTION_DOMAIN_H
 #define SS_ORDER_DISSECTION_DOMAIN_H
 

@@ -1,9 +1,9 @@
-/* The smallest separator within a band around a given one.
+/* The minimum vertex cut within a band around a separator, found as a maximum flow.
  *
- * By Menger's theorem it has one vertex on each of the most disjoint paths from the band's left rim
- * to its right rim. Such paths are a bipartite matching of each vertex's exit to the entrance of
- * its successor, or to its own entrance if it is on no path; push-relabel finds the largest.
- * Vertices count alike here, so the new cut is taken only if its true cost is lower. */
+ * By Menger's theorem it has one vertex on each of the most disjoint paths from the band's left
+ * boundary to its right boundary. Such paths are a bipartite matching of each vertex's exit to the
+ * entrance of its successor, or to its own entrance if it is on no path; push-relabel finds the
+ * largest. Vertices count alike here, so the new cut is taken only if its true cost is lower. */
 #include "src/order/dissection/cut.h"
 
 #include <string.h>
@@ -11,19 +11,19 @@
 enum { NONE = -1, FAR = INT32_MAX - 1, MAX_ROUNDS = 64 };
 
 /* Its vertices have numbers of their own: the separator's, then the layers to its left, then those
- * to its right. The last layer on each side is the rim. */
+ * to its right. The last layer on each side is the boundary. */
 typedef struct band {
   int32_t count, edges;
   int32_t boundary_begin[2], boundary_end[2];
   const int32_t *member;
   int32_t *start, *adjacent; /* each list includes the vertex itself */
-  /* The matching: mate[SS_LEFT][v] precedes v and mate[SS_RIGHT][v] follows it. */
+  /* The matching: matched[SS_LEFT][v] precedes v and matched[SS_RIGHT][v] follows it. */
   int32_t *matched[2];
   int32_t *distance, *queue, *active;
 } band;
 
-/* Adds up to `depth` whole layers on one side, within half of its weight. Returns whether there was
- * room for one. */
+/* Adds up to `depth` whole layers on one side, within half of its weight. Returns whether one
+ * fitted. */
 static bool add_layers(const ss_subgraph *graph, ss_cut_workspace *workspace, uint8_t side,
                        int32_t depth, band *b) {
   const ss_separator *cut = &workspace->cut;
@@ -73,7 +73,8 @@ static void copy_lists(const ss_subgraph *graph, ss_cut_workspace *workspace, co
   b->start[b->count] = next;
 }
 
-/* Sets the length of the shortest augmenting path between each vertex and the rim on one side. */
+/* Sets the length of the shortest augmenting path between each vertex and the boundary on one side.
+ */
 static void measure(const band *b, int32_t side) {
   int32_t *restrict distance = b->distance, *restrict queue = b->queue;
   const int32_t *restrict matched = b->matched[side], *restrict adjacent = b->adjacent;
@@ -99,7 +100,8 @@ static void measure(const band *b, int32_t side) {
   }
 }
 
-/* Gives v the successor nearest to the right rim, and returns the vertex that loses it, if any. */
+/* Gives v the successor nearest to the right boundary, and returns the vertex that loses it, if
+ * any. */
 static inline int32_t advance(const band *b, int32_t v) {
   /* Distances above vertices, so that two minima find the best and the runner-up. */
   int64_t best = (int64_t)FAR << 32, second = best;
@@ -145,7 +147,7 @@ static bool match(const band *b) {
   return active == 0;
 }
 
-/* Where v lies under the smallest cut that is nearest to the rim just measured from. */
+/* Where v lies under the smallest cut that is nearest to the boundary just measured from. */
 static inline uint8_t side_of(const band *b, int32_t v, int32_t side) {
   if (b->distance[v] != FAR)
     return (uint8_t)side;

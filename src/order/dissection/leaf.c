@@ -1,7 +1,9 @@
-/* Greedy elimination of a small domain, on the exact elimination graph held as rows of bits.
+/* Orders a small domain by approximate minimum fill, on the exact elimination graph held as rows
+ * of bits.
  *
- * The halo has columns but no rows: it counts in every degree and is never eliminated, so vertices
- * next to a separator go late, as they would in the whole graph. */
+ * The halo, its neighbours in the separators around it, has columns but no rows: it counts in
+ * every degree and is never eliminated, as in the halo AMD of Pellegrini, Roman and Amestoy. So
+ * vertices next to a separator go late, as they would in the whole graph. */
 #include "src/order/dissection/domain.h"
 
 #include <string.h>
@@ -89,7 +91,8 @@ static inline __attribute__((always_inline)) void eliminate(leaf *l,
     const int32_t pivot = least % (1 << INDEX_BITS);
     const uint64_t *reach = l->row[pivot];
 
-    /* Neighbours that reach nothing more than the pivot does go with it, at no cost in fill. */
+    /* Mass elimination: neighbours that reach nothing more than the pivot go with it, with no
+     * fill. */
     uint64_t gone[MAX_WORDS] = {0};
     int32_t staying[SS_LEAF_CAPACITY], beyond[SS_LEAF_CAPACITY], stay = 0, clique = -1;
     set_bit(gone, pivot);

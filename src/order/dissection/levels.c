@@ -1,4 +1,5 @@
-/* Separators from breadth-first search: each level parts the earlier levels from the later ones. */
+/* Separators from a level structure (George and Liu): each level of a breadth-first search
+ * separates the earlier levels from the later ones. */
 #include "src/order/dissection/cut.h"
 
 #include <string.h>

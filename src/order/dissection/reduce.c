@@ -1,5 +1,6 @@
-/* From the matrix's graph to the root of the tree: without isolated and dense rows, and with one
- * vertex for each set of twins, the rows whose patterns are equal once the diagonal is counted. */
+/* Graph compression (Ashcraft), which makes the root domain. Isolated and dense rows are left
+ * out, and one weighted vertex stands for each set of indistinguishable rows, or twins: those
+ * whose patterns are equal once the diagonal is counted. */
 #include "src/order/dissection/domain.h"
 
 #include <math.h>

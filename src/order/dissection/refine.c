@@ -2,7 +2,7 @@
  *
  * A pass pushes the separator one way: it moves a vertex to one side, and pulls that vertex's
  * neighbours in from the other. So gains only rise, no vertex moves twice, and a run of moves
- * without gain can carry a whole patch of the separator across a ridge. */
+ * without gain can take a whole patch of the separator out of a local minimum. */
 #include "src/order/dissection/cut.h"
 
 #include <string.h>

@@ -76,7 +76,7 @@ static void refine(const ss_subgraph *graph, ss_cut_workspace *workspace, bool t
   ss_cut_refine(graph, workspace, patience, thorough ? 10 : 4);
 }
 
-/* Carries the cut from a coarse graph to the `count` vertices of the finer one. */
+/* Projects the cut from a coarse graph to the `count` vertices of the finer one. */
 static void project(const int32_t *cluster, int32_t count, ss_cut_workspace *workspace) {
   const uint8_t *coarse_side = workspace->cut.side;
   uint8_t *side = workspace->spare_side;
@@ -91,7 +91,8 @@ static void project(const int32_t *cluster, int32_t count, ss_cut_workspace *wor
   workspace->cut.count = length;
 }
 
-/* Each sweep after the first starts where the one before ended, which is on the graph's rim. */
+/* Each sweep after the first starts where the one before ended, which is on the graph's periphery.
+ */
 static void cut_by_levels(const ss_subgraph *graph, ss_cut_workspace *workspace, int32_t seed,
                           int32_t sweeps, bool thorough) {
   double cost = INFINITY;
@@ -136,7 +137,7 @@ static starsolve_status run_trial(void *argument, int32_t trial) {
   workspace->random = s->seed + (uint64_t)trial;
   if (trial < s->plan.multilevel_trials)
     return cut_multilevel(s, workspace);
-  if (trial == s->plan.multilevel_trials) /* numbered breadth first, the last is on the rim */
+  if (trial == s->plan.multilevel_trials) /* numbered breadth first, the last is peripheral */
     cut_by_levels(graph, workspace, graph->count - 1, s->plan.thorough ? 2 : 1, false);
   else
     cut_by_levels(graph, workspace, ss_random_below(&workspace->random, graph->count), 2, false);

@@ -15,7 +15,7 @@ typedef struct ss_search_outcome {
   double level_cost, multilevel_cost;
 } ss_search_outcome;
 
-/* Makes room for graphs of up to `capacity` vertices. Free it even on failure. */
+/* Allocates for graphs of up to `capacity` vertices. Free it even on failure. */
 starsolve_status ss_cut_workspace_allocate(ss_cut_workspace *workspace, int32_t capacity);
 void ss_cut_workspace_free(ss_cut_workspace *workspace);
 

@@ -1,4 +1,6 @@
-/* The tree of jobs, and how much effort each of its nodes gets. */
+/* The recursion of nested dissection: finds a vertex separator of a domain, orders it last, and
+ * recurses on the two sides as parallel tasks. It also chooses how much effort each separator
+ * gets. */
 #include "src/order/dissection/dissection.h"
 
 #include "src/order/dissection/domain.h"

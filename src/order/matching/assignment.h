@@ -1,8 +1,9 @@
-/* The state of a weighted matching, for the files that compute it.
+/* The assignment problem behind a maximum-product matching, for the files that solve it.
  *
- * An entry's weight w is its magnitude's logarithm, as an integer. The duals r and c, which are
- * the logarithms of the scales, keep every slack -(w_ij + r_i + c_j) at 0 or more. A perfect
- * matching whose entries are all tight, that is of slack 0, has the largest product. */
+ * An entry's weight is w_ij = SS_LOG2_ONE log2 |a_ij|, as an integer. The duals r and c, which
+ * are the logarithms of the scales, keep every slack -(w_ij + r_i + c_j) at 0 or more. The slack
+ * is the reduced cost, and an entry of slack 0 is tight. A perfect matching of tight entries has
+ * the largest product. */
 #ifndef SS_ORDER_MATCHING_ASSIGNMENT_H
 #define SS_ORDER_MATCHING_ASSIGNMENT_H
 
@@ -52,7 +53,7 @@ void ss_assignment_symmetrize(ss_assignment *work);
 /* Matches what it can through tight entries, without searching. */
 starsolve_status ss_assignment_start(ss_assignment *work);
 
-/* Extends the matching to a largest one. Afterwards a slack may be as low as minus an octave. */
+/* Extends the matching to a largest one. Afterwards a slack may be as low as -SS_LOG2_ONE. */
 starsolve_status ss_assignment_search(ss_assignment *work);
 
 /* Turns `row_of` from a matching into pairs, each of which holds a weak unknown. */

@@ -1,5 +1,8 @@
-/* A matching in stages: cheap scales, which are all that a good diagonal needs; a greedy start;
- * shortest augmenting paths; and last the duals, rounded to powers of 2. */
+/* A maximum-product matching and its scaling, in the manner of MC64 (Duff and Koster).
+ *
+ * It goes in stages: cheap scalings, which are all that a good diagonal needs; a greedy
+ * matching; shortest augmenting paths; and last the dual variables, rounded to powers of 2,
+ * become the scales. */
 #include "src/order/matching/assignment.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
-/* Weighted matchings, which put large entries where a factorization will look for its pivots. */
+/* Maximum-product matchings, which permute and scale large entries to where a factorization will
+ * look for its pivots. */
 #ifndef SS_ORDER_MATCHING_MATCHING_H
 #define SS_ORDER_MATCHING_MATCHING_H
 
@@ -35,7 +36,7 @@ starsolve_status ss_match(ss_jobs *jobs, ss_weights matrix, ss_scaling start,
 
 /* For a matrix whose magnitudes are symmetric. The two arrays of exponents are equal, and `row_of`
  * is its own inverse: an unknown whose scaled diagonal is too weak for a pivot is paired, if it
- * can be, with a neighbour through a large entry, and every other unknown is its own partner.
+ * can be, with a neighbour through a large entry, and every other unknown is matched to itself.
  * `weak`, of n flags, gets those weak diagonals. */
 starsolve_status ss_match_symmetric(ss_jobs *jobs, ss_weights matrix, ss_matching *matching,
                                     bool *weak);

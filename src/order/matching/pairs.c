@@ -1,5 +1,6 @@
-/* Cuts the cycles of a symmetric matrix's matching into pairs, for 2 x 2 pivots. Neighbours on a
- * cycle are joined by a large entry. */
+/* Splits the cycles of a symmetric matrix's matching into pairs, the candidates for 2 x 2 pivots
+ * (Duff and Pralet). Neighbours on a cycle are joined by a large entry. An unknown is weak if
+ * its scaled diagonal is too small for a pivot. */
 #include "src/order/matching/assignment.h"
 
 enum { UNSEEN = -1 };

@@ -1,11 +1,12 @@
-/* Weights, and the duals that a few passes over the rows can find. */
+/* The weights of a matching, and first dual variables from a few passes over the rows. If these
+ * scales leave no diagonal entry small, no search is needed. */
 #include "src/order/matching/assignment.h"
 
 #include <math.h>
 #include <stdatomic.h>
 #include <string.h>
 
-/* The exponent and four bits of the mantissa: a logarithm within a sixth of an octave. */
+/* The exponent and four bits of the mantissa: log2 of the magnitude, to within 1/6. */
 static inline int32_t weigh(const ss_weights *matrix, int32_t entry) {
   const ss_number value = ss_scalar_load(matrix->scalar, matrix->values, entry);
   const double real = fabs(value.real), imaginary = fabs(value.imaginary);
@@ -33,7 +34,7 @@ typedef struct {
   bool adopt;
 } trial;
 
-static void note_worst(trial *attempt, int32_t slack) {
+static void raise_worst(trial *attempt, int32_t slack) {
   int seen = attempt->worst;
   while (slack > seen && !atomic_compare_exchange_weak(&attempt->worst, &seen, slack)) {
   }
@@ -58,7 +59,7 @@ static void try_rows(void *argument, ss_range rows) {
     worst = SS_MAX(worst, top - diagonal);
     missing += diagonal == SS_ABSENT;
   }
-  note_worst(attempt, worst);
+  raise_worst(attempt, worst);
   attempt->missing += missing;
 }
 
@@ -81,7 +82,7 @@ static void try_roots(void *argument, ss_range rows) {
       work->column_dual[i] = -root;
     }
   }
-  note_worst(attempt, worst);
+  raise_worst(attempt, worst);
 }
 
 static void weigh_rows(void *argument, ss_range rows) {
@@ -149,8 +150,9 @@ void ss_assignment_symmetrize(ss_assignment *work) {
   ss_jobs_for_rows(work->jobs, "average_duals", work->matrix.n, average, work);
 }
 
-/* Rounds the slacks down to whole octaves, and makes tight the diagonals that would do. The optimum
- * of these weights is nearly as good for pivoting, and takes far fewer searches. */
+/* Rounds the slacks down to whole powers of 2, and makes tight the diagonal entries that are
+ * large enough. The optimum of these weights is nearly as good for pivoting, and takes far fewer
+ * searches. */
 static void round_slacks(void *argument, ss_range rows) {
   const ss_assignment *work = argument;
   const int32_t *start = work->matrix.start, *index = work->matrix.index;

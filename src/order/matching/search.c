@@ -1,8 +1,8 @@
-/* Shortest augmenting paths: Dijkstra's method on the slacks, from unmatched rows.
+/* Shortest augmenting paths: Dijkstra's algorithm on the slacks, from the unmatched rows.
  *
- * Most rows find a free column close by, and search alone. Those that are left search together, as
- * a forest in which each tree takes one path, so that one pass over the matrix serves many.
- * Columns as near as the nearest skip the heap, so among ties a search is breadth first. */
+ * Most rows find a free column close by, and search alone. Those that are left search together:
+ * each grows a tree and takes one path, so that one pass over the matrix serves many. Columns as
+ * near as the nearest skip the heap, so among ties a search is breadth first. */
 #include "src/order/matching/assignment.h"
 
 #include <string.h>
@@ -31,7 +31,7 @@ typedef struct {
   candidate *heap;                 /* holds outdated candidates too */
   int64_t heap_size, heap_capacity;
   int32_t number;
-  bool tight_only; /* the duals will stay, so a tree can stop and leave room for the others */
+  bool tight_only; /* the duals will stay, so a tree can stop and leave columns to the others */
   const int32_t *roots;
   int32_t trees, ended, *end; /* each tree's free column, or -1 */
   int64_t length;             /* of the longest path */

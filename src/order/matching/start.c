@@ -1,4 +1,4 @@
-/* A first matching of tight entries: the diagonal, then exchanges of two rows, then any. */
+/* A greedy first matching of tight entries: the diagonal, then exchanges of two rows, then any. */
 #include "codelets/sparse/sparse.h"
 #include "src/order/matching/assignment.h"
 
