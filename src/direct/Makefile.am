@@ -17,10 +17,6 @@ libcore_la_SOURCES += \
   src/direct/direct.h \
   src/direct/numeric/factor.c \
   src/direct/numeric/factor.h \
-  src/direct/numeric/factor.h \
-  src/direct/numeric/factor.h \
-  src/direct/numeric/factorize.c \
-  src/direct/numeric/factorize.c \
   src/direct/numeric/factorize.c \
   src/direct/numeric/factorize_cluster.c \
   src/direct/numeric/factorize_grid.c \
@@ -28,8 +24,6 @@ libcore_la_SOURCES += \
   src/direct/numeric/gpu_memory.h \
   src/direct/numeric/local_factor.c \
   src/direct/numeric/local_factor.h \
-  src/direct/numeric/readback.c \
-  src/direct/numeric/readback.c \
   src/direct/numeric/readback.c \
   src/direct/numeric/rhs_batch.h \
   src/direct/numeric/solve.c \
@@ -46,10 +40,6 @@ libcore_la_SOURCES += \
   src/direct/plan/agreement.c \
   src/direct/plan/agreement.h \
   src/direct/plan/budget.c \
-  src/direct/plan/budget.c \
-  src/direct/plan/budget.c \
-  src/direct/plan/budget.h \
-  src/direct/plan/budget.h \
   src/direct/plan/budget.h \
   src/direct/plan/build.c \
   src/direct/plan/build.h \
@@ -65,8 +55,6 @@ libcore_la_SOURCES += \
   src/direct/plan/placement.c \
   src/direct/plan/placement.h \
   src/direct/plan/plan.c \
-  src/direct/plan/plan.h \
-  src/direct/plan/plan.h \
   src/direct/plan/plan.h \
   src/direct/plan/proportional_mapping.c \
   src/direct/plan/stages.h \
