@@ -1,8 +1,9 @@
 /* What the CPU and CUDA sides of the Krylov codelets share.
  *
- * An iteration's scalars live in a slab beside its vectors, so the host is not asked between steps.
- * Once the iteration has ended, the steps still submitted find that there and do nothing.
- * Every vector codelet takes that state (R) first, and its block's sums (RW) second. */
+ * A method's scalars live in a slab beside its vectors, so the host is not asked between steps.
+ * Once the method has stopped, the steps still submitted find that there and do nothing. Every
+ * vector codelet takes that state (R) first, and its block's dot products, the sums (RW), second.
+ */
 #ifndef SS_CODELETS_KRYLOV_ARGUMENTS_H
 #define SS_CODELETS_KRYLOV_ARGUMENTS_H
 
@@ -32,24 +33,12 @@ typedef struct ss_krylov_state {
   double target, residual; /* 2-norms of the scaled residual */
   double unscale;          /* takes a correction back to the scale of x */
   ss_number coefficients[SS_COEFFICIENTS];
-  union {
-    struct {
-      double rho, alpha;
-    } cg;
-    struct {
-      double alpha, beta, old_beta, cosine, sine, delta_bar, epsilon, phi_bar;
-    } minres;
-    struct {
-      ss_number rho, alpha, omega;
-    } bicgstab;
-    struct {
-      int32_t columns; /* of the basis, with the one that is being made */
-      int32_t again;   /* the present column needs a second pass of Gram-Schmidt */
-      int32_t solved;  /* columns of the least-squares problem */
-      double scale;    /* normalises the present column */
-    } gmres;
-  };
+  ss_number own[8]; /* holds the method's own structure, which is zero at the start of a cycle */
 } ss_krylov_state;
+
+SS_SHARED void *ss_krylov_own(const ss_krylov_state *state) {
+  return (void *)state->own;
+}
 
 /* y = the sum of coefficients[coefficient[k]] x_k, unless there are no terms; then sum `first_sum`
  * and the next are conj(u_k) y. Buffers after the two: y, each x_k, each u_k. */
@@ -59,8 +48,6 @@ typedef struct ss_krylov_combine_arguments {
   int32_t terms, coefficient[3];
   int32_t dots, first_sum;
 } ss_krylov_combine_arguments;
-
-enum { SS_CG_STEP = 1, SS_CG_ADVANCE, SS_CG_BETA };
 
 typedef struct ss_cg_arguments {
   starsolve_scalar scalar;
@@ -84,25 +71,6 @@ typedef struct ss_basis_arguments {
   ss_basis_operation operation;
   int32_t restart;
 } ss_basis_arguments;
-
-/* How many sums a projection takes, or how many columns another operation adds up. */
-SS_SHARED int32_t ss_basis_terms(ss_basis_operation operation, const ss_krylov_state *state) {
-  const int32_t columns = state->gmres.columns;
-  switch (operation) {
-  case SS_BASIS_PROJECT:
-    return columns + 1;
-  case SS_BASIS_PROJECT_AGAIN:
-    return state->gmres.again ? columns : 0;
-  case SS_BASIS_SUBTRACT:
-    return columns;
-  case SS_BASIS_EXTEND:
-    return state->gmres.again ? columns - 1 : 0;
-  case SS_BASIS_EXPAND:
-    return state->gmres.solved;
-  default:
-    return 0;
-  }
-}
 
 /* The sums of squares that a solve is judged by. W divides each row by its size. */
 enum {
@@ -138,29 +106,10 @@ typedef struct ss_rows_arguments {
   double factor;
 } ss_rows_arguments;
 
-/* The scalar steps between the vector ones. */
-typedef enum ss_recurrence {
-  SS_CG_START,
-  SS_CG_LENGTH,
-  SS_CG_TURN,
-  SS_CG_TURN_FLEXIBLY,
-  SS_MINRES_START,
-  SS_MINRES_LANCZOS,
-  SS_MINRES_ROTATE,
-  SS_MINRES_TEST,
-  SS_BICGSTAB_START,
-  SS_BICGSTAB_LENGTH,
-  SS_BICGSTAB_SMOOTH,
-  SS_BICGSTAB_TURN,
-  SS_GMRES_START,
-  SS_GMRES_PROJECTED,
-  SS_GMRES_ROTATE,
-  SS_GMRES_SOLVE
-} ss_recurrence;
-
 typedef struct ss_recur_arguments {
-  ss_recurrence recurrence;
-  int32_t restart; /* 0 unless there is a table */
+  int32_t step;    /* one of the method's */
+  int32_t restart; /* 0 unless the method keeps a basis, and with it a table of scalars */
+  bool finishes;   /* the step belongs to the end of a cycle */
 } ss_recur_arguments;
 
 typedef struct ss_total_arguments {
@@ -174,7 +123,7 @@ SS_CUDA_IMPLEMENTATION(ss_basis_cuda);
 SS_CUDA_IMPLEMENTATION(ss_measure_cuda);
 SS_CUDA_IMPLEMENTATION(ss_add_sizes_cuda);
 SS_CUDA_IMPLEMENTATION(ss_weigh_rows_cuda);
-SS_CUDA_IMPLEMENTATION(ss_recur_cuda);
+
 SS_CUDA_IMPLEMENTATION(ss_total_cuda);
 
 #endif

@@ -2,6 +2,7 @@
  * many columns there are, so the same task serves every iteration. Buffers: state (R), sums (RW),
  * basis (RW), w (RW), weights (R), to extend also v (RW). */
 #include "codelets/common/pass.h"
+#include "codelets/krylov/gmres_scalars.h"
 #include "codelets/krylov/krylov.h"
 #include "src/base/memory.h"
 

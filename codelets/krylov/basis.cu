@@ -1,6 +1,7 @@
-// The CUDA side of basis, recur and total.
+// The CUDA kernels of basis: dot products with the columns of GMRES's basis, and their
+// combinations.
+#include "codelets/krylov/gmres_scalars.h"
 #include "codelets/krylov/pass.cuh"
-#include "codelets/krylov/recurrences.h"
 
 using namespace ss;
 
@@ -13,7 +14,7 @@ __global__ void __launch_bounds__(pass_threads)
     project(Shared shared, ss_basis_arguments task, const T *basis, const T *w) {
   constexpr int32_t group = Traits<T>::is_complex ? 4 : 8;
   const int32_t terms = shared.state->running ? ss_basis_terms(task.operation, shared.state) : 0;
-  const int32_t columns = shared.state->gmres.columns;
+  const int32_t columns = ss_gmres_of(shared.state)->columns;
   for (int32_t first = 0; first < terms; first += group) {
     double sums[group][2] = {};
     for_rows(task.rows, [&](int64_t i) {
@@ -57,8 +58,8 @@ __global__ void __launch_bounds__(pass_threads)
   if (!shared.state->running)
     return;
   const int32_t terms = ss_basis_terms(task.operation, shared.state);
-  const auto scale = static_cast<Real<T>>(shared.state->gmres.scale);
-  T *present = basis + (shared.state->gmres.columns - 1) * task.stride;
+  const auto scale = static_cast<Real<T>>(ss_gmres_of(shared.state)->scale);
+  T *present = basis + (ss_gmres_of(shared.state)->columns - 1) * task.stride;
   double sums[1] = {};
   for_rows(task.rows, [&](int64_t i) {
     T sum{};
@@ -74,21 +75,6 @@ __global__ void __launch_bounds__(pass_threads)
   });
   if (task.operation == SS_BASIS_SUBTRACT && grid_sum(sums, shared.scratch))
     shared.sums[terms] = {sums[0], 0};
-}
-
-__global__ void recur(ss_recur_arguments task, ss_krylov_state *state, const ss_number *sums,
-                      ss_number *table) {
-  ss_krylov_recur(task, state, sums, table);
-}
-
-struct Blocks {
-  ss_number *sums[16];
-};
-
-__global__ void total(ss_total_arguments task, const __grid_constant__ Blocks of) {
-  for (int32_t k = threadIdx.x; k < task.count; k += blockDim.x)
-    for (int32_t block = 1; block < task.blocks; block++)
-      of.sums[0][k] = ss_plus(of.sums[0][k], of.sums[block][k]);
 }
 
 } // namespace
@@ -113,21 +99,4 @@ SS_CUDA_IMPLEMENTATION(ss_basis_cuda) {
     add_parts<<<task.restart + 1, 128, 0, stream>>>(shared, task.operation, parts);
     return STARSOLVE_SUCCESS;
   });
-}
-
-SS_CUDA_IMPLEMENTATION(ss_recur_cuda) {
-  const auto &task = *static_cast<const ss_recur_arguments *>(arguments);
-  recur<<<1, 1, 0, ss_device_stream(worker)>>>(
-      task, static_cast<ss_krylov_state *>(buffers[0]), static_cast<const ss_number *>(buffers[1]),
-      static_cast<ss_number *>(task.restart ? buffers[2] : nullptr));
-  return STARSOLVE_SUCCESS;
-}
-
-SS_CUDA_IMPLEMENTATION(ss_total_cuda) {
-  const auto &task = *static_cast<const ss_total_arguments *>(arguments);
-  Blocks of = {};
-  for (int32_t block = 0; block < task.blocks; block++)
-    of.sums[block] = static_cast<ss_number *>(buffers[block]);
-  total<<<1, warp_size, 0, ss_device_stream(worker)>>>(task, of);
-  return STARSOLVE_SUCCESS;
 }

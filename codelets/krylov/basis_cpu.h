@@ -1,10 +1,10 @@
 /* Template: the CPU kernels of basis. */
-#include "codelets/krylov/runs_cpu.h"
+#include "codelets/krylov/dot_cpu.h"
 
 SS_VECTORIZED static void Typed(project)(const void *arguments, void *const *buffers, int64_t first,
                                          int32_t count, ss_number *sums) {
   const projection *work = arguments;
-  const int32_t columns = ((const ss_krylov_state *)buffers[0])->gmres.columns;
+  const int32_t columns = ss_gmres_of(buffers[0])->columns;
   const T *basis = (const T *)buffers[2] + first, *w = (const T *)buffers[3] + first;
   for (int32_t k = work->first; k < work->first + work->count; k++)
     Typed(add_dot)(count, k < columns ? basis + k * work->stride : w, w, &sums[k - work->first]);
@@ -35,7 +35,7 @@ SS_VECTORIZED static void Typed(update)(const void *arguments, void *const *buff
   const ss_basis_arguments *task = arguments;
   const ss_krylov_state *state = buffers[0];
   T *basis = (T *)buffers[2] + first, *w = (T *)buffers[3] + first;
-  T *present = basis + (state->gmres.columns - 1) * task->stride;
+  T *present = basis + (ss_gmres_of(state)->columns - 1) * task->stride;
   const bool expands = task->operation == SS_BASIS_EXPAND;
   if (expands)
     memset(w, 0, (size_t)count * sizeof *w);
@@ -48,7 +48,7 @@ SS_VECTORIZED static void Typed(update)(const void *arguments, void *const *buff
   if (task->operation != SS_BASIS_EXTEND)
     return;
   T *v = (T *)buffers[5] + first;
-  const REAL scale = (REAL)state->gmres.scale;
+  const REAL scale = (REAL)ss_gmres_of(state)->scale;
 #pragma omp simd
   for (int32_t i = 0; i < count; i++)
     present[i] = v[i] = scale * w[i];

@@ -4,6 +4,7 @@
  * cg_direction: x += alpha p, and then p = D z + beta p.
  * Buffers: state (R), sums (RW), x (RW), p (RW), z (R), optionally D (R). */
 #include "codelets/common/pass.h"
+#include "codelets/krylov/cg_scalars.h"
 #include "codelets/krylov/krylov.h"
 
 #define SS_TEMPLATE "codelets/krylov/cg_cpu.h"

@@ -1,4 +1,4 @@
-/* The steps of the Krylov methods, each on one block. */
+/* The tasks of the Krylov methods. A vector step works on one block of a rank's rows. */
 #ifndef SS_CODELETS_KRYLOV_H
 #define SS_CODELETS_KRYLOV_H
 
@@ -13,7 +13,7 @@ typedef struct ss_krylov_block {
   ss_slab state, sums;
 } ss_krylov_block;
 
-/* A task with the block's two first buffers, and room for `more`. */
+/* A task with the block's two first buffers, which takes `more` besides. */
 static inline ss_task *ss_krylov_task(ss_codelet *codelet, const void *arguments, size_t size,
                                       const ss_krylov_block *block, int32_t more) {
   ss_task *task = ss_task_create(codelet, arguments, size, 2 + more);
@@ -61,9 +61,17 @@ starsolve_status ss_add_sizes_submit(const ss_krylov_block *block, ss_span y, ss
 starsolve_status ss_weigh_rows_submit(const ss_krylov_block *block, double factor, ss_span sizes,
                                       ss_span weights);
 
-/* `table` is NULL unless the method is GMRES. */
-starsolve_status ss_recur_submit(ss_queue queue, ss_recur_arguments arguments, ss_slab state,
-                                 ss_slab sums, ss_slab table);
+/* A method's scalar recurrences, on a core and on a GPU. */
+typedef struct ss_recurrence {
+  void (*cpu)(ss_recur_arguments task, ss_krylov_state *state, const ss_number *sums,
+              ss_number *table);
+  ss_device_function cuda;
+} ss_recurrence;
+
+/* `table` is NULL unless the method keeps a basis. */
+starsolve_status ss_recur_submit(ss_queue queue, const ss_recurrence *recurrence,
+                                 ss_recur_arguments arguments, ss_slab state, ss_slab sums,
+                                 ss_slab table);
 
 /* Adds the first `count` sums of the other blocks to those of the first. */
 starsolve_status ss_total_submit(ss_queue queue, const ss_slab *sums, int32_t blocks,

@@ -1,8 +1,8 @@
 /* Template: the CPU kernel of measure. The sums have squares in their real parts, and those of r, b
  * and x have the largest magnitudes in their imaginary parts. */
 
-static SS_ALWAYS_INLINE void Typed(note)(int32_t count, const T *values, double scale,
-                                         ss_number *sum) {
+static SS_ALWAYS_INLINE void Typed(add_norms)(int32_t count, const T *values, double scale,
+                                              ss_number *sum) {
   double squares = 0, largest = 0;
 #pragma omp simd reduction(+ : squares) reduction(max : largest)
   for (int32_t i = 0; i < count; i++) {
@@ -34,8 +34,8 @@ SS_VECTORIZED static void Typed(measure)(const void *arguments, void *const *buf
   }
   sums[SS_SQUARES_WR].real += of_r;
   sums[SS_SQUARES_WB].real += of_b;
-  Typed(note)(count, r, 1, &sums[SS_SQUARES_R]);
-  Typed(note)(count, b, task.scale, &sums[SS_SQUARES_B]);
+  Typed(add_norms)(count, r, 1, &sums[SS_SQUARES_R]);
+  Typed(add_norms)(count, b, task.scale, &sums[SS_SQUARES_B]);
   if (task.has_solution)
-    Typed(note)(count, (const T *)buffers[4] + first, task.unit, &sums[SS_SQUARES_X]);
+    Typed(add_norms)(count, (const T *)buffers[4] + first, task.unit, &sums[SS_SQUARES_X]);
 }

@@ -1,14 +1,27 @@
-/* recur: one scalar step of recurrences.h.
- * Buffers: state (RW), sums (R), for GMRES its table (RW).
+/* recur: one step of a method's scalar recurrences.
+ * Buffers: state (RW), sums (R), with a basis its table (RW).
  *
  * total: the first block's sums += those of the others, in order.
  * Buffers: the first block's sums (RW), each other's (R). */
 #include "codelets/krylov/krylov.h"
-#include "codelets/krylov/recurrences.h"
+#include "codelets/krylov/recurrence.h"
+
+typedef struct {
+  ss_recur_arguments task;
+  const ss_recurrence *recurrence;
+} recur_call;
 
 static void recur_cpu(const void *arguments, void *const *buffers) {
-  const ss_recur_arguments *task = arguments;
-  ss_krylov_recur(*task, buffers[0], buffers[1], task->restart ? buffers[2] : NULL);
+  const recur_call *call = arguments;
+  if (ss_recurrence_is_due(call->task, buffers[0]))
+    call->recurrence->cpu(call->task, buffers[0], buffers[1],
+                          call->task.restart ? buffers[2] : NULL);
+}
+
+static starsolve_status recur_cuda(const void *arguments, void *const *buffers,
+                                   ss_device_worker *worker) {
+  const recur_call *call = arguments;
+  return call->recurrence->cuda(&call->task, buffers, worker);
 }
 
 static void total_cpu(const void *arguments, void *const *buffers) {
@@ -19,20 +32,19 @@ static void total_cpu(const void *arguments, void *const *buffers) {
       sums[k] = ss_plus(sums[k], ((const ss_number *)buffers[block])[k]);
 }
 
-static ss_codelet recur = {.name = "recur",
-                           .colour = 0xcc9933,
-                           .cpu = recur_cpu,
-                           .cuda = SS_IF_CUDA(ss_recur_cuda),
-                           .teamed = true};
+static ss_codelet recur = {
+    .name = "recur", .colour = 0xcc9933, .cpu = recur_cpu, .cuda = recur_cuda, .teamed = true};
 static ss_codelet total = {.name = "total",
                            .colour = 0xccaa66,
                            .cpu = total_cpu,
                            .cuda = SS_IF_CUDA(ss_total_cuda),
                            .teamed = true};
 
-starsolve_status ss_recur_submit(ss_queue queue, ss_recur_arguments arguments, ss_slab state,
-                                 ss_slab sums, ss_slab table) {
-  ss_task *task = ss_task_create(&recur, &arguments, sizeof arguments, 3);
+starsolve_status ss_recur_submit(ss_queue queue, const ss_recurrence *recurrence,
+                                 ss_recur_arguments arguments, ss_slab state, ss_slab sums,
+                                 ss_slab table) {
+  ss_task *task =
+      ss_task_create(&recur, &(recur_call){arguments, recurrence}, sizeof(recur_call), 3);
   ss_task_use(task, state, STARPU_RW);
   ss_task_use(task, sums, STARPU_R);
   if (table)

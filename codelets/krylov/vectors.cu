@@ -1,4 +1,5 @@
 // The CUDA side of combine, cg_residual, cg_direction, measure, add_sizes and weigh_rows.
+#include "codelets/krylov/cg_scalars.h"
 #include "codelets/krylov/pass.cuh"
 #include "codelets/sparse/rows.cuh"
 
@@ -52,15 +53,15 @@ __global__ void __launch_bounds__(pass_threads)
                 const T *__restrict__ weights) {
   if (!shared.state->running)
     return;
-  const auto step = static_cast<Real<T>>(shared.state->coefficients[SS_CG_STEP].real);
+  const auto alpha = static_cast<Real<T>>(shared.state->coefficients[SS_CG_R_Q].real);
   const int64_t padded = (rows + pass_threads - 1) / pass_threads * pass_threads;
   double sums[2] = {};
-  for_rows(padded, [&](int64_t turn) {
-    const int64_t i = (padded - 1 - turn) ^ (pass_threads - 1);
+  for_rows(padded, [&](int64_t position) {
+    const int64_t i = (padded - 1 - position) ^ (pass_threads - 1);
     if (i >= rows)
       return;
     const double weight = weights ? re(weights[i]) : 1;
-    const T value = r[i] - load_once(q + i) * step;
+    const T value = r[i] - load_once(q + i) * alpha;
     r[i] = value;
     sums[0] += square(value);
     sums[1] += weight * square(value);
@@ -77,13 +78,13 @@ __global__ void __launch_bounds__(pass_threads)
                  const T *__restrict__ z, const T *__restrict__ weights) {
   if (!state->running)
     return;
-  const auto advance = static_cast<Real<T>>(state->coefficients[SS_CG_ADVANCE].real);
-  const auto beta = static_cast<Real<T>>(state->coefficients[SS_CG_BETA].real);
+  const auto alpha = static_cast<Real<T>>(state->coefficients[SS_CG_X_P].real);
+  const auto beta = static_cast<Real<T>>(state->coefficients[SS_CG_P_P].real);
   for_rows(rows, [&](int64_t i) {
     const Real<T> weight = weights ? re(weights[i]) : 1;
-    const T old = p[i], turned = z[i] * weight + old * beta;
-    x[i] = x[i] + old * advance;
-    p[i] = turned;
+    const T old = p[i], next = z[i] * weight + old * beta;
+    x[i] = x[i] + old * alpha;
+    p[i] = next;
   });
 }
 

@@ -1,16 +1,18 @@
 libcore_la_SOURCES += \
+  src/krylov/analysis.c \
   src/krylov/bicgstab.c \
   src/krylov/cg.c \
+  src/krylov/driver.c \
   src/krylov/gmres.c \
-  src/krylov/iterate.c \
   src/krylov/iterative.c \
   src/krylov/iterative.h \
-  src/krylov/iterative_choice.c \
-  src/krylov/iterative_solve.c \
   src/krylov/krylov.h \
+  src/krylov/method.h \
   src/krylov/minres.c \
   src/krylov/probe.c \
   src/krylov/probe.h \
+  src/krylov/setup.c \
+  src/krylov/solve.c \
   src/krylov/steps.c \
-  src/krylov/steps.h \
+  src/krylov/table.c \
   src/krylov/workspace.c

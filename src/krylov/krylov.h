@@ -1,8 +1,10 @@
-/* Krylov iterations over open maps. Everything here is collective, and agrees on its status. */
+/* Krylov methods for A x = b, where A and the preconditioner are open maps. Unless it says
+ * otherwise, a call is collective and agrees on its status. */
 #ifndef SS_KRYLOV_KRYLOV_H
 #define SS_KRYLOV_KRYLOV_H
 
 #include "codelets/krylov/krylov.h"
+#include "src/base/options.h"
 #include "src/comm/ranks.h"
 #include "src/matrix/map.h"
 
@@ -10,21 +12,60 @@
 
 typedef struct ss_krylov ss_krylov;
 
+/* What a method needs of A. The last two also need a Hermitian positive definite M. */
+typedef enum ss_matrix_class {
+  SS_GENERAL_MATRIX,
+  SS_HERMITIAN_MATRIX,
+  SS_DEFINITE_MATRIX
+} ss_matrix_class;
+
+/* What a method's workspace depends on. All are false without a preconditioner. */
+typedef struct ss_precond_traits {
+  bool present, diagonal, varies;
+} ss_precond_traits;
+
+typedef struct ss_krylov_sizes {
+  int32_t vectors;        /* beside x, r and the bases */
+  int32_t bases, restart; /* up to two bases, of `restart` vectors each */
+  int64_t table;          /* with a basis, the scalars that do not fit in the state */
+} ss_krylov_sizes;
+
+/* A method's descriptor. Its functions submit the steps of method.h. They are called once, to
+ * record them: what they submit may depend on the set-up, but not on any value in the vectors. */
+typedef struct ss_krylov_method {
+  const char *name; /* a value of the option `method` */
+  const ss_option *options[SS_MOST_DESCRIPTOR_OPTIONS];
+  ss_matrix_class needs;
+  ss_krylov_sizes (*sizes)(const ss_options *options, ss_precond_traits precond);
+  ss_recurrence recurrence;
+  /* A cycle starts from the true residual r, iterates until its recurrence gives a reason to stop,
+   * and has added its correction to x when it has finished. */
+  void (*start)(ss_krylov *krylov);
+  void (*iterate)(ss_krylov *krylov);
+  void (*iterate_odd)(ss_krylov *krylov); /* NULL, or every other iteration, if vectors alternate */
+  void (*finish)(ss_krylov *krylov);      /* may be NULL */
+  /* NULL, or what to try if the matrix is not singular, and the method diverges or stagnates. */
+  const char *if_diverged, *if_stagnated;
+} ss_krylov_method;
+
+/* The method for a value of the option `method`, or NULL if that is none. Not collective. */
+const ss_krylov_method *ss_krylov_method_of(int32_t value);
+/* What method=auto takes for such a matrix. Not collective. */
+const ss_krylov_method *ss_krylov_method_for(ss_matrix_class matrix);
+
 /* All that it points to must outlive the iteration. */
 typedef struct ss_krylov_setup {
   starsolve_context *context;
   ss_queue queue;
   ss_pool *pool;
   starsolve_scalar scalar;
-  int32_t method, restart;
+  const ss_krylov_method *method;
+  ss_krylov_sizes sizes;
   ss_map *matrix, *precond; /* the second may be NULL */
   ss_slab row_sizes;        /* a double for each of the rank's rows */
   bool fuses;
   bool calls_back; /* a map runs a user's code, which must not be applied past the last iteration */
 } ss_krylov_setup;
-
-/* The most vectors that a method keeps. Not collective. */
-int32_t ss_krylov_vectors(int32_t method, int32_t restart, bool preconditioned);
 
 /* Makes the workspace and records the method's programs. */
 starsolve_status ss_krylov_create(const ss_krylov_setup *setup, ss_krylov **krylov);

@@ -1,4 +1,5 @@
-#include "src/krylov/steps.h"
+/* The steps of the Krylov methods: products, vector updates, dot products and their reduction. */
+#include "src/krylov/method.h"
 
 #include "codelets/vector/vector.h"
 
@@ -7,7 +8,7 @@ void ss_step_note(ss_krylov *krylov, starsolve_status status) {
     krylov->status = status;
 }
 
-starsolve_status ss_krylov_settle(ss_krylov *krylov) {
+starsolve_status ss_krylov_wait(ss_krylov *krylov) {
   starsolve_context *context = krylov->setup.context;
   ss_sequence *sequence = krylov->setup.queue.sequence;
   ss_sequence_record(sequence, krylov->status);
@@ -46,7 +47,7 @@ void ss_step_copy(ss_krylov *krylov, const ss_column *x, const ss_column *y) {
 }
 
 static bool scales_rows(const ss_krylov *krylov) {
-  return krylov->weighted && ss_method_of(krylov->setup.method)->scales_rows;
+  return krylov->weighted && krylov->setup.method->needs == SS_GENERAL_MATRIX;
 }
 
 static void apply_weights(ss_krylov *krylov, bool divides, const ss_column *x, const ss_column *y) {
@@ -60,15 +61,16 @@ static void apply_weights(ss_krylov *krylov, bool divides, const ss_column *x, c
   }
 }
 
-void ss_step_weigh(ss_krylov *krylov, const ss_column *x, const ss_column *y) {
-  apply_weights(krylov, false, x, y);
+void ss_step_weigh_system(ss_krylov *krylov) {
+  if (scales_rows(krylov))
+    apply_weights(krylov, false, &krylov->r, &krylov->r);
 }
 
 void ss_step_weigh_residual(ss_krylov *krylov) {
   if (!krylov->weighted)
     return;
-  ss_step_weigh(krylov, &krylov->r, &krylov->scratch);
-  ss_step_combine(krylov, &krylov->scratch, (ss_combination_step){.dots = {&krylov->scratch}});
+  apply_weights(krylov, false, &krylov->r, &krylov->scratch);
+  ss_step_update(krylov, &krylov->scratch, (ss_update){.dots = {&krylov->scratch}});
 }
 
 void ss_step_multiply(ss_krylov *krylov, const ss_column *x, const ss_column *y, bool with_dot) {
@@ -79,28 +81,25 @@ void ss_step_multiply(ss_krylov *krylov, const ss_column *x, const ss_column *y,
     dots[b] = ss_span_within(ss_span_of(krylov->sums[b]), 0);
   ss_step_note(krylov, matrix->apply(matrix, krylov->setup.queue, x, y, fused ? dots : NULL));
   if (scales_rows(krylov))
-    ss_step_weigh(krylov, y, y);
+    apply_weights(krylov, false, y, y);
   if (with_dot && !fused)
-    ss_step_combine(krylov, y, (ss_combination_step){.dots = {x}});
-}
-
-const ss_column *ss_step_image(ss_krylov *krylov, const ss_column *x, int32_t index) {
-  return krylov->setup.precond ? ss_step_vector(krylov, index) : x;
+    ss_step_update(krylov, y, (ss_update){.dots = {x}});
 }
 
 const ss_column *ss_step_precondition(ss_krylov *krylov, const ss_column *x, int32_t index) {
   ss_map *precond = krylov->setup.precond;
-  const ss_column *y = ss_step_image(krylov, x, index);
-  if (precond && scales_rows(krylov)) {
+  if (!precond)
+    return x;
+  const ss_column *y = ss_step_vector(krylov, index);
+  if (scales_rows(krylov)) {
     apply_weights(krylov, true, x, &krylov->scratch);
     x = &krylov->scratch;
   }
-  if (precond)
-    ss_step_note(krylov, precond->apply(precond, krylov->setup.queue, x, y, NULL));
+  ss_step_note(krylov, precond->apply(precond, krylov->setup.queue, x, y, NULL));
   return y;
 }
 
-void ss_step_combine(ss_krylov *krylov, const ss_column *y, ss_combination_step step) {
+void ss_step_update(ss_krylov *krylov, const ss_column *y, ss_update step) {
   for (int32_t b = 0; b < krylov->cut.blocks; b++) {
     const ss_krylov_block block = ss_step_block(krylov, b);
     ss_krylov_combine_arguments arguments = {.first_sum = step.first_sum};
@@ -115,14 +114,14 @@ void ss_step_combine(ss_krylov *krylov, const ss_column *y, ss_combination_step 
   }
 }
 
-void ss_step_recur(ss_krylov *krylov, int32_t sums, ss_recurrence recurrence) {
+void ss_step_recur(ss_krylov *krylov, int32_t sums, int32_t step) {
   const ss_queue queue = krylov->setup.queue;
-  const ss_recur_arguments arguments = {recurrence, krylov->table ? krylov->setup.restart : 0};
+  const ss_recur_arguments arguments = {step, krylov->setup.sizes.restart, krylov->finishing};
   if (sums > 0 && krylov->cut.blocks > 1)
     ss_step_note(krylov, ss_total_submit(queue, krylov->sums, krylov->cut.blocks, sums));
   if (sums > 0)
     ss_step_note(krylov, ss_channel_submit_sum(krylov->channel, queue.sequence,
                                                ss_span_of(krylov->sums[0]), 2 * sums));
-  ss_step_note(krylov, ss_recur_submit(queue, arguments, krylov->state_slab, krylov->sums[0],
-                                       krylov->table));
+  ss_step_note(krylov, ss_recur_submit(queue, &krylov->setup.method->recurrence, arguments,
+                                       krylov->state_slab, krylov->sums[0], krylov->table));
 }

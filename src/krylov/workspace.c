@@ -1,27 +1,9 @@
-/* An iteration's slabs and programs. */
-#include "codelets/krylov/recurrences.h"
+/* Makes a Krylov method's vectors and scalars, and records its steps as programs, so that an
+ * iteration allocates nothing. */
+
 #include "codelets/vector/vector.h"
 #include "src/base/memory.h"
-#include "src/krylov/steps.h"
-
-const ss_method *ss_method_of(int32_t method) {
-  if (method == SS_METHOD_CG || method == SS_METHOD_MINRES)
-    return method == SS_METHOD_CG ? &ss_cg_method : &ss_minres_method;
-  return method == SS_METHOD_BICGSTAB ? &ss_bicgstab_method : &ss_gmres_method;
-}
-
-int32_t ss_krylov_vectors(int32_t method, int32_t restart, bool preconditioned) {
-  switch (method) {
-  case SS_METHOD_CG:
-    return 4 + preconditioned;
-  case SS_METHOD_MINRES:
-    return 7 + 2 * preconditioned;
-  case SS_METHOD_BICGSTAB:
-    return 6 + 2 * preconditioned;
-  default:
-    return 3 + preconditioned + restart * (method == SS_METHOD_FGMRES && preconditioned ? 2 : 1);
-  }
-}
+#include "src/krylov/method.h"
 
 /* Tasks may leave a slab untouched and still name it, so each gets a value first. */
 static ss_slab create_zeros(ss_krylov *krylov, int32_t block, starsolve_scalar scalar,
@@ -34,56 +16,54 @@ static ss_slab create_zeros(ss_krylov *krylov, int32_t block, starsolve_scalar s
 
 static void create_slabs(ss_krylov *krylov) {
   const ss_krylov_setup *setup = &krylov->setup;
-  const bool has_basis = ss_method_of(setup->method) == &ss_gmres_method;
-  const int32_t bases = has_basis + (setup->method == SS_METHOD_FGMRES && setup->precond);
-  const int64_t row = setup->restart + 1;
+  const ss_krylov_sizes sizes = setup->sizes;
   krylov->x = ss_column_create(setup->pool, setup->scalar, &krylov->cut);
   krylov->r = ss_column_create(setup->pool, setup->scalar, &krylov->cut);
   krylov->state_slab = ss_slab_create(setup->pool, sizeof krylov->state, &krylov->state);
-  if (has_basis)
-    krylov->table =
-        create_zeros(krylov, 0, STARSOLVE_C64, (SS_GMRES_COLUMNS + setup->restart) * row);
+  if (sizes.restart > 0)
+    krylov->table = create_zeros(krylov, 0, STARSOLVE_C64, sizes.table);
   for (int32_t b = 0; b < krylov->cut.blocks; b++) {
     krylov->measures[b] = ss_slab_create(setup->pool, sizeof(ss_measures), &krylov->measured[b]);
-    krylov->sums[b] = create_zeros(krylov, b, STARSOLVE_C64, has_basis ? row : 3);
-    for (int32_t basis = 0; basis < bases; basis++)
+    krylov->sums[b] = create_zeros(krylov, b, STARSOLVE_C64, SS_MAX(sizes.restart + 1, 3));
+    for (int32_t basis = 0; basis < sizes.bases; basis++)
       krylov->bases[basis][b] = create_zeros(
-          krylov, b, setup->scalar, setup->restart * ss_basis_stride(ss_cut_rows(&krylov->cut, b)));
+          krylov, b, setup->scalar, sizes.restart * ss_basis_stride(ss_cut_rows(&krylov->cut, b)));
   }
 }
 
-/* `phase` is -1 for the start, and the period for the finish. */
-static void record(ss_krylov *krylov, int32_t phase, ss_program **program) {
-  const ss_method *method = ss_method_of(krylov->setup.method);
+/* Records `steps`, which may be NULL for none. */
+static void record(ss_krylov *krylov, void (*steps)(ss_krylov *krylov), ss_program **program) {
   if (!krylov->status)
     krylov->status = ss_program_begin(krylov->setup.queue.sequence, krylov->setup.fuses, program);
   if (!*program)
     return;
-  if (phase < 0 && krylov->weighted && method->scales_rows)
-    ss_step_weigh(krylov, &krylov->r, &krylov->r);
-  if (phase < 0)
-    method->start(krylov);
-  else if (phase < method->period)
-    method->turn(krylov, phase);
-  else if (method->finish)
-    method->finish(krylov);
+  if (steps)
+    steps(krylov);
   krylov->status = ss_program_end(*program, krylov->status);
 }
 
+static void start(ss_krylov *krylov) {
+  ss_step_weigh_system(krylov);
+  krylov->setup.method->start(krylov);
+}
+
 static void record_programs(ss_krylov *krylov, bool weighted) {
+  const ss_krylov_method *method = krylov->setup.method;
   ss_krylov_programs *programs = &krylov->programs[weighted];
   krylov->weighted = weighted;
-  record(krylov, -1, &programs->start);
-  for (int32_t phase = 0; phase < krylov->period; phase++)
-    record(krylov, phase, &programs->turns[phase]);
-  record(krylov, krylov->period, &programs->finish);
-  krylov->weighted = false;
+  record(krylov, start, &programs->start);
+  record(krylov, method->iterate, &programs->iterations[0]);
+  if (method->iterate_odd)
+    record(krylov, method->iterate_odd, &programs->iterations[1]);
+  krylov->finishing = true;
+  record(krylov, method->finish, &programs->finish);
+  krylov->weighted = krylov->finishing = false;
 }
 
 static void destroy_programs(ss_krylov_programs *programs) {
   ss_program_destroy(programs->start);
-  ss_program_destroy(programs->turns[0]);
-  ss_program_destroy(programs->turns[1]);
+  ss_program_destroy(programs->iterations[0]);
+  ss_program_destroy(programs->iterations[1]);
   ss_program_destroy(programs->finish);
   *programs = (ss_krylov_programs){0};
 }
@@ -99,7 +79,7 @@ starsolve_status ss_krylov_prepare_weighted(ss_krylov *krylov) {
   ss_step_zero(krylov, &krylov->weights);
   ss_step_zero(krylov, &krylov->scratch);
   record_programs(krylov, true);
-  const starsolve_status status = ss_krylov_settle(krylov);
+  const starsolve_status status = ss_krylov_wait(krylov);
   if (status)
     destroy_programs(&krylov->programs[true]);
   return status;
@@ -107,7 +87,7 @@ starsolve_status ss_krylov_prepare_weighted(ss_krylov *krylov) {
 
 static starsolve_status prepare(ss_krylov *krylov) {
   krylov->cut = krylov->setup.matrix->rows;
-  krylov->period = ss_method_of(krylov->setup.method)->period;
+
   create_slabs(krylov);
   record_programs(krylov, false);
   ss_step_zero(krylov, &krylov->r);
@@ -122,8 +102,7 @@ starsolve_status ss_krylov_create(const ss_krylov_setup *setup, ss_krylov **kryl
   ss_krylov *made = *krylov = NULL;
   SS_TRY(ss_ranks_agree(setup->context, SS_NEW_ZEROED(made, 1)));
   made->setup = *setup;
-  if (setup->method == SS_METHOD_GMRES && setup->precond && setup->precond->varies)
-    made->setup.method = SS_METHOD_FGMRES;
+
   SS_TRY(ss_channel_create(setup->context, STARSOLVE_SUCCESS, 0, &made->channel));
   SS_TRY(ss_ranks_agree(setup->context, prepare(made)));
   *krylov = made;

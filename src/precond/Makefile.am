@@ -19,26 +19,26 @@ libcore_la_SOURCES += \
   src/precond/amg/convert.c \
   src/precond/amg/exchange.c \
   src/precond/amg/exchange.h \
-  src/precond/amg/gather.c \
-  src/precond/amg/gather.h \
   src/precond/block_jacobi.c \
   src/precond/chebyshev.c \
   src/precond/chebyshev.h \
   src/precond/incomplete.c \
   src/precond/jacobi.c \
-  src/precond/kinds.h \
-  src/precond/levels.c \
+  src/precond/level_sets.c \
+  src/precond/multigrid/coarse.c \
+  src/precond/multigrid/coarse.h \
   src/precond/multigrid/cycle.c \
   src/precond/multigrid/cycle.h \
   src/precond/pmg/adapt.c \
   src/precond/pmg/linear.c \
   src/precond/pmg/parts.h \
   src/precond/pmg/pmg.c \
-  src/precond/pmg/pmg.h \
   src/precond/pmg/smoothing.c \
   src/precond/point_block.c \
   src/precond/precond.c \
   src/precond/precond.h \
   src/precond/schedule.c \
   src/precond/schedule.h \
-  src/precond/spectrum.c
+  src/precond/spectrum.c \
+  src/precond/spectrum.h \
+  src/precond/table.c

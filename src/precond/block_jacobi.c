@@ -2,9 +2,69 @@
  * block-diagonal matrix, whose independent parts the inner solver's tasks then work on side by
  * side. */
 #include "src/base/memory.h"
-#include "src/krylov/iterative.h"
+#include "src/precond/precond.h"
 
 #include <string.h>
+
+static const char *inner_precond_name(int32_t value) {
+  return ss_precond_of(value) && ss_precond_of(value)->is_never_inner
+             ? ""
+             : ss_options_precond_name(value);
+}
+
+static const ss_option subdomains_option = {
+    "subdomains",
+    "INTEGER",
+    "1",
+    "diagonal blocks on each rank, for precond=block_jacobi",
+    1,
+    1024,
+    .before = "fuse",
+    .per_rank = true};
+static const ss_option method_option = {"inner_method",
+                                        NULL,
+                                        "auto",
+                                        "how precond=block_jacobi solves with a block",
+                                        .word = ss_options_method_name,
+                                        .before = "fuse",
+                                        .per_rank = true};
+static const ss_option precond_option = {"inner_precond",
+                                         NULL,
+                                         "auto",
+                                         "the preconditioner of an iterative inner_method",
+                                         .word = inner_precond_name,
+                                         .before = "fuse",
+                                         .per_rank = true};
+static const ss_option rtol_option = {
+    "inner_rtol",     "NUMBER",        "0.01", "the rtol of an iterative inner_method", 0, 1,
+    .before = "fuse", .per_rank = true};
+static const ss_option iterations_option = {"inner_iterations",
+                                            "INTEGER",
+                                            "50",
+                                            "the max_iterations of an iterative inner_method",
+                                            1,
+                                            2e9,
+                                            .before = "fuse",
+                                            .per_rank = true};
+
+typedef struct {
+  ss_map map;
+  starsolve_solver *solver; /* of this rank alone */
+  ss_map *inverse;
+} block_jacobi;
+
+static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, const ss_column *y,
+                              const ss_span *dots) {
+  ss_map *inverse = ((block_jacobi *)map)->inverse;
+  return inverse->apply(inverse, queue, x, y, dots);
+}
+
+static void close_block_jacobi(ss_map *map) {
+  block_jacobi *self = (block_jacobi *)map;
+  ss_map_close(self->inverse);
+  starsolve_solver_destroy(self->solver);
+  ss_free(self);
+}
 
 static starsolve_status drop_couplings(const starsolve_matrix *local, int32_t subdomains,
                                        starsolve_matrix **blocks) {
@@ -38,38 +98,51 @@ done:
   return status;
 }
 
-static ss_options inner_options(const starsolve_solver *solver) {
-  const int32_t outer = ((const ss_iterative *)solver->state)->method;
-  ss_options options = solver->options;
-  options.method = options.inner_method;
-  options.precond =
-      options.inner_precond == SS_INNER_PRECOND_AMG ? SS_PRECOND_AMG : options.inner_precond;
-  if (options.method == SS_METHOD_AUTO && outer != SS_METHOD_CG)
-    options.method = outer == SS_METHOD_MINRES ? SS_METHOD_CHOLESKY : SS_METHOD_GMRES;
-  else if (options.method == SS_METHOD_AUTO)
-    options.method = options.precond == SS_PRECOND_AUTO ? SS_METHOD_CHOLESKY : SS_METHOD_CG;
-  options.rtol = options.inner_rtol;
+static starsolve_status create_solver(const ss_precond_request *request, starsolve_matrix *blocks,
+                                      starsolve_solver **solver) {
+  ss_options options = *request->options;
+  options.method = (int32_t)ss_option_value(&options, &method_option);
+  options.precond = (int32_t)ss_option_value(&options, &precond_option);
+  options.rtol = ss_option_value(&options, &rtol_option);
   options.atol = 0;
-  options.max_iterations = options.inner_iterations;
-  return options;
+  options.max_iterations = (int32_t)ss_option_value(&options, &iterations_option);
+  const bool factors = request->indefinite || options.precond == SS_PRECOND_AUTO;
+  if (options.method == SS_METHOD_AUTO)
+    SS_CHECK(ss_options_parse(&options, !request->definite ? "method=gmres"
+                                        : factors          ? "method=cholesky"
+                                                           : "method=cg"));
+  return ss_solver_create(blocks, &options, solver);
 }
 
-starsolve_status ss_block_jacobi_create(const starsolve_solver *solver, starsolve_solver **inner) {
-  const starsolve_matrix *source = ss_iterative_source(solver);
-  if (!source->kind->local)
-    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
-                    "precond=block_jacobi needs a sparse matrix, not %s; give one with "
-                    "starsolve_solver_set_precond_source",
-                    source->kind->name);
-  const ss_options options = inner_options(solver);
+static starsolve_status open_block_jacobi(const ss_precond_request *request,
+                                          ss_precond_stats *stats, ss_map **map) {
+  const starsolve_matrix *matrix = request->matrix;
+  const int32_t subdomains = (int32_t)ss_option_value(request->options, &subdomains_option);
   starsolve_matrix *local = NULL, *blocks = NULL;
-  SS_CHECK(source->kind->local(source, &local));
-  starsolve_status status = options.subdomains > 1
-                                ? drop_couplings(local, options.subdomains, &blocks)
-                                : STARSOLVE_SUCCESS;
+  (void)stats;
+  const ss_map start = {.apply = apply, .close = close_block_jacobi};
+  SS_CHECK(ss_precond_create_map(request->matrix->context, &request->map->rows,
+                                 sizeof(block_jacobi), start, map));
+  block_jacobi *self = (block_jacobi *)*map;
+  SS_CHECK(matrix->kind->local(matrix, &local));
+  starsolve_status status =
+      subdomains > 1 ? drop_couplings(local, subdomains, &blocks) : STARSOLVE_SUCCESS;
   if (!status)
-    status = ss_solver_create(blocks ? blocks : local, &options, inner);
+    status = create_solver(request, blocks ? blocks : local, &self->solver);
   starsolve_matrix_destroy(local);
   starsolve_matrix_destroy(blocks);
-  return ss_ranks_agree(source->context, status);
+  SS_CHECK(ss_ranks_agree(matrix->context, status));
+  SS_CHECK(ss_precond_open_solver(matrix->context, self->solver, &self->inverse));
+  self->map.varies = self->inverse->varies;
+  return STARSOLVE_SUCCESS;
 }
+
+const ss_precond ss_block_jacobi_precond = {
+    .name = "block_jacobi",
+    .options = {&subdomains_option, &method_option, &precond_option, &rtol_option,
+                &iterations_option},
+    .needs = SS_NEEDS_ENTRIES,
+    .open = open_block_jacobi,
+    .wraps_solver = true,
+    .is_never_inner = true,
+};

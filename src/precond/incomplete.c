@@ -1,7 +1,8 @@
-/* IC(0) and ILU(0) of each block's own rows and columns, in their natural order. The cores factor,
- * and the solves run wherever the iteration does. */
+/* Incomplete factorizations without fill (Meijerink and van der Vorst), IC(0) and ILU(0), of each
+ * block's own rows and columns, in their natural order. IC(0) shifts the diagonal until its pivots
+ * are positive (Manteuffel). The cores factor, and the solves run wherever the iteration does. */
 #include "src/base/memory.h"
-#include "src/precond/kinds.h"
+#include "src/precond/precond.h"
 #include "src/precond/schedule.h"
 
 #include <math.h>
@@ -83,7 +84,7 @@ static starsolve_status inspect(const setup *work, bool hermitian) {
                                                                 : STARSOLVE_SUCCESS;
 }
 
-/* Finds the rows' entries within their blocks, and the images of those. */
+/* Finds the rows' entries within their blocks, and the positions of their transposes. */
 static void locate_entries(void *argument, ss_range rows) {
   const setup *work = argument;
   const ss_incomplete *factors = &work->factors;
@@ -169,7 +170,7 @@ static starsolve_status factor_blocks(ss_jobs *jobs, void *argument) {
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status set_up(setup *work, bool cholesky, ss_map **map) {
+static starsolve_status set_up(setup *work, bool cholesky) {
   const starsolve_matrix *local = work->local;
   const ss_csr_shape shape = local->csr.shape;
   const bool hermitian = cholesky || work->request->definite;
@@ -178,14 +179,11 @@ static starsolve_status set_up(setup *work, bool cholesky, ss_map **map) {
                              .start = local->row_start,
                              .index = local->column_index,
                              .positive = cholesky};
-  incomplete *made = NULL;
+
   char *values = NULL;
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(inspect(work, hermitian));
-  SS_TRY(SS_NEW_ZEROED(made, 1));
-  made->map = (ss_map){.apply = apply, .close = close_incomplete};
-  *map = &made->map;
-  work->schedules = made->blocks;
+
   SS_TRY(SS_NEW(factors->rows, shape.rows));
   SS_TRY(SS_NEW(factors->where, shape.rows));
   SS_TRY(SS_NEW(values, shape.nnz * ss_scalar_size(shape.scalar)));
@@ -203,13 +201,16 @@ done:
   return status;
 }
 
-starsolve_status ss_incomplete_open(const ss_precond_request *request, bool cholesky, double *shift,
-                                    ss_map **map) {
+static starsolve_status open_factors(const ss_precond_request *request, bool cholesky,
+                                     ss_precond_stats *stats, ss_map **map) {
   const starsolve_matrix *matrix = request->matrix;
   starsolve_matrix *local = NULL;
+  const ss_map start = {.apply = apply, .close = close_incomplete};
+  SS_CHECK(ss_precond_create_map(request->matrix->context, &request->map->rows, sizeof(incomplete),
+                                 start, map));
   SS_CHECK(matrix->kind->local(matrix, &local));
-  setup work = {.request = request, .local = local};
-  const starsolve_status status = ss_ranks_agree(matrix->context, set_up(&work, cholesky, map));
+  setup work = {.request = request, .local = local, .schedules = ((incomplete *)*map)->blocks};
+  const starsolve_status status = ss_ranks_agree(matrix->context, set_up(&work, cholesky));
   starsolve_matrix_destroy(local);
   SS_CHECK(status);
   double largest = 0;
@@ -219,7 +220,37 @@ starsolve_status ss_incomplete_open(const ss_precond_request *request, bool chol
   }
   if (cholesky) {
     ss_ranks_all_reduce(matrix->context, SS_REDUCE_MAX, &largest, 1);
-    *shift = largest;
+    stats->shift = largest;
   }
   return STARSOLVE_SUCCESS;
 }
+
+static starsolve_status open_ic(const ss_precond_request *request, ss_precond_stats *stats,
+                                ss_map **map) {
+  return open_factors(request, true, stats, map);
+}
+
+static starsolve_status open_ilu(const ss_precond_request *request, ss_precond_stats *stats,
+                                 ss_map **map) {
+  return open_factors(request, false, stats, map);
+}
+
+static double bytes(const starsolve_matrix *matrix, const ss_options *options) {
+  (void)options;
+  return matrix->bytes + 4 * ss_precond_vector_bytes(matrix);
+}
+
+const ss_precond ss_ic_precond = {
+    .name = "ic",
+    .needs = SS_NEEDS_ENTRIES,
+    .open = open_ic,
+    .bytes = bytes,
+    .implies = SS_IMPLIES_DEFINITE_SYSTEM,
+};
+
+const ss_precond ss_ilu_precond = {
+    .name = "ilu",
+    .needs = SS_NEEDS_ENTRIES,
+    .open = open_ilu,
+    .bytes = bytes,
+};

@@ -1,9 +1,9 @@
-/* Point-block Jacobi: the unknowns of each point are multiplied by the inverse of their own block.
- */
+/* Point-block Jacobi: y = B^-1 x, where B has the diagonal blocks of A that couple the unknowns of
+ * one point. The cores invert them. */
 #include "codelets/precond/precond.h"
 #include "codelets/precond/setup.h"
 #include "src/base/memory.h"
-#include "src/precond/kinds.h"
+#include "src/precond/precond.h"
 
 typedef struct {
   ss_map map;
@@ -27,7 +27,7 @@ static void close_point_block(ss_map *map) {
   ss_free(points);
 }
 
-enum { SHARES = 64 };
+enum { CHUNKS = 64 };
 
 typedef struct {
   const ss_precond_request *request;
@@ -35,29 +35,29 @@ typedef struct {
   struct {
     ss_pivot_fault fault;
     int64_t row;
-  } found[SHARES];
+  } found[CHUNKS];
 } inversion;
 
-static starsolve_status invert_share(void *argument, int32_t share) {
+static starsolve_status invert_chunk(void *argument, int32_t chunk) {
   inversion *work = argument;
   const starsolve_matrix *matrix = work->request->matrix;
   const int32_t size = work->request->options->point_size;
   const int64_t points = matrix->rows.own / size;
-  for (int64_t k = points * share / SHARES; k < points * (share + 1) / SHARES; k++) {
+  for (int64_t k = points * chunk / CHUNKS; k < points * (chunk + 1) / CHUNKS; k++) {
     const ss_pivot_fault fault =
         ss_point_invert(matrix->scalar, size, work->request->definite,
                         work->values + k * size * size * ss_scalar_size(matrix->scalar));
     if (fault) {
-      work->found[share].fault = fault;
-      work->found[share].row = k * size;
+      work->found[chunk].fault = fault;
+      work->found[chunk].row = k * size;
       break;
     }
   }
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status invert_shares(ss_jobs *jobs, void *argument) {
-  return ss_jobs_for(jobs, "invert", SHARES, invert_share, argument);
+static starsolve_status invert_chunks(ss_jobs *jobs, void *argument) {
+  return ss_jobs_for(jobs, "invert", CHUNKS, invert_chunk, argument);
 }
 
 /* The first fault is reported, however the workers share the points. */
@@ -66,14 +66,14 @@ static starsolve_status invert_all(const ss_precond_request *request, char *valu
   const int32_t size = request->options->point_size;
   inversion work = {.request = request, .values = values};
   SS_CHECK(ss_jobs_run(matrix->context, NULL, ss_jobs_pay_off(matrix->rows.own * size),
-                       invert_shares, &work));
-  for (int32_t share = 0; share < SHARES; share++) {
-    const bool singular = work.found[share].fault == SS_PIVOT_ZERO;
-    if (work.found[share].fault)
+                       invert_chunks, &work));
+  for (int32_t chunk = 0; chunk < CHUNKS; chunk++) {
+    const bool singular = work.found[chunk].fault == SS_PIVOT_ZERO;
+    if (work.found[chunk].fault)
       return SS_ERROR(singular ? STARSOLVE_ERROR_SINGULAR : STARSOLVE_ERROR_NOT_FINITE,
                       "precond=point_block: the %d x %d block that starts at row %lld, counting "
                       "from %d, %s",
-                      size, size, ss_precond_row_name(matrix, work.found[share].row),
+                      size, size, ss_precond_row_name(matrix, work.found[chunk].row),
                       ss_index_base(matrix->flags),
                       singular ? "is singular; try another point_size, or precond=jacobi"
                                : "holds NaN or infinity");
@@ -101,27 +101,25 @@ static starsolve_status check_cut(const ss_precond_request *request) {
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status allocate(const ss_precond_request *request, ss_map **map) {
-  const starsolve_matrix *matrix = request->matrix;
-  point_block *made = NULL;
-  SS_CHECK(check_cut(request));
-  SS_CHECK(SS_NEW_ZEROED(made, 1));
-  made->map = (ss_map){.apply = apply, .close = close_point_block};
-  made->size = request->options->point_size;
-  *map = &made->map;
-  /* The slab of an empty block has one byte. */
-  return SS_NEW(made->inverses, matrix->rows.own * made->size * ss_scalar_size(matrix->scalar) + 1);
-}
+static starsolve_status open_point_block(const ss_precond_request *request, ss_precond_stats *stats,
+                                         ss_map **map) {
 
-starsolve_status ss_point_block_open(const ss_precond_request *request, ss_map **map) {
   const starsolve_matrix *matrix = request->matrix;
   const ss_cut *cut = &request->map->rows;
   ss_pool *pool = matrix->context->pool;
-  SS_CHECK(ss_ranks_agree(matrix->context, allocate(request, map)));
+  (void)stats;
+  SS_CHECK(ss_ranks_agree(matrix->context, check_cut(request)));
+  const ss_map start = {.apply = apply, .close = close_point_block};
+  SS_CHECK(ss_precond_create_map(request->matrix->context, &request->map->rows, sizeof(point_block),
+                                 start, map));
   point_block *made = (point_block *)*map;
+  made->size = request->options->point_size;
   const int64_t row_bytes = made->size * ss_scalar_size(matrix->scalar);
+  /* The slab of an empty block has one byte. */
+  SS_CHECK(
+      ss_ranks_agree(matrix->context, SS_NEW(made->inverses, matrix->rows.own * row_bytes + 1)));
   ss_slab all = ss_slab_create(pool, matrix->rows.own * row_bytes, made->inverses);
-  starsolve_status status = ss_precond_settle(
+  starsolve_status status = ss_precond_wait(
       request, matrix->kind->diagonal(matrix, request->queue, made->size, ss_span_of(all)));
   if (!status) {
     status = invert_all(request, ss_slab_acquire(all, STARPU_RW));
@@ -134,3 +132,14 @@ starsolve_status ss_point_block_open(const ss_precond_request *request, ss_map *
                                     made->inverses + cut->start[b] * row_bytes);
   return STARSOLVE_SUCCESS;
 }
+
+static double bytes(const starsolve_matrix *matrix, const ss_options *options) {
+  return options->point_size * ss_precond_vector_bytes(matrix);
+}
+
+const ss_precond ss_point_block_precond = {
+    .name = "point_block",
+    .needs = SS_NEEDS_DIAGONAL_BLOCKS,
+    .open = open_point_block,
+    .bytes = bytes,
+};

@@ -1,3 +1,5 @@
+/* Lays the incomplete factors out in the order of their level schedule, as the tables that the
+ * codelet sweeps reads. */
 #include "src/precond/schedule.h"
 
 #include "src/base/memory.h"
@@ -9,16 +11,16 @@ typedef struct {
   ss_range block;
   ss_schedule *schedule;
   int32_t *step_of; /* for a GPU: each row's forward step, and then each row's backward step */
-} flags;
+} layout;
 
-static ss_incomplete_row row_of(const flags *work, int32_t step) {
+static ss_incomplete_row row_of(const layout *work, int32_t step) {
   return work->factors->rows[work->block.begin + work->schedule->row[step]];
 }
 
 /* A step's entries come in the order in which their unknowns become known, so that the latest is
  * needed last. Going backward, the first is the diagonal, which takes the row's forward result. */
 static void copy_entries(void *argument, ss_range steps) {
-  const flags *work = argument;
+  const layout *work = argument;
   const ss_schedule *schedule = work->schedule;
   const int64_t size = ss_scalar_size(schedule->shape.scalar);
   const int32_t rows = schedule->shape.rows;
@@ -43,7 +45,7 @@ starsolve_status ss_schedule_build(ss_jobs *jobs, const ss_incomplete *factors, 
     return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
                     "%d rows are too many for one incomplete factorization; use blocks=3", rows);
   const int32_t steps = 2 * rows;
-  flags work = {factors, block, schedule, NULL};
+  layout work = {factors, block, schedule, NULL};
   schedule->shape = (ss_sweeps_shape){.scalar = factors->scalar, .rows = rows, .for_gpu = for_gpu};
   /* Each table has an item to spare, since even an empty slab has a byte. */
   SS_CHECK(SS_NEW(schedule->row, steps + 1));

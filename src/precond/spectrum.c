@@ -1,25 +1,46 @@
 /* The dominant eigenvalue of S A, by a few steps of Arnoldi's method on A S with the inner product
  * u^H |S| v, which makes it blind to a scaling of the unknowns. In the Hermitian case a vector is
  * made orthogonal to the last two alone: that is Lanczos's method. */
+#include "src/precond/spectrum.h"
 #include "codelets/precond/precond.h"
 #include "src/base/memory.h"
-#include "src/precond/chebyshev.h"
-#include "src/precond/kinds.h"
 
 #include <complex.h>
 #include <lapacke.h>
 #include <math.h>
+
+void ss_block_sums_create(ss_pool *pool, int32_t blocks, ss_block_sums *sums) {
+  *sums = (ss_block_sums){.blocks = blocks};
+  for (int32_t b = 0; b < blocks; b++)
+    sums->slabs[b] = ss_slab_create(pool, sizeof sums->parts[b], &sums->parts[b]);
+}
+
+void ss_block_sums_destroy(ss_block_sums *sums) {
+  for (int32_t b = 0; b < sums->blocks; b++)
+    ss_slab_destroy(sums->slabs[b]);
+}
+
+ss_number ss_block_sums_reduce(const starsolve_context *context, const ss_block_sums *sums) {
+  double total[2] = {0, 0};
+  for (int32_t b = 0; b < sums->blocks; b++) {
+    const ss_number *part = ss_slab_acquire(sums->slabs[b], STARPU_R);
+    total[0] += part->real;
+    total[1] += part->imaginary;
+    ss_slab_release(sums->slabs[b]);
+  }
+  ss_ranks_all_reduce(context, SS_REDUCE_SUM, total, 2);
+  return (ss_number){total[0], total[1]};
+}
 
 enum { LANCZOS_STEPS = 16, ARNOLDI_STEPS = 10, ORDER = LANCZOS_STEPS };
 
 typedef struct {
   const ss_precond_request *request;
   const ss_column *scale;
-  int32_t kept; /* basis vectors, reused in turn; they are not normalised */
+  int32_t kept; /* basis vectors, reused cyclically; they are not normalised */
   ss_column basis[ARNOLDI_STEPS + 1], scaled, product;
   ss_program *multiply; /* product = A scaled; recorded, so that no rank fails half-way through */
-  ss_number sums[SS_MOST_BLOCKS];
-  ss_slab sum_slabs[SS_MOST_BLOCKS];
+  ss_block_sums sums;
   double norms[ORDER + 1];
   double complex hessenberg[ORDER][ORDER]; /* by columns */
 } arnoldi;
@@ -32,20 +53,13 @@ static const ss_column *vector(const arnoldi *work, int32_t j) {
 static starsolve_status project(arnoldi *work, ss_projection step, double complex *sum) {
   const ss_precond_request *request = work->request;
   step.scale = work->scale;
-  SS_CHECK(ss_precond_settle(request, ss_project_submit(request->queue, step, work->sum_slabs)));
-  double total[2] = {0, 0};
-  for (int32_t b = 0; b < request->map->rows.blocks; b++) {
-    const ss_number *part = ss_slab_acquire(work->sum_slabs[b], STARPU_R);
-    total[0] += part->real;
-    total[1] += part->imaginary;
-    ss_slab_release(work->sum_slabs[b]);
-  }
-  ss_ranks_all_reduce(request->matrix->context, SS_REDUCE_SUM, total, 2);
-  if (!isfinite(total[0]) || !isfinite(total[1]))
+  SS_CHECK(ss_precond_wait(request, ss_project_submit(request->queue, step, work->sums.slabs)));
+  const ss_number total = ss_block_sums_reduce(request->matrix->context, &work->sums);
+  if (!isfinite(total.real) || !isfinite(total.imaginary))
     return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
                     "precond=chebyshev met NaN or infinity in a product with the matrix, while it "
                     "estimated the largest eigenvalue");
-  *sum = total[0] + total[1] * I;
+  *sum = total.real + total.imaginary * I;
   return STARSOLVE_SUCCESS;
 }
 
@@ -53,7 +67,7 @@ static starsolve_status start(arnoldi *work) {
   const ss_precond_request *request = work->request;
   const ss_column *v = vector(work, 0);
   double complex sum = 0;
-  SS_CHECK(ss_precond_settle(
+  SS_CHECK(ss_precond_wait(
       request, ss_seed_submit(request->queue, request->matrix->rows.first, work->scale, v)));
   SS_CHECK(project(work, (ss_projection){.source = v, .v = v, .w = v, .u = v}, &sum));
   work->norms[0] = sqrt(creal(sum));
@@ -69,9 +83,9 @@ static starsolve_status extend(arnoldi *work, int32_t j) {
                                  .scale = work->scale,
                                  .b = vector(work, j),
                                  .next = &work->scaled};
-  SS_CHECK(ss_precond_settle(request, ss_relax_submit(request->queue, scaling)));
+  SS_CHECK(ss_precond_wait(request, ss_relax_submit(request->queue, scaling)));
   ss_program_submit(work->multiply, 1);
-  SS_CHECK(ss_precond_settle(request, STARSOLVE_SUCCESS));
+  SS_CHECK(ss_precond_wait(request, STARSOLVE_SUCCESS));
   double complex sum = 0;
   SS_CHECK(project(
       work, (ss_projection){.source = product, .v = product, .w = w, .u = vector(work, first)},
@@ -101,9 +115,9 @@ static bool is_exhausted(const arnoldi *work, int32_t j) {
 }
 
 static double dominant_ritz_value(arnoldi *work, int32_t steps) {
-  double complex values[ORDER] = {0}, room[ORDER], dominant = 0;
+  double complex values[ORDER] = {0}, workspace[ORDER], dominant = 0;
   LAPACKE_zhseqr_work(LAPACK_COL_MAJOR, 'E', 'N', steps, 1, steps, work->hessenberg[0], ORDER,
-                      values, room, 1, room, ORDER);
+                      values, workspace, 1, workspace, ORDER);
   for (int32_t k = 0; k < steps; k++)
     if (cabs(values[k]) > cabs(dominant))
       dominant = values[k];
@@ -147,12 +161,10 @@ starsolve_status ss_spectrum_estimate(const ss_precond_request *request, const s
                   .product = ss_column_create(pool, scalar, cut)};
   for (int32_t j = 0; j < work.kept; j++)
     work.basis[j] = ss_column_create(pool, scalar, cut);
-  for (int32_t b = 0; b < cut->blocks; b++)
-    work.sum_slabs[b] = ss_slab_create(pool, sizeof work.sums[b], &work.sums[b]);
+  ss_block_sums_create(pool, cut->blocks, &work.sums);
   const starsolve_status status = iterate(&work, dominant);
   ss_program_destroy(work.multiply);
-  for (int32_t b = 0; b < cut->blocks; b++)
-    ss_slab_destroy(work.sum_slabs[b]);
+  ss_block_sums_destroy(&work.sums);
   for (int32_t j = 0; j < work.kept; j++)
     ss_column_destroy(&work.basis[j]);
   ss_column_destroy(&work.scaled);

@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+  src/solver/descriptors.c \
   src/solver/engines.c \
   src/solver/preconditioner.c \
   src/solver/solver.c \

@@ -1,9 +1,10 @@
-/* What a caller gives an iterative solver beside its options. */
+/* What a caller gives an iterative solver beside its options: a preconditioner of their own, as a
+ * solver, a matrix or a matrix to build it from, and a monitor. */
 #include "src/solver/solver.h"
 
 #include <inttypes.h>
 
-/* One of a single rank stands for this rank's diagonal block, if that `may_be_local`. */
+/* If `may_be_local`, a matrix of a single rank stands for this rank's diagonal block. */
 static starsolve_status check_matches(const starsolve_matrix *matrix, const starsolve_matrix *other,
                                       bool may_be_local) {
   const bool is_local = may_be_local && other->context->ranks == 1;

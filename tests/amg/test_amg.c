@@ -1,6 +1,7 @@
 /* Algebraic multigrid, on any number of ranks and on each device. */
 #include "src/base/memory.h"
 #include "src/krylov/iterative.h"
+#include "src/precond/amg/amg.h"
 #include "tests/amg/identities.h"
 
 static starsolve_context *context;
@@ -283,16 +284,16 @@ static void test_allocations(int64_t stride) {
   starsolve_matrix *matrix = with_modes((box){STARSOLVE_F64, 3, .nodes = {4, 4, 6}});
   starsolve_solver *solver = solver_for(matrix, "amg_coarsest=12");
   const ss_precond_request request = {
-      matrix, NULL, &solver->options, {&solver->sequence, SS_ON_CPU, 0, 0}, true};
+      matrix, NULL, &solver->options, {&solver->sequence, SS_ON_CPU, 0, 0}, .definite = true};
   const int64_t live = ss_memory_live_count();
   bool sound = true;
   int refusals = 0;
   for (int victim = 0; victim < SS_MIN(ranks, 2); victim++)
     for (int64_t turn = 1;; turn += stride) {
-      ss_multigrid_facts facts;
+      ss_precond_stats stats;
       ss_map *map = NULL;
       ss_memory_fail_after(rank == victim ? turn : 0);
-      const starsolve_status status = ss_amg_open(&request, ss_factored_map_open, &facts, &map);
+      const starsolve_status status = ss_amg_open(&request, &stats, &map);
       double found[] = {ss_memory_fail_after(0) > 0, status == STARSOLVE_ERROR_MEMORY,
                         status == STARSOLVE_SUCCESS};
       ranks_sum(found, 3);

@@ -154,15 +154,19 @@ static bool run_gmsh(const char *data, size_t size) {
   return !status;
 }
 
+static double restart_of(const ss_options *options) {
+  return ss_option_value(options, &(ss_option){.key = "restart"});
+}
+
 static bool parse_options(const char *text) {
   static ss_options before;
-  HOLDS(before.restart > 0 || ss_options_from_environment(&before) == STARSOLVE_SUCCESS);
+  HOLDS(restart_of(&before) > 0 || ss_options_from_environment(&before) == STARSOLVE_SUCCESS);
   ss_options after;
   memcpy(&after, &before, sizeof after);
   const starsolve_status status = ss_options_parse(&after, text);
   HOLDS(!status || (status == STARSOLVE_ERROR_OPTION && same_bytes(&before, &after, sizeof after)));
   HOLDS(*ss_options_method_name(after.method) && *ss_options_precond_name(after.precond));
-  HOLDS(after.restart >= 1 && after.max_iterations >= 0 && after.atol >= 0 && after.rtol <= 1);
+  HOLDS(restart_of(&after) >= 1 && after.max_iterations >= 0 && after.atol >= 0 && after.rtol <= 1);
   return !status;
 }
 

@@ -18,11 +18,11 @@ static inline void check_jacobi(starsolve_context *context, starsolve_scalar sca
   }
   rig r;
   rig_open(&r, context, &a, options);
-  MUST(rig_set_up(&r, SS_PRECOND_JACOBI, false));
-  bool good = rig_inverts(&r, &m, NULL, 8) && r.inverse->diagonal && isnan(r.facts.shift);
+  MUST(rig_set_up(&r, JACOBI, false));
+  bool good = rig_inverts(&r, &m, NULL, 8) && r.inverse->diagonal && isnan(r.stats.shift);
   for (int i = 0; i < N; i++)
     m.value[i] = cabs(m.value[i]);
-  MUST(rig_set_up(&r, SS_PRECOND_JACOBI, true));
+  MUST(rig_set_up(&r, JACOBI, true));
   good &= rig_inverts(&r, &m, NULL, 8);
   all_ok(good, "%s %s: Jacobi divides by the diagonal or its magnitude, and by 1 for 0",
          scalar_names[scalar], options);
@@ -85,7 +85,7 @@ static inline void check_point_block(starsolve_context *context, starsolve_scala
     snprintf(text, sizeof text, "%s point_size=%d", options, size);
     rig r;
     rig_open(&r, context, &a, text);
-    MUST(rig_set_up(&r, SS_PRECOND_POINT_BLOCK, cases[c].definite));
+    MUST(rig_set_up(&r, POINT_BLOCK, cases[c].definite));
     good &= rig_inverts(&r, &m, NULL, 100);
     rig_close(&r);
     free_system(&a), free_system(&m);

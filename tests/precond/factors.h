@@ -41,7 +41,7 @@ static inline test_system reference_product(const rig *r, double shift, bool mag
 
 static inline bool has_factors(rig *r, int32_t kind, bool definite, double roundings) {
   MUST(rig_set_up(r, kind, definite));
-  test_system m = reference_product(r, kind == SS_PRECOND_IC ? r->facts.shift : 0, definite);
+  test_system m = reference_product(r, kind == IC ? r->stats.shift : 0, definite);
   const bool good = rig_inverts(r, &m, NULL, roundings);
   free_system(&m);
   return good;
@@ -80,8 +80,8 @@ static inline test_system forest(starsolve_scalar scalar, int n, bool hermitian)
   for (int i = 0; i < n; i++)
     add_entry(&a, i, i, 1);
   for (int i = 0; i < n - 1; i++) {
-    const int far = i % 50 == 0 ? n - 1 : (i / layer + 1) * layer + (int)random_below(layer);
-    const int parent = random_below(4) ? i + 1 : far;
+    const int upper = i % 50 == 0 ? n - 1 : (i / layer + 1) * layer + (int)random_below(layer);
+    const int parent = random_below(4) ? i + 1 : upper;
     if (parent >= n)
       continue;
     const number value = random_value(scalar);
@@ -99,17 +99,17 @@ static inline void check_factors(starsolve_context *context, starsolve_scalar sc
     const char *what;
     int32_t kind, n;
     bool hermitian, indefinite;
-  } cases[] = {{"ILU(0) of an unsymmetric pattern", SS_PRECOND_ILU, 140, false, true},
-               {"IC(0)", SS_PRECOND_IC, 90, true, false},
-               {"ILU(0) made definite", SS_PRECOND_ILU, 40, true, true},
-               {"IC(0) of two rows", SS_PRECOND_IC, 2, true, false}};
+  } cases[] = {{"ILU(0) of an unsymmetric pattern", ILU, 140, false, true},
+               {"IC(0)", IC, 90, true, false},
+               {"ILU(0) made definite", ILU, 40, true, true},
+               {"IC(0) of two rows", IC, 2, true, false}};
   for (int c = 0; c < COUNT(cases); c++) {
     test_system a = random_pattern(scalar, cases[c].n, cases[c].hermitian, cases[c].indefinite);
     rig r;
     rig_open(&r, context, &a, options);
     const bool good = has_factors(&r, cases[c].kind, cases[c].hermitian, 100);
-    all_ok(good && (cases[c].kind == SS_PRECOND_IC ? r.facts.shift == 0 : isnan(r.facts.shift)),
-           "%s %s: %s", scalar_names[scalar], options, cases[c].what);
+    all_ok(good && (cases[c].kind == IC ? r.stats.shift == 0 : isnan(r.stats.shift)), "%s %s: %s",
+           scalar_names[scalar], options, cases[c].what);
     rig_close(&r);
     free_system(&a);
   }
@@ -117,7 +117,7 @@ static inline void check_factors(starsolve_context *context, starsolve_scalar sc
   test_system a = forest(scalar, 60000, hermitian);
   rig r;
   rig_open(&r, context, &a, options);
-  MUST(rig_set_up(&r, hermitian ? SS_PRECOND_IC : SS_PRECOND_ILU, false));
+  MUST(rig_set_up(&r, hermitian ? IC : ILU, false));
   all_ok(rig_inverts(&r, &a, r.block_of, 200), "%s %s: wide levels without fill are solved exactly",
          scalar_names[scalar], options);
   rig_close(&r);
@@ -134,7 +134,7 @@ static inline void check_chain(starsolve_context *context, const char *options) 
       add_entry(&a, i, j, i == j ? 3 : random_value(a.scalar));
   rig r;
   rig_open(&r, context, &a, options);
-  MUST(rig_set_up(&r, SS_PRECOND_ILU, false));
+  MUST(rig_set_up(&r, ILU, false));
   number *b = random_vector(&a);
   memset(b, 0xff, sizeof *b);
   number *y = rig_apply(&r, b);
@@ -160,10 +160,10 @@ static inline void check_shift(starsolve_context *context, const char *options) 
   }
   rig r;
   rig_open(&r, context, &a, options);
-  const bool good = has_factors(&r, SS_PRECOND_IC, true, 1000);
+  const bool good = has_factors(&r, IC, true, 1000);
   /* The pivots are positive once (3 + 3 shift)^2 > 12. */
-  all_ok(good && r.facts.shift > 2 / sqrt(3) - 1 && r.facts.shift < 0.7,
-         "%s: IC(0) shifts the diagonal by %g", options, r.facts.shift);
+  all_ok(good && r.stats.shift > 2 / sqrt(3) - 1 && r.stats.shift < 0.7,
+         "%s: IC(0) shifts the diagonal by %g", options, r.stats.shift);
   rig_close(&r);
   free_system(&a);
 }

@@ -22,12 +22,12 @@ static inline test_system chain(starsolve_scalar scalar, int n, double diagonal,
   return a;
 }
 
-/* Whether b - A x is T(Z) start / T(z), where Z is (far + near - 2 A S) / (far - near), z is that
- * at A = 0, and T comes from its definition T(k+1) = 2 Z T(k) - T(k-1). It frees x. */
+/* Whether b - A x is T(Z) start / T(z), where Z is (upper + lower - 2 A S) / (upper - lower), z is
+ * that at A = 0, and T comes from its definition T(k+1) = 2 Z T(k) - T(k-1). It frees x. */
 static inline bool damps(const test_system *a, bool scaled, ss_chebyshev wanted, const number *b,
                          const number *start, number *x) {
   const int n = a->n;
-  const double width = wanted.far - wanted.near, z = (wanted.far + wanted.near) / width;
+  const double width = wanted.upper - wanted.lower, z = (wanted.upper + wanted.lower) / width;
   number *before = zeros(n, sizeof *x), *now = zeros(n, sizeof *x), *v = zeros(n, sizeof *x);
   memcpy(now, start, n * sizeof *x);
   for (int k = 0; k < wanted.degree; k++) {
@@ -49,9 +49,11 @@ static inline bool damps(const test_system *a, bool scaled, ss_chebyshev wanted,
 }
 
 static inline bool has_polynomial(rig *r, bool scaled, double largest, double fraction) {
-  const double estimate = r->facts.largest_eigenvalue, far = 1.1 * estimate;
+  const double estimate = r->stats.largest_eigenvalue, upper = 1.1 * estimate;
   const ss_chebyshev wanted = {
-      .near = fraction * far, .far = far, .degree = r->options.chebyshev_degree};
+      .lower = fraction * upper,
+      .upper = upper,
+      .degree = (int32_t)ss_option_value(&r->options, &(ss_option){.key = "chebyshev_degree"})};
   const bool close = estimate / largest > 0.95 && estimate / largest < 1.02;
   if (!close)
     tap_note("estimated %g for %g", estimate, largest);
@@ -93,13 +95,13 @@ static inline void check_chebyshev(starsolve_context *context, starsolve_scalar 
   test_system a = chain(scalar, N, 2, 1, 1, 1);
   rig r, alone;
   rig_open(&r, context, &a, options);
-  MUST(rig_set_up(&r, SS_PRECOND_CHEBYSHEV, true));
+  MUST(rig_set_up(&r, CHEBYSHEV, true));
   all_ok(has_polynomial(&r, true, 1 + top, 1.0 / 16), "%s %s: Chebyshev of degree 4", name,
          options);
   test_system wild = chain(scalar, N, 2, 1, 1, 20);
   rig_open(&alone, context->self, &wild, "device=cpu blocks=1");
-  MUST(rig_set_up(&alone, SS_PRECOND_CHEBYSHEV, true));
-  all_ok(fabs(alone.facts.largest_eigenvalue - r.facts.largest_eigenvalue) <
+  MUST(rig_set_up(&alone, CHEBYSHEV, true));
+  all_ok(fabs(alone.stats.largest_eigenvalue - r.stats.largest_eigenvalue) <
              100 * epsilon_of(scalar),
          "%s %s: the estimate is that of one block on one core, in other units", name, options);
   rig_close(&alone), rig_close(&r);
@@ -107,13 +109,13 @@ static inline void check_chebyshev(starsolve_context *context, starsolve_scalar 
 
   a = chain(scalar, N, -2, -1.125, -0.875, 0);
   rig_open(&r, context, &a, options);
-  r.options.chebyshev_degree = 5;
+  MUST(ss_options_parse(&r.options, "chebyshev_degree=5"));
   ss_matrix_kind without = *r.matrix->kind;
   without.diagonal = NULL;
   const starsolve_matrix bare = {
       .context = context, .kind = &without, .scalar = scalar, .rows = r.matrix->rows};
   r.request.matrix = &bare;
-  MUST(rig_set_up(&r, SS_PRECOND_CHEBYSHEV, false));
+  MUST(rig_set_up(&r, CHEBYSHEV, false));
   all_ok(has_polynomial(&r, false, -2 - 2 * sqrt(1.125 * 0.875) * top, 0.1),
          "%s %s: degree 5, for a negative unsymmetric map with no diagonal", name, options);
   rig_close(&r);
@@ -121,10 +123,10 @@ static inline void check_chebyshev(starsolve_context *context, starsolve_scalar 
 
   a = chain(scalar, 2, 2, 1, 1, 0);
   rig_open(&r, context, &a, options);
-  r.options.chebyshev_degree = 1;
-  MUST(rig_set_up(&r, SS_PRECOND_CHEBYSHEV, false));
+  MUST(ss_options_parse(&r.options, "chebyshev_degree=1"));
+  MUST(rig_set_up(&r, CHEBYSHEV, false));
   bool good = has_polynomial(&r, true, 1.5, 0.5);
-  good &= fabs(r.facts.largest_eigenvalue - 1.5) < 100 * epsilon_of(scalar);
+  good &= fabs(r.stats.largest_eigenvalue - 1.5) < 100 * epsilon_of(scalar);
   for (int32_t degree = 1; degree <= 4; degree++)
     good &= smooths(&r, degree);
   all_ok(good, "%s %s: two rows have an exact estimate; degrees 1 to 4 smooth a guess", name,

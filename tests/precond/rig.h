@@ -8,6 +8,9 @@
 
 typedef double complex number;
 
+enum { JACOBI, POINT_BLOCK, CHEBYSHEV, IC, ILU };
+static const char *const kind_names[] = {"jacobi", "point_block", "chebyshev", "ic", "ilu"};
+
 /* Triples in any order, without duplicates. */
 static inline test_system empty_system(starsolve_scalar scalar, int n, int capacity) {
   return (test_system){scalar,
@@ -34,7 +37,7 @@ typedef struct {
   ss_sequence sequence;
   ss_options options;
   ss_precond_request request;
-  ss_precond_facts facts;
+  ss_precond_stats stats;
   ss_map *inverse;
   double *block_of; /* names each row's rank and block */
 } rig;
@@ -66,8 +69,8 @@ static inline void rig_open(rig *r, starsolve_context *context, const test_syste
   free_system(&mine);
   const ss_place place = r->options.device == SS_DEVICE_CUDA ? SS_ON_CUDA : SS_ON_CPU;
   ss_sequence_init(&r->sequence, context);
-  r->request =
-      (ss_precond_request){r->matrix, NULL, &r->options, {&r->sequence, place, 0, 0}, false};
+  r->request = (ss_precond_request){
+      r->matrix, NULL, &r->options, {&r->sequence, place, 0, 0}, .definite = false};
   const ss_map_use use = {SS_PLAIN, place, r->options.blocks > 0 ? r->options.blocks : 1, unit};
   MUST(r->matrix->kind->open(r->matrix, use, &r->request.map));
   const ss_cut *cut = &r->request.map->rows;
@@ -80,7 +83,10 @@ static inline void rig_open(rig *r, starsolve_context *context, const test_syste
 static inline starsolve_status rig_set_up(rig *r, int32_t kind, bool definite) {
   ss_map_close(r->inverse);
   r->request.definite = definite;
-  return ss_precond_open(kind, &r->request, &r->facts, &r->inverse);
+  int32_t value = SS_PRECOND_AUTO;
+  while (strcmp(ss_options_precond_name(value), kind_names[kind]) != 0)
+    value++;
+  return ss_precond_open(ss_precond_of(value), &r->request, &r->stats, &r->inverse);
 }
 
 static inline void rig_close(rig *r) {

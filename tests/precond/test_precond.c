@@ -5,9 +5,6 @@
 #include "tests/precond/factors.h"
 #include "tests/precond/polynomial.h"
 
-static const char *const kind_names[] = {
-    [SS_PRECOND_JACOBI] = "jacobi", "point_block", "chebyshev", "ic", "ilu"};
-
 /* Each spoils rows 9 and 10 of 12, counting from 1, which the last rank has. */
 static void check_refusals(starsolve_context *context, const char *device) {
   static const struct {
@@ -17,35 +14,19 @@ static void check_refusals(starsolve_context *context, const char *device) {
     starsolve_status status;
     const char *words;
   } cases[] = {
-      {SS_PRECOND_POINT_BLOCK,
-       false,
-       {1, 2, 2, 4},
-       STARSOLVE_ERROR_SINGULAR,
-       "at row 9, counting from 1"},
-      {SS_PRECOND_POINT_BLOCK, true, {1, 0, 0, 0}, STARSOLVE_ERROR_SINGULAR, "at row 9,"},
-      {SS_PRECOND_POINT_BLOCK, false, {1, NAN, 0, 1}, STARSOLVE_ERROR_NOT_FINITE, "at row 9,"},
-      {SS_PRECOND_CHEBYSHEV, true, {1, INFINITY, 0, 1}, STARSOLVE_ERROR_NOT_FINITE, "chebyshev"},
-      {SS_PRECOND_ILU,
-       false,
-       {1, 2, 2, 4},
-       STARSOLVE_ERROR_SINGULAR,
-       "zero pivot in row 10, counting from 1"},
-      {SS_PRECOND_ILU, false, {1, 2, 2, 0}, STARSOLVE_ERROR_SINGULAR, "no pivot in row 10,"},
-      {SS_PRECOND_ILU,
-       false,
-       {1e-300, 1e300, 1, 1},
-       STARSOLVE_ERROR_SINGULAR,
-       "overflow in row 9,"},
-      {SS_PRECOND_ILU, false, {1, 0, NAN, 1}, STARSOLVE_ERROR_NOT_FINITE, "A(10,9)"},
-      {SS_PRECOND_ILU, true, {4, 1, 2, 4}, STARSOLVE_ERROR_NOT_SYMMETRIC, "A(9,10)"},
-      {SS_PRECOND_IC, false, {4, 0, 2, 4}, STARSOLVE_ERROR_NOT_SYMMETRIC, "A(10,9)"},
-      {SS_PRECOND_IC, true, {4, 1, 1, -4}, STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE, "-4 in row 10,"},
-      {SS_PRECOND_IC, true, {0, 1, 1, 4}, STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE, "0 in row 9,"},
-      {SS_PRECOND_IC,
-       true,
-       {1e-30, 1, 1, 1e-30},
-       STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
-       "no shift"}};
+      {POINT_BLOCK, false, {1, 2, 2, 4}, STARSOLVE_ERROR_SINGULAR, "at row 9, counting from 1"},
+      {POINT_BLOCK, true, {1, 0, 0, 0}, STARSOLVE_ERROR_SINGULAR, "at row 9,"},
+      {POINT_BLOCK, false, {1, NAN, 0, 1}, STARSOLVE_ERROR_NOT_FINITE, "at row 9,"},
+      {CHEBYSHEV, true, {1, INFINITY, 0, 1}, STARSOLVE_ERROR_NOT_FINITE, "chebyshev"},
+      {ILU, false, {1, 2, 2, 4}, STARSOLVE_ERROR_SINGULAR, "zero pivot in row 10, counting from 1"},
+      {ILU, false, {1, 2, 2, 0}, STARSOLVE_ERROR_SINGULAR, "no pivot in row 10,"},
+      {ILU, false, {1e-300, 1e300, 1, 1}, STARSOLVE_ERROR_SINGULAR, "overflow in row 9,"},
+      {ILU, false, {1, 0, NAN, 1}, STARSOLVE_ERROR_NOT_FINITE, "A(10,9)"},
+      {ILU, true, {4, 1, 2, 4}, STARSOLVE_ERROR_NOT_SYMMETRIC, "A(9,10)"},
+      {IC, false, {4, 0, 2, 4}, STARSOLVE_ERROR_NOT_SYMMETRIC, "A(10,9)"},
+      {IC, true, {4, 1, 1, -4}, STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE, "-4 in row 10,"},
+      {IC, true, {0, 1, 1, 4}, STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE, "0 in row 9,"},
+      {IC, true, {1e-30, 1, 1, 1e-30}, STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE, "no shift"}};
   char options[80];
   snprintf(options, sizeof options, "%s blocks=2 point_size=2", device);
   for (int c = 0; c < COUNT(cases); c++) {
@@ -69,19 +50,19 @@ static void check_unfit(starsolve_context *context) {
   rig r;
   rig_open(&r, context, &a, "device=cpu blocks=5");
   r.options.point_size = 5;
-  all_fail(rig_set_up(&r, SS_PRECOND_POINT_BLOCK, false), STARSOLVE_ERROR_ARGUMENT,
+  all_fail(rig_set_up(&r, POINT_BLOCK, false), STARSOLVE_ERROR_ARGUMENT,
            "point_size=5 does not divide the 12 rows", "a part of a point is refused");
   r.options.point_size = 3;
-  all_fail(rig_set_up(&r, SS_PRECOND_POINT_BLOCK, false), STARSOLVE_ERROR_ARGUMENT,
+  all_fail(rig_set_up(&r, POINT_BLOCK, false), STARSOLVE_ERROR_ARGUMENT,
            ranks > 1 ? "7 rows of rank 0" : "before block",
            "a point that is cut in two is refused");
   ss_matrix_kind kind = {.name = "a black box"};
   r.request.matrix = &(starsolve_matrix){.context = context, .kind = &kind};
-  for (int32_t k = SS_PRECOND_JACOBI; k <= SS_PRECOND_POINT_BLOCK; k++)
+  for (int32_t k = JACOBI; k <= POINT_BLOCK; k++)
     all_fail(rig_set_up(&r, k, false), STARSOLVE_ERROR_UNSUPPORTED, "use precond=chebyshev",
              "%s needs a diagonal", kind_names[k]);
   kind.diagonal = r.matrix->kind->diagonal;
-  for (int32_t k = SS_PRECOND_IC; k <= SS_PRECOND_ILU; k++)
+  for (int32_t k = IC; k <= ILU; k++)
     all_fail(rig_set_up(&r, k, false), STARSOLVE_ERROR_UNSUPPORTED, "use precond=jacobi",
              "%s needs entries", kind_names[k]);
   rig_close(&r);
@@ -93,7 +74,7 @@ static void check_no_rows(starsolve_context *context, const char *device) {
   bool good = true;
   rig r;
   rig_open(&r, context, &a, device);
-  for (int32_t kind = SS_PRECOND_JACOBI; kind <= SS_PRECOND_ILU; kind++)
+  for (int32_t kind = JACOBI; kind <= ILU; kind++)
     good &= !rig_set_up(&r, kind, true) && rig_inverts(&r, &a, NULL, 0);
   all_ok(good, "%s: a matrix without rows has every preconditioner", device);
   rig_close(&r);
@@ -143,7 +124,7 @@ static void check_device(starsolve_context *context, const char *device) {
   check_shift(context, device);
   check_refusals(context, device);
   check_no_rows(context, device);
-  for (int32_t kind = SS_PRECOND_JACOBI; kind <= SS_PRECOND_ILU && ranks < 3; kind++)
+  for (int32_t kind = JACOBI; kind <= ILU && ranks < 3; kind++)
     check_allocations(context, device, kind);
 }
 

@@ -1,37 +1,55 @@
-/* The hierarchy: coarsen until a level is small enough to factor. On several ranks or blocks, the
- * first rank takes over from a small level on, with a hierarchy of its own. */
+/* Smoothed-aggregation algebraic multigrid (Vanek, Mandel and Brezina): the hierarchy. It coarsens
+ * until a level is small enough to factor. On several ranks or blocks, the small levels are
+ * agglomerated on the first rank, in a hierarchy of their own. */
 #include "src/precond/amg/amg.h"
 
 #include "src/base/memory.h"
 #include "src/precond/amg/coarsen.h"
-#include "src/precond/amg/gather.h"
+#include "src/precond/multigrid/coarse.h"
+#include "src/precond/multigrid/cycle.h"
+#include "src/precond/spectrum.h"
 
 #include <inttypes.h>
 
-/* What a level's smoother and transfers rest on. */
+static const ss_option degree_option = {
+    "amg_degree", "INTEGER",     "2", "of the Chebyshev smoother in precond=amg", 1,
+    20,           .before = NULL};
+static const ss_option threshold_option = {
+    "amg_threshold",
+    "auto|NUMBER",
+    "auto",
+    "precond=amg ignores couplings below this fraction of a point's strongest",
+    0,
+    1,
+    .before = NULL};
+static const ss_option coarsest_option = {
+    "amg_coarsest", "INTEGER", "500", "precond=amg factors a level of at most so many rows", 1, 2e9,
+    .before = NULL};
+
+/* The matrices of a level, and the maps that its smoother and transfers borrow. */
 typedef struct {
   ss_coarsening step;
   ss_map *matrix, *prolongation, *restriction;
-} stage;
+} level_matrices;
 
 typedef struct {
   ss_map map;
   starsolve_matrix *gathered; /* NULL, or the finest matrix, which is then the hierarchy's own */
   int32_t count;
   ss_level levels[SS_MOST_LEVELS];
-  stage stages[SS_MOST_LEVELS];
+  level_matrices matrices[SS_MOST_LEVELS];
   ss_map *coarsest;
 } hierarchy;
 
 /* What the set-up carries from level to level. The sums are over those passed. */
 typedef struct {
   ss_precond_request request; /* for the present level */
-  ss_inverse_opener open_inverse;
+
   int32_t blocks;
   struct {
     int64_t levels, rows, entries, last_rows;
   } sums;
-} descent;
+} builder;
 
 static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, const ss_column *y,
                               const ss_span *dots) {
@@ -45,44 +63,45 @@ static void close_hierarchy(ss_map *map) {
   ss_map_close(self->coarsest);
   for (int32_t l = SS_MOST_LEVELS - 1; l >= 0; l--) {
     ss_level_free(&self->levels[l]);
-    ss_map_close(self->stages[l].matrix);
-    ss_map_close(self->stages[l].prolongation);
-    ss_map_close(self->stages[l].restriction);
-    ss_coarsening_free(&self->stages[l].step);
+    ss_map_close(self->matrices[l].matrix);
+    ss_map_close(self->matrices[l].prolongation);
+    ss_map_close(self->matrices[l].restriction);
+    ss_coarsening_free(&self->matrices[l].step);
   }
   starsolve_matrix_destroy(self->gathered);
   ss_free(self);
 }
 
-static void count_level(descent *at) {
+static void count_level(builder *at) {
   at->sums.levels++;
   at->sums.entries += at->request.matrix->nnz;
   at->sums.rows += at->sums.last_rows = at->request.matrix->rows.total;
 }
 
-static ss_modes modes_of(const descent *at) {
+static ss_modes modes_of(const builder *at) {
   const ss_modes given = at->request.matrix->modes;
   return given.point_size ? given : (ss_modes){at->request.options->point_size, 0, NULL};
 }
 
 /* On a thin cell the couplings across corners are a quarter of the strong ones, and must not count.
  * With several modes nothing is lumped, so small aggregates would fill the next levels. */
-static double threshold_of(const descent *at) {
+static double threshold_of(const builder *at) {
   const ss_modes modes = modes_of(at);
-  if (at->request.options->amg_threshold >= 0)
-    return at->request.options->amg_threshold;
+  const double given = ss_option_value(at->request.options, &threshold_option);
+  if (given >= 0)
+    return given;
   if (modes.point_size == 1 && modes.count <= 1)
     return 0.4;
   return at->sums.levels == 0 ? 0.2 : 0.1;
 }
 
-static starsolve_status open_map(const descent *at, const starsolve_matrix *matrix, ss_map **map) {
+static starsolve_status open_map(const builder *at, const starsolve_matrix *matrix, ss_map **map) {
   return matrix->kind->open(matrix, (ss_map_use){SS_PLAIN, at->request.queue.place, at->blocks, 1},
                             map);
 }
 
 /* The caller knows nothing of a coarse level's entries. */
-static starsolve_status blame(const descent *at, starsolve_status status) {
+static starsolve_status name_level(const builder *at, starsolve_status status) {
   if (status != STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE || at->sums.levels == 0)
     return status;
   return SS_ERROR(status,
@@ -93,19 +112,20 @@ static starsolve_status blame(const descent *at, starsolve_status status) {
                   at->sums.levels, at->request.matrix->rows.total);
 }
 
-static starsolve_status factor(descent *at, ss_map **map) {
+static starsolve_status factor(builder *at, ss_map **map) {
   const ss_cut cut = ss_cut_evenly(at->request.matrix->rows.own, at->blocks);
   ss_precond_request request = at->request;
   request.map = &(ss_map){.rows = cut, .columns = cut};
-  SS_CHECK(blame(at, ss_coarsest_open(&request, at->open_inverse, map)));
+  SS_CHECK(name_level(at, ss_coarsest_open(&request, map)));
   count_level(at);
   return STARSOLVE_SUCCESS;
 }
 
-/* NOLINTBEGIN(misc-no-recursion): a gathered level is not spread, so it is gathered only once. */
-static starsolve_status build(descent *at, starsolve_matrix *gathered, ss_map **map);
+/* NOLINTBEGIN(misc-no-recursion): a gathered level is not distributed, so it is gathered only once.
+ */
+static starsolve_status build(builder *at, starsolve_matrix *gathered, ss_map **map);
 
-static starsolve_status hand_over(descent *at, ss_map **map) {
+static starsolve_status agglomerate(builder *at, ss_map **map) {
   const starsolve_matrix *matrix = at->request.matrix;
   const ss_cut cut = ss_cut_evenly(matrix->rows.own, at->blocks);
   starsolve_matrix *whole = NULL;
@@ -118,14 +138,15 @@ static starsolve_status hand_over(descent *at, ss_map **map) {
   return ss_gather_map(matrix, status, at->request.queue.place, &cut, inner, map);
 }
 
-static starsolve_status smooth_and_coarsen(descent *at, stage *made, ss_level *level) {
-  const double smoothed_fraction = 0.5 / (1 + at->request.options->amg_degree);
+static starsolve_status smooth_and_coarsen(builder *at, level_matrices *made, ss_level *level) {
+  const int32_t degree = (int32_t)ss_option_value(at->request.options, &degree_option);
+  const double smoothed_fraction = 0.5 / (1 + degree);
   ss_precond_request request = at->request;
   SS_CHECK(open_map(at, request.matrix, &made->matrix));
   request.map = made->matrix;
-  SS_CHECK(ss_level_smooth(&request, request.options->amg_degree, smoothed_fraction, 0, level));
+  SS_CHECK(ss_level_smooth(&request, degree, smoothed_fraction, 0, level));
   SS_CHECK(ss_amg_coarsen(request.matrix, modes_of(at), threshold_of(at),
-                          level->smoother.far / SS_SPECTRUM_MARGIN, &made->step));
+                          level->smoother.upper / SS_SPECTRUM_MARGIN, &made->step));
   if (!made->step.coarse)
     return STARSOLVE_SUCCESS;
   SS_CHECK(open_map(at, made->step.prolongation, &made->prolongation));
@@ -134,21 +155,21 @@ static starsolve_status smooth_and_coarsen(descent *at, stage *made, ss_level *l
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status descend(descent *at, hierarchy *self) {
-  const int64_t worth_spreading = 100000; /* entries */
+static starsolve_status add_levels(builder *at, hierarchy *self) {
+  const int64_t worth_distributing = 100000; /* entries */
   for (const starsolve_matrix *matrix = at->request.matrix; matrix;) {
-    const bool is_spread = matrix->context->ranks > 1 || at->blocks > 1;
-    stage *made = &self->stages[self->count];
+    const bool is_distributed = matrix->context->ranks > 1 || at->blocks > 1;
+    level_matrices *made = &self->matrices[self->count];
     at->request.matrix = matrix;
-    SS_CHECK(blame(at, ss_amg_check(matrix)));
-    if (matrix->rows.total <= at->request.options->amg_coarsest ||
+    SS_CHECK(name_level(at, ss_amg_check(matrix)));
+    if ((double)matrix->rows.total <= ss_option_value(at->request.options, &coarsest_option) ||
         at->sums.levels == SS_MOST_LEVELS - 1)
       return factor(at, &self->coarsest);
-    if (is_spread && self->count > 0 && matrix->nnz < worth_spreading)
-      return hand_over(at, &self->coarsest);
+    if (is_distributed && self->count > 0 && matrix->nnz < worth_distributing)
+      return agglomerate(at, &self->coarsest);
     SS_CHECK(smooth_and_coarsen(at, made, &self->levels[self->count]));
     if (made->step.stalls)
-      return hand_over(at, &self->coarsest);
+      return agglomerate(at, &self->coarsest);
     count_level(at);
     self->count++;
     matrix = made->step.coarse;
@@ -157,18 +178,19 @@ static starsolve_status descend(descent *at, hierarchy *self) {
 }
 
 /* It takes `gathered` over, after a failure too. */
-static starsolve_status build(descent *at, starsolve_matrix *gathered, ss_map **map) {
+static starsolve_status build(builder *at, starsolve_matrix *gathered, ss_map **map) {
   const ss_cut cut = ss_cut_evenly(at->request.matrix->rows.own, at->blocks);
-  hierarchy *self = NULL;
-  starsolve_status status = ss_ranks_agree(at->request.matrix->context, SS_NEW_ZEROED(self, 1));
+  const ss_map start = {.apply = apply, .close = close_hierarchy};
+  ss_map *made = NULL;
+  starsolve_status status =
+      ss_precond_create_map(at->request.matrix->context, &cut, sizeof(hierarchy), start, &made);
   if (status) {
     starsolve_matrix_destroy(gathered);
-    ss_free(self);
     return status;
   }
-  self->map = (ss_map){.apply = apply, .close = close_hierarchy, .rows = cut, .columns = cut};
+  hierarchy *self = (hierarchy *)made;
   self->gathered = gathered;
-  status = descend(at, self);
+  status = add_levels(at, self);
   if (status)
     close_hierarchy(&self->map);
   else
@@ -178,14 +200,10 @@ static starsolve_status build(descent *at, starsolve_matrix *gathered, ss_map **
 
 /* NOLINTEND(misc-no-recursion) */
 
-static starsolve_status check_request(const descent *at) {
+static starsolve_status check_request(const builder *at) {
   const starsolve_matrix *matrix = at->request.matrix;
   const int32_t point_size = modes_of(at).point_size;
-  if (!ss_matrix_is_sparse(matrix))
-    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
-                    "precond=amg needs a sparse matrix, not %s; give one with "
-                    "starsolve_solver_set_precond_source",
-                    matrix->kind->name);
+
   if (matrix->rows.own % point_size != 0)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                     "point_size=%d does not divide the %" PRId64 " rows%s", point_size,
@@ -193,27 +211,34 @@ static starsolve_status check_request(const descent *at) {
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_amg_open(const ss_precond_request *request, ss_inverse_opener open_inverse,
-                             ss_multigrid_facts *facts, ss_map **map) {
+starsolve_status ss_amg_open(const ss_precond_request *request, ss_precond_stats *stats,
+                             ss_map **map) {
   const starsolve_matrix *matrix = request->matrix;
-  const ss_options *options = request->options;
-  descent at = {*request, open_inverse, request->map ? request->map->rows.blocks : 1, {0}};
-  const int64_t agreed[] = {options->amg_degree, options->amg_coarsest,
-                            (int64_t)(1e9 * options->amg_threshold), options->point_size};
+  builder at = {*request, request->map ? request->map->rows.blocks : 1, {0}};
   double norm = 0;
   *map = NULL;
-  SS_CHECK(ss_ranks_agree_on(matrix->context, check_request(&at), "the options of precond=amg",
-                             agreed, SS_LENGTH(agreed)));
+  SS_CHECK(ss_ranks_agree(matrix->context, check_request(&at)));
   SS_CHECK(matrix->kind->norm(matrix, &norm)); /* names an entry that is not finite */
   SS_CHECK(build(&at, NULL, map));
-  *facts = (ss_multigrid_facts){
-      (double)at.sums.levels, matrix->nnz > 0 ? (double)at.sums.entries / (double)matrix->nnz : 1,
-      matrix->nnz > 0 ? (double)at.sums.rows / (double)matrix->rows.total : 1,
-      (double)at.sums.last_rows};
+  stats->levels = (double)at.sums.levels;
+  stats->coarsest_rows = (double)at.sums.last_rows;
+  stats->operator_complexity = matrix->nnz > 0 ? (double)at.sums.entries / (double)matrix->nnz : 1;
+  stats->grid_complexity = matrix->nnz > 0 ? (double)at.sums.rows / (double)matrix->rows.total : 1;
   return STARSOLVE_SUCCESS;
 }
 
 /* The coarse matrices and the two transfers come to about twice the matrix. */
-double ss_amg_bytes(const starsolve_matrix *matrix) {
-  return 2 * matrix->bytes + 4 * (double)matrix->rows.own * (double)ss_scalar_size(matrix->scalar);
+static double bytes(const starsolve_matrix *matrix, const ss_options *options) {
+  (void)options;
+  return 2 * matrix->bytes + 4 * ss_precond_vector_bytes(matrix);
 }
+
+const ss_precond ss_amg_precond = {
+    .name = "amg",
+    .options = {&degree_option, &threshold_option, &coarsest_option},
+    .needs = SS_NEEDS_SPARSE_MATRIX,
+    .open = ss_amg_open,
+    .bytes = bytes,
+    .implies = SS_IMPLIES_DEFINITE_SOURCE,
+    .fills_device = true,
+};

@@ -28,28 +28,14 @@ void ss_level_join(ss_level *level, ss_pool *pool, ss_map *prolongation, ss_map 
 /* Waits for the tasks that use its columns. A zeroed one is left alone. */
 void ss_level_free(ss_level *level);
 
+/* Submits y = a x + b y. */
+starsolve_status ss_level_axpby(ss_queue queue, double a, const ss_column *x, double b,
+                                const ss_column *y);
+
 /* x = one cycle on b, from zero. `levels` has `count` of them, perhaps none, the finest first.
  * `coarsest` solves below the last; if it is NULL, that one is only smoothed and need not be
  * joined. Collective, and fit to be recorded. */
 starsolve_status ss_cycle_submit(const ss_level *levels, int32_t count, ss_map *coarsest,
                                  ss_queue queue, const ss_column *b, const ss_column *x);
-
-/* Factors a Hermitian positive definite sparse matrix of one rank, and opens its inverse as a map
- * of one block that keeps all it needs. src/solver has one. Not collective. */
-typedef starsolve_status (*ss_inverse_opener)(starsolve_matrix *matrix, const ss_options *options,
-                                              ss_place place, ss_map **map);
-
-/* The exact inverse of the request's sparse matrix, cut like its map, or in one block if that is
- * NULL. On several ranks the first one gathers the matrix and each right-hand side. Collective, and
- * agreed. */
-starsolve_status ss_coarsest_open(const ss_precond_request *request, ss_inverse_opener open_inverse,
-                                  ss_map **map);
-
-/* What a multigrid set-up tells. Sums are over all levels and ranks, relative to the finest. */
-typedef struct ss_multigrid_facts {
-  double levels;                               /* with the coarsest */
-  double operator_complexity, grid_complexity; /* of entries, and of rows */
-  double coarsest_rows;
-} ss_multigrid_facts;
 
 #endif

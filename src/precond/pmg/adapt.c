@@ -1,4 +1,5 @@
-/* A map seen in another precision, or in other blocks. */
+/* Wraps a map so that it takes real columns of another precision, or in other blocks:
+ * y = M (scale x) / scale. */
 #include "codelets/vector/convert.h"
 #include "codelets/vector/vector.h"
 #include "src/base/memory.h"

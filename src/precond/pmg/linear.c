@@ -1,11 +1,17 @@
 /* The assembled level of degree 1: Cholesky while that is cheap beside the finest level, and
  * otherwise a few cycles of algebraic multigrid. */
-#include "codelets/vector/vector.h"
+
 #include "src/base/memory.h"
 #include "src/precond/amg/amg.h"
+#include "src/precond/multigrid/coarse.h"
 #include "src/precond/pmg/parts.h"
 
 #include <math.h>
+
+const ss_option ss_pmg_coarse_option = {"pmg_coarse", "auto|cholesky|amg", "auto",
+                                        "how precond=pmg solves on the level of degree 1",
+                                        .before = NULL};
+enum { COARSE_AUTO, COARSE_CHOLESKY };
 
 /* Below other levels, one cycle would be the weakest part of theirs. */
 enum { AMG_STEPS = 3 };
@@ -18,19 +24,11 @@ typedef struct {
   ss_column residual, correction; /* for more than one step */
 } linear;
 
-/* Step k adds M (b - A x) over the k-th root of Chebyshev's polynomial for [near, 1], where most
+/* Step k adds M (b - A x) over the k-th root of Chebyshev's polynomial for [lower, 1], where most
  * eigenvalues of M A lie, and none above. So the steps are one positive definite map. */
 static double weight_of(int32_t step, int32_t steps) {
-  const double near = 0.3, angle = acos(-1) * (step + 0.5) / steps;
-  return 2 / (1 + near + (1 - near) * cos(angle));
-}
-
-starsolve_status ss_pmg_combine(ss_queue queue, double a, const ss_column *x, double b,
-                                const ss_column *y) {
-  for (int32_t k = 0; k < y->cut.blocks; k++)
-    SS_CHECK(ss_span_axpby_submit(ss_queue_for(queue, k), y->scalar, ss_cut_rows(&y->cut, k),
-                                  (ss_number){a, 0}, x->spans[k], (ss_number){b, 0}, y->spans[k]));
-  return STARSOLVE_SUCCESS;
+  const double lower = 0.3, angle = acos(-1) * (step + 0.5) / steps;
+  return 2 / (1 + lower + (1 - lower) * cos(angle));
 }
 
 static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *b, const ss_column *x,
@@ -41,9 +39,9 @@ static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *b, c
   for (int32_t k = 1; k < self->steps; k++) {
     const double pending = k == 1 ? weight_of(0, self->steps) : 1; /* a factor of x */
     SS_CHECK(self->product->apply(self->product, queue, x, &self->residual, NULL));
-    SS_CHECK(ss_pmg_combine(queue, 1, b, -pending, &self->residual));
+    SS_CHECK(ss_level_axpby(queue, 1, b, -pending, &self->residual));
     SS_CHECK(self->inverse->apply(self->inverse, queue, &self->residual, &self->correction, NULL));
-    SS_CHECK(ss_pmg_combine(queue, weight_of(k, self->steps), &self->correction, pending, x));
+    SS_CHECK(ss_level_axpby(queue, weight_of(k, self->steps), &self->correction, pending, x));
   }
   return STARSOLVE_SUCCESS;
 }
@@ -70,27 +68,28 @@ static double factor_entries(const ss_discretization *discretization, int64_t ro
 static bool prefers_cholesky(const ss_precond_request *request, int64_t rows) {
   const starsolve_matrix *fine = request->matrix;
   const double small = 2e6, share = (double)fine->rows.total / fine->context->ranks;
-  if (request->options->pmg_coarse != SS_PMG_COARSE_AUTO)
-    return request->options->pmg_coarse == SS_PMG_COARSE_CHOLESKY;
+  const double coarse = ss_option_value(request->options, &ss_pmg_coarse_option);
+  if (coarse != COARSE_AUTO)
+    return coarse == COARSE_CHOLESKY;
   return factor_entries(fine->discretization, rows) <= fmax(small, share);
 }
 
-static starsolve_status open_parts(const ss_precond_request *request,
-                                   ss_inverse_opener open_inverse, ss_multigrid_facts *facts,
+static starsolve_status open_parts(const ss_precond_request *request, ss_precond_stats *stats,
                                    linear *self) {
   const ss_discretization *discretization = request->matrix->discretization;
   starsolve_context *context = request->matrix->context;
-  ss_precond_request own = {self->matrix, NULL, request->options, request->queue, true};
+  ss_precond_request own = {self->matrix, NULL, request->options, request->queue, .definite = true};
   if (prefers_cholesky(request, self->matrix->rows.total)) {
     self->steps = 1;
-    *facts = (ss_multigrid_facts){1, 1, 1, (double)self->matrix->rows.total};
-    return ss_coarsest_open(&own, open_inverse, &self->inverse);
+    stats->levels = stats->grid_complexity = 1;
+    stats->coarsest_rows = (double)self->matrix->rows.total;
+    return ss_coarsest_open(&own, &self->inverse);
   }
   const ss_map_use use = {SS_PLAIN, request->queue.place, request->map->rows.blocks, 1};
   SS_CHECK(self->matrix->kind->open(self->matrix, use, &self->product));
   own.map = self->product;
-  SS_CHECK(ss_amg_open(&own, open_inverse, facts, &self->inverse));
-  self->steps = facts->levels > 1 && discretization->degree > 1 ? AMG_STEPS : 1;
+  SS_CHECK(ss_amg_open(&own, stats, &self->inverse));
+  self->steps = stats->levels > 1 && discretization->degree > 1 ? AMG_STEPS : 1;
   if (self->steps == 1)
     return STARSOLVE_SUCCESS;
   self->residual = ss_column_create(context->pool, STARSOLVE_F64, &self->product->rows);
@@ -99,20 +98,13 @@ static starsolve_status open_parts(const ss_precond_request *request,
 }
 
 starsolve_status ss_pmg_open_linear(const ss_precond_request *request, starsolve_matrix *matrix,
-                                    ss_inverse_opener open_inverse, ss_multigrid_facts *facts,
-                                    ss_map **map) {
-  starsolve_status status = STARSOLVE_SUCCESS;
-  linear *self = NULL;
-  SS_TRY(ss_ranks_agree(request->matrix->context, SS_NEW_ZEROED(self, 1)));
+                                    ss_precond_stats *stats, ss_map **map) {
+  const ss_map start = {.apply = apply, .close = close_linear};
+  SS_CHECK(ss_precond_create_map(request->matrix->context, &request->map->rows, sizeof(linear),
+                                 start, map));
+  linear *self = (linear *)*map;
   self->matrix = ss_matrix_retain(matrix);
-  SS_TRY(open_parts(request, open_inverse, facts, self));
-  self->map = (ss_map){.apply = apply,
-                       .close = close_linear,
-                       .rows = self->inverse->rows,
-                       .columns = self->inverse->columns};
-  *map = &self->map;
-done:
-  if (status && self)
-    close_linear(&self->map);
-  return status;
+  SS_CHECK(open_parts(request, stats, self));
+  self->map.rows = self->map.columns = self->inverse->rows;
+  return STARSOLVE_SUCCESS;
 }

@@ -4,6 +4,8 @@
 
 #include "src/precond/multigrid/cycle.h"
 
+extern const ss_option ss_pmg_smoothing_option, ss_pmg_coarse_option;
+
 /* Replaces a square map M, which works in `scalar`, by one for real columns of any precision that
  * have this `cut`. It applies M to `scale` times x, and divides the result by it. After a failure
  * the map is as it was. */
@@ -14,26 +16,19 @@ starsolve_status ss_map_adapt(starsolve_context *context, starsolve_scalar scala
 starsolve_status ss_map_recut(starsolve_context *context, const ss_cut *cut, ss_map **map);
 
 /* An inverse, exact or nearly, of the degree-1 `matrix` of the request's problem. It works in
- * double precision, in blocks of its own choice. The facts are of that matrix and what lies below
- * it. */
+ * double precision, in blocks of its own choice. The stats are of that matrix and what lies below
+ * it. The caller closes the map after a failure too. */
 starsolve_status ss_pmg_open_linear(const ss_precond_request *request, starsolve_matrix *matrix,
-                                    ss_inverse_opener open_inverse, ss_multigrid_facts *facts,
-                                    ss_map **map);
+                                    ss_precond_stats *stats, ss_map **map);
 
 /* Gives a zeroed level of that degree its first smoother, as ss_level_smooth() does. */
 starsolve_status ss_pmg_smooth(const ss_precond_request *request, int32_t degree, ss_level *level);
 
-/* Finds what a cycle leaves of a random error once the easiest part is gone. */
+/* Estimates the cycle's convergence factor, on a random error whose easiest part is gone. */
 starsolve_status ss_pmg_try_cycle(const ss_precond_request *request, ss_map *cycle,
-                                  const ss_level *finest, double *left);
+                                  const ss_level *finest, double *factor);
 
-/* The rest are not collective. */
-
-/* Fits the first smoothers to the outcome of that trial. */
-void ss_pmg_retune(const ss_options *options, double left, ss_level *levels, int32_t count);
-
-/* Submits y = a x + b y. */
-starsolve_status ss_pmg_combine(ss_queue queue, double a, const ss_column *x, double b,
-                                const ss_column *y);
+/* Adapts the first smoothers to that factor. Not collective. */
+void ss_pmg_retune(const ss_options *options, double factor, ss_level *levels, int32_t count);
 
 #endif

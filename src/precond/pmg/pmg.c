@@ -1,9 +1,7 @@
-/* The levels of precond=pmg. Each has half the degree of the one before, rounded up. All are
- * matrix-free but the last, of degree 1. */
-#include "src/precond/pmg/pmg.h"
-
+/* p-multigrid: a V-cycle over the polynomial degrees of a finite-element problem. Each level has
+ * half the degree of the one before, rounded up. All are matrix-free but the last, of degree 1. */
 #include "src/base/memory.h"
-#include "src/precond/kinds.h"
+
 #include "src/precond/pmg/parts.h"
 
 #include <math.h>
@@ -71,7 +69,7 @@ static starsolve_status add_level(const ss_precond_request *request, starsolve_s
   for (int32_t part = 0; part < PARTS; part++)
     SS_CHECK(parts[part]->kind->open(parts[part], use, &maps[part]));
   const ss_precond_request own = {parts[OPERATOR], maps[OPERATOR], request->options, request->queue,
-                                  true};
+                                  .definite = true};
   SS_CHECK(ss_pmg_smooth(&own, degree, &self->levels[l]));
   ss_level_join(&self->levels[l], finest->context->pool, maps[INTERPOLATION], maps[TRANSPOSE]);
   *rows += (double)parts[OPERATOR]->rows.total;
@@ -80,16 +78,16 @@ static starsolve_status add_level(const ss_precond_request *request, starsolve_s
 
 /* A power of two for the right-hand sides of a cycle in single precision, or 0 if the matrix does
  * not suit that. The Krylov methods start within 1e8 of 1 and fall from there. With entries of size
- * a, a right-hand side near the root of a keeps itself and its solution equally far from both ends
- * of the range. */
+ * a, a right-hand side near the root of a keeps itself and its solution equally far from both
+ * ends of the range. */
 static starsolve_status choose_scale(const ss_precond_request *request, double *scale) {
   const starsolve_matrix *matrix = request->matrix;
   const double limit = 1e20, fall = 0x1p26;
   double largest[2] = {1, 1}; /* of the diagonal, and of its inverse */
   ss_slab slab =
       ss_slab_create(matrix->context->pool, matrix->rows.own * (int64_t)sizeof(double), NULL);
-  const starsolve_status status = ss_precond_settle(
-      request, matrix->kind->diagonal(matrix, request->queue, 1, ss_span_of(slab)));
+  const starsolve_status status =
+      ss_precond_wait(request, matrix->kind->diagonal(matrix, request->queue, 1, ss_span_of(slab)));
   if (!status) {
     const double *diagonal = ss_slab_acquire(slab, STARPU_R);
     for (int64_t i = 0; i < matrix->rows.own; i++) {
@@ -106,33 +104,29 @@ static starsolve_status choose_scale(const ss_precond_request *request, double *
 }
 
 static starsolve_status tune(const ss_precond_request *request, bool mixed, hierarchy *self) {
-  double left = 0;
-  SS_CHECK(ss_pmg_try_cycle(request, &self->map, &self->levels[0], &left));
-  if (mixed && !(left < 1))
+  double factor = 0;
+  SS_CHECK(ss_pmg_try_cycle(request, &self->map, &self->levels[0], &factor));
+  if (mixed && !(factor < 1))
     return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "the cycle diverges in single precision");
-  ss_pmg_retune(request->options, left, self->levels, self->count);
+  ss_pmg_retune(request->options, factor, self->levels, self->count);
   return STARSOLVE_SUCCESS;
 }
 
 /* `linear` is the matrix of degree 1. A `scale` of 0 means double precision. */
 static starsolve_status open_cycle(const ss_precond_request *request, starsolve_matrix *linear,
-                                   ss_inverse_opener open_inverse, double scale,
-                                   ss_multigrid_facts *facts, ss_map **map) {
+                                   double scale, ss_precond_stats *stats, ss_map **map) {
   const starsolve_matrix *finest = request->matrix;
   const bool mixed = scale > 0;
   starsolve_context *context = finest->context;
   starsolve_status status = STARSOLVE_SUCCESS;
-  hierarchy *self = NULL;
   double rows = 0;
-  const starsolve_status allocated = SS_NEW_ZEROED(self, 1);
-  if (!allocated) {
-    self->map = (ss_map){.apply = apply, .close = close_hierarchy};
-    *map = &self->map;
-  }
-  SS_TRY(ss_ranks_agree(context, allocated));
+  const ss_map start = {.apply = apply, .close = close_hierarchy};
+  SS_CHECK(ss_precond_create_map(request->matrix->context, &request->map->rows, sizeof(hierarchy),
+                                 start, map));
+  hierarchy *self = (hierarchy *)*map;
   for (int32_t degree = finest->discretization->degree; degree > 1; degree = next_degree(degree))
     SS_TRY(add_level(request, mixed ? STARSOLVE_F32 : STARSOLVE_F64, degree, self, &rows));
-  SS_TRY(ss_pmg_open_linear(request, linear, open_inverse, facts, &self->linear));
+  SS_TRY(ss_pmg_open_linear(request, linear, stats, &self->linear));
   self->map.rows = self->map.columns = (self->count ? self->maps[0][OPERATOR] : self->linear)->rows;
   if (self->count > 0) {
     const ss_cut *cut = &self->levels[self->count - 1].coarse_b.cut;
@@ -142,10 +136,10 @@ static starsolve_status open_cycle(const ss_precond_request *request, starsolve_
   }
   SS_TRY(mixed ? ss_map_adapt(context, STARSOLVE_F32, scale, &request->map->rows, map)
                : ss_map_recut(context, &request->map->rows, map));
-  rows += facts->grid_complexity * (double)linear->rows.total;
-  facts->levels += self->count;
-  facts->grid_complexity = rows / (double)finest->rows.total;
-  facts->operator_complexity = NAN;
+  rows += stats->grid_complexity * (double)linear->rows.total;
+  stats->levels += self->count;
+  stats->grid_complexity = rows / (double)finest->rows.total;
+  stats->operator_complexity = NAN;
 done:
   if (status) {
     ss_sequence_wait(request->queue.sequence, NULL);
@@ -155,47 +149,31 @@ done:
   return status;
 }
 
-static starsolve_status check_request(const ss_precond_request *request, bool mixed) {
-  const starsolve_matrix *matrix = request->matrix;
-  const int64_t choices[] = {mixed, request->options->pmg_smoothing, request->options->pmg_coarse};
-  if (matrix->discretization)
-    return ss_ranks_agree_on(matrix->context, STARSOLVE_SUCCESS,
-                             "precision and the options of precond=pmg", choices,
-                             SS_LENGTH(choices));
-  return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
-                  "precond=pmg needs the matrix of a finite-element problem, from "
-                  "starsolve_problem_get_system() or `starsolve pde`, and this is %s; %s",
-                  matrix->kind->name,
-                  ss_matrix_is_sparse(matrix) ? "use precond=amg"
-                  : matrix->kind->diagonal
-                      ? "use precond=chebyshev or jacobi, or precond=amg on a sparse form of it"
-                      : "use precond=chebyshev or none");
-}
+static starsolve_status open_pmg(const ss_precond_request *request, ss_precond_stats *stats,
+                                 ss_map **map) {
 
-starsolve_status ss_pmg_open(const ss_precond_request *request, ss_inverse_opener open_inverse,
-                             bool *mixed, ss_multigrid_facts *facts, ss_map **map) {
   ss_discretization *discretization = request->matrix->discretization;
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_matrix *linear = NULL;
   double scale = 0;
-  *map = NULL;
-  SS_CHECK(check_request(request, *mixed));
+
   SS_CHECK(discretization->assemble(discretization, &linear));
-  if (*mixed && discretization->degree > 1)
+  if (request->mixed && discretization->degree > 1)
     SS_TRY(choose_scale(&(ss_precond_request){.matrix = linear, .queue = request->queue}, &scale));
-  status = open_cycle(request, linear, open_inverse, scale, facts, map);
+  status = open_cycle(request, linear, scale, stats, map);
   if (status == STARSOLVE_ERROR_NOT_FINITE && scale > 0) {
     scale = 0;
-    status = open_cycle(request, linear, open_inverse, scale, facts, map);
+    status = open_cycle(request, linear, scale, stats, map);
   }
 done:
-  *mixed = scale > 0;
+  stats->mixed = scale > 0;
   starsolve_matrix_destroy(linear);
   return status;
 }
 
-double ss_pmg_bytes(const starsolve_matrix *matrix) {
+static double bytes(const starsolve_matrix *matrix, const ss_options *options) {
   const ss_discretization *discretization = matrix->discretization;
+  (void)options;
   if (!discretization)
     return 0;
   const double rows = (double)matrix->rows.own, vector = rows * sizeof(double);
@@ -204,3 +182,16 @@ double ss_pmg_bytes(const starsolve_matrix *matrix) {
       linear_rows * discretization->components * pow(3, discretization->dimension);
   return (discretization->degree > 1 ? 9 * vector + 0.3 * matrix->bytes : 0) + 30 * linear_entries;
 }
+
+const ss_precond ss_pmg_precond = {
+    .name = "pmg",
+    .options = {&ss_pmg_smoothing_option, &ss_pmg_coarse_option},
+    .needs = SS_NEEDS_DISCRETIZATION,
+    .open = open_pmg,
+    .bytes = bytes,
+    .implies = SS_IMPLIES_DEFINITE_SYSTEM,
+    .preference = 2,
+    .fills_device = true,
+    .has_mixed = true,
+    .is_never_inner = true,
+};

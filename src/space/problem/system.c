@@ -3,6 +3,7 @@
 #include "src/base/memory.h"
 #include "src/engine/engine.h"
 #include "src/matrix/matrix.h"
+#include "src/precond/precond.h"
 #include "src/space/problem/problem.h"
 #include "src/task/runtime/trace.h"
 
@@ -85,7 +86,8 @@ starsolve_status starsolve_problem_get_system(starsolve_problem *problem, starso
 static bool needs_entries(const ss_options *options) {
   const bool is_direct =
       options->method != SS_METHOD_AUTO && !ss_options_is_iterative(options->method);
-  return is_direct || options->precond == SS_PRECOND_AMG;
+  const ss_precond *precond = ss_precond_of(options->precond);
+  return is_direct || (precond && precond->needs == SS_NEEDS_SPARSE_MATRIX);
 }
 
 static starsolve_status replace_solver(starsolve_problem *problem, const ss_options *options) {

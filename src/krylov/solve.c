@@ -1,4 +1,5 @@
-/* Iterative solves: for the caller, and inside another iteration. */
+/* Iterative solves, column by column, with the message for one that fails; and an inner iteration
+ * as the preconditioner of another. */
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/krylov/iterative.h"
@@ -71,27 +72,25 @@ static bool has_diverged(const ss_krylov_outcome *outcome) {
   return outcome->growth > (is_early ? 100 : outcome->reason == SS_REASON_LIMIT ? 1 : 2);
 }
 
-static const char *remedy_for(const starsolve_solver *solver, const ss_krylov_outcome *outcome) {
-  const int32_t method = ((const ss_iterative *)solver->state)->method;
+static void write_remedy(const ss_krylov_method *method, const ss_krylov_outcome *outcome,
+                         char *text, size_t size) {
   const double left = outcome->small_rows_lag ? outcome->equilibrated_residual : outcome->residual;
-  if (has_diverged(outcome))
-    return method == SS_METHOD_BICGSTAB
-               ? "the matrix may be singular; if it is not, try method=gmres or a stronger precond"
-               : "the matrix may be singular, or too ill-conditioned for this precision; if it is "
-                 "not, try a stronger precond";
-  if (outcome->reason != SS_REASON_STAGNATION || left < 1e-2)
-    return reasons[outcome->reason].remedy;
-  return method == SS_METHOD_GMRES || method == SS_METHOD_FGMRES
-             ? "the true residual has stopped falling, so the matrix may be singular; if it is "
-               "not, raise restart or try a stronger precond"
-             : "the true residual has stopped falling, so the matrix may be singular, or too "
-               "ill-conditioned for this precision; if it is not, try a stronger precond";
+  const bool diverged = has_diverged(outcome);
+  const char *own = diverged ? method->if_diverged : method->if_stagnated;
+  if (!diverged && (outcome->reason != SS_REASON_STAGNATION || left < 1e-2))
+    snprintf(text, size, "%s", reasons[outcome->reason].remedy);
+  else
+    snprintf(text, size, "%sthe matrix may be singular%s; if it is not, %s",
+             diverged ? "" : "the true residual has stopped falling, so ",
+             own ? "" : ", or too ill-conditioned for this precision",
+             own ? own : "try a stronger precond");
 }
 
 static starsolve_status explain(const starsolve_solver *solver, ss_krylov_outcome outcome,
                                 bool asymmetric, int64_t column, int64_t columns) {
   const ss_iterative *state = solver->state;
-  char where[48] = "", finding[96] = "";
+  char where[48] = "", finding[96] = "", remedy[256];
+  write_remedy(state->method, &outcome, remedy, sizeof remedy);
   if (columns > 1)
     snprintf(where, sizeof where, " in column %" PRId64,
              column + ss_index_base(solver->matrix->flags));
@@ -106,19 +105,19 @@ static starsolve_status explain(const starsolve_solver *solver, ss_krylov_outcom
   return SS_ERROR(
       reasons[outcome.reason].status,
       "%s ended%s after %d iterations (%s), with |b - A x| / |b| = %.3g and rtol = %.3g: %s%s",
-      ss_options_method_name(state->method), where, outcome.iterations,
-      reasons[outcome.reason].name, outcome.residual, tolerance_of(solver), finding,
+      state->method->name, where, outcome.iterations, reasons[outcome.reason].name,
+      outcome.residual, tolerance_of(solver), finding,
       asymmetric ? "this method needs a Hermitian matrix, and this one is not; try method=gmres"
-                 : remedy_for(solver, &outcome));
+                 : remedy);
 }
 
-/* Whether CG or MINRES has failed on a matrix that is not Hermitian. */
+/* Whether a method for Hermitian matrices has failed on one that is not. */
 static starsolve_status find_asymmetry(starsolve_solver *solver, ss_reason reason,
                                        bool *asymmetric) {
   const ss_iterative *state = solver->state;
   *asymmetric = false;
-  if ((state->method != SS_METHOD_CG && state->method != SS_METHOD_MINRES) ||
-      solver->matrix->hermitian || reason == SS_REASON_STOPPED || reason == SS_REASON_NOT_LINEAR)
+  if (state->method->needs == SS_GENERAL_MATRIX || solver->matrix->hermitian ||
+      reason == SS_REASON_STOPPED || reason == SS_REASON_NOT_LINEAR)
     return STARSOLVE_SUCCESS;
   return ss_probe_asymmetry(solver->matrix, state->map,
                             (ss_queue){&solver->sequence, state->place, 0, 0}, asymmetric);
@@ -143,8 +142,9 @@ static void keep_worst(starsolve_solver *solver, ss_krylov_outcome outcome) {
 
 /* Whether a preconditioner in single precision may be what ended the iteration. */
 static bool needs_full_precision(const ss_iterative *state, const ss_krylov_outcome *outcome) {
-  return state->mixed && reasons[outcome->reason].status && outcome->reason != SS_REASON_LIMIT &&
-         outcome->reason != SS_REASON_STOPPED && !isinf(outcome->largest_right_side);
+  return state->stats.mixed && reasons[outcome->reason].status &&
+         outcome->reason != SS_REASON_LIMIT && outcome->reason != SS_REASON_STOPPED &&
+         !isinf(outcome->largest_right_side);
 }
 
 /* In a slender or stiff finite-element problem |A| |x| is far above |b|, so rounding alone can keep
@@ -153,7 +153,7 @@ static bool needs_full_precision(const ss_iterative *state, const ss_krylov_outc
 static double fallback_tolerance(const starsolve_solver *solver) {
   const ss_iterative *state = solver->state;
   return solver->options.rtol == SS_AUTO && solver->matrix->discretization &&
-                 state->method == SS_METHOD_CG
+                 state->method->needs == SS_DEFINITE_MATRIX
              ? 1e-5
              : 0;
 }
@@ -200,7 +200,7 @@ static starsolve_status solve_column(starsolve_solver *solver, const starsolve_v
         solver->options.method != SS_METHOD_AUTO)
       return status;
     ss_iterative_release(solver);
-    ((ss_iterative *)solver->state)->method = SS_METHOD_MINRES;
+    ((ss_iterative *)solver->state)->method = ss_krylov_method_for(SS_HERMITIAN_MATRIX);
   }
 }
 
@@ -233,7 +233,7 @@ static starsolve_status solve_columns(starsolve_solver *solver, const starsolve_
 starsolve_status ss_iterative_solve(starsolve_solver *solver, const starsolve_vector *b,
                                     starsolve_vector *x) {
   SS_CHECK(agree_on_goal(solver));
-  SS_CHECK(solver->engine->factor(solver));
+  SS_CHECK(ss_iterative_set_up(solver));
   SS_PHASE("solve");
   const double start = ss_clock_seconds();
   const starsolve_status status = solve_columns(solver, b, x);
@@ -285,17 +285,14 @@ static void close_inverse(ss_map *map) {
 
 starsolve_status ss_iterative_open_inverse(starsolve_solver *solver, ss_map **map) {
   const ss_cut cut = ss_cut_evenly(solver->matrix->rows.own, 1);
-  starsolve_status status = STARSOLVE_SUCCESS;
-  inverse *made = NULL;
-  SS_TRY(ss_ranks_agree(solver->matrix->context, SS_NEW(made, 1)));
-  SS_TRY(agree_on_goal(solver));
-  SS_TRY(ss_iterative_enter(solver));
-  *made = (inverse){
-      {.apply = apply_inverse, .close = close_inverse, .rows = cut, .columns = cut, .varies = true},
-      solver};
-  *map = &made->base;
-done:
+  const ss_map start = {.apply = apply_inverse, .close = close_inverse, .varies = true};
+  SS_CHECK(agree_on_goal(solver));
+  SS_CHECK(ss_iterative_enter(solver));
+  const starsolve_status status =
+      ss_precond_create_map(solver->matrix->context, &cut, sizeof(inverse), start, map);
   if (status)
-    ss_free(made);
+    ss_iterative_leave(solver);
+  else
+    ((inverse *)*map)->solver = solver;
   return status;
 }

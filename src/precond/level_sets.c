@@ -1,11 +1,12 @@
-/* Orders one triangle by levels: a row's level is one more than that of any row it needs.
+/* Level scheduling of a sparse triangular solve: a row's level is one more than that of any row on
+ * which it depends, so the rows of a level can be solved for in parallel.
  *
- * A GPU takes the rows level by level. For cores, a run of consecutive rows that need each other,
- * such as a line of a grid, counts as one row, so that a core reads and writes whole cache lines.
- * They share out the levels that are wide enough to pay for it. If few are, the natural order
+ * A GPU takes the rows level by level. For cores, a run of consecutive rows that depend on each
+ * other, such as a line of a grid, counts as one row, so that a core reads and writes whole cache
+ * lines. They share the levels that are wide enough to pay for it. If few are, the natural order
  * stays.
  *
- * Here rows are numbered by their turn in a plain sweep, which runs down or up the block. */
+ * Here rows are numbered in the order of a sequential solve, which runs down or up the block. */
 #include "src/base/memory.h"
 #include "src/precond/schedule.h"
 #include "src/task/parallel.h"
@@ -26,33 +27,33 @@ typedef struct {
   int64_t *work; /* of each level */
 } triangle;
 
-static int32_t row_at(const triangle *sweep, int32_t turn) {
-  return sweep->backward ? sweep->block.end - 1 - turn : sweep->block.begin + turn;
+static int32_t row_at(const triangle *sweep, int32_t i) {
+  return sweep->backward ? sweep->block.end - 1 - i : sweep->block.begin + i;
 }
 
-static int32_t length_at(const triangle *sweep, int32_t turn) {
-  return ss_schedule_length(sweep->factors->rows[row_at(sweep, turn)], sweep->backward);
+static int32_t length_at(const triangle *sweep, int32_t i) {
+  return ss_schedule_length(sweep->factors->rows[row_at(sweep, i)], sweep->backward);
 }
 
-/* The turn of the row's k-th nearest need, counting from 1. */
-static int32_t need(const triangle *sweep, ss_incomplete_row row, int32_t k) {
+/* The number of the row's k-th nearest dependency, counting from 1. */
+static int32_t dependency(const triangle *sweep, ss_incomplete_row row, int32_t k) {
   const int32_t *index = sweep->factors->index + row.diagonal;
   return sweep->backward ? sweep->block.end - 1 - index[k] : index[-k] - sweep->block.begin;
 }
 
 static void find_levels(triangle *sweep, int32_t longest_run) {
-  for (int32_t first = 0, turn = 0; first < sweep->rows; first = turn) {
+  for (int32_t first = 0, i = 0; first < sweep->rows; first = i) {
     int32_t level = 0;
-    for (; turn < sweep->rows && turn - first < longest_run; turn++) {
-      const ss_incomplete_row row = sweep->factors->rows[row_at(sweep, turn)];
-      const int32_t needs = ss_schedule_length(row, sweep->backward) - sweep->backward;
-      if (turn > first && (needs == 0 || need(sweep, row, 1) < first))
+    for (; i < sweep->rows && i - first < longest_run; i++) {
+      const ss_incomplete_row row = sweep->factors->rows[row_at(sweep, i)];
+      const int32_t dependencies = ss_schedule_length(row, sweep->backward) - sweep->backward;
+      if (i > first && (dependencies == 0 || dependency(sweep, row, 1) < first))
         break;
-      for (int32_t k = 1; k <= needs; k++)
-        if (need(sweep, row, k) < first)
-          level = SS_MAX(level, sweep->level[need(sweep, row, k)] + 1);
+      for (int32_t k = 1; k <= dependencies; k++)
+        if (dependency(sweep, row, k) < first)
+          level = SS_MAX(level, sweep->level[dependency(sweep, row, k)] + 1);
     }
-    for (int32_t member = first; member < turn; member++) {
+    for (int32_t member = first; member < i; member++) {
       sweep->level[member] = level;
       sweep->opens_run[member] = member == first;
       sweep->work[level] += length_at(sweep, member) + 1;
@@ -71,12 +72,12 @@ static bool repays_sharing(const triangle *sweep) {
 /* Stable, so runs stay whole. */
 static void sort_by_level(triangle *sweep) {
   int32_t *cursor = sweep->level_end;
-  for (int32_t turn = 0; turn < sweep->rows; turn++)
-    cursor[sweep->level[turn] + 1]++;
+  for (int32_t i = 0; i < sweep->rows; i++)
+    cursor[sweep->level[i] + 1]++;
   for (int32_t level = 1; level < sweep->levels; level++)
     cursor[level] += cursor[level - 1];
-  for (int32_t turn = 0; turn < sweep->rows; turn++)
-    sweep->order[cursor[sweep->level[turn]]++] = turn;
+  for (int32_t i = 0; i < sweep->rows; i++)
+    sweep->order[cursor[sweep->level[i]]++] = i;
 }
 
 /* Starts a group at the triangle's step `position`, and perhaps a stage. Each lasts to the end of

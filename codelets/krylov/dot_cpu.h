@@ -1,4 +1,4 @@
-/* Template: what the CPU kernels do to a run of rows. Sums are in double precision. */
+/* Template: the dot product of a run of rows, summed in double precision. */
 
 static SS_ALWAYS_INLINE T Typed(value_of)(ss_number number) {
 #if IS_COMPLEX

@@ -1,15 +1,16 @@
-/* The host's part in an iteration. A solve goes in rounds. Each starts from the true residual, runs
- * until its own recurrence stops it, and is then judged by the true residual again. Within a round
- * the host submits many turns at a time, and looks at the state only between these batches.
+/* Drives a Krylov method, and tests its convergence. A solve is a sequence of restart cycles. Each
+ * starts from the true residual, runs until its own recurrence stops it, and is then judged by the
+ * true residual again. Within a cycle the host submits many iterations at a time, and reads the
+ * method's state only between these batches.
  *
  * A few large rows can make |r| <= rtol |b| hold while the others are not solved at all. So x must
  * also have a small normwise backward error (Rigal and Gaches) in the system W A x = W b, where W
  * divides each row by its size. No scaling of the rows changes that system, and of all scalings it
  * has the least condition number (van der Sluis). A solve that meets only the first test goes on in
- * weighted rounds, whose norm joins the two. */
+ * weighted cycles, whose norm combines the two. */
 #include "codelets/vector/vector.h"
 #include "src/base/memory.h"
-#include "src/krylov/steps.h"
+#include "src/krylov/method.h"
 #include "src/task/runtime/activity.h"
 #include "src/task/runtime/trace.h"
 
@@ -25,19 +26,20 @@ typedef struct {
   ss_krylov *krylov;
   const ss_krylov_goal *goal;
   const ss_column *b;
-  ss_program *confirm;
+  ss_program *residual_program;
   double scale, unit; /* powers of two that keep the squares of b and of W b in range */
   norms right_side, initial, residual;
-  double solution; /* |unit x|, or its least since the rounds became weighted */
-  double target;   /* for the plain norm */
-  double lift;     /* a round's norm is hypot(plain, lift equilibrated); 0 unless it is weighted */
+  double solution;   /* |unit x|, or its least since the cycles became weighted */
+  double target;     /* for the plain norm */
+  double row_weight; /* a cycle's norm is hypot(plain, row_weight equilibrated); 0 unless it is
+                        weighted */
   ss_measures measures;
   int32_t iterations;
-  bool watched; /* some rank has a monitor */
+  bool monitored; /* some rank has a monitor */
 } solve;
 
-static double joined(const solve *work, norms of) {
-  return work->lift > 0 ? hypot(of.plain, work->lift * of.equilibrated) : of.plain;
+static double combined(const solve *work, norms of) {
+  return work->row_weight > 0 ? hypot(of.plain, work->row_weight * of.equilibrated) : of.plain;
 }
 
 /* How far the second test may trail the first: a fifth of rtol's digits. That spares rows of much
@@ -68,9 +70,9 @@ static bool is_solved(const solve *work, double rtol) {
 /* Records r = scale (b - A x), or r = scale b, and their norms. */
 static starsolve_status record_measure(solve *work, bool has_solution) {
   ss_krylov *krylov = work->krylov;
-  ss_program_destroy(work->confirm);
+  ss_program_destroy(work->residual_program);
   krylov->status =
-      ss_program_begin(krylov->setup.queue.sequence, krylov->setup.fuses, &work->confirm);
+      ss_program_begin(krylov->setup.queue.sequence, krylov->setup.fuses, &work->residual_program);
   if (!krylov->status) {
     if (has_solution)
       ss_step_multiply(krylov, &krylov->x, &krylov->r, false);
@@ -82,18 +84,19 @@ static starsolve_status record_measure(solve *work, bool has_solution) {
                                              has_solution ? &krylov->x.spans[b] : NULL,
                                              krylov->measures[b]));
     }
-    krylov->status = ss_program_end(work->confirm, krylov->status);
+    krylov->status = ss_program_end(work->residual_program, krylov->status);
   }
   const starsolve_status status = krylov->status;
   krylov->status = STARSOLVE_SUCCESS;
   return ss_ranks_agree(krylov->setup.context, status);
 }
 
+/* Computes the true residual, and reduces its norms over blocks and ranks. */
 static starsolve_status measure(solve *work) {
   ss_krylov *krylov = work->krylov;
   double largest[3] = {0, 0, 0}, squares[SS_SQUARES] = {0};
-  ss_program_submit(work->confirm, 1);
-  SS_CHECK(ss_krylov_settle(krylov));
+  ss_program_submit(work->residual_program, 1);
+  SS_CHECK(ss_krylov_wait(krylov));
   for (int32_t b = 0; b < krylov->cut.blocks; b++) {
     const ss_measures own = *(const ss_measures *)ss_slab_acquire(krylov->measures[b], STARPU_R);
     ss_slab_release(krylov->measures[b]);
@@ -108,7 +111,8 @@ static starsolve_status measure(solve *work) {
   work->measures = (ss_measures){largest[0], largest[1], largest[2], {0}};
   work->right_side = (norms){sqrt(squares[SS_SQUARES_B]), sqrt(squares[SS_SQUARES_WB])};
   /* x cannot pass the second test by growing, as it does along a singular matrix's null space. */
-  work->solution = fmin(sqrt(squares[SS_SQUARES_X]), work->lift > 0 ? work->solution : INFINITY);
+  work->solution =
+      fmin(sqrt(squares[SS_SQUARES_X]), work->row_weight > 0 ? work->solution : INFINITY);
   /* Squares may underflow, but no residual is smaller than its largest entry. */
   work->residual =
       isinf(largest[2]) || isnan(squares[SS_SQUARES_R])
@@ -117,7 +121,8 @@ static starsolve_status measure(solve *work) {
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status measure_first(solve *work) {
+/* Measures the initial residual, and chooses the scales. */
+static starsolve_status measure_start(solve *work) {
   const bool guessed = work->goal->guess != NULL;
   const double moderate = 1e8, far = 1e100;
   work->scale = work->unit = 1;
@@ -138,86 +143,87 @@ static starsolve_status measure_first(solve *work) {
   return guessed ? STARSOLVE_SUCCESS : record_measure(work, true);
 }
 
-static void start_over(const solve *work) {
+static void restore_guess(const solve *work) {
   if (work->goal->guess)
     ss_step_copy(work->krylov, work->goal->guess, &work->krylov->x);
   else
     ss_step_zero(work->krylov, &work->krylov->x);
 }
 
-/* Sets the weights so that a residual whose joined norm meets the target meets both tests, the
+/* Sets the weights so that a residual whose combined norm meets the target meets both tests, the
  * second without its allowance. */
 static starsolve_status weigh_rows(solve *work) {
   const double rtol = work->goal->rtol;
   ss_krylov *krylov = work->krylov;
   SS_CHECK(ss_krylov_prepare_weighted(krylov));
-  work->lift = allowance(rtol) * work->target / equilibrated_target(work, rtol);
+  work->row_weight = allowance(rtol) * work->target / equilibrated_target(work, rtol);
   for (int32_t b = 0; b < krylov->cut.blocks; b++) {
     const ss_krylov_block block = ss_step_block(krylov, b);
-    ss_step_note(krylov, ss_weigh_rows_submit(&block, work->lift * (work->unit / work->scale),
+    ss_step_note(krylov, ss_weigh_rows_submit(&block, work->row_weight * (work->unit / work->scale),
                                               ss_sizes_of(krylov->setup.row_sizes, &krylov->cut, b),
                                               krylov->weights.spans[b]));
   }
-  return ss_krylov_settle(krylov);
+  return ss_krylov_wait(krylov);
 }
 
 static const ss_krylov_programs *programs_of(const solve *work) {
-  return &work->krylov->programs[work->lift > 0];
+  return &work->krylov->programs[work->row_weight > 0];
 }
 
 static bool is_told_to_stop(const solve *work, int32_t iterations, double residual) {
   const ss_krylov_goal *goal = work->goal;
   int64_t stop = goal->monitor && goal->monitor(goal->column, iterations,
                                                 residual / work->right_side.plain, goal->user) != 0;
-  if (work->watched)
+  if (work->monitored)
     ss_ranks_all_reduce_integers(work->krylov->setup.context, SS_REDUCE_MAX, &stop, 1);
   return stop;
 }
 
-/* Looking costs about 0.1 ms, and each turn past the last costs its products. So a batch takes a
- * few times the first, and no more turns than the rate of convergence so far promises to need. */
-static int64_t batch_size(const solve *work, const ss_krylov_state *state, int32_t turns) {
+/* Reading the state costs about 0.1 ms, and each iteration past the last costs its products. So a
+ * batch lasts a few times that, and no longer than the rate of convergence so far promises to need.
+ */
+static int64_t batch_size(const solve *work, const ss_krylov_state *state, int32_t submitted) {
   const ss_krylov *krylov = work->krylov;
-  const double least_seconds = 3e-4, most_seconds = 3e-2, most_turns = 128;
-  if (work->watched || krylov->setup.calls_back)
+  const double least_seconds = 3e-4, most_seconds = 3e-2, most_iterations = 128;
+  if (work->monitored || krylov->setup.calls_back)
     return 1;
-  const double seconds = ss_program_seconds(programs_of(work)->turns[0]);
-  const double rate = log(joined(work, work->initial) / state->residual) / state->iterations;
+  const double seconds = ss_program_seconds(programs_of(work)->iterations[0]);
+  const double rate = log(combined(work, work->initial) / state->residual) / state->iterations;
   double size = SS_MIN(0.25 * state->iterations, most_seconds / seconds);
   if (rate > 0)
     size = fmin(size, 0.5 * log(state->residual / state->target) / rate);
-  size =
-      fmin(fmax(size, least_seconds / seconds), fmin(most_turns, state->limit - state->iterations));
-  if (krylov->table)
-    size = fmin(size, krylov->setup.restart - turns);
+  size = fmin(fmax(size, least_seconds / seconds),
+              fmin(most_iterations, state->limit - state->iterations));
+  if (krylov->setup.sizes.restart > 0)
+    size = fmin(size, krylov->setup.sizes.restart - submitted);
   return (int64_t)fmax(size, 1);
 }
 
 static void report_progress(const solve *work, double residual) {
-  const double initial = joined(work, work->initial);
+  const double initial = combined(work, work->initial);
   const double fraction = log(initial / residual) / log(initial / work->target);
   if (work->goal->phase)
     ss_context_report(work->krylov->setup.context, work->goal->phase,
                       fraction > 0 ? fmin(fraction, 0.99) : 0);
 }
 
-/* Ranks whose arithmetic differs in the last bit may not stop at the same turn. They go by the
- * first. */
-static starsolve_status run_round(solve *work, double target, ss_reason *reason) {
+/* Ranks whose arithmetic differs in the last bit may not stop at the same iteration. The first that
+ * stops ends the cycle for all. */
+static starsolve_status run_cycle(solve *work, double target, ss_reason *reason) {
   ss_krylov *krylov = work->krylov;
   const ss_krylov_programs *programs = programs_of(work);
   ss_krylov_state state = {.running = 1,
                            .iterations = work->iterations,
                            .limit = work->goal->limit,
                            .target = target,
-                           .residual = joined(work, work->residual),
+                           .residual = combined(work, work->residual),
                            .unscale = 1 / work->scale,
                            .coefficients = {[SS_ONE] = {1, 0}}};
   *(ss_krylov_state *)ss_slab_acquire(krylov->state_slab, STARPU_W) = state;
   ss_slab_release(krylov->state_slab);
   ss_program_submit(programs->start, 1);
-  for (int32_t turns = 0;;) {
-    int64_t agreed[] = {state.reason, state.iterations, -batch_size(work, &state, turns)};
+  for (int32_t submitted = 0;;) {
+    int64_t agreed[] = {state.reason, state.iterations, -batch_size(work, &state, submitted)};
     ss_ranks_all_reduce_integers(krylov->setup.context, SS_REDUCE_MAX, agreed, SS_LENGTH(agreed));
     const bool stopped =
         agreed[1] > work->iterations && is_told_to_stop(work, (int32_t)agreed[1], state.residual);
@@ -226,13 +232,14 @@ static starsolve_status run_round(solve *work, double target, ss_reason *reason)
     *reason = stopped ? SS_REASON_STOPPED : (ss_reason)agreed[0];
     if (*reason != SS_REASON_NONE)
       break;
-    const int32_t at_once = krylov->period == 1 ? batch : 1;
-    for (const int32_t first = turns; turns < first + batch; turns += at_once) {
-      ss_iteration_begin(work->iterations + turns - first + 1);
-      ss_program_submit(programs->turns[turns % krylov->period], at_once);
+    const bool alternates = programs->iterations[1];
+    const int32_t at_once = alternates ? 1 : batch;
+    for (const int32_t first = submitted; submitted < first + batch; submitted += at_once) {
+      ss_iteration_begin(work->iterations + submitted - first + 1);
+      ss_program_submit(programs->iterations[alternates ? submitted % 2 : 0], at_once);
       ss_iteration_end();
     }
-    SS_CHECK(ss_krylov_settle(krylov));
+    SS_CHECK(ss_krylov_wait(krylov));
     state = *(const ss_krylov_state *)ss_slab_acquire(krylov->state_slab, STARPU_R);
     ss_slab_release(krylov->state_slab);
     report_progress(work, state.residual);
@@ -241,17 +248,17 @@ static starsolve_status run_round(solve *work, double target, ss_reason *reason)
   return measure(work);
 }
 
-/* A round that ends early, by a breakdown or because its residual has drifted from the true one, is
+/* A cycle that ends early, by a breakdown or because its residual has drifted from the true one, is
  * followed by another, for as long as that gains something. */
-static starsolve_status run_rounds(solve *work, ss_reason *reason) {
-  const int32_t patience = 3;
+static starsolve_status run_cycles(solve *work, ss_reason *reason) {
+  const int32_t most_idle = 3;
   const double rtol = work->goal->rtol;
   norms best = work->residual;
   double target = work->target;
-  int32_t idle_rounds = 0;
+  int32_t idle_cycles = 0;
   *reason = is_told_to_stop(work, 0, work->residual.plain) ? SS_REASON_STOPPED : SS_REASON_RESTART;
   /* Once weighted, GMRES goes on through its restarts to the target, as the others do. */
-  while (!is_solved(work, rtol) || (work->lift > 0 && *reason == SS_REASON_RESTART)) {
+  while (!is_solved(work, rtol) || (work->row_weight > 0 && *reason == SS_REASON_RESTART)) {
     const int32_t before = work->iterations;
     if (!isfinite(work->residual.plain))
       *reason = SS_REASON_NOT_FINITE;
@@ -262,16 +269,16 @@ static starsolve_status run_rounds(solve *work, ss_reason *reason) {
       *reason = SS_REASON_LIMIT;
       break;
     }
-    if (idle_rounds >= patience) {
+    if (idle_cycles >= most_idle) {
       *reason = *reason == SS_REASON_BREAKDOWN ? *reason : SS_REASON_STAGNATION;
       break;
     }
-    if (work->lift > 0 || work->residual.plain <= work->target)
+    if (work->row_weight > 0 || work->residual.plain <= work->target)
       SS_CHECK(weigh_rows(work));
-    SS_CHECK(run_round(work, target, reason));
-    const double now = joined(work, work->residual), least = joined(work, best);
+    SS_CHECK(run_cycle(work, target, reason));
+    const double now = combined(work, work->residual), least = combined(work, best);
     const bool gained = now < (*reason == SS_REASON_RESTART ? 1 - 1e-9 : 0.9) * least;
-    idle_rounds = gained ? 0 : work->iterations == before ? patience : idle_rounds + 1;
+    idle_cycles = gained ? 0 : work->iterations == before ? most_idle : idle_cycles + 1;
     best = now < least ? work->residual : best;
     if (*reason == SS_REASON_CONVERGED && now > work->target)
       target = work->target / 2;
@@ -294,13 +301,13 @@ static double growth_of(const solve *work) {
 
 static starsolve_status run(solve *work, ss_krylov_outcome *outcome) {
   ss_krylov *krylov = work->krylov;
-  start_over(work);
-  int64_t watched = work->goal->monitor != NULL;
-  ss_ranks_all_reduce_integers(krylov->setup.context, SS_REDUCE_MAX, &watched, 1);
-  work->watched = watched;
+  restore_guess(work);
+  int64_t monitored = work->goal->monitor != NULL;
+  ss_ranks_all_reduce_integers(krylov->setup.context, SS_REDUCE_MAX, &monitored, 1);
+  work->monitored = monitored;
   if (ss_ranks_agree(krylov->setup.context, krylov->status))
-    return ss_krylov_settle(krylov);
-  SS_CHECK(measure_first(work));
+    return ss_krylov_wait(krylov);
+  SS_CHECK(measure_start(work));
   *outcome = (ss_krylov_outcome){.reason = SS_REASON_NOT_FINITE,
                                  .residual = INFINITY,
                                  .largest_right_side = work->measures.right_side};
@@ -316,11 +323,11 @@ static starsolve_status run(solve *work, ss_krylov_outcome *outcome) {
           .residual = INFINITY};
     return STARSOLVE_SUCCESS;
   }
-  SS_CHECK(run_rounds(work, &outcome->reason));
+  SS_CHECK(run_cycles(work, &outcome->reason));
   if ((outcome->reason == SS_REASON_LIMIT || outcome->reason == SS_REASON_STAGNATION) &&
       !work->goal->keeps_last && growth_of(work) > 1) {
     outcome->growth = growth_of(work);
-    start_over(work);
+    restore_guess(work);
     SS_CHECK(measure(work));
   }
   outcome->iterations = work->iterations;
@@ -338,7 +345,7 @@ starsolve_status ss_krylov_solve(ss_krylov *krylov, const ss_krylov_goal *goal, 
   solve work = {.krylov = krylov, .goal = goal, .b = b};
   ss_activity_hold();
   const starsolve_status status = run(&work, outcome);
-  ss_program_destroy(work.confirm);
+  ss_program_destroy(work.residual_program);
   ss_activity_release();
   return status;
 }

@@ -1,15 +1,16 @@
-#include "src/precond/amg/gather.h"
+/* Gathers a coarse matrix on the first rank, and makes a map there serve the distributed columns by
+ * sending each right-hand side to that rank and the solution back. */
+#include "src/precond/multigrid/coarse.h"
 
 #include "src/base/memory.h"
 #include "src/comm/forest/scatter.h"
 #include "src/matrix/sparse/row_block.h"
-#include "src/precond/multigrid/cycle.h"
 
 #include <string.h>
 
 /* Sends `count` items to the first rank. */
-static starsolve_status collect(const starsolve_context *context, starsolve_status status,
-                                int64_t size, void *items, int64_t count, ss_by_rank *received) {
+static starsolve_status gather(const starsolve_context *context, starsolve_status status,
+                               int64_t size, void *items, int64_t count, ss_by_rank *received) {
   ss_by_rank sent = {items, NULL};
   status = status ? status : SS_NEW_ZEROED(sent.start, context->ranks + 1);
   for (int32_t rank = 1; !status && rank <= context->ranks; rank++)
@@ -50,9 +51,8 @@ static starsolve_status gather_modes(const starsolve_matrix *matrix, starsolve_s
   SS_CHECK(ss_ranks_agree(matrix->context, status));
   for (int64_t c = 0; c < modes.count; c++) {
     ss_by_rank column;
-    SS_CHECK(collect(matrix->context, status, size,
-                     (char *)modes.values + c * matrix->rows.own * size, matrix->rows.own,
-                     &column));
+    SS_CHECK(gather(matrix->context, status, size,
+                    (char *)modes.values + c * matrix->rows.own * size, matrix->rows.own, &column));
     if (values)
       memcpy(values + c * bytes, column.items, (size_t)bytes);
     ss_by_rank_free(&column);
@@ -67,7 +67,7 @@ starsolve_status ss_gather_matrix(const starsolve_matrix *matrix, starsolve_matr
   int32_t *lengths = NULL, *columns = NULL;
   int64_t *row = NULL;
   char *values = NULL;
-  ss_by_rank mail[3] = {{0}};
+  ss_by_rank received[3] = {{0}};
   ss_held_rows held;
   *whole = NULL;
   ss_rows_hold(matrix, true, &held);
@@ -87,15 +87,15 @@ starsolve_status ss_gather_matrix(const starsolve_matrix *matrix, starsolve_matr
                       (ss_number){ss_scalar_load(matrix->scalar, values, kept - 1).real, 0});
   }
   ss_rows_release(&held);
-  SS_TRY(collect(context, status, sizeof *lengths, lengths, rows, &mail[0]));
-  SS_TRY(collect(context, status, sizeof *columns, columns, kept, &mail[1]));
-  SS_TRY(collect(context, status, size, values, kept, &mail[2]));
+  SS_TRY(gather(context, status, sizeof *lengths, lengths, rows, &received[0]));
+  SS_TRY(gather(context, status, sizeof *columns, columns, kept, &received[1]));
+  SS_TRY(gather(context, status, size, values, kept, &received[2]));
   if (context->rank == 0)
-    status = build_whole(matrix, mail[0].items, mail[1].items, mail[2].items, whole);
+    status = build_whole(matrix, received[0].items, received[1].items, received[2].items, whole);
   status = gather_modes(matrix, status, *whole);
 done:
-  for (int32_t k = 0; k < SS_LENGTH(mail); k++)
-    ss_by_rank_free(&mail[k]);
+  for (int32_t k = 0; k < SS_LENGTH(received); k++)
+    ss_by_rank_free(&received[k]);
   ss_free(lengths);
   ss_free(columns);
   ss_free(values);
@@ -174,8 +174,7 @@ done:
   return status;
 }
 
-starsolve_status ss_coarsest_open(const ss_precond_request *request, ss_inverse_opener open_inverse,
-                                  ss_map **map) {
+starsolve_status ss_coarsest_open(const ss_precond_request *request, ss_map **map) {
   const starsolve_matrix *matrix = request->matrix;
   const ss_cut cut = request->map ? request->map->rows : ss_cut_evenly(matrix->rows.own, 1);
   starsolve_matrix *whole = NULL;
@@ -183,7 +182,7 @@ starsolve_status ss_coarsest_open(const ss_precond_request *request, ss_inverse_
   *map = NULL;
   SS_CHECK(ss_gather_matrix(matrix, &whole));
   const starsolve_status status =
-      whole ? open_inverse(whole, request->options, request->queue.place, &inverse)
+      whole ? ss_factored_map_open(whole, request->options, request->queue.place, &inverse)
             : STARSOLVE_SUCCESS;
   starsolve_matrix_destroy(whole);
   return ss_gather_map(matrix, status, request->queue.place, &cut, inverse, map);

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#define SS_TEMPLATE "codelets/krylov/rows_cpu.h"
+#define SS_TEMPLATE "codelets/krylov/row_sizes_cpu.h"
 #include "codelets/common/instantiate.h"
 
 static void run(const ss_pass_kernel *typed, const ss_rows_arguments *task, void *const *buffers) {
