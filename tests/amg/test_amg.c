@@ -24,11 +24,11 @@ static starsolve_vector *noise_for(const starsolve_matrix *matrix, int seed) {
 }
 
 static dense dense_column(const starsolve_vector *vector) {
-  const dense whole = zeros(vector->spread.total, 1);
+  const dense whole = zeros(vector->layout.total, 1);
   void *values = calloc((size_t)vector->rows + 1, 16);
   MUST(starsolve_vector_get_values(vector, 0, values));
   for (int64_t i = 0; i < vector->rows; i++)
-    whole.values[vector->spread.first + i] = load(vector->scalar, values, i);
+    whole.values[vector->layout.first + i] = load(vector->scalar, values, i);
   free(values);
   return summed(whole);
 }
