@@ -5,8 +5,6 @@ libcore_la_SOURCES += \
   src/jit/compile.h \
   src/jit/compiler.c \
   src/jit/compiler.h \
-  src/jit/digest.c \
-  src/jit/digest.h \
   src/jit/folders.c \
   src/jit/folders.h \
   src/jit/load.c \

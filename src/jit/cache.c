@@ -1,3 +1,5 @@
+/* Loads, stores and evicts the entries of the kernel cache. An entry is the CRC-32 of its
+ * content, its key with a final zero, and the content. */
 #include "src/jit/cache.h"
 
 #include "src/base/memory.h"
@@ -12,52 +14,38 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+#include <zlib.h>
 
-enum { NAME_LENGTH = 2 * SS_DIGEST_SIZE, MOST_BYTES = 512 << 20 };
+enum { NAME_LENGTH = 16, MOST_BYTES = 512 << 20 };
 
-void ss_cache_key_start(ss_cache_key *key) {
-  ss_digest_start(key);
+void ss_cache_key_add(ss_text *key, const char *part) {
+  ss_text_add(key, "%zu:%s\n", strlen(part), part);
 }
 
-/* The size comes first, so that no two lists of parts run together into the same bytes. */
-void ss_cache_key_add(ss_cache_key *key, const void *bytes, size_t size) {
-  const uint64_t count = size;
-  ss_digest_add(key, &count, sizeof count);
-  ss_digest_add(key, bytes, size);
+static void name_entry(const char *key, char name[NAME_LENGTH + 1]) {
+  snprintf(name, NAME_LENGTH + 1, "%08x%08x", (uint32_t)crc32_z(0, (const Bytef *)key, strlen(key)),
+           (uint32_t)adler32_z(1, (const Bytef *)key, strlen(key)));
 }
 
-void ss_cache_key_add_text(ss_cache_key *key, const char *text) {
-  ss_cache_key_add(key, text, strlen(text));
+static uint32_t checksum(const void *bytes, int64_t size) {
+  return (uint32_t)crc32_z(0, bytes, (size_t)size);
 }
 
-static void name_entry(const ss_cache_key *key, char name[NAME_LENGTH + 1]) {
-  uint8_t digest[SS_DIGEST_SIZE];
-  ss_digest_read(key, digest);
-  for (int32_t i = 0; i < SS_DIGEST_SIZE; i++)
-    snprintf(name + 2 * i, 3, "%02x", digest[i]);
-}
-
-static void checksum(ss_cache_key key, const void *bytes, int64_t size,
-                     uint8_t sum[SS_DIGEST_SIZE]) {
-  ss_cache_key_add(&key, bytes, (size_t)size);
-  ss_digest_read(&key, sum);
-}
-
-static bool read_entry(int file, const ss_cache_key *key, void **bytes, int64_t *size) {
+static bool read_entry(int file, const char *key, void **bytes, int64_t *size) {
+  const int64_t key_size = (int64_t)strlen(key) + 1;
   struct stat facts;
+  uint32_t sum = 0;
   if (fstat(file, &facts) != 0 || !S_ISREG(facts.st_mode) || !ss_file_is_private(&facts) ||
-      facts.st_size < SS_DIGEST_SIZE || facts.st_size > MOST_BYTES)
+      facts.st_size < (int64_t)sizeof sum + key_size || facts.st_size > MOST_BYTES)
     return false;
-  uint8_t stored[SS_DIGEST_SIZE], found[SS_DIGEST_SIZE];
-  *size = facts.st_size - SS_DIGEST_SIZE;
-  *bytes = ss_memory_allocate(*size, 1, false);
-  if (!*bytes || !ss_file_read(file, stored, sizeof stored) || !ss_file_read(file, *bytes, *size))
-    return false;
-  checksum(*key, *bytes, *size, found);
-  return memcmp(stored, found, sizeof found) == 0;
+  *size = facts.st_size - (int64_t)sizeof sum - key_size;
+  *bytes = ss_memory_allocate(SS_MAX(*size, key_size), 1, false);
+  return *bytes && ss_file_read(file, &sum, sizeof sum) && ss_file_read(file, *bytes, key_size) &&
+         memcmp(*bytes, key, (size_t)key_size) == 0 && ss_file_read(file, *bytes, *size) &&
+         checksum(*bytes, *size) == sum;
 }
 
-bool ss_cache_load(const ss_cache_key *key, void **bytes, int64_t *size) {
+bool ss_cache_load(const char *key, void **bytes, int64_t *size) {
   char name[NAME_LENGTH + 1];
   *bytes = NULL;
   const int folder = ss_folder_open_cache(NULL);
@@ -87,7 +75,7 @@ static int64_t remove_before(DIR *listing, time_t limit, time_t *oldest) {
   rewinddir(listing);
   for (const struct dirent *item; (item = readdir(listing));) {
     struct stat facts;
-    if (strspn(item->d_name, "0123456789abcdef") != NAME_LENGTH ||
+    if (strspn(item->d_name, "0123456789abcdef") < NAME_LENGTH ||
         fstatat(dirfd(listing), item->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0)
       continue;
     if (facts.st_mtime < limit && unlinkat(dirfd(listing), item->d_name, 0) == 0)
@@ -112,21 +100,22 @@ static void trim(int folder) {
   closedir(listing);
 }
 
-void ss_cache_store(const ss_cache_key *key, const void *bytes, int64_t size) {
+void ss_cache_store(const char *key, const void *bytes, int64_t size) {
   static atomic_uint drafts;
   char name[NAME_LENGTH + 1], draft[NAME_LENGTH + 64];
-  uint8_t sum[SS_DIGEST_SIZE];
+  const uint32_t sum = checksum(bytes, size);
   struct timespec now;
   const int folder = ss_folder_open_cache(NULL);
   if (folder < 0)
     return;
   name_entry(key, name);
-  checksum(*key, bytes, size, sum);
   clock_gettime(CLOCK_REALTIME, &now); /* hosts that share the folder may share process numbers */
   snprintf(draft, sizeof draft, "%s.%ld.%u.%ld", name, (long)getpid(), drafts++, now.tv_nsec);
   const int file = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (file >= 0) {
-    const bool written = ss_file_write(file, sum, sizeof sum) && ss_file_write(file, bytes, size);
+    const bool written = ss_file_write(file, &sum, sizeof sum) &&
+                         ss_file_write(file, key, (int64_t)strlen(key) + 1) &&
+                         ss_file_write(file, bytes, size);
     if (close(file) != 0 || !written || renameat(folder, draft, folder, name) != 0)
       unlinkat(folder, draft, 0);
   }

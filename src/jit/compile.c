@@ -1,3 +1,5 @@
+/* Turns C source into a loaded module: from those that the process has, from the cache, or from
+ * the compiler. */
 #include "src/jit/compile.h"
 
 #include "src/base/memory.h"
@@ -13,7 +15,7 @@
 #include <unistd.h>
 
 struct ss_module {
-  uint8_t key[SS_DIGEST_SIZE];
+  ss_text key;
   void *handle;
   int64_t users;
   ss_module *next;
@@ -46,9 +48,9 @@ const ss_simd_target *ss_compile_target(void) {
 }
 
 /* Call under the lock. */
-static ss_module *share(const uint8_t key[SS_DIGEST_SIZE]) {
+static ss_module *share(const char *key) {
   ss_module *module = modules;
-  while (module && memcmp(module->key, key, SS_DIGEST_SIZE) != 0)
+  while (module && strcmp(module->key.data, key) != 0)
     module = module->next;
   if (module)
     module->users++;
@@ -72,7 +74,7 @@ static starsolve_status run_compiler(const char *path, const char *const options
   return probe ? probe : status;
 }
 
-static starsolve_status load(const ss_cache_key *key, const char *path, const char *const options[],
+static starsolve_status load(const char *key, const char *path, const char *const options[],
                              const char *source, void **handle) {
   void *bytes = NULL;
   int64_t size = 0;
@@ -91,12 +93,12 @@ static starsolve_status load(const ss_cache_key *key, const char *path, const ch
 }
 
 /* A home folder may be shared by machines of different kinds. */
-static void add_system(ss_cache_key *key) {
+static void add_system(ss_text *key) {
   struct utsname system;
-  ss_cache_key_add_text(key, uname(&system) == 0 ? system.machine : "");
+  ss_cache_key_add(key, uname(&system) == 0 ? system.machine : "");
   char library[64] = "";
   confstr(_CS_GNU_LIBC_VERSION, library, sizeof library);
-  ss_cache_key_add_text(key, library);
+  ss_cache_key_add(key, library);
 }
 
 starsolve_status ss_compile(const char *source, const ss_simd_target *target,
@@ -105,37 +107,37 @@ starsolve_status ss_compile(const char *source, const ss_simd_target *target,
   const char *const *const lists[] = {always, target->options, options};
   const char *all[SS_MOST_COMPILER_OPTIONS + 1] = {NULL};
   char path[PATH_MAX];
-  ss_cache_key key;
-  *module = NULL;
-  ss_cache_key_start(&key);
-  SS_CHECK(ss_compiler_find(path, &key));
-  add_system(&key);
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_module *fresh = *module = NULL;
+  SS_CHECK(SS_NEW_ZEROED(fresh, 1));
+  SS_TRY(ss_compiler_find(path, &fresh->key));
+  add_system(&fresh->key);
   for (int32_t list = 0, count = 0; list < SS_LENGTH(lists); list++)
     for (const char *const *option = lists[list]; *option; option++) {
       if (count == SS_MOST_COMPILER_OPTIONS)
-        return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "more than %d compiler options", count);
-      ss_cache_key_add_text(&key, all[count++] = *option);
+        SS_TRY(SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "more than %d compiler options", count));
+      ss_cache_key_add(&fresh->key, all[count++] = *option);
     }
-  ss_cache_key_add_text(&key, source);
+  ss_cache_key_add(&fresh->key, source);
+  SS_TRY(fresh->key.status);
 
-  ss_module *fresh = NULL;
-  SS_CHECK(SS_NEW_ZEROED(fresh, 1));
-  ss_digest_read(&key, fresh->key);
   pthread_mutex_lock(&lock);
-  *module = share(fresh->key);
+  *module = share(fresh->key.data);
   pthread_mutex_unlock(&lock);
-  const starsolve_status status =
-      *module ? STARSOLVE_SUCCESS : load(&key, path, all, source, &fresh->handle);
-  if (*module || status) {
-    ss_free(fresh);
-    return status;
-  }
+  if (*module)
+    goto done;
+  SS_TRY(load(fresh->key.data, path, all, source, &fresh->handle));
   pthread_mutex_lock(&lock);
   fresh->users = 1;
   fresh->next = modules;
   *module = modules = fresh;
   pthread_mutex_unlock(&lock);
-  return STARSOLVE_SUCCESS;
+done:
+  if (*module != fresh) {
+    ss_text_free(&fresh->key);
+    ss_free(fresh);
+  }
+  return status;
 }
 
 ss_function ss_module_function(const ss_module *module, const char *name) {
@@ -159,6 +161,7 @@ void ss_module_release(ss_module *module) {
   pthread_mutex_unlock(&lock);
   if (last) {
     dlclose(module->handle);
+    ss_text_free(&module->key);
     ss_free(module);
   }
 }

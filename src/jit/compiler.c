@@ -1,3 +1,5 @@
+/* Runs the C compiler with posix_spawn() in a private folder, and reads back its shared object
+ * or its first error. */
 #include "src/jit/compiler.h"
 
 #include "src/base/memory.h"
@@ -33,7 +35,7 @@ static bool find_program(const char *name, char path[PATH_MAX]) {
   return false;
 }
 
-starsolve_status ss_compiler_find(char path[PATH_MAX], ss_cache_key *key) {
+starsolve_status ss_compiler_find(char path[PATH_MAX], ss_text *key) {
   const char *chosen = secure_getenv("STARSOLVE_CC");
   char real[PATH_MAX];
   struct stat facts;
@@ -46,10 +48,10 @@ starsolve_status ss_compiler_find(char path[PATH_MAX], ss_cache_key *key) {
                              chosen)
                   : SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
                              "there is no C compiler: put cc on the PATH, or set STARSOLVE_CC");
-  const int64_t stamp[] = {facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
-  ss_cache_key_add_text(key, path);
-  ss_cache_key_add_text(key, real);
-  ss_cache_key_add(key, stamp, sizeof stamp);
+  ss_cache_key_add(key, path);
+  ss_cache_key_add(key, real);
+  ss_text_add(key, "%jd %jd %ld\n", (intmax_t)facts.st_size, (intmax_t)facts.st_mtim.tv_sec,
+              facts.st_mtim.tv_nsec);
   return STARSOLVE_SUCCESS;
 }
 
@@ -102,30 +104,27 @@ static starsolve_status create_environment(char *own, char ***variables) {
 }
 
 /* Returns an error number. The child starts with the default signals, whatever the host has set. */
-static int start(const char *const command[], char *const variables[], const char *log,
+static int spawn(const char *const command[], char *const variables[], const char *log,
                  pid_t *child) {
   posix_spawn_file_actions_t actions;
   posix_spawnattr_t attributes;
-  sigset_t none, all;
-  sigemptyset(&none);
-  sigfillset(&all);
-  if (posix_spawn_file_actions_init(&actions) != 0)
-    return ENOMEM;
-  int error = posix_spawnattr_init(&attributes);
-  if (!error) {
-    const bool ready =
-        !posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0) &&
-        !posix_spawn_file_actions_addopen(&actions, 1, log, O_WRONLY | O_CREAT, 0600) &&
-        !posix_spawn_file_actions_adddup2(&actions, 1, 2) &&
-        !posix_spawnattr_setsigmask(&attributes, &none) &&
-        !posix_spawnattr_setsigdefault(&attributes, &all) &&
-        !posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    error = ready ? posix_spawn(child, command[0], &actions, &attributes, (char *const *)command,
-                                variables)
-                  : ENOMEM;
-    posix_spawnattr_destroy(&attributes);
-  }
+  sigset_t signals;
+  posix_spawnattr_init(&attributes);
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  posix_spawn_file_actions_init(&actions);
+  const bool ready =
+      !posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) &&
+      !posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600) &&
+      !posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  const int error = ready ? posix_spawn(child, command[0], &actions, &attributes,
+                                        (char *const *)command, variables)
+                          : ENOMEM;
   posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
   return error;
 }
 
@@ -196,7 +195,7 @@ starsolve_status ss_compiler_run(const char *path, const char *const options[], 
   starsolve_status status = STARSOLVE_SUCCESS;
   pid_t child = 0;
   SS_TRY(create_environment(temporary, &variables));
-  const int error = start(command, variables, files.log, &child);
+  const int error = spawn(command, variables, files.log, &child);
   if (error)
     SS_TRY(SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "the C compiler %s cannot be run: %s", path,
                     strerror(error)));

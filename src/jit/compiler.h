@@ -10,7 +10,7 @@
 enum { SS_MOST_COMPILER_OPTIONS = 40 };
 
 /* Also adds the identity of the compiler to `key`, without running it. */
-starsolve_status ss_compiler_find(char path[PATH_MAX], ss_cache_key *key);
+starsolve_status ss_compiler_find(char path[PATH_MAX], ss_text *key);
 
 /* Makes a shared object of `source`. `options` ends with NULL, and `*bytes` is for ss_free. If the
  * compiler ran and refused, the status is STARSOLVE_ERROR_ARGUMENT, and the detail is what it said.

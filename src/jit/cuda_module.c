@@ -1,4 +1,5 @@
-/* Each call leaves the calling thread's CUDA context as it found it. */
+/* Loads compiled CUDA code on a GPU. Each call leaves the calling thread's CUDA context as it
+ * found it. */
 #include "src/jit/nvrtc.h"
 
 #include "src/base/memory.h"

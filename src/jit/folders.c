@@ -1,3 +1,5 @@
+/* Finds the cache's folder and makes scratch folders, in places that no other user can tamper
+ * with. */
 #include "src/jit/folders.h"
 
 #include <dirent.h>
@@ -9,7 +11,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* Its number changes with the format of an entry. */
+/* Its number changes if entries of the same name get another format. */
 static const char cache_name[] = "kernels-1";
 
 bool ss_file_is_private(const struct stat *facts) {

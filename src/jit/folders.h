@@ -20,7 +20,7 @@ bool ss_path_join(char path[PATH_MAX], const char *folder, const char *name);
 /* Opens the cache, creating it if need be, or returns -1. It lies in STARSOLVE_CACHE, of which an
  * empty value turns it off; or else in the first that is private and writable of
  * XDG_CACHE_HOME/starsolve, HOME/.cache/starsolve, TMPDIR/starsolve-UID and /tmp/starsolve-UID.
- * `path`, unless NULL, has room for PATH_MAX bytes. */
+ * `path`, unless NULL, holds PATH_MAX bytes. */
 int ss_folder_open_cache(char *path);
 
 /* Creates a private, empty folder in one of several places, of which some may be unwritable, full

@@ -1,3 +1,4 @@
+/* Loads a shared object with dlopen(), from an anonymous file or else from a scratch folder. */
 #include "src/jit/load.h"
 
 #include "src/jit/folders.h"

@@ -1,4 +1,5 @@
-/* Loading NVRTC takes longer than all the rest of a warm set-up, so it waits for a cache miss. */
+/* Compiles CUDA C++ with NVRTC, through the cache. Loading NVRTC takes longer than all the rest
+ * of a warm set-up, so it waits for a miss. */
 #include "src/jit/nvrtc.h"
 
 #include "src/base/memory.h"
@@ -65,20 +66,19 @@ static starsolve_status need_library(void) {
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status identify_compiler(ss_cache_key *key) {
+static starsolve_status identify_compiler(ss_text *key) {
   char path[PATH_MAX];
   struct stat facts;
   name_library(true, path);
-  ss_cache_key_add_text(key, path);
+  ss_cache_key_add(key, path);
   if (path[0] == '/' && stat(path, &facts) == 0) {
-    const int64_t identity[] = {facts.st_size, facts.st_mtime};
-    ss_cache_key_add(key, identity, sizeof identity);
+    ss_text_add(key, "file %jd %jd\n", (intmax_t)facts.st_size, (intmax_t)facts.st_mtime);
     return STARSOLVE_SUCCESS;
   }
   int version[2] = {0};
   SS_CHECK(need_library());
   nvrtc.Version(&version[0], &version[1]);
-  ss_cache_key_add(key, version, sizeof version);
+  ss_text_add(key, "version %d.%d\n", version[0], version[1]);
   return STARSOLVE_SUCCESS;
 }
 
@@ -171,21 +171,24 @@ done:
 
 starsolve_status ss_cuda_compile(const ss_cuda_source *source, int32_t capability, void **code,
                                  int64_t *size) {
-  ss_cache_key key;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_text key = {0};
   *code = NULL;
-  ss_cache_key_start(&key);
-  SS_CHECK(identify_compiler(&key));
-  ss_cache_key_add(&key, &capability, sizeof capability);
+  SS_TRY(identify_compiler(&key));
+  ss_text_add(&key, "%d\n", capability);
   for (int32_t i = 0; i < SS_LENGTH(options); i++)
-    ss_cache_key_add_text(&key, options[i]);
+    ss_cache_key_add(&key, options[i]);
   for (int32_t i = 0; i < source->header_count; i++) {
-    ss_cache_key_add_text(&key, source->headers[i].name);
-    ss_cache_key_add_text(&key, source->headers[i].text);
+    ss_cache_key_add(&key, source->headers[i].name);
+    ss_cache_key_add(&key, source->headers[i].text);
   }
-  ss_cache_key_add_text(&key, source->text);
-  if (ss_cache_load(&key, code, size))
-    return STARSOLVE_SUCCESS;
-  SS_CHECK(run_compiler(source, capability, code, size));
-  ss_cache_store(&key, *code, *size);
-  return STARSOLVE_SUCCESS;
+  ss_cache_key_add(&key, source->text);
+  SS_TRY(key.status);
+  if (!ss_cache_load(key.data, code, size)) {
+    SS_TRY(run_compiler(source, capability, code, size));
+    ss_cache_store(key.data, *code, *size);
+  }
+done:
+  ss_text_free(&key);
+  return status;
 }

@@ -1,3 +1,4 @@
+/* Assembles the source text of a kernel from embedded files, exact numbers and formatted pieces. */
 #include "src/jit/sources.h"
 
 #include "src/base/memory.h"

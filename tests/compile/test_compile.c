@@ -61,26 +61,7 @@ static int64_t runs_for(int32_t number, const char *const options[]) {
   return right ? ss_compile_count() - before : -1;
 }
 
-static bool digests_to(const char *piece, int32_t times, const char *expected) {
-  ss_digest digest;
-  uint8_t result[SS_DIGEST_SIZE];
-  char text[2 * SS_DIGEST_SIZE + 1];
-  ss_digest_start(&digest);
-  for (int32_t i = 0; i < times; i++)
-    ss_digest_add(&digest, piece, strlen(piece));
-  ss_digest_read(&digest, result);
-  for (int32_t i = 0; i < SS_DIGEST_SIZE; i++)
-    snprintf(text + 2 * i, 3, "%02x", result[i]);
-  return strncmp(text, expected, strlen(expected)) == 0;
-}
-
 static void test_text(void) {
-  tap_ok(digests_to("", 1, "e3b0c44298fc1c149afbf4c8996fb924") &&
-             digests_to("abc", 1, "ba7816bf8f01cfea414140de5dae2223") &&
-             digests_to("abcdbcdecdefdefgefghfghighijhijkijkljklmklmnlmnomnopnopq", 1,
-                        "248d6a61d20638b8e5c026930c3e6039") &&
-             digests_to("aaaaaaaaaa", 100000, "cdc76e5c9914fb9281a1c7e284d73e67"),
-         "the digest is SHA-256");
   const double values[] = {0, 1, -0.1, 1.0 / 3, DBL_MAX, DBL_MIN / 8};
   bool exact = true;
   for (int32_t i = 0; i < SS_LENGTH(values); i++) {
@@ -106,6 +87,10 @@ static void test_cache(void) {
   const int file = open(entry, O_WRONLY);
   tap_ok(pwrite(file, "damage", 6, 700) == 6 && !close(file) && runs_for(1, no_options) == 1,
          "a damaged entry is compiled again");
+  const int again = open(entry, O_WRONLY);
+  tap_ok(pwrite(again, "damage", 6, lseek(again, -6, SEEK_END)) == 6 && !close(again) &&
+             runs_for(1, no_options) == 1,
+         "also if only its last bytes are damaged");
   tap_ok(!truncate(entry, 1000) && runs_for(1, no_options) == 1, "so is a shortened one");
   tap_ok(!truncate(entry, 0) && runs_for(1, no_options) == 1, "and an empty one");
   tap_ok(!chmod(entry, 0620) && runs_for(1, no_options) == 1, "and one that others may write");
@@ -144,18 +129,40 @@ static void test_cache(void) {
   tap_ok(list(inside("temporary files"), entry) == 1, "where nothing else is left behind");
 }
 
+/* Gives the entry of one key the name of another's, as if their hashes were equal. */
+static bool misses_after_collision(const char *stored, const char *sought) {
+  char folder[PATH_MAX], own[PATH_MAX], other[PATH_MAX];
+  void *bytes = NULL;
+  int64_t size = 0;
+  setenv("STARSOLVE_CACHE", inside("collisions"), 1);
+  close(ss_folder_open_cache(folder));
+  ss_cache_store(sought, "right", 5);
+  bool ready = ss_cache_load(sought, &bytes, &size) && size == 5 && !memcmp(bytes, "right", 5);
+  ss_free(bytes);
+  ready = ready && list(folder, own) == 1 && !unlink(own);
+  ss_cache_store(stored, "wrong", 5);
+  ready = ready && list(folder, other) == 1 && !rename(other, own);
+  const bool hit = ss_cache_load(sought, &bytes, &size);
+  ss_free(bytes);
+  return ready && !unlink(own) && !hit;
+}
+
+static void test_collisions(void) {
+  tap_ok(misses_after_collision("key 1", "key 2") && misses_after_collision("key", "key 2") &&
+             misses_after_collision("key 2", "key"),
+         "keys with one hash are kept apart, also if one starts with the other");
+}
+
 /* Each process rewrites one entry with its own byte, while reading what the others wrote. */
 static bool contend(int32_t own) {
   static char content[1 << 15];
-  ss_cache_key key;
-  ss_cache_key_start(&key);
   memset(content, own, sizeof content);
   bool whole = runs_for(7, no_options) >= 0;
   for (int32_t round = 0; round < 20 && whole; round++) {
     void *bytes = NULL;
     int64_t size = 0;
-    ss_cache_store(&key, content, sizeof content);
-    whole = ss_cache_load(&key, &bytes, &size) && size == sizeof content &&
+    ss_cache_store("key", content, sizeof content);
+    whole = ss_cache_load("key", &bytes, &size) && size == sizeof content &&
             memcmp(bytes, (char *)bytes + 1, sizeof content - 1) == 0;
     ss_free(bytes);
   }
@@ -240,8 +247,9 @@ int main(void) {
     return 1;
   mkdir(inside("temporary files"), 0700);
   setenv("TMPDIR", inside("temporary files"), 1);
-  setenv("STARSOLVE_CACHE", "", 1);
   test_text();
+  test_collisions();
+  setenv("STARSOLVE_CACHE", "", 1);
   ss_module *module = NULL;
   if (build(0, no_options, &module) == STARSOLVE_ERROR_UNSUPPORTED &&
       strstr(starsolve_error_detail(), "no C compiler")) {

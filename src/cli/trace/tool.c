@@ -1,5 +1,5 @@
-/* Finds and runs starpu_fxt_tool. FxT's events change between releases, so the one that belongs to
- * the loaded StarPU comes before any on the PATH. */
+/* Runs starpu_fxt_tool, which converts FxT recordings to a Paje trace. FxT's events change between
+ * releases, so the tool that belongs to the loaded StarPU comes before any on the PATH. */
 #include "src/cli/trace/trace.h"
 
 #include <errno.h>
@@ -37,45 +37,26 @@ static int is_beside(struct dl_phdr_info *library, size_t size, void *tool) {
 }
 
 bool find_converter(char tool[PATH_MAX], outcome *result) {
-  const char *chosen = getenv("STARSOLVE_FXT_TOOL"), *folders = getenv("PATH");
+  const char *chosen = getenv("STARSOLVE_FXT_TOOL");
   if (chosen && *chosen)
     return is_program(chosen, tool) ||
            fail(result, STARSOLVE_ERROR_FILE, "STARSOLVE_FXT_TOOL=%s is not a program; name a %s",
                 chosen, tool_name);
-  if (dl_iterate_phdr(is_beside, tool))
-    return true;
-  while (folders && *folders) {
-    const size_t length = strcspn(folders, ":");
-    if (length > 0 && is_in(folders, length, "", tool))
-      return true;
-    folders += length + (folders[length] == ':');
-  }
-  return fail(result, STARSOLVE_ERROR_UNSUPPORTED,
-              "%s is neither beside StarPU nor on the PATH; it comes with a StarPU that is built "
-              "with FxT, and STARSOLVE_FXT_TOOL may name it",
-              tool_name);
+  if (!dl_iterate_phdr(is_beside, tool))
+    snprintf(tool, PATH_MAX, "%s", tool_name);
+  return true;
 }
 
 /* The tool cuts the path of its -d short without a word, so it runs within the folder instead.
  * Returns an errno, or 0. */
-static int start(char *const *words, const char *folder, pid_t *child) {
+static int spawn(char *const *words, const char *folder, pid_t *child) {
   posix_spawn_file_actions_t actions;
-  int error = posix_spawn_file_actions_init(&actions);
-  if (error)
-    return error;
-  const int here = open(".", O_PATH | O_CLOEXEC);
-  error = here < 0 || chdir(folder) != 0 ? errno : 0;
-  if (!error)
-    error = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log_name,
-                                             O_WRONLY | O_CREAT | O_EXCL, 0666);
-  if (!error)
-    error = posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  if (!error)
-    error = posix_spawn(child, words[0], &actions, NULL, words, environ);
-  if (here >= 0 && fchdir(here) != 0)
-    error = errno;
-  if (here >= 0)
-    close(here);
+  posix_spawn_file_actions_init(&actions);
+  const bool ready = !posix_spawn_file_actions_addchdir_np(&actions, folder) &&
+                     !posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log_name,
+                                                       O_WRONLY | O_CREAT | O_EXCL, 0666) &&
+                     !posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  const int error = ready ? posix_spawnp(child, words[0], &actions, NULL, words, environ) : ENOMEM;
   posix_spawn_file_actions_destroy(&actions);
   return error;
 }
@@ -123,10 +104,15 @@ bool convert(const char *tool, const trace_files *files, outcome *result) {
   unsetenv("STARPU_SILENT"); /* which would hide its warnings */
   signal(SIGCHLD, SIG_DFL);  /* a parent that ignores it would hide its status */
   pid_t child = 0;
-  int status = 0, error = start((char *const *)words, files->folder, &child);
+  int status = 0, error = spawn((char *const *)words, files->folder, &child);
   free(words);
   while (!error && waitpid(child, &status, 0) < 0)
     error = errno == EINTR ? 0 : errno;
+  if (error == ENOENT && strcmp(tool, tool_name) == 0)
+    return fail(result, STARSOLVE_ERROR_UNSUPPORTED,
+                "%s is neither beside StarPU nor on the PATH; it comes with a StarPU that is built "
+                "with FxT, and STARSOLVE_FXT_TOOL may name it",
+                tool_name);
   return error ? fail(result, STARSOLVE_ERROR_FILE, "cannot run %s: %s", tool, strerror(error))
                : judge(status, files, result);
 }
