@@ -1,4 +1,4 @@
-/* The context as a guest in a program: options, silence, signals, idleness, HOME, threads, and a
+/* The context inside a program: options, silence, signals, idleness, HOME, threads, and a
  * StarPU that the program started. */
 #include "tests/systems.h"
 

@@ -1,5 +1,7 @@
-/* A limit is the least that the process's group or any ancestor sets. /proc/self/cgroup names the
- * group in each hierarchy, and /proc/self/mountinfo says where the hierarchy is mounted. */
+/* Reads the limits on memory and CPU time from Linux control groups.
+ *
+ * A limit is the least that the process's group or any ancestor sets. /proc/self/cgroup names
+ * the group in each hierarchy, and /proc/self/mountinfo says where the hierarchy is mounted. */
 #include "src/base/cgroup.h"
 
 #include "src/base/range.h"

@@ -1,3 +1,4 @@
+/* Keeps each thread's error message, names the statuses, and refuses calls in a forked child. */
 #include "src/base/error.h"
 
 #include "config.h"

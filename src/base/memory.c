@@ -1,3 +1,4 @@
+/* Allocates host memory with checked sizes, and finds how much of it the process may use. */
 #include "src/base/memory.h"
 
 #include "src/base/cgroup.h"

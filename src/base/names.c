@@ -1,3 +1,4 @@
+/* Looks a name up in a table, and suggests the nearest one by Levenshtein distance. */
 #include "src/base/names.h"
 
 #include "src/base/memory.h"

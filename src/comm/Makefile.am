@@ -4,13 +4,13 @@ libcore_la_SOURCES += \
   src/comm/communicator.h \
   src/comm/forest/create.c \
   src/comm/forest/derive.c \
+  src/comm/forest/edges.c \
+  src/comm/forest/edges.h \
   src/comm/forest/forest.h \
   src/comm/forest/ghosts.c \
   src/comm/forest/graph.c \
   src/comm/forest/graph.h \
-  src/comm/forest/lanes.c \
   src/comm/forest/links.c \
-  src/comm/forest/links.h \
   src/comm/forest/operations.c \
   src/comm/forest/plan.c \
   src/comm/forest/plan.h \
@@ -22,7 +22,7 @@ libcore_la_SOURCES += \
 
 if HAVE_MPI
 libcore_la_SOURCES += \
-  src/comm/channel_mpi.c \
+  src/comm/channel_messages_mpi.c \
   src/comm/channel_sum_mpi.c \
   src/comm/collectives_mpi.c \
   src/comm/context_mpi.c \

@@ -3,17 +3,26 @@
 #ifndef SS_COMM_COLLECTIVES_H
 #define SS_COMM_COLLECTIVES_H
 
-#include "src/comm/ranks.h"
+#include "src/task/context.h"
+
+typedef enum ss_reduction { SS_REDUCE_SUM, SS_REDUCE_MAX, SS_REDUCE_MIN } ss_reduction;
+
+/* Items of `size` bytes, grouped by rank: rank r's are start[r] to start[r+1] - 1. */
+typedef struct ss_by_rank {
+  void *items;
+  int64_t *start;
+} ss_by_rank;
 
 /* Of int64_t if `integers`, and else of doubles. */
-void ss_collective_combine(const starsolve_context *context, ss_reduction how, bool integers,
-                           void *values, int64_t count);
+void ss_collective_all_reduce(const starsolve_context *context, ss_reduction how, bool integers,
+                              void *values, int64_t count);
 void ss_collective_broadcast(const starsolve_context *context, int32_t root, void *data,
                              int64_t bytes);
-/* One number to and from each rank. */
-void ss_collective_swap(const starsolve_context *context, const int64_t *sent, int64_t *received);
-void ss_collective_deliver(const starsolve_context *context, int64_t size, ss_by_rank sent,
-                           ss_by_rank received);
+/* MPI_Alltoall of one number, and MPI_Alltoallv without its limit of 2^31 items. */
+void ss_collective_all_to_all(const starsolve_context *context, const int64_t *sent,
+                              int64_t *received);
+void ss_collective_all_to_all_v(const starsolve_context *context, int64_t size, ss_by_rank sent,
+                                ss_by_rank received);
 /* Whether StarPU-MPI can run beside the calling thread. */
 bool ss_collective_is_threaded(const starsolve_context *context);
 

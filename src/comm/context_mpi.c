@@ -1,7 +1,8 @@
-/* Contexts over a communicator. */
+/* Creates a context over an MPI communicator. */
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/comm/communicator.h"
+#include "src/comm/ranks.h"
 #include "src/task/runtime/trace.h"
 #include "src/task/start/share.h"
 
@@ -10,7 +11,7 @@
 static void free_communicator(ss_communicator *own) {
   int finalized = 0;
   MPI_Finalized(&finalized);
-  ss_wire_give_back(own->wire);
+  ss_starpu_comm_release(own->starpu_comm);
   if (!finalized)
     MPI_Comm_free(&own->comm);
   ss_free(own);
@@ -27,7 +28,7 @@ static starsolve_status prepare_trace(starsolve_context *context) {
   ss_trace_set_rank(rank);
   int64_t joins = ss_tracing && own->threaded && context->ranks == ranks;
   ss_ranks_all_reduce_integers(context, SS_REDUCE_MIN, &joins, 1);
-  return joins ? ss_wire_take(context, &own->wire) : STARSOLVE_SUCCESS;
+  return joins ? ss_starpu_comm_acquire(context, &own->starpu_comm) : STARSOLVE_SUCCESS;
 }
 
 static starsolve_status create(MPI_Comm comm, const char *options, starsolve_context **context) {

@@ -2,8 +2,8 @@
 #include "src/comm/channel.h"
 #include "src/comm/collectives.h"
 
-void ss_collective_combine(const starsolve_context *context, ss_reduction how, bool integers,
-                           void *values, int64_t count) {
+void ss_collective_all_reduce(const starsolve_context *context, ss_reduction how, bool integers,
+                              void *values, int64_t count) {
   (void)context, (void)how, (void)integers, (void)values, (void)count;
 }
 
@@ -12,13 +12,14 @@ void ss_collective_broadcast(const starsolve_context *context, int32_t root, voi
   (void)context, (void)root, (void)data, (void)bytes;
 }
 
-void ss_collective_swap(const starsolve_context *context, const int64_t *sent, int64_t *received) {
+void ss_collective_all_to_all(const starsolve_context *context, const int64_t *sent,
+                              int64_t *received) {
   (void)context;
   *received = *sent;
 }
 
-void ss_collective_deliver(const starsolve_context *context, int64_t size, ss_by_rank sent,
-                           ss_by_rank received) {
+void ss_collective_all_to_all_v(const starsolve_context *context, int64_t size, ss_by_rank sent,
+                                ss_by_rank received) {
   (void)context, (void)size, (void)sent, (void)received;
 }
 

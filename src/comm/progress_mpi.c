@@ -1,7 +1,9 @@
-/* The life of StarPU-MPI. */
+/* Starts and stops StarPU-MPI, keeps its communicators, and stops its progress thread from
+ * starving the workers. */
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/comm/communicator.h"
+#include "src/comm/ranks.h"
 #include "src/task/runtime/activity.h"
 
 #include <dlfcn.h>
@@ -11,7 +13,7 @@
 #include <unistd.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static ss_wire *wires;
+static ss_starpu_comm *starpu_comms;
 static MPI_Comm first_comm = MPI_COMM_NULL; /* set while StarPU-MPI is ours */
 static bool ever_started;
 
@@ -32,10 +34,10 @@ static bool is_message_thread(void) {
 }
 
 /* A thread that yields still gets half of a busy worker's core. So while no worker waits, a poll
- * that was too short to have moved anything is followed by a nap. Open MPI calls this in each poll,
- * and does not yield if it returns 1. */
-static int nap_beside_workers(void) {
-  enum { NAP_MICROSECONDS = 200 };
+ * that was too short to have moved anything is followed by a short sleep. Open MPI calls this in
+ * each poll, and does not yield if it returns 1. */
+static int sleep_beside_workers(void) {
+  enum { SLEEP_MICROSECONDS = 200 };
   static _Thread_local double returned;
   const double short_poll = 1e-5;
   if (!is_message_thread())
@@ -44,7 +46,7 @@ static int nap_beside_workers(void) {
   if (!ss_activity_workers_are_busy(now))
     return 0;
   if (now - returned < short_poll)
-    usleep(NAP_MICROSECONDS);
+    usleep(SLEEP_MICROSECONDS);
   returned = ss_clock_seconds();
   return 1;
 }
@@ -53,7 +55,7 @@ static void hook_into_polls(const char *verb) {
   int (*call)(int (*)(void)) = NULL;
   *(void **)&call = dlsym(RTLD_DEFAULT, verb);
   if (call && !getenv("OMPI_MCA_mpi_yield_when_idle"))
-    call(nap_beside_workers);
+    call(sleep_beside_workers);
 }
 
 static void start(MPI_Comm comm, const cpu_set_t *cpus) {
@@ -80,45 +82,48 @@ static void start(MPI_Comm comm, const cpu_set_t *cpus) {
   ever_started = true;
 }
 
-static ss_wire *find_free(MPI_Comm comm) {
-  for (ss_wire *wire = wires; wire; wire = wire->next) {
+static ss_starpu_comm *find_free(MPI_Comm comm) {
+  for (ss_starpu_comm *starpu_comm = starpu_comms; starpu_comm; starpu_comm = starpu_comm->next) {
     int relation = MPI_UNEQUAL;
-    MPI_Comm_compare(wire->comm, comm, &relation);
+    MPI_Comm_compare(starpu_comm->comm, comm, &relation);
     if (relation == MPI_CONGRUENT)
-      return wire->taken ? NULL : wire; /* only the newest is sure to be the same on all ranks */
+      return starpu_comm->in_use
+                 ? NULL
+                 : starpu_comm; /* only the newest is sure to be the same on all ranks */
   }
   return NULL;
 }
 
-starsolve_status ss_wire_take(const starsolve_context *context, ss_wire **wire) {
-  ss_wire *fresh = NULL;
+starsolve_status ss_starpu_comm_acquire(const starsolve_context *context,
+                                        ss_starpu_comm **starpu_comm) {
+  ss_starpu_comm *fresh = NULL;
   const starsolve_status status = ss_ranks_agree(context, SS_NEW_ZEROED(fresh, 1));
   if (status || !fresh) {
     ss_free(fresh);
     return status;
   }
   pthread_mutex_lock(&mutex);
-  ss_wire *old = find_free(context->communicator->comm);
+  ss_starpu_comm *old = find_free(context->communicator->comm);
   if (old)
-    old->taken = true;
+    old->in_use = true;
   pthread_mutex_unlock(&mutex);
   int64_t reuses = old != NULL;
   ss_ranks_all_reduce_integers(context, SS_REDUCE_MIN, &reuses, 1);
   if (reuses) {
     ss_free(fresh);
-    *wire = old;
+    *starpu_comm = old;
     return STARSOLVE_SUCCESS;
   }
   MPI_Comm_dup(context->communicator->comm, &fresh->comm);
   pthread_mutex_lock(&mutex);
   if (old)
-    old->taken = false;
+    old->in_use = false;
   start(fresh->comm, &context->communicator->cpus);
   if (fresh->comm != first_comm)
     starpu_mpi_comm_register(fresh->comm);
-  fresh->taken = true;
-  fresh->next = wires;
-  *wire = wires = fresh;
+  fresh->in_use = true;
+  fresh->next = starpu_comms;
+  *starpu_comm = starpu_comms = fresh;
   pthread_mutex_unlock(&mutex);
   return STARSOLVE_SUCCESS;
 }
@@ -132,25 +137,25 @@ static void stop(void) {
   starpu_mpi_shutdown_comm(first_comm);
   ss_activity_release();
   first_comm = MPI_COMM_NULL;
-  while (wires) {
-    ss_wire *wire = wires;
-    wires = wire->next;
+  while (starpu_comms) {
+    ss_starpu_comm *starpu_comm = starpu_comms;
+    starpu_comms = starpu_comm->next;
     if (!finalized)
-      MPI_Comm_free(&wire->comm);
-    ss_free(wire->processes);
-    ss_free(wire);
+      MPI_Comm_free(&starpu_comm->comm);
+    ss_free(starpu_comm->processes);
+    ss_free(starpu_comm);
   }
 }
 
-void ss_wire_give_back(ss_wire *wire) {
-  if (!wire)
+void ss_starpu_comm_release(ss_starpu_comm *starpu_comm) {
+  if (!starpu_comm)
     return;
   pthread_mutex_lock(&mutex);
-  wire->taken = false;
-  const ss_wire *taken = wires;
-  while (taken && !taken->taken)
-    taken = taken->next;
-  if (!taken && first_comm != MPI_COMM_NULL)
+  starpu_comm->in_use = false;
+  const ss_starpu_comm *used = starpu_comms;
+  while (used && !used->in_use)
+    used = used->next;
+  if (!used && first_comm != MPI_COMM_NULL)
     stop();
   pthread_mutex_unlock(&mutex);
 }

@@ -1,7 +1,8 @@
+/* Agreement on errors, reductions, gathers and all-to-all exchanges over the ranks of a context,
+ * and layouts of rows. */
 #include "src/comm/ranks.h"
 
 #include "src/base/memory.h"
-#include "src/comm/collectives.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -36,7 +37,7 @@ starsolve_status ss_ranks_agree_on(const starsolve_context *context, starsolve_s
     least[1 + 2 * k] = values[k];
     least[2 + 2 * k] = ~values[k];
   }
-  ss_collective_combine(context, SS_REDUCE_MIN, true, least, SS_LENGTH(least));
+  ss_collective_all_reduce(context, SS_REDUCE_MIN, true, least, SS_LENGTH(least));
   if (least[0] < context->ranks)
     return share_failure(context, status, (int32_t)least[0]);
   for (int32_t k = 0; k < count; k++)
@@ -62,7 +63,7 @@ void ss_ranks_all_reduce(const starsolve_context *context, ss_reduction how, dou
     return;
   for (int64_t k = 0; k < count && how != SS_REDUCE_SUM; k++)
     memcpy(&values[k], &(int64_t){ordered(values[k], how)}, sizeof *values);
-  ss_collective_combine(context, how, how != SS_REDUCE_SUM, values, count);
+  ss_collective_all_reduce(context, how, how != SS_REDUCE_SUM, values, count);
   for (int64_t k = 0; k < count && how != SS_REDUCE_SUM; k++) {
     int64_t bits = 0;
     memcpy(&bits, &values[k], sizeof bits);
@@ -73,7 +74,7 @@ void ss_ranks_all_reduce(const starsolve_context *context, ss_reduction how, dou
 void ss_ranks_all_reduce_integers(const starsolve_context *context, ss_reduction how,
                                   int64_t *values, int64_t count) {
   if (context->ranks > 1)
-    ss_collective_combine(context, how, true, values, count);
+    ss_collective_all_reduce(context, how, true, values, count);
 }
 
 void ss_ranks_broadcast(const starsolve_context *context, int32_t root, void *data, int64_t bytes) {
@@ -117,13 +118,13 @@ starsolve_status ss_ranks_all_to_all(const starsolve_context *context, starsolve
   for (int32_t rank = 0; rank < ranks; rank++)
     counts[rank] = received->start[rank + 1] = sent.start[rank + 1] - sent.start[rank];
   if (ranks > 1)
-    ss_collective_swap(context, counts, received->start + 1);
+    ss_collective_all_to_all(context, counts, received->start + 1);
   for (int32_t rank = 0; rank < ranks; rank++)
     received->start[rank + 1] += received->start[rank];
   received->items = ss_memory_allocate(received->start[ranks], (size_t)size, false);
   SS_TRY(ss_ranks_agree(context, received->items ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY));
   if (ranks > 1)
-    ss_collective_deliver(context, size, sent, *received);
+    ss_collective_all_to_all_v(context, size, sent, *received);
   else if (received->start[1] > 0)
     memcpy(received->items, (const char *)sent.items + sent.start[0] * size,
            (size_t)(received->start[1] * size));
@@ -134,17 +135,17 @@ done:
   return status;
 }
 
-void ss_by_rank_free(ss_by_rank *mail) {
-  ss_free(mail->items);
-  ss_free(mail->start);
-  *mail = (ss_by_rank){NULL, NULL};
+void ss_by_rank_free(ss_by_rank *groups) {
+  ss_free(groups->items);
+  ss_free(groups->start);
+  *groups = (ss_by_rank){NULL, NULL};
 }
 
 starsolve_status ss_ranks_check_threads(const starsolve_context *context) {
   if (context->ranks == 1 || ss_collective_is_threaded(context))
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
-                  "objects that are spread over %d ranks need MPI_THREAD_MULTIPLE; ask "
+                  "objects that are distributed over %d ranks need MPI_THREAD_MULTIPLE; ask "
                   "MPI_Init_thread for it",
                   context->ranks);
 }

@@ -3,7 +3,7 @@
 #ifndef SS_COMM_RANKS_H
 #define SS_COMM_RANKS_H
 
-#include "src/task/context.h"
+#include "src/comm/collectives.h"
 
 /* Gives every rank the status and the detail of the first one that failed. A collective call passes
  * its own checks through here before it acts, and again after any step that can fail alone. */
@@ -23,8 +23,6 @@ enum { SS_MOST_AGREED = 8 };
 starsolve_status ss_ranks_agree_on(const starsolve_context *context, starsolve_status status,
                                    const char *what, const int64_t *values, int32_t count);
 
-typedef enum ss_reduction { SS_REDUCE_SUM, SS_REDUCE_MAX, SS_REDUCE_MIN } ss_reduction;
-
 /* In place. A NaN on any rank gives NaN. */
 void ss_ranks_all_reduce(const starsolve_context *context, ss_reduction how, double *values,
                          int64_t count);
@@ -42,22 +40,17 @@ void ss_ranks_all_gather(const starsolve_context *context, void *items, int64_t 
 starsolve_status ss_ranks_starts(const starsolve_context *context, starsolve_status status,
                                  int64_t own, int64_t **starts);
 
-/* Items of `size` bytes, grouped by rank: rank r's are start[r] to start[r+1] - 1. */
-typedef struct ss_by_rank {
-  void *items;
-  int64_t *start;
-} ss_by_rank;
-
 /* Sends each rank its group, and receives one from each. It agrees on `status` first, and after a
  * failure `received` is empty. */
 starsolve_status ss_ranks_all_to_all(const starsolve_context *context, starsolve_status status,
                                      int64_t size, ss_by_rank sent, ss_by_rank *received);
-void ss_by_rank_free(ss_by_rank *mail);
+void ss_by_rank_free(ss_by_rank *groups);
 
-/* Refuses a context whose MPI is not fit for spread objects. All ranks find the same, alone. */
+/* Refuses a context whose MPI is not fit for distributed objects. It needs no communication. */
 starsolve_status ss_ranks_check_threads(const starsolve_context *context);
 
-/* How rows are spread: each rank has a run of them, in the ranks' order. */
+/* How rows are distributed, as in a PetscLayout: each rank has a contiguous range, in rank order.
+ */
 typedef struct ss_layout {
   int64_t first, own, total;
   uint64_t signature; /* of every rank's count, so all ranks see the same mismatch */
@@ -67,7 +60,7 @@ typedef struct ss_layout {
 starsolve_status ss_layout_create(const starsolve_context *context, starsolve_status status,
                                   int64_t own, ss_layout *layout);
 
-/* This rank's count when `total` rows are spread evenly. Not collective. */
+/* This rank's count when `total` rows are distributed evenly. Not collective. */
 static inline int64_t ss_layout_even_share(const starsolve_context *context, int64_t total) {
   return total / context->ranks + (context->rank < total % context->ranks);
 }

@@ -5,7 +5,7 @@
 #include "src/task/start/binding.h"
 #include "src/task/start/share.h"
 
-/* FNV-1a, by Fowler, Noll and Vo. */
+/* FNV-1a, by Fowler, Noll and Vo. A CRC is linear, so sums of CRCs would collide too often. */
 static uint32_t hash_of(const void *data, size_t size) {
   uint32_t hash = 2166136261U;
   for (size_t k = 0; k < size; k++)

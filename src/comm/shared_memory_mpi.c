@@ -1,5 +1,7 @@
-/* A segment is a file in memory without a name, so that none outlives its processes. The receiver
- * opens it through the sender's entry in /proc. */
+/* Copies messages into and out of segments of shared memory, with all the cores of a rank.
+ *
+ * A segment is a file in memory without a name, so that none outlives its processes. The
+ * receiver opens it through the sender's entry in /proc. */
 #include "src/comm/shared_memory.h"
 
 #include "src/base/memory.h"
@@ -18,65 +20,65 @@
 /* With fewer, two copies by a team are no faster than MPI's. */
 enum { LEAST_WORKERS = 3 };
 
-typedef struct ss_segment {
-  struct ss_segment *next;
+typedef struct ss_shm_segment {
+  struct ss_shm_segment *next;
   int32_t process; /* the other one */
   bool is_own, busy;
-  ss_ticket ticket; /* its file is -1 unless it is open here */
+  ss_shm_descriptor descriptor; /* its file is -1 unless it is open here */
   char *address;
-} ss_segment;
+} ss_shm_segment;
 
 static char *map(int file, int64_t bytes, int protection) {
   void *address = mmap(NULL, (size_t)bytes, protection, MAP_SHARED | MAP_POPULATE, file, 0);
   return address == MAP_FAILED ? NULL : address;
 }
 
-static bool create_own(int64_t bytes, ss_segment *segment) {
+static bool create_own(int64_t bytes, ss_shm_segment *segment) {
   const int file = memfd_create("starsolve", MFD_CLOEXEC);
   struct stat status;
-  *segment = (ss_segment){.is_own = true, .ticket = {-1, 0, 0}};
+  *segment = (ss_shm_segment){.is_own = true, .descriptor = {-1, 0, 0}};
   if (file < 0)
     return false;
   if (posix_fallocate(file, 0, bytes) == 0 && fstat(file, &status) == 0)
     segment->address = map(file, bytes, PROT_READ | PROT_WRITE);
   if (segment->address)
-    segment->ticket = (ss_ticket){file, bytes, status.st_ino};
+    segment->descriptor = (ss_shm_descriptor){file, bytes, status.st_ino};
   else
     close(file);
   return segment->address != NULL;
 }
 
-static bool map_other(int32_t process, ss_ticket ticket, ss_segment *segment) {
+static bool map_other(int32_t process, ss_shm_descriptor descriptor, ss_shm_segment *segment) {
   char path[64];
   struct stat status;
-  snprintf(path, sizeof path, "/proc/%d/fd/%d", process, (int)ticket.file);
-  *segment = (ss_segment){.ticket = {-1, ticket.bytes, ticket.inode}};
-  if (ticket.inode == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-      status.st_ino != ticket.inode || status.st_size != ticket.bytes)
+  snprintf(path, sizeof path, "/proc/%d/fd/%d", process, (int)descriptor.file);
+  *segment = (ss_shm_segment){.descriptor = {-1, descriptor.bytes, descriptor.inode}};
+  if (descriptor.inode == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+      status.st_ino != descriptor.inode || status.st_size != descriptor.bytes)
     return false;
   const int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0)
     return false;
-  segment->address = map(file, ticket.bytes, PROT_READ);
+  segment->address = map(file, descriptor.bytes, PROT_READ);
   close(file);
   return segment->address != NULL;
 }
 
-static void unmap(const ss_segment *segment) {
+static void unmap(const ss_shm_segment *segment) {
   if (segment->address)
-    munmap(segment->address, (size_t)segment->ticket.bytes);
-  if (segment->ticket.file >= 0)
-    close((int)segment->ticket.file);
+    munmap(segment->address, (size_t)segment->descriptor.bytes);
+  if (segment->descriptor.file >= 0)
+    close((int)segment->descriptor.file);
 }
 
-void ss_segments_init(ss_segments *segments) {
+void ss_shm_segments_init(ss_shm_segments *segments) {
   pthread_mutex_init(&segments->mutex, NULL);
   segments->first = NULL;
 }
 
-void ss_segments_free(ss_segments *segments) {
+void ss_shm_segments_free(ss_shm_segments *segments) {
   while (segments->first) {
-    ss_segment *segment = segments->first;
+    ss_shm_segment *segment = segments->first;
     segments->first = segment->next;
     unmap(segment);
     ss_free(segment);
@@ -86,45 +88,45 @@ void ss_segments_free(ss_segments *segments) {
 
 typedef struct {
   int32_t rank, process;
-  ss_ticket ticket;
-} card;
+  ss_shm_descriptor descriptor;
+} identity;
 
-/* Each rank puts its card in a segment. Finding it there shows that the system allows this, and
+/* Each rank puts its identity in a segment. Finding it there shows that the system allows this, and
  * that the process's number means the same to both ranks. */
-static bool finds_card(const card *other) {
-  ss_segment segment;
-  const bool found = map_other(other->process, other->ticket, &segment) &&
+static bool can_map(const identity *other) {
+  ss_shm_segment segment;
+  const bool found = map_other(other->process, other->descriptor, &segment) &&
                      memcmp(segment.address, other, sizeof *other) == 0;
   unmap(&segment);
   return found;
 }
 
-starsolve_status ss_handover_find_processes(const starsolve_context *context, int32_t **processes) {
+starsolve_status ss_shm_find_processes(const starsolve_context *context, int32_t **processes) {
   const ss_machine *machine = ss_runtime_machine();
   MPI_Comm host = MPI_COMM_NULL;
-  ss_segment segment = {.ticket.file = -1};
-  card *cards = NULL;
+  ss_shm_segment segment = {.descriptor.file = -1};
+  identity *identities = NULL;
   int neighbours = 0;
   *processes = NULL;
-  starsolve_status status = SS_NEW(cards, context->ranks);
+  starsolve_status status = SS_NEW(identities, context->ranks);
   SS_TRY(ss_ranks_agree(context, status ? status : SS_NEW_ZEROED(*processes, context->ranks)));
   int possible = machine->cpu_workers >= LEAST_WORKERS && machine->tasks_may_submit &&
-                 create_own(sizeof(card), &segment);
-  const card own = {context->rank, getpid(), segment.ticket};
+                 create_own(sizeof(identity), &segment);
+  const identity own = {context->rank, getpid(), segment.descriptor};
   if (possible)
     memcpy(segment.address, &own, sizeof own);
   MPI_Comm_split_type(context->communicator->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
   MPI_Comm_size(host, &neighbours);
-  MPI_Allgather(&own, sizeof own, MPI_BYTE, cards, sizeof own, MPI_BYTE, host);
-  for (const card *other = cards; other < cards + neighbours && possible; other++)
-    possible = finds_card(other);
+  MPI_Allgather(&own, sizeof own, MPI_BYTE, identities, sizeof own, MPI_BYTE, host);
+  for (const identity *other = identities; other < identities + neighbours && possible; other++)
+    possible = can_map(other);
   MPI_Allreduce(MPI_IN_PLACE, &possible, 1, MPI_INT, MPI_MIN, host);
   MPI_Comm_free(&host);
-  for (const card *other = cards; other < cards + neighbours && possible; other++)
+  for (const identity *other = identities; other < identities + neighbours && possible; other++)
     (*processes)[other->rank] = other->process;
 done:
   unmap(&segment);
-  ss_free(cards);
+  ss_free(identities);
   if (status) {
     ss_free(*processes);
     *processes = NULL;
@@ -132,96 +134,95 @@ done:
   return status;
 }
 
-static bool suits(const ss_segment *segment, const ss_handover *handover) {
-  if (segment->process != handover->process || segment->is_own != handover->sends)
+static bool is_reusable(const ss_shm_segment *segment, const ss_shm_copy *copy) {
+  if (segment->process != copy->process || segment->is_own != copy->sends)
     return false;
-  return handover->sends ? !segment->busy && segment->ticket.bytes >= handover->bytes
-                         : segment->ticket.inode == handover->ticket.inode;
+  return copy->sends ? !segment->busy && segment->descriptor.bytes >= copy->bytes
+                     : segment->descriptor.inode == copy->descriptor.inode;
 }
 
 /* Irregular messages share a few sizes of segment. */
-static int64_t room_for(const ss_handover *handover) {
-  int64_t bytes = handover->is_irregular ? 1 << 20 : handover->bytes;
-  while (bytes < handover->bytes)
+static int64_t segment_bytes(const ss_shm_copy *copy) {
+  int64_t bytes = copy->is_irregular ? 1 << 20 : copy->bytes;
+  while (bytes < copy->bytes)
     bytes *= 2;
   return bytes;
 }
 
-static ss_segment *add_segment(const ss_handover *handover) {
-  ss_segment *segment = NULL;
-  if (SS_NEW(segment, 1) ||
-      !(handover->sends ? create_own(room_for(handover), segment)
-                        : map_other(handover->process, handover->ticket, segment))) {
+static ss_shm_segment *add_segment(const ss_shm_copy *copy) {
+  ss_shm_segment *segment = NULL;
+  if (SS_NEW(segment, 1) || !(copy->sends ? create_own(segment_bytes(copy), segment)
+                                          : map_other(copy->process, copy->descriptor, segment))) {
     ss_free(segment);
     return NULL;
   }
-  segment->process = handover->process;
-  segment->next = handover->segments->first;
-  return handover->segments->first = segment;
+  segment->process = copy->process;
+  segment->next = copy->segments->first;
+  return copy->segments->first = segment;
 }
 
-static void take_segment(ss_handover *handover) {
-  pthread_mutex_lock(&handover->segments->mutex);
-  ss_segment *segment = handover->segments->first;
-  while (segment && !suits(segment, handover))
+static void take_segment(ss_shm_copy *copy) {
+  pthread_mutex_lock(&copy->segments->mutex);
+  ss_shm_segment *segment = copy->segments->first;
+  while (segment && !is_reusable(segment, copy))
     segment = segment->next;
-  if (segment || (segment = add_segment(handover))) {
+  if (segment || (segment = add_segment(copy))) {
     segment->busy = true;
-    handover->ticket = segment->ticket;
-    handover->shared = segment->address;
+    copy->descriptor = segment->descriptor;
+    copy->shared = segment->address;
   }
-  pthread_mutex_unlock(&handover->segments->mutex);
+  pthread_mutex_unlock(&copy->segments->mutex);
 }
 
-void ss_handover_finish(const ss_handover *handover, bool mapped) {
+void ss_shm_finish_copy(const ss_shm_copy *copy, bool mapped) {
   if (mapped)
-    ss_trace_note("sent %lld", (long long)handover->bytes);
-  pthread_mutex_lock(&handover->segments->mutex);
-  ss_segment *segment = handover->segments->first;
-  while (segment && segment->address != handover->shared)
+    ss_trace_note("sent %lld", (long long)copy->bytes);
+  pthread_mutex_lock(&copy->segments->mutex);
+  ss_shm_segment *segment = copy->segments->first;
+  while (segment && segment->address != copy->shared)
     segment = segment->next;
   if (segment)
     segment->busy = false;
-  if (segment && mapped && segment->ticket.file >= 0) {
-    close((int)segment->ticket.file);
-    segment->ticket.file = -1;
+  if (segment && mapped && segment->descriptor.file >= 0) {
+    close((int)segment->descriptor.file);
+    segment->descriptor.file = -1;
   }
-  pthread_mutex_unlock(&handover->segments->mutex);
+  pthread_mutex_unlock(&copy->segments->mutex);
 }
 
-static int32_t parts_of(const ss_handover *handover) {
-  return ss_parallel_parts(2 * (double)handover->bytes);
+static int32_t parts_of(const ss_shm_copy *copy) {
+  return ss_parallel_parts(2 * (double)copy->bytes);
 }
 
 static void copy_part(void *argument, int32_t part) {
-  const ss_handover *handover = argument;
-  const int64_t begin = ss_parallel_start(handover->bytes, parts_of(handover), part);
-  const int64_t end = ss_parallel_start(handover->bytes, parts_of(handover), part + 1);
-  char *own = handover->values + begin, *shared = handover->shared + begin;
-  memcpy(handover->sends ? shared : own, handover->sends ? own : shared, (size_t)(end - begin));
+  const ss_shm_copy *copy = argument;
+  const int64_t begin = ss_parallel_start(copy->bytes, parts_of(copy), part);
+  const int64_t end = ss_parallel_start(copy->bytes, parts_of(copy), part + 1);
+  char *own = copy->values + begin, *shared = copy->shared + begin;
+  memcpy(copy->sends ? shared : own, copy->sends ? own : shared, (size_t)(end - begin));
 }
 
 static void run(void *buffers[], void *argument) {
-  ss_handover *handover = argument;
+  ss_shm_copy *copy = argument;
   (void)buffers;
   ss_activity_task_started();
-  take_segment(handover);
-  ss_parallel_begin(handover->sequence, SS_TEAM_PERSISTENT);
-  if (handover->shared)
-    ss_parallel_for(parts_of(handover), copy_part, handover);
+  take_segment(copy);
+  ss_parallel_begin(copy->sequence, SS_TEAM_PERSISTENT);
+  if (copy->shared)
+    ss_parallel_for(parts_of(copy), copy_part, copy);
   ss_parallel_end();
 }
 
 static struct starpu_codelet codelet = {
     .where = STARPU_CPU, .cpu_funcs = {run}, .name = "handover", .color = 0xe08080};
 
-void ss_handover_submit(ss_handover *handover, void (*then)(void *), void *argument) {
+void ss_shm_submit_copy(ss_shm_copy *copy, void (*then)(void *), void *argument) {
   struct starpu_task *task = starpu_task_create();
   task->cl = &codelet;
-  task->cl_arg = handover;
+  task->cl_arg = copy;
   task->callback_func = then;
   task->callback_arg = argument;
-  task->priority = ss_clamp_priority(handover->is_irregular ? INT32_MAX : 1);
+  task->priority = ss_clamp_priority(copy->is_irregular ? INT32_MAX : 1);
   if (!ss_activity_submit(task))
     then(argument);
 }

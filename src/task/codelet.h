@@ -13,7 +13,7 @@ typedef struct ss_codelet {
   uint32_t colour;                                          /* 0xRRGGBB, in traces */
   void (*cpu)(const void *arguments, void *const *buffers); /* NULL if it only sets a GPU up */
   ss_device_function cuda;
-  bool teamed; /* on the cores it is short, or spreads itself with ss_parallel_for() */
+  bool teamed; /* on the cores it is short, or runs its loops with ss_parallel_for() */
   bool urgent; /* many short kernels that others wait for */
   /* Optional: whether the task has become pointless, and what to do when its results are there. */
   bool (*skip)(const void *arguments);

@@ -1,3 +1,5 @@
+/* Creates contexts, chooses between cores and GPUs for small operations, and reports progress
+ * and statistics. */
 #include "src/task/context.h"
 
 #include "src/base/clock.h"

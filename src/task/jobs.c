@@ -1,3 +1,4 @@
+/* Submits jobs as StarPU tasks, and runs their loops through ss_parallel_for(). */
 #include "src/task/jobs.h"
 
 #include "src/base/memory.h"

@@ -1,3 +1,5 @@
+/* Hands a task to StarPU with its buffers, workers and priority, and runs its codelet on the
+ * worker that StarPU picks. */
 #include "src/task/launch.h"
 
 #include "src/base/range.h"

@@ -1,4 +1,4 @@
-/* The inside of a task, for the two files that hand tasks to StarPU: task.c and program.c. */
+/* The inside of a task, and what task.c and program.c share to submit and run one. */
 #ifndef SS_TASK_LAUNCH_H
 #define SS_TASK_LAUNCH_H
 

@@ -1,3 +1,8 @@
+/* Shares the parts of a loop among CPU workers, without a lock.
+ *
+ * Each worker has a team, in which it publishes its running loop. The parts are divided into
+ * contiguous shares, each with an atomic cursor. A member empties its own share and then steals
+ * from the others'. The loop ends when the count of finished parts is complete. */
 #include "src/task/parallel.h"
 
 #include "src/base/clock.h"
@@ -17,9 +22,9 @@ enum { MOST_UNINVITED_PARTS = 96 };
 /* The bit of a loop that has a dynamic schedule: one share, from which all members take. */
 static const uint64_t dynamic = UINT64_C(1) << 31;
 
-/* A loop is known by its number, above that bit and its count of parts; a cursor has that number
- * above the parts taken from one member's share. Whoever advances a cursor therefore holds a part
- * of a loop that is still running, and only then reads its body. */
+/* `loop` packs a serial number (high 32 bits), that bit and the count of parts. A cursor packs a
+ * serial number and the parts taken from one share. A late member fails to advance a cursor, so one
+ * that succeeds holds a part of a loop that is still running, and only then reads its body. */
 typedef struct {
   alignas(CACHE_LINE) atomic_uint_fast64_t loop;
   atomic_uint_fast64_t epoch; /* counts the tasks that have invited helpers and ended */

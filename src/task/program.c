@@ -1,3 +1,5 @@
+/* Records submissions, fuses neighbouring tasks into groups, and replays each group as one
+ * StarPU task. */
 #include "src/task/program.h"
 
 #include "src/base/memory.h"

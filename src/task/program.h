@@ -1,4 +1,5 @@
-/* A program is a run of submissions, recorded once and then submitted any number of times.
+/* A program is a list of submissions, recorded once and then submitted any number of times, like a
+ * CUDA graph.
  *
  * Neighbouring steps of one block become a single StarPU task, which launches their kernels back to
  * back or keeps one team of cores. Submitting a program allocates nothing of ours, unless it is

@@ -1,3 +1,4 @@
+/* Counts a sequence's pending tasks, waits for them, and keeps their first failure. */
 #include "src/task/sequence.h"
 
 #include "src/base/clock.h"

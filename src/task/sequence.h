@@ -1,4 +1,5 @@
-/* A sequence is a set of tasks that can be waited for alone, and that fail together. */
+/* A sequence is a set of tasks that can be waited for alone, and that fail together, as in
+ * Chameleon. */
 #ifndef SS_TASK_SEQUENCE_H
 #define SS_TASK_SEQUENCE_H
 

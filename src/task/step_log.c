@@ -1,3 +1,4 @@
+/* Times the steps of a fused task, and writes them to the trace. */
 #include "src/task/step_log.h"
 
 #include "src/base/clock.h"

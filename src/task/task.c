@@ -1,3 +1,4 @@
+/* Builds a task from a codelet, its arguments and its slabs, and submits or records it. */
 #include "src/task/task.h"
 
 #include "src/base/memory.h"

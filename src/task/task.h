@@ -1,4 +1,4 @@
-/* Codelets and their tasks. A codelet's implementations see plain arguments and addresses. */
+/* Building and submitting a task: the door of this folder for codelets. */
 #ifndef SS_TASK_TASK_H
 #define SS_TASK_TASK_H
 

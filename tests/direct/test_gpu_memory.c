@@ -141,7 +141,7 @@ static void check_plans_for_gpus(tree *t) {
 
 static void check_arena(void) {
   const int64_t size = 1 << 26;
-  ss_extent extents[5] = {
+  ss_arena_extent extents[5] = {
       {.offset = 0, .size = size, .state = SS_EXTENT_DIRTY},
       {.offset = size, .size = size, .state = SS_EXTENT_DIRTY, .needed = true},
       {.offset = 2 * size, .size = size, .state = SS_EXTENT_DIRTY, .cold = true},

@@ -20,7 +20,7 @@ typedef struct {
   starsolve_context *shared;
   const stage *references;
   pthread_barrier_t *together;
-  int32_t seat, faults;
+  int32_t thread_number, faults;
 } player;
 
 /* All play the same story at once, and in a sweep then different ones. */
@@ -28,12 +28,14 @@ static void *play_all(void *argument) {
   player *self = argument;
   for (int32_t round = 0; round < (sweeps ? 10 : 1); round++)
     for (int32_t k = 0; k < SS_LENGTH(stories); k++) {
-      const int32_t index = (k + round * self->seat) % SS_LENGTH(stories);
+      const int32_t index = (k + round * self->thread_number) % SS_LENGTH(stories);
       if (round == 0)
         pthread_barrier_wait(self->together);
-      const stage s = perform(&stories[index], UNDISTURBED, self->device, self->shared, self->seat);
+      const stage s =
+          perform(&stories[index], UNDISTURBED, self->device, self->shared, self->thread_number);
       if (s.wrong || !agree(&s, &self->references[index])) {
-        tap_note("thread %d: %s %s", self->seat, stories[index].name, stories[index].options);
+        tap_note("thread %d: %s %s", self->thread_number, stories[index].name,
+                 stories[index].options);
         self->faults++;
       }
     }

@@ -85,12 +85,12 @@ static starsolve_status create_context(const char *device, starsolve_context **c
 }
 
 /* Plays a story on `shared` or, if that is NULL, on a context of its own, and destroys what it has
- * made. `seat` tells threads' files apart. */
+ * made. `thread_number` tells threads' files apart. */
 static stage perform(const story *plot, manner how, const char *device, starsolve_context *shared,
-                     int32_t seat) {
+                     int32_t thread_number) {
   stage result = {.how = how, .options = plot->options, .context = shared, .refused = "no call"};
   stage *s = &result;
-  snprintf(s->path, sizeof s->path, "%s/%d", folder, seat);
+  snprintf(s->path, sizeof s->path, "%s/%d", folder, thread_number);
   if (!shared)
     CALL(create_context(device, &s->context));
   plot->play(s);

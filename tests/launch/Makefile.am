@@ -1,10 +1,10 @@
 C_TESTS += tests/launch/test_cgroup tests/launch/test_fork tests/launch/test_openmp \
-  tests/launch/test_share
+  tests/launch/test_parallel tests/launch/test_share
 SCRIPT_TESTS += tests/launch/test_start.sh
 
 if HAVE_CUDA
 MOCK_CUDA = tests/launch/mock_cuda.c tests/launch/mock_cuda.h
-C_TESTS += tests/launch/test_gpus tests/launch/test_guest
+C_TESTS += tests/launch/test_gpus tests/launch/test_joined
 tests_launch_test_gpus_SOURCES = tests/launch/test_gpus.c $(MOCK_CUDA)
 if HAVE_MPI
 check_PROGRAMS += tests/launch/ranks_gpus

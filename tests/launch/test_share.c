@@ -18,13 +18,13 @@ static cpu_set_t cpus_of(uint32_t mask) {
 
 /* `expected` has the system's numbers of the workers' CPUs, the cores to keep busy, and whether the
  * workers are bound. */
-static void expect_cores(uint32_t mask, ss_fraction portion, int64_t quota, int32_t per_core,
+static void expect_cores(uint32_t mask, ss_fraction fraction, int64_t quota, int32_t per_core,
                          const char *expected, const char *name) {
-  ss_share share = {.local_ranks = portion.count, .cpus = cpus_of(mask)};
+  ss_share share = {.local_ranks = fraction.count, .cpus = cpus_of(mask)};
   uint32_t ids[STARPU_NMAXWORKERS];
   char found[256] = "";
   int length = 0;
-  ss_share_take_cores(&host, portion, quota, &share);
+  ss_share_take_cores(&host, fraction, quota, &share);
   const int32_t count = ss_share_list_cpus(&host, &share, per_core, ids);
   bool repeats = true;
   for (int32_t k = count; k < STARPU_NMAXWORKERS; k++)

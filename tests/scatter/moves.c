@@ -204,11 +204,11 @@ static void test_in_place(const setting *where) {
 }
 
 static void test_many_in_flight(const setting *where) {
-  enum { FLIGHTS = 9 };
+  enum { OPERATIONS = 9 };
   subject it = subject_create(where, DENSE, 500, 77);
   twin roots = twin_create(&it, it.graph.root_start, STARSOLVE_F64, 1, STARSOLVE_OP_SUM);
-  twin leaves[FLIGHTS];
-  for (int k = 0; k < FLIGHTS; k++) {
+  twin leaves[OPERATIONS];
+  for (int k = 0; k < OPERATIONS; k++) {
     leaves[k] = twin_create(&it, it.graph.place_start, STARSOLVE_F64, 1, STARSOLVE_OP_SUM);
     must(starsolve_forest_broadcast_begin(it.forest, (starsolve_op)(k % 2), 1, roots.vector,
                                           leaves[k].vector));
@@ -218,7 +218,7 @@ static void test_many_in_flight(const setting *where) {
       memcpy(array_at(&roots.model, root), &(double){k}, 8);
   }
   bool same = true;
-  for (int k = FLIGHTS; k-- > 0;) {
+  for (int k = OPERATIONS; k-- > 0;) {
     must(starsolve_forest_broadcast_end(it.forest, roots.vector, leaves[k].vector));
     same &= twin_settle(&leaves[k]);
   }

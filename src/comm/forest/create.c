@@ -1,4 +1,5 @@
-/* Forests from a caller's lists. */
+/* Creates star forests from a caller's lists of leaves. The model is PetscSF (Zhang, Brown,
+ * Balay and others). */
 #include "src/base/memory.h"
 #include "src/comm/forest/forest.h"
 #include "src/vector/indices.h"
@@ -6,7 +7,7 @@
 #include <inttypes.h>
 
 static starsolve_status sort_places(ss_forest_edge *leaves, int64_t count, int32_t base) {
-  SS_CHECK(ss_links_sort(leaves, count, SS_BY_TARGET));
+  SS_CHECK(ss_forest_sort_edges(leaves, count, SS_BY_TARGET));
   for (int64_t k = 1; k < count; k++)
     if (leaves[k].to == leaves[k - 1].to)
       return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
@@ -15,7 +16,7 @@ static starsolve_status sort_places(ss_forest_edge *leaves, int64_t count, int32
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_forest_from_links(starsolve_context *context, starsolve_status status,
+starsolve_status ss_forest_from_edges(starsolve_context *context, starsolve_status status,
                                       int64_t roots, int64_t places, ss_forest_edge *leaves,
                                       int64_t count, int32_t base, starsolve_forest **forest) {
   starsolve_forest *made = NULL;
@@ -121,7 +122,7 @@ static starsolve_status create(starsolve_context *context, starsolve_status stat
   SS_CHECK(ss_ranks_starts(context, status, given->roots, &starts));
   status = read_leaves(given, starts, context->ranks, &leaves);
   ss_free(starts);
-  return ss_forest_from_links(context, status, given->roots, given->places, leaves, given->leaves,
+  return ss_forest_from_edges(context, status, given->roots, given->places, leaves, given->leaves,
                               ss_index_base(given->flags), forest);
 }
 
@@ -161,10 +162,16 @@ starsolve_status ss_forest_of_ghosts(starsolve_context *context, starsolve_statu
   return create(context, status, &given, forest);
 }
 
+starsolve_status ss_scatter_open(starsolve_forest *forest, starsolve_status status,
+                                 starsolve_scalar scalar, int64_t block, ss_place place,
+                                 const ss_cut *roots, const ss_cut *leaves, ss_scatter **scatter) {
+  return ss_scatter_open_graph(forest->graph, status, scalar, block, place, roots, leaves, scatter);
+}
+
 starsolve_status starsolve_forest_destroy(starsolve_forest *forest) {
   if (!forest || ss_process_is_inherited())
     return STARSOLVE_SUCCESS;
-  ss_lanes_destroy(forest);
+  ss_forest_destroy_links(forest);
   ss_graph_release(forest->graph);
   ss_free(forest);
   return STARSOLVE_SUCCESS;

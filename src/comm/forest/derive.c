@@ -1,4 +1,4 @@
-/* Forests made from others. */
+/* Composes, inverts and restricts star forests. */
 #include "src/base/memory.h"
 #include "src/comm/forest/forest.h"
 #include "src/vector/indices.h"
@@ -7,8 +7,8 @@
 #include <string.h>
 
 /* Gives each leaf, in the order of ss_graph_list_leaves(), the item of its root. Collective. */
-static starsolve_status ask_roots(const ss_forest_graph *graph, starsolve_status status,
-                                  const void *items, size_t size, ss_by_rank *answers) {
+static starsolve_status broadcast_items(const ss_forest_graph *graph, starsolve_status status,
+                                        const void *items, size_t size, ss_by_rank *answers) {
   const ss_forest_side *roots = &graph->sides[SS_ROOTS];
   const int64_t count = ss_graph_edges(graph, SS_ROOTS);
   char *sent = NULL;
@@ -22,7 +22,7 @@ static starsolve_status ask_roots(const ss_forest_graph *graph, starsolve_status
   return status;
 }
 
-/* For each place of `first`, its leaf, or a link with a negative group. */
+/* For each place of `first`, its leaf, or an edge with a negative group. */
 static starsolve_status tabulate(const ss_forest_graph *first, const ss_forest_graph *second,
                                  ss_forest_edge **table) {
   const int64_t places = first->sides[SS_LEAVES].size;
@@ -56,7 +56,7 @@ starsolve_status starsolve_forest_compose(const starsolve_forest *first,
       context, second ? tabulate(first->graph, second->graph, &table)
                       : SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: second is NULL", __func__));
   if (!status)
-    status = ask_roots(second->graph, status, table, sizeof *table, &answers);
+    status = broadcast_items(second->graph, status, table, sizeof *table, &answers);
   ss_free(table);
   SS_CHECK(status);
   const ss_forest_side *places = &second->graph->sides[SS_LEAVES];
@@ -66,7 +66,7 @@ starsolve_status starsolve_forest_compose(const starsolve_forest *first,
     if (leaves[q].group >= 0)
       leaves[count++] = (ss_forest_edge){leaves[q].from, places->index[q], leaves[q].group};
   ss_free(answers.start);
-  return ss_forest_from_links(context, status, first->graph->sides[SS_ROOTS].size, places->size,
+  return ss_forest_from_edges(context, status, first->graph->sides[SS_ROOTS].size, places->size,
                               leaves, count, 0, composed);
 }
 
@@ -100,7 +100,7 @@ starsolve_status starsolve_forest_invert(const starsolve_forest *forest,
     for (int64_t q = roots->start[rank]; q < roots->start[rank + 1]; q++)
       leaves[q] = (ss_forest_edge){((const int32_t *)far.items)[q], roots->index[q], rank};
   ss_by_rank_free(&far);
-  return ss_forest_from_links(graph->context, status, places->size, roots->size, leaves, count, 0,
+  return ss_forest_from_edges(graph->context, status, places->size, roots->size, leaves, count, 0,
                               inverse);
 }
 
@@ -128,7 +128,7 @@ static starsolve_status keep(const ss_forest_graph *graph, int32_t side, int64_t
   starsolve_status status = mark(count, given, flags, graph->sides[side].size,
                                  side == SS_ROOTS ? "roots" : "places", &marks);
   if (side == SS_ROOTS) {
-    const starsolve_status asked = ask_roots(graph, status, marks, sizeof *marks, &answers);
+    const starsolve_status asked = broadcast_items(graph, status, marks, sizeof *marks, &answers);
     status = asked ? asked : status;
   }
   if (!status)
@@ -138,7 +138,7 @@ static starsolve_status keep(const ss_forest_graph *graph, int32_t side, int64_t
       leaves[kept++] = leaves[q];
   ss_free(marks);
   ss_by_rank_free(&answers);
-  return ss_forest_from_links(graph->context, status, graph->sides[SS_ROOTS].size,
+  return ss_forest_from_edges(graph->context, status, graph->sides[SS_ROOTS].size,
                               graph->sides[SS_LEAVES].size, leaves, kept, 0, restricted);
 }
 

@@ -69,8 +69,8 @@ starsolve_status starsolve_vector_create_local_view(starsolve_vector *vector,
   return ss_vector_view(&all, local->layout, view);
 }
 
-static starsolve_status take_step(starsolve_vector *vector, ss_errand_kind kind, starsolve_op op,
-                                  bool begins) {
+static starsolve_status begin_or_end(starsolve_vector *vector, ss_forest_call kind, starsolve_op op,
+                                     bool begins) {
   const char *name =
       kind == SS_BROADCAST ? "starsolve_vector_update_ghosts" : "starsolve_vector_reduce_ghosts";
   if (!vector)
@@ -80,7 +80,7 @@ static starsolve_status take_step(starsolve_vector *vector, ss_errand_kind kind,
   if (status)
     return ss_ranks_agree(vector->context, status);
   const ghosting *ghosts = vector->attachment;
-  const ss_errand errand = {
+  const ss_forest_operation operation = {
       .kind = kind,
       .op = op,
       .block = 1,
@@ -89,22 +89,22 @@ static starsolve_status take_step(starsolve_vector *vector, ss_errand_kind kind,
   status = ss_op_check(op, vector->scalar, 1);
   if (!status)
     status = ss_vector_check_free(vector, "the vector", true);
-  return begins ? ss_errand_begin(ghosts->forest, status, &errand)
-                : ss_errand_end(ghosts->forest, status, &errand, name);
+  return begins ? ss_forest_begin(ghosts->forest, status, &operation)
+                : ss_forest_end(ghosts->forest, status, &operation, name);
 }
 
 starsolve_status starsolve_vector_update_ghosts_begin(starsolve_vector *vector) {
-  return take_step(vector, SS_BROADCAST, STARSOLVE_OP_REPLACE, true);
+  return begin_or_end(vector, SS_BROADCAST, STARSOLVE_OP_REPLACE, true);
 }
 
 starsolve_status starsolve_vector_update_ghosts_end(starsolve_vector *vector) {
-  return take_step(vector, SS_BROADCAST, STARSOLVE_OP_REPLACE, false);
+  return begin_or_end(vector, SS_BROADCAST, STARSOLVE_OP_REPLACE, false);
 }
 
 starsolve_status starsolve_vector_reduce_ghosts_begin(starsolve_vector *vector, starsolve_op op) {
-  return take_step(vector, SS_REDUCE, op, true);
+  return begin_or_end(vector, SS_REDUCE, op, true);
 }
 
 starsolve_status starsolve_vector_reduce_ghosts_end(starsolve_vector *vector) {
-  return take_step(vector, SS_REDUCE, STARSOLVE_OP_REPLACE, false);
+  return begin_or_end(vector, SS_REDUCE, STARSOLVE_OP_REPLACE, false);
 }

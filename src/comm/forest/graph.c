@@ -1,3 +1,4 @@
+/* Builds the roots' side of a star forest from the leaves' side, by one all-to-all exchange. */
 #include "src/comm/forest/graph.h"
 
 #include "src/base/memory.h"
@@ -21,7 +22,7 @@ static starsolve_status allocate(starsolve_context *context, int64_t roots, int6
 static starsolve_status set_leaves(ss_forest_graph *graph, ss_forest_edge *leaves, int64_t count) {
   const ss_forest_side *side = &graph->sides[SS_LEAVES];
   SS_CHECK(SS_NEW(graph->root_index, count));
-  SS_CHECK(ss_links_sort(leaves, count, SS_BY_GROUP));
+  SS_CHECK(ss_forest_sort_edges(leaves, count, SS_BY_GROUP));
   for (int64_t q = 0; q < count; q++) {
     side->start[leaves[q].group + 1]++;
     side->index[q] = leaves[q].to;

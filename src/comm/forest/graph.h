@@ -2,7 +2,7 @@
 #ifndef SS_COMM_FOREST_GRAPH_H
 #define SS_COMM_FOREST_GRAPH_H
 
-#include "src/comm/forest/links.h"
+#include "src/comm/forest/edges.h"
 #include "src/comm/ranks.h"
 
 /* The edges shared with rank r are start[r] to start[r+1] - 1, in the order of their leaves'
@@ -35,7 +35,7 @@ starsolve_status ss_graph_create(starsolve_context *context, starsolve_status st
                                  ss_forest_graph **graph);
 
 /* The same leaves, each tied to a slot of its own: those of root 0 by rank and place, then those of
- * root 1, and so on. Not collective. */
+ * root 1, and so on. PetscSF calls this the multi-SF. Not collective. */
 starsolve_status ss_graph_create_slots(const ss_forest_graph *graph, ss_forest_graph **slots);
 
 ss_forest_graph *ss_graph_retain(ss_forest_graph *graph);
@@ -44,7 +44,7 @@ void ss_graph_release(ss_forest_graph *graph);
 /* The number of leaves of each root, and a 0 after them. The caller frees it. */
 starsolve_status ss_graph_count_degrees(const ss_forest_graph *graph, int32_t **degrees);
 
-/* A link for each leaf, by rank. The caller frees them. */
+/* An edge for each leaf, by rank. The caller frees them. */
 starsolve_status ss_graph_list_leaves(const ss_forest_graph *graph, ss_forest_edge **leaves);
 
 #endif

@@ -51,43 +51,44 @@ static const char *const calls[] = {[SS_BROADCAST] = "starsolve_forest_broadcast
                                     [SS_GATHER] = "starsolve_forest_gather",
                                     [SS_SCATTER] = "starsolve_forest_scatter"};
 
-static bool has_slots(ss_errand_kind kind) {
+static bool has_slots(ss_forest_call kind) {
   return kind == SS_GATHER || kind == SS_SCATTER;
 }
 
-static const char *roots_name(ss_errand_kind kind) {
+static const char *roots_name(ss_forest_call kind) {
   return has_slots(kind) ? "gathered" : "roots";
 }
 
 static starsolve_status describe(const starsolve_vector *roots, const starsolve_vector *leaves,
-                                 const starsolve_vector *fetched, ss_errand *errand) {
-  const char *missing = !roots                                 ? roots_name(errand->kind)
-                        : !leaves                              ? "leaves"
-                        : !fetched && errand->kind == SS_FETCH ? "fetched"
-                                                               : NULL;
+                                 const starsolve_vector *fetched, ss_forest_operation *operation) {
+  const char *missing = !roots                                    ? roots_name(operation->kind)
+                        : !leaves                                 ? "leaves"
+                        : !fetched && operation->kind == SS_FETCH ? "fetched"
+                                                                  : NULL;
   if (missing)
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: %s is NULL", calls[errand->kind], missing);
-  errand->roots = *roots;
-  errand->leaves = *leaves;
+    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: %s is NULL", calls[operation->kind], missing);
+  operation->roots = *roots;
+  operation->leaves = *leaves;
   if (fetched) {
-    errand->fetched = *fetched;
+    operation->fetched = *fetched;
     SS_CHECK(ss_vector_check_free(fetched, "fetched", true));
   }
-  if (ss_errand_goes_to_leaves(errand))
+  if (ss_goes_to_leaves(operation))
     return ss_vector_check_free(leaves, "leaves", true);
-  return ss_vector_check_free(roots, roots_name(errand->kind), true);
+  return ss_vector_check_free(roots, roots_name(operation->kind), true);
 }
 
-static starsolve_status check_vector(const starsolve_context *context, const ss_errand *errand,
+static starsolve_status check_vector(const starsolve_context *context,
+                                     const ss_forest_operation *operation,
                                      const starsolve_vector *vector, const char *name,
                                      int64_t count, bool may_be_longer) {
   if (vector->context != context && vector->context != context->self)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s belongs to another context than the forest",
                     name);
-  const int64_t rows = count * errand->block;
-  return ss_vector_check_shape(vector, name, errand->roots.scalar,
+  const int64_t rows = count * operation->block;
+  return ss_vector_check_shape(vector, name, operation->roots.scalar,
                                may_be_longer ? SS_MAX(rows, vector->rows) : rows,
-                               errand->roots.columns);
+                               operation->roots.columns);
 }
 
 /* Columns go one by one, so one that is written must not be read as another. */
@@ -107,43 +108,45 @@ static starsolve_status check_columns(const starsolve_vector *a, const starsolve
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status check(const ss_forest_graph *graph, const ss_errand *errand,
+static starsolve_status check(const ss_forest_graph *graph, const ss_forest_operation *operation,
                               bool is_one_vector) {
   const int64_t places = graph->sides[SS_LEAVES].size;
   const int64_t roots =
-      has_slots(errand->kind) ? ss_graph_edges(graph, SS_ROOTS) : graph->sides[SS_ROOTS].size;
-  SS_CHECK(ss_op_check(errand->op, errand->roots.scalar, errand->block));
-  SS_CHECK(check_vector(graph->context, errand, &errand->roots, roots_name(errand->kind), roots,
-                        is_one_vector));
-  SS_CHECK(check_vector(graph->context, errand, &errand->leaves, "leaves", places, is_one_vector));
-  SS_CHECK(check_columns(&errand->roots, &errand->leaves));
-  if (errand->kind != SS_FETCH)
+      has_slots(operation->kind) ? ss_graph_edges(graph, SS_ROOTS) : graph->sides[SS_ROOTS].size;
+  SS_CHECK(ss_op_check(operation->op, operation->roots.scalar, operation->block));
+  SS_CHECK(check_vector(graph->context, operation, &operation->roots, roots_name(operation->kind),
+                        roots, is_one_vector));
+  SS_CHECK(
+      check_vector(graph->context, operation, &operation->leaves, "leaves", places, is_one_vector));
+  SS_CHECK(check_columns(&operation->roots, &operation->leaves));
+  if (operation->kind != SS_FETCH)
     return STARSOLVE_SUCCESS;
-  SS_CHECK(check_vector(graph->context, errand, &errand->fetched, "fetched", places,
-                        errand->fetched.rows == errand->leaves.rows));
-  if (ss_vectors_overlap(&errand->fetched, &errand->roots))
+  SS_CHECK(check_vector(graph->context, operation, &operation->fetched, "fetched", places,
+                        operation->fetched.rows == operation->leaves.rows));
+  if (ss_vectors_overlap(&operation->fetched, &operation->roots))
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "fetched overlaps roots; give it rows of its own");
-  return check_columns(&errand->fetched, &errand->leaves);
+  return check_columns(&operation->fetched, &operation->leaves);
 }
 
-static starsolve_status begin(starsolve_forest *forest, ss_errand_kind kind, starsolve_op op,
+static starsolve_status begin(starsolve_forest *forest, ss_forest_call kind, starsolve_op op,
                               int64_t block, const starsolve_vector *roots,
                               const starsolve_vector *leaves, const starsolve_vector *fetched) {
   if (!forest)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s_begin: forest is NULL", calls[kind]);
-  ss_errand errand = {.kind = kind, .op = op, .block = block};
-  const starsolve_status status = describe(roots, leaves, fetched, &errand);
-  return ss_errand_begin(forest, status ? status : check(forest->graph, &errand, roots == leaves),
-                         &errand);
+  ss_forest_operation operation = {.kind = kind, .op = op, .block = block};
+  const starsolve_status status = describe(roots, leaves, fetched, &operation);
+  return ss_forest_begin(
+      forest, status ? status : check(forest->graph, &operation, roots == leaves), &operation);
 }
 
-static starsolve_status end(starsolve_forest *forest, ss_errand_kind kind,
+static starsolve_status end(starsolve_forest *forest, ss_forest_call kind,
                             const starsolve_vector *roots, const starsolve_vector *leaves,
                             const starsolve_vector *fetched) {
   if (!forest)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s_end: forest is NULL", calls[kind]);
-  ss_errand errand = {.kind = kind};
-  return ss_errand_end(forest, describe(roots, leaves, fetched, &errand), &errand, calls[kind]);
+  ss_forest_operation operation = {.kind = kind};
+  return ss_forest_end(forest, describe(roots, leaves, fetched, &operation), &operation,
+                       calls[kind]);
 }
 
 starsolve_status starsolve_forest_broadcast_begin(starsolve_forest *forest, starsolve_op op,

@@ -1,3 +1,5 @@
+/* Groups a star forest's edges by neighbouring rank and by block, into index lists for packing,
+ * unpacking and local moves. */
 #include "src/comm/forest/plan.h"
 
 #include "src/base/memory.h"
@@ -12,49 +14,49 @@ static int32_t block_of(const ss_cut *cut, int64_t row) {
 }
 
 /* An end that is one run needs no list. */
-static starsolve_status fill_route(ss_pool *pool, const ss_forest_edge *links, int64_t count,
+static starsolve_status fill_route(ss_pool *pool, const ss_forest_edge *edges, int64_t count,
                                    ss_forest_route *route) {
-  ss_edges edges = {count, {links[0].from, false}, {links[0].to, false}, false};
+  ss_edges ends = {count, {edges[0].from, false}, {edges[0].to, false}, false};
   for (int64_t q = 1; q < count; q++) {
-    edges.from.listed |= links[q].from != links[0].from + q;
-    edges.to.listed |= links[q].to != links[0].to + q;
-    edges.repeats |= links[q].to == links[q - 1].to;
+    ends.from.listed |= edges[q].from != edges[0].from + q;
+    ends.to.listed |= edges[q].to != edges[0].to + q;
+    ends.repeats |= edges[q].to == edges[q - 1].to;
   }
-  if (edges.from.listed)
-    edges.from.first = 0;
-  if (edges.to.listed)
-    edges.to.first = edges.from.listed ? count : 0;
-  route->edges = edges;
-  const int64_t entries = count * (edges.from.listed + edges.to.listed);
+  if (ends.from.listed)
+    ends.from.first = 0;
+  if (ends.to.listed)
+    ends.to.first = ends.from.listed ? count : 0;
+  route->edges = ends;
+  const int64_t entries = count * (ends.from.listed + ends.to.listed);
   if (entries == 0)
     return STARSOLVE_SUCCESS;
   SS_CHECK(SS_NEW(route->list, entries));
-  for (int64_t q = 0; q < count && edges.from.listed; q++)
-    route->list[q] = links[q].from;
-  for (int64_t q = 0; q < count && edges.to.listed; q++)
-    route->list[edges.to.first + q] = links[q].to;
+  for (int64_t q = 0; q < count && ends.from.listed; q++)
+    route->list[q] = edges[q].from;
+  for (int64_t q = 0; q < count && ends.to.listed; q++)
+    route->list[ends.to.first + q] = edges[q].to;
   route->slab = ss_slab_create(pool, entries * (int64_t)sizeof(int32_t), route->list);
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_routes_create(ss_pool *pool, ss_forest_edge *links, int64_t count,
+starsolve_status ss_routes_create(ss_pool *pool, ss_forest_edge *edges, int64_t count,
                                   const ss_cut *from, const ss_cut *to, ss_routes *routes) {
   SS_CHECK(SS_NEW(routes->routes, SS_MIN(count, (int64_t)from->blocks * to->blocks)));
-  for (ss_forest_edge *link = links; link < links + count; link++) {
-    const int32_t source = block_of(from, link->from), target = block_of(to, link->to);
-    *link =
-        (ss_forest_edge){(int32_t)(link->from - from->start[source]),
-                         (int32_t)(link->to - to->start[target]), target * from->blocks + source};
+  for (ss_forest_edge *edge = edges; edge < edges + count; edge++) {
+    const int32_t source = block_of(from, edge->from), target = block_of(to, edge->to);
+    *edge =
+        (ss_forest_edge){(int32_t)(edge->from - from->start[source]),
+                         (int32_t)(edge->to - to->start[target]), target * from->blocks + source};
   }
-  SS_CHECK(ss_links_sort(links, count, SS_BY_TARGET));
-  SS_CHECK(ss_links_sort(links, count, SS_BY_GROUP));
+  SS_CHECK(ss_forest_sort_edges(edges, count, SS_BY_TARGET));
+  SS_CHECK(ss_forest_sort_edges(edges, count, SS_BY_GROUP));
   for (int64_t begin = 0, end = 0; begin < count; begin = end) {
-    const int32_t group = links[begin].group;
-    while (end < count && links[end].group == group)
+    const int32_t group = edges[begin].group;
+    while (end < count && edges[end].group == group)
       end++;
     ss_forest_route *route = &routes->routes[routes->count++];
     *route = (ss_forest_route){.source = group % from->blocks, .target = group / from->blocks};
-    SS_CHECK(fill_route(pool, links + begin, end - begin, route));
+    SS_CHECK(fill_route(pool, edges + begin, end - begin, route));
   }
   return STARSOLVE_SUCCESS;
 }
@@ -112,7 +114,7 @@ static starsolve_status count_written(const ss_forest_graph *graph, int32_t whic
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status plan_side(ss_forest_plan *plan, int32_t which, ss_forest_edge *links) {
+static starsolve_status plan_side(ss_forest_plan *plan, int32_t which, ss_forest_edge *edges) {
   const ss_forest_graph *graph = plan->graph;
   const ss_forest_side *side = &graph->sides[which], *other = &graph->sides[!which];
   ss_side_plan *own = &plan->sides[which];
@@ -126,24 +128,24 @@ static starsolve_status plan_side(ss_forest_plan *plan, int32_t which, ss_forest
     ss_peer *peer = &own->peers[p];
     peer->packed_at = count;
     for (int64_t q = 0; q < peer->count && !(plan->sends_in_place && peer->block >= 0); q++) {
-      links[count] = (ss_forest_edge){side->index[side->start[peer->rank] + q], count, 0};
+      edges[count] = (ss_forest_edge){side->index[side->start[peer->rank] + q], count, 0};
       count++;
     }
   }
-  SS_CHECK(ss_routes_create(pool, links, count, &own->cut, &buffer, &own->pack));
+  SS_CHECK(ss_routes_create(pool, edges, count, &own->cut, &buffer, &own->pack));
 
   count = 0;
   for (int32_t p = 0; p < own->peer_count; p++)
     for (int64_t q = 0; q < own->peers[p].count; q++, count++)
-      links[count] = (ss_forest_edge){count, side->index[side->start[own->peers[p].rank] + q], 0};
-  SS_CHECK(ss_routes_create(pool, links, count, &buffer, &own->cut, &own->unpack));
+      edges[count] = (ss_forest_edge){count, side->index[side->start[own->peers[p].rank] + q], 0};
+  SS_CHECK(ss_routes_create(pool, edges, count, &buffer, &own->cut, &own->unpack));
 
   const int32_t rank = graph->context->rank;
   count = (int32_t)(side->start[rank + 1] - side->start[rank]);
   for (int32_t q = 0; q < count; q++)
-    links[q] = (ss_forest_edge){other->index[other->start[rank] + q],
+    edges[q] = (ss_forest_edge){other->index[other->start[rank] + q],
                                 side->index[side->start[rank] + q], 0};
-  return ss_routes_create(pool, links, count, &plan->sides[!which].cut, &own->cut, &own->local);
+  return ss_routes_create(pool, edges, count, &plan->sides[!which].cut, &own->cut, &own->local);
 }
 
 static void destroy(ss_forest_plan *plan) {
@@ -161,17 +163,17 @@ static starsolve_status create(ss_forest_graph *graph, const ss_cut cuts[2], boo
                                ss_forest_plan **plan) {
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_forest_plan *made = NULL;
-  ss_forest_edge *links = NULL;
+  ss_forest_edge *edges = NULL;
   SS_TRY(SS_NEW(made, 1));
   *made = (ss_forest_plan){
       graph->plans, graph, 0, sends_in_place, {{.cut = cuts[0]}, {.cut = cuts[1]}}};
-  SS_TRY(SS_NEW(links, SS_MAX(ss_graph_edges(graph, SS_ROOTS), ss_graph_edges(graph, SS_LEAVES))));
+  SS_TRY(SS_NEW(edges, SS_MAX(ss_graph_edges(graph, SS_ROOTS), ss_graph_edges(graph, SS_LEAVES))));
   for (int32_t which = 0; which < 2; which++)
-    SS_TRY(plan_side(made, which, links));
+    SS_TRY(plan_side(made, which, edges));
   ss_graph_retain(graph);
   *plan = graph->plans = made;
 done:
-  ss_free(links);
+  ss_free(edges);
   if (status)
     destroy(made);
   return status;

@@ -1,5 +1,5 @@
 /* A graph cut into blocks: which edges each task takes, and which messages go, in both directions.
- * It counts roots and places, so it suits every type and block size. */
+ * It counts roots and places, so it serves every type and block size. */
 #ifndef SS_COMM_FOREST_PLAN_H
 #define SS_COMM_FOREST_PLAN_H
 
@@ -55,8 +55,8 @@ starsolve_status ss_plan_take(ss_forest_graph *graph, const ss_cut cuts[2], bool
 /* The last one waits for the plan's tasks. NULL does nothing. */
 void ss_plan_release(ss_forest_plan *plan);
 
-/* Routes for links between two cuts, which it reorders. After a failure they must be freed too. */
-starsolve_status ss_routes_create(ss_pool *pool, ss_forest_edge *links, int64_t count,
+/* Routes for edges between two cuts, which it reorders. After a failure they must be freed too. */
+starsolve_status ss_routes_create(ss_pool *pool, ss_forest_edge *edges, int64_t count,
                                   const ss_cut *from, const ss_cut *to, ss_routes *routes);
 void ss_routes_free(ss_routes *routes);
 

@@ -1,4 +1,4 @@
-/* What a forest tells about itself. */
+/* Gives the caller the sizes, the edges and the degrees of a star forest. */
 #include "src/base/memory.h"
 #include "src/comm/forest/forest.h"
 #include "src/vector/indices.h"
@@ -25,7 +25,7 @@ starsolve_status starsolve_forest_get_graph(const starsolve_forest *forest, uint
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_forest_edge *leaves = NULL;
   SS_TRY(ss_graph_list_leaves(forest->graph, &leaves));
-  SS_TRY(ss_links_sort(leaves, count, SS_BY_TARGET));
+  SS_TRY(ss_forest_sort_edges(leaves, count, SS_BY_TARGET));
   SS_TRY(ss_indices_export(&leaves->to, stride, count, flags, leaf_place));
   SS_TRY(ss_indices_export(&leaves->group, stride, count, 0, root_rank));
   SS_TRY(ss_indices_export(&leaves->from, stride, count, flags, root_index));

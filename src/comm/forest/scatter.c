@@ -1,7 +1,10 @@
-/* A begin packs, starts the messages and moves what stays on the rank; an end unpacks. */
+/* Computes target = target op source along the edges of a star forest. A begin packs, starts the
+ * messages and moves what stays on the rank; an end unpacks. */
+#include "src/comm/forest/scatter.h"
+
 #include "src/base/memory.h"
 #include "src/comm/channel.h"
-#include "src/comm/forest/forest.h"
+#include "src/comm/forest/plan.h"
 
 #include <inttypes.h>
 
@@ -22,7 +25,7 @@ struct ss_scatter {
   buffers sides[2];
   ss_channel *channel;
   ss_transfer *transfers;
-  /* The operation in flight. */
+  /* The operation in progress. */
   int32_t to;
   starsolve_op op;
   bool unpacks;
@@ -107,12 +110,6 @@ starsolve_status ss_scatter_open_graph(ss_forest_graph *graph, starsolve_status 
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_scatter_open(starsolve_forest *forest, starsolve_status status,
-                                 starsolve_scalar scalar, int64_t block, ss_place place,
-                                 const ss_cut *roots, const ss_cut *leaves, ss_scatter **scatter) {
-  return ss_scatter_open_graph(forest->graph, status, scalar, block, place, roots, leaves, scatter);
-}
-
 void ss_scatter_close(ss_scatter *scatter) {
   if (!scatter)
     return;
@@ -148,10 +145,10 @@ static int64_t block_bytes(const ss_scatter *scatter, int32_t side, int32_t bloc
   return ss_cut_rows(&scatter->plan->sides[side].cut, block) * scatter->unit;
 }
 
-typedef enum { APART, IN_ONE_SLAB, OVERLAPPING } nearness;
+typedef enum { APART, IN_ONE_SLAB, OVERLAPPING } aliasing;
 
-static nearness nearness_to(const ss_scatter *scatter, const ss_column *source) {
-  nearness found = APART;
+static aliasing find_aliasing(const ss_scatter *scatter, const ss_column *source) {
+  aliasing found = APART;
   for (int32_t s = 0; s < source->cut.blocks; s++)
     for (int32_t t = 0; t < scatter->target.cut.blocks; t++) {
       const ss_span a = source->spans[s], b = scatter->target.spans[t];
@@ -214,8 +211,8 @@ static starsolve_status pack(const ss_scatter *scatter, ss_queue queue, const ss
   return STARSOLVE_SUCCESS;
 }
 
-/* Values pass through a stage on their way to another block, so that no block leaves its GPU, and
- * where they could be overwritten before they are read. */
+/* Values pass through a staging buffer on their way to another block, so that no block leaves its
+ * GPU, and where they could be overwritten before they are read. */
 static starsolve_status move_locally(ss_scatter *scatter, ss_queue queue, const ss_column *source,
                                      bool overlaps) {
   const ss_routes *routes = &scatter->plan->sides[scatter->to].local;
@@ -244,9 +241,9 @@ static starsolve_status move_locally(ss_scatter *scatter, ss_queue queue, const 
 
 /* A message that arrives in place holds its slab on the host. So the slab must not have the source
  * too, which other tasks may want meanwhile, nor anything to be fetched from a GPU. */
-static bool can_receive_in_place(const ss_scatter *scatter, nearness near) {
+static bool can_receive_in_place(const ss_scatter *scatter, aliasing alias) {
   const ss_side_plan *plan = &scatter->plan->sides[scatter->to];
-  bool can = plan->receives_in_place && scatter->op == STARSOLVE_OP_REPLACE && near == APART;
+  bool can = plan->receives_in_place && scatter->op == STARSOLVE_OP_REPLACE && alias == APART;
   for (int32_t p = 0; p < plan->peer_count && can && scatter->place != SS_ON_CPU; p++)
     can = plan->local.count == 0 && !scatter->target.spans[plan->peers[p].block].partial;
   return can;
@@ -282,9 +279,9 @@ starsolve_status ss_scatter_begin(ss_scatter *scatter, ss_queue queue, ss_direct
   scatter->to = direction == SS_TO_LEAVES ? SS_LEAVES : SS_ROOTS;
   scatter->op = op;
   scatter->target = *target;
-  const nearness near = nearness_to(scatter, source);
-  mark_droppable(scatter, op == STARSOLVE_OP_REPLACE && near == APART);
-  const bool in_place = can_receive_in_place(scatter, near);
+  const aliasing alias = find_aliasing(scatter, source);
+  mark_droppable(scatter, op == STARSOLVE_OP_REPLACE && alias == APART);
+  const bool in_place = can_receive_in_place(scatter, alias);
   scatter->unpacks = !in_place;
 
   /* Local moves overlap the messages, unless they would have to wait for them. */
@@ -302,7 +299,7 @@ starsolve_status ss_scatter_begin(ss_scatter *scatter, ss_queue queue, ss_direct
     status = status ? status : sent;
   }
   if (!status && !in_place)
-    status = move_locally(scatter, queue, source, near == OVERLAPPING);
+    status = move_locally(scatter, queue, source, alias == OVERLAPPING);
   scatter->unpacks &= !status;
   return status;
 }

@@ -1,4 +1,5 @@
-/* A forest at work, for graph code: it moves values between columns, across blocks and ranks. */
+/* A scatter, like PETSc's VecScatter, moves values between columns along a star forest, across
+ * blocks and ranks. It is the door of this folder. */
 #ifndef SS_COMM_FOREST_SCATTER_H
 #define SS_COMM_FOREST_SCATTER_H
 
@@ -23,6 +24,17 @@ typedef struct ss_scatter ss_scatter;
 starsolve_status ss_scatter_open(starsolve_forest *forest, starsolve_status status,
                                  starsolve_scalar scalar, int64_t block, ss_place place,
                                  const ss_cut *roots, const ss_cut *leaves, ss_scatter **scatter);
+/* ss_scatter_open() for a graph. */
+struct ss_forest_graph;
+starsolve_status ss_scatter_open_graph(struct ss_forest_graph *graph, starsolve_status status,
+                                       starsolve_scalar scalar, int64_t block, ss_place place,
+                                       const ss_cut *roots, const ss_cut *leaves,
+                                       ss_scatter **scatter);
+
+/* Changes the place between two operations, if there is memory for that. Not
+ * collective. */
+void ss_scatter_relocate(ss_scatter *scatter, ss_place place);
+
 /* Waits for its tasks and messages. Not collective. NULL does nothing. */
 void ss_scatter_close(ss_scatter *scatter);
 

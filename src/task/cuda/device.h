@@ -45,7 +45,7 @@ void ss_device_get_name(uint32_t worker, char *name, size_t size);
 /* The GPUs that CUDA shows, also before StarPU starts. */
 int32_t ss_device_count(void);
 
-/* Before StarPU starts: whether it would find room on CUDA's GPU `device` for a context, its
+/* Before StarPU starts: whether it would find memory on CUDA's GPU `device` for a context, its
  * streams and a measurement of the bus. */
 bool ss_device_can_start(int32_t device);
 
@@ -70,7 +70,7 @@ ss_device_space ss_device_get_space(uint32_t node);
 /* The lesser of the two on the first GPU. */
 int64_t ss_device_free_bytes(void);
 
-/* Device memory on a StarPU node, counted against its limit. NULL when there is no room. */
+/* Device memory on a StarPU node, counted against its limit. NULL when the GPU is full. */
 void *ss_device_allocate(uint32_t node, int64_t bytes);
 void ss_device_free(uint32_t node, void *pointer, int64_t bytes);
 

@@ -1,4 +1,5 @@
-/* Device memory. Each call leaves the calling thread's CUDA context as it found it. */
+/* Allocates, pins and copies device memory. Each call leaves the calling thread's CUDA context
+ * as it found it. */
 #include "src/base/memory.h"
 #include "src/task/cuda/device.h"
 #include "src/task/cuda/device_scope.h"

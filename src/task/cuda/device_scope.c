@@ -1,7 +1,9 @@
-/* A scope pushes a GPU's primary context on the thread's stack of contexts, and pops it.
+/* Makes a GPU current for a few calls, by pushing its primary context on the thread's stack of
+ * contexts and popping it.
  *
- * cudaSetDevice() cannot be undone: a thread that never chose a GPU reports GPU 0, and going back
- * to that makes a context there. So does nearly any other call of the runtime on such a thread. */
+ * cudaSetDevice() cannot be undone: a thread that never chose a GPU reports GPU 0, and going
+ * back to that makes a context there. So does nearly any other call of the runtime on such a
+ * thread. */
 #include "src/task/cuda/device_scope.h"
 
 #include <cuda.h>

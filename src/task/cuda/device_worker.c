@@ -1,3 +1,5 @@
+/* Runs a codelet's CUDA implementation on its worker's stream, and keeps the worker's cuBLAS and
+ * cuSOLVER handles and workspace. */
 #include "src/task/cuda/device_worker.h"
 
 #include "src/base/memory.h"

@@ -1,5 +1,8 @@
-/* To StarPU, a paged slab always has memory on the GPU. Its copy there is valid only while it has a
- * extent: it leaves by being acquired for writing on the host. */
+/* Pages slabs in and out of a GPU's arena, by submitting copies and dependencies ahead of each
+ * task.
+ *
+ * To StarPU, a paged slab always has memory on the GPU. Its copy there is valid only while it
+ * has an extent. It is evicted by being acquired for writing on the host. */
 #include "src/task/data/pager.h"
 
 #include "src/base/memory.h"
@@ -45,7 +48,7 @@ static starsolve_status open_arena(device_arena *gpu, uint32_t node, int64_t byt
   gpu->fetch = &fetch_codelets[node];
   gpu->node = node;
   SS_CHECK(SS_GROW(gpu->arena.extents, gpu->arena.capacity, 1));
-  gpu->arena.extents[gpu->arena.count++] = (ss_extent){.size = bytes};
+  gpu->arena.extents[gpu->arena.count++] = (ss_arena_extent){.size = bytes};
   gpu->base = ss_device_allocate(node, bytes);
   return gpu->base ? STARSOLVE_SUCCESS
                    : SS_ERROR(STARSOLVE_ERROR_MEMORY,
@@ -117,11 +120,11 @@ static void submit_step(struct starpu_task *task) {
   (void)error;
 }
 
-static void submit_wait(ss_slab leaving, ss_slab coming) {
+static void submit_wait(ss_slab evicted, ss_slab incoming) {
   struct starpu_task *task = starpu_task_create();
   task->cl = &wait_codelet;
-  task->handles[0] = leaving;
-  task->handles[1] = coming;
+  task->handles[0] = evicted;
+  task->handles[1] = incoming;
   submit_step(task);
 }
 
@@ -130,7 +133,7 @@ static void set_address(void *address) {
   ss_slab_point(task->handles[0], ((const device_arena *)task->cl_arg)->node, address);
 }
 
-static void submit_address(device_arena *gpu, const ss_extent *extent) {
+static void submit_address(device_arena *gpu, const ss_arena_extent *extent) {
   struct starpu_task *task = starpu_task_create();
   task->cl = &address_codelet;
   task->cl_arg = gpu;
@@ -140,7 +143,7 @@ static void submit_address(device_arena *gpu, const ss_extent *extent) {
   submit_step(task);
 }
 
-/* The value sets out as soon as its extent is free, and not only when its task is ready. */
+/* The copy starts as soon as its extent is free, and not only when its task is ready. */
 static void submit_fetch(const device_arena *gpu, ss_slab slab) {
   struct starpu_task *task = starpu_task_create();
   task->cl = gpu->fetch;
@@ -153,7 +156,7 @@ static void release_on_host(void *slab) {
 }
 
 /* The first acquire waits only for the last write, and the second for the readers. */
-static void evict(ss_extent *extent) {
+static void evict(ss_arena_extent *extent) {
   if (extent->state == SS_EXTENT_DIRTY)
     starpu_data_acquire_on_node_cb(extent->slab, STARPU_MAIN_RAM, STARPU_R, release_on_host,
                                    extent->slab);
@@ -170,7 +173,7 @@ static bool assign_extent(device_arena *gpu, ss_slab slab, bool packed) {
   const ss_range run = ss_arena_choose(arena, size, packed);
   if (ss_range_size(run) == 0)
     return false;
-  for (ss_extent *extent = arena->extents + run.begin; extent < arena->extents + run.end;
+  for (ss_arena_extent *extent = arena->extents + run.begin; extent < arena->extents + run.end;
        extent++) {
     evict(extent);
     if (extent->slab && extent->slab != slab)
@@ -182,7 +185,7 @@ static bool assign_extent(device_arena *gpu, ss_slab slab, bool packed) {
 
 static bool assign_all(device_arena *gpu, const ss_use *uses, int32_t count, bool packed) {
   for (int32_t i = 0; i < count; i++) {
-    ss_extent *extent = ss_arena_find(&gpu->arena, uses[i].slab);
+    ss_arena_extent *extent = ss_arena_find(&gpu->arena, uses[i].slab);
     if (extent)
       extent->needed = true;
   }
@@ -195,7 +198,7 @@ static bool assign_all(device_arena *gpu, const ss_use *uses, int32_t count, boo
 
 static void note_use(device_arena *gpu, ss_use use) {
   ss_arena *arena = &gpu->arena;
-  for (ss_extent *extent = arena->extents; extent < arena->extents + arena->count; extent++) {
+  for (ss_arena_extent *extent = arena->extents; extent < arena->extents + arena->count; extent++) {
     if (extent->slab != use.slab)
       continue;
     const double copy = (double)extent->size / SS_LINK_RATE;
@@ -236,7 +239,7 @@ static bool page_in(device_arena *gpu, const ss_use *uses, int32_t count, double
 static void drop_copies(ss_pager *pager, ss_slab slab, int32_t keeper) {
   for (int32_t device = 0; device < pager->devices; device++) {
     ss_arena *arena = &pager->gpus[device].arena;
-    ss_extent *extent = device == keeper ? NULL : ss_arena_find(arena, slab);
+    ss_arena_extent *extent = device == keeper ? NULL : ss_arena_find(arena, slab);
     if (extent) {
       extent->state = SS_EXTENT_FREE;
       extent->free_at = SS_MIN(extent->free_at, arena->clock);
@@ -271,7 +274,7 @@ void ss_pager_discard(ss_pager *pager, ss_slab slab) {
 void ss_pager_wont_use(ss_pager *pager, ss_slab slab) {
   pthread_mutex_lock(&pager->mutex);
   for (int32_t device = 0; device < pager->devices; device++) {
-    ss_extent *extent = ss_arena_find(&pager->gpus[device].arena, slab);
+    ss_arena_extent *extent = ss_arena_find(&pager->gpus[device].arena, slab);
     if (extent)
       extent->cold = true;
   }
@@ -283,9 +286,9 @@ void ss_pager_forget(ss_pager *pager, ss_slab slab) {
   starpu_data_release_on_node(slab, STARPU_ACQUIRE_NO_NODE);
   pthread_mutex_lock(&pager->mutex);
   for (device_arena *gpu = pager->gpus; gpu < pager->gpus + pager->devices; gpu++)
-    for (ss_extent *extent = gpu->arena.extents; extent < gpu->arena.extents + gpu->arena.count;
-         extent++)
+    for (ss_arena_extent *extent = gpu->arena.extents;
+         extent < gpu->arena.extents + gpu->arena.count; extent++)
       if (extent->slab == slab)
-        *extent = (ss_extent){.offset = extent->offset, .size = extent->size};
+        *extent = (ss_arena_extent){.offset = extent->offset, .size = extent->size};
   pthread_mutex_unlock(&pager->mutex);
 }

@@ -1,4 +1,4 @@
-/* A pager lets slabs take turns in a fixed arena on each GPU.
+/* A pager pages slabs between the host and a fixed arena on each GPU.
  *
  * StarPU on its own evicts when an allocation fails, and its driver then waits for the copy. The
  * pager decides as tasks are submitted, long before they run: it gives each slab its address, and
@@ -33,8 +33,8 @@ ss_pager *ss_pager_of(const ss_use *uses, int32_t count);
 /* What the paged ones among them take of an arena. */
 int64_t ss_pager_count_bytes(const ss_use *uses, int32_t count);
 
-/* starpu_task_submit(), after room is made for the task's paged slabs on the GPU `device`, which is
- * -1 for a core. */
+/* starpu_task_submit(), after the task's paged slabs are assigned extents on the GPU `device`,
+ * which is -1 for a core. */
 int ss_pager_submit(struct starpu_task *task, const ss_use *uses, int32_t count, int32_t device);
 
 /* What ss_slab_discard(), ss_slab_wont_use() and ss_slab_destroy() do for a paged slab. */

@@ -1,3 +1,5 @@
+/* A best-fit allocator over large chunks of each memory node. It splits blocks, and coalesces
+ * free neighbours. */
 #include "src/task/data/pool.h"
 
 #include "src/base/clock.h"
@@ -32,9 +34,9 @@ struct ss_block {
 
 /* Failures on a GPU in a row, while nothing has happened there. */
 typedef struct {
-  int64_t failures, events;
+  int64_t count, events;
   double since;
-} streak;
+} failure_run;
 
 struct ss_pool {
   pthread_mutex_t mutex;
@@ -43,11 +45,11 @@ struct ss_pool {
   int64_t held[2], peak[2]; /* host, device */
   ss_pager *pager;
   int64_t unpaged_bytes;
-  streak streaks[STARPU_MAXNODES];
+  failure_run failure_runs[STARPU_MAXNODES];
 };
 
 /* The blocks of any pool that have been taken or given back on each node. */
-static atomic_int_fast64_t turnover[STARPU_MAXNODES];
+static atomic_int_fast64_t block_events[STARPU_MAXNODES];
 
 starsolve_status ss_pool_create(bool keeps, ss_pool **pool) {
   SS_CHECK(SS_NEW_ZEROED(*pool, 1));
@@ -209,18 +211,18 @@ ss_pager *ss_pool_pager_for(ss_pool *pool, int64_t bytes) {
 }
 
 /* StarPU would ask for ever, once all that is left on a GPU belongs to tasks that wait for more. */
-static bool is_hopeless(ss_pool *pool, uint32_t node, int64_t size) {
+static bool is_out_of_memory(ss_pool *pool, uint32_t node, int64_t size) {
   const int64_t enough_failures = 16, total = starpu_memory_get_total(node);
   const double patience = 0.02, now = ss_clock_seconds();
   if (starpu_node_get_kind(node) == STARPU_CPU_RAM)
     return false;
   if (total >= 0 && size > total)
     return true;
-  streak *run = &pool->streaks[node];
-  const int64_t finished = ss_device_finished_tasks(node), events = finished + turnover[node];
-  if (finished < 0 || run->failures == 0 || run->events != events)
-    *run = (streak){0, events, now};
-  return ++run->failures > enough_failures && now - run->since > patience;
+  failure_run *run = &pool->failure_runs[node];
+  const int64_t finished = ss_device_finished_tasks(node), events = finished + block_events[node];
+  if (finished < 0 || run->count == 0 || run->events != events)
+    *run = (failure_run){0, events, now};
+  return ++run->count > enough_failures && now - run->since > patience;
 }
 
 /* If the remainder cannot be recorded, it stays part of the block. */
@@ -240,10 +242,10 @@ ss_block *ss_pool_take(ss_pool *pool, uint32_t node, int64_t bytes, void **point
   const int64_t size = ss_pool_rounded(bytes);
   pthread_mutex_lock(&pool->mutex);
   ss_block *block = best_fit(pool, node, size);
-  if (!block && is_hopeless(pool, node, size))
+  if (!block && is_out_of_memory(pool, node, size))
     block = link_chunk(pool, make_chunk(node, OVERFLOW, size));
   if (block) {
-    turnover[node]++;
+    block_events[node]++;
     split(block, size);
     block->taken = true;
     count_up_to(pool, block->home, block->offset + size);
@@ -293,7 +295,7 @@ static void merge_with_next(ss_block *block) {
 void ss_pool_give_back(ss_pool *pool, ss_block *block) {
   pthread_mutex_lock(&pool->mutex);
   const bool overflows = ss_block_overflows(block);
-  turnover[block->home->node]++;
+  block_events[block->home->node]++;
   block->taken = false;
   merge_with_next(block);
   merge_with_next(block->previous);

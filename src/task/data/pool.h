@@ -39,18 +39,19 @@ void ss_pool_set_pager(ss_pool *pool, ss_pager *pager, int64_t unpaged_bytes);
 /* The pager for one more such slab, or NULL. */
 ss_pager *ss_pool_pager_for(ss_pool *pool, int64_t bytes);
 
-/* NULL when the node has no room, and StarPU should evict something and ask again. When that has
+/* NULL when the node is full, and StarPU should evict something and ask again. When that has
  * stopped helping, a GPU gets host memory that its kernels can reach: the block overflows. */
 ss_block *ss_pool_take(ss_pool *pool, uint32_t node, int64_t bytes, void **pointer);
 void ss_pool_give_back(ss_pool *pool, ss_block *block);
 bool ss_block_overflows(const ss_block *block);
 
-/* A promise sets a block of the host aside, for a slab that a worker will need later. That suits no
- * pool whose slabs take turns in the same memory, so none makes them until it is allowed to. */
+/* Preallocation sets a block of the host aside, for a slab that a worker will need later. That
+ * would defeat a pool whose slabs reuse the same memory, so it is off at first. */
 void ss_pool_enable_preallocation(ss_pool *pool);
 bool ss_pool_preallocates(const ss_pool *pool);
 starsolve_status ss_pool_preallocate(ss_pool *pool, int64_t bytes);
-/* A block that was promised for `bytes`, or for any size if that is -1. NULL if there is none. */
+/* A block that was preallocated for `bytes`, or for any size if that is -1. NULL if there is none.
+ */
 ss_block *ss_pool_take_preallocated(ss_pool *pool, int64_t bytes, void **pointer);
 
 /* The bytes held, now and at most: touched on the host, allocated on devices. */

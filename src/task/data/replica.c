@@ -1,3 +1,4 @@
+/* Allocates, frees and copies the replicas of a slab when StarPU asks for it. */
 #include "src/task/data/replica.h"
 
 #include "src/task/cuda/device.h"

@@ -41,12 +41,13 @@ void *ss_slab_pointer(void *buffer);
 
 int64_t ss_slab_bytes(ss_slab slab);
 
-/* Sets memory aside for the host's copy, if the pool makes promises. StarPU could only wait for
+/* Sets memory aside for the host's copy, if the pool preallocates. StarPU could only wait for
  * some, and may need it for a GPU's task too: to clear the slab first, or to evict it. */
 starsolve_status ss_slab_preallocate(ss_slab slab);
 
 /* Call it before an acquire on the host that does not wait. A worker may then be allocating the
- * copy at any time, and would miss a promise that is made meanwhile, whose block would be lost. */
+ * copy at any time, and would miss a block that is preallocated meanwhile, which would then be
+ * lost. */
 void ss_slab_skip_preallocation(ss_slab slab);
 
 #endif

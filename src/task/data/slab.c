@@ -1,3 +1,4 @@
+/* Creates and destroys slabs, and gives the calling thread access to their values. */
 #include "src/task/data/slab.h"
 
 #include "src/base/memory.h"

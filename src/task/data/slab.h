@@ -9,7 +9,7 @@
 #include <stdatomic.h>
 
 /* With `home`, that host memory holds the slab's first value and must outlive it. Without, the slab
- * is born where a task first writes it. */
+ * is first allocated where a task first writes it. */
 ss_slab ss_slab_create(ss_pool *pool, int64_t bytes, void *home);
 
 /* `columns` runs of `bytes` in a slab, `pitch` bytes apart. */
@@ -59,10 +59,10 @@ starsolve_status ss_slab_read_region(ss_slab slab, ss_region region, void *targe
 /* The host's node, or a GPU's: that of the slab's home, or else the first. */
 uint32_t ss_slab_node(ss_slab slab, bool on_device);
 
-/* Makes sure of room for a copy, so that an acquire there does not wait for ever. */
+/* Makes sure of memory for a copy, so that an acquire there does not wait for ever. */
 starsolve_status ss_slab_reserve(ss_slab slab, bool on_device);
 
-/* Waits for the slab's tasks and gives its copy on that side, while the workers may rest. */
+/* Waits for the slab's tasks and gives its copy on that side, while the workers may pause. */
 void *ss_slab_take(ss_slab slab, bool on_device, enum starpu_data_access_mode mode);
 void ss_slab_give_back(ss_slab slab, bool on_device);
 

@@ -5,9 +5,9 @@
 
 #include <string.h>
 
-/* They meet on the array's side, unless the rest of the slab would have to move there, or a wrapped
- * device array would have to come back. On a GPU the slab must be there or have room to be. */
-static bool meet_on_device(ss_slab slab, ss_region region, bool array_on_device, bool writes) {
+/* The copy is made on the array's side, unless the rest of the slab would have to move there, or a
+ * wrapped device array would have to come back. On a GPU the slab must be there or fit there. */
+static bool copies_on_device(ss_slab slab, ss_region region, bool array_on_device, bool writes) {
   if (ss_runtime_machine()->cuda_workers == 0 || ss_slab_pager(slab))
     return false;
   const int32_t residence = ss_slab_residence(slab);
@@ -38,7 +38,7 @@ starsolve_status ss_slab_write_region(ss_slab slab, ss_region region, const void
   if (ss_region_reach(region) == 0)
     return STARSOLVE_SUCCESS;
   const bool from_device = ss_device_owns(source);
-  const bool on_device = meet_on_device(slab, region, from_device, true);
+  const bool on_device = copies_on_device(slab, region, from_device, true);
   if (!on_device)
     SS_CHECK(ss_slab_reserve(slab, false));
   char *target = ss_slab_take(slab, on_device, region.partial ? STARPU_RW : STARPU_W);
@@ -52,7 +52,7 @@ starsolve_status ss_slab_read_region(ss_slab slab, ss_region region, void *targe
   if (ss_region_reach(region) == 0)
     return STARSOLVE_SUCCESS;
   const bool to_device = ss_device_owns(target);
-  const bool on_device = meet_on_device(slab, region, to_device, false);
+  const bool on_device = copies_on_device(slab, region, to_device, false);
   if (!on_device)
     SS_CHECK(ss_slab_reserve(slab, false));
   const char *source = ss_slab_take(slab, on_device, STARPU_R);

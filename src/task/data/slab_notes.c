@@ -1,4 +1,5 @@
-/* What is kept with a slab, as StarPU's user data. */
+/* Tracks where a slab's value will be valid, and bounds StarPU's list of its past readers. The
+ * notes are the handle's user data. */
 #include "src/base/memory.h"
 #include "src/task/data/slab.h"
 #include "src/task/runtime/machine.h"

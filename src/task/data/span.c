@@ -1,3 +1,4 @@
+/* Creates columns: a slab for each block of rows, or blocks within one slab. */
 #include "src/task/data/span.h"
 
 /* Vectors that follow each other in a pool must not be a large power of two apart. A core would

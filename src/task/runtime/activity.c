@@ -1,3 +1,5 @@
+/* Lets idle workers sleep, pauses StarPU between calls, and keeps BLAS on one thread while tasks
+ * run. */
 #include "src/task/runtime/activity.h"
 
 #include "src/base/clock.h"
@@ -106,8 +108,8 @@ bool ss_activity_workers_are_busy(double now) {
          now - last_idle > 5 * idle_resolution;
 }
 
-/* StarPU calls this in a CPU worker that has found no task. A nap has a limit because the worker
- * has other duties, such as pausing. */
+/* StarPU calls this in a CPU worker that has found no task. Its sleep has a limit because the
+ * worker has other duties, such as pausing. */
 static unsigned sleep_when_idle(void *unused) {
   const double patience = 1e-3;
   (void)unused;

@@ -15,7 +15,7 @@ void ss_activity_hold(void);
 void ss_activity_release(void);
 
 /* Bracket the wait of a task that a core may run. While none waits, our own runtime's CPU workers
- * nap, so that they do not take the cores from the calling thread or from a GPU's driver. */
+ * sleep, so that they do not take the cores from the calling thread or from a GPU's driver. */
 void ss_activity_task_coming(void);
 void ss_activity_task_started(void);
 
@@ -33,8 +33,8 @@ bool ss_activity_idlers_are_awake(void);
 /* Whether none of them has lacked a task lately; `now` is from ss_clock_seconds(). */
 bool ss_activity_workers_are_busy(double now);
 
-/* A program that exits with tasks in flight would unload BLAS and CUDA under them. From this call
- * on, exit() first waits for the holds to end, while tasks not yet started fail the check. */
+/* A program that exits with tasks still running would unload BLAS and CUDA under them. From this
+ * call on, exit() first waits for the holds to end, while tasks not yet started fail the check. */
 void ss_activity_guard_exit(void);
 starsolve_status ss_activity_check_exit(void);
 

@@ -1,3 +1,5 @@
+/* Keeps the description of the machine, and estimates a task's time by the roofline model
+ * (Williams, Waterman and Patterson). */
 #include "src/task/runtime/machine.h"
 
 #include "src/base/range.h"

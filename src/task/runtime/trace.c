@@ -1,3 +1,4 @@
+/* Writes phases, iteration numbers and notes to StarPU's FxT trace. */
 #include "src/task/runtime/trace.h"
 
 #include "src/base/clock.h"

@@ -7,8 +7,8 @@
  *   starsolve fused WORKER TIME                the worker's last task ended with these steps:
  *   starsolve step WORKER TIME FLOPS COLOUR NAME
  *   starsolve help WORKER TIME NAME            the worker's part in another's loop ends now
- *   starsolve guest WORKER                     its running task only waits for such loops
- *   starsolve moved BYTES                      a copy to or from a GPU that is not StarPU's
+ *   starsolve guest WORKER                     its running task is a helper, which waits for such
+ * loops starsolve moved BYTES                      a copy to or from a GPU that is not StarPU's
  *   starsolve sent BYTES                       data for another rank that is not StarPU-MPI's
  */
 #ifndef SS_TASK_RUNTIME_TRACE_H

@@ -1,5 +1,7 @@
-/* NVTX is headers alone. It loads a profiler's library at its first call if the environment names
- * one, and otherwise each call is the test of a null pointer. */
+/* Marks ranges for NVIDIA's profilers.
+ *
+ * NVTX is headers alone. It loads a profiler's library at its first call if the environment
+ * names one, and otherwise each call is the test of a null pointer. */
 #include "config.h"
 #include "src/task/runtime/trace.h"
 

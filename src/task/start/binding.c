@@ -1,3 +1,4 @@
+/* Finds the CPUs that the process may use, and whether its binding is only Open MPI's default. */
 #include "src/task/start/binding.h"
 
 #include "src/base/memory.h"

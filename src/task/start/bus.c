@@ -1,4 +1,6 @@
-/* The formats are those of StarPU's perfmodel_bus.c. Its nodes are the NUMA nodes and then the
+/* Writes StarPU's description of the memory bus without measuring it.
+ *
+ * The formats are those of StarPU's perfmodel_bus.c. Its nodes are the NUMA nodes and then the
  * GPUs. A GPU's bandwidth comes from its PCI Express link; only schedulers such as dmda use it. */
 #include "src/task/start/bus.h"
 

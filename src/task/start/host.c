@@ -1,3 +1,4 @@
+/* Reads the host's cores, hardware threads and NUMA nodes from hwloc. */
 #include "src/task/start/host.h"
 
 #include "src/base/memory.h"

@@ -1,3 +1,4 @@
+/* Sets StarPU's environment variables while it starts, and restores them afterwards. */
 #include "src/task/start/settings.h"
 
 #include "src/base/memory.h"

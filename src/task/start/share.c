@@ -1,3 +1,4 @@
+/* Divides a host's cores and GPUs evenly among the processes that share them. */
 #include "src/task/start/share.h"
 
 #include "src/base/memory.h"
@@ -5,19 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int32_t start_of(ss_fraction portion, int32_t items) {
-  return (int32_t)((int64_t)items * portion.index / portion.count);
+static int32_t start_of(ss_fraction fraction, int32_t items) {
+  return (int32_t)((int64_t)items * fraction.index / fraction.count);
 }
 
-static int32_t end_of(ss_fraction portion, int32_t items) {
-  return start_of((ss_fraction){portion.index + 1, portion.count}, items);
+static int32_t end_of(ss_fraction fraction, int32_t items) {
+  return start_of((ss_fraction){fraction.index + 1, fraction.count}, items);
 }
 
-void ss_share_take_cores(const ss_host *host, ss_fraction portion, int64_t quota, ss_share *share) {
+void ss_share_take_cores(const ss_host *host, ss_fraction fraction, int64_t quota,
+                         ss_share *share) {
   const int32_t cores = ss_host_count_cores(host, &share->cpus);
-  const bool crowded = cores < portion.count;
-  const int32_t first = crowded ? 0 : start_of(portion, cores);
-  const int32_t end = crowded ? cores : end_of(portion, cores);
+  const bool oversubscribed = cores < fraction.count;
+  const int32_t first = oversubscribed ? 0 : start_of(fraction, cores);
+  const int32_t end = oversubscribed ? cores : end_of(fraction, cores);
   for (int32_t k = 0, index = -1, last = -1; k < host->cpus; k++) {
     if (!CPU_ISSET(host->cpu[k].number, &share->cpus))
       continue;
@@ -26,9 +28,10 @@ void ss_share_take_cores(const ss_host *host, ss_fraction portion, int64_t quota
     if (index < first || index >= end)
       CPU_CLR(host->cpu[k].number, &share->cpus);
   }
-  share->cores = crowded ? 1 : (int32_t)SS_MIN(end - first, SS_MAX(quota / share->local_ranks, 1));
+  share->cores =
+      oversubscribed ? 1 : (int32_t)SS_MIN(end - first, SS_MAX(quota / share->local_ranks, 1));
   /* Under a quota other containers have the same CPUs, and all would bind to the first few. */
-  share->unbound = crowded || share->cores < end - first;
+  share->unbound = oversubscribed || share->cores < end - first;
 }
 
 int32_t ss_share_list_cpus(const ss_host *host, const ss_share *share, int32_t per_core,
@@ -47,10 +50,10 @@ int32_t ss_share_list_cpus(const ss_host *host, const ss_share *share, int32_t p
   return count;
 }
 
-ss_gpu_list ss_share_list_gpus(ss_fraction portion, int32_t visible, int32_t wanted) {
-  const int32_t usable = SS_MIN(visible, STARPU_MAXCUDADEVS), first = start_of(portion, usable);
+ss_gpu_list ss_share_list_gpus(ss_fraction fraction, int32_t visible, int32_t wanted) {
+  const int32_t usable = SS_MIN(visible, STARPU_MAXCUDADEVS), first = start_of(fraction, usable);
   if (wanted < 0)
-    wanted = SS_MAX(end_of(portion, usable) - first, 1);
+    wanted = SS_MAX(end_of(fraction, usable) - first, 1);
   ss_gpu_list list = {0};
   for (; list.count < usable && list.count < wanted; list.count++)
     list.ids[list.count] = (first + list.count) % usable;

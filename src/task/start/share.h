@@ -20,9 +20,9 @@ typedef struct ss_share {
   ss_fraction gpus;  /* of those that it sees */
 } ss_share;
 
-/* Narrows share->cpus to a portion of their cores, of which the host's ranks together may keep
- * `quota` busy. With fewer cores than portions, the CPUs stay. */
-void ss_share_take_cores(const ss_host *host, ss_fraction portion, int64_t quota, ss_share *share);
+/* Narrows share->cpus to a fraction of their cores, of which the host's ranks together may keep
+ * `quota` busy. With fewer cores than parts, the CPUs stay. */
+void ss_share_take_cores(const ss_host *host, ss_fraction fraction, int64_t quota, ss_share *share);
 
 /* Fills all STARPU_NMAXWORKERS `ids` with the logical numbers of up to `per_core` CPUs of each of
  * the share's cores, over and over. Returns how many differ. */
@@ -35,9 +35,9 @@ typedef struct ss_gpu_list {
   int32_t ids[STARPU_MAXCUDADEVS + 1];
 } ss_gpu_list;
 
-/* A portion of `visible` GPUs, and at least one; or `wanted` from there on, if it is not negative.
+/* A fraction of `visible` GPUs, and at least one; or `wanted` from there on, if it is not negative.
  */
-ss_gpu_list ss_share_list_gpus(ss_fraction portion, int32_t visible, int32_t wanted);
+ss_gpu_list ss_share_list_gpus(ss_fraction fraction, int32_t visible, int32_t wanted);
 
 /* The GPUs that a value of STARPU_WORKERS_CUDAID names; at most `wanted`, if that is not negative.
  */

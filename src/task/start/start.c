@@ -1,3 +1,5 @@
+/* Starts StarPU for the first context, or joins the one that the program runs, and stops it
+ * after the last. */
 #include "src/task/start/start.h"
 
 #include "src/base/cgroup.h"

@@ -1,3 +1,5 @@
+/* Fills in StarPU's configuration with the usable GPUs and the cores that are left for CPU
+ * workers. */
 #include "src/task/start/workers.h"
 
 #include "src/base/memory.h"
@@ -68,7 +70,7 @@ static void choose_cpus(const ss_host *host, const ss_share *share,
 }
 
 /* StarPU aborts if it cannot start a thread. Each has a stack, and glibc gives each an arena for
- * malloc while there is room for one. Two more threads pause the workers and carry messages. */
+ * malloc while the address space allows. Two more threads pause the workers and carry messages. */
 static starsolve_status check_address_space(int32_t workers) {
   const int64_t arena = 64 << 20;
   pthread_attr_t attributes;

@@ -1,6 +1,6 @@
 /* Edges, while a forest or its plans are being built. */
-#ifndef SS_COMM_FOREST_LINKS_H
-#define SS_COMM_FOREST_LINKS_H
+#ifndef SS_COMM_FOREST_EDGES_H
+#define SS_COMM_FOREST_EDGES_H
 
 #include "src/base/error.h"
 
@@ -9,9 +9,9 @@ typedef struct ss_forest_edge {
   int32_t from, to, group;
 } ss_forest_edge;
 
-typedef enum ss_link_key { SS_BY_TARGET, SS_BY_GROUP } ss_link_key;
+typedef enum ss_edge_key { SS_BY_TARGET, SS_BY_GROUP } ss_edge_key;
 
 /* Stable, and in linear time. */
-starsolve_status ss_links_sort(ss_forest_edge *links, int64_t count, ss_link_key key);
+starsolve_status ss_forest_sort_edges(ss_forest_edge *edges, int64_t count, ss_edge_key key);
 
 #endif
