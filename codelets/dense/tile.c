@@ -1,4 +1,6 @@
-/* The tile kernels on cores. Large ones are cut into parts by their shape alone, for a team. */
+/* The tile kernels on cores, over BLAS and LAPACK. A large one is cut into parts for a parallel
+ * loop. The parts depend on its shape alone, so the result does not depend on the number of cores.
+ */
 #include "codelets/dense/tile.h"
 
 #include "codelets/common/blas.h"

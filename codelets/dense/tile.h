@@ -104,6 +104,7 @@ typedef struct ss_tile_kernels {
   starsolve_status (*multiply)(ss_device_worker *worker, ss_tile_product product);
   /* The lower triangle of C -= A A^H. */
   starsolve_status (*herk)(ss_device_worker *worker, ss_tile a, ss_tile c);
+  /* A triangular solve, in place. */
   starsolve_status (*trsm)(ss_device_worker *worker, ss_trsm_kind how, ss_tile triangle, ss_tile b);
   /* A = L L^H for a square tile, or P A = L U for a tall one. */
   starsolve_status (*factor)(ss_device_worker *worker, bool pivoted, ss_tile a, int32_t *pivots,

@@ -1,3 +1,5 @@
+/* Instantiates the CPU kernels of the fronts for each scalar type, and sums up what a task's pivots
+ * give: the determinant, the inertia, and the first column that fails. */
 #include "codelets/front/kernels.h"
 
 #include "codelets/common/blas.h"

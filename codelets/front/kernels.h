@@ -18,7 +18,7 @@ typedef struct ss_tally {
 
 #define SS_EMPTY_TALLY ((ss_tally){1, ss_report_empty()})
 
-/* C = C - A B^H, or -A B^H to `overwrite`. If `lower`, what is left above C's diagonal is void. */
+/* C = C - A B^H, or -A B^H to `overwrite`. If `lower`, C is undefined above its diagonal. */
 typedef struct ss_product {
   int32_t rows, columns, depth;
   const void *a, *b;

@@ -1,4 +1,5 @@
-/* Template: assembly, and Cholesky's factorization of a panel. */
+/* Template: the assembly of A's entries, the extend-add, and the Cholesky factorization of a panel.
+ */
 
 static void Typed(scatter)(const ss_entry *entries, int32_t count, const void *values,
                            void *factor) {
@@ -33,7 +34,8 @@ SS_VECTORIZED static void Typed(extend_add)(const ss_contribution *source, const
   }
 }
 
-/* Up to four columns, left-looking. */
+/* Left-looking Cholesky of up to four columns: L(j,j) = sqrt(A(j,j) - sum |L(j,k)|^2), and
+ * L(i,j) = (A(i,j) - sum L(i,k) conj(L(j,k))) / L(j,j). */
 SS_VECTORIZED static void Typed(factor_columns)(int32_t rows, int32_t columns, T *a, int64_t stride,
                                                 int32_t first_column, ss_tally *tally) {
 #pragma GCC unroll 4
@@ -60,7 +62,8 @@ SS_VECTORIZED static void Typed(factor_columns)(int32_t rows, int32_t columns, T
   }
 }
 
-/* The recursive algorithm as a loop: after each step, the last 2^t steps update as many ahead. */
+/* Recursive Cholesky (Gustavson) as a loop: once j columns are done, the last 2^t of them update
+ * the next 2^t, where 2^t is the largest power of two that divides j. */
 static void Typed(factor)(int32_t rows, int32_t columns, void *panel, int32_t first_column,
                           ss_tally *tally) {
   const int64_t stride = rows;

@@ -1,11 +1,11 @@
-/* What the CPU and CUDA sides of selected inversion share.
+/* What the CPU and CUDA sides of selected inversion (Takahashi, Fagan and Chin) share.
  *
- * For B = L S R^H, each front gets the square of Z = B^-1 in its own rows and columns. Its parent
- * hands it the part beyond its pivots. The rest follows a tile k of pivots at a time, from the last
- * to the first. With r for all rows after the tile, and G and H for the tiles of L and R:
- *   Z(r,k) = -Z(r,r) L(r,k) G^-1,   Z(k,r) = -H^-H R(r,k)^H Z(r,r),
- *   Z(k,k) = H^-H (S G^-1 - R(r,k)^H Z(r,k)).
- * For a complex symmetric matrix, read every adjoint as a transpose. */
+ * For B = L S R^H, each front gets the square of Z = B^-1 in its own rows and columns. The part
+ * beyond its pivots is extracted from its parent's square, by the map of the extend-add. The rest
+ * follows a tile k of pivots at a time, from the last to the first. With r for all rows after the
+ * tile, and G and H for the tiles of L and R: Z(r,k) = -Z(r,r) L(r,k) G^-1,   Z(k,r) = -H^-H
+ * R(r,k)^H Z(r,r), Z(k,k) = H^-H (S G^-1 - R(r,k)^H Z(r,k)). For a complex symmetric matrix, read
+ * every adjoint as a transpose. */
 #ifndef SS_CODELETS_INVERSE_ARGUMENTS_H
 #define SS_CODELETS_INVERSE_ARGUMENTS_H
 
@@ -13,7 +13,7 @@
 #include "codelets/common/pivots.h"
 #include "codelets/dense/tile.h"
 
-/* The factor's slabs follow the last of these, side by side, and then other pieces' squares. */
+/* The factor's slabs follow the last of these, side by side, and then other clusters' squares. */
 enum {
   SS_INVERT_FRONTS,
   SS_INVERT_EXTRACTIONS,
@@ -60,7 +60,7 @@ typedef struct ss_invert_arguments {
   starsolve_scalar scalar;
   ss_form form;
   int32_t panels, outputs; /* the slabs of one side, and those that follow the sides */
-  bool is_top;             /* no parent hands its roots anything */
+  bool is_top;             /* its roots have no parent */
   int32_t level_count;
   /* The host's copies. */
   const ss_inverted_level *levels;

@@ -1,7 +1,8 @@
-/* invert: completes the squares of a piece's fronts, parents first, by the formulas in arguments.h;
- * picks the wanted entries from them; and hands their parts to the fronts' children.
- * Buffers: the tables (5, R), the roots' squares (RW, or W at the top of the tree), scratch for the
- * other squares (W), the picked entries (W), the factor (R), other pieces' roots (W), a token (W).
+/* invert: completes the squares of a cluster's fronts, parents first, by the formulas in
+ * arguments.h; picks the wanted entries from them; and extracts the parts that the fronts' children
+ * need. Buffers: the tables (5, R), the roots' squares (RW, or W at the top of the tree), scratch
+ * for the other squares (W), the picked entries (W), the factor (R), other clusters' roots (W), a
+ * token (W).
  */
 #include "codelets/common/blas.h"
 #include "codelets/inverse/inverse.h"

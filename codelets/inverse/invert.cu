@@ -97,14 +97,15 @@ __device__ void add_product(T (&sum)[share], const Tile<T> &a, const Tile<T> &b,
   __syncthreads();
 }
 
-// Cholesky stores G itself, so its inverse waits in Z(k,k).
+// Cholesky stores G itself, so its inverse is kept in Z(k,k).
 template <typename T>
 __device__ void load_inverse(const Level &level, Tile<T> &tile, ss_square square, ss_pivot_tile at,
                              int32_t side, bool mirrors) {
-  const bool waits = level.form == SS_CHOLESKY;
-  const T *from = waits ? values_of<T>(level, square) + at.origin * (square.order + int64_t{1})
-                        : columns_of<T>(level, at, side);
-  load(level, tile, from, waits ? square.order : at.stride, at.width, at.width, mirrors);
+  const bool is_in_square = level.form == SS_CHOLESKY;
+  const T *from = is_in_square
+                      ? values_of<T>(level, square) + at.origin * (square.order + int64_t{1})
+                      : columns_of<T>(level, at, side);
+  load(level, tile, from, is_in_square ? square.order : at.stride, at.width, at.width, mirrors);
 }
 
 // A warp for each tile, and a lane for each column of its inverse.

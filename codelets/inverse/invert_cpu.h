@@ -36,11 +36,11 @@ SS_VECTORIZED static void Typed(multiply)(ss_tile_form form, REAL alpha, ss_tile
   }
 }
 
-/* The inverse of a lower triangle, packed in `room`. */
-static ss_tile Typed(invert_triangle)(ss_tile lower, T *room) {
+/* The inverse of a lower triangle, stored in `packed`. */
+static ss_tile Typed(invert_triangle)(ss_tile lower, T *packed) {
   const int64_t n = lower.columns;
   for (int64_t j = 0; j < n; j++) {
-    T *x = room + j * n;
+    T *x = packed + j * n;
     for (int64_t i = 0; i < n; i++)
       x[i] = (REAL)(i == j);
     for (int64_t k = j; k < n; k++) {
@@ -50,7 +50,7 @@ static ss_tile Typed(invert_triangle)(ss_tile lower, T *room) {
         x[i] -= column[i] * x[k];
     }
   }
-  return ss_tile_packed(lower.scalar, lower.columns, lower.columns, room);
+  return ss_tile_packed(lower.scalar, lower.columns, lower.columns, packed);
 }
 
 static void Typed(mirror)(ss_tile_form form, ss_tile from, ss_tile to) {
@@ -71,6 +71,7 @@ static void Typed(symmetrize)(ss_tile_form form, ss_tile tile) {
     }
 }
 
+/* Fills in the rows and columns of a front's pivots, by the formulas in arguments.h. */
 static void Typed(complete)(const ss_invert_arguments *task, const ss_inverted_front *front,
                             void *const *buffers) {
   const int32_t order = front->square.order, last_side = ss_form_sides(task->form) - 1;
@@ -78,7 +79,7 @@ static void Typed(complete)(const ss_invert_arguments *task, const ss_inverted_f
   const int8_t *signs = (const int8_t *)buffers[SS_INVERT_SIGNS] + front->first;
   T *values = (T *)buffers[front->square.buffer] + front->square.offset;
   const ss_tile z = ss_tile_packed(task->scalar, order, order, values);
-  T triangle_room[SS_STEP * SS_STEP], middle_room[SS_STEP * SS_STEP];
+  T triangle[SS_STEP * SS_STEP], middle_values[SS_STEP * SS_STEP];
 
   for (int32_t tile = ss_tiles(front->pivots, SS_STEP) - 1; tile >= 0; tile--) {
     const ss_pivot_tile at = ss_pivot_tile_of(front, tile);
@@ -94,7 +95,7 @@ static void Typed(complete)(const ss_invert_arguments *task, const ss_inverted_f
                                (T *)buffers[at.buffer + side * task->panels] + at.offset};
       inverse[side] = ss_tile_rows(columns, 0, width);
       if (task->form == SS_CHOLESKY)
-        inverse[side] = Typed(invert_triangle)(inverse[side], triangle_room);
+        inverse[side] = Typed(invert_triangle)(inverse[side], triangle);
       below[side] = ss_tile_below(columns, width);
       Typed(multiply)(SS_AS_IS, 1, below[side], inverse[side], false, work);
       if (side == 0)
@@ -103,10 +104,10 @@ static void Typed(complete)(const ss_invert_arguments *task, const ss_inverted_f
         Typed(multiply)(adjoint, -1, work, z_rr, false, z_kr);
     }
 
-    const ss_tile middle = ss_tile_packed(z.scalar, width, width, middle_room);
+    const ss_tile middle = ss_tile_packed(z.scalar, width, width, middle_values);
     for (int64_t j = 0; j < width; j++)
       for (int64_t i = 0; i < width; i++)
-        middle_room[i + j * width] =
+        middle_values[i + j * width] =
             (REAL)signs[k + i] * ((const T *)inverse[0].values)[i + j * inverse[0].stride];
     Typed(multiply)(adjoint, -1, below[last_side], z_rk, true, middle);
     Typed(multiply)(adjoint, 1, inverse[last_side], middle, false, z_kk);
@@ -117,6 +118,7 @@ static void Typed(complete)(const ss_invert_arguments *task, const ss_inverted_f
   }
 }
 
+/* child(i,j) = parent(map(i), map(j)), beyond the pivots of the child. */
 static void Typed(extract)(void *argument, int32_t part) {
   const extraction_call *call = argument;
   const ss_square parent = call->extraction->parent, child = call->extraction->child;

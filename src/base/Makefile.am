@@ -14,4 +14,5 @@ libcore_la_SOURCES += \
   src/base/options.h \
   src/base/range.h \
   src/base/scalar.h \
+  src/base/scalar_complex.h \
   src/base/utf8.h

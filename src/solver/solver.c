@@ -24,7 +24,7 @@ starsolve_status ss_solver_create(starsolve_matrix *matrix, const ss_options *op
   if (matrix->rows.signature != matrix->columns.signature)
     return SS_ERROR(
         STARSOLVE_ERROR_ARGUMENT,
-        "a solver needs a matrix whose columns are spread over the ranks like its rows");
+        "a solver needs a matrix whose columns are distributed over the ranks like its rows");
   SS_CHECK(ss_solver_choose_engine(matrix, options, false, &engine));
   starsolve_solver *made = NULL;
   SS_CHECK(SS_NEW_ZEROED(made, 1));

@@ -140,7 +140,7 @@ static void check_inverse(const char *place, const char *name, starsolve_scalar 
   free(a.value);
 }
 
-/* This inverse is compared with solves, and repeated with a careful factor. */
+/* This inverse is compared with solves, and repeated with strict pivoting. */
 static void check_allocations(void) {
   const int rows[] = {0, 1, 1, 2, 3, 3, 4, 4}, columns[] = {0, 0, 1, 2, 0, 3, 3, 4};
   const double values[] = {-1, 3, 1e-9, 3, -2, -1, 3, 1e-16};

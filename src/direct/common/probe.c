@@ -1,9 +1,10 @@
-/* A test of a factor M of A. The residuals  r <- r - A M^-1 r  keep their part along every left
- * eigenvector of I - A M^-1 whose eigenvalue is 1 or more in size, and a random start has such
- * parts. So if they fade, no matrix between A and M is singular.
+/* The probe: tests a factor M of A by iterative refinement on a random right-hand side. The
+ * residuals r <- r - A M^-1 r  keep their component along every left eigenvector of I - A M^-1
+ * whose eigenvalue is 1 or more in magnitude, and a random start has such components. So if they
+ * decay, the spectral radius is below 1, and no matrix between A and M is singular.
  *
  * If rounding errors can make A singular, they also keep each step from gaining more than about
- * sqrt(n). So residuals that fade at once show that they cannot. */
+ * sqrt(n). So residuals that decay at once show that they cannot. */
 #include "src/base/memory.h"
 #include "src/direct/common/refine.h"
 #include "src/task/program.h"
@@ -15,7 +16,7 @@ double ss_probe_draw(uint64_t *state) {
   return 0x1p-31 * (int32_t)(*state >> 32);
 }
 
-/* Of size about 2^exponent, which leaves room for both A x and x. */
+/* Random entries of about 2^exponent, near sqrt(|A|), so that neither A x nor x overflows. */
 static starsolve_status make_start(starsolve_solver *solver, int32_t exponent) {
   ss_direct *direct = solver->state;
   const starsolve_scalar scalar = solver->matrix->scalar;
@@ -83,9 +84,8 @@ static starsolve_status take_step(starsolve_solver *solver, const ss_refinement 
   ss_slab norms = direct->probe.vectors[SS_PROBE_NORMS]->slab;
   const starsolve_status status =
       direct->probe.has_begun ? STARSOLVE_SUCCESS : submit_step(solver, method, step);
-  const starsolve_status waited = ss_sequence_wait(&solver->sequence, NULL);
   direct->probe.has_begun = false;
-  SS_CHECK(ss_ranks_agree(solver->group, status ? status : waited));
+  SS_CHECK(ss_direct_await(solver, status));
   *norm = ((const ss_residual_norms *)ss_slab_acquire(norms, STARPU_R))->residual;
   ss_slab_release(norms);
   ss_ranks_all_reduce(solver->group, SS_REDUCE_MAX, norm, 1);

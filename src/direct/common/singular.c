@@ -14,6 +14,7 @@
  * The second term is about 2 when A is singular and only the factor's own errors keep M from being
  * so. No step depends on the units of the equations or of the unknowns. */
 #include "src/base/memory.h"
+#include "src/base/scalar_complex.h"
 #include "src/direct/common/refine.h"
 
 #include <math.h>
@@ -50,15 +51,11 @@ static starsolve_status submit_step(starsolve_solver *solver, const ss_refinemen
 static starsolve_status take_step(starsolve_solver *solver, const ss_refinement *method,
                                   starsolve_vector *const *own, const starsolve_vector *dots,
                                   double *growth) {
-  const starsolve_status status = submit_step(solver, method, own, dots->slab);
-  const starsolve_status waited = ss_sequence_wait(&solver->sequence, NULL);
-  SS_CHECK(ss_ranks_agree(solver->group, status ? status : waited));
+  SS_CHECK(ss_direct_await(solver, submit_step(solver, method, own, dots->slab)));
   const void *values = ss_slab_acquire(dots->slab, STARPU_R);
   double sizes[3];
-  for (int32_t k = 0; k < SS_LENGTH(sizes); k++) {
-    const ss_number dot = ss_scalar_load(dots->scalar, values, k);
-    sizes[k] = hypot(dot.real, dot.imaginary);
-  }
+  for (int32_t k = 0; k < SS_LENGTH(sizes); k++)
+    sizes[k] = cabs(ss_complex_load(dots->scalar, values, k));
   ss_slab_release(dots->slab);
   *growth = (sizes[1] + 2 * sizes[2]) / sizes[0];
   ss_ranks_all_reduce(solver->group, SS_REDUCE_MAX, growth, 1);
@@ -72,10 +69,10 @@ static starsolve_status find_dependent_column(starsolve_solver *solver, const st
   const void *values = ss_slab_acquire(y->slab, STARPU_R);
   solver->results.failed_column = ss_index_base(solver->matrix->flags);
   for (int64_t j = 0; j < y->rows; j++) {
-    const ss_number value = ss_scalar_load(y->scalar, values, j);
-    if (hypot(value.real, value.imaginary) <= largest)
+    const double size = cabs(ss_complex_load(y->scalar, values, j));
+    if (size <= largest)
       continue;
-    largest = hypot(value.real, value.imaginary);
+    largest = size;
     solver->results.failed_column = (double)(j + ss_index_base(solver->matrix->flags));
   }
   ss_slab_release(y->slab);

@@ -42,6 +42,18 @@ void ss_direct_finished(starsolve_solver *solver) {
       SS_MAX(solver->sequence.drained_at - ss_direct_of(solver)->factor_started, 0);
 }
 
+starsolve_status ss_direct_await(starsolve_solver *solver, starsolve_status status) {
+  const starsolve_status waited = ss_sequence_wait(&solver->sequence, NULL);
+  return ss_ranks_agree(solver->group, status ? status : waited);
+}
+
+void ss_direct_set_determinant(ss_direct *direct, double log_abs, bool is_negative, double angle) {
+  const double sign = is_negative ? -1 : 1;
+  direct->log_abs_det = log_abs;
+  direct->sign_real = sign * cos(angle);
+  direct->sign_imaginary = angle == 0 ? 0 : sign * sin(angle);
+}
+
 starsolve_status ss_direct_refuse_indefinite(starsolve_solver *solver, int32_t column,
                                              const char *remedy) {
   const int32_t base = ss_index_base(solver->matrix->flags);

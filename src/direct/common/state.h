@@ -56,6 +56,12 @@ void ss_direct_begin(starsolve_solver *solver);
 void ss_direct_submitted(starsolve_solver *solver);
 void ss_direct_finished(starsolve_solver *solver);
 
+/* Waits for the solver's tasks, and agrees on the first failure: `status`, or theirs. */
+starsolve_status ss_direct_await(starsolve_solver *solver, starsolve_status status);
+
+/* det A = exp(log_abs + i angle), or its negative. With an angle of 0 the sign is exact. */
+void ss_direct_set_determinant(ss_direct *direct, double log_abs, bool is_negative, double angle);
+
 /* The error for a Cholesky pivot that is not positive. `column` counts from 0. */
 starsolve_status ss_direct_refuse_indefinite(starsolve_solver *solver, int32_t column,
                                              const char *remedy);

@@ -159,7 +159,7 @@ starsolve_status ss_run_replicated(starsolve_solver *solver, ss_replicated_step 
 typedef struct {
   ss_map map;
   const starsolve_solver *solver;
-  ss_map *inner;
+  ss_map *whole_inverse;
   ss_column b, x; /* whole */
 } inverse;
 
@@ -171,7 +171,7 @@ static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, c
   const gathering work = {self->solver, queue.place, x->spans[0], self->b.spans[0]};
   (void)dots;
   SS_CHECK(ss_program_call(queue.sequence, submit_gather, &work, sizeof work, NULL, 0));
-  SS_CHECK(self->inner->apply(self->inner, queue, &self->b, &self->x, NULL));
+  SS_CHECK(self->whole_inverse->apply(self->whole_inverse, queue, &self->b, &self->x, NULL));
   return ss_span_copy_submit(ss_queue_for(queue, 0), x->scalar, rows.own,
                              ss_span_within(self->x.spans[0], rows.first * size), y->spans[0]);
 }
@@ -180,7 +180,7 @@ static void close_inverse(ss_map *map) {
   inverse *self = (inverse *)map;
   ss_column_destroy(&self->b);
   ss_column_destroy(&self->x);
-  ss_map_close(self->inner);
+  ss_map_close(self->whole_inverse);
   ss_free(self);
 }
 
@@ -190,11 +190,12 @@ static starsolve_status open_inverse(starsolve_solver *solver, ss_map **map) {
   const ss_cut whole = ss_cut_evenly(matrix->rows.total, 1);
 
   inverse *made = NULL;
-  ss_map *inner_map = NULL;
-  starsolve_status status = solver->delegate->engine->open_inverse(solver->delegate, &inner_map);
+  ss_map *whole_inverse = NULL;
+  starsolve_status status =
+      solver->delegate->engine->open_inverse(solver->delegate, &whole_inverse);
   status = ss_ranks_agree(solver->group, status ? status : SS_NEW(made, 1));
   if (status) {
-    ss_map_close(inner_map);
+    ss_map_close(whole_inverse);
     ss_free(made);
     return status;
   }
@@ -202,9 +203,9 @@ static starsolve_status open_inverse(starsolve_solver *solver, ss_map **map) {
                      .close = close_inverse,
                      .rows = own,
                      .columns = own,
-                     .varies = inner_map->varies},
+                     .varies = whole_inverse->varies},
                     solver,
-                    inner_map,
+                    whole_inverse,
                     ss_column_create(matrix->context->pool, matrix->scalar, &whole),
                     ss_column_create(matrix->context->pool, matrix->scalar, &whole)};
   ss_slab_default_to_zero(made->b.spans[0].slab);

@@ -37,7 +37,8 @@ static ss_queue queue_of(starsolve_solver *solver) {
   return (ss_queue){&solver->sequence, ss_dense_single_place(state->plan), 0, 0};
 }
 
-/* No value has been looked at yet, so `auto` goes by what the matrix's maker said. */
+/* The values have not been inspected yet, so `auto` goes by whether the caller declared them
+ * Hermitian. */
 static starsolve_status analyse(starsolve_solver *solver) {
   if (solver->stage != SS_STAGE_NEW)
     return STARSOLVE_SUCCESS;
@@ -124,13 +125,6 @@ static starsolve_status refuse_pivot(starsolve_solver *solver, bool pivoted,
                   precision, column, base);
 }
 
-/* From an angle between -pi and pi. A real sign is exact. */
-static void take_sign(double half_turns, ss_direct *direct) {
-  const double angle = half_turns * acos(-1);
-  direct->sign_real = cos(angle);
-  direct->sign_imaginary = half_turns == round(half_turns) ? 0 : sin(angle);
-}
-
 static starsolve_status factor(starsolve_solver *solver) {
   SS_CHECK(factor_begin(solver));
   const dense_state *state = solver->state;
@@ -144,8 +138,10 @@ static starsolve_status factor(starsolve_solver *solver) {
     const ss_pivot_report outcome = ss_dense_factor_outcome(state->factor);
     const bool pivoted = state->plan.panels.pivoted;
     if (outcome.failed < 0) {
-      ss_direct_of(solver)->log_abs_det = (pivoted ? 1 : 2) * outcome.log_sum;
-      take_sign(outcome.half_turns, solver->state);
+      const bool is_real = outcome.half_turns == round(outcome.half_turns);
+      ss_direct_set_determinant(solver->state, (pivoted ? 1 : 2) * outcome.log_sum,
+                                is_real && outcome.half_turns != 0,
+                                is_real ? 0 : outcome.half_turns * acos(-1));
       solver->stage = SS_STAGE_FACTORED;
     } else if (!pivoted && solver->options.method == SS_METHOD_AUTO) {
       SS_CHECK(submit_factor(solver, true));

@@ -1,4 +1,5 @@
-/* The memory of a dense factor, and the right-looking factorization as a task graph. */
+/* The right-looking blocked Cholesky and LU factorizations with look-ahead, as a task graph over
+ * panels; and the memory that they take. */
 #include "src/direct/dense/factor.h"
 
 #include "src/base/memory.h"
@@ -20,7 +21,7 @@ static starsolve_status reserve(ss_dense_factor *factor, int64_t bytes) {
                   (long long)blas_bytes);
 }
 
-static starsolve_status take_memory(ss_dense_factor *factor, ss_sequence *sequence) {
+static starsolve_status allocate(ss_dense_factor *factor, ss_sequence *sequence) {
   ss_panel_job *job = &factor->job;
   const int32_t count = ss_panel_count(job->panels);
   const bool has_gpu = factor->plan.place & SS_ON_CUDA;
@@ -52,7 +53,7 @@ starsolve_status ss_dense_factor_create(ss_dense_plan plan, ss_sequence *sequenc
   SS_CHECK(SS_NEW_ZEROED(made, 1));
   made->plan = plan;
   made->job.panels = plan.panels;
-  const starsolve_status status = take_memory(made, sequence);
+  const starsolve_status status = allocate(made, sequence);
   if (status)
     ss_dense_factor_destroy(made);
   else

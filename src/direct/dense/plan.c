@@ -1,4 +1,4 @@
-/* Which workers a dense factorization goes to, and how it is cut to suit them. */
+/* Chooses the workers of a dense factorization and the width of its panels, from its cost. */
 #include "src/base/memory.h"
 #include "src/direct/dense/factor.h"
 
@@ -15,7 +15,7 @@ double ss_dense_factor_bytes(ss_dense_plan plan) {
   return bytes + (plan.place & SS_ON_CUDA ? (double)ss_panel_bytes(plan.panels, 0) : 0);
 }
 
-/* Panels are wide for BLAS's sake, and narrow where there are workers to feed. */
+/* Wide panels make BLAS efficient, and narrow ones give more tasks to more workers. */
 static ss_dense_plan plan_at(ss_place place, ss_panels panels, const ss_options *options) {
   const int32_t unit = 64, cores = SS_MAX(ss_runtime_machine()->cpu_workers, 1);
   int32_t width = SS_MAX(128, SS_MIN(panels.n / (4 * cores), 384));
@@ -27,8 +27,8 @@ static ss_dense_plan plan_at(ss_place place, ss_panels panels, const ss_options 
   return (ss_dense_plan){panels, place};
 }
 
-/* The GPU must be faster, with the time that the matrix takes to get there, and have room. */
-static bool suits_gpu(const starsolve_matrix *matrix, ss_dense_plan plan) {
+/* The GPU must be faster, counting the upload of the matrix, and have enough memory. */
+static bool prefers_gpu(const starsolve_matrix *matrix, ss_dense_plan plan) {
   const double upload_rate = 1e10, libraries = 2e8, n = plan.panels.n;
   const double missing = ss_dense_missing_on_device(matrix);
   const ss_cost cost = {ss_dense_factor_flops(plan.panels), 3 * matrix->bytes,
@@ -45,7 +45,7 @@ starsolve_status ss_dense_make_plan(const starsolve_matrix *matrix, const ss_opt
   ss_place place = SS_ON_CPU;
   SS_CHECK(ss_context_allowed_place(options, &place));
   if (place == SS_ON_ANY && options->placement == SS_PLACEMENT_AUTO)
-    place = suits_gpu(matrix, plan_at(SS_ON_CUDA, panels, options)) ? SS_ON_CUDA : SS_ON_CPU;
+    place = prefers_gpu(matrix, plan_at(SS_ON_CUDA, panels, options)) ? SS_ON_CUDA : SS_ON_CPU;
   *plan = plan_at(place, panels, options);
   return STARSOLVE_SUCCESS;
 }

@@ -1,12 +1,13 @@
-/* Delayed pivots, as a change of the order. A pivot that fails moves behind those of an ancestor
- * front, twice as far up each time, and from the top of the tree into the trailing block.
+/* Delayed pivots, as a change of the elimination order. A pivot that fails the threshold test moves
+ * behind those of an ancestor front, twice as far up each time, and from the root into the trailing
+ * block.
  *
  * Every move changes the tiles above it, which may then fail in turn. So later rounds move pivots
- * further, and in the end take all that is above a failure into the trailing block. */
+ * further, and the last ones move all that is above a failure into the trailing block. */
 #include "src/base/memory.h"
 #include "src/direct/pivot/pivoting.h"
 
-enum { HURRY_ROUND = 3, LAST_ROUND = 12 };
+enum { DOUBLING_ROUND = 3, LAST_ROUND = 12 };
 
 typedef struct {
   ss_pivoting *pivoting;
@@ -18,7 +19,7 @@ typedef struct {
 } mover;
 
 /* Nothing is left in its row and column, so it would be null anywhere. */
-static bool is_void(const ss_pivot_record *record, const ss_factor_plan *plan) {
+static bool is_null_everywhere(const ss_pivot_record *record, const ss_factor_plan *plan) {
   const double bound = 4 * ss_null_pivot(ss_scalar_is_single(plan->scalar));
   return record->is_null && record->largest[0] <= bound &&
          record->largest[plan->form == SS_LU] <= bound;
@@ -28,12 +29,12 @@ static bool is_trailing(const mover *work, int32_t f) {
   return f < 0 || work->was_trailing[work->plan->order[work->plan->fronts[f].first]];
 }
 
-static void lift(mover *work, int32_t f, int32_t v) {
+static void delay_pivot(mover *work, int32_t f, int32_t v) {
   const int32_t highest = 30;
   ss_pivoting *pivoting = work->pivoting;
   if (work->target[v] >= 0)
     return;
-  const int32_t doublings = SS_MAX(pivoting->delays[v], work->round - HURRY_ROUND);
+  const int32_t doublings = SS_MAX(pivoting->delays[v], work->round - DOUBLING_ROUND);
   for (int32_t levels = 1 << (work->round < LAST_ROUND ? SS_MIN(doublings, highest) : highest);
        levels > 0 && !is_trailing(work, f); levels--)
     f = work->plan->tree[f].parent;
@@ -47,11 +48,11 @@ static void lift(mover *work, int32_t f, int32_t v) {
     }
 }
 
-/* Lifts a front's pivots from the `first`, and marks its parent for the same. */
-static void lift_rest(mover *work, int32_t f, int32_t first, bool *is_above) {
+/* Delays a front's pivots from the `first`, and marks its parent for the same. */
+static void delay_rest(mover *work, int32_t f, int32_t first, bool *is_above) {
   const ss_factor_plan *plan = work->plan;
   for (int32_t k = first; k < plan->fronts[f].pivots; k++)
-    lift(work, f, plan->order[plan->fronts[f].first + k]);
+    delay_pivot(work, f, plan->order[plan->fronts[f].first + k]);
   if (plan->tree[f].parent >= 0)
     is_above[plan->tree[f].parent] = true;
 }
@@ -67,22 +68,22 @@ static void find_targets(mover *work, const ss_pivot_record *records, double lim
     for (int32_t k = 0; k < plan->fronts[f].pivots && !is_trailing(work, f); k++) {
       const ss_pivot_record *record = &records[plan->fronts[f].first + k];
       const int32_t *tile = plan->order + plan->fronts[f].first + (k - k % SS_STEP);
-      const bool passes = record->is_null ? is_void(record, plan)
+      const bool passes = record->is_null ? is_null_everywhere(record, plan)
                                           : ss_record_multiplier(record, plan->form) <= limit;
       if (is_above[f] || (!passes && work->round >= LAST_ROUND)) {
-        lift_rest(work, f, k - k % SS_STEP, is_above);
+        delay_rest(work, f, k - k % SS_STEP, is_above);
         break;
       }
       if (passes)
         continue;
-      lift(work, f, tile[record->column]);
-      lift(work, f, tile[record->row]);
+      delay_pivot(work, f, tile[record->column]);
+      delay_pivot(work, f, tile[record->row]);
     }
 }
 
-/* The order's slots: each front's remaining pivots and then its newcomers; the trailing block's
- * newcomers and then the trailing block. */
-static int64_t slot_of(const mover *work, int32_t f, int32_t v) {
+/* The buckets of a counting sort into the new order: each front's remaining pivots, then those
+ * delayed into it; last those delayed into the trailing block, then that block. */
+static int64_t bucket_of(const mover *work, int32_t f, int32_t v) {
   if (is_trailing(work, f))
     return 2 * (int64_t)work->plan->front_count + 1;
   if (work->target[v] < 0)
@@ -108,17 +109,17 @@ starsolve_status ss_pivoting_delay(ss_pivoting *pivoting, const ss_factor_plan *
     goto done;
   for (int32_t f = 0; f < plan->front_count; f++)
     for (int32_t k = 0; k < plan->fronts[f].pivots; k++)
-      next[slot_of(&work, f, plan->order[plan->fronts[f].first + k]) + 1]++;
-  const int32_t newcomers = next[last + 1];
-  for (int64_t slot = 0; slot <= last; slot++)
-    next[slot + 1] += next[slot];
+      next[bucket_of(&work, f, plan->order[plan->fronts[f].first + k]) + 1]++;
+  const int32_t arrivals = next[last + 1];
+  for (int64_t bucket = 0; bucket <= last; bucket++)
+    next[bucket + 1] += next[bucket];
   for (int32_t f = 0; f < plan->front_count; f++)
     for (int32_t k = 0; k < plan->fronts[f].pivots; k++) {
       const int32_t v = plan->order[plan->fronts[f].first + k];
-      pivoting->order[next[slot_of(&work, f, v)]++] = v;
+      pivoting->order[next[bucket_of(&work, f, v)]++] = v;
     }
   pivoting->is_settled = true;
-  pivoting->trailing += newcomers;
+  pivoting->trailing += arrivals;
   /* Within one tile, pivoting is complete already. */
   pivoting->is_unordered = pivoting->kept > 0 || pivoting->trailing > SS_STEP;
 done:

@@ -1,4 +1,6 @@
-/* The start of pivoting: a weighted matching, and its scales. */
+/* The first step of pivoting: a maximum-product matching and the scaling that comes with it, as in
+ * MC64 (Duff and Koster). It brings large entries onto LU's diagonal, and pairs the small diagonal
+ * entries of a symmetric matrix with neighbours (Duff and Pralet). The scales are powers of two. */
 #include "src/direct/pivot/pivoting.h"
 
 #include "src/base/memory.h"
@@ -30,34 +32,40 @@ void ss_pivoting_free(ss_pivoting *pivoting) {
 
 typedef struct {
   ss_pivoting *pivoting;
-  ss_weights given, inner; /* the latter has the identity in the kept rows and columns */
+  ss_weights given, masked; /* the latter has the identity in the kept rows and columns */
   bool *is_kept;
   ss_matching matching;
 } matcher;
 
-static starsolve_status leave_out_kept(matcher *work) {
-  const ss_weights given = work->given;
+starsolve_status ss_weights_mask(ss_weights given, const bool *is_kept, double diagonal,
+                                 ss_weights *masked) {
   const int64_t most = (int64_t)given.start[given.n] + given.n;
   int32_t *start = NULL, *index = NULL, count = 0;
   void *values = ss_memory_allocate(most, (size_t)ss_scalar_size(given.scalar), false);
   const bool failed = !values || SS_NEW(start, given.n + 1) || SS_NEW(index, most);
-  work->inner = (ss_weights){given.scalar, given.n, start, index, values};
+  *masked = (ss_weights){given.scalar, given.n, start, index, values};
   if (failed)
     return STARSOLVE_ERROR_MEMORY;
   for (int32_t i = 0; i < given.n; i++) {
     start[i] = count;
-    for (int32_t p = given.start[i]; p < given.start[i + 1] && !work->is_kept[i]; p++)
-      if (!work->is_kept[given.index[p]]) {
+    for (int32_t p = given.start[i]; p < given.start[i + 1] && !is_kept[i]; p++)
+      if (!is_kept[given.index[p]]) {
         ss_scalar_store(given.scalar, values, count, ss_scalar_load(given.scalar, given.values, p));
         index[count++] = given.index[p];
       }
-    if (work->is_kept[i]) {
-      ss_scalar_store(given.scalar, values, count, (ss_number){1, 0});
+    if (is_kept[i]) {
+      ss_scalar_store(given.scalar, values, count, (ss_number){diagonal, 0});
       index[count++] = i;
     }
   }
   start[given.n] = count;
   return STARSOLVE_SUCCESS;
+}
+
+void ss_weights_free_masked(ss_weights masked) {
+  ss_free((void *)masked.start);
+  ss_free((void *)masked.index);
+  ss_free((void *)masked.values);
 }
 
 /* Gives the kept rows and columns the largest scales that leave their entries at most about 1. */
@@ -72,11 +80,11 @@ static void scale_kept(const matcher *work) {
     for (int32_t p = given.start[i]; p < given.start[i + 1]; p++) {
       const ss_number value = ss_scalar_load(given.scalar, given.values, p);
       const double size = fmax(fabs(value.real), fabs(value.imaginary));
-      const int32_t j = given.index[p], room = size > 0 ? -ilogb(size) : 0;
+      const int32_t j = given.index[p], exponent = size > 0 ? -ilogb(size) : 0;
       if (size > 0 && is_kept[i])
-        rows[i] = SS_MIN(rows[i], is_kept[j] ? room / 2 : room - columns[j]);
+        rows[i] = SS_MIN(rows[i], is_kept[j] ? exponent / 2 : exponent - columns[j]);
       if (size > 0 && is_kept[j])
-        columns[j] = SS_MIN(columns[j], is_kept[i] ? room / 2 : room - rows[i]);
+        columns[j] = SS_MIN(columns[j], is_kept[i] ? exponent / 2 : exponent - rows[i]);
     }
   for (int32_t v = 0; v < given.n; v++) {
     if (work->pivoting->form != SS_LU)
@@ -93,9 +101,9 @@ static starsolve_status match(ss_jobs *jobs, void *argument) {
     SS_CHECK(SS_NEW_ZEROED(work->is_kept, pivoting->n));
     for (int32_t k = pivoting->n - pivoting->kept; k < pivoting->n; k++)
       work->is_kept[pivoting->order[k]] = true;
-    SS_CHECK(leave_out_kept(work));
+    SS_CHECK(ss_weights_mask(work->given, work->is_kept, 1, &work->masked));
   }
-  const ss_weights weights = pivoting->kept > 0 ? work->inner : work->given;
+  const ss_weights weights = pivoting->kept > 0 ? work->masked : work->given;
   SS_CHECK(pivoting->form == SS_LU
                ? ss_match(jobs, weights, pivoting->start, &work->matching)
                : ss_match_symmetric(jobs, weights, &work->matching, pivoting->weak));
@@ -104,7 +112,8 @@ static starsolve_status match(ss_jobs *jobs, void *argument) {
   return STARSOLVE_SUCCESS;
 }
 
-/* It borrows `weak`, which LU does not use. */
+/* The parity of LU's row permutation: a cycle of length k is k - 1 transpositions. It borrows
+ * `weak`, which LU does not use. */
 static void find_parity(ss_pivoting *pivoting) {
   bool *seen = pivoting->weak;
   pivoting->is_odd = false;
@@ -168,9 +177,7 @@ starsolve_status ss_pivoting_match(ss_pivoting *pivoting, const starsolve_matrix
   if (usable)
     ss_slab_release(matrix->csr.values);
   ss_matching_free(&work.matching);
-  ss_free((void *)work.inner.start);
-  ss_free((void *)work.inner.index);
-  ss_free((void *)work.inner.values);
+  ss_weights_free_masked(work.masked);
   ss_free(work.is_kept);
   return status;
 }

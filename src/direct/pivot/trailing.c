@@ -1,11 +1,13 @@
-/* The last resort of pivoting: LAPACK's, on the dense Schur complement of the trailing block. That
- * is small and rare, so one type serves all four. */
+/* Dense pivoting on the trailing block, with LAPACK: partial pivoting for LU, and rook pivoting
+ * (Ashcraft, Grimes and Lewis) for LDL. Only the interchanges are kept, for the next factorization.
+ * The same Schur front gives a caller's Schur complement. The block is small and rare, so all four
+ * scalar types are widened to double complex. */
 #include "src/base/memory.h"
+#include "src/base/scalar_complex.h"
 #include "src/comm/ranks.h"
 #include "src/direct/pivot/pivoting.h"
 #include "src/task/runtime/activity.h"
 
-#include <complex.h>
 #include <lapacke.h>
 #include <string.h>
 
@@ -27,10 +29,8 @@ static starsolve_status widen(const ss_factor_plan *plan, const void *schur, int
   SS_CHECK(SS_NEW_ZEROED(out->values, count + plan->schur_size));
   SS_CHECK(SS_NEW_ZEROED(out->work, (WORK_COLUMNS + 1) * (int64_t)columns + 1));
   SS_CHECK(SS_NEW(out->exchanges, columns));
-  for (int64_t i = 0; i < count; i++) {
-    const ss_number value = ss_scalar_load(plan->scalar, schur, i);
-    out->values[i] = value.real + value.imaginary * I;
-  }
+  for (int64_t i = 0; i < count; i++)
+    out->values[i] = ss_complex_load(plan->scalar, schur, i);
   return STARSOLVE_SUCCESS;
 }
 
@@ -60,6 +60,7 @@ static void find_exchanges(const ss_factor_plan *plan, const dense *matrix) {
   ss_ranks_broadcast(plan->group, 0, matrix->exchanges, order * (int64_t)sizeof(lapack_int));
 }
 
+/* Applies LU's row interchanges to the matching. */
 static void choose_rows(ss_pivoting *pivoting, const dense *matrix, const int32_t *trailing) {
   const int32_t order = matrix->order;
   for (int32_t k = 0; k < order; k++) {
@@ -116,28 +117,24 @@ static int32_t factor_leading(const ss_factor_plan *plan, const dense *matrix, i
   return -1;
 }
 
-/* `solved` has room for `count` values. */
-static void condense_column(const ss_pivoting *pivoting, const ss_factor_plan *plan,
-                            const dense *matrix, const void *schur, int64_t j, void *complement) {
+/* Column j of  S = F22 - F21 F11^-1 F12,  unscaled. F11 is factored in `matrix`. */
+static void complement_column(const ss_pivoting *pivoting, const ss_factor_plan *plan,
+                              const dense *matrix, const void *schur, int64_t j, void *complement) {
   const int64_t order = matrix->order, count = order - pivoting->kept;
   const int32_t *trailing = plan->order + plan->n - order;
   double complex *solved = matrix->work;
-  for (int64_t k = 0; k < count; k++) {
-    const ss_number value = ss_scalar_load(plan->scalar, schur, k + j * order);
-    solved[k] = value.real + value.imaginary * I;
-  }
+  for (int64_t k = 0; k < count; k++)
+    solved[k] = ss_complex_load(plan->scalar, schur, k + j * order);
   if (count > 0)
     LAPACKE_zgetrs_work(LAPACK_COL_MAJOR, 'N', (int32_t)count, 1, matrix->values, matrix->order,
                         matrix->exchanges, solved, (int32_t)count);
   for (int64_t i = count; i < order; i++) {
-    const ss_number given = ss_scalar_load(plan->scalar, schur, i + j * order);
-    double complex value = given.real + given.imaginary * I;
+    double complex value = ss_complex_load(plan->scalar, schur, i + j * order);
     for (int64_t k = 0; k < count; k++)
       value -= matrix->values[i + k * order] * solved[k];
     value =
         value / pivoting->scales[trailing[i]] / pivoting->scales[(int64_t)plan->n + trailing[j]];
-    ss_scalar_store(plan->scalar, complement, i - count + (j - count) * pivoting->kept,
-                    (ss_number){creal(value), cimag(value)});
+    ss_complex_store(plan->scalar, complement, i - count + (j - count) * pivoting->kept, value);
   }
 }
 
@@ -152,7 +149,7 @@ starsolve_status ss_pivoting_schur_complement(const ss_pivoting *pivoting,
   if (factor_leading(plan, &matrix, count) >= 0)
     SS_TRY(SS_ERROR(STARSOLVE_ERROR_SINGULAR, "the matrix is singular to working precision"));
   for (int64_t j = count; j < plan->schur_size; j++)
-    condense_column(pivoting, plan, &matrix, schur, j, complement);
+    complement_column(pivoting, plan, &matrix, schur, j, complement);
   for (int64_t k = 0; k < (int64_t)pivoting->kept * pivoting->kept; k++) {
     const ss_number value = ss_scalar_load(plan->scalar, complement, k);
     if (!isfinite(value.real) || !isfinite(value.imaginary))

@@ -1,6 +1,6 @@
-/* The condition estimate, by Hager's ascent over the unit vectors with Higham's safeguards. Every
- * solve gives a lower bound on |A^-1|, and the largest is taken. On several ranks, all run the same
- * steps on whole vectors. */
+/* Estimates the condition number |A| |A^-1| by Hager's method with Higham's safeguards, as LAPACK's
+ * xLACN2 does. Every solve gives a lower bound on |A^-1|, and the largest is taken. On several
+ * ranks, all run the same steps on whole vectors. */
 #include "src/base/memory.h"
 #include "src/direct/query/queries.h"
 
@@ -41,8 +41,8 @@ static starsolve_status solve(const estimator *work, bool adjoint, double *norm)
   return STARSOLVE_SUCCESS;
 }
 
-/* Moves to the unit vector towards which the norm rises most steeply. */
-static starsolve_status climb(const estimator *work, int64_t *peak, double *norm) {
+/* One step of gradient ascent: z = A^-H sign(y), j = argmax |z(j)|, y = A^-1 e(j). */
+static starsolve_status ascend(const estimator *work, int64_t *peak, double *norm) {
   for (int64_t i = 0; i < work->n; i++) {
     const double complex value = value_at(work, i);
     set_value(work, i, value == 0 ? 1 : value / cabs(value));
@@ -67,15 +67,15 @@ static starsolve_status climb(const estimator *work, int64_t *peak, double *norm
 }
 
 static starsolve_status estimate(const estimator *work, double *best) {
-  const int32_t most_climbs = 4;
+  const int32_t most_steps = 4;
   const double n = (double)work->n;
   double norm = 0;
   for (int64_t i = 0; i < work->n; i++)
     set_value(work, i, 1);
   SS_CHECK(solve(work, false, &norm));
   *best = norm /= n;
-  for (int64_t turn = 0, peak = -1; turn < most_climbs && isfinite(norm); turn++) {
-    SS_CHECK(climb(work, &peak, &norm));
+  for (int64_t step = 0, peak = -1; step < most_steps && isfinite(norm); step++) {
+    SS_CHECK(ascend(work, &peak, &norm));
     if (norm <= *best)
       break;
     *best = norm;

@@ -15,8 +15,8 @@ static void exchange(int32_t *list, int32_t i, int32_t j) {
   list[j] = value;
 }
 
-/* `room` holds a panel's diagonal, and then its pivots. */
-static starsolve_status read_panel(const ss_panel_job *job, int32_t k, void *room,
+/* `workspace` holds a panel's diagonal, and then its pivots. */
+static starsolve_status read_panel(const ss_panel_job *job, int32_t k, void *workspace,
                                    ss_pivot_table *table) {
   const ss_panels panels = job->panels;
   const ss_tile tile = ss_panel_tile(panels, k, NULL);
@@ -25,31 +25,31 @@ static starsolve_status read_panel(const ss_panel_job *job, int32_t k, void *roo
   const int32_t first = k * panels.width;
   const ss_region diagonal = {(first - ss_panel_top(panels, k)) * size, size, tile.columns,
                               (tile.stride + 1) * size, true};
-  SS_CHECK(ss_slab_read_region(job->slabs[k], diagonal, room, size));
+  SS_CHECK(ss_slab_read_region(job->slabs[k], diagonal, workspace, size));
   for (int32_t j = 0; j < tile.columns; j++) {
-    const double complex pivot = ss_complex_load(panels.scalar, room, j);
+    const double complex pivot = ss_complex_load(panels.scalar, workspace, j);
     table->sides[1].c[first + j].own = panels.pivoted ? conj(pivot) : creal(pivot);
   }
   if (!panels.pivoted)
     return STARSOLVE_SUCCESS;
   SS_CHECK(ss_slab_read_region(
-      job->slabs[k], (ss_region){size * tile.stride * tile.columns, swaps, 1, swaps, true}, room,
-      swaps));
+      job->slabs[k], (ss_region){size * tile.stride * tile.columns, swaps, 1, swaps, true},
+      workspace, swaps));
   for (int32_t j = 0; j < tile.columns; j++)
-    exchange(table->sides[0].order + first, j, ((const int32_t *)room)[j] - 1);
+    exchange(table->sides[0].order + first, j, ((const int32_t *)workspace)[j] - 1);
   return STARSOLVE_SUCCESS;
 }
 
 static starsolve_status read_pivots(starsolve_solver *solver, ss_pivot_table *table) {
   const ss_panel_job *job = &ss_dense_solver_factor(solver)->job;
   starsolve_status status = STARSOLVE_SUCCESS;
-  char *room = NULL;
+  char *workspace = NULL;
   SS_TRY(ss_pivot_table_create(job->panels.pivoted ? SS_LU : SS_CHOLESKY, job->panels.n, table));
-  SS_TRY(SS_NEW(room, job->panels.n * ss_scalar_size(job->panels.scalar)));
+  SS_TRY(SS_NEW(workspace, job->panels.n * ss_scalar_size(job->panels.scalar)));
   for (int32_t k = 0; k < ss_panel_count(job->panels); k++)
-    SS_TRY(read_panel(job, k, room, table));
+    SS_TRY(read_panel(job, k, workspace, table));
 done:
-  ss_free(room);
+  ss_free(workspace);
   return status;
 }
 
@@ -111,7 +111,7 @@ done:
 
 /* Columns of the inverse from `first` on, by solves with those of I. */
 static starsolve_status invert_columns(starsolve_solver *solver, int64_t first, int64_t count,
-                                       void *room, double complex *diagonal) {
+                                       void *workspace, double complex *diagonal) {
   const starsolve_scalar scalar = solver->matrix->scalar;
   const int64_t n = solver->matrix->rows.own, size = ss_scalar_size(scalar);
   const ss_region own = {first * size, size, count, (n + 1) * size, true};
@@ -119,17 +119,17 @@ static starsolve_status invert_columns(starsolve_solver *solver, int64_t first, 
   for (int32_t k = 0; k < 2; k++)
     SS_CHECK(ss_solver_keep_vector(solver, scalar, n, count, &work[k]));
   for (int64_t j = 0; j < count; j++)
-    ss_complex_store(scalar, room, j, 1);
+    ss_complex_store(scalar, workspace, j, 1);
   SS_CHECK(ss_fill_submit(queue_of(solver), scalar, n * count, (ss_number){0, 0}, work[0]->slab));
   SS_CHECK(ss_sequence_wait(&solver->sequence, NULL));
-  SS_CHECK(ss_slab_write_region(work[0]->slab, own, room, size));
+  SS_CHECK(ss_slab_write_region(work[0]->slab, own, workspace, size));
   SS_CHECK(ss_panel_solve_submit(queue_of(solver), &ss_dense_solver_factor(solver)->job,
                                  (ss_panel_solving){(int32_t)count, SS_AS_IS, true, true, false},
                                  ss_span_of(work[0]->slab), ss_span_of(work[1]->slab)));
   SS_CHECK(ss_sequence_wait(&solver->sequence, NULL));
-  SS_CHECK(ss_slab_read_region(work[1]->slab, own, room, size));
+  SS_CHECK(ss_slab_read_region(work[1]->slab, own, workspace, size));
   for (int64_t j = 0; j < count; j++)
-    diagonal[first + j] = ss_complex_load(scalar, room, j);
+    diagonal[first + j] = ss_complex_load(scalar, workspace, j);
   return STARSOLVE_SUCCESS;
 }
 
@@ -137,13 +137,13 @@ static starsolve_status invert(starsolve_solver *solver, const ss_pivot_table *t
                                double complex *diagonal) {
   const int64_t batch = SS_MIN(table->n, 512), size = ss_scalar_size(solver->matrix->scalar);
   starsolve_status status = STARSOLVE_SUCCESS;
-  char *room = NULL;
+  char *workspace = NULL;
   SS_CHECK(ss_dense_check_fits(solver->matrix, queue_of(solver).place,
                                2.0 * table->n * (double)(batch * size)));
-  SS_CHECK(SS_NEW(room, batch * size));
+  SS_CHECK(SS_NEW(workspace, batch * size));
   for (int64_t first = 0; first < table->n && !status; first += batch)
-    status = invert_columns(solver, first, SS_MIN(batch, table->n - first), room, diagonal);
-  ss_free(room);
+    status = invert_columns(solver, first, SS_MIN(batch, table->n - first), workspace, diagonal);
+  ss_free(workspace);
   return status;
 }
 

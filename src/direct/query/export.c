@@ -1,6 +1,6 @@
-/* The unit triangles of a sparse factorization, as matrices. The factor comes to the host a part at
- * a time. A stored side is T E, with T's rows out of order within each tile and E block diagonal;
- * and T is that of the scaled matrix. */
+/* Exports the unit triangles of a sparse factorization as matrices. The factor comes to the host a
+ * part at a time. What is stored is T E, where T is the triangle of the scaled matrix with its rows
+ * permuted within each tile, and E is block diagonal. */
 #include "src/direct/query/export.h"
 
 #include "src/base/memory.h"

@@ -7,10 +7,9 @@
 #ifndef SS_DIRECT_QUERY_EXPORT_H
 #define SS_DIRECT_QUERY_EXPORT_H
 
+#include "src/base/scalar_complex.h"
 #include "src/direct/numeric/factor.h"
 #include "src/direct/plan/distribution.h"
-
-#include <complex.h>
 
 /* Row k of a block-diagonal matrix: the entries in column k and in the column of k's partner. */
 typedef struct ss_block_row {
@@ -34,17 +33,6 @@ typedef struct ss_pivot_table {
 
 static inline double complex ss_form_mirror(ss_form form, double complex value) {
   return form == SS_LDLT ? value : conj(value);
-}
-
-static inline double complex ss_complex_load(starsolve_scalar scalar, const void *array,
-                                             int64_t index) {
-  const ss_number number = ss_scalar_load(scalar, array, index);
-  return __builtin_complex(number.real, number.imaginary);
-}
-
-static inline void ss_complex_store(starsolve_scalar scalar, void *array, int64_t index,
-                                    double complex value) {
-  ss_scalar_store(scalar, array, index, (ss_number){creal(value), cimag(value)});
 }
 
 /* The order and the scales of A's rows, on side 0, or of its columns. */
@@ -72,7 +60,7 @@ static inline ss_stored_column ss_plan_column(const ss_factor_plan *plan, int32_
 }
 
 /* The ranks that hold a cluster. */
-static inline ss_range ss_plan_holders(const ss_factor_plan *plan, int32_t cluster) {
+static inline ss_range ss_plan_owners(const ss_factor_plan *plan, int32_t cluster) {
   return plan->distribution ? plan->distribution->grids[cluster].ranks : (ss_range){0, 1};
 }
 
@@ -99,7 +87,7 @@ static inline ss_block_row ss_block_invert(ss_block_row row, ss_block_row partne
 /* The pivot that each entry of the plan's maps stands for. The caller frees the array. */
 starsolve_status ss_plan_list_rows(const ss_factor_plan *plan, int32_t **rows);
 
-/* T0 for side 0, and T1^H for side 1, as a matrix with the context and the spread of `like`.
+/* T0 for side 0, and T1^H for side 1, as a matrix with the context and the row layout of `like`.
  * Collective. */
 starsolve_status ss_factor_export(const ss_factor *factor, const ss_pivot_table *table,
                                   int32_t side, const starsolve_matrix *like,
@@ -114,7 +102,7 @@ typedef struct ss_triplets {
   char *values;
 } ss_triplets;
 
-/* Makes room for `more` additions. */
+/* Reserves capacity for `more` additions. */
 starsolve_status ss_triplets_reserve(ss_triplets *triplets, int64_t more);
 /* The same, but first refuses a matrix of so many that would be too large. */
 starsolve_status ss_triplets_expect(ss_triplets *triplets, double entries);

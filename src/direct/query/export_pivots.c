@@ -94,7 +94,7 @@ static starsolve_status pick_part(const ss_factor *factor, ss_sequence *sequence
                                   int32_t p, int32_t part, int64_t *places, char *picked) {
   const ss_factor_plan *plan = factor->plan;
   const ss_front_cluster *cluster = &plan->clusters[p];
-  const ss_range holders = ss_plan_holders(plan, p);
+  const ss_range owners = ss_plan_owners(plan, p);
   const ss_panel_shape shape = plan->parts[part].shape;
   const int64_t size = ss_scalar_size(plan->scalar),
                 first = 2L * (cluster->pivots.begin + shape.origin);
@@ -103,12 +103,12 @@ static starsolve_status pick_part(const ss_factor *factor, ss_sequence *sequence
       2L * (ss_cluster_is_subtrees(cluster) ? ss_range_size(cluster->pivots) : shape.columns)};
   places += first;
   picked += first * size;
-  if (ss_range_size(holders) > 1)
+  if (ss_range_size(owners) > 1)
     return pick_shared(factor, side, part, pick, places, picked);
   SS_CHECK(ss_ranks_agree(plan->group, ss_plan_owns(plan, p) ? pick_own(factor, sequence, side,
                                                                         part, pick, places, picked)
                                                              : STARSOLVE_SUCCESS));
-  ss_ranks_broadcast(plan->group, holders.begin, picked, pick.count * size);
+  ss_ranks_broadcast(plan->group, owners.begin, picked, pick.count * size);
   return STARSOLVE_SUCCESS;
 }
 

@@ -80,7 +80,7 @@ static starsolve_status reserve(graph *at) {
                          bytes);
 }
 
-static starsolve_status find_room(graph *at, ss_place allowed) {
+static starsolve_status find_memory(graph *at, ss_place allowed) {
   at->squares = at->plan->paging.arena > 0 ? at->factor->work_pool : at->pool;
   at->window = 1;
   if (at->squares != at->pool)
@@ -97,7 +97,7 @@ static starsolve_status begin(graph *at, const int8_t *signs, ss_place allowed) 
   const ss_factor_plan *plan = at->plan;
   const int64_t clusters = plan->cluster_count;
   SS_CHECK(ss_pool_create(true, &at->pool));
-  SS_CHECK(find_room(at, allowed));
+  SS_CHECK(find_memory(at, allowed));
   at->roots = ss_memory_allocate(5 * clusters + SS_INVERT_FACTOR + 2L * plan->part_count,
                                  sizeof(ss_slab), true);
   if (!at->roots)
@@ -119,7 +119,7 @@ static starsolve_status begin(graph *at, const int8_t *signs, ss_place allowed) 
   for (int32_t p = 0; p < clusters; p++) {
     const ss_inverted_cluster *cluster = &inversion->clusters[p];
     at->tokens[p] = p < at->window ? ss_slab_create_token() : NULL;
-    if (!ss_inversion_takes(inversion, p))
+    if (!ss_inversion_runs(inversion, p))
       continue;
     at->roots[p] = ss_slab_create(at->squares, cluster->roots_size * size, NULL);
     at->scratch[p] = ss_slab_create(at->squares, cluster->scratch_size * size, NULL);
@@ -145,7 +145,7 @@ static starsolve_status submit_cluster(const graph *at, int32_t p) {
   ss_slab *outputs =
       at->slabs + SS_INVERT_FACTOR + (int64_t)ss_form_sides(plan->form) * arguments.panels;
   for (int32_t c = cluster->children.begin; c < cluster->children.end; c++)
-    if (ss_inversion_takes(at->inversion, plan->children[c]))
+    if (ss_inversion_runs(at->inversion, plan->children[c]))
       outputs[arguments.outputs++] = at->roots[plan->children[c]];
   at->slabs[SS_INVERT_ROOTS] = at->roots[p];
   at->slabs[SS_INVERT_SCRATCH] = at->scratch[p];
@@ -167,12 +167,12 @@ static starsolve_status submit_own(const graph *at, int32_t p) {
   return submit_cluster(at, p);
 }
 
-/* The ranks that take a cluster together each get a copy of it, for as long as its task runs.
+/* The ranks that invert a cluster together each get a copy of it, for as long as its task runs.
  * Collective; it agrees on `status` first. */
 static starsolve_status run_shared(const graph *at, starsolve_status status, int32_t p) {
   const ss_factor_plan *plan = at->plan;
   const ss_range parts = plan->clusters[p].factor;
-  const bool takes = ss_inversion_takes(at->inversion, p);
+  const bool runs = ss_inversion_runs(at->inversion, p);
   const int64_t size = ss_scalar_size(plan->scalar);
   ss_slab *copies = at->slabs + SS_INVERT_FACTOR;
   int64_t count = 0;
@@ -183,9 +183,9 @@ static starsolve_status run_shared(const graph *at, starsolve_status status, int
     for (int32_t part = parts.begin; part < parts.end; part++) {
       SS_TRY(ss_ranks_agree(plan->group, ss_factor_read_part(at->factor, side, part, home)));
       copies[count++] = ss_slab_create(at->pool, plan->parts[part].size * size, home);
-      home += takes * ss_pool_rounded(plan->parts[part].size * size);
+      home += runs * ss_pool_rounded(plan->parts[part].size * size);
     }
-  if (takes)
+  if (runs)
     status = submit_cluster(at, p);
 done:
   for (int64_t i = 0; i < count; i++)
@@ -194,7 +194,7 @@ done:
   return status;
 }
 
-/* Of the ranks that take a cluster, the first reports its values. */
+/* Of the ranks that invert a cluster, the first reports its values. */
 static starsolve_status take_values(const graph *at, double complex *diagonal) {
   const ss_factor_plan *plan = at->plan;
   const int64_t size = ss_scalar_size(plan->scalar);
@@ -241,7 +241,7 @@ starsolve_status ss_inversion_run(const ss_inversion *inversion, const ss_factor
   for (int32_t p = plan->cluster_count - 1; p >= 0; p--)
     if (ss_range_size(inversion->clusters[p].ranks) > 1)
       status = run_shared(&at, status, p);
-    else if (!status && ss_inversion_takes(inversion, p))
+    else if (!status && ss_inversion_runs(inversion, p))
       status = submit_own(&at, p);
   const starsolve_status waited = ss_sequence_wait(sequence, NULL);
   status = status ? status : waited;

@@ -1,5 +1,7 @@
-/* Selected inversion: the entries of B^-1 in the pattern of B's factor, down the tree of fronts. Of
- * those, it keeps the ones that make up the diagonal of A^-1. */
+/* Selected inversion, by the recurrence of Takahashi, Fagan and Chin: the entries of B^-1 in the
+ * pattern of B's factor, from the root of the tree of fronts down. Of those, it keeps the ones that
+ * make up the diagonal of A^-1. A front's square is the dense block of B^-1 in its rows and
+ * columns. */
 #ifndef SS_DIRECT_QUERY_INVERSE_H
 #define SS_DIRECT_QUERY_INVERSE_H
 
@@ -27,7 +29,7 @@ typedef struct ss_inversion {
   ss_inverted_level total; /* of fronts, extractions and places */
 } ss_inversion;
 
-static inline bool ss_inversion_takes(const ss_inversion *inversion, int32_t cluster) {
+static inline bool ss_inversion_runs(const ss_inversion *inversion, int32_t cluster) {
   const ss_range ranks = inversion->clusters[cluster].ranks;
   return ranks.begin <= inversion->rank && inversion->rank < ranks.end;
 }

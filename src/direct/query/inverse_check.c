@@ -1,6 +1,6 @@
 /* The diagonal of a sparse matrix's inverse. Selected inversion amplifies rounding errors by the
- * square of a pivot's multipliers, and nothing refines it. So it is compared with checked solves at
- * the worst pivots, and repeated with a more careful factor if they differ. */
+ * square of a pivot's multipliers, and nothing refines it. So a sample of entries, at the worst
+ * pivots, is compared with refined solves. If they differ, it is repeated with strict pivoting. */
 #include "src/base/memory.h"
 #include "src/direct/query/inverse.h"
 #include "src/direct/query/queries.h"
@@ -9,15 +9,15 @@
 #include <string.h>
 
 /* A first factor must pass by a margin, for the sake of the values that are not compared. */
-enum { MOST_SUSPECTS = 8, MARGIN = 32 };
+enum { SAMPLE_SIZE = 8, MARGIN = 32 };
 
-/* Unknowns, the worst first. There is room to join two lists. */
+/* Unknowns, the worst first, with the capacity to join two lists. */
 typedef struct {
-  int32_t count, unknowns[2 * MOST_SUSPECTS];
-  double amplifications[MOST_SUSPECTS + 1];
-} suspects;
+  int32_t count, unknowns[2 * SAMPLE_SIZE];
+  double amplifications[SAMPLE_SIZE + 1];
+} sample;
 
-static void suspect(suspects *list, int32_t unknown, double amplification) {
+static void add_to_sample(sample *list, int32_t unknown, double amplification) {
   int32_t at = list->count;
   for (; at > 0 && list->amplifications[at - 1] < amplification; at--) {
     list->unknowns[at] = list->unknowns[at - 1];
@@ -25,10 +25,10 @@ static void suspect(suspects *list, int32_t unknown, double amplification) {
   }
   list->unknowns[at] = unknown;
   list->amplifications[at] = amplification;
-  list->count = SS_MIN(list->count + 1, MOST_SUSPECTS);
+  list->count = SS_MIN(list->count + 1, SAMPLE_SIZE);
 }
 
-static void join(suspects *list, const suspects *other) {
+static void join(sample *list, const sample *other) {
   for (int32_t c = 0; c < other->count; c++) {
     int32_t at = 0;
     while (at < list->count && list->unknowns[at] != other->unknowns[c])
@@ -38,19 +38,17 @@ static void join(suspects *list, const suspects *other) {
   }
 }
 
-static starsolve_status find_suspects(const starsolve_solver *solver, const ss_pivot_table *table,
-                                      const double complex *diagonal, suspects *list) {
+static starsolve_status choose_sample(const starsolve_solver *solver, const ss_pivot_table *table,
+                                      const double complex *diagonal, sample *list) {
   const ss_factor_plan *plan = ss_sparse_plan(solver);
   const double harmless = 100;
-  const double least_faintness = 1 / sqrt(ss_scalar_epsilon(plan->scalar)) / MARGIN;
+  const double least_smallness = 1 / sqrt(ss_scalar_epsilon(plan->scalar)) / MARGIN;
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_pivot_record *records = NULL;
-  suspects faint = {0};
+  sample tiny = {0};
   if (table->form == SS_CHOLESKY)
     return status;
-  SS_TRY(ss_ranks_agree(solver->group, SS_NEW_ZEROED(records, table->n)));
-  SS_TRY(
-      ss_ranks_agree(solver->group, ss_factor_read_records(ss_sparse_of(solver)->factor, records)));
+  SS_TRY(ss_sparse_read_records(solver, &records));
   double largest = DBL_MIN;
   for (int32_t v = 0; v < table->n; v++)
     largest = fmax(largest, cabs(diagonal[v]));
@@ -62,21 +60,22 @@ static starsolve_status find_suspects(const starsolve_solver *solver, const ss_p
     const double scale = ss_plan_side_scale(plan, 0, v) * ss_plan_side_scale(plan, 1, v);
     const double amplification = fmax(growth, scale / largest);
     if (amplification > harmless)
-      suspect(list, v, amplification);
+      add_to_sample(list, v, amplification);
     /* And a value that is tiny in the factor's scales may have no digit left. */
-    const double faintness = scale / fmax(cabs(diagonal[v]), DBL_MIN);
-    if (faintness > least_faintness && !solver->options.is_strict)
-      suspect(&faint, v, faintness);
+    const double smallness = scale / fmax(cabs(diagonal[v]), DBL_MIN);
+    if (smallness > least_smallness && !solver->options.is_strict)
+      add_to_sample(&tiny, v, smallness);
   }
-  join(list, &faint);
+  join(list, &tiny);
 done:
   ss_free(records);
   return status;
 }
 
-/* Relative to the entry itself, while a more careful factor may do better. That one answers only to
- * the largest entry of the inverse's column, since the diagonal may well be zero. Which entry that
- * is depends on the units, so both the factor's and the caller's must be satisfied. */
+/* The error of diagonal entry v. At first it is relative to the entry itself. With strict pivoting
+ * it is relative to the largest entry of the inverse's column, since the diagonal may well be zero.
+ * Which entry that is depends on the scaling, so the smaller of the factor's and the caller's
+ * counts. */
 static double difference(const starsolve_solver *solver, const void *column, int32_t v,
                          double complex value) {
   const ss_factor_plan *plan = ss_sparse_plan(solver);
@@ -91,8 +90,8 @@ static double difference(const starsolve_solver *solver, const void *column, int
   return isnan(gap) ? INFINITY : gap;
 }
 
-/* The suspects' columns of the inverse, or of its transpose. */
-static starsolve_status solve_units(starsolve_solver *solver, const suspects *list,
+/* The sample's columns of the inverse, or of its transpose. */
+static starsolve_status solve_units(starsolve_solver *solver, const sample *list,
                                     starsolve_transposition transposition, starsolve_vector *x,
                                     char *columns) {
   const int64_t bytes = x->rows * ss_scalar_size(x->scalar);
@@ -104,10 +103,9 @@ static starsolve_status solve_units(starsolve_solver *solver, const suspects *li
   return ss_ranks_agree(solver->group, starsolve_vector_get_values(x, 0, columns));
 }
 
-/* The same columns, with better diagonal entries. Refinement cannot mend what the factor's scales
- * have rounded away, but an entry's error is its row of the inverse times the residual. */
-static starsolve_status solve_suspects(starsolve_solver *solver, const suspects *list,
-                                       char *columns) {
+/* The same columns, with corrected diagonal entries. Refinement cannot recover what the factor's
+ * scaling has rounded away, but the error of x(v) is A^-1(v,:) r. */
+static starsolve_status solve_sample(starsolve_solver *solver, const sample *list, char *columns) {
   const starsolve_scalar scalar = solver->matrix->scalar;
   const int64_t n = solver->matrix->rows.own, bytes = list->count * n * ss_scalar_size(scalar);
   const ss_form form = ss_sparse_plan(solver)->form;
@@ -137,7 +135,7 @@ done:
   return status;
 }
 
-static starsolve_status compare(starsolve_solver *solver, const suspects *list,
+static starsolve_status compare(starsolve_solver *solver, const sample *list,
                                 const double complex *diagonal) {
   const starsolve_scalar scalar = solver->matrix->scalar;
   const int64_t bytes = solver->matrix->rows.own * ss_scalar_size(scalar);
@@ -147,7 +145,7 @@ static starsolve_status compare(starsolve_solver *solver, const suspects *list,
   char *columns = NULL;
   double error = 0;
   SS_TRY(ss_ranks_agree(solver->group, SS_NEW(columns, list->count * bytes)));
-  SS_TRY(solve_suspects(solver, list, columns));
+  SS_TRY(solve_sample(solver, list, columns));
   for (int32_t c = 0; c < list->count; c++) {
     const int32_t v = list->unknowns[c];
     error = fmax(error, difference(solver, columns + c * bytes, v, diagonal[v]));
@@ -167,7 +165,7 @@ static starsolve_status attempt(starsolve_solver *solver, const ss_pivot_table *
                                 double complex *diagonal, bool *is_incomplete) {
   ss_inversion inversion = {0};
   ss_place allowed = SS_ON_CPU;
-  suspects list = {0};
+  sample list = {0};
   starsolve_status status = ss_context_allowed_place(&solver->options, &allowed);
   SS_TRY(ss_ranks_agree(solver->group,
                         status ? status : ss_inversion_plan(ss_sparse_plan(solver), &inversion)));
@@ -177,7 +175,7 @@ static starsolve_status attempt(starsolve_solver *solver, const ss_pivot_table *
                     "the diagonal of the inverse is not within the pattern of the factor"));
   SS_TRY(ss_inversion_run(&inversion, ss_sparse_of(solver)->factor, table->signs, &solver->sequence,
                           allowed, diagonal));
-  SS_TRY(find_suspects(solver, table, diagonal, &list));
+  SS_TRY(choose_sample(solver, table, diagonal, &list));
   if (list.count > 0)
     SS_TRY(compare(solver, &list, diagonal));
 done:

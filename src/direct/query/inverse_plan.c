@@ -105,7 +105,7 @@ static int32_t output_buffer(const planner *work, const ss_front_cluster *cluste
   const ss_factor_plan *plan = work->plan;
   int32_t buffer = SS_INVERT_FACTOR + ss_form_sides(plan->form) * ss_range_size(cluster->factor);
   for (int32_t c = cluster->children.begin; plan->children[c] != child; c++)
-    buffer += ss_inversion_takes(work->made, plan->children[c]);
+    buffer += ss_inversion_runs(work->made, plan->children[c]);
   return buffer;
 }
 
@@ -125,7 +125,7 @@ static void add_front(planner *work, int32_t f, int32_t *extraction_blocks) {
   for (int32_t c = work->nodes[f].first_child; c >= 0; c = work->nodes[c].next_sibling) {
     ss_extraction extraction = {square, work->nodes[c].square, plan->tree[c].map,
                                 plan->fronts[c].rows - plan->fronts[c].pivots, *extraction_blocks};
-    if (extraction.count == 0 || !ss_inversion_takes(made, plan->tree[c].cluster))
+    if (extraction.count == 0 || !ss_inversion_runs(made, plan->tree[c].cluster))
       continue;
     if (plan->tree[c].depth == 0)
       extraction.child.buffer = output_buffer(work, cluster, plan->tree[c].cluster);
@@ -180,7 +180,7 @@ static void link_fronts(planner *work) {
 
 static void find_ranks(const ss_factor_plan *plan, ss_inverted_cluster *clusters) {
   for (int32_t p = 0; p < plan->cluster_count; p++) {
-    ss_range ranks = ss_plan_holders(plan, p);
+    ss_range ranks = ss_plan_owners(plan, p);
     for (int32_t c = plan->clusters[p].children.begin; c < plan->clusters[p].children.end; c++) {
       const ss_range below = clusters[plan->children[c]].ranks;
       ranks = (ss_range){SS_MIN(ranks.begin, below.begin), SS_MAX(ranks.end, below.end)};
@@ -207,7 +207,7 @@ starsolve_status ss_inversion_plan(const ss_factor_plan *plan, ss_inversion *inv
   SS_TRY(SS_NEW(inversion->unknowns, plan->n));
   find_ranks(plan, inversion->clusters);
   for (int32_t p = 0; p < plan->cluster_count; p++)
-    if (ss_inversion_takes(inversion, p)) {
+    if (ss_inversion_runs(inversion, p)) {
       place_squares(&work, p);
       add_cluster(&work, p);
     }

@@ -1,4 +1,5 @@
-/* The factors and the diagonal of the inverse, for the caller. */
+/* The calls of starsolve/factors.h that give the factors, the permutations and the diagonal of the
+ * inverse, and the factorization that all of that header's calls start with. */
 #include "src/direct/query/queries.h"
 
 #include "src/base/memory.h"
@@ -19,27 +20,27 @@ static void free_queries(ss_queries *queries) {
 }
 
 starsolve_status ss_queries_factor(starsolve_solver *solver, starsolve_status status,
-                                   starsolve_solver **holder) {
+                                   starsolve_solver **factored) {
   if (!status && solver->engine->is_iterative)
     status = SS_ERROR(STARSOLVE_ERROR_STATE,
                       "an iterative solver has no factors; give method=cholesky, ldlt or lu");
   SS_CHECK(ss_ranks_agree(solver->matrix->context, status));
   SS_CHECK(ss_delegate_update(solver));
-  starsolve_solver *own = *holder = ss_solver_delegate(solver);
+  starsolve_solver *own = *factored = ss_solver_delegate(solver);
   if (own->engine == &ss_sparse_engine && ss_mixed_factor_scalar(own) != own->matrix->scalar) {
     SS_CHECK(ss_sparse_create_state(own));
-    ss_mixed_give_up(own);
+    ss_mixed_fall_back(own);
   }
   return starsolve_solver_factor(own);
 }
 
 starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status status,
-                                 starsolve_solver **holder) {
-  SS_CHECK(ss_queries_factor(solver, status, holder));
-  starsolve_solver *own = *holder;
+                                 starsolve_solver **factored) {
+  SS_CHECK(ss_queries_factor(solver, status, factored));
+  starsolve_solver *own = *factored;
   ss_direct *direct = own->state;
   const bool is_sparse = own->engine == &ss_sparse_engine;
-  /* In the scales of earlier values, a factor is accurate only with refinement. */
+  /* A factor in the scaling of earlier values is accurate only with refinement, so it is redone. */
   if (is_sparse && ss_sparse_of(own)->pivoting.form != SS_CHOLESKY &&
       ss_sparse_of(own)->pivoting.version != own->matrix->version) {
     ss_sparse_drop_plan(own);
@@ -62,26 +63,27 @@ done:
   return status;
 }
 
-starsolve_status ss_queries_refuse_singular(starsolve_solver *holder) {
-  SS_CHECK(holder->engine->test_singularity(holder));
-  return ss_direct_of(holder)->singularity == SS_SINGULAR ? ss_singularity_refuse(holder)
-                                                          : STARSOLVE_SUCCESS;
+starsolve_status ss_queries_refuse_singular(starsolve_solver *factored) {
+  SS_CHECK(factored->engine->test_singularity(factored));
+  return ss_direct_of(factored)->singularity == SS_SINGULAR ? ss_singularity_refuse(factored)
+                                                            : STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_queries_solve(starsolve_solver *holder, starsolve_transposition transposition,
+starsolve_status ss_queries_solve(starsolve_solver *factored, starsolve_transposition transposition,
                                   starsolve_vector *vector, bool *overflows) {
-  const ss_options options = holder->options;
-  const ss_results results = holder->results;
-  holder->options.rtol = 1000 * ss_scalar_epsilon(holder->matrix->scalar);
-  holder->options.backward_only = true;
-  holder->options.refine = SS_MAX(options.refine, 10);
-  const starsolve_status status = starsolve_solver_solve_as(holder, transposition, vector, vector);
-  *overflows = status == STARSOLVE_ERROR_TOLERANCE && isinf(holder->results.backward_error);
-  holder->options = options;
-  holder->results.backward_error = results.backward_error;
-  holder->results.componentwise_error = results.componentwise_error;
-  holder->results.iterations = results.iterations;
-  holder->results.solve_seconds = results.solve_seconds;
+  const ss_options options = factored->options;
+  const ss_results results = factored->results;
+  factored->options.rtol = 1000 * ss_scalar_epsilon(factored->matrix->scalar);
+  factored->options.backward_only = true;
+  factored->options.refine = SS_MAX(options.refine, 10);
+  const starsolve_status status =
+      starsolve_solver_solve_as(factored, transposition, vector, vector);
+  *overflows = status == STARSOLVE_ERROR_TOLERANCE && isinf(factored->results.backward_error);
+  factored->options = options;
+  factored->results.backward_error = results.backward_error;
+  factored->results.componentwise_error = results.componentwise_error;
+  factored->results.iterations = results.iterations;
+  factored->results.solve_seconds = results.solve_seconds;
   return status;
 }
 
@@ -94,13 +96,13 @@ starsolve_status starsolve_solver_get_factor(starsolve_solver *solver, starsolve
   const starsolve_status status =
       matrix ? ss_factor_check(factor)
              : SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: matrix is NULL", __func__);
-  starsolve_solver *holder = NULL;
+  starsolve_solver *factored = NULL;
   SS_CHECK(ss_ranks_agree_on(like->context, status, "the factor", &(int64_t){factor}, 1));
-  SS_CHECK(ss_queries_open(solver, status, &holder));
-  const ss_queries *queries = ss_direct_of(holder)->queries;
+  SS_CHECK(ss_queries_open(solver, status, &factored));
+  const ss_queries *queries = ss_direct_of(factored)->queries;
   const int32_t side = factor > STARSOLVE_FACTOR_D;
   if (factor == STARSOLVE_FACTOR_L || factor == STARSOLVE_FACTOR_U)
-    return queries->reader->export_side(holder, &queries->table, side, like, matrix);
+    return queries->reader->export_side(factored, &queries->table, side, like, matrix);
   return ss_small_factor_create(&queries->table,
                                 factor == STARSOLVE_FACTOR_D ? SS_SMALL_D : SS_SMALL_P, side,
                                 side == 1, like, matrix);
@@ -110,9 +112,9 @@ starsolve_status starsolve_solver_get_permutations(starsolve_solver *solver, uin
                                                    void *rows, void *columns) {
   SS_REQUIRE(solver);
   const ss_layout own = solver->matrix->rows;
-  starsolve_solver *holder = NULL;
-  SS_CHECK(ss_queries_open(solver, ss_flags_check(flags, SS_INDEX_FLAGS), &holder));
-  const ss_pivot_side *sides = ss_direct_of(holder)->queries->table.sides;
+  starsolve_solver *factored = NULL;
+  SS_CHECK(ss_queries_open(solver, ss_flags_check(flags, SS_INDEX_FLAGS), &factored));
+  const ss_pivot_side *sides = ss_direct_of(factored)->queries->table.sides;
   const starsolve_status status =
       ss_indices_export(sides[0].order + own.first, 1, own.own, flags, rows);
   return ss_ranks_agree(
@@ -148,15 +150,15 @@ starsolve_status starsolve_solver_get_inverse_diagonal(starsolve_solver *solver,
                                                        starsolve_vector *diagonal) {
   SS_REQUIRE(solver);
   const starsolve_matrix *matrix = solver->matrix;
-  starsolve_solver *holder = NULL;
+  starsolve_solver *factored = NULL;
   double complex *values = NULL;
   char *own = NULL;
-  SS_CHECK(ss_queries_open(solver, check_diagonal(matrix, diagonal), &holder));
-  SS_CHECK(ss_queries_refuse_singular(holder));
+  SS_CHECK(ss_queries_open(solver, check_diagonal(matrix, diagonal), &factored));
+  SS_CHECK(ss_queries_refuse_singular(factored));
   starsolve_status status = SS_NEW(values, matrix->rows.total);
   SS_TRY(ss_ranks_agree(matrix->context, status ? status : SS_NEW(own, ss_vector_bytes(diagonal))));
-  const starsolve_status outcome = ss_direct_of(holder)->queries->reader->invert(
-      holder, &ss_direct_of(holder)->queries->table, values);
+  const starsolve_status outcome = ss_direct_of(factored)->queries->reader->invert(
+      factored, &ss_direct_of(factored)->queries->table, values);
   SS_TRY(outcome == STARSOLVE_ERROR_TOLERANCE ? STARSOLVE_SUCCESS : outcome);
   SS_TRY(ss_ranks_agree(matrix->context, take_own(matrix, values, own)));
   SS_TRY(ss_ranks_agree(matrix->context, starsolve_vector_set_values(diagonal, 0, own)));

@@ -45,19 +45,20 @@ typedef struct ss_queries {
 
 /* The rest are collective, and those that take a status agree on it first. */
 
-/* Factors in full precision. `holder` is the solver that has the factor. */
+/* Factors in full precision. `factored` gets the solver that has the factor: this or its delegate.
+ */
 starsolve_status ss_queries_factor(starsolve_solver *solver, starsolve_status status,
-                                   starsolve_solver **holder);
-/* That, and brings the holder's `queries` up to date. */
+                                   starsolve_solver **factored);
+/* That, and brings the `queries` of that solver up to date. */
 starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status status,
-                                 starsolve_solver **holder);
+                                 starsolve_solver **factored);
 
-/* For a result that a singular matrix does not have. The holder is factored. */
-starsolve_status ss_queries_refuse_singular(starsolve_solver *holder);
+/* Refuses a singular matrix, for a result that it does not have. */
+starsolve_status ss_queries_refuse_singular(starsolve_solver *factored);
 
 /* Solves in place, checked and refined whatever the caller's options, and leaves no statistics. It
  * tells whether the reason for a failure is that the solution `overflows`. */
-starsolve_status ss_queries_solve(starsolve_solver *holder, starsolve_transposition transposition,
+starsolve_status ss_queries_solve(starsolve_solver *factored, starsolve_transposition transposition,
                                   starsolve_vector *vector, bool *overflows);
 
 static inline starsolve_status ss_factor_check(starsolve_factor factor) {
@@ -67,8 +68,9 @@ static inline starsolve_status ss_factor_check(starsolve_factor factor) {
                   "%d is not a factor; give STARSOLVE_FACTOR_P, _L, _D, _U or _Q", (int)factor);
 }
 
-/* The options for a second try at a result that refinement cannot mend. LU has no 2 x 2 pivots,
- * which round a small diagonal away, and its scales stay near the caller's. */
+/* Strict pivoting, for a second try at a result that refinement cannot improve: LU with a threshold
+ * of at least 0.1. LU has no 2 x 2 pivots, which round a small diagonal away, and its scaling stays
+ * near the caller's. */
 static inline ss_options ss_strict_options(ss_options options) {
   options.method = SS_METHOD_LU;
   options.precision = SS_PRECISION_FULL;
@@ -84,7 +86,7 @@ starsolve_status ss_schur_check(const starsolve_solver *partial, const void *com
 starsolve_status ss_queries_invert(starsolve_solver *solver, const ss_pivot_table *table,
                                    double complex *diagonal);
 
-/* queries_small.c: a new matrix with the context and the spread of `like`. */
+/* small_factors.c: a new matrix with the context and the row layout of `like`. */
 starsolve_status ss_small_factor_create(const ss_pivot_table *table, ss_small_factor which,
                                         int32_t side, bool mirrored, const starsolve_matrix *like,
                                         starsolve_matrix **matrix);

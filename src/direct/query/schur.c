@@ -1,4 +1,5 @@
-/* The Schur complement: the Schur front of a factorization that keeps the chosen unknowns. */
+/* The Schur complement  S = A(s,s) - A(s,r) A(r,r)^-1 A(r,s)  of chosen unknowns s, by a partial
+ * factorization that orders them last and stops before their front. */
 #include "src/base/memory.h"
 #include "src/direct/delegate/delegate.h"
 #include "src/direct/query/queries.h"
@@ -64,9 +65,9 @@ static starsolve_status store(const starsolve_matrix *matrix, int64_t count, voi
   return status;
 }
 
-/* A Cholesky factorization has no room for a Schur front, and a mixed one lacks the digits. */
-static starsolve_status condense(const starsolve_solver *solver, const int32_t *kept, int32_t count,
-                                 int64_t stride, void *values) {
+/* Only the pivoted forms can stop before a Schur front, and mixed precision lacks the digits. */
+static starsolve_status compute(const starsolve_solver *solver, const int32_t *kept, int32_t count,
+                                int64_t stride, void *values) {
   const starsolve_scalar scalar = solver->matrix->scalar;
   ss_options options = solver->options;
   options.method = options.method == SS_METHOD_CHOLESKY ? SS_METHOD_LDLT : options.method;
@@ -100,7 +101,7 @@ starsolve_status starsolve_solver_get_schur_complement(starsolve_solver *solver,
   SS_TRY(ss_solver_agree_on_unknowns(solver, status, "the chosen unknowns", kept, count));
   if (count > 0) {
     SS_TRY(ss_delegate_update(solver));
-    SS_TRY(condense(ss_solver_delegate(solver), kept, (int32_t)count, stride, values));
+    SS_TRY(compute(ss_solver_delegate(solver), kept, (int32_t)count, stride, values));
   }
 done:
   ss_free(kept);

@@ -1,10 +1,10 @@
-/* A test of a Schur complement S that does not rest on the factor that gave it:
- *   S v = A(s,s) v - A(s,r) z,  where  A(r,r) z = A(r,s) v,
- * for a random v. A solver of its own finds z, or finds that A(r,r) is singular.
+/* Checks a Schur complement S without the factor that gave it. For the chosen unknowns s, the rest
+ * r and a random v, S v = A(s,s) v - A(s,r) z,  where  A(r,r) z = A(r,s) v. A second solver finds
+ * z, or finds that A(r,r) is singular.
  *
- * It is made twice. The factor's scales show the entries of A's small rows and columns. But one
- * tiny entry can make those scales uneven, and hide an entry of S that is large in the caller's
- * units. */
+ * The check runs twice. In the factor's scaling it sees the entries of A's small rows and columns.
+ * But one tiny entry can make that scaling uneven and hide an entry of S that is large in the
+ * caller's units, so it is repeated unscaled. */
 #include "src/base/memory.h"
 #include "src/direct/query/queries.h"
 #include "src/direct/sparse/sparse.h"
@@ -18,14 +18,14 @@ typedef struct {
   starsolve_matrix *rest;
   starsolve_solver *solver;
   starsolve_vector *solution;
-} trial;
+} check;
 
-static double scale_of(const trial *test, int32_t side, int32_t unknown) {
+static double scale_of(const check *test, int32_t side, int32_t unknown) {
   return test->scales ? test->scales[side * test->matrix->rows.own + unknown] : 1;
 }
 
 /* Row i of A times w. `size` gets the sum of the terms' magnitudes. */
-static double complex multiply_row(const trial *test, int32_t i, double *size) {
+static double complex multiply_row(const check *test, int32_t i, double *size) {
   const starsolve_matrix *matrix = test->matrix;
   double complex sum = 0;
   *size = 0;
@@ -39,41 +39,22 @@ static double complex multiply_row(const trial *test, int32_t i, double *size) {
 }
 
 /* A(r,r), with `diagonal` for the chosen unknowns so that messages keep A's numbering. */
-static starsolve_status create_rest(const trial *test, double diagonal, starsolve_matrix **rest) {
+static starsolve_status create_rest(const check *test, double diagonal, starsolve_matrix **rest) {
   const starsolve_matrix *matrix = test->matrix;
-  const int64_t n = matrix->rows.own, most = matrix->csr.shape.nnz + n;
-  const starsolve_scalar scalar = matrix->scalar;
-  const int32_t base = ss_index_base(matrix->flags);
+  const ss_weights whole = {matrix->scalar, (int32_t)matrix->rows.own, matrix->row_start,
+                            matrix->column_index, test->values};
+  ss_weights masked;
   starsolve_status status = STARSOLVE_SUCCESS;
-  int32_t *rows = NULL, *columns = NULL;
-  char *values = NULL;
-  int64_t count = 0;
-  SS_TRY(SS_NEW(rows, most));
-  SS_TRY(SS_NEW(columns, most));
-  SS_TRY(SS_NEW(values, most * ss_scalar_size(scalar)));
-  for (int32_t i = 0; i < n; i++) {
-    if (test->is_kept[i]) {
-      rows[count] = columns[count] = i + base;
-      ss_complex_store(scalar, values, count++, diagonal);
-      continue;
-    }
-    for (int32_t p = matrix->row_start[i]; p < matrix->row_start[i + 1]; p++)
-      if (!test->is_kept[matrix->column_index[p]]) {
-        rows[count] = i + base;
-        columns[count] = matrix->column_index[p] + base;
-        ss_complex_store(scalar, values, count++, ss_complex_load(scalar, test->values, p));
-      }
-  }
-  SS_TRY(starsolve_matrix_create_coo(matrix->context, scalar, n, n, count, rows, columns, values,
-                                     base ? STARSOLVE_ONE_BASED : 0, rest));
+  SS_TRY(ss_weights_mask(whole, test->is_kept, diagonal, &masked));
+  SS_TRY(starsolve_matrix_create_csr(matrix->context, masked.scalar, masked.n, masked.n,
+                                     masked.start, masked.index, masked.values, 0, rest));
+  (*rest)->flags |= matrix->flags & STARSOLVE_ONE_BASED;
 done:
-  ss_free(rows);
-  ss_free(columns);
-  ss_free(values);
+  ss_weights_free_masked(masked);
   return status;
 }
 
-static starsolve_status open_trial(const starsolve_solver *partial, trial *test) {
+static starsolve_status open_check(const starsolve_solver *partial, check *test) {
   const ss_sparse_state *sparse = partial->state;
   const starsolve_matrix *matrix = test->matrix = partial->matrix;
   const int64_t n = matrix->rows.own, size = ss_scalar_size(matrix->scalar);
@@ -90,7 +71,7 @@ static starsolve_status open_trial(const starsolve_solver *partial, trial *test)
   return ss_solver_keep_vector(test->solver, matrix->scalar, n, 1, &test->solution);
 }
 
-static void close_trial(trial *test) {
+static void close_check(check *test) {
   if (test->solver)
     test->solver->given_order = NULL;
   starsolve_vector_destroy(test->solution);
@@ -103,7 +84,7 @@ static void close_trial(trial *test) {
 }
 
 /* Draws v in the scale of the columns, and completes w. */
-static starsolve_status solve_rest(const starsolve_solver *partial, const trial *test) {
+static starsolve_status solve_rest(const starsolve_solver *partial, const check *test) {
   const int64_t n = test->matrix->rows.own;
   const starsolve_scalar scalar = test->matrix->scalar;
   uint64_t state = 1;
@@ -123,7 +104,7 @@ static starsolve_status solve_rest(const starsolve_solver *partial, const trial 
 }
 
 /* What the terms could be without any cancellation in z. Scaled entries are about 1. */
-static double uncancelled_size(const trial *test) {
+static double uncancelled_size(const check *test) {
   const starsolve_matrix *matrix = test->matrix;
   double entry = 0, unknown = 0;
   if (test->scales)
@@ -136,9 +117,9 @@ static double uncancelled_size(const trial *test) {
   return entry * unknown;
 }
 
-/* Between the two sides, in the scale of the rows and relative to their terms. Those may all have
- * cancelled, so a careful factor answers only to what they could be. */
-static double difference(const starsolve_solver *partial, const trial *test,
+/* max |A(s,:) w - S v| with scaled rows, relative to the size of the terms of A(s,:) w. Those may
+ * all have cancelled, so with strict pivoting it is relative to what they could be. */
+static double difference(const starsolve_solver *partial, const check *test,
                          const void *complement) {
   const ss_sparse_state *sparse = partial->state;
   const int64_t count = sparse->kept_count;
@@ -160,8 +141,8 @@ starsolve_status ss_schur_check(const starsolve_solver *partial, const void *com
   const double allowed = sqrt(ss_scalar_epsilon(partial->matrix->scalar));
   const double *const scalings[] = {ss_sparse_of(partial)->pivoting.scales, NULL};
   starsolve_status status = STARSOLVE_SUCCESS;
-  trial test = {0};
-  SS_TRY(ss_ranks_agree(partial->group, open_trial(partial, &test)));
+  check test = {0};
+  SS_TRY(ss_ranks_agree(partial->group, open_check(partial, &test)));
   for (int32_t k = 0; k < SS_LENGTH(scalings); k++) {
     test.scales = scalings[k];
     SS_TRY(solve_rest(partial, &test));
@@ -175,6 +156,6 @@ starsolve_status ss_schur_check(const starsolve_solver *partial, const void *com
           error, allowed));
   }
 done:
-  close_trial(&test);
+  close_check(&test);
   return status;
 }

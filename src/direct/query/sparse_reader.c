@@ -1,4 +1,4 @@
-/* The reader of a sparse factor. */
+/* The table of calls by which the queries read a sparse factor. */
 #include "src/direct/query/queries.h"
 #include "src/direct/sparse/sparse.h"
 

@@ -1,4 +1,4 @@
-/* The engine of the sparse direct methods: what it tells, its solves, its inverse. */
+/* The descriptor of the sparse direct engine, with its statistics and its refined solves. */
 #include "src/base/memory.h"
 #include "src/direct/plan/budget.h"
 #include "src/direct/plan/distribution.h"
@@ -51,7 +51,7 @@ static void describe(const starsolve_solver *solver, ss_description *description
 
 static starsolve_status fall_back(starsolve_solver *solver, ss_refinement *method) {
   const ss_refinement mixed = *method;
-  ss_mixed_give_up(solver);
+  ss_mixed_fall_back(solver);
   SS_CHECK(ss_sparse_factor(solver));
   *method = ss_sparse_refinement(solver);
   method->transposition = mixed.transposition;

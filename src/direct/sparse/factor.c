@@ -1,6 +1,6 @@
-/* The stages before a sparse direct solve: analyse, submit the factorization, and repeat both
- * until its outcome stands. */
-#include "codelets/warm_up/warm_up.h"
+/* The steps of a sparse factorization: the symbolic analysis and the numerical factorization. A
+ * round runs both, and rounds are repeated until recovery.c accepts the factor or refuses the
+ * matrix. */
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/direct/plan/budget.h"
@@ -30,7 +30,8 @@ static starsolve_status inspect(starsolve_solver *solver) {
   return ss_inspection_await(solver, NULL);
 }
 
-/* Values that are not finite may only be waiting for the real ones. */
+/* Values that are not finite may be placeholders, which the caller will replace after the analysis.
+ */
 static starsolve_status start_pivoting(starsolve_solver *solver, ss_form form) {
   ss_sparse_state *sparse = solver->state;
   ss_pivoting *pivoting = &sparse->pivoting;
@@ -46,7 +47,7 @@ static starsolve_status start_pivoting(starsolve_solver *solver, ss_form form) {
   return ss_pivoting_match(pivoting, solver->matrix, usable);
 }
 
-/* Cholesky needs no value to be analysed, and their upload then hides behind the analysis. */
+/* Cholesky's analysis needs no values, so their upload overlaps it. */
 static starsolve_status prepare_analysis(starsolve_solver *solver, ss_form *form) {
   SS_CHECK(solver->options.method == SS_METHOD_CHOLESKY ? ss_inspection_submit_early(solver)
                                                         : inspect(solver));
@@ -112,7 +113,7 @@ static starsolve_status refuse_structure(starsolve_solver *solver) {
 }
 
 /* The program may have taken memory on the GPU since the analysis, or freed some. */
-static bool has_other_room(starsolve_solver *solver) {
+static bool has_other_budget(starsolve_solver *solver) {
   ss_factor_plan *plan = ss_sparse_plan(solver);
   int64_t changed = !ss_sparse_of(solver)->factor &&
                     ss_budget_has_changed(plan, solver->matrix->csr.shape,
@@ -121,11 +122,12 @@ static bool has_other_room(starsolve_solver *solver) {
   return changed;
 }
 
-/* A bad matrix waits for no analysis, and the wrong plan gets no memory. */
+/* Inspects the values first, so that a bad matrix is refused before the analysis, and an outdated
+ * plan is dropped before it takes memory. */
 static starsolve_status find_plan(starsolve_solver *solver) {
   SS_CHECK(ss_ranks_agree(solver->group, inspect(solver)));
-  SS_CHECK(ss_inspection_judge(solver));
-  if (solver->stage != SS_STAGE_NEW && (is_outdated(solver) || has_other_room(solver)))
+  SS_CHECK(ss_inspection_check(solver));
+  if (solver->stage != SS_STAGE_NEW && (is_outdated(solver) || has_other_budget(solver)))
     ss_sparse_drop_plan(solver);
   SS_CHECK(ss_sparse_analyse(solver));
   return ss_sparse_of(solver)->pivoting.rank < ss_sparse_of(solver)->pivoting.n
@@ -201,12 +203,12 @@ static starsolve_status await_round(starsolve_solver *solver, ss_recovery *recov
       ss_ranks_agree(solver->group, ss_inspection_await(solver, "factor"));
   ss_context_report(solver->group, "factor", 1);
   SS_CHECK(status);
-  SS_CHECK(ss_inspection_judge(solver));
+  SS_CHECK(ss_inspection_check(solver));
   recovery->again = is_outdated(solver);
   if (recovery->again)
     ss_sparse_drop_plan(solver);
   else
-    SS_CHECK(ss_recovery_judge(solver, recovery));
+    SS_CHECK(ss_sparse_check_factor(solver, recovery));
   ss_direct_finished(solver);
   return STARSOLVE_SUCCESS;
 }

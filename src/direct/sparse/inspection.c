@@ -1,4 +1,6 @@
-/* What a sparse direct solver learns from a look at the values: faults, and the form that suits. */
+/* Inspects the values of a sparse matrix: whether they are finite, symmetric or Hermitian, and
+ * positive on the diagonal. From that it chooses Cholesky, LDL or LU, or names the entry at fault.
+ */
 #include "src/base/memory.h"
 #include "src/direct/plan/budget.h"
 #include "src/direct/sparse/sparse.h"
@@ -102,7 +104,7 @@ static starsolve_status refuse_values(const starsolve_matrix *matrix, uint32_t f
                   method, property, i + base, j + base, value, j + base, i + base, mirror, base);
 }
 
-starsolve_status ss_inspection_judge(const starsolve_solver *solver) {
+starsolve_status ss_inspection_check(const starsolve_solver *solver) {
   const ss_inspection found = ss_sparse_of(solver)->found;
   const ss_form form = ss_inspection_choose(solver);
   if (found.not_finite)

@@ -1,6 +1,6 @@
-/* Mixed precision: the factor is that of a scaled A, rounded to single precision. Cholesky's scale
- * is a power of four near 1 / |A|. The factor only ever solves for corrections; residuals stay in
- * double precision. */
+/* Mixed-precision iterative refinement (Langou and others): the factor is that of a scaled A,
+ * rounded to single precision. It solves only for corrections, and residuals stay in double
+ * precision. Cholesky's scale is a power of four near 1 / |A|, so that its square root is exact. */
 #include "codelets/vector/convert.h"
 #include "src/base/memory.h"
 #include "src/direct/sparse/sparse.h"
@@ -55,7 +55,7 @@ starsolve_status ss_mixed_submit_correction(starsolve_solver *solver,
                                                          ss_span_of(x->slab), norms));
 }
 
-void ss_mixed_give_up(starsolve_solver *solver) {
+void ss_mixed_fall_back(starsolve_solver *solver) {
   ss_sparse_state *sparse = solver->state;
   ss_sparse_drop_analysis(solver);
   starsolve_vector_destroy(sparse->prepared);

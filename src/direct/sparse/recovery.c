@@ -1,5 +1,6 @@
-/* The verdict on a finished factorization, and the ways to a better one: full precision, LDL for
- * Cholesky, a new matching, delayed pivots, a closed trailing block, a stricter threshold. No
+/* A posteriori threshold pivoting: accepts a finished factorization, refuses the matrix, or changes
+ * something and asks for another. The changes are full precision for mixed, LDL for Cholesky, a new
+ * matching, delayed pivots, dense pivoting on the trailing block, and a stricter threshold. No
  * factor that is accepted has a perturbed pivot. */
 #include "src/base/memory.h"
 #include "src/direct/sparse/sparse.h"
@@ -13,20 +14,20 @@ static double epsilon_of(const starsolve_solver *solver) {
   return ss_scalar_epsilon(ss_sparse_plan(solver)->scalar);
 }
 
-static starsolve_status start_over(starsolve_solver *solver, ss_recovery *recovery) {
+static starsolve_status plan_again(starsolve_solver *solver, ss_recovery *recovery) {
   ss_sparse_drop_plan(solver);
   recovery->again = true;
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status leave_mixed(starsolve_solver *solver, ss_recovery *recovery) {
-  ss_mixed_give_up(solver);
+static starsolve_status switch_to_full(starsolve_solver *solver, ss_recovery *recovery) {
+  ss_mixed_fall_back(solver);
   *recovery = (ss_recovery){.again = true};
   return STARSOLVE_SUCCESS;
 }
 
-/* LDL takes over the order. */
-static starsolve_status leave_cholesky(starsolve_solver *solver, ss_recovery *recovery) {
+/* LDL keeps the fill-reducing order. */
+static starsolve_status switch_to_ldl(starsolve_solver *solver, ss_recovery *recovery) {
   ss_sparse_state *sparse = solver->state;
   const ss_factor_plan *plan = ss_sparse_plan(solver);
   ss_pivoting *pivoting = &sparse->pivoting;
@@ -40,22 +41,21 @@ static starsolve_status leave_cholesky(starsolve_solver *solver, ss_recovery *re
   pivoting->ordering = sparse->analysis.ordering;
   pivoting->version = -1;
   sparse->is_indefinite = true;
-  return start_over(solver, recovery);
+  return plan_again(solver, recovery);
 }
 
+/* The factor is that of the scaled and permuted matrix: det A = det P det B / (the scales). */
 static starsolve_status accept(starsolve_solver *solver, ss_report outcome) {
-  ss_direct *direct = solver->state;
-  const double sign = (outcome.negative + ss_sparse_of(solver)->pivoting.is_odd) % 2 ? -1 : 1;
-  direct->log_abs_det = 2 * outcome.log_sum - ss_sparse_of(solver)->pivoting.log_scales;
-  direct->sign_real = sign * cos(outcome.angle);
-  direct->sign_imaginary = outcome.angle == 0 ? 0 : sign * sin(outcome.angle);
-  direct->rank = ss_sparse_plan(solver)->n;
-  direct->negative = outcome.negative;
+  ss_sparse_state *sparse = solver->state;
+  ss_direct_set_determinant(&sparse->direct, 2 * outcome.log_sum - sparse->pivoting.log_scales,
+                            (outcome.negative + sparse->pivoting.is_odd) % 2, outcome.angle);
+  sparse->direct.rank = sparse->analysis.plan.n;
+  sparse->direct.negative = outcome.negative;
   return STARSOLVE_SUCCESS;
 }
 
-/* The steps that the probe took, or 0 if the factor is of no use. Single precision is slow to pass
- * it as a rule, and its test of singularity waits until a result needs it. */
+/* The steps of refinement that the probe needed, or 0 if it failed or A is singular. Single
+ * precision converges slowly as a rule, so its singularity test waits until a result needs it. */
 static starsolve_status probe(starsolve_solver *solver, int32_t *steps) {
   const int32_t most_steps = 40;
   const ss_refinement method = ss_sparse_refinement(solver);
@@ -68,7 +68,7 @@ static starsolve_status probe(starsolve_solver *solver, int32_t *steps) {
 }
 
 /* Rounding gives a singular matrix a last pivot of either sign, and of any size. */
-static starsolve_status judge_cholesky(starsolve_solver *solver, ss_report outcome,
+static starsolve_status check_cholesky(starsolve_solver *solver, ss_report outcome,
                                        ss_recovery *recovery) {
   const ss_factor_plan *plan = ss_sparse_plan(solver);
   const bool chooses = solver->options.method == SS_METHOD_AUTO;
@@ -76,12 +76,12 @@ static starsolve_status judge_cholesky(starsolve_solver *solver, ss_report outco
   if (outcome.failed_column == SS_NO_FAILURE) {
     if (chooses && !ss_scalar_is_single(plan->scalar))
       SS_CHECK(probe(solver, &steps));
-    return steps > 0 ? accept(solver, outcome) : leave_cholesky(solver, recovery);
+    return steps > 0 ? accept(solver, outcome) : switch_to_ldl(solver, recovery);
   }
   if (ss_sparse_is_mixed(solver))
-    return leave_mixed(solver, recovery);
+    return switch_to_full(solver, recovery);
   if (chooses)
-    return leave_cholesky(solver, recovery);
+    return switch_to_ldl(solver, recovery);
   return ss_direct_refuse_indefinite(solver, plan->order[outcome.failed_column], "");
 }
 
@@ -95,21 +95,21 @@ static double limit_of(const starsolve_solver *solver, const ss_recovery *recove
                SS_MAX(recovery->rounds - 4, 0));
 }
 
-static starsolve_status read_notes(const starsolve_solver *solver, ss_pivot_record **notes) {
-  SS_CHECK(ss_ranks_agree(solver->group, SS_NEW_ZEROED(*notes, ss_sparse_plan(solver)->n)));
+starsolve_status ss_sparse_read_records(const starsolve_solver *solver, ss_pivot_record **records) {
+  SS_CHECK(ss_ranks_agree(solver->group, SS_NEW_ZEROED(*records, ss_sparse_plan(solver)->n)));
   return ss_ranks_agree(solver->group,
-                        ss_factor_read_records(ss_sparse_of(solver)->factor, *notes));
+                        ss_factor_read_records(ss_sparse_of(solver)->factor, *records));
 }
 
 static starsolve_status delay(starsolve_solver *solver, double limit, int32_t round,
                               int32_t *moved) {
-  ss_pivot_record *notes = NULL;
-  starsolve_status status = read_notes(solver, &notes);
+  ss_pivot_record *records = NULL;
+  starsolve_status status = ss_sparse_read_records(solver, &records);
   if (!status)
-    status = ss_ranks_agree(solver->group,
-                            ss_pivoting_delay(&ss_sparse_of(solver)->pivoting,
-                                              ss_sparse_plan(solver), notes, limit, round, moved));
-  ss_free(notes);
+    status = ss_ranks_agree(solver->group, ss_pivoting_delay(&ss_sparse_of(solver)->pivoting,
+                                                             ss_sparse_plan(solver), records, limit,
+                                                             round, moved));
+  ss_free(records);
   return status;
 }
 
@@ -131,8 +131,8 @@ static starsolve_status order_trailing(starsolve_solver *solver) {
   return status;
 }
 
-/* The rank leaves out the null pivots, and those that may be rounding errors alone, as the
- * multipliers have magnified them. */
+/* Estimates the rank: a pivot counts as zero if it is at most min(16 n g epsilon, sqrt(epsilon)),
+ * for the largest multiplier g. */
 static starsolve_status refuse_singular(starsolve_solver *solver) {
   const ss_factor_plan *plan = ss_sparse_plan(solver);
   const int32_t base = ss_index_base(solver->matrix->flags),
@@ -141,19 +141,19 @@ static starsolve_status refuse_singular(starsolve_solver *solver) {
   const double noise = fmin(16.0 * n * growth * epsilon_of(solver), sqrt(epsilon_of(solver)));
   int32_t lost = 0, column = 0;
   double least = INFINITY;
-  ss_pivot_record *notes = NULL;
-  const starsolve_status status = read_notes(solver, &notes);
+  ss_pivot_record *records = NULL;
+  const starsolve_status status = ss_sparse_read_records(solver, &records);
   for (const ss_front *front = plan->fronts; !status && front < plan->fronts + plan->front_count;
        front++)
     for (int32_t k = 0; k < front->pivots && front->first < plan->n - plan->schur_size; k++) {
-      const ss_pivot_record *note = &notes[front->first + k];
-      const double size = note->is_null ? 0 : ss_record_magnitude(note);
+      const ss_pivot_record *record = &records[front->first + k];
+      const double size = record->is_null ? 0 : ss_record_magnitude(record);
       lost += size <= noise;
       if (size < least)
-        column = plan->order[front->first + k - k % SS_STEP + note->column] + base;
+        column = plan->order[front->first + k - k % SS_STEP + record->column] + base;
       least = fmin(least, size);
     }
-  ss_free(notes);
+  ss_free(records);
   SS_CHECK(status);
   solver->results.failed_column = column;
   ss_direct_of(solver)->rank = n - SS_MAX(lost, 1);
@@ -164,8 +164,8 @@ static starsolve_status refuse_singular(starsolve_solver *solver) {
                   column, base);
 }
 
-/* Every pivot has passed, or has nowhere left to go. */
-static starsolve_status judge_complete(starsolve_solver *solver, ss_report outcome, bool is_stale,
+/* No pivot can be delayed any further. If refinement is slow, the threshold is tightened. */
+static starsolve_status check_complete(starsolve_solver *solver, ss_report outcome, bool is_stale,
                                        ss_recovery *recovery) {
   const double stable = 100;
   const int32_t few = 4;
@@ -176,9 +176,9 @@ static starsolve_status judge_complete(starsolve_solver *solver, ss_report outco
   if (steps > 0 && steps <= few)
     return accept(solver, outcome);
   if (ss_sparse_is_mixed(solver))
-    return leave_mixed(solver, recovery);
+    return switch_to_full(solver, recovery);
   if (is_stale)
-    return start_over(solver, recovery);
+    return plan_again(solver, recovery);
   int32_t moved = 0;
   if (outcome.multiplier > stable && recovery->tightenings++ < MOST_TIGHTENINGS) {
     pivoting->strict_limit = fmax(stable, fmin(outcome.multiplier, 1e8) / 1e3);
@@ -186,11 +186,11 @@ static starsolve_status judge_complete(starsolve_solver *solver, ss_report outco
     SS_CHECK(delay(solver, pivoting->strict_limit, 0, &moved));
   }
   if (moved > 0)
-    return start_over(solver, recovery);
+    return plan_again(solver, recovery);
   return steps > 0 ? accept(solver, outcome) : refuse_singular(solver);
 }
 
-static starsolve_status judge_pivoted(starsolve_solver *solver, ss_report outcome,
+static starsolve_status check_pivoted(starsolve_solver *solver, ss_report outcome,
                                       ss_recovery *recovery) {
   ss_sparse_state *sparse = solver->state;
   const bool is_stale = sparse->pivoting.version != solver->matrix->version;
@@ -199,32 +199,32 @@ static starsolve_status judge_pivoted(starsolve_solver *solver, ss_report outcom
   if (outcome.nulls > 0 || outcome.multiplier > limit) {
     /* The scales and the matching of earlier values no longer serve. */
     if (is_stale)
-      return start_over(solver, recovery);
+      return plan_again(solver, recovery);
     SS_CHECK(delay(solver, limit, recovery->rounds, &moved));
   }
   if (moved > 0 && ++recovery->rounds > MOST_ROUNDS) {
     if (ss_sparse_is_mixed(solver))
-      return leave_mixed(solver, recovery);
+      return switch_to_full(solver, recovery);
     return SS_ERROR(STARSOLVE_ERROR_BREAKDOWN,
                     "%d pivots still fail after %d rounds of delays; the matrix may be singular",
                     moved, MOST_ROUNDS);
   }
   if (moved > 0)
-    return start_over(solver, recovery);
+    return plan_again(solver, recovery);
   if (sparse->kept_count > 0)
     return outcome.nulls > 0 ? refuse_singular(solver) : STARSOLVE_SUCCESS;
   if (!sparse->pivoting.is_unordered)
-    return judge_complete(solver, outcome, is_stale, recovery);
+    return check_complete(solver, outcome, is_stale, recovery);
   SS_CHECK(order_trailing(solver));
-  return start_over(solver, recovery);
+  return plan_again(solver, recovery);
 }
 
-starsolve_status ss_recovery_judge(starsolve_solver *solver, ss_recovery *recovery) {
+starsolve_status ss_sparse_check_factor(starsolve_solver *solver, ss_recovery *recovery) {
   const ss_report outcome = ss_factor_outcome(ss_sparse_of(solver)->factor);
   recovery->again = false;
   if (ss_sparse_plan(solver)->form == SS_CHOLESKY)
-    return judge_cholesky(solver, outcome, recovery);
-  const starsolve_status status = judge_pivoted(solver, outcome, recovery);
+    return check_cholesky(solver, outcome, recovery);
+  const starsolve_status status = check_pivoted(solver, outcome, recovery);
   /* Pivoting may have been left half changed. */
   if (status && status != STARSOLVE_ERROR_SINGULAR)
     ss_sparse_drop_analysis(solver);

@@ -24,7 +24,7 @@ typedef struct ss_sparse_state {
   int32_t kept_count;
   double order_seconds, factorizations; /* statistics */
 
-  ss_inspection inspection, found; /* the home of its slab, and a copy that may be read */
+  ss_inspection inspection, found; /* the host memory of the slab, and a copy that may be read */
   ss_slab inspection_slab;
   int64_t inspected_version; /* -1 before the first */
 
@@ -59,7 +59,7 @@ void ss_sparse_drop_plan(starsolve_solver *solver);
 void ss_sparse_drop_analysis(starsolve_solver *solver);
 void ss_sparse_reset(starsolve_solver *solver);
 
-/* inspection.c: a look at the matrix's values, once for each version. */
+/* inspection.c: checks the matrix's values, once for each version. */
 
 starsolve_status ss_inspection_submit(starsolve_solver *solver, ss_place place);
 /* The same before there is a plan. */
@@ -67,7 +67,7 @@ starsolve_status ss_inspection_submit_early(starsolve_solver *solver);
 /* Waits for the solver's tasks, and so brings `found` up to date. */
 starsolve_status ss_inspection_await(starsolve_solver *solver, const char *phase);
 /* Refuses values that the option `method` cannot use. */
-starsolve_status ss_inspection_judge(const starsolve_solver *solver);
+starsolve_status ss_inspection_check(const starsolve_solver *solver);
 /* The form for the option `method` and those values. */
 ss_form ss_inspection_choose(const starsolve_solver *solver);
 
@@ -81,14 +81,14 @@ starsolve_status ss_mixed_submit_values(starsolve_solver *solver);
 starsolve_status ss_mixed_submit_correction(starsolve_solver *solver,
                                             ss_transposition transposition, starsolve_vector *x);
 /* Drops the analysis, so that the next is in full precision. */
-void ss_mixed_give_up(starsolve_solver *solver);
+void ss_mixed_fall_back(starsolve_solver *solver);
 
 /* factor.c: the engine's steps. */
 starsolve_status ss_sparse_analyse(starsolve_solver *solver);
 starsolve_status ss_sparse_factor_begin(starsolve_solver *solver);
 starsolve_status ss_sparse_factor(starsolve_solver *solver);
 
-/* recovery.c: what becomes of a finished factorization. */
+/* recovery.c */
 
 typedef struct ss_recovery {
   int32_t rounds, tightenings;
@@ -96,8 +96,9 @@ typedef struct ss_recovery {
 } ss_recovery;
 
 /* Accepts the factor, refuses the matrix, or asks for another round. */
-starsolve_status ss_recovery_judge(starsolve_solver *solver, ss_recovery *recovery);
-/* A factor's whole Schur front, which the caller frees. */
+starsolve_status ss_sparse_check_factor(starsolve_solver *solver, ss_recovery *recovery);
+/* Copies of the factor's pivot records, and of its whole Schur front. The caller frees them. */
+starsolve_status ss_sparse_read_records(const starsolve_solver *solver, ss_pivot_record **records);
 starsolve_status ss_sparse_read_schur(const starsolve_solver *solver, void **schur);
 
 /* solve.c */
