@@ -201,10 +201,11 @@ static starsolve_status solve_and_refine(starsolve_solver *solver, ss_refinement
   return refine(solver, method, b, x);
 }
 
-/* Vectors that find no room on the GPU would overflow to the host, and slow a solve down to the
+/* Vectors that do not fit on the GPU would overflow to the host, and slow a solve down to the
  * speed of the bus. One with a paged factor has that speed already. */
-static starsolve_status check_room(const starsolve_solver *solver, const ss_refinement *method,
-                                   const starsolve_vector *b, int32_t copies) {
+static starsolve_status check_device_memory(const starsolve_solver *solver,
+                                            const ss_refinement *method, const starsolve_vector *b,
+                                            int32_t copies) {
   const double bytes = copies * (double)ss_vector_bytes(b), certain = 64e6;
   if (!(method->place & SS_ON_CUDA) || bytes < certain || method->is_paged ||
       (ss_direct_of(solver)->residual && ss_direct_of(solver)->residual->columns == b->columns))
@@ -229,7 +230,8 @@ static starsolve_status solve_factored(starsolve_solver *solver, ss_refinement *
   /* In place, b is needed to the end; and x keeps its values if the matrix may yet be refused. */
   const bool writes_x =
       x == solver->x || (x != b && ss_direct_of(solver)->singularity == SS_NONSINGULAR);
-  SS_CHECK(ss_ranks_agree(solver->group, check_room(solver, method, b, 3 + (!writes_x && x != b))));
+  SS_CHECK(ss_ranks_agree(solver->group,
+                          check_device_memory(solver, method, b, 3 + (!writes_x && x != b))));
   if (writes_x)
     return solve_and_refine(solver, method, b, x);
   const int64_t count = b->rows * b->columns;

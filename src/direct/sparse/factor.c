@@ -1,6 +1,7 @@
 /* The steps of a sparse factorization: the symbolic analysis and the numerical factorization. A
  * round runs both, and rounds are repeated until recovery.c accepts the factor or refuses the
  * matrix. */
+#include "codelets/warm_up/warm_up.h"
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/direct/plan/budget.h"
