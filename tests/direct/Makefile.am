@@ -9,9 +9,9 @@ SCRIPT_TESTS += tests/direct/test_acceptance_ranks.sh
 EXTRA_DIST += tests/direct/trial.h
 C_TESTS += tests/direct/test_matching
 C_TESTS += tests/direct/test_gpu_memory
-C_TESTS += tests/direct/test_spread
-SCRIPT_TESTS += tests/direct/test_spread_ranks.sh tests/direct/test_spread_program.sh
-EXTRA_DIST += tests/direct/spread.h
+C_TESTS += tests/direct/test_distributed
+SCRIPT_TESTS += tests/direct/test_distributed_ranks.sh tests/direct/test_distributed_program.sh
+EXTRA_DIST += tests/direct/distributed.h
 
 if HAVE_CUDA
 # This test fills the GPU, so it waits for the others. Named outright, it would lose Automake's rule.

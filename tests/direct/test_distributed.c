@@ -1,7 +1,7 @@
 /* The direct methods on any number of ranks, against residuals computed here and against one rank.
  */
 #include "src/base/memory.h"
-#include "tests/direct/spread.h"
+#include "tests/direct/distributed.h"
 
 static starsolve_context *context, *alone;
 static const char *device;

@@ -1,7 +1,7 @@
 /* For the tests on several ranks: systems whose entries any rank can compute, and their residuals.
  */
-#ifndef TESTS_DIRECT_SPREAD_H
-#define TESTS_DIRECT_SPREAD_H
+#ifndef TESTS_DIRECT_DISTRIBUTED_H
+#define TESTS_DIRECT_DISTRIBUTED_H
 
 #include "src/base/scalar.h"
 #include "tests/ranks.h"
