@@ -33,7 +33,7 @@ typedef struct ss_seed_arguments {
 /* A number in (-1, 1) that looks random. */
 SS_SHARED double ss_seed_at(int64_t row) {
   uint64_t bits = (uint64_t)row + 1;
-  for (int32_t turn = 0; turn < 3; turn++) {
+  for (int32_t k = 0; k < 3; k++) {
     bits *= 0x9e3779b97f4a7c15U;
     bits ^= bits >> 29;
   }

@@ -7,7 +7,7 @@
 
 typedef double complex number;
 
-enum { ROOM = SS_LARGEST_POINT * SS_LARGEST_POINT };
+enum { MOST_ENTRIES = SS_LARGEST_POINT * SS_LARGEST_POINT };
 
 static double size_of(number value) {
   return fabs(creal(value)) + fabs(cimag(value));
@@ -78,7 +78,7 @@ static bool invert(int32_t n, const number *matrix, double least_pivot, number *
 
 /* Whether the Hermitian matrix with this lower triangle has only positive pivots. */
 static bool is_positive(int32_t n, const number *matrix) {
-  number a[ROOM];
+  number a[MOST_ENTRIES];
   memcpy(a, matrix, sizeof *a * n * n);
   for (int32_t k = 0; k < n; k++) {
     const double pivot = creal(a[k * n + k]);
@@ -101,10 +101,10 @@ static double norm_of(int32_t n, const number *a) {
 /* With B = Q |B| and Q unitary, |B|^-1 = B^-1 Q. Q is the limit of Newton's iteration
  * X = (g X + X^-H / g) / 2 from B, where g balances the two terms. */
 static bool take_magnitude(int32_t n, const number *matrix, number *inverse) {
-  number q[ROOM], other[ROOM];
+  number q[MOST_ENTRIES], other[MOST_ENTRIES];
   memcpy(q, matrix, sizeof *q * n * n);
   double change = 1;
-  for (int32_t turn = 0; turn < 100 && change > 1e-9; turn++) {
+  for (int32_t iteration = 0; iteration < 100 && change > 1e-9; iteration++) {
     if (!invert(n, q, 0, other))
       return false;
     const double g = sqrt(norm_of(n, other)) / sqrt(norm_of(n, q));
@@ -128,7 +128,7 @@ static bool take_magnitude(int32_t n, const number *matrix, number *inverse) {
 
 ss_pivot_fault ss_point_invert(starsolve_scalar scalar, int32_t size, bool definite, void *values) {
   const double largest = ss_scalar_is_single(scalar) ? FLT_MAX : DBL_MAX;
-  number matrix[ROOM], inverse[ROOM];
+  number matrix[MOST_ENTRIES], inverse[MOST_ENTRIES];
   for (int32_t p = 0; p < size * size; p++) {
     const ss_number value = ss_scalar_load(scalar, values, p);
     if (!isfinite(value.real) || !isfinite(value.imaginary))

@@ -30,8 +30,8 @@ typedef struct ss_incomplete {
   const int32_t *start, *index;
   const void *given;
   ss_incomplete_row *rows;
-  /* NULL, or the matrix is Hermitian, and this is the position of each entry's image. An entry with
-   * none, -1, is left at zero. U is then L^H exactly, and D is replaced by its magnitude. */
+  /* NULL, or the matrix is Hermitian, and this is the position of each entry's transpose. An entry
+   * with none, -1, is left at zero. U is then L^H exactly, and D is replaced by its magnitude. */
   int32_t *mirror;
   bool positive;  /* every pivot must be */
   int32_t *where; /* a workspace, with an item for each row */

@@ -1,7 +1,7 @@
 // The CUDA kernel of sweeps: both triangles in one launch, with no barrier.
 //
 // A step's result is also its flag. The workspace starts with all bits set, a NaN that no step
-// stores, and a lane reads what it needs again and again until that has changed. Warps draw their
+// stores, and a lane reads what it needs again and again until that has changed. Warps take their
 // groups from a counter, so whatever a step waits for is held by a warp that is running. Which lane
 // adds which term is fixed by the groups, and so are the bits of the result.
 #include "codelets/common/scalar.cuh"
@@ -73,7 +73,7 @@ struct Terms {
       known[k] = index[k] < 0 ? T{} : poll(tables.work + index[k]);
   }
 
-  __device__ bool have_come(const T *work) {
+  __device__ bool are_ready(const T *work) {
     bool all = true;
 #pragma unroll
     for (int32_t k = 0; k < batch; k++)
@@ -98,7 +98,7 @@ template <typename T>
 __device__ void run_group(const Tables<T> &tables, int32_t first, int32_t steps) {
   const int32_t lane = static_cast<int32_t>(threadIdx.x) % warp_size, lanes = ss_sweep_lanes(steps);
   const int32_t place = lane & (lanes - 1), step = first + lane / lanes;
-  const uint32_t mates = all_lanes >> (warp_size - lanes) << (lane - place);
+  const uint32_t step_lanes = all_lanes >> (warp_size - lanes) << (lane - place);
   bool open = step < first + steps;
   const int32_t row = open ? tables.row[step] : 0, end = open ? tables.start[step + 1] : 0;
   int32_t left = open ? end - tables.start[step] - place : 0;
@@ -106,14 +106,14 @@ __device__ void run_group(const Tables<T> &tables, int32_t first, int32_t steps)
   Terms<T> terms;
   terms.load(tables, end - left, left, lanes);
   for (uint32_t busy = all_lanes; busy;) {
-    if (left > 0 && terms.have_come(tables.work)) {
+    if (left > 0 && terms.are_ready(tables.work)) {
       sum = terms.subtract_from(sum);
       left -= batch * lanes;
       if (left > 0)
         terms.load(tables, end - left, left, lanes);
     }
     busy = __ballot_sync(all_lanes, left > 0);
-    const bool complete = open && !(busy & mates);
+    const bool complete = open && !(busy & step_lanes);
     if (!__any_sync(all_lanes, complete))
       continue;
     T total = sum;
@@ -132,12 +132,12 @@ template <typename T>
 __global__ __launch_bounds__(threads) void sweeps(Tables<T> tables) {
   auto *counter = reinterpret_cast<uint32_t *>(tables.work + 2 * int64_t{tables.rows});
   for (;;) {
-    uint32_t drawn = threadIdx.x % warp_size == 0 ? atomicAdd(counter, 1) + 1 : 0;
-    drawn = shuffle(drawn, 0);
-    if (drawn >= static_cast<uint32_t>(tables.groups))
+    uint32_t taken = threadIdx.x % warp_size == 0 ? atomicAdd(counter, 1) + 1 : 0;
+    taken = shuffle(taken, 0);
+    if (taken >= static_cast<uint32_t>(tables.groups))
       return;
-    const int32_t first = tables.group[drawn];
-    run_group(tables, first, tables.group[drawn + 1] - first);
+    const int32_t first = tables.group[taken];
+    run_group(tables, first, tables.group[taken + 1] - first);
   }
 }
 

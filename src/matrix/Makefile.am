@@ -1,3 +1,9 @@
+libcodelets_la_SOURCES += \
+  src/matrix/host_csr.c \
+  src/matrix/host_csr.h \
+  src/matrix/sparse/product.c \
+  src/matrix/sparse/product_cpu.h
+
 libcore_la_SOURCES += \
   src/matrix/apply.c \
   src/matrix/callback.c \
@@ -14,6 +20,7 @@ libcore_la_SOURCES += \
   src/matrix/matrix.c \
   src/matrix/matrix.h \
   src/matrix/modes.c \
+  src/matrix/sparse/adopt.c \
   src/matrix/sparse/assemble.c \
   src/matrix/sparse/compress.c \
   src/matrix/sparse/compress.h \
@@ -21,16 +28,21 @@ libcore_la_SOURCES += \
   src/matrix/sparse/distributed.c \
   src/matrix/sparse/distributed.h \
   src/matrix/sparse/entries.c \
+  src/matrix/sparse/exchange.c \
+  src/matrix/sparse/exchange.h \
   src/matrix/sparse/export.c \
   src/matrix/sparse/halo.c \
   src/matrix/sparse/halo.h \
+  src/matrix/sparse/host_transpose.c \
   src/matrix/sparse/map.c \
   src/matrix/sparse/models.c \
   src/matrix/sparse/norms.c \
+  src/matrix/sparse/product.h \
   src/matrix/sparse/replica.c \
   src/matrix/sparse/replica.h \
   src/matrix/sparse/row_block.c \
   src/matrix/sparse/row_block.h \
   src/matrix/sparse/sparse.c \
   src/matrix/sparse/sparse.h \
+  src/matrix/sparse/transpose.c \
   src/matrix/sparse/transpose.h

@@ -6,6 +6,7 @@
 #include "codelets/sparse/sparse.h"
 #include "src/comm/ranks.h"
 #include "src/matrix/discretization.h"
+#include "src/matrix/host_csr.h"
 #include "src/matrix/kind.h"
 #include "src/vector/indices.h"
 
@@ -52,9 +53,8 @@ struct starsolve_matrix {
 
   /* For ss_sparse_kind alone. */
   ss_csr csr;
-  int32_t *row_start, *column_index; /* the pattern, which never changes */
-  void *values;                      /* the home of csr.values; read it through the slab */
-  ss_value_map value_map;            /* from the caller's values to the stored ones */
+  ss_host_csr host;       /* the home of csr's slabs; read its values through the slab */
+  ss_value_map value_map; /* from the caller's values to the stored ones */
   ss_csr_tile *tiles;
 };
 

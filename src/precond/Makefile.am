@@ -1,14 +1,10 @@
 libcodelets_la_SOURCES += \
   src/precond/amg/aggregates.c \
   src/precond/amg/aggregation.h \
-  src/precond/amg/fit.c \
-  src/precond/amg/fit_cpu.h \
-  src/precond/amg/product.c \
-  src/precond/amg/product_cpu.h \
-  src/precond/amg/rows.c \
-  src/precond/amg/rows.h \
   src/precond/amg/strength.c \
-  src/precond/amg/strength_cpu.h
+  src/precond/amg/strength_cpu.h \
+  src/precond/amg/tentative.c \
+  src/precond/amg/tentative_cpu.h
 
 libcore_la_SOURCES += \
   src/precond/amg/amg.c \
@@ -16,9 +12,6 @@ libcore_la_SOURCES += \
   src/precond/amg/check.c \
   src/precond/amg/coarsen.c \
   src/precond/amg/coarsen.h \
-  src/precond/amg/convert.c \
-  src/precond/amg/exchange.c \
-  src/precond/amg/exchange.h \
   src/precond/block_jacobi.c \
   src/precond/chebyshev.c \
   src/precond/chebyshev.h \

@@ -2,6 +2,7 @@
  * block-diagonal matrix, whose independent parts the inner solver's tasks then work on side by
  * side. */
 #include "src/base/memory.h"
+#include "src/matrix/sparse/exchange.h"
 #include "src/precond/precond.h"
 
 #include <string.h>
@@ -66,35 +67,32 @@ static void close_block_jacobi(ss_map *map) {
   ss_free(self);
 }
 
+/* A copy of the local matrix without the entries between its subdomains. */
 static starsolve_status drop_couplings(const starsolve_matrix *local, int32_t subdomains,
                                        starsolve_matrix **blocks) {
-  const int64_t rows = local->rows.own, size = ss_scalar_size(local->scalar);
+  const ss_host_csr *all = &local->host;
+  const int32_t rows = all->rows;
+  const int64_t size = ss_scalar_size(local->scalar);
   starsolve_status status = STARSOLVE_SUCCESS;
-  int32_t *start = NULL, *index = NULL, kept = 0;
-  char *values = NULL;
-  SS_TRY(SS_NEW(start, rows + 1));
-  SS_TRY(SS_NEW(index, local->csr.shape.nnz));
-  SS_TRY(SS_NEW(values, local->csr.shape.nnz * size));
-  SS_TRY(starsolve_matrix_get_csr(local, 0, NULL, NULL, values));
-  for (int64_t subdomain = 0, row = 0; subdomain < subdomains; subdomain++) {
-    const int64_t first = row, end = row + rows / subdomains + (subdomain < rows % subdomains);
-    for (; row < end; row++) {
-      start[row] = kept;
-      for (int32_t p = local->row_start[row]; p < local->row_start[row + 1]; p++) {
-        index[kept] = local->column_index[p];
-        memmove(values + kept * size, values + p * size, (size_t)size);
-        kept += index[kept] >= first && index[kept] < end;
+  ss_host_csr kept = {0};
+  SS_TRY(ss_host_csr_begin(all, rows, &kept));
+  for (int32_t row = 0; row < rows; row++)
+    kept.start[row + 1] = all->start[row + 1] - all->start[row];
+  SS_TRY(ss_host_csr_allocate(&kept));
+  SS_TRY(starsolve_matrix_get_csr(local, 0, NULL, NULL, kept.values));
+  for (int32_t subdomain = 0, row = 0, q = 0; subdomain < subdomains; subdomain++) {
+    const int32_t first = row, end = row + rows / subdomains + (subdomain < rows % subdomains);
+    for (; row < end; kept.start[++row] = q)
+      for (int32_t p = all->start[row]; p < all->start[row + 1]; p++) {
+        kept.index[q] = all->index[p];
+        memmove((char *)kept.values + q * size, (char *)kept.values + p * size, (size_t)size);
+        q += all->index[p] >= first && all->index[p] < end;
       }
-    }
   }
-  start[rows] = kept;
-  SS_TRY(starsolve_matrix_create_csr(local->context, local->scalar, rows, rows, start, index,
-                                     values, 0, blocks));
+  SS_TRY(ss_sparse_adopt(local->context, status, false, &kept, blocks));
   (*blocks)->hermitian = local->hermitian;
 done:
-  ss_free(start);
-  ss_free(index);
-  ss_free(values);
+  ss_host_csr_free(&kept);
   return status;
 }
 

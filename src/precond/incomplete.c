@@ -49,10 +49,10 @@ static starsolve_status refuse_values(const setup *work, ss_inspection found) {
   const int32_t p =
       local->csr.shape.nnz - (int32_t)(found.not_finite ? found.not_finite : found.not_hermitian);
   int32_t row = 0;
-  while (local->row_start[row + 1] <= p)
+  while (local->host.start[row + 1] <= p)
     row++;
   const long long i = ss_precond_row_name(matrix, row);
-  const long long j = ss_precond_row_name(matrix, local->column_index[p]);
+  const long long j = ss_precond_row_name(matrix, local->host.index[p]);
   const int32_t base = ss_index_base(matrix->flags);
   if (found.not_finite)
     return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "A(%lld,%lld) is NaN or infinite, counting from %d",
@@ -176,8 +176,8 @@ static starsolve_status set_up(setup *work, bool cholesky) {
   const bool hermitian = cholesky || work->request->definite;
   ss_incomplete *factors = &work->factors;
   *factors = (ss_incomplete){.scalar = shape.scalar,
-                             .start = local->row_start,
-                             .index = local->column_index,
+                             .start = local->host.start,
+                             .index = local->host.index,
                              .positive = cholesky};
 
   char *values = NULL;

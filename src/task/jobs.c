@@ -5,6 +5,7 @@
 #include "src/task/context.h"
 #include "src/task/parallel.h"
 #include "src/task/runtime/activity.h"
+#include "src/task/runtime/machine.h"
 #include "src/task/runtime/trace.h"
 
 struct ss_jobs {
@@ -123,4 +124,32 @@ int32_t ss_jobs_workers(const ss_jobs *jobs) {
 
 bool ss_jobs_failed(const ss_jobs *jobs) {
   return jobs->sequence.status != STARSOLVE_SUCCESS;
+}
+
+typedef struct {
+  const char *name;
+  int64_t count, runs;
+  ss_run_body body;
+  const void *argument;
+} split_loop;
+
+static starsolve_status take_run(void *argument, int32_t index) {
+  const split_loop *all = argument;
+  return all->body(all->argument, (ss_range){(int32_t)(all->count * index / all->runs),
+                                             (int32_t)(all->count * (index + 1) / all->runs)});
+}
+
+static starsolve_status take_runs(ss_jobs *jobs, void *argument) {
+  const split_loop *all = argument;
+  return ss_jobs_for(jobs, all->name, (int32_t)all->runs, take_run, argument);
+}
+
+starsolve_status ss_jobs_run_loop(starsolve_context *context, const char *name, int32_t count,
+                                  int64_t work, ss_run_body body, const void *argument) {
+  const int64_t least_work = 25000, workers = ss_runtime_machine()->cpu_workers;
+  split_loop all = {name, count, SS_MIN(SS_MIN(count, work / least_work), 4 * workers), body,
+                    argument};
+  if (workers <= 1 || all.runs <= 1)
+    return body(argument, (ss_range){0, count});
+  return ss_jobs_run(context, NULL, true, take_runs, &all);
 }

@@ -34,6 +34,12 @@ starsolve_status ss_jobs_for(ss_jobs *jobs, const char *name, int32_t count, ss_
 void ss_jobs_for_rows(ss_jobs *jobs, const char *name, int32_t count, ss_rows_body body,
                       void *argument);
 
+/* A job that is one loop. It calls `body` for runs that cover 0 to count - 1 and take about `work`
+ * steps in all; with little work, on the calling thread. */
+typedef starsolve_status (*ss_run_body)(const void *argument, ss_range run);
+starsolve_status ss_jobs_run_loop(starsolve_context *context, const char *name, int32_t count,
+                                  int64_t work, ss_run_body body, const void *argument);
+
 /* Whether a few passes over so many entries repay waking the workers. */
 static inline bool ss_jobs_pay_off(int64_t entries) {
   return entries > 50000;

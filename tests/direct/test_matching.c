@@ -316,8 +316,8 @@ static void test_file(const char *name, bool symmetric, bool singular) {
     tap_skip(name, "it is not under STARSOLVE_TEST_DATA, or needs zlib");
     return;
   }
-  const ss_weights weights = {a->scalar, a->csr.shape.rows, a->row_start, a->column_index,
-                              a->values};
+  const ss_weights weights = {a->scalar, a->csr.shape.rows, a->host.start, a->host.index,
+                              a->host.values};
   for (int32_t pairs = 0; pairs <= symmetric; pairs++) {
     trial t = match(weights, pairs, true);
     tap_ok(is_sound(&t) && (t.matching.rank < weights.n) == singular,

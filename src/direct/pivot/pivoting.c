@@ -165,7 +165,7 @@ starsolve_status ss_pivoting_match(ss_pivoting *pivoting, const starsolve_matrix
   pivoting->strict_limit = INFINITY;
   pivoting->version = usable ? matrix->version : -1;
   if (usable) {
-    work.given = (ss_weights){matrix->scalar, n, matrix->row_start, matrix->column_index,
+    work.given = (ss_weights){matrix->scalar, n, matrix->host.start, matrix->host.index,
                               ss_slab_acquire(matrix->csr.values, STARPU_R)};
     status = ss_jobs_run(matrix->context, "analyse", ss_jobs_pay_off(matrix->csr.shape.nnz), match,
                          &work);

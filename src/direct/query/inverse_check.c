@@ -196,7 +196,7 @@ static starsolve_status pad_diagonal(const starsolve_matrix *matrix, starsolve_m
   SS_TRY(starsolve_matrix_get_csr(matrix, 0, NULL, columns, values));
   for (int32_t i = 0; i < n; i++) {
     rows[nnz + i] = columns[nnz + i] = i;
-    for (int32_t p = matrix->row_start[i]; p < matrix->row_start[i + 1]; p++)
+    for (int32_t p = matrix->host.start[i]; p < matrix->host.start[i + 1]; p++)
       rows[p] = i;
   }
   SS_TRY(starsolve_matrix_create_coo(matrix->context, matrix->scalar, n, n, nnz + n, rows, columns,

@@ -29,9 +29,9 @@ static double complex multiply_row(const check *test, int32_t i, double *size) {
   const starsolve_matrix *matrix = test->matrix;
   double complex sum = 0;
   *size = 0;
-  for (int32_t p = matrix->row_start[i]; p < matrix->row_start[i + 1]; p++) {
+  for (int32_t p = matrix->host.start[i]; p < matrix->host.start[i + 1]; p++) {
     const double complex term =
-        ss_complex_load(matrix->scalar, test->values, p) * test->w[matrix->column_index[p]];
+        ss_complex_load(matrix->scalar, test->values, p) * test->w[matrix->host.index[p]];
     sum += term;
     *size += cabs(term);
   }
@@ -41,8 +41,8 @@ static double complex multiply_row(const check *test, int32_t i, double *size) {
 /* A(r,r), with `diagonal` for the chosen unknowns so that messages keep A's numbering. */
 static starsolve_status create_rest(const check *test, double diagonal, starsolve_matrix **rest) {
   const starsolve_matrix *matrix = test->matrix;
-  const ss_weights whole = {matrix->scalar, (int32_t)matrix->rows.own, matrix->row_start,
-                            matrix->column_index, test->values};
+  const ss_weights whole = {matrix->scalar, (int32_t)matrix->rows.own, matrix->host.start,
+                            matrix->host.index, test->values};
   ss_weights masked;
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(ss_weights_mask(whole, test->is_kept, diagonal, &masked));
@@ -111,7 +111,7 @@ static double uncancelled_size(const check *test) {
     return 1;
   for (int32_t i = 0; i < matrix->rows.own; i++) {
     unknown = fmax(unknown, cabs(test->w[i]));
-    for (int32_t p = matrix->row_start[i]; p < matrix->row_start[i + 1] && test->is_kept[i]; p++)
+    for (int32_t p = matrix->host.start[i]; p < matrix->host.start[i + 1] && test->is_kept[i]; p++)
       entry = fmax(entry, cabs(ss_complex_load(matrix->scalar, test->values, p)));
   }
   return entry * unknown;

@@ -70,7 +70,7 @@ static void format_value(const starsolve_matrix *matrix, const void *values, int
 
 static int32_t row_of(const starsolve_matrix *matrix, int32_t position) {
   int32_t row = 0;
-  while (matrix->row_start[row + 1] <= position)
+  while (matrix->host.start[row + 1] <= position)
     row++;
   return row;
 }
@@ -79,12 +79,12 @@ static int32_t row_of(const starsolve_matrix *matrix, int32_t position) {
 static starsolve_status refuse_values(const starsolve_matrix *matrix, uint32_t fault,
                                       bool not_finite, bool is_cholesky) {
   const int32_t position = matrix->csr.shape.nnz - (int32_t)fault;
-  const int32_t i = row_of(matrix, position), j = matrix->column_index[position];
+  const int32_t i = row_of(matrix, position), j = matrix->host.index[position];
   const int32_t base = ss_index_base(matrix->flags);
   char value[64], mirror[64];
   const void *values = ss_slab_acquire(matrix->csr.values, STARPU_R);
   format_value(matrix, values, position, value);
-  format_value(matrix, values, ss_csr_find(matrix->row_start, matrix->column_index, j, i), mirror);
+  format_value(matrix, values, ss_csr_find(matrix->host.start, matrix->host.index, j, i), mirror);
   ss_slab_release(matrix->csr.values);
   if (not_finite)
     return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "A(%d,%d) is %s, counting from %d", i + base,

@@ -10,14 +10,14 @@ typedef struct {
 } builder;
 
 static bool has_mirror(const starsolve_matrix *matrix, int32_t row, int32_t column) {
-  return ss_csr_find(matrix->row_start, matrix->column_index, column, row) >= 0;
+  return ss_csr_find(matrix->host.start, matrix->host.index, column, row) >= 0;
 }
 
 /* A pair is found from its entry below the diagonal. */
 static void count_unpaired(void *argument, ss_range rows) {
   builder *work = argument;
   const starsolve_matrix *matrix = work->pattern->matrix;
-  const int32_t *start = matrix->row_start, *index = matrix->column_index;
+  const int32_t *start = matrix->host.start, *index = matrix->host.index;
   int32_t unpaired = start[rows.end] - start[rows.begin];
   for (int32_t v = rows.begin; v < rows.end; v++)
     for (int32_t p = start[v]; p < start[v + 1] && index[p] <= v; p++)
@@ -28,7 +28,7 @@ static void count_unpaired(void *argument, ss_range rows) {
 static void count_edges(void *argument, ss_range rows) {
   const builder *work = argument;
   ss_pattern *pattern = work->pattern;
-  const int32_t *start = pattern->matrix->row_start, *index = pattern->matrix->column_index;
+  const int32_t *start = pattern->matrix->host.start, *index = pattern->matrix->host.index;
   const bool complete = work->unpaired == 0;
   for (int32_t v = rows.begin; v < rows.end; v++) {
     int32_t missing = 0;
@@ -41,7 +41,7 @@ static void count_edges(void *argument, ss_range rows) {
 
 static void copy_edges(void *argument, ss_range rows) {
   const ss_pattern *pattern = ((const builder *)argument)->pattern;
-  const int32_t *start = pattern->matrix->row_start, *index = pattern->matrix->column_index;
+  const int32_t *start = pattern->matrix->host.start, *index = pattern->matrix->host.index;
   for (int32_t v = rows.begin, edge = pattern->graph.start[v]; v < rows.end; v++)
     for (int32_t p = start[v]; p < start[v + 1]; p++) {
       if (index[p] == v || (pattern->position && !has_mirror(pattern->matrix, v, index[p])))

@@ -36,7 +36,7 @@ void ss_pattern_free(ss_pattern *pattern);
 static inline int32_t ss_pattern_position(const ss_pattern *pattern, int32_t v, int32_t edge) {
   if (pattern->position)
     return pattern->position[edge];
-  return pattern->matrix->row_start[v] + edge - pattern->graph.start[v] +
+  return pattern->matrix->host.start[v] + edge - pattern->graph.start[v] +
          (pattern->diagonal[v] >= 0 && pattern->graph.adjacent[edge] > v);
 }
 

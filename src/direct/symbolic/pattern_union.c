@@ -19,13 +19,13 @@ static int32_t row_of(const builder *work, int32_t v) {
 }
 
 static int32_t find(const builder *work, int32_t v, int32_t w) {
-  return ss_csr_find(work->matrix->row_start, work->matrix->column_index, row_of(work, v), w);
+  return ss_csr_find(work->matrix->host.start, work->matrix->host.index, row_of(work, v), w);
 }
 
 /* Leaves in each vertex's `diagonal` whether its row has entries whose transpose is not stored. */
 static void find_unpaired(void *argument, ss_range rows) {
   builder *work = argument;
-  const int32_t *start = work->matrix->row_start, *index = work->matrix->column_index;
+  const int32_t *start = work->matrix->host.start, *index = work->matrix->host.index;
   int32_t unpaired = 0;
   for (int32_t v = rows.begin; v < rows.end; v++) {
     const int32_t before = unpaired, row = row_of(work, v);
@@ -49,7 +49,7 @@ static bool are_apart(const builder *work, int32_t v, int32_t w) {
 /* Counts the extra edges, or stores them. Those from the tail's first vertex to its others make
  * the whole tail fill in. */
 static void list_extras(const builder *work, const bool *in_tail, bool stores) {
-  const int32_t *start = work->matrix->row_start, *index = work->matrix->column_index;
+  const int32_t *start = work->matrix->host.start, *index = work->matrix->host.index;
   const int32_t hub = work->tail_count > 0 ? work->tail[0] : -1;
   for (int32_t v = 0; v < work->pattern->graph.vertices; v++) {
     const int32_t row = row_of(work, v);
@@ -89,7 +89,7 @@ done:
 
 static void count_edges(void *argument, ss_range rows) {
   const builder *work = argument;
-  const int32_t *start = work->matrix->row_start;
+  const int32_t *start = work->matrix->host.start;
   for (int32_t v = rows.begin; v < rows.end; v++) {
     const int32_t row = row_of(work, v), diagonal = work->pattern->diagonal[v] = find(work, v, v);
     work->pattern->graph.start[v + 1] = start[row + 1] - start[row] - (diagonal >= 0) +
@@ -100,7 +100,7 @@ static void count_edges(void *argument, ss_range rows) {
 static void merge_edges(void *argument, ss_range rows) {
   const builder *work = argument;
   const ss_pattern *pattern = work->pattern;
-  const int32_t *start = work->matrix->row_start, *index = work->matrix->column_index;
+  const int32_t *start = work->matrix->host.start, *index = work->matrix->host.index;
   const int32_t zero = work->matrix->csr.shape.nnz;
   for (int32_t v = rows.begin; v < rows.end; v++) {
     const int32_t end = start[row_of(work, v) + 1], last = work->extra_start[v + 1];

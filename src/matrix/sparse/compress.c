@@ -96,9 +96,9 @@ static void copy_entries(void *argument, ss_range range) {
   ss_entry_cursor at = cursor_at(work, range.begin);
   for (int32_t position = range.begin; position < range.end; position++) {
     ss_entries_advance(&in, position, &at);
-    work->matrix->column_index[position] = (int32_t)(at.column - ss_index_base(in.flags));
+    work->matrix->host.index[position] = (int32_t)(at.column - ss_index_base(in.flags));
   }
-  memcpy((char *)work->matrix->values + range.begin * size,
+  memcpy((char *)work->matrix->host.values + range.begin * size,
          (const char *)in.values.data + range.begin * size, (size_t)(ss_range_size(range) * size));
 }
 
@@ -106,7 +106,7 @@ static void scatter_entries(void *argument, ss_range range) {
   const compressor *work = argument;
   const ss_entries in = *work->in;
   const int32_t base = ss_index_base(in.flags);
-  int32_t *next = work->matrix->row_start;
+  int32_t *next = work->matrix->host.start;
   ss_entry_cursor at = cursor_at(work, range.begin);
   for (int64_t position = range.begin; position < range.end; position++) {
     ss_entries_advance(&in, position, &at);
@@ -153,7 +153,7 @@ static void sort_rows(void *argument, ss_range rows) {
     sort_keys(work->keys + work->bucket[i], work->bucket[i + 1] - work->bucket[i]);
     for (int32_t q = work->bucket[i]; q < work->bucket[i + 1]; q++)
       distinct += starts_entry(work, i, q);
-    work->matrix->row_start[i + 1] = distinct;
+    work->matrix->host.start[i + 1] = distinct;
   }
 }
 
@@ -161,19 +161,19 @@ static void merge_rows(void *argument, ss_range rows) {
   const compressor *work = argument;
   starsolve_matrix *matrix = work->matrix;
   const ss_value_map value_map = matrix->value_map;
-  for (int32_t i = rows.begin, p = matrix->row_start[i]; i < rows.end; i++)
+  for (int32_t i = rows.begin, p = matrix->host.start[i]; i < rows.end; i++)
     for (int32_t q = work->bucket[i]; q < work->bucket[i + 1]; q++) {
       value_map.source[q] = (uint32_t)work->keys[q];
       if (!starts_entry(work, i, q))
         continue;
       if (value_map.start)
         value_map.start[p] = q;
-      matrix->column_index[p++] = (int32_t)(work->keys[q] >> 32);
+      matrix->host.index[p++] = (int32_t)(work->keys[q] >> 32);
     }
 }
 
 static starsolve_status allocate_entries(starsolve_matrix *matrix) {
-  matrix->csr.shape.nnz = matrix->row_start[matrix->csr.shape.rows];
+  matrix->csr.shape.nnz = matrix->host.start[matrix->csr.shape.rows];
   return ss_matrix_allocate_entries(matrix);
 }
 
@@ -184,7 +184,7 @@ static starsolve_status reorder(ss_jobs *jobs, compressor *work) {
   SS_CHECK(SS_NEW(work->keys, total));
   ss_jobs_for_rows(jobs, "deal_entries", (int32_t)matrix->entries, scatter_entries, work);
   ss_jobs_for_rows(jobs, "sort_rows", rows, sort_rows, work);
-  SS_CHECK(accumulate(matrix->csr.shape, matrix->row_start));
+  SS_CHECK(accumulate(matrix->csr.shape, matrix->host.start));
   SS_CHECK(allocate_entries(matrix));
   SS_CHECK(SS_NEW(value_map->source, total));
   if (matrix->csr.shape.nnz < total) {
@@ -192,7 +192,7 @@ static starsolve_status reorder(ss_jobs *jobs, compressor *work) {
     value_map->start[matrix->csr.shape.nnz] = total;
   }
   ss_jobs_for_rows(jobs, "merge_rows", rows, merge_rows, work);
-  ss_gather_now(jobs, matrix->csr.shape, value_map, work->in->values.data, matrix->values);
+  ss_gather_now(jobs, matrix->csr.shape, value_map, work->in->values.data, matrix->host.values);
   return STARSOLVE_SUCCESS;
 }
 
@@ -202,12 +202,12 @@ static starsolve_status compress(ss_jobs *jobs, void *argument) {
   const int32_t rows = matrix->csr.shape.rows, entries = (int32_t)matrix->entries;
   work->shared = ss_jobs_workers(jobs) > 1;
   SS_CHECK(SS_NEW_ZEROED(work->bucket, rows + 1));
-  SS_CHECK(SS_NEW(matrix->row_start, rows + 1));
+  SS_CHECK(SS_NEW(matrix->host.start, rows + 1));
   ss_jobs_for_rows(jobs, "count_entries", entries, count_entries, work);
   if (work->faulty)
     return find_first_fault(work);
   SS_CHECK(accumulate(matrix->csr.shape, work->bucket));
-  memcpy(matrix->row_start, work->bucket, ((size_t)rows + 1) * sizeof *work->bucket);
+  memcpy(matrix->host.start, work->bucket, ((size_t)rows + 1) * sizeof *work->bucket);
   if (work->out_of_order)
     return reorder(jobs, work);
   SS_CHECK(allocate_entries(matrix));

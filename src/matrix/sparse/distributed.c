@@ -71,10 +71,10 @@ static starsolve_status build_value_map(ss_distributed_matrix *state) {
   uint32_t position = 0;
   for (int32_t i = 0, p = 0, q = 0, outer_rows = 0; i < inner->rows.own; i++) {
     outer_rows += outer_rows < outer->rows.own && block->rows[outer_rows] == i;
-    const int32_t end = outer->row_start[outer_rows];
-    while (q < end && block->ghosts[outer->column_index[q]] < block->first_column)
+    const int32_t end = outer->host.start[outer_rows];
+    while (q < end && block->ghosts[outer->host.index[q]] < block->first_column)
       outer->value_map.source[q++] = 2 * position++;
-    while (p < inner->row_start[i + 1])
+    while (p < inner->host.start[i + 1])
       inner->value_map.source[p++] = 2 * position++;
     while (q < end)
       outer->value_map.source[q++] = 2 * position++;

@@ -1,4 +1,4 @@
-/* A sparse matrix's rows as plain arrays, and its transpose made from those. */
+/* Copies a sparse matrix's rows into a caller's CSR arrays, on the host or on a device. */
 #include "src/base/memory.h"
 #include "src/matrix/sparse/compress.h"
 #include "src/matrix/sparse/row_block.h"
@@ -57,56 +57,21 @@ starsolve_status starsolve_matrix_get_csr(const starsolve_matrix *matrix, uint32
   if (column_index && matrix->columns.total > INT32_MAX && !(flags & STARSOLVE_INDEX64))
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%" PRId64 " columns need STARSOLVE_INDEX64",
                     matrix->columns.total);
-  const ss_row_block piece = ss_matrix_row_block(matrix);
-  const int64_t nnz = ss_row_block_nnz(piece), index_size = ss_index_size(flags);
+  const ss_row_block block = ss_matrix_row_block(matrix);
+  const int64_t nnz = ss_row_block_nnz(block), index_size = ss_index_size(flags);
   const int64_t value_bytes = nnz * ss_scalar_size(matrix->scalar);
   starsolve_status status = STARSOLVE_SUCCESS;
   output out[3] = {{0}};
   SS_TRY(open_output(row_start, (matrix->rows.own + 1) * index_size, &out[0]));
   SS_TRY(open_output(column_index, nnz * index_size, &out[1]));
-  if (piece.outer)
+  if (block.outer)
     SS_TRY(open_output(values, value_bytes, &out[2]));
   else if (values)
-    SS_TRY(ss_slab_read(piece.inner->csr.values, value_bytes, 1, values, 0));
+    SS_TRY(ss_slab_read(block.inner->csr.values, value_bytes, 1, values, 0));
   if (out[0].host || out[1].host || out[2].host)
     SS_TRY(copy_rows(matrix, flags, out[0].host, out[1].host, out[2].host));
 done:
   for (int32_t k = 0; k < SS_LENGTH(out); k++)
     status = close_output(&out[k], status);
   return status ? status : ss_sequence_peek(&matrix->context->sequence);
-}
-
-/* The rows of A are the columns of its transpose. */
-starsolve_status ss_sparse_transpose(const starsolve_matrix *matrix, bool conjugates,
-                                     starsolve_matrix **transposed) {
-  const starsolve_scalar scalar = matrix->scalar;
-  const uint32_t flags = matrix->columns.total > INT32_MAX ? STARSOLVE_INDEX64 : 0;
-  const int64_t nnz = ss_row_block_nnz(ss_matrix_row_block(matrix));
-  starsolve_status status = STARSOLVE_SUCCESS;
-  char *start = NULL, *index = NULL, *values = NULL;
-  *transposed = NULL;
-  SS_TRY(SS_NEW(start, (matrix->rows.own + 1) * ss_index_size(flags)));
-  SS_TRY(SS_NEW(index, nnz * ss_index_size(flags)));
-  SS_TRY(SS_NEW(values, nnz * ss_scalar_size(scalar)));
-  SS_TRY(starsolve_matrix_get_csr(matrix, flags, start, index, values));
-  for (int64_t p = 0; conjugates && ss_scalar_is_complex(scalar) && p < nnz; p++) {
-    const ss_number value = ss_scalar_load(scalar, values, p);
-    ss_scalar_store(scalar, values, p, (ss_number){value.real, -value.imaginary});
-  }
-done:;
-  const ss_matrix_request request = {.scalar = scalar,
-                                     .storage = SS_CSC,
-                                     .rows = matrix->columns.own,
-                                     .columns = matrix->rows.own,
-                                     .major = start,
-                                     .minor = index,
-                                     .values = values,
-                                     .flags = flags | STARSOLVE_OWN_SIZES,
-                                     .any_values = true,
-                                     .once = true};
-  status = ss_matrix_from_arrays(matrix->context, status, &request, transposed);
-  ss_free(start);
-  ss_free(index);
-  ss_free(values);
-  return status;
 }

@@ -3,6 +3,7 @@
  * copy. */
 #include "src/base/memory.h"
 #include "src/matrix/sparse/halo.h"
+#include "src/matrix/sparse/transpose.h"
 
 typedef struct {
   ss_map map;

@@ -126,13 +126,13 @@ static starsolve_status build_local(starsolve_context *context, const grid *own,
   SS_CHECK(ss_matrix_begin(context, own->scalar, rows, rows, entries, made));
   starsolve_matrix *matrix = *made;
   matrix->csr.shape.nnz = (int32_t)entries;
-  SS_CHECK(SS_NEW_ZEROED(matrix->row_start, rows + 1));
+  SS_CHECK(SS_NEW_ZEROED(matrix->host.start, rows + 1));
   SS_CHECK(ss_matrix_allocate_entries(matrix));
   int64_t columns[LONGEST_ROW];
-  for (int32_t row = 0, p = 0; row < rows; matrix->row_start[++row] = p) {
-    const int32_t count = read_row(own, row, columns, (char *)matrix->values + p * size);
+  for (int32_t row = 0, p = 0; row < rows; matrix->host.start[++row] = p) {
+    const int32_t count = read_row(own, row, columns, (char *)matrix->host.values + p * size);
     for (int32_t k = 0; k < count; k++)
-      matrix->column_index[p++] = (int32_t)columns[k];
+      matrix->host.index[p++] = (int32_t)columns[k];
   }
   matrix->flags = flags_of(own->kind);
   SS_CHECK(ss_matrix_finish(matrix));

@@ -2,6 +2,7 @@
  * one is not finite, the error names the entry at fault. */
 #include "src/base/memory.h"
 #include "src/matrix/sparse/row_block.h"
+#include "src/matrix/sparse/transpose.h"
 
 #include <inttypes.h>
 #include <math.h>

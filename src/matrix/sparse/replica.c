@@ -20,16 +20,16 @@ static starsolve_status share_pattern(const starsolve_matrix *matrix, const int6
                                       starsolve_matrix *replica) {
   const starsolve_context *context = matrix->context;
   const int64_t first = entries[context->rank];
-  int32_t *start = replica->row_start + matrix->rows.first;
+  int32_t *start = replica->host.start + matrix->rows.first;
   int64_t *rows = NULL;
   SS_CHECK(ss_ranks_starts(
-      context, starsolve_matrix_get_csr(matrix, 0, start, replica->column_index + first, NULL),
+      context, starsolve_matrix_get_csr(matrix, 0, start, replica->host.index + first, NULL),
       matrix->rows.own, &rows));
   for (int64_t i = 0; i < matrix->rows.own; i++)
     start[i] += (int32_t)first;
-  ss_ranks_all_gather(context, replica->row_start, sizeof *start, rows);
-  ss_ranks_all_gather(context, replica->column_index, sizeof *start, entries);
-  replica->row_start[matrix->rows.total] = (int32_t)matrix->nnz;
+  ss_ranks_all_gather(context, replica->host.start, sizeof *start, rows);
+  ss_ranks_all_gather(context, replica->host.index, sizeof *start, entries);
+  replica->host.start[matrix->rows.total] = (int32_t)matrix->nnz;
   ss_free(rows);
   return STARSOLVE_SUCCESS;
 }
@@ -39,7 +39,7 @@ static starsolve_status allocate(const starsolve_matrix *matrix, starsolve_matri
                            matrix->columns.total, matrix->nnz, replica));
   (*replica)->csr.shape.nnz = (int32_t)matrix->nnz;
   (*replica)->value_map.mirror = ss_matrix_row_block(matrix).inner->value_map.mirror;
-  SS_CHECK(SS_NEW((*replica)->row_start, matrix->rows.total + 1));
+  SS_CHECK(SS_NEW((*replica)->host.start, matrix->rows.total + 1));
   return ss_matrix_allocate_entries(*replica);
 }
 
@@ -57,7 +57,7 @@ starsolve_status ss_replica_create(const starsolve_matrix *matrix, starsolve_mat
   SS_TRY(ss_ranks_starts(matrix->context, status, ss_row_block_nnz(ss_matrix_row_block(matrix)),
                          &entries));
   SS_TRY(share_pattern(matrix, entries, *replica));
-  SS_TRY(share_values(matrix, entries, (*replica)->values));
+  SS_TRY(share_values(matrix, entries, (*replica)->host.values));
   SS_TRY(ss_ranks_agree(matrix->context, ss_matrix_finish(*replica)));
   copy_properties(matrix, *replica);
 done:

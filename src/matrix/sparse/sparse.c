@@ -14,21 +14,23 @@ starsolve_status ss_matrix_begin(starsolve_context *context, starsolve_scalar sc
   SS_CHECK(ss_layout_create(context, STARSOLVE_SUCCESS, columns, &own_columns));
   SS_CHECK(ss_matrix_create(context, &ss_sparse_kind, scalar, own_rows, own_columns, matrix));
   (*matrix)->csr.shape = (ss_csr_shape){scalar, (int32_t)rows, (int32_t)columns, 0};
+  (*matrix)->host = (ss_host_csr){
+      scalar, 1, 1, (int32_t)rows, .own = (int32_t)columns, .columns = (int32_t)columns};
   (*matrix)->entries = entries;
   return STARSOLVE_SUCCESS;
 }
 
 starsolve_status ss_matrix_allocate_entries(starsolve_matrix *matrix) {
   const int32_t nnz = matrix->csr.shape.nnz;
-  SS_CHECK(SS_NEW(matrix->column_index, nnz));
-  matrix->values = ss_memory_allocate(nnz, (size_t)ss_scalar_size(matrix->scalar), false);
-  return matrix->values ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY;
+  SS_CHECK(SS_NEW(matrix->host.index, nnz));
+  matrix->host.values = ss_memory_allocate(nnz, (size_t)ss_scalar_size(matrix->scalar), false);
+  return matrix->host.values ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY;
 }
 
 static bool has_real_diagonal(const starsolve_matrix *matrix) {
   for (int32_t i = 0; ss_scalar_is_complex(matrix->scalar) && i < matrix->csr.shape.rows; i++) {
-    const int32_t p = ss_csr_find(matrix->row_start, matrix->column_index, i, i);
-    if (p >= 0 && ss_scalar_load(matrix->scalar, matrix->values, p).imaginary != 0)
+    const int32_t p = ss_csr_find(matrix->host.start, matrix->host.index, i, i);
+    if (p >= 0 && ss_scalar_load(matrix->scalar, matrix->host.values, p).imaginary != 0)
       return false;
   }
   return true;
@@ -48,7 +50,7 @@ void ss_matrix_register_value_map(starsolve_matrix *matrix) {
 starsolve_status ss_matrix_finish(starsolve_matrix *matrix) {
   ss_pool *pool = matrix->context->pool;
   ss_csr *csr = &matrix->csr;
-  const int32_t rows = csr->shape.rows, *start = matrix->row_start;
+  const int32_t rows = csr->shape.rows, *start = matrix->host.start;
   const int64_t nnz = csr->shape.nnz, index_size = sizeof(int32_t);
   csr->tile_count = ss_csr_find_tiles(rows, start, NULL);
   SS_CHECK(SS_NEW(matrix->tiles, csr->tile_count + 1));
@@ -57,9 +59,9 @@ starsolve_status ss_matrix_finish(starsolve_matrix *matrix) {
     csr->longest_row = SS_MAX(csr->longest_row, start[i + 1] - start[i]);
   csr->tiles =
       ss_slab_create(pool, (csr->tile_count + 1) * (int64_t)sizeof *matrix->tiles, matrix->tiles);
-  csr->start = ss_slab_create(pool, (rows + 1) * index_size, matrix->row_start);
-  csr->index = ss_slab_create(pool, nnz * index_size, matrix->column_index);
-  csr->values = ss_slab_create(pool, nnz * ss_scalar_size(matrix->scalar), matrix->values);
+  csr->start = ss_slab_create(pool, (rows + 1) * index_size, matrix->host.start);
+  csr->index = ss_slab_create(pool, nnz * index_size, matrix->host.index);
+  csr->values = ss_slab_create(pool, nnz * ss_scalar_size(matrix->scalar), matrix->host.values);
   ss_matrix_register_value_map(matrix);
   matrix->nnz = matrix->own_nnz = nnz;
   matrix->bytes = ss_csr_bytes(csr->shape);
@@ -84,9 +86,7 @@ static void destroy(starsolve_matrix *matrix) {
   ss_slab_destroy(matrix->csr.index);
   ss_slab_destroy(matrix->csr.values);
   ss_slab_destroy(matrix->csr.tiles);
-  ss_free(matrix->row_start);
-  ss_free(matrix->column_index);
-  ss_free(matrix->values);
+  ss_host_csr_free(&matrix->host);
   ss_free(matrix->tiles);
 }
 

@@ -1,7 +1,8 @@
-/* Whether a matrix may be Hermitian and positive definite, as far as single entries tell. */
+/* Refuses a matrix whose entries show that it is not Hermitian positive definite: a diagonal entry
+ * that is not positive, or an entry that differs from the conjugate of its transpose. */
 #include "src/base/memory.h"
+#include "src/matrix/sparse/exchange.h"
 #include "src/precond/amg/coarsen.h"
-#include "src/precond/amg/exchange.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -20,8 +21,8 @@ typedef struct {
 } entry;
 
 static ss_number part_entry(const inspection *work, int32_t part, int32_t i, int32_t j) {
-  const starsolve_matrix *in = part ? work->held.piece.outer : work->held.piece.inner;
-  const int32_t p = ss_csr_find(in->row_start, in->column_index, i, j);
+  const starsolve_matrix *in = part ? work->held.block.outer : work->held.block.inner;
+  const int32_t p = ss_csr_find(in->host.start, in->host.index, i, j);
   return p < 0 ? (ss_number){0, 0} : ss_scalar_load(in->scalar, work->held.values[part], p);
 }
 
@@ -52,7 +53,7 @@ static starsolve_status compare(const inspection *work, entry given, ss_number o
 }
 
 static starsolve_status check_row(const inspection *work, int32_t i) {
-  const starsolve_matrix *matrix = work->matrix, *inner = work->held.piece.inner;
+  const starsolve_matrix *matrix = work->matrix, *inner = work->held.block.inner;
   const int64_t first = matrix->rows.first, base = ss_index_base(matrix->flags);
   const double diagonal = part_entry(work, 0, i, i).real;
   if (!(diagonal > 0))
@@ -60,8 +61,8 @@ static starsolve_status check_row(const inspection *work, int32_t i) {
                     "precond=amg needs a positive definite matrix, but A(%" PRId64 ",%" PRId64
                     ") = %g, counting from %d",
                     first + i + base, first + i + base, diagonal, (int)base);
-  for (int32_t p = inner->row_start[i]; !matrix->hermitian && p < inner->row_start[i + 1]; p++) {
-    const int32_t j = inner->column_index[p];
+  for (int32_t p = inner->host.start[i]; !matrix->hermitian && p < inner->host.start[i + 1]; p++) {
+    const int32_t j = inner->host.index[p];
     const entry given = {first + i, first + j,
                          ss_scalar_load(inner->scalar, work->held.values[0], p)};
     SS_CHECK(compare(work, given, part_entry(work, 0, j, i)));
@@ -94,8 +95,8 @@ static int64_t first_above(const int64_t *numbers, int64_t count, int64_t value)
 
 static starsolve_status sort_outer_entries(const inspection *work, const int64_t *starts,
                                            ss_by_rank *sent) {
-  const ss_row_block *piece = &work->held.piece;
-  const starsolve_matrix *outer = piece->outer;
+  const ss_row_block *block = &work->held.block;
+  const starsolve_matrix *outer = block->outer;
   const int32_t ranks = work->matrix->context->ranks;
   entry *entries = NULL;
   SS_CHECK(SS_NEW_ZEROED(sent->start, ranks + 2));
@@ -104,30 +105,30 @@ static starsolve_status sort_outer_entries(const inspection *work, const int64_t
   if (!outer)
     return STARSOLVE_SUCCESS;
   for (int32_t p = 0; p < outer->nnz; p++)
-    sent->start[first_above(starts, ranks, piece->ghosts[outer->column_index[p]]) + 1]++;
+    sent->start[first_above(starts, ranks, block->ghosts[outer->host.index[p]]) + 1]++;
   for (int32_t rank = 1; rank <= ranks; rank++)
     sent->start[rank + 1] += sent->start[rank];
   for (int32_t k = 0; k < outer->rows.own; k++)
-    for (int32_t p = outer->row_start[k]; p < outer->row_start[k + 1]; p++) {
-      const int64_t column = piece->ghosts[outer->column_index[p]];
+    for (int32_t p = outer->host.start[k]; p < outer->host.start[k + 1]; p++) {
+      const int64_t column = block->ghosts[outer->host.index[p]];
       entries[sent->start[first_above(starts, ranks, column)]++] =
-          (entry){work->matrix->rows.first + piece->rows[k], column,
+          (entry){work->matrix->rows.first + block->rows[k], column,
                   ss_scalar_load(outer->scalar, work->held.values[1], p)};
     }
   return STARSOLVE_SUCCESS;
 }
 
-static ss_number outer_image(const inspection *work, entry given) {
-  const ss_row_block *piece = &work->held.piece;
-  const int64_t ghost = first_above(piece->ghosts, ss_row_block_ghosts(*piece), given.row) - 1;
-  if (ghost < 0 || piece->ghosts[ghost] != given.row)
+static ss_number outer_transpose(const inspection *work, entry given) {
+  const ss_row_block *block = &work->held.block;
+  const int64_t ghost = first_above(block->ghosts, ss_row_block_ghosts(*block), given.row) - 1;
+  if (ghost < 0 || block->ghosts[ghost] != given.row)
     return (ss_number){0, 0};
-  const int32_t row = ss_csr_find((const int32_t[]){0, piece->outer->csr.shape.rows}, piece->rows,
+  const int32_t row = ss_csr_find((const int32_t[]){0, block->outer->csr.shape.rows}, block->rows,
                                   0, (int32_t)(given.column - work->matrix->rows.first));
   return row < 0 ? (ss_number){0, 0} : part_entry(work, 1, row, (int32_t)ghost);
 }
 
-/* Each entry between two ranks goes to the one that has its image. */
+/* Each entry between two ranks goes to the one that has its transpose. */
 static starsolve_status check_across(const inspection *work, starsolve_status status) {
   const starsolve_context *context = work->matrix->context;
   int64_t *starts = NULL;
@@ -137,7 +138,7 @@ static starsolve_status check_across(const inspection *work, starsolve_status st
   status = ss_ranks_all_to_all(context, status, sizeof(entry), sent, &received);
   const entry *entries = received.items;
   for (int64_t k = 0; !status && k < received.start[context->ranks]; k++)
-    status = compare(work, entries[k], outer_image(work, entries[k]));
+    status = compare(work, entries[k], outer_transpose(work, entries[k]));
   ss_free(starts);
   ss_by_rank_free(&sent);
   ss_by_rank_free(&received);
@@ -149,8 +150,8 @@ starsolve_status ss_amg_check(const starsolve_matrix *matrix) {
   atomic_int first_fault = rows;
   inspection work = {.matrix = matrix, .first_fault = &first_fault};
   ss_rows_hold(matrix, true, &work.held);
-  starsolve_status status =
-      ss_over_cores(matrix->context, "check", rows, work.held.piece.inner->nnz, check_run, &work);
+  starsolve_status status = ss_jobs_run_loop(matrix->context, "check", rows,
+                                             work.held.block.inner->nnz, check_run, &work);
   if (!status && first_fault < rows)
     status = check_row(&work, first_fault);
   if (matrix->context->ranks > 1 && !matrix->hermitian)

@@ -1,29 +1,30 @@
-/* Template: the sums of a sparse product. */
+/* Template: the numeric pass of a sparse product, C(i,:) = the sum over j of A(i,j) B(j,:). */
 
 /* A block of the left matrix has `height` values, and one of the right `size`. */
 static inline __attribute__((always_inline)) void Typed(sum_blocks)(const multiplication *work,
-                                                                    workspace room, ss_range rows,
-                                                                    int64_t height, int64_t size) {
-  const ss_rows_product task = work->product;
-  const ss_block_rows left = *task.left, right = *task.right, result = *work->result;
-  const T *factors = left.values, *terms = right.values, *lump = task.lump;
+                                                                    workspace scratch,
+                                                                    ss_range rows, int64_t height,
+                                                                    int64_t size) {
+  const ss_host_product task = work->product;
+  const ss_host_csr left = *task.left, right = *task.right, result = *work->result;
+  const T *factors = left.values, *terms = right.values, *lumped_sum = task.lumped_sum;
   const int64_t block = height * size;
-  WIDE *sums = room.sums;
+  WIDE *sums = scratch.sums;
   for (int32_t i = rows.begin; i < rows.end; i++) {
     const int32_t base = result.start[i] + 1;
     int32_t count = 0;
     for (int32_t p = left.start[i], last = left.start[i + 1]; p < last; p++) {
-      if (task.grades && task.grades[p] < task.least)
+      if (task.strength && task.strength[p] < task.least)
         continue;
       const int32_t j = left.index[p];
       WIDE first = factors[p * height];
-      if (task.step)
-        first = j == i ? 1 - task.step[i] * (first + lump[i]) : -task.step[i] * first;
+      if (task.omega)
+        first = j == i ? 1 - task.omega[i] * (first + lumped_sum[i]) : -task.omega[i] * first;
       for (int32_t q = right.start[j], end = right.start[j + 1]; q < end; q++) {
-        const int32_t column = right.index[q], known = room.place[column] - base;
+        const int32_t column = right.index[q], known = scratch.place[column] - base;
         const int32_t fresh = known < 0, place = known + (-fresh & (count - known));
-        room.place[column] = base + place;
-        room.found[count] = column;
+        scratch.place[column] = base + place;
+        scratch.found[count] = column;
         count += fresh;
         for (int64_t r = 0; r < height; r++) {
           const WIDE factor = r == 0 ? first : factors[p * height + r];
@@ -35,11 +36,11 @@ static inline __attribute__((always_inline)) void Typed(sum_blocks)(const multip
     int32_t *index = result.index + result.start[i];
     T *values = (T *)result.values + result.start[i] * block;
     if (task.sorts)
-      sort_columns(room.found, count, index);
+      sort_columns(scratch.found, count, index);
     for (int32_t k = 0; k < count; k++) {
       if (!task.sorts)
-        index[k] = room.found[k];
-      WIDE *sum = sums + (room.place[index[k]] - base) * block;
+        index[k] = scratch.found[k];
+      WIDE *sum = sums + (scratch.place[index[k]] - base) * block;
       for (int64_t c = 0; c < block; c++) {
         values[k * block + c] = (T)sum[c];
         sum[c] = 0;
@@ -48,14 +49,14 @@ static inline __attribute__((always_inline)) void Typed(sum_blocks)(const multip
   }
 }
 
-static void Typed(sum_rows)(const multiplication *work, workspace room, ss_range rows) {
-  const ss_block_rows *left = work->product.left, *right = work->product.right;
+static void Typed(sum_rows)(const multiplication *work, workspace scratch, ss_range rows) {
+  const ss_host_csr *left = work->product.left, *right = work->product.right;
   const int64_t size = (int64_t)right->height * right->width;
   const int64_t rigid_motions = 6;
   if (left->height == 1 && size == 1)
-    Typed(sum_blocks)(work, room, rows, 1, 1);
+    Typed(sum_blocks)(work, scratch, rows, 1, 1);
   else if (!IS_COMPLEX && size == rigid_motions)
-    Typed(sum_blocks)(work, room, rows, left->height, rigid_motions);
+    Typed(sum_blocks)(work, scratch, rows, left->height, rigid_motions);
   else
-    Typed(sum_blocks)(work, room, rows, left->height, size);
+    Typed(sum_blocks)(work, scratch, rows, left->height, size);
 }

@@ -1,9 +1,9 @@
-/* Template: the modes on an aggregate. */
+/* Template: the QR factorization of the modes on an aggregate. */
 
 /* The tentative prolongation starts as the modes themselves. */
-static void Typed(spread_modes)(const fitting *task, ss_range rows) {
+static void Typed(restrict_modes)(const tentative_task *task, ss_range rows) {
   const ss_aggregation *work = task->work;
-  const ss_block_rows *tentative = task->tentative;
+  const ss_host_csr *tentative = task->tentative;
   const T *modes = work->modes;
   for (int32_t i = rows.begin; i < rows.end; i++) {
     const int64_t p = tentative->start[i], count = work->mode_count;
@@ -26,23 +26,23 @@ static inline WIDE Typed(dot)(int64_t count, const WIDE *x, const WIDE *y) {
 }
 
 /* Gram-Schmidt, twice over. A mode that adds only rounding error gives a column of zeros. */
-static void Typed(fit)(const fitting *task, int32_t aggregate, void *room) {
-  const ss_block_rows *members = task->members, *tentative = task->tentative;
+static void Typed(orthonormalize)(const tentative_task *task, int32_t aggregate, void *scratch) {
+  const ss_host_csr *members = task->members, *tentative = task->tentative;
   const int64_t count = tentative->width, begin = members->start[aggregate];
   const int64_t rows = members->start[aggregate + 1] - begin;
   const double noise = IS_SINGLE ? 1e-6 : 1e-13;
   for (int64_t c = 0; c < count; c++) {
-    WIDE *column = (WIDE *)room + c * rows;
+    WIDE *column = (WIDE *)scratch + c * rows;
     T *weights = (T *)task->coarse_modes + (c * members->rows + aggregate) * count;
     for (int64_t k = 0; k < rows; k++)
       column[k] = CONJ(((const T *)members->values)[(begin + k) * count + c]);
     const double before = sqrt(creal(Typed(dot)(rows, column, column)));
-    for (int64_t turn = 0; turn < 2 * c; turn++) {
-      const WIDE *earlier = (const WIDE *)room + turn % c * rows;
+    for (int64_t pass = 0; pass < 2 * c; pass++) {
+      const WIDE *earlier = (const WIDE *)scratch + pass % c * rows;
       const WIDE weight = Typed(dot)(rows, earlier, column);
       for (int64_t k = 0; k < rows; k++)
         column[k] -= weight * earlier[k];
-      weights[turn % c] += (T)weight;
+      weights[pass % c] += (T)weight;
     }
     const double after = sqrt(creal(Typed(dot)(rows, column, column)));
     const bool counts = after > noise * before;
