@@ -56,10 +56,6 @@ typedef struct ss_residual_row {
   double products, size; /* (|A| |x|)(i) and a(i) */
 } ss_residual_row;
 
-SS_SHARED double ss_residual_terms(ss_residual_row row, ss_residual_limits limits) {
-  return row.products + row.right_side + limits.underflow * (row.size + 1);
-}
-
 /* Once NaN, always NaN. */
 SS_SHARED double ss_larger_size(double a, double b) {
   return b > a || b != b ? b : a;
@@ -67,14 +63,21 @@ SS_SHARED double ss_larger_size(double a, double b) {
 
 SS_SHARED void ss_residual_add_row(ss_residual_norms *norms, ss_residual_row row,
                                    ss_residual_limits limits) {
-  const double error = row.residual / ss_residual_terms(row, limits), scale = 1 / row.size;
+  const double terms = row.products + row.right_side + limits.underflow;
+  /* Few rows raise a norm, and the others are spared the divisions. */
+  if (row.residual <= norms->significant * terms && row.residual <= norms->residual &&
+      row.residual <= norms->scaled_residual * row.size && row.right_side <= norms->right_side &&
+      row.right_side <= norms->scaled_right_side * row.size && norms->scale * row.size >= 1)
+    return;
+  const double scale = 1 / row.size, error = row.residual / (terms + limits.underflow * row.size);
+  const double up = 1 + 4 * DBL_EPSILON; /* so that an equal row is among those others */
   const bool is_noise = (row.right_side == 0 || !limits.is_strict) &&
                         (row.products + row.right_side) * scale <= limits.noise;
   norms->residual = ss_larger_size(norms->residual, row.residual);
   norms->right_side = ss_larger_size(norms->right_side, row.right_side);
   norms->scaled_residual = ss_larger_size(norms->scaled_residual, row.residual * scale);
-  norms->scaled_right_side = ss_larger_size(norms->scaled_right_side, row.right_side * scale);
-  norms->scale = ss_larger_size(norms->scale, scale);
+  norms->scaled_right_side = ss_larger_size(norms->scaled_right_side, row.right_side * scale * up);
+  norms->scale = ss_larger_size(norms->scale, scale * up);
   norms->componentwise = ss_larger_size(norms->componentwise, error);
   norms->significant = ss_larger_size(norms->significant, is_noise ? 0 : error);
 }

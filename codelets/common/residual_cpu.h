@@ -9,7 +9,8 @@ static void Typed(begin_norms)(int32_t n, int64_t vectors, const T *x, ss_residu
   for (int64_t v = 0; v < vectors; v++) {
     double largest = 0;
     for (int64_t i = v * n; i < (v + 1) * n; i++)
-      largest = ss_larger_size(largest, Typed(modulus)(x[i]));
+      if (__builtin_expect(!(Typed(modulus)(x[i]) <= largest), 0))
+        largest = ss_larger_size(largest, Typed(modulus)(x[i]));
     norms[v] = (ss_residual_norms){.solution = largest};
   }
 }

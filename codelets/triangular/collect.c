@@ -14,11 +14,8 @@ static void collect_cpu(const void *arguments, void *const *buffers) {
   typed[task->scalar](task, buffers);
 }
 
-static ss_codelet codelet = {.name = "collect",
-                             .colour = 0xc8a2c8,
-                             .cpu = collect_cpu,
-                             .cuda = SS_IF_CUDA(ss_collect_cuda),
-                             .teamed = true};
+static ss_codelet codelet = {
+    .name = "collect", .colour = 0xc8a2c8, .cpu = collect_cpu, .cuda = SS_IF_CUDA(ss_collect_cuda)};
 
 starsolve_status ss_collect_submit(ss_queue queue, const ss_collect_arguments *arguments,
                                    bool whole, const ss_slab *slabs, const ss_slab *work) {
