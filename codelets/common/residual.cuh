@@ -8,33 +8,37 @@ namespace ss {
 
 // Each row of the grid takes a share of the vectors.
 template <typename T>
-__global__ void measure_solutions(int32_t n, int64_t vectors, const T *x,
-                                  ss_residual_norms *norms) {
+__global__ void measure_vectors(int32_t n, int64_t vectors, const T *x, const T *b,
+                                ss_residual_norms *norms) {
   for (int64_t v = blockIdx.y; v < vectors; v += gridDim.y) {
-    double largest = 0;
-    for (int64_t i = int64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < n;
-         i += int64_t{gridDim.x} * blockDim.x)
-      largest = ss_larger_size(largest, magnitude(x[v * n + i]));
+    double largest = 0, loaded = 0; // a sum of whole numbers is exact in any order
+    for (int64_t first = int64_t{blockIdx.x} * blockDim.x; first < n;
+         first += int64_t{gridDim.x} * blockDim.x) {
+      const int64_t i = first + threadIdx.x;
+      largest = ss_larger_size(largest, i < n ? magnitude(x[v * n + i]) : 0);
+      loaded += __syncthreads_count(i < n && magnitude(b[v * n + i]) != 0);
+    }
     raise_to(&norms[v].solution, bits_of(largest));
+    if (threadIdx.x == 0 && loaded > 0)
+      atomicAdd(&norms[v].loaded, loaded);
   }
 }
 
-// Clears the norms, and finds those of x, which the rows need.
+// Clears the norms, and finds those that need no pass over A.
 template <typename T>
-starsolve_status begin_norms(int32_t n, int64_t vectors, const T *x, ss_residual_norms *norms,
-                             cudaStream_t stream) {
+starsolve_status begin_norms(int32_t n, int64_t vectors, const T *x, const T *b,
+                             ss_residual_norms *norms, cudaStream_t stream) {
   constexpr int32_t threads = 256;
   SS_CHECK(ss_device_check(cudaMemsetAsync(norms, 0, vectors * sizeof *norms, stream)));
   if (n > 0 && vectors > 0)
-    measure_solutions<<<dim3(min(blocks_of(n, 4 * threads), 1024), min(vectors, int64_t{1024})),
-                        threads, 0, stream>>>(n, vectors, x, norms);
+    measure_vectors<<<dim3(min(blocks_of(n, 4 * threads), 1024), min(vectors, int64_t{1024})),
+                      threads, 0, stream>>>(n, vectors, x, b, norms);
   return STARSOLVE_SUCCESS;
 }
 
 template <typename T>
-__device__ ss_residual_limits limits_of(ss_residual_job job, int32_t n,
-                                        const ss_residual_norms *norms) {
-  return ss_residual_limits_of(job, sizeof(Real<T>) == sizeof(float), n, norms->solution);
+__device__ ss_residual_limits limits_of(int32_t n, const ss_residual_norms *norms) {
+  return ss_residual_limits_of(sizeof(Real<T>) == sizeof(float), n, norms->solution);
 }
 
 // Raises the norms in memory to those that a whole warp has found.

@@ -21,6 +21,7 @@ typedef struct ss_residual_norms {
   /* The same without the rows whose terms may be mere rounding errors, since t(i) is tiny beside
    * a(i) |x|. They are the second category of Arioli, Demmel and Duff. */
   double significant;
+  double loaded; /* how many of the b(i) are not 0 */
 } ss_residual_norms;
 
 enum { SS_RESIDUAL_NORMS = sizeof(ss_residual_norms) / sizeof(double) };
@@ -30,7 +31,6 @@ typedef struct ss_residual_job {
   /* In place of the residual, write the most that rounding A could add to it, with the signs of b:
    * epsilon sign(b(i)) (|A| |x|)(i). The norms then mean nothing. */
   bool perturbs;
-  bool is_strict; /* only rows where b is 0 can be of the second category */
   /* A dense matrix stops adding to t(i) once the componentwise error is known to be below this. */
   double enough;
 } ss_residual_job;
@@ -39,14 +39,12 @@ typedef struct ss_residual_limits {
   double epsilon;
   double noise;     /* t(i) / a(i) in a row of the second category is at most this */
   double underflow; /* numbers below this may have lost digits */
-  bool is_strict;
 } ss_residual_limits;
 
-SS_SHARED ss_residual_limits ss_residual_limits_of(ss_residual_job job, bool is_single, int32_t n,
-                                                   double solution) {
+SS_SHARED ss_residual_limits ss_residual_limits_of(bool is_single, int32_t n, double solution) {
   const double epsilon = is_single ? FLT_EPSILON : DBL_EPSILON;
   const ss_residual_limits limits = {epsilon, 1000.0 * n * epsilon * solution,
-                                     (is_single ? FLT_MIN : DBL_MIN) / epsilon, job.is_strict};
+                                     (is_single ? FLT_MIN : DBL_MIN) / epsilon};
   return limits;
 }
 
@@ -71,8 +69,7 @@ SS_SHARED void ss_residual_add_row(ss_residual_norms *norms, ss_residual_row row
     return;
   const double scale = 1 / row.size, error = row.residual / (terms + limits.underflow * row.size);
   const double up = 1 + 4 * DBL_EPSILON; /* so that an equal row is among those others */
-  const bool is_noise = (row.right_side == 0 || !limits.is_strict) &&
-                        (row.products + row.right_side) * scale <= limits.noise;
+  const bool is_noise = (row.products + row.right_side) * scale <= limits.noise;
   norms->residual = ss_larger_size(norms->residual, row.residual);
   norms->right_side = ss_larger_size(norms->right_side, row.right_side);
   norms->scaled_residual = ss_larger_size(norms->scaled_residual, row.residual * scale);

@@ -168,7 +168,7 @@ __global__ void __launch_bounds__(warp_size *slices)
     }
     if (threadIdx.y > 0)
       continue;
-    const ss_residual_limits limits = limits_of<T>(task.job, n, &norms[first + c]);
+    const ss_residual_limits limits = limits_of<T>(n, &norms[first + c]);
     ss_residual_norms found = {};
     if (leads) {
       r[column + i] = convert<T>(
@@ -272,7 +272,8 @@ SS_CUDA_IMPLEMENTATION(ss_dense_residual_cuda) {
   return dispatch(task.shape.scalar, [&](auto zero) -> starsolve_status {
     using T = decltype(zero);
     const T *x = static_cast<T *>(buffers[1]);
-    SS_CHECK(begin_norms(task.shape.rows, vectors, x, norms, stream));
+    SS_CHECK(begin_norms(task.shape.rows, vectors, x, static_cast<const T *>(buffers[2]), norms,
+                         stream));
     residual<T><<<blocks, dim3(warp_size, slices), 0, stream>>>(
         task, by_cublas, static_cast<T *>(buffers[0]), x, static_cast<T *>(buffers[2]),
         static_cast<T *>(buffers[3]), norms, static_cast<double *>(buffers[5]));

@@ -91,7 +91,7 @@ static void Typed(residual_part)(void *argument, int32_t part) {
   }
   for (int64_t c = 0, k = 0; c < x.columns; c++) {
     ss_residual_norms *norms = (ss_residual_norms *)call->buffers[4] + first + c, found = {0};
-    const ss_residual_limits limits = ss_residual_limits_of(job, IS_SINGLE, n, norms->solution);
+    const ss_residual_limits limits = ss_residual_limits_of(IS_SINGLE, n, norms->solution);
     for (int32_t i = 0; i < rows; i++, k++) {
       const ss_residual_row row = {Typed(modulus)(sums[k]), Typed(modulus)(b[i + c * n]),
                                    products[k], ((const double *)call->buffers[5])[top + i]};
@@ -105,7 +105,8 @@ static void Typed(residual_part)(void *argument, int32_t part) {
 
 static void Typed(residual)(residual_call *call) {
   const int32_t vectors = (int32_t)call->task.job.vectors;
-  Typed(begin_norms)(call->task.shape.rows, vectors, call->buffers[1], call->buffers[4]);
+  Typed(begin_norms)(call->task.shape.rows, vectors, call->buffers[1], call->buffers[2],
+                     call->buffers[4]);
   ss_parallel_for(call->parts_down * ((vectors - 1) / PART_VECTORS + 1), Typed(residual_part),
                   call);
 }

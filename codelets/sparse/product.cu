@@ -99,7 +99,7 @@ __global__ void __launch_bounds__(row_threads)
       const int64_t at = (first + v) * shape.rows + row;
       W result = own.sum;
       if constexpr (IsResidual) {
-        const ss_residual_limits limits = limits_of<T>(job, shape.rows, &on.norms[first + v]);
+        const ss_residual_limits limits = limits_of<T>(shape.rows, &on.norms[first + v]);
         const W b = convert<W>(on.b[at]);
         result = job.perturbs ? with_sign_of(b, limits.epsilon * own.products) : b - own.sum;
         ss_residual_add_row(&found[v], {magnitude(result), magnitude(b), own.products, own.size},
@@ -141,7 +141,7 @@ SS_CUDA_IMPLEMENTATION(ss_product_cuda) {
                             static_cast<T *>(buffers[4]),
                             static_cast<ss_residual_norms *>(task.residual ? buffers[6] : nullptr)};
     if (task.residual)
-      SS_CHECK(begin_norms(task.shape.rows, task.job.vectors, on.x, on.norms, stream));
+      SS_CHECK(begin_norms(task.shape.rows, task.job.vectors, on.x, on.b, on.norms, stream));
     if (task.shape.rows == 0)
       return STARSOLVE_SUCCESS;
     if (!task.residual)

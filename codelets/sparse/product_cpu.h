@@ -76,7 +76,7 @@ static void Typed(residual_part)(void *argument, int32_t part) {
     const T *b = (const T *)call->buffers[5] + vector * n;
     T *r = (T *)call->buffers[4] + vector * n;
     ss_residual_norms *norms = (ss_residual_norms *)call->buffers[6] + vector, found = {0};
-    const ss_residual_limits limits = ss_residual_limits_of(job, IS_SINGLE, n, norms->solution);
+    const ss_residual_limits limits = ss_residual_limits_of(IS_SINGLE, n, norms->solution);
     for (int32_t i = rows.begin; i < rows.end; i++) {
       const Typed(row_sums) sums = Typed(sum_row)(start[i], start[i + 1], index, values, x);
       const WIDE difference = b[i] - sums.sum;
@@ -92,6 +92,6 @@ static void Typed(residual_part)(void *argument, int32_t part) {
 
 static void Typed(residual)(residual_call *call) {
   Typed(begin_norms)(call->task->shape.rows, call->task->job.vectors, call->buffers[3],
-                     call->buffers[6]);
+                     call->buffers[5], call->buffers[6]);
   ss_parallel_for(call->parts, Typed(residual_part), call);
 }

@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+  src/direct/common/forward_error.c \
   src/direct/common/probe.c \
   src/direct/common/refine.c \
   src/direct/common/refine.h \

@@ -280,6 +280,87 @@ static void check_zeros(const char *place, method how) {
   free_trial(&t);
 }
 
+/* b falls from 1 to 1e-270, but the rounding errors of a solve do not fall as fast. */
+static void check_tails(const char *place, method how) {
+  const int n = 150;
+  trial t = make_trial(STARSOLVE_F64, n, n * n);
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < n; j++)
+      put(&t, i, j, (i == j) + 5 * exp(-pow((i - j - 2 * !how.needs_definite) / 2.0, 2)));
+    t.b[i] = exp(-pow((i - 75) / 3.0, 2));
+  }
+  const double condition = solve_densely(&t);
+  const outcome found = run_trial(context, &t, place, how.options, how.is_dense);
+  all_ok(!found.status && found.error < 1e-14 * condition,
+         "%s %s: a load with long tails is solved, within %.1e", place, how.options, found.error);
+  free_trial(&t);
+}
+
+/* The rows of a beam that single precision cannot factor have no load, and are tiny beside x. */
+static void check_small_units(const char *place) {
+  const int n = 1000;
+  trial t = make_trial(STARSOLVE_F64, n + 1, 5 * n);
+  for (int i = 0; i < n; i++) {
+    for (int d = -2; d <= 2; d++)
+      if (i + d >= 0 && i + d < n)
+        put(&t, i, i + d, d == 0 ? 6 : abs(d) == 1 ? -4 : 1);
+    t.x[i] = (i + 1.0) * (i + 2) / 2; /* every row but the last two gives 0 */
+  }
+  put(&t, n, n, 1);
+  t.x[n] = 1;
+  multiply_out(&t);
+  t.columns[n] = t.rows[n] = -70;
+  const outcome found = run_trial(context, &t, place, "precision=mixed", false);
+  all_ok(!found.status && found.error < 1e-5, "%s: small units do not pass for noise: %.1e", place,
+         found.error);
+  free_trial(&t);
+}
+
+/* A source and a smaller sink leave only a tiny residual in each row of a floating grid. */
+static void check_imbalance(const char *place) {
+  int solved = 0;
+  for (int k = 148; k <= 152; k++) {
+    trial t = make_trial(STARSOLVE_F32, k * k, 5 * k * k);
+    put_grid(&t, (grid){0, k, k, 1, 0, 0, false});
+    t.b[k * k / 3] = 1, t.b[2 * k * k / 3] = -0.875;
+    solved += !run_trial(context, &t, place, "method=cholesky", false).status;
+    free_trial(&t);
+  }
+  all_ok(solved == 0, "%s: point loads that do not balance are refused in single precision", place);
+}
+
+/* Partial pivoting lets the entries of Wilkinson's matrix grow to 2^n. */
+static void check_growth(const char *place) {
+  const int n = 120;
+  trial t = make_trial(STARSOLVE_F64, n + 1, n * n);
+  random_state = 1;
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j <= i && j < n - 1; j++)
+      put(&t, i, j, i == j ? 1 : -1);
+    put(&t, i, n - 1, 1);
+    put(&t, i, n, sin(i));
+  }
+  put(&t, n, n, 1);
+  t.b[n] = 1;
+  t.columns[n] = -60;
+  const outcome found = run_trial(context, &t, place, NULL, true);
+  all_ok(found.status == STARSOLVE_ERROR_TOLERANCE || found.status == STARSOLVE_ERROR_SINGULAR,
+         "%s: one large unknown does not hide an unstable factor", place);
+  free_trial(&t);
+}
+
+/* The rounding errors of the large row and column dwarf the load, but x is right. */
+static void check_large_residual(const char *place) {
+  trial t = make_trial(STARSOLVE_F64, 196, 5 * 196);
+  put_grid(&t, (grid){0, 14, 14, 1, 0, 4, false});
+  t.b[77] = 1;
+  t.rows[78] = t.columns[78] = 70;
+  solve_densely(&t);
+  const outcome found = run_trial(context, &t, place, NULL, false);
+  all_ok(!found.status && found.error < 1e-14, "%s: units alone refuse no solution", place);
+  free_trial(&t);
+}
+
 int main(void) {
   const char *places[3];
   ranks_begin();
@@ -299,9 +380,15 @@ int main(void) {
       }
       check_beam(places[p], *how);
       check_zeros(places[p], *how);
+      check_tails(places[p], *how);
     }
     check_large_entries(places[p]);
+    check_small_units(places[p]);
+    check_large_residual(places[p]);
+    if (ranks == 1)
+      check_growth(places[p]);
     check_singular(places[p]);
+    check_imbalance(places[p]);
     check_interior_point(places[p]);
   }
   starsolve_context_destroy(context);

@@ -78,17 +78,20 @@ starsolve_status ss_probe_begin(starsolve_solver *solver, const ss_refinement *m
   return STARSOLVE_SUCCESS;
 }
 
+/* Finds the residual's norm, and the step's normwise backward error. */
 static starsolve_status take_step(starsolve_solver *solver, const ss_refinement *method,
-                                  int32_t step, double *norm) {
+                                  int32_t step, double found[2]) {
   ss_direct *direct = solver->state;
   ss_slab norms = direct->probe.vectors[SS_PROBE_NORMS]->slab;
   const starsolve_status status =
       direct->probe.has_begun ? STARSOLVE_SUCCESS : submit_step(solver, method, step);
   direct->probe.has_begun = false;
   SS_CHECK(ss_direct_await(solver, status));
-  *norm = ((const ss_residual_norms *)ss_slab_acquire(norms, STARPU_R))->residual;
+  const ss_residual_norms *own = ss_slab_acquire(norms, STARPU_R);
+  found[0] = own->residual;
+  found[1] = own->residual / (method->norm * own->solution + own->right_side);
   ss_slab_release(norms);
-  ss_ranks_all_reduce(solver->group, SS_REDUCE_MAX, norm, 1);
+  ss_ranks_all_reduce(solver->group, SS_REDUCE_MAX, found, 2);
   return STARSOLVE_SUCCESS;
 }
 
@@ -98,14 +101,20 @@ starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method,
   ss_direct *direct = solver->state;
   const int32_t at_once = 2;
   const int64_t n = solver->matrix->rows.own;
-  double norm = 0, earlier[2] = {INFINITY, INFINITY};
+  bool is_unstable = false;
+  double found[2] = {0, 0}, earlier[2] = {INFINITY, INFINITY};
   if (n > 0)
     SS_CHECK(ss_ranks_agree(solver->group, prepare(solver, method->norm)));
   for (*steps = 1; *steps <= most; ++*steps) {
     if (n > 0)
-      SS_CHECK(take_step(solver, method, *steps, &norm));
+      SS_CHECK(take_step(solver, method, *steps, found));
+    const double norm = found[0];
+    /* With such growth in the factor these residuals may fade, and yet refinement stall. */
+    is_unstable |= norm > direct->probe.size / 10 &&
+                   found[1] > sqrt(ss_scalar_epsilon(solver->matrix->scalar));
     if (norm * sqrt((double)n) <= 1e-5 * direct->probe.size) {
       direct->singularity = *steps <= at_once ? SS_NONSINGULAR : direct->singularity;
+      direct->probe.steps = is_unstable ? 0 : *steps;
       return STARSOLVE_SUCCESS;
     }
     if (!(norm < earlier[*steps % 2] / 4))
@@ -113,5 +122,7 @@ starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method,
     earlier[*steps % 2] = norm;
   }
   *steps = 0;
+  if (most == SS_MOST_PROBE_STEPS)
+    direct->probe.steps = 0;
   return STARSOLVE_SUCCESS;
 }

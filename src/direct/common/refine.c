@@ -31,24 +31,25 @@ static double ratio(double part, double whole) {
 /* Each is the worst column's. */
 typedef struct {
   double normwise;
-  double componentwise;   /* of Oettli and Prager */
-  double sparse;          /* the same, as Arioli, Demmel and Duff relax it for rows of noise */
-  double scaled_residual; /* |r| / |b|, with each row divided by its size */
-  /* |r| / |b| times the ratio of the largest row to the smallest. Large rows cannot hide the others
-   * in it. */
-  double residual_bound;
+  double componentwise; /* of Oettli and Prager */
+  double sparse;        /* the same, as Arioli, Demmel and Duff relax it for rows of noise */
+  double residual;      /* |r| / |b|, with each row divided by its size */
+  /* |r| / |b|, times the ratio of the largest row to the smallest, and over the share of rows that
+   * have a load. Neither large rows nor a point load can hide an imbalance in it. */
+  double imbalance;
 } errors;
 
-static void add_column(errors *worst, ss_residual_norms norms, double matrix_norm) {
+static void add_column(errors *worst, ss_residual_norms norms, double matrix_norm, int64_t n) {
+  const double residual = ratio(norms.residual, norms.right_side);
   const double normwise = backward_error(norms, matrix_norm);
   const double componentwise = isinf(normwise) ? normwise : ratio(norms.componentwise, 1);
   const double sparse = fmax(norms.significant, ratio(norms.scaled_residual, norms.solution));
   *worst = (errors){
       fmax(worst->normwise, normwise), fmax(worst->componentwise, componentwise),
       fmax(worst->sparse, isinf(componentwise) ? componentwise : fmin(sparse, componentwise)),
-      fmax(worst->scaled_residual, ratio(norms.scaled_residual, norms.scaled_right_side)),
-      fmax(worst->residual_bound,
-           ratio(norms.residual, norms.right_side) * matrix_norm * norms.scale)};
+      fmax(worst->residual, ratio(norms.scaled_residual, norms.scaled_right_side)),
+      fmax(worst->imbalance,
+           residual * matrix_norm * norms.scale * (double)n / fmax(norms.loaded, 1))};
 }
 
 static double normwise_tolerance(const starsolve_solver *solver) {
@@ -64,35 +65,25 @@ static double componentwise_tolerance(const starsolve_solver *solver) {
               ss_scalar_is_single(solver->matrix->scalar) ? 5e-5 : 1e-12);
 }
 
-/* What a step does before its residual. A mixed factor starts from zero, and only corrects. */
-typedef enum { START_AT_ZERO, SOLVE, CORRECT } step_kind;
-
-/* Leaves b - A x in the solver's residual. */
+/* x = A^-1 b or, to correct it, x += A^-1 r. Then r = b - A x. */
 static starsolve_status submit_step(starsolve_solver *solver, const ss_refinement *method,
-                                    step_kind kind, const starsolve_vector *b,
-                                    starsolve_vector *x) {
+                                    bool corrects, const starsolve_vector *b, starsolve_vector *x) {
   const ss_residual_job job = {.vectors = b->columns,
-                               .is_strict = !method->is_stable,
                                .enough = componentwise_tolerance(solver) / 10};
   ss_slab r = ss_direct_of(solver)->residual->slab;
-  if (kind == START_AT_ZERO)
-    SS_CHECK(ss_fill_submit((ss_queue){&solver->sequence, method->place, 0, 0}, x->scalar,
-                            x->rows * x->columns, (ss_number){0, 0}, x->slab));
-  else if (method->fall_back)
-    SS_CHECK(method->submit_correction(solver, method->transposition, x));
-  else
-    SS_CHECK(method->submit_solve(solver, method, b->columns, kind == SOLVE ? b->slab : r, x->slab,
-                                  kind == CORRECT));
+  SS_CHECK(
+      method->submit_solve(solver, method, b->columns, corrects ? r : b->slab, x->slab, corrects));
   return method->submit_residual(solver, method, job, b->slab, x->slab, r,
                                  ss_direct_of(solver)->norms->slab);
 }
 
+/* On one GPU the step is a single task, which spares it the host between its kernels. */
 static starsolve_status run_step(starsolve_solver *solver, const ss_refinement *method,
-                                 step_kind kind, const starsolve_vector *b, starsolve_vector *x) {
+                                 bool corrects, const starsolve_vector *b, starsolve_vector *x) {
   ss_program *program = NULL;
-  if (method->is_chain)
+  if (method->is_one_sweep && solver->options.fuse == SS_FUSE_YES)
     SS_CHECK(ss_program_begin(&solver->sequence, true, &program));
-  starsolve_status status = submit_step(solver, method, kind, b, x);
+  starsolve_status status = submit_step(solver, method, corrects, b, x);
   if (program && !ss_program_end(program, status))
     ss_program_submit(program, 1);
   const starsolve_status waited = ss_sequence_wait(&solver->sequence, "solve");
@@ -102,13 +93,13 @@ static starsolve_status run_step(starsolve_solver *solver, const ss_refinement *
 }
 
 static starsolve_status take_step(starsolve_solver *solver, const ss_refinement *method,
-                                  step_kind kind, const starsolve_vector *b, starsolve_vector *x,
+                                  bool corrects, const starsolve_vector *b, starsolve_vector *x,
                                   errors *worst) {
-  SS_CHECK(run_step(solver, method, kind, b, x));
+  SS_CHECK(run_step(solver, method, corrects, b, x));
   const ss_residual_norms *norms = ss_slab_acquire(ss_direct_of(solver)->norms->slab, STARPU_R);
   int64_t column = 0;
   for (*worst = (errors){0}; column < b->columns && isfinite(norms[column].right_side); column++)
-    add_column(worst, norms[column], method->norm);
+    add_column(worst, norms[column], method->norm, b->rows);
   ss_slab_release(ss_direct_of(solver)->norms->slab);
   /* Workers of different kinds round differently, but all ranks must take the same steps. */
   ss_ranks_all_reduce(solver->group, SS_REDUCE_MAX, (double *)worst,
@@ -137,54 +128,88 @@ static starsolve_status refuse_error(const starsolve_solver *solver, errors erro
                   componentwise_tolerance(solver),
                   results->iterations == solver->options.refine
                       ? "raise the option refine"
-                      : "scale the rows and columns of the matrix to similar sizes");
+                      : "the factor is unstable: scale the matrix, or try another method");
 }
 
-static starsolve_status judge(starsolve_solver *solver, const ss_refinement *method, errors error) {
+/* A row that looks like noise may only be in small units. Such rows are excused once x has had as
+ * many solves as refinement needs on a random right-hand side, which no units can hide. The probe
+ * asks for about half the digits of double precision. 0 if no number of solves is known to do. */
+static int32_t solves_needed(const starsolve_solver *solver, const ss_refinement *method) {
+  const int32_t probed = SS_MAX(ss_direct_of(solver)->probe.steps, 0);
+  return method->is_stable ? 1 : ss_scalar_is_single(solver->matrix->scalar) ? probed : 2 * probed;
+}
+
+/* In an ill-conditioned system the noise also reaches rows just above the second category. A mixed
+ * factor gets no allowance for those, since a full one may do better. */
+static bool misses_only_noise(const starsolve_solver *solver, const ss_refinement *method,
+                              errors error) {
+  const double tolerance = componentwise_tolerance(solver);
+  const double reach = method->fall_back || ss_scalar_is_single(solver->matrix->scalar) ? 0 : 1e-10;
+  return error.componentwise > tolerance && error.sparse <= fmax(tolerance, reach);
+}
+
+static starsolve_status judge(starsolve_solver *solver, const ss_refinement *method,
+                              const starsolve_vector *x, errors error, int32_t steps) {
   const double doubtful = sqrt(ss_scalar_epsilon(solver->matrix->scalar)), like_b = 0.25;
-  const double tolerance = componentwise_tolerance(solver), noise = 0.01;
-  /* A row of noise has an error near 1. With any less, a full factor may do better. */
+  const int32_t needed = solves_needed(solver, method);
   const bool relaxes =
-      error.componentwise > (method->fall_back ? fmax(noise, tolerance) : tolerance);
+      misses_only_noise(solver, method, error) && needed > 0 && steps + 1 >= needed;
+  solver->results.iterations = steps;
   solver->results.backward_error = error.normwise;
   solver->results.componentwise_error = relaxes ? error.sparse : error.componentwise;
   const bool judges_x = !solver->options.backward_only && isfinite(error.normwise);
-  if (judges_x && error.residual_bound > doubtful) {
+  if (judges_x && error.imbalance > doubtful) {
     SS_CHECK(solver->engine->test_singularity(solver));
     if (ss_direct_of(solver)->singularity == SS_SINGULAR)
       return ss_singularity_refuse(solver);
   }
   if (error.normwise > normwise_tolerance(solver) ||
-      solver->results.componentwise_error > tolerance)
+      (error.componentwise > componentwise_tolerance(solver) && !relaxes))
     return refuse_error(solver, error);
-  if (judges_x && error.scaled_residual > like_b)
-    return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
-                    "the residual is %.2g times as large as b: the matrix is nearly singular, or "
-                    "its columns need scaling",
-                    error.scaled_residual);
-  return STARSOLVE_SUCCESS;
+  /* Units can make the residual of a right x that large, but only if x is right to many digits. */
+  double forward = 0;
+  if (judges_x && error.residual > like_b)
+    SS_CHECK(ss_forward_error_estimate(solver, method, x, &forward));
+  if (forward <= doubtful)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
+                  "the residual is %.2g times as large as b: the matrix is so nearly singular that "
+                  "rounding errors swamp the solution",
+                  error.residual);
+}
+
+static starsolve_status iterate(starsolve_solver *solver, const ss_refinement *method,
+                                const starsolve_vector *b, starsolve_vector *x, errors *error,
+                                int32_t *steps) {
+  const double tolerance = componentwise_tolerance(solver);
+  errors previous = {INFINITY, INFINITY, INFINITY, INFINITY, INFINITY};
+  for (*steps = 0;; ++*steps, previous = *error) {
+    ss_iteration_begin(*steps);
+    const starsolve_status status = take_step(solver, method, *steps > 0, b, x, error);
+    ss_iteration_end();
+    SS_CHECK(status);
+    const bool goes_on =
+        is_falling(error->normwise, previous.normwise, normwise_tolerance(solver)) ||
+        is_falling(error->componentwise, previous.componentwise, tolerance) ||
+        is_falling(error->sparse, previous.sparse, tolerance) ||
+        (misses_only_noise(solver, method, *error) && *steps + 1 < solves_needed(solver, method));
+    if (!goes_on || *steps == solver->options.refine)
+      return STARSOLVE_SUCCESS;
+  }
 }
 
 static starsolve_status refine(starsolve_solver *solver, const ss_refinement *method,
                                const starsolve_vector *b, starsolve_vector *x) {
-  const double tolerance = componentwise_tolerance(solver);
-  errors error = {INFINITY, INFINITY, INFINITY, INFINITY, INFINITY}, previous = error;
-  int32_t steps = -1;
-  if (method->fall_back)
-    SS_CHECK(take_step(solver, method, START_AT_ZERO, b, x, &(errors){0}));
-  do {
-    previous = error;
-    ss_iteration_begin(++steps);
-    const starsolve_status status =
-        take_step(solver, method, steps == 0 ? SOLVE : CORRECT, b, x, &error);
-    ss_iteration_end();
-    SS_CHECK(status);
-  } while (steps < solver->options.refine &&
-           (is_falling(error.normwise, previous.normwise, normwise_tolerance(solver)) ||
-            is_falling(error.componentwise, previous.componentwise, tolerance) ||
-            is_falling(error.sparse, previous.sparse, tolerance)));
-  solver->results.iterations = steps;
-  return judge(solver, method, error);
+  errors error = {0};
+  int32_t steps = 0, probed = 0;
+  SS_CHECK(iterate(solver, method, b, x, &error, &steps));
+  /* A dense or a mixed factor is probed only when that is needed. */
+  if (misses_only_noise(solver, method, error) && !method->is_stable &&
+      ss_direct_of(solver)->probe.steps < 0)
+    SS_CHECK(ss_probe(solver, method, SS_MOST_PROBE_STEPS, &probed));
+  if (probed > 0 && steps + 1 < solves_needed(solver, method))
+    SS_CHECK(iterate(solver, method, b, x, &error, &steps));
+  return judge(solver, method, x, error, steps);
 }
 
 static starsolve_status solve_and_refine(starsolve_solver *solver, ss_refinement *method,

@@ -7,23 +7,19 @@
 
 typedef struct ss_refinement {
   ss_place place;
-  double norm; /* of A */
-  /* Refinement is known to converge in any units: the factor is Cholesky's or has been probed. */
-  bool is_stable;
-  bool is_chain;     /* a solve's tasks follow one another on one worker, so they may be fused */
+  double norm;       /* of A */
+  bool is_stable;    /* in any units: the factor is Cholesky's, in full precision */
   bool is_one_sweep; /* the whole solve is on one GPU, in a workspace that is already there */
   bool is_paged;     /* the factor is read from the host in each solve */
-                     /* x = A^-1 b; or x += A^-1 b, which may destroy b. */
+
+  /* x = A^-1 b; or x += A^-1 b, where b is the engine's residual and may be destroyed. */
   starsolve_status (*submit_solve)(starsolve_solver *solver, const struct ss_refinement *method,
                                    int64_t columns, ss_slab b, ss_slab x, bool add);
   /* r = b - A x, with an ss_residual_norms for each column. */
   starsolve_status (*submit_residual)(starsolve_solver *solver, const struct ss_refinement *method,
                                       ss_residual_job job, ss_slab b, ss_slab x, ss_slab r,
                                       ss_slab norms);
-  /* These two are NULL unless the factor is in mixed precision. x += A^-1 times the residual. */
-  starsolve_status (*submit_correction)(starsolve_solver *solver, ss_transposition transposition,
-                                        starsolve_vector *x);
-  /* Replaces the factor, and this, by a full one. */
+  /* NULL, unless the factor is in mixed precision. Replaces it, and this, by a full one. */
   starsolve_status (*fall_back)(starsolve_solver *solver, struct ss_refinement *method);
   ss_transposition transposition; /* "A" above is the matrix transposed like this */
 } ss_refinement;
@@ -32,7 +28,9 @@ typedef struct ss_refinement {
 starsolve_status ss_refined_solve(starsolve_solver *solver, ss_refinement method,
                                   const starsolve_vector *b, starsolve_vector *x);
 
-/* The rest take a factor in full precision, and are collective over the solver's group. */
+/* The rest are collective over the solver's group. */
+
+enum { SS_MOST_PROBE_STEPS = 40 };
 
 /* probe.c: the steps, up to `most`, in which refinement removes the residual of a random right-hand
  * side, or 0 if it does not. If it does, then A has the inertia and the determinant's sign of the
@@ -45,7 +43,12 @@ starsolve_status ss_probe_begin(starsolve_solver *solver, const ss_refinement *m
 /* The next of a fixed sequence of numbers between -1 and 1. */
 double ss_probe_draw(uint64_t *state);
 
-/* singular.c: settles the solver's `singularity`, unless that is known. */
+/* forward_error.c: of the worst column. The engine's residual is that of x. */
+starsolve_status ss_forward_error_estimate(starsolve_solver *solver, const ss_refinement *method,
+                                           const starsolve_vector *x, double *error);
+
+/* singular.c: settles the solver's `singularity`, unless that is known. The factor is in full
+ * precision. */
 starsolve_status ss_singularity_test(starsolve_solver *solver, const ss_refinement *method);
 /* The error for a matrix that the test has found singular. */
 starsolve_status ss_singularity_refuse(starsolve_solver *solver);

@@ -88,7 +88,7 @@ static starsolve_status solve_as(starsolve_solver *solver, ss_transposition how,
       !ss_sparse_of(solver)->found.not_hermitian)
     how = SS_PLAIN;
   ss_refinement method = ss_sparse_refinement(solver);
-  method.fall_back = method.submit_correction ? fall_back : NULL;
+  method.fall_back = ss_sparse_is_mixed(solver) ? fall_back : NULL;
   if (how != SS_PLAIN) {
     SS_CHECK(ss_ranks_agree(solver->group, keep_transposed(solver, how)));
     method.transposition = how;

@@ -2,6 +2,7 @@
  * rounded to single precision. It solves only for corrections, and residuals stay in double
  * precision. Cholesky's scale is a power of four near 1 / |A|, so that its square root is exact. */
 #include "codelets/vector/convert.h"
+#include "codelets/vector/vector.h"
 #include "src/base/memory.h"
 #include "src/direct/sparse/sparse.h"
 #include <math.h>
@@ -27,32 +28,41 @@ starsolve_status ss_mixed_submit_values(starsolve_solver *solver) {
                            ss_span_of(matrix->values), ss_span_of(sparse->prepared->slab), NULL);
 }
 
-starsolve_status ss_mixed_submit_correction(starsolve_solver *solver,
-                                            ss_transposition transposition, starsolve_vector *x) {
+starsolve_status ss_mixed_submit_solve(starsolve_solver *solver, const ss_refinement *method,
+                                       int64_t columns, ss_slab b, ss_slab x, bool add) {
   ss_sparse_state *sparse = solver->state;
   const ss_factor_plan *plan = ss_sparse_plan(solver);
   const ss_queue queue = {&solver->sequence, plan->place, 0, 0};
-  const int64_t reals = x->rows * ss_scalar_parts(plan->scalar);
+  const int64_t reals = (int64_t)plan->n * ss_scalar_parts(plan->scalar);
   /* Each column is divided by its residual's norm, so that it neither overflows nor underflows. */
   const ss_conversion narrowing = {
-      .to_single = true, .reals = reals, x->columns, 1, SS_OVER_NORM, SS_RESIDUAL_NORMS};
+      .to_single = true, .reals = reals, columns, 1, SS_OVER_NORM, SS_RESIDUAL_NORMS};
   const ss_conversion adding = {.from_single = true,
                                 .adds = true,
                                 reals,
-                                x->columns,
+                                columns,
                                 sparse->scale,
                                 SS_TIMES_NORM,
                                 SS_RESIDUAL_NORMS};
-  SS_CHECK(ss_ranks_agree(solver->group, ss_solver_keep_vector(solver, plan->scalar, x->rows,
-                                                               x->columns, &sparse->narrow)));
+  SS_CHECK(ss_ranks_agree(solver->group, ss_solver_keep_vector(solver, plan->scalar, plan->n,
+                                                               columns, &sparse->narrow)));
   ss_slab narrow = sparse->narrow->slab, norms = sparse->direct.norms->slab;
+  if (!add) { /* x = 0, whose residual is b */
+    const ss_residual_job job = {.vectors = columns, .enough = 1};
+    SS_CHECK(
+        ss_ranks_agree(solver->group, ss_fill_submit(queue, solver->matrix->scalar,
+                                                     plan->n * columns, (ss_number){0, 0}, x)));
+    SS_CHECK(ss_ranks_agree(
+        solver->group,
+        method->submit_residual(solver, method, job, b, x, sparse->direct.residual->slab, norms)));
+  }
   SS_CHECK(ss_ranks_agree(
       solver->group, ss_convert_submit(queue, narrowing, ss_span_of(sparse->direct.residual->slab),
                                        ss_span_of(narrow), norms)));
-  SS_CHECK(ss_factor_submit_solve(sparse->factor, queue.sequence, x->columns, narrow, narrow,
-                                  (ss_solve_kind){.transposition = transposition}));
-  return ss_ranks_agree(solver->group, ss_convert_submit(queue, adding, ss_span_of(narrow),
-                                                         ss_span_of(x->slab), norms));
+  SS_CHECK(ss_factor_submit_solve(sparse->factor, queue.sequence, columns, narrow, narrow,
+                                  (ss_solve_kind){.transposition = method->transposition}));
+  return ss_ranks_agree(solver->group,
+                        ss_convert_submit(queue, adding, ss_span_of(narrow), ss_span_of(x), norms));
 }
 
 void ss_mixed_fall_back(starsolve_solver *solver) {

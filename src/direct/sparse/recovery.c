@@ -57,9 +57,8 @@ static starsolve_status accept(starsolve_solver *solver, ss_report outcome) {
 /* The steps of refinement that the probe needed, or 0 if it failed or A is singular. Single
  * precision converges slowly as a rule, so its singularity test waits until a result needs it. */
 static starsolve_status probe(starsolve_solver *solver, int32_t *steps) {
-  const int32_t most_steps = 40;
   const ss_refinement method = ss_sparse_refinement(solver);
-  SS_CHECK(ss_probe(solver, &method, most_steps, steps));
+  SS_CHECK(ss_probe(solver, &method, SS_MOST_PROBE_STEPS, steps));
   ss_direct_of(solver)->probe.is_expected = ss_sparse_plan(solver)->n > 0;
   if (*steps > 0 && !ss_scalar_is_single(solver->matrix->scalar))
     SS_CHECK(ss_singularity_test(solver, &method));

@@ -18,23 +18,15 @@ static starsolve_status submit_residual(starsolve_solver *solver, const ss_refin
                             &(transposed ? transposed : solver->matrix)->csr, job, x, b, r, norms);
 }
 
-static bool is_chain(const starsolve_solver *solver) {
-  const ss_factor_plan *plan = ss_sparse_plan(solver);
-  return solver->options.fuse == SS_FUSE_YES && plan->sweep_count == 1 && !plan->distribution &&
-         plan->paging.arena == 0;
-}
-
 ss_refinement ss_sparse_refinement(const starsolve_solver *solver) {
-  return (ss_refinement){.place = ss_sparse_plan(solver)->place,
-                         .norm = ss_sparse_of(solver)->found.norm,
-                         .is_stable = !ss_sparse_is_mixed(solver),
-                         .is_chain = is_chain(solver),
-                         .is_one_sweep = ss_plan_has_one_sweep(ss_sparse_plan(solver)),
-                         .is_paged = ss_sparse_plan(solver)->paging.arena > 0,
-                         .submit_solve = submit_solve,
-                         .submit_residual = submit_residual,
-                         .submit_correction =
-                             ss_sparse_is_mixed(solver) ? ss_mixed_submit_correction : NULL};
+  return (ss_refinement){
+      .place = ss_sparse_plan(solver)->place,
+      .norm = ss_sparse_of(solver)->found.norm,
+      .is_stable = ss_sparse_plan(solver)->form == SS_CHOLESKY && !ss_sparse_is_mixed(solver),
+      .is_one_sweep = ss_plan_has_one_sweep(ss_sparse_plan(solver)),
+      .is_paged = ss_sparse_plan(solver)->paging.arena > 0,
+      .submit_solve = ss_sparse_is_mixed(solver) ? ss_mixed_submit_solve : submit_solve,
+      .submit_residual = submit_residual};
 }
 
 typedef struct {

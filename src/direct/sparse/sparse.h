@@ -77,9 +77,9 @@ ss_form ss_inspection_choose(const starsolve_solver *solver);
 starsolve_scalar ss_mixed_factor_scalar(const starsolve_solver *solver);
 /* Cholesky's `prepared` values. Needs the inspection's result. */
 starsolve_status ss_mixed_submit_values(starsolve_solver *solver);
-/* x += A^-1 times the solver's residual. */
-starsolve_status ss_mixed_submit_correction(starsolve_solver *solver,
-                                            ss_transposition transposition, starsolve_vector *x);
+/* A refinement's `submit_solve`. It overwrites the engine's residual and norms. */
+starsolve_status ss_mixed_submit_solve(starsolve_solver *solver, const ss_refinement *method,
+                                       int64_t columns, ss_slab b, ss_slab x, bool add);
 /* Drops the analysis, so that the next is in full precision. */
 void ss_mixed_fall_back(starsolve_solver *solver);
 
