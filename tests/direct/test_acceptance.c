@@ -193,13 +193,17 @@ static trial make_band(int n, int below, int count, const double *values) {
 }
 
 static void check_singular(const char *place) {
-  trial t = make_band(10000, 2, 6, (double[]){1, 1, 0.5, 1, 0, 1});
-  outcome found = run_on_ones(&t, place, NULL);
-  all_ok(found.status
-             ? found.status == STARSOLVE_ERROR_TOLERANCE || found.status == STARSOLVE_ERROR_SINGULAR
-             : found.error < 1e-6,
-         "%s: a Toeplitz matrix whose inverse is 1e118 is solved or refused", place);
-  free_trial(&t);
+  trial t;
+  outcome found;
+  for (int n = 1600; n <= 10000; n = n * 5 / 2) {
+    t = make_band(n, 2, 6, (double[]){1, 1, 0.5, 1, 0, 1});
+    found = run_on_ones(&t, place, NULL);
+    all_ok(found.status ? found.status == STARSOLVE_ERROR_TOLERANCE ||
+                              found.status == STARSOLVE_ERROR_SINGULAR
+                        : found.error < 1e-6,
+           "%s: a Toeplitz matrix of %d rows with a huge inverse is solved or refused", place, n);
+    free_trial(&t);
+  }
 
   t = make_trial(STARSOLVE_F64, 930, 5 * 930);
   put_grid(&t, (grid){0, 30, 31, 0.1, 0, 0, false});

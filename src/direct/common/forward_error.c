@@ -28,9 +28,7 @@ starsolve_status ss_forward_error_estimate(starsolve_solver *solver, const ss_re
   for (int32_t v = NORMS_OF_X; v < VECTORS && !status; v++)
     status = ss_solver_keep_vector(solver, STARSOLVE_F64, SS_RESIDUAL_NORMS, x->columns, &own[v]);
   SS_TRY(ss_ranks_agree(solver->group, status));
-  status = submit(solver, method, x, own);
-  const starsolve_status waited = ss_sequence_wait(&solver->sequence, NULL);
-  SS_TRY(ss_ranks_agree(solver->group, status ? status : waited));
+  SS_TRY(ss_direct_await(solver, submit(solver, method, x, own)));
   const ss_residual_norms *of_x = ss_slab_acquire(own[NORMS_OF_X]->slab, STARPU_R);
   const ss_residual_norms *of_change = ss_slab_acquire(own[NORMS_OF_CHANGE]->slab, STARPU_R);
   *error = 0;

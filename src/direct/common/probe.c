@@ -109,6 +109,8 @@ starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method,
     if (n > 0)
       SS_CHECK(take_step(solver, method, *steps, found));
     const double norm = found[0];
+    if (*steps == 1 && n > 0)
+      direct->probe.first_residual = norm / direct->probe.size;
     /* With such growth in the factor these residuals may fade, and yet refinement stall. */
     is_unstable |= norm > direct->probe.size / 10 &&
                    found[1] > sqrt(ss_scalar_epsilon(solver->matrix->scalar));

@@ -148,9 +148,27 @@ static bool misses_only_noise(const starsolve_solver *solver, const ss_refinemen
   return error.componentwise > tolerance && error.sparse <= fmax(tolerance, reach);
 }
 
+/* Units can make the residual of a right x as large as b, but x is then right to many digits. And
+ * an unsymmetric matrix can be far from singular, and yet magnify rounding errors beyond x; the
+ * probe's residual is then the large one. */
+static starsolve_status check_forward_error(starsolve_solver *solver, const ss_refinement *method,
+                                            const starsolve_vector *x, double residual) {
+  const double like_b = 0.25,
+               probed = method->is_lu ? ss_direct_of(solver)->probe.first_residual : 0;
+  double error = 0;
+  if (fmax(residual, probed) > like_b)
+    SS_CHECK(ss_forward_error_estimate(solver, method, x, &error));
+  if (error <= (residual > like_b ? sqrt(ss_scalar_epsilon(x->scalar)) : 0.01))
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
+                  "the matrix is so nearly singular that rounding errors swamp the solution: they "
+                  "may change x by %.2g of its size, and the residual is %.2g times b",
+                  error, residual);
+}
+
 static starsolve_status judge(starsolve_solver *solver, const ss_refinement *method,
                               const starsolve_vector *x, errors error, int32_t steps) {
-  const double doubtful = sqrt(ss_scalar_epsilon(solver->matrix->scalar)), like_b = 0.25;
+  const double doubtful = sqrt(ss_scalar_epsilon(solver->matrix->scalar));
   const int32_t needed = solves_needed(solver, method);
   const bool relaxes =
       misses_only_noise(solver, method, error) && needed > 0 && steps + 1 >= needed;
@@ -166,16 +184,7 @@ static starsolve_status judge(starsolve_solver *solver, const ss_refinement *met
   if (error.normwise > normwise_tolerance(solver) ||
       (error.componentwise > componentwise_tolerance(solver) && !relaxes))
     return refuse_error(solver, error);
-  /* Units can make the residual of a right x that large, but only if x is right to many digits. */
-  double forward = 0;
-  if (judges_x && error.residual > like_b)
-    SS_CHECK(ss_forward_error_estimate(solver, method, x, &forward));
-  if (forward <= doubtful)
-    return STARSOLVE_SUCCESS;
-  return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
-                  "the residual is %.2g times as large as b: the matrix is so nearly singular that "
-                  "rounding errors swamp the solution",
-                  error.residual);
+  return judges_x ? check_forward_error(solver, method, x, error.residual) : STARSOLVE_SUCCESS;
 }
 
 static starsolve_status iterate(starsolve_solver *solver, const ss_refinement *method,

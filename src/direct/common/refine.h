@@ -7,8 +7,9 @@
 
 typedef struct ss_refinement {
   ss_place place;
-  double norm;       /* of A */
-  bool is_stable;    /* in any units: the factor is Cholesky's, in full precision */
+  double norm;    /* of A */
+  bool is_stable; /* in any units: the factor is Cholesky's, in full precision */
+  bool is_lu;
   bool is_one_sweep; /* the whole solve is on one GPU, in a workspace that is already there */
   bool is_paged;     /* the factor is read from the host in each solve */
 

@@ -34,6 +34,7 @@ void ss_direct_begin(starsolve_solver *solver) {
 void ss_direct_submitted(starsolve_solver *solver) {
   ss_direct_of(solver)->singularity = SS_UNTESTED;
   ss_direct_of(solver)->probe.steps = -1;
+  ss_direct_of(solver)->probe.first_residual = 0;
   solver->version = solver->matrix->version;
   solver->stage = SS_STAGE_SUBMITTED;
 }

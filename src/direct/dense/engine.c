@@ -178,6 +178,7 @@ static ss_refinement refinement_of(const dense_state *state, ss_transposition tr
                          .norm =
                              needs_columns(state, transposition) ? state->column_norm : state->norm,
                          .is_stable = !state->plan.panels.pivoted,
+                         .is_lu = state->plan.panels.pivoted,
                          .submit_solve = submit_solve,
                          .submit_residual = submit_residual,
                          .transposition = transposition};

@@ -23,6 +23,7 @@ ss_refinement ss_sparse_refinement(const starsolve_solver *solver) {
       .place = ss_sparse_plan(solver)->place,
       .norm = ss_sparse_of(solver)->found.norm,
       .is_stable = ss_sparse_plan(solver)->form == SS_CHOLESKY && !ss_sparse_is_mixed(solver),
+      .is_lu = ss_sparse_plan(solver)->form == SS_LU,
       .is_one_sweep = ss_plan_has_one_sweep(ss_sparse_plan(solver)),
       .is_paged = ss_sparse_plan(solver)->paging.arena > 0,
       .submit_solve = ss_sparse_is_mixed(solver) ? ss_mixed_submit_solve : submit_solve,
