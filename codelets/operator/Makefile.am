@@ -20,16 +20,19 @@ EMBEDDED += \
   codelets/operator/cuda/tensor_output.cuh \
   codelets/operator/cuda/tiles.cuh \
   codelets/operator/cuda/trilinear.cuh \
+  codelets/operator/operand_data.h \
   codelets/operator/point/builtin.h \
   codelets/operator/point/geometry.h
 
 libcodelets_la_SOURCES += \
+  codelets/operator/builtin.c \
   codelets/operator/cell_loop.c \
   codelets/operator/cpu/call.h \
   codelets/operator/cuda/launch.h \
   codelets/operator/generated.h \
   codelets/operator/interpret.c \
   codelets/operator/kernel.h \
+  codelets/operator/operand_data.h \
   codelets/operator/operator.h \
   codelets/operator/point/builtin.h \
   codelets/operator/point/geometry.h \

@@ -1,7 +1,10 @@
-/* operator: y += the sum over a batch's cells of R' B' f(B R x), and dot += x . that.
- * Buffers: the parameters (R), the cells (R); for each operand its array (R) unless it is strided,
- * and its values (R, or RW for an output) unless it is packed; the dot (RW) if there is one.
- * A task that also starts has the output and the dot as W, and perhaps x and the mask in front. */
+/* operator: y += the sum over a set of cells of R' B' f(B R x), and dot += x . that. R is the
+ * element restriction, B the basis and f the point function.
+ *
+ * Buffers: the parameters (R), the cells (R); for each operand its array (R) unless it is
+ * strided, and its values (R, or RW for an output) unless it is packed; the dot (RW) if there is
+ * one. A task that also initializes y has the output and the dot as W, and perhaps x and the
+ * mask in front. */
 #include "codelets/operator/operator.h"
 #include "codelets/operator/start.h"
 #include "src/task/parallel.h"

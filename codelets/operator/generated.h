@@ -8,6 +8,7 @@
 #define SS_CODELETS_OPERATOR_GENERATED_H
 
 #include "codelets/operator/kernel.h"
+#include "src/jit/compile.h"
 #include "src/task/cuda/device.h"
 
 typedef struct ss_cpu_kernel ss_cpu_kernel;
@@ -20,12 +21,10 @@ void ss_cpu_kernel_destroy(ss_cpu_kernel *generated);
 double ss_cpu_kernel_run(const ss_cpu_kernel *generated, const ss_run *run, void *scratch);
 
 /* ss_point() alone, in double precision, from text like a kernel's source: for the interpreter. */
-typedef struct ss_cpu_point ss_cpu_point;
 typedef double (*ss_point_function)(const double *parameters, const double *in, double *out);
 
-starsolve_status ss_cpu_point_create(const char *source, ss_cpu_point **compiled,
+starsolve_status ss_cpu_point_create(const char *source, ss_module **module,
                                      ss_point_function *function);
-void ss_cpu_point_destroy(ss_cpu_point *compiled);
 
 /* A build without CUDA has these too, and creation is then unsupported. */
 typedef struct ss_cuda_kernel ss_cuda_kernel;

@@ -8,7 +8,10 @@
 
 #include "src/base/scalar.h"
 
+#include "codelets/operator/operand_data.h"
+
 enum { SS_MOST_INPUTS = 18, SS_MOST_OUTPUTS = 16, SS_PARAMETERS = 256 };
+enum { SS_MOST_OPERANDS = SS_MOST_INPUTS + SS_MOST_OUTPUTS };
 
 /* A basis at the points. Number k of function n at point q is at [(k * points + q) * nodes + n].
  *
@@ -24,15 +27,15 @@ typedef struct ss_tables {
   bool is_identity;         /* tensor: the points are the nodes */
 } ss_tables;
 
-/* Cells come in groups of `lanes`, which the generator chooses. With g = cell / lanes and
+/* Cells come in batches of `lanes`, which the generator chooses. With g = cell / lanes and
  * l = cell % lanes, item (c, n) of an array of C components is at
  *   ((g * C + c) * nodes + n) * lanes + l.
- * The last group is filled with copies of the last cell, which may be read and computed with, but
+ * The last batch is filled with copies of the last cell, which may be read and computed with, but
  * are neither written nor counted in the dot product. Arrays of ours are aligned to 64 bytes. */
 typedef enum ss_access {
-  SS_INDEXED, /* values[(index & SS_INDEX_MASK) + c * component_stride], the indices in groups */
+  SS_INDEXED, /* values[(index & SS_INDEX_MASK) + c * component_stride], the indices in batches */
   SS_STRIDED, /* values[cells[cell] * cell_stride + n * node_stride + c * component_stride] */
-  SS_PACKED   /* inputs only: the values themselves are in groups */
+  SS_PACKED   /* inputs only: the values themselves are in batches */
 } ss_access;
 
 #define SS_INDEX_SKIP 0x80000000U    /* reads as 0 and is not written; its address is valid */
@@ -74,11 +77,10 @@ typedef struct ss_kernel {
   const char *source;
 } ss_kernel;
 
-typedef struct ss_operand_data {
-  void *values;
-  const uint32_t *indices;
-  int64_t cell_stride, node_stride, component_stride;
-} ss_operand_data;
+/* The inputs, and then the outputs. */
+static inline const ss_kernel_operand *ss_operand_at(const ss_kernel *kernel, int32_t k) {
+  return k < kernel->input_count ? &kernel->inputs[k] : &kernel->outputs[k - kernel->input_count];
+}
 
 /* One run over the cells first to last - 1, at least one. `first` is a multiple of the lanes.
  *
@@ -93,7 +95,7 @@ typedef struct ss_run {
   bool adds;
   int64_t clears;         /* 0, or see ss_cuda_kernel_can_clear() */
   const void *parameters; /* SS_PARAMETERS of them */
-  const int32_t *cells;   /* for SS_STRIDED; not in groups, but filled up likewise */
+  const int32_t *cells;   /* for SS_STRIDED; not in batches, but filled up likewise */
   ss_operand_data inputs[SS_MOST_INPUTS], outputs[SS_MOST_OUTPUTS];
 } ss_run;
 

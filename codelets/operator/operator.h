@@ -1,16 +1,12 @@
-/* The tasks of an operator's application. */
+/* The tasks that apply an operator: one initializes the output, and one loops over a set of
+ * cells. */
 #ifndef SS_CODELETS_OPERATOR_OPERATOR_H
 #define SS_CODELETS_OPERATOR_OPERATOR_H
 
 #include "codelets/operator/qfunction.h"
 #include "src/task/task.h"
 
-enum { SS_MOST_OPERANDS = SS_MOST_INPUTS + SS_MOST_OUTPUTS, SS_MOST_RANGES = 2048 };
-
-/* The inputs, and then the outputs. */
-static inline const ss_kernel_operand *ss_operand_at(const ss_kernel *kernel, int32_t k) {
-  return k < kernel->input_count ? &kernel->inputs[k] : &kernel->outputs[k - kernel->input_count];
-}
+enum { SS_MOST_RANGES = 2048 };
 
 /* A kernel that can be run: generated for one kind of worker, or else interpreted. */
 typedef struct ss_kernel_backend {
@@ -32,8 +28,8 @@ typedef struct ss_cell_range {
   int32_t first, last;
 } ss_cell_range;
 
-/* Some cells and their kernel. Phase p has the ranges phase_start[p] to phase_start[p+1] - 1, at
- * most SS_MOST_RANGES, which write different rows. */
+/* A loop of one kernel over some cells, with a phase for each colour. Phase p has the ranges
+ * phase_start[p] to phase_start[p+1] - 1, at most SS_MOST_RANGES, which write different rows. */
 typedef struct ss_cell_loop {
   const ss_kernel_backend *backend;
   int32_t phases, *phase_start;
@@ -45,7 +41,7 @@ typedef struct ss_cell_loop {
   ss_cost cost;
 } ss_cell_loop;
 
-/* The work of ss_start_submit(), done in the task of a batch on a GPU for its only output. */
+/* The work of ss_start_submit(), done in the task of a cell loop on a GPU for its only output. */
 typedef struct ss_start {
   int64_t rows;
   ss_span x;
@@ -53,13 +49,14 @@ typedef struct ss_start {
 } ss_start;
 
 /* `values` has a span for each operand that is not packed. `dot` is NULL, or an ss_number to add
- * to. `start` is NULL if the batch `adds`, and may be otherwise. The batch must outlive the task,
- * which goes to its engine's kind of worker. */
+ * to. `start` is NULL if the loop `adds`, and may be otherwise. The loop must outlive the task,
+ * which goes to its backend's kind of worker. */
 starsolve_status ss_cell_loop_submit(ss_queue queue, const ss_cell_loop *loop, bool adds,
                                      const ss_span *values, const ss_span *dot,
                                      const ss_start *start);
 
-/* As in start.h. Without a `mask` no row is kept and `x` is ignored; `dot` may be NULL. */
+/* As in start.h. Without a `mask` no row is of the identity, and `x` is ignored; `dot` may be NULL.
+ */
 starsolve_status ss_start_submit(ss_queue queue, starsolve_scalar scalar, int64_t rows, bool adds,
                                  ss_span y, ss_span x, ss_slab mask, const ss_span *dot);
 

@@ -1,5 +1,6 @@
-/* How ss_point() is made of a point function: the interpreter follows it, and kernels get it as
- * text. */
+/* A point function with its arguments bound to places in a kernel's `in` and `out`: what libCEED
+ * calls a QFunction. The interpreter applies it from this description, and the generators get it
+ * as the text of ss_point(). */
 #ifndef SS_CODELETS_OPERATOR_QFUNCTION_H
 #define SS_CODELETS_OPERATOR_QFUNCTION_H
 
@@ -9,15 +10,29 @@
 
 enum { SS_MOST_ARGUMENTS = 16, SS_MOST_ARGUMENT_SIZE = 256 };
 
-typedef enum ss_builtin {
-  SS_BUILTIN_NONE,
-  SS_BUILTIN_SCALE,
-  SS_BUILTIN_MASS,
-  SS_BUILTIN_DIFFUSION,
-  SS_BUILTIN_HELMHOLTZ,
-  SS_BUILTIN_ELASTICITY,
-  SS_BUILTIN_LOAD
+/* A function of point/builtin.h, for cells of `dimension`. */
+typedef void ss_builtin_function(int dimension, int components, int factors,
+                                 const double *parameters, const double *const *in,
+                                 double *const *out);
+
+/* A built-in point function. */
+typedef struct ss_builtin {
+  const char *name;   /* for starsolve_function_create_builtin() */
+  const char *symbol; /* in point/builtin.h */
+  ss_builtin_function *function;
+  starsolve_evaluation arguments[2][5]; /* the inputs before the coefficient, and the outputs; each
+                                           list ends with 0 */
+  int32_t factors;  /* that a coefficient multiplies; 0 for one on each component */
+  bool on_boundary; /* it is for the faces of cells */
+  bool is_vector;   /* u has a component for each axis */
+  /* NULL, or a cheaper form for one component that takes a square Jacobian in place of the metric.
+   */
+  const char *from_jacobian;
 } ss_builtin;
+
+/* builtin.c: those that users can name, and v = coefficient u, for transfers. */
+extern const ss_builtin ss_builtins[], ss_builtin_scale;
+extern const int32_t ss_builtin_count;
 
 typedef enum ss_argument_origin {
   SS_ARGUMENT_DIRECT,
@@ -33,20 +48,20 @@ typedef struct ss_qfunction_argument {
 
 typedef struct ss_qfunction {
   /* The interpreter takes the first of these that there is. */
-  ss_builtin builtin;
+  const ss_builtin *builtin;
   starsolve_point_callback callback;
   ss_point_function compiled;
   int32_t dimension, space, components, factors; /* as in point/builtin.h */
   int32_t input_count, output_count, in_size, out_size, weight_at;
   ss_qfunction_argument inputs[SS_MOST_ARGUMENTS], outputs[SS_MOST_ARGUMENTS];
-  int32_t paired_at[SS_MOST_ARGUMENTS]; /* the input that an output meets in x . A x, or -1 */
+  int32_t paired_at[SS_MOST_ARGUMENTS]; /* the input that multiplies an output in x . A x, or -1 */
 } ss_qfunction;
 
-/* ss_point(). */
+/* Does what ss_point() does. */
 double ss_qfunction_apply(const ss_qfunction *qfunction, const double *parameters, const double *in,
                           double *out);
 
-/* The Jacobian itself, or what is derived from it. */
+/* builtin.c: the Jacobian itself, or a geometric factor that is derived from it. */
 void ss_geometric_factor(starsolve_evaluation evaluation, int32_t dimension, int32_t space,
                          const double *jacobian, double weight, double *out);
 

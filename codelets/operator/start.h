@@ -4,11 +4,11 @@
 
 #include "codelets/common/portable.h"
 
-/* Buffers: y; then, if it `has_identity` some rows, x and their mask; then, if it `gives_dot`, an
- * ss_number. Row i is kept if bit i % 32 of the uint32_t mask[i / 32] is set.
+/* Buffers: y; then, if it `has_identity`, x and the mask; then, if it `gives_dot`, an ss_number.
+ * Row i is a row of the identity if bit i % 32 of the uint32_t mask[i / 32] is set.
  *
- * y[i] = (adds ? y[i] : 0) + (kept ? x[i] : 0), and the number is set to the sum of x[i]^2 over the
- * kept rows, with an imaginary part of 0. */
+ * y[i] = (adds ? y[i] : 0) + (x[i] in a row of the identity, and else 0). The number is set to the
+ * sum of x[i]^2 over those rows, with an imaginary part of 0. */
 typedef struct ss_start_arguments {
   starsolve_scalar scalar; /* f32 or f64 */
   int64_t rows;            /* perhaps 0 */

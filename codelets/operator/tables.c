@@ -1,3 +1,5 @@
+/* Applies a basis, or its transpose, to one cell. A tensor-product basis goes by sum
+ * factorization (Orszag), one direction at a time; any other by a product with its full table. */
 #include "codelets/operator/tables.h"
 
 #include "codelets/common/blas.h"

@@ -5,6 +5,7 @@ starsolve_SOURCES = \
   src/cli/conditions.c \
   src/cli/destination.c \
   src/cli/display.c \
+  src/cli/equations.c \
   src/cli/info.c \
   src/cli/json.c \
   src/cli/launch.c \

@@ -61,10 +61,6 @@ const char *scalar_name(starsolve_scalar scalar) {
   return scalar_names[scalar];
 }
 
-const char *equation_name(starsolve_equation equation) {
-  return equation == STARSOLVE_POISSON ? "poisson" : "elasticity";
-}
-
 /* False past the end of the list. */
 static bool get_flag(int64_t index, flag *entry) {
   if (index < OWN_FLAGS) {
@@ -190,12 +186,10 @@ static bool parse_pde_flag(int64_t index, const char *argument, const char *valu
     return fail(result, STARSOLVE_ERROR_OPTION, "--%s applies only to pde", entry->key);
   if (index >= FLAG_CONDITIONS)
     return parse_condition((condition_kind)(index - FLAG_CONDITIONS), argument, task, result);
-  if (index == FLAG_PROBLEM) {
-    task->equation = strcmp(value, "poisson") == 0 ? STARSOLVE_POISSON : STARSOLVE_ELASTICITY;
-    return strcmp(value, equation_name(task->equation)) == 0 ||
+  if (index == FLAG_PROBLEM)
+    return find_equation(value, &task->equation) ||
            fail(result, STARSOLVE_ERROR_OPTION, "--problem takes %s, not \"%s\"", entry->values,
                 value);
-  }
   const int least_value = index == FLAG_DEGREE;
   char *end = NULL;
   const int64_t number = strtoll(value, &end, 10);

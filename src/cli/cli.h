@@ -72,16 +72,26 @@ int exit_status(starsolve_status status);
 /* arguments.c. Parsing sets `json` even when it fails. */
 bool parse_arguments(int argc, char *const *argv, request *task, outcome *result);
 const char *scalar_name(starsolve_scalar scalar);
-const char *equation_name(starsolve_equation equation);
 void print_help(void);
+
+/* equations.c */
+typedef struct equation_entry {
+  const char *name;
+  int32_t material_count;
+  double default_material[3];
+  /* The operator maps sin(w . x) in component `column` to this times it in component `row`. */
+  double (*symbol)(const double *material, const double w[3], int32_t row, int32_t column);
+} equation_entry;
+const equation_entry *equation_of(starsolve_equation equation);
+bool find_equation(const char *name, starsolve_equation *equation);
 
 /* conditions.c */
 bool parse_condition(condition_kind kind, const char *argument, request *task, outcome *result);
 void free_conditions(request *task);
 /* Whether there are none, but for a material that is the same everywhere. */
 bool lacks_conditions(const request *task);
-bool apply_conditions(const request *task, int32_t dimension, starsolve_problem *problem,
-                      outcome *result);
+bool apply_conditions(const request *task, int32_t dimension, int32_t components,
+                      starsolve_problem *problem, outcome *result);
 
 /* manufactured.c: component c of the solution is sin(waves[c] . (x - low) + phases[c]). */
 typedef struct manufactured {
@@ -89,7 +99,7 @@ typedef struct manufactured {
   double low[3], waves[3][3], phases[3];
   double sources[3][3]; /* of each component, from each component of the solution */
 } manufactured;
-manufactured manufacture(const request *task, const starsolve_mesh *mesh);
+manufactured manufacture(const request *task, const starsolve_mesh *mesh, int32_t components);
 void manufactured_solution(const double *x, double *u, void *problem);
 void manufactured_source(const double *x, double *f, void *problem);
 

@@ -74,15 +74,15 @@ static starsolve_status apply(const condition *item, starsolve_problem *problem)
   }
 }
 
-bool apply_conditions(const request *task, int32_t dimension, starsolve_problem *problem,
-                      outcome *result) {
-  const bool is_elastic = task->equation == STARSOLVE_ELASTICITY;
+bool apply_conditions(const request *task, int32_t dimension, int32_t components,
+                      starsolve_problem *problem, outcome *result) {
   for (size_t k = 0; k < task->condition_count; k++) {
     condition item = task->conditions[k];
-    const int32_t wanted = !is_elastic || item.kind == CONDITION_PRESSURE ? 1
-                           : item.kind == CONDITION_MATERIAL              ? 2
-                                                                          : dimension;
-    if (item.kind == CONDITION_TRACTION && !is_elastic)
+    const int32_t wanted = item.kind == CONDITION_PRESSURE ? 1
+                           : item.kind == CONDITION_MATERIAL
+                               ? equation_of(task->equation)->material_count
+                               : components;
+    if (item.kind == CONDITION_TRACTION && components == 1)
       return fail(result, STARSOLVE_ERROR_OPTION, "%s needs --problem=elasticity", item.argument);
     /* One zero stands for a vector of them. */
     if (item.count == 1 && item.values[0] == 0 && item.kind != CONDITION_MATERIAL) {
@@ -91,7 +91,7 @@ bool apply_conditions(const request *task, int32_t dimension, starsolve_problem 
     }
     if (item.count != wanted)
       return fail(result, STARSOLVE_ERROR_OPTION, "%s has %d value%s, but %s in %dD takes %d",
-                  item.argument, item.count, plural(item.count), equation_name(task->equation),
+                  item.argument, item.count, plural(item.count), equation_of(task->equation)->name,
                   dimension, wanted);
     const starsolve_status status = apply(&item, problem);
     if (status)

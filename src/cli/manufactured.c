@@ -1,34 +1,27 @@
-/* A problem whose solution is known: each component is an oblique wave, about half a period long
- * across the mesh's bounding box in every direction. */
+/* The method of manufactured solutions. Each component of the solution is a plane wave, about
+ * half a period long across the mesh's bounding box in every direction, and the source is the
+ * operator applied to it. */
 #include "src/cli/cli.h"
 
 #include <math.h>
 
-/* -div of the flux of a wave w in component j is (mu |w|^2 e_j + (lambda + mu) w_j w) times it. */
+/* The only conditions are materials for the whole mesh, of which the last holds. */
 static void find_sources(const request *task, manufactured *problem) {
-  double modulus = 1, ratio = 0.3;
-  for (size_t k = 0; k < task->condition_count; k++) {
-    modulus = task->conditions[k].values[0];
-    ratio = task->conditions[k].values[1];
-  }
-  const bool is_elastic = task->equation == STARSOLVE_ELASTICITY;
-  const double mu = is_elastic ? modulus / (2 * (1 + ratio)) : modulus;
-  const double lambda_and_mu = is_elastic ? mu / (1 - 2 * ratio) : 0;
-  for (int32_t j = 0; j < problem->components; j++) {
-    const double *w = problem->waves[j];
+  const equation_entry *equation = equation_of(task->equation);
+  const double *material = task->condition_count > 0
+                               ? task->conditions[task->condition_count - 1].values
+                               : equation->default_material;
+  for (int32_t j = 0; j < problem->components; j++)
     for (int32_t c = 0; c < problem->components; c++)
-      problem->sources[c][j] = lambda_and_mu * w[j] * w[c];
-    problem->sources[j][j] += mu * (w[0] * w[0] + w[1] * w[1] + w[2] * w[2]);
-  }
+      problem->sources[c][j] = equation->symbol(material, problem->waves[j], c, j);
 }
 
-manufactured manufacture(const request *task, const starsolve_mesh *mesh) {
+manufactured manufacture(const request *task, const starsolve_mesh *mesh, int32_t components) {
   static const char *const lows[] = {"min.x", "min.y", "min.z"};
   static const char *const highs[] = {"max.x", "max.y", "max.z"};
   static const double waves[3][3] = {{3.1, 2.3, 2.7}, {-2.5, 2.9, 2.1}, {2.2, -2.6, 3.0}};
   const int32_t dimension = mesh_number(mesh, "dimension") == 2 ? 2 : 3;
-  manufactured problem = {.components = task->equation == STARSOLVE_POISSON ? 1 : dimension,
-                          .phases = {0.3, 0.7, 1.1}};
+  manufactured problem = {.components = components, .phases = {0.3, 0.7, 1.1}};
   for (int32_t i = 0; i < dimension; i++) {
     problem.low[i] = mesh_number(mesh, lows[i]);
     for (int32_t c = 0; c < problem.components; c++)

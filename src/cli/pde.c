@@ -1,4 +1,5 @@
-/* starsolve pde */
+/* The command pde: reads or generates a mesh, defines the problem, solves it, measures the
+ * solution and writes it. */
 #include "src/cli/cli.h"
 
 #include <math.h>
@@ -22,15 +23,18 @@ static bool load_mesh(const request *task, pde_run *run, outcome *result) {
   return refined;
 }
 
-static bool pose(const request *task, pde_run *run, outcome *result) {
+static bool define_problem(const request *task, pde_run *run, outcome *result) {
+  int64_t components = 0;
   if (!succeeded(result, starsolve_problem_create(run->mesh, task->equation, task->degree,
                                                   &run->problem)) ||
       !succeeded(result, starsolve_problem_get_space(run->problem, &run->space)) ||
-      !apply_conditions(task, (int32_t)mesh_number(run->mesh, "dimension"), run->problem, result))
+      !succeeded(result, starsolve_space_get_shape(run->space, NULL, &components, NULL, NULL)) ||
+      !apply_conditions(task, (int32_t)mesh_number(run->mesh, "dimension"), (int32_t)components,
+                        run->problem, result))
     return false;
   if (!lacks_conditions(task))
     return true;
-  run->exact = manufacture(task, run->mesh);
+  run->exact = manufacture(task, run->mesh, (int32_t)components);
   return succeeded(result, starsolve_problem_set_source(run->problem, NULL, NULL,
                                                         manufactured_source, &run->exact)) &&
          succeeded(result,
@@ -41,7 +45,7 @@ static bool pose(const request *task, pde_run *run, outcome *result) {
 /* What the solver does not count as its own time went into building the system. */
 static bool solve(const request *task, pde_run *run, outcome *result) {
   const double start = clock_seconds();
-  if (!pose(task, run, result) ||
+  if (!define_problem(task, run, result) ||
       !succeeded(result, starsolve_problem_get_solver(run->problem, &run->solver)))
     return false;
   if (task->monitor && launch_prints())

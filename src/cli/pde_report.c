@@ -26,7 +26,7 @@ void report_pde_json(const request *task, const pde_run *run, const outcome *res
                                        "seconds.solve"};
   json object = json_begin(result);
   json_text(&object, "mesh", task->input);
-  json_text(&object, "problem", equation_name(task->equation));
+  json_text(&object, "problem", equation_of(task->equation)->name);
   json_number(&object, "degree", (double)task->degree);
   for (size_t k = 0; k < LENGTH(of_mesh); k++)
     put_known(&object, of_mesh[k], mesh_number(run->mesh, of_mesh[k]));
@@ -80,7 +80,7 @@ void report_pde_plain(const request *task, const pde_run *run, FILE *stream) {
   fprintf(stream, "mesh     %s: %s cell%s, %s %.12g\n", task->input, format_count(cells).text,
           plural(cells), mesh_number(run->mesh, "dimension") == 2 ? "area" : "volume",
           mesh_number(run->mesh, "measure"));
-  fprintf(stream, "problem  %s%s, degree %d, %s unknowns\n", equation_name(task->equation),
+  fprintf(stream, "problem  %s%s, degree %d, %s unknowns\n", equation_of(task->equation)->name,
           lacks_conditions(task) ? " with a manufactured solution" : "", (int)task->degree,
           format_count(dofs_of(run->space)).text);
   fprintf(stream, "method   %s on %s", solver_text(run->solver, "method"),

@@ -1,4 +1,5 @@
-/* The finite-element problem behind an operator, which multigrid can ask for at lower degrees. */
+/* The finite-element discretization behind an operator, which p-multigrid asks for the same
+ * operator at lower degrees. */
 #ifndef SS_MATRIX_DISCRETIZATION_H
 #define SS_MATRIX_DISCRETIZATION_H
 

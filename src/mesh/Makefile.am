@@ -19,4 +19,6 @@ libcore_la_SOURCES += \
   src/mesh/model.c \
   src/mesh/numbering.c \
   src/mesh/order.c \
-  src/mesh/refine.c
+  src/mesh/refine.c \
+  src/mesh/rendezvous.c \
+  src/mesh/rendezvous.h

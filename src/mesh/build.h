@@ -67,7 +67,7 @@ void ss_group_free(ss_group *group);
 /* Sorts the members, and drops repeated ones. */
 void ss_group_sort(ss_group *group);
 
-/* Turns over the mirrored cells, refuses tangled ones, and adds their measure to the mesh's. */
+/* Reflects the inverted cells, refuses tangled ones, and adds their measure to the mesh's. */
 starsolve_status ss_mesh_orient(starsolve_mesh *mesh);
 
 /* Lists the cells in an order that falls into `parts` compact runs of about equal length: run p
@@ -78,10 +78,10 @@ starsolve_status ss_mesh_partition(const starsolve_mesh *mesh, const int32_t *ne
 /* Puts cell order[k] before order[k + 1], if they are in the same list. */
 starsolve_status ss_mesh_permute(starsolve_mesh *mesh, const int32_t *order);
 
-/* Orders this rank's cells for good. */
+/* Orders this rank's cells for locality. */
 starsolve_status ss_mesh_order(starsolve_mesh *mesh, const int32_t *neighbours);
 
-/* Collective. Spreads a mesh of which the first rank has everything, and the others nothing. */
+/* Collective. Distributes a mesh of which the first rank has everything, and the others nothing. */
 starsolve_status ss_mesh_distribute(starsolve_mesh *mesh, const int32_t *neighbours);
 
 /* Numbers the nodes of degree 1 or 2 of this rank's cells, from 0: numbers[list][cell][node]. The

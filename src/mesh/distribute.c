@@ -1,4 +1,5 @@
-/* Moving a mesh from the first rank to all, and arrays from all to the first. */
+/* Partitions a mesh on the first rank and scatters its cells and groups to all, and gathers
+ * arrays on the first. */
 #include "src/mesh/build.h"
 
 #include <string.h>

@@ -43,6 +43,14 @@ void ss_group_sort(ss_group *group) {
   group->count = kept;
 }
 
+bool ss_group_includes(const ss_group *whole, const ss_group *group) {
+  for (int64_t k = 0; k < group->count; k++)
+    if (whole->count == 0 || !bsearch(&group->members[k], whole->members, (size_t)whole->count,
+                                      sizeof *group->members, compare_members))
+      return false;
+  return true;
+}
+
 static const char *noun_of(int32_t dimension) {
   static const char *const nouns[] = {"points", "lines", "surfaces", "volumes"};
   return nouns[dimension];

@@ -1,3 +1,5 @@
+/* Builds the vertex-to-cell incidence, and from it finds the cell across each side. Checks that
+ * the cells at a side are conforming and consistently oriented. */
 #include "src/mesh/incidence.h"
 
 #include <inttypes.h>

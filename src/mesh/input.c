@@ -1,4 +1,5 @@
-/* From a draft to a mesh: the cells, the boundary, and the groups' elements tied to cells. */
+/* Builds a mesh from its input: the cells, the boundary, and each group's elements as parts of
+ * cells. Then distributes and orders it. */
 #include "src/mesh/input.h"
 
 #include "src/mesh/incidence.h"

@@ -39,8 +39,8 @@ starsolve_status ss_mesh_input_make_cells(const ss_mesh_input *input, starsolve_
 starsolve_status ss_mesh_input_assemble(const ss_mesh_input *input, starsolve_mesh *mesh,
                                         int32_t **neighbours);
 
-/* Collective; it agrees on `status` first. Spreads and orders what the first rank has assembled,
- * and ends as ss_mesh_finish() does. It frees `neighbours`. */
+/* Collective; it agrees on `status` first. Distributes and orders what the first rank has
+ * assembled, and ends as ss_mesh_finish() does. It frees `neighbours`. */
 starsolve_status ss_mesh_input_finish(const starsolve_context *context, starsolve_status status,
                                       starsolve_mesh *mesh, int32_t *neighbours,
                                       starsolve_mesh **result);

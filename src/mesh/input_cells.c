@@ -1,4 +1,6 @@
-/* From a draft's elements to cells: their nodes reordered and completed, and each cell once. */
+/* Turns the input's elements of the highest dimension into cells: reorders their nodes from
+ * Gmsh's numbering, adds those that serendipity and straight cells lack, and drops repeated
+ * cells. */
 #include "src/mesh/input.h"
 #include "src/mesh/keys.h"
 

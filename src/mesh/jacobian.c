@@ -1,4 +1,5 @@
-/* The sign of each cell's Jacobian, and its integral. */
+/* Samples each cell's Jacobian determinant, to reflect the cells that are inverted, refuse those
+ * that are tangled or flat, and integrate the mesh's measure. */
 #include "src/mesh/build.h"
 #include "src/operator/element/quadrature.h"
 
@@ -8,8 +9,8 @@
 
 enum { MOST_POINTS = 125 };
 
-/* Lobatto's rule, collapsed on a simplex. It is exact for the Jacobian, and it has points at the
- * corners and on the edges, where a cell folds first. */
+/* The Gauss-Lobatto rule, collapsed on a simplex. It is exact for the Jacobian, and it has points
+ * at the corners and on the edges, where a cell folds first. */
 typedef struct {
   int32_t points, nodes, dimension;
   double weights[MOST_POINTS], gradients[MOST_POINTS][SS_MOST_GEOMETRY_NODES][3];

@@ -1,17 +1,22 @@
+/* The library's hash table: open addressing with linear probing, at most half full. */
 #include "src/mesh/keys.h"
 
 #include "src/base/memory.h"
 
 #include <string.h>
 
-/* The slot that holds `key`, or the empty one where it belongs. */
-static int32_t *slot_of(const ss_keys *table, const int64_t *key) {
+uint64_t ss_key_hash(const int64_t *key, int32_t width) {
   uint64_t hash = 0;
-  for (int32_t k = 0; k < table->width; k++) {
+  for (int32_t k = 0; k < width; k++) {
     hash = (hash ^ (uint64_t)key[k]) * UINT64_C(0x9e3779b97f4a7c15);
     hash ^= hash >> 32;
   }
-  for (;; hash++) {
+  return hash;
+}
+
+/* The slot that holds `key`, or the empty one where it belongs. */
+static int32_t *slot_of(const ss_keys *table, const int64_t *key) {
+  for (uint64_t hash = ss_key_hash(key, table->width);; hash++) {
     int32_t *slot = &table->slots[hash & (uint64_t)(table->slot_count - 1)];
     if (!*slot || memcmp(table->keys + (int64_t)(*slot - 1) * table->width, key,
                          sizeof *key * table->width) == 0)

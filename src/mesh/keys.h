@@ -19,6 +19,9 @@ int32_t ss_keys_find(const ss_keys *table, const int64_t *key);
 
 void ss_keys_free(ss_keys *table);
 
+/* The table uses its low bits. */
+uint64_t ss_key_hash(const int64_t *key, int32_t width);
+
 /* The key of a part of a cell: its vertices in rising order, then -1 up to `width`. */
 void ss_key_of_part(const int64_t *vertices, uint8_t part, int32_t width, int64_t *key);
 

@@ -1,3 +1,4 @@
+/* Checks and copies a caller's lists of nodes. */
 #include "src/mesh/lists.h"
 
 #include "src/base/memory.h"

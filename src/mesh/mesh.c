@@ -1,4 +1,4 @@
-/* A mesh's life and its statistics. */
+/* Allocates and destroys meshes and their arrays of cells, and gives their statistics. */
 #include "src/base/names.h"
 #include "src/mesh/build.h"
 

@@ -59,6 +59,9 @@ struct starsolve_mesh {
 
 starsolve_mesh *ss_mesh_retain(const starsolve_mesh *mesh);
 
+/* Whether all of this rank's members of `group` are in `whole`. */
+bool ss_group_includes(const ss_group *whole, const ss_group *group);
+
 /* Finds the groups of dimension `lowest` to `highest` that have the name `key`, or else the number
  * that it spells: at most one of each dimension, from the highest down. A name may stand for
  * several dimensions, but a number, which Gmsh counts anew in each, only for the highest that has

@@ -1,4 +1,5 @@
-/* The built-in meshes of the unit cube. Each rank makes only its own cells. */
+/* Generates the built-in meshes of the unit cube: a uniform grid, and Kershaw's distortion of
+ * it. Each rank makes only its own cells. */
 #include "src/base/decimal.h"
 #include "src/mesh/build.h"
 #include "src/task/runtime/trace.h"
@@ -39,11 +40,10 @@ static starsolve_status parse(const char *name, cube *c) {
 /* Kershaw's map of y or z. It squeezes the lower half of the cube to a width of epsilon / 2 near
  * x = 0 and the upper half near x = 1, and zigzags between these in six layers. */
 static double skew(double epsilon, double x, double y) {
-  static const double share_of_upper[] = {0, 0, 1, 0.5, 0, 1, 1};
+  static const double blends[] = {0, 0, 1, 0.5, 0, 1, 1};
   const int32_t layer = SS_MIN((int32_t)(6 * x), 5);
-  const double share =
-      share_of_upper[layer] + (6 * x - layer) * (share_of_upper[layer + 1] - share_of_upper[layer]);
-  return y + (1 - epsilon) * (2 * share - 1) * SS_MIN(y, 1 - y);
+  const double blend = blends[layer] + (6 * x - layer) * (blends[layer + 1] - blends[layer]);
+  return y + (1 - epsilon) * (2 * blend - 1) * SS_MIN(y, 1 - y);
 }
 
 static starsolve_status add_side(cube *c, int32_t index, ss_group_member side) {

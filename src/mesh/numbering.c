@@ -1,9 +1,10 @@
-/* Numbers for the nodes of degree 2. Such a node is the middle of a part, so its vertices name it.
- */
+/* Numbers the nodes of degree 2, on one rank or on all. Such a node is the middle of an edge, a
+ * face or a cell, whose sorted vertices are its key. */
 #include "src/mesh/build.h"
 #include "src/mesh/keys.h"
+#include "src/mesh/rendezvous.h"
 
-enum { KEY = 4 };
+enum { KEY = SS_RECORD_WORDS };
 
 /* A hexahedron's middle is named by its rank and its place there. */
 static void key_of_node(const starsolve_mesh *mesh, ss_group_member node, int64_t key[KEY]) {
@@ -46,53 +47,35 @@ starsolve_status ss_mesh_number_own_nodes(const starsolve_mesh *mesh, int32_t de
   return status;
 }
 
+typedef struct {
+  const starsolve_mesh *mesh;
+  int64_t added;
+} numbering;
+
 /* The rank that numbers a node, or -1 for a vertex, which has its number. */
-static int32_t owner_of(const starsolve_mesh *mesh, const int64_t *key) {
+static int32_t owner_of(const void *argument, const int64_t *key) {
+  const starsolve_mesh *mesh = ((const numbering *)argument)->mesh;
   return key[1] < 0 ? -1 : (int32_t)(key[0] / (mesh->vertex_bound / mesh->context->ranks + 1));
 }
 
-/* Sorts the keys by keeper, and notes in place[k] where key k has gone. */
-static starsolve_status sort_requests(const starsolve_mesh *mesh, const ss_keys *keys,
-                                      int64_t *place, ss_by_rank *requests) {
-  const int32_t ranks = mesh->context->ranks;
-  int64_t *sorted = NULL;
-  SS_CHECK(SS_NEW_ZEROED(requests->start, ranks + 2));
-  SS_CHECK(SS_NEW(sorted, (int64_t)keys->count * KEY));
-  requests->items = sorted;
-  int64_t *next = requests->start + 1;
-  for (int64_t k = 0; k < keys->count; k++)
-    next[owner_of(mesh, keys->keys + k * KEY) + 1]++;
-  next[0] = 0;
-  for (int32_t rank = 0; rank < ranks; rank++)
-    next[rank + 1] += next[rank];
-  for (int64_t k = 0; k < keys->count; k++) {
-    const int32_t owner = owner_of(mesh, keys->keys + k * KEY);
-    place[k] = owner < 0 ? -1 : next[owner]++;
-    for (int32_t word = 0; word < KEY && owner >= 0; word++)
-      sorted[place[k] * KEY + word] = keys->keys[k * KEY + word];
-  }
-  return STARSOLVE_SUCCESS;
-}
-
-/* Collective. Numbers the keys that have come, and sends the numbers back. */
-static starsolve_status reply(const starsolve_mesh *mesh, ss_by_rank received, ss_by_rank *replies,
-                              int64_t *added) {
-  const starsolve_context *context = mesh->context;
-  const int64_t count = received.start[context->ranks];
+/* Numbers the distinct keys that have come, after those of the lower ranks. */
+static starsolve_status number_received(void *argument, const int64_t *keys, int64_t count,
+                                        int64_t *numbers) {
+  numbering *work = argument;
+  const starsolve_context *context = work->mesh->context;
   starsolve_status status = STARSOLVE_SUCCESS;
-  int64_t *words = received.items, *starts = NULL;
+  int64_t *starts = NULL;
   ss_keys distinct = {.width = KEY};
   for (int64_t k = 0; k < count && !status; k++) {
-    int32_t number = (int32_t)k; /* as one rank asks for nothing twice */
+    int32_t number = (int32_t)k; /* one rank sends no key twice */
     if (context->ranks > 1)
-      status = ss_keys_add(&distinct, words + k * KEY, &number);
-    words[k] = number;
+      status = ss_keys_add(&distinct, keys + k * KEY, &number);
+    numbers[k] = number;
   }
   SS_TRY(ss_ranks_starts(context, status, context->ranks > 1 ? distinct.count : count, &starts));
   for (int64_t k = 0; k < count; k++)
-    words[k] += mesh->vertex_bound + starts[context->rank];
-  *added = starts[context->ranks];
-  SS_TRY(ss_ranks_all_to_all(context, status, sizeof *words, received, replies));
+    numbers[k] += work->mesh->vertex_bound + starts[context->rank];
+  work->added = starts[context->ranks];
 done:
   ss_keys_free(&distinct);
   ss_free(starts);
@@ -102,35 +85,25 @@ done:
 starsolve_status ss_mesh_number_midpoints(const starsolve_mesh *mesh, starsolve_status status,
                                           int64_t *numbers[SS_MOST_SHAPES], int64_t *added) {
   ss_keys keys = {.width = KEY};
-  ss_by_rank requests = {0}, received = {0}, replies = {0};
+  numbering work = {mesh, 0};
   int32_t *own[SS_MOST_SHAPES] = {0};
-  int64_t *place = NULL, uses[SS_MOST_SHAPES] = {0};
+  int64_t uses[SS_MOST_SHAPES] = {0};
   for (int32_t list = 0; list < mesh->lists && !status; list++) {
     uses[list] = mesh->cells[list].count * ss_shape_nodes(mesh->cells[list].shape, 2);
     status = SS_NEW(numbers[list], uses[list]);
   }
-  status = status ? status : number_own(mesh, 2, &keys, own);
-  status = status ? status : SS_NEW_ZEROED(place, keys.count);
-  status = status ? status : sort_requests(mesh, &keys, place, &requests);
-  const starsolve_status shared =
-      ss_ranks_all_to_all(mesh->context, status, sizeof(int64_t[KEY]), requests, &received);
-  SS_TRY(shared ? shared : status);
-  ss_by_rank_free(&requests);
-  SS_TRY(reply(mesh, received, &replies, added));
-  const int64_t *global = replies.items;
+  SS_TRY(ss_ranks_agree(mesh->context, status ? status : number_own(mesh, 2, &keys, own)));
+  /* The first word of each key becomes its number, as it is for a vertex already. */
+  SS_TRY(ss_rendezvous_run(mesh->context, status, (ss_rendezvous){owner_of, number_received, &work},
+                           keys.keys, keys.count, keys.keys, KEY));
+  *added = work.added;
   for (int32_t list = 0; list < mesh->lists; list++)
-    for (int64_t use = 0; use < uses[list]; use++) {
-      const int64_t k = own[list][use];
+    for (int64_t use = 0; use < uses[list]; use++)
       /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each use has added its key */
-      numbers[list][use] = place[k] < 0 ? keys.keys[k * KEY] : global[place[k]];
-    }
+      numbers[list][use] = keys.keys[(int64_t)own[list][use] * KEY];
 done:
   for (int32_t list = 0; list < SS_MOST_SHAPES; list++)
     ss_free(own[list]);
-  ss_free(place);
   ss_keys_free(&keys);
-  ss_by_rank_free(&requests);
-  ss_by_rank_free(&received);
-  ss_by_rank_free(&replies);
   return status;
 }

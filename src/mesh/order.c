@@ -1,5 +1,5 @@
-/* The order of cells. METIS cuts the graph of their sides into parts, and each part is then halved
- * across its longest extent again and again, so that cells near in space are near in memory. */
+/* Partitions and orders cells for locality. METIS partitions the dual graph, and recursive
+ * coordinate bisection (Berger and Bokhari) of the centroids orders each part. */
 #include "src/order/order.h"
 #include "src/mesh/build.h"
 
@@ -21,7 +21,7 @@ static bool precedes(const centroid *a, const centroid *b, int32_t axis) {
   return a->centre[axis] != b->centre[axis] ? a->centre[axis] < b->centre[axis] : a->cell < b->cell;
 }
 
-/* Hoare's selection: afterwards no spot before `middle` follows one after it. */
+/* Quickselect (Hoare): afterwards no centroid before `middle` follows one after it. */
 static void split(centroid *centroids, int32_t count, int32_t middle, int32_t axis) {
   uint32_t random = 1;
   for (int32_t low = 0, high = count - 1; low < high;) {
@@ -67,11 +67,11 @@ static void bisect(centroid *centroids, int32_t count) {
 
 static centroid centroid_of(const starsolve_mesh *mesh, int32_t index) {
   const ss_group_member cell = ss_mesh_cell(mesh, index);
-  const double *x = ss_member_coordinates(mesh, cell), share = 1.0 / mesh->cells[cell.list].nodes;
+  const double *x = ss_member_coordinates(mesh, cell), weight = 1.0 / mesh->cells[cell.list].nodes;
   centroid s = {.cell = index};
   for (int32_t node = 0; node < mesh->cells[cell.list].nodes; node++)
     for (int32_t axis = 0; axis < mesh->dimension; axis++)
-      s.centre[axis] += share * *x++;
+      s.centre[axis] += weight * *x++;
   return s;
 }
 

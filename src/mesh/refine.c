@@ -1,6 +1,6 @@
-/* Uniform refinement. A child's corners are nodes of degree 2 of its parent, and its map is the
- * parent's own, so the domain stays the same. Children follow each other, on their parent's rank.
- */
+/* Uniform (red) refinement. A tetrahedron's inner octahedron is cut along its shortest diagonal.
+ * A child's corners are nodes of degree 2 of its parent, and its map is the parent's own, so the
+ * domain stays the same. Children follow each other, on their parent's rank. */
 #include "src/mesh/build.h"
 
 #include <inttypes.h>
@@ -127,7 +127,7 @@ static void split_cells(const starsolve_mesh *mesh, int32_t list, const pattern 
   }
 }
 
-/* A child has a share of a part if as many of its corners lie on it as the part has. */
+/* A child has a piece of a part if as many of its corners lie on it as the part has. */
 static starsolve_status split_group(const starsolve_mesh *mesh, const pattern *patterns,
                                     const ss_group *group, ss_group *fine) {
   fine->orphans = group->orphans;

@@ -24,6 +24,7 @@ libcore_la_SOURCES += \
   src/operator/element/shape.h \
   src/operator/element_matrix.c \
   src/operator/element_matrix.h \
+  src/operator/generator/generator.h \
   src/operator/map.c \
   src/operator/operator.c \
   src/operator/operator.h \
@@ -41,6 +42,7 @@ libcore_la_SOURCES += \
   src/operator/term/host.h \
   src/operator/term/point_layout.c \
   src/operator/term/sum.c \
+  src/operator/term/sum.h \
   src/operator/term/term.c \
   src/operator/term/term.h \
   src/operator/transfer.c

@@ -1,40 +1,9 @@
-/* Applications that a caller asks for, and an operator's statistics. */
+/* Checks and submits the applications that a caller asks for, y = A x and y += A x, and gives an
+ * operator's statistics. */
 #include "src/base/names.h"
+#include "src/operator/operator.h"
 #include "src/operator/plan/plan.h"
 #include "src/vector/vector.h"
-
-/* A passive field that overlaps `vector`, or NULL. Several terms may write to `spared`. */
-static const ss_binding *find_overlap(const ss_operator *op, const starsolve_vector *vector,
-                                      ss_side first_side, const starsolve_vector *spared) {
-  for (int32_t m = 0; vector && m < op->count; m++)
-    for (ss_side side = first_side; side <= SS_OUT; side++)
-      for (int32_t k = 0; k < op->summands[m].term->counts[side]; k++) {
-        const ss_binding *binding = &op->summands[m].term->bindings[side][k];
-        if (binding->vector && (side == SS_IN || binding->vector != spared) &&
-            ss_vectors_overlap(binding->vector, vector))
-          return binding;
-      }
-  return NULL;
-}
-
-starsolve_status ss_operator_check_passive(const ss_operator *op, const starsolve_vector *x,
-                                           const starsolve_vector *y) {
-  const ss_binding *clash = find_overlap(op, x, SS_OUT, NULL);
-  clash = clash ? clash : find_overlap(op, y, SS_IN, NULL);
-  for (int32_t m = 0; m < op->count; m++)
-    for (ss_side side = SS_IN; side <= SS_OUT; side++)
-      for (int32_t k = 0; k < op->summands[m].term->counts[side]; k++) {
-        const ss_binding *binding = &op->summands[m].term->bindings[side][k];
-        if (binding->vector)
-          SS_CHECK(ss_vector_check_free(binding->vector, binding->name, side == SS_OUT));
-        if (side == SS_OUT && !clash)
-          clash = find_overlap(op, binding->vector, SS_IN, binding->vector);
-      }
-  return clash ? SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                          "the vector of '%s' overlaps another, and one of the two is written",
-                          clash->name)
-               : STARSOLVE_SUCCESS;
-}
 
 static starsolve_status check_active(const starsolve_matrix *matrix, ss_side side,
                                      const starsolve_vector *vector, int64_t columns) {

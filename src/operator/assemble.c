@@ -1,7 +1,9 @@
-/* An operator as a sparse matrix. */
+/* Assembles an operator into a sparse matrix, from the coordinate triples of its element
+ * matrices. */
 #include "src/base/memory.h"
 #include "src/matrix/sparse/sparse.h"
 #include "src/operator/element_matrix.h"
+#include "src/operator/operator.h"
 
 #include <math.h>
 
@@ -47,7 +49,7 @@ static starsolve_status add_cell(void *argument, const ss_cell_entries *cell) {
   return STARSOLVE_SUCCESS;
 }
 
-/* Room for the most entries that there can be. Pages that stay untouched cost nothing. */
+/* Space for the most entries that there can be. Pages that stay untouched cost nothing. */
 static starsolve_status begin(const starsolve_matrix *matrix, triples *list) {
   const ss_operator *op = matrix->state;
   double most = (double)matrix->rows.own;

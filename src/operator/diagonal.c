@@ -1,6 +1,7 @@
-/* The blocks on an operator's diagonal. */
+/* Assembles the diagonal of an operator, or its point-block diagonal, from the element matrices. */
 #include "src/base/memory.h"
 #include "src/operator/element_matrix.h"
+#include "src/operator/operator.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>

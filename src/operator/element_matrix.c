@@ -1,5 +1,6 @@
-/* At each point a linear function is a small matrix D, whose columns are its values at unit inputs.
- * A cell's matrix is the sum over the points of B' D B. */
+/* Computes element matrices. At each quadrature point a linear point function is a small matrix
+ * D, whose columns are its values at unit inputs. The element matrix is the sum over the points
+ * of B' D B. */
 #include "src/operator/element_matrix.h"
 
 #include "codelets/operator/tables.h"
@@ -49,7 +50,7 @@ int32_t ss_term_active_size(const ss_term *term, ss_side side) {
   return size;
 }
 
-static starsolve_status make_workspace(const linearization *work, workspace *space) {
+static starsolve_status make_workspace(const linearization *work, workspace *buffers) {
   const ss_term *term = work->term;
   const int64_t points = term->points, in = work->qfunction->in_size,
                 out = work->qfunction->out_size;
@@ -60,22 +61,22 @@ static starsolve_status make_workspace(const linearization *work, workspace *spa
       nodal = SS_MAX(nodal, ss_restriction_cell_size(binding->restriction));
       scratch = SS_MAX(scratch, ss_tables_scratch(binding->basis ? &binding->basis->tables : NULL));
     }
-  double **arrays[] = {&space->in,    &space->out,      &space->D,
-                       &space->unit,  &space->point_in, &space->point_out,
-                       &space->probe, &space->nodal,    &space->scratch};
+  double **arrays[] = {&buffers->in,    &buffers->out,      &buffers->D,
+                       &buffers->unit,  &buffers->point_in, &buffers->point_out,
+                       &buffers->probe, &buffers->nodal,    &buffers->scratch};
   const int64_t sizes[] = {in * points, out * points, term->sizes[SS_IN] * out * points,
                            6 * points,  in,           out,
                            2 * out,     nodal,        scratch};
   int64_t total = 0;
   for (int32_t k = 0; k < SS_LENGTH(sizes); k++)
     total += sizes[k];
-  SS_CHECK(SS_NEW_ZEROED(space->in, total));
+  SS_CHECK(SS_NEW_ZEROED(buffers->in, total));
   for (int32_t k = 1; k < SS_LENGTH(sizes); k++)
     *arrays[k] = *arrays[k - 1] + sizes[k - 1];
   return STARSOLVE_SUCCESS;
 }
 
-static void evaluate_passive(const linearization *work, int32_t cell, const workspace *space) {
+static void evaluate_passive(const linearization *work, int32_t cell, const workspace *buffers) {
   const ss_term *term = work->term;
   const ss_point_layout *layout = &term->point_layouts[SS_GEOMETRY_STORED];
   const int64_t points = term->points;
@@ -84,60 +85,61 @@ static void evaluate_passive(const linearization *work, int32_t cell, const work
       continue;
     const ss_kernel_operand operand = ss_binding_operand(&term->bindings[SS_IN][k]);
     ss_restriction_gather(term->bindings[SS_IN][k].restriction, cell, work->passive[k],
-                          space->nodal);
-    ss_operand_evaluate(&operand, term->points, space->nodal, space->in, space->scratch);
+                          buffers->nodal);
+    ss_operand_evaluate(&operand, term->points, buffers->nodal, buffers->in, buffers->scratch);
   }
   if (layout->factor_count > 0)
-    ss_geometry_factors(term, SS_GEOMETRY_STORED, cell, space->in + layout->factors_at * points,
-                        space->scratch);
+    ss_geometry_factors(term, SS_GEOMETRY_STORED, cell, buffers->in + layout->factors_at * points,
+                        buffers->scratch);
   if (work->qfunction->weight_at >= 0)
-    memcpy(space->in + work->qfunction->weight_at * points, term->rule->weights,
+    memcpy(buffers->in + work->qfunction->weight_at * points, term->rule->weights,
            sizeof(double) * points);
 }
 
 /* Whether D also gives the function's value at one more input, unlike the others. */
-static bool is_linear_at(const linearization *work, int64_t q, const workspace *space) {
+static bool is_linear_at(const linearization *work, int64_t q, const workspace *buffers) {
   const int64_t points = work->term->points, size = work->qfunction->out_size;
-  double *expected = space->probe, *scale = space->probe + size, largest = 0;
-  memset(space->probe, 0, 2 * sizeof(double) * size);
+  double *expected = buffers->probe, *scale = buffers->probe + size, largest = 0;
+  memset(buffers->probe, 0, 2 * sizeof(double) * size);
   for (int32_t a = 0; a < work->active; a++) {
     const int32_t i = work->places[a];
-    space->point_in[i] = (a % 2 ? 1.3 : -2.1) + 0.17 * (double)((a + q) % 5);
+    buffers->point_in[i] = (a % 2 ? 1.3 : -2.1) + 0.17 * (double)((a + q) % 5);
     for (int64_t o = 0; o < size; o++) {
-      expected[o] += space->D[(i * size + o) * points + q] * space->point_in[i];
-      scale[o] += fabs(space->D[(i * size + o) * points + q]);
+      expected[o] += buffers->D[(i * size + o) * points + q] * buffers->point_in[i];
+      scale[o] += fabs(buffers->D[(i * size + o) * points + q]);
       largest = SS_MAX(largest, scale[o]);
     }
   }
-  ss_qfunction_apply(work->qfunction, work->term->parameters, space->point_in, space->point_out);
+  ss_qfunction_apply(work->qfunction, work->term->parameters, buffers->point_in,
+                     buffers->point_out);
   for (int32_t k = 0; k < work->term->counts[SS_OUT]; k++) {
     const ss_binding *v = &work->term->bindings[SS_OUT][k];
     for (int32_t c = 0; !v->vector && c < v->restriction->components; c++)
       for (int32_t number = 0; number < numbers_of(v); number++) {
         const int32_t o = place_of(v, c, number);
         if (o >= 0 &&
-            !(fabs(space->point_out[o] - expected[o]) <= 1e-6 * scale[o] + 1e-12 * largest))
+            !(fabs(buffers->point_out[o] - expected[o]) <= 1e-6 * scale[o] + 1e-12 * largest))
           return false;
       }
   }
   return true;
 }
 
-static starsolve_status differentiate(const linearization *work, const workspace *space) {
+static starsolve_status differentiate(const linearization *work, const workspace *buffers) {
   const ss_qfunction *qfunction = work->qfunction;
   const int64_t points = work->term->points, size = qfunction->out_size;
   for (int64_t q = 0; q < points; q++) {
     for (int32_t i = 0; i < qfunction->in_size; i++)
-      space->point_in[i] = space->in[i * points + q];
+      buffers->point_in[i] = buffers->in[i * points + q];
     for (int32_t a = 0; a < work->active; a++) {
       const int32_t i = work->places[a];
-      space->point_in[i] = 1;
-      ss_qfunction_apply(qfunction, work->term->parameters, space->point_in, space->point_out);
-      space->point_in[i] = 0;
+      buffers->point_in[i] = 1;
+      ss_qfunction_apply(qfunction, work->term->parameters, buffers->point_in, buffers->point_out);
+      buffers->point_in[i] = 0;
       for (int64_t o = 0; o < size; o++)
-        space->D[(i * size + o) * points + q] = space->point_out[o];
+        buffers->D[(i * size + o) * points + q] = buffers->point_out[o];
     }
-    if (!qfunction->builtin && !is_linear_at(work, q, space))
+    if (!qfunction->builtin && !is_linear_at(work, q, buffers))
       return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                       "%s is not linear in its active inputs, so its operator has no entries; use "
                       "an operator of its derivative",
@@ -153,63 +155,63 @@ static bool is_zero(const double *values, int64_t count) {
 }
 
 static void node_block(const linearization *work, int32_t row, int32_t column,
-                       const workspace *space, double *nodal) {
+                       const workspace *buffers, double *nodal) {
   const ss_binding *u = work->term->pair[SS_IN], *v = work->term->pair[SS_OUT];
   const int64_t points = work->term->points, size = work->qfunction->out_size;
   memset(nodal, 0, sizeof *nodal * u->restriction->nodes);
   /* D(a, b) and D(b, a) meet the same product of tables. */
   for (int32_t a = 0; a < numbers_of(u); a++)
     for (int32_t b = a; b < numbers_of(u); b++) {
-      double *sum = u->basis ? space->unit : nodal;
+      double *sum = u->basis ? buffers->unit : nodal;
       memset(sum, 0, sizeof *sum * points);
       for (int32_t transposed = 0; transposed <= (a != b); transposed++) {
         const int32_t o = place_of(v, row, transposed ? b : a),
                       i = place_of(u, column, transposed ? a : b);
         for (int64_t q = 0; o >= 0 && i >= 0 && q < points; q++)
-          sum[q] += space->D[(i * size + o) * points + q];
+          sum[q] += buffers->D[(i * size + o) * points + q];
       }
       if (u->basis && !is_zero(sum, points))
-        ss_tables_integrate(ss_basis_host_tables(u->basis), a, b, sum, nodal, space->scratch);
+        ss_tables_integrate(ss_basis_host_tables(u->basis), a, b, sum, nodal, buffers->scratch);
     }
 }
 
 /* The column of one node and one component of an input. */
 static void whole_column(const linearization *work, const ss_binding *u, int32_t c, int32_t n,
-                         const workspace *space, double *column) {
+                         const workspace *buffers, double *column) {
   const ss_term *term = work->term;
   const int64_t points = term->points, size = work->qfunction->out_size;
   ss_kernel_operand unit = ss_binding_operand(u);
   unit.components = 1;
   unit.value_at = u->value_at < 0 ? -1 : 0;
   unit.derivative_at = u->derivative_at < 0 ? -1 : unit.basis->value_size;
-  memset(space->nodal, 0, sizeof(double) * unit.nodes);
-  space->nodal[n] = 1;
-  ss_operand_evaluate(&unit, term->points, space->nodal, space->unit, space->scratch);
-  memset(space->out, 0, sizeof(double) * size * points);
+  memset(buffers->nodal, 0, sizeof(double) * unit.nodes);
+  buffers->nodal[n] = 1;
+  ss_operand_evaluate(&unit, term->points, buffers->nodal, buffers->unit, buffers->scratch);
+  memset(buffers->out, 0, sizeof(double) * size * points);
   for (int32_t number = 0; number < numbers_of(u); number++) {
     const int32_t i = place_of(u, c, number);
     for (int64_t o = 0; i >= 0 && o < size; o++)
       for (int64_t q = 0; q < points; q++)
-        space->out[o * points + q] +=
-            space->D[(i * size + o) * points + q] * space->unit[number * points + q];
+        buffers->out[o * points + q] +=
+            buffers->D[(i * size + o) * points + q] * buffers->unit[number * points + q];
   }
   for (int32_t k = 0; k < term->counts[SS_OUT]; k++) {
     const ss_kernel_operand v = ss_binding_operand(&term->bindings[SS_OUT][k]);
     if (term->bindings[SS_OUT][k].vector)
       continue;
-    ss_operand_integrate(&v, term->points, space->out, column, space->scratch);
+    ss_operand_integrate(&v, term->points, buffers->out, column, buffers->scratch);
     column += (int64_t)v.nodes * v.components;
   }
 }
 
-static void integrate(const linearization *work, const workspace *space, double *entries) {
+static void integrate(const linearization *work, const workspace *buffers, double *entries) {
   const ss_term *term = work->term;
   if (work->form != SS_WHOLE_CELL) {
     const starsolve_restriction *r = term->pair[SS_IN]->restriction;
     for (int32_t a = 0; a < r->components; a++)
       for (int32_t b = 0; b < r->components; b++, entries += r->nodes)
         if (a == b || work->form == SS_NODE_BLOCKS)
-          node_block(work, a, b, space, entries);
+          node_block(work, a, b, buffers, entries);
     return;
   }
   const int32_t rows = ss_term_active_size(term, SS_OUT);
@@ -217,21 +219,21 @@ static void integrate(const linearization *work, const workspace *space, double 
        u++)
     for (int32_t c = 0; !u->vector && c < u->restriction->components; c++)
       for (int32_t n = 0; n < u->restriction->nodes; n++, entries += rows)
-        whole_column(work, u, c, n, space, entries);
+        whole_column(work, u, c, n, buffers, entries);
 }
 
 static starsolve_status compute_cells(void *argument, int32_t first, int32_t last) {
   const linearization *work = argument;
   starsolve_status status = STARSOLVE_SUCCESS;
-  workspace space = {0};
-  SS_TRY(make_workspace(work, &space));
+  workspace buffers = {0};
+  SS_TRY(make_workspace(work, &buffers));
   for (int32_t e = first; e < last; e++) {
-    evaluate_passive(work, work->first_cell + e, &space);
-    SS_TRY(differentiate(work, &space));
-    integrate(work, &space, work->entries + e * work->size);
+    evaluate_passive(work, work->first_cell + e, &buffers);
+    SS_TRY(differentiate(work, &buffers));
+    integrate(work, &buffers, work->entries + e * work->size);
   }
 done:
-  ss_free(space.in);
+  ss_free(buffers.in);
   return status;
 }
 

@@ -1,8 +1,9 @@
-/* The entries of a linear term, cell by cell, on the host and in double precision. */
+/* The element matrices of a linear term, or their diagonals, on the host and in double
+ * precision. */
 #ifndef SS_OPERATOR_ELEMENT_MATRIX_H
 #define SS_OPERATOR_ELEMENT_MATRIX_H
 
-#include "src/operator/operator.h"
+#include "src/operator/term/sum.h"
 
 /* A cell's values on one side are those of its active fields, one after another. */
 typedef enum ss_entries_form {

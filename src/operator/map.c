@@ -1,10 +1,13 @@
-/* The graph of an application. */
+/* Submits the tasks of y = A x, overlapping communication with the interior cells: begin the
+ * broadcast of x to the halos; initialize y; loop over the interior cells; end the broadcast;
+ * loop over the cells on halos; add the halos of y to their owners. */
 #include "src/base/memory.h"
 #include "src/comm/forest/scatter.h"
+#include "src/operator/operator.h"
 #include "src/operator/plan/plan.h"
 #include "src/vector/vector.h"
 
-/* What one user has of a port. */
+/* One map's buffers for a vector of the plan. */
 typedef struct {
   ss_column values; /* of the application being submitted */
   ss_column halo;
@@ -19,13 +22,13 @@ typedef struct {
 } operator_map;
 
 /* Other ranks wait for this one's messages, so submission goes on after a failure. */
-static void keep(starsolve_status *first, starsolve_status status) {
+static void keep_first_error(starsolve_status *first, starsolve_status status) {
   *first = *first ? *first : status;
 }
 
-/* A task costs a GPU as much as half a million rows do. So a block's first patch starts y itself if
- * it can. Returns that patch, or NULL. */
-static const ss_cell_set *find_starter(const ss_operator_plan *plan, int32_t block, bool adds) {
+/* A task costs a GPU as much as half a million rows do. So a block's first cell set initializes y
+ * itself if it can. Returns that cell set, or NULL. */
+static const ss_cell_set *find_initializer(const ss_operator_plan *plan, int32_t block, bool adds) {
   for (const ss_cell_set *set = plan->sets; set < plan->sets + plan->set_count; set++) {
     const ss_kernel *kernel = &set->loop.backend->kernel;
     if (set->block == block && !set->on_halos)
@@ -57,7 +60,7 @@ static starsolve_status submit_cell_sets(const operator_map *map, ss_queue queue
                             map->vectors[SS_IN].values.spans[b], plan->identity_rows[b].slab};
     SS_CHECK(ss_cell_loop_submit(ss_queue_for(queue, b), &set->loop, adds || set->accumulates,
                                  values, dots ? &dots[b] : NULL,
-                                 set == find_starter(plan, b, adds) ? &start : NULL));
+                                 set == find_initializer(plan, b, adds) ? &start : NULL));
   }
   return STARSOLVE_SUCCESS;
 }
@@ -67,7 +70,7 @@ static starsolve_status start_output(const operator_map *map, ss_queue queue, in
   const vector_state *vector = &map->vectors[p];
   const bool is_y = p == SS_OUT;
   for (int32_t b = 0; b < vector->values.cut.blocks; b++)
-    if (!is_y || !find_starter(map->plan, b, adds))
+    if (!is_y || !find_initializer(map->plan, b, adds))
       SS_CHECK(ss_start_submit(
           ss_queue_for(queue, b), map->scalar, ss_cut_rows(&vector->values.cut, b), adds,
           vector->values.spans[b], map->vectors[SS_IN].values.spans[b],
@@ -86,18 +89,19 @@ static starsolve_status exchange(const operator_map *map, ss_queue queue, ss_sid
     const vector_state *vector = &map->vectors[p];
     if (!vector->scatter || map->plan->vectors[p].side != side)
       continue;
-    keep(&status, ends ? ss_scatter_end(vector->scatter, queue)
-                  : side == SS_IN
-                      ? ss_scatter_begin(vector->scatter, queue, SS_TO_LEAVES, STARSOLVE_OP_REPLACE,
-                                         &vector->values, &vector->halo)
-                      : ss_scatter_begin(vector->scatter, queue, SS_TO_ROOTS, STARSOLVE_OP_SUM,
-                                         &vector->halo, &vector->values));
+    keep_first_error(&status,
+                     ends ? ss_scatter_end(vector->scatter, queue)
+                     : side == SS_IN
+                         ? ss_scatter_begin(vector->scatter, queue, SS_TO_LEAVES,
+                                            STARSOLVE_OP_REPLACE, &vector->values, &vector->halo)
+                         : ss_scatter_begin(vector->scatter, queue, SS_TO_ROOTS, STARSOLVE_OP_SUM,
+                                            &vector->halo, &vector->values));
   }
   return status;
 }
 
 /* StarPU lets no task read a slab that has never been written. This needs no memory yet. */
-static void give_any_value(const ss_column *column) {
+static void default_to_zero(const ss_column *column) {
   for (int32_t b = 0; b < column->cut.blocks; b++)
     ss_slab_default_to_zero(column->spans[b].slab);
 }
@@ -110,9 +114,9 @@ static starsolve_status start_outputs(const operator_map *map, ss_queue queue,
     if (!status)
       status = start_output(map, queue, p, adds, dots);
     if (status && map->vectors[p].scatter && !queue.sequence->recording) {
-      give_any_value(&map->vectors[p].halo);
+      default_to_zero(&map->vectors[p].halo);
       if (p == SS_OUT && !adds)
-        give_any_value(&map->vectors[p].values);
+        default_to_zero(&map->vectors[p].values);
     }
   }
   return status;
@@ -128,11 +132,11 @@ static starsolve_status submit(operator_map *map, ss_queue queue, const ss_colum
       start_outputs(map, queue, exchange(map, queue, SS_IN, false), adds, dots);
   if (!status)
     status = submit_cell_sets(map, queue, false, adds, dots);
-  keep(&status, exchange(map, queue, SS_IN, true));
+  keep_first_error(&status, exchange(map, queue, SS_IN, true));
   if (!status)
     status = submit_cell_sets(map, queue, true, adds, dots);
-  keep(&status, exchange(map, queue, SS_OUT, false));
-  keep(&status, exchange(map, queue, SS_OUT, true));
+  keep_first_error(&status, exchange(map, queue, SS_OUT, false));
+  keep_first_error(&status, exchange(map, queue, SS_OUT, true));
   return status;
 }
 

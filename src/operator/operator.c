@@ -1,4 +1,5 @@
-/* Making operators, and changing them. */
+/* Creates operators and sums of them, changes their parameters, and destroys them. */
+#include "src/operator/operator.h"
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/operator/plan/plan.h"

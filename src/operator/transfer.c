@@ -1,5 +1,6 @@
-/* Interpolation between degrees. Each cell evaluates one space at the nodes of the other, and a
- * node gets the mean of what its cells have for it. */
+/* The prolongation of p-multigrid, P = W R_to' B R_from, and its transpose. B evaluates the
+ * basis of one space at the nodes of the other, and W divides each row by its multiplicity, so a
+ * node gets the mean over its cells. */
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/operator/operator.h"
@@ -30,30 +31,84 @@ static starsolve_status check_spaces(const starsolve_field *from, const starsolv
   return STARSOLVE_SUCCESS;
 }
 
-/* One over the multiplicity. Collective. */
-static starsolve_status make_shares(const starsolve_restriction *r, starsolve_scalar scalar,
-                                    starsolve_vector **shares) {
-  const ss_layout layout = r->ghosts.layout;
+/* weights = 1 / (the number of cells of all pieces that have the row). Collective. */
+static starsolve_status make_weights(int32_t count, const starsolve_field *to,
+                                     starsolve_scalar scalar, starsolve_vector **weights) {
+  const ss_ghosts *rows = &to->restriction->ghosts;
   starsolve_status status = STARSOLVE_SUCCESS;
-  double *counts = NULL;
-  SS_TRY(ss_restriction_multiplicity(r, ss_scalar_check(scalar), &counts));
-  SS_TRY(ss_vector_create(r->ghosts.context, scalar, layout, 1, shares));
-  for (int64_t i = 0; i < layout.own; i++)
-    counts[i] = 1 / SS_MAX(counts[i], 1);
-  ss_span_store(ss_vector_span(*shares, 0), scalar, layout.own, counts);
+  double *sums = NULL, *more = NULL;
+  SS_TRY(ss_restriction_multiplicity(to->restriction, ss_scalar_check(scalar), &sums));
+  for (int32_t k = 1; k < count; k++) {
+    ss_free(more);
+    SS_TRY(ss_restriction_multiplicity(to[k].restriction, status, &more));
+    for (int64_t i = 0; i < rows->layout.own; i++)
+      sums[i] += more[i];
+  }
+  SS_TRY(ss_vector_create(rows->context, scalar, rows->layout, 1, weights));
+  for (int64_t i = 0; i < rows->layout.own; i++)
+    sums[i] = 1 / SS_MAX(sums[i], 1);
+  ss_span_store(ss_vector_span(*weights, 0), scalar, rows->layout.own, sums);
 done:
-  ss_free(counts);
-  return ss_ranks_agree(r->ghosts.context, status);
+  ss_free(sums);
+  ss_free(more);
+  return ss_ranks_agree(rows->context, status);
 }
 
-static starsolve_status make(const starsolve_function *scale, starsolve_scalar scalar,
-                             const starsolve_field fields[3], const char *options,
-                             starsolve_matrix **op) {
+/* One piece's term of P, or of its transpose. Collective. */
+static starsolve_status make_term(const starsolve_field *from, const starsolve_field *to,
+                                  starsolve_vector *weights, bool transposed, const char *options,
+                                  ss_term **term) {
+  starsolve_function *scale = NULL;
+  starsolve_basis *basis = NULL;
+  starsolve_status status = ss_basis_at_nodes(from->basis, to->basis, &basis);
+  if (!status)
+    status =
+        ss_function_create_builtin(weights->context, "the transfer", &ss_builtin_scale, &scale);
+  const starsolve_field fields[] = {
+      {transposed ? "v" : "u", from->restriction, basis, NULL},
+      {transposed ? "u" : "v", to->restriction, NULL, NULL},
+      {"coefficient", ss_restriction_root(to->restriction), NULL, weights}};
+  SS_TRY(ss_ranks_agree(weights->context, status));
+  SS_TRY(ss_term_create(scale, weights->scalar, 3, fields, options, term));
+done:
+  starsolve_basis_destroy(basis);
+  starsolve_function_destroy(scale);
+  return status;
+}
+
+static starsolve_status make_sum(int32_t count, const starsolve_field *from,
+                                 const starsolve_field *to, starsolve_vector *weights,
+                                 bool transposed, const char *options, starsolve_matrix **op) {
   const double start = ss_clock_seconds();
-  ss_term *term = NULL;
-  starsolve_status status = ss_term_create(scale, scalar, 3, fields, options, &term);
-  status = ss_operator_create(scale->context, status, 1, &term, false, start, op);
-  ss_term_release(term);
+  ss_term **terms = ss_memory_allocate(count, sizeof(ss_term *), true);
+  starsolve_status status =
+      ss_ranks_agree(weights->context, terms ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY);
+  for (int32_t k = 0; !status && k < count; k++)
+    status = make_term(&from[k], &to[k], weights, transposed, options, &terms[k]);
+  status = ss_operator_create(weights->context, status, count, terms, false, start, op);
+  for (int32_t k = 0; terms && k < count; k++)
+    ss_term_release(terms[k]);
+  ss_free(terms);
+  return status;
+}
+
+starsolve_status ss_operator_create_transfer(int32_t count, const starsolve_field *from,
+                                             const starsolve_field *to, starsolve_scalar scalar,
+                                             const char *options, starsolve_matrix **interpolation,
+                                             starsolve_matrix **transpose) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  starsolve_vector *weights = NULL;
+  SS_TRY(make_weights(count, to, scalar, &weights));
+  if (interpolation)
+    SS_TRY(make_sum(count, from, to, weights, false, options, interpolation));
+  if (transpose)
+    SS_TRY(make_sum(count, from, to, weights, true, options, transpose));
+done:
+  if (status && interpolation) {
+    starsolve_matrix_destroy(*interpolation);
+    *interpolation = NULL;
+  }
+  starsolve_vector_destroy(weights);
   return status;
 }
 
@@ -68,35 +123,10 @@ starsolve_status starsolve_operator_create_transfer(const starsolve_field *from,
     *transpose = NULL;
   SS_REQUIRE(from);
   SS_REQUIRE(from->restriction);
-  starsolve_context *context = from->restriction->ghosts.context;
-  starsolve_function *scale = NULL;
-  starsolve_basis *basis = NULL;
-  starsolve_vector *shares = NULL;
-  starsolve_status status = check_spaces(from, to);
-  if (!status)
-    status = ss_basis_at_nodes(from->basis, to->basis, &basis);
-  if (!status)
-    status = ss_function_create_builtin(context, "the transfer", SS_BUILTIN_SCALE, &scale);
-  const starsolve_status all = ss_ranks_agree_on(context, status, "the transfers that are wanted",
-                                                 (int64_t[]){!interpolation, !transpose}, 2);
-  SS_TRY(all ? all : status);
-  SS_TRY(make_shares(to->restriction, scalar, &shares));
-  starsolve_field fields[] = {{"u", from->restriction, basis, NULL},
-                              {"v", to->restriction, NULL, NULL},
-                              {"coefficient", ss_restriction_root(to->restriction), NULL, shares}};
-  if (interpolation)
-    SS_TRY(make(scale, scalar, fields, options, interpolation));
-  fields[0].name = "v";
-  fields[1].name = "u";
-  if (transpose)
-    SS_TRY(make(scale, scalar, fields, options, transpose));
-done:
-  if (status && interpolation) {
-    starsolve_matrix_destroy(*interpolation);
-    *interpolation = NULL;
-  }
-  starsolve_vector_destroy(shares);
-  starsolve_basis_destroy(basis);
-  starsolve_function_destroy(scale);
-  return status;
+  const starsolve_status status = check_spaces(from, to);
+  const starsolve_status all =
+      ss_ranks_agree_on(from->restriction->ghosts.context, status, "the transfers that are wanted",
+                        (int64_t[]){!interpolation, !transpose}, 2);
+  SS_CHECK(all ? all : status);
+  return ss_operator_create_transfer(1, from, to, scalar, options, interpolation, transpose);
 }

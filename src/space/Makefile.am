@@ -7,11 +7,15 @@ libcore_la_SOURCES += \
   src/space/owners.c \
   src/space/positions.c \
   src/space/problem/dirichlet.c \
+  src/space/problem/elasticity.c \
+  src/space/problem/equation.c \
+  src/space/problem/equation.h \
   src/space/problem/form.c \
   src/space/problem/form.h \
   src/space/problem/loads.c \
   src/space/problem/materials.c \
   src/space/problem/null_space.c \
+  src/space/problem/poisson.c \
   src/space/problem/problem.c \
   src/space/problem/problem.h \
   src/space/problem/singularity.c \
@@ -22,5 +26,4 @@ libcore_la_SOURCES += \
   src/space/space.h \
   src/space/topology.c \
   src/space/topology.h \
-  src/space/transfer.c \
   src/space/values.c

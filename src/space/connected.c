@@ -1,5 +1,5 @@
-/* Each rank joins its own cells. Then the largest number spreads through each body, a rank a round.
- */
+/* Finds the connected components of a mesh: union-find on each rank, and then label propagation
+ * between ranks until the largest label covers each component. */
 #include "src/space/connected.h"
 
 #include "src/base/memory.h"
@@ -16,7 +16,7 @@ static int32_t first_cell(const ss_topology *topology, int32_t entity) {
   return place.cell + (place.list ? (int32_t)topology->mesh->cells[0].count : 0);
 }
 
-/* Leaves each cell's body on this rank in `parent`, and returns their count. */
+/* Leaves each cell's component on this rank in `parent`, and returns their count. */
 static int32_t join_own(const ss_topology *topology, int32_t shared_dimension, int32_t *parent) {
   int32_t cells = 0, count = 0;
   for (int32_t list = 0; list < topology->mesh->lists; list++) {

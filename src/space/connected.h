@@ -1,4 +1,4 @@
-/* The connected parts of a mesh, numbered alike on all ranks. */
+/* The connected components of a mesh, labelled alike on all ranks. */
 #ifndef SS_SPACE_CONNECTED_H
 #define SS_SPACE_CONNECTED_H
 
@@ -6,7 +6,7 @@
 
 typedef struct ss_connected_components {
   int32_t count;                  /* the numbers are below it, and may have gaps */
-  int32_t *cells[SS_MOST_SHAPES]; /* each cell's body; all are in the allocation of the first */
+  int32_t *cells[SS_MOST_SHAPES]; /* each cell's label; all are in the allocation of the first */
 } ss_connected_components;
 
 /* Cells are connected through the entities of dimension `shared_dimension`. Collective. The caller

@@ -1,5 +1,6 @@
-/* Norms and errors, by a rule of one point more than the operators'. The cells' shares are added in
- * order, so the result does not depend on the cores. */
+/* The L2 norm and the H1 seminorm of a function or of its error, by Gauss quadrature with one
+ * point more than the operators'. The cells' contributions are added in order, so the result
+ * does not depend on the cores. */
 #include "src/base/memory.h"
 #include "src/operator/term/host.h"
 #include "src/space/samples.h"

@@ -1,110 +1,69 @@
-/* An entity that several ranks have belongs to the lowest of them. They learn of each other at a
- * rank that the entity's lowest vertices choose. */
+/* Assigns each mesh entity to the lowest rank that has it, and gives the ghosts their global
+ * numbers. The ranks that share an entity meet in a rendezvous, at a rank chosen by a hash of
+ * its vertices. */
 #include "src/base/memory.h"
+#include "src/mesh/keys.h"
+#include "src/mesh/rendezvous.h"
 #include "src/space/topology.h"
 
 #include <string.h>
 
-/* An answer has the least value that any rank gave for the same vertices. */
-typedef struct {
-  int64_t vertices[3], value;
-} entity_record;
+/* A record is an entity's three lowest vertices, which identify it, and a value. */
+enum { VALUE = 3 };
 
 typedef struct {
   int64_t count;
   int32_t *entities;
-  entity_record *records;
+  int64_t (*records)[SS_RECORD_WORDS];
 } requests;
 
-static uint64_t hash_of(const entity_record *item) {
-  uint64_t hash = 0;
-  for (int32_t k = 0; k < 3; k++) {
-    hash = (hash + (uint64_t)item->vertices[k]) * 0x9e3779b97f4a7c15U;
-    hash ^= hash >> 29;
-  }
-  return hash;
+static int32_t rendezvous_rank(const void *ranks, const int64_t *record) {
+  return (int32_t)((ss_key_hash(record, VALUE) >> 32) % (uint64_t) * (const int32_t *)ranks);
 }
 
-static int32_t rendezvous_rank(const starsolve_context *context, const entity_record *item) {
-  return (int32_t)((hash_of(item) >> 32) % (uint64_t)context->ranks);
+/* Replies with the least value of the records of the same entity, or with -1 if there is just one.
+ */
+static starsolve_status find_minima(void *argument, const int64_t *records, int64_t count,
+                                    int64_t *replies) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_keys entities = {.width = VALUE};
+  struct {
+    int64_t least, count;
+  } *found = NULL;
+  (void)argument;
+  SS_TRY(SS_NEW_ZEROED(found, count));
+  for (int64_t k = 0; k < count; k++, records += SS_RECORD_WORDS) {
+    int32_t entity = 0;
+    SS_TRY(ss_keys_add(&entities, records, &entity));
+    if (found[entity].count++ == 0 || records[VALUE] < found[entity].least)
+      found[entity].least = records[VALUE];
+    replies[k] = entity;
+  }
+  for (int64_t k = 0; k < count; k++)
+    replies[k] = found[replies[k]].count > 1 ? found[replies[k]].least : -1;
+done:
+  ss_keys_free(&entities);
+  ss_free(found);
+  return status;
 }
 
-/* Sets each answer to that least value, or to -1 if no other note has the vertices. */
-static starsolve_status find_minima(entity_record *records, int64_t count, int64_t **minima) {
-  const int64_t size = 2 * count + 1;
-  int64_t *table = NULL; /* 0, or one more than the first note; negated once there is a second */
-  SS_CHECK(SS_NEW(*minima, count));
-  SS_CHECK(SS_NEW_ZEROED(table, size));
-  for (int64_t k = 0; k < count; k++) {
-    int64_t at = (int64_t)(hash_of(&records[k]) % (uint64_t)size);
-    for (; table[at]; at = (at + 1) % size) {
-      const int64_t found = SS_MAX(table[at], -table[at]);
-      entity_record *first = &records[found - 1];
-      if (memcmp(first->vertices, records[k].vertices, sizeof first->vertices) == 0) {
-        first->value = SS_MIN(first->value, records[k].value);
-        table[at] = -found;
-        break;
-      }
-    }
-    if (!table[at])
-      table[at] = k + 1;
-    (*minima)[k] = at;
-  }
-  for (int64_t k = 0; k < count; k++) {
-    const int64_t found = table[(*minima)[k]];
-    (*minima)[k] = found > 0 ? -1 : records[-found - 1].value;
-  }
-  ss_free(table);
-  return STARSOLVE_SUCCESS;
-}
-
-/* `places` says where each note went. */
-static starsolve_status sort_by_rank(const starsolve_context *context, const requests *request,
-                                     ss_by_rank *sorted_records, int64_t **places) {
-  entity_record *sorted = NULL;
-  SS_CHECK(SS_NEW(*places, request->count));
-  SS_CHECK(SS_NEW_ZEROED(sorted_records->start, context->ranks + 2));
-  SS_CHECK(SS_NEW(sorted, request->count));
-  sorted_records->items = sorted;
-  for (int64_t k = 0; k < request->count; k++)
-    sorted_records->start[rendezvous_rank(context, &request->records[k]) + 2]++;
-  for (int32_t rank = 0; rank < context->ranks; rank++)
-    sorted_records->start[rank + 2] += sorted_records->start[rank + 1];
-  for (int64_t k = 0; k < request->count; k++) {
-    (*places)[k] = sorted_records->start[rendezvous_rank(context, &request->records[k]) + 1]++;
-    sorted[(*places)[k]] = request->records[k];
-  }
-  return STARSOLVE_SUCCESS;
-}
-
-/* Replaces each note's value by its answer. Collective. */
+/* Replaces each record's value by that reply. Collective. */
 static starsolve_status rendezvous(const starsolve_context *context, starsolve_status status,
                                    const requests *request) {
-  ss_by_rank sent = {0}, received = {0}, replies = {0};
-  int64_t *places = NULL, *minima = NULL;
-  SS_TRY(ss_ranks_agree(context, status ? status : sort_by_rank(context, request, &sent, &places)));
-  SS_TRY(ss_ranks_all_to_all(context, status, sizeof(entity_record), sent, &received));
-  status = find_minima(received.items, received.start[context->ranks], &minima);
-  SS_TRY(ss_ranks_all_to_all(context, status, sizeof *minima, (ss_by_rank){minima, received.start},
-                             &replies));
-  for (int64_t k = 0; k < request->count; k++)
-    request->records[k].value = ((const int64_t *)replies.items)[places[k]];
-done:
-  ss_by_rank_free(&sent);
-  ss_by_rank_free(&received);
-  ss_by_rank_free(&replies);
-  ss_free(places);
-  ss_free(minima);
-  return status;
+  int32_t ranks = context->ranks;
+  int64_t *words = (int64_t *)request->records;
+  return ss_rendezvous_run(context, status, (ss_rendezvous){rendezvous_rank, find_minima, &ranks},
+                           words, request->count, words ? words + VALUE : NULL, SS_RECORD_WORDS);
 }
 
 /* Whether other ranks may have it: any vertex may, or else one whose vertices are all `shared`. */
 static bool describe(const ss_topology *topology, int32_t entity, const bool *shared,
-                     entity_record *item) {
+                     int64_t *record) {
   const ss_slot_position place = ss_topology_place(topology, topology->first[entity]);
   const ss_cells *cells = &topology->mesh->cells[place.list];
   const uint8_t part = topology->slots[place.list].parts[place.slot];
-  *item = (entity_record){{INT64_MAX, INT64_MAX, INT64_MAX}, topology->mesh->context->rank};
+  record[0] = record[1] = record[2] = INT64_MAX;
+  record[VALUE] = topology->mesh->context->rank;
   if (part == ss_shape_whole(cells->shape) || (!shared && place.slot >= cells->corners))
     return false;
   for (int32_t corner = 0; corner < cells->corners; corner++) {
@@ -114,8 +73,8 @@ static bool describe(const ss_topology *topology, int32_t entity, const bool *sh
     if (shared && !shared[ss_topology_cell(topology, place.list, place.cell)[corner]])
       return false;
     for (int32_t k = 0; k < 3; k++) {
-      const int64_t larger = SS_MAX(item->vertices[k], vertex);
-      item->vertices[k] = SS_MIN(item->vertices[k], vertex);
+      const int64_t larger = SS_MAX(record[k], vertex);
+      record[k] = SS_MIN(record[k], vertex);
       vertex = larger;
     }
   }
@@ -125,31 +84,31 @@ static bool describe(const ss_topology *topology, int32_t entity, const bool *sh
 static starsolve_status collect(const ss_topology *topology, const bool *shared,
                                 requests *request) {
   int64_t capacities[2] = {0, 0};
-  entity_record item;
+  int64_t record[SS_RECORD_WORDS];
   ss_free(request->entities);
   ss_free(request->records);
   *request = (requests){0};
   for (int32_t entity = 0; entity < topology->count; entity++)
-    if (describe(topology, entity, shared, &item)) {
+    if (describe(topology, entity, shared, record)) {
       SS_CHECK(SS_GROW(request->entities, capacities[0], request->count + 1));
       SS_CHECK(SS_GROW(request->records, capacities[1], request->count + 1));
       request->entities[request->count] = entity;
-      request->records[request->count++] = item;
+      memcpy(request->records[request->count++], record, sizeof record);
     }
   return STARSOLVE_SUCCESS;
 }
 
-/* Moves the ghosts to the end. `numbers` is -1 for them, and the notes have their global ones. */
+/* Moves the ghosts to the end. `numbers` is -1 for them, and the records have their global ones. */
 static starsolve_status renumber(ss_topology *topology, const requests *request, int32_t *numbers) {
   int32_t *first = NULL;
   for (int64_t k = 0; k < request->count; k++)
     if (numbers[request->entities[k]] < 0)
-      SS_CHECK(ss_row_set_add(&topology->ghosts.list, request->records[k].value));
+      SS_CHECK(ss_row_set_add(&topology->ghosts.list, request->records[k][VALUE]));
   ss_row_set_sort(&topology->ghosts.list);
   for (int64_t k = 0; k < request->count; k++)
     if (numbers[request->entities[k]] < 0)
       numbers[request->entities[k]] =
-          (int32_t)ss_ghosts_local(&topology->ghosts, request->records[k].value);
+          (int32_t)ss_ghosts_local(&topology->ghosts, request->records[k][VALUE]);
   SS_CHECK(SS_NEW(first, topology->count));
   for (int32_t entity = 0; entity < topology->count; entity++)
     first[numbers[entity]] = topology->first[entity];
@@ -168,13 +127,14 @@ static starsolve_status find_owners(ss_topology *topology) {
   starsolve_status status = SS_NEW_ZEROED(shared, topology->count);
   if (!status)
     status = SS_NEW_ZEROED(numbers, topology->count);
-  SS_TRY(rendezvous(context, status ? status : collect(topology, NULL, &request), &request));
+  SS_TRY(ss_ranks_agree(context, status ? status : collect(topology, NULL, &request)));
+  SS_TRY(rendezvous(context, status, &request));
   for (int64_t k = 0; k < request.count; k++)
-    shared[request.entities[k]] = request.records[k].value >= 0;
+    shared[request.entities[k]] = request.records[k][VALUE] >= 0;
 
   SS_TRY(rendezvous(context, collect(topology, shared, &request), &request));
   for (int64_t k = 0; k < request.count; k++)
-    if (request.records[k].value >= 0 && request.records[k].value != context->rank)
+    if (request.records[k][VALUE] >= 0 && request.records[k][VALUE] != context->rank)
       numbers[request.entities[k]] = -1;
   for (int32_t entity = 0; entity < topology->count; entity++)
     numbers[entity] = numbers[entity] < 0 ? -1 : own++;
@@ -182,7 +142,7 @@ static starsolve_status find_owners(ss_topology *topology) {
 
   for (int64_t k = 0; k < request.count; k++) {
     const int32_t number = numbers[request.entities[k]];
-    request.records[k].value = number < 0 ? INT64_MAX : topology->ghosts.layout.first + number;
+    request.records[k][VALUE] = number < 0 ? INT64_MAX : topology->ghosts.layout.first + number;
   }
   SS_TRY(rendezvous(context, status, &request));
   status = ss_ranks_agree(context, renumber(topology, &request, numbers));

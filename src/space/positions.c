@@ -1,4 +1,4 @@
-/* Where the nodes are. Each is placed by the first cell that has it. */
+/* Computes the coordinates of the nodes, each from the first cell that has it. */
 #include "src/base/memory.h"
 #include "src/operator/term/host.h"
 #include "src/space/nodes.h"

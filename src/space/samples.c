@@ -1,3 +1,5 @@
+/* Evaluates the geometry and a function of the space at a cell's quadrature points, and
+ * integrates against the basis. */
 #include "src/space/samples.h"
 
 #include "codelets/operator/tables.h"
@@ -84,16 +86,57 @@ void ss_samples_evaluate(ss_samples *samples, const double *u, const int32_t *no
   }
 }
 
-void ss_samples_integrate(ss_samples *samples, uint32_t which, double *nodal) {
+/* The derivatives follow the values in memory. */
+void ss_samples_integrate(ss_samples *samples, uint32_t wanted, double *nodal) {
   const ss_tables *tables = ss_basis_host_tables(samples->sampler->functions);
-  const bool of_values = which == SS_SAMPLE_VALUES;
+  const int32_t components = samples->sampler->components;
   const ss_kernel_operand operand = {.basis = tables,
                                      .nodes = tables->nodes,
-                                     .components = samples->sampler->components,
-                                     .value_at = of_values ? 0 : -1,
-                                     .derivative_at = of_values ? -1 : 0};
-  ss_operand_integrate(&operand, tables->points, of_values ? samples->values : samples->derivatives,
-                       nodal, samples->scratch);
+                                     .components = components,
+                                     .value_at = wanted & SS_SAMPLE_VALUES ? 0 : -1,
+                                     .derivative_at =
+                                         wanted & SS_SAMPLE_DERIVATIVES ? components : -1};
+  ss_operand_integrate(&operand, tables->points, samples->values, nodal, samples->scratch);
+}
+
+/* The function is symmetric, so its outputs are the same evaluations of u as its inputs. */
+void ss_samples_apply(ss_samples *samples, const ss_builtin *builtin, const double *factors,
+                      const double *u, const int32_t *nodes, double *nodal) {
+  const starsolve_evaluation *inputs = builtin->arguments[SS_IN],
+                             *outputs = builtin->arguments[SS_OUT];
+  const int32_t d = samples->sampler->axes, components = samples->sampler->components;
+  const int64_t points = samples->points;
+  /* At one point: the values and then the derivatives, as in `samples`. */
+  double given[4 * SS_MOST_COMPONENTS] = {0}, made[4 * SS_MOST_COMPONENTS] = {0},
+                   geometric[SS_MOST_ARGUMENTS][9], jacobian[9];
+  const double *in[SS_MOST_ARGUMENTS];
+  double *out[SS_MOST_ARGUMENTS];
+  uint32_t wanted = 0;
+  for (int32_t i = 0; inputs[i]; i++)
+    in[i] = !ss_is_of_field(inputs[i])     ? geometric[i]
+            : inputs[i] == STARSOLVE_VALUE ? given
+                                           : given + components;
+  for (int32_t o = 0; outputs[o]; o++) {
+    out[o] = outputs[o] == STARSOLVE_VALUE ? made : made + components;
+    wanted |= outputs[o] == STARSOLVE_VALUE ? SS_SAMPLE_VALUES : SS_SAMPLE_DERIVATIVES;
+  }
+  const int32_t first = wanted & SS_SAMPLE_VALUES ? 0 : components;
+  const int32_t end = wanted & SS_SAMPLE_DERIVATIVES ? components * (1 + d) : components;
+  ss_samples_evaluate(samples, u, nodes, wanted);
+  for (int64_t q = 0; q < points; q++) {
+    for (int32_t k = 0; k < d * d; k++)
+      jacobian[k] = samples->jacobian[k * points + q];
+    for (int32_t i = 0; inputs[i]; i++)
+      if (!ss_is_of_field(inputs[i]))
+        ss_geometric_factor(inputs[i], d, d, jacobian, samples->sampler->geometry->weights[q],
+                            geometric[i]);
+    for (int32_t k = first; k < end; k++)
+      given[k] = samples->values[k * points + q];
+    builtin->function(d, components, 0, factors, in, out);
+    for (int32_t k = first; k < end; k++)
+      samples->values[k * points + q] = made[k];
+  }
+  ss_samples_integrate(samples, wanted, nodal);
 }
 
 void ss_samples_position(const ss_samples *samples, int32_t point, double x[3]) {

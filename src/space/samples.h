@@ -4,6 +4,7 @@
 
 #include "src/mesh/mesh.h"
 #include "src/operator/element/basis.h"
+#include "src/operator/element/function.h"
 
 #include <starsolve/space.h>
 
@@ -46,8 +47,13 @@ void ss_samples_locate(ss_samples *samples, const ss_cells *cells, int32_t cell,
 void ss_samples_evaluate(ss_samples *samples, const double *u, const int32_t *nodes,
                          uint32_t wanted);
 
-/* The transpose for one of the two: sets nodal[component][node]. */
-void ss_samples_integrate(ss_samples *samples, uint32_t which, double *nodal);
+/* The transpose: sets nodal[component][node] from `values`, `derivatives` or both. */
+void ss_samples_integrate(ss_samples *samples, uint32_t wanted, double *nodal);
+
+/* Sets nodal[component][node] to the product of u with the element matrix of a built-in function,
+ * on a cell whose `jacobian` is set. */
+void ss_samples_apply(ss_samples *samples, const ss_builtin *builtin, const double *factors,
+                      const double *u, const int32_t *nodes, double *nodal);
 
 void ss_samples_position(const ss_samples *samples, int32_t point, double x[3]);
 

@@ -1,4 +1,5 @@
-/* Making spaces, and their fields for operators. */
+/* Creates continuous Lagrange spaces, and gives their restrictions, bases and geometry as fields
+ * for operators. */
 #include "src/space/space.h"
 
 #include "src/base/memory.h"
@@ -8,14 +9,12 @@
 #include <inttypes.h>
 #include <starsolve/vector.h>
 
-enum { MOST_SIMPLEX_DEGREE = 4 };
-
 static starsolve_status check_sizes(const starsolve_mesh *mesh, int64_t degree,
                                     int64_t components) {
   bool has_simplices = false;
   for (int32_t list = 0; list < mesh->lists; list++)
     has_simplices |= ss_shape_is_simplex(mesh->cells[list].shape);
-  const int32_t most = has_simplices ? MOST_SIMPLEX_DEGREE : SS_MOST_DEGREE;
+  const int32_t most = has_simplices ? SS_MOST_SIMPLEX_DEGREE : SS_MOST_DEGREE;
   if (degree < 1 || degree > most)
     return SS_ERROR(degree < 1 ? STARSOLVE_ERROR_ARGUMENT : STARSOLVE_ERROR_UNSUPPORTED,
                     "the degree is from 1 to %d%s, not %" PRId64, most,

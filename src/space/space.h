@@ -6,8 +6,6 @@
 
 #include <starsolve/space.h>
 
-enum { SS_MOST_DEGREE = 15 };
-
 struct starsolve_space {
   atomic_int references;
   starsolve_context *context;

@@ -3,6 +3,7 @@
 #include "src/space/topology.h"
 
 #include "src/base/memory.h"
+#include "src/mesh/keys.h"
 #include "src/operator/term/host.h"
 
 #include <inttypes.h>
@@ -36,38 +37,36 @@ static starsolve_status list_slots(ss_topology *topology, uint32_t dimensions) {
 
 /* Until they are numbered, `entities` holds the first use of each. */
 
-static int64_t vertex_at(const ss_topology *topology, int32_t use) {
-  const ss_slot_position place = ss_topology_place(topology, use);
-  const ss_cells *cells = &topology->mesh->cells[place.list];
-  return cells->vertices[(int64_t)place.cell * cells->corners + place.slot];
-}
-
-/* The table is indexed by the vertex itself if that is no larger than a hash table. */
+/* Vertices are looked up by their global numbers if those are dense enough, and otherwise hashed.
+ */
 static starsolve_status match_vertices(ss_topology *topology) {
   const starsolve_mesh *mesh = topology->mesh;
-  int64_t size = 1;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  int64_t corners = 0;
   for (int32_t list = 0; list < mesh->lists; list++)
-    size += 2 * mesh->cells[list].count * mesh->cells[list].corners;
-  const bool is_direct = mesh->vertex_bound <= size;
-  int32_t *table = NULL; /* 0, or one more than a use */
-  SS_CHECK(SS_NEW_ZEROED(table, is_direct ? mesh->vertex_bound : size));
+    corners += mesh->cells[list].count * mesh->cells[list].corners;
+  const bool is_dense = mesh->vertex_bound <= SS_MIN(2 * corners, INT32_MAX);
+  ss_keys vertices = {.width = 1};
+  int32_t *first_use = NULL; /* plus 1 */
+  SS_TRY(SS_NEW_ZEROED(first_use, is_dense ? mesh->vertex_bound : corners));
   for (int32_t list = 0; list < mesh->lists; list++) {
     const ss_cells *cells = &mesh->cells[list];
     const int64_t *vertex = cells->vertices;
     for (int32_t cell = 0; cell < cells->count; cell++)
       for (int32_t corner = 0; corner < cells->corners; corner++, vertex++) {
         const int32_t use = ss_topology_use(topology, list, cell) + corner;
-        int64_t at =
-            is_direct ? *vertex : (int64_t)((uint64_t)*vertex * 0x9e3779b97f4a7c15U >> 16) % size;
-        while (!is_direct && table[at] && vertex_at(topology, table[at] - 1) != *vertex)
-          at = (at + 1) % size;
-        if (!table[at])
-          table[at] = use + 1;
-        topology->entities[use] = table[at] - 1;
+        int32_t number = (int32_t)*vertex;
+        if (!is_dense)
+          SS_TRY(ss_keys_add(&vertices, vertex, &number));
+        if (!first_use[number])
+          first_use[number] = use + 1;
+        topology->entities[use] = first_use[number] - 1;
       }
   }
-  ss_free(table);
-  return STARSOLVE_SUCCESS;
+done:
+  ss_keys_free(&vertices);
+  ss_free(first_use);
+  return status;
 }
 
 /* An edge or a face at a vertex: its next two vertices, and its first use. */

@@ -1,5 +1,6 @@
 /* A mesh's *entities*: its vertices, edges, faces and cells, each with one owner. A rank numbers
- * those of its cells: first its own, in the order in which the cells meet them, then the ghosts. */
+ * those of its cells: first its own, in order of first appearance, then the ghosts. A *slot* is an
+ * entity's local number in a cell, and a *use* is one slot of one cell. */
 #ifndef SS_SPACE_TOPOLOGY_H
 #define SS_SPACE_TOPOLOGY_H
 

@@ -1,3 +1,6 @@
+EMBEDDED += \
+  src/task/cuda/scratch.h
+
 libcore_la_SOURCES += \
   src/task/codelet.h \
   src/task/context.c \

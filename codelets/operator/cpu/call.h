@@ -1,9 +1,7 @@
-/* The arguments of a generated CPU kernel. The library and the kernel are both compiled with this.
- */
+/* The arguments of a generated CPU kernel. The library and the kernel are both compiled with
+ * this, after operand_data.h. */
 #ifndef SS_CODELETS_OPERATOR_CPU_CALL_H
 #define SS_CODELETS_OPERATOR_CPU_CALL_H
-
-#include <stdint.h>
 
 enum { SS_CPU_OPERANDS = 34 };
 
@@ -18,17 +16,11 @@ typedef enum {
 } ss_cpu_method;
 
 typedef struct {
-  void *values;
-  const uint32_t *indices;
-  int64_t cell_stride, node_stride, component_stride;
-  const void *value_table, *derivative_table; /* for SS_DENSE */
-} ss_cpu_data;
-
-typedef struct {
   int32_t first, last, prefetch_end;
   const void *parameters;
   const int32_t *cells;
-  ss_cpu_data data[SS_CPU_OPERANDS]; /* the inputs, and then the outputs */
+  ss_operand_data data[SS_CPU_OPERANDS]; /* the inputs, and then the outputs */
+  void *const (*tables)[2];              /* for SS_DENSE: each operand's values and derivatives */
 } ss_cpu_call;
 
 #endif

@@ -1,5 +1,6 @@
-/* The fused kernel. SS_INPUTS(step, ...) calls step(field, ...) for each input, and SS_OUTPUTS for
- * each output. */
+/* The fused kernel: a loop over batches of cells, vectorized across the cells of a batch
+ * (Kronbichler and Kormann). SS_INPUTS(step, ...) calls step(field, ...) for each input, and
+ * SS_OUTPUTS for each output. */
 
 /* For SS_SEPARATE. An array's index is a constant, so that the axis is one too. */
 SS_INLINE void ss_move_separately(const ss_field *field, ss_cell_batch *batch,

@@ -1,4 +1,4 @@
-/* Bases given by full tables. */
+/* Applies a basis that is given by full tables, as a matrix product with a cell in each lane. */
 
 enum { SS_BLOCK = 8 }; /* sums in flight: enough to hide the latency of a multiply-add */
 
@@ -35,24 +35,24 @@ SS_INLINE void ss_multiply(const starsolve_real *table, int32_t rows, int32_t ro
 
 SS_INLINE void ss_read_dense(const ss_field *field, ss_cell_batch *batch,
                              const ss_nodal_values *nodes, ss_vector *arrays) {
-  const ss_cpu_data *data = &batch->call->data[field->number];
+  void *const *tables = batch->call->tables[field->number];
   ss_gather(field, nodes, 0, field->nodes, batch->scratch);
   if (field->value_at >= 0)
-    ss_multiply(data->value_table, field->value_size * SS_POINTS, field->nodes, field->nodes, 1,
+    ss_multiply(tables[0], field->value_size * SS_POINTS, field->nodes, field->nodes, 1,
                 batch->scratch, arrays + field->values, 0);
   if (field->derivative_at >= 0)
-    ss_multiply(data->derivative_table, field->derivative_size * SS_POINTS, field->nodes,
-                field->nodes, 1, batch->scratch, arrays + field->derivatives[0], 0);
+    ss_multiply(tables[1], field->derivative_size * SS_POINTS, field->nodes, field->nodes, 1,
+                batch->scratch, arrays + field->derivatives[0], 0);
 }
 
 SS_INLINE void ss_write_dense(const ss_field *field, ss_cell_batch *batch,
                               const ss_nodal_values *nodes, const ss_vector *arrays) {
-  const ss_cpu_data *data = &batch->call->data[field->number];
+  void *const *tables = batch->call->tables[field->number];
   if (field->value_at >= 0)
-    ss_multiply(data->value_table, field->nodes, 1, field->value_size * SS_POINTS, field->nodes,
+    ss_multiply(tables[0], field->nodes, 1, field->value_size * SS_POINTS, field->nodes,
                 arrays + field->values, batch->scratch, 0);
   if (field->derivative_at >= 0)
-    ss_multiply(data->derivative_table, field->nodes, 1, field->derivative_size * SS_POINTS,
-                field->nodes, arrays + field->derivatives[0], batch->scratch, field->value_at >= 0);
+    ss_multiply(tables[1], field->nodes, 1, field->derivative_size * SS_POINTS, field->nodes,
+                arrays + field->derivatives[0], batch->scratch, field->value_at >= 0);
   ss_scatter(field, nodes, 0, field->nodes, batch->scratch);
 }

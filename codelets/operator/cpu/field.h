@@ -24,7 +24,7 @@ typedef struct {
    * derivative of pitch 0 is held for one layer at a time. */
   int32_t values, derivatives[3], pitches[3], step;
   int32_t spare_indices; /* of an output, in the scratch */
-  int32_t corners;       /* in the group's array, for SS_TRILINEAR */
+  int32_t corners;       /* in the batch's array, for SS_TRILINEAR */
   /* Of one direction: at [point * nodes_1d + node], and at [to * SS_LINE + from]. */
   const double *interpolation, *differentiation, *collocated;
   const starsolve_real *positions;
@@ -36,7 +36,7 @@ typedef struct {
 /* The cells in hand. */
 typedef struct {
   const ss_cpu_call *call;
-  int64_t number, next; /* the last group is its own next */
+  int64_t number, next; /* the last batch is its own next */
   int32_t count;        /* of the lanes that hold a cell of the run */
   const starsolve_real *parameters;
   ss_vector *scratch, *corners;
@@ -44,7 +44,7 @@ typedef struct {
 } ss_cell_batch;
 
 /* Point data is read in bursts, between which the memory would idle. So each line of a contraction
- * asks for a little of the next group's. */
+ * asks for a little of the next batch's. */
 SS_INLINE void ss_prefetch(ss_cell_batch *batch) {
   SS_UNROLL
   for (int32_t at = 0; at < SS_STREAM_STEP; at += 64)

@@ -1,7 +1,8 @@
-/* Between an operand's values and vectors of cells.
+/* The element restriction and its transpose: gathers an operand's values into vectors with a
+ * cell in each lane, and scatters them back with addition.
  *
- * Lanes move one by one, which needs no particular instructions, and is right when two cells of a
- * group share a node. */
+ * Lanes move one by one, which needs no particular instructions, and is right when two cells of
+ * a batch share a node. */
 
 /* One component of one operand, for the cells in hand. */
 typedef struct {
@@ -20,7 +21,7 @@ SS_INLINE const ss_indices *ss_batch_indices(const ss_field *field, const ss_cel
          batch->number * ss_index_count(field);
 }
 
-SS_INLINE void ss_prefetch_values(const ss_field *field, const ss_cpu_data *data,
+SS_INLINE void ss_prefetch_values(const ss_field *field, const ss_operand_data *data,
                                   const uint32_t *index) {
   const int32_t arrays = field->planar ? field->components : 1;
   SS_KEEP_LOOP
@@ -32,20 +33,20 @@ SS_INLINE void ss_prefetch_values(const ss_field *field, const ss_cpu_data *data
   }
 }
 
-/* Asks for a share of the values that the next group will touch, once for each line of points.
+/* Asks for a share of the values that the next batch will touch, once for each line of points.
  * Processors do not foresee them, and would wait for one after another. Nodes along a line mostly
  * lie together, so a few of each line are enough, counting from its end. */
 SS_INLINE void ss_prefetch_nodes(const ss_field *field, const ss_cell_batch *batch, int32_t line) {
   if (field->samples == 0)
     return;
-  const ss_cpu_data *data = batch->call->data;
+  const ss_operand_data *data = batch->call->data;
   const int32_t count = ss_index_count(field), lines = SS_LAYERS * SS_LINES;
   const int32_t length = field->nodes_1d > 0 ? field->nodes_1d : 1, runs = count / length;
-  const int32_t share = (runs + lines - 1) / lines;
-  const int32_t end = (line + 1) * share < runs ? (line + 1) * share : runs;
+  const int32_t per_line = (runs + lines - 1) / lines;
+  const int32_t end = (line + 1) * per_line < runs ? (line + 1) * per_line : runs;
   const ss_indices *next = (const ss_indices *)data[field->number].indices + batch->next * count;
   SS_KEEP_LOOP
-  for (int32_t run = line * share; run < end; run++) {
+  for (int32_t run = line * per_line; run < end; run++) {
     SS_UNROLL
     for (int32_t at = 0; at < length * (int32_t)sizeof(ss_indices); at += 64)
       __builtin_prefetch((const char *)&next[count + run * length] + at, 0, 2);
@@ -60,7 +61,7 @@ SS_INLINE void ss_prefetch_nodes(const ss_field *field, const ss_cell_batch *bat
   }
 }
 
-/* A group that is not full writes through a copy of its indices, which skips the idle lanes. */
+/* A batch that is not full writes through a copy of its indices, which skips the idle lanes. */
 SS_INLINE void ss_mask_idle_lanes(const ss_field *field, ss_cell_batch *batch) {
   if (!field->indexed)
     return;
@@ -75,7 +76,7 @@ SS_INLINE void ss_mask_idle_lanes(const ss_field *field, ss_cell_batch *batch) {
 
 SS_INLINE ss_nodal_values ss_nodal_values_of(const ss_field *field, const ss_cell_batch *batch,
                                              int32_t component) {
-  const ss_cpu_data *data = &batch->call->data[field->number];
+  const ss_operand_data *data = &batch->call->data[field->number];
   ss_nodal_values nodes = {
       .values = data->values, .node_stride = data->node_stride, .count = batch->count};
   if (field->indexed) {

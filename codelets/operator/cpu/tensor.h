@@ -1,5 +1,6 @@
-/* Tensor bases, one direction at a time. A line stays in registers from its loads to its stores, so
- * a contraction may overwrite its input. */
+/* Sum factorization: a tensor basis is applied one direction at a time, each by the even-odd
+ * decomposition (Solomonoff). A line stays in registers from its loads to its stores, so a
+ * contraction may overwrite its input. */
 
 /* A table of `rows` by `columns`, or the transpose of one. Reversing both its rows and its columns
  * multiplies it by `parity`. */

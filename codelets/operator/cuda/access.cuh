@@ -85,7 +85,7 @@ struct Access {
   }
 
   SS_INLINE Real *address(const Arguments &on, uint32_t place, int32_t component, int64_t node) {
-    const ss_cuda_data &data = on.operands[F::slot];
+    const ss_operand_data &data = on.operands[F::slot];
     Real *const values = static_cast<Real *>(data.values);
     if constexpr (F::access == packed)
       return values + grouped(place, F::components, component * F::nodes + node);
@@ -129,7 +129,7 @@ struct Access {
     const int32_t sets = F::access == packed ? F::components : index_sets;
     const int64_t begin = grouped(batch.first, sets, 0);
     const int64_t end = grouped(batch.number(cells - 1), sets, sets * F::nodes - 1) + 1;
-    const ss_cuda_data &data = on.operands[F::slot];
+    const ss_operand_data &data = on.operands[F::slot];
     const Real *const values = static_cast<const Real *>(data.values);
     if constexpr (F::access == packed)
       prefetch_bytes(values + begin, values + end);

@@ -2,12 +2,6 @@
 #ifndef SS_CODELETS_OPERATOR_CUDA_ARGUMENTS_H
 #define SS_CODELETS_OPERATOR_CUDA_ARGUMENTS_H
 
-typedef struct ss_cuda_data {
-  void *values;
-  const uint32_t *indices;
-  int64_t cell_stride, node_stride, component_stride;
-} ss_cuda_data;
-
 enum { SS_CUDA_STREAMS = 16, SS_CUDA_MOST_CLEARING = 32, SS_CUDA_COUNTERS = 4 };
 
 /* See clearing.cuh. Without `blocks` the kernel clears nothing. */
@@ -19,14 +13,14 @@ typedef struct ss_cuda_clearing {
 /* As in ss_run. A kernel declares no more operands than it has: its inputs, then its outputs. */
 typedef struct ss_cuda_arguments {
   uint32_t first, last, adds;
-  uint32_t stream;  /* of this GPU's, if the kernel clears or draws */
-  uint32_t dynamic; /* batches are drawn as blocks become free, and not dealt out */
+  uint32_t stream;  /* of this GPU's, if the kernel clears or is dynamic */
+  uint32_t dynamic; /* blocks claim batches as they become free, and not cyclically */
   const void *parameters;
   const int32_t *cells;
   double *dot; /* an ss_number */
   struct ss_device_scratch *scratch;
   ss_cuda_clearing clearing;
-  ss_cuda_data operands[SS_CUDA_OPERANDS];
+  ss_operand_data operands[SS_CUDA_OPERANDS];
 } ss_cuda_arguments;
 
 #endif

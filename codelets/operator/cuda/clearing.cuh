@@ -2,9 +2,9 @@
 // zeros then live in the L2 cache alone, and a row costs the memory one write, where a separate
 // pass makes it two writes and a read.
 //
-// The first thread blocks take turns at tiles of rows, and have no cells. The others wait for them,
-// which is safe because the launch is cooperative: all its blocks run at once. The other way round
-// there is only a hint, with a limit on the wait. The signals count rows from the launch's
+// The first thread blocks clear chunks of rows cyclically, and have no cells. The others wait for
+// them, which is safe because the launch is cooperative: all its blocks run at once. The other way
+// round there is only a hint, with a limit on the wait. The signals count rows from the launch's
 // `origin`, which exceeds all that earlier launches have left there.
 #pragma once
 

@@ -1,8 +1,9 @@
-// A tensor basis along one line, in registers.
+// One step of sum factorization: a tensor basis applied along one line, in registers, by the
+// even-odd decomposition (Solomonoff).
 //
-// Nodes and points are symmetric about the middle, so a basis maps even parts to even parts and odd
-// to odd, and its derivative exchanges them. With the symmetric matrix S of split(), a table M is
-// stored as the M' for which M = S M' S. Half of M' is zero, and is skipped.
+// Nodes and points are symmetric about the middle, so a basis maps even parts to even parts and
+// odd to odd, and its derivative exchanges them. With the symmetric matrix S of split(), a table
+// M is stored as the M' for which M = S M' S. Half of M' is zero, and is skipped.
 #pragma once
 
 namespace ss {

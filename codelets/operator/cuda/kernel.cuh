@@ -1,6 +1,7 @@
-// The fused kernel of codelets/operator/kernel.h. The grid fills the GPU once, and each thread
-// block walks over batches of cells. For the sum of ss_point() they are dealt out in turn, which
-// fixes its order. Otherwise blocks may draw them, which evens out their speeds.
+// The fused kernel of codelets/operator/kernel.h, with persistent thread blocks: the grid fills
+// the GPU once, and each block loops over batches of cells. If the sum of ss_point() is wanted,
+// batches are assigned cyclically, which fixes its order. Otherwise they may be assigned
+// dynamically, which balances the load.
 #pragma once
 
 #include "codelets/common/reduce.cuh"
@@ -33,8 +34,8 @@ SS_INLINE Real visit_points(const Arguments &on, Batch batch, Operands &...opera
   return batch.has(own_cell()) ? dot : 0;
 }
 
-// One counter serves 200 million draws a second, which is too few. So blocks and batches form
-// classes by their numbers. Every batch draws once, which brings its class's counter round to 0.
+// One counter serves 200 million claims a second, which is too few. So blocks and batches form
+// classes by their numbers. Every batch makes one claim, which wraps its class's counter to 0.
 SS_INLINE uint32_t claim_batch(const Arguments &on, uint32_t block) {
   const uint32_t own = block % SS_CUDA_COUNTERS, last = (on.last - on.first - 1) / cells;
   return atomicInc(signals[on.stream].claimed[own], (last - own) / SS_CUDA_COUNTERS);

@@ -1,3 +1,5 @@
+/* Launches a generated kernel on a GPU: fills in its arguments, and sizes a grid of persistent
+ * thread blocks that fills the GPU once. */
 #include "codelets/operator/cuda/launch.h"
 
 #include "src/base/memory.h"
@@ -5,15 +7,8 @@
 
 #include <stdatomic.h>
 
-#define SS_CUDA_OPERANDS (SS_MOST_INPUTS + SS_MOST_OUTPUTS)
+#define SS_CUDA_OPERANDS SS_MOST_OPERANDS
 #include "codelets/operator/cuda/arguments.h"
-
-_Static_assert(SS_SCRATCH_SUMS == 1 << 17, "prelude.cuh repeats ss_device_scratch");
-
-static ss_cuda_data data_of(const ss_operand_data *data) {
-  return (ss_cuda_data){data->values, data->indices, data->cell_stride, data->node_stride,
-                        data->component_stride};
-}
 
 /* A multiprocessor writes about 50 GB/s, so a faster kernel needs more blocks to clear for it. A
  * longer lead lets the cache evict the zeros, and a shorter one keeps the cells waiting. */
@@ -63,9 +58,9 @@ starsolve_status ss_cuda_kernel_launch(const ss_cuda_kernel *generated, const ss
                                  .dot = dot ? &dot->real : NULL,
                                  .scratch = ss_device_get_scratch(worker)};
   for (int32_t i = 0; i < generated->input_count; i++)
-    arguments.operands[i] = data_of(&run->inputs[i]);
+    arguments.operands[i] = run->inputs[i];
   for (int32_t i = 0; i < generated->output_count; i++)
-    arguments.operands[generated->input_count + i] = data_of(&run->outputs[i]);
+    arguments.operands[generated->input_count + i] = run->outputs[i];
   if (run->clears) {
     arguments.clearing = plan_clearing(&clearing_tunings[generated->workload], run->clears);
     arguments.stream = own_stream();

@@ -9,7 +9,7 @@
 typedef enum ss_cuda_workload {
   SS_CUDA_STREAMING, /* data at the points passes through the cache */
   SS_CUDA_COMPUTING,
-  SS_CUDA_LIGHT /* one number at a point, so that a batch is too short to be worth drawing */
+  SS_CUDA_LIGHT /* one number at a point, so that a batch is too short to be assigned dynamically */
 } ss_cuda_workload;
 
 struct ss_cuda_kernel {

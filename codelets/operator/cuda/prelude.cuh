@@ -25,12 +25,6 @@ typedef unsigned long uint64_t;
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 (M_SQRT2 / 2)
 
-// As in src/task/cuda/device_worker.h.
-struct ss_device_scratch {
-  uint32_t arrived;
-  double sums[1 << 17];
-};
-
 namespace ss {
 
 constexpr int32_t warp_size = 32;

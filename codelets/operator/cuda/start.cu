@@ -1,4 +1,5 @@
-// The CUDA kernel of codelets/operator/start.h.
+// Initializes an operator's output on a GPU: y = (y if it adds) + (x in the rows of the
+// identity), and the sum of x^2 over those rows. start.h has the buffers.
 #include "codelets/operator/start.h"
 
 #include "codelets/common/reduce.cuh"

@@ -1,6 +1,7 @@
-// An input with a tensor basis. Each stage gives a thread whole lines along one axis, which it
-// contracts in registers and writes back in place: first y, straight from the vector, then x, and
-// last z, which leaves the thread with its own points.
+// Evaluates an input with a tensor basis at the points, by sum factorization. Each stage gives a
+// thread whole lines along one axis, which it contracts in registers and writes back in place:
+// first y, straight from the vector, then x, and last z, which leaves the thread with its own
+// points.
 #pragma once
 
 #include "codelets/operator/cuda/tiles.cuh"

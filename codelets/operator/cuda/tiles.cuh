@@ -1,8 +1,9 @@
 // Where a tensor operand lies in shared memory, and which thread has which line of it.
 //
-// A sheet is one component of one cell, with (i, j, k) along the axes (x, y, z). A quadrilateral
-// has no y, and a line has only z. There are up to three planes of sheets: the values, and the
-// derivatives along x and along y. src/operator/cuda/banks.c mirrors this file to choose strides.
+// A tile is one component of one cell, with (i, j, k) along the axes (x, y, z). A quadrilateral
+// has no y, and a line has only z. There are up to three planes of tiles: the values, and the
+// derivatives along x and along y. src/operator/cuda/banks.c mirrors this file to choose
+// strides.
 #pragma once
 
 #include "codelets/operator/cuda/access.cuh"
@@ -72,7 +73,7 @@ SS_INLINE void store_line(Real *to, int32_t stride, const Line<N> &line) {
     to[i * stride] = line.at[i];
 }
 
-// What tensor inputs and outputs have in common. A pass takes F::together components.
+// What tensor inputs and outputs have in common. A pass takes F::pass_width components.
 template <class F>
 struct TensorOperand : Operand {
   using S = Tiles<F>;

@@ -28,7 +28,7 @@ SS_INLINE void ss_at_flux(int d, int components, starsolve_real factor,
   }
 }
 
-/* u -> v */
+/* u -> v = a u, with a factor a for each component */
 SS_INLINE void ss_at_scale(int d, int components, int factors, const starsolve_real *parameters,
                            const starsolve_real *const *in, starsolve_real *const *out) {
   (void)d;
@@ -37,14 +37,14 @@ SS_INLINE void ss_at_scale(int d, int components, int factors, const starsolve_r
     out[0][c] = ss_at_factor(c, factors, parameters, in + 1) * in[0][c];
 }
 
-/* u, measure -> v */
+/* u, measure -> v = a w det(J) u */
 SS_INLINE void ss_at_mass(int d, int components, int factors, const starsolve_real *parameters,
                           const starsolve_real *const *in, starsolve_real *const *out) {
   (void)d;
   ss_at_times(components, ss_at_factor(0, factors, parameters, in + 2) * in[1][0], in[0], out[0]);
 }
 
-/* grad u, metric -> grad v */
+/* grad u, metric -> grad v = a G grad u, with the metric G = w det(J) inverse(J' J) */
 SS_INLINE void ss_at_diffusion(int d, int components, int factors, const starsolve_real *parameters,
                                const starsolve_real *const *in, starsolve_real *const *out) {
   ss_at_flux(d, components, ss_at_factor(0, factors, parameters, in + 2), in[1], in[0], out[0]);
@@ -65,14 +65,15 @@ SS_INLINE void ss_at_curved_diffusion(int d, starsolve_real factor, const starso
   }
 }
 
-/* grad u, metric, u, measure -> grad v, v */
+/* grad u, metric, u, measure -> grad v = a G grad u, v = b w det(J) u */
 SS_INLINE void ss_at_helmholtz(int d, int components, int factors, const starsolve_real *parameters,
                                const starsolve_real *const *in, starsolve_real *const *out) {
   ss_at_flux(d, components, ss_at_factor(0, factors, parameters, in + 4), in[1], in[0], out[0]);
   ss_at_times(components, ss_at_factor(1, factors, parameters, in + 4) * in[3][0], in[2], out[1]);
 }
 
-/* grad u, measure, inverse Jacobian -> grad v */
+/* grad u, measure, inverse Jacobian -> grad v = w det(J) stress inverse(J)', where
+ * stress = lambda trace(F) I + mu (F + F') and F = (grad u) inverse(J). */
 SS_INLINE void ss_at_elasticity(int d, int components, int factors,
                                 const starsolve_real *parameters, const starsolve_real *const *in,
                                 starsolve_real *const *out) {
@@ -99,7 +100,7 @@ SS_INLINE void ss_at_elasticity(int d, int components, int factors,
   }
 }
 
-/* measure -> v */
+/* measure -> v = a w det(J), with a factor a for each component */
 SS_INLINE void ss_at_load(int d, int components, int factors, const starsolve_real *parameters,
                           const starsolve_real *const *in, starsolve_real *const *out) {
   (void)d;

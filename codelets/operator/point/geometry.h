@@ -60,6 +60,7 @@ SS_INLINE starsolve_real ss_at_frame(int d, int s, const starsolve_real *J, star
   return ss_at_adjugate(d, gram, a);
 }
 
+/* w |det(J)|, or w sqrt(det(J'J)) if J is not square. */
 SS_INLINE void ss_at_measure(int d, int s, const starsolve_real *J, starsolve_real w,
                              starsolve_real *out) {
   starsolve_real a[9];
@@ -67,6 +68,7 @@ SS_INLINE void ss_at_measure(int d, int s, const starsolve_real *J, starsolve_re
   out[0] = w * (d == s ? ss_at_abs(det) : ss_at_sqrt(det));
 }
 
+/* inverse(J), or the pseudoinverse inverse(J'J) J'. */
 SS_INLINE void ss_at_inverse(int d, int s, const starsolve_real *J, starsolve_real w,
                              starsolve_real *out) {
   starsolve_real a[9] = {0};
@@ -84,6 +86,7 @@ SS_INLINE int ss_at_upper(int d, int i, int j) {
   return i <= j ? i * d - i * (i + 1) / 2 + j : j * d - j * (j + 1) / 2 + i;
 }
 
+/* The measure times inverse(J'J), as its upper triangle. */
 SS_INLINE void ss_at_metric(int d, int s, const starsolve_real *J, starsolve_real w,
                             starsolve_real *out) {
   starsolve_real a[9] = {0};
@@ -98,6 +101,8 @@ SS_INLINE void ss_at_metric(int d, int s, const starsolve_real *J, starsolve_rea
   }
 }
 
+/* The unit normal: the cross product of J's columns, or in the plane its column turned clockwise.
+ */
 SS_INLINE void ss_at_normal(int d, int s, const starsolve_real *J, starsolve_real w,
                             starsolve_real *out) {
   starsolve_real n[3] = {J[1], -J[0], 0};

@@ -6,18 +6,6 @@
 
 #define FILE_NAMED(name) "codelets/operator/cpu/" name ".h"
 
-typedef struct {
-  const char *name;
-  int64_t value;
-} constant;
-
-static void add_constants(ss_text *text, const char *before, const char *between, const char *after,
-                          int32_t count, const constant constants[]) {
-  for (int32_t i = 0; i < count; i++)
-    ss_text_add(text, "%s%s%s%lld%s", before, constants[i].name, between,
-                (long long)constants[i].value, after);
-}
-
 static void add_sizes(const ss_cpu_layout *layout, ss_text *text) {
   const ss_kernel *kernel = layout->kernel;
   int64_t methods = 0, oriented = 0;
@@ -25,29 +13,29 @@ static void add_sizes(const ss_cpu_layout *layout, ss_text *text) {
     methods |= 1 << layout->fields[i].method;
     oriented |= layout->fields[i].operand->oriented;
   }
-  const constant sizes[] = {{"LANES", layout->lanes},
-                            {"AXES", layout->axes},
-                            {"LINE", layout->line},
-                            {"LINES", layout->lines},
-                            {"LAYERS", layout->layers},
-                            {"PITCH", layout->pitch},
-                            {"LONGEST", layout->longest},
-                            {"INPUT_COUNT", kernel->input_count},
-                            {"IN_SIZE", kernel->in_size},
-                            {"OUT_SIZE", kernel->out_size},
-                            {"WEIGHT_AT", kernel->weight_at},
-                            {"GIVES_DOT", kernel->gives_dot},
-                            {"CORNER_FIELDS", layout->corner_fields},
-                            {"METHODS", methods},
-                            {"ORIENTED", oriented},
-                            {"STREAM", layout->stream},
-                            {"STREAM_BYTES", layout->stream_bytes},
-                            {"STREAM_LEAD", layout->stream_lead},
-                            {"STREAM_STEP", layout->stream_step},
-                            {"PARAMETERS", SS_PARAMETERS},
-                            {"INDEX_NEGATED", SS_INDEX_NEGATED},
-                            {"INDEX_MASK", SS_INDEX_MASK}};
-  add_constants(text, "#define SS_", " (", ")\n", SS_LENGTH(sizes), sizes);
+  const ss_constant sizes[] = {{"LANES", layout->lanes},
+                               {"AXES", layout->axes},
+                               {"LINE", layout->line},
+                               {"LINES", layout->lines},
+                               {"LAYERS", layout->layers},
+                               {"PITCH", layout->pitch},
+                               {"LONGEST", layout->longest},
+                               {"INPUT_COUNT", kernel->input_count},
+                               {"IN_SIZE", kernel->in_size},
+                               {"OUT_SIZE", kernel->out_size},
+                               {"WEIGHT_AT", kernel->weight_at},
+                               {"GIVES_DOT", kernel->gives_dot},
+                               {"CORNER_FIELDS", layout->corner_fields},
+                               {"METHODS", methods},
+                               {"ORIENTED", oriented},
+                               {"STREAM", layout->stream},
+                               {"STREAM_BYTES", layout->stream_bytes},
+                               {"STREAM_LEAD", layout->stream_lead},
+                               {"STREAM_STEP", layout->stream_step},
+                               {"PARAMETERS", SS_PARAMETERS},
+                               {"INDEX_NEGATED", SS_INDEX_NEGATED},
+                               {"INDEX_MASK", SS_INDEX_MASK}};
+  ss_emit_constants(text, "#define SS_", " (", ")\n", SS_LENGTH(sizes), sizes);
   ss_text_add(text, "#define SS_EACH_LANE");
   for (int32_t lane = 0; lane < layout->lanes; lane++)
     ss_text_add(text, " SS_LANE(%d),", lane);
@@ -87,38 +75,38 @@ static void add_tables(const ss_cpu_field *field, int32_t name, ss_text *text) {
 static void add_field(const ss_cpu_field *field, int32_t number, ss_text *text) {
   const ss_kernel_operand *operand = field->operand;
   const int32_t name = number + 1;
-  const constant members[] = {{"number", number},
-                              {"method", field->method},
-                              {"indexed", operand->access == SS_INDEXED},
-                              {"strided", operand->access == SS_STRIDED},
-                              {"index_each", operand->index_each},
+  const ss_constant members[] = {{"number", number},
+                                 {"method", field->method},
+                                 {"indexed", operand->access == SS_INDEXED},
+                                 {"strided", operand->access == SS_STRIDED},
+                                 {"index_each", operand->index_each},
 
-                              {"identity", operand->basis && operand->basis->is_identity},
-                              {"planar", !operand->index_each && !operand->interleaved},
-                              {"samples", field->samples},
-                              {"alias", field->alias},
-                              {"nodes", operand->nodes},
-                              {"nodes_1d", operand->basis ? operand->basis->nodes_1d : 0},
-                              {"components", operand->components},
-                              {"value_at", operand->value_at},
-                              {"value_size", field->value_size},
-                              {"derivative_at", operand->derivative_at},
-                              {"derivative_size", field->derivative_size},
-                              {"values", field->values},
-                              {"derivatives[0]", field->derivatives[0]},
-                              {"derivatives[1]", field->derivatives[1]},
-                              {"derivatives[2]", field->derivatives[2]},
-                              {"pitches[0]", field->pitches[0]},
-                              {"pitches[1]", field->pitches[1]},
-                              {"pitches[2]", field->pitches[2]},
-                              {"step", field->step},
-                              {"spare_indices", field->spare_indices},
-                              {"corners", field->corners}};
+                                 {"identity", operand->basis && operand->basis->is_identity},
+                                 {"planar", !operand->index_each && !operand->interleaved},
+                                 {"samples", field->samples},
+                                 {"alias", field->alias},
+                                 {"nodes", operand->nodes},
+                                 {"nodes_1d", operand->basis ? operand->basis->nodes_1d : 0},
+                                 {"components", operand->components},
+                                 {"value_at", operand->value_at},
+                                 {"value_size", field->value_size},
+                                 {"derivative_at", operand->derivative_at},
+                                 {"derivative_size", field->derivative_size},
+                                 {"values", field->values},
+                                 {"derivatives[0]", field->derivatives[0]},
+                                 {"derivatives[1]", field->derivatives[1]},
+                                 {"derivatives[2]", field->derivatives[2]},
+                                 {"pitches[0]", field->pitches[0]},
+                                 {"pitches[1]", field->pitches[1]},
+                                 {"pitches[2]", field->pitches[2]},
+                                 {"step", field->step},
+                                 {"spare_indices", field->spare_indices},
+                                 {"corners", field->corners}};
   static const char *const tables[] = {"interpolation", "differentiation", "collocated",
                                        "positions"};
   add_tables(field, name, text);
   ss_text_add(text, "static const ss_field ss_field%d = {\n", name);
-  add_constants(text, "  .", " = ", ",\n", SS_LENGTH(members), members);
+  ss_emit_constants(text, "  .", " = ", ",\n", SS_LENGTH(members), members);
   for (int32_t i = 0; i < SS_LENGTH(tables); i++)
     ss_text_add(text, "  .%s = ss_%s%d,\n", tables[i], tables[i], name);
   ss_text_add(text, "};\n");
@@ -140,6 +128,8 @@ void ss_cpu_emit_kernel(const ss_cpu_layout *layout, ss_text *text) {
                                        FILE_NAMED("cells")};
   const ss_kernel *kernel = layout->kernel;
   const bool single = kernel->scalar == STARSOLVE_F32;
+  ss_text_add(text, "#include <stdint.h>\n");
+  ss_text_add_embedded(text, "codelets/operator/operand_data.h");
   ss_text_add_embedded(text, FILE_NAMED("call"));
   ss_text_add(text, "typedef %s starsolve_real;\ntypedef %s ss_word;\n",
               single ? "float" : "double", single ? "int32_t" : "int64_t");

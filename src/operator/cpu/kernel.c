@@ -1,4 +1,4 @@
-/* Compiles CPU kernels, and calls them. */
+/* Compiles the generated CPU kernels, and calls them. */
 #include "codelets/operator/generated.h"
 #include "src/base/memory.h"
 #include "src/jit/compile.h"
@@ -9,10 +9,6 @@ struct ss_cpu_kernel {
   double (*entry)(const ss_cpu_call *call, void *scratch);
   int32_t input_count, count;
   void *tables[SS_CPU_OPERANDS][2]; /* dense values and derivatives, in the kernel's precision */
-};
-
-struct ss_cpu_point {
-  ss_module *module;
 };
 
 /* Frees the text. The warnings that become errors are for mistakes that would crash. With hidden
@@ -37,22 +33,20 @@ static starsolve_status compile(ss_text *text, const char *level, ss_module **mo
   ss_text_free(text);
   SS_CHECK(status);
   *entry = ss_module_function(*module, "ss_entry");
-  return *entry ? STARSOLVE_SUCCESS
-                : SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
-                           "the C compiler left out the kernel's entry point");
+  if (*entry)
+    return STARSOLVE_SUCCESS;
+  ss_module_release(*module);
+  *module = NULL;
+  return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "the C compiler left out the kernel's entry point");
 }
 
 static starsolve_status copy_table(starsolve_scalar scalar, int64_t count, const double *table,
                                    void **copy) {
-  const bool single = scalar == STARSOLVE_F32;
-  *copy = ss_memory_allocate(count, single ? sizeof(float) : sizeof(double), false);
+  *copy = ss_memory_allocate(count, (size_t)ss_scalar_size(scalar), false);
   if (!*copy)
     return STARSOLVE_ERROR_MEMORY;
   for (int64_t i = 0; i < count; i++)
-    if (single)
-      ((float *)*copy)[i] = (float)table[i];
-    else
-      ((double *)*copy)[i] = table[i];
+    ss_scalar_store(scalar, *copy, i, (ss_number){table[i], 0});
   return STARSOLVE_SUCCESS;
 }
 
@@ -114,37 +108,19 @@ double ss_cpu_kernel_run(const ss_cpu_kernel *generated, const ss_run *run, void
   call.prefetch_end = SS_MAX(run->prefetch_end, run->last);
   call.parameters = run->parameters;
   call.cells = run->cells;
-  for (int32_t i = 0; i < generated->count; i++) {
-    const int32_t output = i - generated->input_count;
-    const ss_operand_data *data = output < 0 ? &run->inputs[i] : &run->outputs[output];
-    call.data[i] = (ss_cpu_data){.values = data->values,
-                                 .indices = data->indices,
-                                 .cell_stride = data->cell_stride,
-                                 .node_stride = data->node_stride,
-                                 .component_stride = data->component_stride,
-                                 .value_table = generated->tables[i][0],
-                                 .derivative_table = generated->tables[i][1]};
-  }
+  call.tables = generated->tables;
+  for (int32_t i = 0; i < generated->count; i++)
+    call.data[i] =
+        i < generated->input_count ? run->inputs[i] : run->outputs[i - generated->input_count];
   return generated->entry(&call, scratch);
 }
 
-starsolve_status ss_cpu_point_create(const char *source, ss_cpu_point **compiled,
+starsolve_status ss_cpu_point_create(const char *source, ss_module **module,
                                      ss_point_function *function) {
   ss_function entry = NULL;
   ss_text text = {0};
-  SS_CHECK(SS_NEW_ZEROED(*compiled, 1));
   ss_cpu_emit_point(source, &text);
-  const starsolve_status status = compile(&text, "-O1", &(*compiled)->module, &entry);
+  SS_CHECK(compile(&text, "-O1", module, &entry));
   *function = (ss_point_function)entry;
-  if (status) {
-    ss_cpu_point_destroy(*compiled);
-    *compiled = NULL;
-  }
-  return status;
-}
-
-void ss_cpu_point_destroy(ss_cpu_point *compiled) {
-  if (compiled)
-    ss_module_release(compiled->module);
-  ss_free(compiled);
+  return STARSOLVE_SUCCESS;
 }

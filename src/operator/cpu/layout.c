@@ -1,22 +1,15 @@
+/* Lays out a CPU kernel: chooses each field's method of evaluation, places its arrays in the
+ * scratch memory, and plans the prefetches. */
 #include "src/operator/cpu/layout.h"
 
 #include "src/base/memory.h"
 
 #include <assert.h>
-#include <math.h>
 
-static_assert(SS_CPU_OPERANDS == SS_MOST_INPUTS + SS_MOST_OUTPUTS, "a call holds every operand");
+static_assert(SS_CPU_OPERANDS == (int)SS_MOST_OPERANDS, "a call holds every operand");
 
 /* Past these, unrolled code takes too long to compile, or offsets overflow. */
 enum { LONGEST_LINE = 32, MOST_NUMBERS = 1024, MOST_SCRATCH = 1 << 24, MOST_CORNER_FIELDS = 12 };
-
-static bool is_trilinear(const ss_tables *basis) {
-  bool linear = basis->dimension == 3 && basis->nodes_1d == 2;
-  for (int32_t q = 0; linear && q < basis->points_1d; q++)
-    linear = fabs(basis->values[2 * q] + basis->values[2 * q + 1] - 1) < 1e-14 &&
-             (!basis->derivatives || fabs(basis->derivatives[2 * q + 1] - 0.5) < 1e-14);
-  return linear;
-}
 
 static ss_cpu_method choose_method(const ss_cpu_layout *layout, const ss_kernel_operand *operand) {
   const ss_tables *basis = operand->basis;
@@ -24,7 +17,7 @@ static ss_cpu_method choose_method(const ss_cpu_layout *layout, const ss_kernel_
     return operand->access == SS_PACKED ? SS_IN_PLACE : SS_COPIED;
   if (basis->nodes_1d == 0)
     return SS_DENSE;
-  if (is_trilinear(basis) && layout->corner_fields + operand->components <= MOST_CORNER_FIELDS)
+  if (ss_is_trilinear(basis) && layout->corner_fields + operand->components <= MOST_CORNER_FIELDS)
     return SS_TRILINEAR;
   return operand->derivative_at < 0 || basis->collocated ? SS_COLLOCATED : SS_SEPARATE;
 }
@@ -47,8 +40,8 @@ static void place_arrays(const ss_cpu_layout *layout, ss_cpu_field *field) {
 
 /* An output overwrites the arrays of an input of its own shape, since each point is read before it
  * is written. That halves what must stay in the cache. */
-static const ss_cpu_field *take_over(const ss_cpu_layout *layout, const ss_cpu_field *output,
-                                     bool taken[]) {
+static const ss_cpu_field *find_reusable_input(const ss_cpu_layout *layout,
+                                               const ss_cpu_field *output, bool taken[]) {
   for (int32_t i = 0; i < layout->kernel->input_count; i++) {
     const ss_cpu_field *input = &layout->fields[i];
     if (!taken[i] && input->method == output->method && input->method >= SS_COLLOCATED &&
@@ -62,7 +55,7 @@ static const ss_cpu_field *take_over(const ss_cpu_layout *layout, const ss_cpu_f
   return NULL;
 }
 
-/* The scratch starts with room for the nodes of any one field on their way. */
+/* The scratch starts with space for the nodes of any one field on their way. */
 static void place_fields(ss_cpu_layout *layout) {
   bool taken[SS_MOST_INPUTS] = {false};
   layout->scratch = SS_MAX(2 * layout->longest * layout->longest, 8 * MOST_CORNER_FIELDS);
@@ -73,7 +66,7 @@ static void place_fields(ss_cpu_layout *layout) {
     ss_cpu_field *field = &layout->fields[i];
     place_arrays(layout, field);
     const ss_cpu_field *input =
-        i < layout->kernel->input_count ? NULL : take_over(layout, field, taken);
+        i < layout->kernel->input_count ? NULL : find_reusable_input(layout, field, taken);
     field->values = input ? input->values : layout->scratch;
     layout->scratch += input ? 0 : field->step * field->operand->components;
     for (int32_t k = 0; k < field->derivative_size; k++)
@@ -87,7 +80,7 @@ static void place_fields(ss_cpu_layout *layout) {
   }
 }
 
-/* How often a field calls ss_prefetch() for one group. */
+/* How often a field calls ss_prefetch() for one batch. */
 static int64_t count_steps(const ss_cpu_layout *layout, const ss_cpu_field *field) {
   if (field->method != SS_COLLOCATED)
     return 0;
@@ -158,10 +151,8 @@ starsolve_status ss_cpu_lay_out(const ss_kernel *kernel, int32_t vector_bytes,
                             .longest = kernel->points_1d};
   /* An odd pitch spreads a line through the layers over the sets of the cache. */
   layout->pitch = line * layout->lines | (axes > 2);
-  for (int32_t i = 0; i < kernel->input_count; i++)
-    add_field(layout, &kernel->inputs[i]);
-  for (int32_t i = 0; i < kernel->output_count; i++)
-    add_field(layout, &kernel->outputs[i]);
+  for (int32_t k = 0; k < kernel->input_count + kernel->output_count; k++)
+    add_field(layout, ss_operand_at(kernel, k));
   if (layout->longest > LONGEST_LINE || kernel->in_size > MOST_NUMBERS ||
       kernel->out_size > MOST_NUMBERS)
     return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,

@@ -2,9 +2,9 @@
 #ifndef SS_OPERATOR_CPU_LAYOUT_H
 #define SS_OPERATOR_CPU_LAYOUT_H
 
+#include "src/operator/generator/generator.h"
+
 #include "codelets/operator/cpu/call.h"
-#include "codelets/operator/kernel.h"
-#include "src/jit/sources.h"
 
 typedef struct {
   const ss_kernel_operand *operand;
@@ -22,7 +22,7 @@ typedef struct {
   ss_cpu_field fields[SS_CPU_OPERANDS];
   int64_t scratch; /* in vectors, like the fields' places */
   int32_t corner_fields;
-  /* The input that is prefetched: its bytes in a group, how many groups ahead, and its bytes
+  /* The input that is prefetched: its bytes in a batch, how many batches ahead, and its bytes
    * at each step. */
   int32_t stream, stream_lead, stream_step;
   int64_t stream_bytes;

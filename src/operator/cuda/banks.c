@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* The lines along x touch no vector, so any order of j, k and the sheet will do. */
+/* The lines along x touch no vector, so any order of j, k and the tile will do. */
 enum { ALONG_Y, ALONG_Z, ALONG_X, STAGES = ALONG_X + 6 };
 enum { BANK_BYTES = 128, SAMPLE = 256, MOST_PADDING = 16 };
 
@@ -122,7 +122,7 @@ ss_cuda_strides ss_cuda_choose_strides(const ss_cuda_plan *plan, const ss_cuda_f
     tried.tile = tried.k * (nodes - 1) + tried.j * size.points_y + choice / (2 * MOST_PADDING);
     if (tried.tile > capacity)
       continue;
-    /* Padding takes room from the cache, and from other thread blocks. */
+    /* Padding takes space from the cache, and from other thread blocks. */
     const double memory_cost = 7.0 * tight.tile + tried.tile;
     const double others =
         cycles(&stages[ALONG_Y], tried, banks) + cycles(&stages[ALONG_Z], tried, banks);

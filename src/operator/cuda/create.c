@@ -1,3 +1,5 @@
+/* Creates a CUDA kernel: plans it, compiles it with NVRTC, and loads it with its tables on every
+ * GPU. */
 #include "codelets/operator/cuda/launch.h"
 #include "src/base/memory.h"
 #include "src/operator/cuda/plan.h"

@@ -1,8 +1,8 @@
+/* Plans a CUDA kernel: each field's method of evaluation, the threads of a cell, the cells of a
+ * thread block, and the layout of shared memory. */
 #include "src/operator/cuda/plan.h"
 
 #include "src/base/memory.h"
-
-#include <math.h>
 
 enum {
   MOST_ROWS = 256,         /* without a tensor basis */
@@ -17,23 +17,12 @@ int32_t ss_cuda_numbers(const ss_kernel_operand *operand) {
          (operand->derivative_at >= 0 ? operand->basis->derivative_size : 0);
 }
 
-/* Whether the functions of one direction are (1 - x) / 2 and (1 + x) / 2. */
-static bool is_linear(const ss_tables *basis) {
-  bool linear = basis->nodes_1d == 2;
-  for (int64_t q = 0; q < basis->points_1d && linear; q++)
-    linear = fabs(basis->values[2 * q] + basis->values[2 * q + 1] - 1) < 1e-14 &&
-             fabs(basis->derivatives[2 * q] + 0.5) < 1e-14 &&
-             fabs(basis->derivatives[2 * q + 1] - 0.5) < 1e-14;
-  return linear;
-}
-
 static ss_cuda_kind kind_of(const ss_kernel *kernel, const ss_kernel_operand *operand) {
   if (!operand->basis)
     return SS_CUDA_POINT;
   if (kernel->points_1d == 0)
     return SS_CUDA_DENSE;
-  return operand->access == SS_PACKED && kernel->dimension == 3 && operand->components <= 3 &&
-                 is_linear(operand->basis)
+  return operand->access == SS_PACKED && operand->components <= 3 && ss_is_trilinear(operand->basis)
              ? SS_CUDA_TRILINEAR
              : SS_CUDA_TENSOR;
 }
@@ -45,8 +34,7 @@ static void describe(const ss_kernel *kernel, ss_cuda_plan *plan) {
   plan->field_count = kernel->input_count + kernel->output_count;
   for (int32_t f = 0; f < plan->field_count; f++) {
     const bool is_output = f >= kernel->input_count;
-    const ss_kernel_operand *operand =
-        is_output ? &kernel->outputs[f - kernel->input_count] : &kernel->inputs[f];
+    const ss_kernel_operand *operand = ss_operand_at(kernel, f);
     const ss_cuda_kind kind = kind_of(kernel, operand);
     plan->fields[f] = (ss_cuda_field){.operand = operand, .is_output = is_output, .kind = kind};
     if (kind == SS_CUDA_TENSOR || kind == SS_CUDA_DENSE) {

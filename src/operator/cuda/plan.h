@@ -3,10 +3,9 @@
 #ifndef SS_OPERATOR_CUDA_PLAN_H
 #define SS_OPERATOR_CUDA_PLAN_H
 
-#include "codelets/operator/kernel.h"
-#include "src/jit/sources.h"
+#include "src/operator/generator/generator.h"
 
-enum { SS_WARP = 32, SS_MOST_OPERANDS = SS_MOST_INPUTS + SS_MOST_OUTPUTS };
+enum { SS_WARP = 32 };
 
 typedef enum ss_cuda_kind {
   SS_CUDA_TRILINEAR,
@@ -65,7 +64,7 @@ ss_cuda_tuning ss_cuda_tune(const ss_cuda_plan *plan);
 /* The numbers that a basis gives for each component at a point. */
 int32_t ss_cuda_numbers(const ss_kernel_operand *operand);
 
-/* The strides of a tensor field with few bank conflicts, and a sheet of at most `capacity` values
+/* The strides of a tensor field with few bank conflicts, and a tile of at most `capacity` values
  * if that is possible. */
 ss_cuda_strides ss_cuda_choose_strides(const ss_cuda_plan *plan, const ss_cuda_field *field,
                                        int32_t capacity);

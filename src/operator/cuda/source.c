@@ -10,42 +10,32 @@
 
 enum { MOST_HEADERS = 24, CONSTANT_BYTES = 16 << 10 };
 
-typedef struct constant {
-  const char *name;
-  int64_t value;
-} constant;
-
-static void add_constants(ss_text *text, const constant *constants, int32_t count) {
-  for (int32_t i = 0; i < count; i++)
-    ss_text_add(text, "static constexpr int32_t %s = %d;\n", constants[i].name,
-                (int32_t)constants[i].value);
-}
-
 static void add_plan(ss_text *text, const ss_cuda_plan *plan) {
   const ss_kernel *kernel = plan->kernel;
-  const constant constants[] = {{"indexed", SS_INDEXED},
-                                {"strided", SS_STRIDED},
-                                {"packed", SS_PACKED},
-                                {"dimension", kernel->dimension},
-                                {"points", kernel->points},
-                                {"points_1d", kernel->points_1d},
-                                {"weight_at", SS_MAX(kernel->weight_at, 0)},
-                                {"in_size", kernel->in_size},
-                                {"out_size", kernel->out_size},
-                                {"gives_dot", kernel->gives_dot},
-                                {"cells", plan->tuning.cells},
-                                {"ahead", plan->tuning.ahead},
-                                {"rows", plan->rows},
-                                {"depth", plan->depth},
-                                {"threads", plan->threads},
-                                {"lanes", plan->lanes},
-                                {"cells_first", plan->cells_first},
-                                {"unrolled", plan->unrolled},
-                                {"in_place", plan->in_place},
-                                {"clears", plan->clears},
-                                {"trilinear_stride", ss_cuda_trilinear_stride(kernel)},
-                                {"weights", plan->weights}};
-  add_constants(text, constants, SS_LENGTH(constants));
+  const ss_constant constants[] = {{"indexed", SS_INDEXED},
+                                   {"strided", SS_STRIDED},
+                                   {"packed", SS_PACKED},
+                                   {"dimension", kernel->dimension},
+                                   {"points", kernel->points},
+                                   {"points_1d", kernel->points_1d},
+                                   {"weight_at", SS_MAX(kernel->weight_at, 0)},
+                                   {"in_size", kernel->in_size},
+                                   {"out_size", kernel->out_size},
+                                   {"gives_dot", kernel->gives_dot},
+                                   {"cells", plan->tuning.cells},
+                                   {"ahead", plan->tuning.ahead},
+                                   {"rows", plan->rows},
+                                   {"depth", plan->depth},
+                                   {"threads", plan->threads},
+                                   {"lanes", plan->lanes},
+                                   {"cells_first", plan->cells_first},
+                                   {"unrolled", plan->unrolled},
+                                   {"in_place", plan->in_place},
+                                   {"clears", plan->clears},
+                                   {"trilinear_stride", ss_cuda_trilinear_stride(kernel)},
+                                   {"weights", plan->weights}};
+  ss_emit_constants(text, "static constexpr int32_t ", " = ", ";\n", SS_LENGTH(constants),
+                    constants);
   ss_text_add(text,
               "constexpr uint32_t index_skip = %#x, index_negated = %#x,"
               " index_mask = %#x;\n",
@@ -55,31 +45,32 @@ static void add_plan(ss_text *text, const ss_cuda_plan *plan) {
 static void add_field(ss_text *text, const ss_cuda_field *field, int32_t slot) {
   const ss_kernel_operand *operand = field->operand;
   const ss_tables basis = operand->basis ? *operand->basis : (ss_tables){0};
-  const constant constants[] = {{"slot", slot},
-                                {"access", operand->access},
-                                {"nodes", operand->nodes},
-                                {"components", operand->components},
-                                {"value_at", operand->value_at},
-                                {"derivative_at", operand->derivative_at},
-                                {"index_each", operand->index_each},
-                                {"interleaved", operand->interleaved},
-                                {"oriented", operand->oriented},
-                                {"nodes_1d", basis.nodes_1d},
-                                {"value_size", basis.value_size},
-                                {"derivative_size", basis.derivative_size},
-                                {"is_identity", basis.is_identity},
-                                {"preloaded", field->preloaded},
-                                {"pass_width", field->pass_width},
-                                {"j_stride", field->strides.j},
-                                {"k_stride", field->strides.k},
-                                {"tile_stride", field->strides.tile},
-                                {"j_period", field->strides.j_period},
-                                {"k_period", field->strides.k_period},
-                                {"tile_period", field->strides.tile_period},
-                                {"work_at", field->work_at},
-                                {"table", field->table}};
+  const ss_constant constants[] = {{"slot", slot},
+                                   {"access", operand->access},
+                                   {"nodes", operand->nodes},
+                                   {"components", operand->components},
+                                   {"value_at", operand->value_at},
+                                   {"derivative_at", operand->derivative_at},
+                                   {"index_each", operand->index_each},
+                                   {"interleaved", operand->interleaved},
+                                   {"oriented", operand->oriented},
+                                   {"nodes_1d", basis.nodes_1d},
+                                   {"value_size", basis.value_size},
+                                   {"derivative_size", basis.derivative_size},
+                                   {"is_identity", basis.is_identity},
+                                   {"preloaded", field->preloaded},
+                                   {"pass_width", field->pass_width},
+                                   {"j_stride", field->strides.j},
+                                   {"k_stride", field->strides.k},
+                                   {"tile_stride", field->strides.tile},
+                                   {"j_period", field->strides.j_period},
+                                   {"k_period", field->strides.k_period},
+                                   {"tile_period", field->strides.tile_period},
+                                   {"work_at", field->work_at},
+                                   {"table", field->table}};
   ss_text_add(text, "struct Field%d {\n", slot);
-  add_constants(text, constants, SS_LENGTH(constants));
+  ss_emit_constants(text, "static constexpr int32_t ", " = ", ";\n", SS_LENGTH(constants),
+                    constants);
   ss_text_add(text, "};\n");
 }
 
@@ -112,6 +103,8 @@ static const char *table_space(const ss_cuda_plan *plan) {
 static void add_kernel(ss_text *text, const ss_cuda_plan *plan) {
   ss_text_add(text,
               "#include \"codelets/common/scalar.cuh\"\n"
+              "#include \"src/task/cuda/scratch.h\"\n"
+              "#include \"codelets/operator/operand_data.h\"\n"
               "#define SS_CUDA_OPERANDS %d\n"
               "#include \"" FOLDER "arguments.h\"\n"
               "typedef %s starsolve_real;\n"
@@ -131,9 +124,12 @@ static void add_kernel(ss_text *text, const ss_cuda_plan *plan) {
 starsolve_status ss_cuda_plan_compile(const ss_cuda_plan *plan, int32_t capability, void **code,
                                       int64_t *size) {
   ss_embedded_file headers[MOST_HEADERS] = {
-      {"codelets/common/scalar.cuh", ss_embedded_text(FOLDER "prelude.cuh")},
-      {"codelets/common/reduce.cuh", ss_embedded_text("codelets/common/reduce.cuh")}};
-  int32_t count = 2;
+      {"codelets/common/scalar.cuh", ss_embedded_text(FOLDER "prelude.cuh")}};
+  static const char *const shared[] = {
+      "codelets/common/reduce.cuh", "codelets/operator/operand_data.h", "src/task/cuda/scratch.h"};
+  int32_t count = 1;
+  for (int32_t k = 0; k < SS_LENGTH(shared); k++)
+    headers[count++] = (ss_embedded_file){shared[k], ss_embedded_text(shared[k])};
   for (const ss_embedded_file *file = ss_embedded; file->name && count < MOST_HEADERS; file++)
     if (strncmp(file->name, FOLDER, strlen(FOLDER)) == 0)
       headers[count++] = *file;

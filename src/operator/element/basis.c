@@ -1,3 +1,5 @@
+/* A basis's storage and queries, the full tables of a tensor-product basis, and bases from a
+ * user's tables. */
 #include "src/operator/element/basis.h"
 
 #include "src/base/memory.h"

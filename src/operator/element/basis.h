@@ -20,7 +20,7 @@ struct starsolve_basis {
   double *storage[2];                                 /* of `tables` and of `dense` */
 };
 
-/* It has the sizes of `shape`, room for the weights, the positions and `storage[0]`, and the
+/* It has the sizes of `shape`, space for the weights, the positions and `storage[0]`, and the
  * pointers in `tables`; a builder fills these in, and finishes it. */
 starsolve_status ss_basis_begin(ss_tables shape, starsolve_basis **basis);
 starsolve_status ss_basis_finish(starsolve_basis *basis);

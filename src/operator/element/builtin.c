@@ -1,61 +1,42 @@
-/* The names and the arguments of the functions in codelets/operator/point/builtin.h. */
+/* Finds a built-in point function by name, and sizes its arguments for the fields of an
+ * operator. */
 #include "src/base/names.h"
 #include "src/operator/element/basis.h"
 #include "src/operator/element/function.h"
 #include "src/operator/element/restriction.h"
 
+starsolve_status ss_builtin_find(const char *name, const ss_builtin **builtin) {
+  int32_t row = 0;
+  SS_CHECK(ss_names_find("built-in function", name, ss_builtins, sizeof *ss_builtins,
+                         ss_builtin_count, &row));
+  *builtin = &ss_builtins[row];
+  return STARSOLVE_SUCCESS;
+}
+
 starsolve_status starsolve_function_create_builtin(starsolve_context *context, const char *name,
                                                    starsolve_function **function) {
-  static const struct {
-    const char *name;
-    ss_builtin builtin;
-    bool on_boundary;
-  } table[] = {
-      {"mass", SS_BUILTIN_MASS, false},           {"diffusion", SS_BUILTIN_DIFFUSION, false},
-      {"helmholtz", SS_BUILTIN_HELMHOLTZ, false}, {"elasticity", SS_BUILTIN_ELASTICITY, false},
-      {"load", SS_BUILTIN_LOAD, false},           {"boundary_mass", SS_BUILTIN_MASS, true},
-      {"boundary_load", SS_BUILTIN_LOAD, true}};
   SS_REQUIRE(function);
   *function = NULL;
   SS_REQUIRE(context);
   SS_REQUIRE(name);
-  int32_t row = 0;
-  SS_CHECK(SS_FIND("built-in function", name, table, &row));
-  SS_CHECK(ss_function_create_builtin(context, name, table[row].builtin, function));
-  (*function)->on_boundary = table[row].on_boundary;
-  return STARSOLVE_SUCCESS;
+  const ss_builtin *builtin = NULL;
+  SS_CHECK(ss_builtin_find(name, &builtin));
+  return ss_function_create_builtin(context, name, builtin, function);
 }
-
-/* The inputs before the coefficient, and the outputs; each list ends with 0. */
-static const struct {
-  starsolve_evaluation lists[2][5];
-  int32_t factors; /* 0: one for each component */
-} forms[] = {
-    [SS_BUILTIN_SCALE] = {{{STARSOLVE_VALUE}, {STARSOLVE_VALUE}}, 0},
-    [SS_BUILTIN_MASS] = {{{STARSOLVE_VALUE, STARSOLVE_MEASURE}, {STARSOLVE_VALUE}}, 1},
-    [SS_BUILTIN_DIFFUSION] = {{{STARSOLVE_GRADIENT, STARSOLVE_METRIC}, {STARSOLVE_GRADIENT}}, 1},
-    [SS_BUILTIN_HELMHOLTZ] = {{{STARSOLVE_GRADIENT, STARSOLVE_METRIC, STARSOLVE_VALUE,
-                                STARSOLVE_MEASURE},
-                               {STARSOLVE_GRADIENT, STARSOLVE_VALUE}},
-                              2},
-    [SS_BUILTIN_ELASTICITY] = {{{STARSOLVE_GRADIENT, STARSOLVE_MEASURE, STARSOLVE_INVERSE_JACOBIAN},
-                                {STARSOLVE_GRADIENT}},
-                               2},
-    [SS_BUILTIN_LOAD] = {{{STARSOLVE_MEASURE}, {STARSOLVE_VALUE}}, 0}};
 
 static starsolve_status check_sizes(const starsolve_function *function,
                                     const ss_signature *signature, int32_t d, int32_t space) {
-  const int32_t components = signature->components, wanted = forms[function->builtin].factors;
+  const int32_t components = signature->components, wanted = function->builtin->factors;
   const int32_t factors = wanted ? wanted : components;
-  if (function->on_boundary && space != d + 1)
+  if (function->builtin->on_boundary && space != d + 1)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                     "%s is for the faces of cells, but these have %d dimensions in a space of %d",
                     function->name, d, space);
-  if (function->builtin == SS_BUILTIN_ELASTICITY && (components != d || space != d))
+  if (function->builtin->is_vector && (components != d || space != d))
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                    "elasticity on cells of %d dimensions needs as many components in 'u' and in "
+                    "%s on cells of %d dimensions needs as many components in 'u' and in "
                     "'geometry', not %d and %d",
-                    d, components, space);
+                    function->name, d, components, space);
   if (signature->factors > 1 && signature->factors != factors)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                     "the field 'coefficient' has %d components, but %s has %d factors to multiply",
@@ -68,13 +49,13 @@ static starsolve_status check_sizes(const starsolve_function *function,
 
 starsolve_status ss_builtin_signature(const starsolve_function *function, int64_t count,
                                       const starsolve_field *fields, ss_signature *signature) {
-  const bool is_load = function->builtin == SS_BUILTIN_LOAD;
+  const bool is_load = !ss_is_of_field(function->builtin->arguments[SS_IN][0]);
   const starsolve_field *u = ss_field_find(count, fields, "u");
   const starsolve_field *v = ss_field_find(count, fields, "v");
   const starsolve_field *geometry = ss_field_find(count, fields, "geometry");
   const starsolve_field *coefficient = ss_field_find(count, fields, "coefficient");
   const char *missing = !(is_load ? v : u) ? (is_load ? "v" : "u") : NULL;
-  if (!missing && function->builtin != SS_BUILTIN_SCALE && (!geometry || !geometry->basis))
+  if (!missing && function->builtin != &ss_builtin_scale && (!geometry || !geometry->basis))
     missing = "geometry";
   if (missing)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s needs a field '%s', with a basis", function->name,
@@ -91,7 +72,7 @@ starsolve_status ss_builtin_signature(const starsolve_function *function, int64_
                                            ss_restrictions_match(u->restriction, v->restriction)};
   SS_CHECK(check_sizes(function, signature, d, space));
   for (int32_t side = SS_IN; side <= SS_OUT; side++)
-    for (const starsolve_evaluation *e = forms[function->builtin].lists[side]; *e; e++) {
+    for (const starsolve_evaluation *e = function->builtin->arguments[side]; *e; e++) {
       const int32_t each = *e == STARSOLVE_GRADIENT ? d : 1;
       signature->arguments[side][signature->counts[side]++] =
           ss_is_of_field(*e) ? (starsolve_argument){side == SS_OUT && v != u ? "v" : "u", *e,

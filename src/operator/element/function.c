@@ -1,3 +1,4 @@
+/* Creates point functions: checks and copies their arguments and their source. */
 #include "src/operator/element/function.h"
 
 #include "src/base/memory.h"
@@ -145,7 +146,8 @@ done:
 }
 
 starsolve_status ss_function_create_builtin(starsolve_context *context, const char *name,
-                                            ss_builtin builtin, starsolve_function **function) {
+                                            const ss_builtin *builtin,
+                                            starsolve_function **function) {
   starsolve_function *made = NULL;
   const starsolve_status status = begin(context, name, &made);
   if (!status)

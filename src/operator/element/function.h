@@ -22,16 +22,18 @@ struct starsolve_function {
   starsolve_context *context;
   char *name, *source; /* the source may be NULL */
   starsolve_point_callback callback;
-  ss_builtin builtin;
-  bool on_boundary;
-  ss_signature signature; /* of a user's function, which owns its fields' names */
+  const ss_builtin *builtin; /* NULL for a user's function */
+  ss_signature signature;    /* of a user's function, which owns its fields' names */
 };
 
 starsolve_function *ss_function_retain(const starsolve_function *function);
 
-/* Also for those that are not public. */
+starsolve_status ss_builtin_find(const char *name, const ss_builtin **builtin);
+
+/* `name` is what messages call it. */
 starsolve_status ss_function_create_builtin(starsolve_context *context, const char *name,
-                                            ss_builtin builtin, starsolve_function **function);
+                                            const ss_builtin *builtin,
+                                            starsolve_function **function);
 
 /* A built-in function's arguments, with the sizes that these fields give them. */
 starsolve_status ss_builtin_signature(const starsolve_function *function, int64_t count,

@@ -1,3 +1,5 @@
+/* Sorted sets of global rows, and blocking exchanges of ghost values between the hosts of the
+ * ranks. */
 #include "src/operator/element/ghosts.h"
 
 #include "src/base/memory.h"

@@ -13,7 +13,7 @@ typedef struct ss_row_set {
 starsolve_status ss_row_set_add(ss_row_set *list, int64_t row);
 /* Sorts them, and drops repeats. */
 void ss_row_set_sort(ss_row_set *list);
-/* How many rows of a settled list are less than `row`. */
+/* How many rows of a sorted list are less than `row`. */
 int64_t ss_row_set_find(const ss_row_set *list, int64_t row);
 
 static inline bool ss_layout_owns(const ss_layout *layout, int64_t row) {
@@ -29,7 +29,7 @@ typedef struct ss_ghosts {
   ss_by_rank requested; /* the own rows that each rank has as ghosts */
 } ss_ghosts;
 
-/* Completes one that has its context, its spread and its list. */
+/* Completes one that has its context, its layout and its list. */
 starsolve_status ss_ghosts_connect(ss_ghosts *ghosts, starsolve_status status);
 void ss_ghosts_free(ss_ghosts *ghosts);
 

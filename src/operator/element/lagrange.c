@@ -1,20 +1,16 @@
-/* Lagrange bases: tensor products on Lobatto nodes, and complete polynomials on simplices. */
+/* Lagrange bases. On lines, quadrilaterals and hexahedra they are tensor products on the
+ * Gauss-Lobatto-Legendre nodes. On simplices they are the complete polynomials on the nodes of
+ * Blyth and Pozrikidis, found by inverting a Vandermonde matrix, with Stroud's conical product
+ * rule for quadrature. */
 #include "src/base/memory.h"
 #include "src/operator/element/basis.h"
+#include "src/operator/element/shape.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-enum { MOST_DEGREE = 15, MOST_SIMPLEX_DEGREE = 4, MOST_SIMPLEX_NODES = 35 };
-
-static bool is_simplex(starsolve_cell cell) {
-  return cell >= STARSOLVE_CELL_TRIANGLE;
-}
-
-static int32_t dimension_of(starsolve_cell cell) {
-  return is_simplex(cell) ? (int32_t)cell - 2 : (int32_t)cell;
-}
+enum { MOST_SIMPLEX_NODES = 35 };
 
 static int32_t power(int32_t base, int32_t exponent) {
   return base * (exponent > 1 ? base : 1) * (exponent > 2 ? base : 1);
@@ -78,16 +74,6 @@ static starsolve_status make_tensor(int32_t d, int32_t degree, const ss_rule *ru
   return STARSOLVE_SUCCESS;
 }
 
-/* The triples that add up to at most the degree: the nodes, and the monomials' exponents. */
-static int32_t list_lattice(int32_t d, int32_t degree, int32_t lattice[][3]) {
-  int32_t count = 0;
-  for (int32_t k = 0; k <= (d == 3 ? degree : 0); k++)
-    for (int32_t j = 0; j + k <= degree; j++)
-      for (int32_t i = 0; i + j + k <= degree; i++, count++)
-        memcpy(lattice[count], (int32_t[]){i, j, k}, sizeof lattice[count]);
-  return count;
-}
-
 /* Blyth and Pozrikidis's nodes, which depend only on the edge or the face that they lie on. */
 static void place_node(int32_t d, int32_t degree, const int32_t index[3], double *position) {
   const ss_rule line = ss_rule_lobatto(degree + 1);
@@ -132,10 +118,11 @@ static void invert(int32_t n, long double m[][2 * MOST_SIMPLEX_NODES]) {
 }
 
 static void tabulate_simplex(starsolve_basis *basis, int32_t degree) {
-  const int32_t d = basis->tables.dimension;
-  int32_t lattice[MOST_SIMPLEX_NODES][3];
+  const int32_t d = basis->tables.dimension, nodes = basis->tables.nodes;
+  int32_t lattice[MOST_SIMPLEX_NODES][3]; /* the nodes' steps, and the monomials' exponents */
   long double m[MOST_SIMPLEX_NODES][2 * MOST_SIMPLEX_NODES] = {{0}}, terms[MOST_SIMPLEX_NODES];
-  const int32_t nodes = list_lattice(d, degree, lattice);
+  for (int32_t n = 0; n < nodes; n++)
+    ss_shape_steps(basis->cell, degree, n, lattice[n]);
   for (int64_t n = 0; n < nodes; n++) {
     place_node(d, degree, lattice[n], basis->node_positions + n * d);
     for (int32_t k = 0; k < nodes; k++)
@@ -157,19 +144,19 @@ static void tabulate_simplex(starsolve_basis *basis, int32_t degree) {
     }
 }
 
-static starsolve_status begin_simplex(int32_t d, int32_t degree, int32_t points,
+static starsolve_status begin_simplex(starsolve_cell cell, int32_t degree, int32_t points,
                                       starsolve_basis **basis) {
-  int32_t lattice[MOST_SIMPLEX_NODES][3];
+  const int32_t d = ss_shape_dimension(cell);
   return ss_basis_begin((ss_tables){.dimension = d,
-                                    .nodes = list_lattice(d, degree, lattice),
+                                    .nodes = ss_shape_nodes(cell, degree),
                                     .points = points,
                                     .value_size = 1,
                                     .derivative_size = d},
                         basis);
 }
 
-/* A cube's rule, collapsed onto the simplex. Each axis's weight function is its share of that map's
- * Jacobian. */
+/* A cube's rule, collapsed onto the simplex. Each axis's weight function is its factor of that
+ * map's Jacobian. */
 static void collapse_rule(int32_t count, starsolve_basis *basis) {
   const int32_t d = basis->tables.dimension;
   const ss_rule rules[] = {ss_rule_gauss(count, 0), ss_rule_gauss(count, 1),
@@ -178,9 +165,9 @@ static void collapse_rule(int32_t count, starsolve_basis *basis) {
     double left = 1, weight = 1;
     for (int32_t axis = d - 1; axis >= 0; axis--) {
       const int32_t q = (axis ? point / power(count, axis) : point) % count;
-      const double share = (1 + rules[axis].points[q]) / 2;
-      basis->point_positions[point * d + axis] = left * share;
-      left *= 1 - share;
+      const double fraction = (1 + rules[axis].points[q]) / 2;
+      basis->point_positions[point * d + axis] = left * fraction;
+      left *= 1 - fraction;
       weight *= rules[axis].weights[q] / (2 << axis);
     }
     basis->weights[point] = weight;
@@ -192,7 +179,7 @@ static starsolve_status finish(starsolve_status status, starsolve_cell cell, int
   if (!status) {
     (*basis)->cell = cell;
     (*basis)->degree = degree;
-    if (is_simplex(cell))
+    if (ss_shape_is_simplex(cell))
       tabulate_simplex(*basis, degree);
     status = ss_basis_finish(*basis);
   }
@@ -207,9 +194,10 @@ starsolve_status ss_basis_at_nodes(const starsolve_basis *functions, const stars
                                    starsolve_basis **basis) {
   const int32_t d = functions->tables.dimension, count = nodes->tables.nodes;
   const ss_rule line = ss_rule_lobatto(nodes->degree + 1);
-  const bool simplex = is_simplex(functions->cell);
-  const starsolve_status status = simplex ? begin_simplex(d, functions->degree, count, basis)
-                                          : make_tensor(d, functions->degree, &line, basis);
+  const bool simplex = ss_shape_is_simplex(functions->cell);
+  const starsolve_status status =
+      simplex ? begin_simplex(functions->cell, functions->degree, count, basis)
+              : make_tensor(d, functions->degree, &line, basis);
   if (!status && simplex) {
     memcpy((*basis)->point_positions, nodes->node_positions, sizeof(double) * count * d);
     memset((*basis)->weights, 0, sizeof(double) * count);
@@ -226,10 +214,12 @@ starsolve_status starsolve_basis_create_lagrange(starsolve_context *context, sta
   if (cell < STARSOLVE_CELL_LINE || cell > STARSOLVE_CELL_TETRAHEDRON)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%d is not a starsolve_cell", (int)cell);
   const bool lobatto = quadrature == STARSOLVE_LOBATTO;
-  const int32_t d = dimension_of(cell), most = is_simplex(cell) ? MOST_SIMPLEX_DEGREE : MOST_DEGREE;
-  if (quadrature != STARSOLVE_GAUSS && (!lobatto || is_simplex(cell)))
+  const int32_t d = ss_shape_dimension(cell),
+                most = ss_shape_is_simplex(cell) ? SS_MOST_SIMPLEX_DEGREE : SS_MOST_DEGREE;
+  if (quadrature != STARSOLVE_GAUSS && (!lobatto || ss_shape_is_simplex(cell)))
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the quadrature on this cell is %s, not %d",
-                    is_simplex(cell) ? "STARSOLVE_GAUSS" : "STARSOLVE_GAUSS or STARSOLVE_LOBATTO",
+                    ss_shape_is_simplex(cell) ? "STARSOLVE_GAUSS"
+                                              : "STARSOLVE_GAUSS or STARSOLVE_LOBATTO",
                     (int)quadrature);
   if (degree < 1 || degree > most)
     return SS_ERROR(degree < 1 ? STARSOLVE_ERROR_ARGUMENT : STARSOLVE_ERROR_UNSUPPORTED,
@@ -241,9 +231,10 @@ starsolve_status starsolve_basis_create_lagrange(starsolve_context *context, sta
 
   const int32_t count = (int32_t)points, p = (int32_t)degree;
   const ss_rule rule = lobatto ? ss_rule_lobatto(count) : ss_rule_gauss(count, 0);
-  const starsolve_status status = is_simplex(cell) ? begin_simplex(d, p, power(count, d), basis)
-                                                   : make_tensor(d, p, &rule, basis);
-  if (!status && is_simplex(cell))
+  const starsolve_status status = ss_shape_is_simplex(cell)
+                                      ? begin_simplex(cell, p, power(count, d), basis)
+                                      : make_tensor(d, p, &rule, basis);
+  if (!status && ss_shape_is_simplex(cell))
     collapse_rule(count, *basis);
   return finish(status, cell, p, basis);
 }

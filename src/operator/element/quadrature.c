@@ -1,3 +1,5 @@
+/* Gauss-Jacobi and Gauss-Lobatto-Legendre quadrature. The points are roots of Jacobi
+ * polynomials, found by Newton's method with deflation. */
 #include "src/operator/element/quadrature.h"
 
 #include <math.h>
@@ -16,6 +18,7 @@ static long double jacobi(int32_t n, long double a, long double b, long double x
   return value;
 }
 
+/* P'(n; a, b) = (n + a + b + 1) / 2 P(n - 1; a + 1, b + 1) */
 static long double slope(int32_t n, long double a, long double b, long double x) {
   return (n + a + b + 1) / 2 * jacobi(n - 1, a + 1, b + 1, x);
 }
@@ -40,6 +43,7 @@ static void find_roots(int32_t n, int32_t a, int32_t b, long double *roots) {
     roots[n - 1 - k] = 2 * k + 1 == n ? 0 : -roots[k];
 }
 
+/* The roots of P = P(count; alpha, 0), with the weights 2^(alpha + 1) / ((1 - x^2) P'(x)^2). */
 ss_rule ss_rule_gauss(int32_t count, int32_t alpha) {
   ss_rule rule = {.count = count};
   long double roots[SS_MOST_POINTS_1D] = {0};
@@ -52,6 +56,8 @@ ss_rule ss_rule_gauss(int32_t count, int32_t alpha) {
   return rule;
 }
 
+/* -1, 1 and the roots of L', with the weights 2 / (count (count - 1) L(x)^2). L is the Legendre
+ * polynomial of degree count - 1. */
 ss_rule ss_rule_lobatto(int32_t count) {
   ss_rule rule = {.count = count};
   long double roots[SS_MOST_POINTS_1D] = {-1};

@@ -11,10 +11,10 @@ typedef struct ss_rule {
   double points[SS_MOST_POINTS_1D], weights[SS_MOST_POINTS_1D];
 } ss_rule;
 
-/* Gauss's rule for the weight function (1 - x)^alpha. */
+/* The Gauss-Jacobi rule for the weight function (1 - x)^alpha. */
 ss_rule ss_rule_gauss(int32_t count, int32_t alpha);
 
-/* Of at least 2 points. */
+/* The Gauss-Lobatto-Legendre rule, of at least 2 points. */
 ss_rule ss_rule_lobatto(int32_t count);
 
 #endif

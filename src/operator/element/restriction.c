@@ -1,4 +1,5 @@
-/* Making restrictions. */
+/* Creates element restrictions, which map a vector's rows to the nodes of each cell: from
+ * offsets or from strides, and from another with signs or constraints. */
 #include "src/operator/element/restriction.h"
 
 #include "src/base/memory.h"

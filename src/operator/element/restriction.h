@@ -13,7 +13,7 @@ struct starsolve_restriction {
   int32_t cells, nodes, components;
   int64_t cell_stride, node_stride, component_stride;
   int64_t *offsets;  /* global, from 0; NULL if it is strided */
-  ss_ghosts ghosts;  /* with the context and the spread */
+  ss_ghosts ghosts;  /* with the context and the layout */
   int8_t *signs;     /* NULL, or for each node of each cell */
   bool *constrained; /* NULL on all ranks, or for each row in the local numbering */
 };

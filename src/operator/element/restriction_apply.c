@@ -1,9 +1,8 @@
-/* Restrictions applied on their own, on the host. */
+/* Applies an element restriction or its transpose on the host, counts each row's multiplicity,
+ * and finds nodes of one cell that share a row. */
 #include "src/base/memory.h"
 #include "src/operator/element/restriction.h"
 #include "src/vector/vector.h"
-
-#include <string.h>
 
 starsolve_status ss_check_real_column(const starsolve_vector *vector, const char *name,
                                       ss_layout layout, bool writes) {
@@ -116,39 +115,36 @@ starsolve_status starsolve_restriction_get_multiplicity(const starsolve_restrict
   return deliver(status, sums, multiplicity);
 }
 
-/* A slot of a hash table, which is empty unless it is marked with the present cell. */
-typedef struct {
-  int64_t run;
-  int32_t cell, node;
-} visit;
-
-static bool is_taken(visit *table, uint64_t slots, visit seen) {
-  uint64_t slot = ((uint64_t)seen.run * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (slots - 1);
-  while (table[slot].cell == seen.cell && table[slot].run != seen.run)
-    slot = (slot + 1) & (slots - 1);
-  const bool taken = table[slot].cell == seen.cell && table[slot].node != seen.node;
-  table[slot] = seen;
-  return taken;
-}
-
+/* Each node of each cell gets the next stamp, and leaves it on the runs of its rows. */
 starsolve_status ss_restrictions_collide(const starsolve_restriction *const *list, int32_t count,
                                          int64_t size, bool *collide) {
-  int64_t values = 0, slots = 1;
-  visit *table = NULL;
   *collide = false;
+  if (count == 0)
+    return STARSOLVE_SUCCESS;
+  const ss_layout *rows = &list[0]->ghosts.layout;
+  ss_ghosts runs = {.layout = {.first = rows->first / size, .own = rows->own / size + 2}};
+  starsolve_status status = STARSOLVE_SUCCESS;
+  int64_t *stamps = NULL, stamp = 0;
   for (int32_t k = 0; k < count; k++)
-    values += ss_restriction_cell_size(list[k]);
-  while (slots < 3 * values)
-    slots *= 2;
-  SS_CHECK(SS_NEW_ZEROED(table, slots));
-  for (int32_t cell = 0; count > 0 && cell < list[0]->cells && !*collide; cell++)
-    for (int32_t k = 0, node = 0; k < count; k++)
-      for (int32_t n = 0; n < list[k]->nodes; n++, node++)
+    for (int64_t g = 0; g < list[k]->ghosts.list.count; g++)
+      SS_TRY(ss_row_set_add(&runs.list, list[k]->ghosts.list.rows[g] / size));
+  ss_row_set_sort(&runs.list);
+  SS_TRY(SS_NEW_ZEROED(stamps, ss_ghosts_local_rows(&runs)));
+  for (int32_t cell = 0; cell < list[0]->cells && !*collide; cell++) {
+    const int64_t before_cell = stamp;
+    for (int32_t k = 0; k < count; k++)
+      for (int32_t n = 0; n < list[k]->nodes; n++) {
+        stamp++;
         for (int32_t c = 0; c < list[k]->components; c++) {
           const int64_t row = ss_restriction_row(list[k], cell, n, c);
-          *collide |= is_taken(table, (uint64_t)slots,
-                               (visit){size == 1 ? row : row / size, cell + 1, node});
+          int64_t *last = &stamps[ss_ghosts_local(&runs, size == 1 ? row : row / size)];
+          *collide |= *last > before_cell && *last != stamp;
+          *last = stamp;
         }
-  ss_free(table);
-  return STARSOLVE_SUCCESS;
+      }
+  }
+done:
+  ss_free(runs.list.rows);
+  ss_free(stamps);
+  return status;
 }

@@ -1,3 +1,5 @@
+/* Numbers the nodes, edges and faces of the reference cells, and evaluates their Lagrange
+ * functions on equispaced nodes. */
 #include "src/operator/element/shape.h"
 
 #include <string.h>

@@ -11,6 +11,7 @@
 /* The shape of a part that is one corner. */
 #define SS_CELL_POINT ((starsolve_cell)0)
 
+enum { SS_MOST_DEGREE = 15, SS_MOST_SIMPLEX_DEGREE = 4 };
 enum { SS_MOST_CORNERS = 8, SS_MOST_SIDES = 6, SS_MOST_GEOMETRY_NODES = 27 };
 
 static inline bool ss_shape_is_simplex(starsolve_cell shape) {

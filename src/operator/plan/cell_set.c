@@ -1,4 +1,5 @@
-/* Describes a patch's kernel, finds its engine, and puts its cells in order. */
+/* Builds a cell set: describes its kernel, finds a backend for it, colours its cells and
+ * estimates its cost. */
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/operator/plan/colouring.h"
@@ -164,7 +165,7 @@ static starsolve_status describe(builder *b) {
   return STARSOLVE_SUCCESS;
 }
 
-/* On a GPU, sums have the same bits if no two terms of one meet in a launch. That cannot be had if
+/* On a GPU, sums have the same bits if no launch adds twice to one row. That cannot be had if
  * a cell has a row twice, or very many cells have the same: there are then no colours. */
 static starsolve_status colour_for_gpu(const builder *b, ss_colouring *colouring) {
   const int32_t *vectors = b->set->vectors + b->kernel.input_count;
@@ -244,7 +245,7 @@ done:
 }
 
 void ss_cell_set_free(ss_cell_set *set) {
-  ss_host_array_destroy(&set->cells); /* every task of the patch has it */
+  ss_host_array_destroy(&set->cells); /* every task of the cell set has it */
   for (int32_t k = 0; k < SS_MOST_OPERANDS; k++)
     ss_host_array_destroy(&set->arrays[k]);
   ss_free(set->loop.phase_start);

@@ -1,3 +1,5 @@
+/* Computes the indices of a cell's values, and colours cells greedily so that those of one
+ * colour write different rows and can run in parallel. */
 #include "src/operator/plan/colouring.h"
 
 #include "src/base/memory.h"

@@ -1,10 +1,11 @@
-/* Where the cells of a patch find their values, and the order in which they may write them. */
+/* The indices of a cell set's operands, and a colouring of its cells in which no two of one
+ * colour write the same row. */
 #ifndef SS_OPERATOR_PLAN_COLOURING_H
 #define SS_OPERATOR_PLAN_COLOURING_H
 
 #include "src/operator/plan/plan.h"
 
-/* One indexed operand of a patch. */
+/* One indexed operand of a cell set. */
 typedef struct ss_index_map {
   const starsolve_restriction *restriction; /* NULL if the operand is not indexed */
   const bool *mask;
@@ -23,7 +24,7 @@ typedef struct ss_write_set {
   int32_t output_count, count;
   const int32_t *cells;
   int64_t keys;
-  uint32_t *indices; /* room for any one operand of a cell */
+  uint32_t *indices; /* space for any one operand of a cell */
 } ss_write_set;
 
 /* Runs of `size` cells, such that those of one colour write different keys. */
@@ -41,13 +42,13 @@ starsolve_status ss_colour_cells_for_cores(const ss_write_set *writes, int32_t l
                                            int64_t cell_work, ss_colouring *colouring,
                                            int32_t *range_size);
 
-/* Sorts the cells by colour into `order`, each colour filled up to whole groups, which makes
- * `slots` of them, and gives the batch a phase for each colour. */
+/* Sorts the cells by colour into `order`, each colour filled up to whole batches, which makes
+ * `slots` of them, and gives the loop a phase for each colour. */
 starsolve_status ss_sort_cells_by_colour(const ss_write_set *writes, ss_colouring colouring,
                                          int32_t range_size, ss_pool *pool, ss_cell_loop *loop,
                                          ss_host_array *order, int32_t *slots);
 
-/* pack.c: makes the arrays of a patch whose cells are in order.  */
+/* pack.c: makes the arrays of a cell set whose cells are in order.  */
 starsolve_status ss_cell_set_pack(ss_cell_set *set, const ss_index_map *index_maps, int32_t slots);
 
 #endif

@@ -1,4 +1,5 @@
-/* Gives each cell to a block, and finds those that need halos. */
+/* Partitions each term's cells into cell sets, by block and by whether they are interior, and
+ * lists the rows of the halos. */
 #include "src/base/memory.h"
 #include "src/operator/plan/plan.h"
 

@@ -1,4 +1,5 @@
-/* Writes a patch's indices and geometry in groups of cells, as its kernel reads them. */
+/* Writes a cell set's indices and geometric factors in the layout that its kernel reads,
+ * interleaved over the cells of a batch. */
 #include "src/base/memory.h"
 #include "src/operator/plan/colouring.h"
 
@@ -6,7 +7,7 @@ typedef struct {
   const ss_cell_set *set;
   const ss_kernel_operand *operand;
   const ss_index_map *index_map;
-  int64_t size, lanes; /* items of a cell; cells in a group */
+  int64_t size, lanes; /* items of a cell; cells in a batch */
   void *array;
 } packing;
 
@@ -61,7 +62,7 @@ static bool is_roughly_ascending(const uint32_t *indices, int64_t count, int64_t
   return true;
 }
 
-/* Outputs come first, since an input takes the array of its twin. */
+/* Outputs come first, since an input shares the array of the output that aliases it. */
 starsolve_status ss_cell_set_pack(ss_cell_set *set, const ss_index_map *index_maps, int32_t slots) {
   const ss_kernel_backend *backend = set->loop.backend;
   const ss_kernel *kernel = &backend->kernel;

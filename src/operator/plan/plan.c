@@ -1,3 +1,5 @@
+/* Builds and caches an operator's plans: the vectors that it reads and writes, its cell sets,
+ * and the star forests of its halos. */
 #include "src/operator/plan/plan.h"
 
 #include "src/base/clock.h"
@@ -80,7 +82,7 @@ static starsolve_status mark_identity_rows(const ss_operator *op, ss_operator_pl
   return STARSOLVE_SUCCESS;
 }
 
-/* Patches on halos come after the others, but write elsewhere. */
+/* Cell sets on halos come after the others, but write elsewhere. */
 static bool write_together(const ss_operator_plan *plan, const ss_cell_set *a,
                            const ss_cell_set *b) {
   const ss_kernel *first = &a->loop.backend->kernel, *second = &b->loop.backend->kernel;
@@ -179,7 +181,7 @@ static starsolve_status create(const starsolve_matrix *matrix, ss_map_use use,
   return STARSOLVE_SUCCESS;
 }
 
-static bool serves(const ss_operator_plan *plan, ss_map_use use) {
+static bool matches(const ss_operator_plan *plan, ss_map_use use) {
   bool same = plan->wanted == use.place && plan->blocks == use.blocks;
   for (int32_t side = SS_IN; side <= SS_OUT; side++) {
     const ss_cut cut = cut_of(plan->vectors[side].layout.own, use);
@@ -197,9 +199,9 @@ starsolve_status ss_plan_find(const starsolve_matrix *matrix, ss_map_use use,
   pthread_mutex_lock(&op->plan_mutex);
   ss_operator_plan *found = op->plans;
   for (; found; found = found->next) {
-    int64_t serves_all = serves(found, use);
-    ss_ranks_all_reduce_integers(matrix->context, SS_REDUCE_MIN, &serves_all, 1);
-    if (serves_all)
+    int64_t matches_all = matches(found, use);
+    ss_ranks_all_reduce_integers(matrix->context, SS_REDUCE_MIN, &matches_all, 1);
+    if (matches_all)
       break;
   }
   if (!found) {

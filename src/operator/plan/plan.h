@@ -1,16 +1,16 @@
-/* An operator laid out for one kind of worker and one cut into blocks.
+/* An operator laid out for one kind of worker and one partition of its rows into blocks.
  *
- * A cell whose rows are all in its block works on the vectors themselves. The others work on the
- * block's halos, small copies of just the rows that they use, which a star forest fills and empties
- * while the former run. */
+ * An interior cell, whose rows are all in its block, works on the vectors themselves. The others
+ * work on the block's halos: copies of just the rows that they use, which a star forest fills
+ * and adds back while the interior cells run. */
 #ifndef SS_OPERATOR_PLAN_PLAN_H
 #define SS_OPERATOR_PLAN_PLAN_H
 
-#include "src/operator/operator.h"
+#include "src/operator/term/sum.h"
 
 #include <starsolve/forest.h>
 
-/* A vector that is read or written. Ports SS_IN and SS_OUT are x and y. */
+/* A vector that is read or written. Numbers SS_IN and SS_OUT are x and y. */
 typedef struct ss_plan_vector {
   ss_side side;
   const starsolve_vector *passive; /* NULL for x and y; otherwise it has one block */
@@ -25,7 +25,7 @@ typedef struct ss_cell_set {
   const ss_summand *summand;
   int32_t block, geometry, count;
   bool on_halos;
-  bool accumulates;                  /* an earlier patch writes to the same place */
+  bool accumulates;                  /* an earlier cell set writes to the same place */
   int32_t vectors[SS_MOST_OPERANDS]; /* of the operands; -1 for packed ones */
   ss_cell_loop loop;
   ss_host_array cells, arrays[SS_MOST_OPERANDS];
@@ -51,7 +51,7 @@ starsolve_status ss_plan_find(const starsolve_matrix *matrix, ss_map_use use,
 /* Waits for its tasks. */
 void ss_plan_destroy(ss_operator_plan *plan);
 
-/* The port of a binding. */
+/* The number of a binding's vector. */
 int32_t ss_plan_vector_of(const ss_operator_plan *plan, ss_side side, const ss_binding *binding);
 
 /* Whether a binding needs no indices, and so no halo. */
@@ -60,11 +60,11 @@ static inline bool ss_binding_is_strided(const ss_binding *binding) {
   return binding->vector && !r->offsets && !r->signs && !r->constrained;
 }
 
-/* divide.c: makes the patches, up to their counts, and the halos. `lists[p]` gets the cells of
- * patch p, which the caller frees. */
+/* divide.c: makes the cell sets, up to their counts, and the halos. `lists[p]` gets the cells of
+ * cell set p, which the caller frees. */
 starsolve_status ss_plan_divide(const ss_operator *op, ss_operator_plan *plan, int32_t **lists);
 
-/* patch.c: completes a patch. */
+/* cell_set.c: completes a cell set. */
 starsolve_status ss_cell_set_build(ss_operator_plan *plan, ss_cell_set *set, const int32_t *cells);
 void ss_cell_set_free(ss_cell_set *set);
 

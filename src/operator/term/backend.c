@@ -1,4 +1,5 @@
-/* Finds a way to run a kernel: generated for a GPU, generated for the cores, or interpreted. */
+/* Chooses a kernel's backend, and caches it in the term: generated for a GPU, generated for the
+ * cores, or the interpreter. */
 #include "src/base/memory.h"
 #include "src/operator/term/term.h"
 
@@ -29,7 +30,7 @@ static backend_key key_of(int32_t geometry, const ss_kernel *kernel, bool on_gpu
 typedef enum { TENSOR, DENSE, HOST } table_form;
 
 /* False if a basis has no such form. The geometry's operands follow the input fields. */
-static bool give_bases(const ss_term *term, table_form form, ss_kernel *kernel) {
+static bool set_bases(const ss_term *term, table_form form, ss_kernel *kernel) {
   const starsolve_basis *rule = term->rule;
   for (int32_t k = 0; k < kernel->input_count + kernel->output_count; k++) {
     ss_kernel_operand *operand = (ss_kernel_operand *)ss_operand_at(kernel, k);
@@ -58,7 +59,7 @@ static starsolve_status generate(const ss_term *term, bool on_gpu, ss_kernel_bac
       kernel->source ? "its tensor bases are too large to be mixed with others"
                      : "it has no source");
   for (table_form form = TENSOR; form <= DENSE && status == STARSOLVE_ERROR_UNSUPPORTED; form++)
-    if (kernel->source && give_bases(term, form, kernel))
+    if (kernel->source && set_bases(term, form, kernel))
       status = on_gpu ? ss_cuda_kernel_create(kernel, &backend->cuda, &backend->lanes)
                       : ss_cpu_kernel_create(kernel, &backend->cpu, &backend->lanes,
                                              &backend->scratch_bytes);
@@ -75,7 +76,7 @@ static starsolve_status build(ss_term *term, cached_backend *cached) {
     if (choice == SS_KERNEL_AUTO && backend->kernel.source && status == STARSOLVE_ERROR_UNSUPPORTED)
       status = generate(term, on_gpu, backend);
   if (status == STARSOLVE_ERROR_UNSUPPORTED) {
-    give_bases(term, HOST, &backend->kernel);
+    set_bases(term, HOST, &backend->kernel);
     backend->lanes = 1;
     backend->scratch_bytes = ss_interpret_scratch_bytes(&backend->kernel);
     status = ss_term_qfunction(term, cached->key.geometry, &backend->qfunction);

@@ -1,4 +1,5 @@
-/* The cells' coordinates: checked once, and turned into what point functions take. */
+/* Checks the cells' Jacobians, finds the affine cells, and computes the geometric factors that
+ * point functions take, such as w det(J) and w det(J) inverse(J' J). */
 #include "codelets/operator/tables.h"
 #include "src/base/memory.h"
 #include "src/operator/term/term.h"
@@ -14,7 +15,7 @@ void ss_geometry_nodes(const ss_geometry *geometry, int32_t cell, bool centred, 
       *nodal++ = centred ? x[n] - x[0] : x[n];
 }
 
-/* Room for the Jacobians at the points of `tables`, then for the nodes, then for the contraction.
+/* Space for the Jacobians at the points of `tables`, then for the nodes, then for the contraction.
  */
 static int64_t scratch_for(const ss_tables *tables) {
   return 9 * (int64_t)tables->points + 3 * (int64_t)tables->nodes + ss_tables_scratch(tables);

@@ -1,3 +1,4 @@
+/* Parallel loops and aligned arrays for the set-up of operators and spaces. */
 #include "src/operator/term/host.h"
 
 #include "src/base/memory.h"

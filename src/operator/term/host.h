@@ -1,4 +1,5 @@
-/* An operator's set-up runs on the host. */
+/* Parallel loops and aligned arrays for the set-up of operators and spaces, which runs on the
+ * host. */
 #ifndef SS_OPERATOR_TERM_HOST_H
 #define SS_OPERATOR_TERM_HOST_H
 

@@ -1,4 +1,5 @@
-/* A term's recipes for ss_point(), one for each way to keep the geometry, and their text. */
+/* Lays out the inputs and outputs of a term's point function for each way of keeping the
+ * geometry, and writes the text of ss_point() that calls it. */
 #include "src/base/memory.h"
 #include "src/jit/sources.h"
 #include "src/operator/term/term.h"
@@ -119,8 +120,7 @@ static void write_input(const ss_qfunction *qfunction, int32_t i, ss_text *text)
 }
 
 static void write_call(const ss_qfunction *qfunction, const char *name, ss_text *text) {
-  static const char *const builtins[] = {"",          "scale",      "mass", "diffusion",
-                                         "helmholtz", "elasticity", "load"};
+  const ss_builtin *builtin = qfunction->builtin;
   ss_text_add(text, "  const starsolve_real *const ss_at_in[] = {");
   for (int32_t i = 0; i < qfunction->input_count; i++)
     ss_text_add(text, "ss_at_%d, ", i);
@@ -128,17 +128,17 @@ static void write_call(const ss_qfunction *qfunction, const char *name, ss_text 
   for (int32_t o = 0; o < qfunction->output_count; o++)
     ss_text_add(text, "ss_at_results + %d, ", qfunction->outputs[o].at);
   ss_text_add(text, "ss_at_results};\n");
-  if (qfunction->builtin == SS_BUILTIN_DIFFUSION &&
+  if (builtin && builtin->from_jacobian &&
       qfunction->inputs[1].origin == SS_ARGUMENT_FROM_JACOBIAN && qfunction->components == 1 &&
       qfunction->dimension == qfunction->space) {
     ss_text_add(text,
-                "  ss_at_curved_diffusion(%d, ss_at_weight * ss_at_factor(0, %d, ss_at_parameters, "
+                "  %s(%d, ss_at_weight * ss_at_factor(0, %d, ss_at_parameters, "
                 "ss_at_in + 2), ss_at_all + %d, ss_at_in[0], ss_at_out[0]);\n",
-                qfunction->dimension, qfunction->factors, qfunction->inputs[1].at);
-  } else if (qfunction->builtin) {
-    ss_text_add(text, "  ss_at_%s(%d, %d, %d, ss_at_parameters, ss_at_in, ss_at_out);\n",
-                builtins[qfunction->builtin], qfunction->dimension, qfunction->components,
-                qfunction->factors);
+                builtin->from_jacobian, qfunction->dimension, qfunction->factors,
+                qfunction->inputs[1].at);
+  } else if (builtin) {
+    ss_text_add(text, "  %s(%d, %d, %d, ss_at_parameters, ss_at_in, ss_at_out);\n", builtin->symbol,
+                qfunction->dimension, qfunction->components, qfunction->factors);
   } else {
     for (int32_t k = 0; k < qfunction->out_size; k++)
       ss_text_add(text, "  ss_at_results[%d] = 0;\n", k);
@@ -204,8 +204,8 @@ starsolve_status ss_term_qfunction(ss_term *term, int32_t geometry,
   if (layout->qfunction.builtin || layout->qfunction.callback)
     return status;
   pthread_mutex_lock(&term->mutex);
-  if (!layout->point)
-    status = ss_cpu_point_create(layout->source, &layout->point, &layout->qfunction.compiled);
+  if (!layout->module)
+    status = ss_cpu_point_create(layout->source, &layout->module, &layout->qfunction.compiled);
   pthread_mutex_unlock(&term->mutex);
   if (status == STARSOLVE_ERROR_UNSUPPORTED)
     return SS_ERROR(status, "%s needs a callback to run on the cores, because %s",

@@ -1,6 +1,9 @@
-/* An operator's constraints are those of all its active fields together. */
+/* What must hold across the terms of an operator: its constraints are the union of those of all
+ * active fields, and no passive vector that is written overlaps another. */
+#include "src/operator/term/sum.h"
+
 #include "src/base/memory.h"
-#include "src/operator/operator.h"
+#include "src/vector/vector.h"
 
 #include <string.h>
 
@@ -20,7 +23,7 @@ static starsolve_status unite(const ss_operator *op, ss_side side, int64_t rows,
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status share(ss_operator *op, ss_side side, const bool *united) {
+static starsolve_status set_masks(ss_operator *op, ss_side side, const bool *united) {
   for (int32_t m = 0; m < op->count; m++)
     for (int32_t k = 0; k < op->summands[m].term->counts[side]; k++) {
       const ss_binding *binding = &op->summands[m].term->bindings[side][k];
@@ -46,8 +49,8 @@ starsolve_status ss_operator_constrain(starsolve_matrix *matrix) {
     status = unite(op, SS_OUT, matrix->rows.own, &out);
   SS_TRY(ss_ranks_agree_on(matrix->context, status, "the fields that have constraints",
                            (int64_t[]){in != NULL, out != NULL}, 2));
-  SS_TRY(share(op, SS_IN, in));
-  SS_TRY(share(op, SS_OUT, out));
+  SS_TRY(set_masks(op, SS_IN, in));
+  SS_TRY(set_masks(op, SS_OUT, out));
 
   const bool is_square = op->has_active[SS_IN] && op->has_active[SS_OUT] &&
                          matrix->rows.signature == matrix->columns.signature;
@@ -66,4 +69,37 @@ done:
   ss_free(in);
   ss_free(out);
   return status;
+}
+
+/* A passive field that overlaps `vector`, or NULL. Several terms may write to `spared`. */
+static const ss_binding *find_overlap(const ss_operator *op, const starsolve_vector *vector,
+                                      ss_side first_side, const starsolve_vector *spared) {
+  for (int32_t m = 0; vector && m < op->count; m++)
+    for (ss_side side = first_side; side <= SS_OUT; side++)
+      for (int32_t k = 0; k < op->summands[m].term->counts[side]; k++) {
+        const ss_binding *binding = &op->summands[m].term->bindings[side][k];
+        if (binding->vector && (side == SS_IN || binding->vector != spared) &&
+            ss_vectors_overlap(binding->vector, vector))
+          return binding;
+      }
+  return NULL;
+}
+
+starsolve_status ss_operator_check_passive(const ss_operator *op, const starsolve_vector *x,
+                                           const starsolve_vector *y) {
+  const ss_binding *clash = find_overlap(op, x, SS_OUT, NULL);
+  clash = clash ? clash : find_overlap(op, y, SS_IN, NULL);
+  for (int32_t m = 0; m < op->count; m++)
+    for (ss_side side = SS_IN; side <= SS_OUT; side++)
+      for (int32_t k = 0; k < op->summands[m].term->counts[side]; k++) {
+        const ss_binding *binding = &op->summands[m].term->bindings[side][k];
+        if (binding->vector)
+          SS_CHECK(ss_vector_check_free(binding->vector, binding->name, side == SS_OUT));
+        if (side == SS_OUT && !clash)
+          clash = find_overlap(op, binding->vector, SS_IN, binding->vector);
+      }
+  return clash ? SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                          "the vector of '%s' overlaps another, and one of the two is written",
+                          clash->name)
+               : STARSOLVE_SUCCESS;
 }

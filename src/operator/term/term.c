@@ -1,3 +1,4 @@
+/* Creates a term from a point function and its fields, and releases it. */
 #include "src/operator/term/term.h"
 
 #include "src/base/memory.h"
@@ -66,7 +67,7 @@ void ss_term_release(ss_term *term) {
   ss_host_array_destroy(&term->parameter_array);
   ss_term_free_backends(term);
   for (int32_t geometry = 0; geometry < SS_LENGTH(term->point_layouts); geometry++) {
-    ss_cpu_point_destroy(term->point_layouts[geometry].point);
+    ss_module_release(term->point_layouts[geometry].module);
     ss_free(term->point_layouts[geometry].source);
   }
   for (int32_t side = SS_IN; side <= SS_OUT; side++)

@@ -25,15 +25,15 @@ typedef struct ss_geometry {
   bool *affine;        /* for each cell: its Jacobian is the same at all points */
 } ss_geometry;
 
-/* A term under one way of keeping its geometry. After the fields, `in` has those of these parts
- * that are not at -1. */
+/* The inputs of a term's point function under one way of keeping the geometry. After the fields,
+ * `in` has those of these parts that are not at -1. */
 typedef struct ss_point_layout {
   int32_t factors_at, factor_count; /* the geometric inputs, for each point or for a whole cell */
   int32_t jacobian_at, position_at;
   int32_t factor_at[STARSOLVE_NORMAL + 1]; /* among the factors, or -1 */
   ss_qfunction qfunction;
   char *source; /* of ss_point(); NULL if the function has none */
-  ss_cpu_point *point;
+  ss_module *module;
 } ss_point_layout;
 
 typedef struct ss_term {
@@ -53,7 +53,7 @@ typedef struct ss_term {
   double parameters[SS_PARAMETERS];
   ss_host_array parameter_array;
 
-  pthread_mutex_t mutex; /* over the rest, and over the variants' compiled points */
+  pthread_mutex_t mutex; /* over the rest, and over the layouts' modules */
   struct ss_cached_backend *backends;
   starsolve_matrix **users; /* the operators that it is in, without references */
   int64_t user_count, user_capacity;
@@ -79,11 +79,11 @@ const ss_binding *ss_term_binding(const ss_term *term, ss_side side, const char 
 /* For the host's loops; it says nothing of the access. */
 ss_kernel_operand ss_binding_operand(const ss_binding *binding);
 
-/* variant.c: after the geometry is known. */
+/* point_layout.c: after the geometry is known. */
 starsolve_status ss_term_lay_out_points(ss_term *term);
 bool ss_term_gives_dot(const ss_term *term);
 
-/* A variant's recipe, with the function compiled if there is no other way to run it. */
+/* A layout's QFunction, with the function compiled if there is no other way to run it. */
 starsolve_status ss_term_qfunction(ss_term *term, int32_t geometry, const ss_qfunction **qfunction);
 
 /* geometry.c: copies the cells' coordinates and checks them. Collective. */
@@ -95,8 +95,8 @@ int32_t ss_geometry_choose(const ss_term *term, const int32_t *cells, int32_t co
 
 int64_t ss_geometry_scratch(const ss_term *term);
 
-/* A cell's factors, each for all points or, if the variant is the affine one, just once and without
- * the weight. */
+/* A cell's geometric factors, each for all points or, if the geometry is affine, just once and
+ * without the weight. */
 void ss_geometry_factors(const ss_term *term, int32_t geometry, int32_t cell, double *factors,
                          double *scratch);
 
@@ -104,7 +104,7 @@ void ss_geometry_factors(const ss_term *term, int32_t geometry, int32_t cell, do
  * digits of a small cell's Jacobian. */
 void ss_geometry_nodes(const ss_geometry *geometry, int32_t cell, bool centred, double *nodal);
 
-/* engine.c: an engine for a kernel whose operands are described, but for their bases. The term
+/* backend.c: a backend for a kernel whose operands are described, but for their bases. The term
  * keeps it. Unless it is wanted `on_gpu` and can be, it is for the cores. */
 starsolve_status ss_term_backend(ss_term *term, int32_t geometry, const ss_kernel *kernel,
                                  bool on_gpu, const ss_kernel_backend **backend);

@@ -1,5 +1,6 @@
-/* Dirichlet conditions hold on whole entities. A rank may have an entity but no member of its
- * group, so the ranks agree on which datum is the latest for each. */
+/* Marks the mesh entities that have Dirichlet conditions, and interpolates their values into the
+ * lifting g. A rank may have an entity but no member of its group, so the ranks agree on which
+ * condition is the latest for each. */
 #include "src/base/memory.h"
 #include "src/space/problem/problem.h"
 

@@ -1,7 +1,9 @@
-/* A form's operators, at its own degree and at lower ones. */
+/* Builds a bilinear form's operators at its own degree and at lower ones, the transfers between
+ * them, and its assembled matrix. */
 #include "src/space/problem/form.h"
 
 #include "src/base/memory.h"
+#include "src/operator/operator.h"
 
 #include <starsolve/matrix.h>
 
@@ -86,7 +88,8 @@ static void close_fields(starsolve_field *fields) {
 static starsolve_status coefficient_field(const ss_weak_form *form, int32_t list,
                                           starsolve_scalar scalar, starsolve_field *field) {
   starsolve_context *context = form->space->context;
-  const int64_t cells = form->space->mesh->cells[list].count, count = cells * form->factor_count;
+  const int64_t cells = form->space->mesh->cells[list].count,
+                count = cells * form->function->factors;
   starsolve_restriction *restriction = NULL;
   starsolve_vector *vector = NULL;
   float *narrow = NULL;
@@ -94,7 +97,7 @@ static starsolve_status coefficient_field(const ss_weak_form *form, int32_t list
   for (int64_t k = 0; narrow && k < count; k++)
     narrow[k] = (float)form->factors[list][k];
   SS_TRY(ss_ranks_agree(context, status));
-  SS_TRY(starsolve_restriction_create_strided(context, cells, 1, form->factor_count, 0, 0, 0,
+  SS_TRY(starsolve_restriction_create_strided(context, cells, 1, form->function->factors, 0, 0, 0,
                                               &restriction));
   SS_TRY(starsolve_vector_create_from(
       context, scalar, count, 1, 0, narrow ? (const void *)narrow : form->factors[list], &vector));
@@ -110,15 +113,15 @@ static starsolve_status make_part(const ss_weak_form *form, int32_t list, int32_
   const starsolve_mesh *mesh = form->space->mesh;
   starsolve_field fields[3] = {u};
   starsolve_function *function = NULL;
-  starsolve_status status = starsolve_function_create_builtin(
-      mesh->context, form->equation == STARSOLVE_POISSON ? "diffusion" : "elasticity", &function);
+  starsolve_status status =
+      ss_function_create_builtin(mesh->context, form->function->name, form->function, &function);
   SS_TRY(ss_geometry_field(mesh, status, list, points_for(mesh, list, degree), &fields[1]));
   if (form->factors[list])
     SS_TRY(coefficient_field(form, list, scalar, &fields[2]));
   SS_TRY(starsolve_operator_create(function, scalar, form->factors[list] ? 3 : 2, fields, options,
                                    op));
   if (!form->factors[list])
-    SS_TRY(starsolve_operator_set_parameters(*op, form->factor_count, form->uniform));
+    SS_TRY(starsolve_operator_set_parameters(*op, form->function->factors, form->uniform));
 done:
   ss_field_release(&fields[1]);
   ss_field_release(&fields[2]);
@@ -159,8 +162,8 @@ static starsolve_status transfer(ss_discretization *discretization, int32_t coar
   *interpolation = *transpose = NULL;
   SS_TRY(open_fields(form, coarse, from));
   SS_TRY(open_fields(form, fine, to));
-  SS_TRY(ss_lists_transfer(form->space->context, form->space->mesh->lists, from, to, scalar,
-                           options, interpolation, transpose));
+  SS_TRY(ss_operator_create_transfer(form->space->mesh->lists, from, to, scalar, options,
+                                     interpolation, transpose));
 done:
   close_fields(from);
   close_fields(to);
@@ -173,7 +176,8 @@ starsolve_status ss_form_assemble(const ss_weak_form *form, int32_t degree,
   const ss_nodes *nodes = NULL;
   ss_nodes temporary = {0};
   SS_TRY(starsolve_operator_assemble(op, matrix));
-  if (form->equation == STARSOLVE_ELASTICITY) {
+  /* A scalar needs none: multigrid takes the constant by default. */
+  if (form->space->components > 1 && ss_form_mode_count(form) > 0) {
     SS_TRY(find_nodes(form, degree, &temporary, &nodes));
     SS_TRY(ss_form_attach_null_space(form, nodes, *matrix));
   }
@@ -209,8 +213,8 @@ static void destroy(ss_discretization *discretization) {
   ss_free(form);
 }
 
-starsolve_status ss_form_create(const starsolve_space *space, starsolve_equation equation,
-                                ss_weak_form **form) {
+starsolve_status ss_form_create(const starsolve_space *space, const ss_equation *equation,
+                                const ss_builtin *function, ss_weak_form **form) {
   SS_CHECK(SS_NEW(*form, 1));
   **form = (ss_weak_form){.discretization = {.level = level,
                                              .transfer = transfer,
@@ -221,7 +225,7 @@ starsolve_status ss_form_create(const starsolve_space *space, starsolve_equation
                                              .dimension = space->mesh->dimension},
                           .space = ss_space_retain(space),
                           .equation = equation,
-                          .factor_count = equation == STARSOLVE_POISSON ? 1 : 2};
+                          .function = function};
   pthread_mutex_init(&(*form)->mutex, NULL);
   return SS_NEW_ZEROED((*form)->fixed, space->topology.count);
 }

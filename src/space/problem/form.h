@@ -1,32 +1,31 @@
-/* What decides a problem's matrix: the equation, the materials, and where u is fixed. It never
- * changes, and belongs to that matrix, as its family. */
+/* The bilinear form of a problem: its equation, its materials, and where u is fixed. It never
+ * changes, and belongs to the problem's matrix, as its discretization. */
 #ifndef SS_SPACE_PROBLEM_FORM_H
 #define SS_SPACE_PROBLEM_FORM_H
 
 #include "src/matrix/discretization.h"
+#include "src/operator/element/function.h"
+#include "src/space/problem/equation.h"
 #include "src/space/space.h"
-
-#include <starsolve/problem.h>
 
 typedef struct ss_weak_form {
   ss_discretization discretization;
   starsolve_space *space;
-  starsolve_equation equation;
+  const ss_equation *equation;
+  const ss_builtin *function;
   uint8_t *fixed; /* for each entity, a bit for each component that has a Dirichlet value */
-  /* The factors are k, or Lame's two numbers. */
-  int32_t factor_count;
-  double uniform[2];
+  double uniform[SS_MOST_FACTORS];
   double *factors[SS_MOST_SHAPES]; /* [cell][factor]; NULL on all ranks if they are `uniform` */
   pthread_mutex_t mutex;           /* over the rest */
   starsolve_restriction *restrictions[SS_MOST_DEGREE + 1][SS_MOST_SHAPES]; /* with constraints */
 } ss_weak_form;
 
-/* One with nothing fixed and no factors. Its family destroys it. Not collective. */
-starsolve_status ss_form_create(const starsolve_space *space, starsolve_equation equation,
-                                ss_weak_form **form);
+/* One with nothing fixed and no factors. Its discretization destroys it. Not collective. */
+starsolve_status ss_form_create(const starsolve_space *space, const ss_equation *equation,
+                                const ss_builtin *function, ss_weak_form **form);
 
 static inline const double *ss_form_factors(const ss_weak_form *form, int32_t list, int32_t cell) {
-  return form->factors[list] ? form->factors[list] + (int64_t)cell * form->factor_count
+  return form->factors[list] ? form->factors[list] + (int64_t)cell * form->function->factors
                              : form->uniform;
 }
 
@@ -34,23 +33,23 @@ static inline const double *ss_form_factors(const ss_weak_form *form, int32_t li
 starsolve_status ss_form_assemble(const ss_weak_form *form, int32_t degree,
                                   const starsolve_matrix *op, starsolve_matrix **matrix);
 
-/* transfer.c: as in ss_discretization, between the fields of each list. */
-starsolve_status ss_lists_transfer(starsolve_context *context, int32_t lists,
-                                   const starsolve_field *from, const starsolve_field *to,
-                                   starsolve_scalar scalar, const char *options,
-                                   starsolve_matrix **interpolation, starsolve_matrix **transpose);
+static inline int32_t ss_form_mode_count(const ss_weak_form *form) {
+  return form->equation->mode_count[form->space->mesh->dimension];
+}
 
-/* motions.c: the motions that cost no energy are the constant, or an elastic body's shifts and then
- * its turns. */
-int32_t ss_motion_count(const ss_weak_form *form);
-/* A component of each of them, at x from the middle of the turns. */
-void ss_motions_at(const ss_weak_form *form, const double x[3], int32_t component,
-                   double values[6]);
-/* Gives them to a matrix on these nodes, as its near-null space. Collective. */
+/* null_space.c: a bounding box is the largest of each coordinate, and then of its negative. */
+void ss_box_clear(double box[6]);
+void ss_box_add(double box[6], const double x[3]);
+/* One component of each null mode at x, in coordinates that centre the box and give it a size of 1.
+ */
+void ss_form_modes_at(const ss_weak_form *form, const double box[6], const double x[3],
+                      int32_t component, double values[SS_MOST_NULL_MODES]);
+/* Gives the modes to a matrix on these nodes, as its near-null space. Collective. */
 starsolve_status ss_form_attach_null_space(const ss_weak_form *form, const ss_nodes *nodes,
                                            starsolve_matrix *matrix);
 
-/* held.c: refuses a form that leaves some part of the mesh such a motion. Collective. */
+/* singularity.c: refuses a form whose Dirichlet conditions leave a mode free on part of the mesh.
+ * Collective. */
 starsolve_status ss_form_check_nonsingular(const ss_weak_form *form);
 
 #endif

@@ -1,6 +1,9 @@
-/* The right-hand side. The cores integrate a batch of cells or sides, whose shares are then added
- * in order, so the bits do not depend on the cores. The rule is at least as exact as the
- * operator's, and the same where that is not exact. */
+/* Assembles the right-hand side, b(v) = (f, v) + <flux, v> - <p n, v> - a(g, v), where g is the
+ * lifting of the Dirichlet values.
+ *
+ * The cores integrate a batch of cells or sides, whose contributions are then added in order, so
+ * the bits do not depend on the cores. The rule is at least as exact as the operator's, and the
+ * same where that is not exact. */
 #include "src/base/memory.h"
 #include "src/operator/term/host.h"
 #include "src/space/problem/problem.h"
@@ -8,7 +11,7 @@
 
 enum { BATCH_NUMBERS = 1 << 21, MOST_SIDE_NODES = (SS_MOST_DEGREE + 1) * (SS_MOST_DEGREE + 1) };
 
-/* A datum on a cell or on a side; without a datum, the cell's share of -A g. */
+/* A datum on a cell or on a side; without a datum, the cell's contribution to -A g. */
 typedef struct {
   const ss_datum *datum;
   int32_t cell, side;
@@ -52,35 +55,15 @@ static starsolve_status integrate_datum(const batch *work, item task, ss_samples
   return STARSOLVE_SUCCESS;
 }
 
-static double flux_of(const batch *work, const double *factors, double gradient[3][3], int32_t c,
-                      int32_t i) {
-  if (work->form->equation == STARSOLVE_POISSON)
-    return factors[0] * gradient[0][i];
-  const double trace = gradient[0][0] + gradient[1][1] + gradient[2][2];
-  return (c == i ? factors[0] * trace : 0) + factors[1] * (gradient[c][i] + gradient[i][c]);
-}
-
+/* A cell's contribution to -A g, through the point function of the operator. */
 static void integrate_lifting(const batch *work, int32_t cell, ss_samples *samples,
                               double *contribution) {
-  const int32_t components = work->sampler.components, d = work->sampler.axes;
-  const double *factors = ss_form_factors(work->form, work->list, cell);
+  const ss_weak_form *form = work->form;
   ss_samples_locate(samples, work->cells, cell, NULL, SS_SAMPLE_DERIVATIVES);
-  ss_samples_evaluate(samples, work->g, ss_nodes_cell(&work->form->space->nodes, work->list, cell),
-                      SS_SAMPLE_DERIVATIVES);
-  for (int32_t q = 0; q < samples->points; q++) {
-    double inverse[3][3], gradient[3][3] = {{0}};
-    const double measure = ss_samples_volume(samples, q, inverse);
-    for (int32_t c = 0; c < components; c++)
-      ss_samples_gradient(samples, q, c, inverse, gradient[c]);
-    for (int32_t c = 0; c < components; c++)
-      for (int32_t j = 0; j < d; j++) {
-        double sum = 0;
-        for (int32_t i = 0; i < d; i++)
-          sum += flux_of(work, factors, gradient, c, i) * inverse[j][i];
-        samples->derivatives[(c * d + j) * samples->points + q] = -measure * sum;
-      }
-  }
-  ss_samples_integrate(samples, SS_SAMPLE_DERIVATIVES, contribution);
+  ss_samples_apply(samples, form->function, ss_form_factors(form, work->list, cell), work->g,
+                   ss_nodes_cell(&form->space->nodes, work->list, cell), contribution);
+  for (int32_t k = 0; k < work->size; k++)
+    contribution[k] = -contribution[k];
 }
 
 static starsolve_status integrate_items(void *argument, int32_t first, int32_t last) {
@@ -120,8 +103,8 @@ static starsolve_status push(batch *work, item task) {
   return work->count == work->capacity ? flush(work) : STARSOLVE_SUCCESS;
 }
 
-/* `taken` has a bit for each cell or side that a later datum has. */
-static starsolve_status push_datum(batch *work, const ss_datum *datum, uint8_t *taken) {
+/* `covered` has a bit for each cell or side that a later datum has. */
+static starsolve_status push_datum(batch *work, const ss_datum *datum, uint8_t *covered) {
   const ss_group *group = ss_datum_group(work->problem, datum);
   const bool is_zero =
       !datum->function && !datum->values[0] && !datum->values[1] && !datum->values[2];
@@ -131,20 +114,20 @@ static starsolve_status push_datum(batch *work, const ss_datum *datum, uint8_t *
       continue;
     while (group && work->on_sides && work->sides[task.side] != group->members[m].part)
       task.side++;
-    if (!(taken[task.cell] >> task.side & 1) && !is_zero)
+    if (!(covered[task.cell] >> task.side & 1) && !is_zero)
       SS_CHECK(push(work, task));
-    taken[task.cell] |= (uint8_t)(1 << task.side);
+    covered[task.cell] |= (uint8_t)(1 << task.side);
   }
   return STARSOLVE_SUCCESS;
 }
 
 static starsolve_status push_data(batch *work, ss_datum_kind kind) {
-  uint8_t *taken = NULL;
-  starsolve_status status = SS_NEW_ZEROED(taken, work->cells->count);
+  uint8_t *covered = NULL;
+  starsolve_status status = SS_NEW_ZEROED(covered, work->cells->count);
   for (int64_t k = work->problem->count; !status && k-- > 0;)
     if (work->problem->data[k].kind == kind)
-      status = push_datum(work, &work->problem->data[k], taken);
-  ss_free(taken);
+      status = push_datum(work, &work->problem->data[k], covered);
+  ss_free(covered);
   return status;
 }
 

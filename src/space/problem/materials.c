@@ -3,33 +3,20 @@
 #include "src/base/memory.h"
 #include "src/space/problem/problem.h"
 
-#include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-starsolve_status ss_material_convert(starsolve_equation equation, double values[2]) {
-  const double modulus = values[0], ratio = values[1];
-  if (!(modulus >= DBL_MIN))
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s must be positive, not %g",
-                    equation == STARSOLVE_POISSON ? "the conductivity" : "Young's modulus",
-                    modulus);
-  if (equation == STARSOLVE_POISSON)
-    return STARSOLVE_SUCCESS;
-  if (!(ratio > -1 && ratio < 0.5))
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                    "Poisson's ratio must be above -1 and below 0.5, not %g", ratio);
-  values[0] = modulus * ratio / ((1 + ratio) * (1 - 2 * ratio));
-  values[1] = modulus / (2 * (1 + ratio));
-  return STARSOLVE_SUCCESS;
-}
-
-/* A cell that no material covers is left with zeros, which no material has as its last factor. */
-static starsolve_status layout(const starsolve_problem *problem, ss_weak_form *form) {
+/* A cell that no material covers is left with NaN. */
+static starsolve_status set_factors(const starsolve_problem *problem, ss_weak_form *form) {
   const starsolve_mesh *mesh = problem->space->mesh;
-  const int64_t count = form->factor_count;
-  for (int32_t list = 0; list < mesh->lists; list++)
-    SS_CHECK(SS_NEW_ZEROED(form->factors[list], mesh->cells[list].count * count));
+  const int64_t count = form->function->factors;
+  for (int32_t list = 0; list < mesh->lists; list++) {
+    SS_CHECK(SS_NEW(form->factors[list], mesh->cells[list].count * count));
+    for (int64_t k = 0; k < mesh->cells[list].count * count; k++)
+      form->factors[list][k] = NAN;
+  }
   for (const ss_datum *datum = problem->data; datum < problem->data + problem->count; datum++) {
     if (datum->kind != SS_MATERIAL)
       continue;
@@ -45,7 +32,7 @@ static starsolve_status layout(const starsolve_problem *problem, ss_weak_form *f
 }
 
 static bool is_uncovered(const ss_weak_form *form, int32_t list, int32_t cell) {
-  return ss_form_factors(form, list, cell)[form->factor_count - 1] == 0;
+  return isnan(*ss_form_factors(form, list, cell));
 }
 
 /* Counts this rank's uncovered cells in each group, and after those the ones in no group. */
@@ -121,9 +108,8 @@ starsolve_status ss_materials_take(const starsolve_problem *problem, ss_weak_for
   const starsolve_mesh *mesh = problem->space->mesh;
   const int64_t cells = mesh->cells[0].total + mesh->cells[1].total;
   bool varies = false;
-  form->uniform[0] = 1;
-  form->uniform[1] = 0.3;
-  SS_CHECK(ss_material_convert(problem->equation, form->uniform));
+  memcpy(form->uniform, problem->equation->default_material, sizeof form->uniform);
+  SS_CHECK(problem->equation->convert_material(form->uniform));
   for (int64_t k = 0; k < problem->count; k++) {
     const ss_datum *datum = &problem->data[k];
     if (datum->kind != SS_MATERIAL)
@@ -134,6 +120,6 @@ starsolve_status ss_materials_take(const starsolve_problem *problem, ss_weak_for
   }
   if (!varies)
     return STARSOLVE_SUCCESS;
-  SS_CHECK(ss_ranks_agree(mesh->context, layout(problem, form)));
+  SS_CHECK(ss_ranks_agree(mesh->context, set_factors(problem, form)));
   return check_covered(form);
 }

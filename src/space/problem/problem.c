@@ -1,4 +1,5 @@
-/* Making problems, and taking their data. */
+/* Creates boundary value problems, and checks and records their materials, loads and Dirichlet
+ * conditions. */
 #include "src/space/problem/problem.h"
 
 #include "src/base/memory.h"
@@ -8,7 +9,6 @@
 #include <math.h>
 #include <starsolve/matrix.h>
 #include <starsolve/solver.h>
-#include <stdlib.h>
 #include <string.h>
 
 starsolve_status starsolve_problem_create(const starsolve_mesh *mesh, starsolve_equation equation,
@@ -17,18 +17,19 @@ starsolve_status starsolve_problem_create(const starsolve_mesh *mesh, starsolve_
   SS_REQUIRE(problem);
   *problem = NULL;
   SS_REQUIRE(mesh);
-  const bool is_elastic = equation == STARSOLVE_ELASTICITY;
+  const ss_equation *found = NULL;
+  const ss_builtin *function = NULL;
   starsolve_problem *made = NULL;
   starsolve_space *space = NULL;
-  starsolve_status status =
-      is_elastic || equation == STARSOLVE_POISSON
-          ? STARSOLVE_SUCCESS
-          : SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%d is not a starsolve_equation", (int)equation);
+  starsolve_status status = ss_equation_find(equation, &found);
   SS_CHECK(
-      ss_space_create(mesh, status, degree, is_elastic ? mesh->dimension : 1, is_elastic, &space));
+      ss_ranks_agree(mesh->context, status ? status : ss_builtin_find(found->function, &function)));
+  SS_CHECK(ss_space_create(mesh, status, degree, function->is_vector ? mesh->dimension : 1,
+                           found->has_hinges, &space));
   SS_TRY(ss_ranks_agree(mesh->context, SS_NEW_ZEROED(made, 1)));
   made->space = ss_space_retain(space);
-  made->equation = equation;
+  made->equation = found;
+  made->function = function;
   *problem = made;
 done:
   if (status)
@@ -81,12 +82,11 @@ starsolve_status ss_datum_at(const ss_datum *datum, int32_t components, const do
 
 static starsolve_status take_values(const starsolve_problem *problem, const double *values,
                                     ss_datum *datum) {
-  const bool is_elastic = problem->equation == STARSOLVE_ELASTICITY;
   const char *name = ss_datum_name(datum->kind);
-  const int32_t count = datum->kind == SS_MATERIAL   ? 1 + is_elastic
+  const int32_t count = datum->kind == SS_MATERIAL   ? problem->function->factors
                         : datum->kind == SS_PRESSURE ? 1
                                                      : problem->space->components;
-  if (datum->kind == SS_PRESSURE && !is_elastic)
+  if (datum->kind == SS_PRESSURE && !problem->equation->takes_pressure)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "a pressure needs an elastic body; give a flux");
   if (datum->components >> count)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "u has %d component%s, so %#x does not name some",
@@ -103,23 +103,8 @@ static starsolve_status take_values(const starsolve_problem *problem, const doub
     if (!isfinite(datum->values[k]))
       return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "%s is %g", name, values[k]);
   }
-  return datum->kind == SS_MATERIAL ? ss_material_convert(problem->equation, datum->values)
+  return datum->kind == SS_MATERIAL ? problem->equation->convert_material(datum->values)
                                     : STARSOLVE_SUCCESS;
-}
-
-static int compare_members(const void *first, const void *second) {
-  const ss_group_member *a = first, *b = second;
-  return a->list != b->list ? a->list - b->list
-                            : (a->cell != b->cell ? a->cell - b->cell : a->part - b->part);
-}
-
-static bool is_on_boundary(const starsolve_mesh *mesh, const ss_group *group) {
-  for (int64_t k = 0; k < group->count; k++)
-    if (mesh->boundary.count == 0 ||
-        !bsearch(&group->members[k], mesh->boundary.members, (size_t)mesh->boundary.count,
-                 sizeof *group->members, compare_members))
-      return false;
-  return true;
 }
 
 static starsolve_status find_groups(const starsolve_mesh *mesh, const char *key, ss_datum_kind kind,
@@ -136,22 +121,17 @@ static starsolve_status find_groups(const starsolve_mesh *mesh, const char *key,
     status =
         ss_mesh_find_groups(mesh, key, kind == SS_DIRICHLET ? 0 : highest, highest, found, count);
   SS_CHECK(status);
-  int64_t members = 0;
   for (int32_t k = 0; k < *count; k++) {
     groups[k] = (int32_t)(found[k] - mesh->groups);
-    members += found[k]->total;
-    if (kind == SS_PRESSURE && !is_on_boundary(mesh, found[k]))
+    if (kind == SS_PRESSURE && !ss_group_includes(&mesh->boundary, found[k]))
       return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                       "the group '%s' has faces inside the mesh, where a pressure has no direction",
                       key);
   }
-  return members > 0 ? STARSOLVE_SUCCESS
-                     : SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                                "the group '%s' is empty, so %s would have no effect", key,
-                                ss_datum_name(kind));
+  return STARSOLVE_SUCCESS;
 }
 
-/* A datum replaces an earlier one for the same place. There is room for it. */
+/* A datum replaces an earlier one for the same place. The array has the capacity for it. */
 static void append(starsolve_problem *problem, ss_datum datum) {
   int64_t kept = 0;
   for (int64_t k = 0; k < problem->count; k++) {

@@ -25,7 +25,8 @@ typedef struct ss_datum {
 
 struct starsolve_problem {
   starsolve_space *space;
-  starsolve_equation equation;
+  const ss_equation *equation;
+  const ss_builtin *function;
   int64_t count, capacity;
   ss_datum *data;
   starsolve_matrix *matrix; /* NULL until it is needed, and when it is outdated */
@@ -42,9 +43,7 @@ const ss_group *ss_datum_group(const starsolve_problem *problem, const ss_datum 
 starsolve_status ss_datum_at(const ss_datum *datum, int32_t components, const double x[3],
                              double values[3]);
 
-/* materials.c. The first checks a material's numbers and turns them into the form's factors. The
- * second, which is collective, sets those of every cell, or names the cells that have none. */
-starsolve_status ss_material_convert(starsolve_equation equation, double values[2]);
+/* materials.c: sets the factors of every cell, or names the cells that have none. Collective. */
 starsolve_status ss_materials_take(const starsolve_problem *problem, ss_weak_form *form);
 
 /* dirichlet.c. Both are collective. The first sets form->fixed. The second sets the Dirichlet

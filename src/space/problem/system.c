@@ -26,7 +26,8 @@ static starsolve_status build_matrix(starsolve_problem *problem) {
   const starsolve_space *space = problem->space;
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_weak_form *form = NULL;
-  SS_TRY(ss_ranks_agree(space->context, ss_form_create(space, problem->equation, &form)));
+  SS_TRY(ss_ranks_agree(space->context,
+                        ss_form_create(space, problem->equation, problem->function, &form)));
   SS_TRY(ss_dirichlet_mark(problem, form));
   SS_TRY(ss_form_check_nonsingular(form));
   SS_TRY(ss_materials_take(problem, form));

@@ -7,6 +7,8 @@
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
+#include "src/task/cuda/scratch.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -28,15 +30,6 @@ enum { SS_WORKSPACE_BYTES = 1 << 24 };
 
 /* That much device memory, made at first use, and the running task's until it returns. */
 starsolve_status ss_device_workspace(ss_device_worker *worker, void **workspace);
-
-enum { SS_SCRATCH_SUMS = 1 << 17 };
-
-/* Device memory for sums and counts over a launch. A kernel finds `arrived` at 0, and leaves it so.
- */
-typedef struct ss_device_scratch {
-  uint32_t arrived;
-  double sums[SS_SCRATCH_SUMS];
-} ss_device_scratch;
 
 ss_device_scratch *ss_device_get_scratch(const ss_device_worker *worker);
 
