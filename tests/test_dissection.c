@@ -240,7 +240,7 @@ static int32_t *new_order(const ss_graph *graph) {
 
 static int32_t *dissect(starsolve_context *context, const ss_graph *graph) {
   int32_t *order = new_order(graph);
-  MUST(ss_order_dissection(context, graph, order));
+  MUST(ss_order_dissection(context, graph, 0, 1, order));
   return order;
 }
 
@@ -292,7 +292,7 @@ static bool survives_failures(starsolve_context *context, int32_t size, int64_t 
   for (int64_t countdown = 1, left = 0; right && left <= 0; countdown += stride) {
     const int64_t live = ss_memory_live_count();
     ss_memory_fail_after(countdown);
-    const starsolve_status status = ss_order_dissection(context, &graph, order);
+    const starsolve_status status = ss_order_dissection(context, &graph, 0, 1, order);
     left = ss_memory_fail_after(0);
     failures += status != STARSOLVE_SUCCESS;
     right = ss_memory_live_count() == live &&

@@ -18,10 +18,8 @@ void launch_items(Queue queue, const Batch &batch, const ss_launch &launch) {
     (pivoted ? launch_pivoted_small : launch_small)(queue, batch, launch.items, launch.values);
   else if (launch.kind != SS_LAUNCH_STEP && launch.kind != SS_LAUNCH_DIAGONAL)
     launch_tiles(queue, batch, launch.items);
-  else if (pivoted)
-    launch_pivoted_step(queue, batch, launch.items);
   else
-    launch_step(queue, batch, launch.items);
+    (pivoted ? launch_pivoted_step : launch_step)(queue, batch, {}, launch.items);
 }
 
 } // namespace
@@ -84,7 +82,7 @@ SS_CUDA_IMPLEMENTATION(ss_extend_cuda) {
 namespace {
 
 // The update of a panel's later columns that follows a step, on each side.
-void launch_trail(Queue queue, ss_form form, const PivotedPanel &panel, int32_t step) {
+void launch_trail(Queue queue, ss_form form, const Panel &panel, int32_t step) {
   const int32_t next = (step + 1) * SS_STEP, depth = ss_trail_depth(step), rows = panel.rows;
   if (next >= panel.columns)
     return;
@@ -107,27 +105,21 @@ void launch_trail(Queue queue, ss_form form, const PivotedPanel &panel, int32_t 
   launch_update(queue, form, products, ss_form_sides(form));
 }
 
-void factor_panel(Queue queue, Panel panel, const ss_factor_common &task) {
+// Factors SS_STEP columns at a time, and stores the diagonal tiles last.
+void factor_panel(Queue queue, ss_form form, const Panel &panel) {
+  const auto launch = form == SS_CHOLESKY ? launch_step : launch_pivoted_step;
+  Batch batch = {};
+  batch.form = form;
+  batch.kind = SS_LAUNCH_STEP;
   for (int32_t step = 0; step * SS_STEP < panel.columns; step++) {
-    launch_step(queue, panel, step);
-    launch_trail(queue, SS_CHOLESKY,
-                 {panel.values, panel.values, nullptr, panel.rows, panel.columns}, step);
+    const int32_t below = panel.rows - min(panel.columns, (step + 1) * SS_STEP);
+    batch.detail = step;
+    launch(queue, batch, panel, blocks_of(below, SS_STEP_ROWS));
+    launch_trail(queue, form, panel, step);
   }
-  launch_diagonal(queue, panel);
-  launch_report(queue, panel.values, panel.rows + 1, panel.columns, task);
-}
-
-starsolve_status factor_pivoted_panel(Queue queue, const PivotedPanel &panel,
-                                      const ss_factor_common &task) {
-  SS_CHECK(ss_device_check(
-      cudaMemsetAsync(panel.records, 0, panel.columns * sizeof(ss_pivot_record), queue.stream)));
-  for (int32_t step = 0; step * SS_STEP < panel.columns; step++) {
-    launch_pivoted_step(queue, task.form, panel, step);
-    launch_trail(queue, task.form, panel, step);
-  }
-  launch_pivoted_diagonal(queue, task.form, panel);
-  launch_report(queue, panel.records, panel.columns, task);
-  return STARSOLVE_SUCCESS;
+  batch.kind = SS_LAUNCH_DIAGONAL;
+  batch.detail = 0;
+  launch(queue, batch, panel, blocks_of(panel.columns, SS_STEP));
 }
 
 // cuBLAS has no product for a trapezoid, so this also fills the unused corner above the diagonal.
@@ -183,14 +175,17 @@ SS_CUDA_IMPLEMENTATION(ss_panel_cuda) {
   const Queue queue = {task.common.scalar, ss_device_stream(worker)};
   const int32_t rows = task.panel.rows, columns = task.panel.columns;
   if (task.common.form == SS_CHOLESKY) {
-    factor_panel(queue, {buffers[0], rows, columns}, task.common);
+    factor_panel(queue, SS_CHOLESKY, {buffers[0], buffers[0], nullptr, rows, columns});
+    launch_report(queue, buffers[0], rows + 1, columns, task.common);
     return STARSOLVE_SUCCESS;
   }
   ss_pivot_record *records =
       at<ss_pivot_record>(queue, buffers[0], ss_records_start(int64_t{rows} * columns));
-  return factor_pivoted_panel(
-      queue, {buffers[0], buffers[ss_form_sides(task.common.form) - 1], records, rows, columns},
-      task.common);
+  SS_CHECK(ss_device_check(cudaMemsetAsync(records, 0, columns * sizeof *records, queue.stream)));
+  factor_panel(queue, task.common.form,
+               {buffers[0], buffers[ss_form_sides(task.common.form) - 1], records, rows, columns});
+  launch_report(queue, records, columns, task.common);
+  return STARSOLVE_SUCCESS;
 }
 
 SS_CUDA_IMPLEMENTATION(ss_update_cuda) {

@@ -53,13 +53,8 @@ struct Batch {
 };
 
 struct Panel {
-  void *values;
-  int32_t rows, columns;
-};
-
-struct PivotedPanel {
   void *values, *last_side; // the same, unless the form has two sides
-  ss_pivot_record *records;
+  ss_pivot_record *records; // of a pivoted form
   int32_t rows, columns;
 };
 
@@ -88,16 +83,12 @@ inline bool uses_cublas(starsolve_scalar scalar) {
 // small_front.cu
 void launch_small(Queue queue, const Batch &batch, int32_t items, int32_t values);
 
-// step.cu: SS_LAUNCH_STEP and SS_LAUNCH_DIAGONAL.
-void launch_step(Queue queue, const Batch &batch, int32_t items);
-void launch_step(Queue queue, Panel panel, int32_t step);
-void launch_diagonal(Queue queue, Panel panel);
+// step.cu: SS_LAUNCH_STEP and SS_LAUNCH_DIAGONAL, for the batch's items or else for `single`.
+void launch_step(Queue queue, const Batch &batch, Panel single, int32_t blocks);
 
-// pivoted.cu: the same three for the pivoted forms.
+// pivoted.cu: the same two for the pivoted forms.
 void launch_pivoted_small(Queue queue, const Batch &batch, int32_t items, int32_t values);
-void launch_pivoted_step(Queue queue, const Batch &batch, int32_t items);
-void launch_pivoted_step(Queue queue, ss_form form, PivotedPanel panel, int32_t step);
-void launch_pivoted_diagonal(Queue queue, ss_form form, PivotedPanel panel);
+void launch_pivoted_step(Queue queue, const Batch &batch, Panel single, int32_t blocks);
 
 // tile.cu: SS_LAUNCH_GATHER, SS_LAUNCH_TRAIL and SS_LAUNCH_BLOCK.
 void launch_tiles(Queue queue, const Batch &batch, int32_t items);

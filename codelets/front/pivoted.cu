@@ -77,7 +77,7 @@ __device__ __forceinline__ void divide(const PivotTile<T, Whole> &tile, Square<T
 // has its step to itself stores the tile at once. The records start out as zeros.
 template <typename T, bool IsLu>
 __global__ void __launch_bounds__(step_warps *warp_size, sizeof(T) > 8 ? 1 : 3)
-    pivoted_steps(const __grid_constant__ Batch batch, PivotedPanel panel) {
+    pivoted_steps(const __grid_constant__ Batch batch, Panel panel) {
   __shared__ T squares[2][SS_STEP * (SS_STEP + 1)];
   __shared__ Largest largest;
   constexpr int32_t last = IsLu;
@@ -224,14 +224,6 @@ auto fronts_kernel(ss_form form) {
   return form == SS_LU ? pivoted_fronts<T, true> : pivoted_fronts<T, false>;
 }
 
-void launch(Queue queue, const Batch &batch, PivotedPanel single, int32_t blocks) {
-  if (blocks > 0)
-    dispatch(queue.scalar, [&](auto zero) {
-      const auto kernel = steps_kernel<decltype(zero)>(batch.form);
-      kernel<<<blocks, step_warps * warp_size, 0, queue.stream>>>(batch, single);
-    });
-}
-
 } // namespace
 
 void launch_pivoted_small(Queue queue, const Batch &batch, int32_t items, int32_t values) {
@@ -242,24 +234,12 @@ void launch_pivoted_small(Queue queue, const Batch &batch, int32_t items, int32_
   });
 }
 
-void launch_pivoted_step(Queue queue, const Batch &batch, int32_t items) {
-  launch(queue, batch, {}, items);
-}
-
-void launch_pivoted_step(Queue queue, ss_form form, PivotedPanel panel, int32_t step) {
-  Batch batch = {};
-  batch.form = form;
-  batch.kind = SS_LAUNCH_STEP;
-  batch.detail = step;
-  const int32_t below = panel.rows - min(panel.columns, (step + 1) * SS_STEP);
-  launch(queue, batch, panel, blocks_of(below, SS_STEP_ROWS));
-}
-
-void launch_pivoted_diagonal(Queue queue, ss_form form, PivotedPanel panel) {
-  Batch batch = {};
-  batch.form = form;
-  batch.kind = SS_LAUNCH_DIAGONAL;
-  launch(queue, batch, panel, blocks_of(panel.columns, SS_STEP));
+void launch_pivoted_step(Queue queue, const Batch &batch, Panel single, int32_t blocks) {
+  if (blocks > 0)
+    dispatch(queue.scalar, [&](auto zero) {
+      const auto kernel = steps_kernel<decltype(zero)>(batch.form);
+      kernel<<<blocks, step_warps * warp_size, 0, queue.stream>>>(batch, single);
+    });
 }
 
 void preload_pivoted(starsolve_scalar scalar, ss_form form) {

@@ -83,7 +83,7 @@ __global__ void __launch_bounds__(threads)
   if (batch.items) {
     const ss_item item = batch.items[index];
     const ss_front &front = batch.front(item.front);
-    single = {batch.panel<T>(front), front.rows, front.pivots};
+    single = {batch.panel<T>(front), nullptr, nullptr, front.rows, front.pivots};
     index = item.row;
     first = front.first;
   }
@@ -95,32 +95,14 @@ __global__ void __launch_bounds__(threads)
     batch.diagonal_at<T>(first + origin + static_cast<int32_t>(threadIdx.x)) = diagonal;
 }
 
-void launch(Queue queue, const Batch &batch, Panel single, int32_t blocks) {
+} // namespace
+
+void launch_step(Queue queue, const Batch &batch, Panel single, int32_t blocks) {
   const int32_t size = batch.kind == SS_LAUNCH_DIAGONAL ? warp_size : threads;
   if (blocks > 0)
     dispatch(queue.scalar, [&](auto zero) {
       steps<decltype(zero)><<<blocks, size, 0, queue.stream>>>(batch, single);
     });
-}
-
-} // namespace
-
-void launch_step(Queue queue, const Batch &batch, int32_t items) {
-  launch(queue, batch, {}, items);
-}
-
-void launch_step(Queue queue, Panel panel, int32_t step) {
-  Batch batch = {};
-  batch.kind = SS_LAUNCH_STEP;
-  batch.detail = step;
-  const int32_t below = panel.rows - min(panel.columns, (step + 1) * SS_STEP);
-  launch(queue, batch, panel, blocks_of(below, SS_STEP_ROWS));
-}
-
-void launch_diagonal(Queue queue, Panel panel) {
-  Batch batch = {};
-  batch.kind = SS_LAUNCH_DIAGONAL;
-  launch(queue, batch, panel, blocks_of(panel.columns, SS_STEP));
 }
 
 void preload_steps(starsolve_scalar scalar) {

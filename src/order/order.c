@@ -18,7 +18,7 @@ starsolve_status ss_order(starsolve_context *context, const ss_graph *graph, int
     return STARSOLVE_SUCCESS;
   }
   if (method == SS_ORDERING_DISSECTION)
-    return ss_order_dissection(context, graph, order);
+    return ss_order_dissection(context, graph, 0, 1, order);
   return method == SS_ORDERING_AMD ? ss_order_amd(graph, order) : ss_order_metis(graph, order);
 }
 
@@ -40,7 +40,7 @@ static starsolve_status dissect_together(starsolve_context *group, const ss_grap
   int64_t *merged = NULL;
   memset(order, 0, (size_t)n * sizeof *order);
   starsolve_status status =
-      ss_order_dissection_part(group->self, graph, group->rank, group->ranks, order);
+      ss_order_dissection(group->self, graph, group->rank, group->ranks, order);
   SS_TRY(ss_ranks_agree(group, status ? status : SS_NEW(merged, n)));
   for (int32_t k = 0; k < n; k++)
     merged[k] = order[k];

@@ -189,12 +189,7 @@ done:
 }
 
 starsolve_status ss_order_dissection(starsolve_context *context, const ss_graph *graph,
-                                     int32_t *order) {
-  return ss_order_dissection_part(context, graph, 0, 1, order);
-}
-
-starsolve_status ss_order_dissection_part(starsolve_context *context, const ss_graph *graph,
-                                          int32_t part, int32_t parts, int32_t *order) {
+                                     int32_t part, int32_t parts, int32_t *order) {
   if (graph->vertices == 0)
     return STARSOLVE_SUCCESS;
   request r = {.graph = graph, .part = part, .parts = parts};
