@@ -49,9 +49,9 @@ SS_SHARED int32_t ss_subtrees_side_stride(const ss_subtrees_arguments *task) {
 
 /* A large front is cut into panels, each a slab: `columns` columns from column `origin` of the
  * front, with the `rows` rows from that same row down. */
-typedef struct ss_panel_shape {
+typedef struct ss_front_panel {
   int32_t origin, rows, columns;
-} ss_panel_shape;
+} ss_front_panel;
 
 typedef struct ss_assemble_arguments {
   ss_factor_common common;
@@ -63,14 +63,14 @@ enum { SS_EXTEND_CONTRIBUTIONS, SS_EXTEND_MAPS, SS_EXTEND_TARGET, SS_EXTEND_INPU
 
 typedef struct ss_extend_arguments {
   ss_factor_common common;
-  ss_panel_shape target;
+  ss_front_panel target;
   int32_t contribution_begin, contribution_end, inputs;
   bool overwrite;
 } ss_extend_arguments;
 
 typedef struct ss_panel_arguments {
   ss_factor_common common;
-  ss_panel_shape panel;
+  ss_front_panel panel;
 } ss_panel_arguments;
 
 /* A column-major array in a slab. */

@@ -12,7 +12,7 @@ static void extend_cpu(const void *arguments, void *const *buffers) {
   const ss_front_kernels *kernels = ss_front_kernels_for(task->common.scalar);
   const ss_contribution *contributions = buffers[SS_EXTEND_CONTRIBUTIONS];
   const int64_t size = ss_scalar_size(task->common.scalar);
-  const ss_panel_shape panel = task->target;
+  const ss_front_panel panel = task->target;
   /* Few children: finish a few columns at a time, in cache. Many: visit each child once. */
   const int32_t step =
       task->contribution_end - task->contribution_begin <= 32 ? cached_columns : panel.columns;

@@ -128,7 +128,7 @@ static starsolve_status submit_assembly(const ss_submission *at, int32_t side, i
 
 static starsolve_status submit_update(const ss_submission *at, int32_t side, int32_t panel,
                                       int32_t later) {
-  const ss_panel_shape source = at->plan->parts[panel].shape, target = at->plan->parts[later].shape;
+  const ss_front_panel source = at->plan->parts[panel].shape, target = at->plan->parts[later].shape;
   const ss_update_operand rows = {target.origin - source.origin, source.rows};
   const int64_t values = (int64_t)source.rows * source.columns;
   const ss_update_arguments update = {.common = ss_submission_common(at, source.origin, panel),
@@ -157,7 +157,7 @@ static starsolve_status submit_large_front(const ss_submission *at) {
   if (ss_cluster_is_schur(at->plan, at->cluster))
     return STARSOLVE_SUCCESS;
   for (int32_t panel = factor.begin; panel < factor.end; panel++) {
-    const ss_panel_shape shape = at->plan->parts[panel].shape;
+    const ss_front_panel shape = at->plan->parts[panel].shape;
     const ss_panel_arguments eliminate = {ss_submission_common(at, shape.origin, panel), shape};
     const ss_slab slabs[2] = {parts[0][panel], parts[sides_of(at) - 1][panel]};
     SS_CHECK(ss_panel_submit(ss_submission_queue(at, panel), &eliminate, slabs));

@@ -139,7 +139,7 @@ static void insert_slice(ss_block_cyclic layout, const ss_slice *slice, int64_t 
 starsolve_status ss_factor_read_part(const ss_factor *factor, int32_t side, int32_t part,
                                      void *values) {
   const ss_factor_plan *plan = factor->plan;
-  const ss_panel_shape shape = plan->parts[part].shape;
+  const ss_front_panel shape = plan->parts[part].shape;
   const int64_t size = ss_scalar_size(plan->scalar), entries = (int64_t)shape.rows * shape.columns;
   int32_t p = 0; /* the part's cluster, which matters only on several ranks */
   while (plan->distribution && plan->clusters[p].blocks.end <= part)
@@ -165,7 +165,7 @@ starsolve_status ss_factor_read_part(const ss_factor *factor, int32_t side, int3
 }
 
 /* Side 0 gives the lower triangle, and the last side the upper one. */
-static void copy_panel(const ss_factor_plan *plan, ss_panel_shape shape, const void *panel,
+static void copy_panel(const ss_factor_plan *plan, ss_front_panel shape, const void *panel,
                        bool upper, void *values) {
   for (int64_t j = 0; j < shape.columns; j++)
     for (int64_t i = j + upper; i < shape.rows; i++) {

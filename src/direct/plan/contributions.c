@@ -39,7 +39,7 @@ static starsolve_status add_contributions(builder *work, int32_t f, ss_range col
     const ss_front_cluster *cluster = &plan->clusters[plan->tree[c].cluster];
     const int32_t order = child->rows - child->pivots;
     for (int32_t part = cluster->blocks.begin; part < cluster->blocks.end; part++) {
-      const ss_panel_shape panel = plan->parts[part].shape;
+      const ss_front_panel panel = plan->parts[part].shape;
       ss_contribution contribution = {child->block, plan->tree[c].map, SS_SUBTREES_SCRATCH, order,
                                       order,        plan->block_width};
       if (!ss_cluster_is_subtrees(cluster))

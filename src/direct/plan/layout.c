@@ -91,7 +91,7 @@ static ss_range add_panels(ss_factor_plan *plan, const ss_front_cluster *cluster
                            int32_t end) {
   const int32_t rows = plan->fronts[cluster->fronts.begin].rows, first = plan->part_count;
   for (int32_t j = begin; j < end; j += cluster->panel_width) {
-    const ss_panel_shape shape = {j, rows - j, SS_MIN(cluster->panel_width, end - j)};
+    const ss_front_panel shape = {j, rows - j, SS_MIN(cluster->panel_width, end - j)};
     const int64_t values = (int64_t)shape.rows * shape.columns;
     plan->parts[plan->part_count++] =
         (ss_part){.size = j < ss_range_size(cluster->pivots)

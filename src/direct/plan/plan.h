@@ -18,7 +18,7 @@
  * of L first. */
 typedef struct ss_part {
   int64_t size;           /* on each side, with any records */
-  ss_panel_shape shape;   /* of a panel */
+  ss_front_panel shape;   /* of a panel */
   ss_range entries;       /* of A, in a part of L */
   ss_range contributions; /* of a panel */
   ss_range inputs;        /* the parts that it reads, in the plan's `inputs` */

@@ -173,7 +173,7 @@ static starsolve_status add_transfer(builder *work, ss_range children, endpoint 
 }
 
 static endpoint endpoint_of_part(const ss_factor_plan *plan, int32_t part, int32_t rank) {
-  const ss_panel_shape shape = plan->parts[part].shape;
+  const ss_front_panel shape = plan->parts[part].shape;
   return (endpoint){
       {false, part}, rank, 0, {shape.origin, shape.columns, shape.origin, shape.rows}};
 }
@@ -267,7 +267,7 @@ static void distribute_entries(const ss_factor_plan *plan, ss_block_cyclic layou
                                ss_slice *slice) {
   ss_factor_distribution *distribution = plan->distribution;
   const ss_part *panel = &plan->parts[slice->part];
-  const ss_panel_shape shape = panel->shape;
+  const ss_front_panel shape = panel->shape;
   const ss_local_extent extent = slice->extent;
   slice->entries.begin = distribution->entry_count;
   for (int32_t e = panel->entries.begin; e < panel->entries.end; e++) {

@@ -100,7 +100,7 @@ static void export_tile(exporter *out, int32_t f, int32_t origin) {
 }
 
 static starsolve_status export_part(exporter *out, const ss_front_cluster *cluster, int32_t part) {
-  const ss_panel_shape shape = out->plan->parts[part].shape;
+  const ss_front_panel shape = out->plan->parts[part].shape;
   for (int32_t f = cluster->fronts.begin; f < cluster->fronts.end; f++) {
     const ss_front *front = &out->plan->fronts[f];
     const int32_t end =

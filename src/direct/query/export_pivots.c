@@ -95,7 +95,7 @@ static starsolve_status pick_part(const ss_factor *factor, ss_sequence *sequence
   const ss_factor_plan *plan = factor->plan;
   const ss_front_cluster *cluster = &plan->clusters[p];
   const ss_range owners = ss_plan_owners(plan, p);
-  const ss_panel_shape shape = plan->parts[part].shape;
+  const ss_front_panel shape = plan->parts[part].shape;
   const int64_t size = ss_scalar_size(plan->scalar),
                 first = 2L * (cluster->pivots.begin + shape.origin);
   const ss_pick_arguments pick = {
