@@ -98,6 +98,11 @@ starsolve_status ss_jobs_for(ss_jobs *jobs, const char *name, int32_t count, ss_
   return loop.failed ? ss_sequence_peek(&jobs->sequence) : STARSOLVE_SUCCESS;
 }
 
+/* Run `index` of `runs` even runs that cover 0 to count - 1. */
+static ss_range even_run(int64_t count, int64_t runs, int32_t index) {
+  return (ss_range){(int32_t)(count * index / runs), (int32_t)(count * (index + 1) / runs)};
+}
+
 typedef struct {
   ss_rows_body body;
   void *argument;
@@ -106,8 +111,7 @@ typedef struct {
 
 static starsolve_status run_rows(void *argument, int32_t index) {
   const rows_loop *rows = argument;
-  rows->body(rows->argument, (ss_range){(int32_t)(rows->count * index / rows->runs),
-                                        (int32_t)(rows->count * (index + 1) / rows->runs)});
+  rows->body(rows->argument, even_run(rows->count, rows->runs, index));
   return STARSOLVE_SUCCESS;
 }
 
@@ -135,8 +139,7 @@ typedef struct {
 
 static starsolve_status take_run(void *argument, int32_t index) {
   const split_loop *all = argument;
-  return all->body(all->argument, (ss_range){(int32_t)(all->count * index / all->runs),
-                                             (int32_t)(all->count * (index + 1) / all->runs)});
+  return all->body(all->argument, even_run(all->count, all->runs, index));
 }
 
 static starsolve_status take_runs(ss_jobs *jobs, void *argument) {

@@ -1,7 +1,8 @@
 /* Host work, such as ordering, as StarPU tasks on the CPU workers.
  *
- * A job may spawn more jobs and run parallel loops, but never waits for another job. Without CPU
- * workers, or when a task cannot be made, the work runs on the thread that asked for it. */
+ * A job may spawn more jobs and run the parallel loop of parallel.h, but never waits for another
+ * job. Without CPU workers, or when a task cannot be made, the work runs on the thread that asked
+ * for it. */
 #ifndef SS_TASK_JOBS_H
 #define SS_TASK_JOBS_H
 

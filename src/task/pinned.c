@@ -11,22 +11,17 @@ typedef struct {
   int64_t bytes;
 } pages;
 
-static starsolve_status touch_part(void *argument, int32_t part) {
+static starsolve_status touch(const void *argument, ss_range pieces) {
   const pages *all = argument;
-  const int64_t begin = (int64_t)part * TOUCHED_AT_ONCE;
-  for (int64_t offset = begin; offset < SS_MIN(begin + TOUCHED_AT_ONCE, all->bytes); offset += PAGE)
+  const int64_t end = SS_MIN((int64_t)pieces.end * TOUCHED_AT_ONCE, all->bytes);
+  for (int64_t offset = (int64_t)pieces.begin * TOUCHED_AT_ONCE; offset < end; offset += PAGE)
     all->memory[offset] = 0;
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status touch_all(ss_jobs *jobs, void *argument) {
-  const pages *all = argument;
-  return ss_jobs_for(jobs, "touch", (int32_t)(all->bytes / TOUCHED_AT_ONCE + 1), touch_part,
-                     argument);
-}
-
 static starsolve_status map_pages(void *context, char *memory, int64_t bytes) {
-  return ss_jobs_run(context, NULL, bytes > TOUCHED_AT_ONCE, touch_all, &(pages){memory, bytes});
+  return ss_jobs_run_loop(context, "touch", (int32_t)(bytes / TOUCHED_AT_ONCE + 1), bytes, touch,
+                          &(pages){memory, bytes});
 }
 
 starsolve_status ss_pool_reserve_pinned(ss_pool *pool, starsolve_context *context, int64_t bytes) {

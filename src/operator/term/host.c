@@ -5,30 +5,20 @@
 #include "src/task/jobs.h"
 
 typedef struct {
-  int64_t count;
-  int32_t runs;
   ss_items_body body;
   void *argument;
 } loop;
 
-static starsolve_status take_run(void *argument, int32_t run) {
+static starsolve_status take_run(const void *argument, ss_range run) {
   const loop *work = argument;
-  return work->body(work->argument, (int32_t)(work->count * run / work->runs),
-                    (int32_t)(work->count * (run + 1) / work->runs));
-}
-
-static starsolve_status take_all(ss_jobs *jobs, void *argument) {
-  loop *work = argument;
-  work->runs = (int32_t)SS_MIN(work->count, 4 * (int64_t)ss_jobs_workers(jobs));
-  return ss_jobs_for(jobs, "operator_setup", work->runs, take_run, work);
+  return work->body(work->argument, run.begin, run.end);
 }
 
 starsolve_status ss_for_items(starsolve_context *context, int32_t count, int64_t size,
                               ss_items_body body, void *argument) {
-  loop work = {count, 1, body, argument};
-  if (count < 2 || !ss_jobs_pay_off(count * size / 4))
-    return body(argument, 0, count);
-  return ss_jobs_run(context, NULL, true, take_all, &work);
+  const int64_t work = ss_jobs_pay_off(count * size / 4) ? INT64_MAX : 0;
+  return ss_jobs_run_loop(context, "operator_setup", count, work, take_run,
+                          &(loop){body, argument});
 }
 
 starsolve_status ss_host_array_create(ss_pool *pool, int64_t bytes, ss_host_array *store) {
