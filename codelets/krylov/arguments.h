@@ -33,7 +33,8 @@ typedef struct ss_krylov_state {
   double target, residual; /* 2-norms of the scaled residual */
   double unscale;          /* takes a correction back to the scale of x */
   ss_number coefficients[SS_COEFFICIENTS];
-  ss_number own[8]; /* holds the method's own structure, which is zero at the start of a cycle */
+  /* The method's own structure, of at most this size. It is zero at the start of a cycle. */
+  ss_number own[8];
 } ss_krylov_state;
 
 SS_SHARED void *ss_krylov_own(const ss_krylov_state *state) {

@@ -40,7 +40,7 @@ typedef struct ss_krylov_method {
   ss_recurrence recurrence;
   /* A cycle starts from the true residual r, iterates until its recurrence gives a reason to stop,
    * and has added its correction to x when it has finished. */
-  void (*start)(ss_krylov *krylov);
+  void (*start)(ss_krylov *krylov); /* may be NULL */
   void (*iterate)(ss_krylov *krylov);
   void (*iterate_odd)(ss_krylov *krylov); /* NULL, or every other iteration, if vectors alternate */
   void (*finish)(ss_krylov *krylov);      /* may be NULL */

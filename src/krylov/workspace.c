@@ -44,7 +44,8 @@ static void record(ss_krylov *krylov, void (*steps)(ss_krylov *krylov), ss_progr
 
 static void start(ss_krylov *krylov) {
   ss_step_weigh_system(krylov);
-  krylov->setup.method->start(krylov);
+  if (krylov->setup.method->start)
+    krylov->setup.method->start(krylov);
 }
 
 static void record_programs(ss_krylov *krylov, bool weighted) {

@@ -322,6 +322,16 @@ static void check_refusals(starsolve_context *context) {
                                       rank ? "method=cg precond=ic" : "method=auto precond=ic"));
     all_fail(starsolve_solver_analyse(solver), STARSOLVE_ERROR_ARGUMENT, "must agree",
              "even if auto would start as the others do");
+    MUST(starsolve_solver_set_options(solver,
+                                      rank ? "method=gmres precond=chebyshev chebyshev_degree=2"
+                                           : "method=gmres precond=chebyshev chebyshev_degree=3"));
+    all_fail(starsolve_solver_analyse(solver), STARSOLVE_ERROR_ARGUMENT, "must agree",
+             "so are different values of a preconditioner's own option");
+    MUST(starsolve_solver_set_options(
+        solver, rank ? "precond=block_jacobi chebyshev_degree=2 subdomains=1"
+                     : "precond=block_jacobi chebyshev_degree=2 subdomains=2"));
+    all_ok(!starsolve_solver_analyse(solver),
+           "but each rank may have its own number of subdomains");
   }
   starsolve_solver_destroy(solver);
   starsolve_vector_destroy(b);

@@ -32,9 +32,9 @@ typedef struct {
 } known;
 
 static known begin_system(starsolve_scalar scalar, int n) {
-  const size_t room = 10 * (size_t)n;
-  return (known){{.all = {scalar, n, 0, 10 * n, zeros(room, sizeof(int)), zeros(room, sizeof(int)),
-                          zeros(room, sizeof(double complex))}},
+  const size_t capacity = 10 * (size_t)n;
+  return (known){{.all = {scalar, n, 0, 10 * n, zeros(capacity, sizeof(int)),
+                          zeros(capacity, sizeof(int)), zeros(capacity, sizeof(double complex))}},
                  zeros((size_t)n, sizeof(double complex))};
 }
 
@@ -306,7 +306,7 @@ static void check_advice(starsolve_context *context) {
   free_problem(&p);
 }
 
-/* The last rank's allocations fail in turn, in the probes and in the weighted rounds too. */
+/* The last rank's allocations fail in turn, in the probes and in the weighted cycles too. */
 static void check_allocations(starsolve_context *context) {
   known s = make_square(context, 4, 1e30);
   starsolve_matrix *callback = NULL;
