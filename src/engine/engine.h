@@ -43,8 +43,8 @@ typedef struct ss_engine {
   bool is_iterative;
   /* A direct engine that lacks this gets copies of vectors that share their slabs. */
   bool takes_views;
-  /* Whether it has this value of the option `method` for the matrix. NULL means always. */
-  bool (*accepts)(const starsolve_matrix *matrix, int32_t method);
+  const ss_matrix_kind *kind; /* the only kind of matrix that it takes, or NULL for any */
+  int32_t method;             /* the only method that it has, or SS_METHOD_AUTO for any */
   /* NULL, or creates the solver's `delegate`, or gives it the present values and options. */
   starsolve_status (*update_delegate)(starsolve_solver *solver);
 

@@ -14,6 +14,8 @@ libcore_la_SOURCES += \
   src/matrix/dense/matrix.c \
   src/matrix/dense/values.c \
   src/matrix/discretization.h \
+  src/matrix/faults.c \
+  src/matrix/faults.h \
   src/matrix/graph.h \
   src/matrix/kind.h \
   src/matrix/map.h \

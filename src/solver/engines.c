@@ -10,10 +10,12 @@ static const ss_engine *const engines[] = {
 };
 
 static const ss_engine *find(const starsolve_matrix *matrix, int32_t method, bool is_iterative) {
-  for (const ss_engine *const *engine = engines; engine < engines + SS_LENGTH(engines); engine++)
-    if ((*engine)->is_iterative == is_iterative &&
-        (!(*engine)->accepts || (*engine)->accepts(matrix, method)))
-      return *engine;
+  for (int32_t k = 0; k < SS_LENGTH(engines); k++) {
+    const ss_engine *engine = engines[k];
+    if (engine->is_iterative == is_iterative && (!engine->kind || engine->kind == matrix->kind) &&
+        (engine->method == SS_METHOD_AUTO || engine->method == method))
+      return engine;
+  }
   return NULL;
 }
 

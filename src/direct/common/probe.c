@@ -33,11 +33,9 @@ static starsolve_status make_start(starsolve_solver *solver, int32_t exponent) {
 
 static starsolve_status prepare(starsolve_solver *solver, double norm) {
   ss_direct *direct = solver->state;
-  const starsolve_matrix *matrix = solver->matrix;
   const double size = sqrt(fmax(norm, DBL_MIN));
   for (int32_t v = 0; v < SS_PROBE_NORMS; v++)
-    SS_CHECK(ss_solver_keep_vector(solver, matrix->scalar, matrix->rows.own, 1,
-                                   &direct->probe.vectors[v]));
+    SS_CHECK(ss_solver_keep_columns(solver, 1, &direct->probe.vectors[v]));
   SS_CHECK(ss_solver_keep_vector(solver, STARSOLVE_F64, SS_RESIDUAL_NORMS, 1,
                                  &direct->probe.vectors[SS_PROBE_NORMS]));
   if (direct->probe.size > size / 1024 && direct->probe.size < size * 1024)
@@ -46,20 +44,18 @@ static starsolve_status prepare(starsolve_solver *solver, double norm) {
   return make_start(solver, ilogb(size));
 }
 
-static ss_slab residual_after(const starsolve_solver *solver, int32_t steps) {
-  return ss_direct_of(solver)
-      ->probe.vectors[steps == 0 ? SS_PROBE_START : SS_PROBE_RESIDUAL + steps % 2]
-      ->slab;
+static ss_slab residual_after(starsolve_vector *const *vectors, int32_t steps) {
+  return vectors[steps == 0 ? SS_PROBE_START : SS_PROBE_RESIDUAL + steps % 2]->slab;
 }
 
+/* x = M^-1 r, and then r - A x. */
 static starsolve_status submit_step(starsolve_solver *solver, const ss_refinement *method,
                                     int32_t step) {
-  ss_slab x = ss_direct_of(solver)->probe.vectors[SS_PROBE_SOLUTION]->slab,
-          from = residual_after(solver, step - 1);
+  starsolve_vector *const *vectors = ss_direct_of(solver)->probe.vectors;
+  ss_slab x = vectors[SS_PROBE_SOLUTION]->slab, from = residual_after(vectors, step - 1);
   SS_CHECK(method->submit_solve(solver, method, 1, from, x, false));
   return method->submit_residual(solver, method, (ss_residual_job){.vectors = 1, .enough = 1}, from,
-                                 x, residual_after(solver, step),
-                                 ss_direct_of(solver)->probe.vectors[SS_PROBE_NORMS]->slab);
+                                 x, residual_after(vectors, step), vectors[SS_PROBE_NORMS]->slab);
 }
 
 /* On one GPU a solve is so short that waiting for the host, and between its tasks, would add much

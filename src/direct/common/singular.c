@@ -95,7 +95,7 @@ starsolve_status ss_singularity_test(starsolve_solver *solver, const ss_refineme
   if (direct->singularity != SS_UNTESTED)
     return STARSOLVE_SUCCESS;
   for (int32_t v = 0; v < VECTORS && !status; v++)
-    status = ss_solver_keep_vector(solver, scalar, solver->matrix->rows.own, 1, &own[v]);
+    status = ss_solver_keep_columns(solver, 1, &own[v]);
   if (!status)
     status = ss_solver_keep_vector(
         solver, ss_scalar_is_complex(scalar) ? STARSOLVE_C64 : STARSOLVE_F64, 3, 1, &dots);

@@ -53,6 +53,7 @@ done:
 static starsolve_status update_delegate(starsolve_solver *solver) {
   if (!solver->delegate || solver->version != solver->matrix->version)
     SS_CHECK(take_values(solver));
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): take_values() has created it */
   solver->delegate->options = solver->options;
   solver->delegate->options.ordering = SS_ORDERING_NATURAL;
   solver->delegate->options.precision = SS_PRECISION_FULL;
@@ -75,12 +76,9 @@ static starsolve_status test_singularity(starsolve_solver *solver) {
   return solver->delegate->engine->test_singularity(solver->delegate);
 }
 
-static bool accepts(const starsolve_matrix *matrix, int32_t method) {
-  return matrix->kind == &ss_dense_kind && method == SS_METHOD_LDLT;
-}
-
 const ss_engine ss_dense_ldlt_engine = {.takes_views = true,
-                                        .accepts = accepts,
+                                        .kind = &ss_dense_kind,
+                                        .method = SS_METHOD_LDLT,
                                         .update_delegate = update_delegate,
                                         .analyse = ss_delegate_analyse,
                                         .factor_begin = ss_delegate_factor_begin,

@@ -6,7 +6,9 @@
 #include "src/direct/delegate/delegate.h"
 #include "src/matrix/sparse/replica.h"
 #include "src/matrix/sparse/sparse.h"
+
 #include <string.h>
+
 typedef struct {
   int64_t *starts; /* the first row of each rank */
   ss_channel *channel;
@@ -226,17 +228,12 @@ static starsolve_status solve_as(starsolve_solver *solver, ss_transposition tran
   return ss_run_replicated(solver, solve_whole, b, x, &how);
 }
 
-static bool accepts(const starsolve_matrix *matrix, int32_t method) {
-  (void)method;
-  return ss_matrix_is_sparse(matrix) && matrix->kind != &ss_sparse_kind;
-}
-
 static const int32_t *elimination_order(const starsolve_solver *solver) {
   return solver->delegate->engine->elimination_order(solver->delegate);
 }
 
 const ss_engine ss_distributed_engine = {.takes_views = true,
-                                         .accepts = accepts,
+                                         .kind = &ss_distributed_kind,
                                          .update_delegate = update_delegate,
                                          .analyse = ss_delegate_analyse,
                                          .factor_begin = ss_delegate_factor_begin,

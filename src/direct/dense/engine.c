@@ -102,7 +102,7 @@ static starsolve_status factor_begin(starsolve_solver *solver) {
   SS_CHECK(ss_dense_inspect(matrix, queue_of(solver), method != SS_METHOD_LU, state->sums[0]->slab,
                             &found));
   if (found.not_hermitian && method == SS_METHOD_CHOLESKY)
-    return ss_dense_refuse_asymmetry(matrix, found.not_hermitian);
+    return ss_refuse_asymmetry(matrix, ss_dense_faulty_entry(matrix, found.not_hermitian), true);
   state->norm = found.norm;
   state->column_norm = NAN;
   return submit_factor(solver, method == SS_METHOD_LU || found.not_hermitian);
@@ -258,11 +258,7 @@ static void describe(const starsolve_solver *solver, ss_description *description
   ss_direct_describe(solver, !panels.pivoted, description);
 }
 
-static bool accepts(const starsolve_matrix *matrix, int32_t method) {
-  return matrix->kind == &ss_dense_kind && method != SS_METHOD_LDLT;
-}
-
-const ss_engine ss_dense_engine = {.accepts = accepts,
+const ss_engine ss_dense_engine = {.kind = &ss_dense_kind,
                                    .analyse = analyse,
                                    .factor_begin = factor_begin,
                                    .factor = factor,

@@ -97,16 +97,11 @@ static starsolve_status solve_as(starsolve_solver *solver, ss_transposition how,
   return ss_refined_solve(solver, method, b, x);
 }
 
-static bool accepts(const starsolve_matrix *matrix, int32_t method) {
-  (void)method;
-  return matrix->kind == &ss_sparse_kind;
-}
-
 static const int32_t *elimination_order(const starsolve_solver *solver) {
   return ss_sparse_plan(solver)->order;
 }
 
-const ss_engine ss_sparse_engine = {.accepts = accepts,
+const ss_engine ss_sparse_engine = {.kind = &ss_sparse_kind,
                                     .analyse = ss_sparse_analyse,
                                     .factor_begin = ss_sparse_factor_begin,
                                     .factor = ss_sparse_factor,

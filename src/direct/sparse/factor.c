@@ -31,8 +31,7 @@ static starsolve_status inspect(starsolve_solver *solver) {
   return ss_inspection_await(solver, NULL);
 }
 
-/* Values that are not finite may be placeholders, which the caller will replace after the analysis.
- */
+/* Values that are not finite may be placeholders, to be replaced after the analysis. */
 static starsolve_status start_pivoting(starsolve_solver *solver, ss_form form) {
   ss_sparse_state *sparse = solver->state;
   ss_pivoting *pivoting = &sparse->pivoting;

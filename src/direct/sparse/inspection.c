@@ -1,12 +1,11 @@
 /* Inspects the values of a sparse matrix: whether they are finite, symmetric or Hermitian, and
- * positive on the diagonal. From that it chooses Cholesky, LDL or LU, or names the entry at fault.
- */
+ * positive on the diagonal. From that it chooses Cholesky, LDL or LU, or names the faulty entry. */
 #include "src/base/memory.h"
 #include "src/direct/plan/budget.h"
 #include "src/direct/sparse/sparse.h"
+#include "src/matrix/faults.h"
 
 #include <math.h>
-#include <stdio.h>
 
 starsolve_status ss_inspection_submit(starsolve_solver *solver, ss_place place) {
   ss_sparse_state *sparse = solver->state;
@@ -56,18 +55,6 @@ ss_form ss_inspection_choose(const starsolve_solver *solver) {
                                                                                : SS_CHOLESKY;
 }
 
-static void format_value(const starsolve_matrix *matrix, const void *values, int32_t position,
-                         char text[64]) {
-  const starsolve_scalar scalar = matrix->csr.shape.scalar;
-  const ss_number value =
-      position < 0 ? (ss_number){0, 0} : ss_scalar_load(scalar, values, position);
-  const int digits = ss_scalar_is_single(scalar) ? 8 : 16;
-  if (ss_scalar_is_complex(scalar))
-    snprintf(text, 64, "%.*g%+.*gi", digits, value.real, digits, value.imaginary);
-  else
-    snprintf(text, 64, "%.*g", digits, value.real);
-}
-
 static int32_t row_of(const starsolve_matrix *matrix, int32_t position) {
   int32_t row = 0;
   while (matrix->host.start[row + 1] <= position)
@@ -75,42 +62,27 @@ static int32_t row_of(const starsolve_matrix *matrix, int32_t position) {
   return row;
 }
 
-/* Names the entry that the inspection found. */
-static starsolve_status refuse_values(const starsolve_matrix *matrix, uint32_t fault,
-                                      bool not_finite, bool is_cholesky) {
+/* The entry that the inspection found. */
+static ss_faulty_entry read_entry(const starsolve_matrix *matrix, uint32_t fault) {
   const int32_t position = matrix->csr.shape.nnz - (int32_t)fault;
   const int32_t i = row_of(matrix, position), j = matrix->host.index[position];
-  const int32_t base = ss_index_base(matrix->flags);
-  char value[64], mirror[64];
+  const int32_t mirror = ss_csr_find(matrix->host.start, matrix->host.index, j, i);
   const void *values = ss_slab_acquire(matrix->csr.values, STARPU_R);
-  format_value(matrix, values, position, value);
-  format_value(matrix, values, ss_csr_find(matrix->host.start, matrix->host.index, j, i), mirror);
+  ss_faulty_entry entry = {i, j, ss_scalar_load(matrix->scalar, values, position), {0, 0}};
+  if (mirror >= 0)
+    entry.mirror = ss_scalar_load(matrix->scalar, values, mirror);
   ss_slab_release(matrix->csr.values);
-  if (not_finite)
-    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "A(%d,%d) is %s, counting from %d", i + base,
-                    j + base, value, base);
-  const char *method = is_cholesky ? "Cholesky" : "LDLt";
-  const char *property = !ss_scalar_is_complex(matrix->csr.shape.scalar) ? "symmetric"
-                         : is_cholesky                                   ? "Hermitian"
-                                                                         : "symmetric or Hermitian";
-  if (i == j)
-    return SS_ERROR(STARSOLVE_ERROR_NOT_SYMMETRIC,
-                    "%s needs a %s matrix, but A(%d,%d) = %s is not real, counting from %d; "
-                    "method=auto takes any",
-                    method, property, i + base, j + base, value, base);
-  return SS_ERROR(STARSOLVE_ERROR_NOT_SYMMETRIC,
-                  "%s needs a %s matrix, but A(%d,%d) = %s and A(%d,%d) = %s, counting from %d; "
-                  "if only one triangle is stored, say so; method=auto takes any",
-                  method, property, i + base, j + base, value, j + base, i + base, mirror, base);
+  return entry;
 }
 
 starsolve_status ss_inspection_check(const starsolve_solver *solver) {
   const ss_inspection found = ss_sparse_of(solver)->found;
   const ss_form form = ss_inspection_choose(solver);
   if (found.not_finite)
-    return refuse_values(solver->matrix, found.not_finite, true, false);
+    return ss_refuse_not_finite(solver->matrix, read_entry(solver->matrix, found.not_finite));
   if (found.not_hermitian && form <= SS_LDLH)
-    return refuse_values(solver->matrix, found.not_hermitian, false, form == SS_CHOLESKY);
+    return ss_refuse_asymmetry(solver->matrix, read_entry(solver->matrix, found.not_hermitian),
+                               form == SS_CHOLESKY);
   if (isinf(found.norm))
     return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
                     "a row sum of |A| overflows; scale the matrix down");

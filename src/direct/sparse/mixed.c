@@ -5,7 +5,9 @@
 #include "codelets/vector/vector.h"
 #include "src/base/memory.h"
 #include "src/direct/sparse/sparse.h"
+
 #include <math.h>
+
 starsolve_scalar ss_mixed_factor_scalar(const starsolve_solver *solver) {
   const starsolve_scalar scalar = solver->matrix->csr.shape.scalar;
   if (solver->options.precision != SS_PRECISION_MIXED || solver->fell_back)

@@ -3,6 +3,7 @@
 #include "codelets/vector/vector.h"
 #include "src/base/memory.h"
 #include "src/direct/sparse/sparse.h"
+
 static starsolve_status submit_solve(starsolve_solver *solver, const ss_refinement *method,
                                      int64_t columns, ss_slab b, ss_slab x, bool add) {
   return ss_factor_submit_solve(ss_sparse_of(solver)->factor, &solver->sequence, columns, b, x,

@@ -3,7 +3,7 @@
 #define SS_MATRIX_DENSE_DENSE_H
 
 #include "codelets/dense/dense.h"
-#include "src/matrix/matrix.h"
+#include "src/matrix/faults.h"
 
 extern const ss_matrix_kind ss_dense_kind;
 
@@ -41,8 +41,8 @@ starsolve_status ss_dense_open(const starsolve_matrix *matrix, ss_map_use use, s
  * looked at only if it `compares`. `row_sums` may be NULL. */
 starsolve_status ss_dense_inspect(const starsolve_matrix *matrix, ss_queue queue, bool compares,
                                   ss_slab row_sums, ss_dense_inspection *found);
-/* The error for an inspection's `not_hermitian`. */
-starsolve_status ss_dense_refuse_asymmetry(const starsolve_matrix *matrix, uint64_t fault);
+/* The entry that a fault of an inspection stands for. */
+ss_faulty_entry ss_dense_faulty_entry(const starsolve_matrix *matrix, uint64_t fault);
 /* The kind's norms. */
 starsolve_status ss_dense_norm(const starsolve_matrix *matrix, double *norm);
 starsolve_status ss_dense_column_norm(const starsolve_matrix *matrix, double *norm);

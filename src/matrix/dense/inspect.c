@@ -4,49 +4,17 @@
 #include "src/matrix/dense/dense.h"
 
 #include <math.h>
-#include <stdio.h>
 
-typedef struct {
-  int32_t row, column;
-  char text[96]; /* such as "A(2,3)" and its value, in the caller's numbering */
-} entry;
-
-static entry entry_at(const starsolve_matrix *matrix, int32_t row, int32_t column,
-                      const char *verb) {
-  const ss_dense dense = ss_dense_of(matrix);
-  const int32_t base = ss_index_base(matrix->flags);
-  const int digits = ss_scalar_is_single(matrix->scalar) ? 8 : 16;
-  const ss_number value = ss_scalar_load(matrix->scalar, ss_slab_acquire(dense.values, STARPU_R),
-                                         row + (int64_t)column * dense.shape.rows);
-  ss_slab_release(dense.values);
-  entry found = {row, column, ""};
-  const int used = snprintf(found.text, sizeof found.text, "A(%d,%d) %s %.*g", row + base,
-                            column + base, verb, digits, value.real);
-  if (ss_scalar_is_complex(matrix->scalar))
-    snprintf(found.text + used, sizeof found.text - (size_t)used, "%+.*gi", digits,
-             value.imaginary);
-  return found;
-}
-
-static entry faulty_entry(const starsolve_matrix *matrix, uint64_t fault, const char *verb) {
-  const int64_t position = matrix->entries - (int64_t)fault, columns = matrix->columns.own;
-  return entry_at(matrix, (int32_t)(position / columns), (int32_t)(position % columns), verb);
-}
-
-starsolve_status ss_dense_refuse_asymmetry(const starsolve_matrix *matrix, uint64_t fault) {
-  const entry found = faulty_entry(matrix, fault, "=");
-  const int32_t base = ss_index_base(matrix->flags);
-  if (found.row == found.column)
-    return SS_ERROR(STARSOLVE_ERROR_NOT_SYMMETRIC,
-                    "Cholesky needs a Hermitian matrix, but %s is not real, counting from %d; "
-                    "method=lu takes any",
-                    found.text, base);
-  const entry mirror = entry_at(matrix, found.column, found.row, "=");
-  return SS_ERROR(STARSOLVE_ERROR_NOT_SYMMETRIC,
-                  "Cholesky needs a %s matrix, but %s and %s, counting from %d; if only one "
-                  "triangle is stored, say so, and otherwise use method=lu",
-                  ss_scalar_is_complex(matrix->scalar) ? "Hermitian" : "symmetric", found.text,
-                  mirror.text, base);
+ss_faulty_entry ss_dense_faulty_entry(const starsolve_matrix *matrix, uint64_t fault) {
+  const int64_t position = matrix->entries - (int64_t)fault, rows = matrix->rows.own,
+                columns = matrix->columns.own;
+  const int32_t i = (int32_t)(position / columns), j = (int32_t)(position % columns);
+  const void *values = ss_slab_acquire(ss_dense_of(matrix).values, STARPU_R);
+  ss_faulty_entry entry = {i, j, ss_scalar_load(matrix->scalar, values, i + j * rows), {0, 0}};
+  if (rows == columns)
+    entry.mirror = ss_scalar_load(matrix->scalar, values, j + i * rows);
+  ss_slab_release(ss_dense_of(matrix).values);
+  return entry;
 }
 
 starsolve_status ss_dense_inspect(const starsolve_matrix *matrix, ss_queue queue, bool compares,
@@ -59,14 +27,11 @@ starsolve_status ss_dense_inspect(const starsolve_matrix *matrix, ss_queue queue
   SS_TRY(ss_sequence_peek(&matrix->context->sequence));
   ss_slab_acquire(slab, STARPU_R);
   ss_slab_release(slab);
-  if (found->not_finite) {
-    const entry fault = faulty_entry(matrix, found->not_finite, "is");
-    status = SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "%s, counting from %d", fault.text,
-                      ss_index_base(matrix->flags));
-  } else if (isinf(found->norm)) {
+  if (found->not_finite)
+    status = ss_refuse_not_finite(matrix, ss_dense_faulty_entry(matrix, found->not_finite));
+  else if (isinf(found->norm))
     status =
         SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "a row sum of |A| overflows; scale the matrix down");
-  }
 done:
   ss_slab_destroy(slab);
   return status;
