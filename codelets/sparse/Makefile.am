@@ -8,8 +8,10 @@ libcodelets_la_SOURCES += \
   codelets/sparse/inspect_cpu.h \
   codelets/sparse/multiply.c \
   codelets/sparse/multiply_cpu.h \
-  codelets/sparse/product.c \
-  codelets/sparse/product_cpu.h \
+  codelets/sparse/residual.c \
+  codelets/sparse/residual_cpu.h \
+  codelets/sparse/row_sum_cpu.h \
+  codelets/sparse/row_sums.cuh \
   codelets/sparse/rows.cuh \
   codelets/sparse/sparse.h
 
@@ -19,5 +21,5 @@ libcodelets_la_SOURCES += \
   codelets/sparse/gather.cu \
   codelets/sparse/inspect.cu \
   codelets/sparse/multiply.cu \
-  codelets/sparse/product.cu
+  codelets/sparse/residual.cu
 endif

@@ -10,11 +10,10 @@ typedef struct ss_csr_shape {
   int32_t rows, columns, nnz;
 } ss_csr_shape;
 
-typedef struct ss_product_arguments {
+typedef struct ss_residual_arguments {
   ss_csr_shape shape;
-  ss_residual_job job; /* a product has only the vectors */
-  bool residual;
-} ss_product_arguments;
+  ss_residual_job job;
+} ss_residual_arguments;
 
 /* On a GPU a thread block multiplies a tile at a time: up to SS_CSR_TILE_ROWS rows whose entries
  * end within SS_CSR_TILE_ENTRIES of the last multiple of SS_CSR_TILE_ALIGNMENT before them, or one
@@ -32,6 +31,7 @@ typedef struct ss_csr_tile {
 
 typedef struct ss_csr_multiply_arguments {
   ss_csr_shape shape;
+  int64_t vectors; /* packed; several have no `adds` and no `dots` */
   int32_t tiles, longest_row;
   bool adds, dots;
 } ss_csr_multiply_arguments;
@@ -114,7 +114,7 @@ typedef struct ss_gather_arguments {
   int64_t given; /* positions from here on are those of the received values */
 } ss_gather_arguments;
 
-SS_CUDA_IMPLEMENTATION(ss_product_cuda);
+SS_CUDA_IMPLEMENTATION(ss_residual_cuda);
 SS_CUDA_IMPLEMENTATION(ss_inspect_cuda);
 SS_CUDA_IMPLEMENTATION(ss_gather_cuda);
 SS_CUDA_IMPLEMENTATION(ss_csr_multiply_cuda);

@@ -7,14 +7,12 @@ using namespace ss;
 namespace {
 
 template <typename T>
-__global__ void diagonal(ss_csr_diagonal_arguments task, const int32_t *start, const int32_t *index,
-                         const T *values, T *target) {
+__global__ void diagonal(ss_csr_diagonal_arguments task, Csr<T> a, T *target) {
   const int64_t at = int64_t{blockIdx.x} * row_threads + threadIdx.x;
   if (at >= int64_t{task.shape.rows} * task.size)
     return;
   const auto row = static_cast<int32_t>(at / task.size), k = static_cast<int32_t>(at % task.size);
-  const int32_t p = ss_csr_find(start, index, row, row - row % task.size + k);
-  target[at] = p < 0 ? T{} : values[p];
+  target[at] = a.entry(row, row - row % task.size + k);
 }
 
 template <typename T>
@@ -76,9 +74,8 @@ SS_CUDA_IMPLEMENTATION(ss_csr_diagonal_cuda) {
   return dispatch(task.shape.scalar, [&](auto zero) {
     using T = decltype(zero);
     if (blocks > 0)
-      diagonal<<<blocks, row_threads, 0, ss_device_stream(worker)>>>(
-          task, indices(buffers[0]), indices(buffers[1]), static_cast<const T *>(buffers[2]),
-          static_cast<T *>(buffers[3]));
+      diagonal<<<blocks, row_threads, 0, ss_device_stream(worker)>>>(task, csr_of<T>(buffers),
+                                                                     static_cast<T *>(buffers[3]));
     return STARSOLVE_SUCCESS;
   });
 }

@@ -5,30 +5,21 @@ using namespace ss;
 
 namespace {
 
+// Whether A(i,j) = value is A(j,i) or its conjugate, within the tolerance of ss_inspect_arguments.
 template <typename T>
-struct Matrix {
-  const int32_t *start, *index;
-  const T *values;
-
-  __device__ T entry(int32_t row, int32_t column) const {
-    const int32_t p = ss_csr_find(start, index, row, column);
-    return p < 0 ? T{} : values[p];
-  }
-
-  __device__ bool is_mirrored_at(bool conjugates, int32_t i, int32_t j, T value,
-                                 double tolerance) const {
-    const T image = entry(j, i), mirror = conjugates ? conj(image) : image;
-    const double gap = magnitude(value - mirror);
-    if (gap == 0)
-      return true;
-    const double diagonal = fmin(magnitude(entry(i, i)), magnitude(entry(j, j)));
-    return gap <= tolerance * fmax(diagonal, fmax(magnitude(value), magnitude(mirror)));
-  }
-};
+__device__ bool is_mirrored_at(const Csr<T> &a, bool conjugates, int32_t i, int32_t j, T value,
+                               double tolerance) {
+  const T image = a.entry(j, i), mirror = conjugates ? conj(image) : image;
+  const double gap = magnitude(value - mirror);
+  if (gap == 0)
+    return true;
+  const double diagonal = fmin(magnitude(a.entry(i, i)), magnitude(a.entry(j, j)));
+  return gap <= tolerance * fmax(diagonal, fmax(magnitude(value), magnitude(mirror)));
+}
 
 template <typename T>
 __global__ void __launch_bounds__(row_threads)
-    inspect(Matrix<T> a, ss_inspect_arguments task, int32_t lanes, ss_inspection *found) {
+    inspect(Csr<T> a, ss_inspect_arguments task, int32_t lanes, ss_inspection *found) {
   const int32_t block_rows = row_threads / lanes, rows = task.shape.rows;
   uint64_t norm = 0;
   bool not_positive = false;
@@ -48,11 +39,11 @@ __global__ void __launch_bounds__(row_threads)
       if (!isfinite(magnitude(value)))
         not_finite = max(not_finite, fault);
       if ((!task.mirrored || a.index[p] == row) &&
-          !a.is_mirrored_at(true, i, a.index[p], value, task.tolerance))
+          !is_mirrored_at(a, true, i, a.index[p], value, task.tolerance))
         not_hermitian = max(not_hermitian, fault);
       if (!Traits<T>::is_complex)
         not_symmetric = not_hermitian;
-      else if (!a.is_mirrored_at(false, i, a.index[p], value, task.tolerance))
+      else if (!is_mirrored_at(a, false, i, a.index[p], value, task.tolerance))
         not_symmetric = max(not_symmetric, fault);
     }
     norm = max(norm, bits_of(group_sum(sum, lanes)));
@@ -77,12 +68,10 @@ SS_CUDA_IMPLEMENTATION(ss_inspect_cuda) {
   SS_CHECK(ss_device_check(cudaMemsetAsync(found, 0, sizeof *found, stream)));
   return dispatch(task.shape.scalar, [&](auto zero) {
     using T = decltype(zero);
-    const Matrix<T> a = {static_cast<const int32_t *>(buffers[0]),
-                         static_cast<const int32_t *>(buffers[1]),
-                         static_cast<const T *>(buffers[2])};
     const int32_t lanes = lanes_per_row(task.shape);
     if (task.shape.rows > 0)
-      inspect<<<row_blocks(task.shape, lanes), row_threads, 0, stream>>>(a, task, lanes, found);
+      inspect<<<row_blocks(task.shape, lanes), row_threads, 0, stream>>>(csr_of<T>(buffers), task,
+                                                                         lanes, found);
     return STARSOLVE_SUCCESS;
   });
 }

@@ -1,10 +1,11 @@
-// The CUDA kernel of multiply, interior and boundary.
+// The CUDA kernels of y = A x. Several vectors go to row_sums.cuh, which reads A once for four.
 //
-// The thread blocks that fit on the device at once take the tiles in turn, so they move through x
-// together and find it in the cache. A block streams a tile's entries, leaves their products in
-// shared memory, and sums the rows there while the next tile's entries are on their way.
+// One vector goes by tiles, much as in the CSR-Stream method (Greathouse and Daga). The thread
+// blocks that fit on the device at once take the tiles in turn, so they move through x together and
+// find it in the cache. A block streams a tile's entries, leaves their products in shared memory,
+// and sums the rows there while it loads the next tile's entries.
 #include "codelets/common/reduce.cuh"
-#include "codelets/sparse/rows.cuh"
+#include "codelets/sparse/row_sums.cuh"
 
 using namespace ss;
 
@@ -219,6 +220,19 @@ __global__ void __launch_bounds__(threads, resident<T>)
   *on.dot = total;
 }
 
+template <typename T>
+struct Product {
+  struct State {};
+  static constexpr bool measures = false;
+  T *y;
+  int32_t rows;
+
+  __device__ void store(int64_t vector, int64_t row, RowSums<Wide<T>> sums, State &) const {
+    y[vector * rows + row] = convert<T>(sums.sum);
+  }
+  __device__ void finish(int64_t, const State &) const {}
+};
+
 } // namespace
 
 SS_CUDA_IMPLEMENTATION(ss_csr_multiply_cuda) {
@@ -239,6 +253,11 @@ SS_CUDA_IMPLEMENTATION(ss_csr_multiply_cuda) {
                             at.dot,
                             ss_device_get_scratch(worker),
                             task.longest_row / 4 > slice ? slice : 0};
+    if (task.vectors > 1) {
+      launch_row_sums<4>(task.shape, buffers, on.x, task.vectors, Product<T>{on.y, task.shape.rows},
+                         stream);
+      return STARSOLVE_SUCCESS;
+    }
     if (on.slice)
       sum_slices<<<task.shape.nnz / slice, threads, 0, stream>>>(on, task.shape.rows);
     const int32_t blocks = max(1, min(task.tiles, ss_device_processors(worker) * resident<T>));

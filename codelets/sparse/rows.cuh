@@ -1,4 +1,4 @@
-// Sharing the rows of a sparse matrix among a warp's lanes.
+// A sparse matrix as a kernel argument, and how a warp's lanes share its rows.
 #pragma once
 
 #include "codelets/common/largest.cuh"
@@ -7,6 +7,24 @@
 namespace ss {
 
 constexpr int32_t row_threads = 256;
+
+template <typename T>
+struct Csr {
+  const int32_t *start, *index;
+  const T *values;
+
+  __device__ T entry(int32_t row, int32_t column) const {
+    const int32_t p = ss_csr_find(start, index, row, column);
+    return p < 0 ? T{} : values[p];
+  }
+};
+
+// The matrix in a task's first three buffers.
+template <typename T>
+Csr<T> csr_of(void *const *buffers) {
+  return {static_cast<const int32_t *>(buffers[0]), static_cast<const int32_t *>(buffers[1]),
+          static_cast<const T *>(buffers[2])};
+}
 
 // The lanes that share a row: a power of two, about a quarter of the mean row's length.
 inline int32_t lanes_per_row(ss_csr_shape shape) {

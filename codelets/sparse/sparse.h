@@ -27,6 +27,14 @@ static inline double ss_csr_bytes(ss_csr_shape shape) {
   return 4.0 * shape.rows + (double)shape.nnz * (double)(4 + ss_scalar_size(shape.scalar));
 }
 
+/* Of y = A x, which reads A and x and writes y for each vector. */
+static inline ss_cost ss_csr_product_cost(ss_csr_shape shape, int64_t vectors) {
+  const double bytes =
+      ss_csr_bytes(shape) + 2.0 * shape.rows * (double)ss_scalar_size(shape.scalar);
+  return (ss_cost){2.0 * shape.nnz * (double)vectors * ss_scalar_flops(shape.scalar),
+                   bytes * (double)vectors, 1};
+}
+
 static inline void ss_csr_use(ss_task *task, const ss_csr *matrix) {
   const ss_slab slabs[] = {matrix->start, matrix->index, matrix->values};
   ss_task_use_all(task, slabs, 3, STARPU_R);
@@ -42,6 +50,10 @@ ss_range ss_csr_part(int32_t rows, const int32_t *start, int32_t parts, int32_t 
  * task has that name. */
 starsolve_status ss_csr_multiply_submit(ss_queue queue, const ss_csr *matrix, bool interior,
                                         ss_span x, ss_span y, const ss_span *dot);
+
+/* y = A x for packed vectors. A GPU takes several in one pass over A. */
+starsolve_status ss_csr_multiply_many_submit(ss_queue queue, const ss_csr *matrix, int64_t vectors,
+                                             ss_slab x, ss_slab y);
 
 /* y(rows) += A ghosts, and the dot product of x with what is added goes on top of `dot`. */
 starsolve_status ss_csr_boundary_submit(ss_queue queue, const ss_csr *matrix, ss_slab rows,
@@ -62,10 +74,6 @@ ss_task *ss_csr_scale_create(const ss_csr *matrix, ss_number factor, ss_slab row
 /* The two steps let ranks agree that all can scale before any does. A task that is not submitted
  * goes to ss_free(). */
 starsolve_status ss_csr_scale_submit(ss_queue queue, const ss_csr *matrix, ss_task *task);
-
-/* y = A x for packed vectors, several to a pass over A. */
-starsolve_status ss_product_submit(ss_queue queue, const ss_csr *matrix, int64_t vectors, ss_slab x,
-                                   ss_slab y);
 
 /* r = b - A x for a square A, with one ss_residual_norms for each vector. */
 starsolve_status ss_residual_submit(ss_queue queue, const ss_csr *matrix, ss_residual_job job,

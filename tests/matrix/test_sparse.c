@@ -137,6 +137,7 @@ static void test_uneven_rows(starsolve_context *context, const char *device,
   if (scalar == STARSOLVE_F64 || n > 100000) {
     same &= map_agrees(matrix, &a, STARSOLVE_PLAIN, 2);
     same &= product_agrees(matrix, &a, STARSOLVE_TRANSPOSED, 2);
+    same &= product_agrees(matrix, &a, STARSOLVE_PLAIN, 6);
   }
   all_ok(same, "%s: rows of 0 to 70001 entries in %s", device, ss_scalar_name(scalar));
   starsolve_matrix_destroy(matrix);

@@ -2,7 +2,6 @@
  * compressed rows, and new values for them. */
 #include "src/base/memory.h"
 #include "src/matrix/sparse/row_block.h"
-#include "src/task/parallel.h"
 #include "src/vector/vector.h"
 
 starsolve_status ss_matrix_begin(starsolve_context *context, starsolve_scalar scalar, int64_t rows,
@@ -138,9 +137,8 @@ static starsolve_status multiply(const starsolve_matrix *matrix, const starsolve
                                  starsolve_vector *y) {
   const ss_queue queue = ss_context_queue(y->context, (int64_t)matrix->bytes + ss_vector_bytes(x) +
                                                           ss_vector_bytes(y));
-  if (x->columns > 1 && !x->partial && !y->partial && x->slab != y->slab &&
-      (queue.place == SS_ON_CUDA || ss_parallel_parts(matrix->bytes) == 1))
-    return ss_product_submit(queue, &matrix->csr, x->columns, x->slab, y->slab);
+  if (x->columns > 1 && !x->partial && !y->partial && x->slab != y->slab)
+    return ss_csr_multiply_many_submit(queue, &matrix->csr, x->columns, x->slab, y->slab);
   for (int64_t j = 0; j < x->columns; j++)
     SS_CHECK(ss_csr_multiply_submit(queue, &matrix->csr, false, ss_vector_span(x, j),
                                     ss_vector_span(y, j), NULL));
