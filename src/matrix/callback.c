@@ -133,25 +133,19 @@ static starsolve_status create(starsolve_context *context, starsolve_status stat
                              "the type and the properties", shared, SS_LENGTH(shared)));
   SS_CHECK(ss_layout_create(context, STARSOLVE_SUCCESS, code.product.rows, &rows));
   SS_CHECK(ss_layout_create(context, STARSOLVE_SUCCESS, code.product.columns, &columns));
-  starsolve_matrix *made = NULL;
   user_code *kept = NULL;
   status = ss_matrix_create(context, code.apply ? &callback_kind : &codelet_kind,
-                            code.product.scalar, rows, columns, &made);
+                            code.product.scalar, rows, columns, matrix);
   if (!status)
     status = SS_NEW(kept, 1);
   if (!status) {
     code.varies = properties & STARSOLVE_VARYING;
     code.token = code.apply ? NULL : ss_slab_create_token();
     *kept = code;
-    made->state = kept;
-    made->hermitian = properties & STARSOLVE_HERMITIAN;
+    (*matrix)->state = kept;
+    (*matrix)->hermitian = properties & STARSOLVE_HERMITIAN;
   }
-  status = ss_ranks_agree(context, status);
-  if (status)
-    starsolve_matrix_destroy(made);
-  else
-    *matrix = made;
-  return status;
+  return ss_matrix_destroy_on_failure(ss_ranks_agree(context, status), matrix);
 }
 
 starsolve_status starsolve_matrix_create_callback(starsolve_context *context,

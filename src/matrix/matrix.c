@@ -44,6 +44,14 @@ starsolve_status starsolve_matrix_destroy(starsolve_matrix *matrix) {
   return STARSOLVE_SUCCESS;
 }
 
+starsolve_status ss_matrix_destroy_on_failure(starsolve_status status, starsolve_matrix **matrix) {
+  if (status) {
+    starsolve_matrix_destroy(*matrix);
+    *matrix = NULL;
+  }
+  return status;
+}
+
 ss_queue ss_matrix_queue(const starsolve_matrix *matrix) {
   const int64_t vectors = (matrix->rows.own + matrix->columns.own) * ss_scalar_size(matrix->scalar);
   return ss_context_queue(matrix->context, (int64_t)matrix->bytes + vectors);

@@ -82,6 +82,10 @@ starsolve_status ss_matrix_create(starsolve_context *context, const ss_matrix_ki
                                   starsolve_scalar scalar, ss_layout rows, ss_layout columns,
                                   starsolve_matrix **matrix);
 
+/* Ends a call that makes a matrix: after a failure it destroys it and leaves NULL. Returns
+ * `status`. */
+starsolve_status ss_matrix_destroy_on_failure(starsolve_status status, starsolve_matrix **matrix);
+
 starsolve_matrix *ss_matrix_retain(starsolve_matrix *matrix);
 
 /* Whether, off the diagonal, it is Hermitian by construction. */

@@ -112,14 +112,8 @@ starsolve_status starsolve_matrix_create_dense(starsolve_context *context, stars
   SS_CHECK(ss_memory_check_fits(ss_dense_bytes(shape), "the matrix"));
   SS_CHECK(ss_dense_check_array(shape, flags, stride, values));
   ss_layout own_rows, own_columns;
-  starsolve_matrix *made = NULL;
   SS_CHECK(ss_layout_create(context, STARSOLVE_SUCCESS, rows, &own_rows));
   SS_CHECK(ss_layout_create(context, STARSOLVE_SUCCESS, columns, &own_columns));
-  SS_CHECK(ss_matrix_create(context, &ss_dense_kind, scalar, own_rows, own_columns, &made));
-  const starsolve_status status = fill_in(made, shape, stride, values, flags);
-  if (status)
-    starsolve_matrix_destroy(made);
-  else
-    *matrix = made;
-  return status;
+  SS_CHECK(ss_matrix_create(context, &ss_dense_kind, scalar, own_rows, own_columns, matrix));
+  return ss_matrix_destroy_on_failure(fill_in(*matrix, shape, stride, values, flags), matrix);
 }

@@ -81,14 +81,10 @@ starsolve_status ss_matrix_from_arrays(starsolve_context *context, starsolve_sta
   SS_TRY((context->ranks > 1 ? ss_distributed_assemble : compress)(context, request, &in, entries,
                                                                    matrix));
 done:
-  if (status) {
-    starsolve_matrix_destroy(*matrix);
-    *matrix = NULL;
-  }
   ss_free(in.major.copy);
   ss_free(in.minor.copy);
   ss_free(in.values.copy);
-  return status;
+  return ss_matrix_destroy_on_failure(status, matrix);
 }
 
 static starsolve_status create(starsolve_context *context, starsolve_scalar scalar,

@@ -141,14 +141,6 @@ static starsolve_status set_values(starsolve_matrix *matrix, const void *values)
 }
 
 const ss_matrix_kind ss_distributed_kind = {.name = "a sparse matrix over several ranks",
-                                            .is_sparse = true,
                                             .destroy = destroy,
-                                            .open = ss_sparse_open,
-                                            .diagonal = ss_sparse_diagonal,
-                                            .local = ss_sparse_local,
-                                            .norm = ss_sparse_row_norm,
-                                            .row_sums = ss_sparse_row_sums,
                                             .set_values = set_values,
-                                            .column_norm = ss_sparse_column_norm,
-                                            .frobenius_norm = ss_sparse_frobenius_norm,
-                                            .scale = ss_sparse_scale};
+                                            SS_SPARSE_KIND_MEMBERS};

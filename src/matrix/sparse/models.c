@@ -195,9 +195,5 @@ starsolve_status starsolve_matrix_create_model(starsolve_context *context, stars
                              SS_LENGTH(alike)));
   status = context->ranks > 1 ? build_distributed(context, &own, matrix)
                               : build_local(context, &own, entries, matrix);
-  if (status) {
-    starsolve_matrix_destroy(*matrix);
-    *matrix = NULL;
-  }
-  return status;
+  return ss_matrix_destroy_on_failure(status, matrix);
 }

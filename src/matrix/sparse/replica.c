@@ -62,11 +62,7 @@ starsolve_status ss_replica_create(const starsolve_matrix *matrix, starsolve_mat
   copy_properties(matrix, *replica);
 done:
   ss_free(entries);
-  if (status) {
-    starsolve_matrix_destroy(*replica);
-    *replica = NULL;
-  }
-  return status;
+  return ss_matrix_destroy_on_failure(status, replica);
 }
 
 starsolve_status ss_replica_update(const starsolve_matrix *matrix, starsolve_matrix *replica) {

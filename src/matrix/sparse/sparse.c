@@ -146,15 +146,7 @@ static starsolve_status multiply(const starsolve_matrix *matrix, const starsolve
 }
 
 const ss_matrix_kind ss_sparse_kind = {.name = "a sparse matrix",
-                                       .is_sparse = true,
                                        .destroy = destroy,
-                                       .open = ss_sparse_open,
                                        .multiply = multiply,
-                                       .diagonal = ss_sparse_diagonal,
-                                       .local = ss_sparse_local,
-                                       .norm = ss_sparse_row_norm,
-                                       .row_sums = ss_sparse_row_sums,
                                        .set_values = set_values,
-                                       .column_norm = ss_sparse_column_norm,
-                                       .frobenius_norm = ss_sparse_frobenius_norm,
-                                       .scale = ss_sparse_scale};
+                                       SS_SPARSE_KIND_MEMBERS};

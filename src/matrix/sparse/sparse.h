@@ -8,6 +8,13 @@
 extern const ss_matrix_kind ss_sparse_kind;      /* on one rank */
 extern const ss_matrix_kind ss_distributed_kind; /* on several */
 
+/* The members that their descriptors have in common. */
+#define SS_SPARSE_KIND_MEMBERS                                                                     \
+  .is_sparse = true, .open = ss_sparse_open, .diagonal = ss_sparse_diagonal,                       \
+  .local = ss_sparse_local, .norm = ss_sparse_row_norm, .row_sums = ss_sparse_row_sums,            \
+  .column_norm = ss_sparse_column_norm, .frobenius_norm = ss_sparse_frobenius_norm,                \
+  .scale = ss_sparse_scale
+
 /* A matrix with its sizes but no arrays. */
 starsolve_status ss_matrix_begin(starsolve_context *context, starsolve_scalar scalar, int64_t rows,
                                  int64_t columns, int64_t entries, starsolve_matrix **matrix);
