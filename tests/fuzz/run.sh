@@ -16,16 +16,17 @@ cd "$build"
 
 # Only these are instrumented. The rest comes from the ordinary build.
 build_fuzzer() {
-  local flags rpaths source objects=()
+  local flags rpaths source name objects=()
   make -s tests/fuzz/test_seeds >/dev/null
   read -r -a flags <<<"$(make -s print-cppflags)"
   read -r -a rpaths <<<"$(make -s print-rpaths)"
   mkdir -p fuzz/objects
-  for source in "$root"/src/io/{boeing,cells,decimal,delimited,formats,fortran,gmsh*,market*,source,table}.c \
-    "$root"/src/mesh/{draft*,groups,incidence,jacobian,keys,mesh,order,shape}.c \
-    "$root"/src/cli/{arguments,conditions,display,launch,outcome}.c \
-    "$root"/src/runtime/{names,options}.c "$root"/tests/fuzz/{entry,targets}.c; do
-    objects+=("fuzz/objects/$(basename "$source" .c).o")
+  for source in "$root"/src/base/{decimal,names,options}.c \
+    "$root"/src/io/{boeing,cells,delimited,formats,fortran,gmsh/*,market*,source,table}.c \
+    "$root"/src/mesh/*.c "$root"/src/cli/{arguments,conditions,display,launch,outcome}.c \
+    "$root"/tests/fuzz/{entry,targets}.c; do
+    name=${source#"$root"/}
+    objects+=("fuzz/objects/${name//\//-}.o")
     $clang -std=c11 -O1 -g "${sanitize[@]}" -fsanitize=fuzzer-no-link -I. "${flags[@]}" \
       -DSS_SOURCE_BUFFER_BYTES=1024 -c "$source" -o "${objects[-1]}"
   done
