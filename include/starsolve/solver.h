@@ -87,9 +87,10 @@ STARSOLVE_API starsolve_status starsolve_solver_factor_begin(starsolve_solver *s
  *
  * Success means that each column meets the option rtol: for a direct method, in its backward error,
  * with a small componentwise one too; for an iterative one, in |b - A x| / |b| with the residual
- * computed afresh, or else the option atol. After STARSOLVE_ERROR_TOLERANCE or _STOPPED, x holds
- * the last iterate. When the matrix is refused, x keeps its values, and b always does unless a
- * solution replaces it. */
+ * computed afresh, or else the option atol. After STARSOLVE_ERROR_STOPPED, x holds the last
+ * iterate; after _TOLERANCE, that or an iteration's initial guess, whichever has the smaller
+ * residual. When the matrix is refused, x keeps its values, and b always does unless a solution
+ * replaces it. */
 STARSOLVE_API starsolve_status starsolve_solver_solve(starsolve_solver *solver,
                                                       const starsolve_vector *b,
                                                       starsolve_vector *x);

@@ -9,6 +9,8 @@ libcore_la_SOURCES += \
   src/krylov/krylov.h \
   src/krylov/method.h \
   src/krylov/minres.c \
+  src/krylov/penalty.c \
+  src/krylov/penalty.h \
   src/krylov/probe.c \
   src/krylov/probe.h \
   src/krylov/setup.c \

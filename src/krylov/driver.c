@@ -6,20 +6,23 @@
  * A few large rows can make |r| <= rtol |b| hold while the others are not solved at all. So x must
  * also have a small normwise backward error (Rigal and Gaches) in the system W A x = W b, where W
  * divides each row by its size. No scaling of the rows changes that system, and of all scalings it
- * has the least condition number (van der Sluis). A solve that meets only the first test goes on in
- * weighted cycles, whose norm combines the two. */
+ * has the least condition number (van der Sluis). Where some rows are penalties, x must also pass
+ * the test of penalty.c. A solve that meets only the first test goes on in weighted cycles, whose
+ * norm combines them. */
 #include "codelets/vector/vector.h"
 #include "src/base/memory.h"
 #include "src/krylov/method.h"
+#include "src/krylov/penalty.h"
 #include "src/task/runtime/activity.h"
 #include "src/task/runtime/trace.h"
 
 #include <float.h>
 #include <math.h>
 
-/* 2-norms of a residual: of scale r, and of unit W r. */
+/* 2-norms of a residual: of scale r, of unit W r, and of r over the tolerances of penalty.c,
+ * which is 0 until the first test has passed. */
 typedef struct {
-  double plain, equilibrated;
+  double plain, equilibrated, excess;
 } norms;
 
 typedef struct {
@@ -31,15 +34,17 @@ typedef struct {
   norms right_side, initial, residual;
   double solution;   /* |unit x|, or its least since the cycles became weighted */
   double target;     /* for the plain norm */
-  double row_weight; /* a cycle's norm is hypot(plain, row_weight equilibrated); 0 unless it is
-                        weighted */
+  double row_weight; /* of the equilibrated norm in a cycle's; 0 unless the cycle is weighted */
+  ss_slab sizes;     /* NULL, or what replaces the row sizes in the weights */
   ss_measures measures;
   int32_t iterations;
   bool monitored; /* some rank has a monitor */
 } solve;
 
 static double combined(const solve *work, norms of) {
-  return work->row_weight > 0 ? hypot(of.plain, work->row_weight * of.equilibrated) : of.plain;
+  return work->row_weight > 0
+             ? hypot(hypot(of.plain, work->row_weight * of.equilibrated), work->target * of.excess)
+             : of.plain;
 }
 
 /* How far the second test may trail the first: a fifth of rtol's digits. That spares rows of much
@@ -64,7 +69,8 @@ static double equilibrated_target(const solve *work, double rtol) {
 static bool is_solved(const solve *work, double rtol) {
   return work->residual.plain <= work->goal->atol * work->scale ||
          (work->residual.plain <= rtol * work->right_side.plain &&
-          work->residual.equilibrated <= equilibrated_target(work, rtol));
+          work->residual.equilibrated <= equilibrated_target(work, rtol) &&
+          work->residual.excess <= 1);
 }
 
 /* Records r = scale (b - A x), or r = scale b, and their norms. */
@@ -109,15 +115,15 @@ static starsolve_status measure(solve *work) {
   ss_ranks_all_reduce(krylov->setup.context, SS_REDUCE_MAX, largest, 3);
   ss_ranks_all_reduce(krylov->setup.context, SS_REDUCE_SUM, squares, SS_SQUARES);
   work->measures = (ss_measures){largest[0], largest[1], largest[2], {0}};
-  work->right_side = (norms){sqrt(squares[SS_SQUARES_B]), sqrt(squares[SS_SQUARES_WB])};
+  work->right_side = (norms){sqrt(squares[SS_SQUARES_B]), sqrt(squares[SS_SQUARES_WB]), 0};
   /* x cannot pass the second test by growing, as it does along a singular matrix's null space. */
   work->solution =
       fmin(sqrt(squares[SS_SQUARES_X]), work->row_weight > 0 ? work->solution : INFINITY);
   /* Squares may underflow, but no residual is smaller than its largest entry. */
   work->residual =
       isinf(largest[2]) || isnan(squares[SS_SQUARES_R])
-          ? (norms){INFINITY, INFINITY}
-          : (norms){fmax(sqrt(squares[SS_SQUARES_R]), largest[0]), sqrt(squares[SS_SQUARES_WR])};
+          ? (norms){INFINITY, INFINITY, 0}
+          : (norms){fmax(sqrt(squares[SS_SQUARES_R]), largest[0]), sqrt(squares[SS_SQUARES_WR]), 0};
   return STARSOLVE_SUCCESS;
 }
 
@@ -143,6 +149,23 @@ static starsolve_status measure_start(solve *work) {
   return guessed ? STARSOLVE_SUCCESS : record_measure(work, true);
 }
 
+/* It takes four products, so it waits until the first test has passed. */
+static starsolve_status measure_excess(solve *work) {
+  const ss_krylov_setup *setup = &work->krylov->setup;
+  const double rtol = work->goal->rtol, plain = work->residual.plain;
+  const bool is_due = work->row_weight > 0
+                          ? isfinite(plain)
+                          : plain <= work->target && plain > work->goal->atol * work->scale;
+  if (!ss_has_penalty_rows(setup->size_range, rtol) || work->goal->is_inner || !is_due)
+    return STARSOLVE_SUCCESS;
+  if (!work->sizes)
+    work->sizes = ss_slab_create(setup->context->pool,
+                                 setup->size_range.rows.own * (int64_t)sizeof(double), NULL);
+  const ss_penalty_test test = {work->b, rtol, work->scale,
+                                equilibrated_target(work, rtol) / allowance(rtol) / work->unit};
+  return ss_penalty_measure(work->krylov, test, work->sizes, &work->residual.excess);
+}
+
 static void restore_guess(const solve *work) {
   if (work->goal->guess)
     ss_step_copy(work->krylov, work->goal->guess, &work->krylov->x);
@@ -157,12 +180,8 @@ static starsolve_status weigh_rows(solve *work) {
   ss_krylov *krylov = work->krylov;
   SS_CHECK(ss_krylov_prepare_weighted(krylov));
   work->row_weight = allowance(rtol) * work->target / equilibrated_target(work, rtol);
-  for (int32_t b = 0; b < krylov->cut.blocks; b++) {
-    const ss_krylov_block block = ss_step_block(krylov, b);
-    ss_step_note(krylov, ss_weigh_rows_submit(&block, work->row_weight * (work->unit / work->scale),
-                                              ss_sizes_of(krylov->setup.row_sizes, &krylov->cut, b),
-                                              krylov->weights.spans[b]));
-  }
+  ss_step_set_weights(krylov, work->row_weight * (work->unit / work->scale),
+                      work->sizes ? work->sizes : krylov->setup.row_sizes);
   return ss_krylov_wait(krylov);
 }
 
@@ -245,7 +264,8 @@ static starsolve_status run_cycle(solve *work, double target, ss_reason *reason)
     report_progress(work, state.residual);
   }
   ss_program_submit(programs->finish, 1);
-  return measure(work);
+  SS_CHECK(measure(work));
+  return measure_excess(work);
 }
 
 /* A cycle that ends early, by a breakdown or because its residual has drifted from the true one, is
@@ -323,9 +343,10 @@ static starsolve_status run(solve *work, ss_krylov_outcome *outcome) {
           .residual = INFINITY};
     return STARSOLVE_SUCCESS;
   }
+  SS_CHECK(measure_excess(work));
   SS_CHECK(run_cycles(work, &outcome->reason));
   if ((outcome->reason == SS_REASON_LIMIT || outcome->reason == SS_REASON_STAGNATION) &&
-      !work->goal->keeps_last && growth_of(work) > 1) {
+      !work->goal->is_inner && growth_of(work) > 1) {
     outcome->growth = growth_of(work);
     restore_guess(work);
     SS_CHECK(measure(work));
@@ -333,6 +354,7 @@ static starsolve_status run(solve *work, ss_krylov_outcome *outcome) {
   outcome->iterations = work->iterations;
   outcome->residual = work->residual.plain / work->right_side.plain;
   outcome->equilibrated_residual = work->residual.equilibrated / work->right_side.equilibrated;
+  outcome->penalty_residual = work->goal->rtol * work->residual.excess;
   outcome->small_rows_lag =
       work->residual.plain <= work->target && !is_solved(work, work->goal->rtol);
   outcome->largest_residual = work->measures.residual / work->scale;
@@ -346,6 +368,7 @@ starsolve_status ss_krylov_solve(ss_krylov *krylov, const ss_krylov_goal *goal, 
   ss_activity_hold();
   const starsolve_status status = run(&work, outcome);
   ss_program_destroy(work.residual_program);
+  ss_slab_destroy(work.sizes);
   ss_activity_release();
   return status;
 }

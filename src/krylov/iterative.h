@@ -16,6 +16,7 @@ typedef struct ss_iterative {
   int64_t source_version;
   double norm;       /* of the matrix; NaN if its kind has none */
   ss_slab row_sizes; /* a double for each of the rank's rows */
+  ss_size_range size_range;
   ss_precond_stats stats;
   ss_pool *pool;
   ss_map *map, *inverse; /* A and M */

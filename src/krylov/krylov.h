@@ -53,6 +53,12 @@ const ss_krylov_method *ss_krylov_method_of(int32_t value);
 /* What method=auto takes for such a matrix. Not collective. */
 const ss_krylov_method *ss_krylov_method_for(ss_matrix_class matrix);
 
+/* What tells penalty rows from the others. */
+typedef struct ss_size_range {
+  double quartile, largest; /* of the row sizes of all ranks; both 0 if no row can be a penalty */
+  ss_layout rows;           /* the matrix's */
+} ss_size_range;
+
 /* All that it points to must outlive the iteration. */
 typedef struct ss_krylov_setup {
   starsolve_context *context;
@@ -63,6 +69,7 @@ typedef struct ss_krylov_setup {
   ss_krylov_sizes sizes;
   ss_map *matrix, *precond; /* the second may be NULL */
   ss_slab row_sizes;        /* a double for each of the rank's rows */
+  ss_size_range size_range;
   bool fuses;
   bool calls_back; /* a map runs a user's code, which must not be applied past the last iteration */
 } ss_krylov_setup;
@@ -81,7 +88,7 @@ typedef struct ss_krylov_goal {
   int64_t column;       /* for the monitor */
   const char *phase;    /* for the progress callback, or NULL */
   double fallback_rtol; /* 0, or what a solve that stagnates may settle for */
-  bool keeps_last;      /* even if it is worse than the start */
+  bool is_inner; /* an outer iteration judges x: the last iterate is kept, and penalties ignored */
 } ss_krylov_goal;
 
 typedef struct ss_krylov_outcome {
@@ -89,7 +96,8 @@ typedef struct ss_krylov_outcome {
   int32_t iterations;
   double residual;              /* the true one, over |b|, in the 2-norm */
   double equilibrated_residual; /* the same, with each row divided by its size */
-  bool small_rows_lag;          /* the first meets the goal, and only the second does not */
+  double penalty_residual;      /* 0, or the first over the load beside penalty rows */
+  bool small_rows_lag;          /* the first meets the goal, and one of the others does not */
   double growth; /* 0, or how many times worse the last iterate was than the start, which replaced
                     it */
   double largest_residual, largest_right_side, largest_solution;

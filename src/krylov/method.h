@@ -55,6 +55,10 @@ void ss_step_note(ss_krylov *krylov, starsolve_status status);
 void ss_step_zero(ss_krylov *krylov, const ss_column *y);
 void ss_step_copy(ss_krylov *krylov, const ss_column *x, const ss_column *y);
 
+/* weights = hypot(1, factor ./ sizes). */
+void ss_step_set_weights(ss_krylov *krylov, double factor, ss_slab sizes);
+/* y = x ./ weights, or x .* weights. */
+void ss_step_apply_weights(ss_krylov *krylov, bool divides, const ss_column *x, const ss_column *y);
 /* For the start of a cycle: r = weights .* r, if the method is given the weighted system. */
 void ss_step_weigh_system(ss_krylov *krylov);
 /* For a method that needs symmetry, and so cannot scale the rows: in a weighted cycle, replaces the

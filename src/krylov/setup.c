@@ -4,6 +4,7 @@
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/krylov/iterative.h"
+#include "src/krylov/penalty.h"
 #include "src/krylov/probe.h"
 #include "src/matrix/callback.h"
 #include "src/task/runtime/trace.h"
@@ -64,6 +65,7 @@ static starsolve_status open_iteration(starsolve_solver *solver) {
                                  .matrix = state->map,
                                  .precond = state->inverse,
                                  .row_sizes = state->row_sizes,
+                                 .size_range = state->size_range,
                                  .fuses = solver->options.fuse == SS_FUSE_YES,
                                  .calls_back = varies || ss_matrix_calls_back(matrix) ||
                                                ss_matrix_calls_back(solver->precond_matrix)};
@@ -94,6 +96,11 @@ static starsolve_status set_up(starsolve_solver *solver) {
   if (!matrix->kind->row_sums)
     SS_CHECK(ss_probe_row_sizes(
         matrix, state->map, (ss_queue){&solver->sequence, state->place, 0, 0}, state->row_sizes));
+  /* A problem eliminates its fixed values, so its large rows are stiff material with a true load.
+   */
+  state->size_range = matrix->discretization
+                          ? (ss_size_range){0}
+                          : ss_size_range_of(matrix->context, matrix->rows, state->row_sizes);
   return ss_iterative_has_given_inverse(solver) ? STARSOLVE_SUCCESS : open_iteration(solver);
 }
 

@@ -74,7 +74,9 @@ static bool has_diverged(const ss_krylov_outcome *outcome) {
 
 static void write_remedy(const ss_krylov_method *method, const ss_krylov_outcome *outcome,
                          char *text, size_t size) {
-  const double left = outcome->small_rows_lag ? outcome->equilibrated_residual : outcome->residual;
+  const double left = outcome->small_rows_lag
+                          ? fmax(outcome->equilibrated_residual, outcome->penalty_residual)
+                          : outcome->residual;
   const bool diverged = has_diverged(outcome);
   const char *own = diverged ? method->if_diverged : method->if_stagnated;
   if (!diverged && (outcome->reason != SS_REASON_STAGNATION || left < 1e-2))
@@ -99,6 +101,10 @@ static starsolve_status explain(const starsolve_solver *solver, ss_krylov_outcom
   else if (outcome.growth > 0)
     snprintf(finding, sizeof finding, "the residual grew %.3g times, so x is the initial guess; ",
              outcome.growth);
+  else if (outcome.small_rows_lag &&
+           outcome.equilibrated_residual < fmin(outcome.penalty_residual, 1e-2))
+    snprintf(finding, sizeof finding, "without the large rows' share of b that ratio is %.3g; ",
+             outcome.penalty_residual);
   else if (outcome.small_rows_lag)
     snprintf(finding, sizeof finding, "with each row divided by its size that ratio is %.3g; ",
              outcome.equilibrated_residual);
@@ -260,7 +266,7 @@ static starsolve_status solve_inside(const void *arguments, ss_sequence *sequenc
   const ss_column b = ss_column_over(work->b, solver->matrix->scalar, &state->map->rows);
   const ss_column x = ss_column_over(work->x, solver->matrix->scalar, &state->map->rows);
   ss_krylov_goal goal = goal_of(solver);
-  goal.keeps_last = true;
+  goal.is_inner = true;
   ss_krylov_outcome outcome;
   starsolve_status status = ss_krylov_solve(state->krylov, &goal, &b, &outcome);
   if (!status &&

@@ -50,7 +50,16 @@ static bool scales_rows(const ss_krylov *krylov) {
   return krylov->weighted && krylov->setup.method->needs == SS_GENERAL_MATRIX;
 }
 
-static void apply_weights(ss_krylov *krylov, bool divides, const ss_column *x, const ss_column *y) {
+void ss_step_set_weights(ss_krylov *krylov, double factor, ss_slab sizes) {
+  for (int32_t b = 0; b < krylov->cut.blocks; b++) {
+    const ss_krylov_block block = ss_step_block(krylov, b);
+    ss_step_note(krylov, ss_weigh_rows_submit(&block, factor, ss_sizes_of(sizes, &krylov->cut, b),
+                                              krylov->weights.spans[b]));
+  }
+}
+
+void ss_step_apply_weights(ss_krylov *krylov, bool divides, const ss_column *x,
+                           const ss_column *y) {
   for (int32_t b = 0; b < krylov->cut.blocks; b++) {
     const ss_krylov_block block = ss_step_block(krylov, b);
     ss_step_note(krylov,
@@ -63,13 +72,13 @@ static void apply_weights(ss_krylov *krylov, bool divides, const ss_column *x, c
 
 void ss_step_weigh_system(ss_krylov *krylov) {
   if (scales_rows(krylov))
-    apply_weights(krylov, false, &krylov->r, &krylov->r);
+    ss_step_apply_weights(krylov, false, &krylov->r, &krylov->r);
 }
 
 void ss_step_weigh_residual(ss_krylov *krylov) {
   if (!krylov->weighted)
     return;
-  apply_weights(krylov, false, &krylov->r, &krylov->scratch);
+  ss_step_apply_weights(krylov, false, &krylov->r, &krylov->scratch);
   ss_step_update(krylov, &krylov->scratch, (ss_update){.dots = {&krylov->scratch}});
 }
 
@@ -81,7 +90,7 @@ void ss_step_multiply(ss_krylov *krylov, const ss_column *x, const ss_column *y,
     dots[b] = ss_span_within(ss_span_of(krylov->sums[b]), 0);
   ss_step_note(krylov, matrix->apply(matrix, krylov->setup.queue, x, y, fused ? dots : NULL));
   if (scales_rows(krylov))
-    apply_weights(krylov, false, y, y);
+    ss_step_apply_weights(krylov, false, y, y);
   if (with_dot && !fused)
     ss_step_update(krylov, y, (ss_update){.dots = {x}});
 }
@@ -92,7 +101,7 @@ const ss_column *ss_step_precondition(ss_krylov *krylov, const ss_column *x, int
     return x;
   const ss_column *y = ss_step_vector(krylov, index);
   if (scales_rows(krylov)) {
-    apply_weights(krylov, true, x, &krylov->scratch);
+    ss_step_apply_weights(krylov, true, x, &krylov->scratch);
     x = &krylov->scratch;
   }
   ss_step_note(krylov, precond->apply(precond, krylov->setup.queue, x, y, NULL));

@@ -9,12 +9,16 @@ typedef enum {
   SCALED_ROWS,
   MIXED_UNITS, /* D A D */
   FLOATING,    /* no value is fixed, and b is not in the range */
-  ISLAND       /* such a part beside one with penalty rows */
+  ISLAND,      /* such a part beside one with penalty rows */
+  TIES,        /* penalties hold the differences of pairs of unknowns */
+  TWO_FIELDS   /* one with penalty rows, beside a stiff one whose unknowns are tiny */
 } variant;
 
 static const char *const variant_names[] = {
-    "penalty rows",   "penalty rows that hold zeros",       "scaled rows", "mixed units",
-    "no fixed value", "a floating part beside penalty rows"};
+    "penalty rows",   "penalty rows that hold zeros",
+    "scaled rows",    "mixed units",
+    "no fixed value", "a floating part beside penalty rows",
+    "penalty ties",   "penalty rows beside a field in other units"};
 static const char *const methods[] = {"cg", "minres", "gmres", "fgmres", "bicgstab"};
 static const char *const preconds[] = {"none",
                                        "jacobi blocks=3",
@@ -29,13 +33,16 @@ enum { HERMITIAN_METHODS = 2, GENERAL_PRECONDS = 6, SIDE = 10, N = SIDE * SIDE }
 typedef struct {
   problem p;
   double complex *exact; /* all of it */
+  int split;             /* the grid's columns from this one on are a second field, */
+  double unit;           /* whose unknowns are of this size, unless it is 0 */
 } known;
 
 static known begin_system(starsolve_scalar scalar, int n) {
   const size_t capacity = 10 * (size_t)n;
-  return (known){{.all = {scalar, n, 0, 10 * n, zeros(capacity, sizeof(int)),
-                          zeros(capacity, sizeof(int)), zeros(capacity, sizeof(double complex))}},
-                 zeros((size_t)n, sizeof(double complex))};
+  return (known){
+      .p = {.all = {scalar, n, 0, 10 * n, zeros(capacity, sizeof(int)),
+                    zeros(capacity, sizeof(int)), zeros(capacity, sizeof(double complex))}},
+      .exact = zeros((size_t)n, sizeof(double complex))};
 }
 
 /* Gives each rank its rows, with b = A exact + load. */
@@ -78,25 +85,45 @@ static void draw_scales(double *scales, int most) {
                                   : (int)random_below(2 * (uint32_t)most + 1) - most);
 }
 
+/* Rounding costs a tie epsilon times its penalty, so these leave enough digits. */
+static void add_ties(test_system *a) {
+  const double penalty =
+      ldexp(1, is_single(a->scalar) ? 11 + (int)random_below(3) : 20 + 5 * (int)random_below(3));
+  for (int i = 2; i < SIDE - 2; i++)
+    add_edge(a, SIDE + i, N - 2 * SIDE + i, penalty);
+}
+
+/* The two fields have loads of the same size. */
+static void stiffen_second_field(known *s) {
+  test_system *a = &s->p.all;
+  s->unit = is_single(a->scalar) ? 0x1p-20 : 0x1p-37;
+  for (int k = 0; k < a->entries; k++)
+    a->value[k] /= a->row[k] % SIDE < s->split ? 1 : s->unit;
+  for (int i = 0; i < N; i++)
+    s->exact[i] *= i % SIDE < s->split ? 1 : s->unit;
+}
+
 /* A grid of random conductances, fixed on its first and last columns. */
 static known make_variant(starsolve_context *context, variant kind, starsolve_scalar scalar) {
   static const double penalties[] = {0x1p20, 0x1p40, 0x1p66, 0x1p100};
   const bool is_singular = kind == FLOATING || kind == ISLAND;
-  const double penalty = kind == SCALED_ROWS || kind == MIXED_UNITS
-                             ? 1
-                             : penalties[random_below(4) | (kind == ISLAND)];
+  const double penalty =
+      kind == SCALED_ROWS || kind == MIXED_UNITS || kind == TIES
+          ? 1
+          : penalties[random_below(4) | (kind == ISLAND) | (kind == TWO_FIELDS ? 2 : 0)];
   known s = begin_system(scalar, N);
   test_system *a = &s.p.all;
+  s.split = kind == ISLAND ? SIDE / 2 : kind == TWO_FIELDS ? 2 + (int)random_below(4) : 0;
   for (int i = 0; i < N; i++) {
     const int column = i % SIDE;
     const bool fixed = (column == 0 && kind != FLOATING) || (column == SIDE - 1 && !is_singular);
-    if (column > 0 && (kind != ISLAND || column != SIDE / 2))
+    if (column > 0 && column != s.split)
       add_edge(a, i, i - 1,
                (1 + random_below(8) / 8.0) * (is_complex(scalar) && !is_singular ? I : 1));
     if (i >= SIDE)
       add_edge(a, i, i - SIDE, 1 + random_below(8) / 8.0);
     if (fixed)
-      add_entry(a, i, i, penalty);
+      add_entry(a, i, i, kind == TWO_FIELDS && column > 0 ? 1 : penalty);
     s.exact[i] = fixed && kind == ZERO_PENALTY ? 0 : 1 + random_value(scalar);
   }
   if (kind == SCALED_ROWS || kind == MIXED_UNITS) {
@@ -107,13 +134,17 @@ static known make_variant(starsolve_context *context, variant kind, starsolve_sc
     for (int i = 0; i < N && kind == MIXED_UNITS; i++)
       s.exact[i] /= scales[i];
   }
+  if (kind == TIES)
+    add_ties(a);
+  if (kind == TWO_FIELDS)
+    stiffen_second_field(&s);
   /* An island's load may be slight, and yet far above the tolerance. */
   const bool slight = kind == ISLAND && !is_single(scalar) && random_below(2);
   finish_system(context, &s, slight ? 1e-4 : is_singular);
   return s;
 }
 
-/* In the largest entry, over that of the solution. */
+/* In the largest entry, over that of the solution, with each field in its own unit. */
 static double error_of(const known *s) {
   double *errors = zeros((size_t)s->p.all.n, sizeof *errors), error = 0, size = 0;
   for (int i = 0; i < s->p.rows; i++)
@@ -121,8 +152,9 @@ static double error_of(const known *s) {
         cabs(widen(s->p.all.scalar, s->p.x, (size_t)i) - s->exact[s->p.first + i]);
   ranks_sum(errors, s->p.all.n);
   for (int i = 0; i < s->p.all.n; i++) {
-    error = isnan(errors[i]) ? INFINITY : fmax(error, errors[i]);
-    size = fmax(size, cabs(s->exact[i]));
+    const double unit = s->unit > 0 && i % SIDE >= s->split ? s->unit : 1;
+    error = isnan(errors[i]) ? INFINITY : fmax(error, errors[i] / unit);
+    size = fmax(size, cabs(s->exact[i]) / unit);
   }
   free(errors);
   return error / size;
@@ -135,6 +167,14 @@ static starsolve_status multiply(const starsolve_vector *x, starsolve_vector *y,
 typedef struct {
   int solves, right, faults;
 } tally;
+
+/* Without a preconditioner, failure is to be expected. Ties need one that keeps their entries, and
+ * incomplete factors drop those between ranks. */
+static bool suits(const char *precond, variant kind) {
+  const bool is_incomplete = strcmp(precond, "ilu") == 0 || strcmp(precond, "ic") == 0;
+  return kind == TIES ? strcmp(precond, "amg") == 0 || (is_incomplete && ranks == 1)
+                      : strcmp(precond, "none") != 0;
+}
 
 /* `hidden` puts the matrix behind a callback. */
 static void attempt(starsolve_context *context, variant kind, starsolve_scalar scalar,
@@ -165,9 +205,8 @@ static void attempt(starsolve_context *context, variant kind, starsolve_scalar s
              method, scalar_names[scalar], precond, hidden ? ", by a callback" : "", error,
              residual, status ? starsolve_error_detail() : "success");
   count->faults += !right && !honest;
-  /* Without a preconditioner, failure is to be expected. */
-  count->solves += strcmp(precond, "none") != 0;
-  count->right += strcmp(precond, "none") != 0 && right;
+  count->solves += suits(precond, kind);
+  count->right += suits(precond, kind) && right;
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(callback);
   free_known(&s);
@@ -271,6 +310,29 @@ static void check_range(starsolve_context *context) {
   free_known(&s);
 }
 
+/* Moving both ends of a tie changes the residual only in the last digits of its rows. */
+static void check_shifted_tie(starsolve_context *context) {
+  known s = begin_system(STARSOLVE_F64, N);
+  for (int i = 0; i < N; i++) {
+    add_entry(&s.p.all, i, i, 1);
+    s.exact[i] = 1 + i;
+  }
+  add_edge(&s.p.all, 0, N - 1, 0x1p30);
+  finish_system(context, &s, 0);
+  for (int i = s.p.first; i < s.p.first + s.p.rows; i++)
+    ((double *)s.p.x)[i - s.p.first] = creal(s.exact[i]) + (i == 0 || i == N - 1);
+  starsolve_solver *solver = solver_with(s.p.matrix, "method=cg guess=given max_iterations=0");
+  all_fail(solve(solver, &s.p), STARSOLVE_ERROR_TOLERANCE, "without the large rows' share of b",
+           "%s: a guess with a tied pair out of place is refused, with the cause", device);
+  MUST(starsolve_solver_set_options(solver, "max_iterations=20"));
+  const starsolve_status status = solve(solver, &s.p);
+  all_ok(error_of(&s) < 1e-6 && !status, "and the iteration puts it right");
+  all_ok(!solve(solver, &s.p) && number_of(solver, "iterations") == 0,
+         "but does not chase the tie's rounding errors");
+  starsolve_solver_destroy(solver);
+  free_known(&s);
+}
+
 static bool says(const char *words) {
   return strstr(starsolve_error_detail(), words) != NULL;
 }
@@ -333,11 +395,12 @@ static void check_allocations(starsolve_context *context) {
 }
 
 static void cases(starsolve_context *context) {
-  for (variant kind = PENALTY; kind <= ISLAND; kind++)
+  for (variant kind = PENALTY; kind <= TWO_FIELDS; kind++)
     check_variant(context, kind);
   check_square(context);
   check_goals(context);
   check_range(context);
+  check_shifted_tie(context);
   check_advice(context);
   check_allocations(context);
 }
