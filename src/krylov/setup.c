@@ -21,11 +21,9 @@ static void close_iteration(ss_iterative *state) {
 void ss_iterative_release(starsolve_solver *solver) {
   ss_iterative *state = solver->state;
   close_iteration(state);
-
   ss_map_close(state->map);
   ss_slab_destroy(state->row_sizes);
   state->row_sizes = NULL;
-
   state->map = NULL;
   solver->stage = SS_STAGE_ANALYSED;
 }

@@ -88,7 +88,6 @@ starsolve_status ss_krylov_prepare_weighted(ss_krylov *krylov) {
 
 static starsolve_status prepare(ss_krylov *krylov) {
   krylov->cut = krylov->setup.matrix->rows;
-
   create_slabs(krylov);
   record_programs(krylov, false);
   ss_step_zero(krylov, &krylov->r);
@@ -103,7 +102,6 @@ starsolve_status ss_krylov_create(const ss_krylov_setup *setup, ss_krylov **kryl
   ss_krylov *made = *krylov = NULL;
   SS_TRY(ss_ranks_agree(setup->context, SS_NEW_ZEROED(made, 1)));
   made->setup = *setup;
-
   SS_TRY(ss_channel_create(setup->context, STARSOLVE_SUCCESS, 0, &made->channel));
   SS_TRY(ss_ranks_agree(setup->context, prepare(made)));
   *krylov = made;

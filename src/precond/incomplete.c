@@ -179,11 +179,9 @@ static starsolve_status set_up(setup *work, bool cholesky) {
                              .start = local->host.start,
                              .index = local->host.index,
                              .positive = cholesky};
-
   char *values = NULL;
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(inspect(work, hermitian));
-
   SS_TRY(SS_NEW(factors->rows, shape.rows));
   SS_TRY(SS_NEW(factors->where, shape.rows));
   SS_TRY(SS_NEW(values, shape.nnz * ss_scalar_size(shape.scalar)));

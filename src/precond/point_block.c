@@ -27,58 +27,45 @@ static void close_point_block(ss_map *map) {
   ss_free(points);
 }
 
-enum { CHUNKS = 64 };
-
 typedef struct {
   const ss_precond_request *request;
   char *values;
-  struct {
-    ss_pivot_fault fault;
-    int64_t row;
-  } found[CHUNKS];
+  _Atomic int64_t *first_fault; /* twice the point's row, plus 1 if its block is singular */
 } inversion;
 
-static starsolve_status invert_chunk(void *argument, int32_t chunk) {
-  inversion *work = argument;
-  const starsolve_matrix *matrix = work->request->matrix;
+static starsolve_status invert_run(const void *argument, ss_range points) {
+  const inversion *work = argument;
+  const starsolve_scalar scalar = work->request->matrix->scalar;
   const int32_t size = work->request->options->point_size;
-  const int64_t points = matrix->rows.own / size;
-  for (int64_t k = points * chunk / CHUNKS; k < points * (chunk + 1) / CHUNKS; k++) {
+  for (int64_t k = points.begin; k < points.end; k++) {
     const ss_pivot_fault fault =
-        ss_point_invert(matrix->scalar, size, work->request->definite,
-                        work->values + k * size * size * ss_scalar_size(matrix->scalar));
-    if (fault) {
-      work->found[chunk].fault = fault;
-      work->found[chunk].row = k * size;
-      break;
-    }
+        ss_point_invert(scalar, size, work->request->definite,
+                        work->values + k * size * size * ss_scalar_size(scalar));
+    const int64_t found = 2 * k * size + (fault == SS_PIVOT_ZERO);
+    int64_t known = *work->first_fault;
+    while (fault && found < known &&
+           !atomic_compare_exchange_weak(work->first_fault, &known, found))
+      continue;
   }
   return STARSOLVE_SUCCESS;
-}
-
-static starsolve_status invert_chunks(ss_jobs *jobs, void *argument) {
-  return ss_jobs_for(jobs, "invert", CHUNKS, invert_chunk, argument);
 }
 
 /* The first fault is reported, however the workers share the points. */
 static starsolve_status invert_all(const ss_precond_request *request, char *values) {
   const starsolve_matrix *matrix = request->matrix;
   const int32_t size = request->options->point_size;
-  inversion work = {.request = request, .values = values};
-  SS_CHECK(ss_jobs_run(matrix->context, NULL, ss_jobs_pay_off(matrix->rows.own * size),
-                       invert_chunks, &work));
-  for (int32_t chunk = 0; chunk < CHUNKS; chunk++) {
-    const bool singular = work.found[chunk].fault == SS_PIVOT_ZERO;
-    if (work.found[chunk].fault)
-      return SS_ERROR(singular ? STARSOLVE_ERROR_SINGULAR : STARSOLVE_ERROR_NOT_FINITE,
-                      "precond=point_block: the %d x %d block that starts at row %lld, counting "
-                      "from %d, %s",
-                      size, size, ss_precond_row_name(matrix, work.found[chunk].row),
-                      ss_index_base(matrix->flags),
-                      singular ? "is singular; try another point_size, or precond=jacobi"
-                               : "holds NaN or infinity");
-  }
-  return STARSOLVE_SUCCESS;
+  _Atomic int64_t fault = INT64_MAX;
+  SS_CHECK(ss_jobs_run_loop(matrix->context, "invert", (int32_t)(matrix->rows.own / size),
+                            matrix->rows.own * size, invert_run,
+                            &(inversion){request, values, &fault}));
+  if (fault == INT64_MAX)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(fault % 2 ? STARSOLVE_ERROR_SINGULAR : STARSOLVE_ERROR_NOT_FINITE,
+                  "precond=point_block: the %d x %d block that starts at row %lld, counting "
+                  "from %d, %s",
+                  size, size, ss_precond_row_name(matrix, fault / 2), ss_index_base(matrix->flags),
+                  fault % 2 ? "is singular; try another point_size, or precond=jacobi"
+                            : "holds NaN or infinity");
 }
 
 static starsolve_status check_cut(const ss_precond_request *request) {
@@ -103,7 +90,6 @@ static starsolve_status check_cut(const ss_precond_request *request) {
 
 static starsolve_status open_point_block(const ss_precond_request *request, ss_precond_stats *stats,
                                          ss_map **map) {
-
   const starsolve_matrix *matrix = request->matrix;
   const ss_cut *cut = &request->map->rows;
   ss_pool *pool = matrix->context->pool;

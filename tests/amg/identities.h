@@ -109,7 +109,9 @@ static inline void test_identities(starsolve_context *context, box shape, const 
   const dense all[] = {a, p, r, coarse, modes, coarse_modes, ap, rap, images, fitted};
   for (size_t k = 0; k < sizeof all / sizeof all[0]; k++)
     free(all[k].values);
-  ss_coarsening_free(&step);
+  starsolve_matrix_destroy(step.prolongation);
+  starsolve_matrix_destroy(step.restriction);
+  starsolve_matrix_destroy(step.coarse);
   starsolve_matrix_destroy(matrix);
 }
 

@@ -3,7 +3,6 @@
  * agglomerated on the first rank, in a hierarchy of their own. */
 #include "src/precond/amg/amg.h"
 
-#include "src/base/memory.h"
 #include "src/precond/amg/coarsen.h"
 #include "src/precond/multigrid/coarse.h"
 #include "src/precond/multigrid/cycle.h"
@@ -26,51 +25,14 @@ static const ss_option coarsest_option = {
     "amg_coarsest", "INTEGER", "500", "precond=amg factors a level of at most so many rows", 1, 2e9,
     .before = NULL};
 
-/* The matrices of a level, and the maps that its smoother and transfers borrow. */
-typedef struct {
-  ss_coarsening step;
-  ss_map *matrix, *prolongation, *restriction;
-} level_matrices;
-
-typedef struct {
-  ss_map map;
-  starsolve_matrix *gathered; /* NULL, or the finest matrix, which is then the hierarchy's own */
-  int32_t count;
-  ss_level levels[SS_MOST_LEVELS];
-  level_matrices matrices[SS_MOST_LEVELS];
-  ss_map *coarsest;
-} hierarchy;
-
 /* What the set-up carries from level to level. The sums are over those passed. */
 typedef struct {
   ss_precond_request request; /* for the present level */
-
   int32_t blocks;
   struct {
     int64_t levels, rows, entries, last_rows;
   } sums;
 } builder;
-
-static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, const ss_column *y,
-                              const ss_span *dots) {
-  const hierarchy *self = (const hierarchy *)map;
-  (void)dots;
-  return ss_cycle_submit(self->levels, self->count, self->coarsest, queue, x, y);
-}
-
-static void close_hierarchy(ss_map *map) {
-  hierarchy *self = (hierarchy *)map;
-  ss_map_close(self->coarsest);
-  for (int32_t l = SS_MOST_LEVELS - 1; l >= 0; l--) {
-    ss_level_free(&self->levels[l]);
-    ss_map_close(self->matrices[l].matrix);
-    ss_map_close(self->matrices[l].prolongation);
-    ss_map_close(self->matrices[l].restriction);
-    ss_coarsening_free(&self->matrices[l].step);
-  }
-  starsolve_matrix_destroy(self->gathered);
-  ss_free(self);
-}
 
 static void count_level(builder *at) {
   at->sums.levels++;
@@ -93,11 +55,6 @@ static double threshold_of(const builder *at) {
   if (modes.point_size == 1 && modes.count <= 1)
     return 0.4;
   return at->sums.levels == 0 ? 0.2 : 0.1;
-}
-
-static starsolve_status open_map(const builder *at, const starsolve_matrix *matrix, ss_map **map) {
-  return matrix->kind->open(matrix, (ss_map_use){SS_PLAIN, at->request.queue.place, at->blocks, 1},
-                            map);
 }
 
 /* The caller knows nothing of a coarse level's entries. */
@@ -138,28 +95,26 @@ static starsolve_status agglomerate(builder *at, ss_map **map) {
   return ss_gather_map(matrix, status, at->request.queue.place, &cut, inner, map);
 }
 
-static starsolve_status smooth_and_coarsen(builder *at, level_matrices *made, ss_level *level) {
+/* The coarse matrix goes to the next level. `stalls` is as in ss_coarsening. */
+static starsolve_status smooth_and_coarsen(const builder *at, ss_level *level, bool *stalls) {
   const int32_t degree = (int32_t)ss_option_value(at->request.options, &degree_option);
-  const double smoothed_fraction = 0.5 / (1 + degree);
-  ss_precond_request request = at->request;
-  SS_CHECK(open_map(at, request.matrix, &made->matrix));
-  request.map = made->matrix;
-  SS_CHECK(ss_level_smooth(&request, degree, smoothed_fraction, 0, level));
-  SS_CHECK(ss_amg_coarsen(request.matrix, modes_of(at), threshold_of(at),
-                          level->smoother.upper / SS_SPECTRUM_MARGIN, &made->step));
-  if (!made->step.coarse)
-    return STARSOLVE_SUCCESS;
-  SS_CHECK(open_map(at, made->step.prolongation, &made->prolongation));
-  SS_CHECK(open_map(at, made->step.restriction, &made->restriction));
-  ss_level_join(level, request.matrix->context->pool, made->prolongation, made->restriction);
-  return STARSOLVE_SUCCESS;
+  ss_coarsening made;
+  SS_CHECK(ss_level_smooth(at->request, at->blocks, degree, 0.5 / (1 + degree), level));
+  const starsolve_status status = ss_amg_coarsen(at->request.matrix, modes_of(at), threshold_of(at),
+                                                 level->smoother.upper / SS_SPECTRUM_MARGIN, &made);
+  level->matrices[SS_LEVEL_P] = made.prolongation;
+  level->matrices[SS_LEVEL_R] = made.restriction;
+  level[1].matrices[SS_LEVEL_A] = made.coarse;
+  *stalls = made.stalls;
+  return status || !made.coarse ? status
+                                : ss_level_join(at->request.queue.place, at->blocks, level);
 }
 
-static starsolve_status add_levels(builder *at, hierarchy *self) {
+static starsolve_status add_levels(builder *at, ss_hierarchy *self) {
   const int64_t worth_distributing = 100000; /* entries */
   for (const starsolve_matrix *matrix = at->request.matrix; matrix;) {
     const bool is_distributed = matrix->context->ranks > 1 || at->blocks > 1;
-    level_matrices *made = &self->matrices[self->count];
+    bool stalls = false;
     at->request.matrix = matrix;
     SS_CHECK(name_level(at, ss_amg_check(matrix)));
     if ((double)matrix->rows.total <= ss_option_value(at->request.options, &coarsest_option) ||
@@ -167,35 +122,25 @@ static starsolve_status add_levels(builder *at, hierarchy *self) {
       return factor(at, &self->coarsest);
     if (is_distributed && self->count > 0 && matrix->nnz < worth_distributing)
       return agglomerate(at, &self->coarsest);
-    SS_CHECK(smooth_and_coarsen(at, made, &self->levels[self->count]));
-    if (made->step.stalls)
+    SS_CHECK(smooth_and_coarsen(at, &self->levels[self->count], &stalls));
+    if (stalls)
       return agglomerate(at, &self->coarsest);
     count_level(at);
-    self->count++;
-    matrix = made->step.coarse;
+    matrix = self->levels[++self->count].matrices[SS_LEVEL_A];
   }
   return STARSOLVE_SUCCESS;
 }
 
-/* It takes `gathered` over, after a failure too. */
+/* It takes `gathered` over, after a failure too: NULL, or the finest matrix. */
 static starsolve_status build(builder *at, starsolve_matrix *gathered, ss_map **map) {
   const ss_cut cut = ss_cut_evenly(at->request.matrix->rows.own, at->blocks);
-  const ss_map start = {.apply = apply, .close = close_hierarchy};
-  ss_map *made = NULL;
-  starsolve_status status =
-      ss_precond_create_map(at->request.matrix->context, &cut, sizeof(hierarchy), start, &made);
+  const starsolve_status status = ss_hierarchy_create(at->request.matrix->context, &cut, map);
   if (status) {
     starsolve_matrix_destroy(gathered);
     return status;
   }
-  hierarchy *self = (hierarchy *)made;
-  self->gathered = gathered;
-  status = add_levels(at, self);
-  if (status)
-    close_hierarchy(&self->map);
-  else
-    *map = &self->map;
-  return status;
+  ((ss_hierarchy *)*map)->levels[0].matrices[SS_LEVEL_A] = gathered;
+  return add_levels(at, (ss_hierarchy *)*map);
 }
 
 /* NOLINTEND(misc-no-recursion) */
@@ -203,7 +148,6 @@ static starsolve_status build(builder *at, starsolve_matrix *gathered, ss_map **
 static starsolve_status check_request(const builder *at) {
   const starsolve_matrix *matrix = at->request.matrix;
   const int32_t point_size = modes_of(at).point_size;
-
   if (matrix->rows.own % point_size != 0)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                     "point_size=%d does not divide the %" PRId64 " rows%s", point_size,
@@ -216,7 +160,6 @@ starsolve_status ss_amg_open(const ss_precond_request *request, ss_precond_stats
   const starsolve_matrix *matrix = request->matrix;
   builder at = {*request, request->map ? request->map->rows.blocks : 1, {0}};
   double norm = 0;
-  *map = NULL;
   SS_CHECK(ss_ranks_agree(matrix->context, check_request(&at)));
   SS_CHECK(matrix->kind->norm(matrix, &norm)); /* names an entry that is not finite */
   SS_CHECK(build(&at, NULL, map));

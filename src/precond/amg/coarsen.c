@@ -174,10 +174,3 @@ done:
     ss_free(arrays[k]);
   return status;
 }
-
-void ss_coarsening_free(ss_coarsening *result) {
-  starsolve_matrix_destroy(result->prolongation);
-  starsolve_matrix_destroy(result->restriction);
-  starsolve_matrix_destroy(result->coarse);
-  *result = (ss_coarsening){0};
-}

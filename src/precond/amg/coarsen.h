@@ -16,9 +16,8 @@ typedef struct ss_coarsening {
 } ss_coarsening;
 
 /* The matrix has a positive diagonal. `largest` is about the largest eigenvalue of D^-1 A.
- * Collective, and agreed. The result is to be freed after a failure too. */
+ * Collective, and agreed. The caller destroys the matrices, after a failure too. */
 starsolve_status ss_amg_coarsen(const starsolve_matrix *matrix, ss_modes modes, double threshold,
                                 double largest, ss_coarsening *result);
-void ss_coarsening_free(ss_coarsening *result);
 
 #endif

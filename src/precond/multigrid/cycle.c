@@ -4,37 +4,37 @@
 #include "src/precond/multigrid/cycle.h"
 
 #include "codelets/vector/vector.h"
+#include "src/base/memory.h"
 #include "src/precond/spectrum.h"
 
 #include <math.h>
 
-starsolve_status ss_level_smooth(const ss_precond_request *request, int32_t degree, double fraction,
-                                 double largest, ss_level *level) {
+static starsolve_status open_map(const starsolve_matrix *matrix, ss_place place, int32_t blocks,
+                                 ss_map **map) {
+  return matrix->kind->open(matrix, (ss_map_use){SS_PLAIN, place, blocks, 1}, map);
+}
 
-  ss_precond_request definite = *request;
-  definite.definite = true;
-  SS_CHECK(ss_precond_inverse_diagonal(&definite, &level->scale));
-  if (!(largest > 0)) {
-    SS_CHECK(ss_spectrum_estimate(&definite, &level->scale, &largest));
-    largest = largest == 0 ? 1 : SS_SPECTRUM_MARGIN * fabs(largest);
-  }
+starsolve_status ss_level_smooth(ss_precond_request request, int32_t blocks, int32_t degree,
+                                 double fraction, ss_level *level) {
+  double largest = 0;
+  SS_CHECK(open_map(request.matrix, request.queue.place, blocks, &level->maps[SS_LEVEL_A]));
+  request.map = level->maps[SS_LEVEL_A];
+  request.definite = true;
+  SS_CHECK(ss_precond_inverse_diagonal(&request, &level->scale));
+  SS_CHECK(ss_spectrum_estimate(&request, &level->scale, &largest));
+  largest = largest == 0 ? 1 : SS_SPECTRUM_MARGIN * fabs(largest);
   level->smoother =
-      ss_chebyshev_create(request, &level->scale, fraction * largest, largest, degree);
+      ss_chebyshev_create(&request, &level->scale, fraction * largest, largest, degree);
   return STARSOLVE_SUCCESS;
 }
 
-void ss_level_join(ss_level *level, ss_pool *pool, ss_map *prolongation, ss_map *restriction) {
-  level->prolongation = prolongation;
-  level->restriction = restriction;
-  level->coarse_b = ss_column_create(pool, level->scale.scalar, &restriction->rows);
-  level->coarse_x = ss_column_create(pool, level->scale.scalar, &restriction->rows);
-}
-
-void ss_level_free(ss_level *level) {
-  ss_column *columns[] = {&level->smoother.product, &level->smoother.other, &level->scale,
-                          &level->coarse_b, &level->coarse_x};
-  for (size_t k = 0; k < sizeof columns / sizeof columns[0]; k++)
-    ss_column_destroy(columns[k]);
+starsolve_status ss_level_join(ss_place place, int32_t blocks, ss_level *level) {
+  ss_pool *pool = level->matrices[SS_LEVEL_R]->context->pool;
+  for (int32_t part = SS_LEVEL_P; part <= SS_LEVEL_R; part++)
+    SS_CHECK(open_map(level->matrices[part], place, blocks, &level->maps[part]));
+  level->coarse_b = ss_column_create(pool, level->scale.scalar, &level->maps[SS_LEVEL_R]->rows);
+  level->coarse_x = ss_column_create(pool, level->scale.scalar, &level->maps[SS_LEVEL_R]->rows);
+  return STARSOLVE_SUCCESS;
 }
 
 starsolve_status ss_level_axpby(ss_queue queue, double a, const ss_column *x, double b,
@@ -49,17 +49,17 @@ starsolve_status ss_level_axpby(ss_queue queue, double a, const ss_column *x, do
 static starsolve_status restrict_residual(const ss_level *level, ss_queue queue, const ss_column *b,
                                           const ss_column *x) {
   const ss_column *residual = &level->smoother.product;
-  ss_map *matrix = level->smoother.matrix;
+  ss_map *matrix = level->maps[SS_LEVEL_A], *restriction = level->maps[SS_LEVEL_R];
   SS_CHECK(matrix->apply(matrix, queue, x, residual, NULL));
   SS_CHECK(ss_level_axpby(queue, 1, b, -1, residual));
-  return level->restriction->apply(level->restriction, queue, residual, &level->coarse_b, NULL);
+  return restriction->apply(restriction, queue, residual, &level->coarse_b, NULL);
 }
 
 /* x = x + P coarse x. */
 static starsolve_status correct(const ss_level *level, ss_queue queue, const ss_column *x) {
   const ss_column *correction = &level->smoother.product;
-  SS_CHECK(
-      level->prolongation->apply(level->prolongation, queue, &level->coarse_x, correction, NULL));
+  ss_map *prolongation = level->maps[SS_LEVEL_P];
+  SS_CHECK(prolongation->apply(prolongation, queue, &level->coarse_x, correction, NULL));
   return ss_level_axpby(queue, 1, correction, 1, x);
 }
 
@@ -72,10 +72,14 @@ static system_of system_at(const ss_level *levels, int32_t l, system_of finest) 
   return l == 0 ? finest : (system_of){&levels[l - 1].coarse_b, &levels[l - 1].coarse_x};
 }
 
-starsolve_status ss_cycle_submit(const ss_level *levels, int32_t count, ss_map *coarsest,
-                                 ss_queue queue, const ss_column *b, const ss_column *x) {
-  const int32_t joined = coarsest ? count : count - 1;
+static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *b, const ss_column *x,
+                              const ss_span *dots) {
+  const ss_hierarchy *self = (const ss_hierarchy *)map;
+  const ss_level *levels = self->levels;
+  ss_map *coarsest = self->coarsest;
+  const int32_t count = self->count, joined = coarsest ? count : count - 1;
   const system_of finest = {b, x}, last = system_at(levels, count, finest);
+  (void)dots;
   for (int32_t l = 0; l < count; l++) { /* pre-smoothing and restriction */
     const system_of on = system_at(levels, l, finest);
     SS_CHECK(ss_chebyshev_submit(&levels[l].smoother, queue, on.b, on.x, true));
@@ -91,4 +95,26 @@ starsolve_status ss_cycle_submit(const ss_level *levels, int32_t count, ss_map *
     SS_CHECK(ss_chebyshev_submit(&levels[l].smoother, queue, on.b, on.x, false));
   }
   return STARSOLVE_SUCCESS;
+}
+
+static void close_hierarchy(ss_map *map) {
+  ss_hierarchy *self = (ss_hierarchy *)map;
+  ss_map_close(self->coarsest);
+  for (ss_level *level = self->levels; level < self->levels + SS_MOST_LEVELS; level++) {
+    ss_column *columns[] = {&level->smoother.product, &level->smoother.other, &level->scale,
+                            &level->coarse_b, &level->coarse_x};
+    for (int32_t k = 0; k < SS_LENGTH(columns); k++)
+      ss_column_destroy(columns[k]);
+    for (int32_t part = 0; part < SS_LEVEL_PARTS; part++) {
+      ss_map_close(level->maps[part]);
+      starsolve_matrix_destroy(level->matrices[part]);
+    }
+  }
+  ss_free(self);
+}
+
+starsolve_status ss_hierarchy_create(const starsolve_context *context, const ss_cut *cut,
+                                     ss_map **map) {
+  const ss_map start = {.apply = apply, .close = close_hierarchy};
+  return ss_precond_create_map(context, cut, sizeof(ss_hierarchy), start, map);
 }

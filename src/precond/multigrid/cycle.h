@@ -1,4 +1,5 @@
-/* A V-cycle over levels that are given as maps. It is symmetric, so conjugate gradients take it. */
+/* A multigrid hierarchy, as the map that applies one V-cycle. The cycle is symmetric, so conjugate
+ * gradients take it. What returns a status here is collective. */
 #ifndef SS_PRECOND_MULTIGRID_CYCLE_H
 #define SS_PRECOND_MULTIGRID_CYCLE_H
 
@@ -6,36 +7,41 @@
 
 enum { SS_MOST_LEVELS = 24 };
 
-/* A level above the coarsest. It owns its columns, and borrows its maps. */
+/* A level's A, the prolongation P from the next level, and its adjoint R. */
+enum { SS_LEVEL_A, SS_LEVEL_P, SS_LEVEL_R, SS_LEVEL_PARTS };
+
+/* It owns all that it has. Its builder sets the matrices, and leaves A NULL if that is borrowed. */
 typedef struct ss_level {
-  ss_chebyshev smoother; /* whose `matrix` is the level's */
-  ss_column scale;       /* the smoother's inverse diagonal */
-  ss_map *prolongation;  /* from the next level */
-  ss_map *restriction;   /* its adjoint */
+  starsolve_matrix *matrices[SS_LEVEL_PARTS];
+  ss_map *maps[SS_LEVEL_PARTS];
+  ss_chebyshev smoother;
+  ss_column scale; /* the smoother's inverse diagonal */
   ss_column coarse_b, coarse_x;
 } ss_level;
 
-/* Gives a zeroed level a smoother of that degree, for the request's map and its matrix's diagonal.
- * It damps the eigenvalues of D^-1 A from `fraction` of the largest up to the largest, which is
- * estimated unless `largest` is positive. Collective, and agreed. The level must not move from now
- * on, and is to be freed after a failure too. */
-starsolve_status ss_level_smooth(const ss_precond_request *request, int32_t degree, double fraction,
-                                 double largest, ss_level *level);
+/* The first `count` levels, perhaps none, are smoothed. `coarsest` solves below the last of them;
+ * if it is NULL, that one need not be joined. */
+typedef struct ss_hierarchy {
+  ss_map map;
+  int32_t count;
+  ss_level levels[SS_MOST_LEVELS];
+  ss_map *coarsest;
+} ss_hierarchy;
 
-/* After that: joins it to the next level. Not collective. */
-void ss_level_join(ss_level *level, ss_pool *pool, ss_map *prolongation, ss_map *restriction);
+/* Makes the map of an empty hierarchy. */
+starsolve_status ss_hierarchy_create(const starsolve_context *context, const ss_cut *cut,
+                                     ss_map **map);
 
-/* Waits for the tasks that use its columns. A zeroed one is left alone. */
-void ss_level_free(ss_level *level);
+/* Opens the request's matrix as the level's A, in so many blocks, and gives it a smoother of that
+ * degree. That damps the eigenvalues of D^-1 A from `fraction` of the largest up to the largest. */
+starsolve_status ss_level_smooth(ss_precond_request request, int32_t blocks, int32_t degree,
+                                 double fraction, ss_level *level);
 
-/* Submits y = a x + b y. */
+/* After that: opens P and R, which join it to the next level. */
+starsolve_status ss_level_join(ss_place place, int32_t blocks, ss_level *level);
+
+/* Submits y = a x + b y, on this rank. */
 starsolve_status ss_level_axpby(ss_queue queue, double a, const ss_column *x, double b,
                                 const ss_column *y);
-
-/* x = one cycle on b, from zero. `levels` has `count` of them, perhaps none, the finest first.
- * `coarsest` solves below the last; if it is NULL, that one is only smoothed and need not be
- * joined. Collective, and fit to be recorded. */
-starsolve_status ss_cycle_submit(const ss_level *levels, int32_t count, ss_map *coarsest,
-                                 ss_queue queue, const ss_column *b, const ss_column *x);
 
 #endif

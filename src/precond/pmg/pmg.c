@@ -1,43 +1,9 @@
 /* p-multigrid: a V-cycle over the polynomial degrees of a finite-element problem. Each level has
  * half the degree of the one before, rounded up. All are matrix-free but the last, of degree 1. */
-#include "src/base/memory.h"
-
 #include "src/precond/pmg/parts.h"
 
 #include <math.h>
 #include <stdio.h>
-
-enum { MOST_LEVELS = 8 };
-enum { OPERATOR, INTERPOLATION, TRANSPOSE, PARTS };
-
-typedef struct {
-  ss_map map;
-  int32_t count;
-  ss_level levels[MOST_LEVELS];
-  starsolve_matrix *matrices[MOST_LEVELS][PARTS]; /* without the request's own */
-  ss_map *maps[MOST_LEVELS][PARTS];
-  ss_map *linear;
-} hierarchy;
-
-static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, const ss_column *y,
-                              const ss_span *dots) {
-  const hierarchy *self = (const hierarchy *)map;
-  (void)dots;
-  return ss_cycle_submit(self->levels, self->count, self->linear, queue, x, y);
-}
-
-static void close_hierarchy(ss_map *map) {
-  hierarchy *self = (hierarchy *)map;
-  for (int32_t l = 0; l < MOST_LEVELS; l++)
-    ss_level_free(&self->levels[l]);
-  ss_map_close(self->linear);
-  for (int32_t l = 0; l < MOST_LEVELS; l++)
-    for (int32_t part = 0; part < PARTS; part++) {
-      ss_map_close(self->maps[l][part]);
-      starsolve_matrix_destroy(self->matrices[l][part]);
-    }
-  ss_free(self);
-}
 
 static int32_t next_degree(int32_t degree) {
   return (degree + 1) / 2;
@@ -51,29 +17,22 @@ static void write_options(const ss_options *options, char *text, size_t size) {
 }
 
 static starsolve_status add_level(const ss_precond_request *request, starsolve_scalar scalar,
-                                  int32_t degree, hierarchy *self, double *rows) {
+                                  int32_t degree, ss_hierarchy *self, double *rows) {
   const starsolve_matrix *finest = request->matrix;
   ss_discretization *discretization = finest->discretization;
-  const ss_map_use use = {SS_PLAIN, request->queue.place, request->map->rows.blocks, 1};
-  const int32_t l = self->count++;
-  starsolve_matrix **made = self->matrices[l];
-  ss_map **maps = self->maps[l];
+  ss_level *level = &self->levels[self->count++];
+  starsolve_matrix **made = level->matrices;
+  ss_precond_request own = *request;
   char options[64];
   write_options(request->options, options, sizeof options);
   if (degree < discretization->degree || scalar != finest->scalar)
-    SS_CHECK(discretization->level(discretization, degree, scalar, options, &made[OPERATOR]));
+    SS_CHECK(discretization->level(discretization, degree, scalar, options, &made[SS_LEVEL_A]));
   SS_CHECK(discretization->transfer(discretization, next_degree(degree), degree, scalar, options,
-                                    &made[INTERPOLATION], &made[TRANSPOSE]));
-  const starsolve_matrix *parts[] = {made[OPERATOR] ? made[OPERATOR] : finest, made[INTERPOLATION],
-                                     made[TRANSPOSE]};
-  for (int32_t part = 0; part < PARTS; part++)
-    SS_CHECK(parts[part]->kind->open(parts[part], use, &maps[part]));
-  const ss_precond_request own = {parts[OPERATOR], maps[OPERATOR], request->options, request->queue,
-                                  .definite = true};
-  SS_CHECK(ss_pmg_smooth(&own, degree, &self->levels[l]));
-  ss_level_join(&self->levels[l], finest->context->pool, maps[INTERPOLATION], maps[TRANSPOSE]);
-  *rows += (double)parts[OPERATOR]->rows.total;
-  return STARSOLVE_SUCCESS;
+                                    &made[SS_LEVEL_P], &made[SS_LEVEL_R]));
+  own.matrix = made[SS_LEVEL_A] ? made[SS_LEVEL_A] : finest;
+  *rows += (double)own.matrix->rows.total;
+  SS_CHECK(ss_pmg_smooth(&own, degree, level));
+  return ss_level_join(request->queue.place, request->map->rows.blocks, level);
 }
 
 /* A power of two for the right-hand sides of a cycle in single precision, or 0 if the matrix does
@@ -103,7 +62,7 @@ static starsolve_status choose_scale(const ss_precond_request *request, double *
   return status;
 }
 
-static starsolve_status tune(const ss_precond_request *request, bool mixed, hierarchy *self) {
+static starsolve_status tune(const ss_precond_request *request, bool mixed, ss_hierarchy *self) {
   double factor = 0;
   SS_CHECK(ss_pmg_try_cycle(request, &self->map, &self->levels[0], &factor));
   if (mixed && !(factor < 1))
@@ -120,18 +79,17 @@ static starsolve_status open_cycle(const ss_precond_request *request, starsolve_
   starsolve_context *context = finest->context;
   starsolve_status status = STARSOLVE_SUCCESS;
   double rows = 0;
-  const ss_map start = {.apply = apply, .close = close_hierarchy};
-  SS_CHECK(ss_precond_create_map(request->matrix->context, &request->map->rows, sizeof(hierarchy),
-                                 start, map));
-  hierarchy *self = (hierarchy *)*map;
+  SS_CHECK(ss_hierarchy_create(context, &request->map->rows, map));
+  ss_hierarchy *self = (ss_hierarchy *)*map;
   for (int32_t degree = finest->discretization->degree; degree > 1; degree = next_degree(degree))
     SS_TRY(add_level(request, mixed ? STARSOLVE_F32 : STARSOLVE_F64, degree, self, &rows));
-  SS_TRY(ss_pmg_open_linear(request, linear, stats, &self->linear));
-  self->map.rows = self->map.columns = (self->count ? self->maps[0][OPERATOR] : self->linear)->rows;
+  SS_TRY(ss_pmg_open_linear(request, linear, stats, &self->coarsest));
+  self->map.rows = self->map.columns =
+      (self->count ? self->levels[0].maps[SS_LEVEL_A] : self->coarsest)->rows;
   if (self->count > 0) {
     const ss_cut *cut = &self->levels[self->count - 1].coarse_b.cut;
-    SS_TRY(mixed ? ss_map_adapt(context, STARSOLVE_F64, 1, cut, &self->linear)
-                 : ss_map_recut(context, cut, &self->linear));
+    SS_TRY(mixed ? ss_map_adapt(context, STARSOLVE_F64, 1, cut, &self->coarsest)
+                 : ss_map_recut(context, cut, &self->coarsest));
     SS_TRY(tune(request, mixed, self));
   }
   SS_TRY(mixed ? ss_map_adapt(context, STARSOLVE_F32, scale, &request->map->rows, map)
@@ -151,12 +109,10 @@ done:
 
 static starsolve_status open_pmg(const ss_precond_request *request, ss_precond_stats *stats,
                                  ss_map **map) {
-
   ss_discretization *discretization = request->matrix->discretization;
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_matrix *linear = NULL;
   double scale = 0;
-
   SS_CHECK(discretization->assemble(discretization, &linear));
   if (request->mixed && discretization->degree > 1)
     SS_TRY(choose_scale(&(ss_precond_request){.matrix = linear, .queue = request->queue}, &scale));

@@ -40,7 +40,8 @@ static const double least_ripple = 0.2, most_ripple = 0.8;
 
 starsolve_status ss_pmg_smooth(const ss_precond_request *request, int32_t degree, ss_level *level) {
   const int32_t steps = steps_for(request->options, degree);
-  SS_CHECK(ss_level_smooth(request, steps, lower_fraction(steps, least_ripple), 0, level));
+  SS_CHECK(ss_level_smooth(*request, request->map->rows.blocks, steps,
+                           lower_fraction(steps, least_ripple), level));
   level->smoother.by_roots = request->matrix->scalar == STARSOLVE_F64;
   return STARSOLVE_SUCCESS;
 }
