@@ -24,7 +24,7 @@ manufactured manufacture(const request *task, const starsolve_mesh *mesh, int32_
   manufactured problem = {.components = components, .phases = {0.3, 0.7, 1.1}};
   for (int32_t i = 0; i < dimension; i++) {
     problem.low[i] = mesh_number(mesh, lows[i]);
-    for (int32_t c = 0; c < problem.components; c++)
+    for (size_t c = 0; c < LENGTH(waves); c++)
       problem.waves[c][i] = waves[c][i] / (mesh_number(mesh, highs[i]) - problem.low[i]);
   }
   find_sources(task, &problem);

@@ -27,19 +27,18 @@ static starsolve_status copy_lengths(const ss_node_lists *given, const void *sta
 
 starsolve_status ss_node_lists_copy(const ss_node_lists *given, int32_t longest, int64_t bound,
                                     int32_t **lengths, int64_t **nodes, int64_t *total) {
-  const int64_t count = given->count, size = ss_index_size(given->flags);
-  const int64_t base = ss_index_base(given->flags);
+  const int64_t count = given->count, base = ss_index_base(given->flags);
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_array start = {0}, listed = {0};
   *total = 0;
-  SS_CHECK(ss_flags_check(given->flags, SS_INDEX_FLAGS));
   if (count < 0)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "there cannot be %" PRId64 " %ss", count,
                     given->noun);
   SS_TRY(SS_NEW_ZEROED(*lengths, count));
-  SS_TRY(ss_array_open(given->start, count ? count + 1 : 0, size, given->start_name, &start));
+  SS_TRY(ss_indices_open(given->start, count ? count + 1 : 0, given->flags, given->start_name,
+                         &start));
   SS_TRY(copy_lengths(given, start.data, longest, *lengths, total));
-  SS_TRY(ss_array_open(given->nodes, *total, size, given->nodes_name, &listed));
+  SS_TRY(ss_indices_open(given->nodes, *total, given->flags, given->nodes_name, &listed));
   SS_TRY(SS_NEW(*nodes, *total));
   for (int64_t k = 0, at = 0; k < count; k++)
     for (const int64_t end = at + (*lengths)[k]; at < end; at++) {

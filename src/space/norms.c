@@ -2,7 +2,6 @@
  * point more than the operators'. The cells' contributions are added in order, so the result
  * does not depend on the cores. */
 #include "src/base/memory.h"
-#include "src/operator/term/host.h"
 #include "src/space/samples.h"
 #include "src/space/space.h"
 #include "src/task/runtime/trace.h"
@@ -22,9 +21,11 @@ typedef struct {
 
 static starsolve_status add_point(const integral *work, const ss_samples *samples, int32_t q,
                                   double sums[2]) {
-  const int32_t components = work->space->components;
-  double exact[4 * SS_MOST_COMPONENTS], x[3], inverse[3][3], gradient[3];
-  const double measure = ss_samples_volume(samples, q, work->with_gradient ? inverse : NULL);
+  const int32_t components = work->space->components, d = work->space->mesh->dimension;
+  double exact[4 * SS_MOST_COMPONENTS], x[3], measure = 0, inverse[9];
+  ss_samples_factor(samples, q, STARSOLVE_MEASURE, &measure);
+  if (work->with_gradient)
+    ss_samples_factor(samples, q, STARSOLVE_INVERSE_JACOBIAN, inverse);
   if (work->exact) {
     const int32_t used = work->with_gradient ? 4 * components : components;
     ss_samples_position(samples, q, x);
@@ -34,31 +35,25 @@ static starsolve_status add_point(const integral *work, const ss_samples *sample
   for (int32_t c = 0; c < components; c++) {
     const double error = samples->values[c * samples->points + q] - (work->exact ? exact[c] : 0);
     sums[0] += measure * error * error;
-    if (!work->with_gradient)
-      continue;
-    ss_samples_gradient(samples, q, c, inverse, gradient);
-    for (int32_t i = 0; i < work->space->mesh->dimension; i++) {
-      const double slope = gradient[i] - (work->exact ? exact[components + 3 * c + i] : 0);
+    for (int32_t i = 0; work->with_gradient && i < d; i++) {
+      double slope = work->exact ? -exact[components + 3 * c + i] : 0;
+      for (int32_t j = 0; j < d; j++)
+        slope += samples->derivatives[(c * d + j) * samples->points + q] * inverse[j * d + i];
       sums[1] += measure * slope * slope;
     }
   }
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status add_cells(void *argument, int32_t first, int32_t last) {
+static starsolve_status add_cell(const void *argument, ss_samples *samples, int32_t cell) {
   const integral *work = argument;
-  ss_samples samples;
-  starsolve_status status = ss_samples_create(&work->sampler, &samples);
-  for (int32_t cell = first; !status && cell < last; cell++) {
-    ss_samples_locate(&samples, &work->space->mesh->cells[work->list], cell, NULL,
-                      SS_SAMPLE_DERIVATIVES | (work->exact ? SS_SAMPLE_VALUES : 0));
-    ss_samples_evaluate(&samples, work->u, ss_nodes_cell(&work->space->nodes, work->list, cell),
-                        SS_SAMPLE_VALUES | (work->with_gradient ? SS_SAMPLE_DERIVATIVES : 0));
-    for (int32_t q = 0; !status && q < samples.points; q++)
-      status = add_point(work, &samples, q, work->contributions[cell]);
-  }
-  ss_samples_free(&samples);
-  return status;
+  ss_samples_locate(samples, &work->space->mesh->cells[work->list], cell, NULL,
+                    SS_SAMPLE_DERIVATIVES | (work->exact ? SS_SAMPLE_VALUES : 0));
+  ss_samples_evaluate(samples, work->u, ss_nodes_cell(&work->space->nodes, work->list, cell),
+                      SS_SAMPLE_VALUES | (work->with_gradient ? SS_SAMPLE_DERIVATIVES : 0));
+  for (int32_t q = 0; q < samples->points; q++)
+    SS_CHECK(add_point(work, samples, q, work->contributions[cell]));
+  return STARSOLVE_SUCCESS;
 }
 
 static starsolve_status add_list(integral work, double sums[2]) {
@@ -68,8 +63,8 @@ static starsolve_status add_list(integral work, double sums[2]) {
   SS_TRY(ss_cell_sampler_create(space->mesh, cells->shape, space->nodes.degree, space->components,
                                 space->nodes.degree + 2, &work.sampler));
   SS_TRY(SS_NEW_ZEROED(work.contributions, cells->count));
-  SS_TRY(ss_for_items(space->context, (int32_t)cells->count,
-                      12 * (int64_t)work.sampler.geometry->tables.points, add_cells, &work));
+  SS_TRY(ss_samples_for(space->context, &work.sampler, (int32_t)cells->count,
+                        12 * (int64_t)work.sampler.geometry->tables.points, add_cell, &work));
   for (int64_t cell = 0; cell < cells->count; cell++) {
     sums[0] += work.contributions[cell][0];
     sums[1] += work.contributions[cell][1];

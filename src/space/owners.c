@@ -62,22 +62,13 @@ static bool describe(const ss_topology *topology, int32_t entity, const bool *sh
   const ss_slot_position place = ss_topology_place(topology, topology->first[entity]);
   const ss_cells *cells = &topology->mesh->cells[place.list];
   const uint8_t part = topology->slots[place.list].parts[place.slot];
-  record[0] = record[1] = record[2] = INT64_MAX;
-  record[VALUE] = topology->mesh->context->rank;
   if (part == ss_shape_whole(cells->shape) || (!shared && place.slot >= cells->corners))
     return false;
-  for (int32_t corner = 0; corner < cells->corners; corner++) {
-    int64_t vertex = cells->vertices[(int64_t)place.cell * cells->corners + corner];
-    if (!(part >> corner & 1))
-      continue;
-    if (shared && !shared[ss_topology_cell(topology, place.list, place.cell)[corner]])
+  for (int32_t corner = 0; shared && corner < cells->corners; corner++)
+    if (part >> corner & 1 && !shared[ss_topology_cell(topology, place.list, place.cell)[corner]])
       return false;
-    for (int32_t k = 0; k < 3; k++) {
-      const int64_t larger = SS_MAX(record[k], vertex);
-      record[k] = SS_MIN(record[k], vertex);
-      vertex = larger;
-    }
-  }
+  ss_key_of_part(cells->vertices + (int64_t)place.cell * cells->corners, part, VALUE, record);
+  record[VALUE] = topology->mesh->context->rank;
   return true;
 }
 

@@ -1,6 +1,5 @@
 /* Computes the coordinates of the nodes, each from the first cell that has it. */
 #include "src/base/memory.h"
-#include "src/operator/term/host.h"
 #include "src/space/nodes.h"
 #include "src/space/samples.h"
 
@@ -16,7 +15,8 @@ typedef struct {
   uint8_t *slots; /* of each node of a cell */
 } traversal;
 
-static starsolve_status visit_cell(const traversal *work, ss_samples *samples, int32_t cell) {
+static starsolve_status visit_cell(const void *argument, ss_samples *samples, int32_t cell) {
+  const traversal *work = argument;
   const ss_topology *topology = work->nodes->topology;
   const int32_t use = ss_topology_use(topology, work->list, cell);
   const int32_t *entities = topology->entities + use;
@@ -39,16 +39,6 @@ static starsolve_status visit_cell(const traversal *work, ss_samples *samples, i
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status visit_cells(void *argument, int32_t first, int32_t last) {
-  const traversal *work = argument;
-  ss_samples samples;
-  starsolve_status status = ss_samples_create(&work->sampler, &samples);
-  for (int32_t cell = first; !status && cell < last; cell++)
-    status = visit_cell(work, &samples, cell);
-  ss_samples_free(&samples);
-  return status;
-}
-
 static starsolve_status visit_list(traversal work) {
   const ss_nodes *nodes = work.nodes;
   const starsolve_mesh *mesh = nodes->topology->mesh;
@@ -62,7 +52,8 @@ static starsolve_status visit_list(traversal work) {
     while (nodes->topology->slots[work.list].parts[work.slots[n]] != part)
       work.slots[n]++;
   }
-  SS_TRY(ss_for_items(mesh->context, (int32_t)cells->count, 3 * (int64_t)size, visit_cells, &work));
+  SS_TRY(ss_samples_for(mesh->context, &work.sampler, (int32_t)cells->count, 3 * (int64_t)size,
+                        visit_cell, &work));
 done:
   ss_cell_sampler_free(&work.sampler);
   ss_free(work.slots);

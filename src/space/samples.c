@@ -4,6 +4,7 @@
 
 #include "codelets/operator/tables.h"
 #include "src/base/memory.h"
+#include "src/operator/term/host.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,22 +31,36 @@ void ss_cell_sampler_free(ss_cell_sampler *sampler) {
   starsolve_basis_destroy(sampler->geometry);
 }
 
-starsolve_status ss_samples_create(const ss_cell_sampler *sampler, ss_samples *samples) {
-  const ss_tables *functions = &sampler->functions->tables, *geometry = &sampler->geometry->tables;
-  const int64_t points = geometry->points, components = sampler->components;
-  *samples = (ss_samples){.sampler = sampler, .points = points};
-  SS_CHECK(SS_NEW(samples->x, (12 + 4 * components) * points + components * functions->nodes +
-                                  ss_tables_scratch(functions) + ss_tables_scratch(geometry)));
-  samples->jacobian = samples->x + 3 * points;
-  samples->values = samples->jacobian + 9 * points;
-  samples->derivatives = samples->values + components * points;
-  samples->nodal = samples->derivatives + 3 * components * points;
-  samples->scratch = samples->nodal + components * functions->nodes;
-  return STARSOLVE_SUCCESS;
+typedef struct {
+  const ss_cell_sampler *sampler;
+  ss_samples_body body;
+  const void *argument;
+} loop;
+
+static starsolve_status run_items(void *argument, int32_t first, int32_t last) {
+  const loop *work = argument;
+  const ss_tables *functions = &work->sampler->functions->tables,
+                  *geometry = &work->sampler->geometry->tables;
+  const int64_t points = geometry->points, components = work->sampler->components;
+  ss_samples samples = {.sampler = work->sampler, .points = points};
+  SS_CHECK(SS_NEW(samples.x, (12 + 4 * components) * points + components * functions->nodes +
+                                 ss_tables_scratch(functions) + ss_tables_scratch(geometry)));
+  samples.jacobian = samples.x + 3 * points;
+  samples.values = samples.jacobian + 9 * points;
+  samples.derivatives = samples.values + components * points;
+  samples.nodal = samples.derivatives + 3 * components * points;
+  samples.scratch = samples.nodal + components * functions->nodes;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  for (int32_t item = first; !status && item < last; item++)
+    status = work->body(work->argument, &samples, item);
+  ss_free(samples.x);
+  return status;
 }
 
-void ss_samples_free(ss_samples *samples) {
-  ss_free(samples->x);
+starsolve_status ss_samples_for(starsolve_context *context, const ss_cell_sampler *sampler,
+                                int32_t count, int64_t size, ss_samples_body body,
+                                const void *argument) {
+  return ss_for_items(context, count, size, run_items, &(loop){sampler, body, argument});
 }
 
 /* Coordinates are taken from the first node, which keeps the digits of a small cell far out. */
@@ -108,7 +123,7 @@ void ss_samples_apply(ss_samples *samples, const ss_builtin *builtin, const doub
   const int64_t points = samples->points;
   /* At one point: the values and then the derivatives, as in `samples`. */
   double given[4 * SS_MOST_COMPONENTS] = {0}, made[4 * SS_MOST_COMPONENTS] = {0},
-                   geometric[SS_MOST_ARGUMENTS][9], jacobian[9];
+                   geometric[SS_MOST_ARGUMENTS][9];
   const double *in[SS_MOST_ARGUMENTS];
   double *out[SS_MOST_ARGUMENTS];
   uint32_t wanted = 0;
@@ -124,12 +139,10 @@ void ss_samples_apply(ss_samples *samples, const ss_builtin *builtin, const doub
   const int32_t end = wanted & SS_SAMPLE_DERIVATIVES ? components * (1 + d) : components;
   ss_samples_evaluate(samples, u, nodes, wanted);
   for (int64_t q = 0; q < points; q++) {
-    for (int32_t k = 0; k < d * d; k++)
-      jacobian[k] = samples->jacobian[k * points + q];
+
     for (int32_t i = 0; inputs[i]; i++)
       if (!ss_is_of_field(inputs[i]))
-        ss_geometric_factor(inputs[i], d, d, jacobian, samples->sampler->geometry->weights[q],
-                            geometric[i]);
+        ss_samples_factor(samples, (int32_t)q, inputs[i], geometric[i]);
     for (int32_t k = first; k < end; k++)
       given[k] = samples->values[k * points + q];
     builtin->function(d, components, 0, factors, in, out);
@@ -144,61 +157,14 @@ void ss_samples_position(const ss_samples *samples, int32_t point, double x[3]) 
     x[axis] = axis < samples->sampler->axes ? samples->x[axis * samples->points + point] : 0;
 }
 
-/* dx/dX_j of a cell or side of d dimensions; past those, the unit vector along z. */
-static inline void tangent(const ss_samples *samples, int32_t point, int64_t d, int32_t j,
-                           double t[3]) {
-  const double *first = samples->jacobian + j * samples->points + point;
-  const int64_t step = d * samples->points;
-  t[0] = j < d ? first[0] : 0;
-  t[1] = j < d ? first[step] : 0;
-  t[2] = j < d && samples->sampler->axes == 3 ? first[2 * step] : j >= d;
-}
-
-static inline void cross(const double a[3], const double b[3], double product[3]) {
-  product[0] = a[1] * b[2] - a[2] * b[1];
-  product[1] = a[2] * b[0] - a[0] * b[2];
-  product[2] = a[0] * b[1] - a[1] * b[0];
-}
-
-double ss_samples_volume(const ss_samples *samples, int32_t point, double inverse[3][3]) {
-  const int32_t d = samples->sampler->axes;
-  double a[3], b[3], c[3], across[3];
-  tangent(samples, point, d, 0, a);
-  tangent(samples, point, d, 1, b);
-  tangent(samples, point, d, 2, c);
-  cross(a, b, across);
-  const double determinant = across[0] * c[0] + across[1] * c[1] + across[2] * c[2];
-  if (inverse) {
-    const double scale = 1 / determinant;
-    cross(b, c, inverse[0]);
-    cross(c, a, inverse[1]);
-    cross(a, b, inverse[2]);
-    for (int32_t j = 0; j < 3; j++)
-      for (int32_t i = 0; i < 3; i++)
-        inverse[j][i] *= scale;
-  }
-  return samples->sampler->geometry->weights[point] * fabs(determinant);
-}
-
-double ss_samples_area(const ss_samples *samples, int32_t point, double normal[3]) {
-  double t[2][3];
-  tangent(samples, point, samples->sampler->axes - 1, 0, t[0]);
-  tangent(samples, point, samples->sampler->axes - 1, 1, t[1]);
-  cross(t[0], t[1], normal);
-  const double area = sqrt(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]);
-  for (int32_t i = 0; i < 3 && area > 0; i++)
-    normal[i] /= area;
-  return samples->sampler->geometry->weights[point] * area;
-}
-
-void ss_samples_gradient(const ss_samples *samples, int32_t point, int32_t component,
-                         double inverse[3][3], double gradient[3]) {
-  const int64_t d = samples->sampler->axes;
-  gradient[0] = gradient[1] = gradient[2] = 0;
-  for (int64_t j = 0; j < d; j++)
-    for (int32_t i = 0; i < 3; i++)
-      gradient[i] +=
-          samples->derivatives[(component * d + j) * samples->points + point] * inverse[j][i];
+void ss_samples_factor(const ss_samples *samples, int32_t point, starsolve_evaluation evaluation,
+                       double *factor) {
+  const starsolve_basis *geometry = samples->sampler->geometry;
+  const int32_t d = geometry->tables.dimension, axes = samples->sampler->axes;
+  double jacobian[9];
+  for (int32_t k = 0; k < d * axes; k++)
+    jacobian[k] = samples->jacobian[k * samples->points + point];
+  ss_geometric_factor(evaluation, d, axes, jacobian, geometry->weights[point], factor);
 }
 
 starsolve_status ss_sample_function(starsolve_position_callback function, void *user,

@@ -33,8 +33,13 @@ typedef struct ss_samples {
   double *scratch;
 } ss_samples;
 
-starsolve_status ss_samples_create(const ss_cell_sampler *sampler, ss_samples *samples);
-void ss_samples_free(ss_samples *samples);
+typedef starsolve_status (*ss_samples_body)(const void *argument, ss_samples *samples,
+                                            int32_t item);
+
+/* Calls `body` for each of `count` items, as ss_for_items() does, with its thread's arrays. */
+starsolve_status ss_samples_for(starsolve_context *context, const ss_cell_sampler *sampler,
+                                int32_t count, int64_t size, ss_samples_body body,
+                                const void *argument);
 
 enum { SS_SAMPLE_VALUES = 1, SS_SAMPLE_DERIVATIVES = 2 };
 
@@ -57,14 +62,9 @@ void ss_samples_apply(ss_samples *samples, const ss_builtin *builtin, const doub
 
 void ss_samples_position(const ss_samples *samples, int32_t point, double x[3]);
 
-/* These return the weight times the measure. In a cell inverse[j][i] is dX_j/dx_i; it may be NULL.
- */
-double ss_samples_volume(const ss_samples *samples, int32_t point, double inverse[3][3]);
-double ss_samples_area(const ss_samples *samples, int32_t point, double normal[3]);
-
-/* A component's gradient along the axes of space. */
-void ss_samples_gradient(const ss_samples *samples, int32_t point, int32_t component,
-                         double inverse[3][3], double gradient[3]);
+/* A geometric factor at a point of a cell whose `jacobian` is set, as a point function gets it. */
+void ss_samples_factor(const ss_samples *samples, int32_t point, starsolve_evaluation evaluation,
+                       double *factor);
 
 /* Calls a user's function for `count` values, and refuses those in the bits of `used` that are not
  * finite. */

@@ -3,9 +3,9 @@
 #include "src/operator/element/ghosts.h"
 
 #include "src/base/memory.h"
+#include "src/matrix/host_csr.h"
 #include "src/vector/vector.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 starsolve_status ss_row_set_add(ss_row_set *list, int64_t row) {
@@ -17,19 +17,9 @@ starsolve_status ss_row_set_add(ss_row_set *list, int64_t row) {
   return STARSOLVE_SUCCESS;
 }
 
-static int compare_rows(const void *first, const void *second) {
-  const int64_t a = *(const int64_t *)first, b = *(const int64_t *)second;
-  return (a > b) - (a < b);
-}
-
 void ss_row_set_sort(ss_row_set *list) {
-  int64_t kept = 0;
   if (list->count > 0)
-    qsort(list->rows, (size_t)list->count, sizeof *list->rows, compare_rows);
-  for (int64_t k = 0; k < list->count; k++)
-    if (kept == 0 || list->rows[k] != list->rows[kept - 1])
-      list->rows[kept++] = list->rows[k];
-  list->count = kept;
+    list->count = ss_ghosts_sort(list->rows, list->count);
 }
 
 int64_t ss_row_set_find(const ss_row_set *list, int64_t row) {

@@ -217,8 +217,7 @@ static starsolve_status take_constraints(starsolve_restriction *made, int64_t co
                     count);
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_array given = {0};
-  SS_TRY(ss_flags_check(flags, SS_INDEX_FLAGS));
-  SS_TRY(ss_array_open(rows, count, ss_index_size(flags), "rows", &given));
+  SS_TRY(ss_indices_open(rows, count, flags, "rows", &given));
   SS_TRY(SS_NEW_ZEROED(made->constrained, ss_ghosts_local_rows(&made->ghosts)));
   if (made->base->constrained)
     memcpy(made->constrained, made->base->constrained, (size_t)layout->own);

@@ -21,18 +21,18 @@ starsolve_status ss_for_items(starsolve_context *context, int32_t count, int64_t
                           &(loop){body, argument});
 }
 
-starsolve_status ss_host_array_create(ss_pool *pool, int64_t bytes, ss_host_array *store) {
+starsolve_status ss_host_array_create(ss_pool *pool, int64_t bytes, ss_host_array *array) {
   SS_CHECK(ss_memory_check_fits((double)bytes, "the operator's data"));
-  store->allocation = ss_memory_allocate(bytes + 64, 1, true);
-  if (!store->allocation)
+  array->allocation = ss_memory_allocate(bytes + 64, 1, true);
+  if (!array->allocation)
     return STARSOLVE_ERROR_MEMORY;
-  store->data = ss_align_to_line(store->allocation);
-  store->slab = ss_slab_create(pool, bytes, store->data);
+  array->data = ss_align_to_line(array->allocation);
+  array->slab = ss_slab_create(pool, bytes, array->data);
   return STARSOLVE_SUCCESS;
 }
 
-void ss_host_array_destroy(ss_host_array *store) {
-  ss_slab_destroy(store->slab);
-  ss_free(store->allocation);
-  *store = (ss_host_array){NULL, NULL, NULL};
+void ss_host_array_destroy(ss_host_array *array) {
+  ss_slab_destroy(array->slab);
+  ss_free(array->allocation);
+  *array = (ss_host_array){NULL, NULL, NULL};
 }

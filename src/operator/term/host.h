@@ -19,9 +19,9 @@ typedef struct ss_host_array {
   void *data, *allocation;
 } ss_host_array;
 
-starsolve_status ss_host_array_create(ss_pool *pool, int64_t bytes, ss_host_array *store);
+starsolve_status ss_host_array_create(ss_pool *pool, int64_t bytes, ss_host_array *array);
 /* Waits for its tasks. A zeroed one is left alone. */
-void ss_host_array_destroy(ss_host_array *store);
+void ss_host_array_destroy(ss_host_array *array);
 
 static inline char *ss_align_to_line(void *allocation) {
   return (char *)allocation + (64 - (uintptr_t)allocation % 64) % 64;

@@ -4,6 +4,7 @@
 
 #include "src/base/memory.h"
 #include "src/operator/operator.h"
+#include "src/vector/vector.h"
 
 #include <starsolve/matrix.h>
 
@@ -92,18 +93,14 @@ static starsolve_status coefficient_field(const ss_weak_form *form, int32_t list
                 count = cells * form->function->factors;
   starsolve_restriction *restriction = NULL;
   starsolve_vector *vector = NULL;
-  float *narrow = NULL;
-  starsolve_status status = scalar == STARSOLVE_F32 ? SS_NEW(narrow, count) : STARSOLVE_SUCCESS;
-  for (int64_t k = 0; narrow && k < count; k++)
-    narrow[k] = (float)form->factors[list][k];
-  SS_TRY(ss_ranks_agree(context, status));
+  starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(starsolve_restriction_create_strided(context, cells, 1, form->function->factors, 0, 0, 0,
                                               &restriction));
-  SS_TRY(starsolve_vector_create_from(
-      context, scalar, count, 1, 0, narrow ? (const void *)narrow : form->factors[list], &vector));
+  SS_TRY(ss_ranks_agree(context,
+                        ss_vector_create(context, scalar, restriction->ghosts.layout, 1, &vector)));
+  ss_span_store(ss_vector_span(vector, 0), scalar, count, form->factors[list]);
 done:
   *field = (starsolve_field){"coefficient", restriction, NULL, vector};
-  ss_free(narrow);
   return status;
 }
 

@@ -5,7 +5,6 @@
  * the bits do not depend on the cores. The rule is at least as exact as the operator's, and the
  * same where that is not exact. */
 #include "src/base/memory.h"
-#include "src/operator/term/host.h"
 #include "src/space/problem/problem.h"
 #include "src/space/samples.h"
 
@@ -41,9 +40,10 @@ static starsolve_status integrate_datum(const batch *work, item task, ss_samples
                     work->on_sides ? work->geometry[task.side] : NULL,
                     SS_SAMPLE_DERIVATIVES | (datum->function ? SS_SAMPLE_VALUES : 0));
   for (int32_t q = 0; q < samples->points; q++) {
-    double x[3] = {0, 0, 0}, normal[3] = {0, 0, 0}, values[3];
-    const double measure =
-        work->on_sides ? ss_samples_area(samples, q, normal) : ss_samples_volume(samples, q, NULL);
+    double x[3] = {0, 0, 0}, normal[3] = {0, 0, 0}, values[3], measure = 0;
+    ss_samples_factor(samples, q, STARSOLVE_MEASURE, &measure);
+    if (datum->kind == SS_PRESSURE && measure > 0)
+      ss_samples_factor(samples, q, STARSOLVE_NORMAL, normal);
     if (datum->function)
       ss_samples_position(samples, q, x);
     SS_CHECK(ss_datum_at(datum, components, x, values));
@@ -55,37 +55,27 @@ static starsolve_status integrate_datum(const batch *work, item task, ss_samples
   return STARSOLVE_SUCCESS;
 }
 
-/* A cell's contribution to -A g, through the point function of the operator. */
-static void integrate_lifting(const batch *work, int32_t cell, ss_samples *samples,
-                              double *contribution) {
+/* The contribution to -A g goes through the point function of the operator. */
+static starsolve_status integrate_item(const void *argument, ss_samples *samples, int32_t index) {
+  const batch *work = argument;
   const ss_weak_form *form = work->form;
+  const int32_t cell = work->items[index].cell;
+  double *contribution = work->contributions + (int64_t)index * work->size;
+  if (work->items[index].datum)
+    return integrate_datum(work, work->items[index], samples, contribution);
   ss_samples_locate(samples, work->cells, cell, NULL, SS_SAMPLE_DERIVATIVES);
   ss_samples_apply(samples, form->function, ss_form_factors(form, work->list, cell), work->g,
                    ss_nodes_cell(&form->space->nodes, work->list, cell), contribution);
   for (int32_t k = 0; k < work->size; k++)
     contribution[k] = -contribution[k];
-}
-
-static starsolve_status integrate_items(void *argument, int32_t first, int32_t last) {
-  const batch *work = argument;
-  ss_samples samples;
-  starsolve_status status = ss_samples_create(&work->sampler, &samples);
-  for (int32_t k = first; !status && k < last; k++) {
-    double *contribution = work->contributions + (int64_t)k * work->size;
-    if (work->items[k].datum)
-      status = integrate_datum(work, work->items[k], &samples, contribution);
-    else
-      integrate_lifting(work, work->items[k].cell, &samples, contribution);
-  }
-  ss_samples_free(&samples);
-  return status;
+  return STARSOLVE_SUCCESS;
 }
 
 static starsolve_status flush(batch *work) {
   const starsolve_space *space = work->form->space;
   const int64_t components = space->components, count = work->size / components;
-  SS_CHECK(
-      ss_for_items(space->context, work->count, 12 * (int64_t)work->size, integrate_items, work));
+  SS_CHECK(ss_samples_for(space->context, &work->sampler, work->count, 12 * (int64_t)work->size,
+                          integrate_item, work));
   const double *contribution = work->contributions;
   for (const item *task = work->items; task < work->items + work->count; task++) {
     const int32_t *nodes = ss_nodes_cell(&space->nodes, work->list, task->cell);
