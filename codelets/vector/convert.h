@@ -22,9 +22,9 @@ typedef struct ss_conversion {
   int32_t norm_stride; /* doubles from one column's norm to the next */
 } ss_conversion;
 
-/* A norm that is too small to divide by counts as 1. */
+/* `norms` is NULL for SS_NO_NORM. A norm that is too small to divide by counts as 1. */
 SS_SHARED double ss_conversion_factor(ss_conversion task, const double *norms, int64_t column) {
-  if (task.normalization == SS_NO_NORM || !(norms[column * task.norm_stride] >= DBL_MIN))
+  if (!norms || !(norms[column * task.norm_stride] >= DBL_MIN))
     return task.scale;
   const double norm = norms[column * task.norm_stride];
   return task.normalization == SS_TIMES_NORM ? task.scale * norm : task.scale / norm;

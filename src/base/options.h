@@ -64,8 +64,8 @@ typedef struct ss_option {
   const char *before; /* NULL, or the key that follows it in the listing */
   bool per_rank;      /* the ranks of a solver need not agree on it */
   /* These are the table's to set. A descriptor's options all shape the analysis. */
-  size_t offset;
   bool shapes_analysis;
+  size_t offset;
 } ss_option;
 
 /* The value of a descriptor's option: a number, SS_AUTO, or the position of a word. */

@@ -135,7 +135,7 @@ static starsolve_status open_polynomial(const ss_precond_request *request, ss_pr
                                  start, map));
   polynomial *made = (polynomial *)*map;
   const ss_column *scale = request->matrix->kind->diagonal ? &made->scale : NULL;
-  if (scale)
+  if (request->matrix->kind->diagonal)
     SS_CHECK(ss_precond_inverse_diagonal(request, &made->scale));
   double dominant = 0;
   SS_CHECK(ss_spectrum_estimate(request, scale, &dominant));
