@@ -23,7 +23,7 @@ build_fuzzer() {
   mkdir -p fuzz/objects
   for source in "$root"/src/base/{decimal,names,options}.c \
     "$root"/src/io/{boeing,cells,delimited,formats,fortran,gmsh/*,market*,source,table}.c \
-    "$root"/src/mesh/*.c "$root"/src/cli/{arguments,conditions,display,launch,outcome}.c \
+    "$root"/src/mesh/*.c "$root"/src/cli/{arguments,conditions,display,equations,launch,outcome}.c \
     "$root"/tests/fuzz/{entry,targets}.c; do
     name=${source#"$root"/}
     objects+=("fuzz/objects/${name//\//-}.o")
