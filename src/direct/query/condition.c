@@ -8,7 +8,7 @@ typedef struct {
   starsolve_solver *solver;
   starsolve_transposition forms[2]; /* whose 1-norm is wanted, and its adjoint */
   int64_t n;
-  double unit; /* of right-extract sides: between 1 and |A|, so neither x nor A x overflows early */
+  double unit; /* of right-hand sides: between 1 and |A|, so neither x nor A x overflows early */
   starsolve_vector *vector;
   void *values;
 } estimator;

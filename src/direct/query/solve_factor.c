@@ -80,7 +80,7 @@ starsolve_status starsolve_solver_solve_factor(starsolve_solver *solver, starsol
   status = status ? status : ss_direct_check_columns(b->columns);
   const int64_t alike[] = {factor, transposition, b ? b->columns : 0};
   SS_CHECK(ss_ranks_agree_on(solver->matrix->context, status,
-                             "the factor, the transposition or the number of right-extract sides",
+                             "the factor, the transposition or the number of right-hand sides",
                              alike, 3));
   SS_CHECK(ss_queries_open(solver, status, &(starsolve_solver *){NULL}));
   if (solver->matrix->rows.total == 0 || alike[2] == 0)
