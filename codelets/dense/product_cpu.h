@@ -4,28 +4,28 @@
 #define RUN (IS_SINGLE ? 64 : SS_LONG_ROW)
 #define WIDE_SCALAR (IS_COMPLEX ? STARSOLVE_C64 : STARSOLVE_F64)
 
-/* The tile in double precision: itself, or a copy in `room`. */
-static ss_tile Typed(widened)(ss_tile tile, WIDE *room) {
+/* The tile in double precision: itself, or its `copy`. */
+static ss_tile Typed(widened)(ss_tile tile, WIDE *copy) {
   if (!IS_SINGLE)
     return tile;
   for (int64_t j = 0; j < tile.columns; j++)
     for (int64_t i = 0; i < tile.rows; i++)
-      room[i + j * tile.rows] = ((const T *)tile.values)[i + j * tile.stride];
-  return ss_tile_packed(WIDE_SCALAR, tile.rows, tile.columns, room);
+      copy[i + j * tile.rows] = ((const T *)tile.values)[i + j * tile.stride];
+  return ss_tile_packed(WIDE_SCALAR, tile.rows, tile.columns, copy);
 }
 
 /* sums = A x, packed, with A in the given form. */
 static void Typed(sum_runs)(ss_tile_form form, ss_tile a, ss_tile x, WIDE *sums) {
   const int32_t rows = form ? a.columns : a.rows;
-  WIDE a_room[IS_SINGLE ? PART_ROWS * RUN : 1], x_room[IS_SINGLE ? RUN * PART_VECTORS : 1];
+  WIDE a_copy[IS_SINGLE ? PART_ROWS * RUN : 1], x_copy[IS_SINGLE ? RUN * PART_VECTORS : 1];
   WIDE run[PART_ROWS * PART_VECTORS];
   memset(sums, 0, sizeof *sums * (size_t)(rows * x.columns));
   for (int32_t first = 0; first < x.rows; first += RUN) {
     const ss_tile part = (form ? ss_tile_rows : ss_tile_columns)(a, first, RUN);
     const ss_tile_product product = {.a_form = form,
                                      .alpha = 1,
-                                     .a = Typed(widened)(part, a_room),
-                                     .b = Typed(widened)(ss_tile_rows(x, first, RUN), x_room),
+                                     .a = Typed(widened)(part, a_copy),
+                                     .b = Typed(widened)(ss_tile_rows(x, first, RUN), x_copy),
                                      .c = ss_tile_packed(WIDE_SCALAR, rows, x.columns, run)};
     ss_tile_kernels_for(NULL, WIDE_SCALAR)->multiply(NULL, product);
     for (int32_t k = 0; k < rows * x.columns; k++)

@@ -102,7 +102,7 @@ SS_SHARED void ss_trace_swaps(const int32_t *pivots, int32_t width, int32_t k, i
 /* Each takes the worker, which is NULL on a core. An empty tile is fine. */
 typedef struct ss_tile_kernels {
   starsolve_status (*multiply)(ss_device_worker *worker, ss_tile_product product);
-  /* The lower triangle of C -= A A^H. */
+  /* The lower triangle of C -= A A^H. The upper one is undefined afterwards. */
   starsolve_status (*herk)(ss_device_worker *worker, ss_tile a, ss_tile c);
   /* A triangular solve, in place. */
   starsolve_status (*trsm)(ss_device_worker *worker, ss_trsm_kind how, ss_tile triangle, ss_tile b);
@@ -119,6 +119,9 @@ typedef struct ss_tile_kernels {
 } ss_tile_kernels;
 
 const ss_tile_kernels *ss_tile_kernels_for(const ss_device_worker *worker, starsolve_scalar scalar);
+
+/* The triangular solve on the calling core alone. */
+void ss_tile_trsm(ss_trsm_kind how, ss_tile triangle, ss_tile b);
 
 SS_C_LINKAGE const ss_tile_kernels *ss_tile_cuda_kernels(void);
 

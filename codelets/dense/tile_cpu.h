@@ -1,4 +1,4 @@
-/* Template: the kernels of ss_tile_kernels, on BLAS and LAPACK. */
+/* Template: the kernels of ss_tile_kernels, on BLAS and LAPACK and the fronts' Cholesky. */
 
 static void Typed(multiply_part)(void *argument, int32_t part) {
   const ss_tile_product p = product_part(*(const ss_tile_product *)argument, part);
@@ -6,7 +6,9 @@ static void Typed(multiply_part)(void *argument, int32_t part) {
   /* Some BLAS scale C by a beta of 0, which keeps NaN, and none touches it if A is empty. */
   for (int64_t j = 0; p.beta == 0 && j < p.c.columns; j++)
     memset((T *)p.c.values + j * p.c.stride, 0, (size_t)p.c.rows * sizeof(T));
-  if (p.c.columns == 1 && p.b_form == SS_AS_IS)
+  if (p.a_form == SS_AS_IS && p.b_form == SS_AS_ADJOINT && p.alpha == -1)
+    update(p.a, p.b, p.c, false);
+  else if (p.c.columns == 1 && p.b_form == SS_AS_IS)
     Blas(gemv)(CblasColMajor, forms[p.a_form], p.a.rows, p.a.columns, BLAS_SCALAR(p.alpha),
                p.a.values, p.a.stride, p.b.values, 1, BLAS_SCALAR(1), p.c.values, 1);
   else
@@ -21,22 +23,11 @@ static starsolve_status Typed(multiply)(ss_device_worker *worker, ss_tile_produc
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status Typed(herk)(ss_device_worker *worker, ss_tile a, ss_tile c) {
-  (void)worker;
-  BLAS_HERK(CblasColMajor, CblasLower, CblasNoTrans, c.rows, a.columns, -1, a.values, a.stride, 1,
-            c.values, c.stride);
-  return STARSOLVE_SUCCESS;
-}
-
-static void Typed(trsm_part)(void *argument, int32_t part) {
-  const trsm_call *work = argument;
-  const bool right = work->how == SS_RIGHT_BY_LOWER_ADJOINT;
-  const ss_tile t = work->triangle;
-  const ss_tile b = right ? ss_tile_rows(work->b, (int64_t)part * PART_ROWS, PART_ROWS)
-                          : ss_tile_columns(work->b, (int64_t)part * TRSM_COLUMNS, TRSM_COLUMNS);
-  const enum CBLAS_UPLO half = ss_trsm_is_upper(work->how) ? CblasUpper : CblasLower;
-  const enum CBLAS_DIAG diagonal = ss_trsm_is_unit(work->how) ? CblasUnit : CblasNonUnit;
-  const enum CBLAS_TRANSPOSE form = ss_trsm_is_adjoint(work->how) ? CblasConjTrans : CblasNoTrans;
+static void Typed(trsm)(ss_trsm_kind how, ss_tile t, ss_tile b) {
+  const bool right = how == SS_RIGHT_BY_LOWER_ADJOINT;
+  const enum CBLAS_UPLO half = ss_trsm_is_upper(how) ? CblasUpper : CblasLower;
+  const enum CBLAS_DIAG diagonal = ss_trsm_is_unit(how) ? CblasUnit : CblasNonUnit;
+  const enum CBLAS_TRANSPOSE form = ss_trsm_is_adjoint(how) ? CblasConjTrans : CblasNoTrans;
   if (b.columns == 1 && !right)
     Blas(trsv)(CblasColMajor, half, form, diagonal, b.rows, t.values, t.stride, b.values, 1);
   else
@@ -44,20 +35,14 @@ static void Typed(trsm_part)(void *argument, int32_t part) {
                b.columns, BLAS_SCALAR(1), t.values, t.stride, b.values, b.stride);
 }
 
-static starsolve_status Typed(trsm)(ss_device_worker *worker, ss_trsm_kind how, ss_tile triangle,
-                                    ss_tile b) {
-  (void)worker;
-  ss_parallel_for(how == SS_RIGHT_BY_LOWER_ADJOINT ? parts_of(b.rows, PART_ROWS)
-                                                   : parts_of(b.columns, TRSM_COLUMNS),
-                  Typed(trsm_part), &(trsm_call){how, triangle, b});
-  return STARSOLVE_SUCCESS;
-}
-
 static starsolve_status Typed(factor)(ss_device_worker *worker, bool pivoted, ss_tile a,
                                       int32_t *pivots, void *workspace, ss_pivot_report *report) {
-  const int32_t info =
-      pivoted ? Lapack(getrf)(LAPACK_COL_MAJOR, a.rows, a.columns, a.values, a.stride, pivots)
-              : Lapack(potrf)(LAPACK_COL_MAJOR, 'L', a.columns, a.values, a.stride);
+  /* A pivot that fails is left on the diagonal: LU's as 0, and Cholesky's as NaN. */
+  if (pivoted)
+    Lapack(getrf)(LAPACK_COL_MAJOR, a.rows, a.columns, a.values, a.stride, pivots);
+  else
+    ss_front_kernels_for(a.scalar)->factor(a.rows, a.columns, a.values, a.stride, 0,
+                                           &SS_EMPTY_TALLY);
   (void)worker, (void)workspace;
   *report = (ss_pivot_report){0, -1, false, 0};
   for (int32_t k = 0; k < a.columns && report->failed < 0; k++) {
@@ -66,7 +51,7 @@ static starsolve_status Typed(factor)(ss_device_worker *worker, bool pivoted, ss
     if (pivoted)
       report->half_turns += ss_half_turns(creal(pivot), cimag(pivot)) + (pivots[k] != k + 1);
     report->overflowed = !isfinite(size);
-    if (report->overflowed || size == 0 || k == info - 1)
+    if (report->overflowed || size == 0)
       report->failed = k;
     else
       report->log_sum += log(size);
@@ -114,6 +99,5 @@ static starsolve_status Typed(conjugate)(ss_device_worker *worker, ss_tile b) {
   return STARSOLVE_SUCCESS;
 }
 
-static const ss_tile_kernels Typed(kernels) = {Typed(multiply), Typed(herk), Typed(trsm),
-                                               Typed(factor),   Typed(swap), Typed(copy),
-                                               Typed(conjugate)};
+static const ss_tile_kernels Typed(kernels) = {
+    Typed(multiply), herk, trsm, Typed(factor), Typed(swap), Typed(copy), Typed(conjugate)};

@@ -6,8 +6,7 @@ libcodelets_la_SOURCES += \
   codelets/distributed_front/distributed_front.h \
   codelets/distributed_front/solve_step.c \
   codelets/distributed_front/solve_step_cpu.h \
-  codelets/distributed_front/trsm.c \
-  codelets/distributed_front/trsm_cpu.h
+  codelets/distributed_front/trsm.c
 
 if HAVE_CUDA
 libcodelets_la_SOURCES += \

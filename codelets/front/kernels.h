@@ -1,4 +1,5 @@
-/* The typed CPU kernels under the factorization codelets, and their handling of failure. */
+/* The typed CPU kernels under the factorization codelets, and their handling of failure. The dense
+ * Cholesky factorization runs on them too. */
 #ifndef SS_CODELETS_FRONT_KERNELS_H
 #define SS_CODELETS_FRONT_KERNELS_H
 
@@ -34,7 +35,8 @@ typedef struct ss_front_kernels {
   void (*extend_add)(const ss_contribution *source, const void *block, const int32_t *maps,
                      const ss_target_panel *target);
   /* [A11; A21] becomes [L11; L21], where A11 = L11 L11^H and A21 = L21 L11^H. */
-  void (*factor)(int32_t rows, int32_t columns, void *panel, int32_t first_column, ss_tally *tally);
+  void (*factor)(int32_t rows, int32_t columns, void *panel, int32_t stride, int32_t first_column,
+                 ss_tally *tally);
   /* The same for a pivoted form, with a panel for each side. */
   void (*factor_pivoted)(ss_form form, int32_t rows, int32_t columns, void *const panels[2],
                          ss_pivot_record *records);
@@ -48,8 +50,10 @@ typedef struct ss_front_kernels {
 
 const ss_front_kernels *ss_front_kernels_for(starsolve_scalar scalar);
 
-void ss_tally_records(ss_tally *tally, const ss_factor_common *task, const ss_pivot_record *records,
-                      int32_t count);
+/* Factors a front's pivot columns in the task's form, and adds their pivots to the tally. */
+void ss_front_factor(const ss_factor_common *task, int32_t rows, int32_t columns,
+                     int32_t first_column, void *const panels[2], ss_pivot_record *records,
+                     ss_tally *tally);
 
 /* Writes a task's reports from its tally. */
 void ss_tally_report(const ss_tally *tally, const ss_factor_common *task);

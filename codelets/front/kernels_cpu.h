@@ -64,18 +64,18 @@ SS_VECTORIZED static void Typed(factor_columns)(int32_t rows, int32_t columns, T
 
 /* Recursive Cholesky (Gustavson) as a loop: once j columns are done, the last 2^t of them update
  * the next 2^t, where 2^t is the largest power of two that divides j. */
-static void Typed(factor)(int32_t rows, int32_t columns, void *panel, int32_t first_column,
-                          ss_tally *tally) {
-  const int64_t stride = rows;
+static void Typed(factor)(int32_t rows, int32_t columns, void *panel, int32_t stride,
+                          int32_t first_column, ss_tally *tally) {
   T *a = panel;
   for (int32_t j = 0; j < columns; j += 4) {
     const int32_t next = j + 4, depth = next & -next;
-    Typed(factor_columns)(rows - j, SS_MIN(4, columns - j), a + j + j * stride, stride,
+    Typed(factor_columns)(rows - j, SS_MIN(4, columns - j), a + j + (int64_t)j * stride, stride,
                           first_column + j, tally);
     if (next >= columns)
       break;
-    const T *left = a + next + (next - depth) * stride;
+    const T *left = a + next + (int64_t)(next - depth) * stride;
     Typed(product)(&(ss_product){rows - next, SS_MIN(depth, columns - next), depth, left, left,
-                                 a + next + next * stride, rows, rows, rows, .lower = true});
+                                 a + next + (int64_t)next * stride, stride, stride, stride,
+                                 .lower = true});
   }
 }

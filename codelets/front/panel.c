@@ -5,18 +5,12 @@
 static void panel_cpu(const void *arguments, void *const *buffers) {
   const ss_panel_arguments *task = arguments;
   ss_tally tally = SS_EMPTY_TALLY;
-  const ss_front_kernels *kernels = ss_front_kernels_for(task->common.scalar);
   const int32_t rows = task->panel.rows, columns = task->panel.columns;
-  if (task->common.form == SS_CHOLESKY) {
-    kernels->factor(rows, columns, buffers[0], task->common.first_column, &tally);
-  } else {
-    const int64_t start = ss_records_start((int64_t)rows * columns);
-    ss_pivot_record *records =
-        (ss_pivot_record *)((char *)buffers[0] + start * ss_scalar_size(task->common.scalar));
-    void *const panels[2] = {buffers[0], buffers[ss_form_sides(task->common.form) - 1]};
-    kernels->factor_pivoted(task->common.form, rows, columns, panels, records);
-    ss_tally_records(&tally, &task->common, records, columns);
-  }
+  const int64_t start =
+      ss_records_start((int64_t)rows * columns) * ss_scalar_size(task->common.scalar);
+  void *records = task->common.form == SS_CHOLESKY ? NULL : (char *)buffers[0] + start;
+  void *const panels[2] = {buffers[0], buffers[ss_form_sides(task->common.form) - 1]};
+  ss_front_factor(&task->common, rows, columns, task->common.first_column, panels, records, &tally);
   ss_tally_report(&tally, &task->common);
 }
 

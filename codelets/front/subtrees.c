@@ -64,10 +64,9 @@ static void write_block(const subtrees *work, int32_t side, const ss_front *fron
 
 static void subtrees_cpu(const void *arguments, void *const *buffers) {
   const ss_subtrees_arguments *task = arguments;
-  const ss_form form = task->common.form;
   const subtrees work = {task, ss_front_kernels_for(task->common.scalar), buffers,
                          ss_scalar_size(task->common.scalar), ss_subtrees_side_stride(task)};
-  const int32_t last = ss_form_sides(form) - 1;
+  const int32_t last = ss_form_sides(task->common.form) - 1;
   ss_tally tally = SS_EMPTY_TALLY;
 
   for (int32_t f = task->front_begin, entry = task->entry_begin; f < task->front_end; f++) {
@@ -78,12 +77,8 @@ static void subtrees_cpu(const void *arguments, void *const *buffers) {
     for (int32_t side = 0; side <= last; side++)
       panels[side] = assemble(&work, side, front, entry);
     entry = front->entry_end;
-    if (form == SS_CHOLESKY) {
-      work.kernels->factor(front->rows, front->pivots, panels[0], front->first, &tally);
-    } else {
-      work.kernels->factor_pivoted(form, front->rows, front->pivots, panels, records);
-      ss_tally_records(&tally, &task->common, records, front->pivots);
-    }
+    ss_front_factor(&task->common, front->rows, front->pivots, front->first, panels, records,
+                    &tally);
     for (int32_t side = 0; side <= last; side++)
       write_block(&work, side, front, panels[side], panels[last - side], records);
   }
