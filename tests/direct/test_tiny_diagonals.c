@@ -6,7 +6,6 @@
 enum { MOST = 9, TRIALS = 400 };
 
 static starsolve_context *context;
-static starsolve_status inverse_status; /* of the latest inversion */
 
 /* Inverts the leading block of this order in place. False if it is ill-conditioned. */
 static bool invert(const general *a, int order) {
@@ -62,7 +61,7 @@ static double inverse_gap(starsolve_solver *solver, const general *a, const int 
   } diagonal;
   double gap = 0, size = 1;
   MUST(starsolve_vector_create(context, a->scalar, n, 1, &vector));
-  inverse_status = starsolve_solver_get_inverse_diagonal(solver, vector);
+  const starsolve_status status = starsolve_solver_get_inverse_diagonal(solver, vector);
   MUST(starsolve_vector_get_values(vector, 0, &diagonal));
   starsolve_vector_destroy(vector);
   for (int i = 0; i < n; i++) {
@@ -70,9 +69,12 @@ static double inverse_gap(starsolve_solver *solver, const general *a, const int 
     gap = worse(gap, fabs(ldexp(value, 2 * exponents[i]) - expected[i]));
     size = worse(size, fabs(expected[i]));
   }
-  if (inverse_status)
+  if (status)
     tap_note("%s", starsolve_error_detail());
-  return inverse_status ? INFINITY : gap / size;
+  /* In single precision, rounding decides whether the solver refuses such a matrix as singular. */
+  if (a->scalar == STARSOLVE_F32 && status == STARSOLVE_ERROR_SINGULAR)
+    return 0;
+  return status ? INFINITY : gap / size;
 }
 
 /* Of A's inverse, with row and column i scaled by 2^`exponents[i]`. It is measured with
@@ -133,10 +135,7 @@ static void check_inverse(const char *place, const char *name, starsolve_scalar 
     scaled[i] = ldexp(expected[i], -2 * exponents[i]);
   const double gap = worse(scaled_gap(place, &a, exponents, exponents, expected),
                            scaled_gap(place, &a, exponents, (int[MOST]){0}, scaled));
-  /* In single precision, rounding decides whether the solver refuses such a matrix as singular. */
-  const bool is_refused = scalar == STARSOLVE_F32 && inverse_status == STARSOLVE_ERROR_SINGULAR;
-  tap_ok(is_refused || gap < (scalar == STARSOLVE_F32 ? 1e-4 : 1e-8), "%s: %s, within %.1g", place,
-         name, gap);
+  tap_ok(gap < (scalar == STARSOLVE_F32 ? 1e-4 : 1e-8), "%s: %s, within %.1g", place, name, gap);
   free(a.value);
 }
 

@@ -95,7 +95,8 @@ static starsolve_status take_step(starsolve_solver *solver, const ss_refinement 
 starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method, int32_t most,
                           int32_t *steps) {
   ss_direct *direct = solver->state;
-  const int32_t at_once = 2;
+  /* The residuals of single precision are summed exactly, so their errors fade in a second step. */
+  const int32_t at_once = ss_scalar_is_single(solver->matrix->scalar) ? 1 : 2;
   const int64_t n = solver->matrix->rows.own;
   bool is_unstable = false;
   double found[2] = {0, 0}, earlier[2] = {INFINITY, INFINITY};
