@@ -17,6 +17,7 @@ libcodelets_la_SOURCES += \
   codelets/common/residual.h \
   codelets/common/residual_cpu.h \
   codelets/common/scalar.cuh \
+  codelets/common/team.h \
   codelets/common/user.c \
   codelets/common/user.h \
   codelets/common/warp_product.cuh

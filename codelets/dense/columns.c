@@ -1,14 +1,8 @@
 /* scale: A(i,j) *= factor left(i) right(j).  Buffers: A (RW), then left and right if given (R).
  * sums: the columns' sums of magnitudes, and of squares.  Buffers: A (R), those (W). */
 #include "codelets/common/largest.h"
+#include "codelets/common/team.h"
 #include "codelets/dense/dense.h"
-#include "src/task/parallel.h"
-
-typedef struct {
-  const void *arguments;
-  void *const *buffers;
-  int32_t parts;
-} call;
 
 #define SS_TEMPLATE "codelets/dense/columns_cpu.h"
 #include "codelets/common/instantiate.h"
@@ -17,16 +11,14 @@ static void scale_cpu(const void *arguments, void *const *buffers) {
   static const ss_parallel_body typed[] = SS_TYPED_TABLE(, scale_part);
   const ss_dense_shape shape = ((const ss_dense_scale_arguments *)arguments)->shape;
   const ss_parallel_body body = typed[shape.scalar];
-  call work = {arguments, buffers, ss_parallel_parts(ss_dense_bytes(shape))};
-  ss_parallel_for(work.parts, body, &work);
+  ss_team_run(ss_parallel_parts(ss_dense_bytes(shape)), body, arguments, buffers);
 }
 
 static void sums_cpu(const void *arguments, void *const *buffers) {
   static const ss_parallel_body typed[] = SS_TYPED_TABLE(, sum_part);
   const ss_dense_shape shape = ((const ss_dense_sums_arguments *)arguments)->shape;
   const ss_parallel_body body = typed[shape.scalar];
-  call work = {arguments, buffers, ss_parallel_parts(ss_dense_bytes(shape))};
-  ss_parallel_for(work.parts, body, &work);
+  ss_team_run(ss_parallel_parts(ss_dense_bytes(shape)), body, arguments, buffers);
 }
 
 static ss_codelet scaling = {.name = "dense_scale",

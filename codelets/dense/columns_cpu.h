@@ -1,7 +1,7 @@
 /* Template: the CPU kernels of scale and sums. */
 
 static void Typed(scale_part)(void *argument, int32_t part) {
-  const call *work = argument;
+  const ss_team_call *work = argument;
   const ss_dense_scale_arguments task = *(const ss_dense_scale_arguments *)work->arguments;
   const int64_t rows = task.shape.rows, columns = task.shape.columns;
   const WIDE factor = (WIDE)(task.factor.real + task.factor.imaginary * I);
@@ -16,7 +16,7 @@ static void Typed(scale_part)(void *argument, int32_t part) {
 }
 
 static void Typed(sum_part)(void *argument, int32_t part) {
-  const call *work = argument;
+  const ss_team_call *work = argument;
   const ss_dense_sums_arguments task = *(const ss_dense_sums_arguments *)work->arguments;
   const int64_t rows = task.shape.rows, columns = task.shape.columns;
   for (int64_t j = columns * part / work->parts; j < columns * (part + 1) / work->parts; j++) {

@@ -4,36 +4,28 @@
  *   the conjugate of its mirror image.  Buffers: A (R), an ss_dense_inspection (W), and
  *   perhaps the rows' sums of magnitudes (W).
  * diagonal: A's diagonal blocks by rows, with zeros past its edge.  Buffers: A (R), those (W). */
+#include "codelets/common/fronts.h"
 #include "codelets/common/largest.h"
+#include "codelets/common/team.h"
 #include "codelets/dense/dense.h"
 #include "src/base/memory.h"
-#include "src/task/parallel.h"
 
 enum { SIDE = 64 }; /* of a square that stays in cache together with its mirror image */
-
-typedef struct {
-  const void *arguments;
-  void *const *buffers;
-} call;
 
 #define SS_TEMPLATE "codelets/dense/entries_cpu.h"
 #include "codelets/common/instantiate.h"
 
-static int32_t strips_of(int32_t count) {
-  return (int32_t)(((int64_t)count + SIDE - 1) / SIDE);
-}
-
 static void arrange_cpu(const void *arguments, void *const *buffers) {
   static const ss_parallel_body typed[] = SS_TYPED_TABLE(, arrange_strip);
   const ss_dense_shape shape = ((const ss_arrange_arguments *)arguments)->shape;
-  ss_parallel_for(strips_of(shape.columns), typed[shape.scalar], &(call){arguments, buffers});
+  ss_team_run(ss_tiles(shape.columns, SIDE), typed[shape.scalar], arguments, buffers);
 }
 
 static void inspect_cpu(const void *arguments, void *const *buffers) {
   static const ss_parallel_body typed[] = SS_TYPED_TABLE(, inspect_strip);
   const ss_dense_shape shape = ((const ss_dense_inspect_arguments *)arguments)->shape;
   *(ss_dense_inspection *)buffers[1] = (ss_dense_inspection){0, 0, 0};
-  ss_parallel_for(strips_of(shape.rows), typed[shape.scalar], &(call){arguments, buffers});
+  ss_team_run(ss_tiles(shape.rows, SIDE), typed[shape.scalar], arguments, buffers);
 }
 
 static void diagonal_cpu(const void *arguments, void *const *buffers) {

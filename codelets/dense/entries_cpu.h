@@ -16,7 +16,7 @@ static inline void Typed(arrange_pair)(const ss_arrange_arguments *task, T *belo
 }
 
 static void Typed(arrange_strip)(void *argument, int32_t strip) {
-  const call *given = argument;
+  const ss_team_call *given = argument;
   const ss_arrange_arguments task = *(const ss_arrange_arguments *)given->arguments;
   const int64_t rows = task.shape.rows, columns = task.shape.columns, left = (int64_t)strip * SIDE;
   const T *source = task.in_place ? NULL : given->buffers[1];
@@ -45,7 +45,7 @@ static inline bool Typed(is_hermitian_at)(const T *a, int64_t n, int64_t i, int6
 }
 
 static void Typed(inspect_strip)(void *argument, int32_t strip) {
-  const call *given = argument;
+  const ss_team_call *given = argument;
   const ss_dense_inspect_arguments *task = given->arguments;
   const ss_dense_shape shape = task->shape;
   const int64_t n = shape.rows, top = (int64_t)strip * SIDE, height = SS_MIN(SIDE, n - top);

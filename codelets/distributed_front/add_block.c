@@ -5,7 +5,6 @@
  * to pack or to start from zero). */
 #include "codelets/common/blas.h"
 #include "codelets/distributed_front/distributed_front.h"
-#include "src/base/memory.h"
 
 #include <string.h>
 

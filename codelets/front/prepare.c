@@ -1,18 +1,12 @@
 /* prepare: B(i,j) = scales(i) A(i,j) scales(n + j) in the factor's type, in the order of A's values
  * and followed by a zero. If `conjugates`, the conjugates of all these follow.
  * Buffers: A (3, R), the scales (R), B's values (W). */
+#include "codelets/common/team.h"
 #include "codelets/front/front.h"
-#include "src/task/parallel.h"
-
-typedef struct {
-  const ss_prepare_arguments *task;
-  void *const *buffers;
-  int32_t parts;
-} preparation;
 
 static void prepare_part(void *argument, int32_t part) {
-  const preparation *work = argument;
-  const ss_prepare_arguments task = *work->task;
+  const ss_team_call *work = argument;
+  const ss_prepare_arguments task = *(const ss_prepare_arguments *)work->arguments;
   const int32_t *start = work->buffers[0], *index = work->buffers[1], n = task.shape.rows;
   const double *scales = work->buffers[3];
   const int64_t count = (int64_t)task.shape.nnz + 1;
@@ -33,8 +27,7 @@ static void prepare_part(void *argument, int32_t part) {
 
 static void prepare_cpu(const void *arguments, void *const *buffers) {
   const ss_prepare_arguments *task = arguments;
-  preparation work = {task, buffers, ss_parallel_parts(2 * ss_csr_bytes(task->shape))};
-  ss_parallel_for(work.parts, prepare_part, &work);
+  ss_team_run(ss_parallel_parts(2 * ss_csr_bytes(task->shape)), prepare_part, task, buffers);
 }
 
 static ss_codelet codelet = {.name = "prepare",

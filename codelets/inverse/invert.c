@@ -5,17 +5,10 @@
  * token (W).
  */
 #include "codelets/common/blas.h"
+#include "codelets/common/team.h"
 #include "codelets/inverse/inverse.h"
-#include "src/base/memory.h"
-#include "src/task/parallel.h"
 
 #include <string.h>
-
-typedef struct {
-  const ss_extraction *extraction;
-  void *const *buffers;
-  int32_t parts;
-} extraction_call;
 
 static ss_tile block_of(ss_tile tile, int32_t row, int32_t rows, int32_t column, int32_t columns) {
   return ss_tile_columns(ss_tile_rows(tile, row, rows), column, columns);
@@ -41,9 +34,8 @@ static void invert_cpu(const void *arguments, void *const *buffers) {
             (char *)buffers[SS_INVERT_PICKED] + (level->place - task->levels->place) * size);
     for (int32_t h = level->extraction; h < level[1].extraction; h++) {
       const double count = task->extractions[h].count;
-      extraction_call call = {&task->extractions[h], buffers,
-                              ss_parallel_parts(count * count * (double)size)};
-      ss_parallel_for(call.parts, extract[task->scalar], &call);
+      ss_team_run(ss_parallel_parts(count * count * (double)size), extract[task->scalar],
+                  &task->extractions[h], buffers);
     }
   }
 }

@@ -120,10 +120,11 @@ static void Typed(complete)(const ss_invert_arguments *task, const ss_inverted_f
 
 /* child(i,j) = parent(map(i), map(j)), beyond the pivots of the child. */
 static void Typed(extract)(void *argument, int32_t part) {
-  const extraction_call *call = argument;
-  const ss_square parent = call->extraction->parent, child = call->extraction->child;
-  const int32_t count = call->extraction->count, pivots = child.order - count;
-  const int32_t *map = (const int32_t *)call->buffers[SS_INVERT_MAPS] + call->extraction->map;
+  const ss_team_call *call = argument;
+  const ss_extraction *extraction = call->arguments;
+  const ss_square parent = extraction->parent, child = extraction->child;
+  const int32_t count = extraction->count, pivots = child.order - count;
+  const int32_t *map = (const int32_t *)call->buffers[SS_INVERT_MAPS] + extraction->map;
   const int64_t end = ss_parallel_start(count, call->parts, part + 1);
   for (int64_t j = ss_parallel_start(count, call->parts, part); j < end; j++) {
     const T *from =

@@ -37,7 +37,7 @@ starsolve_status ss_factored_map_open(starsolve_matrix *matrix, const ss_options
   starsolve_solver *solver = NULL;
   *map = NULL;
   SS_CHECK(ss_solver_create(matrix, &direct, &solver));
-  starsolve_status status = solver->engine->factor(solver);
+  starsolve_status status = starsolve_solver_factor(solver);
   status = status ? status : solver->engine->open_inverse(solver, map);
   starsolve_solver_destroy(solver);
   return status;

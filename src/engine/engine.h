@@ -41,21 +41,18 @@ typedef struct ss_description {
 typedef struct ss_engine {
   /* It takes a preconditioner and an initial guess, and has no factors. */
   bool is_iterative;
-  /* A direct engine that lacks this gets copies of vectors that share their slabs. */
-  bool takes_views;
   const ss_matrix_kind *kind; /* the only kind of matrix that it takes, or NULL for any */
   int32_t method;             /* the only method that it has, or SS_METHOD_AUTO for any */
-  /* NULL, or creates the solver's `delegate`, or gives it the present values and options. */
+  /* NULL, or creates the solver's `delegate`, or gives it the present values and options. The
+   * delegate then analyses and factors in this engine's place. */
   starsolve_status (*update_delegate)(starsolve_solver *solver);
 
   starsolve_status (*analyse)(starsolve_solver *solver);
   starsolve_status (*factor_begin)(starsolve_solver *solver);
   starsolve_status (*factor)(starsolve_solver *solver);
-  /* One of these two. b and x have been checked, and x may be b. */
-  starsolve_status (*solve)(starsolve_solver *solver, const starsolve_vector *b,
-                            starsolve_vector *x);
-  starsolve_status (*solve_as)(starsolve_solver *solver, ss_transposition transposition,
-                               const starsolve_vector *b, starsolve_vector *x);
+  /* b and x have been checked, and x may be b. */
+  starsolve_status (*solve)(starsolve_solver *solver, ss_transposition transposition,
+                            const starsolve_vector *b, starsolve_vector *x);
   /* After `factor`: the approximate inverse, as a map of one block that checks no accuracy. It is
    * closed before the solver changes. That of a sparse factor keeps its solver alive. */
   starsolve_status (*open_inverse)(starsolve_solver *solver, ss_map **map);

@@ -54,8 +54,8 @@ void ss_iterative_leave(starsolve_solver *solver);
 void ss_iterative_release(starsolve_solver *solver);
 
 /* solve.c */
-starsolve_status ss_iterative_solve(starsolve_solver *solver, const starsolve_vector *b,
-                                    starsolve_vector *x);
+starsolve_status ss_iterative_solve(starsolve_solver *solver, ss_transposition transposition,
+                                    const starsolve_vector *b, starsolve_vector *x);
 starsolve_status ss_iterative_open_inverse(starsolve_solver *solver, ss_map **map);
 
 #endif

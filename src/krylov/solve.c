@@ -236,8 +236,11 @@ static starsolve_status solve_columns(starsolve_solver *solver, const starsolve_
   return explain(solver, worst, asymmetric, worst_column, b->columns);
 }
 
-starsolve_status ss_iterative_solve(starsolve_solver *solver, const starsolve_vector *b,
-                                    starsolve_vector *x) {
+starsolve_status ss_iterative_solve(starsolve_solver *solver, ss_transposition transposition,
+                                    const starsolve_vector *b, starsolve_vector *x) {
+  if (transposition != SS_PLAIN)
+    return SS_ERROR(STARSOLVE_ERROR_STATE,
+                    "only a direct method solves with the transpose or the adjoint");
   SS_CHECK(agree_on_goal(solver));
   SS_CHECK(ss_iterative_set_up(solver));
   SS_PHASE("solve");

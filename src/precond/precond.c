@@ -93,7 +93,7 @@ starsolve_status ss_precond_inverse_diagonal(const ss_precond_request *request, 
 
 starsolve_status ss_precond_open_solver(const starsolve_context *context, starsolve_solver *solver,
                                         ss_map **map) {
-  starsolve_status status = solver->engine->factor(solver);
+  starsolve_status status = starsolve_solver_factor(solver);
   if (!status && map)
     status = solver->engine->open_inverse(solver, map);
   status = ss_ranks_agree(context, status);

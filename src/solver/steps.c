@@ -1,33 +1,27 @@
 /* The public steps: analyse, factor and solve. They check their arguments and call the engine. */
+#include "src/direct/delegate/delegate.h"
 #include "src/solver/solver.h"
 
 starsolve_status starsolve_solver_analyse(starsolve_solver *solver) {
   SS_REQUIRE(solver);
-  return solver->engine->analyse(solver);
+  SS_CHECK(ss_delegate_update(solver));
+  return ss_solver_delegate(solver)->engine->analyse(ss_solver_delegate(solver));
 }
 
 starsolve_status starsolve_solver_factor_begin(starsolve_solver *solver) {
   SS_REQUIRE(solver);
-  return solver->engine->factor_begin(solver);
+  SS_CHECK(ss_delegate_update(solver));
+  return ss_solver_delegate(solver)->engine->factor_begin(ss_solver_delegate(solver));
 }
 
 starsolve_status starsolve_solver_factor(starsolve_solver *solver) {
   SS_REQUIRE(solver);
-  return solver->engine->factor(solver);
+  SS_CHECK(ss_delegate_update(solver));
+  return ss_solver_delegate(solver)->engine->factor(ss_solver_delegate(solver));
 }
 
 static bool has_result(starsolve_status status) {
   return !status || status == STARSOLVE_ERROR_TOLERANCE || status == STARSOLVE_ERROR_STOPPED;
-}
-
-static starsolve_status solve_whole(starsolve_solver *solver, ss_transposition transposition,
-                                    const starsolve_vector *b, starsolve_vector *x) {
-  if (solver->engine->solve_as)
-    return solver->engine->solve_as(solver, transposition, b, x);
-  if (transposition != SS_PLAIN)
-    return SS_ERROR(STARSOLVE_ERROR_STATE,
-                    "only a direct method solves with the transpose or the adjoint");
-  return solver->engine->solve(solver, b, x);
 }
 
 /* For an engine that works on whole slabs. */
@@ -36,7 +30,8 @@ static starsolve_status solve_views(starsolve_solver *solver, ss_transposition t
   SS_CHECK(ss_solver_keep_columns(solver, b->columns, &solver->b));
   SS_CHECK(ss_solver_keep_columns(solver, b->columns, &solver->x));
   SS_CHECK(starsolve_vector_copy(b, solver->b));
-  const starsolve_status status = solve_whole(solver, transposition, solver->b, solver->x);
+  const starsolve_status status =
+      solver->engine->solve(solver, transposition, solver->b, solver->x);
   if (has_result(status))
     SS_CHECK(starsolve_vector_copy(solver->x, x));
   return status;
@@ -56,10 +51,11 @@ starsolve_status starsolve_solver_solve_as(starsolve_solver *solver,
   results->backward_error = results->componentwise_error = NAN;
   results->iterations = results->residual = NAN;
   results->reason = NULL;
-  if (!solver->engine->is_iterative && !solver->engine->takes_views &&
+  SS_CHECK(ss_delegate_update(solver));
+  if (!solver->engine->is_iterative && !solver->engine->update_delegate &&
       (b->partial || x->partial || (b != x && b->slab == x->slab)))
     return solve_views(solver, (ss_transposition)transposition, b, x);
-  return solve_whole(solver, (ss_transposition)transposition, b, x);
+  return solver->engine->solve(solver, (ss_transposition)transposition, b, x);
 }
 
 starsolve_status starsolve_solver_solve(starsolve_solver *solver, const starsolve_vector *b,

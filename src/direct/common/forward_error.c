@@ -3,8 +3,6 @@
  * with the signs of the residual, which are as good as random. */
 #include "src/direct/common/refine.h"
 
-#include <math.h>
-
 enum { PERTURBATION, CHANGE, NORMS_OF_X, NORMS_OF_CHANGE, VECTORS };
 
 /* The residual's pass finds the norms too. */

@@ -5,7 +5,6 @@
  *
  * If rounding errors can make A singular, they also keep each step from gaining more than about
  * sqrt(n). So residuals that decay at once show that they cannot. */
-#include "src/base/memory.h"
 #include "src/direct/common/refine.h"
 #include "src/task/program.h"
 

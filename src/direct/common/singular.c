@@ -17,8 +17,6 @@
 #include "src/base/scalar_complex.h"
 #include "src/direct/common/refine.h"
 
-#include <math.h>
-
 enum { U, Z, PERTURBED, RESIDUAL, VECTORS };
 
 static starsolve_status submit_step(starsolve_solver *solver, const ss_refinement *method,

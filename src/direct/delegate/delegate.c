@@ -1,4 +1,4 @@
-/* The steps of an engine with a delegate: each brings that up to date, and has it do the work. */
+/* What the engines with a delegate share: they update it, destroy it and read its statistics. */
 #include "src/direct/delegate/delegate.h"
 
 starsolve_status ss_delegate_update(starsolve_solver *solver) {
@@ -7,21 +7,6 @@ starsolve_status ss_delegate_update(starsolve_solver *solver) {
   SS_CHECK(solver->engine->update_delegate(solver));
   solver->version = solver->matrix->version;
   return STARSOLVE_SUCCESS;
-}
-
-starsolve_status ss_delegate_analyse(starsolve_solver *solver) {
-  SS_CHECK(ss_delegate_update(solver));
-  return starsolve_solver_analyse(solver->delegate);
-}
-
-starsolve_status ss_delegate_factor_begin(starsolve_solver *solver) {
-  SS_CHECK(ss_delegate_update(solver));
-  return starsolve_solver_factor_begin(solver->delegate);
-}
-
-starsolve_status ss_delegate_factor(starsolve_solver *solver) {
-  SS_CHECK(ss_delegate_update(solver));
-  return starsolve_solver_factor(solver->delegate);
 }
 
 void ss_delegate_reset(starsolve_solver *solver) {

@@ -14,9 +14,6 @@
 starsolve_status ss_delegate_update(starsolve_solver *solver);
 
 /* The steps of both engines. */
-starsolve_status ss_delegate_analyse(starsolve_solver *solver);
-starsolve_status ss_delegate_factor_begin(starsolve_solver *solver);
-starsolve_status ss_delegate_factor(starsolve_solver *solver);
 void ss_delegate_reset(starsolve_solver *solver);
 void ss_delegate_describe(const starsolve_solver *solver, ss_description *description);
 

@@ -60,9 +60,8 @@ static starsolve_status update_delegate(starsolve_solver *solver) {
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status solve_as(starsolve_solver *solver, ss_transposition transposition,
-                                 const starsolve_vector *b, starsolve_vector *x) {
-  SS_CHECK(ss_delegate_update(solver));
+static starsolve_status solve(starsolve_solver *solver, ss_transposition transposition,
+                              const starsolve_vector *b, starsolve_vector *x) {
   return starsolve_solver_solve_as(solver->delegate, (starsolve_transposition)transposition, b, x);
 }
 
@@ -76,14 +75,10 @@ static starsolve_status test_singularity(starsolve_solver *solver) {
   return solver->delegate->engine->test_singularity(solver->delegate);
 }
 
-const ss_engine ss_dense_ldlt_engine = {.takes_views = true,
-                                        .kind = &ss_dense_kind,
+const ss_engine ss_dense_ldlt_engine = {.kind = &ss_dense_kind,
                                         .method = SS_METHOD_LDLT,
                                         .update_delegate = update_delegate,
-                                        .analyse = ss_delegate_analyse,
-                                        .factor_begin = ss_delegate_factor_begin,
-                                        .factor = ss_delegate_factor,
-                                        .solve_as = solve_as,
+                                        .solve = solve,
                                         .open_inverse = open_inverse,
                                         .test_singularity = test_singularity,
                                         .reset = ss_delegate_reset,

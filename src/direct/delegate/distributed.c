@@ -78,11 +78,6 @@ static starsolve_status update_delegate(starsolve_solver *solver) {
              : ss_replica_update(solver->matrix, solver->delegate->matrix);
 }
 
-static starsolve_status submit_copy(ss_queue queue, int64_t bytes, ss_span from, ss_span to) {
-  return bytes > 0 ? ss_span_copy_submit(queue, STARSOLVE_BYTE, bytes, from, to)
-                   : STARSOLVE_SUCCESS;
-}
-
 typedef struct {
   const starsolve_solver *solver;
   ss_place place;
@@ -97,8 +92,10 @@ static starsolve_status submit_gather(const void *arguments, ss_sequence *sequen
   const int64_t size = ss_scalar_size(work->solver->matrix->scalar), *starts = state->starts;
   const int64_t bytes = work->solver->matrix->rows.own * size;
   const ss_span place = ss_span_within(work->whole, starts[group->rank] * size);
-  ss_sequence_record(sequence,
-                     submit_copy((ss_queue){sequence, work->place, 0, 0}, bytes, work->own, place));
+  const ss_queue queue = {sequence, work->place, 0, 0};
+  if (bytes > 0)
+    ss_sequence_record(sequence,
+                       ss_span_copy_submit(queue, STARSOLVE_BYTE, bytes, work->own, place));
   for (int32_t from = 0; from < group->ranks; from++) {
     const ss_span part = ss_span_within(work->whole, starts[from] * size);
     if (from != group->rank)
@@ -221,10 +218,9 @@ static starsolve_status solve_whole(starsolve_solver *delegate, const starsolve_
   return starsolve_solver_solve_as(delegate, *(const starsolve_transposition *)how, b, x);
 }
 
-static starsolve_status solve_as(starsolve_solver *solver, ss_transposition transposition,
-                                 const starsolve_vector *b, starsolve_vector *x) {
+static starsolve_status solve(starsolve_solver *solver, ss_transposition transposition,
+                              const starsolve_vector *b, starsolve_vector *x) {
   starsolve_transposition how = (starsolve_transposition)transposition;
-  SS_CHECK(ss_delegate_update(solver));
   return ss_run_replicated(solver, solve_whole, b, x, &how);
 }
 
@@ -232,13 +228,9 @@ static const int32_t *elimination_order(const starsolve_solver *solver) {
   return solver->delegate->engine->elimination_order(solver->delegate);
 }
 
-const ss_engine ss_distributed_engine = {.takes_views = true,
-                                         .kind = &ss_distributed_kind,
+const ss_engine ss_distributed_engine = {.kind = &ss_distributed_kind,
                                          .update_delegate = update_delegate,
-                                         .analyse = ss_delegate_analyse,
-                                         .factor_begin = ss_delegate_factor_begin,
-                                         .factor = ss_delegate_factor,
-                                         .solve_as = solve_as,
+                                         .solve = solve,
                                          .open_inverse = open_inverse,
                                          .elimination_order = elimination_order,
                                          .reset = reset,

@@ -32,7 +32,7 @@ static void reset(starsolve_solver *solver) {
   ss_direct_free(solver);
 }
 
-static ss_queue queue_of(starsolve_solver *solver) {
+ss_queue ss_dense_queue(starsolve_solver *solver) {
   const dense_state *state = solver->state;
   return (ss_queue){&solver->sequence, ss_dense_single_place(state->plan), 0, 0};
 }
@@ -99,8 +99,8 @@ static starsolve_status factor_begin(starsolve_solver *solver) {
   ss_dense_inspection found = {0, 0, 0};
   dense_state *state = solver->state;
   SS_CHECK(ss_solver_keep_vector(solver, STARSOLVE_F64, matrix->rows.own, 1, &state->sums[0]));
-  SS_CHECK(ss_dense_inspect(matrix, queue_of(solver), method != SS_METHOD_LU, state->sums[0]->slab,
-                            &found));
+  SS_CHECK(ss_dense_inspect(matrix, ss_dense_queue(solver), method != SS_METHOD_LU,
+                            state->sums[0]->slab, &found));
   if (found.not_hermitian && method == SS_METHOD_CHOLESKY)
     return ss_refuse_asymmetry(matrix, ss_dense_faulty_entry(matrix, found.not_hermitian), true);
   state->norm = found.norm;
@@ -156,7 +156,7 @@ static starsolve_status submit_solve(starsolve_solver *solver, const ss_refineme
                                      int64_t columns, ss_slab b, ss_slab x, bool add) {
   const ss_panel_solving how = {(int32_t)columns, ss_dense_form(method->transposition), true, true,
                                 add};
-  return ss_panel_solve_submit(queue_of(solver), &ss_dense_solver_factor(solver)->job, how,
+  return ss_panel_solve_submit(ss_dense_queue(solver), &ss_dense_solver_factor(solver)->job, how,
                                ss_span_of(b), ss_span_of(x));
 }
 
@@ -169,7 +169,7 @@ static starsolve_status submit_residual(starsolve_solver *solver, const ss_refin
                                         ss_slab norms) {
   const dense_state *state = solver->state;
   return ss_dense_residual_submit(
-      queue_of(solver), ss_dense_of(solver->matrix), ss_dense_form(method->transposition),
+      ss_dense_queue(solver), ss_dense_of(solver->matrix), ss_dense_form(method->transposition),
       state->sums[needs_columns(state, method->transposition)]->slab, job, x, b, r, norms);
 }
 
@@ -191,8 +191,8 @@ static starsolve_status test_singularity(starsolve_solver *solver) {
   return ss_singularity_test(solver, &method);
 }
 
-static starsolve_status solve_as(starsolve_solver *solver, ss_transposition transposition,
-                                 const starsolve_vector *b, starsolve_vector *x) {
+static starsolve_status solve(starsolve_solver *solver, ss_transposition transposition,
+                              const starsolve_vector *b, starsolve_vector *x) {
   SS_CHECK(ss_direct_check_columns(b->columns));
   SS_CHECK(factor(solver));
   dense_state *state = solver->state;
@@ -200,7 +200,7 @@ static starsolve_status solve_as(starsolve_solver *solver, ss_transposition tran
     double norm = 0;
     SS_CHECK(ss_dense_column_norm(solver->matrix, &norm));
     SS_CHECK(ss_solver_keep_vector(solver, STARSOLVE_F64, b->rows, 2, &state->sums[1]));
-    SS_CHECK(ss_dense_sums_submit(queue_of(solver), ss_dense_of(solver->matrix), norm,
+    SS_CHECK(ss_dense_sums_submit(ss_dense_queue(solver), ss_dense_of(solver->matrix), norm,
                                   state->sums[1]->slab));
     state->column_norm = norm;
   }
@@ -263,7 +263,7 @@ const ss_engine ss_dense_engine = {.kind = &ss_dense_kind,
                                    .factor_begin = factor_begin,
                                    .factor = factor,
 
-                                   .solve_as = solve_as,
+                                   .solve = solve,
                                    .open_inverse = open_inverse,
                                    .test_singularity = test_singularity,
                                    .reset = reset,

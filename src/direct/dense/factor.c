@@ -3,22 +3,15 @@
 #include "src/direct/dense/factor.h"
 
 #include "src/base/memory.h"
+#include "src/direct/plan/budget.h"
 
 static starsolve_status reserve(ss_dense_factor *factor, int64_t bytes) {
-  const ss_machine *machine = ss_runtime_machine();
   if (factor->plan.place & SS_ON_CUDA)
-    SS_CHECK(ss_pool_reserve(factor->pool, machine->device_node, bytes));
+    SS_CHECK(ss_pool_reserve(factor->pool, ss_runtime_machine()->device_node, bytes));
   if (!(factor->plan.place & SS_ON_CPU))
     return STARSOLVE_SUCCESS;
   SS_CHECK(ss_pool_reserve(factor->pool, STARPU_MAIN_RAM, bytes));
-  /* OpenBLAS would wait for ever for its buffers. */
-  const int64_t blas_bytes = (int64_t)machine->cpu_workers * (200 << 20);
-  if (!ss_memory_is_confined() || ss_memory_can_map(blas_bytes))
-    return STARSOLVE_SUCCESS;
-  return SS_ERROR(STARSOLVE_ERROR_MEMORY,
-                  "BLAS needs %lld bytes of address space beside the factor; raise ulimit -v, or "
-                  "lower STARPU_NCPU",
-                  (long long)blas_bytes);
+  return ss_budget_check_blas();
 }
 
 static starsolve_status allocate(ss_dense_factor *factor, ss_sequence *sequence) {

@@ -5,6 +5,7 @@
 #include "src/base/memory.h"
 #include "src/direct/numeric/gpu_memory.h"
 #include "src/direct/numeric/local_factor.h"
+#include "src/direct/plan/budget.h"
 #include "src/task/data/pager.h"
 
 static void share_tables(ss_factor *factor) {
@@ -45,15 +46,13 @@ static starsolve_status allocate_reports(ss_factor *factor) {
   const ss_factor_plan *plan = factor->plan;
   int32_t count = 0;
   SS_CHECK(SS_NEW(factor->first_report, plan->part_count + 1));
-  for (const ss_front_cluster *cluster = plan->clusters;
-       cluster < plan->clusters + plan->cluster_count; cluster++)
-    for (int32_t part = cluster->factor.begin; part < cluster->blocks.end; part++) {
-      factor->first_report[part] = count;
-      if (part < cluster->factor.end && !ss_cluster_is_schur(plan, cluster))
-        count += ss_cluster_is_subtrees(cluster)
-                     ? SS_MIN(most, ss_tiles(ss_range_size(cluster->pivots), pivots_each))
-                     : 1;
-    }
+  for (int32_t part = 0; part < plan->part_count; part++) {
+    const ss_front_cluster *cluster = &plan->clusters[plan->parts[part].cluster];
+    const int32_t blocks = ss_tiles(ss_range_size(plan->parts[part].pivots), pivots_each);
+    factor->first_report[part] = count;
+    if (!ss_cluster_is_schur(plan, cluster))
+      count += SS_MIN(ss_cluster_is_subtrees(cluster) ? most : 1, blocks);
+  }
   factor->first_report[plan->part_count] = count;
   if (ss_plan_has_levels(plan))
     return ss_device_allocate_shared(count * (int64_t)sizeof(ss_report), (void **)&factor->reports);
@@ -88,14 +87,7 @@ static starsolve_status reserve(ss_factor *factor) {
   if (!confined && !ss_pool_reserve(factor->work_pool, STARPU_MAIN_RAM, 2 * plan->most_work_bytes))
     return STARSOLVE_SUCCESS;
   SS_CHECK(ss_pool_reserve(factor->work_pool, STARPU_MAIN_RAM, plan->most_work_bytes));
-  /* OpenBLAS maps a buffer for each thread that calls it, and retries for ever if it cannot. */
-  const int64_t blas_bytes = (int64_t)ss_runtime_machine()->cpu_workers * (200 << 20);
-  if (confined && !ss_memory_can_map(blas_bytes))
-    return SS_ERROR(STARSOLVE_ERROR_MEMORY,
-                    "the limit on the address space leaves no room for BLAS's %lld bytes of "
-                    "buffers; raise ulimit -v, or lower STARPU_NCPU",
-                    (long long)blas_bytes);
-  return STARSOLVE_SUCCESS;
+  return ss_budget_check_blas();
 }
 
 static starsolve_status fill(ss_factor *factor) {

@@ -53,6 +53,11 @@ typedef struct ss_factor {
 starsolve_status ss_factor_create(const ss_factor_plan *plan, ss_factor **factor);
 void ss_factor_destroy(ss_factor *factor);
 
+/* local_factor.c: an array of slabs that are all NULL, and the release of the slabs and the array.
+ */
+starsolve_status ss_slab_array_create(int64_t count, ss_slab **slabs);
+void ss_slab_array_destroy(ss_slab *slabs, int32_t count);
+
 /* workspace.c. A copy of a factor's structure may open a workspace of its own. */
 starsolve_status ss_workspace_open(ss_factor *factor);
 void ss_workspace_close(ss_factor *factor);
@@ -70,10 +75,10 @@ starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_s
 
 /* The summary of all pivots but the Schur front's. */
 ss_report ss_factor_outcome(const ss_factor *factor);
-/* The n records of a pivoted form, of which the Schur front's stay as
- * they are; and the whole Schur front, by columns. */
-starsolve_status ss_factor_read_records(const ss_factor *factor, ss_pivot_record *records);
-starsolve_status ss_factor_read_schur(const ss_factor *factor, void *values);
+/* Copies of the n records of a pivoted form, of which the Schur front's are zero; and of the whole
+ * Schur front, by columns. The caller frees them, even after a failure. */
+starsolve_status ss_factor_read_records(const ss_factor *factor, ss_pivot_record **records);
+starsolve_status ss_factor_read_schur(const ss_factor *factor, char **values);
 /* One part of L, or of the Schur front, as one rank would store it, records included. */
 starsolve_status ss_factor_read_part(const ss_factor *factor, int32_t side, int32_t part,
                                      void *values);

@@ -5,7 +5,6 @@
  *   2. those ranks solve  L21 = A21 R11^-H S  for their slices;
  *   3. each slice of L21 goes to the ranks whose updates read it;
  *   4. each rank updates its slices of the later panels,  C -= L21 S R21^H. */
-#include "src/base/memory.h"
 #include "src/direct/numeric/local_factor.h"
 #include "src/direct/numeric/submission.h"
 

@@ -55,11 +55,9 @@ starsolve_status ss_factor_reserve_workspace(ss_factor *factor, int64_t bytes, b
 void ss_factor_discard_paged(const ss_factor *factor) {
   const ss_factor_plan *plan = factor->plan;
   for (int32_t side = 0; factor->pager && side < ss_form_sides(plan->form); side++)
-    for (const ss_front_cluster *cluster = plan->clusters;
-         cluster < plan->clusters + plan->cluster_count; cluster++)
-      for (int32_t part = cluster->factor.begin; part < cluster->factor.end; part++)
-        if (factor->parts[side][part])
-          ss_slab_discard(factor->parts[side][part]);
+    for (int32_t part = 0; part < plan->part_count; part++)
+      if (ss_part_is_factor(&plan->parts[part]) && factor->parts[side][part])
+        ss_slab_discard(factor->parts[side][part]);
 }
 
 void ss_factor_page_out(const ss_factor *factor, int32_t part) {

@@ -54,8 +54,4 @@ static inline void ss_local_post(const ss_factor *factor, ss_sequence *sequence,
                     (ss_transfer){rank == from ? to : from, rank == from, span, bytes});
 }
 
-/* An array of slabs that are all NULL, and the release of both the slabs and the array. */
-starsolve_status ss_slab_array_create(int64_t count, ss_slab **slabs);
-void ss_slab_array_destroy(ss_slab *slabs, int32_t count);
-
 #endif

@@ -80,19 +80,17 @@ ss_report ss_factor_outcome(const ss_factor *factor) {
   return all;
 }
 
-/* The records of one of cluster p's parts. */
-static starsolve_status read_records(const ss_factor *factor, int32_t p, int32_t part,
+static starsolve_status read_records(const ss_factor *factor, int32_t part,
                                      ss_pivot_record *records) {
   const ss_factor_plan *plan = factor->plan;
-  const ss_front_cluster *cluster = &plan->clusters[p];
-  const int64_t count = ss_cluster_is_subtrees(cluster) ? ss_range_size(cluster->pivots)
-                                                        : plan->parts[part].shape.columns;
-  int32_t root = ss_plan_owner(plan, p);
+  const int32_t p = plan->parts[part].cluster, panel = part - plan->clusters[p].factor.begin;
+  const int64_t count = ss_range_size(plan->parts[part].pivots);
+  int32_t root = ss_plan_owners(plan, p).begin;
   starsolve_status status = STARSOLVE_SUCCESS;
   if (ss_plan_is_distributed(plan, p)) {
     const ss_process_grid *grid = &plan->distribution->grids[p];
-    root = diagonal_rank(plan, grid, part - cluster->factor.begin);
-    status = merge_records(factor, grid, part - cluster->factor.begin);
+    root = diagonal_rank(plan, grid, panel);
+    status = merge_records(factor, grid, panel);
     memcpy(records, factor->local->records, (size_t)count * sizeof *records);
   } else if (root == plan->group->rank) {
     status = read_tail(factor->parts[0][part], count, records);
@@ -102,13 +100,13 @@ static starsolve_status read_records(const ss_factor *factor, int32_t p, int32_t
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_factor_read_records(const ss_factor *factor, ss_pivot_record *records) {
+starsolve_status ss_factor_read_records(const ss_factor *factor, ss_pivot_record **records) {
   const ss_factor_plan *plan = factor->plan;
-  for (int32_t p = 0; p < plan->cluster_count - (plan->schur_size > 0); p++) {
-    const ss_front_cluster *cluster = &plan->clusters[p];
-    for (int32_t part = cluster->factor.begin; part < cluster->factor.end; part++)
-      SS_CHECK(read_records(factor, p, part,
-                            records + cluster->pivots.begin + plan->parts[part].shape.origin));
+  SS_CHECK(ss_ranks_agree(plan->group, SS_NEW_ZEROED(*records, plan->n)));
+  for (int32_t i = 0; i < plan->part_count; i++) {
+    const ss_part *part = &plan->parts[i];
+    if (ss_part_is_factor(part) && !ss_cluster_is_schur(plan, &plan->clusters[part->cluster]))
+      SS_CHECK(read_records(factor, i, *records + part->pivots.begin));
   }
   return STARSOLVE_SUCCESS;
 }
@@ -141,11 +139,9 @@ starsolve_status ss_factor_read_part(const ss_factor *factor, int32_t side, int3
   const ss_factor_plan *plan = factor->plan;
   const ss_front_panel shape = plan->parts[part].shape;
   const int64_t size = ss_scalar_size(plan->scalar), entries = (int64_t)shape.rows * shape.columns;
-  int32_t p = 0; /* the part's cluster, which matters only on several ranks */
-  while (plan->distribution && plan->clusters[p].blocks.end <= part)
-    p++;
+  const int32_t p = plan->parts[part].cluster;
   if (!ss_plan_is_distributed(plan, p))
-    return share_slab(plan, ss_plan_owner(plan, p), factor->parts[side][part],
+    return share_slab(plan, ss_plan_owners(plan, p).begin, factor->parts[side][part],
                       plan->parts[part].size * size, values);
   const ss_range slices = ss_plan_slices(plan, p, (ss_range){part, part + 1});
   char *copy = NULL;
@@ -160,7 +156,7 @@ starsolve_status ss_factor_read_part(const ss_factor *factor, int32_t side, int3
   ss_free(copy);
   if (status || side > 0 || plan->form == SS_CHOLESKY)
     return status;
-  return read_records(factor, p, part,
+  return read_records(factor, part,
                       (ss_pivot_record *)((char *)values + ss_records_start(entries) * size));
 }
 
@@ -179,18 +175,19 @@ static void copy_panel(const ss_factor_plan *plan, ss_front_panel shape, const v
     }
 }
 
-starsolve_status ss_factor_read_schur(const ss_factor *factor, void *values) {
+starsolve_status ss_factor_read_schur(const ss_factor *factor, char **values) {
   const ss_factor_plan *plan = factor->plan;
   const ss_range parts = plan->clusters[plan->cluster_count - 1].factor;
-  starsolve_status status = STARSOLVE_SUCCESS;
+  const int64_t size = ss_scalar_size(plan->scalar);
   char *panel = NULL;
-  SS_TRY(ss_ranks_agree(
-      plan->group, SS_NEW(panel, plan->parts[parts.begin].size * ss_scalar_size(plan->scalar))));
+  starsolve_status status = SS_NEW(*values, size * plan->schur_size * plan->schur_size);
+  SS_TRY(ss_ranks_agree(plan->group,
+                        status ? status : SS_NEW(panel, plan->parts[parts.begin].size * size)));
   for (int32_t p = parts.begin; p < parts.end; p++)
     for (int32_t upper = 0; upper < 2; upper++) {
       if (upper < ss_form_sides(plan->form))
         SS_TRY(ss_factor_read_part(factor, upper, p, panel));
-      copy_panel(plan, plan->parts[p].shape, panel, upper, values);
+      copy_panel(plan, plan->parts[p].shape, panel, upper, *values);
     }
 done:
   ss_free(panel);

@@ -12,9 +12,7 @@ starsolve_status ss_workspace_open(ss_factor *factor) {
   const ss_factor_plan *plan = factor->plan;
   const int64_t most_buffers = 2 * ((int64_t)plan->part_count + SS_SUBTREES_INPUTS);
   factor->columns = 0;
-  factor->work = ss_memory_allocate(slab_count(plan) + most_buffers, sizeof(ss_slab), true);
-  if (!factor->work)
-    return STARSOLVE_ERROR_MEMORY;
+  SS_CHECK(ss_slab_array_create(slab_count(plan) + most_buffers, &factor->work));
   factor->outputs = factor->work + plan->sweep_count;
   factor->inboxes = factor->outputs + plan->sweep_count;
   factor->solution = factor->inboxes + plan->sweep_count;

@@ -130,6 +130,17 @@ starsolve_status ss_budget_check_fits(ss_place place, double bytes) {
                             : STARSOLVE_SUCCESS;
 }
 
+/* OpenBLAS maps a buffer for each thread that calls it, and retries for ever if it cannot. */
+starsolve_status ss_budget_check_blas(void) {
+  const int64_t bytes = (int64_t)ss_runtime_machine()->cpu_workers * (200 << 20);
+  if (!ss_memory_is_confined() || ss_memory_can_map(bytes))
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_MEMORY,
+                  "BLAS needs %lld bytes of address space beside the factor; raise ulimit -v, or "
+                  "lower STARPU_NCPU",
+                  (long long)bytes);
+}
+
 starsolve_status ss_budget_enforce(ss_factor_plan *plan, ss_csr_shape matrix, ss_budget budget) {
   if (plan->paging.arena > 0)
     return enforce_paged(plan, matrix, budget);

@@ -34,4 +34,7 @@ bool ss_budget_has_changed(ss_factor_plan *plan, ss_csr_shape matrix, ss_budget 
 /* Refuses a factorization of so many bytes, if that is more than the place has now. */
 starsolve_status ss_budget_check_fits(ss_place place, double bytes);
 
+/* Refuses a limit on the address space that leaves too little for BLAS's buffers. */
+starsolve_status ss_budget_check_blas(void);
+
 #endif

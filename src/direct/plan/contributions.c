@@ -6,9 +6,8 @@
 
 typedef struct {
   ss_factor_plan *plan;
-  int32_t *first_child, *next_sibling; /* of each front, in increasing order */
-  int32_t *slot_of_cluster;            /* among its parent's children */
-  int32_t *slot_of_part;               /* in the plan's `inputs`, when it was last added */
+  int32_t *slot_of_cluster; /* among its parent's children */
+  int32_t *slot_of_part;    /* in the plan's `inputs`, when it was last added */
   int64_t contribution_capacity, input_capacity;
 } builder;
 
@@ -34,7 +33,7 @@ static bool reaches(const int32_t *map, int32_t count, ss_range columns) {
 static starsolve_status add_contributions(builder *work, int32_t f, ss_range columns,
                                           int32_t first_input, int32_t fixed) {
   ss_factor_plan *plan = work->plan;
-  for (int32_t c = work->first_child[f]; c >= 0; c = work->next_sibling[c]) {
+  for (int32_t c = plan->tree[f].first_child; c >= 0; c = plan->tree[c].next_sibling) {
     const ss_front *child = &plan->fronts[c];
     const ss_front_cluster *cluster = &plan->clusters[plan->tree[c].cluster];
     const int32_t order = child->rows - child->pivots;
@@ -93,7 +92,7 @@ static void list_child_vectors(const builder *work, const ss_front_cluster *clus
   const int32_t fixed = SS_SWEEP_FACTOR + ss_range_size(cluster->factor);
   for (int32_t f = cluster->fronts.begin; f < cluster->fronts.end; f++) {
     plan->fronts[f].child_begin = plan->child_vector_count;
-    for (int32_t c = work->first_child[f]; c >= 0; c = work->next_sibling[c]) {
+    for (int32_t c = plan->tree[f].first_child; c >= 0; c = plan->tree[c].next_sibling) {
       const ss_front *child = &plan->fronts[c];
       const int32_t buffer = child->vector_buffer == SS_SWEEP_OUTPUT
                                  ? fixed + work->slot_of_cluster[plan->tree[c].cluster]
@@ -107,15 +106,6 @@ static void list_child_vectors(const builder *work, const ss_front_cluster *clus
 
 static void start(builder *work) {
   const ss_factor_plan *plan = work->plan;
-  for (int32_t f = 0; f < plan->front_count; f++)
-    work->first_child[f] = -1;
-  for (int32_t f = plan->front_count - 1; f >= 0; f--) {
-    const int32_t parent = plan->tree[f].parent;
-    if (parent >= 0) {
-      work->next_sibling[f] = work->first_child[parent];
-      work->first_child[parent] = f;
-    }
-  }
   for (const ss_front_cluster *cluster = plan->clusters;
        cluster < plan->clusters + plan->cluster_count; cluster++)
     for (int32_t c = cluster->children.begin; c < cluster->children.end; c++)
@@ -127,8 +117,6 @@ static void start(builder *work) {
 starsolve_status ss_plan_list_contributions(ss_factor_plan *plan) {
   starsolve_status status = STARSOLVE_SUCCESS;
   builder work = {.plan = plan};
-  SS_TRY(SS_NEW(work.first_child, plan->front_count));
-  SS_TRY(SS_NEW(work.next_sibling, plan->front_count));
   SS_TRY(SS_NEW(work.slot_of_cluster, plan->cluster_count));
   SS_TRY(SS_NEW(work.slot_of_part, plan->part_count));
   SS_TRY(SS_NEW(plan->child_vectors, plan->front_count));
@@ -141,8 +129,6 @@ starsolve_status ss_plan_list_contributions(ss_factor_plan *plan) {
     list_child_vectors(&work, cluster);
   }
 done:
-  ss_free(work.first_child);
-  ss_free(work.next_sibling);
   ss_free(work.slot_of_cluster);
   ss_free(work.slot_of_part);
   return status;

@@ -106,15 +106,15 @@ static inline ss_range ss_plan_slices(const ss_factor_plan *plan, int32_t cluste
                     ss_slice_index(grid, parts.end - first, SS_DIAGONAL_BLOCK)};
 }
 
-/* The rank of a cluster that is not distributed. */
-static inline int32_t ss_plan_owner(const ss_factor_plan *plan, int32_t cluster) {
-  return plan->distribution ? plan->distribution->grids[cluster].ranks.begin : 0;
+/* The ranks that hold a cluster. */
+static inline ss_range ss_plan_owners(const ss_factor_plan *plan, int32_t cluster) {
+  return plan->distribution ? plan->distribution->grids[cluster].ranks : (ss_range){0, 1};
 }
 
 /* Whether this rank has all of a cluster's parts. */
 static inline bool ss_plan_owns(const ss_factor_plan *plan, int32_t cluster) {
   return !ss_plan_is_distributed(plan, cluster) &&
-         ss_plan_owner(plan, cluster) == plan->group->rank;
+         ss_plan_owners(plan, cluster).begin == plan->group->rank;
 }
 
 /* The largest part of the factor that one rank holds. */

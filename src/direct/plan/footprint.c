@@ -12,7 +12,7 @@ static int64_t slab_bytes(const ss_factor_plan *plan, int64_t values) {
   return ss_form_sides(plan->form) * ss_pool_rounded(values * ss_scalar_size(plan->scalar));
 }
 
-static int64_t bytes_in_blocks(const ss_factor_plan *plan, ss_range parts, uint32_t blocks) {
+int64_t ss_parts_bytes(const ss_factor_plan *plan, ss_range parts, uint32_t blocks) {
   int64_t bytes = 0;
   for (const ss_part *part = plan->parts + parts.begin; part < plan->parts + parts.end; part++)
     if (blocks >> part->block & 1)
@@ -23,7 +23,7 @@ static int64_t bytes_in_blocks(const ss_factor_plan *plan, ss_range parts, uint3
 /* What `rank` stores of some of cluster p's parts. */
 static int64_t bytes_on_rank(const ss_factor_plan *plan, int32_t p, ss_range parts, int32_t rank) {
   if (!ss_plan_is_distributed(plan, p))
-    return ss_plan_owner(plan, p) == rank ? bytes_in_blocks(plan, parts, ~0U) : 0;
+    return ss_plan_owners(plan, p).begin == rank ? ss_parts_bytes(plan, parts, ~0U) : 0;
   const ss_factor_distribution *distribution = plan->distribution;
   const ss_range slices = ss_plan_slices(plan, p, parts);
   int64_t bytes = 0;
@@ -43,7 +43,7 @@ static int64_t temporary_bytes(const ss_factor_plan *plan, int32_t p) {
   int64_t bytes = slab_bytes(plan, cluster->scratch_size);
   for (int32_t c = cluster->children.begin; c < cluster->children.end; c++)
     if (!ss_plan_owns(plan, plan->children[c]))
-      bytes += bytes_in_blocks(plan, plan->clusters[plan->children[c]].blocks, ~0U);
+      bytes += ss_parts_bytes(plan, plan->clusters[plan->children[c]].blocks, ~0U);
   return bytes;
 }
 
@@ -110,10 +110,10 @@ static int64_t block_work_bytes(const ss_factor_plan *plan, uint32_t block) {
       continue;
     int64_t own = 0, copied = 0;
     for (int32_t c = cluster->children.begin; c < cluster->children.end; c++) {
-      own += bytes_in_blocks(plan, plan->clusters[plan->children[c]].blocks, block);
-      copied += bytes_in_blocks(plan, plan->clusters[plan->children[c]].blocks, ~block);
+      own += ss_parts_bytes(plan, plan->clusters[plan->children[c]].blocks, block);
+      copied += ss_parts_bytes(plan, plan->clusters[plan->children[c]].blocks, ~block);
     }
-    alive += bytes_in_blocks(plan, cluster->blocks, block);
+    alive += ss_parts_bytes(plan, cluster->blocks, block);
     peak = SS_MAX(peak, alive + copied + slab_bytes(plan, cluster->scratch_size));
     alive -= workers == block ? own : 0;
   }
@@ -132,6 +132,6 @@ ss_gpu_usage ss_plan_gpu_usage(const ss_factor_plan *plan, int32_t device, int32
   for (const ss_front_cluster *cluster = plan->clusters;
        cluster < plan->clusters + plan->cluster_count; cluster++)
     if (blocks_of(plan, cluster) & own)
-      usage.factor += bytes_in_blocks(plan, cluster->factor, ~0U);
+      usage.factor += ss_parts_bytes(plan, cluster->factor, ~0U);
   return usage;
 }

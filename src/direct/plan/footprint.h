@@ -11,6 +11,9 @@ static inline int32_t ss_plan_devices(const ss_factor_plan *plan, int32_t presen
   return plan->blocks > 1 && present > 1 ? (plan->blocks < present ? plan->blocks : present) : 1;
 }
 
+/* Of those among `parts` whose GPU block has its bit in `blocks`, on all sides. */
+int64_t ss_parts_bytes(const ss_factor_plan *plan, ss_range parts, uint32_t blocks);
+
 /* In bytes, with the copies of other GPUs' parts: L, and the peak of the contribution blocks and
  * the scratch. */
 typedef struct ss_gpu_usage {

@@ -93,11 +93,12 @@ static ss_range add_panels(ss_factor_plan *plan, const ss_front_cluster *cluster
   for (int32_t j = begin; j < end; j += cluster->panel_width) {
     const ss_front_panel shape = {j, rows - j, SS_MIN(cluster->panel_width, end - j)};
     const int64_t values = (int64_t)shape.rows * shape.columns;
-    plan->parts[plan->part_count++] =
-        (ss_part){.size = j < ss_range_size(cluster->pivots)
-                              ? ss_plan_size_with_records(plan, values, shape.columns)
-                              : values,
-                  .shape = shape};
+    const int32_t pivot = cluster->pivots.begin + j;
+    const bool is_factor = pivot < cluster->pivots.end;
+    plan->parts[plan->part_count++] = (ss_part){
+        .size = is_factor ? ss_plan_size_with_records(plan, values, shape.columns) : values,
+        .shape = shape,
+        .pivots = is_factor ? (ss_range){pivot, pivot + shape.columns} : (ss_range){0, 0}};
   }
   return (ss_range){first, plan->part_count};
 }
@@ -120,6 +121,7 @@ static void place_parts(ss_factor_plan *plan, ss_front_cluster *cluster, int64_t
       front->records = ss_plan_size_with_records(plan, cluster->factor_size,
                                                  front->first - cluster->pivots.begin);
     cluster->factor = add_part(plan, ss_plan_size_with_records(plan, cluster->factor_size, pivots));
+    plan->parts[cluster->factor.begin].pivots = cluster->pivots;
     cluster->blocks = add_part(plan, output);
     return;
   }
@@ -150,6 +152,8 @@ starsolve_status ss_plan_lay_out(ss_factor_plan *plan) {
     ss_front_cluster *cluster = &plan->clusters[p];
     number_fronts(plan, cluster, p > 0 ? cluster[-1].pivots.end : 0);
     place_parts(plan, cluster, freed);
+    for (int32_t part = cluster->factor.begin; part < cluster->blocks.end; part++)
+      plan->parts[part].cluster = p;
   }
   ss_free(freed);
   find_critical_paths(plan);

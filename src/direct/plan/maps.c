@@ -61,15 +61,8 @@ static void place_entries(const mapper *work) {
   plan->entry_count = first[plan->n];
   for (ss_front *front = plan->fronts; front < plan->fronts + plan->front_count; front++)
     front->entry_end = first[front->first + front->pivots];
-  for (const ss_front_cluster *cluster = plan->clusters;
-       cluster < plan->clusters + plan->cluster_count; cluster++)
-    for (ss_part *part = plan->parts + cluster->factor.begin;
-         part < plan->parts + cluster->factor.end; part++) {
-      const int32_t begin = cluster->pivots.begin + part->shape.origin;
-      const int32_t end =
-          ss_cluster_is_subtrees(cluster) ? cluster->pivots.end : begin + part->shape.columns;
-      part->entries = (ss_range){first[begin], first[end]};
-    }
+  for (ss_part *part = plan->parts; part < plan->parts + plan->part_count; part++)
+    part->entries = (ss_range){first[part->pivots.begin], first[part->pivots.end]};
 }
 
 static void describe_columns(void *argument, ss_range range) {

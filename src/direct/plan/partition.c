@@ -4,8 +4,6 @@
 #include "src/base/memory.h"
 #include "src/direct/plan/stages.h"
 
-#include <string.h>
-
 /* What a cluster of subtrees holds. Offsets in its slab must fit 32 bits. */
 typedef struct {
   double flops, blocks, entries;
@@ -144,8 +142,8 @@ static void place_fronts(ss_factor_plan *plan, const ss_supernodes *tree, const 
     const bool has_parent = front.parent < tree->count;
     plan->fronts[front_of[s]] =
         (ss_front){.pivots = front.pivots, .rows = front.rows, .is_root = nodes[s].depth == 0};
-    plan->tree[front_of[s]] = (ss_tree_node){has_parent ? front_of[front.parent] : -1,
-                                             nodes[s].cluster, nodes[s].depth, 0};
+    plan->tree[front_of[s]] = (ss_tree_node){
+        has_parent ? front_of[front.parent] : -1, -1, -1, nodes[s].cluster, nodes[s].depth, 0};
     if (nodes[s].last_root == s) {
       plan->clusters[nodes[s].cluster].parent = has_parent ? nodes[front.parent].cluster : -1;
       plan->clusters[nodes[s].cluster].panel_width = nodes[s].width;
@@ -154,6 +152,11 @@ static void place_fronts(ss_factor_plan *plan, const ss_supernodes *tree, const 
 }
 
 static void list_children(ss_factor_plan *plan) {
+  for (int32_t f = plan->front_count - 1; f >= 0; f--)
+    if (plan->tree[f].parent >= 0) {
+      plan->tree[f].next_sibling = plan->tree[plan->tree[f].parent].first_child;
+      plan->tree[plan->tree[f].parent].first_child = f;
+    }
   for (const ss_front_cluster *cluster = plan->clusters;
        cluster < plan->clusters + plan->cluster_count; cluster++)
     if (cluster->parent >= 0)

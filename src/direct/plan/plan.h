@@ -17,8 +17,10 @@
  * its part of L, and its roots' contribution blocks. A large front has one for each panel, those
  * of L first. */
 typedef struct ss_part {
-  int64_t size;           /* on each side, with any records */
-  ss_front_panel shape;   /* of a panel */
+  int64_t size;         /* on each side, with any records */
+  ss_front_panel shape; /* of a panel */
+  int32_t cluster;
+  ss_range pivots;        /* none, unless it is a part of L */
   ss_range entries;       /* of A, in a part of L */
   ss_range contributions; /* of a panel */
   ss_range inputs;        /* the parts that it reads, in the plan's `inputs` */
@@ -48,7 +50,8 @@ typedef struct ss_sweep {
 
 /* A front's place in the assembly tree. */
 typedef struct ss_tree_node {
-  int32_t parent; /* -1 for a root */
+  int32_t parent;                    /* -1 for a root */
+  int32_t first_child, next_sibling; /* in increasing order, ending in -1 */
   int32_t cluster;
   int32_t depth; /* within its cluster */
   int64_t map;   /* where its relative map starts */
@@ -125,6 +128,10 @@ typedef struct ss_factor_plan {
 
 static inline bool ss_cluster_is_subtrees(const ss_front_cluster *cluster) {
   return cluster->panel_width == SS_ONE_STRIP;
+}
+
+static inline bool ss_part_is_factor(const ss_part *part) {
+  return ss_range_size(part->pivots) > 0;
 }
 
 static inline ss_range ss_cluster_parts(const ss_front_cluster *cluster) {

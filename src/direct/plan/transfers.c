@@ -291,10 +291,8 @@ static void distribute_entries(const ss_factor_plan *plan, ss_block_cyclic layou
 static starsolve_status place_entries(const ss_factor_plan *plan) {
   ss_factor_distribution *distribution = plan->distribution;
   int64_t most = 0;
-  for (int32_t p = 0; p < plan->cluster_count; p++)
-    for (int32_t part = plan->clusters[p].factor.begin;
-         part < plan->clusters[p].factor.end && ss_is_distributed(&distribution->grids[p]); part++)
-      most += ss_range_size(plan->parts[part].entries);
+  for (const ss_part *part = plan->parts; part < plan->parts + plan->part_count; part++)
+    most += ss_plan_is_distributed(plan, part->cluster) ? ss_range_size(part->entries) : 0;
   for (int32_t side = 0; side < ss_form_sides(plan->form); side++)
     SS_CHECK(SS_NEW(distribution->entries[side], most + 1));
   for (int32_t p = 0; p < plan->cluster_count; p++) {

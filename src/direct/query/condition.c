@@ -10,7 +10,7 @@ typedef struct {
   int64_t n;
   double unit; /* of right-hand sides: between 1 and |A|, so neither x nor A x overflows early */
   starsolve_vector *vector;
-  void *values;
+  char *values;
 } estimator;
 
 static double complex value_at(const estimator *work, int64_t i) {
@@ -121,9 +121,7 @@ starsolve_status starsolve_solver_estimate_condition(starsolve_solver *solver, s
   work.forms[by_rows] = STARSOLVE_PLAIN;
   work.unit = sqrt(size);
   status = ss_solver_keep_vector(work.solver, matrix->scalar, work.n, 1, &work.vector);
-  if (!status &&
-      !(work.values = ss_memory_allocate(work.n, (size_t)ss_scalar_size(matrix->scalar), false)))
-    status = STARSOLVE_ERROR_MEMORY;
+  status = status ? status : SS_NEW(work.values, ss_vector_bytes(work.vector));
   SS_TRY(ss_ranks_agree(matrix->context, status));
   SS_TRY(estimate(&work, &inverse_size));
   *condition = size * inverse_size;

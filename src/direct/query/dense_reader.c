@@ -4,11 +4,6 @@
 #include "src/direct/dense/engine.h"
 #include "src/direct/query/queries.h"
 
-static ss_queue queue_of(starsolve_solver *solver) {
-  return (ss_queue){&solver->sequence, ss_dense_single_place(ss_dense_solver_factor(solver)->plan),
-                    0, 0};
-}
-
 static void exchange(int32_t *list, int32_t i, int32_t j) {
   const int32_t value = list[i];
   list[i] = list[j];
@@ -57,7 +52,7 @@ static starsolve_status sweep(starsolve_solver *solver, int32_t side, bool backw
                               const starsolve_vector *b, starsolve_vector *x) {
   const ss_panel_solving how = {(int32_t)b->columns, backward == side ? SS_AS_IS : SS_AS_ADJOINT,
                                 side == 0, side == 1, false};
-  return ss_panel_solve_submit(queue_of(solver), &ss_dense_solver_factor(solver)->job, how,
+  return ss_panel_solve_submit(ss_dense_queue(solver), &ss_dense_solver_factor(solver)->job, how,
                                ss_span_of(b->slab), ss_span_of(x->slab));
 }
 
@@ -120,10 +115,11 @@ static starsolve_status invert_columns(starsolve_solver *solver, int64_t first, 
     SS_CHECK(ss_solver_keep_vector(solver, scalar, n, count, &work[k]));
   for (int64_t j = 0; j < count; j++)
     ss_complex_store(scalar, workspace, j, 1);
-  SS_CHECK(ss_fill_submit(queue_of(solver), scalar, n * count, (ss_number){0, 0}, work[0]->slab));
+  SS_CHECK(
+      ss_fill_submit(ss_dense_queue(solver), scalar, n * count, (ss_number){0, 0}, work[0]->slab));
   SS_CHECK(ss_sequence_wait(&solver->sequence, NULL));
   SS_CHECK(ss_slab_write_region(work[0]->slab, own, workspace, size));
-  SS_CHECK(ss_panel_solve_submit(queue_of(solver), &ss_dense_solver_factor(solver)->job,
+  SS_CHECK(ss_panel_solve_submit(ss_dense_queue(solver), &ss_dense_solver_factor(solver)->job,
                                  (ss_panel_solving){(int32_t)count, SS_AS_IS, true, true, false},
                                  ss_span_of(work[0]->slab), ss_span_of(work[1]->slab)));
   SS_CHECK(ss_sequence_wait(&solver->sequence, NULL));
@@ -138,7 +134,7 @@ static starsolve_status invert(starsolve_solver *solver, const ss_pivot_table *t
   const int64_t batch = SS_MIN(table->n, 512), size = ss_scalar_size(solver->matrix->scalar);
   starsolve_status status = STARSOLVE_SUCCESS;
   char *workspace = NULL;
-  SS_CHECK(ss_dense_check_fits(solver->matrix, queue_of(solver).place,
+  SS_CHECK(ss_dense_check_fits(solver->matrix, ss_dense_queue(solver).place,
                                2.0 * table->n * (double)(batch * size)));
   SS_CHECK(SS_NEW(workspace, batch * size));
   for (int64_t first = 0; first < table->n && !status; first += batch)

@@ -4,6 +4,7 @@
 #include "src/direct/query/export.h"
 
 #include "src/base/memory.h"
+#include "src/direct/sparse/sparse.h"
 
 starsolve_status ss_plan_list_rows(const ss_factor_plan *plan, int32_t **rows) {
   int32_t *list = NULL;
@@ -99,13 +100,12 @@ static void export_tile(exporter *out, int32_t f, int32_t origin) {
   }
 }
 
-static starsolve_status export_part(exporter *out, const ss_front_cluster *cluster, int32_t part) {
-  const ss_front_panel shape = out->plan->parts[part].shape;
-  for (int32_t f = cluster->fronts.begin; f < cluster->fronts.end; f++) {
+static starsolve_status export_part(exporter *out, const ss_part *part) {
+  const ss_range fronts = out->plan->clusters[part->cluster].fronts;
+  for (int32_t f = fronts.begin; f < fronts.end; f++) {
     const ss_front *front = &out->plan->fronts[f];
-    const int32_t end =
-        ss_cluster_is_subtrees(cluster) ? front->pivots : shape.origin + shape.columns;
-    for (int32_t origin = shape.origin; origin < end; origin += SS_STEP) {
+    const int32_t end = SS_MIN(front->pivots, part->pivots.end - front->first);
+    for (int32_t origin = part->shape.origin; origin < end; origin += SS_STEP) {
       SS_CHECK(ss_triplets_reserve(&out->triplets, (int64_t)SS_STEP * (front->rows - origin)));
       export_tile(out, f, origin);
     }
@@ -122,10 +122,8 @@ static starsolve_status begin(exporter *out) {
   for (const ss_front *front = plan->fronts; front < plan->fronts + plan->front_count; front++)
     entries += front->pivots * (front->rows - (front->pivots - 1) / 2.0) / plan->group->ranks;
   SS_CHECK(ss_triplets_expect(&out->triplets, entries));
-  for (const ss_front_cluster *cluster = plan->clusters;
-       cluster < plan->clusters + plan->cluster_count; cluster++)
-    for (int32_t part = cluster->factor.begin; part < cluster->factor.end; part++)
-      largest = SS_MAX(largest, plan->parts[part].size);
+  for (const ss_part *part = plan->parts; part < plan->parts + plan->part_count; part++)
+    largest = ss_part_is_factor(part) ? SS_MAX(largest, part->size) : largest;
   SS_CHECK(SS_NEW(out->part, largest * ss_scalar_size(plan->scalar)));
   SS_CHECK(SS_NEW(out->pivot_at, plan->n));
   SS_CHECK(SS_NEW(out->scales, plan->n));
@@ -136,10 +134,10 @@ static starsolve_status begin(exporter *out) {
   return ss_plan_list_rows(plan, &out->rows);
 }
 
-starsolve_status ss_factor_export(const ss_factor *factor, const ss_pivot_table *table,
+starsolve_status ss_factor_export(starsolve_solver *solver, const ss_pivot_table *table,
                                   int32_t side, const starsolve_matrix *like,
                                   starsolve_matrix **matrix) {
-  const ss_factor_plan *plan = factor->plan;
+  const ss_factor_plan *plan = ss_sparse_plan(solver);
   exporter out = {.plan = plan,
                   .table = table,
                   .side = side,
@@ -147,11 +145,10 @@ starsolve_status ss_factor_export(const ss_factor *factor, const ss_pivot_table 
                   .triplets = {.like = like}};
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(ss_ranks_agree(plan->group, begin(&out)));
-  for (const ss_front_cluster *cluster = plan->clusters;
-       cluster < plan->clusters + plan->cluster_count; cluster++)
-    for (int32_t part = cluster->factor.begin; part < cluster->factor.end; part++) {
-      status = ss_factor_read_part(factor, out.stored, part, out.part);
-      SS_TRY(ss_ranks_agree(plan->group, status ? status : export_part(&out, cluster, part)));
+  for (int32_t part = 0; part < plan->part_count; part++)
+    if (ss_part_is_factor(&plan->parts[part])) {
+      status = ss_factor_read_part(ss_sparse_of(solver)->factor, out.stored, part, out.part);
+      SS_TRY(ss_ranks_agree(plan->group, status ? status : export_part(&out, &plan->parts[part])));
     }
 done:
   ss_free(out.rows);

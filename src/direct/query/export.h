@@ -10,6 +10,7 @@
 #include "src/base/scalar_complex.h"
 #include "src/direct/numeric/factor.h"
 #include "src/direct/plan/distribution.h"
+#include "src/engine/engine.h"
 
 /* Row k of a block-diagonal matrix: the entries in column k and in the column of k's partner. */
 typedef struct ss_block_row {
@@ -59,18 +60,13 @@ static inline ss_stored_column ss_plan_column(const ss_factor_plan *plan, int32_
                             front->factor + (int64_t)(j - top) * stride - top};
 }
 
-/* The ranks that hold a cluster. */
-static inline ss_range ss_plan_owners(const ss_factor_plan *plan, int32_t cluster) {
-  return plan->distribution ? plan->distribution->grids[cluster].ranks : (ss_range){0, 1};
-}
-
 /* export_pivots.c. After a failure of either, free the table. */
 
 /* With P = Q = S = C0 = C1 = I. */
 starsolve_status ss_pivot_table_create(ss_form form, int32_t n, ss_pivot_table *table);
-/* Reads only the pivots' own entries, wherever the factor is. Collective over the plan's group. */
-starsolve_status ss_pivot_table_read(const ss_factor *factor, ss_sequence *sequence,
-                                     ss_pivot_table *table);
+/* Reads only the pivots' own entries of a sparse factor, wherever it is. Collective over the plan's
+ * group. */
+starsolve_status ss_pivot_table_read(starsolve_solver *solver, ss_pivot_table *table);
 void ss_pivot_table_free(ss_pivot_table *table);
 
 /* Row k of the inverse of a block, given its row and its partner's, which may be the same. */
@@ -89,7 +85,7 @@ starsolve_status ss_plan_list_rows(const ss_factor_plan *plan, int32_t **rows);
 
 /* T0 for side 0, and T1^H for side 1, as a matrix with the context and the row layout of `like`.
  * Collective. */
-starsolve_status ss_factor_export(const ss_factor *factor, const ss_pivot_table *table,
+starsolve_status ss_factor_export(starsolve_solver *solver, const ss_pivot_table *table,
                                   int32_t side, const starsolve_matrix *like,
                                   starsolve_matrix **matrix);
 

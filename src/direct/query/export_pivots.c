@@ -2,6 +2,7 @@
 #include "codelets/inverse/inverse.h"
 #include "src/base/memory.h"
 #include "src/direct/query/export.h"
+#include "src/direct/sparse/sparse.h"
 
 starsolve_status ss_pivot_table_create(ss_form form, int32_t n, ss_pivot_table *table) {
   *table = (ss_pivot_table){.form = form, .n = n};
@@ -91,16 +92,12 @@ done:
 }
 
 static starsolve_status pick_part(const ss_factor *factor, ss_sequence *sequence, int32_t side,
-                                  int32_t p, int32_t part, int64_t *places, char *picked) {
+                                  int32_t part, int64_t *places, char *picked) {
   const ss_factor_plan *plan = factor->plan;
-  const ss_front_cluster *cluster = &plan->clusters[p];
-  const ss_range owners = ss_plan_owners(plan, p);
-  const ss_front_panel shape = plan->parts[part].shape;
-  const int64_t size = ss_scalar_size(plan->scalar),
-                first = 2L * (cluster->pivots.begin + shape.origin);
-  const ss_pick_arguments pick = {
-      plan->scalar,
-      2L * (ss_cluster_is_subtrees(cluster) ? ss_range_size(cluster->pivots) : shape.columns)};
+  const int32_t p = plan->parts[part].cluster;
+  const ss_range owners = ss_plan_owners(plan, p), pivots = plan->parts[part].pivots;
+  const int64_t size = ss_scalar_size(plan->scalar), first = 2L * pivots.begin;
+  const ss_pick_arguments pick = {plan->scalar, 2L * ss_range_size(pivots)};
   places += first;
   picked += first * size;
   if (ss_range_size(owners) > 1)
@@ -132,26 +129,25 @@ static void take_blocks(const ss_factor_plan *plan, int32_t side, const void *pi
   }
 }
 
-starsolve_status ss_pivot_table_read(const ss_factor *factor, ss_sequence *sequence,
-                                     ss_pivot_table *table) {
+starsolve_status ss_pivot_table_read(starsolve_solver *solver, ss_pivot_table *table) {
+  const ss_factor *factor = ss_sparse_of(solver)->factor;
   const ss_factor_plan *plan = factor->plan;
   ss_pivot_record *records = NULL;
   int64_t *places = NULL;
   char *picked = NULL;
   starsolve_status status = ss_pivot_table_create(plan->form, plan->n, table);
   status = status ? status : SS_NEW(places, 2L * plan->n);
-  status = status ? status : SS_NEW(picked, 2L * plan->n * ss_scalar_size(plan->scalar));
-  SS_TRY(ss_ranks_agree(plan->group, status ? status : SS_NEW_ZEROED(records, plan->n)));
+  SS_TRY(ss_ranks_agree(
+      plan->group, status ? status : SS_NEW(picked, 2L * plan->n * ss_scalar_size(plan->scalar))));
   if (plan->form != SS_CHOLESKY) {
-    SS_TRY(ss_ranks_agree(plan->group, ss_factor_read_records(factor, records)));
+    SS_TRY(ss_factor_read_records(factor, &records));
     take_records(plan, records, table);
   }
   for (int32_t side = 0; side < ss_form_sides(plan->form); side++) {
     find_places(plan, table, side, places);
-    for (int32_t p = 0; p < plan->cluster_count; p++)
-      for (int32_t part = plan->clusters[p].factor.begin; part < plan->clusters[p].factor.end;
-           part++)
-        SS_TRY(pick_part(factor, sequence, side, p, part, places, picked));
+    for (int32_t part = 0; part < plan->part_count; part++)
+      if (ss_part_is_factor(&plan->parts[part]))
+        SS_TRY(pick_part(factor, &solver->sequence, side, part, places, picked));
     take_blocks(plan, side, picked, table);
   }
 done:

@@ -2,6 +2,7 @@
 #include "src/direct/query/inverse.h"
 
 #include "src/base/memory.h"
+#include "src/direct/plan/footprint.h"
 #include "src/task/runtime/trace.h"
 
 typedef struct {
@@ -15,14 +16,6 @@ typedef struct {
   ss_slab *slabs;   /* a task's buffers, starting with the tables */
   ss_slab *roots, *scratch, *picked, *tokens; /* of each cluster */
 } graph;
-
-/* Of a copy of a cluster's factor. */
-static int64_t copy_bytes(const ss_factor_plan *plan, int32_t p) {
-  int64_t bytes = 0;
-  for (int32_t part = plan->clusters[p].factor.begin; part < plan->clusters[p].factor.end; part++)
-    bytes += ss_pool_rounded(plan->parts[part].size * ss_scalar_size(plan->scalar));
-  return ss_form_sides(plan->form) * bytes;
-}
 
 /* The most that is alive while `window` clusters are under way, and the tables. */
 static int64_t bytes_needed(const graph *at, int32_t window) {
@@ -38,7 +31,8 @@ static int64_t bytes_needed(const graph *at, int32_t window) {
       alive += clusters[plan->children[c]].roots_size * size;
     alive +=
         (clusters[p].scratch_size + (plan->clusters[p].parent < 0) * clusters[p].roots_size) * size;
-    peak = SS_MAX(peak, alive + (ss_range_size(clusters[p].ranks) > 1 ? copy_bytes(plan, p) : 0));
+    const bool copies = ss_range_size(clusters[p].ranks) > 1;
+    peak = SS_MAX(peak, alive + copies * ss_parts_bytes(plan, plan->clusters[p].factor, ~0U));
   }
   return peak + total.front * (int64_t)(sizeof(ss_inverted_front) + sizeof(ss_extraction)) +
          total.place * (size + (int64_t)sizeof(int64_t)) + plan->n +
@@ -98,10 +92,8 @@ static starsolve_status begin(graph *at, const int8_t *signs, ss_place allowed) 
   const int64_t clusters = plan->cluster_count;
   SS_CHECK(ss_pool_create(true, &at->pool));
   SS_CHECK(find_memory(at, allowed));
-  at->roots = ss_memory_allocate(5 * clusters + SS_INVERT_FACTOR + 2L * plan->part_count,
-                                 sizeof(ss_slab), true);
-  if (!at->roots)
-    return STARSOLVE_ERROR_MEMORY;
+  SS_CHECK(
+      ss_slab_array_create(5 * clusters + SS_INVERT_FACTOR + 2L * plan->part_count, &at->roots));
   at->scratch = at->roots + clusters;
   at->picked = at->scratch + clusters;
   at->tokens = at->picked + clusters;
@@ -177,7 +169,8 @@ static starsolve_status run_shared(const graph *at, starsolve_status status, int
   ss_slab *copies = at->slabs + SS_INVERT_FACTOR;
   int64_t count = 0;
   char *homes = NULL;
-  SS_TRY(ss_ranks_agree(plan->group, status ? status : SS_NEW(homes, copy_bytes(plan, p))));
+  SS_TRY(ss_ranks_agree(plan->group,
+                        status ? status : SS_NEW(homes, ss_parts_bytes(plan, parts, ~0U))));
   char *home = homes;
   for (int32_t side = 0; side < ss_form_sides(plan->form); side++)
     for (int32_t part = parts.begin; part < parts.end; part++) {

@@ -48,7 +48,7 @@ static starsolve_status choose_sample(const starsolve_solver *solver, const ss_p
   sample tiny = {0};
   if (table->form == SS_CHOLESKY)
     return status;
-  SS_TRY(ss_sparse_read_records(solver, &records));
+  SS_TRY(ss_factor_read_records(ss_sparse_of(solver)->factor, &records));
   double largest = DBL_MIN;
   for (int32_t v = 0; v < table->n; v++)
     largest = fmax(largest, cabs(diagonal[v]));
@@ -219,7 +219,7 @@ static starsolve_status attempt_again(const starsolve_solver *solver, const ss_o
   SS_TRY(ss_ranks_agree(
       solver->group, status ? status : ss_solver_create_beside(solver, padded, options, &second)));
   SS_TRY(starsolve_solver_factor(second));
-  SS_TRY(ss_sparse_reader.read_pivots(second, &table));
+  SS_TRY(ss_pivot_table_read(second, &table));
   SS_TRY(attempt(second, &table, diagonal, &(bool){false}));
 done:
   ss_pivot_table_free(&table);

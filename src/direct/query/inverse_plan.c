@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
   ss_square square;
-  int32_t first_child, next_sibling, first_wanted;
+  int32_t first_wanted;
   int64_t next_offset; /* for its children */
 } node;
 
@@ -122,7 +122,7 @@ static void add_front(planner *work, int32_t f, int32_t *extraction_blocks) {
     made->places[made->total.place++] =
         square.offset + work->wanted[v].row + (int64_t)work->wanted[v].column * square.order;
   }
-  for (int32_t c = work->nodes[f].first_child; c >= 0; c = work->nodes[c].next_sibling) {
+  for (int32_t c = plan->tree[f].first_child; c >= 0; c = plan->tree[c].next_sibling) {
     ss_extraction extraction = {square, work->nodes[c].square, plan->tree[c].map,
                                 plan->fronts[c].rows - plan->fronts[c].pivots, *extraction_blocks};
     if (extraction.count == 0 || !ss_inversion_runs(made, plan->tree[c].cluster))
@@ -164,17 +164,12 @@ static void add_cluster(planner *work, int32_t p) {
       (ss_cost){2 * cluster->cost.flops, 4 * cluster->cost.bytes, cluster->cost.launches};
 }
 
-static void link_fronts(planner *work) {
+static void start_nodes(planner *work) {
   const ss_factor_plan *plan = work->plan;
-  for (int32_t f = 0; f < plan->front_count; f++)
-    work->nodes[f] = (node){.first_child = -1, .first_wanted = -1};
   for (int32_t f = 0; f < plan->front_count; f++) {
-    if (plan->tree[f].parent < 0)
-      continue;
-    node *parent = &work->nodes[plan->tree[f].parent];
-    work->nodes[f].next_sibling = parent->first_child;
-    parent->first_child = f;
-    parent->next_offset += plan->tree[f].depth > 0 ? square_size(&plan->fronts[f]) : 0;
+    work->nodes[f] = (node){.first_wanted = -1};
+    for (int32_t c = plan->tree[f].first_child; c >= 0; c = plan->tree[c].next_sibling)
+      work->nodes[f].next_offset += plan->tree[c].depth > 0 ? square_size(&plan->fronts[c]) : 0;
   }
 }
 
@@ -195,7 +190,7 @@ starsolve_status ss_inversion_plan(const ss_factor_plan *plan, ss_inversion *inv
   *inversion = (ss_inversion){.rank = plan->group->rank};
   SS_TRY(SS_NEW(work.nodes, plan->front_count));
   SS_TRY(SS_NEW_ZEROED(work.wanted, plan->n));
-  link_fronts(&work);
+  start_nodes(&work);
   SS_TRY(find_wanted(&work));
   if (inversion->is_incomplete)
     goto done;

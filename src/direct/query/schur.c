@@ -33,14 +33,14 @@ static starsolve_status attempt(const starsolve_solver *solver, const ss_options
                                 const int32_t *kept, int32_t count, void *complement) {
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_solver *partial = NULL;
-  void *schur = NULL;
+  char *schur = NULL;
   SS_TRY(ss_ranks_agree(solver->group,
                         ss_solver_create_beside(solver, solver->matrix, options, &partial)));
   SS_TRY(ss_sparse_create_state(partial));
   ss_sparse_of(partial)->kept = kept;
   ss_sparse_of(partial)->kept_count = count;
   SS_TRY(ss_sparse_factor(partial));
-  SS_TRY(ss_sparse_read_schur(partial, &schur));
+  SS_TRY(ss_factor_read_schur(ss_sparse_of(partial)->factor, &schur));
   SS_TRY(ss_ranks_agree(solver->group,
                         ss_pivoting_schur_complement(&ss_sparse_of(partial)->pivoting,
                                                      ss_sparse_plan(partial), schur, complement)));
@@ -68,14 +68,12 @@ static starsolve_status store(const starsolve_matrix *matrix, int64_t count, voi
 /* Only the pivoted forms can stop before a Schur front, and mixed precision lacks the digits. */
 static starsolve_status compute(const starsolve_solver *solver, const int32_t *kept, int32_t count,
                                 int64_t stride, void *values) {
-  const starsolve_scalar scalar = solver->matrix->scalar;
+  const int64_t size = ss_scalar_size(solver->matrix->scalar);
   ss_options options = solver->options;
   options.method = options.method == SS_METHOD_CHOLESKY ? SS_METHOD_LDLT : options.method;
   options.precision = SS_PRECISION_FULL;
-  void *complement =
-      ss_memory_allocate((int64_t)count * count, (size_t)ss_scalar_size(scalar), false);
-  starsolve_status status =
-      ss_ranks_agree(solver->group, complement ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY);
+  char *complement = NULL;
+  starsolve_status status = ss_ranks_agree(solver->group, SS_NEW(complement, size * count * count));
   status = status ? status : attempt(solver, &options, kept, count, complement);
   if (status == STARSOLVE_ERROR_TOLERANCE) {
     options = ss_strict_options(options);

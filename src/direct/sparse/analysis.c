@@ -195,23 +195,22 @@ static starsolve_status make_common_plan(analyser *work) {
       "the ranks cannot agree on a plan; give them the same options and the same build");
 }
 
-starsolve_status ss_analyse(const ss_analysis_input *input, ss_analysis *analysis) {
-  starsolve_status status = STARSOLVE_SUCCESS;
-  const starsolve_matrix *matrix = input->matrix;
-  const int32_t sides = input->pivoting ? ss_form_sides(input->pivoting->form) : 1;
-  analyser work = {.matrix = matrix,
-                   .scalar = input->scalar,
-                   .options = input->options,
-                   .group = input->group,
-                   .pivoting = input->pivoting,
+starsolve_status ss_analyse(const starsolve_solver *solver, starsolve_scalar scalar,
+                            ss_pivoting *pivoting, ss_analysis *analysis) {
+  const int32_t sides = pivoting ? ss_form_sides(pivoting->form) : 1;
+  analyser work = {.matrix = solver->matrix,
+                   .scalar = scalar,
+                   .options = &solver->options,
+                   .group = solver->group,
+                   .pivoting = pivoting,
                    .result = analysis};
   *analysis = (ss_analysis){0};
-  status = ss_context_allowed_place(work.options, &work.allowed);
+  starsolve_status status = ss_context_allowed_place(work.options, &work.allowed);
   SS_TRY(ss_agree_on_place(work.group, status, &work.allowed));
   if (work.pivoting)
     SS_TRY(ss_ranks_agree(work.group, SS_NEW(work.constrained, work.pivoting->n)));
   SS_TRY(run(&work, build_pattern));
-  SS_TRY(find_order(&work, input->given_order));
+  SS_TRY(find_order(&work, solver->given_order));
   analysis->factor_nnz = sides * work.best.nnz - (sides - 1) * work.best.n;
   analysis->factor_flops = sides * work.best.flops * ss_scalar_flops(work.scalar);
   SS_TRY(make_common_plan(&work));

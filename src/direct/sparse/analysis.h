@@ -3,6 +3,7 @@
 #define SS_DIRECT_SPARSE_ANALYSIS_H
 
 #include "src/direct/pivot/pivoting.h"
+#include "src/engine/engine.h"
 
 typedef struct ss_analysis {
   ss_factor_plan plan;
@@ -12,16 +13,9 @@ typedef struct ss_analysis {
   double order_seconds;
 } ss_analysis;
 
-typedef struct ss_analysis_input {
-  const starsolve_matrix *matrix;
-  starsolve_context *group; /* as in the plan */
-  starsolve_scalar scalar;  /* of the factor */
-  const ss_options *options;
-  const int32_t *given_order; /* NULL or a permutation */
-  ss_pivoting *pivoting;      /* NULL for Cholesky. It keeps the order that is found. */
-} ss_analysis_input;
-
-/* After a failure there is nothing to free. */
-starsolve_status ss_analyse(const ss_analysis_input *input, ss_analysis *analysis);
+/* Plans a factor of type `scalar`. `pivoting` is NULL for Cholesky, and keeps the order that is
+ * found. After a failure there is nothing to free. */
+starsolve_status ss_analyse(const starsolve_solver *solver, starsolve_scalar scalar,
+                            ss_pivoting *pivoting, ss_analysis *analysis);
 
 #endif

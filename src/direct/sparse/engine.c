@@ -1,6 +1,4 @@
 /* The descriptor of the sparse direct engine, with its statistics and its refined solves. */
-#include "src/base/memory.h"
-#include "src/direct/plan/budget.h"
 #include "src/direct/plan/distribution.h"
 #include "src/direct/plan/footprint.h"
 #include "src/direct/sparse/sparse.h"
@@ -79,8 +77,8 @@ static starsolve_status keep_transposed(starsolve_solver *solver, ss_transpositi
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status solve_as(starsolve_solver *solver, ss_transposition how,
-                                 const starsolve_vector *b, starsolve_vector *x) {
+static starsolve_status solve(starsolve_solver *solver, ss_transposition how,
+                              const starsolve_vector *b, starsolve_vector *x) {
   SS_CHECK(ss_sparse_factor(solver));
   if (how == SS_TRANSPOSED && !ss_scalar_is_complex(b->scalar))
     how = SS_ADJOINT;
@@ -105,7 +103,7 @@ const ss_engine ss_sparse_engine = {.kind = &ss_sparse_kind,
                                     .analyse = ss_sparse_analyse,
                                     .factor_begin = ss_sparse_factor_begin,
                                     .factor = ss_sparse_factor,
-                                    .solve_as = solve_as,
+                                    .solve = solve,
                                     .open_inverse = ss_sparse_open_inverse,
                                     .test_singularity = test_singularity,
                                     .elimination_order = elimination_order,

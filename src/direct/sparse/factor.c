@@ -3,7 +3,6 @@
  * matrix. */
 #include "codelets/warm_up/warm_up.h"
 #include "src/base/clock.h"
-#include "src/base/memory.h"
 #include "src/direct/plan/budget.h"
 #include "src/direct/sparse/sparse.h"
 #include "src/task/runtime/trace.h"
@@ -65,14 +64,10 @@ static starsolve_status analyse(starsolve_solver *solver) {
   const double start = ss_clock_seconds();
   ss_form form = SS_CHOLESKY;
   starsolve_status status = ss_ranks_agree(solver->group, prepare_analysis(solver, &form));
-  const ss_analysis_input request = {.matrix = solver->matrix,
-                                     .group = solver->group,
-                                     .scalar = ss_mixed_factor_scalar(solver),
-                                     .options = &solver->options,
-                                     .given_order = solver->given_order,
-                                     .pivoting = form == SS_CHOLESKY ? NULL : &sparse->pivoting};
+  ss_pivoting *pivoting = form == SS_CHOLESKY ? NULL : &sparse->pivoting;
   if (!status)
-    status = ss_ranks_agree(solver->group, ss_analyse(&request, &sparse->analysis));
+    status = ss_ranks_agree(solver->group, ss_analyse(solver, ss_mixed_factor_scalar(solver),
+                                                      pivoting, &sparse->analysis));
   if (status) {
     ss_sparse_drop_analysis(solver);
     return status;

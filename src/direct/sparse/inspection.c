@@ -1,6 +1,5 @@
 /* Inspects the values of a sparse matrix: whether they are finite, symmetric or Hermitian, and
  * positive on the diagonal. From that it chooses Cholesky, LDL or LU, or names the faulty entry. */
-#include "src/base/memory.h"
 #include "src/direct/plan/budget.h"
 #include "src/direct/sparse/sparse.h"
 #include "src/matrix/faults.h"
@@ -55,17 +54,13 @@ ss_form ss_inspection_choose(const starsolve_solver *solver) {
                                                                                : SS_CHOLESKY;
 }
 
-static int32_t row_of(const starsolve_matrix *matrix, int32_t position) {
-  int32_t row = 0;
-  while (matrix->host.start[row + 1] <= position)
-    row++;
-  return row;
-}
-
 /* The entry that the inspection found. */
 static ss_faulty_entry read_entry(const starsolve_matrix *matrix, uint32_t fault) {
   const int32_t position = matrix->csr.shape.nnz - (int32_t)fault;
-  const int32_t i = row_of(matrix, position), j = matrix->host.index[position];
+  int32_t i = 0;
+  while (matrix->host.start[i + 1] <= position)
+    i++;
+  const int32_t j = matrix->host.index[position];
   const int32_t mirror = ss_csr_find(matrix->host.start, matrix->host.index, j, i);
   const void *values = ss_slab_acquire(matrix->csr.values, STARPU_R);
   ss_faulty_entry entry = {i, j, ss_scalar_load(matrix->scalar, values, position), {0, 0}};

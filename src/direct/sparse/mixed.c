@@ -3,7 +3,6 @@
  * precision. Cholesky's scale is a power of four near 1 / |A|, so that its square root is exact. */
 #include "codelets/vector/convert.h"
 #include "codelets/vector/vector.h"
-#include "src/base/memory.h"
 #include "src/direct/sparse/sparse.h"
 
 #include <math.h>

@@ -94,16 +94,10 @@ static double limit_of(const starsolve_solver *solver, const ss_recovery *recove
                SS_MAX(recovery->rounds - 4, 0));
 }
 
-starsolve_status ss_sparse_read_records(const starsolve_solver *solver, ss_pivot_record **records) {
-  SS_CHECK(ss_ranks_agree(solver->group, SS_NEW_ZEROED(*records, ss_sparse_plan(solver)->n)));
-  return ss_ranks_agree(solver->group,
-                        ss_factor_read_records(ss_sparse_of(solver)->factor, *records));
-}
-
 static starsolve_status delay(starsolve_solver *solver, double limit, int32_t round,
                               int32_t *moved) {
   ss_pivot_record *records = NULL;
-  starsolve_status status = ss_sparse_read_records(solver, &records);
+  starsolve_status status = ss_factor_read_records(ss_sparse_of(solver)->factor, &records);
   if (!status)
     status = ss_ranks_agree(solver->group, ss_pivoting_delay(&ss_sparse_of(solver)->pivoting,
                                                              ss_sparse_plan(solver), records, limit,
@@ -112,17 +106,9 @@ static starsolve_status delay(starsolve_solver *solver, double limit, int32_t ro
   return status;
 }
 
-starsolve_status ss_sparse_read_schur(const starsolve_solver *solver, void **schur) {
-  const ss_factor_plan *plan = ss_sparse_plan(solver);
-  *schur = ss_memory_allocate((int64_t)plan->schur_size * plan->schur_size,
-                              (size_t)ss_scalar_size(plan->scalar), false);
-  SS_CHECK(ss_ranks_agree(solver->group, *schur ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY));
-  return ss_ranks_agree(solver->group, ss_factor_read_schur(ss_sparse_of(solver)->factor, *schur));
-}
-
 static starsolve_status order_trailing(starsolve_solver *solver) {
-  void *schur = NULL;
-  starsolve_status status = ss_sparse_read_schur(solver, &schur);
+  char *schur = NULL;
+  starsolve_status status = ss_factor_read_schur(ss_sparse_of(solver)->factor, &schur);
   if (!status)
     status =
         ss_pivoting_order_trailing(&ss_sparse_of(solver)->pivoting, ss_sparse_plan(solver), schur);
@@ -141,7 +127,7 @@ static starsolve_status refuse_singular(starsolve_solver *solver) {
   int32_t lost = 0, column = 0;
   double least = INFINITY;
   ss_pivot_record *records = NULL;
-  const starsolve_status status = ss_sparse_read_records(solver, &records);
+  const starsolve_status status = ss_factor_read_records(ss_sparse_of(solver)->factor, &records);
   for (const ss_front *front = plan->fronts; !status && front < plan->fronts + plan->front_count;
        front++)
     for (int32_t k = 0; k < front->pivots && front->first < plan->n - plan->schur_size; k++) {

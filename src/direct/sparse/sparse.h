@@ -97,10 +97,6 @@ typedef struct ss_recovery {
 
 /* Accepts the factor, refuses the matrix, or asks for another round. */
 starsolve_status ss_sparse_check_factor(starsolve_solver *solver, ss_recovery *recovery);
-/* Copies of the factor's pivot records, and of its whole Schur front. The caller frees them. */
-starsolve_status ss_sparse_read_records(const starsolve_solver *solver, ss_pivot_record **records);
-starsolve_status ss_sparse_read_schur(const starsolve_solver *solver, void **schur);
-
 /* solve.c */
 
 /* Solves and residuals with A itself. A mixed factor still needs its `fall_back`. */

@@ -27,7 +27,6 @@ typedef struct search {
   hierarchy shared; /* the fine levels, which cost the most and matter the least */
   uint64_t seed;
   ss_cut_workspace *workspace[MAX_TRIALS];
-  double cost[MAX_TRIALS];
 } search;
 
 starsolve_status ss_cut_workspace_allocate(ss_cut_workspace *workspace, int32_t capacity) {
