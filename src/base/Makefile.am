@@ -4,6 +4,7 @@ libcore_la_SOURCES += \
   src/base/clock.h \
   src/base/decimal.c \
   src/base/decimal.h \
+  src/base/distance.h \
   src/base/error.c \
   src/base/error.h \
   src/base/memory.c \
@@ -12,7 +13,9 @@ libcore_la_SOURCES += \
   src/base/names.h \
   src/base/options.c \
   src/base/options.h \
+  src/base/path.h \
   src/base/range.h \
   src/base/scalar.h \
   src/base/scalar_complex.h \
+  src/base/spawn.h \
   src/base/utf8.h

@@ -1,5 +1,6 @@
 /* Parses the command line, and prints the help. The program's own flags and the library's
  * options form one list. */
+#include "src/base/distance.h"
 #include "src/cli/cli.h"
 
 #include <stdlib.h>
@@ -111,41 +112,19 @@ void print_help(void) {
        "          starsolve pde box:8 --problem=elasticity --dirichlet=left --pressure=top:0.01");
 }
 
-static size_t least(size_t a, size_t b) {
-  return a < b ? a : b;
-}
-
-/* The restricted Damerau-Levenshtein distance: the insertions, deletions, replacements and swaps of
- * neighbours that turn one word into the other, in their first 31 characters. */
-static size_t edit_distance(const char *a, size_t a_length, const char *b) {
-  enum { SIZE = 32 };
-  const size_t m = least(a_length, SIZE - 1), n = least(strlen(b), SIZE - 1);
-  size_t d[SIZE][SIZE] = {{0}};
-  for (size_t i = 0; i <= m; i++)
-    for (size_t j = 0; j <= n; j++) {
-      d[i][j] = i + j;
-      if (i > 0 && j > 0)
-        d[i][j] =
-            least(least(d[i - 1][j], d[i][j - 1]) + 1, d[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-        d[i][j] = least(d[i][j], d[i - 2][j - 2] + 1);
-    }
-  return d[m][n];
-}
-
 /* The flag whose key is nearest. A shared beginning, as in --output, counts as near. Those of pde
  * are suggested only to it. */
 static int64_t nearest_flag(const char *key, size_t length, bool for_pde, flag *nearest) {
   int64_t best = 0;
-  size_t best_distance = SIZE_MAX;
+  int32_t best_distance = INT32_MAX;
   flag entry;
   *nearest = own_flags[0];
   for (int64_t index = 0; get_flag(index, &entry); index++) {
-    size_t distance = edit_distance(key, length, entry.key);
+    int32_t distance = ss_edit_distance(key, length, entry.key);
     if (!for_pde && index >= FLAG_PROBLEM && index < OWN_FLAGS && distance > 0)
       continue;
-    if (length >= 3 && strncmp(key, entry.key, least(length, strlen(entry.key))) == 0)
-      distance = least(distance, 1);
+    if (length >= 3 && strncmp(key, entry.key, SS_MIN(length, strlen(entry.key))) == 0)
+      distance = SS_MIN(distance, 1);
     if (distance < best_distance) {
       best = index;
       best_distance = distance;

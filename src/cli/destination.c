@@ -1,4 +1,5 @@
 /* Checks --out before the long work, and leaves the file as it is. */
+#include "src/base/path.h"
 #include "src/cli/cli.h"
 
 #include <errno.h>
@@ -19,46 +20,22 @@ bool is_standard_output(const char *path) {
          !is_file("/dev/null", &output);
 }
 
-static bool holds_descriptors(const char *folder) {
-  return strcmp(folder, "/dev/fd") == 0 || strcmp(folder, "/proc/self/fd") == 0;
-}
-
 /* The new file is made beside the one that the path's links lead to. Returns an errno, or 0. */
-static int follow_links(const char *path, char target[PATH_MAX], char folder[PATH_MAX]) {
-  enum { MOST_LINKS = 40 };
-  char copy[PATH_MAX], link[PATH_MAX];
-  if (snprintf(target, PATH_MAX, "%s", path) >= PATH_MAX)
-    return ENAMETOOLONG;
-  for (int32_t hops = 0; hops < MOST_LINKS; hops++) {
-    memcpy(copy, target, strlen(target) + 1);
-    snprintf(folder, PATH_MAX, "%s", dirname(copy));
-    const ssize_t length = holds_descriptors(folder) ? -1 : readlink(target, link, sizeof link - 1);
-    if (length < 0)
-      return 0;
-    link[length] = 0;
-    const bool absolute = *link == '/';
-    if (snprintf(target, PATH_MAX, "%s%s%s", absolute ? "" : folder, absolute ? "" : "/", link) >=
-        PATH_MAX)
-      return ENAMETOOLONG;
-  }
-  return ELOOP;
-}
-
 static int check_folder(const char *path) {
-  char target[PATH_MAX], folder[PATH_MAX];
-  const int cause = follow_links(path, target, folder);
+  char target[PATH_MAX];
+  const int cause = ss_path_follow(path, target);
   if (cause)
     return cause;
-  if (holds_descriptors(folder))
+  if (ss_path_descriptor(target) >= 0)
     return access(target, F_OK) == 0 ? 0 : EBADF;
-  return access(folder, W_OK | X_OK) == 0 ? 0 : errno;
+  return access(dirname(target), W_OK | X_OK) == 0 ? 0 : errno;
 }
 
 const char *name_within(const char *path, const char *folder, char target[PATH_MAX]) {
   char parent[PATH_MAX];
   struct stat about;
-  if (follow_links(path, target, parent) != 0 || stat(folder, &about) != 0 ||
-      !is_file(parent, &about))
+  if (ss_path_follow(path, target) != 0 || !ss_path_beside(parent, target, ".") ||
+      stat(folder, &about) != 0 || !is_file(parent, &about))
     return NULL;
   const char *slash = strrchr(target, '/');
   return slash ? slash + 1 : target;

@@ -2,22 +2,22 @@
  * renamed, so a failure leaves the old one whole. */
 #include "src/io/sink.h"
 
+#include "src/base/path.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
-enum { MOST_LINKS = 40, MOST_NAMES = 1000, ZLIB_BYTES = 1 << 17 };
+enum { MOST_NAMES = 1000, ZLIB_BYTES = 1 << 17 };
 
 struct ss_sink {
   const char *path;
@@ -32,49 +32,6 @@ static starsolve_status fail(const ss_sink *sink, int cause) {
                   "%s: cannot write: %s", sink->path, strerror(cause));
 }
 
-/* Puts `name` in `result`, in the directory of `sibling` unless it is absolute. */
-static bool place_beside(const char *sibling, const char *name, char result[PATH_MAX]) {
-  const char *slash = strrchr(sibling, '/');
-  const size_t kept = slash && *name != '/' ? (size_t)(slash + 1 - sibling) : 0;
-  if (kept + strlen(name) >= PATH_MAX)
-    return false;
-  memmove(result, sibling, kept);
-  memcpy(result + kept, name, strlen(name) + 1);
-  return true;
-}
-
-/* The descriptor that a path such as /dev/fd/3 stands for, or -1. */
-static int named_descriptor(const char *path) {
-  static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
-  for (size_t k = 0; k < sizeof folders / sizeof *folders; k++) {
-    const size_t length = strlen(folders[k]);
-    if (strncmp(path, folders[k], length) != 0)
-      continue;
-    char *end = NULL;
-    const long number = strtol(path + length, &end, 10);
-    if (end != path + length && !*end && number >= 0 && number <= INT_MAX)
-      return (int)number;
-  }
-  return -1;
-}
-
-/* Unlike realpath(), this follows a link whose target does not exist yet, and stops at a
- * descriptor: /dev/stdout means the open stream, not the file that the shell sent it to. */
-static starsolve_status follow_links(ss_sink *sink) {
-  if (!place_beside("", sink->path, sink->target))
-    return fail(sink, ENAMETOOLONG);
-  for (int32_t hops = 0; hops < MOST_LINKS; hops++) {
-    char link[PATH_MAX];
-    const ssize_t length = readlink(sink->target, link, sizeof link - 1);
-    if (length < 0 || named_descriptor(sink->target) >= 0)
-      return STARSOLVE_SUCCESS;
-    link[length] = 0;
-    if (!place_beside(sink->target, link, sink->target))
-      return fail(sink, ENAMETOOLONG);
-  }
-  return fail(sink, ELOOP);
-}
-
 static starsolve_status open_temporary(ss_sink *sink, const struct stat *old) {
   static atomic_uint serial;
   int cause = EEXIST;
@@ -82,7 +39,7 @@ static starsolve_status open_temporary(ss_sink *sink, const struct stat *old) {
     char name[64];
     snprintf(name, sizeof name, ".starsolve-%ld-%u.tmp", (long)getpid(),
              atomic_fetch_add(&serial, 1));
-    if (!place_beside(sink->target, name, sink->temporary))
+    if (!ss_path_beside(sink->temporary, sink->target, name))
       return fail(sink, ENAMETOOLONG);
     sink->descriptor =
         open(sink->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
@@ -104,8 +61,10 @@ static starsolve_status open_temporary(ss_sink *sink, const struct stat *old) {
 }
 
 static starsolve_status open_target(ss_sink *sink) {
-  SS_CHECK(follow_links(sink));
-  const int named = named_descriptor(sink->target);
+  const int cause = ss_path_follow(sink->path, sink->target);
+  if (cause)
+    return fail(sink, cause);
+  const int named = ss_path_descriptor(sink->target);
   struct stat old;
   if (named >= 0)
     sink->descriptor = fcntl(named, F_DUPFD_CLOEXEC, 0);

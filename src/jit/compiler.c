@@ -1,34 +1,26 @@
-/* Runs the C compiler with posix_spawn() in a private folder, and reads back its shared object
- * or its first error. */
+/* Runs the C compiler in a private folder, and reads back its shared object or its first error. */
 #include "src/jit/compiler.h"
 
 #include "src/base/memory.h"
+#include "src/base/spawn.h"
 #include "src/jit/folders.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-static bool is_program(const char *path) {
-  struct stat facts;
-  return stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && access(path, X_OK) == 0;
-}
 
 /* Relative entries of the PATH are passed over: they depend on where the user happens to be. */
 static bool find_program(const char *name, char path[PATH_MAX]) {
   if (strchr(name, '/'))
-    return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX && is_program(path);
+    return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX && ss_path_is_program(path);
   const char *next = secure_getenv("PATH");
   for (next = next ? next : "/usr/bin:/bin"; *next; next += strspn(next, ":")) {
     const int length = (int)strcspn(next, ":");
     if (*next == '/' && snprintf(path, PATH_MAX, "%.*s/%s", length, next, name) < PATH_MAX &&
-        is_program(path))
+        ss_path_is_program(path))
       return true;
     next += length;
   }
@@ -75,7 +67,7 @@ static starsolve_status create_workspace(const char *source, workspace *files) {
         ss_path_join(files->object, files->folder, "kernel.so") &&
         ss_path_join(files->log, files->folder, "log") && write_source(files->source, source))
       return STARSOLVE_SUCCESS;
-    ss_folder_remove_scratch(files->folder);
+    ss_path_remove_tree(files->folder);
   }
   return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
                   "the C compiler has nowhere to write: set TMPDIR to a folder of your own");
@@ -101,41 +93,6 @@ static starsolve_status create_environment(char *own, char ***variables) {
       (*variables)[kept++] = environ[i];
   }
   return STARSOLVE_SUCCESS;
-}
-
-/* Returns an error number. The child starts with the default signals, whatever the host has set. */
-static int spawn(const char *const command[], char *const variables[], const char *log,
-                 pid_t *child) {
-  posix_spawn_file_actions_t actions;
-  posix_spawnattr_t attributes;
-  sigset_t signals;
-  posix_spawnattr_init(&attributes);
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigfillset(&signals);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  posix_spawn_file_actions_init(&actions);
-  const bool ready =
-      !posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) &&
-      !posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600) &&
-      !posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  const int error = ready ? posix_spawn(child, command[0], &actions, &attributes,
-                                        (char *const *)command, variables)
-                          : ENOMEM;
-  posix_spawn_file_actions_destroy(&actions);
-  posix_spawnattr_destroy(&attributes);
-  return error;
-}
-
-/* A host that ignores SIGCHLD, or reaps children itself, hides the exit status. The object then
- * tells, since a compiler that fails leaves none. */
-static bool ends_well(pid_t child) {
-  int outcome = 0;
-  while (waitpid(child, &outcome, 0) < 0)
-    if (errno != EINTR)
-      return true;
-  return WIFEXITED(outcome) && WEXITSTATUS(outcome) == 0;
 }
 
 /* Quotes the log from its first error, leaving out warnings about other lines. */
@@ -193,19 +150,21 @@ starsolve_status ss_compiler_run(const char *path, const char *const options[], 
   char temporary[PATH_MAX + 8], **variables = NULL;
   snprintf(temporary, sizeof temporary, "TMPDIR=%s", files.folder);
   starsolve_status status = STARSOLVE_SUCCESS;
-  pid_t child = 0;
+  int ending = 0;
   SS_TRY(create_environment(temporary, &variables));
-  const int error = spawn(command, variables, files.log, &child);
-  if (error)
+  const int error = ss_spawn(command, variables, NULL, files.log, &ending);
+  /* If the host hides the exit status, the object tells, since a compiler that fails leaves none.
+   */
+  if (error && error != ECHILD)
     SS_TRY(SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "the C compiler %s cannot be run: %s", path,
                     strerror(error)));
-  status = ends_well(child) ? read_object(&files, bytes, size) : report(files.log);
+  status = ending == 0 ? read_object(&files, bytes, size) : report(files.log);
 done:
   if (status) {
     ss_free(*bytes);
     *bytes = NULL;
   }
   ss_free(variables);
-  ss_folder_remove_scratch(files.folder);
+  ss_path_remove_tree(files.folder);
   return status;
 }

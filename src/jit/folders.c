@@ -2,7 +2,6 @@
  * with. */
 #include "src/jit/folders.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -42,24 +41,10 @@ bool ss_file_write(int file, const void *bytes, int64_t size) {
   return true;
 }
 
-bool ss_path_join(char path[PATH_MAX], const char *folder, const char *name) {
-  return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
-}
-
 /* The value of a variable, if it is an absolute path. */
 static const char *folder_in(const char *variable) {
   const char *value = secure_getenv(variable);
   return value && value[0] == '/' ? value : NULL;
-}
-
-/* Creates what is missing of `path` after its first `given` bytes. */
-static void create_folders(char *path, size_t given) {
-  for (char *slash = strchr(path + given + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-    *slash = '\0';
-    mkdir(path, 0700);
-    *slash = '/';
-  }
-  mkdir(path, 0700);
 }
 
 /* The checks are made on the open folder, through which its entries are then reached. So it does
@@ -71,7 +56,8 @@ static int open_cache_in(const char *base, const char *below, bool create_base,
     return -1;
   int folder = open(path, flags);
   if (folder < 0 && errno == ENOENT) {
-    create_folders(path, create_base ? 0 : strlen(base));
+    ss_path_create_parents(path, create_base ? 0 : strlen(base));
+    mkdir(path, S_IRWXU);
     folder = open(path, flags);
   }
   struct stat facts;
@@ -131,14 +117,4 @@ bool ss_folder_create_scratch(int32_t place, char path[PATH_MAX]) {
   }
   return bases[place] && realpath(bases[place], real) && is_safe_from_renaming(real) &&
          ss_path_join(path, real, "starsolve-XXXXXX") && mkdtemp(path);
-}
-
-void ss_folder_remove_scratch(const char *path) {
-  DIR *listing = opendir(path);
-  if (listing) {
-    for (const struct dirent *item; (item = readdir(listing));)
-      unlinkat(dirfd(listing), item->d_name, 0);
-    closedir(listing);
-  }
-  rmdir(path);
 }

@@ -2,10 +2,9 @@
 #ifndef SS_JIT_FOLDERS_H
 #define SS_JIT_FOLDERS_H
 
-#include <limits.h>
-#include <stdbool.h>
+#include "src/base/path.h"
+
 #include <stdint.h>
-#include <sys/stat.h>
 
 /* Whether it is this user's, and no one else may write it. */
 bool ss_file_is_private(const struct stat *facts);
@@ -14,21 +13,15 @@ bool ss_file_is_private(const struct stat *facts);
 bool ss_file_read(int file, void *bytes, int64_t size);
 bool ss_file_write(int file, const void *bytes, int64_t size);
 
-/* Returns false if the result is too long. */
-bool ss_path_join(char path[PATH_MAX], const char *folder, const char *name);
-
 /* Opens the cache, creating it if need be, or returns -1. It lies in STARSOLVE_CACHE, of which an
  * empty value turns it off; or else in the first that is private and writable of
  * XDG_CACHE_HOME/starsolve, HOME/.cache/starsolve, TMPDIR/starsolve-UID and /tmp/starsolve-UID.
  * `path`, unless NULL, holds PATH_MAX bytes. */
 int ss_folder_open_cache(char *path);
 
-/* Creates a private, empty folder in one of several places, of which some may be unwritable, full
- * or closed to programs. */
+/* Creates a private, empty folder in one of several places, of which some may be unwritable or
+ * full. */
 enum { SS_SCRATCH_PLACES = 4 };
 bool ss_folder_create_scratch(int32_t place, char path[PATH_MAX]);
-
-/* Removes that folder and its files. */
-void ss_folder_remove_scratch(const char *path);
 
 #endif

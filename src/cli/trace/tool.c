@@ -1,31 +1,24 @@
 /* Runs starpu_fxt_tool, which converts FxT recordings to a Paje trace. FxT's events change between
  * releases, so the tool that belongs to the loaded StarPU comes before any on the PATH. */
+#include "src/base/path.h"
+#include "src/base/spawn.h"
 #include "src/cli/trace/trace.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <link.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const char tool_name[] = "starpu_fxt_tool", log_name[] = "starpu_fxt_tool.log";
-
-static bool is_program(const char *path, char tool[PATH_MAX]) {
-  struct stat about;
-  return realpath(path, tool) && stat(tool, &about) == 0 && S_ISREG(about.st_mode) &&
-         access(tool, X_OK) == 0;
-}
+static const char tool_name[] = "starpu_fxt_tool";
 
 static bool is_in(const char *folder, size_t length, const char *below, char tool[PATH_MAX]) {
   char path[PATH_MAX];
   return snprintf(path, sizeof path, "%.*s%s/%s", (int)length, folder, below, tool_name) <
              PATH_MAX &&
-         is_program(path, tool);
+         realpath(path, tool) && ss_path_is_program(tool);
 }
 
 static int is_beside(struct dl_phdr_info *library, size_t size, void *tool) {
@@ -39,7 +32,7 @@ static int is_beside(struct dl_phdr_info *library, size_t size, void *tool) {
 bool find_converter(char tool[PATH_MAX], outcome *result) {
   const char *chosen = getenv("STARSOLVE_FXT_TOOL");
   if (chosen && *chosen)
-    return is_program(chosen, tool) ||
+    return (realpath(chosen, tool) && ss_path_is_program(tool)) ||
            fail(result, STARSOLVE_ERROR_FILE, "STARSOLVE_FXT_TOOL=%s is not a program; name a %s",
                 chosen, tool_name);
   if (!dl_iterate_phdr(is_beside, tool))
@@ -47,23 +40,9 @@ bool find_converter(char tool[PATH_MAX], outcome *result) {
   return true;
 }
 
-/* The tool cuts the path of its -d short without a word, so it runs within the folder instead.
- * Returns an errno, or 0. */
-static int spawn(char *const *words, const char *folder, pid_t *child) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  const bool ready = !posix_spawn_file_actions_addchdir_np(&actions, folder) &&
-                     !posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log_name,
-                                                       O_WRONLY | O_CREAT | O_EXCL, 0666) &&
-                     !posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  const int error = ready ? posix_spawnp(child, words[0], &actions, NULL, words, environ) : ENOMEM;
-  posix_spawn_file_actions_destroy(&actions);
-  return error;
-}
-
 static bool judge(int status, const trace_files *files, outcome *result) {
   char path[PATH_MAX], line[512], last[512] = "no message", ending[64];
-  FILE *log = join_path(path, files->folder, log_name, result) ? fopen(path, "r") : NULL;
+  FILE *log = join_path(path, files->folder, CONVERTER_LOG, result) ? fopen(path, "r") : NULL;
   bool mixes_runs = false;
   while (log && fgets(line, sizeof line, log)) {
     mixes_runs |= strstr(line, "different run") != NULL;
@@ -103,11 +82,10 @@ bool convert(const char *tool, const trace_files *files, outcome *result) {
   memcpy(words + 3, files->recordings.texts, count * sizeof *words);
   unsetenv("STARPU_SILENT"); /* which would hide its warnings */
   signal(SIGCHLD, SIG_DFL);  /* a parent that ignores it would hide its status */
-  pid_t child = 0;
-  int status = 0, error = spawn((char *const *)words, files->folder, &child);
+  int status = 0;
+  /* The tool cuts the path of its -d short without a word, so it runs within the folder instead. */
+  const int error = ss_spawn(words, environ, files->folder, CONVERTER_LOG, &status);
   free(words);
-  while (!error && waitpid(child, &status, 0) < 0)
-    error = errno == EINTR ? 0 : errno;
   if (error == ENOENT && strcmp(tool, tool_name) == 0)
     return fail(result, STARSOLVE_ERROR_UNSUPPORTED,
                 "%s is neither beside StarPU nor on the PATH; it comes with a StarPU that is built "

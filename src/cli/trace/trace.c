@@ -38,13 +38,24 @@ static bool check_build(outcome *result) {
 }
 
 /* --out may go into the folder, but not where the trace would then replace it. */
-static bool check_out(const char *out, const char *folder, outcome *result) {
-  static const char *const taken[] = {
-      "activity.data", "comms.rec",  "dag.dot",    "data.rec",        "distrib.data",
-      "gantt.svg",     "paje.trace", "papi.rec",   "sched_tasks.rec", "starpu_fxt_tool.log",
-      "summary.txt",   "tasks.rec",  "trace.html", "trace.rec"};
+static bool check_out(const char *out, const trace_files *files, outcome *result) {
+  /* The converter's files, and then our own. */
+  const char *const taken[] = {"activity.data",
+                               "comms.rec",
+                               "dag.dot",
+                               "data.rec",
+                               "distrib.data",
+                               "papi.rec",
+                               "sched_tasks.rec",
+                               "tasks.rec",
+                               "trace.html",
+                               "trace.rec",
+                               CONVERTER_LOG,
+                               basename(files->paje),
+                               basename(files->gantt),
+                               basename(files->summary)};
   char target[PATH_MAX];
-  const char *name = out ? name_within(out, folder, target) : NULL;
+  const char *name = out ? name_within(out, files->folder, target) : NULL;
   if (!name)
     return true;
   bool is_taken = false;
@@ -65,7 +76,7 @@ static bool start_recording(const request *task, tracing *work) {
     fail(result, STARSOLVE_ERROR_OPTION, "--trace-dir is longer than %d bytes", LONGEST_FOLDER);
   else if (launch_prints() && check_build(result) && find_converter(work->tool, result) &&
            make_folder(task->trace_dir, &work->files, result))
-    check_out(task->out, folder, result);
+    check_out(task->out, &work->files, result);
   launch_share(result, sizeof *result);
   if (result->status)
     return false;

@@ -160,6 +160,7 @@ bool make_folder(const char *wanted, trace_files *files, outcome *result);
 bool find_inputs(const request *task, trace_files *files, outcome *result);
 
 /* tool.c */
+#define CONVERTER_LOG "starpu_fxt_tool.log"
 bool find_converter(char tool[PATH_MAX], outcome *result);
 bool convert(const char *tool, const trace_files *files, outcome *result);
 

@@ -2,15 +2,14 @@
 #include "src/task/start/settings.h"
 
 #include "src/base/memory.h"
+#include "src/base/path.h"
 #include "src/task/start/bus.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const struct {
@@ -59,11 +58,7 @@ static bool is_writable(const char *folder, const char *child) {
   char path[PATH_MAX];
   if (snprintf(path, sizeof path, "%s/%s/probe-XXXXXX", folder, child) >= (int)sizeof path)
     return false;
-  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-    *slash = '\0';
-    mkdir(path, S_IRWXU);
-    *slash = '/';
-  }
+  ss_path_create_parents(path, 0);
   const int file = mkstemp(path);
   if (file < 0)
     return false;
@@ -87,15 +82,9 @@ static bool models_are_writable(void) {
   return false;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-  (void)status, (void)kind, (void)walk;
-  return remove(path);
-}
-
 void ss_settings_clean_up(void) {
-  const int open_folders = 8;
   if (temporary[0])
-    nftw(temporary, remove_entry, open_folders, FTW_DEPTH | FTW_PHYS);
+    ss_path_remove_tree(temporary);
   temporary[0] = '\0';
 }
 
