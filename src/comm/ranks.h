@@ -3,6 +3,7 @@
 #ifndef SS_COMM_RANKS_H
 #define SS_COMM_RANKS_H
 
+#include "src/base/range.h"
 #include "src/comm/collectives.h"
 
 /* Gives every rank the status and the detail of the first one that failed. A collective call passes
@@ -39,6 +40,11 @@ void ss_ranks_all_gather(const starsolve_context *context, void *items, int64_t 
  * It agrees on `status` first. The caller frees the array. */
 starsolve_status ss_ranks_starts(const starsolve_context *context, starsolve_status status,
                                  int64_t own, int64_t **starts);
+
+/* The rank whose range of those holds `index`. Not collective. */
+static inline int32_t ss_ranks_owner(const int64_t *starts, int32_t ranks, int64_t index) {
+  return (int32_t)ss_count_less(starts + 1, ranks - 1, index + 1);
+}
 
 /* Sends each rank its group, and receives one from each. It agrees on `status` first, and after a
  * failure `received` is empty. */

@@ -1,10 +1,9 @@
-/* Allocates compressed rows on the host, expands their blocks, and keeps their lists of ghosts. */
+/* Allocates compressed rows on the host, and expands their blocks. */
 #include "src/matrix/host_csr.h"
 
 #include "src/base/memory.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 void ss_host_csr_free(ss_host_csr *matrix) {
   ss_free(matrix->ghosts);
@@ -103,23 +102,4 @@ done:
   ss_host_csr_free(matrix);
   *matrix = single;
   return status;
-}
-
-static int compare_columns(const void *first, const void *second) {
-  const int64_t a = *(const int64_t *)first, b = *(const int64_t *)second;
-  return (a > b) - (a < b);
-}
-
-int64_t ss_ghosts_sort(int64_t *ghosts, int64_t count) {
-  int64_t distinct = 0;
-  qsort(ghosts, (size_t)count, sizeof *ghosts, compare_columns);
-  for (int64_t g = 0; g < count; g++)
-    if (distinct == 0 || ghosts[g] != ghosts[distinct - 1])
-      ghosts[distinct++] = ghosts[g];
-  return distinct;
-}
-
-int32_t ss_ghosts_find(const int64_t *ghosts, int64_t count, int64_t column) {
-  const int64_t *found = bsearch(&column, ghosts, (size_t)count, sizeof column, compare_columns);
-  return (int32_t)(found - ghosts);
 }

@@ -42,11 +42,6 @@ starsolve_status ss_host_csr_allocate(ss_host_csr *made);
 /* Turns the blocks into single entries, in the same order. */
 starsolve_status ss_host_csr_expand(starsolve_context *context, ss_host_csr *matrix);
 
-/* Sorts a list of global columns and removes its repeats. Returns how many are left. */
-int64_t ss_ghosts_sort(int64_t *ghosts, int64_t count);
-/* The position of a column that is in such a list. */
-int32_t ss_ghosts_find(const int64_t *ghosts, int64_t count, int64_t column);
-
 /* A constant size makes the usual copy one instruction. */
 static inline void ss_copy_bytes(void *target, const void *source, int64_t bytes) {
   if (bytes == sizeof(double))

@@ -12,8 +12,6 @@ libcore_la_SOURCES += \
   src/operator/element/builtin.c \
   src/operator/element/function.c \
   src/operator/element/function.h \
-  src/operator/element/ghosts.c \
-  src/operator/element/ghosts.h \
   src/operator/element/lagrange.c \
   src/operator/element/quadrature.c \
   src/operator/element/quadrature.h \

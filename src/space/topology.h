@@ -5,7 +5,7 @@
 #define SS_SPACE_TOPOLOGY_H
 
 #include "src/mesh/mesh.h"
-#include "src/operator/element/ghosts.h"
+#include "src/vector/ghosts.h"
 
 enum { SS_MOST_SLOTS = 27 };
 

@@ -2,6 +2,8 @@ libcore_la_SOURCES += \
   src/vector/access.c \
   src/vector/arithmetic.c \
   src/vector/checks.c \
+  src/vector/ghosts.c \
+  src/vector/ghosts.h \
   src/vector/indices.c \
   src/vector/indices.h \
   src/vector/locality.c \

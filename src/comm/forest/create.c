@@ -63,18 +63,6 @@ static starsolve_status check_sizes(const description *given) {
   return STARSOLVE_SUCCESS;
 }
 
-static int32_t owner_of(const int64_t *starts, int32_t ranks, int64_t root) {
-  int32_t low = 0, high = ranks - 1;
-  while (low < high) {
-    const int32_t middle = (low + high + 1) / 2;
-    if (starts[middle] <= root)
-      low = middle;
-    else
-      high = middle - 1;
-  }
-  return low;
-}
-
 static starsolve_status read_leaves(const description *given, const int64_t *starts, int32_t ranks,
                                     ss_forest_edge **leaves) {
   starsolve_status status = STARSOLVE_SUCCESS;
@@ -91,7 +79,7 @@ static starsolve_status read_leaves(const description *given, const int64_t *sta
       SS_TRY(ss_indices_get(&places, k, given->places, "places", &place));
     if (given->is_global) {
       SS_TRY(ss_indices_get(&indices, k, starts[ranks], given->root_name, &index));
-      rank = owner_of(starts, ranks, index);
+      rank = ss_ranks_owner(starts, ranks, index);
       index -= starts[rank];
     } else {
       SS_TRY(ss_indices_get(&owners, k, ranks, "ranks", &rank));

@@ -34,18 +34,11 @@ static triplet *triplet_at(const assembly *work, ss_by_rank buffer, int64_t inde
   return (triplet *)((char *)buffer.items + index * work->triplet_size);
 }
 
-static int32_t owner_of(const assembly *work, int64_t row) {
-  int32_t rank = 0;
-  for (int32_t count = work->matrix->context->ranks; count > 1; count -= count / 2)
-    rank += work->row_starts[rank + count / 2] <= row ? count / 2 : 0;
-  return rank;
-}
-
 /* A counting sort by destination. The first pass, without a buffer, counts in start[rank + 2].
  * The second writes at start[rank + 1], and advances it. */
 static void pack(assembly *work, int64_t row, int64_t column, uint32_t source) {
   const starsolve_scalar scalar = work->matrix->scalar;
-  const int32_t rank = owner_of(work, row);
+  const int32_t rank = ss_ranks_owner(work->row_starts, work->matrix->context->ranks, row);
   if (!work->sent.items) {
     work->sent.start[rank + 2]++;
     return;

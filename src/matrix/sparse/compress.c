@@ -118,11 +118,6 @@ static void scatter_entries(void *argument, ss_range range) {
   }
 }
 
-static int compare_keys(const void *first, const void *second) {
-  const uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
-  return (a > b) - (a < b);
-}
-
 /* An insertion sort, unless the row is long. */
 static void sort_keys(uint64_t *keys, int32_t count) {
   const int32_t short_row = 128;
@@ -130,7 +125,7 @@ static void sort_keys(uint64_t *keys, int32_t count) {
   while (sorted < count && keys[sorted - 1] < keys[sorted])
     sorted++;
   if (sorted < count && count > short_row) {
-    qsort(keys, (size_t)count, sizeof *keys, compare_keys);
+    qsort(keys, (size_t)count, sizeof *keys, ss_compare_int64); /* no key reaches 2^63 */
     return;
   }
   for (; sorted < count; sorted++) {

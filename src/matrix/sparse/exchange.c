@@ -1,4 +1,4 @@
-/* Fetches the values and rows of a matrix's ghost columns from their owners, and returns rows to be
+/* Fetches the rows of a matrix's ghost columns from their owners, and returns rows to be
  * added to their owners'. */
 #include "src/matrix/sparse/exchange.h"
 
@@ -8,49 +8,12 @@
 #include <string.h>
 
 starsolve_status ss_exchange_create(starsolve_context *context, starsolve_status status,
-                                    const ss_host_csr *matrix, ss_exchange *exchange) {
-  const int32_t ghosts = matrix->columns - matrix->own;
-  int64_t *starts = NULL;
-  int32_t *asked = NULL;
-  *exchange = (ss_exchange){.context = context, .own = matrix->own};
-  SS_CHECK(ss_ranks_starts(context, status, matrix->own, &starts));
-  if (SS_NEW(asked, ghosts) || SS_NEW_ZEROED(exchange->ghost_start, context->ranks + 1))
-    status = STARSOLVE_ERROR_MEMORY;
-  for (int32_t rank = 0, g = 0; !status && rank < context->ranks; rank++) {
-    for (; g < ghosts && matrix->ghosts[g] < starts[rank + 1]; g++)
-      asked[g] = (int32_t)(matrix->ghosts[g] - starts[rank]);
-    exchange->ghost_start[rank + 1] = g;
-  }
-  status = ss_ranks_all_to_all(context, status, sizeof *asked,
-                               (ss_by_rank){asked, exchange->ghost_start}, &exchange->wanted);
-  ss_free(starts);
-  ss_free(asked);
-  return status;
-}
-
-void ss_exchange_free(ss_exchange *exchange) {
-  ss_free(exchange->ghost_start);
-  ss_by_rank_free(&exchange->wanted);
-  *exchange = (ss_exchange){0};
-}
-
-starsolve_status ss_exchange_fetch_values(const ss_exchange *exchange, starsolve_status status,
-                                          int64_t size, void *values) {
-  const int32_t ranks = exchange->context->ranks, *wanted = exchange->wanted.items;
-  const int64_t count = exchange->wanted.start[ranks];
-  char *packed = NULL;
-  ss_by_rank received;
-  status = status ? status : SS_NEW(packed, count * size);
-  for (int64_t k = 0; !status && k < count; k++)
-    memcpy(packed + k * size, (char *)values + wanted[k] * size, (size_t)size);
-  status = ss_ranks_all_to_all(exchange->context, status, size,
-                               (ss_by_rank){packed, exchange->wanted.start}, &received);
-  if (!status)
-    memcpy((char *)values + exchange->own * size, received.items,
-           (size_t)(received.start[ranks] * size));
-  ss_free(packed);
-  ss_by_rank_free(&received);
-  return status;
+                                    const ss_host_csr *matrix, ss_ghosts *exchange) {
+  *exchange =
+      (ss_ghosts){.context = context, .layout = {.first = matrix->first, .own = matrix->own}};
+  for (int32_t g = 0; !status && g < matrix->columns - matrix->own; g++)
+    status = ss_row_set_add(&exchange->list, matrix->ghosts[g]);
+  return ss_ghosts_connect(exchange, status);
 }
 
 /* Rows in a message: their lengths, their global columns and their blocks. */
@@ -58,18 +21,19 @@ typedef struct {
   ss_by_rank lengths, columns, blocks;
 } packed_rows;
 
-/* Sends each rank its group of the rows in `list`, or without one of those from `first` on. */
-static starsolve_status send_rows(const starsolve_context *context, starsolve_status status,
-                                  const ss_host_csr *matrix, ss_by_rank list, int32_t first,
+/* Sends each rank its group of the own rows in `list`, or without items of the ghosts' rows. */
+static starsolve_status send_rows(const ss_ghosts *exchange, starsolve_status status,
+                                  const ss_host_csr *matrix, ss_by_rank list,
                                   packed_rows *received) {
-  const int32_t *rows = list.items;
+  const starsolve_context *context = exchange->context;
+  const int64_t *rows = list.items, first = exchange->layout.first, own = exchange->layout.own;
   const int64_t count = list.start[context->ranks], bytes = ss_host_csr_block_bytes(matrix);
   int32_t *lengths = NULL;
   int64_t *columns = NULL, *starts = NULL, entries = 0;
   char *blocks = NULL;
   status = status ? status : SS_NEW(lengths, count);
   for (int64_t k = 0; !status && k < count; k++) {
-    const int64_t i = rows ? rows[k] : first + k;
+    const int64_t i = rows ? rows[k] - first : own + k;
     entries += lengths[k] = matrix->start[i + 1] - matrix->start[i];
   }
   if (!status && (SS_NEW(columns, entries) || SS_NEW(blocks, entries * bytes) ||
@@ -77,7 +41,7 @@ static starsolve_status send_rows(const starsolve_context *context, starsolve_st
     status = STARSOLVE_ERROR_MEMORY;
   for (int64_t rank = 0, k = 0, next = 0; !status && rank < context->ranks; starts[++rank] = next)
     for (; k < list.start[rank + 1]; k++) {
-      const int32_t p = matrix->start[rows ? rows[k] : first + k];
+      const int32_t p = matrix->start[rows ? rows[k] - first : own + k];
       memcpy(blocks + next * bytes, (const char *)matrix->values + p * bytes,
              (size_t)(lengths[k] * bytes));
       for (int32_t e = 0; e < lengths[k]; e++)
@@ -104,7 +68,8 @@ static bool is_own(const ss_host_csr *matrix, int64_t column) {
 static int32_t local_column(const ss_host_csr *matrix, int64_t column) {
   if (is_own(matrix, column))
     return (int32_t)(column - matrix->first);
-  return matrix->own + ss_ghosts_find(matrix->ghosts, matrix->columns - matrix->own, column);
+  return matrix->own +
+         (int32_t)ss_count_less(matrix->ghosts, matrix->columns - matrix->own, column);
 }
 
 /* Gives `wider` the ghosts of `matrix` and those among `count` more columns. */
@@ -117,9 +82,10 @@ static starsolve_status unite_ghosts(const ss_host_csr *matrix, const int64_t *m
   for (int64_t k = 0; k < count; k++)
     if (!is_own(matrix, more[k]))
       wider->ghosts[listed++] = more[k];
-  const int64_t distinct = ss_ghosts_sort(wider->ghosts, listed);
-  wider->columns = (int32_t)(wider->own + distinct);
-  return ss_matrix_check_size(matrix->scalar, 0, wider->own + distinct, 0);
+  ss_row_set united = {wider->ghosts, listed, listed};
+  ss_row_set_sort(&united);
+  wider->columns = (int32_t)(wider->own + united.count);
+  return ss_matrix_check_size(matrix->scalar, 0, wider->own + united.count, 0);
 }
 
 /* Keeps the first `kept` rows, and puts the received ones below them. */
@@ -150,29 +116,30 @@ done:
 }
 
 /* The result is not agreed. */
-static starsolve_status exchange_rows(const ss_exchange *exchange, starsolve_status status,
+static starsolve_status exchange_rows(const ss_ghosts *exchange, starsolve_status status,
                                       ss_by_rank list, ss_host_csr *matrix) {
   packed_rows received = {0};
-  status = send_rows(exchange->context, status, matrix, list, exchange->own, &received);
+  status = send_rows(exchange, status, matrix, list, &received);
   if (!status)
-    status = append(exchange->context->ranks, exchange->own, &received, matrix);
+    status = append(exchange->context->ranks, (int32_t)exchange->layout.own, &received, matrix);
   ss_by_rank_free(&received.lengths);
   ss_by_rank_free(&received.columns);
   ss_by_rank_free(&received.blocks);
   return status;
 }
 
-starsolve_status ss_exchange_fetch_rows(const ss_exchange *exchange, starsolve_status status,
+starsolve_status ss_exchange_fetch_rows(const ss_ghosts *exchange, starsolve_status status,
                                         ss_host_csr *matrix) {
   if (exchange->context->ranks == 1)
     return status;
   return ss_ranks_agree(exchange->context,
-                        exchange_rows(exchange, status, exchange->wanted, matrix));
+                        exchange_rows(exchange, status, exchange->requested, matrix));
 }
 
 /* Multiplies by the transpose of the matrix of ones that sends each row to its owner's. */
-static starsolve_status add_up(const ss_exchange *exchange, ss_host_csr *matrix) {
-  const int32_t *targets = exchange->wanted.items, own = exchange->own;
+static starsolve_status add_up(const ss_ghosts *exchange, ss_host_csr *matrix) {
+  const int64_t *targets = exchange->requested.items;
+  const int32_t own = (int32_t)exchange->layout.own;
   const ss_host_csr like = {matrix->scalar, 1, 1, .own = own, .columns = own};
   ss_host_csr sends = {0}, collects = {0}, sum = {0};
   starsolve_status status = STARSOLVE_SUCCESS;
@@ -181,7 +148,7 @@ static starsolve_status add_up(const ss_exchange *exchange, ss_host_csr *matrix)
     sends.start[i + 1] = 1;
   SS_TRY(ss_host_csr_allocate(&sends));
   for (int32_t i = 0; i < sends.rows; i++) {
-    sends.index[i] = i < own ? i : targets[i - own];
+    sends.index[i] = i < own ? i : (int32_t)(targets[i - own] - exchange->layout.first);
     ss_scalar_store(sends.scalar, sends.values, i, (ss_number){1, 0});
   }
   SS_TRY(ss_host_csr_transpose(exchange->context, &sends, false, sends.rows, 0, &collects));
@@ -195,10 +162,10 @@ done:
   return status;
 }
 
-starsolve_status ss_exchange_return_rows(const ss_exchange *exchange, starsolve_status status,
+starsolve_status ss_exchange_return_rows(const ss_ghosts *exchange, starsolve_status status,
                                          ss_host_csr *matrix) {
   if (exchange->context->ranks == 1)
     return status;
-  status = exchange_rows(exchange, status, (ss_by_rank){NULL, exchange->ghost_start}, matrix);
+  status = exchange_rows(exchange, status, (ss_by_rank){NULL, exchange->start}, matrix);
   return ss_ranks_agree(exchange->context, status ? status : add_up(exchange, matrix));
 }

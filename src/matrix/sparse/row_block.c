@@ -36,7 +36,9 @@ static starsolve_status count_entries(splitter *work, ss_row_block *block) {
   }
   if (work->outer == 0)
     return STARSOLVE_SUCCESS;
-  work->ghosts = ss_ghosts_sort(block->ghosts, work->outer);
+  ss_row_set ghosts = {block->ghosts, work->outer, capacity};
+  ss_row_set_sort(&ghosts);
+  work->ghosts = ghosts.count;
   int64_t *shorter = ss_memory_resize(block->ghosts, work->ghosts, sizeof *shorter);
   if (!shorter)
     return STARSOLVE_ERROR_MEMORY;
@@ -69,7 +71,7 @@ static void fill(const splitter *work, ss_row_block *block) {
         inner->host.index[p + length++] = (int32_t)(column - work->first);
         continue;
       }
-      outer->host.index[q] = ss_ghosts_find(block->ghosts, work->ghosts, column);
+      outer->host.index[q] = (int32_t)ss_count_less(block->ghosts, work->ghosts, column);
       memcpy((char *)outer->host.values + q++ * size, work->values + k * size, (size_t)size);
     }
     memcpy((char *)inner->host.values + p * size, work->values + from * size,

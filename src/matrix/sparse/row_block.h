@@ -4,6 +4,7 @@
 #define SS_MATRIX_SPARSE_ROW_BLOCK_H
 
 #include "src/matrix/sparse/sparse.h"
+#include "src/vector/ghosts.h"
 
 /* A run of rows, such as a rank's or a block's, split at a run of columns. Both parts are sparse
  * matrices of one rank. */

@@ -9,7 +9,7 @@ starsolve_status ss_sparse_transpose(const starsolve_matrix *matrix, bool conjug
                                      starsolve_matrix **transposed) {
   starsolve_context *context = matrix->context;
   ss_host_csr rows = {0}, columns = {0};
-  ss_exchange exchange = {0};
+  ss_ghosts exchange = {0};
   ss_held_rows held;
   *transposed = NULL;
   ss_rows_hold(matrix, true, &held);
@@ -23,7 +23,7 @@ starsolve_status ss_sparse_transpose(const starsolve_matrix *matrix, bool conjug
 done:
   ss_host_csr_free(&rows);
   ss_host_csr_free(&columns);
-  ss_exchange_free(&exchange);
+  ss_ghosts_free(&exchange);
   ss_rows_release(&held);
   if (status) {
     starsolve_matrix_destroy(*transposed);

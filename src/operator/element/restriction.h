@@ -2,7 +2,7 @@
 #ifndef SS_OPERATOR_ELEMENT_RESTRICTION_H
 #define SS_OPERATOR_ELEMENT_RESTRICTION_H
 
-#include "src/operator/element/ghosts.h"
+#include "src/vector/ghosts.h"
 
 #include <starsolve/restriction.h>
 

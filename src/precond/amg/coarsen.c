@@ -14,7 +14,7 @@
 typedef struct {
   starsolve_context *context;
   ss_host_csr a, p;
-  ss_exchange exchange; /* of a */
+  ss_ghosts exchange; /* of a */
   ss_aggregation aggregation;
   double *inverse_roots;
   char *mode, *coarse_modes;
@@ -37,8 +37,8 @@ static starsolve_status prepare(coarsening *work, ss_modes modes) {
   if (!status)
     status = ss_jobs_run_loop(work->context, "diagonal", a->rows, a->start[a->rows],
                               find_inverse_roots, work);
-  SS_CHECK(ss_exchange_fetch_values(&work->exchange, status, sizeof *work->inverse_roots,
-                                    work->inverse_roots));
+  SS_CHECK(
+      ss_ghosts_fetch(&work->exchange, status, sizeof *work->inverse_roots, work->inverse_roots));
   work->aggregation.inverse_roots = work->inverse_roots;
   if (modes.count != 1)
     return STARSOLVE_SUCCESS;
@@ -46,7 +46,7 @@ static starsolve_status prepare(coarsening *work, ss_modes modes) {
   if (!status)
     memcpy(work->mode, modes.values, (size_t)(a->rows * size));
   work->aggregation.modes = work->mode;
-  return ss_exchange_fetch_values(&work->exchange, status, size, work->mode);
+  return ss_ghosts_fetch(&work->exchange, status, size, work->mode);
 }
 
 static starsolve_status aggregate(coarsening *work) {
@@ -104,7 +104,7 @@ static void fix_diagonal(const coarsening *work, ss_host_csr *coarse) {
 static starsolve_status galerkin_product(coarsening *work, ss_coarsening *result) {
   starsolve_context *context = work->context;
   ss_host_csr ap = {0}, r = {0}, coarse = {0};
-  ss_exchange exchange = {0};
+  ss_ghosts exchange = {0};
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(ss_exchange_create(context, status, &work->p, &exchange));
   status = ss_host_csr_multiply(context,
@@ -134,7 +134,7 @@ static starsolve_status galerkin_product(coarsening *work, ss_coarsening *result
 done:
   ss_host_csr_free(&r);
   ss_host_csr_free(&coarse);
-  ss_exchange_free(&exchange);
+  ss_ghosts_free(&exchange);
   return status;
 }
 
@@ -165,7 +165,7 @@ done:
   ss_host_csr_free(&work.a);
   ss_rows_release(&held);
   ss_host_csr_free(&work.p);
-  ss_exchange_free(&work.exchange);
+  ss_ghosts_free(&work.exchange);
   void *arrays[] = {work.inverse_roots,        work.mode,
                     work.coarse_modes,         work.aggregation.strength,
                     work.aggregation.omega,    work.aggregation.lumped_sum,

@@ -1,11 +1,11 @@
 /* Sorted sets of global rows, and blocking exchanges of ghost values between the hosts of the
  * ranks. */
-#include "src/operator/element/ghosts.h"
+#include "src/vector/ghosts.h"
 
 #include "src/base/memory.h"
-#include "src/matrix/host_csr.h"
 #include "src/vector/vector.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 starsolve_status ss_row_set_add(ss_row_set *list, int64_t row) {
@@ -18,20 +18,13 @@ starsolve_status ss_row_set_add(ss_row_set *list, int64_t row) {
 }
 
 void ss_row_set_sort(ss_row_set *list) {
+  int64_t distinct = 0;
   if (list->count > 0)
-    list->count = ss_ghosts_sort(list->rows, list->count);
-}
-
-int64_t ss_row_set_find(const ss_row_set *list, int64_t row) {
-  int64_t low = 0, high = list->count;
-  while (low < high) {
-    const int64_t middle = (low + high) / 2;
-    if (list->rows[middle] < row)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+    qsort(list->rows, (size_t)list->count, sizeof *list->rows, ss_compare_int64);
+  for (int64_t k = 0; k < list->count; k++)
+    if (distinct == 0 || list->rows[k] != list->rows[distinct - 1])
+      list->rows[distinct++] = list->rows[k];
+  list->count = distinct;
 }
 
 starsolve_status ss_ghosts_connect(ss_ghosts *ghosts, starsolve_status status) {
@@ -60,13 +53,13 @@ starsolve_status ss_ghosts_fetch(const ss_ghosts *ghosts, starsolve_status statu
     status = SS_NEW(answers, count * size);
   for (int64_t k = 0; !status && k < count; k++)
     memcpy(answers + k * size, bytes + (requested[k] - ghosts->layout.first) * size, (size_t)size);
-  const starsolve_status delivery = ss_ranks_all_to_all(
-      ghosts->context, status, size, (ss_by_rank){answers, ghosts->requested.start}, &received);
-  if (!status && !delivery)
+  status = ss_ranks_all_to_all(ghosts->context, status, size,
+                               (ss_by_rank){answers, ghosts->requested.start}, &received);
+  if (!status && bytes)
     memcpy(bytes + ghosts->layout.own * size, received.items, (size_t)(ghosts->list.count * size));
   ss_by_rank_free(&received);
   ss_free(answers);
-  return delivery ? delivery : status;
+  return status;
 }
 
 starsolve_status ss_ghosts_reduce(const ss_ghosts *ghosts, starsolve_status status, int64_t width,

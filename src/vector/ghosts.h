@@ -1,7 +1,7 @@
-/* Rows of other ranks, and their values on the host, for an operator's set-up. Every call that
- * takes a status is collective, and agrees on it first. */
-#ifndef SS_OPERATOR_ELEMENT_GHOSTS_H
-#define SS_OPERATOR_ELEMENT_GHOSTS_H
+/* Rows of other ranks, and their values on the host, for the set-up of operators, spaces and sparse
+ * products. Every call that takes a status is collective, and agrees on it first. */
+#ifndef SS_VECTOR_GHOSTS_H
+#define SS_VECTOR_GHOSTS_H
 
 #include "src/comm/ranks.h"
 
@@ -14,7 +14,9 @@ starsolve_status ss_row_set_add(ss_row_set *list, int64_t row);
 /* Sorts them, and drops repeats. */
 void ss_row_set_sort(ss_row_set *list);
 /* How many rows of a sorted list are less than `row`. */
-int64_t ss_row_set_find(const ss_row_set *list, int64_t row);
+static inline int64_t ss_row_set_find(const ss_row_set *list, int64_t row) {
+  return ss_count_less(list->rows, list->count, row);
+}
 
 static inline bool ss_layout_owns(const ss_layout *layout, int64_t row) {
   return row >= layout->first && row < layout->first + layout->own;
