@@ -41,4 +41,10 @@ starsolve_status ss_process_check(void);
     SS_CHECK(ss_process_check());                                                                  \
   } while (0)
 
+/* Sets a result of a public function, unless the caller has given NULL for it. */
+static inline void ss_give(int64_t *result, int64_t value) {
+  if (result)
+    *result = value;
+}
+
 #endif

@@ -52,11 +52,24 @@ void *ss_memory_allocate(int64_t count, size_t size, bool zeroed) {
   return finish(pointer, count, size);
 }
 
-void *ss_memory_resize(void *pointer, int64_t count, size_t size) {
-  if (!pointer)
-    return ss_memory_allocate(count, size, false);
+starsolve_status ss_memory_copy_text(const char *text, char **copy) {
+  const size_t size = strlen(text) + 1;
+  SS_CHECK(SS_NEW(*copy, (int64_t)size));
+  memcpy(*copy, text, size);
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_memory_resize(void *address, int64_t count, size_t size) {
   size_t bytes = 0;
-  return finish(may_allocate(count, size, &bytes) ? realloc(pointer, bytes) : NULL, count, size);
+  void *array = NULL;
+  memcpy(&array, address, sizeof array);
+  array =
+      array ? finish(may_allocate(count, size, &bytes) ? realloc(array, bytes) : NULL, count, size)
+            : ss_memory_allocate(count, size, false);
+  if (!array)
+    return STARSOLVE_ERROR_MEMORY;
+  memcpy(address, &array, sizeof array);
+  return STARSOLVE_SUCCESS;
 }
 
 void ss_free(void *pointer) {
@@ -69,12 +82,7 @@ starsolve_status ss_memory_grow(void *address, int64_t *capacity, int64_t needed
   if (needed <= *capacity)
     return STARSOLVE_SUCCESS;
   const int64_t count = SS_MAX(needed, SS_MAX(2 * *capacity, 16));
-  void *array = NULL;
-  memcpy(&array, address, sizeof array);
-  array = ss_memory_resize(array, count, size);
-  if (!array)
-    return STARSOLVE_ERROR_MEMORY;
-  memcpy(address, &array, sizeof array);
+  SS_CHECK(ss_memory_resize(address, count, size));
   *capacity = count;
   return STARSOLVE_SUCCESS;
 }

@@ -8,18 +8,22 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* These return NULL, with the detail set, only on failure: a count of 0 is fine. */
+/* Returns NULL, with the detail set, only on failure: a count of 0 is fine. */
 void *ss_memory_allocate(int64_t count, size_t size, bool zeroed);
-void *ss_memory_resize(void *pointer, int64_t count, size_t size);
 void ss_free(void *pointer);
 
 /* Point `pointer` at `count` new elements, uninitialised or zero, and yield a status. */
-#define SS_NEW(pointer, count)                                                                     \
-  (((pointer) = ss_memory_allocate(count, sizeof *(pointer), false)) ? STARSOLVE_SUCCESS           \
-                                                                     : STARSOLVE_ERROR_MEMORY)
-#define SS_NEW_ZEROED(pointer, count)                                                              \
-  (((pointer) = ss_memory_allocate(count, sizeof *(pointer), true)) ? STARSOLVE_SUCCESS            \
-                                                                    : STARSOLVE_ERROR_MEMORY)
+#define SS_ALLOCATE(pointer, count, size, zeroed)                                                  \
+  (((pointer) = ss_memory_allocate(count, (size_t)(size), zeroed)) ? STARSOLVE_SUCCESS             \
+                                                                   : STARSOLVE_ERROR_MEMORY)
+#define SS_NEW(pointer, count) SS_ALLOCATE(pointer, count, sizeof *(pointer), false)
+#define SS_NEW_ZEROED(pointer, count) SS_ALLOCATE(pointer, count, sizeof *(pointer), true)
+
+/* strdup(), for ss_free. */
+starsolve_status ss_memory_copy_text(const char *text, char **copy);
+
+/* Gives the array at `*address` another length. After a failure it is as it was. */
+starsolve_status ss_memory_resize(void *address, int64_t count, size_t size);
 
 /* Grows the array at `*address` geometrically until `*capacity` is at least `needed`. */
 starsolve_status ss_memory_grow(void *address, int64_t *capacity, int64_t needed, size_t size);

@@ -23,3 +23,11 @@ starsolve_status ss_names_find(const char *noun, const char *name, const void *t
   return SS_ERROR(STARSOLVE_ERROR_OPTION, "unknown %s '%.80s'; the nearest is '%s'", noun, name,
                   nearest);
 }
+
+starsolve_status ss_stats_get(const ss_stat *stats, int32_t count, const char *name,
+                              double *value) {
+  int32_t index = 0;
+  SS_CHECK(ss_names_find("statistic", name, stats, sizeof *stats, count, &index));
+  *value = stats[index].value;
+  return STARSOLVE_SUCCESS;
+}

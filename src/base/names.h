@@ -20,6 +20,9 @@ typedef struct ss_stat {
   double value;
 } ss_stat;
 
+/* The value of the one that has this name. */
+starsolve_status ss_stats_get(const ss_stat *stats, int32_t count, const char *name, double *value);
+
 /* A named text. NULL marks one that has not been produced. */
 typedef struct ss_text_stat {
   const char *name;

@@ -23,7 +23,5 @@ void ss_collective_all_to_all(const starsolve_context *context, const int64_t *s
                               int64_t *received);
 void ss_collective_all_to_all_v(const starsolve_context *context, int64_t size, ss_by_rank sent,
                                 ss_by_rank received);
-/* Whether StarPU-MPI can run beside the calling thread. */
-bool ss_collective_is_threaded(const starsolve_context *context);
 
 #endif

@@ -52,7 +52,3 @@ void ss_collective_all_to_all_v(const starsolve_context *context, int64_t size, 
                    context->communicator->comm, MPI_STATUS_IGNORE);
   }
 }
-
-bool ss_collective_is_threaded(const starsolve_context *context) {
-  return context->communicator->threaded;
-}

@@ -19,7 +19,6 @@ typedef struct ss_starpu_comm {
 typedef struct ss_communicator {
   MPI_Comm comm;               /* for the calling thread */
   ss_starpu_comm *starpu_comm; /* NULL until the first channel */
-  bool threaded;               /* all ranks have MPI_THREAD_MULTIPLE */
   cpu_set_t cpus;              /* the rank's share, or none if that is unknown */
 } ss_communicator;
 

@@ -26,8 +26,8 @@ static starsolve_status prepare_trace(starsolve_context *context) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   ss_trace_set_rank(rank);
-  int64_t joins = ss_tracing && own->threaded && context->ranks == ranks;
-  ss_ranks_all_reduce_integers(context, SS_REDUCE_MIN, &joins, 1);
+  const bool joins = ss_ranks_combine(context, SS_REDUCE_MIN,
+                                      ss_tracing && context->threaded && context->ranks == ranks);
   return joins ? ss_starpu_comm_acquire(context, &own->starpu_comm) : STARSOLVE_SUCCESS;
 }
 
@@ -64,9 +64,7 @@ static starsolve_status create(MPI_Comm comm, const char *options, starsolve_con
     return prepare_trace(*context);
   (*context)->self = self;
   (*context)->neighbours = share->local_ranks;
-  int64_t threaded = threads == MPI_THREAD_MULTIPLE;
-  ss_ranks_all_reduce_integers(*context, SS_REDUCE_MIN, &threaded, 1);
-  own->threaded = threaded;
+  (*context)->threaded = ss_ranks_combine(*context, SS_REDUCE_MIN, threads == MPI_THREAD_MULTIPLE);
   own->cpus = share->cpus;
   return prepare_trace(*context);
 }

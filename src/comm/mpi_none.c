@@ -23,11 +23,6 @@ void ss_collective_all_to_all_v(const starsolve_context *context, int64_t size, 
   (void)context, (void)size, (void)sent, (void)received;
 }
 
-bool ss_collective_is_threaded(const starsolve_context *context) {
-  (void)context;
-  return true;
-}
-
 starsolve_status ss_channel_create(starsolve_context *context, starsolve_status status,
                                    int32_t transfers, ss_channel **channel) {
   (void)context, (void)transfers;

@@ -107,9 +107,7 @@ starsolve_status ss_starpu_comm_acquire(const starsolve_context *context,
   if (old)
     old->in_use = true;
   pthread_mutex_unlock(&mutex);
-  int64_t reuses = old != NULL;
-  ss_ranks_all_reduce_integers(context, SS_REDUCE_MIN, &reuses, 1);
-  if (reuses) {
+  if (ss_ranks_combine(context, SS_REDUCE_MIN, old != NULL)) {
     ss_free(fresh);
     *starpu_comm = old;
     return STARSOLVE_SUCCESS;

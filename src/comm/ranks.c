@@ -22,14 +22,10 @@ static starsolve_status share_failure(const starsolve_context *context, starsolv
   return SS_ERROR((starsolve_status)failure.status, "on rank %d: %s", first, failure.detail);
 }
 
-starsolve_status ss_ranks_settle(const starsolve_context *context, starsolve_status status) {
-  return ss_ranks_agree_on(context, status, "", NULL, 0);
-}
-
 /* One reduction finds the first failure, and the least and the greatest of each value. Its length
  * is fixed, so that a rank which gives up early with ss_ranks_agree() still meets the others. */
-starsolve_status ss_ranks_agree_on(const starsolve_context *context, starsolve_status status,
-                                   const char *what, const int64_t *values, int32_t count) {
+starsolve_status ss_ranks_settle(const starsolve_context *context, starsolve_status status,
+                                 const char *what, const int64_t *values, int32_t count) {
   if (context->ranks == 1)
     return status;
   int64_t least[1 + 2 * SS_MOST_AGREED] = {status ? context->rank : context->ranks};
@@ -77,6 +73,11 @@ void ss_ranks_all_reduce_integers(const starsolve_context *context, ss_reduction
     ss_collective_all_reduce(context, how, true, values, count);
 }
 
+int64_t ss_ranks_combine(const starsolve_context *context, ss_reduction how, int64_t value) {
+  ss_ranks_all_reduce_integers(context, how, &value, 1);
+  return value;
+}
+
 void ss_ranks_broadcast(const starsolve_context *context, int32_t root, void *data, int64_t bytes) {
   if (context->ranks > 1)
     ss_collective_broadcast(context, root, data, bytes);
@@ -121,8 +122,8 @@ starsolve_status ss_ranks_all_to_all(const starsolve_context *context, starsolve
     ss_collective_all_to_all(context, counts, received->start + 1);
   for (int32_t rank = 0; rank < ranks; rank++)
     received->start[rank + 1] += received->start[rank];
-  received->items = ss_memory_allocate(received->start[ranks], (size_t)size, false);
-  SS_TRY(ss_ranks_agree(context, received->items ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY));
+  SS_TRY(
+      ss_ranks_agree(context, SS_ALLOCATE(received->items, received->start[ranks], size, false)));
   if (ranks > 1)
     ss_collective_all_to_all_v(context, size, sent, *received);
   else if (received->start[1] > 0)
@@ -135,6 +136,18 @@ done:
   return status;
 }
 
+starsolve_status ss_ranks_gather(const starsolve_context *context, starsolve_status status,
+                                 const void *items, int64_t count, int64_t size,
+                                 ss_by_rank *gathered) {
+  int64_t *start = NULL;
+  status = status ? status : SS_NEW(start, context->ranks + 1);
+  for (int32_t rank = 0; rank <= context->ranks && !status; rank++)
+    start[rank] = rank ? count : 0;
+  status = ss_ranks_all_to_all(context, status, size, (ss_by_rank){(void *)items, start}, gathered);
+  ss_free(start);
+  return status;
+}
+
 void ss_by_rank_free(ss_by_rank *groups) {
   ss_free(groups->items);
   ss_free(groups->start);
@@ -142,7 +155,7 @@ void ss_by_rank_free(ss_by_rank *groups) {
 }
 
 starsolve_status ss_ranks_check_threads(const starsolve_context *context) {
-  if (context->ranks == 1 || ss_collective_is_threaded(context))
+  if (context->ranks == 1 || context->threaded)
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
                   "objects that are distributed over %d ranks need MPI_THREAD_MULTIPLE; ask "

@@ -6,29 +6,35 @@
 #include "src/base/range.h"
 #include "src/comm/collectives.h"
 
-/* Gives every rank the status and the detail of the first one that failed. A collective call passes
- * its own checks through here before it acts, and again after any step that can fail alone. */
-starsolve_status ss_ranks_settle(const starsolve_context *context, starsolve_status status);
+enum { SS_MOST_AGREED = 8 };
+
+/* Gives every rank the status and the detail of the first one that failed, and refuses up to
+ * SS_MOST_AGREED `values` that differ between ranks. `what` names them in the message. */
+starsolve_status ss_ranks_settle(const starsolve_context *context, starsolve_status status,
+                                 const char *what, const int64_t *values, int32_t count);
 
 /* That, written so that a static analyser sees that a failure never becomes a success. */
-static inline starsolve_status ss_ranks_agree(const starsolve_context *context,
-                                              starsolve_status status) {
-  const starsolve_status first = ss_ranks_settle(context, status);
+static inline starsolve_status ss_ranks_agree_on(const starsolve_context *context,
+                                                 starsolve_status status, const char *what,
+                                                 const int64_t *values, int32_t count) {
+  const starsolve_status first = ss_ranks_settle(context, status, what, values, count);
   return first ? first : status;
 }
 
-enum { SS_MOST_AGREED = 8 };
-
-/* The same, and refuses up to SS_MOST_AGREED `values` that differ between ranks. `what` names them
- * in the message. */
-starsolve_status ss_ranks_agree_on(const starsolve_context *context, starsolve_status status,
-                                   const char *what, const int64_t *values, int32_t count);
+/* The same without values. A collective call passes its own checks through here before it acts, and
+ * again after any step that can fail alone. */
+static inline starsolve_status ss_ranks_agree(const starsolve_context *context,
+                                              starsolve_status status) {
+  return ss_ranks_agree_on(context, status, "", NULL, 0);
+}
 
 /* In place. A NaN on any rank gives NaN. */
 void ss_ranks_all_reduce(const starsolve_context *context, ss_reduction how, double *values,
                          int64_t count);
 void ss_ranks_all_reduce_integers(const starsolve_context *context, ss_reduction how,
                                   int64_t *values, int64_t count);
+/* The same for one integer. */
+int64_t ss_ranks_combine(const starsolve_context *context, ss_reduction how, int64_t value);
 
 void ss_ranks_broadcast(const starsolve_context *context, int32_t root, void *data, int64_t bytes);
 
@@ -51,6 +57,12 @@ static inline int32_t ss_ranks_owner(const int64_t *starts, int32_t ranks, int64
 starsolve_status ss_ranks_all_to_all(const starsolve_context *context, starsolve_status status,
                                      int64_t size, ss_by_rank sent, ss_by_rank *received);
 void ss_by_rank_free(ss_by_rank *groups);
+
+/* Gives the first rank every rank's `count` items of `size` bytes, in the ranks' order. It agrees
+ * on `status` first. */
+starsolve_status ss_ranks_gather(const starsolve_context *context, starsolve_status status,
+                                 const void *items, int64_t count, int64_t size,
+                                 ss_by_rank *gathered);
 
 /* Refuses a context whose MPI is not fit for distributed objects. It needs no communication. */
 starsolve_status ss_ranks_check_threads(const starsolve_context *context);

@@ -51,10 +51,8 @@ static bool is_text(const char *line) {
 
 static starsolve_status keep_header(reader *in, const char *line) {
   ss_free(in->header);
-  SS_CHECK(SS_NEW(in->header, (int64_t)strlen(line) + 1));
-  memcpy(in->header, line, strlen(line) + 1);
   in->header_line = in->source->line;
-  return STARSOLVE_SUCCESS;
+  return ss_memory_copy_text(line, &in->header);
 }
 
 static bool is_number(const char *text) {

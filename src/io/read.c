@@ -37,9 +37,7 @@ static starsolve_status check_arguments(const char *path, starsolve_scalar scala
 /* The first rank gets the file's table, and the others one with its header and no entries. */
 static starsolve_status share_table(starsolve_context *context, starsolve_status status,
                                     const char *path, ss_table *table) {
-  const starsolve_status first =
-      ss_ranks_agree_on(context, status, "the type", &(int64_t){table->scalar}, 1);
-  SS_CHECK(first ? first : status);
+  SS_CHECK(ss_ranks_agree_on(context, status, "the type", &(int64_t){table->scalar}, 1));
   SS_CHECK(ss_ranks_agree(context, context->rank == 0 ? ss_table_read(context, path, table)
                                                       : STARSOLVE_SUCCESS));
   ss_table header = *table;

@@ -13,16 +13,10 @@ const char *ss_symmetry_name(ss_symmetry symmetry) {
 }
 
 static starsolve_status reserve(ss_table *table, int64_t capacity) {
-  char *values = ss_memory_resize(table->values, capacity, (size_t)ss_scalar_size(table->scalar));
-  if (!values)
-    return STARSOLVE_ERROR_MEMORY;
-  table->values = values;
-  for (int32_t k = 0; k < 2 && !table->dense; k++) {
-    int32_t **indices = k ? &table->column : &table->row;
-    int32_t *moved = ss_memory_resize(*indices, capacity, sizeof *moved);
-    if (!moved)
-      return STARSOLVE_ERROR_MEMORY;
-    *indices = moved;
+  SS_CHECK(ss_memory_resize(&table->values, capacity, (size_t)ss_scalar_size(table->scalar)));
+  if (!table->dense) {
+    SS_CHECK(ss_memory_resize(&table->row, capacity, sizeof *table->row));
+    SS_CHECK(ss_memory_resize(&table->column, capacity, sizeof *table->column));
   }
   table->capacity = capacity;
   return STARSOLVE_SUCCESS;

@@ -74,19 +74,15 @@ static starsolve_status pass_batch(ss_sink *sink, writer *out, int32_t from, int
   const starsolve_context *context = out->context;
   const int64_t own = from == context->rank ? count : 0;
   item *items = NULL;
-  ss_by_rank sent = {NULL, NULL}, received;
+  ss_by_rank received;
   starsolve_status status = SS_NEW(items, own);
-  status = status ? status : SS_NEW_ZEROED(sent.start, context->ranks + 1);
-  sent.items = items;
   for (int64_t k = 0; !status && k < own; k++)
     items[k] = next_item(out);
-  for (int32_t rank = 1; !status && rank <= context->ranks; rank++)
-    sent.start[rank] = own;
-  status = ss_ranks_all_to_all(context, status, sizeof *items, sent, &received);
+  status = ss_ranks_gather(context, status, items, own, sizeof *items, &received);
   out->has_failed = status;
   for (int64_t k = 0; sink && !status && k < count; k++)
     status = print_item(sink, out, ((const item *)received.items)[k]);
-  ss_by_rank_free(&sent);
+  ss_free(items);
   ss_by_rank_free(&received);
   return status;
 }

@@ -121,13 +121,10 @@ static starsolve_status read_object(const workspace *files, void **bytes, int64_
   const int file = open(files->object, O_RDONLY | O_CLOEXEC);
   if (file < 0)
     return report(files->log);
-  starsolve_status status = STARSOLVE_SUCCESS;
   struct stat facts;
   *size = fstat(file, &facts) == 0 ? facts.st_size : 0;
-  *bytes = ss_memory_allocate(*size, 1, false);
-  if (!*bytes)
-    status = STARSOLVE_ERROR_MEMORY;
-  else if (*size == 0 || !ss_file_read(file, *bytes, *size))
+  starsolve_status status = SS_ALLOCATE(*bytes, *size, 1, false);
+  if (!status && (*size == 0 || !ss_file_read(file, *bytes, *size)))
     status = SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "the C compiler's output cannot be read");
   close(file);
   return status;

@@ -28,9 +28,8 @@ static starsolve_status check_operands(const starsolve_matrix *matrix, starsolve
 static starsolve_status agree_on_operands(const starsolve_matrix *matrix, starsolve_status status,
                                           starsolve_transposition how, const starsolve_vector *x) {
   const int64_t alike[] = {how, x ? x->columns : 0};
-  const starsolve_status first = ss_ranks_agree_on(
-      matrix->context, status, "the transposition and the number of columns", alike, 2);
-  return first ? first : status;
+  return ss_ranks_agree_on(matrix->context, status, "the transposition and the number of columns",
+                           alike, 2);
 }
 
 /* The plain map of a sparse matrix reads the matrix's own values, so it outlasts their changes. */

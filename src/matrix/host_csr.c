@@ -50,8 +50,7 @@ starsolve_status ss_host_csr_allocate(ss_host_csr *made) {
   SS_CHECK(ss_memory_check_fits((double)entries * (double)(4 + ss_host_csr_block_bytes(made)),
                                 "a transpose or product of sparse matrices"));
   SS_CHECK(SS_NEW(made->index, entries));
-  made->values = ss_memory_allocate(entries, (size_t)ss_host_csr_block_bytes(made), false);
-  return made->values ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY;
+  return SS_ALLOCATE(made->values, entries, ss_host_csr_block_bytes(made), false);
 }
 
 typedef struct {

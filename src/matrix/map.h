@@ -39,4 +39,14 @@ typedef struct ss_map_use {
   int32_t unit;   /* blocks start at multiples of it; at least 1 */
 } ss_map_use;
 
+/* The even blocks of a rank's rows that a use asks for. */
+static inline ss_cut ss_map_cut(int64_t rows, ss_map_use use) {
+  const int64_t unit = SS_MAX(use.unit, 1);
+  ss_cut cut = ss_cut_evenly(rows / unit, SS_MAX(SS_MIN(use.blocks, SS_MOST_BLOCKS), 1));
+  for (int32_t b = 0; b < cut.blocks; b++)
+    cut.start[b] *= unit;
+  cut.start[cut.blocks] = rows;
+  return cut;
+}
+
 #endif

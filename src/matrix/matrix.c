@@ -77,19 +77,14 @@ bool ss_matrix_is_mirrored(const starsolve_matrix *matrix) {
           (mirror == SS_MIRROR_SAME && !ss_scalar_is_complex(matrix->scalar)));
 }
 
-static void store(int64_t *output, int64_t value) {
-  if (output)
-    *output = value;
-}
-
 starsolve_status starsolve_matrix_get_shape(const starsolve_matrix *matrix,
                                             starsolve_scalar *scalar, int64_t *rows,
                                             int64_t *columns) {
   SS_REQUIRE(matrix);
   if (scalar)
     *scalar = matrix->scalar;
-  store(rows, matrix->rows.own);
-  store(columns, matrix->columns.own);
+  ss_give(rows, matrix->rows.own);
+  ss_give(columns, matrix->columns.own);
   return STARSOLVE_SUCCESS;
 }
 
@@ -97,10 +92,10 @@ starsolve_status starsolve_matrix_get_range(const starsolve_matrix *matrix, int6
                                             int64_t *first_column, int64_t *total_rows,
                                             int64_t *total_columns) {
   SS_REQUIRE(matrix);
-  store(first_row, matrix->rows.first);
-  store(first_column, matrix->columns.first);
-  store(total_rows, matrix->rows.total);
-  store(total_columns, matrix->columns.total);
+  ss_give(first_row, matrix->rows.first);
+  ss_give(first_column, matrix->columns.first);
+  ss_give(total_rows, matrix->rows.total);
+  ss_give(total_columns, matrix->columns.total);
   return STARSOLVE_SUCCESS;
 }
 

@@ -27,10 +27,8 @@ static starsolve_status check(const starsolve_matrix *matrix, int64_t point_size
 
 static starsolve_status copy(const starsolve_matrix *matrix, const starsolve_vector *modes,
                              void **values) {
-  *values = ss_memory_allocate(modes->rows * modes->columns, (size_t)ss_scalar_size(modes->scalar),
-                               false);
-  if (!*values)
-    return STARSOLVE_ERROR_MEMORY;
+  SS_CHECK(
+      SS_ALLOCATE(*values, modes->rows * modes->columns, ss_scalar_size(modes->scalar), false));
   const int64_t size = ss_scalar_size(modes->scalar);
   SS_CHECK(ss_slab_read_region(modes->slab, ss_vector_region(modes), *values, modes->rows * size));
   SS_CHECK(ss_sequence_peek(&modes->context->sequence));

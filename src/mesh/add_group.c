@@ -37,8 +37,7 @@ static starsolve_status gather_members(const starsolve_mesh *mesh, const ss_node
   int64_t *nodes = NULL, *starts = NULL, total = 0;
   starsolve_status status =
       ss_node_lists_copy(given, SS_MOST_CORNERS, mesh->vertex_bound, &lengths, &nodes, &total);
-  const starsolve_status shared = ss_ranks_starts(context, status, given->count, &starts);
-  SS_TRY(shared ? shared : status);
+  SS_TRY(ss_ranks_starts(context, status, given->count, &starts));
   *count = starts[context->ranks];
   SS_TRY(ss_ranks_agree(context, SS_NEW_ZEROED(*all, *count * SS_MOST_CORNERS)));
   int64_t *own = *all + starts[context->rank] * SS_MOST_CORNERS;
@@ -86,8 +85,7 @@ static starsolve_status claim_members(const starsolve_mesh *mesh, starsolve_stat
       group->members[group->count++] = group->members[k];
   }
   ss_group_sort(group);
-  group->total = group->count;
-  ss_ranks_all_reduce_integers(context, SS_REDUCE_SUM, &group->total, 1);
+  group->total = ss_ranks_combine(context, SS_REDUCE_SUM, group->count);
 done:
   ss_incidence_free(&incidence);
   ss_free(owner);
@@ -102,10 +100,8 @@ starsolve_status starsolve_mesh_add_group(starsolve_mesh *mesh, const char *name
   const int64_t common[] = {dimension, hash_name(name)};
   const int32_t index = mesh->group_count;
   int64_t *all = NULL, members = 0;
-  const starsolve_status own = check(mesh, name, dimension);
-  starsolve_status status =
-      ss_ranks_agree_on(mesh->context, own, "the group's dimension and name", common, 2);
-  SS_TRY(status ? status : own);
+  starsolve_status status = check(mesh, name, dimension);
+  SS_TRY(ss_ranks_agree_on(mesh->context, status, "the group's dimension and name", common, 2));
   SS_TRY(gather_members(mesh, &given, &all, &members));
   status = ss_mesh_append_group(mesh, name, index + 1, (int32_t)dimension);
   SS_TRY(claim_members(mesh, status, all, members, ss_index_base(flags),

@@ -56,8 +56,8 @@ static starsolve_status gather_cells(const starsolve_context *context, const ss_
   ss_by_rank all_lengths = {0}, all_nodes = {0};
   starsolve_status status = ss_node_lists_copy(given, SS_MOST_GEOMETRY_NODES, input->node_count,
                                                &lengths, &nodes, &total);
-  SS_TRY(ss_mesh_gather(context, status, lengths, given->count, sizeof *lengths, &all_lengths));
-  SS_TRY(ss_mesh_gather(context, status, nodes, total, sizeof *nodes, &all_nodes));
+  SS_TRY(ss_ranks_gather(context, status, lengths, given->count, sizeof *lengths, &all_lengths));
+  SS_TRY(ss_ranks_gather(context, status, nodes, total, sizeof *nodes, &all_nodes));
   input->element_nodes = all_nodes.items;
   input->element_count = all_lengths.start[context->ranks];
   SS_TRY(list_elements(all_lengths.items, ss_index_base(given->flags), input));
@@ -90,7 +90,7 @@ starsolve_status starsolve_mesh_create(starsolve_context *context, int64_t dimen
     made->from_arrays = true;
   SS_TRY(ss_ranks_agree_on(context, status, "the dimension and the first index", common, 2));
   ss_ranks_all_reduce_integers(context, SS_REDUCE_SUM, &input.node_count, 1);
-  SS_TRY(ss_mesh_gather(context, status, points.data, nodes, 8 * dimension, &all_points));
+  SS_TRY(ss_ranks_gather(context, status, points.data, nodes, 8 * dimension, &all_points));
   input.points = all_points.items;
   SS_TRY(gather_cells(context, &given, &input));
   if (context->rank == 0)

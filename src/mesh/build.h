@@ -94,10 +94,4 @@ starsolve_status ss_mesh_number_own_nodes(const starsolve_mesh *mesh, int32_t de
 starsolve_status ss_mesh_number_midpoints(const starsolve_mesh *mesh, starsolve_status status,
                                           int64_t *numbers[SS_MOST_SHAPES], int64_t *added);
 
-/* Collective; it agrees on `status` first. Gives the first rank every rank's `count` items of
- * `size` bytes, in the ranks' order. */
-starsolve_status ss_mesh_gather(const starsolve_context *context, starsolve_status status,
-                                const void *items, int64_t count, int64_t size,
-                                ss_by_rank *gathered);
-
 #endif

@@ -1,20 +1,7 @@
-/* Partitions a mesh on the first rank and scatters its cells and groups to all, and gathers
- * arrays on the first. */
+/* Partitions a mesh on the first rank and scatters its cells and groups to all. */
 #include "src/mesh/build.h"
 
 #include <string.h>
-
-starsolve_status ss_mesh_gather(const starsolve_context *context, starsolve_status status,
-                                const void *items, int64_t count, int64_t size,
-                                ss_by_rank *gathered) {
-  int64_t *start = NULL;
-  status = status ? status : SS_NEW(start, context->ranks + 1);
-  for (int32_t rank = 0; rank <= context->ranks && !status; rank++)
-    start[rank] = rank ? count : 0;
-  status = ss_ranks_all_to_all(context, status, size, (ss_by_rank){(void *)items, start}, gathered);
-  ss_free(start);
-  return status;
-}
 
 /* What is the same on every rank: the sizes, the shapes and the groups without their members. */
 static starsolve_status broadcast_header(starsolve_mesh *mesh) {
@@ -108,9 +95,8 @@ starsolve_status ss_mesh_distribute(starsolve_mesh *mesh, const int32_t *neighbo
   const starsolve_context *context = mesh->context;
   const int64_t length = context->ranks + 1, word = 8;
   int64_t *starts = NULL;
-  starsolve_status status = ss_ranks_agree(context, SS_NEW_ZEROED(starts, 3 * length));
-  if (status)
-    goto done;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  SS_TRY(ss_ranks_agree(context, SS_NEW_ZEROED(starts, 3 * length)));
   int64_t *const start[SS_MOST_SHAPES] = {starts, starts + length};
   SS_TRY(broadcast_header(mesh));
   status = context->rank == 0 ? sort_by_rank(mesh, neighbours, start) : STARSOLVE_SUCCESS;

@@ -8,14 +8,10 @@
 
 starsolve_status ss_mesh_append_group(starsolve_mesh *mesh, const char *name, int64_t number,
                                       int32_t dimension) {
-  ss_group *groups = ss_memory_resize(mesh->groups, mesh->group_count + 1, sizeof *groups);
-  if (!groups)
-    return STARSOLVE_ERROR_MEMORY;
-  mesh->groups = groups;
+  SS_CHECK(ss_memory_resize(&mesh->groups, mesh->group_count + 1, sizeof *mesh->groups));
   ss_group group = {.number = number, .dimension = dimension};
-  SS_CHECK(SS_NEW(group.name, (int64_t)strlen(name) + 1));
-  memcpy(group.name, name, strlen(name) + 1);
-  groups[mesh->group_count++] = group;
+  SS_CHECK(ss_memory_copy_text(name, &group.name));
+  mesh->groups[mesh->group_count++] = group;
   return STARSOLVE_SUCCESS;
 }
 
@@ -141,11 +137,8 @@ starsolve_status starsolve_mesh_get_group(const starsolve_mesh *mesh, int64_t in
   const ss_group *group = &mesh->groups[index];
   if (name)
     *name = group->name;
-  if (number)
-    *number = group->number;
-  if (dimension)
-    *dimension = group->dimension;
-  if (members)
-    *members = group->total;
+  ss_give(number, group->number);
+  ss_give(dimension, group->dimension);
+  ss_give(members, group->total);
   return STARSOLVE_SUCCESS;
 }

@@ -21,14 +21,11 @@ starsolve_status ss_mesh_finish(const starsolve_context *context, starsolve_stat
     return status;
   }
   mesh->boundary.dimension = mesh->dimension - 1;
-  for (int32_t list = 0; list < mesh->lists; list++) {
-    mesh->cells[list].total = mesh->cells[list].count;
-    ss_ranks_all_reduce_integers(context, SS_REDUCE_SUM, &mesh->cells[list].total, 1);
-  }
+  for (int32_t list = 0; list < mesh->lists; list++)
+    mesh->cells[list].total = ss_ranks_combine(context, SS_REDUCE_SUM, mesh->cells[list].count);
   for (int32_t index = -1; index < mesh->group_count; index++) {
     ss_group *group = ss_mesh_group(mesh, index);
-    group->total = group->count;
-    ss_ranks_all_reduce_integers(context, SS_REDUCE_SUM, &group->total, 1);
+    group->total = ss_ranks_combine(context, SS_REDUCE_SUM, group->count);
   }
   *result = mesh;
   return STARSOLVE_SUCCESS;
@@ -121,8 +118,5 @@ starsolve_status starsolve_mesh_get_stat(const starsolve_mesh *mesh, const char 
                            {"max.x", mesh->high[0]},
                            {"max.y", mesh->high[1]},
                            {"max.z", mesh->high[2]}};
-  int32_t index = 0;
-  SS_CHECK(SS_FIND("statistic", name, stats, &index));
-  *value = stats[index].value;
-  return STARSOLVE_SUCCESS;
+  return ss_stats_get(stats, SS_LENGTH(stats), name, value);
 }

@@ -149,6 +149,6 @@ starsolve_status starsolve_mesh_create_model(starsolve_context *context, const c
   int64_t values[2] = {c.side};
   memcpy(&values[1], &c.epsilon, sizeof c.epsilon);
   SS_CHECK(ss_ranks_agree_on(context, status, "the mesh's size and epsilon", values, 2));
-  status = status ? status : generate(context, &c);
+  status = generate(context, &c);
   return ss_mesh_finish(context, status, c.mesh, mesh);
 }

@@ -194,7 +194,6 @@ starsolve_status starsolve_mesh_create_refined(const starsolve_mesh *mesh, int64
   SS_REQUIRE(mesh);
   status = status ? status : check_times(mesh, times);
   SS_CHECK(ss_ranks_agree_on(mesh->context, status, "how often to refine", &times, 1));
-  SS_CHECK(status);
   starsolve_mesh *latest = ss_mesh_retain(mesh);
   for (int64_t k = 0; k < times && latest; k++) {
     starsolve_mesh *coarse = latest;

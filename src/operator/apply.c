@@ -45,7 +45,7 @@ static starsolve_status apply(const starsolve_matrix *matrix, const starsolve_ve
     if (y)
       out = ss_column_over(ss_vector_span(y, j), matrix->scalar, &op->map->rows);
     const starsolve_status submitted =
-        ss_operator_submit(op->map, queue, x ? &in : NULL, y ? &out : NULL, adds);
+        ss_operator_submit(op->map, queue, x ? &in : NULL, y ? &out : NULL, NULL, adds);
     status = status ? status : submitted;
   }
   pthread_mutex_unlock(&op->apply_mutex);
@@ -92,8 +92,5 @@ starsolve_status starsolve_operator_get_stat(const starsolve_matrix *op, const c
                            {"bytes", bytes},
                            {"seconds.setup", state->seconds + plan->seconds},
                            {"seconds.compile", plan->compile_seconds}};
-  int32_t index = 0;
-  SS_CHECK(SS_FIND("statistic", name, stats, &index));
-  *value = stats[index].value;
-  return STARSOLVE_SUCCESS;
+  return ss_stats_get(stats, SS_LENGTH(stats), name, value);
 }

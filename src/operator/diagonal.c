@@ -113,9 +113,7 @@ static starsolve_status check_target(const starsolve_matrix *op, int64_t size,
 starsolve_status starsolve_operator_get_diagonal(const starsolve_matrix *op, int64_t size,
                                                  starsolve_vector *diagonal) {
   SS_CHECK(ss_operator_check(op, __func__));
-  const starsolve_status status = check_target(op, size, diagonal);
-  const starsolve_status all =
-      ss_ranks_agree_on(op->context, status, "the blocks' sizes", &size, 1);
-  SS_CHECK(all ? all : status);
+  SS_CHECK(ss_ranks_agree_on(op->context, check_target(op, size, diagonal), "the blocks' sizes",
+                             &size, 1));
   return ss_operator_diagonal(op, ss_matrix_queue(op), (int32_t)size, ss_vector_span(diagonal, 0));
 }

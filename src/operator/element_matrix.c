@@ -222,12 +222,12 @@ static void integrate(const linearization *work, const workspace *buffers, doubl
         whole_column(work, u, c, n, buffers, entries);
 }
 
-static starsolve_status compute_cells(void *argument, int32_t first, int32_t last) {
+static starsolve_status compute_cells(const void *argument, ss_range run) {
   const linearization *work = argument;
   starsolve_status status = STARSOLVE_SUCCESS;
   workspace buffers = {0};
   SS_TRY(make_workspace(work, &buffers));
-  for (int32_t e = first; e < last; e++) {
+  for (int32_t e = run.begin; e < run.end; e++) {
     evaluate_passive(work, work->first_cell + e, &buffers);
     SS_TRY(differentiate(work, &buffers));
     integrate(work, &buffers, work->entries + e * work->size);

@@ -123,8 +123,9 @@ static starsolve_status start_outputs(const operator_map *map, ss_queue queue,
 }
 
 /* x or y is NULL if there is none. */
-static starsolve_status submit(operator_map *map, ss_queue queue, const ss_column *x,
-                               const ss_column *y, const ss_span *dots, bool adds) {
+starsolve_status ss_operator_submit(ss_map *opened, ss_queue queue, const ss_column *x,
+                                    const ss_column *y, const ss_span *dots, bool adds) {
+  operator_map *map = (operator_map *)opened;
   map->vectors[SS_IN].values = x ? *x : (ss_column){0};
   map->vectors[SS_OUT].values = y ? *y : (ss_column){0};
   queue.place = map->plan->place;
@@ -142,7 +143,7 @@ static starsolve_status submit(operator_map *map, ss_queue queue, const ss_colum
 
 static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, const ss_column *y,
                               const ss_span *dots) {
-  return submit((operator_map *)map, queue, x, y, dots, false);
+  return ss_operator_submit(map, queue, x, y, dots, false);
 }
 
 static void close_map(ss_map *map) {
@@ -194,9 +195,4 @@ done:
   if (status && made)
     close_map(&made->map);
   return status;
-}
-
-starsolve_status ss_operator_submit(ss_map *map, ss_queue queue, const ss_column *x,
-                                    const ss_column *y, bool adds) {
-  return submit((operator_map *)map, queue, x, y, NULL, adds);
 }

@@ -201,10 +201,9 @@ starsolve_status starsolve_operator_create_sum(int64_t count, starsolve_matrix *
     status = add_terms(parts[0], parts[p], &terms, &term_count, &capacity);
     has_identity |= !status && ((const ss_operator *)parts[p]->state)->has_identity;
   }
-  const starsolve_status all =
-      ss_ranks_agree_on(parts[0]->context, status, "the operators in a sum", &term_count, 1);
-  status = ss_operator_create(parts[0]->context, all ? all : status, (int32_t)term_count, terms,
-                              has_identity, start, op);
+  status = ss_ranks_agree_on(parts[0]->context, status, "the operators in a sum", &term_count, 1);
+  status = ss_operator_create(parts[0]->context, status, (int32_t)term_count, terms, has_identity,
+                              start, op);
   ss_free(terms);
   return status;
 }

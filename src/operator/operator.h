@@ -20,7 +20,7 @@ starsolve_status ss_operator_check(const starsolve_matrix *op, const char *calle
 starsolve_status ss_operator_open(const starsolve_matrix *matrix, ss_map_use use, ss_map **map);
 /* As the map's apply; x or y is NULL if there is none. */
 starsolve_status ss_operator_submit(ss_map *map, ss_queue queue, const ss_column *x,
-                                    const ss_column *y, bool adds);
+                                    const ss_column *y, const ss_span *dots, bool adds);
 
 /* transfer.c: starsolve_operator_create_transfer() for a mesh in `count` pieces, such as its cells
  * of each shape, with a field of each space on each piece. */

@@ -104,12 +104,8 @@ starsolve_status ss_operator_create_transfer(int32_t count, const starsolve_fiel
   if (transpose)
     SS_TRY(make_sum(count, from, to, weights, true, options, transpose));
 done:
-  if (status && interpolation) {
-    starsolve_matrix_destroy(*interpolation);
-    *interpolation = NULL;
-  }
   starsolve_vector_destroy(weights);
-  return status;
+  return interpolation ? ss_matrix_destroy_on_failure(status, interpolation) : status;
 }
 
 starsolve_status starsolve_operator_create_transfer(const starsolve_field *from,
@@ -124,9 +120,8 @@ starsolve_status starsolve_operator_create_transfer(const starsolve_field *from,
   SS_REQUIRE(from);
   SS_REQUIRE(from->restriction);
   const starsolve_status status = check_spaces(from, to);
-  const starsolve_status all =
-      ss_ranks_agree_on(from->restriction->ghosts.context, status, "the transfers that are wanted",
-                        (int64_t[]){!interpolation, !transpose}, 2);
-  SS_CHECK(all ? all : status);
+  SS_CHECK(ss_ranks_agree_on(from->restriction->ghosts.context, status,
+                             "the transfers that are wanted",
+                             (int64_t[]){!interpolation, !transpose}, 2));
   return ss_operator_create_transfer(1, from, to, scalar, options, interpolation, transpose);
 }

@@ -111,8 +111,8 @@ static void number_cell(const lattice *work, int32_t cell) {
   }
 }
 
-static starsolve_status number_cells(void *argument, int32_t first, int32_t last) {
-  for (int32_t cell = first; cell < last; cell++)
+static starsolve_status number_cells(const void *argument, ss_range run) {
+  for (int32_t cell = run.begin; cell < run.end; cell++)
     number_cell(argument, cell);
   return STARSOLVE_SUCCESS;
 }
@@ -193,11 +193,11 @@ typedef struct {
   int64_t *rows;
 } offsets;
 
-static starsolve_status find_rows(void *argument, int32_t first, int32_t last) {
+static starsolve_status find_rows(const void *argument, ss_range run) {
   const offsets *work = argument;
   const ss_ghosts *ghosts = &work->nodes->ghosts;
   const int64_t size = work->nodes->sizes[work->list], own = ghosts->layout.own;
-  for (int64_t k = first * size; k < last * size; k++) {
+  for (int64_t k = run.begin * size; k < run.end * size; k++) {
     const int32_t node = work->nodes->cells[work->list][k];
     work->rows[k] = work->components *
                     (node < own ? ghosts->layout.first + node : ghosts->list.rows[node - own]);

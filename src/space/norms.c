@@ -81,8 +81,7 @@ starsolve_status starsolve_space_norm(const starsolve_space *space, const starso
   SS_PHASE("norm");
   SS_REQUIRE(space);
   double *values = NULL, sums[2] = {0, 0};
-  int64_t with_gradient = h1 != NULL;
-  ss_ranks_all_reduce_integers(space->context, SS_REDUCE_MAX, &with_gradient, 1);
+  const bool with_gradient = ss_ranks_combine(space->context, SS_REDUCE_MAX, h1 != NULL);
   starsolve_status status = ss_space_read(space, STARSOLVE_SUCCESS, u, &values);
   integral work = {
       .space = space, .u = values, .exact = exact, .user = user, .with_gradient = with_gradient};

@@ -37,7 +37,7 @@ typedef struct {
   const void *argument;
 } loop;
 
-static starsolve_status run_items(void *argument, int32_t first, int32_t last) {
+static starsolve_status run_items(const void *argument, ss_range run) {
   const loop *work = argument;
   const ss_tables *functions = &work->sampler->functions->tables,
                   *geometry = &work->sampler->geometry->tables;
@@ -51,7 +51,7 @@ static starsolve_status run_items(void *argument, int32_t first, int32_t last) {
   samples.nodal = samples.derivatives + 3 * components * points;
   samples.scratch = samples.nodal + components * functions->nodes;
   starsolve_status status = STARSOLVE_SUCCESS;
-  for (int32_t item = first; !status && item < last; item++)
+  for (int32_t item = run.begin; !status && item < run.end; item++)
     status = work->body(work->argument, &samples, item);
   ss_free(samples.x);
   return status;

@@ -40,9 +40,8 @@ starsolve_status ss_space_create(const starsolve_mesh *mesh, starsolve_status st
     made->components = (int32_t)components;
     pthread_mutex_init(&made->mutex, NULL);
   }
-  const starsolve_status all = ss_ranks_agree_on(
-      mesh->context, status, "a space's degree and components", (int64_t[]){degree, components}, 2);
-  SS_TRY(all ? all : status);
+  SS_TRY(ss_ranks_agree_on(mesh->context, status, "a space's degree and components",
+                           (int64_t[]){degree, components}, 2));
   const uint32_t dimensions = degree > 1 ? ~0U : (uint32_t)with_sides << (mesh->dimension - 1);
   SS_TRY(ss_topology_create(mesh, dimensions, &made->topology));
   SS_TRY(ss_nodes_create(&made->topology, (int32_t)degree, &made->nodes));
@@ -94,14 +93,10 @@ starsolve_status starsolve_space_get_shape(const starsolve_space *space, int64_t
                                            int64_t *components, int64_t *nodes,
                                            int64_t *total_nodes) {
   SS_REQUIRE(space);
-  if (degree)
-    *degree = space->nodes.degree;
-  if (components)
-    *components = space->components;
-  if (nodes)
-    *nodes = space->nodes.ghosts.layout.own;
-  if (total_nodes)
-    *total_nodes = space->nodes.ghosts.layout.total;
+  ss_give(degree, space->nodes.degree);
+  ss_give(components, space->components);
+  ss_give(nodes, space->nodes.ghosts.layout.own);
+  ss_give(total_nodes, space->nodes.ghosts.layout.total);
   return STARSOLVE_SUCCESS;
 }
 

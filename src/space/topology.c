@@ -121,12 +121,12 @@ static starsolve_status match_at_vertex(const stars *work, int32_t vertex, entit
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status match_run(void *argument, int32_t first, int32_t last) {
+static starsolve_status match_run(const void *argument, ss_range run) {
   const stars *work = argument;
   starsolve_status status = STARSOLVE_SUCCESS;
   entity_key *seen = NULL;
   int64_t capacity = 0;
-  for (int32_t use = first; !status && use < last; use++)
+  for (int32_t use = run.begin; !status && use < run.end; use++)
     if (work->next[use] >= 0 && work->topology->entities[use] == use)
       status = match_at_vertex(work, use, &seen, &capacity);
   ss_free(seen);

@@ -146,10 +146,7 @@ starsolve_status starsolve_context_get_stat(const starsolve_context *context, co
        (double)(context->tasks[1] + (context->ranks > 1 ? context->self->tasks[1] : 0))},
       {"seconds.start", context->start_seconds},
   };
-  int32_t index = 0;
-  SS_CHECK(SS_FIND("statistic", name, stats, &index));
-  *value = stats[index].value;
-  return STARSOLVE_SUCCESS;
+  return ss_stats_get(stats, SS_LENGTH(stats), name, value);
 }
 
 starsolve_status starsolve_context_get_stat_text(const starsolve_context *context, const char *name,

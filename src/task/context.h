@@ -13,6 +13,7 @@ struct starsolve_context {
   ss_options options;
   int32_t rank, ranks;
   int32_t neighbours;                   /* its ranks on this host, this one included */
+  bool threaded;                        /* all of several ranks have MPI_THREAD_MULTIPLE */
   struct ss_communicator *communicator; /* NULL unless it was made over one */
   void (*free_communicator)(struct ss_communicator *communicator);
   starsolve_context *self; /* for objects of this rank alone: itself, if it has one rank */

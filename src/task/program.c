@@ -110,9 +110,8 @@ void ss_program_destroy(ss_program *program) {
 }
 
 static starsolve_status add_group(ss_program *program, size_t size) {
-  group *steps = ss_memory_allocate(1, sizeof *steps + size, true);
-  if (!steps)
-    return STARSOLVE_ERROR_MEMORY;
+  group *steps = NULL;
+  SS_CHECK(SS_ALLOCATE(steps, 1, sizeof *steps + size, true));
   *(program->last ? &program->last->next : &program->first) = steps;
   program->last = steps;
   return STARSOLVE_SUCCESS;

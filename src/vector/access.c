@@ -71,8 +71,7 @@ starsolve_status starsolve_vector_acquire(const starsolve_vector *vector, starso
     return ss_sequence_peek(&vector->context->sequence);
   }
   *values = start + vector->offset;
-  if (stride)
-    *stride = vector->stride;
+  ss_give(stride, vector->stride);
   return STARSOLVE_SUCCESS;
 }
 
@@ -145,8 +144,7 @@ starsolve_status starsolve_vector_get_handle(const starsolve_vector *vector,
     notes->residence = 0; /* the caller's tasks go where we do not see */
   *handle = vector->slab;
   *offset = vector->offset;
-  if (stride)
-    *stride = vector->stride;
+  ss_give(stride, vector->stride);
   return STARSOLVE_SUCCESS;
 }
 

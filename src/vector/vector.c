@@ -214,19 +214,15 @@ starsolve_status starsolve_vector_get_shape(const starsolve_vector *vector,
   SS_REQUIRE(vector);
   if (scalar)
     *scalar = vector->scalar;
-  if (rows)
-    *rows = vector->rows;
-  if (columns)
-    *columns = vector->columns;
+  ss_give(rows, vector->rows);
+  ss_give(columns, vector->columns);
   return STARSOLVE_SUCCESS;
 }
 
 starsolve_status starsolve_vector_get_range(const starsolve_vector *vector, int64_t *first_row,
                                             int64_t *global_rows) {
   SS_REQUIRE(vector);
-  if (first_row)
-    *first_row = vector->layout.first;
-  if (global_rows)
-    *global_rows = vector->layout.total;
+  ss_give(first_row, vector->layout.first);
+  ss_give(global_rows, vector->layout.total);
   return STARSOLVE_SUCCESS;
 }

@@ -6,13 +6,6 @@
 
 #include <string.h>
 
-static int32_t block_of(const ss_cut *cut, int64_t row) {
-  int32_t block = 0;
-  while (row >= cut->start[block + 1])
-    block++;
-  return block;
-}
-
 /* An end that is one run needs no list. */
 static starsolve_status fill_route(ss_pool *pool, const ss_forest_edge *edges, int64_t count,
                                    ss_forest_route *route) {
@@ -43,7 +36,7 @@ starsolve_status ss_routes_create(ss_pool *pool, ss_forest_edge *edges, int64_t 
                                   const ss_cut *from, const ss_cut *to, ss_routes *routes) {
   SS_CHECK(SS_NEW(routes->routes, SS_MIN(count, (int64_t)from->blocks * to->blocks)));
   for (ss_forest_edge *edge = edges; edge < edges + count; edge++) {
-    const int32_t source = block_of(from, edge->from), target = block_of(to, edge->to);
+    const int32_t source = ss_cut_block(from, edge->from), target = ss_cut_block(to, edge->to);
     *edge =
         (ss_forest_edge){(int32_t)(edge->from - from->start[source]),
                          (int32_t)(edge->to - to->start[target]), target * from->blocks + source};
@@ -71,7 +64,7 @@ void ss_routes_free(ss_routes *routes) {
 }
 
 static ss_peer describe_peer(const ss_forest_side *side, const ss_cut *cut, int32_t rank) {
-  const int32_t *index = side->index + side->start[rank], block = block_of(cut, index[0]);
+  const int32_t *index = side->index + side->start[rank], block = ss_cut_block(cut, index[0]);
   const int64_t count = side->start[rank + 1] - side->start[rank];
   bool is_run = index[0] + count <= cut->start[block + 1];
   for (int64_t q = 1; q < count && is_run; q++)
@@ -107,7 +100,7 @@ static starsolve_status count_written(const ss_forest_graph *graph, int32_t whic
     const int32_t row = side->index[q];
     const bool is_new = !(seen[row / 64] >> row % 64 & 1);
     seen[row / 64] |= UINT64_C(1) << row % 64;
-    own->written[block_of(&own->cut, row)] += is_new;
+    own->written[ss_cut_block(&own->cut, row)] += is_new;
     own->receives_in_place &= is_new;
   }
   ss_free(seen);

@@ -6,12 +6,9 @@
 starsolve_status starsolve_forest_get_shape(const starsolve_forest *forest, int64_t *roots,
                                             int64_t *places, int64_t *leaves) {
   SS_REQUIRE(forest);
-  if (roots)
-    *roots = forest->graph->sides[SS_ROOTS].size;
-  if (places)
-    *places = forest->graph->sides[SS_LEAVES].size;
-  if (leaves)
-    *leaves = ss_graph_edges(forest->graph, SS_LEAVES);
+  ss_give(roots, forest->graph->sides[SS_ROOTS].size);
+  ss_give(places, forest->graph->sides[SS_LEAVES].size);
+  ss_give(leaves, ss_graph_edges(forest->graph, SS_LEAVES));
   return STARSOLVE_SUCCESS;
 }
 
@@ -37,8 +34,7 @@ done:
 starsolve_status starsolve_forest_get_degrees(const starsolve_forest *forest, int64_t *degrees,
                                               int64_t *sum) {
   SS_REQUIRE(forest);
-  if (sum)
-    *sum = ss_graph_edges(forest->graph, SS_ROOTS);
+  ss_give(sum, ss_graph_edges(forest->graph, SS_ROOTS));
   if (!degrees)
     return STARSOLVE_SUCCESS;
   int32_t *counted = NULL;

@@ -52,9 +52,7 @@ static starsolve_status create_buffers(ss_scatter *scatter, int32_t side) {
   const ss_side_plan *plan = &scatter->plan->sides[side];
   ss_pool *pool = scatter->plan->graph->context->pool;
   buffers *own = &scatter->sides[side];
-  own->stages = ss_memory_allocate(plan->local.count, sizeof(ss_slab), false);
-  if (!own->stages)
-    return STARSOLVE_ERROR_MEMORY;
+  SS_CHECK(SS_ALLOCATE(own->stages, plan->local.count, sizeof(ss_slab), false));
   for (int32_t r = 0; r < plan->local.count; r++)
     own->stages[r] = ss_slab_create(pool, plan->local.routes[r].edges.count * scatter->unit, NULL);
   const int64_t bytes = plan->shared * scatter->unit;
@@ -63,8 +61,8 @@ static starsolve_status create_buffers(ss_scatter *scatter, int32_t side) {
   own->pinned = scatter->place == SS_ON_CUDA && bytes <= MOST_PINNED;
   if (own->pinned)
     SS_CHECK(ss_device_allocate_shared(bytes, &own->home));
-  else if (!(own->home = ss_memory_allocate(bytes, 1, true)))
-    return STARSOLVE_ERROR_MEMORY;
+  else
+    SS_CHECK(SS_ALLOCATE(own->home, bytes, 1, true));
   own->slab = ss_slab_create(pool, bytes, own->home);
   return STARSOLVE_SUCCESS;
 }

@@ -147,22 +147,13 @@ static starsolve_status read_block(ss_gmsh *file) {
 
 starsolve_status ss_gmsh_read_elements(ss_gmsh *file) {
   ss_gmsh_stream *stream = &file->stream;
-  const int64_t before = file->input.element_count;
-  int64_t blocks = 0, count = 0;
-  if (file->version == 2) {
-    SS_CHECK(ss_gmsh_text_record(stream));
-    SS_CHECK(ss_gmsh_count(stream, "number of elements", 8, &count));
-    SS_CHECK(ss_gmsh_end_record(stream));
-    while (count > 0)
-      SS_CHECK(read_run(file, &count));
-    return STARSOLVE_SUCCESS;
-  }
-  SS_CHECK(ss_gmsh_read_blocks_header(stream, "number of elements", &blocks, &count));
-  for (int64_t block = 0; block < blocks; block++)
-    SS_CHECK(read_block(file));
-  if (file->input.element_count - before != count)
-    return SS_GMSH_MALFORMED(stream,
-                             "$Elements has %" PRId64 " elements, but its header says %" PRId64,
-                             file->input.element_count - before, count);
+  int64_t count = 0;
+  if (file->version != 2)
+    return ss_gmsh_read_blocks(file, "elements", read_block, &file->input.element_count);
+  SS_CHECK(ss_gmsh_text_record(stream));
+  SS_CHECK(ss_gmsh_count(stream, "number of elements", 8, &count));
+  SS_CHECK(ss_gmsh_end_record(stream));
+  while (count > 0)
+    SS_CHECK(read_run(file, &count));
   return STARSOLVE_SUCCESS;
 }

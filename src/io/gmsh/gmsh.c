@@ -13,15 +13,26 @@ starsolve_status ss_gmsh_read_dimension(ss_gmsh_stream *stream, int64_t *dimensi
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_gmsh_read_blocks_header(ss_gmsh_stream *stream, const char *what,
-                                            int64_t *blocks, int64_t *count) {
-  int64_t tag = 0;
+starsolve_status ss_gmsh_read_blocks(ss_gmsh *file, const char *noun,
+                                     starsolve_status (*read_block)(ss_gmsh *file),
+                                     const int64_t *total) {
+  ss_gmsh_stream *stream = &file->stream;
+  const int64_t before = *total;
+  int64_t blocks = 0, count = 0, tag = 0;
+  char what[32];
+  snprintf(what, sizeof what, "number of %s", noun);
   SS_CHECK(ss_gmsh_record(stream));
-  SS_CHECK(ss_gmsh_count(stream, "number of blocks", 8, blocks));
-  SS_CHECK(ss_gmsh_count(stream, what, 4, count));
+  SS_CHECK(ss_gmsh_count(stream, "number of blocks", 8, &blocks));
+  SS_CHECK(ss_gmsh_count(stream, what, 4, &count));
   SS_CHECK(ss_gmsh_size(stream, "smallest tag", &tag));
   SS_CHECK(ss_gmsh_size(stream, "largest tag", &tag));
-  return ss_gmsh_end_record(stream);
+  SS_CHECK(ss_gmsh_end_record(stream));
+  for (int64_t block = 0; block < blocks; block++)
+    SS_CHECK(read_block(file));
+  if (*total - before != count)
+    return SS_GMSH_MALFORMED(stream, "$%s has %" PRId64 " %s, but its header says %" PRId64,
+                             stream->section, *total - before, noun, count);
+  return STARSOLVE_SUCCESS;
 }
 
 static starsolve_status read_byte_order(ss_gmsh_stream *stream) {

@@ -47,8 +47,10 @@ starsolve_status ss_gmsh_check_whole(const ss_gmsh *file);
 
 starsolve_status ss_gmsh_read_dimension(ss_gmsh_stream *stream, int64_t *dimension);
 
-/* The header that $Nodes and $Elements share in version 4.1; `what` names `count`. */
-starsolve_status ss_gmsh_read_blocks_header(ss_gmsh_stream *stream, const char *what,
-                                            int64_t *blocks, int64_t *count);
+/* $Nodes or $Elements in version 4.1: a header, and then blocks, each of which `read_block` adds to
+ * `*total`. `noun` is what they hold. */
+starsolve_status ss_gmsh_read_blocks(ss_gmsh *file, const char *noun,
+                                     starsolve_status (*read_block)(ss_gmsh *file),
+                                     const int64_t *total);
 
 #endif

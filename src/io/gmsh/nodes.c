@@ -70,16 +70,7 @@ static starsolve_status read_block(ss_gmsh *file) {
 }
 
 starsolve_status ss_gmsh_read_nodes(ss_gmsh *file) {
-  ss_gmsh_stream *stream = &file->stream;
   if (file->version == 2)
-    return read_list(file, *stream->section == 'P');
-  const int64_t before = file->input.node_count;
-  int64_t blocks = 0, count = 0;
-  SS_CHECK(ss_gmsh_read_blocks_header(stream, "number of nodes", &blocks, &count));
-  for (int64_t block = 0; block < blocks; block++)
-    SS_CHECK(read_block(file));
-  if (file->input.node_count - before != count)
-    return SS_GMSH_MALFORMED(stream, "$Nodes has %" PRId64 " nodes, but its header says %" PRId64,
-                             file->input.node_count - before, count);
-  return STARSOLVE_SUCCESS;
+    return read_list(file, *file->stream.section == 'P');
+  return ss_gmsh_read_blocks(file, "nodes", read_block, &file->input.node_count);
 }

@@ -28,7 +28,7 @@ static starsolve_status join_pieces(const starsolve_context *context, const ss_v
   for (ss_vtu_array *array = piece->arrays; array < piece->arrays + piece->count; array++) {
     ss_by_rank all;
     SS_CHECK(
-        ss_mesh_gather(context, STARSOLVE_SUCCESS, array->data, array->tuples, array->size, &all));
+        ss_ranks_gather(context, STARSOLVE_SUCCESS, array->data, array->tuples, array->size, &all));
     ss_free(array->data);
     array->data = all.items;
     array->tuples = all.start[context->ranks];
@@ -87,9 +87,7 @@ starsolve_status ss_vtu_write(const starsolve_mesh *mesh, starsolve_status statu
     status = ss_vtu_piece_create(mesh, fields ? fields : &(ss_vtu_fields){0}, &out.piece);
   if (!status && indexed)
     status = name_piece(path, (int32_t)(dot - path), &out);
-  const starsolve_status shared =
-      ss_ranks_agree_on(context, status, "whether the path ends in .pvtu", &indexed, 1);
-  SS_TRY(shared ? shared : status);
+  SS_TRY(ss_ranks_agree_on(context, status, "whether the path ends in .pvtu", &indexed, 1));
   if (indexed) {
     status = context->rank ? write_piece(&out)
                            : agree_up_to(&out, 2, ss_sink_write_file(path, print_index, &out));

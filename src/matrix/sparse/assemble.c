@@ -192,9 +192,7 @@ static starsolve_status keep_value_map(const assembly *work) {
   status =
       status || !state->block.outer ? status : build_value_map(work, state->block.outer, false);
   SS_CHECK(ss_ranks_agree(matrix->context, status));
-  int64_t received = state->received;
-  ss_ranks_all_reduce_integers(matrix->context, SS_REDUCE_MAX, &received, 1);
-  state->exchanges = received > 0;
+  state->exchanges = ss_ranks_combine(matrix->context, SS_REDUCE_MAX, state->received) > 0;
   state->has_value_map = true;
   matrix->entries = work->entries;
   matrix->given_flags = matrix->flags;
@@ -250,12 +248,9 @@ static starsolve_status begin(starsolve_context *context, const ss_matrix_reques
                              SS_LENGTH(sizes)));
   int64_t rows = own_rows ? asked->rows : ss_layout_even_share(context, asked->rows);
   int64_t columns = own_columns ? asked->columns : ss_layout_even_share(context, asked->columns);
-  if (own_rows != own_columns) {
-    int64_t lines = own_rows ? rows : columns;
-    ss_ranks_all_reduce_integers(context, SS_REDUCE_SUM, &lines, 1);
-    if (lines == sizes[0] + sizes[1])
-      rows = columns = own_rows ? rows : columns;
-  }
+  if (own_rows != own_columns &&
+      ss_ranks_combine(context, SS_REDUCE_SUM, own_rows ? rows : columns) == sizes[0] + sizes[1])
+    rows = columns = own_rows ? rows : columns;
   return ss_distributed_begin(context, asked->scalar, asked->flags, rows, columns, matrix);
 }
 
@@ -272,8 +267,7 @@ starsolve_status ss_distributed_assemble(starsolve_context *context, const ss_ma
   SS_TRY(ss_ranks_starts(context, status, work.matrix->rows.own, &work.row_starts));
   bool sorted = in->storage == SS_CSR && !ss_flags_is_triangle(in->flags);
   SS_TRY(ss_ranks_agree(context, pack_all(&work, &sorted)));
-  int64_t all_sorted = sorted;
-  ss_ranks_all_reduce_integers(context, SS_REDUCE_MIN, &all_sorted, 1);
+  const bool all_sorted = ss_ranks_combine(context, SS_REDUCE_MIN, sorted);
   SS_TRY(all_sorted ? fill_directly(&work) : fill_by_exchange(&work, asked->once));
 done:
   ss_free(work.row_starts);

@@ -45,12 +45,10 @@ static starsolve_status conclude_change(starsolve_matrix *matrix, starsolve_stat
     inner->flags &= SS_INDEX_FLAGS;
     inner->hermitian = false;
   }
-  int64_t hermitian = inner->hermitian;
-  ss_ranks_all_reduce_integers(matrix->context, SS_REDUCE_MIN, &hermitian, 1);
   inner->version++;
   matrix->version = inner->version;
   matrix->flags = inner->flags;
-  matrix->hermitian = hermitian;
+  matrix->hermitian = ss_ranks_combine(matrix->context, SS_REDUCE_MIN, inner->hermitian);
   return status;
 }
 

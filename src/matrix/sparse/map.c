@@ -41,15 +41,6 @@ static void close_product(ss_map *map) {
   ss_free(self);
 }
 
-static ss_cut cut_of(int64_t rows, ss_map_use use) {
-  const int64_t unit = SS_MAX(use.unit, 1);
-  ss_cut cut = ss_cut_evenly(rows / unit, SS_MAX(SS_MIN(use.blocks, SS_MOST_BLOCKS), 1));
-  for (int32_t b = 0; b < cut.blocks; b++)
-    cut.start[b] *= unit;
-  cut.start[cut.blocks] = rows;
-  return cut;
-}
-
 static starsolve_status find_blocks(const starsolve_matrix *matrix, product *self) {
   const ss_cut *rows = &self->map.rows, *columns = &self->map.columns;
   if (rows->blocks == 1) {
@@ -90,8 +81,8 @@ starsolve_status ss_sparse_open(const starsolve_matrix *matrix, ss_map_use use, 
   }
   self->map = (ss_map){.apply = apply,
                        .close = close_product,
-                       .rows = cut_of(matrix->rows.own, use),
-                       .columns = cut_of(matrix->columns.own, use),
+                       .rows = ss_map_cut(matrix->rows.own, use),
+                       .columns = ss_map_cut(matrix->columns.own, use),
                        .gives_dots = matrix->rows.signature == matrix->columns.signature};
   SS_TRY(ss_halo_open(matrix, find_blocks(matrix, self), self->blocks, &self->map.columns,
                       use.place, &self->halo));

@@ -123,11 +123,8 @@ static int32_t read_row(const void *source, int32_t row, int64_t *columns, void 
 static starsolve_status build_local(starsolve_context *context, const grid *own, int64_t entries,
                                     starsolve_matrix **made) {
   const int64_t rows = own->nodes * own->kind->unknowns, size = ss_scalar_size(own->scalar);
-  SS_CHECK(ss_matrix_begin(context, own->scalar, rows, rows, entries, made));
+  SS_CHECK(ss_matrix_begin_rows(context, own->scalar, rows, rows, entries, made));
   starsolve_matrix *matrix = *made;
-  matrix->csr.shape.nnz = (int32_t)entries;
-  SS_CHECK(SS_NEW_ZEROED(matrix->host.start, rows + 1));
-  SS_CHECK(ss_matrix_allocate_entries(matrix));
   int64_t columns[LONGEST_ROW];
   for (int32_t row = 0, p = 0; row < rows; matrix->host.start[++row] = p) {
     const int32_t count = read_row(own, row, columns, (char *)matrix->host.values + p * size);

@@ -34,15 +34,6 @@ static starsolve_status share_pattern(const starsolve_matrix *matrix, const int6
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status allocate(const starsolve_matrix *matrix, starsolve_matrix **replica) {
-  SS_CHECK(ss_matrix_begin(matrix->context->self, matrix->scalar, matrix->rows.total,
-                           matrix->columns.total, matrix->nnz, replica));
-  (*replica)->csr.shape.nnz = (int32_t)matrix->nnz;
-  (*replica)->value_map.mirror = ss_matrix_row_block(matrix).inner->value_map.mirror;
-  SS_CHECK(SS_NEW((*replica)->host.start, matrix->rows.total + 1));
-  return ss_matrix_allocate_entries(*replica);
-}
-
 static void copy_properties(const starsolve_matrix *matrix, starsolve_matrix *replica) {
   replica->flags = matrix->flags;
   replica->hermitian = matrix->hermitian;
@@ -53,7 +44,11 @@ starsolve_status ss_replica_create(const starsolve_matrix *matrix, starsolve_mat
   starsolve_status status = STARSOLVE_SUCCESS;
   int64_t *entries = NULL;
   *replica = NULL;
-  SS_TRY(ss_ranks_agree(matrix->context, allocate(matrix, replica)));
+  SS_TRY(
+      ss_ranks_agree(matrix->context,
+                     ss_matrix_begin_rows(matrix->context->self, matrix->scalar, matrix->rows.total,
+                                          matrix->columns.total, matrix->nnz, replica)));
+  (*replica)->value_map.mirror = ss_matrix_row_block(matrix).inner->value_map.mirror;
   SS_TRY(ss_ranks_starts(matrix->context, status, ss_row_block_nnz(ss_matrix_row_block(matrix)),
                          &entries));
   SS_TRY(share_pattern(matrix, entries, *replica));

@@ -39,21 +39,7 @@ static starsolve_status count_entries(splitter *work, ss_row_block *block) {
   ss_row_set ghosts = {block->ghosts, work->outer, capacity};
   ss_row_set_sort(&ghosts);
   work->ghosts = ghosts.count;
-  int64_t *shorter = ss_memory_resize(block->ghosts, work->ghosts, sizeof *shorter);
-  if (!shorter)
-    return STARSOLVE_ERROR_MEMORY;
-  block->ghosts = shorter;
-  return STARSOLVE_SUCCESS;
-}
-
-static starsolve_status begin_part(starsolve_context *context, starsolve_scalar scalar,
-                                   int64_t rows, int64_t columns, int64_t entries,
-                                   starsolve_matrix **part) {
-  SS_CHECK(ss_matrix_begin(context->self, scalar, rows, columns, entries, part));
-  (*part)->csr.shape.nnz = (int32_t)entries;
-  (*part)->is_block = true;
-  SS_CHECK(SS_NEW_ZEROED((*part)->host.start, rows + 1));
-  return ss_matrix_allocate_entries(*part);
+  return ss_memory_resize(&block->ghosts, work->ghosts, sizeof *block->ghosts);
 }
 
 static void fill(const splitter *work, ss_row_block *block) {
@@ -95,16 +81,20 @@ starsolve_status ss_row_block_build(starsolve_context *context, starsolve_scalar
   SS_TRY(SS_NEW(work.values, rows.longest * ss_scalar_size(scalar)));
   SS_TRY(count_entries(&work, block));
   SS_TRY(ss_matrix_check_size(scalar, ss_range_size(range), columns, work.inner + work.outer));
-  SS_TRY(begin_part(context, scalar, ss_range_size(range), columns, work.inner, &block->inner));
+  SS_TRY(ss_matrix_begin_rows(context->self, scalar, ss_range_size(range), columns, work.inner,
+                              &block->inner));
   if (work.outer > 0) {
-    SS_TRY(begin_part(context, scalar, work.outer_rows, work.ghosts, work.outer, &block->outer));
+    SS_TRY(ss_matrix_begin_rows(context->self, scalar, work.outer_rows, work.ghosts, work.outer,
+                                &block->outer));
     SS_TRY(SS_NEW(block->rows, work.outer_rows));
   }
   fill(&work, block);
+  block->inner->is_block = true;
   block->inner->flags = flags;
   block->inner->value_map.mirror = ss_flags_mirror(flags);
   SS_TRY(ss_matrix_finish(block->inner));
   if (block->outer) {
+    block->outer->is_block = true;
     block->outer->value_map.mirror = ss_flags_mirror(flags);
     SS_TRY(ss_matrix_finish(block->outer));
     block->rows_slab =

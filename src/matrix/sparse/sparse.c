@@ -22,8 +22,16 @@ starsolve_status ss_matrix_begin(starsolve_context *context, starsolve_scalar sc
 starsolve_status ss_matrix_allocate_entries(starsolve_matrix *matrix) {
   const int32_t nnz = matrix->csr.shape.nnz;
   SS_CHECK(SS_NEW(matrix->host.index, nnz));
-  matrix->host.values = ss_memory_allocate(nnz, (size_t)ss_scalar_size(matrix->scalar), false);
-  return matrix->host.values ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY;
+  return SS_ALLOCATE(matrix->host.values, nnz, ss_scalar_size(matrix->scalar), false);
+}
+
+starsolve_status ss_matrix_begin_rows(starsolve_context *context, starsolve_scalar scalar,
+                                      int64_t rows, int64_t columns, int64_t entries,
+                                      starsolve_matrix **matrix) {
+  SS_CHECK(ss_matrix_begin(context, scalar, rows, columns, entries, matrix));
+  (*matrix)->csr.shape.nnz = (int32_t)entries;
+  SS_CHECK(SS_NEW_ZEROED((*matrix)->host.start, rows + 1));
+  return ss_matrix_allocate_entries(*matrix);
 }
 
 static bool has_real_diagonal(const starsolve_matrix *matrix) {

@@ -22,6 +22,11 @@ starsolve_status ss_matrix_begin(starsolve_context *context, starsolve_scalar sc
 /* Allocates the column indices and the values of csr.shape.nnz entries. */
 starsolve_status ss_matrix_allocate_entries(starsolve_matrix *matrix);
 
+/* Both of these, for a matrix that stores all its `entries`. The starts of its rows are zero. */
+starsolve_status ss_matrix_begin_rows(starsolve_context *context, starsolve_scalar scalar,
+                                      int64_t rows, int64_t columns, int64_t entries,
+                                      starsolve_matrix **matrix);
+
 /* Registers the arrays with StarPU, once the pattern, the values and the flags are set. */
 starsolve_status ss_matrix_finish(starsolve_matrix *matrix);
 

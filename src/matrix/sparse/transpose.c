@@ -25,9 +25,5 @@ done:
   ss_host_csr_free(&columns);
   ss_ghosts_free(&exchange);
   ss_rows_release(&held);
-  if (status) {
-    starsolve_matrix_destroy(*transposed);
-    *transposed = NULL;
-  }
-  return status;
+  return ss_matrix_destroy_on_failure(status, transposed);
 }

@@ -42,9 +42,7 @@ static starsolve_status compile(ss_text *text, const char *level, ss_module **mo
 
 static starsolve_status copy_table(starsolve_scalar scalar, int64_t count, const double *table,
                                    void **copy) {
-  *copy = ss_memory_allocate(count, (size_t)ss_scalar_size(scalar), false);
-  if (!*copy)
-    return STARSOLVE_ERROR_MEMORY;
+  SS_CHECK(SS_ALLOCATE(*copy, count, ss_scalar_size(scalar), false));
   for (int64_t i = 0; i < count; i++)
     ss_scalar_store(scalar, *copy, i, (ss_number){table[i], 0});
   return STARSOLVE_SUCCESS;

@@ -141,12 +141,9 @@ starsolve_status starsolve_basis_destroy(starsolve_basis *basis) {
 starsolve_status starsolve_basis_get_shape(const starsolve_basis *basis, int64_t *dimension,
                                            int64_t *nodes, int64_t *points) {
   SS_REQUIRE(basis);
-  if (dimension)
-    *dimension = basis->tables.dimension;
-  if (nodes)
-    *nodes = basis->tables.nodes;
-  if (points)
-    *points = basis->tables.points;
+  ss_give(dimension, basis->tables.dimension);
+  ss_give(nodes, basis->tables.nodes);
+  ss_give(points, basis->tables.points);
   return STARSOLVE_SUCCESS;
 }
 

@@ -29,19 +29,12 @@ const starsolve_field *ss_field_find(int64_t count, const starsolve_field *field
   return NULL;
 }
 
-static starsolve_status copy_text(const char *text, char **copy) {
-  const size_t size = strlen(text) + 1;
-  SS_CHECK(SS_NEW(*copy, (int64_t)size));
-  memcpy(*copy, text, size);
-  return STARSOLVE_SUCCESS;
-}
-
 static starsolve_status begin(starsolve_context *context, const char *name,
                               starsolve_function **made) {
   SS_CHECK(SS_NEW_ZEROED(*made, 1));
   (*made)->references = 1;
   (*made)->context = ss_context_retain(context);
-  return copy_text(name, &(*made)->name);
+  return ss_memory_copy_text(name, &(*made)->name);
 }
 
 static starsolve_status finish(starsolve_status status, starsolve_function *made,
@@ -86,7 +79,7 @@ static starsolve_status take_arguments(ss_signature *signature, ss_side side, in
     char *field = NULL;
     SS_CHECK(check_argument(side, list, k));
     if (ss_is_of_field(list[k].evaluation))
-      SS_CHECK(copy_text(list[k].field, &field));
+      SS_CHECK(ss_memory_copy_text(list[k].field, &field));
     signature->arguments[side][signature->counts[side]++] =
         (starsolve_argument){field, list[k].evaluation, list[k].size};
   }
@@ -138,7 +131,7 @@ starsolve_status starsolve_function_create(starsolve_context *context, const cha
   made->callback = callback;
   made->signature.symmetric = properties & STARSOLVE_FUNCTION_SYMMETRIC;
   if (source)
-    SS_TRY(copy_text(source, &made->source));
+    SS_TRY(ss_memory_copy_text(source, &made->source));
   SS_TRY(take_arguments(&made->signature, SS_IN, input_count, inputs));
   SS_TRY(take_arguments(&made->signature, SS_OUT, output_count, outputs));
 done:

@@ -264,13 +264,9 @@ starsolve_status starsolve_restriction_get_shape(const starsolve_restriction *re
                                                  int64_t *cells, int64_t *nodes,
                                                  int64_t *components, int64_t *rows) {
   SS_REQUIRE(restriction);
-  if (cells)
-    *cells = restriction->cells;
-  if (nodes)
-    *nodes = restriction->nodes;
-  if (components)
-    *components = restriction->components;
-  if (rows)
-    *rows = restriction->ghosts.layout.own;
+  ss_give(cells, restriction->cells);
+  ss_give(nodes, restriction->nodes);
+  ss_give(components, restriction->components);
+  ss_give(rows, restriction->ghosts.layout.own);
   return STARSOLVE_SUCCESS;
 }

@@ -3,16 +3,11 @@
 #include "src/base/memory.h"
 #include "src/operator/plan/plan.h"
 
-#include <inttypes.h>
-
 /* The block of a rank's row, or -1 for a row of another rank. */
 static int32_t block_of(const ss_plan_vector *vector, int64_t row) {
   if (!ss_layout_owns(&vector->layout, row))
     return -1;
-  int32_t block = 0;
-  while (row - vector->layout.first >= vector->cut.start[block + 1])
-    block++;
-  return block;
+  return ss_cut_block(&vector->cut, row - vector->layout.first);
 }
 
 /* Twice the cell's block, which is that of its first active row, plus 1 if it needs halos. */
@@ -44,9 +39,9 @@ typedef struct {
   uint8_t *classes;
 } classification;
 
-static starsolve_status classify_cells(void *argument, int32_t first, int32_t last) {
+static starsolve_status classify_cells(const void *argument, ss_range run) {
   const classification *work = argument;
-  for (int32_t cell = first; cell < last; cell++)
+  for (int32_t cell = run.begin; cell < run.end; cell++)
     work->classes[cell] = (uint8_t)classify(work->plan, work->term, cell);
   return STARSOLVE_SUCCESS;
 }

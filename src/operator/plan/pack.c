@@ -16,13 +16,13 @@ static int64_t start_of(const packing *work, int64_t slot) {
   return slot / work->lanes * work->size * work->lanes + slot % work->lanes;
 }
 
-static starsolve_status pack_indices(void *argument, int32_t first, int32_t last) {
+static starsolve_status pack_indices(const void *argument, ss_range run) {
   const packing *work = argument;
   const int32_t *cells = work->set->cells.data;
   const int32_t components = work->operand->index_each ? work->operand->components : 1;
   uint32_t *indices = NULL;
   SS_CHECK(SS_NEW(indices, work->size));
-  for (int32_t slot = first; slot < last; slot++) {
+  for (int32_t slot = run.begin; slot < run.end; slot++) {
     uint32_t *target = (uint32_t *)work->array + start_of(work, slot);
     ss_cell_indices(work->index_map, cells[slot], components, indices);
     for (int64_t k = 0; k < work->size; k++)
@@ -32,13 +32,13 @@ static starsolve_status pack_indices(void *argument, int32_t first, int32_t last
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status pack_geometry(void *argument, int32_t first, int32_t last) {
+static starsolve_status pack_geometry(const void *argument, ss_range run) {
   const packing *work = argument;
   const ss_term *term = work->set->summand->term;
   const int32_t *cells = work->set->cells.data;
   double *values = NULL;
   SS_CHECK(SS_NEW(values, work->size + ss_geometry_scratch(term)));
-  for (int32_t slot = first; slot < last; slot++) {
+  for (int32_t slot = run.begin; slot < run.end; slot++) {
     const int64_t start = start_of(work, slot);
     if (work->operand->basis)
       ss_geometry_nodes(&term->geometry, cells[slot], work->operand->value_at < 0, values);

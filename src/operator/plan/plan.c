@@ -7,7 +7,6 @@
 #include "src/comm/forest/scatter.h"
 #include "src/vector/vector.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* An operator's own option `device` wins over that of whoever uses it. */
@@ -28,14 +27,6 @@ ss_map_use ss_plan_default_use(const starsolve_matrix *matrix) {
   return (ss_map_use){SS_PLAIN, place, blocks == SS_AUTO ? 1 : blocks, 1};
 }
 
-static ss_cut cut_of(int64_t rows, ss_map_use use) {
-  ss_cut cut = ss_cut_evenly(rows / use.unit, use.blocks);
-  for (int32_t b = 0; b < cut.blocks; b++)
-    cut.start[b] *= use.unit;
-  cut.start[cut.blocks] = rows;
-  return cut;
-}
-
 int32_t ss_plan_vector_of(const ss_operator_plan *plan, ss_side side, const ss_binding *binding) {
   int32_t p = binding->vector ? 2 : (int32_t)side;
   while (p < plan->vector_count &&
@@ -52,9 +43,9 @@ static starsolve_status list_vectors(const starsolve_matrix *matrix, ss_map_use 
     most += op->summands[m].term->counts[SS_IN] + op->summands[m].term->counts[SS_OUT];
   SS_CHECK(SS_NEW_ZEROED(plan->vectors, most));
   plan->vectors[SS_IN] = (ss_plan_vector){
-      .side = SS_IN, .layout = matrix->columns, .cut = cut_of(matrix->columns.own, use)};
+      .side = SS_IN, .layout = matrix->columns, .cut = ss_map_cut(matrix->columns.own, use)};
   plan->vectors[SS_OUT] = (ss_plan_vector){
-      .side = SS_OUT, .layout = matrix->rows, .cut = cut_of(matrix->rows.own, use)};
+      .side = SS_OUT, .layout = matrix->rows, .cut = ss_map_cut(matrix->rows.own, use)};
   plan->vector_count = 2;
   for (int32_t m = 0; m < op->count; m++)
     for (ss_side side = SS_IN; side <= SS_OUT; side++)
@@ -144,9 +135,8 @@ done:
 
 /* Collective. */
 static starsolve_status connect(const ss_operator_plan *plan, ss_plan_vector *vector) {
-  int64_t leaves = vector->halo_cut.start[plan->blocks], most = leaves, *roots = NULL;
-  ss_ranks_all_reduce_integers(plan->context, SS_REDUCE_MAX, &most, 1);
-  if (most == 0)
+  int64_t leaves = vector->halo_cut.start[plan->blocks], *roots = NULL;
+  if (ss_ranks_combine(plan->context, SS_REDUCE_MAX, leaves) == 0)
     return STARSOLVE_SUCCESS;
   starsolve_status status = SS_NEW(roots, leaves);
   for (int32_t b = 0; b < plan->blocks; b++) {
@@ -184,7 +174,7 @@ static starsolve_status create(const starsolve_matrix *matrix, ss_map_use use,
 static bool matches(const ss_operator_plan *plan, ss_map_use use) {
   bool same = plan->wanted == use.place && plan->blocks == use.blocks;
   for (int32_t side = SS_IN; side <= SS_OUT; side++) {
-    const ss_cut cut = cut_of(plan->vectors[side].layout.own, use);
+    const ss_cut cut = ss_map_cut(plan->vectors[side].layout.own, use);
     for (int32_t b = 0; same && b < use.blocks; b++)
       same = cut.start[b] == plan->vectors[side].cut.start[b];
   }
@@ -198,12 +188,8 @@ starsolve_status ss_plan_find(const starsolve_matrix *matrix, ss_map_use use,
   use.place = place_for(matrix, use.place);
   pthread_mutex_lock(&op->plan_mutex);
   ss_operator_plan *found = op->plans;
-  for (; found; found = found->next) {
-    int64_t matches_all = matches(found, use);
-    ss_ranks_all_reduce_integers(matrix->context, SS_REDUCE_MIN, &matches_all, 1);
-    if (matches_all)
-      break;
-  }
+  while (found && !ss_ranks_combine(matrix->context, SS_REDUCE_MIN, matches(found, use)))
+    found = found->next;
   if (!found) {
     SS_TRY(create(matrix, use, &found));
     found->next = op->plans;

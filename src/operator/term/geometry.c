@@ -152,12 +152,12 @@ static cell_class classify_cell(const classification *work, int32_t cell, double
   return found;
 }
 
-static starsolve_status classify_cells(void *argument, int32_t first, int32_t last) {
+static starsolve_status classify_cells(const void *argument, ss_range run) {
   const classification *work = argument;
   double *scratch = NULL;
   SS_CHECK(SS_NEW(scratch, scratch_for(&work->geometry->basis->tables) +
                                (work->at_nodes ? scratch_for(&work->at_nodes->tables) : 0)));
-  for (int32_t cell = first; cell < last; cell++) {
+  for (int32_t cell = run.begin; cell < run.end; cell++) {
     work->classes[cell] = (uint8_t)classify_cell(work, cell, scratch);
     work->geometry->affine[cell] = work->classes[cell] == AFFINE;
   }

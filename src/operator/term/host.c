@@ -2,30 +2,16 @@
 #include "src/operator/term/host.h"
 
 #include "src/base/memory.h"
-#include "src/task/jobs.h"
-
-typedef struct {
-  ss_items_body body;
-  void *argument;
-} loop;
-
-static starsolve_status take_run(const void *argument, ss_range run) {
-  const loop *work = argument;
-  return work->body(work->argument, run.begin, run.end);
-}
 
 starsolve_status ss_for_items(starsolve_context *context, int32_t count, int64_t size,
-                              ss_items_body body, void *argument) {
+                              ss_run_body body, const void *argument) {
   const int64_t work = ss_jobs_pay_off(count * size / 4) ? INT64_MAX : 0;
-  return ss_jobs_run_loop(context, "operator_setup", count, work, take_run,
-                          &(loop){body, argument});
+  return ss_jobs_run_loop(context, "operator_setup", count, work, body, argument);
 }
 
 starsolve_status ss_host_array_create(ss_pool *pool, int64_t bytes, ss_host_array *array) {
   SS_CHECK(ss_memory_check_fits((double)bytes, "the operator's data"));
-  array->allocation = ss_memory_allocate(bytes + 64, 1, true);
-  if (!array->allocation)
-    return STARSOLVE_ERROR_MEMORY;
+  SS_CHECK(SS_ALLOCATE(array->allocation, bytes + 64, 1, true));
   array->data = ss_align_to_line(array->allocation);
   array->slab = ss_slab_create(pool, bytes, array->data);
   return STARSOLVE_SUCCESS;

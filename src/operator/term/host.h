@@ -4,13 +4,12 @@
 #define SS_OPERATOR_TERM_HOST_H
 
 #include "src/task/context.h"
-
-typedef starsolve_status (*ss_items_body)(void *argument, int32_t first, int32_t last);
+#include "src/task/jobs.h"
 
 /* Calls `body` on runs that cover 0 to count - 1, on all cores if items of `size` numbers make that
  * worthwhile. */
 starsolve_status ss_for_items(starsolve_context *context, int32_t count, int64_t size,
-                              ss_items_body body, void *argument);
+                              ss_run_body body, const void *argument);
 
 /* A slab with a home of its own, which is aligned to 64 bytes and may be written until the slab's
  * first task. */

@@ -57,8 +57,7 @@ starsolve_status ss_operator_constrain(starsolve_matrix *matrix) {
   int64_t differences = !is_square;
   for (int64_t i = 0; is_square && (in || out) && i < matrix->rows.own; i++)
     differences += (in && in[i]) != (out && out[i]);
-  ss_ranks_all_reduce_integers(matrix->context, SS_REDUCE_SUM, &differences, 1);
-  op->same_constraints = differences == 0;
+  op->same_constraints = ss_ranks_combine(matrix->context, SS_REDUCE_SUM, differences) == 0;
   if (is_square && op->has_identity && in && out) {
     for (int64_t i = 0; i < matrix->rows.own; i++)
       out[i] &= in[i];

@@ -53,9 +53,8 @@ starsolve_status ss_term_create(const starsolve_function *function, starsolve_sc
   if (!status)
     status = ss_term_bind(*term, field_count, fields, &geometry);
   const int64_t agreed[] = {scalar, status ? 0 : signature_of(*term, geometry)};
-  const starsolve_status all =
-      ss_ranks_agree_on(function->context, status, "an operator's type and fields", agreed, 2);
-  SS_CHECK(all ? all : status);
+  SS_CHECK(
+      ss_ranks_agree_on(function->context, status, "an operator's type and fields", agreed, 2));
   if (geometry)
     SS_CHECK(ss_geometry_create(*term, geometry));
   return ss_ranks_agree(function->context, ss_term_lay_out_points(*term));

@@ -179,12 +179,8 @@ starsolve_status ss_form_assemble(const ss_weak_form *form, int32_t degree,
     SS_TRY(ss_form_attach_null_space(form, nodes, *matrix));
   }
 done:
-  if (status) {
-    starsolve_matrix_destroy(*matrix);
-    *matrix = NULL;
-  }
   ss_nodes_free(&temporary);
-  return status;
+  return ss_matrix_destroy_on_failure(status, matrix);
 }
 
 /* The operator is never applied, so it needs no kernel. */

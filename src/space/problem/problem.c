@@ -156,10 +156,9 @@ static starsolve_status add(starsolve_problem *problem, const char *group, const
     status = find_groups(problem->space->mesh, group, datum.kind, groups, &count);
   if (!status)
     status = SS_GROW(problem->data, problem->capacity, problem->count + count);
-  const starsolve_status all =
-      ss_ranks_agree_on(problem->space->context, status, "the kind, group and components of data",
-                        (int64_t[]){datum.kind, groups[0], count, datum.components}, 4);
-  SS_CHECK(all ? all : status);
+  SS_CHECK(ss_ranks_agree_on(problem->space->context, status,
+                             "the kind, group and components of data",
+                             (int64_t[]){datum.kind, groups[0], count, datum.components}, 4));
   for (int32_t k = 0; k < count; k++) {
     datum.group = groups[k];
     append(problem, datum);

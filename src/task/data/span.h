@@ -36,6 +36,14 @@ static inline ss_cut ss_cut_evenly(int64_t rows, int32_t blocks) {
   return cut;
 }
 
+/* The block that has one of the cut's rows. */
+static inline int32_t ss_cut_block(const ss_cut *cut, int64_t row) {
+  int32_t block = 0;
+  while (row >= cut->start[block + 1])
+    block++;
+  return block;
+}
+
 static inline int64_t ss_cut_rows(const ss_cut *cut, int32_t block) {
   return cut->start[block + 1] - cut->start[block];
 }

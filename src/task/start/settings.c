@@ -42,10 +42,8 @@ static bool stands_in;      /* for an unwritable home, and so lasts until StarPU
 static starsolve_status change(const char *name, const char *value) {
   const char *old = getenv(name);
   char *copy = NULL;
-  if (old) {
-    SS_CHECK(SS_NEW(copy, (int64_t)strlen(old) + 1));
-    memcpy(copy, old, strlen(old) + 1);
-  }
+  if (old)
+    SS_CHECK(ss_memory_copy_text(old, &copy));
   changes[changed].name = name;
   changes[changed++].before = copy;
   return (value ? setenv(name, value, 1) : unsetenv(name)) == 0
