@@ -143,7 +143,8 @@ void progress_attach(starsolve_context *context);
 void progress_clear(void);
 int32_t print_iteration(int64_t column, int64_t iteration, double residual, void *unused);
 const char *plural(double count);
-void print_time(FILE *stream, const char *phase, double seconds);
+/* A line of the table of times. `note` may be NULL. */
+void print_time(FILE *stream, const char *phase, double seconds, const char *note);
 
 /* destination.c */
 bool is_standard_output(const char *path);
@@ -170,7 +171,8 @@ void report_plain(const request *task, const solve_run *run, FILE *stream);
 void report_solver(json *object, const starsolve_context *context, const starsolve_solver *solver);
 void copy_stat(json *object, const starsolve_solver *solver, const char *name);
 void copy_context_stat(json *object, const starsolve_context *context, const char *name);
-/* 0 or "unknown" if the solver has none. */
+/* 0 or "unknown" if there is none. */
+double context_number(const starsolve_context *context, const char *name);
 double solver_number(const starsolve_solver *solver, const char *name);
 const char *solver_text(const starsolve_solver *solver, const char *name);
 

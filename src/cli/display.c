@@ -93,6 +93,7 @@ const char *plural(double count) {
   return count == 1 ? "" : "s";
 }
 
-void print_time(FILE *stream, const char *phase, double seconds) {
-  fprintf(stream, "%-8s %9s", phase, format_seconds(seconds).text);
+void print_time(FILE *stream, const char *phase, double seconds, const char *note) {
+  fprintf(stream, "%-8s %9s%s%s\n", phase, format_seconds(seconds).text, note ? "   " : "",
+          note ? note : "");
 }

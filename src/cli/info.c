@@ -1,11 +1,6 @@
 /* starsolve info: prints this build's features, and the workers and memory that it finds. */
 #include "src/cli/cli.h"
 
-static double number(const starsolve_context *context, const char *name) {
-  double value = 0;
-  return starsolve_context_get_stat(context, name, &value) == STARSOLVE_SUCCESS ? value : 0;
-}
-
 static const char *text(const starsolve_context *context, const char *name) {
   const char *value = NULL;
   return starsolve_context_get_stat_text(context, name, &value) == STARSOLVE_SUCCESS ? value : "";
@@ -22,7 +17,7 @@ static void print_json(const starsolve_context *context, const outcome *result) 
     json_text(&object, "scheduler", text(context, "scheduler"));
     json_text(&object, "gpu", text(context, "device"));
     for (size_t k = 0; k < LENGTH(numbers); k++)
-      json_number(&object, numbers[k], number(context, numbers[k]));
+      json_number(&object, numbers[k], context_number(context, numbers[k]));
   }
   json_end(&object);
 }
@@ -33,16 +28,16 @@ static void print_plain(const starsolve_context *context) {
   printf("features   %s\n", *features ? features : "none");
   printf("StarPU     %s\n", text(context, "starpu"));
   printf("scheduler  %s\n", text(context, "scheduler"));
-  printf("workers    %.0f CPU, %.0f CUDA\n", number(context, "workers.cpu"),
-         number(context, "workers.cuda"));
-  if (number(context, "devices") > 0)
-    printf("GPU        %.0f x %s\n", number(context, "devices"), text(context, "device"));
+  printf("workers    %.0f CPU, %.0f CUDA\n", context_number(context, "workers.cpu"),
+         context_number(context, "workers.cuda"));
+  if (context_number(context, "devices") > 0)
+    printf("GPU        %.0f x %s\n", context_number(context, "devices"), text(context, "device"));
   else
     puts("GPU        none");
   printf("memory     %s on the host, %s on GPUs\n",
-         format_bytes(number(context, "memory.host")).text,
-         format_bytes(number(context, "memory.device")).text);
-  printf("ranks      %.0f\n", number(context, "ranks"));
+         format_bytes(context_number(context, "memory.host")).text,
+         format_bytes(context_number(context, "memory.device")).text);
+  printf("ranks      %.0f\n", context_number(context, "ranks"));
 }
 
 void run_info(const request *task, outcome *result) {

@@ -50,33 +50,26 @@ void report_pde_json(const request *task, const pde_run *run, const outcome *res
 static void print_times(const request *task, const pde_run *run, FILE *stream) {
   const starsolve_solver *solver = run->solver;
   const double iterations = solver_number(solver, "iterations");
-  double start = 0, setup = solver_number(solver, "seconds.setup");
-  starsolve_context_get_stat(run->context, "seconds.start", &start);
+  char note[64];
+  double setup = solver_number(solver, "seconds.setup");
   if (setup == 0)
     setup = solver_number(solver, "seconds.analyse") + solver_number(solver, "seconds.factor");
-  print_time(stream, "start", start);
+  print_time(stream, "start", context_number(run->context, "seconds.start"), NULL);
+  print_time(stream, "mesh", run->read_seconds, NULL);
+  print_time(stream, "build", run->build_seconds, "the space, the operator and the loads");
+  print_time(stream, "set-up", setup, NULL);
+  snprintf(note, sizeof note, "%.0f iteration%s", iterations, plural(iterations));
+  print_time(stream, "solve", solver_number(solver, "seconds.solve"), note);
+  if (task->out)
+    print_time(stream, "write", run->write_seconds, task->out);
+  print_time(stream, "total", run->total_seconds, NULL);
   fputc('\n', stream);
-  print_time(stream, "mesh", run->read_seconds);
-  fputc('\n', stream);
-  print_time(stream, "build", run->build_seconds);
-  fputs("   the space, the operator and the loads\n", stream);
-  print_time(stream, "set-up", setup);
-  fputc('\n', stream);
-  print_time(stream, "solve", solver_number(solver, "seconds.solve"));
-  fprintf(stream, "   %.0f iteration%s\n", iterations, plural(iterations));
-  if (task->out) {
-    print_time(stream, "write", run->write_seconds);
-    fprintf(stream, "   %s\n", task->out);
-  }
-  print_time(stream, "total", run->total_seconds);
-  fputs("\n\n", stream);
 }
 
 void report_pde_plain(const request *task, const pde_run *run, FILE *stream) {
   const double cells = mesh_number(run->mesh, "cells");
   const char *precond = NULL;
-  double ranks = 1;
-  starsolve_context_get_stat(run->context, "ranks", &ranks);
+  const double ranks = context_number(run->context, "ranks");
   fprintf(stream, "mesh     %s: %s cell%s, %s %.12g\n", task->input, format_count(cells).text,
           plural(cells), mesh_number(run->mesh, "dimension") == 2 ? "area" : "volume",
           mesh_number(run->mesh, "measure"));

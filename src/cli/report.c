@@ -81,6 +81,11 @@ void report_json(const request *task, const solve_run *run, const outcome *resul
   json_end(&object);
 }
 
+double context_number(const starsolve_context *context, const char *name) {
+  double value = 0;
+  return starsolve_context_get_stat(context, name, &value) == STARSOLVE_SUCCESS ? value : 0;
+}
+
 double solver_number(const starsolve_solver *solver, const char *name) {
   double value = 0;
   return starsolve_solver_get_stat(solver, name, &value) == STARSOLVE_SUCCESS ? value : 0;
@@ -100,42 +105,36 @@ static bool is_iterative(const solve_run *run) {
 static void print_times(const request *task, const solve_run *run, FILE *stream) {
   const double factor = solver_number(run->solver, "seconds.factor"),
                iterations = solver_number(run->solver, "iterations");
-  double start = 0;
+  char note[128];
   int64_t columns = 0;
-  starsolve_context_get_stat(run->context, "seconds.start", &start);
   starsolve_vector_get_shape(run->b, NULL, NULL, &columns);
-  print_time(stream, "start", start);
-  fputc('\n', stream);
-  print_time(stream, "read", run->read_seconds);
-  fputc('\n', stream);
+  print_time(stream, "start", context_number(run->context, "seconds.start"), NULL);
+  print_time(stream, "read", run->read_seconds, NULL);
   if (is_iterative(run)) {
-    print_time(stream, "set-up", solver_number(run->solver, "seconds.setup"));
-    fputc('\n', stream);
+    print_time(stream, "set-up", solver_number(run->solver, "seconds.setup"), NULL);
   } else {
-    print_time(stream, "analyse", solver_number(run->solver, "seconds.analyse"));
-    fprintf(stream, "   ordering took %s\n",
-            format_seconds(solver_number(run->solver, "seconds.order")).text);
-    print_time(stream, "factor", factor);
-    fprintf(stream, "   %.1f GFlop/s\n",
-            factor > 0 ? solver_number(run->solver, "factor_flops") / factor / 1e9 : 0);
+    snprintf(note, sizeof note, "ordering took %s",
+             format_seconds(solver_number(run->solver, "seconds.order")).text);
+    print_time(stream, "analyse", solver_number(run->solver, "seconds.analyse"), note);
+    snprintf(note, sizeof note, "%.1f GFlop/s",
+             factor > 0 ? solver_number(run->solver, "factor_flops") / factor / 1e9 : 0);
+    print_time(stream, "factor", factor, note);
   }
-  print_time(stream, "solve", solver_number(run->solver, "seconds.solve"));
-  fprintf(stream, "   %s right-hand side%s%s, %.0f %s%s\n", format_count((double)columns).text,
-          plural((double)columns), task->rhs ? "" : " (A times ones)", iterations,
-          is_iterative(run) ? "iteration" : "refinement step", plural(iterations));
-  if (task->out) {
-    print_time(stream, "write", run->write_seconds);
-    fprintf(stream, "   %s\n", task->out);
-  }
-  print_time(stream, "total", run->total_seconds);
-  fprintf(stream, "\n\ntasks    %s on CPU cores, %s on GPUs\n",
+  snprintf(note, sizeof note, "%s right-hand side%s%s, %.0f %s%s",
+           format_count((double)columns).text, plural((double)columns),
+           task->rhs ? "" : " (A times ones)", iterations,
+           is_iterative(run) ? "iteration" : "refinement step", plural(iterations));
+  print_time(stream, "solve", solver_number(run->solver, "seconds.solve"), note);
+  if (task->out)
+    print_time(stream, "write", run->write_seconds, task->out);
+  print_time(stream, "total", run->total_seconds, NULL);
+  fprintf(stream, "\ntasks    %s on CPU cores, %s on GPUs\n",
           format_count(solver_number(run->solver, "tasks.cpu")).text,
           format_count(solver_number(run->solver, "tasks.cuda")).text);
 }
 
 static void report_iterative(const request *task, const solve_run *run, FILE *stream) {
-  double ranks = 1;
-  starsolve_context_get_stat(run->context, "ranks", &ranks);
+  const double ranks = context_number(run->context, "ranks");
   fprintf(stream, "method   %s on %s, precond=%s", solver_text(run->solver, "method"),
           solver_text(run->solver, "device"), solver_text(run->solver, "precond"));
   if (ranks > 1)
@@ -149,11 +148,10 @@ static void report_iterative(const request *task, const solve_run *run, FILE *st
 }
 
 static void report_pivots(const starsolve_solver *solver, FILE *stream) {
-  double real = 1, imaginary = 0, negative = 0, delayed = 0;
-  starsolve_solver_get_stat(solver, "det_sign.real", &real);
-  starsolve_solver_get_stat(solver, "det_sign.imaginary", &imaginary);
-  starsolve_solver_get_stat(solver, "inertia.negative", &negative);
-  starsolve_solver_get_stat(solver, "delayed_pivots", &delayed);
+  const double real = solver_number(solver, "det_sign.real");
+  const double imaginary = solver_number(solver, "det_sign.imaginary");
+  const double negative = solver_number(solver, "inertia.negative");
+  const double delayed = solver_number(solver, "delayed_pivots");
   if (imaginary != 0)
     fprintf(stream, "         det A / |det A| = %.9f%+.9fi\n", real, imaginary);
   else if (real < 0)

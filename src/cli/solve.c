@@ -115,8 +115,7 @@ static void work(const request *task, solve_run *run, outcome *result) {
   if (!check_destination(task, result) ||
       !succeeded(result, launch_create_context(task->options, &run->context)))
     return;
-  if (launch_prints())
-    progress_attach(run->context);
+  progress_attach(run->context);
   const double before_read = clock_seconds();
   const bool loaded = load(task, run, result);
   run->read_seconds = clock_seconds() - before_read;
