@@ -41,6 +41,13 @@ starsolve_status ss_process_check(void);
     SS_CHECK(ss_process_check());                                                                  \
   } while (0)
 
+/* The same for the place of a new object, which is NULL from here until the call has succeeded. */
+#define SS_REQUIRE_RESULT(result)                                                                  \
+  do {                                                                                             \
+    SS_REQUIRE(result);                                                                            \
+    *(result) = NULL;                                                                              \
+  } while (0)
+
 /* Sets a result of a public function, unless the caller has given NULL for it. */
 static inline void ss_give(int64_t *result, int64_t value) {
   if (result)

@@ -16,8 +16,8 @@ typedef struct ss_by_rank {
 /* Of int64_t if `integers`, and else of doubles. */
 void ss_collective_all_reduce(const starsolve_context *context, ss_reduction how, bool integers,
                               void *values, int64_t count);
-void ss_collective_broadcast(const starsolve_context *context, int32_t root, void *data,
-                             int64_t bytes);
+/* This one is for any context, and does nothing on one rank. */
+void ss_ranks_broadcast(const starsolve_context *context, int32_t root, void *data, int64_t bytes);
 /* MPI_Alltoall of one number, and MPI_Alltoallv without its limit of 2^31 items. */
 void ss_collective_all_to_all(const starsolve_context *context, const int64_t *sent,
                               int64_t *received);

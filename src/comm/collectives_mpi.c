@@ -20,8 +20,9 @@ void ss_collective_all_reduce(const starsolve_context *context, ss_reduction how
                   integers ? MPI_INT64_T : MPI_DOUBLE, operation, context->communicator->comm);
 }
 
-void ss_collective_broadcast(const starsolve_context *context, int32_t root, void *data,
-                             int64_t bytes) {
+void ss_ranks_broadcast(const starsolve_context *context, int32_t root, void *data, int64_t bytes) {
+  if (context->ranks == 1)
+    return;
   if (context->rank == root)
     ss_trace_note("sent %lld", (long long)bytes * (context->ranks - 1));
   for (int64_t done = 0; done < bytes; done += MOST_AT_ONCE)

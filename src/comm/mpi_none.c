@@ -7,8 +7,7 @@ void ss_collective_all_reduce(const starsolve_context *context, ss_reduction how
   (void)context, (void)how, (void)integers, (void)values, (void)count;
 }
 
-void ss_collective_broadcast(const starsolve_context *context, int32_t root, void *data,
-                             int64_t bytes) {
+void ss_ranks_broadcast(const starsolve_context *context, int32_t root, void *data, int64_t bytes) {
   (void)context, (void)root, (void)data, (void)bytes;
 }
 

@@ -16,7 +16,7 @@ static starsolve_status share_failure(const starsolve_context *context, starsolv
     char detail[SS_DETAIL_SIZE];
   } failure = {status, ""};
   snprintf(failure.detail, sizeof failure.detail, "%s", starsolve_error_detail());
-  ss_collective_broadcast(context, first, &failure, sizeof failure);
+  ss_ranks_broadcast(context, first, &failure, sizeof failure);
   if (strncmp(failure.detail, "on rank ", 8) == 0)
     return SS_ERROR((starsolve_status)failure.status, "%s", failure.detail);
   return SS_ERROR((starsolve_status)failure.status, "on rank %d: %s", first, failure.detail);
@@ -76,11 +76,6 @@ void ss_ranks_all_reduce_integers(const starsolve_context *context, ss_reduction
 int64_t ss_ranks_combine(const starsolve_context *context, ss_reduction how, int64_t value) {
   ss_ranks_all_reduce_integers(context, how, &value, 1);
   return value;
-}
-
-void ss_ranks_broadcast(const starsolve_context *context, int32_t root, void *data, int64_t bytes) {
-  if (context->ranks > 1)
-    ss_collective_broadcast(context, root, data, bytes);
 }
 
 void ss_ranks_all_gather(const starsolve_context *context, void *items, int64_t size,

@@ -36,8 +36,6 @@ void ss_ranks_all_reduce_integers(const starsolve_context *context, ss_reduction
 /* The same for one integer. */
 int64_t ss_ranks_combine(const starsolve_context *context, ss_reduction how, int64_t value);
 
-void ss_ranks_broadcast(const starsolve_context *context, int32_t root, void *data, int64_t bytes);
-
 /* Gives every rank all of `items`, of which rank r has items starts[r] to starts[r+1] - 1. */
 void ss_ranks_all_gather(const starsolve_context *context, void *items, int64_t size,
                          const int64_t *starts);

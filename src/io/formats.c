@@ -26,7 +26,7 @@ static starsolve_status read_columns(ss_source *source, ss_table *table) {
 }
 
 static starsolve_status read_table(ss_source *source, ss_table *table) {
-  if (ss_market_test(source))
+  if (ss_market_is_banner(source->next))
     return ss_market_read(source, table);
   if (ss_boeing_test(source))
     return ss_boeing_read(source, table);

@@ -25,10 +25,6 @@ bool ss_market_is_banner(const char *line) {
   return after_banner(line) != NULL;
 }
 
-bool ss_market_test(const ss_source *source) {
-  return ss_market_is_banner(source->next);
-}
-
 /* Finds the next word in `choices`, which ends with NULL. */
 static starsolve_status choose(const ss_source *source, const char **cursor, const char *what,
                                const char *const *choices, const char *advice, int32_t *choice) {

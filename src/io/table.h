@@ -40,7 +40,6 @@ starsolve_status ss_table_append_at(ss_table *table, const ss_source *source, in
                                     int64_t column);
 
 /* The formats. A test looks at the start of the text and consumes nothing. */
-bool ss_market_test(const ss_source *source);
 bool ss_market_is_banner(const char *line);
 starsolve_status ss_market_read(ss_source *source, ss_table *table);
 /* Takes up to `most` lines of two indices and `parts` numbers, and returns how many. */

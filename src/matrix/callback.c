@@ -61,10 +61,6 @@ static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, c
                         code->token);
 }
 
-static void close_map(ss_map *map) {
-  ss_free(map);
-}
-
 static starsolve_status open_map(const starsolve_matrix *matrix, ss_map_use use, ss_map **map) {
   const bool is_real = !ss_scalar_is_complex(matrix->scalar);
   const bool is_itself = use.transposition == SS_PLAIN ||
@@ -79,7 +75,6 @@ static starsolve_status open_map(const starsolve_matrix *matrix, ss_map_use use,
     return status;
   }
   *made = (user_map){{.apply = apply,
-                      .close = close_map,
                       .rows = ss_cut_evenly(matrix->rows.own, 1),
                       .columns = ss_cut_evenly(matrix->columns.own, 1),
                       .varies = ((const user_code *)matrix->state)->varies},
@@ -153,8 +148,7 @@ starsolve_status starsolve_matrix_create_callback(starsolve_context *context,
                                                   int64_t columns, starsolve_apply_callback apply,
                                                   void *user, uint32_t properties,
                                                   starsolve_matrix **matrix) {
-  SS_REQUIRE(matrix);
-  *matrix = NULL;
+  SS_REQUIRE_RESULT(matrix);
   SS_REQUIRE(context);
   const user_code code = {.apply = apply, .product = {scalar, rows, columns, NULL, NULL, user}};
   return create(context,
@@ -167,8 +161,7 @@ starsolve_status
 starsolve_matrix_create_codelet(starsolve_context *context, starsolve_scalar scalar, int64_t rows,
                                 int64_t columns, const struct starpu_codelet *codelet,
                                 void *argument, uint32_t properties, starsolve_matrix **matrix) {
-  SS_REQUIRE(matrix);
-  *matrix = NULL;
+  SS_REQUIRE_RESULT(matrix);
   SS_REQUIRE(context);
   const ss_machine *machine = ss_runtime_machine();
   user_code code = {.product = {scalar, rows, columns, codelet ? codelet->cpu_funcs[0] : NULL,

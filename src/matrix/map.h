@@ -4,6 +4,7 @@
 #ifndef SS_MATRIX_MAP_H
 #define SS_MATRIX_MAP_H
 
+#include "src/base/memory.h"
 #include "src/task/program.h"
 
 typedef struct ss_map ss_map;
@@ -16,7 +17,8 @@ struct ss_map {
    * ss_numbers are set so that they add up, over blocks and ranks, to the sum of conj(x) y. */
   starsolve_status (*apply)(ss_map *map, ss_queue queue, const ss_column *x, const ss_column *y,
                             const ss_span *dots);
-  /* Waits for the tasks that use its workspace, and frees it. Not collective. */
+  /* Waits for the tasks that use its workspace, and frees it. Not collective. NULL for a map that
+   * is one allocation. */
   void (*close)(ss_map *map);
   ss_cut rows, columns; /* of y and of x; the same if the map is square */
   bool gives_dots;
@@ -25,8 +27,10 @@ struct ss_map {
 };
 
 static inline void ss_map_close(ss_map *map) {
-  if (map)
+  if (map && map->close)
     map->close(map);
+  else
+    ss_free(map);
 }
 
 typedef enum ss_transposition { SS_PLAIN, SS_TRANSPOSED, SS_ADJOINT } ss_transposition;

@@ -26,7 +26,7 @@ static starsolve_status check_call(const starsolve_matrix *matrix, const starsol
   SS_CHECK(check_active(matrix, SS_OUT, y, columns));
   if (x && y && ss_vectors_overlap(x, y))
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "x and y must not overlap");
-  return ss_operator_check_passive(matrix->state, x, y);
+  return ss_operator_check_passive(matrix, x, y);
 }
 
 static starsolve_status apply(const starsolve_matrix *matrix, const starsolve_vector *x,

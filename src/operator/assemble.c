@@ -69,8 +69,7 @@ static starsolve_status begin(const starsolve_matrix *matrix, triples *list) {
 
 starsolve_status starsolve_operator_assemble(const starsolve_matrix *op,
                                              starsolve_matrix **matrix) {
-  SS_REQUIRE(matrix);
-  *matrix = NULL;
+  SS_REQUIRE_RESULT(matrix);
   SS_CHECK(ss_operator_check(op, __func__));
   const ss_operator *state = op->state;
   triples list = {.scalar = op->scalar, .is_lower = op->hermitian};

@@ -311,5 +311,5 @@ starsolve_status ss_operator_check_entries(const starsolve_matrix *matrix) {
         return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                         "%s has no active %s, so the operator is not a matrix",
                         op->summands[m].term->function->name, side == SS_IN ? "input" : "output");
-  return ss_operator_check_passive(op, NULL, NULL);
+  return ss_operator_check_passive(matrix, NULL, NULL);
 }

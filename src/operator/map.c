@@ -171,7 +171,7 @@ starsolve_status ss_operator_open(const starsolve_matrix *matrix, ss_map_use use
   const ss_operator_plan *plan = NULL;
   if (use.transposition != SS_PLAIN && !matrix->hermitian)
     return ss_matrix_refuse(matrix, "be transposed, unless it is known to be symmetric");
-  SS_CHECK(ss_ranks_agree(matrix->context, ss_operator_check_passive(op, NULL, NULL)));
+  SS_CHECK(ss_ranks_agree(matrix->context, ss_operator_check_passive(matrix, NULL, NULL)));
   SS_CHECK(ss_plan_find(matrix, use, &plan));
   starsolve_status status = STARSOLVE_SUCCESS;
   operator_map *made =

@@ -55,17 +55,12 @@ static void destroy(starsolve_matrix *matrix) {
   ss_free(op);
 }
 
-static starsolve_status check_vectors(const starsolve_matrix *matrix, const starsolve_vector *x,
-                                      const starsolve_vector *y) {
-  return ss_operator_check_passive(matrix->state, x, y);
-}
-
 const ss_matrix_kind ss_operator_kind = {.name = "a matrix-free operator",
                                          .destroy = destroy,
                                          .open = ss_operator_open,
                                          .diagonal = ss_operator_diagonal,
                                          .local = ss_operator_local,
-                                         .check = check_vectors};
+                                         .check = ss_operator_check_passive};
 
 starsolve_status ss_operator_check(const starsolve_matrix *op, const char *caller) {
   if (!op)
@@ -159,8 +154,7 @@ starsolve_status starsolve_operator_create(const starsolve_function *function,
                                            starsolve_scalar scalar, int64_t field_count,
                                            const starsolve_field *fields, const char *options,
                                            starsolve_matrix **op) {
-  SS_REQUIRE(op);
-  *op = NULL;
+  SS_REQUIRE_RESULT(op);
   SS_REQUIRE(function);
   const double start = ss_clock_seconds();
   ss_term *term = NULL;
@@ -186,8 +180,7 @@ static starsolve_status add_terms(const starsolve_matrix *first, const starsolve
 
 starsolve_status starsolve_operator_create_sum(int64_t count, starsolve_matrix *const *parts,
                                                starsolve_matrix **op) {
-  SS_REQUIRE(op);
-  *op = NULL;
+  SS_REQUIRE_RESULT(op);
   SS_REQUIRE(parts);
   if (count < 1)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "a sum cannot have %" PRId64 " operators", count);

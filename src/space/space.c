@@ -63,8 +63,7 @@ starsolve_status ss_space_refuse_periodic(const starsolve_mesh *mesh) {
 starsolve_status starsolve_space_create(const starsolve_mesh *mesh, int64_t degree,
                                         int64_t components, starsolve_space **space) {
   SS_PHASE("build");
-  SS_REQUIRE(space);
-  *space = NULL;
+  SS_REQUIRE_RESULT(space);
   SS_REQUIRE(mesh);
   return ss_space_create(mesh, ss_space_refuse_periodic(mesh), degree, components, false, space);
 }

@@ -55,8 +55,7 @@ static starsolve_status take_value(void *argument, int32_t entity, int32_t node,
 starsolve_status starsolve_space_interpolate(const starsolve_space *space,
                                              starsolve_position_callback function, void *user,
                                              starsolve_vector **u) {
-  SS_REQUIRE(u);
-  *u = NULL;
+  SS_REQUIRE_RESULT(u);
   SS_REQUIRE(space);
   interpolation work = {function, user, space->components, NULL};
   starsolve_status status = function ? SS_NEW(work.values, ss_space_local_values(space))

@@ -50,8 +50,7 @@ static starsolve_status begin_hold(starsolve_vector *vector, ss_slab_notes *note
 
 starsolve_status starsolve_vector_acquire(const starsolve_vector *vector, starsolve_memory memory,
                                           starsolve_access access, int64_t *stride, void **values) {
-  SS_REQUIRE(values);
-  *values = NULL;
+  SS_REQUIRE_RESULT(values);
   SS_REQUIRE(vector);
   SS_CHECK(check_request(memory, access));
   const bool on_device = memory == STARSOLVE_MEMORY_DEVICE;
@@ -135,8 +134,7 @@ starsolve_status ss_vector_force_release(starsolve_vector *over) {
 starsolve_status starsolve_vector_get_handle(const starsolve_vector *vector,
                                              starpu_data_handle_t *handle, int64_t *offset,
                                              int64_t *stride) {
-  SS_REQUIRE(handle);
-  *handle = NULL;
+  SS_REQUIRE_RESULT(handle);
   SS_REQUIRE(vector);
   SS_REQUIRE(offset);
   ss_slab_notes *notes = ss_slab_get_notes(vector->slab);
@@ -149,8 +147,7 @@ starsolve_status starsolve_vector_get_handle(const starsolve_vector *vector,
 }
 
 starsolve_status starsolve_buffer_get_values(void *buffer, int64_t offset, void **values) {
-  SS_REQUIRE(values);
-  *values = NULL;
+  SS_REQUIRE_RESULT(values);
   SS_REQUIRE(buffer);
   *values = (char *)ss_slab_pointer(buffer) + offset;
   return STARSOLVE_SUCCESS;

@@ -32,17 +32,12 @@ static starsolve_status keep_on_all_ranks(const starsolve_vector *part, ss_layou
                                           starsolve_vector **slice) {
   const starsolve_status status =
       ss_ranks_agree(part->context, ss_vector_view(part, layout, slice));
-  if (status) {
-    starsolve_vector_destroy(*slice);
-    *slice = NULL;
-  }
-  return status;
+  return ss_vector_destroy_on_failure(status, slice);
 }
 
 starsolve_status starsolve_vector_slice_rows(starsolve_vector *vector, int64_t first, int64_t rows,
                                              starsolve_vector **slice) {
-  SS_REQUIRE(slice);
-  *slice = NULL;
+  SS_REQUIRE_RESULT(slice);
   SS_REQUIRE(vector);
   ss_layout layout;
   SS_CHECK(ss_layout_create(
@@ -53,8 +48,7 @@ starsolve_status starsolve_vector_slice_rows(starsolve_vector *vector, int64_t f
 
 starsolve_status starsolve_vector_slice_columns(starsolve_vector *vector, int64_t first,
                                                 int64_t columns, starsolve_vector **slice) {
-  SS_REQUIRE(slice);
-  *slice = NULL;
+  SS_REQUIRE_RESULT(slice);
   SS_REQUIRE(vector);
   SS_CHECK(ss_ranks_agree_on(vector->context,
                              ss_vector_check_range("columns", first, columns, vector->columns),

@@ -103,6 +103,14 @@ static starsolve_status wrap(starsolve_vector whole, int64_t stride, void *array
   return store(whole, array, node, vector);
 }
 
+starsolve_status ss_vector_destroy_on_failure(starsolve_status status, starsolve_vector **vector) {
+  if (status) {
+    starsolve_vector_destroy(*vector);
+    *vector = NULL;
+  }
+  return status;
+}
+
 /* The two collective steps around making a vector. */
 static starsolve_status begin_creating(starsolve_context *context, starsolve_scalar scalar,
                                        int64_t rows, int64_t columns, ss_layout *layout) {
@@ -121,17 +129,12 @@ static starsolve_status end_creating(starsolve_context *context, starsolve_scala
                                      starsolve_vector **vector) {
   status = ss_ranks_agree_on(context, status, "a vector's scalar type and columns",
                              (int64_t[]){scalar, columns}, 2);
-  if (status) {
-    starsolve_vector_destroy(*vector);
-    *vector = NULL;
-  }
-  return status;
+  return ss_vector_destroy_on_failure(status, vector);
 }
 
 starsolve_status starsolve_vector_create(starsolve_context *context, starsolve_scalar scalar,
                                          int64_t rows, int64_t columns, starsolve_vector **vector) {
-  SS_REQUIRE(vector);
-  *vector = NULL;
+  SS_REQUIRE_RESULT(vector);
   SS_REQUIRE(context);
   ss_layout layout;
   SS_CHECK(begin_creating(context, scalar, rows, columns, &layout));
@@ -150,8 +153,7 @@ starsolve_status starsolve_vector_create_from(starsolve_context *context, starso
 starsolve_status starsolve_vector_wrap(starsolve_context *context, starsolve_scalar scalar,
                                        int64_t rows, int64_t columns, int64_t stride, void *values,
                                        starsolve_vector **vector) {
-  SS_REQUIRE(vector);
-  *vector = NULL;
+  SS_REQUIRE_RESULT(vector);
   SS_REQUIRE(context);
   ss_layout layout;
   SS_CHECK(begin_creating(context, scalar, rows, columns, &layout));

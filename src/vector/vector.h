@@ -48,6 +48,9 @@ bool ss_vector_is_wrapped(const starsolve_vector *vector);
  * alive by it. */
 starsolve_vector *ss_vector_retain(const starsolve_vector *vector);
 
+/* Returns `status`, and after a failure destroys and clears `*vector`. */
+starsolve_status ss_vector_destroy_on_failure(starsolve_status status, starsolve_vector **vector);
+
 /* `rows` rows from `first` on, as an uncounted value for use on this rank alone. */
 starsolve_vector ss_vector_rows(const starsolve_vector *vector, int64_t first, int64_t rows);
 /* `columns` columns from `first` on, as an uncounted value. */

@@ -132,16 +132,6 @@ starsolve_status starsolve_forest_create_global(starsolve_context *context, int6
   return create(context, STARSOLVE_SUCCESS, &given, forest);
 }
 
-starsolve_status ss_forest_create(starsolve_context *context, starsolve_status status,
-                                  int64_t roots, int64_t places, int64_t leaves,
-                                  const int64_t *leaf_place, const int64_t *root_index,
-                                  starsolve_forest **forest) {
-  const description given = {roots,        places, leaves, leaf_place,
-                             root_index,   NULL,   true,   STARSOLVE_INDEX64,
-                             "root_index", "roots"};
-  return create(context, status, &given, forest);
-}
-
 starsolve_status ss_forest_of_ghosts(starsolve_context *context, starsolve_status status,
                                      int64_t rows, int64_t ghosts, const void *index,
                                      uint32_t flags, starsolve_forest **forest) {

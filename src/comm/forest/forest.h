@@ -56,11 +56,6 @@ starsolve_status ss_forest_from_edges(starsolve_context *context, starsolve_stat
                                       int64_t roots, int64_t places, ss_forest_edge *leaves,
                                       int64_t count, int32_t base, starsolve_forest **forest);
 
-/* create.c. The forest of a vector with ghosts. */
-starsolve_status ss_forest_of_ghosts(starsolve_context *context, starsolve_status status,
-                                     int64_t rows, int64_t ghosts, const void *index,
-                                     uint32_t flags, starsolve_forest **forest);
-
 /* links.c. Both are collective, and agree on `status` first; they take checked arguments. `name`
  * is the public calls' without _begin or _end. */
 starsolve_status ss_forest_begin(starsolve_forest *forest, starsolve_status status,

@@ -60,8 +60,7 @@ static starsolve_status check_ghosted(const starsolve_vector *vector) {
 
 starsolve_status starsolve_vector_create_local_view(starsolve_vector *vector,
                                                     starsolve_vector **view) {
-  SS_REQUIRE(view);
-  *view = NULL;
+  SS_REQUIRE_RESULT(view);
   SS_REQUIRE(vector);
   SS_CHECK(check_ghosted(vector));
   const starsolve_vector *local = ((const ghosting *)vector->attachment)->local;

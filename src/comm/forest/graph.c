@@ -85,11 +85,6 @@ done:
   return status;
 }
 
-ss_forest_graph *ss_graph_retain(ss_forest_graph *graph) {
-  graph->references++;
-  return graph;
-}
-
 void ss_graph_release(ss_forest_graph *graph) {
   if (!graph || --graph->references > 0)
     return;

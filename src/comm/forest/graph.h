@@ -38,7 +38,6 @@ starsolve_status ss_graph_create(starsolve_context *context, starsolve_status st
  * root 1, and so on. PetscSF calls this the multi-SF. Not collective. */
 starsolve_status ss_graph_create_slots(const ss_forest_graph *graph, ss_forest_graph **slots);
 
-ss_forest_graph *ss_graph_retain(ss_forest_graph *graph);
 void ss_graph_release(ss_forest_graph *graph);
 
 /* The number of leaves of each root, and a 0 after them. The caller frees it. */

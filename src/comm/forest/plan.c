@@ -163,7 +163,7 @@ static starsolve_status create(ss_forest_graph *graph, const ss_cut cuts[2], boo
   SS_TRY(SS_NEW(edges, SS_MAX(ss_graph_edges(graph, SS_ROOTS), ss_graph_edges(graph, SS_LEAVES))));
   for (int32_t which = 0; which < 2; which++)
     SS_TRY(plan_side(made, which, edges));
-  ss_graph_retain(graph);
+  graph->references++;
   *plan = graph->plans = made;
 done:
   ss_free(edges);

@@ -7,12 +7,11 @@
 
 #include <starsolve/forest.h>
 
-/* starsolve_forest_create_global() for 64-bit host arrays that count from 0. Collective; it agrees
- * on `status` first. `leaf_place` may be NULL. starsolve_forest_destroy() is not collective. */
-starsolve_status ss_forest_create(starsolve_context *context, starsolve_status status,
-                                  int64_t roots, int64_t places, int64_t leaves,
-                                  const int64_t *leaf_place, const int64_t *root_index,
-                                  starsolve_forest **forest);
+/* The forest whose leaf k, at place k, has the global row index[k] as its root. Collective; it
+ * agrees on `status` first. starsolve_forest_destroy() is not collective. */
+starsolve_status ss_forest_of_ghosts(starsolve_context *context, starsolve_status status,
+                                     int64_t rows, int64_t ghosts, const void *index,
+                                     uint32_t flags, starsolve_forest **forest);
 
 /* It owns its buffers and its channel, and carries one operation at a time. Those of one forest
  * with the same cuts and place share their index lists, so a second one is cheap. */

@@ -16,10 +16,6 @@ static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, c
                                  y->spans[0]);
 }
 
-static void close_product(ss_map *map) {
-  ss_free(map);
-}
-
 starsolve_status ss_dense_open(const starsolve_matrix *matrix, ss_map_use use, ss_map **map) {
   const ss_cut rows = ss_cut_evenly(matrix->rows.own, 1);
   const ss_cut columns = ss_cut_evenly(matrix->columns.own, 1);
@@ -27,12 +23,10 @@ starsolve_status ss_dense_open(const starsolve_matrix *matrix, ss_map_use use, s
   product *made = NULL;
   SS_CHECK(ss_dense_check_fits(matrix, use.place, 0));
   SS_CHECK(SS_NEW(made, 1));
-  *made = (product){{.apply = apply,
-                     .close = close_product,
-                     .rows = plain ? rows : columns,
-                     .columns = plain ? columns : rows},
-                    ss_dense_of(matrix),
-                    ss_dense_form(use.transposition)};
+  *made =
+      (product){{.apply = apply, .rows = plain ? rows : columns, .columns = plain ? columns : rows},
+                ss_dense_of(matrix),
+                ss_dense_form(use.transposition)};
   *map = &made->map;
   return STARSOLVE_SUCCESS;
 }

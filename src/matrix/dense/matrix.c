@@ -98,8 +98,7 @@ starsolve_status starsolve_matrix_create_dense(starsolve_context *context, stars
                                                int64_t rows, int64_t columns, int64_t stride,
                                                const void *values, uint32_t flags,
                                                starsolve_matrix **matrix) {
-  SS_REQUIRE(matrix);
-  *matrix = NULL;
+  SS_REQUIRE_RESULT(matrix);
   SS_REQUIRE(context);
   if (context->ranks > 1)
     return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,

@@ -95,8 +95,8 @@ static starsolve_status prepare(starsolve_matrix *matrix, ss_place place) {
   const ss_cut roots = ss_cut_evenly(matrix->entries, 1),
                leaves = ss_cut_evenly(state->received, 1);
   starsolve_forest *forest = NULL;
-  SS_CHECK(ss_forest_create(matrix->context, status, matrix->entries, state->received,
-                            state->received, NULL, state->wanted, &forest));
+  SS_CHECK(ss_forest_of_ghosts(matrix->context, status, matrix->entries, state->received,
+                               state->wanted, STARSOLVE_INDEX64, &forest));
   status = ss_scatter_open(forest, STARSOLVE_SUCCESS, matrix->scalar, 1, place, &roots, &leaves,
                            &state->scatter);
   starsolve_forest_destroy(forest);

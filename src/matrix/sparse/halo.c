@@ -20,8 +20,8 @@ starsolve_status ss_halo_open(const starsolve_matrix *matrix, starsolve_status s
   for (int32_t b = 0; !status && b < cut.blocks; b++)
     for (int64_t k = 0; k < ss_cut_rows(&cut, b); k++)
       wanted[cut.start[b] + k] = blocks[b].ghosts[k];
-  SS_TRY(
-      ss_forest_create(context, status, matrix->columns.own, count, count, NULL, wanted, &forest));
+  SS_TRY(ss_forest_of_ghosts(context, status, matrix->columns.own, count, wanted, STARSOLVE_INDEX64,
+                             &forest));
   SS_TRY(ss_scatter_open(forest, STARSOLVE_SUCCESS, matrix->scalar, 1, place, columns, &cut,
                          &halo->scatter));
   halo->ghosts = ss_column_create(context->pool, matrix->scalar, &cut);

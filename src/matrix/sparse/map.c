@@ -70,11 +70,8 @@ static bool is_unchanged_by(const starsolve_matrix *matrix, ss_transposition how
 starsolve_status ss_sparse_open(const starsolve_matrix *matrix, ss_map_use use, ss_map **map) {
   product *self = NULL;
   *map = NULL;
-  starsolve_status status = ss_ranks_agree(matrix->context, SS_NEW_ZEROED(self, 1));
-  if (status) {
-    ss_free(self);
-    return status;
-  }
+  starsolve_status status = STARSOLVE_SUCCESS;
+  SS_TRY(ss_ranks_agree(matrix->context, SS_NEW_ZEROED(self, 1)));
   if (!is_unchanged_by(matrix, use.transposition)) {
     SS_TRY(ss_sparse_transpose(matrix, use.transposition == SS_ADJOINT, &self->transposed));
     matrix = self->transposed;
@@ -88,7 +85,7 @@ starsolve_status ss_sparse_open(const starsolve_matrix *matrix, ss_map_use use, 
                       use.place, &self->halo));
   *map = &self->map;
 done:
-  if (status)
+  if (status && self)
     close_product(&self->map);
   return status;
 }

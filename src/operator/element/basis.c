@@ -79,8 +79,7 @@ starsolve_status starsolve_basis_create_tables(starsolve_context *context,
                                                int64_t nodes, int64_t points, const double *values,
                                                const double *derivatives, const double *weights,
                                                starsolve_basis **basis) {
-  SS_REQUIRE(basis);
-  *basis = NULL;
+  SS_REQUIRE_RESULT(basis);
   SS_REQUIRE(context);
   if (continuity < STARSOLVE_H1 || continuity > STARSOLVE_HCURL)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,

@@ -15,8 +15,7 @@ starsolve_status ss_builtin_find(const char *name, const ss_builtin **builtin) {
 
 starsolve_status starsolve_function_create_builtin(starsolve_context *context, const char *name,
                                                    starsolve_function **function) {
-  SS_REQUIRE(function);
-  *function = NULL;
+  SS_REQUIRE_RESULT(function);
   SS_REQUIRE(context);
   SS_REQUIRE(name);
   const ss_builtin *builtin = NULL;

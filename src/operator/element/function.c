@@ -111,8 +111,7 @@ starsolve_status starsolve_function_create(starsolve_context *context, const cha
                                            int64_t input_count, const starsolve_argument *inputs,
                                            int64_t output_count, const starsolve_argument *outputs,
                                            uint32_t properties, starsolve_function **function) {
-  SS_REQUIRE(function);
-  *function = NULL;
+  SS_REQUIRE_RESULT(function);
   SS_REQUIRE(context);
   SS_REQUIRE(name);
   if (!source && !callback)

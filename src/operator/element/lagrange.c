@@ -208,8 +208,7 @@ starsolve_status ss_basis_at_nodes(const starsolve_basis *functions, const stars
 starsolve_status starsolve_basis_create_lagrange(starsolve_context *context, starsolve_cell cell,
                                                  int64_t degree, starsolve_quadrature quadrature,
                                                  int64_t points, starsolve_basis **basis) {
-  SS_REQUIRE(basis);
-  *basis = NULL;
+  SS_REQUIRE_RESULT(basis);
   SS_REQUIRE(context);
   if (cell < STARSOLVE_CELL_LINE || cell > STARSOLVE_CELL_TETRAHEDRON)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%d is not a starsolve_cell", (int)cell);

@@ -108,8 +108,7 @@ starsolve_status starsolve_restriction_create(starsolve_context *context, int64_
                                               int64_t component_stride, int64_t rows,
                                               const void *offsets, uint32_t flags,
                                               starsolve_restriction **restriction) {
-  SS_REQUIRE(restriction);
-  *restriction = NULL;
+  SS_REQUIRE_RESULT(restriction);
   SS_REQUIRE(context);
   starsolve_restriction *made = NULL;
   starsolve_status status = ss_flags_check(flags, SS_INDEX_FLAGS);
@@ -144,8 +143,7 @@ starsolve_status starsolve_restriction_create_strided(starsolve_context *context
                                                       int64_t cell_stride, int64_t node_stride,
                                                       int64_t component_stride,
                                                       starsolve_restriction **restriction) {
-  SS_REQUIRE(restriction);
-  *restriction = NULL;
+  SS_REQUIRE_RESULT(restriction);
   SS_REQUIRE(context);
   const int64_t sizes[] = {cells, nodes, components};
   int64_t strides[] = {cell_stride, node_stride, component_stride};
@@ -184,8 +182,7 @@ static starsolve_status derive(const starsolve_restriction *base, starsolve_rest
 starsolve_status starsolve_restriction_create_oriented(const starsolve_restriction *base,
                                                        const int8_t *signs,
                                                        starsolve_restriction **restriction) {
-  SS_REQUIRE(restriction);
-  *restriction = NULL;
+  SS_REQUIRE_RESULT(restriction);
   SS_REQUIRE(base);
   const int64_t count = (int64_t)base->cells * base->nodes;
   starsolve_status status = STARSOLVE_SUCCESS;
@@ -242,8 +239,7 @@ starsolve_status starsolve_restriction_create_constrained(const starsolve_restri
                                                           int64_t count, const void *rows,
                                                           uint32_t flags,
                                                           starsolve_restriction **restriction) {
-  SS_REQUIRE(restriction);
-  *restriction = NULL;
+  SS_REQUIRE_RESULT(restriction);
   SS_REQUIRE(base);
   starsolve_restriction *made = NULL;
   ss_ghosts named = {.context = base->ghosts.context, .layout = base->ghosts.layout};

@@ -34,11 +34,6 @@ static inline int64_t ss_restriction_row(const starsolve_restriction *r, int64_t
                      : r->ghosts.layout.first + cell * r->cell_stride + node * r->node_stride);
 }
 
-static inline int64_t ss_restriction_local(const starsolve_restriction *r, int64_t cell,
-                                           int64_t node, int64_t component) {
-  return ss_ghosts_local(&r->ghosts, ss_restriction_row(r, cell, node, component));
-}
-
 static inline int32_t ss_restriction_sign(const starsolve_restriction *r, int64_t cell,
                                           int64_t node) {
   return r->signs ? r->signs[cell * r->nodes + node] : 1;

@@ -18,7 +18,7 @@ starsolve_status ss_check_real_column(const starsolve_vector *vector, const char
 /* What a value is multiplied by, and its row in the local numbering. */
 static int32_t factor_of(const starsolve_restriction *r, int32_t cell, int32_t node,
                          int32_t component, int64_t *row) {
-  *row = ss_restriction_local(r, cell, node, component);
+  *row = ss_ghosts_local(&r->ghosts, ss_restriction_row(r, cell, node, component));
   return r->constrained && r->constrained[*row] ? 0 : ss_restriction_sign(r, cell, node);
 }
 

@@ -146,8 +146,8 @@ static starsolve_status connect(const ss_operator_plan *plan, ss_plan_vector *ve
     ss_free(vector->halos[b].rows);
     vector->halos[b] = (ss_row_set){0};
   }
-  status = ss_forest_create(plan->context, status, vector->layout.own, leaves, leaves, NULL, roots,
-                            &vector->forest);
+  status = ss_forest_of_ghosts(plan->context, status, vector->layout.own, leaves, roots,
+                               STARSOLVE_INDEX64, &vector->forest);
   ss_free(roots);
   return status;
 }

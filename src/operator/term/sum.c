@@ -84,8 +84,9 @@ static const ss_binding *find_overlap(const ss_operator *op, const starsolve_vec
   return NULL;
 }
 
-starsolve_status ss_operator_check_passive(const ss_operator *op, const starsolve_vector *x,
-                                           const starsolve_vector *y) {
+starsolve_status ss_operator_check_passive(const starsolve_matrix *matrix,
+                                           const starsolve_vector *x, const starsolve_vector *y) {
+  const ss_operator *op = matrix->state;
   const ss_binding *clash = find_overlap(op, x, SS_OUT, NULL);
   clash = clash ? clash : find_overlap(op, y, SS_IN, NULL);
   for (int32_t m = 0; m < op->count; m++)

@@ -30,8 +30,8 @@ typedef struct ss_operator {
 
 /* Refuses passive vectors that the caller has acquired, and outputs among them that overlap. `x`
  * and `y` may be NULL. */
-starsolve_status ss_operator_check_passive(const ss_operator *op, const starsolve_vector *x,
-                                           const starsolve_vector *y);
+starsolve_status ss_operator_check_passive(const starsolve_matrix *matrix,
+                                           const starsolve_vector *x, const starsolve_vector *y);
 
 /* Sets the masks, `identity_rows` and `same_constraints`. Collective. */
 starsolve_status ss_operator_constrain(starsolve_matrix *matrix);

@@ -155,8 +155,8 @@ starsolve_status ss_gather_map(const starsolve_matrix *matrix, starsolve_status 
   for (int64_t i = 0; !status && i < rows.own; i++)
     roots[i] = rows.first + i;
   SS_TRY(ss_ranks_agree(context, status));
-  SS_TRY(
-      ss_forest_create(context, status, whole.start[1], rows.own, rows.own, NULL, roots, &forest));
+  SS_TRY(ss_forest_of_ghosts(context, status, whole.start[1], rows.own, roots, STARSOLVE_INDEX64,
+                             &forest));
   SS_TRY(ss_scatter_open(forest, status, matrix->scalar, 1, place, &whole, cut, &scatter));
   *self = (gathered){{.apply = apply, .close = close_gathered, .rows = *cut, .columns = *cut},
                      inner,

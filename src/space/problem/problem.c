@@ -14,8 +14,7 @@
 starsolve_status starsolve_problem_create(const starsolve_mesh *mesh, starsolve_equation equation,
                                           int64_t degree, starsolve_problem **problem) {
   SS_PHASE("build");
-  SS_REQUIRE(problem);
-  *problem = NULL;
+  SS_REQUIRE_RESULT(problem);
   SS_REQUIRE(mesh);
   const ss_equation *found = NULL;
   const ss_builtin *function = NULL;
@@ -51,14 +50,13 @@ starsolve_status starsolve_problem_destroy(starsolve_problem *problem) {
 
 starsolve_status starsolve_problem_get_space(const starsolve_problem *problem,
                                              starsolve_space **space) {
-  SS_REQUIRE(space);
-  *space = NULL;
+  SS_REQUIRE_RESULT(space);
   SS_REQUIRE(problem);
   *space = ss_space_retain(problem->space);
   return STARSOLVE_SUCCESS;
 }
 
-const char *ss_datum_name(ss_datum_kind kind) {
+static const char *datum_name(ss_datum_kind kind) {
   static const char *const names[] = {"the material", "the source", "the flux", "the pressure",
                                       "the Dirichlet value"};
   return names[kind];
@@ -74,15 +72,15 @@ const ss_group *ss_datum_group(const starsolve_problem *problem, const ss_datum 
 starsolve_status ss_datum_at(const ss_datum *datum, int32_t components, const double x[3],
                              double values[3]) {
   if (datum->function)
-    return ss_sample_function(datum->function, datum->user, ss_datum_name(datum->kind), x,
-                              components, datum->components, values);
+    return ss_sample_function(datum->function, datum->user, datum_name(datum->kind), x, components,
+                              datum->components, values);
   memcpy(values, datum->values, sizeof datum->values);
   return STARSOLVE_SUCCESS;
 }
 
 static starsolve_status take_values(const starsolve_problem *problem, const double *values,
                                     ss_datum *datum) {
-  const char *name = ss_datum_name(datum->kind);
+  const char *name = datum_name(datum->kind);
   const int32_t count = datum->kind == SS_MATERIAL   ? problem->function->factors
                         : datum->kind == SS_PRESSURE ? 1
                                                      : problem->space->components;

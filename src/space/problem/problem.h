@@ -34,8 +34,6 @@ struct starsolve_problem {
   bool solver_is_current;
 };
 
-const char *ss_datum_name(ss_datum_kind kind);
-
 /* NULL for all the cells. */
 const ss_group *ss_datum_group(const starsolve_problem *problem, const ss_datum *datum);
 

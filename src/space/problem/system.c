@@ -56,13 +56,9 @@ static starsolve_status build_vectors(const starsolve_problem *problem, starsolv
   if (g)
     SS_TRY(ss_space_vector(space, status, lifting, g));
 done:
-  if (status && b) {
-    starsolve_vector_destroy(*b);
-    *b = NULL;
-  }
   ss_free(loads);
   ss_free(lifting);
-  return status;
+  return b ? ss_vector_destroy_on_failure(status, b) : status;
 }
 
 starsolve_status starsolve_problem_get_system(starsolve_problem *problem, starsolve_matrix **matrix,
@@ -127,8 +123,7 @@ static starsolve_status prepare_solver(starsolve_problem *problem, const char *t
 
 starsolve_status starsolve_problem_get_solver(starsolve_problem *problem,
                                               starsolve_solver **solver) {
-  SS_REQUIRE(solver);
-  *solver = NULL;
+  SS_REQUIRE_RESULT(solver);
   SS_REQUIRE(problem);
   SS_CHECK(prepare_solver(problem, NULL));
   problem->solver->references++;
@@ -138,22 +133,18 @@ starsolve_status starsolve_problem_get_solver(starsolve_problem *problem,
 
 starsolve_status starsolve_problem_solve(starsolve_problem *problem, const char *options,
                                          starsolve_vector **u) {
-  SS_REQUIRE(u);
-  *u = NULL;
+  SS_REQUIRE_RESULT(u);
   SS_REQUIRE(problem);
   starsolve_context *context = problem->space->context;
   starsolve_status status = STARSOLVE_SUCCESS;
-  starsolve_vector *b = NULL, *g = NULL, *x = NULL;
+  starsolve_vector *b = NULL, *g = NULL;
   SS_TRY(prepare_solver(problem, options));
   SS_TRY(build_vectors(problem, &b, &g));
-  SS_TRY(starsolve_vector_create(context, STARSOLVE_F64, b->rows, 1, &x));
-  SS_TRY(starsolve_solver_solve(problem->solver, b, x));
-  SS_TRY(ss_ranks_agree(context, starsolve_vector_axpy(x, 1, 0, g)));
-  *u = x;
+  SS_TRY(starsolve_vector_create(context, STARSOLVE_F64, b->rows, 1, u));
+  SS_TRY(starsolve_solver_solve(problem->solver, b, *u));
+  SS_TRY(ss_ranks_agree(context, starsolve_vector_axpy(*u, 1, 0, g)));
 done:
-  if (status)
-    starsolve_vector_destroy(x);
   starsolve_vector_destroy(b);
   starsolve_vector_destroy(g);
-  return status;
+  return ss_vector_destroy_on_failure(status, u);
 }
