@@ -18,8 +18,7 @@ static inline bool ss_path_join(char path[PATH_MAX], const char *folder, const c
   return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
 }
 
-/* The same for `name` in the folder of `sibling`, unless it is absolute. `path` may be `sibling`.
- */
+/* The same for the folder of `sibling`, which may be `path`. An absolute `name` stays as it is. */
 static inline bool ss_path_beside(char path[PATH_MAX], const char *sibling, const char *name) {
   const char *slash = strrchr(sibling, '/');
   const size_t kept = slash && *name != '/' ? (size_t)(slash + 1 - sibling) : 0;

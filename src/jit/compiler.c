@@ -150,8 +150,7 @@ starsolve_status ss_compiler_run(const char *path, const char *const options[], 
   int ending = 0;
   SS_TRY(create_environment(temporary, &variables));
   const int error = ss_spawn(command, variables, NULL, files.log, &ending);
-  /* If the host hides the exit status, the object tells, since a compiler that fails leaves none.
-   */
+  /* If the host hides the exit status, the object tells: a compiler that fails leaves none. */
   if (error && error != ECHILD)
     SS_TRY(SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "the C compiler %s cannot be run: %s", path,
                     strerror(error)));
