@@ -80,19 +80,6 @@ static starsolve_status check_run(const void *argument, ss_range rows) {
   return STARSOLVE_SUCCESS;
 }
 
-/* The first of `count` increasing numbers that is above `value`. */
-static int64_t first_above(const int64_t *numbers, int64_t count, int64_t value) {
-  int64_t low = 0;
-  for (int64_t high = count; low < high;) {
-    const int64_t middle = low + (high - low) / 2;
-    if (numbers[middle] <= value)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
 static starsolve_status sort_outer_entries(const inspection *work, const int64_t *starts,
                                            ss_by_rank *sent) {
   const ss_row_block *block = &work->held.block;
@@ -105,13 +92,13 @@ static starsolve_status sort_outer_entries(const inspection *work, const int64_t
   if (!outer)
     return STARSOLVE_SUCCESS;
   for (int32_t p = 0; p < outer->nnz; p++)
-    sent->start[first_above(starts, ranks, block->ghosts[outer->host.index[p]]) + 1]++;
+    sent->start[ss_count_less(starts, ranks, block->ghosts[outer->host.index[p]] + 1) + 1]++;
   for (int32_t rank = 1; rank <= ranks; rank++)
     sent->start[rank + 1] += sent->start[rank];
   for (int32_t k = 0; k < outer->rows.own; k++)
     for (int32_t p = outer->host.start[k]; p < outer->host.start[k + 1]; p++) {
       const int64_t column = block->ghosts[outer->host.index[p]];
-      entries[sent->start[first_above(starts, ranks, column)]++] =
+      entries[sent->start[ss_count_less(starts, ranks, column + 1)]++] =
           (entry){work->matrix->rows.first + block->rows[k], column,
                   ss_scalar_load(outer->scalar, work->held.values[1], p)};
     }
