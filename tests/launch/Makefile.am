@@ -1,6 +1,7 @@
 C_TESTS += tests/launch/test_cgroup tests/launch/test_fork tests/launch/test_openmp \
   tests/launch/test_parallel tests/launch/test_share
 SCRIPT_TESTS += tests/launch/test_start.sh
+EXTRA_DIST += tests/launch/test_ranks_gpus.sh
 
 if HAVE_CUDA
 MOCK_CUDA = tests/launch/mock_cuda.c tests/launch/mock_cuda.h
