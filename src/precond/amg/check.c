@@ -107,7 +107,8 @@ static starsolve_status sort_outer_entries(const inspection *work, const int64_t
 
 static ss_number outer_transpose(const inspection *work, entry given) {
   const ss_row_block *block = &work->held.block;
-  const int64_t ghost = first_above(block->ghosts, ss_row_block_ghosts(*block), given.row) - 1;
+  const int64_t ghost =
+      ss_count_less(block->ghosts, ss_row_block_ghosts(*block), given.row + 1) - 1;
   if (ghost < 0 || block->ghosts[ghost] != given.row)
     return (ss_number){0, 0};
   const int32_t row = ss_csr_find((const int32_t[]){0, block->outer->csr.shape.rows}, block->rows,
