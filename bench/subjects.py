@@ -75,6 +75,7 @@ KRYLOV = Subject(
     ["starsolve", "petsc --ranks=all"],
     ["starsolve", "cusparse"],
     "method=cg precond=jacobi rtol=1e-8 --rhs=ones",
+    ("lap3d:200", "lap3d:100", "lap3d:100 --permute=1", "lap3d:30"),
 )
 PDE = Subject(
     "Finite elements by CG with p-multigrid",
@@ -202,6 +203,7 @@ SUBJECTS: dict[str, list[Subject]] = {
             ],
             ["starsolve", "hypre"],
             "method=cg precond=amg rtol=1e-8 max_iterations=1000",
+            ("lap3d:100", "lap3d:200", "layered:100"),
         )
     ],
     "pde": [PDE],

@@ -14,9 +14,9 @@ typedef struct ss_channel ss_channel;
 enum { SS_MOST_REQUESTS = 4 };
 
 /* One message. Those between two ranks in one direction pair up in the order of their lists, at
- * most 4096, and
- * must have the same size. Slabs that are only received into, by spans that are not partial, lose
- * their other values: give every span of such a slab as not partial if together they fill it. */
+ * most 4096, and must have the same size. Slabs that are only received into, by spans that are not
+ * partial, lose their other values: give every span of such a slab as not partial if together they
+ * fill it. */
 typedef struct ss_transfer {
   int32_t rank; /* not the caller's own */
   bool sends;

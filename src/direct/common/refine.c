@@ -2,7 +2,11 @@
  *
  * x must have a small backward error in two senses: normwise,  |r| / (|A| |x| + |b|)  for
  * r = b - A x, and componentwise, as in codelets/common/residual.h. A backward error says nothing
- * of x if A is singular, so where r is not small beside b, singular.c is asked. */
+ * of x if A is singular, so where r is not small beside b, A is tested for that (singular.c).
+ *
+ * Where x is zero, a row's terms are only rounding errors, or noise, and its componentwise error
+ * stays near 1. Arioli, Demmel and Duff measure such rows, their second category, against |x|
+ * instead. */
 #include "src/direct/common/refine.h"
 
 #include "codelets/vector/vector.h"
