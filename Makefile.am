@@ -19,7 +19,8 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = CHANGELOG.md LICENSE README.md autogen.sh quickstart.sh .clang-format .clang-tidy \
+EXTRA_DIST = CHANGELOG.md LICENSE README.md autogen.sh quickstart.sh \
+  .clang-format .clang-tidy .ruff.toml \
   build-aux/build-starpu.sh build-aux/install-packages.sh build-aux/lint.sh \
   build-aux/nvcc-libtool.sh build-aux/summarise-tests.sh
 libcore_la_SOURCES =

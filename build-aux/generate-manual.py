@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 DOC = Path(__file__).resolve().parent.parent / "doc"
-ENTRY = re.compile(r"^  --([\w-]+)(\S*)(?:  \(default: (.*)\))?\n((?:      .*\n?)+)", re.M)
+ENTRY = re.compile(r"^  --([\w-]+)(\S*)(?:  \(default: (.*)\))?\n((?:      .*\n?)+)", re.MULTILINE)
 
 
 class Entry(NamedTuple):
@@ -63,10 +63,10 @@ def roff(text: str) -> str:
 
 def man_sections(blocks: list[str]) -> str:
     lines = [".SH SYNOPSIS"]
-    for usage in re.split(r"^(?:Usage:)? +starsolve ", blocks[0], flags=re.M)[1:]:
+    for usage in re.split(r"^(?:Usage:)? +starsolve ", blocks[0], flags=re.MULTILINE)[1:]:
         lines += [".SY starsolve", roff(usage), ".YS"]
     lines.append(".SH COMMANDS")
-    for name, text in re.findall(r"^(\w+) +(.*(?:\n .*)*)", blocks[1], re.M):
+    for name, text in re.findall(r"^(\w+) +(.*(?:\n .*)*)", blocks[1], re.MULTILINE):
         lines += [".TP", f".B {name}", roff(text)]
     lines.append(".SH OPTIONS")
     for block in filter(entries, blocks[2:]):

@@ -9,6 +9,7 @@ list() { git ls-files --cached --others --exclude-standard "$@"; }
 make -s -C "$build" check-distributed
 list '*.c' '*.h' '*.cu' '*.cuh' | xargs clang-format --dry-run --Werror
 list '*.sh' .ci/run | xargs shellcheck --external-sources
+list '*.py' | xargs "${RUFF:-ruff}" check --quiet --no-cache
 list '*.py' | xargs mypy --strict --ignore-missing-imports --cache-dir="$build/mypy" --no-error-summary
 
 # The peers' drivers need headers that only the benchmark installs.

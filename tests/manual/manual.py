@@ -8,11 +8,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "doc").rglob("*.md"))]
 HEADERS = sorted((ROOT / "include").rglob("*.h"))
-DECLARATION = re.compile(r"^STARSOLVE_API [^;(]*?(\w+)\(", re.M)
+DECLARATION = re.compile(r"^STARSOLVE_API [^;(]*?(\w+)\(", re.MULTILINE)
 SHORT_NAME = re.compile(
     r"`((?:context|vector|matrix|solver|forest|restriction|basis|function|operator)_\w+)`"
 )
-CODE = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
+CODE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
 def read(path: Path) -> str:
@@ -47,7 +47,7 @@ def names() -> Iterator[str]:
 
 
 def anchors(page: Path) -> set[str]:
-    titles = re.findall(r"^#+ (.*)", CODE.sub("", read(page)), re.M)
+    titles = re.findall(r"^#+ (.*)", CODE.sub("", read(page)), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
