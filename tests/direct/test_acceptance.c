@@ -366,15 +366,15 @@ static void check_large_residual(const char *place) {
 }
 
 int main(void) {
-  const char *places[3];
+  const char *const places[] = {"device=cpu", "device=cuda"},
+                    *given = getenv("STARSOLVE_TEST_TRIALS");
   ranks_begin();
   context = ranks_context(NULL);
-  if (getenv("STARSOLVE_TEST_TRIALS"))
-    trials = atoi(getenv("STARSOLVE_TEST_TRIALS"));
-  const int count = ranks > 1 ? 1 : list_places(context, places);
-  places[0] = ranks > 1 ? context_stat(context, "workers.cuda") > 0 ? "device=cuda" : "device=cpu"
-                        : places[0];
-  for (int p = 0; p < count && p < 2; p++) {
+  trials = given ? atoi(given) : trials;
+  const int count = context_stat(context, "workers.cuda") > 0 ? 2 : 1;
+  if (count == 1 && rank == 0)
+    tap_skip("the same on a GPU", "no GPU");
+  for (int p = 0; p < count; p++) {
     for (const method *how = methods; how < methods + COUNT(methods); how++) {
       if (how->is_dense && ranks > 1)
         continue;
