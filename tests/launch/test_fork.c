@@ -10,20 +10,12 @@ static starsolve_context *context;
 static starsolve_matrix *matrix;
 static starsolve_solver *solver;
 
-/* LeakSanitizer asks this at exit. In a child it would report the data of the parent's threads. */
-static bool is_child;
-int __lsan_is_turned_off(void);  // NOLINT(clang-diagnostic-reserved-identifier)
-int __lsan_is_turned_off(void) { // NOLINT(clang-diagnostic-reserved-identifier)
-  return is_child;
-}
-
 /* Whether `body` holds in a child, and the child then exits in time. */
 static bool in_child(bool (*body)(void)) {
   int status = -1;
   fflush(NULL);
   const pid_t child = fork();
   if (child == 0) {
-    is_child = true;
     alarm(30);
     exit(!body());
   }
@@ -78,6 +70,10 @@ static bool is_refused_the_objects(void) {
 }
 
 int main(void) {
+#ifdef __SANITIZE_ADDRESS__
+  tap_skip("children of fork()", "AddressSanitizer's allocator may stay locked in them");
+  return tap_finish();
+#endif
   problem = make_system(GRID, 4000, STARSOLVE_F64);
   tap_ok(in_child(solves_afresh), "a child forked before the first context solves");
 
