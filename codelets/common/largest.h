@@ -28,9 +28,8 @@ static inline void ss_raise_norms(ss_residual_norms *norms, ss_residual_norms fo
   ss_raise_size(&norms->right_side, found.right_side);
   ss_raise_size(&norms->scaled_residual, found.scaled_residual);
   ss_raise_size(&norms->scaled_right_side, found.scaled_right_side);
-  ss_raise_size(&norms->scale, found.scale);
   ss_raise_size(&norms->componentwise, found.componentwise);
-  ss_raise_size(&norms->significant, found.significant);
+  ss_raise_size(&norms->first_category, found.first_category);
 }
 
 /* cabs(), without its cost where the squares are safe. */

@@ -8,31 +8,25 @@ namespace ss {
 
 // Each row of the grid takes a share of the vectors.
 template <typename T>
-__global__ void measure_vectors(int32_t n, int64_t vectors, const T *x, const T *b,
-                                ss_residual_norms *norms) {
+__global__ void measure_vectors(int32_t n, int64_t vectors, const T *x, ss_residual_norms *norms) {
   for (int64_t v = blockIdx.y; v < vectors; v += gridDim.y) {
-    double largest = 0, loaded = 0; // a sum of whole numbers is exact in any order
-    for (int64_t first = int64_t{blockIdx.x} * blockDim.x; first < n;
-         first += int64_t{gridDim.x} * blockDim.x) {
-      const int64_t i = first + threadIdx.x;
-      largest = ss_larger_size(largest, i < n ? magnitude(x[v * n + i]) : 0);
-      loaded += __syncthreads_count(i < n && magnitude(b[v * n + i]) != 0);
-    }
+    double largest = 0;
+    for (int64_t i = int64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < n;
+         i += int64_t{gridDim.x} * blockDim.x)
+      largest = ss_larger_size(largest, magnitude(x[v * n + i]));
     raise_to(&norms[v].solution, bits_of(largest));
-    if (threadIdx.x == 0 && loaded > 0)
-      atomicAdd(&norms[v].loaded, loaded);
   }
 }
 
-// Clears the norms, and finds those that need no pass over A.
+// Clears the norms, and finds that of x.
 template <typename T>
-starsolve_status begin_norms(int32_t n, int64_t vectors, const T *x, const T *b,
-                             ss_residual_norms *norms, cudaStream_t stream) {
+starsolve_status begin_norms(int32_t n, int64_t vectors, const T *x, ss_residual_norms *norms,
+                             cudaStream_t stream) {
   constexpr int32_t threads = 256;
   SS_CHECK(ss_device_check(cudaMemsetAsync(norms, 0, vectors * sizeof *norms, stream)));
   if (n > 0 && vectors > 0)
     measure_vectors<<<dim3(min(blocks_of(n, 4 * threads), 1024), min(vectors, int64_t{1024})),
-                      threads, 0, stream>>>(n, vectors, x, b, norms);
+                      threads, 0, stream>>>(n, vectors, x, norms);
   return STARSOLVE_SUCCESS;
 }
 
@@ -47,9 +41,8 @@ __device__ inline void raise_norms(ss_residual_norms *norms, const ss_residual_n
   raise_to(&norms->right_side, bits_of(found.right_side));
   raise_to(&norms->scaled_residual, bits_of(found.scaled_residual));
   raise_to(&norms->scaled_right_side, bits_of(found.scaled_right_side));
-  raise_to(&norms->scale, bits_of(found.scale));
   raise_to(&norms->componentwise, bits_of(found.componentwise));
-  raise_to(&norms->significant, bits_of(found.significant));
+  raise_to(&norms->first_category, bits_of(found.first_category));
 }
 
 // A number of this size with the sign of b.

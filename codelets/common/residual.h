@@ -16,12 +16,10 @@ enum { SS_LONG_ROW = 256 };
 typedef struct ss_residual_norms {
   double residual, solution, right_side;
   double scaled_residual, scaled_right_side; /* r(i) / a(i) and b(i) / a(i) */
-  double scale;                              /* 1 / a(i) */
   double componentwise;
-  /* The same without the rows whose terms may be mere rounding errors, since t(i) is tiny beside
-   * a(i) |x|. They are the second category of Arioli, Demmel and Duff. */
-  double significant;
-  double loaded; /* how many of the b(i) are not 0 */
+  /* The same over the first category of Arioli, Demmel and Duff. In the other rows t(i) is tiny
+   * beside a(i) |x|, and may consist of rounding errors. */
+  double first_category;
 } ss_residual_norms;
 
 enum { SS_RESIDUAL_NORMS = sizeof(ss_residual_norms) / sizeof(double) };
@@ -37,8 +35,8 @@ typedef struct ss_residual_job {
 
 typedef struct ss_residual_limits {
   double epsilon;
-  double noise;     /* t(i) / a(i) in a row of the second category is at most this */
-  double underflow; /* numbers below this may have lost digits */
+  double second_category; /* the most that t(i) / a(i) is in such a row */
+  double underflow;       /* numbers below this may have lost digits */
 } ss_residual_limits;
 
 SS_SHARED ss_residual_limits ss_residual_limits_of(bool is_single, int32_t n, double solution) {
@@ -63,20 +61,19 @@ SS_SHARED void ss_residual_add_row(ss_residual_norms *norms, ss_residual_row row
                                    ss_residual_limits limits) {
   const double terms = row.products + row.right_side + limits.underflow;
   /* Few rows raise a norm, and the others are spared the divisions. */
-  if (row.residual <= norms->significant * terms && row.residual <= norms->residual &&
+  if (row.residual <= norms->first_category * terms && row.residual <= norms->residual &&
       row.residual <= norms->scaled_residual * row.size && row.right_side <= norms->right_side &&
-      row.right_side <= norms->scaled_right_side * row.size && norms->scale * row.size >= 1)
+      row.right_side <= norms->scaled_right_side * row.size)
     return;
   const double scale = 1 / row.size, error = row.residual / (terms + limits.underflow * row.size);
   const double up = 1 + 4 * DBL_EPSILON; /* so that an equal row is among those others */
-  const bool is_noise = (row.products + row.right_side) * scale <= limits.noise;
+  const bool is_second = (row.products + row.right_side) * scale <= limits.second_category;
   norms->residual = ss_larger_size(norms->residual, row.residual);
   norms->right_side = ss_larger_size(norms->right_side, row.right_side);
   norms->scaled_residual = ss_larger_size(norms->scaled_residual, row.residual * scale);
   norms->scaled_right_side = ss_larger_size(norms->scaled_right_side, row.right_side * scale * up);
-  norms->scale = ss_larger_size(norms->scale, scale * up);
   norms->componentwise = ss_larger_size(norms->componentwise, error);
-  norms->significant = ss_larger_size(norms->significant, is_noise ? 0 : error);
+  norms->first_category = ss_larger_size(norms->first_category, is_second ? 0 : error);
 }
 
 #endif

@@ -4,18 +4,14 @@ static inline double Typed(modulus)(WIDE value) {
   return IS_COMPLEX ? ss_modulus(value) : ABS(value);
 }
 
-/* Clears the norms, and finds those that need no pass over A. */
-static void Typed(begin_norms)(int32_t n, int64_t vectors, const T *x, const T *b,
-                               ss_residual_norms *norms) {
+/* Clears the norms, and finds that of x. */
+static void Typed(begin_norms)(int32_t n, int64_t vectors, const T *x, ss_residual_norms *norms) {
   for (int64_t v = 0; v < vectors; v++) {
     double largest = 0;
-    int64_t loaded = 0;
-    for (int64_t i = v * n; i < (v + 1) * n; i++) {
-      loaded += b[i] != 0;
+    for (int64_t i = v * n; i < (v + 1) * n; i++)
       if (__builtin_expect(!(Typed(modulus)(x[i]) <= largest), 0))
         largest = ss_larger_size(largest, Typed(modulus)(x[i]));
-    }
-    norms[v] = (ss_residual_norms){.solution = largest, .loaded = (double)loaded};
+    norms[v] = (ss_residual_norms){.solution = largest};
   }
 }
 

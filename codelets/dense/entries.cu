@@ -272,8 +272,7 @@ SS_CUDA_IMPLEMENTATION(ss_dense_residual_cuda) {
   return dispatch(task.shape.scalar, [&](auto zero) -> starsolve_status {
     using T = decltype(zero);
     const T *x = static_cast<T *>(buffers[1]);
-    SS_CHECK(begin_norms(task.shape.rows, vectors, x, static_cast<const T *>(buffers[2]), norms,
-                         stream));
+    SS_CHECK(begin_norms(task.shape.rows, vectors, x, norms, stream));
     residual<T><<<blocks, dim3(warp_size, slices), 0, stream>>>(
         task, by_cublas, static_cast<T *>(buffers[0]), x, static_cast<T *>(buffers[2]),
         static_cast<T *>(buffers[3]), norms, static_cast<double *>(buffers[5]));

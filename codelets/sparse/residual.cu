@@ -43,7 +43,7 @@ SS_CUDA_IMPLEMENTATION(ss_residual_cuda) {
     const Residual<T> output = {static_cast<const T *>(buffers[5]), static_cast<T *>(buffers[4]),
                                 static_cast<ss_residual_norms *>(buffers[6]), task.shape.rows,
                                 task.job};
-    SS_CHECK(begin_norms(task.shape.rows, task.job.vectors, x, output.b, output.norms, stream));
+    SS_CHECK(begin_norms(task.shape.rows, task.job.vectors, x, output.norms, stream));
     if (task.job.vectors == 1)
       launch_row_sums<1>(task.shape, buffers, x, 1, output, stream);
     else

@@ -29,6 +29,6 @@ static void Typed(residual_part)(void *argument, int32_t part) {
 
 static void Typed(residual)(residual_call *call) {
   Typed(begin_norms)(call->task->shape.rows, call->task->job.vectors, call->buffers[3],
-                     call->buffers[5], call->buffers[6]);
+                     call->buffers[6]);
   ss_parallel_for(call->parts, Typed(residual_part), call);
 }

@@ -149,11 +149,15 @@ static void check_floating(const char *place, method how, starsolve_scalar scala
          how.is_dense ? "dense" : "sparse", scalar_names[scalar], trials, missed);
 }
 
-static outcome run_on_ones(trial *t, const char *place, const char *options) {
+static void load_ones(trial *t) {
   for (int i = 0; i < t->a.n; i++)
     t->x[i] = 1;
   memset(t->b, 0, (size_t)t->a.n * sizeof *t->b);
   multiply_out(t);
+}
+
+static outcome run_on_ones(trial *t, const char *place, const char *options) {
+  load_ones(t);
   return run_trial(context, t, place, options, false);
 }
 
@@ -192,24 +196,48 @@ static trial make_band(int n, int below, int count, const double *values) {
   return t;
 }
 
-static void check_singular(const char *place) {
-  trial t;
-  outcome found;
-  for (int n = 1600; n <= 10000; n = n * 5 / 2) {
-    t = make_band(n, 2, 6, (double[]){1, 1, 0.5, 1, 0, 1});
-    found = run_on_ones(&t, place, NULL);
-    all_ok(found.status ? found.status == STARSOLVE_ERROR_TOLERANCE ||
-                              found.status == STARSOLVE_ERROR_SINGULAR
-                        : found.error < 1e-6,
-           "%s: a Toeplitz matrix of %d rows with a huge inverse is solved or refused", place, n);
+/* Its inverse grows exponentially with n, but no pivot is small. */
+static void check_toeplitz(const char *place, int n, bool is_dense) {
+  trial t = make_band(n, 2, 6, (double[]){1, 1, 0.5, 1, 0, 1});
+  load_ones(&t);
+  const outcome found = run_trial(context, &t, place, NULL, is_dense);
+  all_ok(found.status
+             ? found.status == STARSOLVE_ERROR_TOLERANCE || found.status == STARSOLVE_ERROR_SINGULAR
+             : found.error < 1e-6,
+         "%s: a %s Toeplitz matrix of %d rows with a huge inverse is solved or refused", place,
+         is_dense ? "dense" : "sparse", n);
+  free_trial(&t);
+}
+
+/* The residual is small beside b, however wrong x is in the part that floats. */
+static void check_light_load(const char *place, method how, starsolve_scalar scalar) {
+  int missed = 0;
+  for (int k = 5; k < 11; k++) {
+    trial t = make_trial(scalar, 2 * k * k, 10 * k * k);
+    put_grid(&t, (grid){0, k, k, 0.1, 0, 0, false});
+    put_grid(&t, (grid){k * k, k, k, 1, 0, 4, false});
+    for (int i = 0; i < t.a.n; i++)
+      t.b[i] = i < k * k ? rounded(scalar, k % 2 ? 1e-12 : 1e-30) : 1;
+    const outcome found = run_trial(context, &t, place, how.options, how.is_dense);
+    missed += !found.keeps_x || (found.status != STARSOLVE_ERROR_SINGULAR &&
+                                 found.status != STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE);
     free_trial(&t);
   }
+  all_ok(missed == 0, "%s %s, %s %s: a floating part with a tiny load is refused", place,
+         how.options, how.is_dense ? "dense" : "sparse", scalar_names[scalar]);
+}
 
-  t = make_trial(STARSOLVE_F64, 930, 5 * 930);
+static void check_singular(const char *place) {
+  for (int n = 1600; n <= 10000; n = n * 5 / 2)
+    check_toeplitz(place, n, false);
+  for (int n = 1500; n <= 2000 && ranks == 1; n += 500)
+    check_toeplitz(place, n, true);
+
+  trial t = make_trial(STARSOLVE_F64, 930, 5 * 930);
   put_grid(&t, (grid){0, 30, 31, 0.1, 0, 0, false});
   for (int i = 0; i < 930; i++)
     t.b[i] = 1;
-  found = run_trial(context, &t, place, NULL, false);
+  outcome found = run_trial(context, &t, place, NULL, false);
   all_ok(found.status == STARSOLVE_ERROR_SINGULAR && strstr(found.detail, "singular"),
          "%s: a floating grid is refused", place);
   found = run_trial(context, &t, place, "method=cholesky", false);
@@ -226,9 +254,8 @@ static void check_singular(const char *place) {
   all_ok(found.status == STARSOLVE_ERROR_SINGULAR, "a positive pivot may be a rounding error");
   t.b[1] = -0.3;
   found = run_trial(context, &t, place, "method=cholesky", false);
-  all_ok(!found.status && found.componentwise < 1e-12 && !found.has_inertia &&
-             !found.has_determinant,
-         "a balanced load is then solved, but with no inertia and no determinant");
+  all_ok(found.status == STARSOLVE_ERROR_SINGULAR && !found.has_inertia && !found.has_determinant,
+         "a balanced load is refused too, with no inertia and no determinant");
   free_trial(&t);
 }
 
@@ -315,8 +342,8 @@ static void check_small_units(const char *place) {
   multiply_out(&t);
   t.columns[n] = t.rows[n] = -70;
   const outcome found = run_trial(context, &t, place, "precision=mixed", false);
-  all_ok(!found.status && found.error < 1e-5, "%s: small units do not pass for noise: %.1e", place,
-         found.error);
+  all_ok(!found.status && found.error < 1e-5,
+         "%s: small units do not pass for rounding errors: %.1e", place, found.error);
   free_trial(&t);
 }
 
@@ -381,6 +408,7 @@ int main(void) {
       for (int s = 0; s < COUNT(scalars); s++) {
         check_solvable(places[p], *how, scalars[s]);
         check_floating(places[p], *how, scalars[s]);
+        check_light_load(places[p], *how, scalars[s]);
       }
       check_beam(places[p], *how);
       check_zeros(places[p], *how);

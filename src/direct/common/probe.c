@@ -51,7 +51,8 @@ static ss_slab residual_after(starsolve_vector *const *vectors, int32_t steps) {
 static starsolve_status submit_step(starsolve_solver *solver, const ss_refinement *method,
                                     int32_t step) {
   starsolve_vector *const *vectors = ss_direct_of(solver)->probe.vectors;
-  ss_slab x = vectors[SS_PROBE_SOLUTION]->slab, from = residual_after(vectors, step - 1);
+  ss_slab x = vectors[step == 1 ? SS_PROBE_SOLUTION : SS_PROBE_CORRECTION]->slab;
+  ss_slab from = residual_after(vectors, step - 1);
   SS_CHECK(method->submit_solve(solver, method, 1, from, x, false));
   return method->submit_residual(solver, method, (ss_residual_job){.vectors = 1, .enough = 1}, from,
                                  x, residual_after(vectors, step), vectors[SS_PROBE_NORMS]->slab);
@@ -91,36 +92,34 @@ static starsolve_status take_step(starsolve_solver *solver, const ss_refinement 
 }
 
 /* Rows of very different sizes can make the first residuals grow, but not go on growing. */
-starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method, int32_t most,
-                          int32_t *steps) {
+starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method) {
   ss_direct *direct = solver->state;
+  ss_probing *probe = &direct->probe;
   /* The residuals of single precision are summed exactly, so their errors fade in a second step. */
   const int32_t at_once = ss_scalar_is_single(solver->matrix->scalar) ? 1 : 2;
+  const int32_t most = method->is_stable ? at_once : 40;
   const int64_t n = solver->matrix->rows.own;
-  bool is_unstable = false;
+  bool has_growth = false, has_decayed = n == 0;
   double found[2] = {0, 0}, earlier[2] = {INFINITY, INFINITY};
+  int32_t steps = has_decayed;
+  if (probe->steps >= 0)
+    return STARSOLVE_SUCCESS;
   if (n > 0)
     SS_CHECK(ss_ranks_agree(solver->group, prepare(solver, method->norm)));
-  for (*steps = 1; *steps <= most; ++*steps) {
-    if (n > 0)
-      SS_CHECK(take_step(solver, method, *steps, found));
-    const double norm = found[0];
-    if (*steps == 1 && n > 0)
-      direct->probe.first_residual = norm / direct->probe.size;
-    /* With such growth in the factor these residuals may fade, and yet refinement stall. */
-    is_unstable |= norm > direct->probe.size / 10 &&
-                   found[1] > sqrt(ss_scalar_epsilon(solver->matrix->scalar));
-    if (norm * sqrt((double)n) <= 1e-5 * direct->probe.size) {
-      direct->singularity = *steps <= at_once ? SS_NONSINGULAR : direct->singularity;
-      direct->probe.steps = is_unstable ? 0 : *steps;
-      return STARSOLVE_SUCCESS;
-    }
-    if (!(norm < earlier[*steps % 2] / 4))
+  while (!has_decayed && steps < most) {
+    SS_CHECK(take_step(solver, method, ++steps, found));
+    const double residual = found[0] / probe->size;
+    if (steps == 1)
+      probe->first_residual = residual;
+    has_growth |= residual > 0.1 && found[1] > sqrt(ss_scalar_epsilon(solver->matrix->scalar));
+    has_decayed = residual * sqrt((double)n) <= 1e-5;
+    if (!(residual < earlier[steps % 2] / 4))
       break;
-    earlier[*steps % 2] = norm;
+    earlier[steps % 2] = residual;
   }
-  *steps = 0;
-  if (most == SS_MOST_PROBE_STEPS)
-    direct->probe.steps = 0;
+  probe->steps = has_decayed ? steps : 0;
+  probe->has_growth = has_growth;
+  if (has_decayed && steps <= at_once)
+    direct->singularity = SS_NONSINGULAR;
   return STARSOLVE_SUCCESS;
 }

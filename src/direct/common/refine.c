@@ -1,12 +1,15 @@
-/* Iterative refinement, and the rule by which every direct solve is accepted.
+/* Iterative refinement, and the rule by which every direct solve is accepted, after Arioli, Demmel
+ * and Duff: the error in x is about its backward error times a condition number, so both are
+ * bounded.
  *
- * x must have a small backward error in two senses: normwise,  |r| / (|A| |x| + |b|)  for
- * r = b - A x, and componentwise, as in codelets/common/residual.h. A backward error says nothing
- * of x if A is singular, so where r is not small beside b, A is tested for that (singular.c).
+ *   - A is not singular to working precision. That is tested once for each factor (singular.c).
+ *   - The backward error is small: normwise,  |r| / (|A| |x| + |b|)  for r = b - A x, and
+ *     componentwise, as in codelets/common/residual.h.
+ *   - If a residual as large as its right-hand side shows that the units of x make A
+ *     ill-conditioned, the estimated error in x is small (forward_error.c).
  *
- * Where x is zero, a row's terms are only rounding errors, or noise, and its componentwise error
- * stays near 1. Arioli, Demmel and Duff measure such rows, their second category, against |x|
- * instead. */
+ * Where x is zero, a row's terms are only rounding errors, and its componentwise error stays
+ * near 1. Such rows, the second category, are measured against |x| instead. */
 #include "src/direct/common/refine.h"
 
 #include "codelets/vector/vector.h"
@@ -36,24 +39,18 @@ static double ratio(double part, double whole) {
 typedef struct {
   double normwise;
   double componentwise; /* of Oettli and Prager */
-  double sparse;        /* the same, as Arioli, Demmel and Duff relax it for rows of noise */
+  double sparse;        /* of Arioli, Demmel and Duff, over both categories */
   double residual;      /* |r| / |b|, with each row divided by its size */
-  /* |r| / |b|, times the ratio of the largest row to the smallest, and over the share of rows that
-   * have a load. Neither large rows nor a point load can hide an imbalance in it. */
-  double imbalance;
 } errors;
 
-static void add_column(errors *worst, ss_residual_norms norms, double matrix_norm, int64_t n) {
-  const double residual = ratio(norms.residual, norms.right_side);
+static void add_column(errors *worst, ss_residual_norms norms, double matrix_norm) {
   const double normwise = backward_error(norms, matrix_norm);
   const double componentwise = isinf(normwise) ? normwise : ratio(norms.componentwise, 1);
-  const double sparse = fmax(norms.significant, ratio(norms.scaled_residual, norms.solution));
+  const double sparse = fmax(norms.first_category, ratio(norms.scaled_residual, norms.solution));
   *worst = (errors){
       fmax(worst->normwise, normwise), fmax(worst->componentwise, componentwise),
       fmax(worst->sparse, isinf(componentwise) ? componentwise : fmin(sparse, componentwise)),
-      fmax(worst->residual, ratio(norms.scaled_residual, norms.scaled_right_side)),
-      fmax(worst->imbalance,
-           residual * matrix_norm * norms.scale * (double)n / fmax(norms.loaded, 1))};
+      fmax(worst->residual, ratio(norms.scaled_residual, norms.scaled_right_side))};
 }
 
 static double normwise_tolerance(const starsolve_solver *solver) {
@@ -103,7 +100,7 @@ static starsolve_status take_step(starsolve_solver *solver, const ss_refinement 
   const ss_residual_norms *norms = ss_slab_acquire(ss_direct_of(solver)->norms->slab, STARPU_R);
   int64_t column = 0;
   for (*worst = (errors){0}; column < b->columns && isfinite(norms[column].right_side); column++)
-    add_column(worst, norms[column], method->norm, b->rows);
+    add_column(worst, norms[column], method->norm);
   ss_slab_release(ss_direct_of(solver)->norms->slab);
   /* Workers of different kinds round differently, but all ranks must take the same steps. */
   ss_ranks_all_reduce(solver->group, SS_REDUCE_MAX, (double *)worst,
@@ -135,21 +132,21 @@ static starsolve_status refuse_error(const starsolve_solver *solver, errors erro
                       : "the factor is unstable: scale the matrix, or try another method");
 }
 
-/* A row that looks like noise may only be in small units. Such rows are excused once x has had as
- * many solves as refinement needs on a random right-hand side, which no units can hide. The probe
- * asks for about half the digits of double precision. 0 if no number of solves is known to do. */
-static int32_t solves_needed(const starsolve_solver *solver, const ss_refinement *method) {
-  const int32_t probed = SS_MAX(ss_direct_of(solver)->probe.steps, 0);
-  return method->is_stable ? 1 : ss_scalar_is_single(solver->matrix->scalar) ? probed : 2 * probed;
+/* Whether x meets the tolerance only as Arioli, Demmel and Duff measure it. Rounding errors also
+ * reach the rows just above the second category, so the best factor that there can be gets more. */
+static bool needs_second_category(const starsolve_solver *solver, const ss_refinement *method,
+                                  errors error) {
+  const double tolerance = componentwise_tolerance(solver), most = method->fall_back ? 0 : 1e-10;
+  return error.componentwise > tolerance && error.sparse <= fmax(tolerance, most);
 }
 
-/* In an ill-conditioned system the noise also reaches rows just above the second category. A mixed
- * factor gets no allowance for those, since a full one may do better. */
-static bool misses_only_noise(const starsolve_solver *solver, const ss_refinement *method,
-                              errors error) {
-  const double tolerance = componentwise_tolerance(solver);
-  const double reach = method->fall_back || ss_scalar_is_single(solver->matrix->scalar) ? 0 : 1e-10;
-  return error.componentwise > tolerance && error.sparse <= fmax(tolerance, reach);
+/* Small units can put any row in the second category. So that counts only once x has had the solves
+ * that a random right-hand side needs; the probe stops at half the digits of double precision. 0 if
+ * no number of solves is known to do. */
+static int32_t solves_needed(const starsolve_solver *solver, const ss_refinement *method) {
+  const ss_probing *probe = &ss_direct_of(solver)->probe;
+  const int32_t probed = probe->has_growth ? 0 : probe->steps;
+  return method->is_stable ? 1 : ss_scalar_is_single(solver->matrix->scalar) ? probed : 2 * probed;
 }
 
 /* Units can make the residual of a right x as large as b, but x is then right to many digits. And
@@ -172,70 +169,58 @@ static starsolve_status check_forward_error(starsolve_solver *solver, const ss_r
 
 static starsolve_status judge(starsolve_solver *solver, const ss_refinement *method,
                               const starsolve_vector *x, errors error, int32_t steps) {
-  const double doubtful = sqrt(ss_scalar_epsilon(solver->matrix->scalar));
   const int32_t needed = solves_needed(solver, method);
-  const bool relaxes =
-      misses_only_noise(solver, method, error) && needed > 0 && steps + 1 >= needed;
+  const bool is_sparse =
+      needs_second_category(solver, method, error) && needed > 0 && steps + 1 >= needed;
   solver->results.iterations = steps;
   solver->results.backward_error = error.normwise;
-  solver->results.componentwise_error = relaxes ? error.sparse : error.componentwise;
-  const bool judges_x = !solver->options.backward_only && isfinite(error.normwise);
-  if (judges_x && error.imbalance > doubtful) {
-    SS_CHECK(solver->engine->test_singularity(solver));
-    if (ss_direct_of(solver)->singularity == SS_SINGULAR)
-      return ss_singularity_refuse(solver);
-  }
+  solver->results.componentwise_error = is_sparse ? error.sparse : error.componentwise;
   if (error.normwise > normwise_tolerance(solver) ||
-      (error.componentwise > componentwise_tolerance(solver) && !relaxes))
+      (error.componentwise > componentwise_tolerance(solver) && !is_sparse))
     return refuse_error(solver, error);
-  return judges_x ? check_forward_error(solver, method, x, error.residual) : STARSOLVE_SUCCESS;
-}
-
-static starsolve_status iterate(starsolve_solver *solver, const ss_refinement *method,
-                                const starsolve_vector *b, starsolve_vector *x, errors *error,
-                                int32_t *steps) {
-  const double tolerance = componentwise_tolerance(solver);
-  errors previous = {INFINITY, INFINITY, INFINITY, INFINITY, INFINITY};
-  for (*steps = 0;; ++*steps, previous = *error) {
-    ss_iteration_begin(*steps);
-    const starsolve_status status = take_step(solver, method, *steps > 0, b, x, error);
-    ss_iteration_end();
-    SS_CHECK(status);
-    const bool goes_on =
-        is_falling(error->normwise, previous.normwise, normwise_tolerance(solver)) ||
-        is_falling(error->componentwise, previous.componentwise, tolerance) ||
-        is_falling(error->sparse, previous.sparse, tolerance) ||
-        (misses_only_noise(solver, method, *error) && *steps + 1 < solves_needed(solver, method));
-    if (!goes_on || *steps == solver->options.refine)
-      return STARSOLVE_SUCCESS;
-  }
+  return solver->options.backward_only ? STARSOLVE_SUCCESS
+                                       : check_forward_error(solver, method, x, error.residual);
 }
 
 static starsolve_status refine(starsolve_solver *solver, const ss_refinement *method,
                                const starsolve_vector *b, starsolve_vector *x) {
-  errors error = {0};
-  int32_t steps = 0, probed = 0;
-  SS_CHECK(iterate(solver, method, b, x, &error, &steps));
-  /* A dense or a mixed factor is probed only when that is needed. */
-  if (misses_only_noise(solver, method, error) && !method->is_stable &&
-      ss_direct_of(solver)->probe.steps < 0)
-    SS_CHECK(ss_probe(solver, method, SS_MOST_PROBE_STEPS, &probed));
-  if (probed > 0 && steps + 1 < solves_needed(solver, method))
-    SS_CHECK(iterate(solver, method, b, x, &error, &steps));
-  return judge(solver, method, x, error, steps);
+  const double tolerance = componentwise_tolerance(solver);
+  errors error = {0}, previous = {INFINITY, INFINITY, INFINITY, INFINITY};
+  SS_CHECK(solver->engine->test_singularity(solver));
+  if (ss_direct_of(solver)->singularity == SS_SINGULAR && !solver->options.backward_only)
+    return ss_singularity_refuse(solver);
+  for (int32_t steps = 0;; steps++, previous = error) {
+    ss_iteration_begin(steps);
+    const starsolve_status status = take_step(solver, method, steps > 0, b, x, &error);
+    ss_iteration_end();
+    SS_CHECK(status);
+    const bool goes_on =
+        is_falling(error.normwise, previous.normwise, normwise_tolerance(solver)) ||
+        is_falling(error.componentwise, previous.componentwise, tolerance) ||
+        is_falling(error.sparse, previous.sparse, tolerance) ||
+        (needs_second_category(solver, method, error) && steps + 1 < solves_needed(solver, method));
+    if (!goes_on || steps == solver->options.refine)
+      return judge(solver, method, x, error, steps);
+  }
 }
 
+/* A mixed factor that passes the probe shows that A is far from singular. */
 static starsolve_status solve_and_refine(starsolve_solver *solver, ss_refinement *method,
                                          const starsolve_vector *b, starsolve_vector *x) {
-  SS_CHECK(ss_ranks_agree(
-      solver->group, ss_solver_keep_columns(solver, b->columns, &ss_direct_of(solver)->residual)));
-  SS_CHECK(ss_ranks_agree(solver->group,
-                          ss_solver_keep_vector(solver, STARSOLVE_F64, SS_RESIDUAL_NORMS,
-                                                b->columns, &ss_direct_of(solver)->norms)));
-  const starsolve_status status = refine(solver, method, b, x);
-  if (status != STARSOLVE_ERROR_TOLERANCE || !method->fall_back)
-    return status;
-  SS_CHECK(method->fall_back(solver, method));
+  ss_direct *direct = solver->state;
+  SS_CHECK(
+      ss_ranks_agree(solver->group, ss_solver_keep_columns(solver, b->columns, &direct->residual)));
+  SS_CHECK(
+      ss_ranks_agree(solver->group, ss_solver_keep_vector(solver, STARSOLVE_F64, SS_RESIDUAL_NORMS,
+                                                          b->columns, &direct->norms)));
+  if (method->fall_back) {
+    SS_CHECK(ss_probe(solver, method));
+    const starsolve_status status =
+        direct->probe.steps > 0 ? refine(solver, method, b, x) : STARSOLVE_ERROR_TOLERANCE;
+    if (status != STARSOLVE_ERROR_TOLERANCE)
+      return status;
+    SS_CHECK(method->fall_back(solver, method));
+  }
   return refine(solver, method, b, x);
 }
 
@@ -265,9 +250,8 @@ static starsolve_status solve_factored(starsolve_solver *solver, ss_refinement *
     solver->results.iterations = 0;
     return STARSOLVE_SUCCESS;
   }
-  /* In place, b is needed to the end; and x keeps its values if the matrix may yet be refused. */
-  const bool writes_x =
-      x == solver->x || (x != b && ss_direct_of(solver)->singularity == SS_NONSINGULAR);
+  /* In place, b is needed to the end; and x keeps its values if a full factor may yet refuse A. */
+  const bool writes_x = x == solver->x || (x != b && !method->fall_back);
   SS_CHECK(ss_ranks_agree(solver->group,
                           check_device_memory(solver, method, b, 3 + (!writes_x && x != b))));
   if (writes_x)

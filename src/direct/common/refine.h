@@ -31,13 +31,10 @@ starsolve_status ss_refined_solve(starsolve_solver *solver, ss_refinement method
 
 /* The rest are collective over the solver's group. */
 
-enum { SS_MOST_PROBE_STEPS = 40 };
-
-/* probe.c: the steps, up to `most`, in which refinement removes the residual of a random right-hand
- * side, or 0 if it does not. If it does, then A has the inertia and the determinant's sign of the
- * factor. */
-starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method, int32_t most,
-                          int32_t *steps);
+/* probe.c: finds `probe.steps`, unless that is known: the steps in which refinement removes the
+ * residual of a random right-hand side, or 0 if it does not. If it does, then A has the inertia and
+ * the determinant's sign of the factor. */
+starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method);
 /* If the factorization just submitted is likely to be probed, the first step may follow it
  * at once. The step that followed the last one must have ended. */
 starsolve_status ss_probe_begin(starsolve_solver *solver, const ss_refinement *method);

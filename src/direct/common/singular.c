@@ -86,10 +86,8 @@ starsolve_status ss_singularity_test(starsolve_solver *solver, const ss_refineme
   const starsolve_scalar scalar = solver->matrix->scalar;
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_vector *own[VECTORS] = {NULL}, *dots = NULL;
-  int32_t steps = 0;
   double growth = harmless;
-  if (direct->singularity == SS_UNTESTED)
-    SS_CHECK(ss_probe(solver, method, ss_scalar_is_single(scalar) ? 1 : 2, &steps));
+  SS_CHECK(ss_probe(solver, method));
   if (direct->singularity != SS_UNTESTED)
     return STARSOLVE_SUCCESS;
   for (int32_t v = 0; v < VECTORS && !status; v++)
@@ -98,7 +96,7 @@ starsolve_status ss_singularity_test(starsolve_solver *solver, const ss_refineme
     status = ss_solver_keep_vector(
         solver, ss_scalar_is_complex(scalar) ? STARSOLVE_C64 : STARSOLVE_F64, 3, 1, &dots);
   SS_TRY(ss_ranks_agree(solver->group, status));
-  for (steps = 0; steps < most_steps && growth >= harmless && growth < singular; steps++)
+  for (int32_t steps = 0; steps < most_steps && growth >= harmless && growth < singular; steps++)
     SS_TRY(take_step(solver, method, own, dots, &growth));
   if (!(growth < singular)) {
     SS_TRY(find_dependent_column(solver, direct->probe.vectors[SS_PROBE_SOLUTION]));

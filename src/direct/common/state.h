@@ -7,10 +7,11 @@
 /* Whether the factored values are singular to working precision. */
 typedef enum ss_singularity { SS_UNTESTED, SS_NONSINGULAR, SS_SINGULAR } ss_singularity;
 
-/* The probe's vectors. There are two residuals. */
+/* The probe's vectors: the solutions of the first step and of the later ones, and two residuals. */
 enum {
   SS_PROBE_START,
   SS_PROBE_SOLUTION,
+  SS_PROBE_CORRECTION,
   SS_PROBE_RESIDUAL,
   SS_PROBE_NORMS = SS_PROBE_RESIDUAL + 2
 };
@@ -21,6 +22,7 @@ typedef struct ss_probing {
   double size;   /* of the start's entries */
   int32_t steps; /* that these values' factor has taken, 0 if it has failed, or -1 if unknown */
   double first_residual; /* |r| / |b| of these values' first step, or 0 if unknown */
+  bool has_growth;       /* so much that the probe may converge, and yet refinement stall */
   bool is_expected;      /* this factor has been probed for earlier values */
   bool has_begun;        /* the first step for the present values has been submitted */
   ss_program *first_step;

@@ -58,7 +58,8 @@ static starsolve_status accept(starsolve_solver *solver, ss_report outcome) {
  * precision converges slowly as a rule, so its singularity test waits until a result needs it. */
 static starsolve_status probe(starsolve_solver *solver, int32_t *steps) {
   const ss_refinement method = ss_sparse_refinement(solver);
-  SS_CHECK(ss_probe(solver, &method, SS_MOST_PROBE_STEPS, steps));
+  SS_CHECK(ss_probe(solver, &method));
+  *steps = method.is_stable ? 1 : ss_direct_of(solver)->probe.steps;
   ss_direct_of(solver)->probe.is_expected = ss_sparse_plan(solver)->n > 0;
   if (*steps > 0 && !ss_scalar_is_single(solver->matrix->scalar))
     SS_CHECK(ss_singularity_test(solver, &method));
