@@ -1,5 +1,5 @@
 /* load: panel k = its part of A.                      Buffers: A (R), the panel (W).
- * factor: panel k = L L^H, or P^T L U.                Buffers: the panel (RW), workspace (W).
+ * factor: panel k = L L^H, or P^T L U.                Buffers: the panel (RW), LU's workspace (W).
  * update: panel j -= L(:,k) L(j,k)^H, or likewise with U(k,j) = L(k,k)^-1 P A(k,j).
  *                                                     Buffers: panel k (R), panel j (RW).
  * measure: asks cuSOLVER for the size of that workspace. It has no buffers. */
@@ -26,16 +26,10 @@ static starsolve_status factor(const void *arguments, void *const *buffers,
                                ss_device_worker *worker) {
   const step *task = arguments;
   const ss_panels panels = task->job->panels;
-  const ss_tile_kernels *kernels = ss_tile_kernels_for(worker, panels.scalar);
-  const ss_tile panel = ss_panel_lower(panels, task->k, buffers[0]);
-  const ss_tile square = ss_tile_rows(panel, 0, panel.columns);
-  SS_CHECK(kernels->factor(worker, panels.pivoted, panels.pivoted ? panel : square,
-                           ss_panel_pivots(panels, task->k, buffers[0]), worker ? buffers[1] : NULL,
-                           &task->job->reports[task->k]));
-  if (panels.pivoted)
-    return STARSOLVE_SUCCESS;
-  return kernels->trsm(worker, SS_RIGHT_BY_LOWER_ADJOINT, square,
-                       ss_tile_below(panel, panel.columns));
+  return ss_tile_kernels_for(worker, panels.scalar)
+      ->factor(worker, panels.pivoted, ss_panel_lower(panels, task->k, buffers[0]),
+               ss_panel_pivots(panels, task->k, buffers[0]),
+               worker && panels.pivoted ? buffers[1] : NULL, &task->job->reports[task->k]);
 }
 
 static starsolve_status update(const void *arguments, void *const *buffers,
@@ -116,7 +110,7 @@ starsolve_status ss_panel_factor_submit(ss_queue queue, ss_panel_job *job, int32
   const double flops = width * width * (rows - (panels.pivoted ? 1 : 2) * width / 3);
   ss_task *task = ss_task_create(&factoring, &(step){job, k, k}, sizeof(step), 2);
   ss_task_use(task, job->slabs[k], STARPU_RW);
-  if (job->workspace)
+  if (panels.pivoted && (queue.place & SS_ON_CUDA))
     ss_task_use(task, job->workspace, STARPU_W);
   return ss_task_submit(task, queue,
                         (ss_cost){flops * ss_scalar_flops(panels.scalar),
@@ -147,15 +141,15 @@ typedef struct {
 
 static starsolve_status measure(const void *arguments, void *const *buffers,
                                 ss_device_worker *worker) {
-  starsolve_status (*const ask)(ss_device_worker *, bool, ss_tile, int64_t *) =
+  starsolve_status (*const ask)(ss_device_worker *, ss_tile, int64_t *) =
       SS_IF_CUDA(ss_tile_cuda_workspace);
   const question *task = arguments;
   (void)buffers;
   for (int32_t k = 0; SS_DEVICE_SUPPORT && k < ss_panel_count(task->panels); k++) {
-    ss_tile panel = ss_panel_tile(task->panels, k, NULL);
     int64_t bytes = 0;
-    panel.rows = task->panels.n - k * task->panels.width;
-    SS_CHECK(ask(worker, task->panels.pivoted, panel, &bytes));
+    ss_tile panel = ss_panel_tile(task->panels, k, NULL);
+    panel.rows -= k * task->panels.width;
+    SS_CHECK(ask(worker, panel, &bytes));
     *task->bytes = SS_MAX(*task->bytes, bytes);
   }
   return STARSOLVE_SUCCESS;

@@ -55,7 +55,7 @@ starsolve_status ss_panel_eliminate(ss_device_worker *worker, ss_panels panels, 
 typedef struct ss_panel_job {
   ss_panels panels;
   ss_slab *slabs;
-  ss_slab workspace;        /* NULL unless a GPU takes part */
+  ss_slab workspace;        /* NULL unless a GPU takes part in LU */
   ss_pivot_report *reports; /* of each panel, in memory that all workers can write */
   atomic_int failed_panel;  /* -1 if none has */
 } ss_panel_job;
@@ -64,7 +64,7 @@ starsolve_status ss_panel_load_submit(ss_queue queue, ss_panel_job *job, int32_t
 starsolve_status ss_panel_factor_submit(ss_queue queue, ss_panel_job *job, int32_t k);
 starsolve_status ss_panel_update_submit(ss_queue queue, ss_panel_job *job, int32_t k, int32_t j);
 
-/* Has a GPU raise `*bytes` to the workspace that these panels need. */
+/* Has a GPU raise `*bytes` to the workspace that these panels of an LU need. */
 starsolve_status ss_panel_measure_submit(ss_sequence *sequence, ss_panels panels, int64_t *bytes);
 
 /* A^-1 = upper lower, where those are L^-H and L^-1, or U^-1 and L^-1 P. A solve multiplies by one

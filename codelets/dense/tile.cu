@@ -1,6 +1,7 @@
-// The tile kernels on a GPU: cuBLAS and cuSOLVER, and our own for pivots.
+// The tile kernels on a GPU: cuBLAS, cuSOLVER's LU, the fronts' Cholesky, and our own for pivots.
 #include "codelets/common/reduce.cuh"
 #include "codelets/dense/tile.h"
+#include "codelets/front/launch.cuh"
 
 #include <cusolverDn.h>
 
@@ -86,19 +87,17 @@ starsolve_status herk(ss_device_worker *worker, ss_tile a, ss_tile c) {
 }
 
 starsolve_status trsm(ss_device_worker *worker, ss_trsm_kind how, ss_tile t, ss_tile b) {
-  const bool right = how == SS_RIGHT_BY_LOWER_ADJOINT;
   const auto half = ss_trsm_is_upper(how) ? CUBLAS_FILL_MODE_UPPER : lower;
   const auto diagonal = ss_trsm_is_unit(how) ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
   const auto form = ss_trsm_is_adjoint(how) ? CUBLAS_OP_C : CUBLAS_OP_N;
   return with_cublas(worker, b, [&](auto zero, cublasHandle_t handle) {
     using T = decltype(zero);
     const Native<T> one = constant<T>(1);
-    if (b.columns == 1 && !right)
+    if (b.columns == 1)
       return ROUTINE(cublas, trsv)(handle, half, form, diagonal, b.rows, values_of<T>(t), t.stride,
                                    values_of<T>(b), 1);
-    return ROUTINE(cublas, trsm)(handle, right ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT, half, form,
-                                 diagonal, b.rows, b.columns, &one, values_of<T>(t), t.stride,
-                                 values_of<T>(b), b.stride);
+    return ROUTINE(cublas, trsm)(handle, CUBLAS_SIDE_LEFT, half, form, diagonal, b.rows, b.columns,
+                                 &one, values_of<T>(t), t.stride, values_of<T>(b), b.stride);
   });
 }
 
@@ -138,7 +137,7 @@ __global__ void report_pivots(bool pivoted, ss_tile a, int32_t *pivots, ss_pivot
   const auto pivot = [&](int32_t k) {
     return static_cast<const T *>(a.values)[k * (a.stride + int64_t{1})];
   };
-  const int32_t info = pivots[3 * a.columns], *marks = pivots + a.columns;
+  const int32_t info = pivoted ? pivots[3 * a.columns] : 0, *marks = pivots + a.columns;
   if (threadIdx.x == 0)
     failed = info > 0 ? min(info, a.columns) - 1 : a.columns;
   __syncthreads();
@@ -164,25 +163,26 @@ __global__ void report_pivots(bool pivoted, ss_tile a, int32_t *pivots, ss_pivot
     ss_trace_swaps(pivots, a.columns, k, pivots + a.columns + 2 * k);
 }
 
-starsolve_status factor(ss_device_worker *worker, bool pivoted, ss_tile a, int32_t *pivots,
-                        void *workspace, ss_pivot_report *report) {
+template <typename T>
+starsolve_status factor_lu(ss_device_worker *worker, ss_tile a, int32_t *pivots, void *workspace) {
   cusolverDnHandle_t handle = nullptr;
   SS_CHECK(ss_device_cusolver(worker, &handle));
+  mark_overflows<T><<<a.columns, threads, 0, ss_device_stream(worker)>>>(a, pivots + a.columns);
+  return ss_device_check_cusolver(ROUTINE(cusolverDn, getrf)(
+      handle, a.rows, a.columns, values_of<T>(a), a.stride, static_cast<Native<T> *>(workspace),
+      pivots, pivots + 3 * a.columns));
+}
+
+starsolve_status factor(ss_device_worker *worker, bool pivoted, ss_tile a, int32_t *pivots,
+                        void *workspace, ss_pivot_report *report) {
+  const cudaStream_t stream = ss_device_stream(worker);
   return dispatch(a.scalar, [&](auto zero) {
     using T = decltype(zero);
-    auto *work = static_cast<Native<T> *>(workspace);
-    int32_t *info = pivots + 3 * a.columns;
-    int64_t bytes = 0;
     if (pivoted)
-      mark_overflows<T><<<a.columns, threads, 0, ss_device_stream(worker)>>>(a, pivots + a.columns);
-    else
-      SS_CHECK(ss_tile_cuda_workspace(worker, false, a, &bytes));
-    SS_CHECK(ss_device_check_cusolver(
-        pivoted ? ROUTINE(cusolverDn, getrf)(handle, a.rows, a.columns, values_of<T>(a), a.stride,
-                                             work, pivots, info)
-                : ROUTINE(cusolverDn, potrf)(handle, lower, a.columns, values_of<T>(a), a.stride,
-                                             work, static_cast<int>(bytes / sizeof(T)), info)));
-    report_pivots<T><<<1, threads, 0, ss_device_stream(worker)>>>(pivoted, a, pivots, report);
+      SS_CHECK(factor_lu<T>(worker, a, pivots, workspace));
+    else // the padding passes for further rows, on which no other row depends
+      launch_cholesky({a.scalar, stream}, a.values, a.stride, a.columns);
+    report_pivots<T><<<1, threads, 0, stream>>>(pivoted, a, pivots, report);
     return STARSOLVE_SUCCESS;
   });
 }
@@ -236,17 +236,14 @@ starsolve_status conjugate(ss_device_worker *worker, ss_tile b) {
 
 } // namespace
 
-starsolve_status ss_tile_cuda_workspace(ss_device_worker *worker, bool pivoted, ss_tile a,
-                                        int64_t *bytes) {
+starsolve_status ss_tile_cuda_workspace(ss_device_worker *worker, ss_tile a, int64_t *bytes) {
   cusolverDnHandle_t handle = nullptr;
   SS_CHECK(ss_device_cusolver(worker, &handle));
   int count = 0;
   SS_CHECK(ss_device_check_cusolver(dispatch(a.scalar, [&](auto zero) {
     using T = decltype(zero);
-    return pivoted ? ROUTINE(cusolverDn, getrf_bufferSize)(handle, a.rows, a.columns,
-                                                           values_of<T>(a), a.stride, &count)
-                   : ROUTINE(cusolverDn, potrf_bufferSize)(handle, lower, a.columns,
-                                                           values_of<T>(a), a.stride, &count);
+    return ROUTINE(cusolverDn, getrf_bufferSize)(handle, a.rows, a.columns, values_of<T>(a),
+                                                 a.stride, &count);
   })));
   *bytes = count * ss_scalar_size(a.scalar);
   return STARSOLVE_SUCCESS;

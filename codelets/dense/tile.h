@@ -45,7 +45,8 @@ typedef struct ss_tile_product {
   ss_tile a, b, c;
 } ss_tile_product;
 
-/* B = L^-1 B or L^-H B, with L's diagonal or with ones; B = U^-1 B or U^-H B; B = B L^-H. */
+/* B = L^-1 B or L^-H B, with L's diagonal or with ones; B = U^-1 B or U^-H B; or, on cores
+ * alone, B = B L^-H. */
 typedef enum ss_trsm_kind {
   SS_BY_LOWER,
   SS_BY_UNIT_LOWER,
@@ -106,7 +107,8 @@ typedef struct ss_tile_kernels {
   starsolve_status (*herk)(ss_device_worker *worker, ss_tile a, ss_tile c);
   /* A triangular solve, in place. */
   starsolve_status (*trsm)(ss_device_worker *worker, ss_trsm_kind how, ss_tile triangle, ss_tile b);
-  /* A = L L^H for a square tile, or P A = L U for a tall one. */
+  /* P A = L U for a tall tile, or [A11; A21] = [L11; L21] L11^H. The latter may also overwrite the
+   * padding of each column, up to the stride. */
   starsolve_status (*factor)(ss_device_worker *worker, bool pivoted, ss_tile a, int32_t *pivots,
                              void *workspace, ss_pivot_report *report);
   /* B = P B, or P^T B to `undo`, for the pivots of a panel of `width` columns. */
@@ -125,8 +127,8 @@ void ss_tile_trsm(ss_trsm_kind how, ss_tile triangle, ss_tile b);
 
 SS_C_LINKAGE const ss_tile_kernels *ss_tile_cuda_kernels(void);
 
-/* The bytes of workspace that a GPU needs to factor a tile of this shape. */
-SS_C_LINKAGE starsolve_status ss_tile_cuda_workspace(ss_device_worker *worker, bool pivoted,
-                                                     ss_tile a, int64_t *bytes);
+/* The bytes of workspace that a GPU needs for the LU of a tile of this shape. */
+SS_C_LINKAGE starsolve_status ss_tile_cuda_workspace(ss_device_worker *worker, ss_tile a,
+                                                     int64_t *bytes);
 
 #endif

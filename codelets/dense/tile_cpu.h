@@ -38,12 +38,14 @@ static void Typed(trsm)(ss_trsm_kind how, ss_tile t, ss_tile b) {
 static starsolve_status Typed(factor)(ss_device_worker *worker, bool pivoted, ss_tile a,
                                       int32_t *pivots, void *workspace, ss_pivot_report *report) {
   /* A pivot that fails is left on the diagonal: LU's as 0, and Cholesky's as NaN. */
-  if (pivoted)
+  if (pivoted) {
     Lapack(getrf)(LAPACK_COL_MAJOR, a.rows, a.columns, a.values, a.stride, pivots);
-  else
-    ss_front_kernels_for(a.scalar)->factor(a.rows, a.columns, a.values, a.stride, 0,
+  } else {
+    ss_front_kernels_for(a.scalar)->factor(a.columns, a.columns, a.values, a.stride, 0,
                                            &SS_EMPTY_TALLY);
-  (void)worker, (void)workspace;
+    trsm(worker, SS_RIGHT_BY_LOWER_ADJOINT, a, ss_tile_below(a, a.columns));
+  }
+  (void)workspace;
   *report = (ss_pivot_report){0, -1, false, 0};
   for (int32_t k = 0; k < a.columns && report->failed < 0; k++) {
     const double complex pivot = ((const T *)a.values)[k * ((int64_t)a.stride + 1)];

@@ -170,12 +170,16 @@ starsolve_status update_with_signs(ss_device_worker *worker, Queue queue, const 
 
 } // namespace
 
+void ss::launch_cholesky(Queue queue, void *values, int32_t rows, int32_t columns) {
+  factor_panel(queue, SS_CHOLESKY, {values, values, nullptr, rows, columns});
+}
+
 SS_CUDA_IMPLEMENTATION(ss_panel_cuda) {
   const auto &task = *static_cast<const ss_panel_arguments *>(arguments);
   const Queue queue = {task.common.scalar, ss_device_stream(worker)};
   const int32_t rows = task.panel.rows, columns = task.panel.columns;
   if (task.common.form == SS_CHOLESKY) {
-    factor_panel(queue, SS_CHOLESKY, {buffers[0], buffers[0], nullptr, rows, columns});
+    launch_cholesky(queue, buffers[0], rows, columns);
     launch_report(queue, buffers[0], rows + 1, columns, task.common);
     return STARSOLVE_SUCCESS;
   }

@@ -80,6 +80,9 @@ inline bool uses_cublas(starsolve_scalar scalar) {
   return scalar != STARSOLVE_F64;
 }
 
+// codelets.cu: [A11; A21] = [L11; L21] L11^H, for a panel without gaps between its columns.
+void launch_cholesky(Queue queue, void *values, int32_t rows, int32_t columns);
+
 // small_front.cu
 void launch_small(Queue queue, const Batch &batch, int32_t items, int32_t values);
 

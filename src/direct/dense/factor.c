@@ -17,25 +17,25 @@ static starsolve_status reserve(ss_dense_factor *factor, int64_t bytes) {
 static starsolve_status allocate(ss_dense_factor *factor, ss_sequence *sequence) {
   ss_panel_job *job = &factor->job;
   const int32_t count = ss_panel_count(job->panels);
-  const bool has_gpu = factor->plan.place & SS_ON_CUDA;
   int64_t workspace = 0;
   SS_CHECK(ss_pool_create(true, &factor->pool));
   job->slabs = ss_memory_allocate(count, sizeof(ss_slab), true);
   if (!job->slabs)
     return STARSOLVE_ERROR_MEMORY;
-  if (has_gpu) {
+  if (ss_dense_has_workspace(factor->plan)) {
     SS_CHECK(ss_panel_measure_submit(sequence, job->panels, &workspace));
     SS_CHECK(ss_sequence_wait(sequence, NULL));
+  }
+  if (factor->plan.place & SS_ON_CUDA)
     SS_CHECK(
         ss_device_allocate_shared(count * (int64_t)sizeof *job->reports, (void **)&job->reports));
-  } else {
+  else
     SS_CHECK(SS_NEW(job->reports, count));
-  }
   const double panel_bytes = ss_dense_factor_bytes((ss_dense_plan){job->panels, SS_ON_CPU});
   SS_CHECK(reserve(factor, (int64_t)panel_bytes + ss_pool_rounded(workspace)));
   for (int32_t k = 0; k < count; k++)
     job->slabs[k] = ss_slab_create(factor->pool, ss_panel_bytes(job->panels, k), NULL);
-  if (has_gpu)
+  if (ss_dense_has_workspace(factor->plan))
     job->workspace = ss_slab_create(factor->pool, workspace, NULL);
   return STARSOLVE_SUCCESS;
 }

@@ -19,6 +19,11 @@ static inline ss_place ss_dense_single_place(ss_dense_plan plan) {
   return plan.place == SS_ON_ANY ? SS_ON_CUDA : plan.place;
 }
 
+/* cuSOLVER's LU needs one. */
+static inline bool ss_dense_has_workspace(ss_dense_plan plan) {
+  return plan.panels.pivoted && (plan.place & SS_ON_CUDA);
+}
+
 double ss_dense_factor_flops(ss_panels panels);
 /* Of the panels, and an estimate of a GPU's workspace. */
 double ss_dense_factor_bytes(ss_dense_plan plan);

@@ -12,7 +12,7 @@ double ss_dense_factor_bytes(ss_dense_plan plan) {
   double bytes = 0;
   for (int32_t k = 0; k < ss_panel_count(plan.panels); k++)
     bytes += (double)ss_pool_rounded(ss_panel_bytes(plan.panels, k));
-  return bytes + (plan.place & SS_ON_CUDA ? (double)ss_panel_bytes(plan.panels, 0) : 0);
+  return bytes + (ss_dense_has_workspace(plan) ? (double)ss_panel_bytes(plan.panels, 0) : 0);
 }
 
 /* Wide panels make BLAS efficient, and narrow ones give more tasks to more workers. */
