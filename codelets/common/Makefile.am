@@ -8,6 +8,7 @@ libcodelets_la_SOURCES += \
   codelets/common/instantiate.h \
   codelets/common/largest.cuh \
   codelets/common/largest.h \
+  codelets/common/launch.cuh \
   codelets/common/pass.c \
   codelets/common/pass.h \
   codelets/common/pivots.h \

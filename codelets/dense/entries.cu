@@ -1,4 +1,5 @@
 // The CUDA kernels of arrange, inspect, diagonal, scale, sums and residual.
+#include "codelets/common/launch.cuh"
 #include "codelets/common/reduce.cuh"
 #include "codelets/common/residual.cuh"
 #include "codelets/dense/arguments.h"
@@ -201,63 +202,47 @@ starsolve_status subtract_runs(ss_device_worker *worker, ss_dense_residual_argum
 SS_CUDA_IMPLEMENTATION(ss_dense_arrange_cuda) {
   const auto &task = *static_cast<const ss_arrange_arguments *>(arguments);
   const int32_t blocks = blocks_of(task.shape.rows, side) * blocks_of(task.shape.columns, side);
-  if (blocks > 0)
-    dispatch(task.shape.scalar, [&](auto zero) {
-      using T = decltype(zero);
-      arrange<<<blocks, dim3(side, side), 0, ss_device_stream(worker)>>>(
-          task, static_cast<T *>(buffers[0]),
-          static_cast<const T *>(task.in_place ? nullptr : buffers[1]));
-    });
-  return STARSOLVE_SUCCESS;
+  return dispatch(task.shape.scalar, [&](auto zero) {
+    return launch_kernel(arrange<decltype(zero)>, blocks, dim3(side, side), worker, task,
+                         buffers[0], buffer_if(!task.in_place, buffers, 1));
+  });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_dense_inspect_cuda) {
   const auto &task = *static_cast<const ss_dense_inspect_arguments *>(arguments);
-  const cudaStream_t stream = ss_device_stream(worker);
-  auto *found = static_cast<ss_dense_inspection *>(buffers[1]);
-  SS_CHECK(ss_device_check(cudaMemsetAsync(found, 0, sizeof *found, stream)));
-  if (task.shape.rows > 0)
-    dispatch(task.shape.scalar, [&](auto zero) {
-      inspect<<<blocks_of(task.shape.rows, warp_size), dim3(warp_size, slices), 0, stream>>>(
-          task, static_cast<const decltype(zero) *>(buffers[0]), found,
-          static_cast<double *>(task.keeps_sums ? buffers[2] : nullptr));
-    });
-  return STARSOLVE_SUCCESS;
+  SS_CHECK(ss_device_check(
+      cudaMemsetAsync(buffers[1], 0, sizeof(ss_dense_inspection), ss_device_stream(worker))));
+  return dispatch(task.shape.scalar, [&](auto zero) {
+    return launch_kernel(inspect<decltype(zero)>, blocks_of(task.shape.rows, warp_size),
+                         dim3(warp_size, slices), worker, task, buffers[0], buffers[1],
+                         buffer_if(task.keeps_sums, buffers, 2));
+  });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_dense_diagonal_cuda) {
   const auto &task = *static_cast<const ss_dense_diagonal_arguments *>(arguments);
   const int32_t blocks = blocks_of(int64_t{task.shape.rows} * task.size, threads);
-  if (blocks > 0)
-    dispatch(task.shape.scalar, [&](auto zero) {
-      using T = decltype(zero);
-      diagonal<<<blocks, threads, 0, ss_device_stream(worker)>>>(
-          task, static_cast<const T *>(buffers[0]), static_cast<T *>(buffers[1]));
-    });
-  return STARSOLVE_SUCCESS;
+  return dispatch(task.shape.scalar, [&](auto zero) {
+    return launch_kernel(diagonal<decltype(zero)>, blocks, threads, worker, task, buffers[0],
+                         buffers[1]);
+  });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_dense_scale_cuda) {
   const auto &task = *static_cast<const ss_dense_scale_arguments *>(arguments);
-  if (task.shape.columns > 0)
-    dispatch(task.shape.scalar, [&](auto zero) {
-      using T = decltype(zero);
-      scale<T><<<task.shape.columns, threads, 0, ss_device_stream(worker)>>>(
-          task, static_cast<T *>(buffers[0]),
-          static_cast<T *>(task.has_left ? buffers[1] : nullptr),
-          static_cast<T *>(task.has_right ? buffers[1 + task.has_left] : nullptr));
-    });
-  return STARSOLVE_SUCCESS;
+  return dispatch(task.shape.scalar, [&](auto zero) {
+    return launch_kernel(scale<decltype(zero)>, task.shape.columns, threads, worker, task,
+                         buffers[0], buffer_if(task.has_left, buffers, 1),
+                         buffer_if(task.has_right, buffers, 1 + task.has_left));
+  });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_dense_sums_cuda) {
   const auto &task = *static_cast<const ss_dense_sums_arguments *>(arguments);
-  if (task.shape.columns > 0)
-    dispatch(task.shape.scalar, [&](auto zero) {
-      sum_columns<<<task.shape.columns, threads, 0, ss_device_stream(worker)>>>(
-          task, static_cast<const decltype(zero) *>(buffers[0]), static_cast<double *>(buffers[1]));
-    });
-  return STARSOLVE_SUCCESS;
+  return dispatch(task.shape.scalar, [&](auto zero) {
+    return launch_kernel(sum_columns<decltype(zero)>, task.shape.columns, threads, worker, task,
+                         buffers[0], buffers[1]);
+  });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_dense_residual_cuda) {
@@ -273,9 +258,7 @@ SS_CUDA_IMPLEMENTATION(ss_dense_residual_cuda) {
     using T = decltype(zero);
     const T *x = static_cast<T *>(buffers[1]);
     SS_CHECK(begin_norms(task.shape.rows, vectors, x, norms, stream));
-    residual<T><<<blocks, dim3(warp_size, slices), 0, stream>>>(
-        task, by_cublas, static_cast<T *>(buffers[0]), x, static_cast<T *>(buffers[2]),
-        static_cast<T *>(buffers[3]), norms, static_cast<double *>(buffers[5]));
-    return STARSOLVE_SUCCESS;
+    return launch_kernel(residual<T>, blocks, dim3(warp_size, slices), worker, task, by_cublas,
+                         buffers[0], x, buffers[2], buffers[3], norms, buffers[5]);
   });
 }

@@ -1,4 +1,5 @@
 // The tile kernels on a GPU: cuBLAS, cuSOLVER's LU, the fronts' Cholesky, and our own for pivots.
+#include "codelets/common/launch.cuh"
 #include "codelets/common/reduce.cuh"
 #include "codelets/dense/tile.h"
 #include "codelets/front/launch.cuh"
@@ -167,7 +168,7 @@ template <typename T>
 starsolve_status factor_lu(ss_device_worker *worker, ss_tile a, int32_t *pivots, void *workspace) {
   cusolverDnHandle_t handle = nullptr;
   SS_CHECK(ss_device_cusolver(worker, &handle));
-  mark_overflows<T><<<a.columns, threads, 0, ss_device_stream(worker)>>>(a, pivots + a.columns);
+  launch_kernel(mark_overflows<T>, a.columns, threads, worker, a, pivots + a.columns);
   return ss_device_check_cusolver(ROUTINE(cusolverDn, getrf)(
       handle, a.rows, a.columns, values_of<T>(a), a.stride, static_cast<Native<T> *>(workspace),
       pivots, pivots + 3 * a.columns));
@@ -175,15 +176,13 @@ starsolve_status factor_lu(ss_device_worker *worker, ss_tile a, int32_t *pivots,
 
 starsolve_status factor(ss_device_worker *worker, bool pivoted, ss_tile a, int32_t *pivots,
                         void *workspace, ss_pivot_report *report) {
-  const cudaStream_t stream = ss_device_stream(worker);
   return dispatch(a.scalar, [&](auto zero) {
     using T = decltype(zero);
     if (pivoted)
       SS_CHECK(factor_lu<T>(worker, a, pivots, workspace));
     else // the padding passes for further rows, on which no other row depends
-      launch_cholesky({a.scalar, stream}, a.values, a.stride, a.columns);
-    report_pivots<T><<<1, threads, 0, stream>>>(pivoted, a, pivots, report);
-    return STARSOLVE_SUCCESS;
+      launch_cholesky({a.scalar, ss_device_stream(worker)}, a.values, a.stride, a.columns);
+    return launch_kernel(report_pivots<T>, 1, threads, worker, pivoted, a, pivots, report);
   });
 }
 
@@ -210,12 +209,10 @@ __global__ void move_rows(bool undo, const int32_t *pivots, int32_t width, ss_ti
 
 starsolve_status swap_rows(ss_device_worker *worker, bool undo, const int32_t *pivots,
                            int32_t width, ss_tile b) {
-  if (b.columns > 0)
-    dispatch(b.scalar, [&](auto zero) {
-      move_rows<decltype(zero)>
-          <<<b.columns, threads, 0, ss_device_stream(worker)>>>(undo, pivots, width, b);
-    });
-  return STARSOLVE_SUCCESS;
+  return dispatch(b.scalar, [&](auto zero) {
+    return launch_kernel(move_rows<decltype(zero)>, b.columns, threads, worker, undo, pivots, width,
+                         b);
+  });
 }
 
 // A thread block for each column.
@@ -229,9 +226,7 @@ __global__ void conjugate_columns(ss_tile b) {
 starsolve_status conjugate(ss_device_worker *worker, ss_tile b) {
   const auto kernel =
       ss_scalar_is_single(b.scalar) ? conjugate_columns<float> : conjugate_columns<double>;
-  if (b.columns > 0 && ss_scalar_is_complex(b.scalar))
-    kernel<<<b.columns, threads, 0, ss_device_stream(worker)>>>(b);
-  return STARSOLVE_SUCCESS;
+  return launch_kernel(kernel, ss_scalar_is_complex(b.scalar) ? b.columns : 0, threads, worker, b);
 }
 
 } // namespace

@@ -8,7 +8,6 @@ libcodelets_la_SOURCES += \
   codelets/krylov/cg_scalars.h \
   codelets/krylov/combine.c \
   codelets/krylov/combine_cpu.h \
-  codelets/krylov/dot_cpu.h \
   codelets/krylov/gmres_scalars.h \
   codelets/krylov/krylov.h \
   codelets/krylov/measure.c \

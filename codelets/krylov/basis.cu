@@ -82,21 +82,15 @@ __global__ void __launch_bounds__(pass_threads)
 SS_CUDA_IMPLEMENTATION(ss_basis_cuda) {
   const auto &task = *static_cast<const ss_basis_arguments *>(arguments);
   const Shared shared = shared_of(buffers, worker);
-  cudaStream_t stream = ss_device_stream(worker);
   return dispatch(task.scalar, [&](auto zero) {
     using T = decltype(zero);
-    T *basis = static_cast<T *>(buffers[2]), *w = static_cast<T *>(buffers[3]);
-    const int32_t blocks = pass_blocks(worker, task.rows);
-    if (task.operation > SS_BASIS_PROJECT_AGAIN) {
-      update<<<blocks, pass_threads, 0, stream>>>(
-          shared, task, basis, w, static_cast<const ss_number *>(buffers[4]),
-          static_cast<T *>(task.operation == SS_BASIS_EXTEND ? buffers[5] : nullptr));
-      return STARSOLVE_SUCCESS;
-    }
-    const int32_t parts = std::min(
-        {blocks, 2 * ss_device_processors(worker), SS_SCRATCH_SUMS / 2 / (task.restart + 1)});
-    project<T><<<parts, pass_threads, 0, stream>>>(shared, task, basis, w);
-    add_parts<<<task.restart + 1, 128, 0, stream>>>(shared, task.operation, parts);
-    return STARSOLVE_SUCCESS;
+    if (task.operation > SS_BASIS_PROJECT_AGAIN)
+      return launch_pass(update<T>, task.rows, worker, shared, task, buffers[2], buffers[3],
+                         buffers[4], buffer_if(task.operation == SS_BASIS_EXTEND, buffers, 5));
+    const int32_t parts =
+        std::min({pass_blocks(worker, task.rows), 2 * ss_device_processors(worker),
+                  SS_SCRATCH_SUMS / 2 / (task.restart + 1)});
+    launch_kernel(project<T>, parts, pass_threads, worker, shared, task, buffers[2], buffers[3]);
+    return launch_kernel(add_parts, task.restart + 1, 128, worker, shared, task.operation, parts);
   });
 }

@@ -1,5 +1,5 @@
 /* Template: the CPU kernels of basis. */
-#include "codelets/krylov/dot_cpu.h"
+#include "codelets/vector/dot_cpu.h"
 
 SS_VECTORIZED static void Typed(project)(const void *arguments, void *const *buffers, int64_t first,
                                          int32_t count, ss_number *sums) {

@@ -30,18 +30,18 @@ SS_SHARED void ss_bicgstab_recur(ss_recur_arguments task, ss_krylov_state *state
   } else if (task.step == SS_BICGSTAB_ALPHA) { /* sums: (h, v) */
     if (!ss_krylov_require(state, ss_magnitude(sums[0]), SS_REASON_BREAKDOWN))
       return;
-    own->alpha = ss_over(own->rho, sums[0]);
+    own->alpha = ss_number_divide(own->rho, sums[0]);
     coefficients[SS_BICGSTAB_R_V] = ss_scaled(own->alpha, -1);
     coefficients[SS_BICGSTAB_X_Y] = ss_scaled(own->alpha, state->unscale);
   } else if (task.step == SS_BICGSTAB_OMEGA) { /* sums: (s, t), (t, t) */
-    own->omega = sums[1].real == 0 ? ss_real(0) : ss_over(ss_conjugate(sums[0]), sums[1]);
+    own->omega = sums[1].real == 0 ? ss_real(0) : ss_number_divide(ss_conjugate(sums[0]), sums[1]);
     coefficients[SS_BICGSTAB_X_Z] = ss_scaled(own->omega, state->unscale);
     coefficients[SS_BICGSTAB_R_T] = ss_scaled(own->omega, -1);
   } else if (ss_krylov_count(state, sqrt(sums[1].real)) && /* sums: (h, r), (r, r) */
              ss_krylov_require(state, ss_magnitude(sums[0]), SS_REASON_BREAKDOWN) &&
              ss_krylov_require(state, ss_magnitude(own->omega), SS_REASON_BREAKDOWN)) {
-    const ss_number beta_omega = ss_times(ss_over(sums[0], own->rho), own->alpha);
-    coefficients[SS_BICGSTAB_P_P] = ss_over(beta_omega, own->omega);
+    const ss_number beta_omega = ss_times(ss_number_divide(sums[0], own->rho), own->alpha);
+    coefficients[SS_BICGSTAB_P_P] = ss_number_divide(beta_omega, own->omega);
     coefficients[SS_BICGSTAB_P_V] = ss_scaled(beta_omega, -1);
     own->rho = sums[0];
   }

@@ -92,7 +92,7 @@ SS_SHARED void ss_gmres_recur(ss_recur_arguments task, ss_krylov_state *state,
     const double pivot = hypot(ss_magnitude(column[count - 1]), norm);
     if (!ss_krylov_require(state, pivot, SS_REASON_BREAKDOWN))
       return;
-    cosines[count - 1] = ss_over(column[count - 1], ss_real(pivot));
+    cosines[count - 1] = ss_number_divide(column[count - 1], ss_real(pivot));
     sines[count - 1] = ss_real(norm / pivot);
     column[count - 1] = ss_real(pivot);
     right_side[count] = ss_real(0);
@@ -106,7 +106,7 @@ SS_SHARED void ss_gmres_recur(ss_recur_arguments task, ss_krylov_state *state,
     gmres->columns += state->running;
   } else { /* back substitution for y */
     for (int32_t k = gmres->solved - 1; k >= 0; k--) {
-      weights[k] = ss_over(right_side[k], columns[k * row + k]);
+      weights[k] = ss_number_divide(right_side[k], columns[k * row + k]);
       for (int32_t i = 0; i < k; i++)
         right_side[i] =
             ss_plus(right_side[i], ss_scaled(ss_times(columns[k * row + i], weights[k]), -1));

@@ -1,6 +1,7 @@
 // A pass over a block's rows on a GPU: as many threads as the device holds, striding.
 #pragma once
 
+#include "codelets/common/launch.cuh"
 #include "codelets/common/reduce.cuh"
 #include "codelets/krylov/arguments.h"
 
@@ -13,6 +14,12 @@ constexpr int32_t pass_threads = 512;
 // Without rows one block still runs, to write sums of zero.
 inline int32_t pass_blocks(const ss_device_worker *worker, int64_t rows) {
   return std::clamp(blocks_of(rows, pass_threads), 1, 4 * ss_device_processors(worker));
+}
+
+template <typename Kernel, typename... Arguments>
+starsolve_status launch_pass(Kernel kernel, int64_t rows, ss_device_worker *worker,
+                             Arguments... arguments) {
+  return launch_kernel(kernel, pass_blocks(worker, rows), pass_threads, worker, arguments...);
 }
 
 template <typename Body>

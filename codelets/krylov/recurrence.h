@@ -1,11 +1,12 @@
 /* What the scalar recurrences of the Krylov methods are written with. A method keeps its own in one
- * header, NAME_scalars.h, which is compiled for a core and, by recur.cu, for one GPU thread. Each
- * step reads the dot products that the vector steps before it left, and sets the coefficients of
- * those after it. */
+ * header, NAME_scalars.h, which is compiled for a core and, by recur_kernel.cu, for one GPU thread.
+ * Each step reads the dot products that the vector steps before it left, and sets the coefficients
+ * of those after it. */
 #ifndef SS_CODELETS_KRYLOV_RECURRENCE_H
 #define SS_CODELETS_KRYLOV_RECURRENCE_H
 
 #include "codelets/krylov/arguments.h"
+#include "codelets/vector/arguments.h"
 
 #include <math.h>
 
@@ -37,12 +38,6 @@ SS_SHARED ss_number ss_times(ss_number a, ss_number b) {
 
 SS_SHARED double ss_magnitude(ss_number a) {
   return a.imaginary == 0 ? fabs(a.real) : hypot(a.real, a.imaginary);
-}
-
-SS_SHARED ss_number ss_over(ss_number a, ss_number b) {
-  const double size = ss_magnitude(b);
-  const ss_number rotated = ss_times(a, ss_number_of(b.real / size, -b.imaginary / size));
-  return ss_number_of(rotated.real / size, rotated.imaginary / size);
 }
 
 /* Ends the iteration with `reason` unless `value`, which is about to divide, is positive. */

@@ -142,68 +142,48 @@ SS_CUDA_IMPLEMENTATION(ss_krylov_combine_cuda) {
     Operands<T> on = {static_cast<T *>(buffers[2]), {}, {}};
     for (int32_t k = 0; k < task.terms + task.dots; k++)
       (k < task.terms ? on.x[k] : on.u[k - task.terms]) = static_cast<const T *>(buffers[3 + k]);
-    combine<<<pass_blocks(worker, task.rows), pass_threads, 0, ss_device_stream(worker)>>>(
-        shared_of(buffers, worker), task, on);
-    return STARSOLVE_SUCCESS;
+    return launch_pass(combine<T>, task.rows, worker, shared_of(buffers, worker), task, on);
   });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_cg_residual_cuda) {
   const auto &task = *static_cast<const ss_cg_arguments *>(arguments);
   return dispatch(task.scalar, [&](auto zero) {
-    using T = decltype(zero);
-    cg_residual<<<pass_blocks(worker, task.rows), pass_threads, 0, ss_device_stream(worker)>>>(
-        shared_of(buffers, worker), task.rows, static_cast<T *>(buffers[2]),
-        static_cast<const T *>(buffers[3]),
-        static_cast<const T *>(task.weighted ? buffers[4] : nullptr));
-    return STARSOLVE_SUCCESS;
+    return launch_pass(cg_residual<decltype(zero)>, task.rows, worker, shared_of(buffers, worker),
+                       task.rows, buffers[2], buffers[3], buffer_if(task.weighted, buffers, 4));
   });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_cg_direction_cuda) {
   const auto &task = *static_cast<const ss_cg_arguments *>(arguments);
   return dispatch(task.scalar, [&](auto zero) {
-    using T = decltype(zero);
-    cg_direction<<<pass_blocks(worker, task.rows), pass_threads, 0, ss_device_stream(worker)>>>(
-        shared_of(buffers, worker).state, task.rows, static_cast<T *>(buffers[2]),
-        static_cast<T *>(buffers[3]), static_cast<const T *>(buffers[4]),
-        static_cast<const T *>(task.weighted ? buffers[5] : nullptr));
-    return STARSOLVE_SUCCESS;
+    return launch_pass(cg_direction<decltype(zero)>, task.rows, worker, buffers[0], task.rows,
+                       buffers[2], buffers[3], buffers[4], buffer_if(task.weighted, buffers, 5));
   });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_measure_cuda) {
   const auto &task = *static_cast<const ss_measure_arguments *>(arguments);
-  auto *measures = static_cast<ss_measures *>(buffers[0]);
-  SS_CHECK(
-      ss_device_check(cudaMemsetAsync(measures, 0, sizeof *measures, ss_device_stream(worker))));
+  SS_CHECK(ss_device_check(
+      cudaMemsetAsync(buffers[0], 0, sizeof(ss_measures), ss_device_stream(worker))));
   return dispatch(task.scalar, [&](auto zero) {
-    using T = decltype(zero);
-    measure<<<pass_blocks(worker, task.rows), pass_threads, 0, ss_device_stream(worker)>>>(
-        task, measures, static_cast<const T *>(buffers[1]), static_cast<T *>(buffers[2]),
-        static_cast<const double *>(buffers[3]),
-        static_cast<const T *>(task.has_solution ? buffers[4] : nullptr),
-        ss_device_get_scratch(worker));
-    return STARSOLVE_SUCCESS;
+    return launch_pass(measure<decltype(zero)>, task.rows, worker, task, buffers[0], buffers[1],
+                       buffers[2], buffers[3], buffer_if(task.has_solution, buffers, 4),
+                       ss_device_get_scratch(worker));
   });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_add_sizes_cuda) {
   const auto &task = *static_cast<const ss_rows_arguments *>(arguments);
   return dispatch(task.scalar, [&](auto zero) {
-    using T = decltype(zero);
-    add_sizes<<<pass_blocks(worker, task.rows), pass_threads, 0, ss_device_stream(worker)>>>(
-        task.rows, static_cast<const T *>(buffers[0]), static_cast<double *>(buffers[1]));
-    return STARSOLVE_SUCCESS;
+    return launch_pass(add_sizes<decltype(zero)>, task.rows, worker, task.rows, buffers[0],
+                       buffers[1]);
   });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_weigh_rows_cuda) {
   const auto &task = *static_cast<const ss_rows_arguments *>(arguments);
   return dispatch(task.scalar, [&](auto zero) {
-    using T = decltype(zero);
-    weigh_rows<<<pass_blocks(worker, task.rows), pass_threads, 0, ss_device_stream(worker)>>>(
-        task, static_cast<T *>(buffers[0]), static_cast<const double *>(buffers[1]));
-    return STARSOLVE_SUCCESS;
+    return launch_pass(weigh_rows<decltype(zero)>, task.rows, worker, task, buffers[0], buffers[1]);
   });
 }

@@ -1,5 +1,6 @@
 /* The inverse of a small dense matrix, worked out in complex double precision whatever its type. */
 #include "codelets/precond/setup.h"
+#include "src/base/scalar_complex.h"
 
 #include <complex.h>
 #include <math.h>
@@ -130,10 +131,9 @@ ss_pivot_fault ss_point_invert(starsolve_scalar scalar, int32_t size, bool defin
   const double largest = ss_scalar_is_single(scalar) ? FLT_MAX : DBL_MAX;
   number matrix[MOST_ENTRIES], inverse[MOST_ENTRIES];
   for (int32_t p = 0; p < size * size; p++) {
-    const ss_number value = ss_scalar_load(scalar, values, p);
-    if (!isfinite(value.real) || !isfinite(value.imaginary))
+    matrix[p] = ss_complex_load(scalar, values, p);
+    if (!isfinite(creal(matrix[p])) || !isfinite(cimag(matrix[p])))
       return SS_PIVOT_NOT_FINITE;
-    matrix[p] = value.real + value.imaginary * I;
   }
   if (!invert(size, matrix, 2 * ss_scalar_epsilon(scalar), inverse) ||
       (definite && !is_positive(size, matrix) && !take_magnitude(size, matrix, inverse)))
@@ -144,7 +144,7 @@ ss_pivot_fault ss_point_invert(starsolve_scalar scalar, int32_t size, bool defin
       const number value = definite ? own / 2 + conj(inverse[j * size + i]) / 2 : own;
       if (!(size_of(value) <= largest))
         return SS_PIVOT_ZERO;
-      ss_scalar_store(scalar, values, j * size + i, (ss_number){creal(value), cimag(value)});
+      ss_complex_store(scalar, values, j * size + i, value);
     }
   return SS_PIVOT_FINE;
 }

@@ -1,4 +1,5 @@
 // The CUDA kernels that give a thread to each row: reciprocal, relax, points, seed and project.
+#include "codelets/common/launch.cuh"
 #include "codelets/common/reduce.cuh"
 #include "codelets/precond/arguments.h"
 
@@ -76,67 +77,53 @@ __global__ void project(ss_project_arguments task, const T *source, const T *v, 
     *sum = {sums[0], sums[1]};
 }
 
-// Calls launch(zero of the type, thread blocks, stream), with a thread for each row.
-template <typename Arguments, typename Launch>
-starsolve_status over_rows(const Arguments &task, ss_device_worker *worker, Launch launch) {
-  const int32_t blocks = task.rows > 0 ? blocks_of(task.rows, threads) : 1;
-  dispatch(task.scalar, [&](auto zero) { launch(zero, blocks, ss_device_stream(worker)); });
-  return STARSOLVE_SUCCESS;
-}
-
-template <typename T>
-T *buffer(void *const *buffers, int32_t index, bool present = true) {
-  return present ? static_cast<T *>(buffers[index]) : nullptr;
+template <typename Kernel, typename Task, typename... Buffers>
+starsolve_status over_rows(Kernel kernel, ss_device_worker *worker, Task task, Buffers... buffers) {
+  return launch_kernel(kernel, blocks_of(task.rows, threads), threads, worker, task, buffers...);
 }
 
 } // namespace
 
 SS_CUDA_IMPLEMENTATION(ss_reciprocal_cuda) {
   const auto &task = *static_cast<const ss_reciprocal_arguments *>(arguments);
-  return over_rows(task, worker, [&](auto zero, int32_t blocks, cudaStream_t stream) {
-    using T = decltype(zero);
-    reciprocal<T>
-        <<<blocks, threads, 0, stream>>>(task, buffer<T>(buffers, 0), buffer<T>(buffers, 1));
+  return dispatch(task.scalar, [&](auto zero) {
+    return over_rows(reciprocal<decltype(zero)>, worker, task, buffers[0], buffers[1]);
   });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_relax_cuda) {
   const auto &task = *static_cast<const ss_relax_arguments *>(arguments);
-  return over_rows(task, worker, [&](auto zero, int32_t blocks, cudaStream_t stream) {
-    using T = decltype(zero);
-    relax<T><<<blocks, threads, 0, stream>>>(
-        task, buffer<T>(buffers, 0), buffer<T>(buffers, 1), buffer<T>(buffers, 2, task.scaled),
-        buffer<T>(buffers, 2 + task.scaled, task.has_current),
-        buffer<T>(buffers, 3 + task.scaled, task.has_current),
-        buffer<T>(buffers, 4 + task.scaled, task.has_previous));
+  return dispatch(task.scalar, [&](auto zero) {
+    return over_rows(relax<decltype(zero)>, worker, task, buffers[0], buffers[1],
+                     buffer_if(task.scaled, buffers, 2),
+                     buffer_if(task.has_current, buffers, 2 + task.scaled),
+                     buffer_if(task.has_current, buffers, 3 + task.scaled),
+                     buffer_if(task.has_previous, buffers, 4 + task.scaled));
   });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_points_cuda) {
   const auto &task = *static_cast<const ss_points_arguments *>(arguments);
-  return over_rows(task, worker, [&](auto zero, int32_t blocks, cudaStream_t stream) {
-    using T = decltype(zero);
-    points<T><<<blocks, threads, 0, stream>>>(task, buffer<T>(buffers, 0), buffer<T>(buffers, 1),
-                                              buffer<T>(buffers, 2));
+  return dispatch(task.scalar, [&](auto zero) {
+    return over_rows(points<decltype(zero)>, worker, task, buffers[0], buffers[1], buffers[2]);
   });
 }
 
 SS_CUDA_IMPLEMENTATION(ss_seed_cuda) {
   const auto &task = *static_cast<const ss_seed_arguments *>(arguments);
-  return over_rows(task, worker, [&](auto zero, int32_t blocks, cudaStream_t stream) {
-    using T = decltype(zero);
-    seed<T><<<blocks, threads, 0, stream>>>(task, buffer<T>(buffers, 0),
-                                            buffer<T>(buffers, 1, task.scaled));
+  return dispatch(task.scalar, [&](auto zero) {
+    return over_rows(seed<decltype(zero)>, worker, task, buffers[0],
+                     buffer_if(task.scaled, buffers, 1));
   });
 }
 
+// Without rows one block still runs, to write a sum of zero.
 SS_CUDA_IMPLEMENTATION(ss_project_cuda) {
   const auto &task = *static_cast<const ss_project_arguments *>(arguments);
-  return over_rows(task, worker, [&](auto zero, int32_t blocks, cudaStream_t stream) {
-    using T = decltype(zero);
-    project<T><<<std::min(blocks, most_blocks), threads, 0, stream>>>(
-        task, buffer<T>(buffers, 0), buffer<T>(buffers, 1), buffer<T>(buffers, 2),
-        buffer<T>(buffers, 3), buffer<ss_number>(buffers, 4), buffer<T>(buffers, 5, task.scaled),
-        ss_device_get_scratch(worker));
+  const int32_t blocks = std::clamp(blocks_of(task.rows, threads), 1, most_blocks);
+  return dispatch(task.scalar, [&](auto zero) {
+    return launch_kernel(project<decltype(zero)>, blocks, threads, worker, task, buffers[0],
+                         buffers[1], buffers[2], buffers[3], buffers[4],
+                         buffer_if(task.scaled, buffers, 5), ss_device_get_scratch(worker));
   });
 }

@@ -5,6 +5,7 @@ libcodelets_la_SOURCES += \
   codelets/vector/convert.c \
   codelets/vector/convert.h \
   codelets/vector/copy.c \
+  codelets/vector/dot_cpu.h \
   codelets/vector/dots.c \
   codelets/vector/dots_cpu.h \
   codelets/vector/fill.c \

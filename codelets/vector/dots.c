@@ -6,15 +6,14 @@
 #include "codelets/common/instantiate.h"
 
 static void dots_cpu(const void *arguments, void *const *buffers) {
-  static const ss_sum_kernel kernels[] = SS_TYPED_TABLE(, dots);
+  static const ss_pass_kernel kernels[] = SS_TYPED_TABLE(, dots);
   const ss_panel_shape *shape = arguments;
   const starsolve_scalar wide = ss_scalar_is_complex(shape->scalar) ? STARSOLVE_C64 : STARSOLVE_F64;
   for (int64_t j = 0; j < shape->columns; j++) {
-    double sums[SS_MOST_SUMS];
+    ss_number sums[SS_PASS_SUMS];
     ss_panels_sum(shape, buffers, j, kernels[shape->scalar], false, sums);
     for (int32_t k = 0; k + 1 < shape->count; k++)
-      ss_scalar_store(wide, buffers[shape->count], k * shape->columns + j,
-                      ss_scalar_load(STARSOLVE_C64, sums, k));
+      ss_scalar_store(wide, buffers[shape->count], k * shape->columns + j, sums[k]);
   }
 }
 

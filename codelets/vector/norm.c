@@ -7,19 +7,20 @@
 #include "codelets/common/instantiate.h"
 
 static void norm_cpu(const void *arguments, void *const *buffers) {
-  static const ss_sum_kernel of_squares[] = SS_TYPED_TABLE(, add_squares);
-  static const ss_sum_kernel of_magnitudes[] = SS_TYPED_TABLE(, add_magnitudes);
-  static const ss_sum_kernel of_greatest[] = SS_TYPED_TABLE(, find_greatest);
+  static const ss_pass_kernel of_squares[] = SS_TYPED_TABLE(, add_squares);
+  static const ss_pass_kernel of_magnitudes[] = SS_TYPED_TABLE(, add_magnitudes);
+  static const ss_pass_kernel of_greatest[] = SS_TYPED_TABLE(, find_greatest);
   const ss_norm_arguments *task = arguments;
   const bool seeks_maximum = task->norm == STARSOLVE_NORM_INFINITY;
-  const ss_sum_kernel *kernels = seeks_maximum                    ? of_greatest
-                                 : task->norm == STARSOLVE_NORM_1 ? of_magnitudes
-                                                                  : of_squares;
+  const ss_pass_kernel *kernels = seeks_maximum                    ? of_greatest
+                                  : task->norm == STARSOLVE_NORM_1 ? of_magnitudes
+                                                                   : of_squares;
   for (int64_t j = 0; j < task->shape.columns; j++) {
-    double sums[SS_MOST_SUMS];
+    ss_number sums[SS_PASS_SUMS];
     ss_panels_sum(task, buffers, j, kernels[task->shape.scalar], seeks_maximum, sums);
     for (int32_t k = 0; k < SS_NORM_SUMS; k++)
-      ((double *)buffers[1])[j * SS_NORM_SUMS + k] = sums[k];
+      ((double *)buffers[1])[j * SS_NORM_SUMS + k] =
+          seeks_maximum ? sums[k].imaginary : sums[k].real;
   }
 }
 

@@ -16,18 +16,19 @@ static inline double Typed(squares)(const REAL *x, int64_t reals, double scale) 
   return sum;
 }
 
-/* The chunk as a whole goes to one of the three parts. NaN goes to the middle one. */
-static void Typed(add_squares)(const void *arguments, int64_t count, void *const *at,
-                               double *sums) {
-  const int64_t reals = count * (1 + IS_COMPLEX);
-  const double plain = Typed(squares)(at[0], reals, 1);
+/* The run as a whole goes to one of the three parts. NaN goes to the middle one. */
+static void Typed(add_squares)(const void *arguments, void *const *columns, int64_t first,
+                               int32_t count, ss_number *sums) {
+  const REAL *x = (const REAL *)((const T *)columns[0] + first);
+  const int64_t reals = (int64_t)count * (1 + IS_COMPLEX);
+  const double plain = Typed(squares)(x, reals, 1);
   (void)arguments;
   if (plain > SS_SQUARES_UPPER * SS_SQUARES_UPPER)
-    sums[SS_SQUARES_LARGE] += Typed(squares)(at[0], reals, 1 / SS_SQUARES_SCALE);
+    sums[SS_SQUARES_LARGE].real += Typed(squares)(x, reals, 1 / SS_SQUARES_SCALE);
   else if (plain < SS_SQUARES_LOWER * SS_SQUARES_LOWER)
-    sums[SS_SQUARES_SMALL] += Typed(squares)(at[0], reals, SS_SQUARES_SCALE);
+    sums[SS_SQUARES_SMALL].real += Typed(squares)(x, reals, SS_SQUARES_SCALE);
   else
-    sums[SS_SQUARES_MIDDLE] += plain;
+    sums[SS_SQUARES_MIDDLE].real += plain;
 }
 
 /* NaN if either part is. */
@@ -42,20 +43,20 @@ static inline double Typed(magnitude)(T value) {
 #endif
 }
 
-static void Typed(add_magnitudes)(const void *arguments, int64_t count, void *const *at,
-                                  double *sums) {
-  const T *x = at[0];
+static void Typed(add_magnitudes)(const void *arguments, void *const *columns, int64_t first,
+                                  int32_t count, ss_number *sums) {
+  const T *x = (const T *)columns[0] + first;
   double sum = 0;
   (void)arguments;
 #pragma omp simd reduction(+ : sum)
   for (int64_t i = 0; i < count; i++)
     sum += Typed(magnitude)(x[i]);
-  sums[0] += sum;
+  sums[0].real += sum;
 }
 
-static void Typed(find_greatest)(const void *arguments, int64_t count, void *const *at,
-                                 double *sums) {
-  const T *x = at[0];
+static void Typed(find_greatest)(const void *arguments, void *const *columns, int64_t first,
+                                 int32_t count, ss_number *sums) {
+  const T *x = (const T *)columns[0] + first;
   double greatest = 0, total = 0; /* NaN only if a value is */
   (void)arguments;
 #pragma omp simd reduction(max : greatest) reduction(+ : total)
@@ -64,5 +65,5 @@ static void Typed(find_greatest)(const void *arguments, int64_t count, void *con
     greatest = magnitude > greatest ? magnitude : greatest;
     total += magnitude;
   }
-  sums[0] = ss_larger_size(sums[0], isnan(total) ? total : greatest);
+  sums[0].imaginary = ss_larger(sums[0].imaginary, isnan(total) ? total : greatest);
 }

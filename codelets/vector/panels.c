@@ -1,5 +1,4 @@
-/* Submits the tasks that work on panels, and runs their CPU kernels in parallel. A sum is split
- * into parts that depend only on its size, so its bits do not depend on the number of cores. */
+/* Submits the tasks that work on panels, and runs their CPU kernels in parallel. */
 #include "codelets/vector/panels.h"
 
 #include "src/base/memory.h"
@@ -79,46 +78,14 @@ starsolve_status ss_panels_submit_sums(ss_queue queue, ss_codelet *codelet,
                         (ss_cost){flops, ss_panels_bytes(shape), (double)shape->columns});
 }
 
-typedef struct {
-  const ss_panel_shape *shape;
-  void *const *buffers;
-  int64_t column;
-  ss_sum_kernel kernel;
-  int32_t parts;
-  double (*sums)[SS_MOST_SUMS];
-} summation;
-
-static void sum_part(void *argument, int32_t part) {
-  const summation *job = argument;
-  const ss_panel_shape *shape = job->shape;
-  const int64_t size = ss_scalar_size(shape->scalar), chunk = 1024;
-  const int64_t end = ss_parallel_start(shape->rows, job->parts, part + 1);
-  double sums[SS_MOST_SUMS] = {0};
-  for (int64_t row = ss_parallel_start(shape->rows, job->parts, part); row < end; row += chunk) {
-    void *at[SS_MOST_TERMS + 1];
-    for (int32_t k = 0; k < shape->count; k++)
-      at[k] = (char *)job->buffers[k] + (row + job->column * shape->strides[k]) * size;
-    job->kernel(shape, SS_MIN(chunk, end - row), at, sums);
-  }
-  for (int32_t k = 0; k < SS_MOST_SUMS; k++)
-    job->sums[part][k] = sums[k];
-}
+_Static_assert((int)SS_MOST_TERMS <= (int)SS_PASS_SUMS, "a pass has a sum for each dot product");
 
 void ss_panels_sum(const void *arguments, void *const *buffers, int64_t column,
-                   ss_sum_kernel kernel, bool seeks_maximum, double *sums) {
+                   ss_pass_kernel kernel, bool seeks_maximum, ss_number sums[SS_PASS_SUMS]) {
   const ss_panel_shape *shape = arguments;
-  double of_parts[SS_MOST_PARTS][SS_MOST_SUMS];
-  summation job = {shape,
-                   buffers,
-                   column,
-                   kernel,
-                   ss_parallel_parts((double)(shape->rows * ss_scalar_size(shape->scalar))),
-                   of_parts};
-  ss_parallel_for(job.parts, sum_part, &job);
-  for (int32_t k = 0; k < SS_MOST_SUMS; k++) {
-    sums[k] = 0;
-    for (int32_t part = 0; part < job.parts; part++)
-      sums[k] =
-          seeks_maximum ? ss_larger_size(sums[k], of_parts[part][k]) : sums[k] + of_parts[part][k];
-  }
+  void *columns[SS_MOST_TERMS + 1];
+  for (int32_t k = 0; k < shape->count; k++)
+    columns[k] = (char *)buffers[k] + column * shape->strides[k] * ss_scalar_size(shape->scalar);
+  ss_pass_run(kernel, (ss_pass){shape->scalar, shape->rows, 1, SS_PASS_SUMS, sums, seeks_maximum},
+              arguments, columns);
 }

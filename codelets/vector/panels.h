@@ -2,6 +2,7 @@
 #ifndef SS_CODELETS_VECTOR_PANELS_H
 #define SS_CODELETS_VECTOR_PANELS_H
 
+#include "codelets/common/pass.h"
 #include "codelets/vector/arguments.h"
 #include "codelets/vector/vector.h"
 
@@ -30,13 +31,8 @@ starsolve_status ss_panels_submit_sums(ss_queue queue, ss_codelet *codelet,
                                        const ss_panel_shape *shape, size_t size,
                                        const ss_panel *panels, ss_span sums);
 
-enum { SS_MOST_SUMS = 2 * SS_MOST_TERMS };
-
-/* Likewise a kernel that adds to `sums`. It gets a chunk short enough to stay in the cache. */
-typedef void (*ss_sum_kernel)(const void *arguments, int64_t count, void *const *at, double *sums);
-
-/* Has the team cover one column. `sums` becomes SS_MOST_SUMS totals of the parts, or maxima. */
+/* Runs a pass over one column of each panel, which the kernel gets as its buffers. */
 void ss_panels_sum(const void *arguments, void *const *buffers, int64_t column,
-                   ss_sum_kernel kernel, bool seeks_maximum, double *sums);
+                   ss_pass_kernel kernel, bool seeks_maximum, ss_number sums[SS_PASS_SUMS]);
 
 #endif

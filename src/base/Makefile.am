@@ -7,6 +7,7 @@ libcore_la_SOURCES += \
   src/base/distance.h \
   src/base/error.c \
   src/base/error.h \
+  src/base/hash.h \
   src/base/memory.c \
   src/base/memory.h \
   src/base/names.c \

@@ -1,6 +1,7 @@
 /* The table of options, and the parser of their key=value text. */
 #include "src/base/options.h"
 
+#include "src/base/hash.h"
 #include "src/base/memory.h"
 #include "src/base/names.h"
 
@@ -126,11 +127,11 @@ double ss_option_value(const ss_options *options, const ss_option *option) {
 }
 
 int64_t ss_options_digest(const ss_options *options) {
-  uint64_t digest = 0;
+  int64_t digest = 0;
   for (const ss_option *row = table; row < table + rows; row++)
-    for (size_t k = 0; is_added(row) && !row->per_rank && k < sizeof(double); k++)
-      digest = (digest ^ ((const uint8_t *)options)[row->offset + k]) * 1099511628211U;
-  return (int64_t)(digest >> 2);
+    if (is_added(row) && !row->per_rank)
+      digest = ss_hash(digest, (const char *)options + row->offset, sizeof(double));
+  return digest;
 }
 
 /* The position of `word` in a list such as "auto|cpu|cuda", or -1. */

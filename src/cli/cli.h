@@ -138,7 +138,6 @@ typedef struct label {
 label format_bytes(double bytes);
 label format_count(double count);
 label format_seconds(double seconds);
-double clock_seconds(void);
 void progress_attach(starsolve_context *context);
 void progress_clear(void);
 int32_t print_iteration(int64_t column, int64_t iteration, double residual, void *unused);

@@ -1,10 +1,10 @@
 /* Formats bytes, counts and times for people, and shows the progress bar and the iteration
  * monitor. */
+#include "src/base/clock.h"
 #include "src/cli/cli.h"
 
 #include <inttypes.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 label format_bytes(double bytes) {
@@ -40,12 +40,6 @@ label format_seconds(double seconds) {
   return result;
 }
 
-double clock_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 /* The width of the progress line on the screen. Blanks erase it, as they do on any terminal. */
 static int shown_width;
 static double attached_at;
@@ -59,7 +53,7 @@ void progress_clear(void) {
 static void show_progress(const char *phase, double fraction, void *user) {
   static const char full[] = "##############################";
   const int bar = (int)sizeof full - 1;
-  const double elapsed = clock_seconds() - attached_at;
+  const double elapsed = ss_clock_seconds() - attached_at;
   (void)user;
   if (fraction >= 1) {
     progress_clear();
@@ -75,7 +69,7 @@ static void show_progress(const char *phase, double fraction, void *user) {
 }
 
 void progress_attach(starsolve_context *context) {
-  attached_at = clock_seconds();
+  attached_at = ss_clock_seconds();
   if (launch_prints() && isatty(STDERR_FILENO))
     starsolve_context_set_progress(context, show_progress, NULL);
 }

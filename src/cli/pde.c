@@ -1,5 +1,6 @@
 /* The command pde: reads or generates a mesh, defines the problem, solves it, measures the
  * solution and writes it. */
+#include "src/base/clock.h"
 #include "src/cli/cli.h"
 
 #include <math.h>
@@ -44,32 +45,32 @@ static bool define_problem(const request *task, pde_run *run, outcome *result) {
 
 /* What the solver does not count as its own time went into building the system. */
 static bool solve(const request *task, pde_run *run, outcome *result) {
-  const double start = clock_seconds();
+  const double start = ss_clock_seconds();
   if (!define_problem(task, run, result) ||
       !succeeded(result, starsolve_problem_get_solver(run->problem, &run->solver)))
     return false;
   if (task->monitor && launch_prints())
     starsolve_solver_set_monitor(run->solver, print_iteration, NULL);
-  const double built = clock_seconds();
+  const double built = ss_clock_seconds();
   if (!succeeded(result, starsolve_solver_factor(run->solver)))
     return false;
-  const double factored = clock_seconds();
+  const double factored = ss_clock_seconds();
   if (!succeeded(result, starsolve_problem_solve(run->problem, NULL, &run->u)))
     return false;
   run->build_seconds =
-      built - start + clock_seconds() - factored - solver_number(run->solver, "seconds.solve");
+      built - start + ss_clock_seconds() - factored - solver_number(run->solver, "seconds.solve");
   return true;
 }
 
 static bool measure(const request *task, pde_run *run, outcome *result) {
-  const double start = clock_seconds();
+  const double start = ss_clock_seconds();
   const bool is_known = lacks_conditions(task);
   const bool measured =
       succeeded(result, starsolve_vector_norm(run->u, STARSOLVE_NORM_INFINITY, &run->max_abs)) &&
       succeeded(result,
                 starsolve_space_norm(run->space, run->u, is_known ? manufactured_solution : NULL,
                                      &run->exact, is_known ? &run->l2_error : &run->l2_norm, NULL));
-  run->norm_seconds = clock_seconds() - start;
+  run->norm_seconds = ss_clock_seconds() - start;
   return measured;
 }
 
@@ -78,19 +79,19 @@ static void work(const request *task, pde_run *run, outcome *result) {
       !succeeded(result, launch_create_context(task->options, &run->context)))
     return;
   progress_attach(run->context);
-  const double before_read = clock_seconds();
+  const double before_read = ss_clock_seconds();
   if (!load_mesh(task, run, result))
     return;
-  run->read_seconds = clock_seconds() - before_read;
+  run->read_seconds = ss_clock_seconds() - before_read;
   if (!solve(task, run, result) || !measure(task, run, result) || !task->out)
     return;
-  const double before_write = clock_seconds();
+  const double before_write = ss_clock_seconds();
   succeeded(result, starsolve_space_write(run->space, run->u, "u", task->out));
-  run->write_seconds = clock_seconds() - before_write;
+  run->write_seconds = ss_clock_seconds() - before_write;
 }
 
 void run_pde(const request *task, outcome *result) {
-  const double start = clock_seconds();
+  const double start = ss_clock_seconds();
   pde_run run = {.l2_norm = NAN,
                  .l2_error = NAN,
                  .max_abs = NAN,
@@ -99,7 +100,7 @@ void run_pde(const request *task, outcome *result) {
                  .norm_seconds = NAN,
                  .write_seconds = NAN};
   work(task, &run, result);
-  run.total_seconds = clock_seconds() - start;
+  run.total_seconds = ss_clock_seconds() - start;
   progress_clear();
   if (launch_prints() && task->json)
     report_pde_json(task, &run, result);

@@ -1,4 +1,5 @@
 /* starsolve solve: reads or generates A and b, solves A x = b, and writes x. */
+#include "src/base/clock.h"
 #include "src/cli/cli.h"
 
 #include <inttypes.h>
@@ -116,9 +117,9 @@ static void work(const request *task, solve_run *run, outcome *result) {
       !succeeded(result, launch_create_context(task->options, &run->context)))
     return;
   progress_attach(run->context);
-  const double before_read = clock_seconds();
+  const double before_read = ss_clock_seconds();
   const bool loaded = load(task, run, result);
-  run->read_seconds = clock_seconds() - before_read;
+  run->read_seconds = ss_clock_seconds() - before_read;
   if (!loaded || !succeeded(result, starsolve_solver_create(run->matrix, NULL, &run->solver)))
     return;
   if (task->monitor && launch_prints())
@@ -126,16 +127,16 @@ static void work(const request *task, solve_run *run, outcome *result) {
   if (!succeeded(result, starsolve_solver_factor(run->solver)) || !create_vectors(run, result) ||
       !succeeded(result, starsolve_solver_solve(run->solver, run->b, run->x)) || !task->out)
     return;
-  const double before_write = clock_seconds();
+  const double before_write = ss_clock_seconds();
   succeeded(result, starsolve_vector_write(run->x, task->out));
-  run->write_seconds = clock_seconds() - before_write;
+  run->write_seconds = ss_clock_seconds() - before_write;
 }
 
 void run_solve(const request *task, outcome *result) {
-  const double start = clock_seconds();
+  const double start = ss_clock_seconds();
   solve_run run = {0};
   work(task, &run, result);
-  run.total_seconds = clock_seconds() - start;
+  run.total_seconds = ss_clock_seconds() - start;
   progress_clear();
   if (launch_prints() && task->json)
     report_json(task, &run, result);

@@ -1,4 +1,5 @@
 /* Checks of the arguments that several calls on a solver take. */
+#include "src/base/hash.h"
 #include "src/base/memory.h"
 #include "src/engine/engine.h"
 
@@ -78,9 +79,6 @@ done:
 starsolve_status ss_solver_agree_on_unknowns(const starsolve_solver *solver,
                                              starsolve_status status, const char *what,
                                              const int32_t *unknowns, int64_t count) {
-  uint64_t digest = 0;
-  for (int64_t k = 0; k < count && !status; k++)
-    digest = digest * 1099511628211U + (uint64_t)unknowns[k];
-  return ss_ranks_agree_on(solver->matrix->context, status, what,
-                           (int64_t[]){count, (int64_t)(digest >> 2)}, 2);
+  const int64_t digest = status ? 0 : ss_hash(0, unknowns, (size_t)count * sizeof *unknowns);
+  return ss_ranks_agree_on(solver->matrix->context, status, what, (int64_t[]){count, digest}, 2);
 }

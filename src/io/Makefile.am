@@ -26,8 +26,6 @@ libcore_la_SOURCES += \
   src/io/vtu/nodes.c \
   src/io/vtu/piece.c \
   src/io/vtu/piece.h \
-  src/io/vtu/sampler.c \
-  src/io/vtu/sampler.h \
   src/io/vtu/text.c \
   src/io/vtu/text.h \
   src/io/vtu/vtu.c \

@@ -1,5 +1,6 @@
 /* A group from the caller's arrays. Every rank looks for every member among its own cells, and the
  * lowest rank that has one takes it. */
+#include "src/base/hash.h"
 #include "src/mesh/incidence.h"
 #include "src/mesh/lists.h"
 #include "src/vector/indices.h"
@@ -20,13 +21,6 @@ static starsolve_status check(const starsolve_mesh *mesh, const char *name, int6
     if (mesh->groups[index].dimension == dimension && strcmp(mesh->groups[index].name, name) == 0)
       return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "there is a group '%.80s' already", name);
   return STARSOLVE_SUCCESS;
-}
-
-static int64_t hash_name(const char *name) {
-  uint64_t hash = 0;
-  for (; name && *name; name++)
-    hash = hash * 131 + (unsigned char)*name;
-  return (int64_t)(hash >> 1);
 }
 
 /* Collective. Gives every rank all ranks' members, as their corners padded with -1. */
@@ -97,7 +91,7 @@ starsolve_status starsolve_mesh_add_group(starsolve_mesh *mesh, const char *name
                                           uint32_t flags) {
   SS_REQUIRE(mesh);
   const ss_node_lists given = {"member", "start", "corners", count, start, corners, flags};
-  const int64_t common[] = {dimension, hash_name(name)};
+  const int64_t common[] = {dimension, ss_hash(0, name, name ? strlen(name) : 0)};
   const int32_t index = mesh->group_count;
   int64_t *all = NULL, members = 0;
   starsolve_status status = check(mesh, name, dimension);

@@ -21,6 +21,23 @@ starsolve_status ss_array_open(const void *given, int64_t count, int64_t size, c
   return ss_device_copy(array->copy, 0, given, 0, count * size, 1);
 }
 
+starsolve_status ss_output_open(void *target, int64_t bytes, ss_output_array *array) {
+  *array = (ss_output_array){target, target, bytes};
+  if (!target || bytes == 0 || !ss_device_owns(target))
+    return STARSOLVE_SUCCESS;
+  array->host = ss_memory_allocate(bytes, 1, false);
+  return array->host ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY;
+}
+
+starsolve_status ss_output_close(const ss_output_array *array, starsolve_status status) {
+  if (array->host == array->target)
+    return status;
+  if (!status)
+    status = ss_device_copy(array->target, 0, array->host, 0, array->bytes, 1);
+  ss_free(array->host);
+  return status;
+}
+
 starsolve_status ss_flags_check(uint32_t flags, uint32_t allowed) {
   const uint32_t triangles = STARSOLVE_LOWER | STARSOLVE_UPPER;
   const uint32_t mirrors = STARSOLVE_SYMMETRIC | STARSOLVE_SKEW;
@@ -60,17 +77,9 @@ starsolve_status ss_indices_get(const ss_array *array, int64_t k, int64_t limit,
 
 starsolve_status ss_indices_export(const int32_t *indices, int64_t stride, int64_t count,
                                    uint32_t flags, void *target) {
-  if (!target || count == 0)
-    return STARSOLVE_SUCCESS;
-  const int64_t size = ss_index_size(flags);
-  void *host = ss_device_owns(target) ? ss_memory_allocate(count, (size_t)size, false) : target;
-  if (!host)
-    return STARSOLVE_ERROR_MEMORY;
-  for (int64_t i = 0; i < count; i++)
-    ss_index_store(host, flags, i, indices[i * stride]);
-  if (host == target)
-    return STARSOLVE_SUCCESS;
-  const starsolve_status status = ss_device_copy(target, 0, host, 0, count * size, 1);
-  ss_free(host);
-  return status;
+  ss_output_array out;
+  SS_CHECK(ss_output_open(target, count * ss_index_size(flags), &out));
+  for (int64_t i = 0; target && i < count; i++)
+    ss_index_store(out.host, flags, i, indices[i * stride]);
+  return ss_output_close(&out, STARSOLVE_SUCCESS);
 }

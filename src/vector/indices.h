@@ -23,6 +23,16 @@ typedef struct ss_array {
 starsolve_status ss_array_open(const void *given, int64_t count, int64_t size, const char *name,
                                ss_array *array);
 
+/* A caller's array, written through the host if it is on a device. */
+typedef struct ss_output_array {
+  void *target, *host;
+  int64_t bytes;
+} ss_output_array;
+
+starsolve_status ss_output_open(void *target, int64_t bytes, ss_output_array *array);
+/* Delivers what was written to `host`, unless `status` is a failure, which it then returns. */
+starsolve_status ss_output_close(const ss_output_array *array, starsolve_status status);
+
 static inline int64_t ss_index_size(uint32_t flags) {
   return flags & STARSOLVE_INDEX64 ? 8 : 4;
 }

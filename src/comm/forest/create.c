@@ -143,7 +143,20 @@ starsolve_status ss_forest_of_ghosts(starsolve_context *context, starsolve_statu
 starsolve_status ss_scatter_open(starsolve_forest *forest, starsolve_status status,
                                  starsolve_scalar scalar, int64_t block, ss_place place,
                                  const ss_cut *roots, const ss_cut *leaves, ss_scatter **scatter) {
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a creation that succeeds gives a forest */
   return ss_scatter_open_graph(forest->graph, status, scalar, block, place, roots, leaves, scatter);
+}
+
+starsolve_status ss_scatter_open_ghosts(starsolve_context *context, starsolve_status status,
+                                        const int64_t *index, starsolve_scalar scalar,
+                                        ss_place place, const ss_cut *roots, const ss_cut *leaves,
+                                        ss_scatter **scatter) {
+  starsolve_forest *forest = NULL;
+  SS_CHECK(ss_forest_of_ghosts(context, status, roots->start[roots->blocks],
+                               leaves->start[leaves->blocks], index, STARSOLVE_INDEX64, &forest));
+  status = ss_scatter_open(forest, STARSOLVE_SUCCESS, scalar, 1, place, roots, leaves, scatter);
+  starsolve_forest_destroy(forest);
+  return status;
 }
 
 starsolve_status starsolve_forest_destroy(starsolve_forest *forest) {

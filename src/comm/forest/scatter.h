@@ -23,6 +23,11 @@ typedef struct ss_scatter ss_scatter;
 starsolve_status ss_scatter_open(starsolve_forest *forest, starsolve_status status,
                                  starsolve_scalar scalar, int64_t block, ss_place place,
                                  const ss_cut *roots, const ss_cut *leaves, ss_scatter **scatter);
+/* ss_scatter_open() for the forest whose leaf k has the global row index[k] as its root. */
+starsolve_status ss_scatter_open_ghosts(starsolve_context *context, starsolve_status status,
+                                        const int64_t *index, starsolve_scalar scalar,
+                                        ss_place place, const ss_cut *roots, const ss_cut *leaves,
+                                        ss_scatter **scatter);
 /* ss_scatter_open() for a graph. */
 struct ss_forest_graph;
 starsolve_status ss_scatter_open_graph(struct ss_forest_graph *graph, starsolve_status status,

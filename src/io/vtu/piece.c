@@ -2,8 +2,9 @@
  * cells, and the fields at those points. */
 #include "src/io/vtu/piece.h"
 
-#include "src/io/vtu/sampler.h"
+#include "codelets/operator/tables.h"
 #include "src/mesh/build.h"
+#include "src/operator/element/basis.h"
 
 #include <string.h>
 
@@ -81,22 +82,29 @@ static starsolve_status resample(const starsolve_mesh *mesh, int32_t list, int32
                                  const ss_vtu_array *array) {
   const ss_cells *cells = &mesh->cells[list];
   const int32_t nodes = ss_shape_nodes(cells->shape, points->degree);
-  ss_sampler sampler;
-  const starsolve_status status =
-      ss_sampler_create(mesh->context, cells->shape, degree, points->degree, &sampler);
-  for (int64_t cell = 0; cell < cells->count && !status; cell++)
+  const int32_t given = ss_shape_nodes(cells->shape, degree);
+  starsolve_status status = STARSOLVE_SUCCESS;
+  starsolve_basis *basis = NULL; /* up to degree 2, its own nodes are evenly spaced already */
+  double *nodal = NULL;
+  if (points->degree > SS_MIN(degree, 2))
+    SS_TRY(ss_basis_on_lattice(cells->shape, degree, points->degree, &basis));
+  SS_TRY(SS_NEW(nodal, given + (basis ? nodes + ss_tables_scratch(&basis->tables) : 0)));
+  double *even = basis ? nodal + given : nodal;
+  for (int64_t cell = 0; cell < cells->count; cell++)
     for (int32_t component = 0; component < field.components; component++) {
-      for (int64_t node = 0, at = cell * sampler.inputs; node < sampler.inputs; node++, at++)
-        sampler.values[node] =
-            field.values[(numbers ? numbers[at] : at) * field.components + component];
-      const double *even = ss_sampler_apply(&sampler);
+      for (int64_t node = 0, at = cell * given; node < given; node++, at++)
+        nodal[node] = field.values[(numbers ? numbers[at] : at) * field.components + component];
+      if (basis)
+        ss_tables_evaluate(&basis->tables, false, nodal, even, even + nodes);
       for (int32_t node = 0; node < nodes; node++) {
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every list is numbered */
         const int64_t point = points->numbers[list][cell * nodes + node];
         ((double *)array->data)[point * array->components + component] = even[node];
       }
     }
-  ss_sampler_free(&sampler);
+done:
+  ss_free(nodal);
+  starsolve_basis_destroy(basis);
   return status;
 }
 

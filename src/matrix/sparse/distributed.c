@@ -94,13 +94,8 @@ static starsolve_status prepare(starsolve_matrix *matrix, ss_place place) {
     return ss_ranks_agree(matrix->context, status);
   const ss_cut roots = ss_cut_evenly(matrix->entries, 1),
                leaves = ss_cut_evenly(state->received, 1);
-  starsolve_forest *forest = NULL;
-  SS_CHECK(ss_forest_of_ghosts(matrix->context, status, matrix->entries, state->received,
-                               state->wanted, STARSOLVE_INDEX64, &forest));
-  status = ss_scatter_open(forest, STARSOLVE_SUCCESS, matrix->scalar, 1, place, &roots, &leaves,
-                           &state->scatter);
-  starsolve_forest_destroy(forest);
-  SS_CHECK(status);
+  SS_CHECK(ss_scatter_open_ghosts(matrix->context, status, state->wanted, matrix->scalar, place,
+                                  &roots, &leaves, &state->scatter));
   ss_free(state->wanted);
   state->wanted = NULL;
   return STARSOLVE_SUCCESS;

@@ -3,29 +3,6 @@
 #include "src/matrix/sparse/compress.h"
 #include "src/matrix/sparse/row_block.h"
 
-/* A caller's array to be written, through the host if it is on a device. */
-typedef struct {
-  void *target, *host;
-  int64_t bytes;
-} output;
-
-static starsolve_status open_output(void *target, int64_t bytes, output *out) {
-  *out = (output){target, target, bytes};
-  if (!target || bytes == 0 || !ss_device_owns(target))
-    return STARSOLVE_SUCCESS;
-  out->host = ss_memory_allocate(bytes, 1, false);
-  return out->host ? STARSOLVE_SUCCESS : STARSOLVE_ERROR_MEMORY;
-}
-
-static starsolve_status close_output(const output *out, starsolve_status status) {
-  if (out->host == out->target)
-    return status;
-  if (!status)
-    status = ss_device_copy(out->target, 0, out->host, 0, out->bytes, 1);
-  ss_free(out->host);
-  return status;
-}
-
 static starsolve_status copy_rows(const starsolve_matrix *matrix, uint32_t flags, void *row_start,
                                   void *column_index, char *values) {
   ss_held_rows held;
@@ -61,17 +38,17 @@ starsolve_status starsolve_matrix_get_csr(const starsolve_matrix *matrix, uint32
   const int64_t nnz = ss_row_block_nnz(block), index_size = ss_index_size(flags);
   const int64_t value_bytes = nnz * ss_scalar_size(matrix->scalar);
   starsolve_status status = STARSOLVE_SUCCESS;
-  output out[3] = {{0}};
-  SS_TRY(open_output(row_start, (matrix->rows.own + 1) * index_size, &out[0]));
-  SS_TRY(open_output(column_index, nnz * index_size, &out[1]));
+  ss_output_array out[3] = {{0}};
+  SS_TRY(ss_output_open(row_start, (matrix->rows.own + 1) * index_size, &out[0]));
+  SS_TRY(ss_output_open(column_index, nnz * index_size, &out[1]));
   if (block.outer)
-    SS_TRY(open_output(values, value_bytes, &out[2]));
+    SS_TRY(ss_output_open(values, value_bytes, &out[2]));
   else if (values)
     SS_TRY(ss_slab_read(block.inner->csr.values, value_bytes, 1, values, 0));
   if (out[0].host || out[1].host || out[2].host)
     SS_TRY(copy_rows(matrix, flags, out[0].host, out[1].host, out[2].host));
 done:
   for (int32_t k = 0; k < SS_LENGTH(out); k++)
-    status = close_output(&out[k], status);
+    status = ss_output_close(&out[k], status);
   return status ? status : ss_sequence_peek(&matrix->context->sequence);
 }

@@ -13,20 +13,15 @@ starsolve_status ss_halo_open(const starsolve_matrix *matrix, starsolve_status s
   ss_cut cut = {.blocks = columns->blocks};
   for (int32_t b = 0; b < cut.blocks; b++)
     cut.start[b + 1] = cut.start[b] + (status ? 0 : ss_row_block_ghosts(blocks[b]));
-  const int64_t count = cut.start[cut.blocks];
   int64_t *wanted = NULL;
-  starsolve_forest *forest = NULL;
-  status = status ? status : SS_NEW(wanted, count);
+  status = status ? status : SS_NEW(wanted, cut.start[cut.blocks]);
   for (int32_t b = 0; !status && b < cut.blocks; b++)
     for (int64_t k = 0; k < ss_cut_rows(&cut, b); k++)
       wanted[cut.start[b] + k] = blocks[b].ghosts[k];
-  SS_TRY(ss_forest_of_ghosts(context, status, matrix->columns.own, count, wanted, STARSOLVE_INDEX64,
-                             &forest));
-  SS_TRY(ss_scatter_open(forest, STARSOLVE_SUCCESS, matrix->scalar, 1, place, columns, &cut,
-                         &halo->scatter));
-  halo->ghosts = ss_column_create(context->pool, matrix->scalar, &cut);
-done:
-  starsolve_forest_destroy(forest);
+  status = ss_scatter_open_ghosts(context, status, wanted, matrix->scalar, place, columns, &cut,
+                                  &halo->scatter);
+  if (!status)
+    halo->ghosts = ss_column_create(context->pool, matrix->scalar, &cut);
   ss_free(wanted);
   return status;
 }

@@ -31,6 +31,10 @@ starsolve_basis *ss_basis_retain(const starsolve_basis *basis);
 starsolve_status ss_basis_at_nodes(const starsolve_basis *functions, const starsolve_basis *nodes,
                                    starsolve_basis **basis);
 
+/* The Lagrange functions of a degree, with the evenly spaced nodes of shape.h as the points. */
+starsolve_status ss_basis_on_lattice(starsolve_cell cell, int32_t degree, int32_t lattice_degree,
+                                     starsolve_basis **basis);
+
 /* The form in which the host's plain loops apply it fastest. */
 static inline const ss_tables *ss_basis_host_tables(const starsolve_basis *basis) {
   return basis->dense.values && basis->tables.nodes <= 9 && basis->tables.points <= 27

@@ -205,6 +205,24 @@ starsolve_status ss_basis_at_nodes(const starsolve_basis *functions, const stars
   return finish(status, functions->cell, functions->degree, basis);
 }
 
+starsolve_status ss_basis_on_lattice(starsolve_cell cell, int32_t degree, int32_t lattice_degree,
+                                     starsolve_basis **basis) {
+  const int32_t d = ss_shape_dimension(cell), count = ss_shape_nodes(cell, lattice_degree);
+  const bool simplex = ss_shape_is_simplex(cell);
+  ss_rule line = {.count = lattice_degree + 1};
+  for (int32_t k = 0; k < line.count; k++)
+    line.points[k] = 2.0 * k / lattice_degree - 1;
+  const starsolve_status status =
+      simplex ? begin_simplex(cell, degree, count, basis) : make_tensor(d, degree, &line, basis);
+  for (int32_t point = 0; !status && simplex && point < count; point++) {
+    int32_t steps[3];
+    ss_shape_steps(cell, lattice_degree, point, steps);
+    for (int32_t axis = 0; axis < d; axis++)
+      (*basis)->point_positions[point * d + axis] = (double)steps[axis] / lattice_degree;
+  }
+  return finish(status, cell, degree, basis);
+}
+
 starsolve_status starsolve_basis_create_lagrange(starsolve_context *context, starsolve_cell cell,
                                                  int64_t degree, starsolve_quadrature quadrature,
                                                  int64_t points, starsolve_basis **basis) {

@@ -8,18 +8,6 @@
 
 #include <string.h>
 
-/* Sends `count` items to the first rank. */
-static starsolve_status gather(const starsolve_context *context, starsolve_status status,
-                               int64_t size, void *items, int64_t count, ss_by_rank *received) {
-  ss_by_rank sent = {items, NULL};
-  status = status ? status : SS_NEW_ZEROED(sent.start, context->ranks + 1);
-  for (int32_t rank = 1; !status && rank <= context->ranks; rank++)
-    sent.start[rank] = count;
-  status = ss_ranks_all_to_all(context, status, size, sent, received);
-  ss_free(sent.start);
-  return status;
-}
-
 /* From the lower triangle, so that it is Hermitian whatever the rounding was. */
 static starsolve_status build_whole(const starsolve_matrix *matrix, const int32_t *lengths,
                                     const int32_t *columns, const void *values,
@@ -51,8 +39,9 @@ static starsolve_status gather_modes(const starsolve_matrix *matrix, starsolve_s
   SS_CHECK(ss_ranks_agree(matrix->context, status));
   for (int64_t c = 0; c < modes.count; c++) {
     ss_by_rank column;
-    SS_CHECK(gather(matrix->context, status, size,
-                    (char *)modes.values + c * matrix->rows.own * size, matrix->rows.own, &column));
+    SS_CHECK(ss_ranks_gather(matrix->context, status,
+                             (char *)modes.values + c * matrix->rows.own * size, matrix->rows.own,
+                             size, &column));
     if (values)
       memcpy(values + c * bytes, column.items, (size_t)bytes);
     ss_by_rank_free(&column);
@@ -87,9 +76,9 @@ starsolve_status ss_gather_matrix(const starsolve_matrix *matrix, starsolve_matr
                       (ss_number){ss_scalar_load(matrix->scalar, values, kept - 1).real, 0});
   }
   ss_rows_release(&held);
-  SS_TRY(gather(context, status, sizeof *lengths, lengths, rows, &received[0]));
-  SS_TRY(gather(context, status, sizeof *columns, columns, kept, &received[1]));
-  SS_TRY(gather(context, status, size, values, kept, &received[2]));
+  SS_TRY(ss_ranks_gather(context, status, lengths, rows, sizeof *lengths, &received[0]));
+  SS_TRY(ss_ranks_gather(context, status, columns, kept, sizeof *columns, &received[1]));
+  SS_TRY(ss_ranks_gather(context, status, values, kept, size, &received[2]));
   if (context->rank == 0)
     status = build_whole(matrix, received[0].items, received[1].items, received[2].items, whole);
   status = gather_modes(matrix, status, *whole);
@@ -148,16 +137,14 @@ starsolve_status ss_gather_map(const starsolve_matrix *matrix, starsolve_status 
   const ss_cut whole = ss_cut_evenly(context->rank == 0 ? rows.total : 0, 1);
   gathered *self = NULL;
   int64_t *roots = NULL;
-  starsolve_forest *forest = NULL;
   ss_scatter *scatter = NULL;
   if (!status && (SS_NEW(self, 1) || SS_NEW(roots, rows.own)))
     status = STARSOLVE_ERROR_MEMORY;
   for (int64_t i = 0; !status && i < rows.own; i++)
     roots[i] = rows.first + i;
   SS_TRY(ss_ranks_agree(context, status));
-  SS_TRY(ss_forest_of_ghosts(context, status, whole.start[1], rows.own, roots, STARSOLVE_INDEX64,
-                             &forest));
-  SS_TRY(ss_scatter_open(forest, status, matrix->scalar, 1, place, &whole, cut, &scatter));
+  SS_TRY(
+      ss_scatter_open_ghosts(context, status, roots, matrix->scalar, place, &whole, cut, &scatter));
   *self = (gathered){{.apply = apply, .close = close_gathered, .rows = *cut, .columns = *cut},
                      inner,
                      scatter,
@@ -165,7 +152,6 @@ starsolve_status ss_gather_map(const starsolve_matrix *matrix, starsolve_status 
                      ss_column_create(context->pool, matrix->scalar, &whole)};
   *map = &self->map;
 done:
-  starsolve_forest_destroy(forest);
   ss_free(roots);
   if (status) {
     ss_map_close(inner);
