@@ -45,10 +45,11 @@ bench_io_starsolve_LDFLAGS = $(BENCH_LINK)
 EXTRA_DIST += bench/get-peers.sh bench/run.py bench/drivers.py bench/report.py bench/subjects.py \
   bench/problems/__init__.py bench/problems/applications.py bench/problems/elements.py \
   bench/problems/files.py bench/problems/matrices.py bench/problems/models.py \
-  bench/problems/part.geo bench/problems/tet.geo
+  bench/problems/structures.py bench/problems/part.geo bench/problems/tet.geo
 
 # drivers.py compiles the peers' drivers, so that the build never depends on a peer.
 EXTRA_DIST += bench/dense/cusolver.c bench/direct/cholmod.c bench/direct/cudss.c \
-  bench/direct/mumps.c bench/direct/pardiso.c bench/krylov/cusparse.c bench/krylov/petsc.c \
-  bench/multigrid/hypre.c bench/operators/libceed.c bench/operators/libceed_points.h \
-  bench/scatter/petsc.c
+  bench/direct/klu.c bench/direct/mumps.c bench/direct/pardiso.c bench/direct/sequential.c \
+  bench/direct/sequential.h bench/direct/superlu.c bench/direct/umfpack.c bench/krylov/cusparse.c \
+  bench/krylov/petsc.c bench/multigrid/hypre.c bench/operators/libceed.c \
+  bench/operators/libceed_points.h bench/scatter/petsc.c

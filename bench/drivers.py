@@ -18,8 +18,11 @@ CUDA = Path(shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc").resolve().parent
 SOURCES = {
     "system-cholmod": "direct/cholmod.c",
     "system-cudss": "direct/cudss.c",
+    "system-klu": "direct/klu.c direct/sequential.c",
     "system-mumps": "direct/mumps.c",
     "system-pardiso": "direct/pardiso.c",
+    "system-superlu": "direct/superlu.c direct/sequential.c",
+    "system-umfpack": "direct/umfpack.c direct/sequential.c",
     "system-cusolver": "dense/cusolver.c",
     "system-cusparse": "krylov/cusparse.c",
     "system-petsc": "krylov/petsc.c",
@@ -52,9 +55,11 @@ def with_mpi(*packages: str) -> list[str]:
 
 def flags_of(peer: str, on_gpu: bool) -> list[str]:
     """The system's folders come after the peer's own, so a distribution's package serves too."""
-    if peer == "cholmod":
-        own = installed(root_of(peer), "include/suitesparse")
-        return [*own, "-isystem/usr/include/suitesparse", "-lcholmod"]
+    if peer in ("cholmod", "klu", "umfpack"):  # all of SuiteSparse comes with CHOLMOD
+        own = installed(root_of("cholmod"), "include/suitesparse")
+        return [*own, "-isystem/usr/include/suitesparse", f"-l{peer}"]
+    if peer == "superlu":
+        return [*installed(root_of(peer)), "-lsuperlu"]
     if peer == "pardiso":  # linked statically, to run where MKL and OpenMP are not installed
         parts = [f"-l:libmkl_{part}.a" for part in ("intel_lp64", "gnu_thread", "core")]
         group = ["-Wl,--start-group", *parts, "-Wl,--end-group", "-l:libgomp.a"]
@@ -82,7 +87,7 @@ def build_peer(family: str, peer: str, on_gpu: bool, program: Path) -> str:
         return f"no such solver for this subject; there are {', '.join(SOURCES)}"
     sources = [BENCH / "harness" / name for name in ("device.c", "harness.c", "ranks.c")]
     sources += [BENCH / family / name for name in ("measure.c", "system.c", "box.c")]
-    sources.append(BENCH / SOURCES[program.name])
+    sources += [BENCH / name for name in SOURCES[program.name].split()]
     command = [
         *shlex.split(os.environ.get("CC", "cc")),
         *("-std=c11", "-D_GNU_SOURCE", "-O2", "-Wall", "-Wextra", "-pthread", f"-I{ROOT}"),

@@ -2,9 +2,9 @@
 # Installs the solvers that bench/run.py compares with, into .deps/.
 # Usage: bench/get-peers.sh [cholmod] [pardiso] [cudss] [mumps] [libceed]      (default: the first three)
 #
-# A variable such as CUDSS_ROOT names another installation. PETSc and hypre for cores come from the
-# system (Debian, Ubuntu: libpetsc-real-dev, libhypre-dev). For a GPU, build hypre with a memory pool
-# and without MPI, and set HYPRE_ROOT.
+# A variable such as CUDSS_ROOT names another installation. KLU and UMFPACK come with CHOLMOD. SuperLU,
+# and PETSc and hypre for cores, come from the system (Debian, Ubuntu: libsuperlu-dev, libpetsc-real-dev,
+# libhypre-dev). For a GPU, build hypre with a memory pool and without MPI, and set HYPRE_ROOT.
 set -eu
 deps=$(cd "$(dirname "$0")/.." && pwd)/.deps
 

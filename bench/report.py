@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import geometric_mean, median
 
-AGAINST = " (against)"
+AGAINST, BEST = " (against)", "the best peer"
 TIMES = (
     *("start", "cold", "load", "mesh", "build", "order", "analyse", "factor", "setup", "first"),
     *("setup_solve", "refactor", "factor_alone", "solve", "step", "solve_many", "apply"),
@@ -17,13 +17,14 @@ TIMES = (
 COLUMNS = {
     "n": ("n", 1.0, ".0f"),
     **{name: (name.replace("_", " "), 1e-3, ".4g") for name in TIMES},
+    "worst_step": ("worst/median", 1.0, ".2f"),
     "error": ("backward error", 1.0, ".0e"),
     **{name: (name, 1.0, ".0e") for name in ("residual", "difference")},
     **{f"{name}_rate": (f"{name} GDoF/s", 1e9, ".3g") for name in ("apply", "iteration")},
     "solve_rate": ("solve MDoF/s", 1e6, ".3g"),
     **{f"{name}_rate": (f"{name} GB/s", 1e9, ".4g") for name in ("cg", "copy", "text")},
     **{f"{name}_bytes": (f"{name} MB", 1e6, ".0f") for name in ("host", "added", "device")},
-    "factor_nnz": ("nnz(L)", 1.0, ".2e"),
+    "factor_nnz": ("factor nnz", 1.0, ".2e"),
     "flops": ("flops", 1.0, ".2e"),
     "share": ("rank's share", 1.0, ".2f"),
     **{
@@ -31,7 +32,8 @@ COLUMNS = {
         for name in ("iterations", "refinements", "factorizations", "delayed", "perturbed")
     },
 }
-WORST_OF_PASSES = ("wrong", "error", "residual", "difference")
+ERRORS = ("error", "residual", "difference")
+WORST_OF_PASSES = ("wrong", "factorizations", *ERRORS)
 FINGERPRINTS = {"product": 1e-11, "iterate": 1e-8}
 
 
@@ -121,6 +123,16 @@ def summarize(run: Run) -> dict[tuple[str, str], Result]:
     return {key: min(results, key=merit) for key, results in settings.items()}
 
 
+def best_peers(best: dict[tuple[str, str], Result]) -> dict[tuple[str, str], Result]:
+    """For each problem, a solver with the least of each figure among the peers that are right."""
+    least: dict[tuple[str, str], Result] = {}
+    for result in (r for r in best.values() if not r.is_ours() and r.is_right()):
+        figures = least.setdefault((result.problem, BEST), Result(result.problem, BEST)).figures
+        for name, value in result.figures.items():
+            figures[name] = min(value, figures.get(name, math.inf))
+    return least
+
+
 def align(rows: list[list[str]], labels: int) -> str:
     """Pads the cells, the first `labels` to the left, and drops the columns without figures."""
     kept = [k for k in range(len(rows[0])) if any(row[k] for row in rows[1:])]
@@ -140,7 +152,7 @@ def figure_table(results: list[Result]) -> str:
     for result in results:
         row = [result.problem, result.solver, verdict(result)]
         for name, (_, unit, style) in COLUMNS.items():
-            shown = result.figures.get(name) or (name in WORST_OF_PASSES and name in result.figures)
+            shown = result.figures.get(name) or (name in ERRORS and name in result.figures)
             row.append(format(result.figures[name] / unit, style) if shown else "")
         rows.append([*row, f"{result.spread:.1%}" if result.spread else ""])
     return align(rows, 3)
@@ -182,17 +194,19 @@ def ratio_table(run: Run, best: dict[tuple[str, str], Result], own: str, other: 
 
 
 def tables(run: Run) -> str:
-    """Each of our settings is compared with each peer and with the other build. Where there is
-    neither, the first is compared with the rest."""
+    """Each of our settings is compared with each peer, with the best of several, and with the other
+    build. Where there is none of these, the first is compared with the rest."""
     best = summarize(run)
     solvers = list(dict.fromkeys(solver for _, solver in best))
     ours = [s for s in solvers if s.startswith("starsolve") and not s.endswith(AGAINST)]
     peers = [s for s in solvers if not s.startswith("starsolve")]
     pairs = [(own, other) for own in ours for other in [*peers, own + AGAINST] if other in solvers]
+    pairs += [(own, BEST) for own in ours if len(peers) > 1]
+    rivals = best | best_peers(best)
     parts = [
         "\n".join([f"== {run.title}", *dict.fromkeys(r.version for r in run.results if r.version)]),
         f"Times are medians in milliseconds.\n{figure_table(list(best.values()))}",
-        *(ratio_table(run, best, *pair) for pair in pairs or [(ours[0], s) for s in ours[1:]]),
+        *(ratio_table(run, rivals, *pair) for pair in pairs or [(ours[0], s) for s in ours[1:]]),
         *(f"FAILED {r.problem}, {r.solver}: {r.failure}" for r in run.results if r.failure),
     ]
     return "\n\n".join(parts) + "\n"

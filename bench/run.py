@@ -11,7 +11,8 @@ peers. The exit status is 1 if StarSolve failed or was wrong.
 
 Words of the benchmark, for a problem, a solver or --with:
   --repeats=9 --seconds=0.5  a median has so many samples, or fewer if they take so long
-  --accuracy=1e-13           the largest componentwise backward error of a right direct solve
+  --accuracy=1e-13           the largest componentwise backward error of a right direct solve;
+                             1e-12 in the subjects sequences, fill and structures
   --ranks=N|all              start with mpirun, or with what MPIEXEC says
   --permute=SEED             renumber a matrix at random
   --columns=N                also solve for so many right-hand sides
@@ -171,9 +172,19 @@ def load(paths: list[Path]) -> list[Run]:
     return list(runs.values())
 
 
+def parts_of(name: str, arguments: argparse.Namespace) -> list[Subject]:
+    """Those that have solvers for the device, if any has. Of parts that differ only in their
+    problems and solvers, the first serves for those of the command line."""
+    parts = SUBJECTS[name]
+    if arguments.problem or arguments.solver:
+        kinds = [(part.family, part.form) for part in parts]
+        return [parts[kinds.index(kind)] for kind in dict.fromkeys(kinds)]
+    return [p for p in parts if (p.on_gpu if arguments.device == "cuda" else p.on_cores)] or parts
+
+
 def main() -> int:
     arguments = parse_arguments()
-    subjects = [subject for name in arguments.subjects for subject in SUBJECTS[name]]
+    subjects = [subject for name in arguments.subjects for subject in parts_of(name, arguments)]
     if arguments.problem:
         subjects = [replace(subject, problems=arguments.problem) for subject in subjects]
     try:

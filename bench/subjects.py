@@ -39,6 +39,8 @@ GAMG = [
     "-pc_gamg_aggressive_coarsening 0",
     "-pc_gamg_threshold 0.01",
 ]
+ONE_CORE = ours("STARPU_NCPU=1")
+UMFPACK, SUPERLU = (f"{name} OPENBLAS_NUM_THREADS=1" for name in ("umfpack", "superlu"))
 GEOMETRIES = ours("geometry=stored", "geometry=recomputed")
 
 DEFINITE = Subject(
@@ -62,9 +64,44 @@ SEQUENCES = Subject(
         *("BOYD2", "CONT-201", "CVXQP3_L", "LISWET1"),
         *("bayer10", "case13659pegase", "ibmpg2", "af23560", "part_flow:0.016"),
     ],
-    ["starsolve", "pardiso", "mumps --ranks=1", "mumps --ranks=all"],
+    [*ONE_CORE, "mumps --ranks=1"],
     ["starsolve", "cudss", "cudss --matching=no"],
-    "--rhs=product",
+    "--rhs=product --accuracy=1e-12",
+)
+CIRCUITS = replace(
+    SEQUENCES,
+    title="Circuits and triangular matrices whose values change",
+    problems=[
+        *("circuit:500000", "ibmpg2", "add20", "rajat19"),
+        *("triangular:100000", "block_triangular:100000"),
+    ],
+    on_cores=[*ONE_CORE, "klu", "klu --refactor=no"],
+    on_gpu=[],
+)
+FILL = Subject(
+    "The fill of LU",
+    "system",
+    "factored",
+    "factor_nnz",
+    [
+        *("add20", "af23560", "bayer10", "case13659pegase"),
+        *("fs_183_6", "orsirr", "rajat19", "west0479"),
+    ],
+    [*ONE_CORE, UMFPACK],
+    [],
+    f"{SEQUENCES.words} --sets=1 --repeats=1",
+)
+STRUCTURES = replace(
+    FILL,
+    title="Triangular structure and small diagonals",
+    figures="first added_bytes factor_nnz",
+    problems=[
+        *("triangular:100000", "block_triangular:100000", "weak:100", "central:100", "hopping:316"),
+        *("triangular:1000000", "block_triangular:1000000", "weak:316", "central:316"),
+        "hopping:1000",
+    ],
+    on_cores=[*ONE_CORE, "klu", UMFPACK, SUPERLU],
+    words=f"{SEQUENCES.words} --sets=1",
 )
 KRYLOV = Subject(
     "CG with Jacobi",
@@ -110,7 +147,9 @@ def scheduled(subject: Subject, figures: str, problem: str) -> Subject:
 
 SUBJECTS: dict[str, list[Subject]] = {
     "definite": [DEFINITE],
-    "sequences": [SEQUENCES],
+    "sequences": [SEQUENCES, CIRCUITS],
+    "fill": [FILL],
+    "structures": [STRUCTURES],
     "batches": [
         replace(
             DEFINITE,

@@ -15,6 +15,7 @@ list '*.py' | xargs mypy --strict --ignore-missing-imports --cache-dir="$build/m
 # The peers' drivers need headers that only the benchmark installs.
 # clang-tidy cannot parse current CUDA headers, so nvcc's own warnings stand in for the kernels.
 absent='petsc[a-z]*\.h|HYPRE\.h|ceed\.h|cudss\.h|mkl[a-z_]*\.h'
+[ -e /usr/include/superlu/slu_ddefs.h ] || absent+='|slu_ddefs\.h'
 [ -e /usr/include/dmumps_c.h ] || absent+='|dmumps_c\.h'
 grep -q '^#define STARSOLVE_HAVE_CUDA' "$build/config.h" ||
   absent+='|cuda[a-z_]*\.h|nvrtc\.h|cusolver[A-Za-z]*\.h|device_worker\.h'

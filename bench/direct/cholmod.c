@@ -50,13 +50,6 @@ void driver_stop(void) {
   cholmod_l_finish(&common);
 }
 
-static int64_t *widen(const int32_t *narrow, int64_t count) {
-  int64_t *wide = allocate(count, sizeof *wide);
-  for (int64_t k = 0; k < count; k++)
-    wide[k] = narrow[k];
-  return wide;
-}
-
 static void load(const problem *source, double *values) {
   if (source->kind != DEFINITE)
     die("CHOLMOD needs a positive definite matrix");

@@ -140,10 +140,13 @@ static double count_of(int count) {
   return count < 0 ? -1e6 * count : count;
 }
 
+static double factorizations(void) {
+  return retries + 1;
+}
+
 static void report(void) {
   record("factor_nnz", count_of(mumps.INFOG(29)));
   record("flops", mumps.rinfog[2]);
-  record("factorizations", retries + 1);
   record("delayed", mumps.INFOG(13));
   record("share", ranks_largest(count_of(mumps.info[8])) / count_of(mumps.INFOG(9)));
 }
@@ -174,5 +177,6 @@ const solver_driver driver = {.load = load,
                               .refine = refine,
                               .begin_solves = begin_solves,
                               .solve = solve,
+                              .factorizations = factorizations,
                               .report = report,
                               .unload = unload};

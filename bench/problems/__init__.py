@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from . import applications, elements, files, models
+from . import applications, elements, files, models, structures
 from .matrices import Array, Problem, Random, save
 
 GENERATORS: dict[str, Callable[[float, Random], Problem]] = {
@@ -27,6 +27,8 @@ GENERATORS: dict[str, Callable[[float, Random], Problem]] = {
         *(models.saddle3d, models.convection3d, models.dense, models.dense_definite),
         *(elements.surface, elements.batch, applications.circuit),
         *(applications.grid_kkt, applications.control_kkt, applications.flow_kkt),
+        *(structures.triangular, structures.block_triangular),
+        *(structures.weak, structures.central, structures.hopping),
     )
 }
 # Each is on the shape that starts its name, and its size is that of the cells.

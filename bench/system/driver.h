@@ -8,6 +8,8 @@
 #include "bench/system/system.h"
 
 typedef struct solver_driver {
+  /* It gets the matrix of problem_by_columns(), as its users would hold one. */
+  bool by_columns;
   /* Puts the matrix into the solver's own form. The arrays last until unload(). */
   void (*load)(const problem *matrix, double *values);
   void (*analyse)(void);
@@ -21,6 +23,8 @@ typedef struct solver_driver {
   void (*begin_solves)(int32_t columns, double *b, double *x);
   void (*solve)(void);
   void (*end_solves)(void);
+  /* How many factorizations the present values have taken. */
+  double (*factorizations)(void);
   /* Records the solver's own counts. */
   void (*report)(void);
   void (*unload)(void);

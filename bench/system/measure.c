@@ -5,7 +5,8 @@
  *
  * An answer is right if its componentwise backward error is at most --accuracy, or, for an
  * iterative method, if its residual meets the option rtol. --columns adds a solve with so many
- * right-hand sides. --rhs is random, ones for b = A 1, or product for b = A x with a random x. */
+ * right-hand sides. --rhs is random, ones for b = A 1, or product for b = A x with a random x.
+ * --sets takes only so many sets of values; with 1, nothing is refactored. */
 #include "bench/system/driver.h"
 
 #include <math.h>
@@ -13,9 +14,10 @@
 
 enum { MOST_STEPS = 10, CHECKED_COLUMNS = 4 };
 
-static problem matrix;
+static problem matrix, given; /* the latter is in the form that the driver takes */
 static double *lent_values;
 static int32_t set, most_steps;
+static double most_factorizations;
 static errors worst;
 
 static bool is_right(errors found) {
@@ -55,7 +57,7 @@ static double timed(void (*step)(void)) {
 }
 
 static void refactor(void) {
-  driver.refactor(lent_values + (int64_t)set * matrix.entries);
+  driver.refactor(lent_values + (int64_t)set * given.entries);
 }
 
 /* The time of one solve or, if `repeated`, the median of those after a first. With `refactors`, a
@@ -102,6 +104,9 @@ static double time_solves(int32_t columns, bool repeated, samples *refactors) {
   free(b);
   worst = larger(worst, found);
   most_steps = steps > most_steps ? steps : most_steps;
+  if (driver.factorizations)
+    most_factorizations = fmax(most_factorizations, driver.factorizations());
+  record("factorizations", most_factorizations);
   record("error", worst.backward);
   record("wrong", !is_right(worst));
   if (iterates())
@@ -116,7 +121,7 @@ enum { LOAD, ANALYSE, FACTOR, READY, FIRST, PHASES };
 /* Returns its time. READY leaves out the loading, as for a matrix that the solver holds already. */
 static double first_solution(samples phases[PHASES]) {
   const double start = clock_start();
-  driver.load(&matrix, lent_values);
+  driver.load(&given, lent_values);
   const double load = samples_add(&phases[LOAD], clock_stop(start));
   double rest = samples_add(&phases[ANALYSE], timed(driver.analyse));
   rest += samples_add(&phases[FACTOR], timed(driver.factor));
@@ -145,17 +150,20 @@ static void warm_up(void) {
   time_solves(1, false, matrix.sets > 1 ? &(samples){0} : NULL);
 }
 
-/* "step" is the mean over one pass through the sets, each of which is new to the solver. */
+/* "step" is the mean over one pass through the sets, each of which is new to the solver.
+ * "worst_step" is the longest of them over their median. */
 static void time_refactorizations(void) {
-  samples refactors = {0};
-  double steps = 0;
+  samples refactors = {0}, steps = {0};
+  double longest = 0;
   for (int32_t k = 1; k < matrix.sets || samples_wanted(&refactors); k++) {
     set = k % matrix.sets;
     const double before = refactors.total, solve = time_solves(1, false, &refactors);
-    steps += k < matrix.sets ? refactors.total - before + solve : 0;
+    if (k < matrix.sets)
+      longest = fmax(longest, samples_add(&steps, refactors.total - before + solve));
   }
   record("refactor", samples_median(&refactors));
-  record("step", steps / (matrix.sets - 1));
+  record("step", steps.total / (matrix.sets - 1));
+  record("worst_step", longest / samples_median(&steps));
 }
 
 void measure(const char *path) {
@@ -163,7 +171,8 @@ void measure(const char *path) {
   if (columns > 0 && iterates())
     die("--columns is for direct methods");
   matrix = problem_read(path);
-  lent_values = device_lend(matrix.values, sizeof(double) * matrix.sets * matrix.entries);
+  given = driver.by_columns ? problem_by_columns(&matrix) : matrix;
+  lent_values = device_lend(given.values, sizeof(double) * given.sets * given.entries);
   const double idle_device = device_bytes(), idle_host = host_bytes("VmRSS");
   record("n", matrix.n);
   record("entries", matrix.entries);
@@ -183,5 +192,7 @@ void measure(const char *path) {
 
   driver.unload();
   device_reclaim(NULL, lent_values, 0);
+  if (driver.by_columns)
+    problem_free(&given);
   problem_free(&matrix);
 }

@@ -79,13 +79,18 @@ static void end_solves(void) {
   check(starsolve_vector_get_values(x, pattern->n, solution + pattern->first_row));
 }
 
+static double factorizations(void) {
+  double count = 0;
+  return starsolve_solver_get_stat(solver, "factorizations", &count) == STARSOLVE_SUCCESS ? count
+                                                                                          : 0;
+}
+
 static void report(void) {
   record_stat(iterates() ? "iterations" : "refinements", solver, "iterations");
   record_stat("order", solver, "seconds.order");
   record_stat("factor_alone", solver, "seconds.factor");
   record_stat("factor_nnz", solver, "factor_nnz");
   record_stat("flops", solver, "factor_flops");
-  record_stat("factorizations", solver, "factorizations");
   record_stat("delayed", solver, "delayed_pivots");
   if (ranks_count() > 1)
     record_stat("share", solver, "factor_share");
@@ -104,5 +109,6 @@ const solver_driver driver = {.load = load,
                               .begin_solves = begin_solves,
                               .solve = solve,
                               .end_solves = end_solves,
+                              .factorizations = factorizations,
                               .report = report,
                               .unload = unload};

@@ -29,6 +29,7 @@ problem problem_read(const char *path) {
                     .blocks = header[4],
                     .sets = header[5]};
   free(header);
+  matrix.sets = (int32_t)fmax(1, fmin(matrix.sets, setting_number("--sets", matrix.sets)));
   matrix.start = read_array(file, matrix.n + 1, sizeof *matrix.start);
   if (matrix.storage != DENSE)
     matrix.index = read_array(file, matrix.entries, sizeof *matrix.index);
@@ -46,6 +47,63 @@ problem problem_read(const char *path) {
   for (int32_t i = 0; i <= matrix.rows; i++)
     matrix.own_start[i] = matrix.start[matrix.first_row + i] - matrix.first_entry;
   return matrix;
+}
+
+/* A symmetric matrix stores its diagonal even where that is zero, which would mislead an LU. */
+static bool is_always_zero(const problem *matrix, int32_t k) {
+  for (int64_t set = 0; set < matrix->sets; set++)
+    if (matrix->values[set * matrix->entries + k] != 0)
+      return false;
+  return true;
+}
+
+/* A counting sort. Without indices, it counts column j in start[j + 2]; with them, it writes at
+ * start[j + 1] and advances that. */
+static void place(const problem *matrix, int32_t k, int32_t i, int32_t j, problem *columns) {
+  const int32_t p = columns->start[j + (columns->index ? 1 : 2)]++;
+  if (!columns->index)
+    return;
+  columns->index[p] = i;
+  for (int64_t set = 0; set < matrix->sets; set++)
+    columns->values[set * columns->entries + p] = matrix->values[set * matrix->entries + k];
+}
+
+static void place_all(const problem *matrix, problem *columns) {
+  const bool mirrors = matrix->storage == UPPER;
+  for (int32_t i = 0; i < matrix->n; i++)
+    for (int32_t k = matrix->start[i]; k < matrix->start[i + 1]; k++) {
+      const int32_t j = matrix->index[k];
+      if (!(mirrors && i == j && is_always_zero(matrix, k)))
+        place(matrix, k, i, j, columns);
+      if (mirrors && i != j)
+        place(matrix, k, j, i, columns);
+    }
+}
+
+problem problem_by_columns(const problem *matrix) {
+  if (matrix->storage == DENSE || matrix->entries > INT32_MAX / 2)
+    die("this solver takes a sparse matrix of under 2^30 entries");
+  problem columns = {.kind = matrix->kind,
+                     .storage = COLUMNS,
+                     .n = matrix->n,
+                     .blocks = matrix->blocks,
+                     .sets = matrix->sets};
+  columns.start = allocate(matrix->n + 2, sizeof *columns.start);
+  place_all(matrix, &columns);
+  for (int32_t j = 0; j < matrix->n; j++)
+    columns.start[j + 2] += columns.start[j + 1];
+  columns.entries = columns.start[matrix->n + 1];
+  columns.index = allocate(columns.entries, sizeof *columns.index);
+  columns.values = allocate((int64_t)columns.sets * columns.entries, sizeof *columns.values);
+  place_all(matrix, &columns);
+  return columns;
+}
+
+int64_t *widen(const int32_t *indices, int64_t count) {
+  int64_t *wide = allocate(count, sizeof *wide);
+  for (int64_t k = 0; k < count; k++)
+    wide[k] = indices[k];
+  return wide;
 }
 
 void problem_free(problem *matrix) {

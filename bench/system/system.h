@@ -6,8 +6,8 @@
 
 typedef enum matrix_kind { DEFINITE, SYMMETRIC, GENERAL } matrix_kind;
 /* Sorted compressed rows of the upper triangle or of the whole, or else an n x n array by columns.
- */
-typedef enum matrix_storage { UPPER, WHOLE, DENSE } matrix_storage;
+ * problem_by_columns() makes the fourth. */
+typedef enum matrix_storage { UPPER, WHOLE, DENSE, COLUMNS } matrix_storage;
 
 typedef struct problem {
   matrix_kind kind;
@@ -25,7 +25,13 @@ typedef struct problem {
 bool iterates(void);
 
 problem problem_read(const char *path);
+/* The whole of a sparse matrix as sorted compressed columns, with the same sets of values. It has
+ * no share of the rows. */
+problem problem_by_columns(const problem *matrix);
 void problem_free(problem *matrix);
+
+/* A copy with 64 bits. */
+int64_t *widen(const int32_t *indices, int64_t count);
 
 /* y = A x, or with `magnitudes` y = |A| |x|. */
 void problem_multiply(const problem *matrix, int32_t set, bool magnitudes, const double *x,

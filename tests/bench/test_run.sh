@@ -38,6 +38,17 @@ holds "each kind of matrix is refactored and solved" 0 "$direct"
 bench definite -p 'lap2d:8 --accuracy=1e-30'
 check "an answer short of the accuracy is marked" says 1 out 'starsolve +WRONG'
 
+bench sequences -p triangular:50 -p block_triangular:50 -p central:6 -p hopping:5 -p grid_kkt:30
+holds "a sequence has its worst step and its most factorizations" 0 \
+  'f["error"] <= 1e-12 and f["worst_step"] >= 1 and f["factorizations"] >= 1'
+if [ -e /usr/include/suitesparse/klu.h ]; then
+  bench structures -p triangular:50 -p hopping:5 -s klu -s umfpack
+  holds "peers solve with a matrix by columns, and with one that was a triangle" 0 \
+    'f["error"] <= 1e-12 and f["factor_nnz"] >= f["entries"] and "step" not in f'
+else
+  skip "peers solve with a matrix by columns" "no KLU"
+fi
+
 bench multigrid krylov -p layered:9
 holds "iterative methods reach their residual" 0 '0 < f["residual"] < 1e-8 and f["iterations"] > 1'
 bench krylov -p 'lap2d:8 max_iterations=0'
@@ -85,6 +96,16 @@ print(json.dumps([dict(title="", family="system", compared=["solve"], stencils=[
 bench --load "$scratch/given"
 check "a peer counts with its best setting that is right" \
   says 0 out '^a +2\.00$' '^c +peer WRONG$' '^geometric mean of 2 +4\.00$'
+
+"$python" -c '
+import json
+rows = [("starsolve", 1, 2, 0), ("x", 3, 8, 0), ("y", 5, 4, 0), ("z", 1, 1, 1)]
+results = [dict(problem="a", solver=s, figures=dict(solve=t, host_bytes=m, wrong=w)) for s, t, m, w in rows]
+print(json.dumps([dict(title="", family="system", compared=["solve"], stencils=[], results=results)]))
+' >"$scratch/given"
+bench --load "$scratch/given"
+check "the best peer has the least time and the least memory of those that are right" \
+  says 0 out '^the best peer over starsolve' '^a +3\.00 +2\.00$'
 
 bench definite -p lap4d:3
 check "an unknown problem is named" says 2 err 'cannot make lap4d:3.*lap3d'
