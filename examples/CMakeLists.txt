@@ -14,7 +14,7 @@ function(add_example name)
   target_link_libraries(${name} PRIVATE ${LIBRARY} m ${ARGN})
 endfunction()
 
-foreach(name first_solve solve_many iterate nonlinear bracket)
+foreach(name first_solve solve_many interior_point iterate nonlinear bracket)
   add_example(${name})
 endforeach()
 add_example(own_tasks StarSolve::starpu)

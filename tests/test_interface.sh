@@ -14,6 +14,9 @@ run_program "$build/examples/solve_many"
 check "solve_many follows the exact decay" \
   awk '{ gap = $5 - $7; right += $5 > 0.5 && gap * gap < 1e-17 } END { exit right != 2 }' "$scratch/out"
 
+run_program "$build/examples/interior_point"
+check "interior_point reaches the least cost" says 0 out '^1?[0-9] iterations: cost 10\.000000,'
+
 run_program "$build/examples/iterate"
 check "iterate finds x in three ways" says 0 out '^Jacobi' '^multigrid: 1?[0-9] iter' '^our own matrix'
 
