@@ -16,7 +16,7 @@ typedef struct {
   int32_t first_child, next_sibling;
   int32_t last_root; /* the last root of its cluster; -1 while it is open */
   int32_t width;     /* of its panels, or SS_ONE_STRIP */
-  int32_t cluster, depth;
+  int32_t cluster, depth, stage;
 } node;
 
 static int32_t panel_width(ss_supernode front, const ss_grain *grain, bool forced) {
@@ -51,7 +51,7 @@ static void close_children(node *nodes, int32_t parent, const ss_grain *grain) {
       continue;
     }
     total = add(total, nodes[c].open);
-    if (last_root < 0 || is_too_heavy(total, grain)) {
+    if (last_root < 0 || is_too_heavy(total, grain) || nodes[c].stage != nodes[last_root].stage) {
       last_root = c;
       total = nodes[c].open;
     }
@@ -78,6 +78,7 @@ static void cut(const ss_supernodes *tree, const ss_grain *grain, node *nodes) {
         two_levels += block_entries(tree->nodes[c]);
       }
     node *self = &nodes[s];
+    self->stage = front.stage;
     self->width = panel_width(front, grain, tree->ends_large && s == tree->count - 1);
     self->open = add(own, below);
     self->open.blocks = SS_MAX(two_levels, below.blocks);
@@ -147,6 +148,7 @@ static void place_fronts(ss_factor_plan *plan, const ss_supernodes *tree, const 
     if (nodes[s].last_root == s) {
       plan->clusters[nodes[s].cluster].parent = has_parent ? nodes[front.parent].cluster : -1;
       plan->clusters[nodes[s].cluster].panel_width = nodes[s].width;
+      plan->clusters[nodes[s].cluster].stage = front.stage;
     }
   }
 }

@@ -30,6 +30,7 @@ typedef struct ss_part {
 typedef struct ss_front_cluster {
   int32_t parent;      /* -1 for a root */
   int32_t panel_width; /* SS_ONE_STRIP for subtrees */
+  int32_t stage;       /* of its supernodes */
   ss_range fronts, pivots;
   ss_range factor, blocks; /* its parts: of L, and after them of contribution blocks */
   ss_range children;       /* in the plan's `children` */
@@ -120,6 +121,7 @@ typedef struct ss_factor_plan {
   ss_entry *entries; /* `entry_count` for each side */
   ss_launch *launches;
   ss_item *items;
+  struct ss_substitution *substitution; /* NULL, unless only diagonal blocks are factored */
 
   /* In bytes, for all sides on this rank: L as stored, and the peak of contribution blocks and
    * scratch with a full window. */
@@ -150,7 +152,7 @@ static inline bool ss_plan_has_levels(const ss_factor_plan *plan) {
   return plan->place & SS_ON_CUDA;
 }
 
-/* Otherwise there is a sweep for each cluster. */
+/* One for each stage, that is. Otherwise there is a sweep for each cluster. */
 static inline bool ss_plan_has_one_sweep(const ss_factor_plan *plan) {
   return plan->place == SS_ON_CUDA && plan->blocks <= 1 && plan->paging.arena == 0 &&
          !plan->distribution;

@@ -132,11 +132,14 @@ static void add_cluster(ss_factor_plan *plan, int32_t p, ss_sweep *sweep) {
 
 starsolve_status ss_plan_group_sweeps(ss_factor_plan *plan) {
   const bool one = ss_plan_has_one_sweep(plan);
-  plan->sweep_count = one ? SS_MIN(plan->cluster_count, 1) : plan->cluster_count;
-  SS_CHECK(SS_NEW(plan->sweeps, plan->sweep_count));
-  SS_CHECK(SS_NEW(plan->first_pivot, plan->sweep_count + 1));
-  for (int32_t s = 0; s < plan->sweep_count; s++) {
-    const ss_range clusters = {s, one ? plan->cluster_count : s + 1};
+  SS_CHECK(SS_NEW(plan->sweeps, plan->cluster_count));
+  SS_CHECK(SS_NEW(plan->first_pivot, plan->cluster_count + 1));
+  for (ss_range clusters = {0, 0}; clusters.end < plan->cluster_count;) {
+    const int32_t s = plan->sweep_count++;
+    clusters.begin = clusters.end++;
+    while (one && clusters.end < plan->cluster_count &&
+           plan->clusters[clusters.end].stage == plan->clusters[clusters.begin].stage)
+      clusters.end++;
     const ss_front_cluster *first = &plan->clusters[clusters.begin],
                            *last = &plan->clusters[clusters.end - 1];
     plan->sweeps[s] = (ss_sweep){.clusters = clusters,
