@@ -1,4 +1,8 @@
 libcore_la_SOURCES += \
+  src/direct/blocks/form.c \
+  src/direct/blocks/form.h \
+  src/direct/blocks/substitution.c \
+  src/direct/blocks/substitution.h \
   src/direct/common/forward_error.c \
   src/direct/common/probe.c \
   src/direct/common/refine.c \
@@ -28,6 +32,7 @@ libcore_la_SOURCES += \
   src/direct/numeric/readback.c \
   src/direct/numeric/rhs_batch.h \
   src/direct/numeric/solve.c \
+  src/direct/numeric/solve_blocks.c \
   src/direct/numeric/solve_cluster.c \
   src/direct/numeric/solve_grid.c \
   src/direct/numeric/submission.h \

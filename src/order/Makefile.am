@@ -1,5 +1,7 @@
 libcore_la_SOURCES += \
   src/order/amd.c \
+  src/order/components.c \
+  src/order/components.h \
   src/order/dissection/coarsen.c \
   src/order/dissection/coarsen.h \
   src/order/dissection/cut.h \

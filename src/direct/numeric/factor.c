@@ -102,6 +102,7 @@ static starsolve_status fill(ss_factor *factor) {
   SS_CHECK(ss_workspace_open(factor));
   SS_CHECK(allocate_reports(factor));
   share_tables(factor);
+  ss_factor_share_block_tables(factor);
   SS_CHECK(reserve(factor));
   for (int32_t side = 0; side < ss_form_sides(plan->form); side++)
     create_slabs(factor, side);

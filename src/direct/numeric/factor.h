@@ -23,7 +23,14 @@ enum {
   SS_TABLE_SCALES, /* of rows and of columns, then each alone */
   SS_TABLE_ROW_SCALES,
   SS_TABLE_COLUMN_SCALES,
-  SS_TABLES
+  /* Those of a block substitution. The last three are one for each side. */
+  SS_TABLE_BLOCK_ROWS,
+  SS_TABLE_GROUPS,
+  SS_TABLE_ALL_ROWS,
+  SS_TABLE_BLOCK_ORDERS,
+  SS_TABLE_COUPLING_STARTS = SS_TABLE_BLOCK_ORDERS + 2,
+  SS_TABLE_COUPLINGS = SS_TABLE_COUPLING_STARTS + 2,
+  SS_TABLES = SS_TABLE_COUPLINGS + 2
 };
 
 typedef struct ss_local_factor ss_local_factor;
@@ -41,10 +48,12 @@ typedef struct ss_factor {
   int32_t failed_column; /* atomic */
   int64_t table_bytes;
   ss_local_factor *local; /* NULL on one rank */
+  ss_slab values;         /* borrowed: those last factored, which a block substitution reads */
 
   /* The solves' workspace for each sweep, with a capacity of `columns` right-hand sides. */
   ss_slab *work, *outputs;
   ss_slab *inboxes, *solution; /* on several ranks; the latter is one slab, in the pivots' order */
+  ss_slab *stage_rhs;          /* of a block substitution, which has a `solution` too */
   int32_t columns;
   ss_slab *buffers; /* workspace: the buffers of the task being submitted */
 } ss_factor;
@@ -63,6 +72,11 @@ starsolve_status ss_workspace_open(ss_factor *factor);
 void ss_workspace_close(ss_factor *factor);
 starsolve_status ss_workspace_reserve(ss_factor *factor, int64_t wanted);
 void ss_workspace_discard(const ss_factor *factor);
+
+/* solve_blocks.c: both do nothing without a block substitution. The second follows the tasks of a
+ * factorization. */
+void ss_factor_share_block_tables(ss_factor *factor);
+void ss_factor_share_small_blocks(const ss_factor *factor, ss_sequence *sequence);
 
 /* The most bytes it has held. */
 double ss_factor_peak_bytes(const ss_factor *factor, bool on_device);
@@ -84,7 +98,7 @@ starsolve_status ss_factor_read_part(const ss_factor *factor, int32_t side, int3
                                      void *values);
 
 /* With A = L S R^H, scales and permutations included: all of a solve, y = L^-1 b, or x = R^-H S y.
- * y is in the pivots' order. */
+ * y is in the pivots' order. The last two need a plan without a block substitution. */
 typedef enum ss_solve_sweeps {
   SS_BOTH_SWEEPS,
   SS_FORWARD_SWEEP,

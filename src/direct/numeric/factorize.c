@@ -133,6 +133,7 @@ static void submit_on_ranks(ss_factor *factor, ss_sequence *sequence, ss_slab va
 starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_slab values) {
   const ss_factor_plan *plan = factor->plan;
   factor->failed_column = SS_NO_FAILURE;
+  factor->values = values;
   ss_factor_discard_paged(factor);
   ss_workspace_discard(factor); /* it shares the contribution blocks' memory */
   if (factor->local)
@@ -140,5 +141,6 @@ starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_s
   for (int32_t p = 0; p < plan->cluster_count && !factor->local; p++)
     SS_CHECK(
         ss_cluster_submit(&(ss_submission){factor, plan, sequence, values, &plan->clusters[p], p}));
+  ss_factor_share_small_blocks(factor, sequence);
   return STARSOLVE_SUCCESS;
 }

@@ -30,6 +30,11 @@ starsolve_status ss_rhs_submit_sweep(const ss_rhs_batch *batch, int32_t sweep, b
 starsolve_status ss_rhs_submit_collect(const ss_rhs_batch *batch, ss_slab starts, int32_t count,
                                        const ss_slab *work);
 
+/* solve_blocks.c: takes in the results of the sweeps `before`, solves with the small blocks that
+ * follow stage `phase`, and makes the right-hand side of the sweeps `after`. */
+starsolve_status ss_rhs_submit_substitution(const ss_rhs_batch *batch, int32_t phase,
+                                            ss_range before, ss_range after);
+
 /* solve_grid.c: the sweep through a distributed front whose process grid has this rank. */
 void ss_rhs_submit_grid_sweep(const ss_rhs_batch *batch, int32_t cluster, bool backward);
 

@@ -65,8 +65,10 @@ starsolve_status ss_rhs_submit_collect(const ss_rhs_batch *batch, ss_slab starts
   const ss_factor_plan *plan = batch->factor->plan;
   const bool ends = batch->kind.sweeps != SS_FORWARD_SWEEP;
   const int32_t side = ss_rhs_side(batch, true);
-  const ss_slab slabs[SS_COLLECT_WORK] = {ss_factor_order(batch->factor, side),
-                                          ss_factor_scales(batch->factor, side), starts, batch->x};
+  ss_slab order = plan->substitution ? batch->factor->tables[SS_TABLE_BLOCK_ORDERS + side]
+                                     : ss_factor_order(batch->factor, side);
+  const ss_slab slabs[SS_COLLECT_WORK] = {order, ss_factor_scales(batch->factor, side), starts,
+                                          batch->x};
   const ss_collect_arguments collect = {.scalar = plan->scalar,
                                         .columns = batch->columns,
                                         .sweeps = count,

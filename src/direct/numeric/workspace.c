@@ -1,11 +1,12 @@
 /* The workspace of a factor's solves: vectors for each sweep, for as many right-hand sides as
  * fit. */
 #include "src/base/memory.h"
+#include "src/direct/blocks/substitution.h"
 #include "src/direct/numeric/gpu_memory.h"
 #include "src/direct/plan/distribution.h"
 
 static int64_t slab_count(const ss_factor_plan *plan) {
-  return 3 * (int64_t)plan->sweep_count + 1;
+  return 3 * (int64_t)plan->sweep_count + 2;
 }
 
 starsolve_status ss_workspace_open(ss_factor *factor) {
@@ -16,7 +17,8 @@ starsolve_status ss_workspace_open(ss_factor *factor) {
   factor->outputs = factor->work + plan->sweep_count;
   factor->inboxes = factor->outputs + plan->sweep_count;
   factor->solution = factor->inboxes + plan->sweep_count;
-  factor->buffers = factor->solution + 1;
+  factor->stage_rhs = factor->solution + 1;
+  factor->buffers = factor->stage_rhs + 1;
   return STARSOLVE_SUCCESS;
 }
 
@@ -43,9 +45,14 @@ void ss_workspace_discard(const ss_factor *factor) {
 /* The rows of slab i on this rank, or -1 if it has none. */
 static int64_t rows_of(const ss_factor_plan *plan, int64_t i) {
   enum { WORK, OUTPUT, INBOX };
+  const ss_substitution *blocks = plan->substitution;
   if (i + 1 == slab_count(plan))
-    return plan->distribution ? plan->n : -1;
+    return !blocks ? -1 : blocks->stages > 0 ? plan->n : 0;
+  if (i + 2 == slab_count(plan))
+    return blocks ? plan->n + 1 : plan->distribution ? plan->n : -1;
   const int64_t kind = i / plan->sweep_count, s = i % plan->sweep_count;
+  if (blocks && s < blocks->first_sweep[1])
+    return -1;
   const ss_sweep *sweep = &plan->sweeps[s];
   const ss_process_grid *grid = plan->distribution ? &plan->distribution->grids[s] : NULL;
   const int32_t rank = plan->group->rank, parent = plan->clusters[s].parent;

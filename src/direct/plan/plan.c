@@ -2,6 +2,7 @@
 #include "src/direct/plan/plan.h"
 
 #include "src/base/memory.h"
+#include "src/direct/blocks/substitution.h"
 #include "src/direct/plan/distribution.h"
 
 int64_t ss_plan_size_with_records(const ss_factor_plan *plan, int64_t values, int32_t pivots) {
@@ -29,5 +30,6 @@ void ss_plan_free(ss_factor_plan *plan) {
   for (int32_t i = 0; i < SS_LENGTH(arrays); i++)
     ss_free(arrays[i]);
   free_distribution(plan->distribution);
+  ss_substitution_free(plan->substitution);
   *plan = (ss_factor_plan){0};
 }

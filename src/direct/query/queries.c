@@ -34,12 +34,34 @@ starsolve_status ss_queries_factor(starsolve_solver *solver, starsolve_status st
   return starsolve_solver_factor(own);
 }
 
+/* An order that was found for the diagonal blocks alone would fill in everywhere else. */
+starsolve_status ss_queries_factor_whole(starsolve_solver *solver) {
+  SS_CHECK(ss_sparse_create_state(solver));
+  ss_analysis *analysis = &ss_sparse_of(solver)->analysis;
+  const bool had_blocks = analysis->plan.substitution != NULL;
+  if (had_blocks)
+    ss_sparse_drop_analysis(solver);
+  analysis->is_whole = true;
+  const starsolve_status status = starsolve_solver_factor(solver);
+  if (status != STARSOLVE_ERROR_MEMORY || !had_blocks)
+    return status;
+  ss_sparse_drop_analysis(solver);
+  analysis->is_whole = false;
+  return SS_ERROR(
+      status,
+      "this call needs the whole matrix as L D U, while solves factor only the diagonal "
+      "blocks of its block triangular form, and still work; but %s",
+      starsolve_error_detail());
+}
+
 starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status status,
                                  starsolve_solver **factored) {
   SS_CHECK(ss_queries_factor(solver, status, factored));
   starsolve_solver *own = *factored;
   ss_direct *direct = own->state;
   const bool is_sparse = own->engine == &ss_sparse_engine;
+  if (is_sparse)
+    SS_CHECK(ss_queries_factor_whole(own));
   /* A factor in the scaling of earlier values is accurate only with refinement, so it is redone. */
   if (is_sparse && ss_sparse_of(own)->pivoting.form != SS_CHOLESKY &&
       ss_sparse_of(own)->pivoting.version != own->matrix->version) {

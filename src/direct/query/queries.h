@@ -49,9 +49,12 @@ typedef struct ss_queries {
  */
 starsolve_status ss_queries_factor(starsolve_solver *solver, starsolve_status status,
                                    starsolve_solver **factored);
-/* That, and brings the `queries` of that solver up to date. */
+/* That, without the block triangular form, and brings the `queries` of that solver up to date. */
 starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status status,
                                  starsolve_solver **factored);
+
+/* Factors a sparse solver's matrix as one product of triangles, now and from now on. */
+starsolve_status ss_queries_factor_whole(starsolve_solver *solver);
 
 /* Refuses a singular matrix, for a result that it does not have. */
 starsolve_status ss_queries_refuse_singular(starsolve_solver *factored);

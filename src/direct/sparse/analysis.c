@@ -1,10 +1,12 @@
 /* The analysis phase of a sparse factorization: the symmetric pattern, a fill-reducing ordering,
- * the elimination tree and column counts, relaxed supernodes, and the plan. Each rank computes
- * all but the ordering in full. */
+ * the elimination tree and column counts, relaxed supernodes, and the plan. For LU the pattern may
+ * be that of the diagonal blocks of a block triangular form. Each rank computes all but the
+ * ordering in full. */
 #include "src/direct/sparse/analysis.h"
 
 #include "src/base/clock.h"
 #include "src/base/memory.h"
+#include "src/direct/blocks/substitution.h"
 #include "src/direct/plan/agreement.h"
 #include "src/direct/plan/build.h"
 #include "src/direct/plan/placement.h"
@@ -19,8 +21,9 @@ typedef struct {
   starsolve_context *group;
   ss_pivoting *pivoting;
   ss_place allowed;
+  ss_block_form blocks;
   ss_pattern pattern;
-  ss_graph graph;       /* to be ordered: the pattern's, without the unknowns that are kept */
+  ss_graph graph;       /* to be ordered: the pattern's, without kept unknowns or small blocks */
   int32_t *constrained; /* workspace of a pivoted form */
   const int32_t *order; /* the one being tried */
   ss_elimination trial, best;
@@ -34,19 +37,47 @@ static starsolve_status run(analyser *work, ss_job job) {
                         ss_jobs_run(work->matrix->context, "analyse", parallel, job, work));
 }
 
+/* A trailing block is dense and comes last, so it must lie in the last stage. */
+static starsolve_status find_blocks(analyser *work) {
+  ss_pivoting *pivoting = work->pivoting;
+  ss_block_form *blocks = &work->blocks;
+  if (!pivoting || pivoting->form != SS_LU || pivoting->kept > 0 || work->result->is_whole)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(ss_block_form_find(work->matrix, pivoting->partner, blocks));
+  for (int32_t k = pivoting->n - pivoting->trailing; k < pivoting->n && blocks->couplings > 0; k++)
+    if (blocks->phase_of[pivoting->order[k]] != 2 * blocks->stages - 1) {
+      ss_block_form_free(blocks);
+      work->result->is_whole = true;
+      pivoting->ordering = NULL;
+      pivoting->is_settled = false;
+    }
+  return STARSOLVE_SUCCESS;
+}
+
 static starsolve_status build_pattern(ss_jobs *jobs, void *argument) {
   analyser *work = argument;
   const ss_pivoting *pivoting = work->pivoting;
+  SS_CHECK(find_blocks(work));
   if (!pivoting || (pivoting->form != SS_LU && pivoting->trailing == 0))
     return ss_pattern_build(jobs, work->matrix, &work->pattern);
   return ss_pattern_build_union(
-      jobs, work->matrix, pivoting->form == SS_LU ? pivoting->partner : NULL,
+      jobs, work->matrix, pivoting->form == SS_LU ? pivoting->partner : NULL, work->blocks.block_of,
       pivoting->order + pivoting->n - pivoting->trailing, pivoting->trailing, &work->pattern);
 }
 
 static starsolve_status eliminate(ss_jobs *jobs, void *argument) {
   analyser *work = argument;
-  return ss_elimination_build(jobs, &work->pattern.graph, work->order, &work->trial);
+  if (work->blocks.couplings == 0)
+    return ss_elimination_build(jobs, &work->pattern.graph, work->order, &work->trial);
+  starsolve_status status = STARSOLVE_SUCCESS;
+  int32_t *arranged = NULL;
+  SS_TRY(SS_NEW(arranged, work->blocks.n));
+  SS_TRY(ss_block_form_arrange(&work->blocks, work->order, arranged));
+  SS_TRY(ss_elimination_build(jobs, &work->pattern.graph, arranged, &work->trial));
+  ss_block_form_fill_small(&work->blocks, &work->trial);
+done:
+  ss_free(arranged);
+  return status;
 }
 
 static double seconds_to_factor(const analyser *work, const ss_elimination *elimination) {
@@ -124,11 +155,12 @@ static starsolve_status find_order(analyser *work, const int32_t *given) {
     return try_order(work, given, "user");
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_graph rest = {0};
-  if (kept > 0)
-    SS_TRY(ss_ranks_agree(
-        work->group,
-        ss_graph_without(&work->pattern.graph, pivoting->order + pivoting->n - kept, kept, &rest)));
-  work->graph = kept > 0 ? rest : work->pattern.graph;
+  const int32_t *unordered = kept > 0 ? pivoting->order + pivoting->n - kept : work->blocks.order;
+  const int32_t count = kept > 0 ? kept : work->blocks.small;
+  if (count > 0)
+    SS_TRY(ss_ranks_agree(work->group,
+                          ss_graph_without(&work->pattern.graph, unordered, count, &rest)));
+  work->graph = count > 0 ? rest : work->pattern.graph;
   SS_TRY(method == SS_ORDERING_AUTO ? choose_order(work) : try_method(work, method));
 done:
   ss_free(rest.start);
@@ -148,6 +180,20 @@ static starsolve_status copy_scaling(const ss_pivoting *pivoting, ss_factor_plan
   return STARSOLVE_SUCCESS;
 }
 
+/* Both kinds of worker solve with a chain of blocks one by one, and a core is quicker at that. */
+static ss_place allowed_for_blocks(const analyser *work) {
+  const double gpu_level = 1e-6, gpu_stage = 3e-4, cpu_stage = 5e-5, cpu_entry = 1e-8;
+  const ss_block_form *blocks = &work->blocks;
+  if (blocks->couplings == 0 || work->allowed != SS_ON_ANY)
+    return work->allowed;
+  const double gpu = ss_placement_seconds(&work->best, work->scalar, SS_ON_CUDA) +
+                     gpu_level * blocks->levels + gpu_stage * blocks->stages;
+  const double cpu = ss_placement_seconds(&work->best, work->scalar, SS_ON_CPU) +
+                     cpu_entry * (blocks->couplings + (double)blocks->small) +
+                     cpu_stage * blocks->stages;
+  return cpu < gpu ? SS_ON_CPU : work->allowed;
+}
+
 static starsolve_status make_plan(ss_jobs *jobs, void *argument) {
   analyser *work = argument;
   ss_analysis *result = work->result;
@@ -164,13 +210,18 @@ static starsolve_status make_plan(ss_jobs *jobs, void *argument) {
                        .schur_size = pivoting && pivoting->is_unordered ? pivoting->trailing : 0};
   SS_TRY(pivoting ? ss_pivoting_group(pivoting, &work->pattern.graph, &work->best, &supernodes)
                   : ss_supernodes_build(&work->best, NULL, &supernodes));
-  const ss_plan_input input = {&work->best,   &supernodes,
-                               work->options, work->allowed,
-                               shape,         ss_budget_measure(work->matrix, work->allowed),
+  for (int32_t j = work->blocks.small; j < work->blocks.n; j++)
+    supernodes.nodes[supernodes.of_column[j]].stage =
+        work->blocks.phase_of[work->best.vertex[j]] / 2 + 1;
+  const ss_place allowed = allowed_for_blocks(work);
+  const ss_plan_input input = {&work->best,  &supernodes, work->options,
+                               allowed,      shape,       ss_budget_measure(work->matrix, allowed),
                                work->imposed};
   SS_TRY(ss_plan_build(jobs, &input, &work->pattern, plan));
   if (pivoting)
     SS_TRY(copy_scaling(pivoting, plan));
+  if (work->blocks.couplings > 0)
+    SS_TRY(ss_substitution_plan(&work->blocks, work->matrix, plan));
   result->memory_bytes = ss_plan_bytes(plan, shape);
 done:
   ss_supernodes_free(&supernodes);
@@ -204,20 +255,21 @@ starsolve_status ss_analyse(const starsolve_solver *solver, starsolve_scalar sca
                    .group = solver->group,
                    .pivoting = pivoting,
                    .result = analysis};
-  *analysis = (ss_analysis){0};
+  *analysis = (ss_analysis){.is_whole = analysis->is_whole};
   starsolve_status status = ss_context_allowed_place(work.options, &work.allowed);
   SS_TRY(ss_agree_on_place(work.group, status, &work.allowed));
   if (work.pivoting)
     SS_TRY(ss_ranks_agree(work.group, SS_NEW(work.constrained, work.pivoting->n)));
   SS_TRY(run(&work, build_pattern));
   SS_TRY(find_order(&work, solver->given_order));
-  analysis->factor_nnz = sides * work.best.nnz - (sides - 1) * work.best.n;
+  analysis->factor_nnz = sides * work.best.nnz - (sides - 1) * work.best.n + work.blocks.couplings;
   analysis->factor_flops = sides * work.best.flops * ss_scalar_flops(work.scalar);
   SS_TRY(make_common_plan(&work));
 done:
   if (status)
     ss_plan_free(&analysis->plan);
   ss_free(work.constrained);
+  ss_block_form_free(&work.blocks);
   ss_pattern_free(&work.pattern);
   ss_elimination_free(&work.best);
   ss_context_report(work.group, "analyse", 1);

@@ -11,6 +11,7 @@ typedef struct ss_analysis {
   double factor_nnz, factor_flops; /* without the zeros of relaxed supernodes */
   double memory_bytes;             /* where the factorization will run */
   double order_seconds;
+  bool is_whole; /* asked of each analysis: LU is not to use the block triangular form */
 } ss_analysis;
 
 /* Plans a factor of type `scalar`. `pivoting` is NULL for Cholesky, and keeps the order that is

@@ -22,10 +22,10 @@ starsolve_status ss_pattern_build(ss_jobs *jobs, const starsolve_matrix *matrix,
                                   ss_pattern *pattern);
 /* pattern_union.c: for a pivoted form, the pattern of B + B^T, where row v of B is rows[v] of A.
  * Without `rows`, B is A, and there is one side. If the `count` vertices of `tail` come last, in
- * that order, they fill in completely. */
+ * that order, they fill in completely. With `block_of`, entries between two blocks are left out. */
 starsolve_status ss_pattern_build_union(ss_jobs *jobs, const starsolve_matrix *matrix,
-                                        const int32_t *rows, const int32_t *tail, int32_t count,
-                                        ss_pattern *pattern);
+                                        const int32_t *rows, const int32_t *block_of,
+                                        const int32_t *tail, int32_t count, ss_pattern *pattern);
 /* The graph without the edges of some vertices. After a failure, free its arrays all the same. */
 starsolve_status ss_graph_without(const ss_graph *graph, const int32_t *vertices, int32_t count,
                                   ss_graph *rest);

@@ -1,5 +1,6 @@
 /* The pattern of B + B^T, where B is A with its rows permuted. An edge that A does not store has
- * the position of the zero that follows A's values. */
+ * the position of the zero that follows A's values. Of a block triangular form, only the diagonal
+ * blocks count. */
 #include "src/base/memory.h"
 #include "src/direct/symbolic/pattern.h"
 
@@ -8,7 +9,7 @@
 typedef struct {
   ss_pattern *pattern;
   const starsolve_matrix *matrix;
-  const int32_t *row_of, *tail;
+  const int32_t *row_of, *block_of, *tail;
   int32_t tail_count;
   atomic_int unpaired;
   int32_t *extra_start, *extra; /* each vertex's edges that its row lacks, in increasing order */
@@ -22,15 +23,25 @@ static int32_t find(const builder *work, int32_t v, int32_t w) {
   return ss_csr_find(work->matrix->host.start, work->matrix->host.index, row_of(work, v), w);
 }
 
-/* Leaves in each vertex's `diagonal` whether its row has entries whose transpose is not stored. */
+static bool is_edge(const builder *work, int32_t v, int32_t w) {
+  return v != w && (!work->block_of || work->block_of[v] == work->block_of[w]);
+}
+
+/* Counts the edges that each row stores. Leaves in the vertex's `diagonal` whether the transpose of
+ * any is not stored. */
 static void find_unpaired(void *argument, ss_range rows) {
   builder *work = argument;
   const int32_t *start = work->matrix->host.start, *index = work->matrix->host.index;
   int32_t unpaired = 0;
   for (int32_t v = rows.begin; v < rows.end; v++) {
     const int32_t before = unpaired, row = row_of(work, v);
+    int32_t edges = 0;
     for (int32_t p = start[row]; p < start[row + 1]; p++)
-      unpaired += find(work, index[p], v) < 0;
+      if (is_edge(work, v, index[p])) {
+        edges++;
+        unpaired += find(work, index[p], v) < 0;
+      }
+    work->pattern->graph.start[v + 1] = edges;
     work->pattern->diagonal[v] = unpaired > before;
   }
   work->unpaired += unpaired;
@@ -54,7 +65,7 @@ static void list_extras(const builder *work, const bool *in_tail, bool stores) {
   for (int32_t v = 0; v < work->pattern->graph.vertices; v++) {
     const int32_t row = row_of(work, v);
     for (int32_t p = start[row]; work->pattern->diagonal[v] && p < start[row + 1]; p++)
-      if (find(work, index[p], v) < 0)
+      if (is_edge(work, v, index[p]) && find(work, index[p], v) < 0)
         add_extra(work, index[p], v, stores);
     if (in_tail[v] && are_apart(work, hub, v))
       add_extra(work, hub, v, stores);
@@ -89,11 +100,9 @@ done:
 
 static void count_edges(void *argument, ss_range rows) {
   const builder *work = argument;
-  const int32_t *start = work->matrix->host.start;
   for (int32_t v = rows.begin; v < rows.end; v++) {
-    const int32_t row = row_of(work, v), diagonal = work->pattern->diagonal[v] = find(work, v, v);
-    work->pattern->graph.start[v + 1] = start[row + 1] - start[row] - (diagonal >= 0) +
-                                        work->extra_start[v + 1] - work->extra_start[v];
+    work->pattern->diagonal[v] = find(work, v, v);
+    work->pattern->graph.start[v + 1] += work->extra_start[v + 1] - work->extra_start[v];
   }
 }
 
@@ -106,7 +115,8 @@ static void merge_edges(void *argument, ss_range rows) {
     const int32_t end = start[row_of(work, v) + 1], last = work->extra_start[v + 1];
     int32_t p = start[row_of(work, v)], e = work->extra_start[v];
     for (int32_t edge = pattern->graph.start[v]; edge < pattern->graph.start[v + 1]; edge++) {
-      p += p == pattern->diagonal[v];
+      while (p < end && !is_edge(work, v, index[p]))
+        p++;
       const bool is_stored = e == last || (p < end && index[p] < work->extra[e]);
       pattern->position[edge] = is_stored ? p : zero;
       const int32_t w = pattern->graph.adjacent[edge] = is_stored ? index[p++] : work->extra[e++];
@@ -118,11 +128,11 @@ static void merge_edges(void *argument, ss_range rows) {
 }
 
 starsolve_status ss_pattern_build_union(ss_jobs *jobs, const starsolve_matrix *matrix,
-                                        const int32_t *rows, const int32_t *tail, int32_t count,
-                                        ss_pattern *pattern) {
+                                        const int32_t *rows, const int32_t *block_of,
+                                        const int32_t *tail, int32_t count, ss_pattern *pattern) {
   starsolve_status status = STARSOLVE_SUCCESS;
   const int32_t n = matrix->csr.shape.rows;
-  builder work = {pattern, matrix, rows, tail, count, 0, NULL, NULL};
+  builder work = {pattern, matrix, rows, block_of, tail, count, 0, NULL, NULL};
   *pattern = (ss_pattern){.matrix = matrix, .graph.vertices = n};
   if (ss_scalar_is_complex(matrix->scalar))
     pattern->conjugates = (uint32_t)matrix->csr.shape.nnz + 1;
