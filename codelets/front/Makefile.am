@@ -13,6 +13,7 @@ libcodelets_la_SOURCES += \
   codelets/front/pivot_tile.cuh \
   codelets/front/prepare.c \
   codelets/front/product_cpu.h \
+  codelets/front/singletons_cpu.h \
   codelets/front/small_front.cuh \
   codelets/front/subtrees.c \
   codelets/front/tile.cuh \

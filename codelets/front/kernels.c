@@ -27,6 +27,8 @@ static inline void tally_pivot(ss_tally *tally, double diagonal, int32_t column)
 #include "codelets/common/instantiate.h"
 #define SS_TEMPLATE "codelets/front/pivot_cpu.h"
 #include "codelets/common/instantiate.h"
+#define SS_TEMPLATE "codelets/front/singletons_cpu.h"
+#include "codelets/common/instantiate.h"
 
 const ss_front_kernels *ss_front_kernels_for(starsolve_scalar scalar) {
   static const ss_front_kernels *const typed[] = SS_TYPED_TABLE(&, kernels);
@@ -45,6 +47,11 @@ void ss_front_factor(const ss_factor_common *task, int32_t rows, int32_t columns
   for (int32_t j = 0; j < columns; j++)
     tally->report = ss_report_merge(
         tally->report, ss_report_of(&records[j], task->form, ss_scalar_is_complex(task->scalar)));
+}
+
+int32_t ss_singletons_factor(starsolve_scalar scalar, const ss_singletons *run, ss_tally *tally) {
+  static int32_t (*const typed[])(const ss_singletons *, ss_tally *) = SS_TYPED_TABLE(, singletons);
+  return typed[scalar](run, tally);
 }
 
 void ss_tally_report(const ss_tally *tally, const ss_factor_common *task) {

@@ -55,6 +55,19 @@ void ss_front_factor(const ss_factor_common *task, int32_t rows, int32_t columns
                      int32_t first_column, void *const panels[2], ss_pivot_record *records,
                      ss_tally *tally);
 
+/* Fronts of a cluster of subtrees, whose entries of A start at `entry`. */
+typedef struct ss_singletons {
+  const ss_front *fronts;
+  int32_t count, entry;
+  const ss_entry *entries;
+  const void *values;
+  void *sides[2];
+} ss_singletons;
+
+/* For LU: factors the leading fronts that are a single entry of A, of ordinary size. Returns their
+ * number. */
+int32_t ss_singletons_factor(starsolve_scalar scalar, const ss_singletons *run, ss_tally *tally);
+
 /* Writes a task's reports from its tally. */
 void ss_tally_report(const ss_tally *tally, const ss_factor_common *task);
 

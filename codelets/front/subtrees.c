@@ -62,6 +62,20 @@ static void write_block(const subtrees *work, int32_t side, const ss_front *fron
   }
 }
 
+static int32_t factor_singletons(const subtrees *work, int32_t f, int32_t entry, ss_tally *tally) {
+  const ss_front *front = (const ss_front *)work->buffers[SS_SUBTREES_FRONTS] + f;
+  if (front->rows > 1 || work->task->common.form != SS_LU)
+    return 0;
+  const ss_singletons run = {
+      front,
+      work->task->front_end - f,
+      entry,
+      work->buffers[SS_SUBTREES_ENTRIES],
+      work->buffers[SS_SUBTREES_VALUES],
+      {address(work, 0, SS_SUBTREES_FACTOR, 0), address(work, 1, SS_SUBTREES_FACTOR, 0)}};
+  return ss_singletons_factor(work->task->common.scalar, &run, tally);
+}
+
 static void subtrees_cpu(const void *arguments, void *const *buffers) {
   const ss_subtrees_arguments *task = arguments;
   const subtrees work = {task, ss_front_kernels_for(task->common.scalar), buffers,
@@ -70,6 +84,11 @@ static void subtrees_cpu(const void *arguments, void *const *buffers) {
   ss_tally tally = SS_EMPTY_TALLY;
 
   for (int32_t f = task->front_begin, entry = task->entry_begin; f < task->front_end; f++) {
+    const int32_t singletons = factor_singletons(&work, f, entry, &tally);
+    f += singletons;
+    entry += singletons;
+    if (f == task->front_end)
+      break;
     const ss_front *front = (const ss_front *)buffers[SS_SUBTREES_FRONTS] + f;
     ss_pivot_record *records =
         (ss_pivot_record *)address(&work, 0, SS_SUBTREES_FACTOR, front->records);
