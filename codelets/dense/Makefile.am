@@ -7,6 +7,7 @@ libcodelets_la_SOURCES += \
   codelets/dense/entries.c \
   codelets/dense/entries_cpu.h \
   codelets/dense/factor.c \
+  codelets/dense/multiply.c \
   codelets/dense/panels.h \
   codelets/dense/product.c \
   codelets/dense/product_cpu.h \

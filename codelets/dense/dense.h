@@ -37,6 +37,10 @@ starsolve_status ss_dense_sums_submit(ss_queue queue, ss_dense matrix, double un
 starsolve_status ss_dense_product_submit(ss_queue queue, ss_dense matrix, ss_tile_form form,
                                          ss_span x, ss_span y);
 
+/* The spans stand for the values of the product's tiles. */
+starsolve_status ss_dense_multiply_submit(ss_queue queue, ss_tile_product product, ss_span a,
+                                          ss_span b, ss_span c);
+
 /* The matrix is square, and `row_sums` are the sums of magnitudes in the rows of its `form`.
  * `norms` gets an ss_residual_norms for each vector. */
 starsolve_status ss_dense_residual_submit(ss_queue queue, ss_dense matrix, ss_tile_form form,

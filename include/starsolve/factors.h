@@ -1,5 +1,5 @@
-/* What a direct solver's factorization can tell: its factors, the condition number, and the
- * diagonal of the inverse.
+/* What a direct solver's factorization can tell: its factors, the condition number, the
+ * diagonal of the inverse, and the null space.
  *
  * Each call first factors the matrix's present values, unless that is done, and fails as that does.
  * A solver with precision=mixed moves to full precision, and stays there until its options change.
@@ -60,5 +60,12 @@ STARSOLVE_API starsolve_status starsolve_solver_estimate_condition(starsolve_sol
  * vector is set and the status is STARSOLVE_ERROR_TOLERANCE. */
 STARSOLVE_API starsolve_status starsolve_solver_get_inverse_diagonal(starsolve_solver *solver,
                                                                      starsolve_vector *diagonal);
+
+/** Creates a vector whose columns are an orthonormal basis of the null space of A, of its transpose
+ * or of its adjoint. It has n - rank columns, so none if A is nonsingular. The call works whatever
+ * the option singular is, and after a refusal it uses the factor that was refused. A null space of
+ * over 1024 dimensions gives STARSOLVE_ERROR_SINGULAR. */
+STARSOLVE_API starsolve_status starsolve_solver_get_null_space(
+    starsolve_solver *solver, starsolve_transposition transposition, starsolve_vector **basis);
 
 #endif

@@ -74,9 +74,9 @@ STARSOLVE_API starsolve_status starsolve_solver_set_monitor(starsolve_solver *so
 STARSOLVE_API starsolve_status starsolve_solver_analyse(starsolve_solver *solver);
 
 /** Factors the matrix's present values, unless that is done, and waits for the outcome.
- * A singular matrix gives STARSOLVE_ERROR_SINGULAR, here or in the solve that it would spoil, and
- * no determinant or inertia. With precision=mixed, success says only that the rounded matrix has a
- * factor. */
+ * Unless the option singular is solve, a singular matrix gives STARSOLVE_ERROR_SINGULAR, here or in
+ * the first solve. It then has a rank and an inertia, but no determinant. With precision=mixed,
+ * success says only that the rounded matrix has a factor. */
 STARSOLVE_API starsolve_status starsolve_solver_factor(starsolve_solver *solver);
 
 /** Submits that factorization and returns. It may refuse the matrix at once; otherwise the next
@@ -89,8 +89,9 @@ STARSOLVE_API starsolve_status starsolve_solver_factor_begin(starsolve_solver *s
  * with a small componentwise one too; for an iterative one, in |b - A x| / |b| with the residual
  * computed afresh, or else the option atol. After STARSOLVE_ERROR_STOPPED, x holds the last
  * iterate; after _TOLERANCE, that or an iteration's initial guess, whichever has the smaller
- * residual. When the matrix is refused, x keeps its values, and b always does unless a solution
- * replaces it. */
+ * residual. With singular=solve, a singular system gets its solution of least norm, or
+ * STARSOLVE_ERROR_SINGULAR if it is inconsistent. When the system is refused, x keeps its values,
+ * and b always does unless a solution replaces it. */
 STARSOLVE_API starsolve_status starsolve_solver_solve(starsolve_solver *solver,
                                                       const starsolve_vector *b,
                                                       starsolve_vector *x);

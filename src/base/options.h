@@ -24,6 +24,7 @@ enum { SS_KERNEL_AUTO, SS_KERNEL_GENERATED, SS_KERNEL_INTERPRETED };
 enum { SS_FUSE_YES, SS_FUSE_NO };
 enum { SS_GUESS_ZERO, SS_GUESS_GIVEN };
 enum { SS_PRECISION_FULL, SS_PRECISION_MIXED };
+enum { SS_SINGULAR_REFUSE, SS_SINGULAR_SOLVE };
 enum { SS_PLACEMENT_AUTO, SS_PLACEMENT_FREE };
 enum {
   SS_ORDERING_AUTO,
@@ -33,6 +34,9 @@ enum {
   SS_ORDERING_NATURAL
 };
 
+/* The most dimensions of a null space that a direct method finds. */
+enum { SS_MOST_DEFLATED = 1024 };
+
 /* The value of a number that is left to the library. */
 #define SS_AUTO (-1)
 
@@ -41,7 +45,7 @@ enum { SS_MOST_DESCRIPTOR_OPTIONS = 8 /* of one */, SS_MOST_ADDED_OPTIONS = 32 /
 typedef struct ss_options {
   double added[SS_MOST_ADDED_OPTIONS]; /* the descriptors' options; see ss_option_value() */
   int32_t device, method, ordering, precision, placement;
-  int32_t refine, panel_width;
+  int32_t refine, panel_width, singular;
   double rtol, pivot_threshold, task_flops;
   int32_t precond, guess, max_iterations, point_size, blocks, fuse;
   double atol;

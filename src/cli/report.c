@@ -151,15 +151,17 @@ static void report_pivots(const starsolve_solver *solver, FILE *stream) {
   const double real = solver_number(solver, "det_sign.real");
   const double imaginary = solver_number(solver, "det_sign.imaginary");
   const double negative = solver_number(solver, "inertia.negative");
+  const double zero = solver_number(solver, "inertia.zero");
   const double delayed = solver_number(solver, "delayed_pivots");
   if (imaginary != 0)
     fprintf(stream, "         det A / |det A| = %.9f%+.9fi\n", real, imaginary);
   else if (real < 0)
     fputs("         det A is negative\n", stream);
-  if (negative > 0)
-    fprintf(stream, "inertia  %s positive, %s negative\n",
+  if (negative > 0 || zero > 0)
+    fprintf(stream, "inertia  %s positive, %s negative%s%s%s\n",
             format_count(solver_number(solver, "inertia.positive")).text,
-            format_count(negative).text);
+            format_count(negative).text, zero > 0 ? ", " : "",
+            zero > 0 ? format_count(zero).text : "", zero > 0 ? " zero" : "");
   if (delayed > 0)
     fprintf(stream, "pivots   %s delayed, in %.0f factorizations\n", format_count(delayed).text,
             solver_number(solver, "factorizations"));
@@ -186,8 +188,11 @@ static void report_direct(const request *task, const solve_run *run, FILE *strea
     fprintf(stream, ", log |det A| = %.12g\n", log_abs_det);
   else if (strcmp(solver_text(run->solver, "precision"), "mixed") == 0)
     fputs(", from a single-precision factor\n", stream);
+  else if (solver_number(run->solver, "rank") < solver_number(run->solver, "n"))
+    fprintf(stream, "; the rank is %s, and x is the solution of least norm\n",
+            format_count(solver_number(run->solver, "rank")).text);
   else
-    fputs("; the matrix is singular, so x is one of many solutions\n", stream);
+    fputs(", from a factor that needed a correction\n", stream);
   report_pivots(run->solver, stream);
 }
 

@@ -3,6 +3,17 @@ libcore_la_SOURCES += \
   src/direct/blocks/form.h \
   src/direct/blocks/substitution.c \
   src/direct/blocks/substitution.h \
+  src/direct/common/deflation/block.c \
+  src/direct/common/deflation/block.h \
+  src/direct/common/deflation/decompose.c \
+  src/direct/common/deflation/deflation.c \
+  src/direct/common/deflation/deflation.h \
+  src/direct/common/deflation/equilibrate.c \
+  src/direct/common/deflation/inertia.c \
+  src/direct/common/deflation/operators.c \
+  src/direct/common/deflation/rank.c \
+  src/direct/common/deflation/search.c \
+  src/direct/common/deflation/solve.c \
   src/direct/common/forward_error.c \
   src/direct/common/probe.c \
   src/direct/common/refine.c \
@@ -76,6 +87,7 @@ libcore_la_SOURCES += \
   src/direct/query/inverse.h \
   src/direct/query/inverse_check.c \
   src/direct/query/inverse_plan.c \
+  src/direct/query/null_space.c \
   src/direct/query/queries.c \
   src/direct/query/queries.h \
   src/direct/query/schur.c \

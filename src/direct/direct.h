@@ -1,7 +1,8 @@
 /* The engines of the direct methods.
  *
  *   symbolic/ plan/ numeric/ pivot/   the multifrontal method
- *   common/     the state, the refinement and the singularity test of every direct solver
+ *   common/     the state, the refinement and the singularity test of every direct solver, and
+ *               the deflation of a singular one
  *   sparse/     the engine over the multifrontal method
  *   dense/      the engine for dense Cholesky and LU
  *   delegate/   the engines that hand a copy of their matrix to the sparse one

@@ -5,13 +5,18 @@
 
 #include <inttypes.h>
 
+starsolve_status ss_solver_check_transposition(starsolve_transposition transposition) {
+  if ((uint32_t)transposition <= STARSOLVE_ADJOINT)
+    return STARSOLVE_SUCCESS;
+  return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
+                  "%d is not a transposition; give STARSOLVE_PLAIN, _TRANSPOSED or _ADJOINT",
+                  (int)transposition);
+}
+
 starsolve_status ss_solver_check_solve(const char *call, const starsolve_matrix *matrix,
                                        starsolve_transposition transposition,
                                        const starsolve_vector *b, const starsolve_vector *x) {
-  if ((uint32_t)transposition > STARSOLVE_ADJOINT)
-    return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
-                    "%d is not a transposition; give STARSOLVE_PLAIN, _TRANSPOSED or _ADJOINT",
-                    (int)transposition);
+  SS_CHECK(ss_solver_check_transposition(transposition));
   if (!b || !x)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: %s is NULL", call, b ? "x" : "b");
   SS_CHECK(

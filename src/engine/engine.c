@@ -31,6 +31,7 @@ starsolve_status ss_factored_map_open(starsolve_matrix *matrix, const ss_options
   ss_options direct = *options;
   direct.method = SS_METHOD_CHOLESKY;
   direct.precision = SS_PRECISION_FULL;
+  direct.singular = SS_SINGULAR_REFUSE;
   direct.blocks = SS_AUTO;
   if (place != SS_ON_ANY)
     direct.device = place == SS_ON_CUDA ? SS_DEVICE_CUDA : SS_DEVICE_CPU;

@@ -122,6 +122,8 @@ starsolve_status ss_solver_keep_columns(const starsolve_solver *solver, int64_t 
 
 /* arguments.c */
 
+starsolve_status ss_solver_check_transposition(starsolve_transposition transposition);
+
 /* Refuses arguments that are not fit for a solve with this matrix. `call` is for the message. */
 starsolve_status ss_solver_check_solve(const char *call, const starsolve_matrix *matrix,
                                        starsolve_transposition transposition,

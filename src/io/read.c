@@ -51,8 +51,8 @@ static starsolve_status share_table(starsolve_context *context, starsolve_status
 }
 
 /* Refuses what no solver can take, before memory is spent on the rows. Each row needs an entry, and
- * one off the diagonal of a triangle serves two. */
-static starsolve_status check_solvable(const ss_table *table) {
+ * one off the diagonal of a triangle serves two. With singular=solve, some rows may be empty. */
+static starsolve_status check_solvable(const ss_table *table, const ss_options *options) {
   if (table->rows != table->columns)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                     "the matrix has %" PRId64 " rows and %" PRId64
@@ -62,7 +62,7 @@ static starsolve_status check_solvable(const ss_table *table) {
   for (int64_t k = 0; table->symmetry != SS_GENERAL && k < table->count && entries < table->rows;
        k++)
     entries += table->row[k] != table->column[k];
-  if (entries >= table->rows)
+  if (entries + (options->singular == SS_SINGULAR_SOLVE ? SS_MOST_DEFLATED : 0) >= table->rows)
     return STARSOLVE_SUCCESS;
   return SS_ERROR(
       STARSOLVE_ERROR_SINGULAR,
@@ -81,8 +81,9 @@ static starsolve_status read_matrix(starsolve_context *context, starsolve_scalar
   ss_table table = {.for_solver = for_solver, .scalar = scalar};
   SS_TRY(share_table(context, check_arguments(path, scalar, matrix), path, &table));
   if (for_solver)
-    SS_TRY(prefix_path(path, ss_ranks_agree(context, context->rank == 0 ? check_solvable(&table)
-                                                                        : STARSOLVE_SUCCESS)));
+    SS_TRY(prefix_path(path, ss_ranks_agree(context, context->rank == 0
+                                                         ? check_solvable(&table, &context->options)
+                                                         : STARSOLVE_SUCCESS)));
   const ss_matrix_request request = {.scalar = table.scalar,
                                      .storage = SS_COO,
                                      .rows = table.rows,

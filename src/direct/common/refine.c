@@ -3,6 +3,7 @@
  * bounded.
  *
  *   - A is not singular to working precision. That is tested once for each factor (singular.c).
+ *     With singular=solve it may be, if b is in its range (deflation/solve.c).
  *   - The backward error is small: normwise,  |r| / (|A| |x| + |b|)  for r = b - A x, and
  *     componentwise, as in codelets/common/residual.h.
  *   - If a residual as large as its right-hand side shows that the units of x make A
@@ -15,6 +16,7 @@
 #include "codelets/vector/vector.h"
 #include "src/base/clock.h"
 #include "src/base/memory.h"
+#include "src/direct/common/deflation/deflation.h"
 #include "src/task/program.h"
 #include "src/task/runtime/activity.h"
 #include "src/task/runtime/trace.h"
@@ -186,9 +188,6 @@ static starsolve_status refine(starsolve_solver *solver, const ss_refinement *me
                                const starsolve_vector *b, starsolve_vector *x) {
   const double tolerance = componentwise_tolerance(solver);
   errors error = {0}, previous = {INFINITY, INFINITY, INFINITY, INFINITY};
-  SS_CHECK(solver->engine->test_singularity(solver));
-  if (ss_direct_of(solver)->singularity == SS_SINGULAR && !solver->options.backward_only)
-    return ss_singularity_refuse(solver);
   for (int32_t steps = 0;; steps++, previous = error) {
     ss_iteration_begin(steps);
     const starsolve_status status = take_step(solver, method, steps > 0, b, x, &error);
@@ -202,6 +201,26 @@ static starsolve_status refine(starsolve_solver *solver, const ss_refinement *me
     if (!goes_on || steps == solver->options.refine)
       return judge(solver, method, x, error, steps);
   }
+}
+
+/* A condition estimate may use the factor of a singular matrix, if no pivot has been replaced. */
+static starsolve_status refine_tested(starsolve_solver *solver, ss_refinement *method,
+                                      const starsolve_vector *b, starsolve_vector *x) {
+  const ss_direct *direct = solver->state;
+  SS_CHECK(solver->engine->test_singularity(solver));
+  if (direct->singularity == SS_SINGULAR && solver->options.backward_only)
+    return direct->nulls == 0 ? refine(solver, method, b, x) : ss_singularity_refuse(solver);
+  if (ss_singularity_bars_solves(solver))
+    return ss_singularity_refuse(solver);
+  if (!direct->deflation)
+    return refine(solver, method, b, x);
+  SS_CHECK(ss_deflation_apply_to(direct->deflation, b->columns, method));
+  const starsolve_status status = refine(solver, method, b, x);
+  if (!status || status == STARSOLVE_ERROR_TOLERANCE)
+    SS_CHECK(ss_deflation_check_consistency(direct->deflation, method->transposition, b, x,
+                                            direct->residual, componentwise_tolerance(solver),
+                                            status != STARSOLVE_SUCCESS));
+  return status;
 }
 
 /* A mixed factor that passes the probe shows that A is far from singular. */
@@ -221,7 +240,7 @@ static starsolve_status solve_and_refine(starsolve_solver *solver, ss_refinement
       return status;
     SS_CHECK(method->fall_back(solver, method));
   }
-  return refine(solver, method, b, x);
+  return refine_tested(solver, method, b, x);
 }
 
 /* Vectors that do not fit on the GPU would overflow to the host, and slow a solve down to the
@@ -250,8 +269,9 @@ static starsolve_status solve_factored(starsolve_solver *solver, ss_refinement *
     solver->results.iterations = 0;
     return STARSOLVE_SUCCESS;
   }
-  /* In place, b is needed to the end; and x keeps its values if a full factor may yet refuse A. */
-  const bool writes_x = x == solver->x || (x != b && !method->fall_back);
+  /* In place, b is needed to the end; and x keeps its values if the system may yet be refused. */
+  const bool writes_x = x == solver->x || (x != b && !method->fall_back &&
+                                           solver->options.singular == SS_SINGULAR_REFUSE);
   SS_CHECK(ss_ranks_agree(solver->group,
                           check_device_memory(solver, method, b, 3 + (!writes_x && x != b))));
   if (writes_x)

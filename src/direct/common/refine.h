@@ -45,10 +45,26 @@ double ss_probe_draw(uint64_t *state);
 starsolve_status ss_forward_error_estimate(starsolve_solver *solver, const ss_refinement *method,
                                            const starsolve_vector *x, double *error);
 
-/* singular.c: settles the solver's `singularity`, unless that is known. The factor is in full
- * precision. */
+/* singular.c: settles the solver's `singularity`, unless that is known, and deflates a sparse
+ * matrix that fails the test. The factor is in full precision, and the state has the counts of its
+ * pivots. */
 starsolve_status ss_singularity_test(starsolve_solver *solver, const ss_refinement *method);
-/* The error for a matrix that the test has found singular. */
+/* For a sparse factor that has null pivots, or has failed the probe or the test: deflates it,
+ * unless that is done. Success means that solves can use it, since A is nonsingular after all, or
+ * the option singular allows it. */
+starsolve_status ss_singularity_settle(starsolve_solver *solver, const ss_refinement *method);
+/* The error for a matrix that has been found singular. Not collective. */
 starsolve_status ss_singularity_refuse(starsolve_solver *solver);
+/* Before a factorization: refuses a matrix whose largest matching, of `rank` entries, leaves out
+ * too many columns for a deflation, such as `column`. Not collective. */
+starsolve_status ss_singularity_check_structure(starsolve_solver *solver, int32_t rank,
+                                                int32_t column);
+
+/* Whether the matrix has been found singular, and solves with it are to be refused. */
+static inline bool ss_singularity_bars_solves(const starsolve_solver *solver) {
+  const ss_direct *direct = solver->state;
+  return direct->singularity == SS_SINGULAR &&
+         !(direct->deflation && solver->options.singular == SS_SINGULAR_SOLVE);
+}
 
 #endif

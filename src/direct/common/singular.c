@@ -12,10 +12,15 @@
  *   growth = (epsilon |u|^T |A| |y| + 2 |u^H (z - A y)|) / u^H z
  *
  * The second term is about 2 when A is singular and only the factor's own errors keep M from being
- * so. No step depends on the units of the equations or of the unknowns. */
+ * so. No step depends on the units of the equations or of the unknowns.
+ *
+ * A sparse matrix that fails this test, or whose factor does, is deflated. That has the last word.
+ */
 #include "src/base/memory.h"
 #include "src/base/scalar_complex.h"
-#include "src/direct/common/refine.h"
+#include "src/direct/common/deflation/deflation.h"
+
+#include <stdio.h>
 
 enum { U, Z, PERTURBED, RESIDUAL, VECTORS };
 
@@ -78,6 +83,31 @@ static starsolve_status find_dependent_column(starsolve_solver *solver, const st
   return STARSOLVE_SUCCESS;
 }
 
+/* Without a deflation, the null pivots give an estimate of the rank. */
+static starsolve_status deflate(starsolve_solver *solver, const ss_refinement *method) {
+  ss_direct *direct = solver->state;
+  const double n = (double)solver->matrix->rows.own;
+  const starsolve_status status = ss_deflation_create(solver, method, &direct->deflation);
+  if (status == STARSOLVE_ERROR_TOLERANCE) {
+    snprintf(direct->unresolved, sizeof direct->unresolved, "%s", starsolve_error_detail());
+    direct->singularity = SS_SINGULAR;
+    direct->rank = n - SS_MAX(direct->nulls, 1);
+    SS_CHECK(ss_probe(solver, method));
+    return find_dependent_column(solver, direct->probe.vectors[SS_PROBE_SOLUTION]);
+  }
+  SS_CHECK(status);
+  direct->singularity = direct->deflation->nullity > 0 ? SS_SINGULAR : SS_NONSINGULAR;
+  direct->rank = n - direct->deflation->nullity;
+  if (direct->singularity == SS_SINGULAR)
+    solver->results.failed_column = (double)(ss_deflation_dependent_column(direct->deflation) +
+                                             ss_index_base(solver->matrix->flags));
+  /* The search has ended with a probe of the deflated factor, in two steps. */
+  direct->probe.steps = ss_scalar_is_single(solver->matrix->scalar) ? 2 : 1;
+  direct->probe.first_residual = 0;
+  direct->probe.has_growth = direct->probe.has_begun = false;
+  return STARSOLVE_SUCCESS;
+}
+
 starsolve_status ss_singularity_test(starsolve_solver *solver, const ss_refinement *method) {
   ss_direct *direct = solver->state;
   /* The estimate may rise from step to step, but not from below `harmless` to 1. */
@@ -98,11 +128,14 @@ starsolve_status ss_singularity_test(starsolve_solver *solver, const ss_refineme
   SS_TRY(ss_ranks_agree(solver->group, status));
   for (int32_t steps = 0; steps < most_steps && growth >= harmless && growth < singular; steps++)
     SS_TRY(take_step(solver, method, own, dots, &growth));
-  if (!(growth < singular)) {
+  if (growth < singular) {
+    direct->singularity = SS_NONSINGULAR;
+  } else if (ss_matrix_is_sparse(solver->matrix)) {
+    SS_TRY(deflate(solver, method));
+  } else {
     SS_TRY(find_dependent_column(solver, direct->probe.vectors[SS_PROBE_SOLUTION]));
-    direct->rank = (double)solver->matrix->rows.own - 1;
+    direct->singularity = SS_SINGULAR;
   }
-  direct->singularity = growth < singular ? SS_NONSINGULAR : SS_SINGULAR;
 done:
   for (int32_t v = 0; v < VECTORS; v++)
     starsolve_vector_destroy(own[v]);
@@ -110,12 +143,40 @@ done:
   return status;
 }
 
+starsolve_status ss_singularity_settle(starsolve_solver *solver, const ss_refinement *method) {
+  const ss_direct *direct = solver->state;
+  if (!direct->deflation && direct->singularity != SS_SINGULAR)
+    SS_CHECK(deflate(solver, method));
+  return ss_singularity_bars_solves(solver) ? ss_singularity_refuse(solver) : STARSOLVE_SUCCESS;
+}
+
 starsolve_status ss_singularity_refuse(starsolve_solver *solver) {
+  const ss_direct *direct = solver->state;
+  const bool is_single = ss_scalar_is_single(solver->matrix->scalar);
+  const bool offers = direct->deflation && solver->options.singular == SS_SINGULAR_REFUSE;
   return SS_ERROR(STARSOLVE_ERROR_SINGULAR,
-                  "the matrix is singular to %s precision: column %.0f, counting from %d, depends "
-                  "on the others; fix a value in each part that can float, and keep coefficients "
-                  "that meet within a factor of %s",
-                  ss_scalar_is_single(solver->matrix->scalar) ? "single" : "working",
-                  solver->results.failed_column, ss_index_base(solver->matrix->flags),
-                  ss_scalar_is_single(solver->matrix->scalar) ? "1e4" : "1e12");
+                  "the matrix is singular to %s precision: its rank is %s%.0f of %.0f, and column "
+                  "%.0f, counting from %d, depends on the others%s%s; %sfix a value in each part "
+                  "that can float, and keep coefficients that meet within a factor of %s",
+                  is_single ? "single" : "working", direct->deflation ? "" : "about ", direct->rank,
+                  (double)solver->matrix->rows.own, solver->results.failed_column,
+                  ss_index_base(solver->matrix->flags), direct->deflation ? "" : "; ",
+                  direct->deflation ? "" : direct->unresolved,
+                  offers ? "if that is meant, give singular=solve; if not, " : "",
+                  is_single ? "1e4" : "1e12");
+}
+
+starsolve_status ss_singularity_check_structure(starsolve_solver *solver, int32_t rank,
+                                                int32_t column) {
+  const int32_t n = (int32_t)solver->matrix->rows.own, base = ss_index_base(solver->matrix->flags);
+  if (n - rank <= SS_MOST_DEFLATED)
+    return STARSOLVE_SUCCESS;
+  solver->results.failed_column = column + base;
+  ss_direct_of(solver)->rank = rank;
+  return SS_ERROR(
+      STARSOLVE_ERROR_SINGULAR,
+      "the matrix is structurally singular: its nonzeros allow a rank of at most %d of "
+      "%d, and leave no pivot for column %d, counting from %d; a null space may have up "
+      "to %d dimensions, so remove the empty rows and columns",
+      rank, n, column + base, base, SS_MOST_DEFLATED);
 }

@@ -2,11 +2,19 @@
 #include "src/direct/common/state.h"
 
 #include "src/base/memory.h"
+#include "src/direct/common/deflation/deflation.h"
 #include "src/task/program.h"
 
 #include <inttypes.h>
 
+static void forget_singularity(ss_direct *direct) {
+  ss_deflation_destroy(direct->deflation);
+  direct->deflation = NULL;
+  direct->singularity = SS_UNTESTED;
+}
+
 void ss_direct_forget_factor(ss_direct *direct) {
+  forget_singularity(direct);
   if (direct->queries)
     direct->free_queries(direct->queries);
   direct->queries = NULL;
@@ -29,10 +37,11 @@ void ss_direct_free(starsolve_solver *solver) {
 void ss_direct_begin(starsolve_solver *solver) {
   solver->stage = SS_MIN(solver->stage, SS_STAGE_ANALYSED);
   solver->results.failed_column = ss_direct_of(solver)->rank = NAN;
+  forget_singularity(solver->state);
 }
 
 void ss_direct_submitted(starsolve_solver *solver) {
-  ss_direct_of(solver)->singularity = SS_UNTESTED;
+  forget_singularity(solver->state);
   ss_direct_of(solver)->probe.steps = -1;
   ss_direct_of(solver)->probe.first_residual = 0;
   solver->version = solver->matrix->version;
@@ -75,11 +84,24 @@ starsolve_status ss_direct_check_columns(int64_t columns) {
                   columns);
 }
 
+/* The factor's determinant is not that of A. */
+static void describe_deflated(const ss_deflation *deflation, double n,
+                              ss_description *description) {
+  description->rank = n - deflation->nullity;
+  if (deflation->sides > 1)
+    return;
+  description->positive = description->rank - deflation->negative;
+  description->negative = deflation->negative;
+  description->zero = deflation->nullity;
+}
+
 void ss_direct_describe(const starsolve_solver *solver, bool is_hermitian,
                         ss_description *description) {
   const ss_direct *direct = solver->state;
   description->is_singular = direct->singularity == SS_SINGULAR;
-  if (!ss_solver_is_factored(solver))
+  if (direct->deflation && solver->version == solver->matrix->version)
+    describe_deflated(direct->deflation, (double)solver->matrix->rows.own, description);
+  if (direct->deflation || !ss_solver_is_factored(solver))
     return;
   description->rank = direct->rank;
   if (description->is_singular)

@@ -33,8 +33,12 @@ typedef struct ss_direct {
   ss_singularity singularity;
   double rank;                                   /* NaN if unknown */
   double log_abs_det, sign_real, sign_imaginary; /* of the determinant */
-  int32_t negative;                              /* pivots */
-  starsolve_vector *residual, *norms;            /* kept between solves */
+  /* The factor's negative pivots, and the null ones, which it has replaced by 1. */
+  int32_t negative, nulls;
+  bool is_hermitian;                  /* the factor's form */
+  struct ss_deflation *deflation;     /* NULL, or what corrects the factor, or finds A singular */
+  char unresolved[128];               /* why a singular sparse matrix has none */
+  starsolve_vector *residual, *norms; /* kept between solves */
   ss_probing probe;
   /* NULL, or what src/direct/query has read of the factor, and how to free that. */
   struct ss_queries *queries;

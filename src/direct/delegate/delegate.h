@@ -17,6 +17,10 @@ starsolve_status ss_delegate_update(starsolve_solver *solver);
 void ss_delegate_reset(starsolve_solver *solver);
 void ss_delegate_describe(const starsolve_solver *solver, ss_description *description);
 
+/* dense_ldlt.c: creates a solver for a sparse copy of a dense solver's matrix, or if there is one,
+ * gives it the present values. */
+starsolve_status ss_dense_copy_to_sparse(const starsolve_solver *solver, starsolve_solver **sparse);
+
 typedef starsolve_status (*ss_replicated_step)(starsolve_solver *delegate,
                                                const starsolve_vector *b, starsolve_vector *x,
                                                void *argument);

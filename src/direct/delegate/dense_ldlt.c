@@ -29,7 +29,8 @@ done:
   return status;
 }
 
-static starsolve_status take_values(starsolve_solver *solver) {
+starsolve_status ss_dense_copy_to_sparse(const starsolve_solver *solver,
+                                         starsolve_solver **sparse) {
   const starsolve_matrix *matrix = solver->matrix;
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_matrix *copy = NULL;
@@ -38,11 +39,11 @@ static starsolve_status take_values(starsolve_solver *solver) {
       ss_matrix_check_size(matrix->scalar, matrix->rows.own, matrix->rows.own, matrix->entries));
   SS_CHECK(SS_NEW(values, (int64_t)matrix->bytes));
   SS_TRY(starsolve_matrix_get_dense(matrix, STARSOLVE_ROW_MAJOR, 0, values));
-  if (solver->delegate) {
-    SS_TRY(starsolve_matrix_set_values(solver->delegate->matrix, values));
+  if (*sparse) {
+    SS_TRY(starsolve_matrix_set_values((*sparse)->matrix, values));
   } else {
     SS_TRY(create_copy(matrix, values, &copy));
-    SS_TRY(ss_solver_create(copy, &solver->options, &solver->delegate));
+    SS_TRY(ss_solver_create(copy, &solver->options, sparse));
   }
 done:
   starsolve_matrix_destroy(copy);
@@ -52,8 +53,8 @@ done:
 
 static starsolve_status update_delegate(starsolve_solver *solver) {
   if (!solver->delegate || solver->version != solver->matrix->version)
-    SS_CHECK(take_values(solver));
-  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): take_values() has created it */
+    SS_CHECK(ss_dense_copy_to_sparse(solver, &solver->delegate));
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the copy has created it */
   solver->delegate->options = solver->options;
   solver->delegate->options.ordering = SS_ORDERING_NATURAL;
   solver->delegate->options.precision = SS_PRECISION_FULL;

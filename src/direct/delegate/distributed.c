@@ -38,12 +38,12 @@ static starsolve_status agree_on_options(const starsolve_solver *solver) {
   const ss_options *options = &solver->options;
   const int64_t shared[] = {options->method,        options->ordering,
                             options->precision,     options->refine,
-                            bits_of(options->rtol), bits_of(options->pivot_threshold)};
+                            bits_of(options->rtol), bits_of(options->pivot_threshold),
+                            options->singular};
   if (!ss_ranks_agree_on(solver->group, STARSOLVE_SUCCESS, "", shared, SS_LENGTH(shared)))
     return STARSOLVE_SUCCESS;
-  return SS_ERROR(
-      STARSOLVE_ERROR_ARGUMENT,
-      "the ranks must agree on method, ordering, precision, refine, rtol and pivot_threshold");
+  return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "the ranks must agree on method, ordering, precision, "
+                                            "refine, rtol, pivot_threshold and singular");
 }
 
 static starsolve_status create_state(starsolve_solver *solver) {

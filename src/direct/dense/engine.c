@@ -1,9 +1,11 @@
-/* The engine for dense matrices: Cholesky, or LU with partial pivoting. */
+/* The engine for dense matrices: Cholesky, or LU with partial pivoting. A matrix that they find
+ * singular is factored again as a sparse copy, which can be deflated. */
 #include "src/direct/dense/engine.h"
 
 #include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/direct/common/refine.h"
+#include "src/direct/delegate/delegate.h"
 #include "src/direct/plan/budget.h"
 #include "src/task/runtime/trace.h"
 
@@ -15,10 +17,21 @@ typedef struct {
   ss_dense_factor *factor;   /* NULL, or made for that plan */
   double norm, column_norm;  /* the latter is NaN until a transposed solve needs it */
   starsolve_vector *sums[2]; /* of the magnitudes in each row, and in each column */
+  bool is_hermitian;         /* false if method=lu has not asked */
+  starsolve_solver *copy;    /* NULL, or the sparse solver that has taken these values over */
 } dense_state;
 
 const ss_dense_factor *ss_dense_solver_factor(const starsolve_solver *solver) {
   return ((const dense_state *)solver->state)->factor;
+}
+
+starsolve_solver *ss_dense_sparse_copy(const starsolve_solver *solver) {
+  return solver->state ? ((const dense_state *)solver->state)->copy : NULL;
+}
+
+static void drop_copy(dense_state *state) {
+  starsolve_solver_destroy(state->copy);
+  state->copy = NULL;
 }
 
 static void reset(starsolve_solver *solver) {
@@ -26,6 +39,7 @@ static void reset(starsolve_solver *solver) {
   ss_sequence_wait(&solver->sequence, NULL);
   if (!state)
     return;
+  drop_copy(state);
   ss_dense_factor_destroy(state->factor);
   starsolve_vector_destroy(state->sums[0]);
   starsolve_vector_destroy(state->sums[1]);
@@ -92,6 +106,7 @@ static starsolve_status factor_begin(starsolve_solver *solver) {
   ss_sequence_wait(&solver->sequence, NULL);
   SS_CHECK(analyse(solver));
   ss_direct_begin(solver);
+  drop_copy(solver->state);
   SS_PHASE("factor");
   ss_direct_of(solver)->factor_started = ss_clock_seconds();
 
@@ -104,24 +119,47 @@ static starsolve_status factor_begin(starsolve_solver *solver) {
   if (found.not_hermitian && method == SS_METHOD_CHOLESKY)
     return ss_refuse_asymmetry(matrix, ss_dense_faulty_entry(matrix, found.not_hermitian), true);
   state->norm = found.norm;
+  state->is_hermitian = method != SS_METHOD_LU && !found.not_hermitian;
   state->column_norm = NAN;
   return submit_factor(solver, method == SS_METHOD_LU || found.not_hermitian);
 }
 
-static starsolve_status refuse_pivot(starsolve_solver *solver, bool pivoted,
-                                     ss_pivot_report outcome) {
+/* Fails as the factorization of the copy does, and keeps the copy if that is for its singularity.
+ */
+static starsolve_status hand_over(starsolve_solver *solver) {
+  dense_state *state = solver->state;
+  starsolve_status status = ss_dense_copy_to_sparse(solver, &state->copy);
+  if (!status) {
+    state->copy->options.method = state->is_hermitian ? SS_METHOD_LDLT : SS_METHOD_LU;
+    state->copy->options.ordering = SS_ORDERING_NATURAL;
+    state->copy->options.precision = SS_PRECISION_FULL;
+    status = starsolve_solver_factor(state->copy);
+  }
+  status = status ? status : state->copy->engine->test_singularity(state->copy);
+  if (status && status != STARSOLVE_ERROR_SINGULAR) {
+    drop_copy(state);
+    state->direct.singularity = SS_UNTESTED;
+    return SS_ERROR(status, "the matrix is singular, and its rank takes a sparse copy, but %s",
+                    starsolve_error_detail());
+  }
+  state->direct.singularity = status ? SS_SINGULAR : ss_direct_of(state->copy)->singularity;
+  solver->results.failed_column = state->copy->results.failed_column;
+  return !status && ss_singularity_bars_solves(state->copy) ? ss_singularity_refuse(state->copy)
+                                                            : status;
+}
+
+static starsolve_status take_failed_pivot(starsolve_solver *solver, bool pivoted,
+                                          ss_pivot_report outcome) {
   const int32_t base = ss_index_base(solver->matrix->flags), column = outcome.failed + base;
   const char *precision = ss_scalar_is_single(solver->matrix->scalar) ? " in single precision" : "";
+  if (pivoted ? !outcome.overflowed : solver->options.singular == SS_SINGULAR_SOLVE)
+    return hand_over(solver);
   solver->results.failed_column = column;
   if (!pivoted)
     return ss_direct_refuse_indefinite(solver, outcome.failed,
                                        "; method=lu takes any matrix that is not singular");
-  if (outcome.overflowed)
-    return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
-                    "the elimination overflows%s at column %d, counting from %d; scale the matrix",
-                    precision, column, base);
-  return SS_ERROR(STARSOLVE_ERROR_SINGULAR,
-                  "the matrix is singular%s: the pivot of column %d, counting from %d, is zero",
+  return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
+                  "the elimination overflows%s at column %d, counting from %d; scale the matrix",
                   precision, column, base);
 }
 
@@ -146,7 +184,8 @@ static starsolve_status factor(starsolve_solver *solver) {
     } else if (!pivoted && solver->options.method == SS_METHOD_AUTO) {
       SS_CHECK(submit_factor(solver, true));
     } else {
-      return refuse_pivot(solver, pivoted, outcome);
+      SS_CHECK(take_failed_pivot(solver, pivoted, outcome));
+      solver->stage = SS_STAGE_FACTORED;
     }
   }
   return STARSOLVE_SUCCESS;
@@ -185,17 +224,42 @@ static ss_refinement refinement_of(const dense_state *state, ss_transposition tr
 }
 
 static starsolve_status test_singularity(starsolve_solver *solver) {
-  if (!ss_solver_is_factored(solver))
+  if (!ss_solver_is_factored(solver) || ss_dense_sparse_copy(solver))
     return STARSOLVE_SUCCESS;
   const ss_refinement method = refinement_of(solver->state, SS_PLAIN);
-  return ss_singularity_test(solver, &method);
+  SS_CHECK(ss_singularity_test(solver, &method));
+  const ss_direct *direct = solver->state;
+  const bool has_failed =
+      direct->singularity == SS_SINGULAR || (method.is_lu && direct->probe.steps == 0);
+  const starsolve_status status = has_failed ? hand_over(solver) : STARSOLVE_SUCCESS;
+  return status == STARSOLVE_ERROR_SINGULAR ? STARSOLVE_SUCCESS : status;
+}
+
+static starsolve_status solve_with_copy(starsolve_solver *solver, ss_transposition transposition,
+                                        const starsolve_vector *b, starsolve_vector *x) {
+  starsolve_solver *copy = ss_dense_sparse_copy(solver);
+  if (ss_singularity_bars_solves(copy))
+    return ss_singularity_refuse(copy);
+  copy->options.rtol = solver->options.rtol;
+  copy->options.refine = solver->options.refine;
+  copy->options.backward_only = solver->options.backward_only;
+  const starsolve_status status =
+      starsolve_solver_solve_as(copy, (starsolve_transposition)transposition, b, x);
+  solver->results.backward_error = copy->results.backward_error;
+  solver->results.componentwise_error = copy->results.componentwise_error;
+  solver->results.iterations = copy->results.iterations;
+  solver->results.solve_seconds = copy->results.solve_seconds;
+  return status;
 }
 
 static starsolve_status solve(starsolve_solver *solver, ss_transposition transposition,
                               const starsolve_vector *b, starsolve_vector *x) {
   SS_CHECK(ss_direct_check_columns(b->columns));
   SS_CHECK(factor(solver));
+  SS_CHECK(test_singularity(solver));
   dense_state *state = solver->state;
+  if (state->copy)
+    return solve_with_copy(solver, transposition, b, x);
   if (needs_columns(state, transposition) && isnan(state->column_norm)) {
     double norm = 0;
     SS_CHECK(ss_dense_column_norm(solver->matrix, &norm));
@@ -228,7 +292,10 @@ static void close_inverse(ss_map *map) {
 
 static starsolve_status open_inverse(starsolve_solver *solver, ss_map **map) {
   const ss_cut cut = ss_cut_evenly(solver->matrix->rows.own, 1);
+  starsolve_solver *copy = ss_dense_sparse_copy(solver);
   inverse *made = NULL;
+  if (copy && ss_solver_is_factored(copy))
+    return copy->engine->open_inverse(copy, map);
   SS_CHECK(SS_NEW(made, 1));
   *made = (inverse){{.apply = apply_inverse, .close = close_inverse, .rows = cut, .columns = cut},
                     ((const dense_state *)solver->state)->factor};
@@ -255,7 +322,10 @@ static void describe(const starsolve_solver *solver, ss_description *description
     description->memory_device = (double)ss_pool_peak(state->factor->pool, true) +
                                  (state->plan.place & SS_ON_CUDA ? matrix_bytes : 0);
   }
-  ss_direct_describe(solver, !panels.pivoted, description);
+  if (!state->copy)
+    ss_direct_describe(solver, !panels.pivoted, description);
+  else if (solver->version == solver->matrix->version)
+    state->copy->engine->describe(state->copy, description);
 }
 
 const ss_engine ss_dense_engine = {.kind = &ss_dense_kind,

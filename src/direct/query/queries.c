@@ -54,6 +54,18 @@ starsolve_status ss_queries_factor_whole(starsolve_solver *solver) {
       starsolve_error_detail());
 }
 
+/* Such a factor is that of another matrix, and serves only with its deflation. */
+static starsolve_status refuse_deflated(starsolve_solver *factored) {
+  starsolve_solver *own = ss_queries_holder(factored);
+  if (own == factored && !ss_direct_of(own)->deflation)
+    return STARSOLVE_SUCCESS;
+  if (ss_direct_of(own)->singularity == SS_SINGULAR)
+    return ss_singularity_refuse(own);
+  return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
+                  "the matrix is so nearly singular that its factors serve only for solves, which "
+                  "correct them; regularize it more");
+}
+
 starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status status,
                                  starsolve_solver **factored) {
   SS_CHECK(ss_queries_factor(solver, status, factored));
@@ -68,6 +80,7 @@ starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status stat
     ss_sparse_drop_plan(own);
     SS_CHECK(starsolve_solver_factor(own));
   }
+  SS_CHECK(refuse_deflated(own));
   if (direct->queries && direct->queries->version == own->version)
     return STARSOLVE_SUCCESS;
   ss_queries *made = NULL;
@@ -87,8 +100,9 @@ done:
 
 starsolve_status ss_queries_refuse_singular(starsolve_solver *factored) {
   SS_CHECK(factored->engine->test_singularity(factored));
-  return ss_direct_of(factored)->singularity == SS_SINGULAR ? ss_singularity_refuse(factored)
-                                                            : STARSOLVE_SUCCESS;
+  return ss_direct_of(factored)->singularity == SS_SINGULAR
+             ? ss_singularity_refuse(ss_queries_holder(factored))
+             : refuse_deflated(factored);
 }
 
 starsolve_status ss_queries_solve(starsolve_solver *factored, starsolve_transposition transposition,

@@ -56,6 +56,10 @@ starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status stat
 /* Factors a sparse solver's matrix as one product of triangles, now and from now on. */
 starsolve_status ss_queries_factor_whole(starsolve_solver *solver);
 
+/* null_space.c: the solver whose state would have a deflation: this, its delegate, or the sparse
+ * copy of a dense one. Not collective. */
+starsolve_solver *ss_queries_holder(const starsolve_solver *solver);
+
 /* Refuses a singular matrix, for a result that it does not have. */
 starsolve_status ss_queries_refuse_singular(starsolve_solver *factored);
 

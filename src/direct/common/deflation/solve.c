@@ -1,0 +1,145 @@
+/* A deflation in the matrix's own units: an orthonormal basis N of the null space, the solution of
+ * least norm  x = (I - N N^H) C G R b,  and the test that b is in the range of A. */
+#include "codelets/dense/dense.h"
+#include "src/direct/common/deflation/deflation.h"
+
+#include <inttypes.h>
+
+/* Where units differ widely, C V0 is ill-conditioned, and orthogonalizing it cancels digits. A step
+ * of refinement after each pass restores them. */
+starsolve_status ss_deflation_find_null_space(ss_deflation *deflation, int32_t side) {
+  const ss_algebra on = deflation->on;
+  const starsolve_vector *scales = deflation->scales[side];
+  const int32_t most_passes = 16;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  starsolve_vector *made = NULL;
+  bool is_done = false;
+  if (deflation->nullity == 0 || deflation->null_spaces[side])
+    return STARSOLVE_SUCCESS;
+  SS_TRY(ss_deflation_reserve(deflation, deflation->nullity));
+  SS_TRY(ss_block_keep(on, scales->rows, deflation->nullity, &made));
+  const ss_block basis = ss_block_of(made);
+  ss_block_add(on, 1 / deflation->middle[side], ss_deflation_null(deflation, side), 0, basis);
+  ss_block_scale(on, SS_MULTIPLY, basis, scales, basis);
+  SS_TRY(ss_block_orthonormalize(on, basis, &(bool){false}));
+  for (int32_t pass = 0; pass < most_passes && !is_done; pass++) {
+    ss_block_scale(on, SS_DIVIDE, basis, scales, basis);
+    for (int64_t first = 0; first < deflation->nullity; first += deflation->width)
+      ss_deflation_correct(deflation, side, NULL, ss_block_columns(basis, first, deflation->width));
+    ss_block_scale(on, SS_MULTIPLY, basis, scales, basis);
+    SS_TRY(ss_block_orthonormalize(on, basis, &is_done));
+  }
+  if (!is_done)
+    status = SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
+                      "the units of the unknowns differ too much for an orthonormal basis of the "
+                      "null space; scale the matrix");
+done:
+  status = ss_direct_await(on.solver, status);
+  if (status)
+    starsolve_vector_destroy(made);
+  else
+    deflation->null_spaces[side] = made;
+  return status;
+}
+
+/* A^T x = b is  A^H conj(x) = conj(b). */
+static void conjugate_work(const ss_deflation *deflation, ss_transposition how, ss_block work) {
+  const ss_queue queue = deflation->on.queue;
+  const ss_dense whole = {
+      {work.extent.scalar, (int32_t)work.extent.rows, (int32_t)work.extent.columns},
+      work.panel.span.slab};
+  if (how == SS_TRANSPOSED && ss_scalar_is_complex(work.extent.scalar))
+    ss_sequence_record(queue.sequence, ss_dense_conjugate_submit(queue, whole));
+}
+
+/* Gives R b, in SS_WORK_IN. */
+static ss_block take_right_side(const ss_deflation *deflation, ss_transposition how, ss_block b) {
+  const int32_t other = ss_deflation_other(deflation, ss_deflation_side(deflation, how));
+  const ss_block scaled = ss_deflation_work(deflation, SS_WORK_IN, b);
+  ss_block_scale(deflation->on, SS_MULTIPLY, b, deflation->scales[other], scaled);
+  conjugate_work(deflation, how, scaled);
+  return scaled;
+}
+
+static starsolve_status submit_solve(starsolve_solver *solver, const ss_refinement *method,
+                                     int64_t columns, ss_slab b, ss_slab x, bool add) {
+  const ss_deflation *deflation = ss_direct_of(solver)->deflation;
+  const ss_transposition how = method->transposition;
+  const int32_t side = ss_deflation_side(deflation, how);
+  const ss_extent extent = {solver->matrix->scalar, solver->matrix->rows.own, columns};
+  const ss_block from = {extent, {ss_span_of(b), extent.rows}};
+  const ss_block to = {extent, {ss_span_of(x), extent.rows}};
+  for (int64_t first = 0; first < columns; first += deflation->width) {
+    const ss_block part = ss_block_columns(from, first, deflation->width);
+    const ss_block y = ss_deflation_work(deflation, SS_WORK_OUT, part);
+    ss_deflation_invert(deflation, side, take_right_side(deflation, how, part), y);
+    ss_block_scale(deflation->on, SS_MULTIPLY, y, deflation->scales[side], y);
+    /* Twice, since the first projection may cancel most of y. */
+    for (int32_t pass = 0; pass < 2 && deflation->nullity > 0; pass++)
+      ss_deflation_project(deflation, ss_block_of(deflation->null_spaces[side]), y);
+    conjugate_work(deflation, how, y);
+    ss_block_add(deflation->on, 1, y, add, ss_block_columns(to, first, deflation->width));
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_deflation_apply_to(ss_deflation *deflation, int64_t columns,
+                                       ss_refinement *method) {
+  SS_CHECK(
+      ss_deflation_find_null_space(deflation, ss_deflation_side(deflation, method->transposition)));
+  method->submit_solve = submit_solve;
+  method->is_stable = method->is_one_sweep = false;
+  return ss_deflation_reserve(deflation, columns);
+}
+
+/* For each column, in the units of S. */
+typedef struct {
+  double b[SS_DEFLATION_WIDTH], outside[SS_DEFLATION_WIDTH]; /* |b| and |U0^H b| */
+  double x[SS_DEFLATION_WIDTH], r[SS_DEFLATION_WIDTH];       /* x without its null component */
+} sizes;
+
+static starsolve_status measure(const ss_deflation *deflation, ss_transposition how, ss_block b,
+                                ss_block x, ss_block r, sizes *found) {
+  const ss_algebra on = deflation->on;
+  const int32_t side = ss_deflation_side(deflation, how);
+  const ss_block left = ss_deflation_null(deflation, ss_deflation_other(deflation, side));
+  const ss_block scaled = take_right_side(deflation, how, b);
+  SS_CHECK(ss_block_norms(on, scaled, found->b));
+  SS_CHECK(ss_block_norms(on, ss_deflation_coefficients(deflation, left, scaled), found->outside));
+  SS_CHECK(ss_block_norms(on, take_right_side(deflation, how, r), found->r));
+  ss_block_scale(on, SS_DIVIDE, x, deflation->scales[side], scaled);
+  conjugate_work(deflation, how, scaled);
+  ss_deflation_project(deflation, ss_deflation_null(deflation, side), scaled);
+  return ss_block_norms(on, scaled, found->x);
+}
+
+/* A small backward error is not enough, since a large x hides an imbalance that is spread over many
+ * rows. Rounding A, or the product that made b, accounts for about epsilon |x|. */
+starsolve_status ss_deflation_check_consistency(const ss_deflation *deflation, ss_transposition how,
+                                                const starsolve_vector *b,
+                                                const starsolve_vector *x,
+                                                const starsolve_vector *r, double tolerance,
+                                                bool has_failed) {
+  const int64_t width = deflation->width;
+  const int32_t base = ss_index_base(deflation->on.solver->matrix->flags);
+  const double rounding = 4 * ss_scalar_epsilon(b->scalar);
+  sizes of = {0};
+  for (int64_t first = 0; first < b->columns && deflation->nullity > 0; first += width) {
+    SS_CHECK(measure(deflation, how, ss_block_columns(ss_block_of(b), first, width),
+                     ss_block_columns(ss_block_of(x), first, width),
+                     ss_block_columns(ss_block_of(r), first, width), &of));
+    for (int64_t j = 0; j < SS_MIN(width, b->columns - first); j++) {
+      const double beyond_rounding = of.outside[j] - rounding * of.x[j];
+      if (beyond_rounding > tolerance * of.b[j] ||
+          (has_failed && beyond_rounding > rounding * of.b[j] && of.outside[j] > of.r[j] / 2))
+        return SS_ERROR(
+            STARSOLVE_ERROR_SINGULAR,
+            "the system is inconsistent: the matrix is singular, with rank %" PRId64 " of %" PRId64
+            ", and a share of %.2g of right-hand side %" PRId64 ", counting from %d, "
+            "lies outside its range; balance b, by removing its components along the "
+            "left null space",
+            b->rows - deflation->nullity, b->rows, of.outside[j] / of.b[j], first + j + base, base);
+    }
+  }
+  return STARSOLVE_SUCCESS;
+}
