@@ -95,18 +95,6 @@ static bool is_outdated(const starsolve_solver *solver) {
          (pivoting->version < 0 || pivoting->rank < pivoting->n);
 }
 
-static starsolve_status refuse_structure(starsolve_solver *solver) {
-  const ss_pivoting *pivoting = &ss_sparse_of(solver)->pivoting;
-  const int32_t base = ss_index_base(solver->matrix->flags);
-  solver->results.failed_column = pivoting->unmatched + base;
-  ss_direct_of(solver)->rank = pivoting->rank;
-  return SS_ERROR(STARSOLVE_ERROR_SINGULAR,
-                  "the matrix is structurally singular: its nonzeros allow a rank of at most %d of "
-                  "%d, and leave no pivot for column %d, counting from %d",
-                  pivoting->rank - pivoting->kept, pivoting->n - pivoting->kept,
-                  pivoting->unmatched + base, base);
-}
-
 /* The program may have taken memory on the GPU since the analysis, or freed some. */
 static bool has_other_budget(starsolve_solver *solver) {
   ss_factor_plan *plan = ss_sparse_plan(solver);
@@ -125,8 +113,9 @@ static starsolve_status find_plan(starsolve_solver *solver) {
   if (solver->stage != SS_STAGE_NEW && (is_outdated(solver) || has_other_budget(solver)))
     ss_sparse_drop_plan(solver);
   SS_CHECK(ss_sparse_analyse(solver));
-  return ss_sparse_of(solver)->pivoting.rank < ss_sparse_of(solver)->pivoting.n
-             ? refuse_structure(solver)
+  const ss_pivoting *pivoting = &ss_sparse_of(solver)->pivoting;
+  return pivoting->rank < pivoting->n
+             ? ss_singularity_check_structure(solver, pivoting->rank, pivoting->unmatched)
              : STARSOLVE_SUCCESS;
 }
 

@@ -42,8 +42,10 @@ ss_form ss_inspection_choose(const starsolve_solver *solver) {
   const ss_sparse_state *sparse = solver->state;
   const ss_inspection found = sparse->found;
   const int32_t method = solver->options.method;
-  if (method == SS_METHOD_CHOLESKY || method == SS_METHOD_LU)
-    return method == SS_METHOD_LU ? SS_LU : SS_CHOLESKY;
+  if (method == SS_METHOD_CHOLESKY)
+    return sparse->is_indefinite ? SS_LDLH : SS_CHOLESKY;
+  if (method == SS_METHOD_LU)
+    return SS_LU;
   if (found.not_hermitian && !found.not_symmetric)
     return SS_LDLT;
   if (method == SS_METHOD_LDLT)

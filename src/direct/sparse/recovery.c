@@ -50,7 +50,6 @@ static starsolve_status accept(starsolve_solver *solver, ss_report outcome) {
   ss_direct_set_determinant(&sparse->direct, 2 * outcome.log_sum - sparse->pivoting.log_scales,
                             (outcome.negative + sparse->pivoting.is_odd) % 2, outcome.angle);
   sparse->direct.rank = sparse->analysis.plan.n;
-  sparse->direct.negative = outcome.negative;
   return STARSOLVE_SUCCESS;
 }
 
@@ -63,20 +62,30 @@ static starsolve_status probe(starsolve_solver *solver, int32_t *steps) {
   ss_direct_of(solver)->probe.is_expected = ss_sparse_plan(solver)->n > 0;
   if (*steps > 0 && !ss_scalar_is_single(solver->matrix->scalar))
     SS_CHECK(ss_singularity_test(solver, &method));
-  *steps = ss_direct_of(solver)->singularity == SS_SINGULAR ? 0 : *steps;
+  if (ss_direct_of(solver)->singularity == SS_SINGULAR || ss_direct_of(solver)->deflation)
+    *steps = 0;
   return STARSOLVE_SUCCESS;
+}
+
+/* For a factor with null pivots, or one that has failed the probe or the test of singularity. */
+static starsolve_status settle(starsolve_solver *solver) {
+  const ss_refinement method = ss_sparse_refinement(solver);
+  if (ss_sparse_of(solver)->kept_count > 0)
+    return SS_ERROR(STARSOLVE_ERROR_SINGULAR, "the matrix is singular to working precision");
+  return ss_singularity_settle(solver, &method);
 }
 
 /* Rounding gives a singular matrix a last pivot of either sign, and of any size. */
 static starsolve_status check_cholesky(starsolve_solver *solver, ss_report outcome,
                                        ss_recovery *recovery) {
   const ss_factor_plan *plan = ss_sparse_plan(solver);
-  const bool chooses = solver->options.method == SS_METHOD_AUTO;
+  const bool chooses =
+      solver->options.method == SS_METHOD_AUTO || solver->options.singular == SS_SINGULAR_SOLVE;
   int32_t steps = 1;
   if (outcome.failed_column == SS_NO_FAILURE) {
     if (chooses && !ss_scalar_is_single(plan->scalar))
       SS_CHECK(probe(solver, &steps));
-    return steps > 0 ? accept(solver, outcome) : switch_to_ldl(solver, recovery);
+    return steps > 0 ? accept(solver, outcome) : settle(solver);
   }
   if (ss_sparse_is_mixed(solver))
     return switch_to_full(solver, recovery);
@@ -117,39 +126,6 @@ static starsolve_status order_trailing(starsolve_solver *solver) {
   return status;
 }
 
-/* Estimates the rank: a pivot counts as zero if it is at most min(16 n g epsilon, sqrt(epsilon)),
- * for the largest multiplier g. */
-static starsolve_status refuse_singular(starsolve_solver *solver) {
-  const ss_factor_plan *plan = ss_sparse_plan(solver);
-  const int32_t base = ss_index_base(solver->matrix->flags),
-                n = plan->n - ss_sparse_of(solver)->kept_count;
-  const double growth = fmax(ss_factor_outcome(ss_sparse_of(solver)->factor).multiplier, 1);
-  const double noise = fmin(16.0 * n * growth * epsilon_of(solver), sqrt(epsilon_of(solver)));
-  int32_t lost = 0, column = 0;
-  double least = INFINITY;
-  ss_pivot_record *records = NULL;
-  const starsolve_status status = ss_factor_read_records(ss_sparse_of(solver)->factor, &records);
-  for (const ss_front *front = plan->fronts; !status && front < plan->fronts + plan->front_count;
-       front++)
-    for (int32_t k = 0; k < front->pivots && front->first < plan->n - plan->schur_size; k++) {
-      const ss_pivot_record *record = &records[front->first + k];
-      const double size = record->is_null ? 0 : ss_record_magnitude(record);
-      lost += size <= noise;
-      if (size < least)
-        column = plan->order[front->first + k - k % SS_STEP + record->column] + base;
-      least = fmin(least, size);
-    }
-  ss_free(records);
-  SS_CHECK(status);
-  solver->results.failed_column = column;
-  ss_direct_of(solver)->rank = n - SS_MAX(lost, 1);
-  return SS_ERROR(STARSOLVE_ERROR_SINGULAR,
-                  "the matrix is singular to %s precision: its rank is about %d of %d, and column "
-                  "%d, counting from %d, depends on the others",
-                  ss_scalar_is_single(plan->scalar) ? "single" : "working", n - SS_MAX(lost, 1), n,
-                  column, base);
-}
-
 /* No pivot can be delayed any further. If refinement is slow, the threshold is tightened. */
 static starsolve_status check_complete(starsolve_solver *solver, ss_report outcome, bool is_stale,
                                        ss_recovery *recovery) {
@@ -173,7 +149,7 @@ static starsolve_status check_complete(starsolve_solver *solver, ss_report outco
   }
   if (moved > 0)
     return plan_again(solver, recovery);
-  return steps > 0 ? accept(solver, outcome) : refuse_singular(solver);
+  return steps > 0 ? accept(solver, outcome) : settle(solver);
 }
 
 static starsolve_status check_pivoted(starsolve_solver *solver, ss_report outcome,
@@ -198,7 +174,7 @@ static starsolve_status check_pivoted(starsolve_solver *solver, ss_report outcom
   if (moved > 0)
     return plan_again(solver, recovery);
   if (sparse->kept_count > 0)
-    return outcome.nulls > 0 ? refuse_singular(solver) : STARSOLVE_SUCCESS;
+    return outcome.nulls > 0 ? settle(solver) : STARSOLVE_SUCCESS;
   if (!sparse->pivoting.is_unordered)
     return check_complete(solver, outcome, is_stale, recovery);
   SS_CHECK(order_trailing(solver));
@@ -207,6 +183,10 @@ static starsolve_status check_pivoted(starsolve_solver *solver, ss_report outcom
 
 starsolve_status ss_sparse_check_factor(starsolve_solver *solver, ss_recovery *recovery) {
   const ss_report outcome = ss_factor_outcome(ss_sparse_of(solver)->factor);
+  ss_direct *direct = solver->state;
+  direct->negative = outcome.negative;
+  direct->nulls = outcome.nulls;
+  direct->is_hermitian = ss_sparse_plan(solver)->form <= SS_LDLH;
   recovery->again = false;
   if (ss_sparse_plan(solver)->form == SS_CHOLESKY)
     return check_cholesky(solver, outcome, recovery);

@@ -19,7 +19,7 @@ typedef struct ss_sparse_state {
   ss_analysis analysis;
   ss_pivoting pivoting; /* empty for Cholesky */
   ss_factor *factor;
-  bool is_indefinite;  /* method=auto has seen Cholesky fail */
+  bool is_indefinite;  /* Cholesky has failed, and the options let LDL take over */
   const int32_t *kept; /* the unknowns of a Schur complement, if that is all it is for */
   int32_t kept_count;
   double order_seconds, factorizations; /* statistics */
