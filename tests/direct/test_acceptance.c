@@ -139,7 +139,10 @@ static void check_floating(const char *place, method how, starsolve_scalar scala
     const bool is_refused =
         found.status == STARSOLVE_ERROR_SINGULAR ||
         (how.needs_definite && found.status == STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE);
-    if (!is_refused || !found.keeps_x || found.has_determinant || found.has_inertia) {
+    const bool has_wrong_counts =
+        (found.status == STARSOLVE_ERROR_SINGULAR && found.rank != t.a.n - 1) ||
+        (!isnan(found.zero) && (found.zero != 1 || found.negative != 0));
+    if (!is_refused || !found.keeps_x || found.has_determinant || has_wrong_counts) {
       missed++;
       tap_note("seed %d: %s, determinant %d", seed, found.detail, found.has_determinant);
     }
@@ -254,8 +257,8 @@ static void check_singular(const char *place) {
   all_ok(found.status == STARSOLVE_ERROR_SINGULAR, "a positive pivot may be a rounding error");
   t.b[1] = -0.3;
   found = run_trial(context, &t, place, "method=cholesky", false);
-  all_ok(found.status == STARSOLVE_ERROR_SINGULAR && !found.has_inertia && !found.has_determinant,
-         "a balanced load is refused too, with no inertia and no determinant");
+  all_ok(found.status == STARSOLVE_ERROR_SINGULAR && found.zero == 1 && !found.has_determinant,
+         "a balanced load is refused too, with a zero in the inertia and no determinant");
   free_trial(&t);
 }
 
@@ -290,7 +293,7 @@ static void check_interior_point(const char *place) {
     t.b[i] = random_value(STARSOLVE_F64);
   solve_densely(&t);
   const outcome found = run_trial(context, &t, place, NULL, false);
-  all_ok(!found.status && found.error < 1e-11 && found.has_inertia,
+  all_ok(!found.status && found.error < 1e-11 && found.negative == m && found.zero == 0,
          "%s: a late interior-point step is solved, within %.1e", place, found.error);
   free_trial(&t);
 }

@@ -175,9 +175,12 @@ static void refuse(const general *a, const char *place, const char *words, int r
   starsolve_solver *solver = solver_of(matrix, place, NULL);
   tap_fails(starsolve_solver_factor(solver), STARSOLVE_ERROR_SINGULAR, words, "%s: %s, %s", place,
             symmetry_names[a->kind], what);
-  if (!tap_ok(stat_of(solver, "rank") == rank && stat_of(solver, "failed_column") >= 0 &&
-                  isnan(stat_of(solver, "log_abs_det")) && isnan(stat_of(solver, "inertia.zero")),
-              "%s: it has a rank and a place, and no determinant", place))
+  const double zero = stat_of(solver, "inertia.zero");
+  if (!tap_ok(
+          stat_of(solver, "rank") == rank && stat_of(solver, "failed_column") >= 0 &&
+              isnan(stat_of(solver, "log_abs_det")) &&
+              (isnan(zero) ? a->kind != HERMITIAN : a->kind != UNSYMMETRIC && zero == a->n - rank),
+          "%s: it has a rank and a place, and no determinant", place))
     tap_note("rank %g, not %d", stat_of(solver, "rank"), rank);
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(matrix);
@@ -199,7 +202,7 @@ static void check_singular(const char *place, symmetry kind) {
   refuse(&a, place, "singular to working precision", n - 1, "a dependent row");
   make_dependent(&a, 90, 31, 33);
   make_dependent(&a, 143, 0, 60);
-  refuse(&a, place, "rank is about 141 of 144", n - 3, "three");
+  refuse(&a, place, "rank is 141 of 144", n - 3, "three");
   memset(a.value, 0, sizeof *a.value * n * n);
   for (int i = 0; i < n; i++)
     for (int step = 1; step <= side; step += side - 1)
@@ -208,10 +211,10 @@ static void check_singular(const char *place, symmetry kind) {
         *at(&a, i, i) += weight, *at(&a, i, i + step) = -weight;
         *at(&a, i + step, i + step) += back, *at(&a, i + step, i) = -back;
       }
-  refuse(&a, place, "rank is about 143", n - 1, "a Laplacian without a boundary");
+  refuse(&a, place, "rank is 143", n - 1, "a Laplacian without a boundary");
   for (int i = 0; i < n; i++)
     *at(&a, i, 17) = *at(&a, 17, i) = 0;
-  refuse(&a, place, "no pivot for column 17,", n - 1, "an empty column");
+  refuse(&a, place, "and column 17,", n - 1, "an empty column");
   free(a.value);
 }
 
@@ -224,7 +227,7 @@ static void check_cancelling(const char *place) {
     for (int step = 1; step <= SIDE; step += SIDE - 1)
       if (i + step < N && (step > 1 || (i + 1) % SIDE))
         *at(&a, i, i + step) = *at(&a, i + step, i) = 1;
-  refuse(&a, place, "rank is about 1560", N - SIDE, "a grid without a diagonal");
+  refuse(&a, place, "rank is 1560", N - SIDE, "a grid without a diagonal");
   free(a.value);
 }
 

@@ -88,8 +88,9 @@ typedef struct {
   double error;         /* against the trial's x, in its units */
   double componentwise; /* the backward error in the rows where b is not 0 */
   double reported, steps;
+  double rank, negative, zero; /* NaN where the solver has none */
   char detail[256];
-  bool keeps_x, has_determinant, has_inertia;
+  bool keeps_x, has_determinant;
 } outcome;
 
 static inline void measure_solution(const trial *t, const double complex *x, outcome *found) {
@@ -142,7 +143,9 @@ static inline outcome run_trial(starsolve_context *context, const trial *t, cons
   found.reported = stat_of(solver, "componentwise_error");
   found.steps = stat_of(solver, "iterations");
   found.has_determinant = !isnan(stat_of(solver, "log_abs_det"));
-  found.has_inertia = !isnan(stat_of(solver, "inertia.positive"));
+  found.rank = stat_of(solver, "rank");
+  found.negative = stat_of(solver, "inertia.negative");
+  found.zero = stat_of(solver, "inertia.zero");
   free(values), free(whole);
   starsolve_vector_destroy(b), starsolve_vector_destroy(x);
   starsolve_solver_destroy(solver);
