@@ -282,6 +282,24 @@ static void check_uses(const char *place, const shape *form, starsolve_scalar sc
   free_reducible(&r);
 }
 
+/* Only a GPU factors a long band whole. A chain with far couplings keeps the form everywhere. */
+static void check_long_chain(const char *place, coupling kind) {
+  reducible r = make_reducible(&(shape){"", 6000, {1}, kind, 1}, STARSOLVE_F64);
+  for (int e = 1; e < r.a.entries && kind == SCATTERED; e++)
+    if (e + 1 == r.a.entries || r.a.row[e + 1] > r.a.row[e])
+      r.a.column[e] = r.a.row[e] - 1;
+  starsolve_matrix *matrix = shuffled_matrix(&r);
+  starsolve_solver *solver = solver_of(matrix, place, "refine=0");
+  const bool is_whole = kind == NEIGHBOURS && strcmp(place, "device=cuda") == 0;
+  const bool passed = solves(solver, matrix, &r, 2, 100);
+  const double fill = stat_of(solver, "factor_nnz") / r.a.entries;
+  all_ok(passed && (is_whole ? fill > 1 && fill < 4 : fill == 1),
+         "%s: a long chain with %s couplings", place, kind == NEIGHBOURS ? "near" : "far");
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+  free_reducible(&r);
+}
+
 /* The largest error in y = (P^T L D U Q^T)^-1 A x, for x of ones. */
 static double factors_error(starsolve_solver *solver, starsolve_matrix *matrix, int64_t own) {
   starsolve_vector *x = NULL, *y = NULL;
@@ -403,6 +421,8 @@ int main(void) {
           check_shape(places[p], &shapes[k], scalars[s]);
     check_uses(places[p], &shapes[3], STARSOLVE_F64);
     check_uses(places[p], &shapes[7], STARSOLVE_C64);
+    check_long_chain(places[p], NEIGHBOURS);
+    check_long_chain(places[p], SCATTERED);
     check_queries(places[p]);
     check_singular(places[p], 1);
     check_singular(places[p], 4);

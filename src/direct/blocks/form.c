@@ -158,13 +158,31 @@ static starsolve_status name_blocks(const finder *work) {
   return STARSOLVE_SUCCESS;
 }
 
+/* A GPU takes 0.4 us for each block of a chain. If the couplings stay near the diagonal, a whole
+ * factor has little fill, and dissection gives it a low tree. */
+static bool is_long_band(const finder *work, int32_t entries) {
+  const int32_t long_chain = 4096;
+  const ss_block_form *form = work->form;
+  int64_t envelope = 0;
+  if (form->stages > 0 || form->levels < long_chain)
+    return false;
+  for (int32_t k = 0; k < form->n; k++) {
+    const ss_range row = row_of(work, form->order[k]);
+    int32_t leftmost = k;
+    for (int32_t p = row.begin; p < row.end; p++)
+      leftmost = SS_MIN(leftmost, form->block_of[work->index[p]]);
+    envelope += k - leftmost;
+  }
+  return envelope <= 4 * (int64_t)entries;
+}
+
 starsolve_status ss_block_form_find(const starsolve_matrix *matrix, const int32_t *rows,
-                                    ss_block_form *form) {
+                                    bool needs_gpu, ss_block_form *form) {
   starsolve_status status = STARSOLVE_SUCCESS;
   const int32_t n = matrix->csr.shape.rows;
   finder work = {
       .form = form, .start = matrix->host.start, .index = matrix->host.index, .rows = rows};
-  *form = (ss_block_form){0};
+  ss_block_form_free(form);
   SS_TRY(SS_NEW(work.component_of, n));
   SS_TRY(ss_strong_components(n, work.start, work.index, rows, work.component_of, &work.count));
   if (work.count <= 1)
@@ -184,7 +202,8 @@ starsolve_status ss_block_form_find(const starsolve_matrix *matrix, const int32_
     SS_TRY(merge_stages(&work));
   if (pays_off(form, matrix->csr.shape.nnz))
     SS_TRY(name_blocks(&work));
-  else
+  if (!pays_off(form, matrix->csr.shape.nnz) ||
+      (needs_gpu && is_long_band(&work, matrix->csr.shape.nnz)))
     ss_block_form_free(form);
 done:
   ss_free(work.component_of);

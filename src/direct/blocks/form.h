@@ -22,10 +22,10 @@ typedef struct ss_block_form {
   int32_t *block_of, *phase_of, *level_of;
 } ss_block_form;
 
-/* Row v of B is rows[v] of A. Stored zeros count as entries. After a failure, free the result all
- * the same. */
+/* Row v of B is rows[v] of A. Stored zeros count as entries. It replaces `form`, which may be all
+ * zero. After a failure, free the result all the same. */
 starsolve_status ss_block_form_find(const starsolve_matrix *matrix, const int32_t *rows,
-                                    ss_block_form *form);
+                                    bool needs_gpu, ss_block_form *form);
 void ss_block_form_free(ss_block_form *form);
 
 /* Puts the blocks in the form's order, and the unknowns of each in the given one. */

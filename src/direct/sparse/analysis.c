@@ -43,7 +43,8 @@ static starsolve_status find_blocks(analyser *work) {
   ss_block_form *blocks = &work->blocks;
   if (!pivoting || pivoting->form != SS_LU || pivoting->kept > 0 || work->result->is_whole)
     return STARSOLVE_SUCCESS;
-  SS_CHECK(ss_block_form_find(work->matrix, pivoting->partner, blocks));
+  SS_CHECK(
+      ss_block_form_find(work->matrix, pivoting->partner, work->allowed == SS_ON_CUDA, blocks));
   for (int32_t k = pivoting->n - pivoting->trailing; k < pivoting->n && blocks->couplings > 0; k++)
     if (blocks->phase_of[pivoting->order[k]] != 2 * blocks->stages - 1) {
       ss_block_form_free(blocks);
