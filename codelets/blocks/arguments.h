@@ -53,6 +53,7 @@ typedef struct ss_substitute_arguments {
   bool conjugates; /* it takes conj(b) */
   bool is_first;   /* z has no value yet */
   ss_columns columns;
+  int64_t rows; /* of z */
   ss_block_phase small;
   ss_range next; /* the rows of the stage that follows */
   int32_t sweeps;

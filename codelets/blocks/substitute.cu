@@ -230,6 +230,8 @@ __global__ void __launch_bounds__(stage_threads)
   if (row >= task.next.end)
     return;
   const int32_t place = buffers.get<int32_t>(SS_SUBSTITUTE_ORDER)[row];
+  if (place >= task.columns.rows) // a spare unknown
+    return;
   const double inverse = 1 / buffers.get<double>(SS_SUBSTITUTE_SCALES)[place];
   buffers.get<T>(SS_SUBSTITUTE_NEXT)[column.c * task.columns.rows + place] =
       column.right_side(place) - convert<T>(convert<Wide<T>>(sum) * inverse);
@@ -254,7 +256,7 @@ SS_CUDA_IMPLEMENTATION(ss_substitute_cuda) {
   const int32_t small = task.small.rows.end - task.small.rows.begin;
   cudaStream_t stream = ss_device_stream(worker);
   char *z = static_cast<char *>(buffers[SS_SUBSTITUTE_SOLUTION]);
-  auto *counter = reinterpret_cast<uint32_t *>(z + task.columns.rows * row_bytes);
+  auto *counter = reinterpret_cast<uint32_t *>(z + task.rows * row_bytes);
   Buffers described;
   SS_CHECK(describe_buffers(worker, buffers, first_work, &described));
   for (int32_t s = 0; s < task.sweeps; s++)

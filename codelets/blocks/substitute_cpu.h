@@ -75,6 +75,8 @@ static SS_ALWAYS_INLINE void Typed(substitute_columns)(const ss_substitute_argum
   }
   for (int32_t row = task->next.begin; row < task->next.end; row++) {
     const int32_t place = order[row];
+    if (place >= task->columns.rows) /* a spare unknown */
+      continue;
     Typed(couple)(task->is_adjoint, buffers, row, t, n);
     for (int64_t c = 0; c < n; c++)
       next[c * task->columns.rows + place] =

@@ -23,6 +23,7 @@ typedef struct ss_front {
   int32_t entry_end; /* its entries of A start where the previous front's end */
   int32_t contribution_begin, contribution_end; /* its children's contribution blocks */
   int64_t block;
+  int32_t first_spare, spare; /* rows for its delayed pivots, as in codelets/front/delay.h */
 
   /* In a solve. */
   int32_t child_begin, child_end;    /* its children's vectors */

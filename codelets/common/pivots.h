@@ -42,7 +42,9 @@ typedef struct ss_pivot_record {
   float sign;             /* in S */
   float largest[2];       /* on each side, the largest real or imaginary part below the tile */
   uint8_t row, column;    /* of the tile, where it was found */
-  uint8_t pair, is_null;
+  uint8_t pair : 2, is_null : 1;
+  uint8_t is_delayed : 1, was_negative : 1; /* as in codelets/front/delay.h */
+  int8_t shift;                             /* a delayed pivot has been multiplied by 4^shift */
 } ss_pivot_record;
 
 /* Where the records start, counted in values, in a slab with so many. */
@@ -61,6 +63,26 @@ SS_SHARED double ss_record_multiplier(const ss_pivot_record *record, ss_form for
   return isfinite(row + column) && isfinite(multiplier) ? multiplier : INFINITY;
 }
 
+/* What the pivot adds to the entries of the scaled matrix or, if that is less, its multipliers. A
+ * null pivot counts as 1 here, and gets the size that would bring that to 1. */
+SS_SHARED double ss_record_finite_growth(const ss_pivot_record *record, ss_form form) {
+  const double update = (double)record->largest[0] * record->largest[form == SS_LU];
+  const double multiplier = sqrt(update / ss_record_magnitude(record));
+  return update < multiplier ? update : multiplier;
+}
+
+/* The figure of the threshold test. A null pivot passes if its row or its column is null too. */
+SS_SHARED double ss_record_growth(const ss_pivot_record *record, ss_form form, bool is_single) {
+  const float row = record->largest[form == SS_LU], column = record->largest[0];
+  if (!isfinite(row + column))
+    return INFINITY;
+  if (record->is_delayed)
+    return 0;
+  if (record->is_null)
+    return (row < column ? row : column) > 4 * ss_null_pivot(is_single) ? INFINITY : 0;
+  return ss_record_finite_growth(record, form);
+}
+
 #define SS_NO_FAILURE INT32_MAX
 
 /* A summary of some pivots: their part of the determinant and of the inertia, and their growth. */
@@ -69,21 +91,26 @@ typedef struct ss_report {
   int32_t failed_column; /* Cholesky's first that is not positive, or SS_NO_FAILURE */
   /* The rest is for the pivoted forms. */
   int32_t negative, nulls; /* the former in a real type or SS_LDLH */
-  double angle;            /* the sum of their arguments, if `negative` does not count them */
-  double multiplier;       /* the largest */
+  int32_t delayed;
+  double angle;              /* the sum of their arguments, if `negative` does not count them */
+  double multiplier, growth; /* the largest */
 } ss_report;
 
 SS_SHARED ss_report ss_report_empty(void) {
-  const ss_report report = {0, SS_NO_FAILURE, 0, 0, 0, 0};
+  const ss_report report = {0, SS_NO_FAILURE, 0, 0, 0, 0, 0, 0};
   return report;
 }
 
-SS_SHARED ss_report ss_report_of(const ss_pivot_record *record, ss_form form, bool is_complex) {
-  const bool turns = is_complex && form != SS_LDLH;
+SS_SHARED ss_report ss_report_of(const ss_pivot_record *record, ss_form form,
+                                 starsolve_scalar scalar) {
+  const bool is_single = scalar == STARSOLVE_F32 || scalar == STARSOLVE_C32;
+  const bool turns = (scalar == STARSOLVE_C32 || scalar == STARSOLVE_C64) && form != SS_LDLH;
   ss_report report = ss_report_empty();
   report.log_sum = log(ss_record_magnitude(record)) / 2;
   report.negative = !turns && record->real < 0;
-  report.nulls = record->is_null;
+  report.nulls = record->is_null && !record->is_delayed;
+  report.delayed = record->is_delayed;
+  report.growth = ss_record_growth(record, form, is_single);
   report.angle = turns ? atan2(record->imaginary, record->real) : 0;
   report.multiplier = ss_record_multiplier(record, form);
   return report;
@@ -94,7 +121,9 @@ SS_SHARED ss_report ss_report_merge(ss_report a, ss_report b) {
   a.failed_column = a.failed_column < b.failed_column ? a.failed_column : b.failed_column;
   a.negative += b.negative;
   a.nulls += b.nulls;
+  a.delayed += b.delayed;
   a.angle += b.angle;
+  a.growth = a.growth > b.growth ? a.growth : b.growth;
   a.multiplier = a.multiplier > b.multiplier ? a.multiplier : b.multiplier;
   return a;
 }

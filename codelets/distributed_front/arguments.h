@@ -75,7 +75,21 @@ SS_SHARED int64_t ss_add_block_to(const ss_add_block_arguments *task, const ss_s
 typedef struct ss_trsm_arguments {
   ss_factor_common common;
   int32_t rows, columns;
+  /* Where the slice lies, and the row of the front for the panel's first delayed pivot, or 0. */
+  ss_block_cyclic layout;
+  int32_t row_class, first, first_spare;
 } ss_trsm_arguments;
+
+/* Where in the slice the spare row of the panel's delayed pivot j is, or -1. */
+SS_SHARED int32_t ss_trsm_spare_row(const ss_trsm_arguments *task, const ss_pivot_record *records,
+                                    int32_t j) {
+  int32_t row = task->first_spare;
+  for (int32_t k = 0; k < j; k++)
+    row += records[k].is_delayed;
+  return ss_cyclic_block_of(task->layout, row) % task->layout.period == task->row_class
+             ? ss_cyclic_position(task->layout, row) - task->first
+             : -1;
+}
 
 /* The trailing update after a step of the triangular solve. It has no columns after the last
  * step. */

@@ -93,6 +93,18 @@ __global__ void __launch_bounds__(threads)
   }
 }
 
+// Writes the spare rows' entries for the delayed pivots of the tile from column `origin`.
+template <typename T>
+__global__ void couple(ss_trsm_arguments task, const ss_pivot_record *records, int32_t origin,
+                       T *slice) {
+  const int32_t j = origin + static_cast<int32_t>(threadIdx.x);
+  const int32_t row =
+      j < task.columns && records[j].is_delayed ? ss_trsm_spare_row(&task, records, j) : -1;
+  if (row >= 0)
+    slice[row + int64_t{j} * task.rows] =
+        make<T>(static_cast<Real<T>>(ss_delay_coupling(&records[j])));
+}
+
 template <typename T>
 starsolve_status launch_trsm(const ss_trsm_arguments &task, void *const *buffers,
                              ss_device_worker *worker) {
@@ -113,6 +125,8 @@ starsolve_status launch_trsm(const ss_trsm_arguments &task, void *const *buffers
       divide<<<blocks_of(rows, threads), threads, 0, stream>>>(
           task.common.form, side, diagonal + j * (order + 1), order, min(SS_STEP, task.columns - j),
           slice + j * rows, rows, records + j);
+      if (task.first_spare > 0)
+        couple<<<1, SS_STEP, 0, stream>>>(task, records, j, slice);
       const ss_update_arguments trail = ss_trsm_trail(&task, j / SS_STEP);
       if (trail.columns > 0)
         SS_CHECK(ss_update_cuda(&trail, operands, worker));

@@ -61,7 +61,7 @@ __device__ void start(const ss_solve_step_arguments &task, const Buffers &buffer
       value = task.starts ? b[task.first_pivot + i] : y[i];
     else if (i < task.layout.pivots && task.form == SS_CHOLESKY)
       value = b[order[i]];
-    else if (i < task.layout.pivots)
+    else if (i < task.layout.pivots && order[i] < task.columns.rows) // not a spare unknown
       value = convert<T>(convert<Wide<T>>(b[order[i]]) *
                          buffers.get<double>(SS_SOLVE_SCALES)[order[i]]);
     y[i] = conjugates ? conj(value) : value;

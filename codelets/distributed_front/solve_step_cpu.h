@@ -16,9 +16,11 @@ static void Typed(start)(const solve_step *work) {
     const T *b = (const T *)work->buffers[SS_SOLVE_RIGHT_SIDE] +
                  (task->columns.first + c) * task->columns.rows;
     for (int64_t i = 0; i < pivots; i++) {
-      const T value = !task->backward ? (T)((scales ? scales[order[i]] : 1) * b[order[i]])
-                      : task->starts  ? b[task->first_pivot + i]
-                                      : y[i * n + c];
+      T value = 0; /* for a spare unknown */
+      if (task->backward)
+        value = task->starts ? b[task->first_pivot + i] : y[i * n + c];
+      else if (order[i] < task->columns.rows)
+        value = (T)((scales ? scales[order[i]] : 1) * b[order[i]]);
       y[i * n + c] = conjugates ? CONJ(value) : value;
     }
   }

@@ -25,6 +25,12 @@ static void solve_side(const ss_trsm_arguments *task, int32_t side, char *diagon
       ss_tile_trsm(SS_RIGHT_BY_LOWER_ADJOINT, tile, below);
     else
       kernels->divide(form, side, rows, count, tile.values, order, below.values, rows, records + j);
+    for (int32_t p = j; form != SS_CHOLESKY && p < j + count; p++) {
+      const int32_t row = records[p].is_delayed ? ss_trsm_spare_row(task, records, p) : -1;
+      if (row >= 0)
+        ss_scalar_store(scalar, slice, row + (int64_t)p * rows,
+                        (ss_number){ss_delay_coupling(&records[p]), 0});
+    }
     const ss_update_arguments trail = ss_trsm_trail(task, j / SS_STEP);
     if (trail.columns > 0)
       kernels->update(form, (const ss_pivot_record *)(diagonal + trail.records * size),

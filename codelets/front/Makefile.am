@@ -1,6 +1,7 @@
 libcodelets_la_SOURCES += \
   codelets/front/arguments.h \
   codelets/front/assemble.c \
+  codelets/front/delay.h \
   codelets/front/extend_add.c \
   codelets/front/front.h \
   codelets/front/kernels.c \
@@ -12,6 +13,7 @@ libcodelets_la_SOURCES += \
   codelets/front/pivot_math.cuh \
   codelets/front/pivot_tile.cuh \
   codelets/front/prepare.c \
+  codelets/front/prepare.h \
   codelets/front/product_cpu.h \
   codelets/front/singletons_cpu.h \
   codelets/front/small_front.cuh \
@@ -24,6 +26,7 @@ libcodelets_la_SOURCES += \
   codelets/front/codelets.cu \
   codelets/front/entries.cu \
   codelets/front/pivoted.cu \
+  codelets/front/prepare.cu \
   codelets/front/small_front.cu \
   codelets/front/step.cu \
   codelets/front/tile.cu

@@ -3,7 +3,8 @@
 #define SS_CODELETS_FRONT_ARGUMENTS_H
 
 #include "codelets/common/fronts.h"
-#include "codelets/sparse/arguments.h"
+#include "codelets/front/delay.h"
+#include "codelets/front/prepare.h"
 
 /* Every task's arguments start with this. A task is skipped once a column before its own has
  * failed. Earlier ones still run, so the column reported is always the first. Only
@@ -15,6 +16,7 @@ typedef struct ss_factor_common {
   int32_t *failed_column; /* shared by the factorization; atomic */
   ss_report *reports;     /* of a task that eliminates: host memory that devices can write */
   int32_t report_count;
+  double limit; /* on a pivot's growth, above which it is delayed if there is a spare row */
 } ss_factor_common;
 
 /* With two sides, those from SS_SUBTREES_ENTRIES to the last input come again for the second. */
@@ -40,6 +42,7 @@ typedef struct ss_subtrees_arguments {
   int64_t diagonal;    /* where in the scratch a device collects L's diagonal */
   const ss_launch *launches;
   int32_t launch_count;
+  bool has_spare_rows;
 } ss_subtrees_arguments;
 
 /* How far each of the task's buffers for side 1 is from that for side 0. */
@@ -71,6 +74,7 @@ typedef struct ss_extend_arguments {
 typedef struct ss_panel_arguments {
   ss_factor_common common;
   ss_front_panel panel;
+  ss_spare_rows spare;
 } ss_panel_arguments;
 
 /* A column-major array in a slab. */
@@ -89,12 +93,6 @@ typedef struct ss_update_arguments {
   int32_t b_buffer; /* SS_UPDATE_B, or SS_UPDATE_A if they share a slab */
   bool lower;       /* only C's entries on and below its diagonal matter */
 } ss_update_arguments;
-
-typedef struct ss_prepare_arguments {
-  ss_csr_shape shape;
-  starsolve_scalar scalar; /* of the factor: the matrix's, or that in single precision */
-  bool conjugates;
-} ss_prepare_arguments;
 
 SS_CUDA_IMPLEMENTATION(ss_prepare_cuda);
 SS_CUDA_IMPLEMENTATION(ss_subtrees_cuda);

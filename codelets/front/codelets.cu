@@ -24,18 +24,13 @@ void launch_items(Queue queue, const Batch &batch, const ss_launch &launch) {
 
 } // namespace
 
-SS_CUDA_IMPLEMENTATION(ss_prepare_cuda) {
-  const auto &task = *static_cast<const ss_prepare_arguments *>(arguments);
-  launch_prepare({task.scalar, ss_device_stream(worker)}, task, buffers);
-  return STARSOLVE_SUCCESS;
-}
-
 SS_CUDA_IMPLEMENTATION(ss_subtrees_cuda) {
   const auto &task = *static_cast<const ss_subtrees_arguments *>(arguments);
   const Queue queue = {task.common.scalar, ss_device_stream(worker)};
   const int32_t sides = ss_form_sides(task.common.form);
   Batch batch = {};
   batch.form = task.common.form;
+  batch.limit = task.common.limit;
   batch.block_width = task.block_width;
   batch.side_stride = ss_subtrees_side_stride(&task);
   batch.diagonal = task.diagonal - task.common.first_column;
@@ -54,6 +49,8 @@ SS_CUDA_IMPLEMENTATION(ss_subtrees_cuda) {
     batch.kind = launch->kind;
     batch.detail = launch->detail;
     launch_items(queue, batch, *launch);
+    if (task.has_spare_rows && launch->kind == SS_LAUNCH_STEP)
+      launch_delay(queue, batch, {}, launch->items);
   }
   if (batch.form == SS_CHOLESKY)
     launch_report(queue, at(queue, buffers[SS_SUBTREES_SCRATCH], task.diagonal), 1, task.pivots,
@@ -106,15 +103,18 @@ void launch_trail(Queue queue, ss_form form, const Panel &panel, int32_t step) {
 }
 
 // Factors SS_STEP columns at a time, and stores the diagonal tiles last.
-void factor_panel(Queue queue, ss_form form, const Panel &panel) {
+void factor_panel(Queue queue, ss_form form, const Panel &panel, double limit = 0) {
   const auto launch = form == SS_CHOLESKY ? launch_step : launch_pivoted_step;
   Batch batch = {};
   batch.form = form;
+  batch.limit = limit;
   batch.kind = SS_LAUNCH_STEP;
   for (int32_t step = 0; step * SS_STEP < panel.columns; step++) {
     const int32_t below = panel.rows - min(panel.columns, (step + 1) * SS_STEP);
     batch.detail = step;
-    launch(queue, batch, panel, blocks_of(below, SS_STEP_ROWS));
+    launch(queue, batch, panel, blocks_of(max(below, panel.spare.count > 0), SS_STEP_ROWS));
+    if (panel.spare.count > 0)
+      launch_delay(queue, batch, panel, 1);
     launch_trail(queue, form, panel, step);
   }
   batch.kind = SS_LAUNCH_DIAGONAL;
@@ -171,7 +171,7 @@ starsolve_status update_with_signs(ss_device_worker *worker, Queue queue, const 
 } // namespace
 
 void ss::launch_cholesky(Queue queue, void *values, int32_t rows, int32_t columns) {
-  factor_panel(queue, SS_CHOLESKY, {values, values, nullptr, rows, columns});
+  factor_panel(queue, SS_CHOLESKY, {values, values, nullptr, rows, columns, {}});
 }
 
 SS_CUDA_IMPLEMENTATION(ss_panel_cuda) {
@@ -187,7 +187,9 @@ SS_CUDA_IMPLEMENTATION(ss_panel_cuda) {
       at<ss_pivot_record>(queue, buffers[0], ss_records_start(int64_t{rows} * columns));
   SS_CHECK(ss_device_check(cudaMemsetAsync(records, 0, columns * sizeof *records, queue.stream)));
   factor_panel(queue, task.common.form,
-               {buffers[0], buffers[ss_form_sides(task.common.form) - 1], records, rows, columns});
+               {buffers[0], buffers[ss_form_sides(task.common.form) - 1], records, rows, columns,
+                task.spare},
+               task.common.limit);
   launch_report(queue, records, columns, task.common);
   return STARSOLVE_SUCCESS;
 }

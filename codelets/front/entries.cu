@@ -13,54 +13,6 @@ __global__ void scatter(const ss_entry *entries, int32_t count, const T *values,
     factor[entries[e].place] = values[entries[e].value];
 }
 
-// The last of n rows that starts at or before `entry`. Each round has a candidate for every thread.
-__device__ int32_t row_of(const int32_t *start, int32_t n, int64_t entry) {
-  int64_t row = 0;
-  for (int64_t step = threads * threads * threads; step > 0; step /= threads) {
-    const int64_t candidate = row + (threadIdx.x + 1) * step;
-    row += step * __syncthreads_count(candidate < n && start[candidate] <= entry);
-  }
-  return static_cast<int32_t>(row);
-}
-
-constexpr int32_t prepared_each = 4 * threads;
-
-// A block takes a run of entries, so long rows cost no more than short ones.
-template <typename T>
-__global__ void prepare(ss_prepare_arguments task, const int32_t *__restrict__ start,
-                        const int32_t *__restrict__ index, const void *__restrict__ values,
-                        const double *__restrict__ scales, T *__restrict__ prepared) {
-  __shared__ double row_scales[prepared_each];
-  const int32_t n = task.shape.rows, nnz = task.shape.nnz;
-  const int64_t first = int64_t{blockIdx.x} * prepared_each, end = first + prepared_each;
-  for (int64_t i = int64_t{row_of(start, n, first)} + threadIdx.x; i < n && start[i] < end;
-       i += threads) {
-    const double scale = scales[i];
-    const int64_t last = min(int64_t{start[i + 1]}, end);
-    for (int64_t p = max(int64_t{start[i]}, first); p < last; p++)
-      row_scales[p - first] = scale;
-  }
-  __syncthreads();
-  T scaled[prepared_each / threads] = {};
-#pragma unroll
-  for (int32_t turn = 0; turn < prepared_each / threads && first < nnz; turn++) {
-    const int64_t p = min(first + turn * threads + threadIdx.x, nnz - int64_t{1});
-    const Wide<T> given = task.shape.scalar == task.scalar
-                              ? convert<Wide<T>>(static_cast<const T *>(values)[p])
-                              : static_cast<const Wide<T> *>(values)[p];
-    scaled[turn] = convert<T>(given * row_scales[p - first] * scales[int64_t{n} + index[p]]);
-  }
-#pragma unroll
-  for (int32_t turn = 0; turn < prepared_each / threads; turn++) {
-    const int64_t p = first + turn * threads + threadIdx.x;
-    const T value = p < nnz ? scaled[turn] : T{};
-    if (p <= nnz)
-      prepared[p] = value;
-    if (p <= nnz && task.conjugates)
-      prepared[p + nnz + 1] = conj(value);
-  }
-}
-
 template <typename T>
 __global__ void signed_copy(Product product, T *copy) {
   const int64_t i = int64_t{blockIdx.y} * threads + threadIdx.x, k = blockIdx.x;
@@ -84,10 +36,10 @@ __device__ void merge_reports(ss_report own, ss_report *reports) {
 }
 
 __global__ void report_records(const ss_pivot_record *records, int32_t count, ss_form form,
-                               bool is_complex, ss_report *reports) {
+                               starsolve_scalar scalar, ss_report *reports) {
   ss_report own = ss_report_empty();
   for (int64_t j = blockIdx.x * threads + threadIdx.x; j < count; j += gridDim.x * threads)
-    own = ss_report_merge(own, ss_report_of(&records[j], form, is_complex));
+    own = ss_report_merge(own, ss_report_of(&records[j], form, scalar));
   merge_reports(own, reports);
 }
 
@@ -130,17 +82,8 @@ void launch_report(Queue queue, const void *diagonal, int64_t stride, int32_t co
 
 void launch_report(Queue queue, const ss_pivot_record *records, int32_t count,
                    const ss_factor_common &task) {
-  report_records<<<task.report_count, threads, 0, queue.stream>>>(
-      records, count, task.form, ss_scalar_is_complex(queue.scalar), task.reports);
-}
-
-void launch_prepare(Queue queue, const ss_prepare_arguments &task, void *const *buffers) {
-  dispatch(queue.scalar, [&](auto zero) {
-    prepare<<<blocks_of(int64_t{task.shape.nnz} + 1, prepared_each), threads, 0, queue.stream>>>(
-        task, static_cast<const int32_t *>(buffers[0]), static_cast<const int32_t *>(buffers[1]),
-        buffers[2], static_cast<const double *>(buffers[3]),
-        static_cast<decltype(zero) *>(buffers[4]));
-  });
+  report_records<<<task.report_count, threads, 0, queue.stream>>>(records, count, task.form,
+                                                                  queue.scalar, task.reports);
 }
 
 void launch_signed_copy(Queue queue, const Product &product, void *copy) {
@@ -155,7 +98,7 @@ void preload_entries(starsolve_scalar scalar, bool pivoted) {
     using T = decltype(zero);
     preload(scatter<T>);
     if (pivoted) {
-      preload(prepare<T>);
+      preload_prepare(scalar);
       preload(report_records);
     } else {
       preload(report<T>);

@@ -14,8 +14,9 @@ static inline double ss_front_flops(double pivots, double rows) {
   return (rows * (rows + 1) * (2 * rows + 1) - rest * (rest + 1) * (2 * rest + 1)) / 6;
 }
 
-starsolve_status ss_prepare_submit(ss_queue queue, const ss_csr *matrix, starsolve_scalar scalar,
-                                   bool conjugates, ss_slab scales, ss_slab prepared);
+/* `slabs` holds the buffers from SS_PREPARE_GIVEN on. */
+starsolve_status ss_prepare_submit(ss_queue queue, const ss_prepare_arguments *arguments,
+                                   const ss_csr *matrix, const ss_slab *slabs);
 
 /* `slabs` holds all of the task's buffers. */
 starsolve_status ss_subtrees_submit(ss_queue queue, const ss_subtrees_arguments *arguments,

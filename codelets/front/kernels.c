@@ -36,17 +36,17 @@ const ss_front_kernels *ss_front_kernels_for(starsolve_scalar scalar) {
 }
 
 void ss_front_factor(const ss_factor_common *task, int32_t rows, int32_t columns,
-                     int32_t first_column, void *const panels[2], ss_pivot_record *records,
-                     ss_tally *tally) {
+                     int32_t first_column, void *const panels[2], ss_spare_rows spare,
+                     ss_pivot_record *records, ss_tally *tally) {
   const ss_front_kernels *kernels = ss_front_kernels_for(task->scalar);
   if (task->form == SS_CHOLESKY) {
     kernels->factor(rows, columns, panels[0], rows, first_column, tally);
     return;
   }
-  kernels->factor_pivoted(task->form, rows, columns, panels, records);
+  kernels->factor_pivoted(task, rows, columns, panels, spare, records);
   for (int32_t j = 0; j < columns; j++)
-    tally->report = ss_report_merge(
-        tally->report, ss_report_of(&records[j], task->form, ss_scalar_is_complex(task->scalar)));
+    tally->report =
+        ss_report_merge(tally->report, ss_report_of(&records[j], task->form, task->scalar));
 }
 
 int32_t ss_singletons_factor(starsolve_scalar scalar, const ss_singletons *run, ss_tally *tally) {

@@ -38,8 +38,8 @@ typedef struct ss_front_kernels {
   void (*factor)(int32_t rows, int32_t columns, void *panel, int32_t stride, int32_t first_column,
                  ss_tally *tally);
   /* The same for a pivoted form, with a panel for each side. */
-  void (*factor_pivoted)(ss_form form, int32_t rows, int32_t columns, void *const panels[2],
-                         ss_pivot_record *records);
+  void (*factor_pivoted)(const ss_factor_common *task, int32_t rows, int32_t columns,
+                         void *const panels[2], ss_spare_rows spare, ss_pivot_record *records);
   /* The `rows` rows under a tile, on one side, become those of its factor. `inverse` is the other
    * side's tile. */
   void (*divide)(ss_form form, int32_t side, int32_t rows, int32_t order, const void *inverse,
@@ -52,8 +52,8 @@ const ss_front_kernels *ss_front_kernels_for(starsolve_scalar scalar);
 
 /* Factors a front's pivot columns in the task's form, and adds their pivots to the tally. */
 void ss_front_factor(const ss_factor_common *task, int32_t rows, int32_t columns,
-                     int32_t first_column, void *const panels[2], ss_pivot_record *records,
-                     ss_tally *tally);
+                     int32_t first_column, void *const panels[2], ss_spare_rows spare,
+                     ss_pivot_record *records, ss_tally *tally);
 
 /* Fronts of a cluster of subtrees, whose entries of A start at `entry`. */
 typedef struct ss_singletons {

@@ -16,6 +16,7 @@ struct Batch {
   ss_form form;
   int32_t detail, block_width;
   int32_t side_stride; // from a buffer of side 0 to that of side 1
+  double limit;        // on a pivot's growth
   int64_t diagonal;    // L(j, j) goes to scratch[diagonal + j]
 
   __device__ const ss_front &front(int32_t index) const {
@@ -56,6 +57,7 @@ struct Panel {
   void *values, *last_side; // the same, unless the form has two sides
   ss_pivot_record *records; // of a pivoted form
   int32_t rows, columns;
+  ss_spare_rows spare;
 };
 
 // C -= A S B^H, or A B^T for SS_LDLT.
@@ -92,6 +94,8 @@ void launch_step(Queue queue, const Batch &batch, Panel single, int32_t blocks);
 // pivoted.cu: the same two for the pivoted forms.
 void launch_pivoted_small(Queue queue, const Batch &batch, int32_t items, int32_t values);
 void launch_pivoted_step(Queue queue, const Batch &batch, Panel single, int32_t blocks);
+// After a step, with the same items or panel: delays its pivots that fail.
+void launch_delay(Queue queue, const Batch &batch, Panel single, int32_t blocks);
 
 // tile.cu: SS_LAUNCH_GATHER, SS_LAUNCH_TRAIL and SS_LAUNCH_BLOCK.
 void launch_tiles(Queue queue, const Batch &batch, int32_t items);
@@ -106,7 +110,6 @@ void launch_report(Queue queue, const void *diagonal, int64_t stride, int32_t co
                    const ss_factor_common &task);
 void launch_report(Queue queue, const ss_pivot_record *records, int32_t count,
                    const ss_factor_common &task);
-void launch_prepare(Queue queue, const ss_prepare_arguments &task, void *const *buffers);
 // Copies the product's B S to `copy`, without gaps between its columns.
 void launch_signed_copy(Queue queue, const Product &product, void *copy);
 
@@ -114,6 +117,7 @@ void launch_signed_copy(Queue queue, const Product &product, void *copy);
 void preload_small(starsolve_scalar scalar);
 void preload_steps(starsolve_scalar scalar);
 void preload_pivoted(starsolve_scalar scalar, ss_form form);
+void preload_prepare(starsolve_scalar scalar);
 void preload_tiles(starsolve_scalar scalar, bool pivoted);
 void preload_entries(starsolve_scalar scalar, bool pivoted);
 

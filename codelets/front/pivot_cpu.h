@@ -211,8 +211,39 @@ static void Typed(divide)(ss_form form, int32_t side, int32_t rows, int32_t orde
   }
 }
 
-static void Typed(factor_pivoted)(ss_form form, int32_t rows, int32_t columns,
-                                  void *const panels[2], ss_pivot_record *records) {
+/* Delays the tile's pivots that fail, while spare rows are left. Those count from the tile's first.
+ */
+static void Typed(delay)(const ss_factor_common *task, int32_t order, int32_t rows,
+                         T *const corners[2], int64_t stride, ss_spare_rows *spare,
+                         ss_pivot_record *records) {
+  for (int32_t p = 0; p < order && spare->count > 0; p++) {
+    ss_pivot_record *record = &records[p];
+    const ss_pivot_record tested =
+        spare->are_remote ? ss_record_with_remote_rows(*record) : *record;
+    if (!ss_record_needs_delay(&tested, task->form, IS_SINGLE, task->limit))
+      continue;
+    ss_record_delay(record, &tested, task->form);
+    const REAL scale = (REAL)ss_delay_scale(record),
+               column_scale = (REAL)ss_delay_column_scale(record);
+    for (int32_t side = 0; side < ss_form_sides(task->form); side++) {
+      T *column = corners[side] + p * stride;
+      for (int32_t j = 0; j < order; j++)
+        corners[side][p + j * stride] *= scale;
+      for (int32_t i = order; i < rows; i++)
+        column[i] *= column_scale;
+      if (!spare->are_remote)
+        column[spare->first] = (REAL)ss_delay_coupling(record);
+    }
+    spare->first++;
+    spare->count--;
+  }
+  spare->first -= order;
+}
+
+static void Typed(factor_pivoted)(const ss_factor_common *task, int32_t rows, int32_t columns,
+                                  void *const panels[2], ss_spare_rows spare,
+                                  ss_pivot_record *records) {
+  const ss_form form = task->form;
   const int64_t stride = rows;
   const int32_t last = ss_form_sides(form) - 1;
   for (int32_t j = 0; j < columns; j += SS_STEP) {
@@ -223,6 +254,7 @@ static void Typed(factor_pivoted)(ss_form form, int32_t rows, int32_t columns,
     for (int32_t side = 0; side <= last; side++)
       Typed(divide)(form, side, rows - next, order, corners[last - side], rows,
                     corners[side] + order, rows, records + j);
+    Typed(delay)(task, order, rows - j, corners, stride, &spare, records + j);
     for (int32_t side = 0; side <= last && next < columns; side++) {
       const int64_t left = next + (next - depth) * stride;
       Typed(update)(form, records + next - depth,

@@ -89,7 +89,7 @@ struct PivotTile {
     finish(second_side, is_in_order);
   }
 
-  // Writes all of the lane's record but `largest`.
+  // Writes the lane's record, but for `largest` and its delay.
   __device__ void describe(ss_pivot_record *record) const {
     const T factor = has(flips, lane) ? -pivot : pivot;
     record->real = re(factor);
@@ -104,11 +104,11 @@ struct PivotTile {
   }
 
   // Stores one side's inverse, given the other's multipliers, with `count` warps of which this is
-  // number `first`.
-  __device__ void store(Square<T> other, T *corner, int64_t stride, int32_t first,
+  // number `first`. The lane's row is multiplied by `scale`.
+  __device__ void store(Square<T> other, Real<T> scale, T *corner, int64_t stride, int32_t first,
                         int32_t count) const {
     for (int32_t j = first; j < order && lane < order; j += count)
-      corner[lane + j * stride] = reflect(other(j, column));
+      corner[lane + j * stride] = reflect(other(j, column)) * scale;
   }
 
   // The steps of `factor`.

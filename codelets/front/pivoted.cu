@@ -73,6 +73,108 @@ __device__ __forceinline__ void divide(const PivotTile<T, Whole> &tile, Square<T
   atomicMax(&largest[g / 2 * 8 + 2 * t + g % 2], min(most[0], __float_as_uint(INFINITY)));
 }
 
+// The panel of the block's item, or else `single`; and the block's number among that panel's.
+template <typename T>
+__device__ __forceinline__ int32_t find_panel(const Batch &batch, int32_t last_side,
+                                              Panel *single) {
+  if (!batch.items)
+    return static_cast<int32_t>(blockIdx.x);
+  const ss_item item = batch.items[blockIdx.x];
+  const ss_front &front = batch.front(item.front);
+  *single = {batch.panel<T>(front),
+             batch.panel<T>(front, last_side),
+             batch.records<T>(front),
+             front.rows,
+             front.pivots,
+             {front.first_spare, front.spare, false}};
+  return item.row;
+}
+
+// Whether one block has the step to itself. A diagonal block's last tile has no rows below, but
+// needs a step if its pivots may be delayed.
+__device__ __forceinline__ bool is_stored_at_once(int32_t below, ss_spare_rows spare) {
+  return (below > 0 || spare.count > 0) && below <= SS_STEP_ROWS;
+}
+
+// The pivots of a tile that have just been delayed, and how their columns change.
+template <typename T>
+struct Delays {
+  uint32_t mask;
+  int32_t first_row; // the spare row of the first
+  Real<T> scales[SS_STEP], couplings[SS_STEP];
+
+  // By one warp, whose lanes have the records of the tile's `order` pivots. Those that fail get the
+  // spare rows in turn.
+  __device__ void choose(const Batch &batch, ss_pivot_record *record, int32_t order,
+                         ss_spare_rows spare) {
+    const int32_t lane = static_cast<int32_t>(threadIdx.x);
+    ss_pivot_record own = {}, tested = {};
+    if (lane < order) {
+      own = *record;
+      tested = spare.are_remote ? ss_record_with_remote_rows(own) : own;
+    }
+    const bool fails =
+        lane < order &&
+        ss_record_needs_delay(&tested, batch.form, sizeof(Real<T>) == sizeof(float), batch.limit);
+    const int32_t turn = __popc(__ballot_sync(all_lanes, fails) & ((1U << lane) - 1));
+    const bool is_delayed = fails && turn < spare.count;
+    if (is_delayed) {
+      ss_record_delay(&own, &tested, batch.form);
+      *record = own;
+    }
+    scales[lane] = static_cast<Real<T>>(ss_delay_column_scale(&own));
+    couplings[lane] = static_cast<Real<T>>(ss_delay_coupling(&own));
+    const uint32_t chosen = __ballot_sync(all_lanes, is_delayed);
+    if (lane == 0) {
+      mask = chosen;
+      first_row = spare.are_remote ? -SS_STEP : spare.first;
+    }
+  }
+
+  // Changes row i, below the tile, whose entry in the tile's column j is row[j * stride].
+  __device__ void apply(int32_t i, T *row, int64_t stride) const {
+    int32_t spare_row = first_row;
+    for (uint32_t left = mask; left; left &= left - 1, spare_row++) {
+      const int32_t j = __ffs(left) - 1;
+      row[j * stride] = i == spare_row ? make<T>(couplings[j]) : row[j * stride] * scales[j];
+    }
+  }
+};
+
+constexpr int32_t delay_threads = 256;
+
+// The first block of each panel does it all, since it is rare. A tile that has not been stored is
+// scaled when it is.
+template <typename T>
+__global__ void __launch_bounds__(delay_threads)
+    delay_step(const __grid_constant__ Batch batch, Panel panel) {
+  __shared__ Delays<T> delays;
+  const int32_t last = batch.last_side(), thread = static_cast<int32_t>(threadIdx.x);
+  if (find_panel<T>(batch, last, &panel) > 0 || panel.spare.count == 0)
+    return;
+  const int32_t origin = batch.detail * SS_STEP, order = min(SS_STEP, panel.columns - origin);
+  const bool is_stored = is_stored_at_once(panel.rows - origin - order, panel.spare);
+  for (int32_t j = 0; j < origin; j += delay_threads) {
+    const int32_t used =
+        __syncthreads_count(j + thread < origin && panel.records[j + thread].is_delayed);
+    panel.spare.first += used;
+    panel.spare.count -= used;
+  }
+  if (thread < warp_size)
+    delays.choose(batch, panel.records + origin + thread, order, panel.spare);
+  __syncthreads();
+  const int64_t stride = panel.rows;
+  for (int32_t side = 0; side <= last && delays.mask; side++) {
+    T *columns = static_cast<T *>(side ? panel.last_side : panel.values) + origin * stride;
+    for (int32_t i = origin + order + thread; i < panel.rows; i += delay_threads)
+      delays.apply(i, columns + i, stride);
+    for (int32_t e = thread; is_stored && e < order * order; e += delay_threads) {
+      T &entry = columns[origin + e % order + e / order * stride];
+      entry = entry * fabs(delays.scales[e % order]);
+    }
+  }
+}
+
 // As in step.cu, every block factors the tile for itself and a last launch stores it. A block that
 // has its step to itself stores the tile at once. The records start out as zeros.
 template <typename T, bool IsLu>
@@ -81,18 +183,11 @@ __global__ void __launch_bounds__(step_warps *warp_size, sizeof(T) > 8 ? 1 : 3)
   __shared__ T squares[2][SS_STEP * (SS_STEP + 1)];
   __shared__ Largest largest;
   constexpr int32_t last = IsLu;
-  int32_t index = static_cast<int32_t>(blockIdx.x);
-  if (batch.items) {
-    const ss_item item = batch.items[index];
-    const ss_front &front = batch.front(item.front);
-    panel = {batch.panel<T>(front), batch.panel<T>(front, last), batch.records<T>(front),
-             front.rows, front.pivots};
-    index = item.row;
-  }
+  const int32_t index = find_panel<T>(batch, last, &panel);
   const bool is_last = batch.kind == SS_LAUNCH_DIAGONAL;
   const int32_t origin = (is_last ? index : batch.detail) * SS_STEP;
   const int32_t order = min(SS_STEP, panel.columns - origin), below = panel.rows - origin - order;
-  const bool is_alone = below > 0 && below <= SS_STEP_ROWS;
+  const bool is_alone = is_stored_at_once(below, panel.spare);
   if (is_last && is_alone)
     return;
 
@@ -120,15 +215,17 @@ __global__ void __launch_bounds__(step_warps *warp_size, sizeof(T) > 8 ? 1 : 3)
   tile.factor(square(1));
 
   ss_pivot_record *record = panel.records + origin + lane;
-  if (warp == 0 && lane < order && (is_last || index == 0))
+  if (warp == 0 && lane < order && (is_last ? below == 0 : index == 0))
     tile.describe(record);
   const int32_t top = index * SS_STEP_ROWS + warp * band;
 #pragma unroll
   for (int32_t side = 0; side < 2; side++)
     if (side <= last && !is_last && top < below)
       divide(tile, square(side), corner(side) + order + top, stride, below - top, largest[side]);
+  const Real<T> scale =
+      is_last && below > 0 && lane < order ? static_cast<Real<T>>(ss_delay_scale(record)) : 1;
   for (int32_t side = 0; side <= last && (is_last || is_alone); side++)
-    tile.store(square(last - side), corner(side), stride, warp, step_warps);
+    tile.store(square(last - side), scale, corner(side), stride, warp, step_warps);
   __syncthreads();
   if (!is_last && warp <= last && lane < order)
     atomicMax(reinterpret_cast<uint32_t *>(&record->largest[warp]), largest[warp][lane]);
@@ -170,6 +267,7 @@ __global__ void __launch_bounds__(2 * most_small_threads, sizeof(T) > 8         
   constexpr int32_t last = IsLu;
   __shared__ int32_t shared_columns[last + 1][most_small_threads];
   __shared__ Largest largest;
+  __shared__ Delays<T> delays;
   const ss_front front = batch.front(batch.items[blockIdx.x].front);
   const int32_t rows = front.rows, pivots = front.pivots;
   const ss_form form = form_of<IsLu>(batch);
@@ -195,17 +293,28 @@ __global__ void __launch_bounds__(2 * most_small_threads, sizeof(T) > 8         
     divide(tile, own, &own(top, 0), own.stride, rows - top, largest[side]);
   __syncthreads();
 
+  ss_pivot_record *record = batch.records<T>(front) + i;
+  if (i < pivots && side == 0) {
+    tile.describe(record);
+    for (int32_t which = 0; which <= last; which++)
+      record->largest[which] = __uint_as_float(largest[which][i]);
+  }
+  Real<T> scale = 1;
+  if (front.spare > 0) {
+    if (warp == 0 && side == 0)
+      delays.choose(batch, record, pivots, {front.first_spare, front.spare, false});
+    __syncthreads();
+    tile.negatives &= ~delays.mask;
+    scale = fabs(delays.scales[tile.lane]);
+    if (i >= pivots && i < rows)
+      delays.apply(i, &own(i, 0), own.stride);
+    __syncthreads();
+  }
   T *panel = batch.panel<T>(front, side);
   if (i < rows) {
 #pragma unroll 4
     for (int32_t j = 0; j < pivots; j++)
-      panel[i + j * rows] = i < pivots ? tile.reflect(other(j, tile.column)) : own(i, j);
-  }
-  if (i < pivots) {
-    ss_pivot_record *record = batch.records<T>(front) + i;
-    record->largest[side] = __uint_as_float(largest[side][i]);
-    if (side == 0)
-      tile.describe(record);
+      panel[i + j * rows] = i < pivots ? tile.reflect(other(j, tile.column)) * scale : own(i, j);
   }
   const auto right = [&](int32_t row, int32_t k) {
     const T value = tile.reflect(other(row, k));
@@ -239,6 +348,13 @@ void launch_pivoted_step(Queue queue, const Batch &batch, Panel single, int32_t 
     dispatch(queue.scalar, [&](auto zero) {
       const auto kernel = steps_kernel<decltype(zero)>(batch.form);
       kernel<<<blocks, step_warps * warp_size, 0, queue.stream>>>(batch, single);
+    });
+}
+
+void launch_delay(Queue queue, const Batch &batch, Panel single, int32_t blocks) {
+  if (blocks > 0)
+    dispatch(queue.scalar, [&](auto zero) {
+      delay_step<decltype(zero)><<<blocks, delay_threads, 0, queue.stream>>>(batch, single);
     });
 }
 

@@ -1,33 +1,119 @@
-/* prepare: B(i,j) = scales(i) A(i,j) scales(n + j) in the factor's type, in the order of A's values
- * and followed by a zero. If `conjugates`, the conjugates of all these follow.
- * Buffers: A (3, R), the scales (R), B's values (W). */
-#include "codelets/common/team.h"
+/* prepare: B(i,j) = r(i) A(i,j) c(j) in the factor's type, in the order of A's values and followed
+ * by a 0 and a 1. If `conjugates`, the conjugates of all these follow.
+ *
+ * The scales are powers of two. They are the given ones, or those after the sweeps of Ruiz's
+ * equilibration, each of which divides every row and column by the root of its largest entry.
+ * Buffers: A (3, R), the given scales (R), their exponents (W), r and c (W), B's values (W). */
 #include "codelets/front/front.h"
+#include "src/task/parallel.h"
 
-static void prepare_part(void *argument, int32_t part) {
-  const ss_team_call *work = argument;
-  const ss_prepare_arguments task = *(const ss_prepare_arguments *)work->arguments;
-  const int32_t *start = work->buffers[0], *index = work->buffers[1], n = task.shape.rows;
-  const double *scales = work->buffers[3];
-  const int64_t count = (int64_t)task.shape.nnz + 1;
-  const ss_range rows = ss_csr_part(n, start, work->parts, part);
-  for (int32_t i = rows.begin; i < rows.end; i++)
+#include <stdatomic.h>
+
+typedef struct {
+  const ss_prepare_arguments *task;
+  void *const *buffers;
+  int32_t parts, sweep;
+  _Atomic int64_t sum;
+} call;
+
+static ss_range rows_of(const call *work, int32_t part) {
+  return ss_csr_part(work->task->shape.rows, work->buffers[0], work->parts, part);
+}
+
+static void start_part(void *argument, int32_t part) {
+  const call *work = argument;
+  const ss_range rows = rows_of(work, part);
+  const double *given = work->buffers[SS_PREPARE_GIVEN];
+  ss_scale_history *history = work->buffers[SS_PREPARE_HISTORY];
+  for (int64_t side = 0; side < ss_form_sides(work->task->form); side++)
+    for (int32_t i = rows.begin; i < rows.end; i++) {
+      const int64_t at = side * work->task->shape.rows + i;
+      history[at] = ss_scale_history_start(given[at]);
+    }
+}
+
+static inline void raise_to(int32_t *largest, int32_t value) {
+  int32_t known = __atomic_load_n(largest, __ATOMIC_RELAXED);
+  while (value > known && !__atomic_compare_exchange_n(largest, &known, value, true,
+                                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    continue;
+}
+
+static void sweep_part(void *argument, int32_t part) {
+  const call *work = argument;
+  const ss_prepare_arguments task = *work->task;
+  const int32_t *start = work->buffers[0], *index = work->buffers[1], sweep = work->sweep;
+  const ss_range range = rows_of(work, part);
+  ss_scale_history *rows = work->buffers[SS_PREPARE_HISTORY];
+  ss_scale_history *columns = rows + (task.form == SS_LU ? task.shape.rows : 0);
+  for (int32_t i = range.begin; i < range.end; i++) {
+    const int32_t own = ss_scale_exponent(&rows[i], sweep);
+    int32_t largest = SS_NO_ENTRY;
+    for (int32_t p = start[i]; p < start[i + 1]; p++) {
+      const ss_number value = ss_scalar_load(task.shape.scalar, work->buffers[2], p);
+      if (value.real == 0 && value.imaginary == 0)
+        continue;
+      const int32_t size = ss_size_exponent(value.real, value.imaginary) + own +
+                           ss_scale_exponent(&columns[index[p]], sweep);
+      largest = SS_MAX(largest, size);
+      if (task.form == SS_LU)
+        raise_to(&columns[index[p]].largest[sweep], size);
+    }
+    rows[i].largest[sweep] = largest;
+  }
+}
+
+static void scales_part(void *argument, int32_t part) {
+  call *work = argument;
+  const ss_range rows = rows_of(work, part);
+  int64_t sum = 0;
+  for (int32_t side = 0; side < 2; side++) {
+    const ss_scale_history *history = work->buffers[SS_PREPARE_HISTORY];
+    double *scales = work->buffers[SS_PREPARE_SCALES + side];
+    history += work->task->form == SS_LU ? (int64_t)side * work->task->shape.rows : 0;
+    for (int32_t i = rows.begin; i < rows.end; i++) {
+      const int32_t exponent = ss_scale_exponent(&history[i], SS_RUIZ_SWEEPS);
+      scales[i] = ss_power_of_two(exponent);
+      sum += exponent;
+    }
+  }
+  work->sum += sum;
+}
+
+static void values_part(void *argument, int32_t part) {
+  const call *work = argument;
+  const ss_prepare_arguments task = *work->task;
+  const int32_t *start = work->buffers[0], *index = work->buffers[1];
+  const double *rows = work->buffers[SS_PREPARE_SCALES];
+  const double *columns = work->buffers[SS_PREPARE_SCALES + 1];
+  void *prepared = work->buffers[SS_PREPARE_VALUES];
+  const int64_t count = ss_prepared_count(task.shape.nnz);
+  const ss_range range = rows_of(work, part);
+  for (int32_t i = range.begin; i < range.end; i++)
     for (int32_t p = start[i]; p < start[i + 1]; p++) {
       const ss_number given = ss_scalar_load(task.shape.scalar, work->buffers[2], p);
-      const double right = scales[(int64_t)n + index[p]];
-      const ss_number value = {given.real * scales[i] * right, given.imaginary * scales[i] * right};
-      ss_scalar_store(task.scalar, work->buffers[4], p, value);
+      const double right = columns[index[p]];
+      const ss_number value = {given.real * rows[i] * right, given.imaginary * rows[i] * right};
+      ss_scalar_store(task.scalar, prepared, p, value);
       if (task.conjugates)
-        ss_scalar_store(task.scalar, work->buffers[4], count + p,
+        ss_scalar_store(task.scalar, prepared, count + p,
                         (ss_number){value.real, -value.imaginary});
     }
   for (int32_t copy = 0; copy <= task.conjugates && part == 0; copy++)
-    ss_scalar_store(task.scalar, work->buffers[4], copy * count + count - 1, (ss_number){0, 0});
+    for (int32_t k = 0; k < 2; k++)
+      ss_scalar_store(task.scalar, prepared, copy * count + task.shape.nnz + k, (ss_number){k, 0});
 }
 
 static void prepare_cpu(const void *arguments, void *const *buffers) {
   const ss_prepare_arguments *task = arguments;
-  ss_team_run(ss_parallel_parts(2 * ss_csr_bytes(task->shape)), prepare_part, task, buffers);
+  call work = {
+      .task = task, .buffers = buffers, .parts = ss_parallel_parts(2 * ss_csr_bytes(task->shape))};
+  ss_parallel_for(work.parts, start_part, &work);
+  for (; task->equilibrates && work.sweep < SS_RUIZ_SWEEPS; work.sweep++)
+    ss_parallel_for(work.parts, sweep_part, &work);
+  ss_parallel_for(work.parts, scales_part, &work);
+  ss_parallel_for(work.parts, values_part, &work);
+  *task->report = ss_report_of_scales(work.sum);
 }
 
 static ss_codelet codelet = {.name = "prepare",
@@ -36,13 +122,14 @@ static ss_codelet codelet = {.name = "prepare",
                              .cuda = SS_IF_CUDA(ss_prepare_cuda),
                              .teamed = true};
 
-starsolve_status ss_prepare_submit(ss_queue queue, const ss_csr *matrix, starsolve_scalar scalar,
-                                   bool conjugates, ss_slab scales, ss_slab prepared) {
-  const ss_prepare_arguments arguments = {matrix->shape, scalar, conjugates};
-  ss_task *task = ss_task_create(&codelet, &arguments, sizeof arguments, 5);
+starsolve_status ss_prepare_submit(ss_queue queue, const ss_prepare_arguments *arguments,
+                                   const ss_csr *matrix, const ss_slab *slabs) {
+  const int32_t passes = 2 + arguments->equilibrates * SS_RUIZ_SWEEPS;
+  ss_task *task = ss_task_create(&codelet, arguments, sizeof *arguments, SS_PREPARE_VALUES + 1);
   ss_csr_use(task, matrix);
-  ss_task_use(task, scales, STARPU_R);
-  ss_task_use(task, prepared, STARPU_W);
+  ss_task_use(task, slabs[0], STARPU_R);
+  ss_task_use_all(task, slabs + 1, SS_PREPARE_VALUES - SS_PREPARE_GIVEN, STARPU_W);
   return ss_task_submit(task, queue,
-                        (ss_cost){2.0 * matrix->shape.nnz, 2 * ss_csr_bytes(matrix->shape), 1});
+                        (ss_cost){(double)passes * matrix->shape.nnz,
+                                  passes * ss_csr_bytes(matrix->shape), passes + 1});
 }

@@ -96,8 +96,8 @@ static void subtrees_cpu(const void *arguments, void *const *buffers) {
     for (int32_t side = 0; side <= last; side++)
       panels[side] = assemble(&work, side, front, entry);
     entry = front->entry_end;
-    ss_front_factor(&task->common, front->rows, front->pivots, front->first, panels, records,
-                    &tally);
+    ss_front_factor(&task->common, front->rows, front->pivots, front->first, panels,
+                    (ss_spare_rows){front->first_spare, front->spare, false}, records, &tally);
     for (int32_t side = 0; side <= last; side++)
       write_block(&work, side, front, panels[side], panels[last - side], records);
   }

@@ -62,7 +62,7 @@ enum {
 typedef struct ss_collect_arguments {
   starsolve_scalar scalar;
   ss_columns columns;
-  int32_t sweeps;
+  int32_t sweeps, pivots; /* those whose unknown is past the rows are spare, and are left out */
   bool add, conjugates;
   bool reorders, scales; /* without the former, x is in the pivots' order */
 } ss_collect_arguments;

@@ -13,7 +13,7 @@ constexpr int32_t threads = 256, columns_per_thread = 4;
 template <typename T>
 __global__ void collect(const __grid_constant__ Buffers buffers, ss_collect_arguments task) {
   const int64_t i = int64_t{blockIdx.x} * threads + threadIdx.x;
-  if (i >= task.columns.rows)
+  if (i >= task.pivots)
     return;
   const int32_t *start = buffers.get<int32_t>(SS_COLLECT_STARTS);
   int32_t sweep = 0;
@@ -26,6 +26,8 @@ __global__ void collect(const __grid_constant__ Buffers buffers, ss_collect_argu
   }
   const T *work = buffers.get<T>(SS_COLLECT_WORK + sweep) + (i - start[sweep]) * task.columns.count;
   const int64_t row = task.reorders ? buffers.get<int32_t>(SS_COLLECT_ORDER)[i] : i;
+  if (row >= task.columns.rows)
+    return;
   const double scale = task.scales ? buffers.get<double>(SS_COLLECT_SCALES)[row] : 1;
   T *x = buffers.get<T>(SS_COLLECT_SOLUTION) + row;
   const int32_t first = static_cast<int32_t>(blockIdx.y) * columns_per_thread;
@@ -42,7 +44,7 @@ SS_CUDA_IMPLEMENTATION(ss_collect_cuda) {
   const auto &task = *static_cast<const ss_collect_arguments *>(arguments);
   Buffers described;
   SS_CHECK(describe_buffers(worker, buffers, SS_COLLECT_WORK + task.sweeps, &described));
-  const dim3 grid(blocks_of(task.columns.rows, threads),
+  const dim3 grid(blocks_of(task.pivots, threads),
                   blocks_of(task.columns.count, columns_per_thread));
   dispatch(task.scalar, [&](auto zero) {
     collect<decltype(zero)><<<grid, threads, 0, ss_device_stream(worker)>>>(described, task);

@@ -13,6 +13,8 @@ static void Typed(collect)(const ss_collect_arguments *task, void *const *buffer
         T *x = (T *)buffers[SS_COLLECT_SOLUTION] + (columns.first + c) * columns.rows;
         for (int64_t i = first; i < end && i < first + batch; i++) {
           const int64_t row = task->reorders ? order[i] : i;
+          if (row >= columns.rows)
+            continue;
           T value = work[(i - begin) * columns.count + c];
           value = task->conjugates ? CONJ(value) : value;
           value = task->scales ? (T)(scales[row] * value) : value;

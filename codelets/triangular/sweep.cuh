@@ -169,6 +169,8 @@ struct FrontView {
     const T *from = from_b ? sweep.buffers.get<T>(SS_SWEEP_RIGHT_SIDE) +
                                  (sweep.columns.first + group * Width) * sweep.columns.rows + place
                            : own(i) + sweep.saved_row * sweep.columns.count;
+    if (!Backward && place >= sweep.columns.rows) // a spare unknown
+      return {};
     double scale = 1;
     if (Backward ? sweep.form == SS_LDLH : is_pivoted())
       scale = Backward ? sign(i) : sweep.buffers.get<double>(SS_SWEEP_SCALES)[place];

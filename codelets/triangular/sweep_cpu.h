@@ -141,6 +141,10 @@ static SS_ALWAYS_INLINE void Typed(start)(bool backward, const ss_sweep_argument
   const T *b = (const T *)buffers[SS_SWEEP_RIGHT_SIDE] + task->columns.first * task->columns.rows;
   for (int64_t c = 0; c < n && (!backward || task->starts); c++)
     for (int64_t i = 0; i < front->pivots; i++) {
+      if (order[i] >= task->columns.rows) { /* a spare unknown */
+        y[i * n + c] = 0;
+        continue;
+      }
       const T value = b[(backward ? front->first + i : order[i]) + c * task->columns.rows];
       y[i * n + c] = scales && !backward ? (T)(scales[order[i]] * value) : value;
     }

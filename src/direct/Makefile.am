@@ -49,11 +49,13 @@ libcore_la_SOURCES += \
   src/direct/numeric/submission.h \
   src/direct/numeric/workspace.c \
   src/direct/pivot/constrain.c \
-  src/direct/pivot/delay.c \
+  src/direct/pivot/demand.c \
   src/direct/pivot/pairs.c \
   src/direct/pivot/pivoting.c \
   src/direct/pivot/pivoting.h \
-  src/direct/pivot/trailing.c \
+  src/direct/pivot/spare.c \
+  src/direct/pivot/threshold.c \
+  src/direct/pivot/threshold_cpu.h \
   src/direct/plan/agreement.c \
   src/direct/plan/agreement.h \
   src/direct/plan/budget.c \

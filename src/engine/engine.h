@@ -86,8 +86,9 @@ struct starsolve_solver {
   void *monitor_user;
 
   ss_stage stage;
-  int64_t version; /* of the matrix's values that were factored */
-  bool fell_back;  /* from mixed to full precision, until the options change */
+  int64_t version;        /* of the matrix's values that were factored */
+  bool fell_back;         /* from mixed to full precision, until the options change */
+  bool reads_determinant; /* the caller has asked for one, and so is likely to again */
   ss_results results;
   starsolve_vector *b, *x; /* copies of the caller's arrays or views, kept between solves */
 };

@@ -20,20 +20,25 @@ static starsolve_status refuse_early(const char *name) {
       name);
 }
 
-static bool needs_nonsingular(const char *name) {
-  static const char *const prefixes[] = {"log_abs_det", "det_sign.", "inertia.", "rank"};
-  for (int32_t k = 0; k < SS_LENGTH(prefixes); k++)
-    if (strncmp(name, prefixes[k], strlen(prefixes[k])) == 0)
-      return true;
-  return false;
+static bool starts_with(const char *name, const char *prefix) {
+  return strncmp(name, prefix, strlen(prefix)) == 0;
 }
 
-/* Most solves do without this test, so it waits for the first statistic that rests on it. */
-static starsolve_status test_singularity(starsolve_solver *solver) {
+static bool is_of_determinant(const char *name) {
+  return starts_with(name, "log_abs_det") || starts_with(name, "det_sign.");
+}
+
+static bool needs_nonsingular(const char *name) {
+  return is_of_determinant(name) || starts_with(name, "inertia.") || starts_with(name, "rank");
+}
+
+/* A factor that no solve has used may not have been tested for singularity yet. */
+static starsolve_status prepare_to_read(starsolve_solver *solver, const char *name) {
   static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* threads may read a solver at once */
-  if (!solver->engine->test_singularity)
+  if (!solver->engine->test_singularity || !needs_nonsingular(name))
     return STARSOLVE_SUCCESS;
   pthread_mutex_lock(&mutex);
+  (solver->delegate ? solver->delegate : solver)->reads_determinant |= is_of_determinant(name);
   const starsolve_status status = solver->engine->test_singularity(solver);
   pthread_mutex_unlock(&mutex);
   return status;
@@ -56,8 +61,7 @@ starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const
   SS_REQUIRE(solver);
   SS_REQUIRE(name);
   SS_REQUIRE(value);
-  if (needs_nonsingular(name))
-    SS_CHECK(test_singularity((starsolve_solver *)solver));
+  SS_CHECK(prepare_to_read((starsolve_solver *)solver, name));
   const ss_description found = describe(solver);
   const ss_results *results = &ss_solver_delegate(solver)->results;
   double nnz = NAN;
@@ -107,6 +111,11 @@ starsolve_status starsolve_solver_get_stat(const starsolve_solver *solver, const
   if (isnan(stats[index].value) && needs_nonsingular(name) && found.is_singular)
     return SS_ERROR(STARSOLVE_ERROR_STATE,
                     "the statistic %s has no value: the matrix is singular to working precision",
+                    name);
+  if (isnan(stats[index].value) && is_of_determinant(name) && !isnan(found.rank))
+    return SS_ERROR(STARSOLVE_ERROR_STATE,
+                    "the statistic %s is withheld, since small pivots have cost the factor half of "
+                    "its digits; set the values and factor again, or give pivot_threshold=0.01",
                     name);
   if (isnan(stats[index].value))
     return refuse_early(name);

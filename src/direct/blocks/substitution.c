@@ -15,19 +15,20 @@ typedef struct {
   int32_t *row_of; /* each unknown; until it has one, its front */
 } planner;
 
-static starsolve_status allocate(const ss_block_form *form, ss_substitution *result) {
-  *result = (ss_substitution){.n = form->n,
+static starsolve_status allocate(const ss_block_form *form, int32_t pivots,
+                                 ss_substitution *result) {
+  *result = (ss_substitution){.n = pivots,
                               .stages = form->stages,
                               .small = form->small,
                               .coupling_count = form->couplings,
-                              .all_rows = {0, form->n}};
+                              .all_rows = {0, pivots}};
   SS_CHECK(SS_NEW(result->phases, form->stages + 1));
   SS_CHECK(SS_NEW(result->first_sweep, form->stages + 2));
   SS_CHECK(SS_NEW(result->rows, form->small));
   SS_CHECK(SS_NEW(result->groups, form->small + 1));
   for (int32_t side = 0; side < 2; side++) {
-    SS_CHECK(SS_NEW(result->order[side], form->n));
-    SS_CHECK(SS_NEW(result->start[side], (int64_t)form->n + 2));
+    SS_CHECK(SS_NEW(result->order[side], pivots));
+    SS_CHECK(SS_NEW(result->start[side], (int64_t)pivots + 2));
     SS_CHECK(SS_NEW(result->couplings[side], form->couplings));
   }
   return STARSOLVE_SUCCESS;
@@ -88,7 +89,7 @@ static void number_rows(const planner *work) {
     result->group_count = phase->groups.end;
   }
   result->groups[result->group_count] = form->small;
-  for (int32_t pivot = form->small; pivot < form->n; pivot++)
+  for (int32_t pivot = form->small; pivot < plan->pivots; pivot++)
     number_pivot(work, pivot, pivot);
 }
 
@@ -98,8 +99,10 @@ static void list_couplings(const planner *work) {
   ss_substitution *result = work->result;
   int32_t count = 0;
   for (int32_t row = 0; row < result->n; row++) {
-    const int32_t i = result->order[0][row], block = block_of[result->order[1][row]];
     result->start[0][row] = count;
+    if (result->order[1][row] >= work->form->n) /* a spare unknown */
+      continue;
+    const int32_t i = result->order[0][row], block = block_of[result->order[1][row]];
     for (int32_t p = start[i]; p < start[i + 1]; p++)
       if (block_of[index[p]] != block)
         result->couplings[0][count++] = (ss_coupling){work->row_of[index[p]], p};
@@ -128,8 +131,8 @@ starsolve_status ss_substitution_plan(const ss_block_form *form, const starsolve
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_CHECK(SS_NEW(plan->substitution, 1));
   planner work = {form, matrix, plan, plan->substitution, NULL};
-  SS_TRY(allocate(form, work.result));
-  SS_TRY(SS_NEW(work.row_of, form->n));
+  SS_TRY(allocate(form, plan->pivots, work.result));
+  SS_TRY(SS_NEW(work.row_of, plan->pivots));
   SS_TRY(sort_small(&work));
   number_rows(&work);
   list_couplings(&work);

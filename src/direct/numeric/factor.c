@@ -12,7 +12,8 @@ static void share_tables(ss_factor *factor) {
   const ss_factor_plan *plan = factor->plan;
   const int64_t n = plan->n;
   ss_entry *second_entries = plan->form == SS_LU ? plan->entries + plan->entry_count : NULL;
-  double *column_scales = plan->scales ? plan->scales + n : NULL;
+  double *row_scales = plan->scales ? plan->scales + 2 * n : NULL;
+  double *column_scales = plan->scales ? plan->scales + 3 * n : NULL;
 #define TABLE(array, count)                                                                        \
   { array, (int64_t)sizeof *(array) * (count) }
   const struct {
@@ -25,11 +26,11 @@ static void share_tables(ss_factor *factor) {
                          TABLE(plan->entries, plan->entry_count),
                          TABLE(second_entries, plan->entry_count),
                          TABLE(plan->items, plan->item_count),
-                         TABLE(plan->order, n),
-                         TABLE(plan->row_order, n),
+                         TABLE(plan->order, plan->pivots),
+                         TABLE(plan->row_order, plan->pivots),
                          TABLE(plan->first_pivot, plan->sweep_count + 1),
                          TABLE(plan->scales, 2 * n),
-                         TABLE(plan->scales, n),
+                         TABLE(row_scales, n),
                          TABLE(column_scales, n)};
 #undef TABLE
   for (int32_t t = 0; t < SS_TABLES; t++) {
@@ -54,9 +55,12 @@ static starsolve_status allocate_reports(ss_factor *factor) {
       count += SS_MIN(ss_cluster_is_subtrees(cluster) ? most : 1, blocks);
   }
   factor->first_report[plan->part_count] = count;
-  if (ss_plan_has_levels(plan))
-    return ss_device_allocate_shared(count * (int64_t)sizeof(ss_report), (void **)&factor->reports);
-  return SS_NEW(factor->reports, count);
+  SS_CHECK(ss_plan_has_levels(plan)
+               ? ss_device_allocate_shared((count + 1) * (int64_t)sizeof(ss_report),
+                                           (void **)&factor->reports)
+               : SS_NEW(factor->reports, count + 1));
+  factor->reports[count] = ss_report_empty();
+  return STARSOLVE_SUCCESS;
 }
 
 static void create_slabs(ss_factor *factor, int32_t side) {

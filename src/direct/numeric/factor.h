@@ -20,8 +20,8 @@ enum {
   SS_TABLE_ORDER,
   SS_TABLE_ROW_ORDER,
   SS_TABLE_FIRST_PIVOTS,
-  SS_TABLE_SCALES, /* of rows and of columns, then each alone */
-  SS_TABLE_ROW_SCALES,
+  SS_TABLE_GIVEN_SCALES, /* the matching's, of rows and of columns */
+  SS_TABLE_ROW_SCALES,   /* those of the present values, which tasks write */
   SS_TABLE_COLUMN_SCALES,
   /* Those of a block substitution. The last three are one for each side. */
   SS_TABLE_BLOCK_ROWS,
@@ -44,7 +44,8 @@ typedef struct ss_factor {
   ss_slab *scratch[2];   /* of each cluster of subtrees */
   ss_slab *tokens;       /* one for each slot of the window */
   ss_report *reports;    /* shared with the devices, if the plan uses any */
-  int32_t *first_report; /* of each part, and then their count */
+  int32_t *first_report; /* of each part, and then that of the scales, which is the last */
+  double limit;          /* on the growth of a pivot */
   int32_t failed_column; /* atomic */
   int64_t table_bytes;
   ss_local_factor *local; /* NULL on one rank */
@@ -89,7 +90,7 @@ starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_s
 
 /* The summary of all pivots but the Schur front's. */
 ss_report ss_factor_outcome(const ss_factor *factor);
-/* Copies of the n records of a pivoted form, of which the Schur front's are zero; and of the whole
+/* Copies of the records of a pivoted form, of which the Schur front's are zero; and of the whole
  * Schur front, by columns. The caller frees them, even after a failure. */
 starsolve_status ss_factor_read_records(const ss_factor *factor, ss_pivot_record **records);
 starsolve_status ss_factor_read_schur(const ss_factor *factor, char **values);

@@ -27,7 +27,15 @@ ss_factor_common ss_submission_common(const ss_submission *at, int32_t origin, i
                             at->cluster->pivots.begin + origin,
                             &at->factor->failed_column,
                             at->factor->reports + first[part],
-                            first[part + 1] - first[part]};
+                            first[part + 1] - first[part],
+                            at->factor->limit};
+}
+
+ss_range ss_submission_spare_rows(const ss_submission *at, int32_t origin, int32_t columns) {
+  const ss_front *front = &at->plan->fronts[at->cluster->fronts.begin];
+  const int64_t spare = front->spare;
+  return (ss_range){front->first_spare + (int32_t)(spare * origin / front->pivots),
+                    front->first_spare + (int32_t)(spare * (origin + columns) / front->pivots)};
 }
 
 static int32_t sides_of(const ss_submission *at) {
@@ -83,7 +91,8 @@ static starsolve_status submit_subtrees(const ss_submission *at) {
       .records = at->plan->fronts[cluster->fronts.begin].records,
       .diagonal = cluster->scratch_size - ss_range_size(cluster->pivots),
       .launches = at->plan->launches + launches.begin,
-      .launch_count = ss_range_size(launches)};
+      .launch_count = ss_range_size(launches),
+      .has_spare_rows = at->plan->pivots > at->plan->n};
   SS_CHECK(ss_subtrees_submit(queue_at(at, 1, cluster->factor.begin), &arguments, cluster->cost,
                               at->factor->buffers, token_for(at, cluster->factor.begin)));
   ss_factor_page_out(at->factor, cluster->factor.begin);
@@ -158,7 +167,11 @@ static starsolve_status submit_large_front(const ss_submission *at) {
     return STARSOLVE_SUCCESS;
   for (int32_t panel = factor.begin; panel < factor.end; panel++) {
     const ss_front_panel shape = at->plan->parts[panel].shape;
-    const ss_panel_arguments eliminate = {ss_submission_common(at, shape.origin, panel), shape};
+    const ss_range spare = ss_submission_spare_rows(at, shape.origin, shape.columns);
+    const ss_panel_arguments eliminate = {
+        ss_submission_common(at, shape.origin, panel),
+        shape,
+        {spare.begin - shape.origin, ss_range_size(spare), false}};
     const ss_slab slabs[2] = {parts[0][panel], parts[sides_of(at) - 1][panel]};
     SS_CHECK(ss_panel_submit(ss_submission_queue(at, panel), &eliminate, slabs));
     for (int32_t later = panel + 1; later < end; later++)

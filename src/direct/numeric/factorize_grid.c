@@ -56,8 +56,10 @@ static void factor_panel(const step *work) {
                 sides = work->sides;
   const int32_t end = ss_slice_index(work->grid, work->panel + 1, SS_DIAGONAL_BLOCK);
   const ss_local_extent square = work->slices[diagonal].extent;
+  const ss_range spare = ss_submission_spare_rows(work->at, square.origin, square.columns);
   const ss_panel_arguments eliminate = {common_of(work),
-                                        {square.origin, square.rows, square.columns}};
+                                        {square.origin, square.rows, square.columns},
+                                        {0, ss_range_size(spare), true}};
   ss_slab *const *all = work->local->slices;
   ss_slab slabs[4] = {all[0][diagonal], all[sides - 1][diagonal]};
   bool *needs = work->local->needs;
@@ -69,7 +71,13 @@ static void factor_panel(const step *work) {
     needs[work->slices[s].rank] |= work->slices[s].extent.rows > 0;
   send_slice(work, diagonal, needs);
   for (int32_t s = diagonal + 1; s < end; s++) {
-    const ss_trsm_arguments trsm = {eliminate.common, work->slices[s].extent.rows, square.columns};
+    const ss_trsm_arguments trsm = {eliminate.common,
+                                    work->slices[s].extent.rows,
+                                    square.columns,
+                                    work->grid->layout,
+                                    work->slices[s].row_class,
+                                    work->slices[s].extent.first,
+                                    ss_range_size(spare) > 0 ? spare.begin : 0};
     for (int32_t side = 0; side < sides; side++)
       slabs[sides + side] = all[side][s];
     if (work->slices[s].rank == work->rank && trsm.rows > 0)

@@ -44,7 +44,6 @@ static int32_t diagonal_rank(const ss_factor_plan *plan, const ss_process_grid *
 /* A distributed panel's report needs the multipliers in all its slices. */
 static void finish_reports(const ss_factor *factor) {
   const ss_factor_plan *plan = factor->plan;
-  const bool is_complex = ss_scalar_is_complex(plan->scalar);
   for (int32_t p = 0; p < plan->cluster_count && plan->form != SS_CHOLESKY; p++) {
     const ss_front_cluster *cluster = &plan->clusters[p];
     if (!ss_plan_is_distributed(plan, p) || ss_cluster_is_schur(plan, cluster))
@@ -57,18 +56,18 @@ static void finish_reports(const ss_factor *factor) {
         continue;
       *report = ss_report_empty();
       for (int32_t j = 0; j < ss_cyclic_height(grid->layout, panel); j++)
-        *report = ss_report_merge(*report,
-                                  ss_report_of(&factor->local->records[j], plan->form, is_complex));
+        *report = ss_report_merge(
+            *report, ss_report_of(&factor->local->records[j], plan->form, plan->scalar));
     }
   }
 }
 
 ss_report ss_factor_outcome(const ss_factor *factor) {
   const ss_factor_plan *plan = factor->plan;
-  ss_report own = ss_report_empty(), all = ss_report_empty();
+  const int32_t count = factor->first_report[plan->part_count];
+  ss_report own = ss_report_empty(), all = factor->reports[count];
   own.failed_column = factor->failed_column;
   finish_reports(factor);
-  const int32_t count = factor->first_report[plan->part_count];
   for (int32_t i = 0; i < count && own.failed_column == SS_NO_FAILURE; i++)
     own = ss_report_merge(own, factor->reports[i]);
   /* In the ranks' order, so that all get the same bits. */
@@ -102,7 +101,7 @@ static starsolve_status read_records(const ss_factor *factor, int32_t part,
 
 starsolve_status ss_factor_read_records(const ss_factor *factor, ss_pivot_record **records) {
   const ss_factor_plan *plan = factor->plan;
-  SS_CHECK(ss_ranks_agree(plan->group, SS_NEW_ZEROED(*records, plan->n)));
+  SS_CHECK(ss_ranks_agree(plan->group, SS_NEW_ZEROED(*records, plan->pivots)));
   for (int32_t i = 0; i < plan->part_count; i++) {
     const ss_part *part = &plan->parts[i];
     if (ss_part_is_factor(part) && !ss_cluster_is_schur(plan, &plan->clusters[part->cluster]))

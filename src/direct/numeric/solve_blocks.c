@@ -62,6 +62,7 @@ starsolve_status ss_rhs_submit_substitution(const ss_rhs_batch *batch, int32_t p
       .conjugates = batch->conjugated,
       .is_first = phase == (batch->exchanged ? own->stages : 0),
       .columns = batch->columns,
+      .rows = own->n,
       .small = own->phases[phase],
       .next = {plan->first_pivot[after.begin], plan->first_pivot[after.end]},
       .sweeps = ss_range_size(before),

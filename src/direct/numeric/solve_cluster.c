@@ -72,6 +72,7 @@ starsolve_status ss_rhs_submit_collect(const ss_rhs_batch *batch, ss_slab starts
   const ss_collect_arguments collect = {.scalar = plan->scalar,
                                         .columns = batch->columns,
                                         .sweeps = count,
+                                        .pivots = plan->pivots,
                                         .add = batch->kind.add,
                                         .conjugates =
                                             ends && (plan->form != SS_LDLT) != batch->conjugated,

@@ -49,7 +49,7 @@ static int64_t rows_of(const ss_factor_plan *plan, int64_t i) {
   if (i + 1 == slab_count(plan))
     return !blocks ? -1 : blocks->stages > 0 ? plan->n : 0;
   if (i + 2 == slab_count(plan))
-    return blocks ? plan->n + 1 : plan->distribution ? plan->n : -1;
+    return blocks ? plan->pivots + 1 : plan->distribution ? plan->pivots : -1;
   const int64_t kind = i / plan->sweep_count, s = i % plan->sweep_count;
   if (blocks && s < blocks->first_sweep[1])
     return -1;

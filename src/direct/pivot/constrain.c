@@ -10,7 +10,7 @@
 #include "src/direct/pivot/pivoting.h"
 
 /* DEFERRED waits for its partner or an unmatched neighbour, and HELD for its partner alone. */
-typedef enum { UNVISITED, DEFERRED, HELD, PLACED, TRAILING } progress;
+typedef enum { UNVISITED, DEFERRED, HELD, PLACED, KEPT } progress;
 
 typedef struct {
   uint8_t state;
@@ -136,9 +136,9 @@ starsolve_status ss_pivoting_constrain(const ss_pivoting *pivoting, const int32_
   SS_CHECK(SS_NEW(work.of, n));
   for (int32_t k = 0; k < n; k++)
     work.of[given[k]] = (unknown){UNVISITED, false, k, given[k], given[k]};
-  for (int32_t k = n - pivoting->trailing; k < n; k++) {
+  for (int32_t k = n - pivoting->kept; k < n; k++) {
     order[k] = pivoting->order[k];
-    work.of[order[k]].state = TRAILING;
+    work.of[order[k]].state = KEPT;
   }
   for (int32_t k = 0; k < n; k++)
     if (work.of[given[k]].state == UNVISITED)

@@ -4,26 +4,49 @@
 #include "src/direct/pivot/pivoting.h"
 #include "src/task/runtime/machine.h"
 
-/* Marks the columns that must, or must not, share a supernode with the one before. An ordered
- * trailing block keeps its order, so a front ends early where a tile would split a pair. Returns
- * whether there are pairs before that block. */
+static bool leads_pair(const ss_pivoting *pivoting, const ss_elimination *tree, int32_t j) {
+  return j + 1 < tree->n - pivoting->kept && tree->parent[j] == j + 1 &&
+         ss_pivoting_pair(pivoting, tree->vertex[j]) == tree->vertex[j + 1];
+}
+
+/* Marks the columns that must, or must not, share a supernode with the one before. Returns whether
+ * there are pairs. */
 static bool find_bonds(const ss_pivoting *pivoting, const ss_elimination *tree,
                        ss_column_constraint *bonds) {
-  const int32_t n = tree->n, first = n - pivoting->trailing;
+  const int32_t first = tree->n - pivoting->kept;
   bool has_pairs = false;
-  for (int32_t j = 0, start = first; j < n; j++) {
-    const bool leads = j + 1 < n && j + 1 != first && tree->parent[j] == j + 1 &&
-                       ss_pivoting_pair(pivoting, tree->vertex[j]) == tree->vertex[j + 1];
-    if (j < first) {
-      bonds[j + 1] = leads ? SS_COLUMN_JOINS : SS_COLUMN_FREE;
-      has_pairs = has_pairs || leads;
+  for (int32_t j = 0; j < first; j++) {
+    bonds[j + 1] = leads_pair(pivoting, tree, j) ? SS_COLUMN_JOINS : SS_COLUMN_FREE;
+    has_pairs = has_pairs || bonds[j + 1] == SS_COLUMN_JOINS;
+  }
+  for (int32_t j = first; j < tree->n; j++)
+    bonds[j] = j == first ? SS_COLUMN_STARTS : SS_COLUMN_JOINS;
+  return has_pairs;
+}
+
+/* A settled order may not change. So a supernode in which a tile splits a pair is cut into chains
+ * of columns, each of which ends before such a pair. Returns whether there was any. */
+static bool cut_at_split_pairs(const ss_pivoting *pivoting, const ss_elimination *tree,
+                               const ss_supernodes *supernodes, ss_column_constraint *bonds,
+                               int32_t *columns) {
+  enum { SPLITS = -1 };
+  const int32_t *of_column = supernodes->of_column;
+  bool has_any = false;
+  for (int32_t j = 0; j < tree->n; j++) {
+    int32_t *seen = &columns[of_column[j]];
+    if (*seen != SPLITS && ++*seen % SS_STEP == 0 && leads_pair(pivoting, tree, j))
+      *seen = SPLITS;
+  }
+  for (int32_t j = 0, start = 0; j < tree->n; j++) {
+    if (columns[of_column[j]] != SPLITS)
       continue;
-    }
-    if (leads && !pivoting->is_unordered && (j + 1 - start) % SS_STEP == 0)
+    const bool continues = j > 0 && of_column[j - 1] == of_column[j] && tree->parent[j - 1] == j;
+    if (!continues || ((j + 1 - start) % SS_STEP == 0 && leads_pair(pivoting, tree, j)))
       start = j;
     bonds[j] = j == start ? SS_COLUMN_STARTS : SS_COLUMN_JOINS;
+    has_any = true;
   }
-  return has_pairs;
+  return has_any;
 }
 
 /* Sorts the columns by supernode, with the pairs first, so that each starts at an even position. */
@@ -45,24 +68,26 @@ static void sort_columns(const ss_column_constraint *bonds, int32_t end, ss_elim
     }
 }
 
-/* What ss_plan_map() needs of the new order. A row reaches no further left than its subtree. */
-static starsolve_status update_tree(const ss_graph *graph, const ss_supernodes *supernodes,
-                                    ss_elimination *tree, int32_t *leftmost_of) {
-  int32_t *position = tree->parent, *leftmost = tree->count;
+/* A row reaches no further left than its subtree. An edge counts at its later end. */
+starsolve_status ss_tree_update(const ss_graph *graph, const ss_supernodes *supernodes,
+                                ss_elimination *tree) {
+  int32_t *position = tree->parent, *leftmost = tree->count, *leftmost_of = NULL;
+  SS_CHECK(SS_NEW(leftmost_of, supernodes->count + 1));
   for (int32_t s = 0; s <= supernodes->count; s++)
     leftmost_of[s] = tree->n;
   for (int32_t j = 0; j < tree->n; j++) {
     const int32_t s = supernodes->of_column[j], parent = supernodes->nodes[s].parent;
     position[tree->vertex[j]] = j;
+    tree->edges_below[j] = 0;
     leftmost[j] = leftmost_of[s] = SS_MIN(leftmost_of[s], j);
     leftmost_of[parent] = SS_MIN(leftmost_of[parent], leftmost[j]);
   }
-  for (int32_t v = 0; v < tree->n; v++) {
-    int32_t edges_below = 0;
-    for (int32_t edge = graph->start[v]; edge < graph->start[v + 1]; edge++)
-      edges_below += position[graph->adjacent[edge]] > position[v];
-    tree->edges_below[position[v]] = edges_below;
-  }
+  ss_free(leftmost_of);
+  for (int32_t v = 0; v < tree->n; v++)
+    for (int32_t edge = graph->start[v]; edge < graph->start[v + 1]; edge++) {
+      const int32_t j = position[graph->adjacent[edge]];
+      tree->edges_below[j] += j < position[v];
+    }
   ss_free(tree->schedule.ranges);
   return ss_row_schedule_build(tree->n, leftmost, SS_MAX(1, ss_runtime_machine()->cpu_workers),
                                &tree->schedule);
@@ -75,13 +100,18 @@ starsolve_status ss_pivoting_group(const ss_pivoting *pivoting, const ss_graph *
   int32_t *work = NULL;
   SS_TRY(SS_NEW_ZEROED(bonds, tree->n + 1));
   const bool has_pairs = find_bonds(pivoting, tree, bonds);
-  SS_TRY(ss_supernodes_build(tree, bonds, supernodes));
-  supernodes->ends_large = pivoting->is_unordered;
-  if (!has_pairs)
+  do {
+    ss_supernodes_free(supernodes);
+    ss_free(work);
+    work = NULL;
+    SS_TRY(ss_supernodes_build(tree, bonds, supernodes));
+    SS_TRY(SS_NEW_ZEROED(work, supernodes->count));
+  } while (pivoting->is_settled && cut_at_split_pairs(pivoting, tree, supernodes, bonds, work));
+  supernodes->ends_large = pivoting->kept > 0;
+  if (!has_pairs || pivoting->is_settled)
     goto done;
-  SS_TRY(SS_NEW(work, supernodes->count + 1));
-  sort_columns(bonds, tree->n - pivoting->trailing, tree, supernodes, work);
-  SS_TRY(update_tree(graph, supernodes, tree, work));
+  sort_columns(bonds, tree->n - pivoting->kept, tree, supernodes, work);
+  SS_TRY(ss_tree_update(graph, supernodes, tree));
 done:
   ss_free(bonds);
   ss_free(work);

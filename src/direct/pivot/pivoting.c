@@ -15,7 +15,6 @@ starsolve_status ss_pivoting_create(ss_form form, int32_t n, const int32_t *kept
   SS_CHECK(SS_NEW(pivoting->scales, 2 * (int64_t)n));
   SS_CHECK(SS_NEW(pivoting->found, n));
   SS_CHECK(SS_NEW(pivoting->order, n));
-  SS_CHECK(SS_NEW(pivoting->delays, n));
   for (int32_t k = 0; k < count; k++)
     pivoting->order[n - count + k] = kept[k];
   return STARSOLVE_SUCCESS;
@@ -23,8 +22,8 @@ starsolve_status ss_pivoting_create(ss_form form, int32_t n, const int32_t *kept
 
 void ss_pivoting_free(ss_pivoting *pivoting) {
   void *const arrays[] = {
-      pivoting->partner, pivoting->weak,   pivoting->scales,          pivoting->found,
-      pivoting->order,   pivoting->delays, pivoting->couplings.start, pivoting->couplings.adjacent};
+      pivoting->partner, pivoting->weak,  pivoting->scales,          pivoting->found,
+      pivoting->order,   pivoting->spare, pivoting->couplings.start, pivoting->couplings.adjacent};
   for (int32_t i = 0; i < SS_LENGTH(arrays); i++)
     ss_free(arrays[i]);
   *pivoting = (ss_pivoting){0};
@@ -114,7 +113,7 @@ static starsolve_status match(ss_jobs *jobs, void *argument) {
 
 /* The parity of LU's row permutation: a cycle of length k is k - 1 transpositions. It borrows
  * `weak`, which LU does not use. */
-static void find_parity(ss_pivoting *pivoting) {
+void ss_pivoting_find_parity(ss_pivoting *pivoting) {
   bool *seen = pivoting->weak;
   pivoting->is_odd = false;
   for (int32_t first = 0; first < pivoting->n; first++)
@@ -128,7 +127,6 @@ static void find_parity(ss_pivoting *pivoting) {
 static void adopt(ss_pivoting *pivoting, const ss_matching *matching) {
   const int32_t n = pivoting->n, most = DBL_MAX_EXP - 2;
   const int32_t *exponents[2] = {matching->row_exponent, matching->column_exponent};
-  int64_t sum = 0;
   for (int32_t v = 0; v < n; v++) {
     const int32_t partner = matching->row_of ? matching->row_of[v] : v;
     if (pivoting->form == SS_LU && partner != pivoting->partner[v])
@@ -138,12 +136,10 @@ static void adopt(ss_pivoting *pivoting, const ss_matching *matching) {
       const int32_t exponent =
           exponents[side] ? SS_MAX(-most, SS_MIN(most, exponents[side][v])) : 0;
       pivoting->scales[side * n + v] = ldexp(1, exponent);
-      sum += exponent;
     }
   }
   if (pivoting->form == SS_LU)
-    find_parity(pivoting);
-  pivoting->log_scales = (double)sum * log(2);
+    ss_pivoting_find_parity(pivoting);
   pivoting->rank = matching->rank;
   pivoting->unmatched = matching->unmatched;
 }
@@ -154,15 +150,13 @@ starsolve_status ss_pivoting_match(ss_pivoting *pivoting, const starsolve_matrix
   const int32_t n = pivoting->n;
   matcher work = {.pivoting = pivoting, .matching = {.rank = n, .unmatched = -1}};
   memset(pivoting->weak, 0, (size_t)n * sizeof *pivoting->weak);
-  memset(pivoting->delays, 0, (size_t)n * sizeof *pivoting->delays);
+  ss_free(pivoting->spare);
+  pivoting->spare = NULL;
   ss_free(pivoting->couplings.start);
   ss_free(pivoting->couplings.adjacent);
   pivoting->couplings = (ss_graph){.vertices = n};
   pivoting->is_settled = false;
-  pivoting->is_unordered = pivoting->kept > 0;
-  pivoting->trailing = pivoting->kept;
-  pivoting->delayed = 0;
-  pivoting->strict_limit = INFINITY;
+  pivoting->limit = INFINITY;
   pivoting->version = usable ? matrix->version : -1;
   if (usable) {
     work.given = (ss_weights){matrix->scalar, n, matrix->host.start, matrix->host.index,

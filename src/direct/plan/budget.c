@@ -51,7 +51,7 @@ static double fixed_bytes(const ss_factor_plan *plan, ss_csr_shape matrix) {
                                      : 4.0 * plan->front_count + (double)plan->map_count / 4;
   return for_each_front * plan->front_count + 4 * (double)plan->map_count + 4 * n +
          sizeof(ss_entry) * entries + sizeof(ss_item) * items + ss_csr_bytes(matrix) + prepared +
-         (is_pivoted ? 36 * n : 0);
+         (is_pivoted ? (36 + 16 * ss_form_sides(plan->form)) * n : 0);
 }
 
 /* Beside an arena, a solve needs four vectors. */

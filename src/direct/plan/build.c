@@ -19,6 +19,7 @@ static starsolve_status size_plan(const ss_plan_input *input, ss_place place, in
                                 .group = plan->group,
                                 .place = place,
                                 .n = plan->n,
+                                .pivots = plan->pivots,
                                 .schur_size = plan->schur_size,
                                 .blocks = blocks,
                                 .paging = paging};
@@ -115,7 +116,7 @@ starsolve_status ss_plan_build(ss_jobs *jobs, const ss_plan_input *input, const 
   int32_t *front_of = NULL, *front_of_column = input->supernodes->of_column;
   SS_TRY(SS_NEW(front_of, input->supernodes->count));
   SS_TRY(ss_plan_fit(input, plan, front_of));
-  for (int32_t j = 0; j < plan->n; j++)
+  for (int32_t j = 0; j < plan->pivots; j++)
     front_of_column[j] = front_of[front_of_column[j]];
   /* The maps of a factor that cannot fit may not fit either. */
   SS_TRY(ss_memory_check_fits(4 * (double)plan->map_count, "the analysis"));

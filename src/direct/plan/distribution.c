@@ -84,7 +84,7 @@ starsolve_status ss_plan_distribute(ss_factor_plan *plan) {
   SS_TRY(SS_NEW(ranks, plan->cluster_count));
   SS_TRY(ss_proportional_mapping(plan, plan->group->ranks, ranks));
   SS_TRY(make_grids(plan, ranks));
-  plan->distribution->all_pivots[1] = plan->n;
+  plan->distribution->all_pivots[1] = plan->pivots;
 done:
   ss_free(ranks);
   return status;

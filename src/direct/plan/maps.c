@@ -37,7 +37,7 @@ static void number_pivots(const mapper *work) {
   for (int32_t f = 0; f < plan->front_count; f++)
     work->walkers[f] = (walker){plan->tree[f].parent, plan->fronts[f].first, -1, -1,
                                 plan->maps + plan->tree[f].map};
-  for (int32_t j = 0; j < plan->n; j++) {
+  for (int32_t j = 0; j < plan->pivots; j++) {
     walker *front = &work->walkers[work->front_of[j]];
     work->pivot_of[j] = front->first + ++front->position;
   }
@@ -56,9 +56,9 @@ static void place_entries(const mapper *work) {
   ss_factor_plan *plan = work->plan;
   int32_t *first = work->first_entry;
   first[0] = 0;
-  for (int32_t pivot = 0; pivot < plan->n; pivot++)
+  for (int32_t pivot = 0; pivot < plan->pivots; pivot++)
     first[pivot + 1] += first[pivot];
-  plan->entry_count = first[plan->n];
+  plan->entry_count = first[plan->pivots];
   for (ss_front *front = plan->fronts; front < plan->fronts + plan->front_count; front++)
     front->entry_end = first[front->first + front->pivots];
   for (ss_part *part = plan->parts; part < plan->parts + plan->part_count; part++)
@@ -140,17 +140,17 @@ starsolve_status ss_plan_map(ss_factor_plan *plan, ss_jobs *jobs, const ss_patte
       return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
                       "a panel of %d x %d has more than 2^32 entries; lower the option panel_width",
                       plan->parts[part].shape.rows, plan->parts[part].shape.columns);
-  SS_TRY(SS_NEW(plan->order, plan->n));
+  SS_TRY(SS_NEW(plan->order, plan->pivots));
   SS_TRY(SS_NEW(plan->maps, plan->map_count));
-  SS_TRY(SS_NEW(work.pivot_of, plan->n));
-  SS_TRY(SS_NEW(work.first_entry, plan->n + 1));
-  SS_TRY(SS_NEW(work.columns, plan->n));
+  SS_TRY(SS_NEW(work.pivot_of, plan->pivots));
+  SS_TRY(SS_NEW(work.first_entry, plan->pivots + 1));
+  SS_TRY(SS_NEW(work.columns, plan->pivots));
   SS_TRY(SS_NEW(work.walkers, plan->front_count));
   number_pivots(&work);
-  ss_jobs_for_rows(jobs, "count_entries", plan->n, count_entries, &work);
+  ss_jobs_for_rows(jobs, "count_entries", plan->pivots, count_entries, &work);
   place_entries(&work);
   SS_TRY(SS_NEW(plan->entries, (int64_t)ss_form_sides(plan->form) * plan->entry_count));
-  ss_jobs_for_rows(jobs, "describe_columns", plan->n, describe_columns, &work);
+  ss_jobs_for_rows(jobs, "describe_columns", plan->pivots, describe_columns, &work);
   ss_row_schedule_run(jobs, "map_rows", &elimination->schedule, map_rows, &work);
 done:
   ss_free(work.pivot_of);

@@ -141,8 +141,10 @@ static void place_fronts(ss_factor_plan *plan, const ss_supernodes *tree, const 
   for (int32_t s = 0; s < tree->count; s++) {
     const ss_supernode front = tree->nodes[s];
     const bool has_parent = front.parent < tree->count;
-    plan->fronts[front_of[s]] =
-        (ss_front){.pivots = front.pivots, .rows = front.rows, .is_root = nodes[s].depth == 0};
+    plan->fronts[front_of[s]] = (ss_front){.pivots = front.pivots,
+                                           .rows = front.rows,
+                                           .spare = front.spare,
+                                           .is_root = nodes[s].depth == 0};
     plan->tree[front_of[s]] = (ss_tree_node){
         has_parent ? front_of[front.parent] : -1, -1, -1, nodes[s].cluster, nodes[s].depth, 0};
     if (nodes[s].last_root == s) {

@@ -91,7 +91,7 @@ typedef struct ss_factor_plan {
   starsolve_context *group;             /* the ranks that share the factor */
   ss_factor_distribution *distribution; /* NULL on one rank */
   ss_place place;
-  int32_t n;
+  int32_t n, pivots; /* the unknowns of A; and with the spare ones, which are numbered after them */
   int32_t
       schur_size; /* 0, or the pivots of a last, large front that is assembled but not factored */
   int32_t block_width; /* of the strips of contribution blocks in subtrees */
@@ -109,14 +109,15 @@ typedef struct ss_factor_plan {
   ss_front_cluster *clusters;
   int32_t *children; /* clusters */
   ss_sweep *sweeps;
-  int32_t *first_pivot; /* of each sweep, and then n */
+  int32_t *first_pivot; /* of each sweep, and then their count */
   ss_part *parts;
   int32_t *inputs;
   ss_contribution *contributions;
   ss_child_vector *child_vectors;
   int32_t *order;     /* the unknown of each pivot */
   int32_t *row_order; /* for SS_LU, the equation of each */
-  double *scales;     /* for a pivoted form, of A's rows and then of its columns */
+  double *scales;     /* for a pivoted form, of A's rows and columns; then the host's place for two
+                         tables */
   int32_t *maps;
   ss_entry *entries; /* `entry_count` for each side */
   ss_launch *launches;

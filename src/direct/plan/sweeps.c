@@ -150,6 +150,6 @@ starsolve_status ss_plan_group_sweeps(ss_factor_plan *plan) {
     for (int32_t p = clusters.begin; p < clusters.end; p++)
       add_cluster(plan, p, &plan->sweeps[s]);
   }
-  plan->first_pivot[plan->sweep_count] = plan->n;
+  plan->first_pivot[plan->sweep_count] = plan->pivots;
   return STARSOLVE_SUCCESS;
 }

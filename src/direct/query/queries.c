@@ -43,6 +43,8 @@ starsolve_status ss_queries_factor_whole(starsolve_solver *solver) {
     ss_sparse_drop_analysis(solver);
   analysis->is_whole = true;
   const starsolve_status status = starsolve_solver_factor(solver);
+  if (!status)
+    return ss_sparse_make_explicit(solver);
   if (status != STARSOLVE_ERROR_MEMORY || !had_blocks)
     return status;
   ss_sparse_drop_analysis(solver);
@@ -74,12 +76,6 @@ starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status stat
   const bool is_sparse = own->engine == &ss_sparse_engine;
   if (is_sparse)
     SS_CHECK(ss_queries_factor_whole(own));
-  /* A factor in the scaling of earlier values is accurate only with refinement, so it is redone. */
-  if (is_sparse && ss_sparse_of(own)->pivoting.form != SS_CHOLESKY &&
-      ss_sparse_of(own)->pivoting.version != own->matrix->version) {
-    ss_sparse_drop_plan(own);
-    SS_CHECK(starsolve_solver_factor(own));
-  }
   SS_CHECK(refuse_deflated(own));
   if (direct->queries && direct->queries->version == own->version)
     return STARSOLVE_SUCCESS;

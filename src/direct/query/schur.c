@@ -28,6 +28,23 @@ static starsolve_status check_arguments(const starsolve_solver *solver, uint32_t
                               "the Schur complement");
 }
 
+static starsolve_status unscale(const ss_factor_plan *plan, const void *schur, void *complement) {
+  const int64_t count = plan->schur_size;
+  const int32_t *kept = plan->order + plan->pivots - count;
+  for (int64_t j = 0; j < count; j++)
+    for (int64_t i = 0; i < count; i++) {
+      const double complex value = ss_complex_load(plan->scalar, schur, i + j * count) /
+                                   ss_plan_side_scale(plan, 0, kept[i]) /
+                                   ss_plan_side_scale(plan, 1, kept[j]);
+      ss_complex_store(plan->scalar, complement, i + j * count, value);
+      const ss_number stored = ss_scalar_load(plan->scalar, complement, i + j * count);
+      if (!isfinite(stored.real) || !isfinite(stored.imaginary))
+        return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
+                        "the Schur complement overflows; scale the matrix");
+    }
+  return STARSOLVE_SUCCESS;
+}
+
 /* After STARSOLVE_ERROR_TOLERANCE from the check, the complement is set too. */
 static starsolve_status attempt(const starsolve_solver *solver, const ss_options *options,
                                 const int32_t *kept, int32_t count, void *complement) {
@@ -41,9 +58,7 @@ static starsolve_status attempt(const starsolve_solver *solver, const ss_options
   ss_sparse_of(partial)->kept_count = count;
   SS_TRY(ss_sparse_factor(partial));
   SS_TRY(ss_factor_read_schur(ss_sparse_of(partial)->factor, &schur));
-  SS_TRY(ss_ranks_agree(solver->group,
-                        ss_pivoting_schur_complement(&ss_sparse_of(partial)->pivoting,
-                                                     ss_sparse_plan(partial), schur, complement)));
+  SS_TRY(unscale(ss_sparse_plan(partial), schur, complement));
   ss_sparse_drop_plan(partial);
   if (count < solver->matrix->rows.own)
     SS_TRY(ss_schur_check(partial, complement));

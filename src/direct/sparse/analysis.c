@@ -37,33 +37,17 @@ static starsolve_status run(analyser *work, ss_job job) {
                         ss_jobs_run(work->matrix->context, "analyse", parallel, job, work));
 }
 
-/* A trailing block is dense and comes last, so it must lie in the last stage. */
-static starsolve_status find_blocks(analyser *work) {
-  ss_pivoting *pivoting = work->pivoting;
-  ss_block_form *blocks = &work->blocks;
-  if (!pivoting || pivoting->form != SS_LU || pivoting->kept > 0 || work->result->is_whole)
-    return STARSOLVE_SUCCESS;
-  SS_CHECK(
-      ss_block_form_find(work->matrix, pivoting->partner, work->allowed == SS_ON_CUDA, blocks));
-  for (int32_t k = pivoting->n - pivoting->trailing; k < pivoting->n && blocks->couplings > 0; k++)
-    if (blocks->phase_of[pivoting->order[k]] != 2 * blocks->stages - 1) {
-      ss_block_form_free(blocks);
-      work->result->is_whole = true;
-      pivoting->ordering = NULL;
-      pivoting->is_settled = false;
-    }
-  return STARSOLVE_SUCCESS;
-}
-
 static starsolve_status build_pattern(ss_jobs *jobs, void *argument) {
   analyser *work = argument;
   const ss_pivoting *pivoting = work->pivoting;
-  SS_CHECK(find_blocks(work));
-  if (!pivoting || (pivoting->form != SS_LU && pivoting->trailing == 0))
+  if (!pivoting || (pivoting->form != SS_LU && pivoting->kept == 0))
     return ss_pattern_build(jobs, work->matrix, &work->pattern);
+  if (pivoting->form == SS_LU && pivoting->kept == 0 && !work->result->is_whole)
+    SS_CHECK(ss_block_form_find(work->matrix, pivoting->partner, work->allowed == SS_ON_CUDA,
+                                &work->blocks));
   return ss_pattern_build_union(
       jobs, work->matrix, pivoting->form == SS_LU ? pivoting->partner : NULL, work->blocks.block_of,
-      pivoting->order + pivoting->n - pivoting->trailing, pivoting->trailing, &work->pattern);
+      pivoting->order + pivoting->n - pivoting->kept, pivoting->kept, &work->pattern);
 }
 
 static starsolve_status eliminate(ss_jobs *jobs, void *argument) {
@@ -169,15 +153,39 @@ done:
   return status;
 }
 
+/* All ranks take the first one's pivots, since their hosts may break a tie differently. LU's
+ * pattern changes with them. */
+static starsolve_status settle_order(analyser *work) {
+  ss_pivoting *pivoting = work->pivoting;
+  const int64_t n = pivoting->n;
+  SS_CHECK(ss_ranks_agree(work->group,
+                          work->group->rank > 0
+                              ? STARSOLVE_SUCCESS
+                              : ss_pivoting_find_stable_order(pivoting, &work->pattern, &work->best,
+                                                              pivoting->threshold)));
+  ss_ranks_broadcast(work->group, 0, pivoting->order, n * (int64_t)sizeof *pivoting->order);
+  ss_ranks_broadcast(work->group, 0, pivoting->partner, n * (int64_t)sizeof *pivoting->partner);
+  ss_ranks_broadcast(work->group, 0, pivoting->weak, n * (int64_t)sizeof *pivoting->weak);
+  if (pivoting->form == SS_LU)
+    ss_pivoting_find_parity(pivoting);
+  pivoting->is_settled = true;
+  pivoting->threshold = 0;
+  ss_pattern_free(&work->pattern);
+  ss_elimination_free(&work->best);
+  SS_CHECK(run(work, build_pattern));
+  return find_order(work, NULL);
+}
+
 /* What the solves of a pivoted form need. */
 static starsolve_status copy_scaling(const ss_pivoting *pivoting, ss_factor_plan *plan) {
-  SS_CHECK(SS_NEW(plan->scales, 2 * (int64_t)plan->n));
+  SS_CHECK(SS_NEW(plan->scales, 4 * (int64_t)plan->n));
   memcpy(plan->scales, pivoting->scales, 2 * (size_t)plan->n * sizeof *plan->scales);
   if (plan->form != SS_LU)
     return STARSOLVE_SUCCESS;
-  SS_CHECK(SS_NEW(plan->row_order, plan->n));
-  for (int32_t k = 0; k < plan->n; k++)
-    plan->row_order[k] = pivoting->partner[plan->order[k]];
+  SS_CHECK(SS_NEW(plan->row_order, plan->pivots));
+  for (int32_t k = 0; k < plan->pivots; k++)
+    plan->row_order[k] =
+        plan->order[k] < plan->n ? pivoting->partner[plan->order[k]] : plan->order[k];
   return STARSOLVE_SUCCESS;
 }
 
@@ -201,30 +209,40 @@ static starsolve_status make_plan(ss_jobs *jobs, void *argument) {
   ss_factor_plan *plan = &result->plan;
   starsolve_status status = STARSOLVE_SUCCESS;
   ss_supernodes supernodes = {0};
+  ss_augmented augmented = {0};
   const ss_pivoting *pivoting = work->pivoting;
   const ss_csr_shape shape = work->matrix->csr.shape;
-  *plan =
-      (ss_factor_plan){.scalar = work->scalar,
-                       .form = pivoting ? pivoting->form : SS_CHOLESKY,
-                       .group = work->group,
-                       .n = work->best.n,
-                       .schur_size = pivoting && pivoting->is_unordered ? pivoting->trailing : 0};
+  *plan = (ss_factor_plan){.scalar = work->scalar,
+                           .form = pivoting ? pivoting->form : SS_CHOLESKY,
+                           .group = work->group,
+                           .n = work->best.n,
+                           .schur_size = pivoting ? pivoting->kept : 0};
   SS_TRY(pivoting ? ss_pivoting_group(pivoting, &work->pattern.graph, &work->best, &supernodes)
                   : ss_supernodes_build(&work->best, NULL, &supernodes));
   for (int32_t j = work->blocks.small; j < work->blocks.n; j++)
     supernodes.nodes[supernodes.of_column[j]].stage =
         work->blocks.phase_of[work->best.vertex[j]] / 2 + 1;
   const ss_place allowed = allowed_for_blocks(work);
-  const ss_plan_input input = {&work->best,  &supernodes, work->options,
-                               allowed,      shape,       ss_budget_measure(work->matrix, allowed),
+  const bool has_spare = pivoting && pivoting->spare;
+  if (has_spare)
+    SS_TRY(ss_augment(pivoting->spare, &work->pattern, &work->best, &supernodes, &augmented));
+  plan->pivots = has_spare ? augmented.tree.n : plan->n;
+  const ss_plan_input input = {has_spare ? &augmented.tree : &work->best,
+                               has_spare ? &augmented.supernodes : &supernodes,
+                               work->options,
+                               allowed,
+                               shape,
+                               ss_budget_measure(work->matrix, allowed),
                                work->imposed};
-  SS_TRY(ss_plan_build(jobs, &input, &work->pattern, plan));
+  SS_TRY(ss_plan_build(jobs, &input, has_spare ? &augmented.pattern : &work->pattern, plan));
+  ss_plan_find_spare_rows(plan);
   if (pivoting)
     SS_TRY(copy_scaling(pivoting, plan));
   if (work->blocks.couplings > 0)
     SS_TRY(ss_substitution_plan(&work->blocks, work->matrix, plan));
   result->memory_bytes = ss_plan_bytes(plan, shape);
 done:
+  ss_augmented_free(&augmented);
   ss_supernodes_free(&supernodes);
   return status;
 }
@@ -263,6 +281,8 @@ starsolve_status ss_analyse(const starsolve_solver *solver, starsolve_scalar sca
     SS_TRY(ss_ranks_agree(work.group, SS_NEW(work.constrained, work.pivoting->n)));
   SS_TRY(run(&work, build_pattern));
   SS_TRY(find_order(&work, solver->given_order));
+  if (pivoting && pivoting->threshold > 0)
+    SS_TRY(settle_order(&work));
   analysis->factor_nnz = sides * work.best.nnz - (sides - 1) * work.best.n + work.blocks.couplings;
   analysis->factor_flops = sides * work.best.flops * ss_scalar_flops(work.scalar);
   SS_TRY(make_common_plan(&work));

@@ -30,7 +30,7 @@ static void describe(const starsolve_solver *solver, ss_description *description
   if (solver->stage != SS_STAGE_FACTORED && sparse->inspected_version == solver->matrix->version)
     description->rank = ss_direct_of(solver)->rank;
   if (form != SS_CHOLESKY)
-    description->delayed = sparse->pivoting.delayed;
+    description->delayed = sparse->delayed;
   description->ordering = analysis->ordering;
   description->precision = ss_sparse_is_mixed(solver) ? "mixed" : "full";
   description->place = analysis->plan.place;

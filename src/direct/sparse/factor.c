@@ -1,6 +1,5 @@
-/* The steps of a sparse factorization: the symbolic analysis and the numerical factorization. A
- * round runs both, and rounds are repeated until recovery.c accepts the factor or refuses the
- * matrix. */
+/* The steps of a sparse factorization: the symbolic analysis, the numerical factorization, and the
+ * check of recovery.c, which may ask for both again. */
 #include "codelets/warm_up/warm_up.h"
 #include "src/base/clock.h"
 #include "src/direct/plan/budget.h"
@@ -35,7 +34,8 @@ static starsolve_status start_pivoting(starsolve_solver *solver, ss_form form) {
   ss_sparse_state *sparse = solver->state;
   ss_pivoting *pivoting = &sparse->pivoting;
   const bool usable = !sparse->found.not_finite && isfinite(sparse->found.norm);
-  if (pivoting->form == form && pivoting->version == solver->matrix->version)
+  if (pivoting->form == form && pivoting->version >= 0 &&
+      (pivoting->version == solver->matrix->version || pivoting->rank == pivoting->n))
     return STARSOLVE_SUCCESS;
   if (pivoting->form != form) {
     ss_pivoting_free(pivoting);
@@ -72,8 +72,8 @@ static starsolve_status analyse(starsolve_solver *solver) {
     ss_sparse_drop_analysis(solver);
     return status;
   }
-  /* The rounds that follow delayed pivots count as part of the factorization. */
-  if (!sparse->pivoting.is_settled)
+  /* A plan for more spare rows counts as part of the factorization. */
+  if (!sparse->pivoting.is_settled && !sparse->pivoting.spare)
     solver->results.analyse_seconds = ss_clock_seconds() - start;
   if (sparse->analysis.order_seconds > 0 || isnan(sparse->order_seconds))
     sparse->order_seconds = sparse->analysis.order_seconds;
@@ -119,6 +119,27 @@ static starsolve_status find_plan(starsolve_solver *solver) {
              : STARSOLVE_SUCCESS;
 }
 
+/* The matching's scales suit its own values. Any others are equilibrated, starting from those. */
+static starsolve_status submit_scaling(starsolve_solver *solver, bool conjugates) {
+  ss_sparse_state *sparse = solver->state;
+  const ss_factor_plan *plan = ss_sparse_plan(solver);
+  const ss_factor *factor = sparse->factor;
+  const ss_prepare_arguments arguments = {solver->matrix->csr.shape,
+                                          plan->scalar,
+                                          plan->form,
+                                          conjugates,
+                                          sparse->pivoting.version != solver->matrix->version,
+                                          &factor->reports[factor->first_report[plan->part_count]]};
+  SS_CHECK(ss_solver_keep_vector(
+      solver, STARSOLVE_F64, ss_scale_history_bytes(plan->form, plan->n) / (int64_t)sizeof(double),
+      1, &sparse->scale_history));
+  const ss_slab slabs[] = {factor->tables[SS_TABLE_GIVEN_SCALES], sparse->scale_history->slab,
+                           factor->tables[SS_TABLE_ROW_SCALES],
+                           factor->tables[SS_TABLE_COLUMN_SCALES], sparse->prepared->slab};
+  return ss_prepare_submit((ss_queue){&solver->sequence, plan->place, INT32_MAX, 0}, &arguments,
+                           &solver->matrix->csr, slabs);
+}
+
 /* Gives the values that the factorization starts from. */
 static starsolve_status submit_values(starsolve_solver *solver, ss_slab *values) {
   ss_sparse_state *sparse = solver->state;
@@ -135,19 +156,17 @@ static starsolve_status submit_values(starsolve_solver *solver, ss_slab *values)
   if (plan->form == SS_CHOLESKY && !ss_sparse_is_mixed(solver))
     return STARSOLVE_SUCCESS;
   const bool conjugates = plan->form == SS_LU && ss_scalar_is_complex(plan->scalar);
-  SS_CHECK(ss_solver_keep_vector(solver, plan->scalar, (int64_t)matrix->shape.nnz + 1,
+  SS_CHECK(ss_solver_keep_vector(solver, plan->scalar, ss_prepared_count(matrix->shape.nnz),
                                  1 + conjugates, &sparse->prepared));
   *values = sparse->prepared->slab;
   sparse->scale = 1;
   if (plan->form != SS_CHOLESKY)
-    return ss_prepare_submit((ss_queue){&solver->sequence, plan->place, INT32_MAX, 0}, matrix,
-                             plan->scalar, conjugates, sparse->factor->tables[SS_TABLE_SCALES],
-                             *values);
+    return submit_scaling(solver, conjugates);
   SS_CHECK(ss_inspection_await(solver, NULL));
   return ss_mixed_submit_values(solver);
 }
 
-static starsolve_status submit_round(starsolve_solver *solver) {
+static starsolve_status submit_pass(starsolve_solver *solver) {
   ss_sparse_state *sparse = solver->state;
   ss_slab values = NULL;
   if (!sparse->factor || sparse->pivoting.rank < sparse->pivoting.n)
@@ -160,6 +179,7 @@ static starsolve_status submit_round(starsolve_solver *solver) {
   if (status && solver->group->ranks > 1)
     ss_sparse_drop_plan(solver);
   SS_CHECK(status);
+  sparse->factor->limit = ss_sparse_growth_limit(solver);
   SS_CHECK(
       ss_ranks_agree(solver->group, ss_factor_submit(sparse->factor, &solver->sequence, values)));
   const ss_refinement method = ss_sparse_refinement(solver);
@@ -177,10 +197,10 @@ starsolve_status ss_sparse_factor_begin(starsolve_solver *solver) {
   ss_sparse_await(solver, NULL);
   ss_direct_begin(solver);
   ss_sparse_of(solver)->factorizations = 0;
-  return submit_round(solver);
+  return submit_pass(solver);
 }
 
-static starsolve_status await_round(starsolve_solver *solver, ss_recovery *recovery) {
+static starsolve_status await_pass(starsolve_solver *solver, ss_recovery *recovery) {
   SS_PHASE("factor");
   solver->stage = SS_STAGE_ANALYSED;
   const starsolve_status status =
@@ -201,9 +221,9 @@ starsolve_status ss_sparse_factor(starsolve_solver *solver) {
   ss_recovery recovery = {0};
   SS_CHECK(ss_sparse_factor_begin(solver));
   while (solver->stage != SS_STAGE_FACTORED) {
-    SS_CHECK(await_round(solver, &recovery));
+    SS_CHECK(await_pass(solver, &recovery));
     if (recovery.again)
-      SS_CHECK(submit_round(solver));
+      SS_CHECK(submit_pass(solver));
     else
       solver->stage = SS_STAGE_FACTORED;
   }
@@ -211,4 +231,21 @@ starsolve_status ss_sparse_factor(starsolve_solver *solver) {
   return solver->group->ranks > 1 && ss_sparse_of(solver)->kept_count == 0
              ? solver->engine->test_singularity(solver)
              : STARSOLVE_SUCCESS;
+}
+
+/* Nothing refines such a factor, so new values are matched afresh. */
+starsolve_status ss_sparse_make_explicit(starsolve_solver *solver) {
+  ss_sparse_state *sparse = solver->state;
+  ss_pivoting *pivoting = &sparse->pivoting;
+  if (pivoting->form == SS_CHOLESKY ||
+      (pivoting->version == solver->matrix->version && !pivoting->spare &&
+       (pivoting->is_settled || solver->options.pivot_threshold == SS_AUTO ||
+        sparse->multiplier * solver->options.pivot_threshold <= 1)))
+    return STARSOLVE_SUCCESS;
+  ss_sparse_drop_plan(solver);
+  pivoting->version = -1;
+  sparse->is_explicit = true;
+  const starsolve_status status = starsolve_solver_factor(solver);
+  sparse->is_explicit = false;
+  return status;
 }

@@ -1,14 +1,11 @@
-/* A posteriori threshold pivoting: accepts a finished factorization, refuses the matrix, or changes
- * something and asks for another. The changes are full precision for mixed, LDL for Cholesky, a new
- * matching, delayed pivots, dense pivoting on the trailing block, and a stricter threshold. No
- * factor that is accepted has a perturbed pivot. */
+/* Accepts a finished factorization, refuses the matrix, or asks for another: in full precision for
+ * mixed, by LDL for Cholesky, or with more spare rows for delayed pivots. No factor that is
+ * accepted has a perturbed pivot. */
 #include "src/base/memory.h"
 #include "src/direct/sparse/sparse.h"
 
 #include <math.h>
 #include <string.h>
-
-enum { MOST_ROUNDS = 24, MOST_TIGHTENINGS = 2 };
 
 static double epsilon_of(const starsolve_solver *solver) {
   return ss_scalar_epsilon(ss_sparse_plan(solver)->scalar);
@@ -44,12 +41,19 @@ static starsolve_status switch_to_ldl(starsolve_solver *solver, ss_recovery *rec
   return plan_again(solver, recovery);
 }
 
-/* The factor is that of the scaled and permuted matrix: det A = det P det B / (the scales). */
+/* Whether growth has cost the factor half of its digits. */
+static bool has_lost_digits(const starsolve_solver *solver, ss_report outcome) {
+  return outcome.growth > fmax(1 / sqrt(epsilon_of(solver)), ss_sparse_of(solver)->factor->limit);
+}
+
+/* The outcome includes the scales, but not LU's permutation of the rows. */
 static starsolve_status accept(starsolve_solver *solver, ss_report outcome) {
   ss_sparse_state *sparse = solver->state;
-  ss_direct_set_determinant(&sparse->direct, 2 * outcome.log_sum - sparse->pivoting.log_scales,
+  ss_direct_set_determinant(&sparse->direct,
+                            has_lost_digits(solver, outcome) ? NAN : 2 * outcome.log_sum,
                             (outcome.negative + sparse->pivoting.is_odd) % 2, outcome.angle);
   sparse->direct.rank = sparse->analysis.plan.n;
+  sparse->multiplier = outcome.multiplier;
   return STARSOLVE_SUCCESS;
 }
 
@@ -94,91 +98,101 @@ static starsolve_status check_cholesky(starsolve_solver *solver, ss_report outco
   return ss_direct_refuse_indefinite(solver, plan->order[outcome.failed_column], "");
 }
 
-/* The largest multiplier accepted. By chance alone, about n / limit tiles exceed it, and each round
- * draws new tiles. So the automatic limit grows with n, and any limit grows after a few rounds. */
-static double limit_of(const starsolve_solver *solver, const ss_recovery *recovery) {
-  const double given = solver->options.pivot_threshold, most = 1 / sqrt(epsilon_of(solver));
-  const double usual =
-      given == SS_AUTO ? fmin(fmax(100.0 * ss_sparse_plan(solver)->n, 1e3), most) : 1 / given;
-  return ldexp(fmin(usual, ss_sparse_of(solver)->pivoting.strict_limit),
-               SS_MAX(recovery->rounds - 4, 0));
+/* Refinement removes the error that this admits, as a rule in one step. */
+double ss_sparse_growth_limit(const starsolve_solver *solver) {
+  const double given = solver->options.pivot_threshold;
+  const double usual = ss_scalar_is_single(ss_sparse_plan(solver)->scalar) ? 1e2 : 1e4;
+  return fmin(given == SS_AUTO ? usual : 1 / given, ss_sparse_of(solver)->pivoting.limit);
 }
 
-static starsolve_status delay(starsolve_solver *solver, double limit, int32_t round,
-                              int32_t *moved) {
-  ss_pivot_record *records = NULL;
-  starsolve_status status = ss_factor_read_records(ss_sparse_of(solver)->factor, &records);
-  if (!status)
-    status = ss_ranks_agree(solver->group, ss_pivoting_delay(&ss_sparse_of(solver)->pivoting,
-                                                             ss_sparse_plan(solver), records, limit,
-                                                             round, moved));
-  ss_free(records);
-  return status;
+static bool is_stale(const starsolve_solver *solver) {
+  return ss_sparse_of(solver)->pivoting.version != solver->matrix->version;
 }
 
-static starsolve_status order_trailing(starsolve_solver *solver) {
-  char *schur = NULL;
-  starsolve_status status = ss_factor_read_schur(ss_sparse_of(solver)->factor, &schur);
-  if (!status)
-    status =
-        ss_pivoting_order_trailing(&ss_sparse_of(solver)->pivoting, ss_sparse_plan(solver), schur);
-  ss_free(schur);
-  return status;
+static starsolve_status match_again(starsolve_solver *solver, ss_recovery *recovery) {
+  ss_sparse_of(solver)->pivoting.version = -1;
+  return plan_again(solver, recovery);
 }
 
-/* No pivot can be delayed any further. If refinement is slow, the threshold is tightened. */
-static starsolve_status check_complete(starsolve_solver *solver, ss_report outcome, bool is_stale,
-                                       ss_recovery *recovery) {
-  const double stable = 100;
-  const int32_t few = 4;
+/* For a factor that may have no spare unknowns. Its order is settled once. */
+static starsolve_status settle_order(starsolve_solver *solver, ss_recovery *recovery) {
   ss_pivoting *pivoting = &ss_sparse_of(solver)->pivoting;
+  if (pivoting->is_settled)
+    return STARSOLVE_SUCCESS;
+  pivoting->threshold = fmin(fmax(1 / ss_sparse_growth_limit(solver), 0.01), 0.5);
+  return plan_again(solver, recovery);
+}
+
+/* Asks for a plan in which the pivots that have failed can be delayed, unless there is no better
+ * one. Delays that multiply the work show that the matching no longer suits the values. */
+static starsolve_status allow_delays(starsolve_solver *solver, ss_recovery *recovery) {
+  const int32_t most_overflows = 8;
+  const double affordable = 8, flops_of_a_pivot = 1e3; /* what handling one costs in any case */
+  ss_sparse_state *sparse = solver->state;
+  const ss_factor_plan *plan = ss_sparse_plan(solver);
+  ss_pivot_record *records = NULL;
+  ss_demand demand = {0};
+  if (sparse->is_explicit)
+    return settle_order(solver, recovery);
+  if (recovery->overflows++ >= most_overflows)
+    return STARSOLVE_SUCCESS;
+  starsolve_status status = ss_factor_read_records(sparse->factor, &records);
+  if (!status)
+    status = ss_ranks_agree(solver->group,
+                            ss_pivoting_add_spare_rows(&sparse->pivoting, plan, records,
+                                                       ss_sparse_growth_limit(solver), &demand));
+  ss_free(records);
+  if (status || demand.added == 0)
+    return status;
+  const double undelayed = sparse->analysis.factor_flops + flops_of_a_pivot * plan->n;
+  return is_stale(solver) && demand.flops > affordable * undelayed ? match_again(solver, recovery)
+                                                                   : plan_again(solver, recovery);
+}
+
+/* Whether a pivot has failed that counts even if the probe would pass: the user has set the limit,
+ * or a result is wanted that nothing refines. A rank cannot know whether others read the
+ * determinant. */
+static bool must_delay(const starsolve_solver *solver, ss_report outcome, bool is_probed) {
+  const ss_sparse_state *sparse = solver->state;
+  if (solver->options.pivot_threshold != SS_AUTO)
+    return fmax(outcome.growth, sparse->is_explicit ? outcome.multiplier : 0) >
+           sparse->factor->limit;
+  return has_lost_digits(solver, outcome) &&
+         (!is_probed || !is_stale(solver) || solver->reads_determinant || solver->group->ranks > 1);
+}
+
+/* A pivot that fails and finds no spare row is used as it is, and the probe judges the factor. */
+static starsolve_status check_pivoted(starsolve_solver *solver, ss_report outcome,
+                                      ss_recovery *recovery) {
+  const int32_t few = 4;
+  const double strict = 10, moderate = 100;
+  ss_sparse_state *sparse = solver->state;
+  const bool is_probed = !ss_sparse_is_mixed(solver) && sparse->kept_count == 0;
   int32_t steps = outcome.nulls == 0;
-  if (steps > 0 && !ss_sparse_is_mixed(solver))
+  sparse->delayed = outcome.delayed;
+  if (must_delay(solver, outcome, is_probed))
+    SS_CHECK(allow_delays(solver, recovery));
+  if (recovery->again)
+    return STARSOLVE_SUCCESS;
+  if (sparse->kept_count > 0)
+    return outcome.nulls > 0 ? settle(solver) : STARSOLVE_SUCCESS;
+  if (steps > 0 && is_probed)
     SS_CHECK(probe(solver, &steps));
   if (steps > 0 && steps <= few)
     return accept(solver, outcome);
+  /* An ill-conditioned matrix may not bear even the growth that has been allowed. */
+  if (outcome.nulls == 0 && !is_stale(solver) && outcome.growth > moderate &&
+      outcome.growth <= sparse->factor->limit)
+    sparse->pivoting.limit = strict;
+  if (outcome.growth > ss_sparse_growth_limit(solver))
+    SS_CHECK(allow_delays(solver, recovery));
+  if (recovery->again)
+    return STARSOLVE_SUCCESS;
   if (ss_sparse_is_mixed(solver))
     return switch_to_full(solver, recovery);
-  if (is_stale)
-    return plan_again(solver, recovery);
-  int32_t moved = 0;
-  if (outcome.multiplier > stable && recovery->tightenings++ < MOST_TIGHTENINGS) {
-    pivoting->strict_limit = fmax(stable, fmin(outcome.multiplier, 1e8) / 1e3);
-    recovery->rounds = 0;
-    SS_CHECK(delay(solver, pivoting->strict_limit, 0, &moved));
-  }
-  if (moved > 0)
-    return plan_again(solver, recovery);
+  if (is_stale(solver))
+    return match_again(solver, recovery);
   return steps > 0 ? accept(solver, outcome) : settle(solver);
-}
-
-static starsolve_status check_pivoted(starsolve_solver *solver, ss_report outcome,
-                                      ss_recovery *recovery) {
-  ss_sparse_state *sparse = solver->state;
-  const bool is_stale = sparse->pivoting.version != solver->matrix->version;
-  const double limit = limit_of(solver, recovery);
-  int32_t moved = 0;
-  if (outcome.nulls > 0 || outcome.multiplier > limit) {
-    /* The scales and the matching of earlier values no longer serve. */
-    if (is_stale)
-      return plan_again(solver, recovery);
-    SS_CHECK(delay(solver, limit, recovery->rounds, &moved));
-  }
-  if (moved > 0 && ++recovery->rounds > MOST_ROUNDS) {
-    if (ss_sparse_is_mixed(solver))
-      return switch_to_full(solver, recovery);
-    return SS_ERROR(STARSOLVE_ERROR_BREAKDOWN,
-                    "%d pivots still fail after %d rounds of delays; the matrix may be singular",
-                    moved, MOST_ROUNDS);
-  }
-  if (moved > 0)
-    return plan_again(solver, recovery);
-  if (sparse->kept_count > 0)
-    return outcome.nulls > 0 ? settle(solver) : STARSOLVE_SUCCESS;
-  if (!sparse->pivoting.is_unordered)
-    return check_complete(solver, outcome, is_stale, recovery);
-  SS_CHECK(order_trailing(solver));
-  return plan_again(solver, recovery);
 }
 
 starsolve_status ss_sparse_check_factor(starsolve_solver *solver, ss_recovery *recovery) {

@@ -22,13 +22,16 @@ typedef struct ss_sparse_state {
   bool is_indefinite;  /* Cholesky has failed, and the options let LDL take over */
   const int32_t *kept; /* the unknowns of a Schur complement, if that is all it is for */
   int32_t kept_count;
-  double order_seconds, factorizations; /* statistics */
+  bool is_explicit;  /* this factorization is for a call that can have no spare unknowns */
+  double multiplier; /* the factor's largest */
+  double order_seconds, factorizations, delayed; /* statistics */
 
   ss_inspection inspection, found; /* the host memory of the slab, and a copy that may be read */
   ss_slab inspection_slab;
   int64_t inspected_version; /* -1 before the first */
 
-  starsolve_vector *prepared; /* the values to factor, if they are not the matrix's own */
+  starsolve_vector *prepared;      /* the values to factor, if they are not the matrix's own */
+  starsolve_vector *scale_history; /* workspace of the task that makes them */
   ss_transposed_copy transposed[SS_ADJOINT + 1];
   /* Mixed precision: a correction in the factor's type, and the scale of Cholesky's values. */
   starsolve_vector *narrow;
@@ -87,15 +90,19 @@ void ss_mixed_fall_back(starsolve_solver *solver);
 starsolve_status ss_sparse_analyse(starsolve_solver *solver);
 starsolve_status ss_sparse_factor_begin(starsolve_solver *solver);
 starsolve_status ss_sparse_factor(starsolve_solver *solver);
+/* Makes a finished factor one that is P A Q = L D U as it stands, in the scales of the plan. */
+starsolve_status ss_sparse_make_explicit(starsolve_solver *solver);
 
 /* recovery.c */
 
 typedef struct ss_recovery {
-  int32_t rounds, tightenings;
+  int32_t overflows;
   bool again; /* the plan has been dropped, for a better one */
 } ss_recovery;
 
-/* Accepts the factor, refuses the matrix, or asks for another round. */
+/* The most growth that a pivot may have without being delayed. */
+double ss_sparse_growth_limit(const starsolve_solver *solver);
+/* Accepts the factor, refuses the matrix, or asks for another. */
 starsolve_status ss_sparse_check_factor(starsolve_solver *solver, ss_recovery *recovery);
 /* solve.c */
 

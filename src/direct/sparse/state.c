@@ -49,6 +49,7 @@ void ss_sparse_reset(starsolve_solver *solver) {
   ss_sparse_drop_analysis(solver);
   ss_slab_destroy(sparse->inspection_slab);
   starsolve_vector_destroy(sparse->prepared);
+  starsolve_vector_destroy(sparse->scale_history);
   starsolve_vector_destroy(sparse->narrow);
   for (int32_t t = 0; t <= SS_ADJOINT; t++)
     starsolve_matrix_destroy(sparse->transposed[t].matrix);

@@ -1,6 +1,7 @@
 /* The pattern of B + B^T, where B is A with its rows permuted. An edge that A does not store has
  * the position of the zero that follows A's values. Of a block triangular form, only the diagonal
  * blocks count. */
+#include "codelets/front/prepare.h"
 #include "src/base/memory.h"
 #include "src/direct/symbolic/pattern.h"
 
@@ -135,7 +136,7 @@ starsolve_status ss_pattern_build_union(ss_jobs *jobs, const starsolve_matrix *m
   builder work = {pattern, matrix, rows, block_of, tail, count, 0, NULL, NULL};
   *pattern = (ss_pattern){.matrix = matrix, .graph.vertices = n};
   if (ss_scalar_is_complex(matrix->scalar))
-    pattern->conjugates = (uint32_t)matrix->csr.shape.nnz + 1;
+    pattern->conjugates = (uint32_t)ss_prepared_count(matrix->csr.shape.nnz);
   SS_TRY(SS_NEW(pattern->diagonal, n));
   SS_TRY(SS_NEW(pattern->graph.start, n + 1));
   ss_jobs_for_rows(jobs, "find_unpaired", n, find_unpaired, &work);

@@ -91,7 +91,8 @@ static starsolve_status number_survivors(int32_t count, candidate *nodes, ss_sup
     if (own->number < 0)
       own->number = above;
     else
-      result->nodes[own->number] = (ss_supernode){above, own->pivots, own->pivots + own->rest, 0};
+      result->nodes[own->number] =
+          (ss_supernode){.parent = above, .pivots = own->pivots, .rows = own->pivots + own->rest};
   }
   return STARSOLVE_SUCCESS;
 }

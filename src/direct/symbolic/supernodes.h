@@ -8,6 +8,7 @@ typedef struct ss_supernode {
   int32_t parent; /* `count` for a root */
   int32_t pivots, rows;
   int32_t stage; /* in a block triangular form. It never falls, and no task has two. */
+  int32_t spare; /* among those rows, for its delayed pivots */
 } ss_supernode;
 
 /* Supernodes are in postorder. */
