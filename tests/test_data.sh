@@ -74,6 +74,28 @@ while IFS='|' read -r name n log_abs_det kind negative <&3; do
   esac
 done 3<"$scratch/rows"
 
+# The KKT matrices of an interior-point method on QSHIP12L. The last two lose their regularization in
+# the elimination.
+for python in python3 /usr/bin/python3 ""; do
+  [ -n "$python" ] && PYTHONPATH=$(dirname "$0")/../bench "$python" -B -c '
+import pathlib, sys, numpy, scipy.io
+from problems.applications import program_kkt
+for step, a in enumerate(program_kkt(pathlib.Path(sys.argv[1]), numpy.random.default_rng(11)).sets):
+    scipy.io.mmwrite(f"{sys.argv[2]}/kkt{step}.mtx", a, precision=17)' \
+    "$STARSOLVE_TEST_DATA/applications/QSHIP12L.mat" "$scratch" 2>/dev/null && break
+done
+[ -n "$python" ] || skip "quasi-definite matrices" "no SciPy, or no QSHIP12L.mat"
+for step in ${python:+0 1 2 3 4 5 6 7 8}; do
+  run solve "$scratch/kkt$step.mtx" --json
+  check_json "step $step on QSHIP12L is quasi-definite" \
+    'r["status"] == "success" and r["inertia"] == {"positive": 5533, "negative": 1151, "zero": 0}'
+done
+
+# Elimination in rational numbers gives this inertia. 2605 of the unknowns are unused.
+run solve "$STARSOLVE_TEST_DATA/matrices/zenios.mtx.gz" --singular=solve --json
+check_json "zenios is solved on request" \
+  'r["status"] == "success" and r["inertia"] == {"positive": 95, "negative": 171, "zero": 2607}'
+
 # The solve's rounding errors do not fall as fast as this b, which refinement cannot mend.
 awk 'BEGIN { for (i = 0; i < 13436; i++) print exp(-0.6 * ((i - 4478) / 269) ^ 2) }' >"$scratch/bell"
 run solve "$STARSOLVE_TEST_DATA/matrices/bayer10.mtx.gz" --rhs="$scratch/bell" --json

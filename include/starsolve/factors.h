@@ -64,7 +64,8 @@ STARSOLVE_API starsolve_status starsolve_solver_get_inverse_diagonal(starsolve_s
 /** Creates a vector whose columns are an orthonormal basis of the null space of A, of its transpose
  * or of its adjoint. It has n - rank columns, so none if A is nonsingular. The call works whatever
  * the option singular is, and after a refusal it uses the factor that was refused. A null space of
- * over 1024 dimensions gives STARSOLVE_ERROR_SINGULAR. */
+ * over 1024 dimensions, apart from unknowns whose rows and columns are zero, gives
+ * STARSOLVE_ERROR_SINGULAR. */
 STARSOLVE_API starsolve_status starsolve_solver_get_null_space(
     starsolve_solver *solver, starsolve_transposition transposition, starsolve_vector **basis);
 

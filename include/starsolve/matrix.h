@@ -70,7 +70,8 @@ STARSOLVE_API starsolve_status starsolve_matrix_read(starsolve_context *context,
                                                      starsolve_matrix **matrix);
 
 /** The same for the matrix of a linear system. Before it takes memory for the rows, it refuses one
- * that is not square, and one with fewer entries than rows, which is STARSOLVE_ERROR_SINGULAR. */
+ * that is not square, and one with fewer entries than rows, which is STARSOLVE_ERROR_SINGULAR
+ * unless the context has singular=solve. */
 STARSOLVE_API starsolve_status starsolve_matrix_read_for_solver(starsolve_context *context,
                                                                 starsolve_scalar scalar,
                                                                 const char *path,

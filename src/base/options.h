@@ -34,9 +34,6 @@ enum {
   SS_ORDERING_NATURAL
 };
 
-/* The most dimensions of a null space that a direct method finds. */
-enum { SS_MOST_DEFLATED = 1024 };
-
 /* The value of a number that is left to the library. */
 #define SS_AUTO (-1)
 

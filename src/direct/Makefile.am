@@ -14,6 +14,7 @@ libcore_la_SOURCES += \
   src/direct/common/deflation/rank.c \
   src/direct/common/deflation/search.c \
   src/direct/common/deflation/solve.c \
+  src/direct/common/deflation/unused.c \
   src/direct/common/forward_error.c \
   src/direct/common/probe.c \
   src/direct/common/refine.c \

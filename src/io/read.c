@@ -51,7 +51,7 @@ static starsolve_status share_table(starsolve_context *context, starsolve_status
 }
 
 /* Refuses what no solver can take, before memory is spent on the rows. Each row needs an entry, and
- * one off the diagonal of a triangle serves two. With singular=solve, some rows may be empty. */
+ * one off the diagonal of a triangle serves two. With singular=solve, rows may be empty. */
 static starsolve_status check_solvable(const ss_table *table, const ss_options *options) {
   if (table->rows != table->columns)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
@@ -62,7 +62,7 @@ static starsolve_status check_solvable(const ss_table *table, const ss_options *
   for (int64_t k = 0; table->symmetry != SS_GENERAL && k < table->count && entries < table->rows;
        k++)
     entries += table->row[k] != table->column[k];
-  if (entries + (options->singular == SS_SINGULAR_SOLVE ? SS_MOST_DEFLATED : 0) >= table->rows)
+  if (entries >= table->rows || options->singular == SS_SINGULAR_SOLVE)
     return STARSOLVE_SUCCESS;
   return SS_ERROR(
       STARSOLVE_ERROR_SINGULAR,

@@ -178,6 +178,19 @@ static inline square make_coupled(starsolve_scalar scalar, symmetry kind) {
   return a;
 }
 
+/* Lower triangular, with some zeros on the diagonal. Unless the
+ * matrix is unsymmetric, that is one of two blocks off the diagonal. */
+static inline square make_triangular(starsolve_scalar scalar, symmetry kind) {
+  const int n = 20 + (int)random_below(30), shift = kind == UNSYMMETRIC ? 0 : n;
+  const square a = make_square(scalar, kind, n + shift);
+  for (int i = 0; i < n; i++) {
+    *at(&a, shift + i, i) = i % 7 == 0 ? 0 : 2 * nonzero(scalar);
+    for (int k = 0; k < 2 && i > 0; k++)
+      *at(&a, shift + i, (int)random_below((uint32_t)i)) = nonzero(scalar) / 2;
+  }
+  return a;
+}
+
 static inline trial trial_of(const square *a) {
   trial t = make_trial(a->scalar, a->n, a->n * a->n);
   for (int j = 0; j < a->n; j++)

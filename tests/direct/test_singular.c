@@ -252,7 +252,8 @@ static const family_of_matrices families[] = {{"floating parts", make_floating},
                                               {"empty rows", make_gapped},
                                               {"low rank", make_low_rank},
                                               {"no diagonal", make_hopping},
-                                              {"coupled parts", make_coupled}};
+                                              {"coupled parts", make_coupled},
+                                              {"triangles", make_triangular}};
 
 static void check_family(const char *place, family_of_matrices family, starsolve_scalar scalar,
                          bool is_dense) {
@@ -311,16 +312,62 @@ static void check_quasi_definite(const char *place) {
   free(a.value);
 }
 
-static starsolve_matrix *chain(int n, int empty, double held) {
-  trial t = make_trial(STARSOLVE_F64, n + empty, 3 * n);
+/* A Laplacian on a line, and `unused` more unknowns. */
+static trial make_chain(starsolve_scalar scalar, int n, int unused, double held) {
+  trial t = make_trial(scalar, n + unused, 3 * n + unused);
   for (int i = 0; i < n; i++) {
     put(&t, i, i, (i > 0 ? 1 : held) + (i + 1 < n));
     if (i > 0)
       put(&t, i, i - 1, -1), put(&t, i - 1, i, -1);
   }
+  return t;
+}
+
+static starsolve_matrix *take_matrix(trial t) {
   starsolve_matrix *matrix = scaled_matrix(context, &t, false);
   free_trial(&t);
   return matrix;
+}
+
+static void check_chains(const char *place) {
+  /* Its ten least eigenvalues are under 100 epsilon, so the subspace has no gap after it. */
+  trial t = make_chain(STARSOLVE_F32, 3000, 0, 0);
+  for (int i = 0; i < t.a.n; i++)
+    t.x[i] = i % 2 ? 1 : -1;
+  multiply_out(&t);
+  outcome found = run_trial(context, &t, place, "singular=solve", false);
+  all_ok(!found.status && found.rank == 2999 && found.error < 0.01,
+         "%s: a long chain in single precision has one null vector", place);
+  free_trial(&t);
+
+  t = make_chain(STARSOLVE_F64, 20, 1500, 0);
+  for (int i = 0; i < 20; i++)
+    t.x[i] = i - 9.5;
+  multiply_out(&t);
+  found = run_trial(context, &t, place, "singular=solve", false);
+  all_ok(!found.status && found.error < 1e-13 && found.zero == 1501 && found.negative == 0,
+         "unused unknowns do not count towards the limit");
+  t.b[700] = 1e-6;
+  found = run_trial(context, &t, place, "singular=solve", false);
+  all_ok(strstr(found.detail, "inconsistent") && found.keeps_x, "a load on one is inconsistent");
+  free_trial(&t);
+
+  /* x falls to 1e-7 along the chain, and b is out of balance by 1e-14. Spread evenly, that would be
+   * far more than the rounding errors of the last rows. */
+  t = make_chain(STARSOLVE_F64, 48, 0, 0);
+  for (int i = 0; i < t.a.n; i++)
+    t.x[i] = ldexp(i % 2 ? 1 : -1, -(i / 2));
+  multiply_out(&t);
+  t.b[0] += 1e-14;
+  found = run_trial(context, &t, place, "singular=solve", false);
+  all_ok(!found.status && found.componentwise < 1e-12 && found.error < 1e-12,
+         "rows with small terms are spared b's rounding errors: %.1e", found.componentwise);
+  t.b[0] += 1e-7;
+  found = run_trial(context, &t, place, "singular=solve", false);
+  all_ok(strstr(found.detail, "inconsistent"), "a greater imbalance is refused");
+  found = run_trial(context, &t, place, "singular=solve rtol=1e-6", false);
+  all_ok(!found.status && found.error < 1e-5, "unless rtol allows it");
+  free_trial(&t);
 }
 
 static int64_t nullity_of(starsolve_solver *solver) {
@@ -333,7 +380,7 @@ static int64_t nullity_of(starsolve_solver *solver) {
 }
 
 static void check_calls(const char *place) {
-  starsolve_matrix *matrix = chain(20, 0, 0), *factor = NULL;
+  starsolve_matrix *matrix = take_matrix(make_chain(STARSOLVE_F64, 20, 0, 0)), *factor = NULL;
   starsolve_solver *solver = solver_of(matrix, place, NULL);
   starsolve_vector *basis = NULL;
   all_fail(starsolve_solver_factor(solver), STARSOLVE_ERROR_SINGULAR, "give singular=solve",
@@ -360,13 +407,17 @@ static void check_calls(const char *place) {
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(matrix);
 
-  solver = solver_of(matrix = chain(20, 0, 1), place, "singular=solve");
+  solver =
+      solver_of(matrix = take_matrix(make_chain(STARSOLVE_F64, 20, 0, 1)), place, "singular=solve");
   all_ok(nullity_of(solver) == 0 && fabs(stat_of(solver, "log_abs_det")) < 1e-13,
          "a nonsingular matrix has an empty basis, and keeps its determinant");
   starsolve_solver_destroy(solver);
   starsolve_matrix_destroy(matrix);
 
-  solver = solver_of(matrix = chain(20, 1025, 1), place, "singular=solve");
+  trial t = make_chain(STARSOLVE_F64, 20, 1025, 1);
+  for (int i = 20; i < t.a.n; i++)
+    put(&t, i, 0, 1);
+  solver = solver_of(matrix = take_matrix(t), place, "singular=solve");
   all_fail(starsolve_solver_factor(solver), STARSOLVE_ERROR_SINGULAR, "up to 1024 dimensions",
            "a null space beyond the limit is refused");
   all_ok(stat_of(solver, "rank") == 20 && nullity_of(solver) < 0, "with a bound on the rank");
@@ -393,6 +444,7 @@ int main(void) {
     check_many_parts(places[p], STARSOLVE_F64, HERMITIAN);
     check_many_parts(places[p], STARSOLVE_C32, UNSYMMETRIC);
     check_quasi_definite(places[p]);
+    check_chains(places[p]);
     check_calls(places[p]);
   }
   starsolve_context_destroy(context);

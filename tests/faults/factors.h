@@ -64,6 +64,18 @@ static void play_singular(stage *s) {
   CALL(find_singular(s->solver[0]));
 }
 
+/* The vector of ones is the ring's null vector. */
+static void play_null_space(stage *s) {
+  starsolve_vector **v = s->v;
+  make_ring(s);
+  begin_solver(s, 1);
+  CALL(starsolve_solver_get_null_space(s->solver[0], STARSOLVE_ADJOINT, &v[3]));
+  expect(s, norm_of(s, v[3]), 1, "the norm of the null vector");
+  CALL(starsolve_matrix_apply(s->m[0], v[0], v[1]));
+  CALL(starsolve_solver_solve(s->solver[0], v[1], v[2]));
+  expect(s, norm_of(s, v[2]), 0, "the least norm of a solution");
+}
+
 static void ask_factor(stage *s) {
   starsolve_vector **v = s->v;
   int32_t rows[UNKNOWNS], columns[UNKNOWNS];

@@ -29,6 +29,7 @@ static const story stories[] = {
     {"convection", play_flow, "method=auto precision=mixed", false},
     {"delayed pivots", play_delays, "method=ldlt ordering=natural pivot_threshold=0.1", false},
     {"a singular matrix", play_singular, "method=auto", false},
+    {"a null space", play_null_space, "method=lu singular=solve", false},
     {"queries", play_queries, "method=cholesky precision=mixed", false},
     {"queries", play_queries, "method=lu", false},
     {"dense queries", play_dense_queries, "method=lu", true},

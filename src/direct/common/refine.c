@@ -203,6 +203,28 @@ static starsolve_status refine(starsolve_solver *solver, const ss_refinement *me
   }
 }
 
+/* Corrections that weigh the rows cost more, so they are only the second attempt. */
+static starsolve_status refine_deflated(starsolve_solver *solver, ss_refinement *method,
+                                        const starsolve_vector *b, starsolve_vector *x) {
+  ss_deflation *deflation = ss_direct_of(solver)->deflation;
+  SS_CHECK(ss_deflation_apply_to(deflation, b->columns, method));
+  for (;; deflation->weighs = true) {
+    const starsolve_status status = refine(solver, method, b, x);
+    const bool is_last = !status || deflation->weighs || deflation->nullity == 0;
+    if (status && status != STARSOLVE_ERROR_TOLERANCE)
+      return status;
+    /* Where no x will do, any imbalance that is not a rounding error is the likely cause. */
+    const double tolerance =
+        status && is_last ? 4 * ss_scalar_epsilon(b->scalar) : componentwise_tolerance(solver);
+    SS_CHECK(ss_deflation_check_consistency(deflation, method->transposition, b, x, tolerance));
+    if (is_last)
+      return status && ss_deflation_dimension(deflation) > 0
+                 ? SS_ERROR(status, "the matrix is singular, and b may be inconsistent with it: %s",
+                            starsolve_error_detail())
+                 : status;
+  }
+}
+
 /* A condition estimate may use the factor of a singular matrix, if no pivot has been replaced. */
 static starsolve_status refine_tested(starsolve_solver *solver, ss_refinement *method,
                                       const starsolve_vector *b, starsolve_vector *x) {
@@ -212,15 +234,7 @@ static starsolve_status refine_tested(starsolve_solver *solver, ss_refinement *m
     return direct->nulls == 0 ? refine(solver, method, b, x) : ss_singularity_refuse(solver);
   if (ss_singularity_bars_solves(solver))
     return ss_singularity_refuse(solver);
-  if (!direct->deflation)
-    return refine(solver, method, b, x);
-  SS_CHECK(ss_deflation_apply_to(direct->deflation, b->columns, method));
-  const starsolve_status status = refine(solver, method, b, x);
-  if (!status || status == STARSOLVE_ERROR_TOLERANCE)
-    SS_CHECK(ss_deflation_check_consistency(direct->deflation, method->transposition, b, x,
-                                            direct->residual, componentwise_tolerance(solver),
-                                            status != STARSOLVE_SUCCESS));
-  return status;
+  return direct->deflation ? refine_deflated(solver, method, b, x) : refine(solver, method, b, x);
 }
 
 /* A mixed factor that passes the probe shows that A is far from singular. */

@@ -56,7 +56,7 @@ starsolve_status ss_singularity_settle(starsolve_solver *solver, const ss_refine
 /* The error for a matrix that has been found singular. Not collective. */
 starsolve_status ss_singularity_refuse(starsolve_solver *solver);
 /* Before a factorization: refuses a matrix whose largest matching, of `rank` entries, leaves out
- * too many columns for a deflation, such as `column`. Not collective. */
+ * too many columns for a deflation, such as `column`. */
 starsolve_status ss_singularity_check_structure(starsolve_solver *solver, int32_t rank,
                                                 int32_t column);
 

@@ -96,8 +96,8 @@ static starsolve_status deflate(starsolve_solver *solver, const ss_refinement *m
     return find_dependent_column(solver, direct->probe.vectors[SS_PROBE_SOLUTION]);
   }
   SS_CHECK(status);
-  direct->singularity = direct->deflation->nullity > 0 ? SS_SINGULAR : SS_NONSINGULAR;
-  direct->rank = n - direct->deflation->nullity;
+  direct->rank = n - ss_deflation_dimension(direct->deflation);
+  direct->singularity = direct->rank < n ? SS_SINGULAR : SS_NONSINGULAR;
   if (direct->singularity == SS_SINGULAR)
     solver->results.failed_column = (double)(ss_deflation_dependent_column(direct->deflation) +
                                              ss_index_base(solver->matrix->flags));
@@ -169,14 +169,19 @@ starsolve_status ss_singularity_refuse(starsolve_solver *solver) {
 starsolve_status ss_singularity_check_structure(starsolve_solver *solver, int32_t rank,
                                                 int32_t column) {
   const int32_t n = (int32_t)solver->matrix->rows.own, base = ss_index_base(solver->matrix->flags);
-  if (n - rank <= SS_MOST_DEFLATED)
+  bool *is_used = NULL;
+  int32_t unused = 0;
+  const starsolve_status status = ss_find_used_unknowns(solver->matrix, &is_used, &unused);
+  ss_free(is_used);
+  SS_CHECK(ss_ranks_agree(solver->group, status));
+  if (n - unused - rank <= SS_MOST_DEFLATED)
     return STARSOLVE_SUCCESS;
   solver->results.failed_column = column + base;
   ss_direct_of(solver)->rank = rank;
-  return SS_ERROR(
-      STARSOLVE_ERROR_SINGULAR,
-      "the matrix is structurally singular: its nonzeros allow a rank of at most %d of "
-      "%d, and leave no pivot for column %d, counting from %d; a null space may have up "
-      "to %d dimensions, so remove the empty rows and columns",
-      rank, n, column + base, base, SS_MOST_DEFLATED);
+  return SS_ERROR(STARSOLVE_ERROR_SINGULAR,
+                  "the matrix is structurally singular: its nonzeros allow a rank of at most %d of "
+                  "%d, and leave no pivot for column %d, counting from %d; apart from unused "
+                  "unknowns, a null space "
+                  "may have up to %d dimensions, so remove redundant rows and columns",
+                  rank, n, column + base, base, SS_MOST_DEFLATED);
 }

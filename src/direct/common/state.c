@@ -87,12 +87,12 @@ starsolve_status ss_direct_check_columns(int64_t columns) {
 /* The factor's determinant is not that of A. */
 static void describe_deflated(const ss_deflation *deflation, double n,
                               ss_description *description) {
-  description->rank = n - deflation->nullity;
-  if (deflation->sides > 1)
+  description->rank = n - ss_deflation_dimension(deflation);
+  if (deflation->sides > 1 || deflation->negative < 0)
     return;
   description->positive = description->rank - deflation->negative;
   description->negative = deflation->negative;
-  description->zero = deflation->nullity;
+  description->zero = ss_deflation_dimension(deflation);
 }
 
 void ss_direct_describe(const starsolve_solver *solver, bool is_hermitian,

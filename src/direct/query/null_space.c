@@ -42,8 +42,8 @@ static starsolve_status copy_own_rows(ss_place place, const starsolve_vector *wh
                            basis->slab};
   if (basis->rows == 0)
     return STARSOLVE_SUCCESS;
-  SS_CHECK(ss_panel_copy_submit(queue, ss_vector_extent(basis), ss_vector_panel(&own),
-                                ss_vector_panel(basis)));
+  SS_CHECK(ss_panel_copy_submit(queue, ss_vector_extent(&own), ss_vector_panel(&own),
+                                ss_block_columns(ss_block_of(basis), 0, own.columns).panel));
   return conjugates && ss_scalar_is_complex(basis->scalar)
              ? ss_dense_conjugate_submit(queue, values)
              : STARSOLVE_SUCCESS;
@@ -67,7 +67,10 @@ starsolve_status starsolve_solver_get_null_space(starsolve_solver *solver,
   const int32_t side = nullity ? ss_deflation_side(deflation, (ss_transposition)transposition) : 0;
   if (nullity > 0)
     SS_CHECK(ss_deflation_find_null_space(deflation, side));
-  status = ss_vector_create(matrix->context, matrix->scalar, matrix->rows, nullity, basis);
+  const int32_t unused = deflation ? deflation->unused : 0;
+  status = ss_vector_create(matrix->context, matrix->scalar, matrix->rows, nullity + unused, basis);
+  if (!status && unused > 0 && matrix->rows.own > 0)
+    ss_deflation_write_unit_vectors(deflation, *basis);
   if (!status && nullity > 0)
     status = copy_own_rows(deflation->on.queue.place, deflation->null_spaces[side],
                            transposition == STARSOLVE_TRANSPOSED, *basis);

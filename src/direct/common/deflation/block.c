@@ -22,6 +22,11 @@ void ss_block_draw(uint64_t *state, double size, const starsolve_vector *vector)
   ss_slab_release(vector->slab);
 }
 
+void ss_block_fill(ss_algebra on, double value, ss_block y) {
+  ss_sequence_record(on.queue.sequence,
+                     ss_panel_fill_submit(on.queue, y.extent, (ss_number){value, 0}, y.panel));
+}
+
 void ss_block_add(ss_algebra on, double a, ss_block x, double b, ss_block y) {
   ss_sequence_record(on.queue.sequence,
                      ss_panel_combine_submit(on.queue, y.extent, 2, (ss_number[]){{a, 0}, {b, 0}},

@@ -42,6 +42,7 @@ starsolve_status ss_block_keep(ss_algebra on, int64_t rows, int64_t columns,
 /* Fills a vector with numbers between -size and size. */
 void ss_block_draw(uint64_t *state, double size, const starsolve_vector *vector);
 
+void ss_block_fill(ss_algebra on, double value, ss_block y);
 /* y = a x + b y. */
 void ss_block_add(ss_algebra on, double a, ss_block x, double b, ss_block y);
 /* y = x, with each row multiplied or divided by its entry of `diagonal`. */

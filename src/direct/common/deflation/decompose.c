@@ -61,14 +61,19 @@ static bool find_singular_values(const workspace *own, const ss_decomposition *f
   return true;
 }
 
-/* Also averages the two triangles. */
+/* Also averages the two triangles. A graded matrix's diagonal entry counts as at least what
+ * eliminating another row may add to it. */
 static void equilibrate(const workspace *own, ss_decomposing how) {
   const int64_t k = own->order;
   double complex *h = own->matrix;
+  double *largest = memset(own->reals, 0, (size_t)k * sizeof *largest);
+  for (int64_t e = 0; e < k * k && how == SS_GRADED_MATRIX; e++)
+    largest[e % k] = fmax(largest[e % k], cabs(h[e]));
   for (int64_t j = 0; j < k; j++) {
-    double size = how == SS_GRAM_MATRIX ? creal(h[j + j * k]) : 0;
-    for (int64_t i = 0; i < k && how == SS_GRADED_MATRIX; i++)
-      size = fmax(size, cabs(h[i + j * k]));
+    double size = how == SS_HERMITIAN_MATRIX ? 1 : fabs(creal(h[j + j * k]));
+    for (int64_t i = 0; i < k; i++)
+      if (largest[i] > 0)
+        size = fmax(size, cabs(h[i + j * k]) / largest[i] * cabs(h[i + j * k]));
     own->scales[j] = size > 0 ? 1 / sqrt(size) : 1;
   }
   for (int64_t j = 0; j < k; j++)

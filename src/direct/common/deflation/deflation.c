@@ -21,6 +21,8 @@ void ss_deflation_destroy(ss_deflation *deflation) {
     starsolve_vector_destroy(deflation->bases[side]);
     starsolve_vector_destroy(deflation->null_spaces[side]);
   }
+  ss_free(deflation->is_used);
+  starsolve_vector_destroy(deflation->mask);
   starsolve_vector_destroy(deflation->ritz_values);
   starsolve_vector_destroy(deflation->coefficients);
   starsolve_vector_destroy(deflation->norms);
@@ -34,6 +36,7 @@ static starsolve_status build(ss_deflation *deflation) {
     SS_CHECK(ss_ranks_agree(solver->group,
                             ss_sparse_transpose(solver->matrix, true, &deflation->adjoint)));
   SS_CHECK(ss_ranks_agree(solver->group, ss_deflation_equilibrate(deflation)));
+  SS_CHECK(ss_ranks_agree(solver->group, ss_deflation_find_unused(deflation)));
   SS_CHECK(ss_block_keep(deflation->on, SS_MOST_DEFLATED, 1, &deflation->ritz_values));
   SS_CHECK(ss_deflation_search(deflation));
   SS_CHECK(ss_deflation_settle_rank(deflation));
@@ -72,10 +75,15 @@ static double share_of(const ss_deflation *deflation, const void *values, int64_
 }
 
 int64_t ss_deflation_dependent_column(const ss_deflation *deflation) {
+  int64_t column = 0;
+  if (deflation->unused > 0) {
+    while (deflation->is_used[column])
+      column++;
+    return column;
+  }
   const starsolve_vector *basis = deflation->bases[0];
   const void *values = ss_slab_acquire(basis->slab, STARPU_R);
   const double mean = (double)deflation->nullity / (double)basis->rows;
-  int64_t column = 0;
   while (column + 1 < basis->rows && share_of(deflation, values, column) < mean / 2)
     column++;
   ss_slab_release(basis->slab);

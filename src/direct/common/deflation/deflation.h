@@ -15,7 +15,10 @@
 #include "src/direct/common/deflation/block.h"
 #include "src/direct/common/refine.h"
 
-enum { SS_DEFLATION_WIDTH = 32 }; /* the most columns of a work block */
+enum {
+  SS_MOST_DEFLATED = 1024, /* directions */
+  SS_DEFLATION_WIDTH = 32  /* the most columns of a work block */
+};
 
 /* The work blocks. All but the last two are the operators' own. */
 enum { SS_WORK_X, SS_WORK_B, SS_WORK_R, SS_WORK_STEP, SS_WORK_IN, SS_WORK_OUT, SS_WORK_BLOCKS };
@@ -28,16 +31,22 @@ typedef struct ss_deflation {
   starsolve_vector *scales[2]; /* C and R, in powers of two */
   double middle[2];            /* the geometric mean of each one's extremes */
 
+  /* Unknowns whose rows and columns are zero. The bases leave them out. */
+  int32_t unused;
+  bool *is_used;
+  starsolve_vector *mask; /* NULL if there are none, or 0 for them and 1 for the others */
+
   /* V and U: `regular` columns, then `nullity` orthonormal ones. U^H S V is diagonal, and
    * `ritz_values` has its entries in the former. */
   starsolve_vector *bases[2], *ritz_values;
   int32_t regular, nullity;
-  int32_t negative;                 /* eigenvalues of a Hermitian A */
+  int32_t negative;                 /* eigenvalues of a Hermitian A, or -1 if in doubt */
   starsolve_vector *null_spaces[2]; /* NULL until needed: orthonormal in A's own units */
 
   starsolve_vector *work[SS_WORK_BLOCKS], *coefficients;
   starsolve_vector *norms; /* which a residual writes, and nothing reads */
   int64_t width;
+  bool weighs; /* corrections weigh each row by its terms, as in solve.c */
 } ss_deflation;
 
 static inline int32_t ss_deflation_other(const ss_deflation *deflation, int32_t side) {
@@ -46,6 +55,11 @@ static inline int32_t ss_deflation_other(const ss_deflation *deflation, int32_t 
 
 static inline int32_t ss_deflation_side(const ss_deflation *deflation, ss_transposition how) {
   return (how != SS_PLAIN) % deflation->sides;
+}
+
+/* Of the whole null space. */
+static inline int32_t ss_deflation_dimension(const ss_deflation *deflation) {
+  return deflation->nullity + deflation->unused;
 }
 
 /* The directions that have not been found regular. There must be some. */
@@ -60,12 +74,28 @@ static inline ss_block ss_deflation_work(const ss_deflation *deflation, int32_t 
   return ss_block_columns(ss_block_of(deflation->work[which]), 0, like.extent.columns);
 }
 
+static inline starsolve_status ss_deflation_give_up(void) {
+  return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
+                  "the rounding errors of its factor hide its null space");
+}
+
 /* deflation.c. The solver's state has the counts of the factor's pivots. */
 starsolve_status ss_deflation_create(starsolve_solver *solver, const ss_refinement *method,
                                      ss_deflation **deflation);
 void ss_deflation_destroy(ss_deflation *deflation);
 /* The first column that has a fair share in the null space, from 0. */
 int64_t ss_deflation_dependent_column(const ss_deflation *deflation);
+
+/* unused.c. None of it is collective. */
+
+/* The caller frees `is_used`. */
+starsolve_status ss_find_used_unknowns(const starsolve_matrix *matrix, bool **is_used,
+                                       int32_t *unused);
+starsolve_status ss_deflation_find_unused(ss_deflation *deflation);
+/* Zeroes the rows of unused unknowns. */
+void ss_deflation_mask(const ss_deflation *deflation, ss_block x);
+/* Puts their ones in the columns of a caller's basis that follow the first `nullity`. */
+void ss_deflation_write_unit_vectors(const ss_deflation *deflation, const starsolve_vector *basis);
 
 /* equilibrate.c: sets the scales. Not collective. */
 starsolve_status ss_deflation_equilibrate(ss_deflation *deflation);
@@ -78,8 +108,9 @@ starsolve_status ss_deflation_reserve(ss_deflation *deflation, int64_t columns);
 /* r = b - S x, where a NULL b is zero. */
 void ss_deflation_residual(const ss_deflation *deflation, int32_t side, const ss_block *b,
                            ss_block x, ss_block r);
-/* r = epsilon sign(u) |S| |v|. */
-void ss_deflation_perturb(const ss_deflation *deflation, ss_block u, ss_block v, ss_block r);
+/* r = epsilon sign(u) |S| |v|, where a NULL u is positive. */
+void ss_deflation_perturb(const ss_deflation *deflation, int32_t side, const ss_block *u,
+                          ss_block v, ss_block r);
 /* x = M^-1 b. */
 void ss_deflation_solve(const ss_deflation *deflation, int32_t side, ss_block b, ss_block x);
 /* basis^H x, in `coefficients`. */
@@ -97,7 +128,7 @@ starsolve_status ss_deflation_search(ss_deflation *deflation);
 
 /* rank.c */
 
-/* Starts afresh, and finds regular only the directions that S does not shrink much. */
+/* Starts afresh, and finds regular only the directions whose Ritz values are well above epsilon. */
 starsolve_status ss_deflation_split_coarsely(ss_deflation *deflation);
 /* After that: settles which directions are null. */
 starsolve_status ss_deflation_settle_rank(ss_deflation *deflation);
@@ -112,12 +143,10 @@ starsolve_status ss_deflation_find_null_space(ss_deflation *deflation, int32_t s
 /* Changes `method`, so that it gives the solution of least norm for this many columns. */
 starsolve_status ss_deflation_apply_to(ss_deflation *deflation, int64_t columns,
                                        ss_refinement *method);
-/* Refuses a b that is not in the range of A. x is the result of refinement, and r its residual.
- * `tolerance` is the share of b that may lie outside; `has_failed` says that x was not accepted. */
+/* Refuses a b that has more than the share `tolerance` outside the range of A, beyond rounding
+ * errors. x is the result of refinement. */
 starsolve_status ss_deflation_check_consistency(const ss_deflation *deflation, ss_transposition how,
                                                 const starsolve_vector *b,
-                                                const starsolve_vector *x,
-                                                const starsolve_vector *r, double tolerance,
-                                                bool has_failed);
+                                                const starsolve_vector *x, double tolerance);
 
 #endif

@@ -39,40 +39,41 @@ static void run_residual(const ss_deflation *deflation, int32_t side, bool pertu
                  deflation->scales[ss_deflation_other(deflation, side)], r);
 }
 
-static void unscale_right_side(const ss_deflation *deflation, int32_t side, ss_block b) {
-  ss_block_scale(deflation->on, SS_DIVIDE, b,
-                 deflation->scales[ss_deflation_other(deflation, side)],
-                 ss_deflation_work(deflation, SS_WORK_B, b));
+static void unscale_right_side(const ss_deflation *deflation, int32_t side, const ss_block *b,
+                               ss_block like) {
+  const ss_block target = ss_deflation_work(deflation, SS_WORK_B, like);
+  if (b)
+    ss_block_scale(deflation->on, SS_DIVIDE, *b,
+                   deflation->scales[ss_deflation_other(deflation, side)], target);
+  else
+    ss_block_fill(deflation->on, 0, target);
 }
 
 void ss_deflation_residual(const ss_deflation *deflation, int32_t side, const ss_block *b,
                            ss_block x, ss_block r) {
-  const ss_queue queue = deflation->on.queue;
-  const ss_block zero = ss_deflation_work(deflation, SS_WORK_B, x);
-  if (b)
-    unscale_right_side(deflation, side, *b);
-  else
-    ss_sequence_record(queue.sequence,
-                       ss_panel_fill_submit(queue, zero.extent, (ss_number){0, 0}, zero.panel));
+  unscale_right_side(deflation, side, b, x);
   run_residual(deflation, side, false, x, r);
 }
 
-void ss_deflation_perturb(const ss_deflation *deflation, ss_block u, ss_block v, ss_block r) {
-  ss_block_add(deflation->on, 1, u, 0, ss_deflation_work(deflation, SS_WORK_B, u));
-  run_residual(deflation, 0, true, v, r);
+void ss_deflation_perturb(const ss_deflation *deflation, int32_t side, const ss_block *u,
+                          ss_block v, ss_block r) {
+  unscale_right_side(deflation, side, u, v);
+  run_residual(deflation, side, true, v, r);
 }
 
 void ss_deflation_solve(const ss_deflation *deflation, int32_t side, ss_block b, ss_block x) {
   const ss_algebra on = deflation->on;
   ss_refinement method = deflation->method;
   method.transposition = side ? SS_ADJOINT : SS_PLAIN;
-  unscale_right_side(deflation, side, b);
+  unscale_right_side(deflation, side, &b, b);
+  ss_deflation_mask(deflation, ss_deflation_work(deflation, SS_WORK_B, b));
   ss_sequence_record(on.queue.sequence,
                      method.submit_solve(on.solver, &method, b.extent.columns,
                                          deflation->work[SS_WORK_B]->slab,
                                          deflation->work[SS_WORK_X]->slab, false));
   ss_block_scale(on, SS_DIVIDE, ss_deflation_work(deflation, SS_WORK_X, b), deflation->scales[side],
                  x);
+  ss_deflation_mask(deflation, x);
 }
 
 ss_block ss_deflation_coefficients(const ss_deflation *deflation, ss_block basis, ss_block x) {

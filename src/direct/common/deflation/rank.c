@@ -9,8 +9,8 @@
  * contribute. A Ritz value is quadratic in those errors, which iterative refinement removes. */
 #include "src/direct/common/deflation/deflation.h"
 
-/* Makes U0^H S V0 diagonal, and gives its largest entry. */
-static starsolve_status diagonalize(const ss_deflation *deflation, double *largest) {
+/* Makes U0^H S V0 diagonal, unless no entry exceeds `least`, and gives its largest. */
+static starsolve_status diagonalize(const ss_deflation *deflation, double least, double *largest) {
   const ss_algebra on = deflation->on;
   const int32_t k = deflation->nullity, last = deflation->sides - 1;
   starsolve_status status = STARSOLVE_SUCCESS;
@@ -26,7 +26,7 @@ static starsolve_status diagonalize(const ss_deflation *deflation, double *large
   }
   SS_TRY(ss_decompose(on, projection, last ? SS_GENERAL_MATRIX : SS_HERMITIAN_MATRIX, &ritz));
   *largest = fabs(ritz.values[0]);
-  for (int32_t side = 0; side <= last; side++)
+  for (int32_t side = 0; side <= last && *largest > least; side++)
     SS_TRY(ss_block_transform(on, ss_deflation_null(deflation, side), ritz.vectors[side],
                               ss_deflation_null(deflation, side)));
 done:
@@ -61,7 +61,7 @@ static starsolve_status split(ss_deflation *deflation, double least) {
   const ss_block right = ss_block_of(deflation->bases[0]);
   const ss_block left = ss_block_of(deflation->bases[deflation->sides - 1]);
   double largest = 0, negated[SS_DEFLATION_WIDTH], rounding[SS_DEFLATION_WIDTH];
-  SS_CHECK(diagonalize(deflation, &largest));
+  SS_CHECK(diagonalize(deflation, least, &largest));
   least = fmax(least, sqrt(epsilon) * largest);
   for (int64_t first = deflation->regular; first < end && largest > least;
        first += deflation->width) {
@@ -70,7 +70,7 @@ static starsolve_status split(ss_deflation *deflation, double least) {
     const ss_block product = ss_deflation_work(deflation, SS_WORK_IN, v);
     ss_deflation_residual(deflation, 0, NULL, v, product);
     SS_CHECK(ss_block_dots(on, u, product, negated));
-    ss_deflation_perturb(deflation, u, v, product);
+    ss_deflation_perturb(deflation, 0, &u, v, product);
     SS_CHECK(ss_block_dots(on, u, product, rounding));
     for (int64_t j = 0; j < v.extent.columns; j++)
       if (fabs(negated[j]) > fmax(least, rounding[j] + 1e4 * epsilon * epsilon))
@@ -79,11 +79,20 @@ static starsolve_status split(ss_deflation *deflation, double least) {
   return STARSOLVE_SUCCESS;
 }
 
+static starsolve_status split_all(ss_deflation *deflation, double least) {
+  for (int32_t before = 0; deflation->nullity > 0 && deflation->nullity != before;) {
+    before = deflation->nullity;
+    SS_CHECK(split(deflation, least));
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+/* A null vector that is still so inaccurate as to pass for regular comes up in the next sample. */
 starsolve_status ss_deflation_split_coarsely(ss_deflation *deflation) {
   deflation->nullity += deflation->regular;
   deflation->regular = 0;
   SS_CHECK(ss_deflation_reserve(deflation, deflation->nullity));
-  return split(deflation, sqrt(ss_scalar_epsilon(deflation->on.solver->matrix->scalar)));
+  return split_all(deflation, 8 * ss_scalar_epsilon(deflation->on.solver->matrix->scalar));
 }
 
 /* V0 -= G S V0 on one side. Gives the largest correction. */
@@ -105,10 +114,12 @@ static starsolve_status refine(const ss_deflation *deflation) {
   const double small = sqrt(ss_scalar_epsilon(deflation->on.solver->matrix->scalar));
   const int32_t most_steps = 10;
   double previous = INFINITY;
-  for (int32_t step = 0; step < most_steps && deflation->nullity > 0; step++) {
+  for (int32_t step = 0; step < most_steps; step++) {
     double correction = 0;
     for (int32_t side = 0; side < deflation->sides; side++)
       SS_CHECK(correct_side(deflation, side, &correction));
+    if (!(correction < 1))
+      return ss_deflation_give_up();
     if (correction <= small)
       break;
     for (int32_t side = 0; side < deflation->sides; side++)
@@ -121,13 +132,11 @@ static starsolve_status refine(const ss_deflation *deflation) {
   return STARSOLVE_SUCCESS;
 }
 
+/* Refinement comes first, since Ritz values below epsilon would magnify its rounding errors. */
 starsolve_status ss_deflation_settle_rank(ss_deflation *deflation) {
-  if (deflation->nullity > 0)
-    SS_CHECK(ss_deflation_reserve(deflation, deflation->nullity));
-  for (int32_t before = 0; deflation->nullity > 0 && deflation->nullity != before;) {
-    before = deflation->nullity;
-    SS_CHECK(refine(deflation));
-    SS_CHECK(split(deflation, 0));
-  }
-  return STARSOLVE_SUCCESS;
+  if (deflation->nullity == 0)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(ss_deflation_reserve(deflation, deflation->nullity));
+  SS_CHECK(refine(deflation));
+  return split_all(deflation, 0);
 }

@@ -37,6 +37,7 @@ static starsolve_status take_sample(const ss_deflation *deflation, int32_t side,
   SS_CHECK(ss_block_keep(deflation->on, matrix->rows.own, columns, &taken->y));
   const ss_block y = ss_block_of(taken->y);
   ss_block_draw(state, 1, taken->y);
+  ss_deflation_mask(deflation, y);
   for (int64_t first = 0; first < columns; first += deflation->width) {
     const ss_block part = ss_block_columns(y, first, deflation->width);
     const ss_block z = ss_deflation_work(deflation, SS_WORK_OUT, part);
@@ -44,8 +45,7 @@ static starsolve_status take_sample(const ss_deflation *deflation, int32_t side,
     ss_block_draw(state, epsilon, deflation->work[SS_WORK_OUT]);
     ss_deflation_correct(deflation, side, &z, part);
   }
-  for (int32_t pass = 0; pass < 2; pass++)
-    project_all(deflation, side, directions_of(deflation), y);
+  project_all(deflation, side, directions_of(deflation), y);
   SS_CHECK(ss_block_decompose(deflation->on, y, y, SS_HERMITIAN_MATRIX, &taken->gram));
   taken->large = taken->resolved = 0;
   for (const double *square = taken->gram.values;
@@ -93,14 +93,31 @@ static int32_t most_directions(const ss_deflation *deflation) {
                                     -SS_MIN(fitting, (int64_t)SS_MOST_DEFLATED));
 }
 
+/* Rounding errors in pivots that feed each other, as those of singular blocks of a block triangular
+ * matrix may, magnify by a power of 1 / epsilon. No projection in working precision removes that.
+ */
+static bool is_hopeless(const ss_deflation *deflation, int32_t round, const sample *taken) {
+  const double gain = sqrt(taken->gram.values[0]);
+  return round >= 4 && gain * ss_scalar_epsilon(deflation->on.solver->matrix->scalar) > 0.01;
+}
+
+static starsolve_status give_up(int32_t needed, int32_t most) {
+  if (needed <= most)
+    return ss_deflation_give_up();
+  return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
+                  "more than %d directions are null or nearly so, which is the most that %s", most,
+                  most < SS_MOST_DEFLATED ? "fit in memory" : "can be deflated");
+}
+
 starsolve_status ss_deflation_search(ss_deflation *deflation) {
-  const int64_t n = deflation->on.solver->matrix->rows.own;
+  const starsolve_solver *solver = deflation->on.solver;
+  const int32_t n = (int32_t)solver->matrix->rows.own - deflation->unused;
   const int32_t most = most_directions(deflation), last = deflation->sides - 1;
   starsolve_status status = STARSOLVE_SUCCESS;
   sample taken[2] = {{0}};
   uint64_t state = 2;
   /* Each null pivot spoils a direction. */
-  int32_t expected = ss_direct_of(deflation->on.solver)->nulls, needed = expected;
+  int32_t expected = SS_MAX(ss_direct_of(solver)->nulls - deflation->unused, 0), needed = expected;
   for (int32_t round = 0; round < MOST_ROUNDS && needed <= most; round++) {
     const int32_t known = directions_of(deflation);
     const int32_t columns = SS_MIN(expected, most - known) + OVERSAMPLING;
@@ -108,12 +125,11 @@ starsolve_status ss_deflation_search(ss_deflation *deflation) {
     for (int32_t side = 0; side <= last; side++)
       SS_TRY(take_sample(deflation, side, columns, &state, &taken[side]));
     const int32_t large = SS_MIN(taken[0].large, taken[last].large);
-    const int32_t count =
-        (int32_t)SS_MIN(SS_MIN(taken[0].resolved, taken[last].resolved), n - known);
-    if (count == 0)
+    const int32_t count = SS_MIN(SS_MIN(taken[0].resolved, taken[last].resolved), n - known);
+    if (large == 0)
       goto done;
     needed = known + count;
-    if (needed > most)
+    if (count == 0 || needed > most || is_hopeless(deflation, round, taken))
       break;
     for (int32_t side = 0; side <= last; side++)
       SS_TRY(extend(deflation, side, count, &taken[side]));
@@ -121,10 +137,7 @@ starsolve_status ss_deflation_search(ss_deflation *deflation) {
     SS_TRY(ss_deflation_split_coarsely(deflation));
     expected = large == columns ? needed : large - count;
   }
-  status = SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
-                    "more than %d directions are null or nearly so, which is the most that %s",
-                    needed > most ? most : needed,
-                    needed > most && most < SS_MOST_DEFLATED ? "fit in memory" : "can be resolved");
+  status = give_up(needed, most);
 done:
   for (int32_t side = 0; side <= last; side++) {
     starsolve_vector_destroy(taken[side].y);

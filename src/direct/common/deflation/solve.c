@@ -61,6 +61,41 @@ static ss_block take_right_side(const ss_deflation *deflation, ss_transposition 
   return scaled;
 }
 
+/* The rounding errors of b and A x leave r slightly outside the range. G spreads that over the rows
+ * as U0 does, which can be too much for a row whose terms are small. So this takes it out of each
+ * row in proportion to its terms T = |S| |x|:  r = T (I - Q Q^H) T^-1 r,  where Q is T U0,
+ * orthonormalized. */
+static starsolve_status balance(const ss_deflation *deflation, int32_t side, ss_block x,
+                                ss_block r) {
+  const ss_algebra on = deflation->on;
+  const int64_t n = x.extent.rows;
+  const int32_t most_passes = 4;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  starsolve_vector *terms = NULL, *weighted = NULL;
+  bool is_done = false;
+  double norm = 0;
+  SS_TRY(ss_block_keep(on, n, 1, &terms));
+  SS_TRY(ss_block_keep(on, n, deflation->nullity, &weighted));
+  const ss_block t = ss_block_of(terms), q = ss_block_of(weighted);
+  const ss_block least = ss_deflation_work(deflation, SS_WORK_STEP, t);
+  ss_block_scale(on, SS_DIVIDE, x, deflation->scales[side], t);
+  ss_deflation_perturb(deflation, side, NULL, t, t);
+  SS_TRY(ss_block_norms(on, t, &norm));
+  ss_block_fill(on, sqrt(ss_scalar_epsilon(x.extent.scalar) / (double)n), least);
+  ss_block_add(on, 1, least, isnormal(norm) ? 1 / norm : 0, t);
+  ss_block_scale(on, SS_MULTIPLY, ss_deflation_null(deflation, ss_deflation_other(deflation, side)),
+                 terms, q);
+  for (int32_t pass = 0; pass < most_passes && !is_done; pass++)
+    SS_TRY(ss_block_orthonormalize(on, q, &is_done));
+  ss_block_scale(on, SS_DIVIDE, r, terms, r);
+  ss_deflation_project(deflation, q, r);
+  ss_block_scale(on, SS_MULTIPLY, r, terms, r);
+done:
+  starsolve_vector_destroy(terms);
+  starsolve_vector_destroy(weighted);
+  return status;
+}
+
 static starsolve_status submit_solve(starsolve_solver *solver, const ss_refinement *method,
                                      int64_t columns, ss_slab b, ss_slab x, bool add) {
   const ss_deflation *deflation = ss_direct_of(solver)->deflation;
@@ -72,7 +107,11 @@ static starsolve_status submit_solve(starsolve_solver *solver, const ss_refineme
   for (int64_t first = 0; first < columns; first += deflation->width) {
     const ss_block part = ss_block_columns(from, first, deflation->width);
     const ss_block y = ss_deflation_work(deflation, SS_WORK_OUT, part);
-    ss_deflation_invert(deflation, side, take_right_side(deflation, how, part), y);
+    const ss_block r = take_right_side(deflation, how, part);
+    for (int64_t j = 0; j < r.extent.columns && add && deflation->weighs; j++)
+      SS_CHECK(
+          balance(deflation, side, ss_block_columns(to, first + j, 1), ss_block_columns(r, j, 1)));
+    ss_deflation_invert(deflation, side, r, y);
     ss_block_scale(deflation->on, SS_MULTIPLY, y, deflation->scales[side], y);
     /* Twice, since the first projection may cancel most of y. */
     for (int32_t pass = 0; pass < 2 && deflation->nullity > 0; pass++)
@@ -87,6 +126,7 @@ starsolve_status ss_deflation_apply_to(ss_deflation *deflation, int64_t columns,
                                        ss_refinement *method) {
   SS_CHECK(
       ss_deflation_find_null_space(deflation, ss_deflation_side(deflation, method->transposition)));
+  deflation->weighs = false;
   method->submit_solve = submit_solve;
   method->is_stable = method->is_one_sweep = false;
   return ss_deflation_reserve(deflation, columns);
@@ -94,22 +134,31 @@ starsolve_status ss_deflation_apply_to(ss_deflation *deflation, int64_t columns,
 
 /* For each column, in the units of S. */
 typedef struct {
-  double b[SS_DEFLATION_WIDTH], outside[SS_DEFLATION_WIDTH]; /* |b| and |U0^H b| */
-  double x[SS_DEFLATION_WIDTH], r[SS_DEFLATION_WIDTH];       /* x without its null component */
+  double b[SS_DEFLATION_WIDTH], outside[SS_DEFLATION_WIDTH]; /* b, and its part outside the range */
+  double x[SS_DEFLATION_WIDTH];                              /* x without its null component */
 } sizes;
 
 static starsolve_status measure(const ss_deflation *deflation, ss_transposition how, ss_block b,
-                                ss_block x, ss_block r, sizes *found) {
+                                ss_block x, sizes *found) {
   const ss_algebra on = deflation->on;
   const int32_t side = ss_deflation_side(deflation, how);
-  const ss_block left = ss_deflation_null(deflation, ss_deflation_other(deflation, side));
   const ss_block scaled = take_right_side(deflation, how, b);
+  const ss_block outside = ss_deflation_work(deflation, SS_WORK_OUT, b);
   SS_CHECK(ss_block_norms(on, scaled, found->b));
-  SS_CHECK(ss_block_norms(on, ss_deflation_coefficients(deflation, left, scaled), found->outside));
-  SS_CHECK(ss_block_norms(on, take_right_side(deflation, how, r), found->r));
+  /* b's unused rows, and then its part along U0. */
+  ss_block_add(on, 1, scaled, 0, outside);
+  ss_deflation_mask(deflation, scaled);
+  ss_block_add(on, -1, scaled, 1, outside);
+  if (deflation->nullity > 0) {
+    const ss_block left = ss_deflation_null(deflation, ss_deflation_other(deflation, side));
+    ss_block_multiply(on, 1, left, ss_deflation_coefficients(deflation, left, scaled), 1, outside);
+  }
+  SS_CHECK(ss_block_norms(on, outside, found->outside));
+
   ss_block_scale(on, SS_DIVIDE, x, deflation->scales[side], scaled);
   conjugate_work(deflation, how, scaled);
-  ss_deflation_project(deflation, ss_deflation_null(deflation, side), scaled);
+  if (deflation->nullity > 0)
+    ss_deflation_project(deflation, ss_deflation_null(deflation, side), scaled);
   return ss_block_norms(on, scaled, found->x);
 }
 
@@ -117,28 +166,26 @@ static starsolve_status measure(const ss_deflation *deflation, ss_transposition 
  * rows. Rounding A, or the product that made b, accounts for about epsilon |x|. */
 starsolve_status ss_deflation_check_consistency(const ss_deflation *deflation, ss_transposition how,
                                                 const starsolve_vector *b,
-                                                const starsolve_vector *x,
-                                                const starsolve_vector *r, double tolerance,
-                                                bool has_failed) {
+                                                const starsolve_vector *x, double tolerance) {
   const int64_t width = deflation->width;
   const int32_t base = ss_index_base(deflation->on.solver->matrix->flags);
   const double rounding = 4 * ss_scalar_epsilon(b->scalar);
   sizes of = {0};
-  for (int64_t first = 0; first < b->columns && deflation->nullity > 0; first += width) {
+  for (int64_t first = 0; first < b->columns && ss_deflation_dimension(deflation) > 0;
+       first += width) {
     SS_CHECK(measure(deflation, how, ss_block_columns(ss_block_of(b), first, width),
-                     ss_block_columns(ss_block_of(x), first, width),
-                     ss_block_columns(ss_block_of(r), first, width), &of));
+                     ss_block_columns(ss_block_of(x), first, width), &of));
     for (int64_t j = 0; j < SS_MIN(width, b->columns - first); j++) {
       const double beyond_rounding = of.outside[j] - rounding * of.x[j];
-      if (beyond_rounding > tolerance * of.b[j] ||
-          (has_failed && beyond_rounding > rounding * of.b[j] && of.outside[j] > of.r[j] / 2))
-        return SS_ERROR(
-            STARSOLVE_ERROR_SINGULAR,
-            "the system is inconsistent: the matrix is singular, with rank %" PRId64 " of %" PRId64
-            ", and a share of %.2g of right-hand side %" PRId64 ", counting from %d, "
-            "lies outside its range; balance b, by removing its components along the "
-            "left null space",
-            b->rows - deflation->nullity, b->rows, of.outside[j] / of.b[j], first + j + base, base);
+      if (beyond_rounding > tolerance * of.b[j])
+        return SS_ERROR(STARSOLVE_ERROR_SINGULAR,
+                        "the system is inconsistent: the matrix is singular, with rank %" PRId64
+                        " of %" PRId64 ", and a share of %.2g of right-hand side %" PRId64
+                        ", counting from %d, "
+                        "lies outside its range; balance b, by removing its components along the "
+                        "left null space",
+                        b->rows - ss_deflation_dimension(deflation), b->rows,
+                        of.outside[j] / of.b[j], first + j + base, base);
     }
   }
   return STARSOLVE_SUCCESS;
