@@ -38,24 +38,40 @@ static SS_ALWAYS_INLINE bool Typed(dominates)(const Typed(tile) * tile, int32_t 
   return larger == 0 && Typed(size)(pivot) > ss_null_pivot(IS_SINGLE);
 }
 
-/* Exchanges rows p and q on side 0, or columns on side 1, where those before `done` are pivots. */
+static inline void Typed(swap)(T *first, T *second) {
+  const T kept = *first;
+  *first = *second;
+  *second = kept;
+}
+
+/* Exchanges rows p < q on side 0, or columns on side 1, where those before `done` are pivots. A
+ * symmetric form has only side 0, which does both. */
 static void Typed(exchange)(Typed(tile) * tile, int32_t side, int32_t done, int32_t p, int32_t q) {
   if (p == q)
     return;
-  for (int32_t j = 0; j < tile->order; j++) {
-    T *line = j < done ? tile->operations[side][j] : tile->rest[j];
-    T *first = j < done || side == 0 ? &line[p] : &tile->rest[p][j];
-    T *second = j < done || side == 0 ? &line[q] : &tile->rest[q][j];
-    const T kept = *first;
-    *first = *second;
-    *second = kept;
+  const bool is_lu = tile->form == SS_LU;
+  for (int32_t j = 0; j < done; j++)
+    Typed(swap)(&tile->operations[side][j][p], &tile->operations[side][j][q]);
+  for (int32_t j = done; j < (is_lu ? tile->order : p); j++)
+    Typed(swap)(side ? &tile->rest[p][j] : &tile->rest[j][p],
+                side ? &tile->rest[q][j] : &tile->rest[j][q]);
+  if (!is_lu) {
+    Typed(swap)(&tile->rest[p][p], &tile->rest[q][q]);
+    for (int32_t i = p + 1; i < q; i++) {
+      const T kept = tile->rest[p][i];
+      tile->rest[p][i] = Typed(reflect)(tile, tile->rest[i][q]);
+      tile->rest[i][q] = Typed(reflect)(tile, kept);
+    }
+    tile->rest[p][q] = Typed(reflect)(tile, tile->rest[p][q]);
+    for (int32_t i = q + 1; i < tile->order; i++)
+      Typed(swap)(&tile->rest[p][i], &tile->rest[q][i]);
   }
-  uint8_t *first = side ? &tile->records[p].column : &tile->records[p].row;
-  uint8_t *second = side ? &tile->records[q].column : &tile->records[q].row;
-  const uint8_t kept = *first;
-  *first = *second;
-  *second = kept;
-  tile->flips = !tile->flips;
+  const ss_pivot_record first = tile->records[p], second = tile->records[q];
+  if (side == 0)
+    tile->records[p].row = second.row, tile->records[q].row = first.row;
+  if (side == 1 || !is_lu)
+    tile->records[p].column = second.column, tile->records[q].column = first.column;
+  tile->flips = tile->flips != is_lu;
 }
 
 /* Adds a multiple of row and column p + 1 to p, chosen to put twice their large coupling on the
@@ -67,6 +83,7 @@ static void Typed(join_pair)(Typed(tile) * tile, int32_t p) {
   for (int32_t j = 0; j < p; j++)
     tile->operations[0][j][p] += turn * tile->operations[0][j][q];
   tile->operations[0][q][p] = turn;
+  tile->rest[q][p] = Typed(reflect)(tile, coupling);
   for (int32_t i = p; i < tile->order; i++)
     tile->rest[p][i] += Typed(reflect)(tile, turn) * tile->rest[q][i];
   tile->rest[p][p] += turn * tile->rest[p][q];
@@ -74,31 +91,56 @@ static void Typed(join_pair)(Typed(tile) * tile, int32_t p) {
   tile->records[q].pair = SS_PAIR_SECOND;
 }
 
-/* Complete pivoting: brings the best of what is left to position p. False if that is null. */
-static bool Typed(search)(Typed(tile) * tile, int32_t p) {
-  const bool symmetric = tile->form != SS_LU;
-  int32_t row = p, column = p, diagonal = p;
+static SS_ALWAYS_INLINE REAL Typed(largest_in)(const T *column, int32_t begin, int32_t end) {
   REAL largest = 0;
+#pragma omp simd reduction(max : largest)
+  for (int32_t i = begin; i < end; i++)
+    largest = Typed(size)(column[i]) > largest ? Typed(size)(column[i]) : largest;
+  return largest;
+}
+
+static SS_ALWAYS_INLINE int32_t Typed(row_of)(const T *column, int32_t row, REAL size) {
+  while (Typed(size)(column[row]) != size)
+    row++;
+  return row;
+}
+
+/* As in Bunch and Kaufman's method, a weak diagonal entry of a symmetric form first gives way to
+ * that of its strongest neighbour. */
+static SS_ALWAYS_INLINE bool Typed(take_neighbour)(Typed(tile) * tile, int32_t p) {
+  const REAL coupling = Typed(largest_in)(tile->rest[p], p + 1, tile->order);
+  if (!(coupling > 0))
+    return false;
+  Typed(exchange)(tile, 0, p, p, Typed(row_of)(tile->rest[p], p + 1, coupling));
+  return Typed(dominates)(tile, p);
+}
+
+/* Complete pivoting: brings the best of what is left to position p. False if that is null. */
+SS_VECTORIZED static bool Typed(search)(Typed(tile) * tile, int32_t p) {
+  const bool symmetric = tile->form != SS_LU;
+  int32_t column = p, diagonal = p;
+  REAL largest = 0;
+  if (symmetric && Typed(take_neighbour)(tile, p))
+    return true;
   for (int32_t j = p; j < tile->order; j++) {
     if (tile->form == SS_LDLH)
       tile->rest[j][j] = RE(tile->rest[j][j]);
-    for (int32_t i = symmetric ? j : p; i < tile->order; i++)
-      if (Typed(size)(tile->rest[j][i]) > largest)
-        largest = Typed(size)(tile->rest[column = j][row = i]);
-    for (int32_t i = j + 1; i < tile->order && symmetric; i++)
-      tile->rest[i][j] = Typed(reflect)(tile, tile->rest[j][i]);
+    const REAL own = Typed(largest_in)(tile->rest[j], symmetric ? j : p, tile->order);
+    if (own > largest)
+      largest = own, column = j;
     if (Typed(size)(tile->rest[j][j]) > Typed(size)(tile->rest[diagonal][diagonal]))
       diagonal = j;
   }
   if (largest <= ss_null_pivot(IS_SINGLE))
     return false;
+  int32_t row = Typed(row_of)(tile->rest[column], symmetric ? column : p, largest);
   if (Typed(size)(tile->rest[diagonal][diagonal]) >= DOMINANCE * largest)
     row = column = diagonal;
   Typed(exchange)(tile, 0, p, p, symmetric ? column : row);
-  Typed(exchange)(tile, 1, p, p, column);
+  if (!symmetric)
+    Typed(exchange)(tile, 1, p, p, column);
   if (symmetric && row != column) {
     Typed(exchange)(tile, 0, p, p + 1, row);
-    Typed(exchange)(tile, 1, p, p + 1, row);
     Typed(join_pair)(tile, p);
   }
   return true;

@@ -9,12 +9,20 @@
 
 #include <stdatomic.h>
 
+/* A core keeps the exponents apart, where its cache holds more of them. Until B's values are
+ * written, their place has the exponent of each entry. */
 typedef struct {
   const ss_prepare_arguments *task;
   void *const *buffers;
-  int32_t parts, sweep;
+  int32_t parts;
+  int32_t *exponents[2],
+      *largest[2]; /* of the rows and of the columns, which only LU tells apart */
+  int16_t *sizes;
+  atomic_bool has_changed;
   _Atomic int64_t sum;
 } call;
+
+enum { ZERO_SIZE = INT16_MIN };
 
 static ss_range rows_of(const call *work, int32_t part) {
   return ss_csr_part(work->task->shape.rows, work->buffers[0], work->parts, part);
@@ -22,45 +30,65 @@ static ss_range rows_of(const call *work, int32_t part) {
 
 static void start_part(void *argument, int32_t part) {
   const call *work = argument;
+  const ss_prepare_arguments task = *work->task;
   const ss_range rows = rows_of(work, part);
+  const int32_t *start = work->buffers[0];
   const double *given = work->buffers[SS_PREPARE_GIVEN];
-  ss_scale_history *history = work->buffers[SS_PREPARE_HISTORY];
-  for (int64_t side = 0; side < ss_form_sides(work->task->form); side++)
+  for (int64_t side = 0; side < ss_form_sides(task.form); side++)
     for (int32_t i = rows.begin; i < rows.end; i++) {
-      const int64_t at = side * work->task->shape.rows + i;
-      history[at] = ss_scale_history_start(given[at]);
+      work->exponents[side][i] = ss_size_exponent(given[side * task.shape.rows + i], 0);
+      work->largest[side][i] = SS_NO_ENTRY;
     }
+  for (int32_t p = start[rows.begin]; task.equilibrates && p < start[rows.end]; p++) {
+    const ss_number value = ss_scalar_load(task.shape.scalar, work->buffers[2], p);
+    const bool is_zero = value.real == 0 && value.imaginary == 0;
+    work->sizes[p] = (int16_t)(is_zero ? ZERO_SIZE : ss_size_exponent(value.real, value.imaginary));
+  }
 }
 
-static inline void raise_to(int32_t *largest, int32_t value) {
+static inline void raise_shared(int32_t *largest, int32_t value) {
   int32_t known = __atomic_load_n(largest, __ATOMIC_RELAXED);
   while (value > known && !__atomic_compare_exchange_n(largest, &known, value, true,
                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
     continue;
 }
 
-static void sweep_part(void *argument, int32_t part) {
+static void measure_part(void *argument, int32_t part) {
   const call *work = argument;
-  const ss_prepare_arguments task = *work->task;
-  const int32_t *start = work->buffers[0], *index = work->buffers[1], sweep = work->sweep;
-  const ss_range range = rows_of(work, part);
-  ss_scale_history *rows = work->buffers[SS_PREPARE_HISTORY];
-  ss_scale_history *columns = rows + (task.form == SS_LU ? task.shape.rows : 0);
-  for (int32_t i = range.begin; i < range.end; i++) {
-    const int32_t own = ss_scale_exponent(&rows[i], sweep);
+  const int32_t *start = work->buffers[0], *index = work->buffers[1], *columns = work->exponents[1];
+  const int16_t *sizes = work->sizes;
+  const ss_range rows = rows_of(work, part);
+  const bool is_lu = work->task->form == SS_LU, is_shared = work->parts > 1;
+  int32_t *in_column = work->largest[1];
+  for (int32_t i = rows.begin; i < rows.end; i++) {
+    const int32_t own = work->exponents[0][i], end = start[i + 1];
     int32_t largest = SS_NO_ENTRY;
-    for (int32_t p = start[i]; p < start[i + 1]; p++) {
-      const ss_number value = ss_scalar_load(task.shape.scalar, work->buffers[2], p);
-      if (value.real == 0 && value.imaginary == 0)
-        continue;
-      const int32_t size = ss_size_exponent(value.real, value.imaginary) + own +
-                           ss_scale_exponent(&columns[index[p]], sweep);
+    for (int32_t p = start[i]; p < end; p++) {
+      const int32_t j = index[p],
+                    size = sizes[p] == ZERO_SIZE ? SS_NO_ENTRY : sizes[p] + own + columns[j];
       largest = SS_MAX(largest, size);
-      if (task.form == SS_LU)
-        raise_to(&columns[index[p]].largest[sweep], size);
+      if (is_lu && is_shared)
+        raise_shared(&in_column[j], size);
+      else if (is_lu)
+        in_column[j] = SS_MAX(in_column[j], size);
     }
-    rows[i].largest[sweep] = largest;
+    work->largest[0][i] = largest;
   }
+}
+
+static void divide_part(void *argument, int32_t part) {
+  call *work = argument;
+  const ss_range rows = rows_of(work, part);
+  int32_t changes = 0;
+  for (int32_t side = 0; side < ss_form_sides(work->task->form); side++)
+    for (int32_t i = rows.begin; i < rows.end; i++) {
+      const int32_t next = ss_next_exponent(work->exponents[side][i], work->largest[side][i]);
+      changes |= next ^ work->exponents[side][i];
+      work->exponents[side][i] = next;
+      work->largest[side][i] = SS_NO_ENTRY;
+    }
+  if (changes)
+    work->has_changed = true;
 }
 
 static void scales_part(void *argument, int32_t part) {
@@ -68,13 +96,10 @@ static void scales_part(void *argument, int32_t part) {
   const ss_range rows = rows_of(work, part);
   int64_t sum = 0;
   for (int32_t side = 0; side < 2; side++) {
-    const ss_scale_history *history = work->buffers[SS_PREPARE_HISTORY];
     double *scales = work->buffers[SS_PREPARE_SCALES + side];
-    history += work->task->form == SS_LU ? (int64_t)side * work->task->shape.rows : 0;
     for (int32_t i = rows.begin; i < rows.end; i++) {
-      const int32_t exponent = ss_scale_exponent(&history[i], SS_RUIZ_SWEEPS);
-      scales[i] = ss_power_of_two(exponent);
-      sum += exponent;
+      scales[i] = ss_power_of_two(work->exponents[side][i]);
+      sum += work->exponents[side][i];
     }
   }
   work->sum += sum;
@@ -106,11 +131,21 @@ static void values_part(void *argument, int32_t part) {
 
 static void prepare_cpu(const void *arguments, void *const *buffers) {
   const ss_prepare_arguments *task = arguments;
-  call work = {
-      .task = task, .buffers = buffers, .parts = ss_parallel_parts(2 * ss_csr_bytes(task->shape))};
+  int32_t *rows = buffers[SS_PREPARE_HISTORY];
+  const int64_t n = task->shape.rows, columns = task->form == SS_LU ? 2 * n : 0;
+  call work = {.task = task,
+               .buffers = buffers,
+               .parts = ss_parallel_parts(2 * ss_csr_bytes(task->shape)),
+               .exponents = {rows, rows + columns},
+               .largest = {rows + n, rows + columns + n},
+               .sizes = buffers[SS_PREPARE_VALUES],
+               .has_changed = task->equilibrates};
   ss_parallel_for(work.parts, start_part, &work);
-  for (; task->equilibrates && work.sweep < SS_RUIZ_SWEEPS; work.sweep++)
-    ss_parallel_for(work.parts, sweep_part, &work);
+  for (int32_t sweep = 0; sweep < SS_RUIZ_SWEEPS && work.has_changed; sweep++) {
+    work.has_changed = false;
+    ss_parallel_for(work.parts, measure_part, &work);
+    ss_parallel_for(work.parts, divide_part, &work);
+  }
   ss_parallel_for(work.parts, scales_part, &work);
   ss_parallel_for(work.parts, values_part, &work);
   *task->report = ss_report_of_scales(work.sum);

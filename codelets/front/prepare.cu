@@ -29,6 +29,14 @@ struct Job {
   }
 };
 
+// The scale's exponent after so many sweeps.
+__device__ int32_t exponent_after(const ss_scale_history *history, int32_t sweeps) {
+  int32_t exponent = history->given;
+  for (int32_t k = 0; k < sweeps; k++)
+    exponent = ss_next_exponent(exponent, history->largest[k]);
+  return exponent;
+}
+
 // The last of n rows that starts at or before `entry`. Each round has a candidate for every thread.
 __device__ int32_t row_of(const int32_t *start, int32_t n, int64_t entry) {
   int64_t row = 0;
@@ -55,7 +63,7 @@ __device__ void list_rows(const Job &job, int32_t *rows) {
 __global__ void start_histories(Job job, const double *given) {
   const int64_t i = int64_t{blockIdx.x} * threads + threadIdx.x;
   if (i < int64_t{ss_form_sides(job.task.form)} * job.task.shape.rows)
-    job.history[i] = ss_scale_history_start(given[i]);
+    job.history[i] = {ss_size_exponent(given[i], 0), {SS_NO_ENTRY, SS_NO_ENTRY, SS_NO_ENTRY}};
   if (i == 0)
     *job.sum() = 0;
 }
@@ -78,8 +86,8 @@ __global__ void equilibrate(Job job, int32_t sweep) {
     if (re(value) == 0 && im(value) == 0)
       continue;
     ss_scale_history *row = job.side(0) + rows[own], *column = job.side(1) + job.index[p];
-    const int32_t size = ss_size_exponent(re(value), im(value)) + ss_scale_exponent(row, sweep) +
-                         ss_scale_exponent(column, sweep);
+    const int32_t size = ss_size_exponent(re(value), im(value)) + exponent_after(row, sweep) +
+                         exponent_after(column, sweep);
     raise_exponent(&row->largest[sweep], size);
     if (job.task.form == SS_LU)
       raise_exponent(&column->largest[sweep], size);
@@ -96,7 +104,7 @@ __global__ void write_scales(Job job) {
 #pragma unroll
   for (int32_t side = 0; side < 2; side++)
     if (i < job.task.shape.rows) {
-      const int32_t exponent = ss_scale_exponent(job.side(side) + i, SS_RUIZ_SWEEPS);
+      const int32_t exponent = exponent_after(job.side(side) + i, SS_RUIZ_SWEEPS);
       job.scales[side][i] = ss_power_of_two(exponent);
       sum += exponent;
     }

@@ -30,7 +30,8 @@ SS_SHARED int64_t ss_prepared_count(int32_t nnz) {
 
 enum { SS_RUIZ_SWEEPS = 3, SS_NO_ENTRY = INT32_MIN };
 
-/* Of one row or column: the exponents of its given scale, and of its largest entry in each sweep.
+/* On a GPU, of one row or column: the exponents of its given scale, and of its largest entry in
+ * each sweep.
  */
 typedef struct __attribute__((aligned(16))) ss_scale_history {
   int32_t given, largest[SS_RUIZ_SWEEPS];
@@ -56,19 +57,11 @@ SS_SHARED double ss_power_of_two(int32_t exponent) {
   return power;
 }
 
-SS_SHARED ss_scale_history ss_scale_history_start(double scale) {
-  const ss_scale_history history = {ss_size_exponent(scale, 0),
-                                    {SS_NO_ENTRY, SS_NO_ENTRY, SS_NO_ENTRY}};
-  return history;
-}
-
-/* The scale's exponent after so many sweeps. */
-SS_SHARED int32_t ss_scale_exponent(const ss_scale_history *history, int32_t sweeps) {
-  const int32_t most = DBL_MAX_EXP - 2;
-  int32_t exponent = history->given;
-  for (int32_t k = 0; k < sweeps; k++)
-    exponent -= history->largest[k] == SS_NO_ENTRY ? 0 : history->largest[k] / 2;
-  return exponent < -most ? -most : exponent > most ? most : exponent;
+/* A scale's exponent after a sweep that has found the `largest` one in its row or column. */
+SS_SHARED int32_t ss_next_exponent(int32_t exponent, int32_t largest) {
+  const int32_t most = DBL_MAX_EXP - 2,
+                next = exponent - (largest == SS_NO_ENTRY ? 0 : largest / 2);
+  return next < -most ? -most : next > most ? most : next;
 }
 
 /* det A = det B / 2^sum. */
