@@ -4,7 +4,7 @@
  * decay, the spectral radius is below 1, and no matrix between A and M is singular.
  *
  * If rounding errors can make A singular, they also keep each step from gaining more than about
- * sqrt(n). So residuals that decay at once show that they cannot. */
+ * sqrt(n). So residuals that decay by over 300 a step show that they cannot. */
 #include "src/direct/common/refine.h"
 #include "src/task/program.h"
 
@@ -95,31 +95,36 @@ static starsolve_status take_step(starsolve_solver *solver, const ss_refinement 
 starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method) {
   ss_direct *direct = solver->state;
   ss_probing *probe = &direct->probe;
-  /* The residuals of single precision are summed exactly, so their errors fade in a second step. */
-  const int32_t at_once = ss_scalar_is_single(solver->matrix->scalar) ? 1 : 2;
-  const int32_t most = method->is_stable ? at_once : 40;
+  const bool is_single = ss_scalar_is_single(solver->matrix->scalar);
+  const int32_t most = !method->is_stable ? 40 : is_single ? 1 : 2;
+  const double epsilon = ss_scalar_epsilon(solver->matrix->scalar), small = 1e-5;
   const int64_t n = solver->matrix->rows.own;
   bool has_growth = false, has_decayed = n == 0;
   double found[2] = {0, 0}, earlier[2] = {INFINITY, INFINITY};
   int32_t steps = has_decayed;
   if (probe->steps >= 0)
     return STARSOLVE_SUCCESS;
-  if (n > 0)
+  if (n == 0)
+    direct->singularity = SS_NONSINGULAR;
+  else
     SS_CHECK(ss_ranks_agree(solver->group, prepare(solver, method->norm)));
   while (!has_decayed && steps < most) {
     SS_CHECK(take_step(solver, method, ++steps, found));
     const double residual = found[0] / probe->size;
     if (steps == 1)
-      probe->first_residual = residual;
-    has_growth |= residual > 0.1 && found[1] > sqrt(ss_scalar_epsilon(solver->matrix->scalar));
-    has_decayed = residual * sqrt((double)n) <= 1e-5;
+      probe->first_residual = found[1] > epsilon ? residual * epsilon / found[1] : residual;
+    has_growth |= residual > 0.1 && found[1] > sqrt(epsilon);
+    const double left = residual * sqrt((double)n);
+    has_decayed = left <= small;
+    /* The residuals of single precision are summed exactly, so their errors fade in a second step.
+     */
+    if (has_decayed && (is_single ? steps == 1 : left <= pow(small, steps / 2.0)))
+      direct->singularity = SS_NONSINGULAR;
     if (!(residual < earlier[steps % 2] / 4))
       break;
     earlier[steps % 2] = residual;
   }
   probe->steps = has_decayed ? steps : 0;
   probe->has_growth = has_growth;
-  if (has_decayed && steps <= at_once)
-    direct->singularity = SS_NONSINGULAR;
   return STARSOLVE_SUCCESS;
 }

@@ -21,10 +21,11 @@ typedef struct ss_probing {
   starsolve_vector *vectors[SS_PROBE_NORMS + 1];
   double size;   /* of the start's entries */
   int32_t steps; /* that these values' factor has taken, 0 if it has failed, or -1 if unknown */
-  double first_residual; /* |r| / |b| of these values' first step, or 0 if unknown */
-  bool has_growth;       /* so much that the probe may converge, and yet refinement stall */
-  bool is_expected;      /* this factor has been probed for earlier values */
-  bool has_begun;        /* the first step for the present values has been submitted */
+  double
+      first_residual; /* |r| / |b| of these values' first step, had the factor been stable; or 0 */
+  bool has_growth;    /* so much that the probe may converge, and yet refinement stall */
+  bool is_expected;   /* this factor has been probed for earlier values */
+  bool has_begun;     /* the first step for the present values has been submitted */
   ss_program *first_step;
 } ss_probing;
 
