@@ -4,7 +4,7 @@
 #include "tests/direct/singular.h"
 
 static starsolve_context *context;
-static int trials = 6;
+static int trials = 7;
 
 typedef struct {
   const square *a;
