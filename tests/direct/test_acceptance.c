@@ -200,13 +200,13 @@ static trial make_band(int n, int below, int count, const double *values) {
 }
 
 /* Its inverse grows exponentially with n, but no pivot is small. */
-static void check_toeplitz(const char *place, int n, bool is_dense) {
+static void check_toeplitz(const char *place, int n, bool is_dense, double allowed) {
   trial t = make_band(n, 2, 6, (double[]){1, 1, 0.5, 1, 0, 1});
   load_ones(&t);
   const outcome found = run_trial(context, &t, place, NULL, is_dense);
   all_ok(found.status
              ? found.status == STARSOLVE_ERROR_TOLERANCE || found.status == STARSOLVE_ERROR_SINGULAR
-             : found.error < 1e-6,
+             : found.error < allowed,
          "%s: a %s Toeplitz matrix of %d rows with a huge inverse is solved or refused", place,
          is_dense ? "dense" : "sparse", n);
   free_trial(&t);
@@ -232,9 +232,11 @@ static void check_light_load(const char *place, method how, starsolve_scalar sca
 
 static void check_singular(const char *place) {
   for (int n = 1600; n <= 10000; n = n * 5 / 2)
-    check_toeplitz(place, n, false);
+    check_toeplitz(place, n, false, 1e-6);
   for (int n = 1500; n <= 2000 && ranks == 1; n += 500)
-    check_toeplitz(place, n, true);
+    check_toeplitz(place, n, true, 1e-6);
+  for (int n = 1050; n <= 1250; n += 50) /* where the error passes 1% */
+    check_toeplitz(place, n, false, 0.05);
 
   trial t = make_trial(STARSOLVE_F64, 930, 5 * 930);
   put_grid(&t, (grid){0, 30, 31, 0.1, 0, 0, false});

@@ -153,15 +153,15 @@ static int32_t solves_needed(const starsolve_solver *solver, const ss_refinement
 
 /* Units can make the residual of a right x as large as b, but x is then right to many digits. And
  * an unsymmetric matrix can be far from singular, and yet magnify rounding errors beyond x; the
- * probe's residual is then the large one. */
+ * probe's residual is then about as large as the error. */
 static starsolve_status check_forward_error(starsolve_solver *solver, const ss_refinement *method,
                                             const starsolve_vector *x, double residual) {
-  const double like_b = 0.25,
-               probed = method->is_lu ? ss_direct_of(solver)->probe.first_residual : 0;
+  const double like_b = 0.25, allowed = 0.01;
+  const double probed = method->is_lu ? ss_direct_of(solver)->probe.first_residual : 0;
   double error = 0;
-  if (fmax(residual, probed) > like_b)
+  if (residual > like_b || probed > allowed / 10)
     SS_CHECK(ss_forward_error_estimate(solver, method, x, &error));
-  if (error <= (residual > like_b ? sqrt(ss_scalar_epsilon(x->scalar)) : 0.01))
+  if (error <= (residual > like_b ? sqrt(ss_scalar_epsilon(x->scalar)) : allowed))
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
                   "the matrix is so nearly singular that rounding errors swamp the solution: they "
