@@ -31,8 +31,7 @@ void ss_source_locate(const ss_source *source) {
                       starsolve_error_detail());
 }
 
-/* Moves the unfinished line to the front of the buffer, and reads on behind it. */
-static starsolve_status refill(ss_source *source) {
+starsolve_status ss_source_refill(ss_source *source) {
   const size_t kept = (size_t)(source->end - source->next);
   if (kept == BUFFER_BYTES) {
     source->line++;
@@ -115,7 +114,7 @@ starsolve_status ss_source_open(starsolve_context *context, const char *path, ss
     return SS_ERROR(STARSOLVE_ERROR_MEMORY, "%s: out of memory", path);
   }
   gzbuffer(source->stream, ZLIB_BYTES);
-  SS_CHECK(refill(source));
+  SS_CHECK(ss_source_refill(source));
   source->compressed = !gzdirect(source->stream);
   SS_CHECK(refuse_other_formats(source));
   if (strncmp(source->next, "\357\273\277", 3) == 0)
@@ -136,7 +135,7 @@ starsolve_status ss_source_line(ss_source *source, const char **line) {
   /* strchrnul also stops at a zero byte within the text, which would else hide what follows. */
   char *stop = strchrnul(source->next, source->newline);
   while (stop == source->end && !source->drained) {
-    SS_CHECK(refill(source));
+    SS_CHECK(ss_source_refill(source));
     stop = strchrnul(source->next, source->newline);
   }
   if (source->next == source->end)

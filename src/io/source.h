@@ -24,6 +24,9 @@ typedef struct ss_source {
 starsolve_status ss_source_open(starsolve_context *context, const char *path, ss_source *source);
 void ss_source_close(ss_source *source);
 
+/* Moves what is not yet handed out to the front of the buffer, and reads on behind it. */
+starsolve_status ss_source_refill(ss_source *source);
+
 /* The next line without its ending, valid until the next call; NULL after the last. */
 starsolve_status ss_source_line(ss_source *source, const char **line);
 /* Likewise, from its first word, passing over blank lines and comments. */
