@@ -14,9 +14,12 @@ libcore_la_SOURCES += \
   src/mesh/keys.h \
   src/mesh/lists.c \
   src/mesh/lists.h \
+  src/mesh/matching.c \
+  src/mesh/matching.h \
   src/mesh/mesh.c \
   src/mesh/mesh.h \
   src/mesh/model.c \
+  src/mesh/neighbours.c \
   src/mesh/numbering.c \
   src/mesh/order.c \
   src/mesh/refine.c \

@@ -54,7 +54,7 @@ static starsolve_status claim_members(const starsolve_mesh *mesh, starsolve_stat
   const starsolve_context *context = mesh->context;
   ss_incidence incidence = {0};
   int64_t *owner = NULL;
-  status = status ? status : ss_incidence_create(mesh, &incidence);
+  status = status ? status : ss_incidence_create(mesh, NULL, &incidence);
   status = status ? status : SS_NEW(group->members, count);
   SS_TRY(ss_ranks_agree(context, status ? status : SS_NEW(owner, count)));
   for (int64_t k = 0; k < count; k++) {

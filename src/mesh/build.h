@@ -67,11 +67,15 @@ void ss_group_free(ss_group *group);
 /* Sorts the members, and drops repeated ones. */
 void ss_group_sort(ss_group *group);
 
-/* Reflects the inverted cells, refuses tangled ones, and adds their measure to the mesh's. */
+/* Reflects the inverted cells, refuses tangled ones, and sets the mesh's measure and bounds. */
 starsolve_status ss_mesh_orient(starsolve_mesh *mesh);
 
+/* neighbours[cell][SS_MOST_SIDES] is the cell across each of ss_shape_parts()'s sides, or -1.
+ * Refuses cells that overlap or do not fit at a side. The caller frees it, also after a failure. */
+starsolve_status ss_mesh_find_neighbours(const starsolve_mesh *mesh, int32_t **neighbours);
+
 /* Lists the cells in an order that falls into `parts` compact runs of about equal length: run p
- * starts at order[start[p]]. `neighbours` is as in incidence.h. */
+ * starts at order[start[p]]. One part needs no `neighbours`. */
 starsolve_status ss_mesh_partition(const starsolve_mesh *mesh, const int32_t *neighbours,
                                    int32_t parts, int32_t *order, int32_t *start);
 
@@ -79,7 +83,7 @@ starsolve_status ss_mesh_partition(const starsolve_mesh *mesh, const int32_t *ne
 starsolve_status ss_mesh_permute(starsolve_mesh *mesh, const int32_t *order);
 
 /* Orders this rank's cells for locality. */
-starsolve_status ss_mesh_order(starsolve_mesh *mesh, const int32_t *neighbours);
+starsolve_status ss_mesh_order(starsolve_mesh *mesh);
 
 /* Collective. Distributes a mesh of which the first rank has everything, and the others nothing. */
 starsolve_status ss_mesh_distribute(starsolve_mesh *mesh, const int32_t *neighbours);

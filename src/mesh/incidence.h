@@ -14,17 +14,14 @@ typedef struct ss_incidence {
   int8_t part_dimension[SS_MOST_SHAPES][256]; /* -1 for corners that are no part */
 } ss_incidence;
 
-/* Free it even if this fails. */
-starsolve_status ss_incidence_create(const starsolve_mesh *mesh, ss_incidence *incidence);
+/* Of the vertices that are `wanted`, or of all if that is NULL. Free it even if this fails. */
+starsolve_status ss_incidence_create(const starsolve_mesh *mesh, const bool *wanted,
+                                     ss_incidence *incidence);
 void ss_incidence_free(ss_incidence *incidence);
 
 /* Finds the parts of a dimension that have just these `count` vertices, in rising order of their
  * cells. It stops at `most`, and returns how many it found. */
 int32_t ss_incidence_find(const ss_incidence *incidence, int32_t dimension, const int64_t *vertices,
                           int32_t count, int32_t most, ss_group_member *found);
-
-/* neighbours[cell][SS_MOST_SIDES] is the cell across each of ss_shape_parts()'s sides, or -1.
- * Refuses cells that overlap or do not fit at a side. The caller frees it, also after a failure. */
-starsolve_status ss_incidence_neighbours(const ss_incidence *incidence, int32_t **neighbours);
 
 #endif

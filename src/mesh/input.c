@@ -12,18 +12,6 @@ void ss_mesh_input_free(ss_mesh_input *input) {
   *input = (ss_mesh_input){0};
 }
 
-static void find_bounds(starsolve_mesh *mesh) {
-  const int32_t d = mesh->dimension;
-  for (int32_t axis = 0; axis < d; axis++) {
-    mesh->low[axis] = mesh->high[axis] = mesh->cells[0].coordinates[axis];
-    for (const ss_cells *cells = mesh->cells; cells < mesh->cells + mesh->lists; cells++)
-      for (int64_t node = 0; node < cells->count * cells->nodes; node++) {
-        mesh->low[axis] = SS_MIN(mesh->low[axis], cells->coordinates[node * d + axis]);
-        mesh->high[axis] = SS_MAX(mesh->high[axis], cells->coordinates[node * d + axis]);
-      }
-  }
-}
-
 static starsolve_status find_boundary(starsolve_mesh *mesh, const int32_t *neighbours) {
   ss_group *boundary = &mesh->boundary;
   int64_t capacity = 0;
@@ -50,6 +38,27 @@ static bool find_element(const ss_mesh_input *input, const ss_element *element,
     vertices[corner] = vertex_of[input->element_nodes[element->first + corner]];
   return ss_incidence_find(incidence, ss_shape_dimension(element->shape), vertices, corners, 1,
                            member);
+}
+
+/* Of the vertices that the groups' elements of lower dimensions have. */
+static starsolve_status find_incidence(const ss_mesh_input *input, const int32_t *cell_of,
+                                       const int64_t *vertex_of, const starsolve_mesh *mesh,
+                                       ss_incidence *incidence) {
+  bool *wanted = NULL;
+  SS_CHECK(SS_NEW_ZEROED(wanted, mesh->vertex_bound));
+  for (int64_t k = 0; k < input->group_entry_count; k++) {
+    const int32_t index = input->group_entries[k].element;
+    const ss_element *element = &input->elements[index];
+    for (int32_t corner = 0; cell_of[index] < 0 && corner < ss_shape_corners(element->shape);
+         corner++) {
+      const int64_t vertex = vertex_of[input->element_nodes[element->first + corner]];
+      if (vertex >= 0)
+        wanted[vertex] = true;
+    }
+  }
+  const starsolve_status status = ss_incidence_create(mesh, wanted, incidence);
+  ss_free(wanted);
+  return status;
 }
 
 static starsolve_status fill_groups(const ss_mesh_input *input, const int32_t *cell_of,
@@ -84,10 +93,9 @@ starsolve_status ss_mesh_input_assemble(const ss_mesh_input *input, starsolve_me
   SS_TRY(SS_NEW(vertex_of, input->node_count));
   SS_TRY(ss_mesh_input_make_cells(input, mesh, cell_of, vertex_of));
   SS_TRY(ss_mesh_orient(mesh));
-  find_bounds(mesh);
-  SS_TRY(ss_incidence_create(mesh, &incidence));
-  SS_TRY(ss_incidence_neighbours(&incidence, neighbours));
+  SS_TRY(ss_mesh_find_neighbours(mesh, neighbours));
   SS_TRY(find_boundary(mesh, *neighbours));
+  SS_TRY(find_incidence(input, cell_of, vertex_of, mesh, &incidence));
   SS_TRY(fill_groups(input, cell_of, vertex_of, &incidence, mesh));
 done:
   ss_incidence_free(&incidence);
@@ -99,18 +107,11 @@ done:
 starsolve_status ss_mesh_input_finish(const starsolve_context *context, starsolve_status status,
                                       starsolve_mesh *mesh, int32_t *neighbours,
                                       starsolve_mesh **result) {
-  ss_incidence incidence = {0};
   SS_TRY(ss_ranks_agree(context, status));
-  if (context->ranks > 1) {
+  if (context->ranks > 1)
     SS_TRY(ss_mesh_distribute(mesh, neighbours));
-    ss_free(neighbours);
-    neighbours = NULL;
-    SS_TRY(ss_incidence_create(mesh, &incidence));
-    SS_TRY(ss_incidence_neighbours(&incidence, &neighbours));
-  }
-  SS_TRY(ss_mesh_order(mesh, neighbours));
+  SS_TRY(ss_mesh_order(mesh));
 done:
-  ss_incidence_free(&incidence);
   ss_free(neighbours);
   return ss_mesh_finish(context, status, mesh, result);
 }

@@ -3,6 +3,8 @@
  * cells. */
 #include "src/mesh/input.h"
 #include "src/mesh/keys.h"
+#include "src/mesh/matching.h"
+#include "src/operator/term/host.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -107,34 +109,60 @@ static starsolve_status check_plane(const ss_mesh_input *input, const int32_t *c
                   tag, rise);
 }
 
+typedef struct {
+  const ss_mesh_input *input;
+  starsolve_mesh *mesh;
+  int32_t *first; /* for each element: the first that has its corners; -1 if it is no cell */
+  const int32_t *cell_of;
+  const int64_t *vertex_of;
+} conversion;
+
+static bool key_of_cell(const void *argument, int64_t item, int64_t *key) {
+  const conversion *work = argument;
+  const ss_element *element = &work->input->elements[item];
+  if (ss_shape_dimension(element->shape) != work->mesh->dimension)
+    return false;
+  ss_key_of_part(work->input->element_nodes + element->first, ss_shape_whole(element->shape),
+                 ss_shape_corners(work->mesh->cells[0].shape), key);
+  return true;
+}
+
+static starsolve_status check_corners(const void *argument, ss_range run) {
+  const conversion *work = argument;
+  for (int32_t k = run.begin; k < run.end; k++) {
+    const ss_element *element = &work->input->elements[k];
+    const int64_t *nodes = work->input->element_nodes + element->first;
+    for (int32_t i = 1; work->first[k] >= 0 && i < ss_shape_corners(element->shape); i++)
+      for (int32_t j = 0; j < i; j++)
+        if (nodes[i] == nodes[j])
+          return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s %" PRId64 " has one node at two corners",
+                          ss_shape_name(element->shape), element->tag);
+    if (work->mesh->from_arrays && work->first[k] >= 0 && work->first[k] != k)
+      return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s %" PRId64 " has the corners of an earlier cell",
+                      ss_shape_name(element->shape), element->tag);
+  }
+  return STARSOLVE_SUCCESS;
+}
+
 /* Numbers the cells of one list. A file repeats a cell for each of its groups. */
-static starsolve_status number_cells(const ss_mesh_input *input, starsolve_mesh *mesh, int32_t list,
-                                     int32_t *cell_of) {
+static starsolve_status number_cells(const conversion *work, int32_t list, int32_t *cell_of) {
+  starsolve_mesh *mesh = work->mesh;
   const starsolve_cell shape = mesh->cells[list].shape;
   const int32_t before = ss_mesh_own_cells(mesh);
-  starsolve_status status = STARSOLVE_SUCCESS;
-  ss_keys seen = {.width = ss_shape_corners(shape)};
-  for (int64_t k = 0; k < input->element_count; k++) {
-    const ss_element *element = &input->elements[k];
-    if (element->shape != shape)
-      continue;
-    int64_t key[SS_MOST_CORNERS];
-    ss_key_of_part(input->element_nodes + element->first, ss_shape_whole(shape), seen.width, key);
-    for (int32_t corner = 1; corner < seen.width; corner++)
-      if (key[corner] == key[corner - 1])
-        SS_TRY(SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s %" PRId64 " has one node at two corners",
-                        ss_shape_name(shape), element->tag));
-    const int32_t count = seen.count;
-    SS_TRY(ss_keys_add(&seen, key, &cell_of[k]));
-    if (seen.count == count && mesh->from_arrays)
-      SS_TRY(SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s %" PRId64 " has the corners of an earlier cell",
-                      ss_shape_name(shape), element->tag));
-    cell_of[k] += before;
-  }
-  status = ss_cells_allocate(shape, mesh->degree, seen.count, &mesh->cells[list]);
-done:
-  ss_keys_free(&seen);
-  return status;
+  int32_t count = 0;
+  for (int64_t k = 0; k < work->input->element_count; k++)
+    if (work->input->elements[k].shape == shape)
+      cell_of[k] = work->first[k] == k ? before + count++ : cell_of[work->first[k]];
+  return ss_cells_allocate(shape, mesh->degree, count, &mesh->cells[list]);
+}
+
+static starsolve_status fill_cells(const void *argument, ss_range run) {
+  const conversion *work = argument;
+  for (int32_t k = run.begin; k < run.end; k++)
+    if (work->first[k] == k)
+      fill_cell(work->input, &work->input->elements[k], work->vertex_of, work->mesh,
+                ss_mesh_cell(work->mesh, work->cell_of[k]));
+  return STARSOLVE_SUCCESS;
 }
 
 static void number_vertices(const ss_mesh_input *input, const int32_t *cell_of,
@@ -155,22 +183,24 @@ static void number_vertices(const ss_mesh_input *input, const int32_t *cell_of,
 
 starsolve_status ss_mesh_input_make_cells(const ss_mesh_input *input, starsolve_mesh *mesh,
                                           int32_t *cell_of, int64_t *vertex_of) {
-  SS_CHECK(choose_shapes(input, mesh));
-  memset(cell_of, -1, sizeof *cell_of * (size_t)input->element_count);
+  if (input->element_count > INT32_MAX)
+    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED, "there are 2^31 elements or more");
+  const int32_t count = (int32_t)input->element_count;
+  conversion work = {input, mesh, NULL, cell_of, vertex_of};
+  starsolve_status status = STARSOLVE_SUCCESS;
+  SS_TRY(choose_shapes(input, mesh));
+  SS_TRY(SS_NEW(work.first, count));
+  SS_TRY(ss_match_keys(mesh->context, count, ss_shape_corners(mesh->cells[0].shape), key_of_cell,
+                       &work, work.first));
+  SS_TRY(ss_for_items(mesh->context, count, 8, check_corners, &work));
+  memset(cell_of, -1, sizeof *cell_of * (size_t)count);
   for (int32_t list = 0; list < mesh->lists; list++)
-    SS_CHECK(number_cells(input, mesh, list, cell_of));
+    SS_TRY(number_cells(&work, list, cell_of));
   if (input->stride > mesh->dimension)
-    SS_CHECK(check_plane(input, cell_of));
+    SS_TRY(check_plane(input, cell_of));
   number_vertices(input, cell_of, mesh, vertex_of);
-  int32_t next[SS_MOST_SHAPES] = {0};
-  for (int64_t k = 0; k < input->element_count; k++) {
-    if (cell_of[k] < 0)
-      continue;
-    const ss_group_member cell = ss_mesh_cell(mesh, cell_of[k]);
-    if (cell.cell == next[cell.list]) {
-      fill_cell(input, &input->elements[k], vertex_of, mesh, cell);
-      next[cell.list]++;
-    }
-  }
-  return STARSOLVE_SUCCESS;
+  SS_TRY(ss_for_items(mesh->context, count, 32, fill_cells, &work));
+done:
+  ss_free(work.first);
+  return status;
 }

@@ -2,12 +2,13 @@
  * that are tangled or flat, and integrate the mesh's measure. */
 #include "src/mesh/build.h"
 #include "src/operator/element/quadrature.h"
+#include "src/operator/term/host.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-enum { MOST_POINTS = 125 };
+enum { MOST_POINTS = 125, RUN_CELLS = 256 };
 
 /* The Gauss-Lobatto rule, collapsed on a simplex. It is exact for the Jacobian, and it has points
  * at the corners and on the edges, where a cell folds first. */
@@ -101,25 +102,77 @@ static starsolve_status check_jacobian(jacobian_range s, const ss_cells *cells, 
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_mesh_orient(starsolve_mesh *mesh) {
-  starsolve_status status = STARSOLVE_SUCCESS;
-  long double measure = 0;
-  sample_points *p = NULL;
-  SS_CHECK(SS_NEW(p, 1));
-  for (int32_t list = 0; list < mesh->lists; list++) {
-    const ss_cells *cells = &mesh->cells[list];
-    prepare(cells->shape, mesh->degree, p);
-    for (int64_t cell = 0; cell < cells->count; cell++) {
-      double *x = cells->coordinates + cell * cells->nodes * mesh->dimension;
-      const jacobian_range s = sample_jacobian(p, x);
-      SS_TRY(check_jacobian(s, cells, cell));
-      if (s.integral < 0)
-        reflect_cell(p, cells, cells->vertices + cell * cells->corners, x);
-      measure += fabs(s.integral);
-    }
+/* Of a run of cells. Runs have one length, so the measure does not depend on the cores. */
+typedef struct {
+  long double measure;
+  double low[3], high[3];
+} extent;
+
+static const extent no_extent = {
+    0, {INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+
+typedef struct {
+  const sample_points *points;
+  const ss_cells *cells;
+  extent *runs;
+} orientation;
+
+static void widen(extent *box, int32_t dimension, const double *low, const double *high) {
+  for (int32_t axis = 0; axis < dimension; axis++) {
+    box->low[axis] = SS_MIN(box->low[axis], low[axis]);
+    box->high[axis] = SS_MAX(box->high[axis], high[axis]);
   }
-  mesh->measure += (double)measure;
+}
+
+static starsolve_status orient_runs(const void *argument, ss_range runs) {
+  const orientation *work = argument;
+  const ss_cells *cells = work->cells;
+  const int32_t d = work->points->dimension;
+  for (int64_t run = runs.begin; run < runs.end; run++) {
+    extent box = no_extent;
+    for (int64_t cell = run * RUN_CELLS; cell < SS_MIN((run + 1) * RUN_CELLS, cells->count);
+         cell++) {
+      double *x = cells->coordinates + cell * cells->nodes * d;
+      const jacobian_range s = sample_jacobian(work->points, x);
+      SS_CHECK(check_jacobian(s, cells, cell));
+      if (s.integral < 0)
+        reflect_cell(work->points, cells, cells->vertices + cell * cells->corners, x);
+      box.measure += fabs(s.integral);
+      for (int32_t node = 0; node < cells->nodes; node++, x += d)
+        widen(&box, d, x, x);
+    }
+    work->runs[run] = box;
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status orient_list(const starsolve_mesh *mesh, const ss_cells *cells,
+                                    extent *whole) {
+  const int32_t runs = (int32_t)((cells->count + RUN_CELLS - 1) / RUN_CELLS);
+  starsolve_status status = STARSOLVE_SUCCESS;
+  sample_points *points = NULL;
+  extent *extents = NULL;
+  SS_TRY(SS_NEW(points, 1));
+  SS_TRY(SS_NEW(extents, runs));
+  prepare(cells->shape, mesh->degree, points);
+  SS_TRY(ss_for_items(mesh->context, runs, (int64_t)RUN_CELLS * 4 * points->points * points->nodes,
+                      orient_runs, &(orientation){points, cells, extents}));
+  for (int32_t run = 0; run < runs; run++) {
+    whole->measure += extents[run].measure;
+    widen(whole, mesh->dimension, extents[run].low, extents[run].high);
+  }
 done:
-  ss_free(p);
+  ss_free(points);
+  ss_free(extents);
   return status;
+}
+
+starsolve_status ss_mesh_orient(starsolve_mesh *mesh) {
+  extent whole = no_extent;
+  for (int32_t list = 0; list < mesh->lists; list++)
+    SS_CHECK(orient_list(mesh, &mesh->cells[list], &whole));
+  mesh->measure = (double)whole.measure;
+  memcpy(mesh->low, whole.low, sizeof *whole.low * mesh->dimension);
+  memcpy(mesh->high, whole.high, sizeof *whole.high * mesh->dimension);
+  return STARSOLVE_SUCCESS;
 }

@@ -32,17 +32,14 @@ static void test_shape(starsolve_context *context, int number) {
 /* The share of this rank's inner sides that lie between 8 even runs of its cells. */
 static double cut_share(const starsolve_mesh *mesh) {
   const int64_t cells = ss_mesh_own_cells(mesh);
-  ss_incidence incidence;
   int32_t *neighbours = NULL;
   double inner = 0, cut = 0;
-  MUST(ss_incidence_create(mesh, &incidence));
-  MUST(ss_incidence_neighbours(&incidence, &neighbours));
+  MUST(ss_mesh_find_neighbours(mesh, &neighbours));
   for (int64_t k = 0; k < cells * SS_MOST_SIDES; k++) {
     inner += neighbours[k] >= 0;
     cut +=
         neighbours[k] >= 0 && 8 * (int64_t)neighbours[k] / cells != 8 * (k / SS_MOST_SIDES) / cells;
   }
-  ss_incidence_free(&incidence);
   ss_free(neighbours);
   return cut / inner;
 }

@@ -43,6 +43,14 @@ static starsolve_status decode_type(const ss_gmsh_stream *stream, int64_t type, 
                                                                : "");
 }
 
+/* As a rule the tags count up from the first. */
+static int64_t find_node(const ss_gmsh *file, int64_t tag) {
+  const ss_keys *tags = &file->node_tags;
+  const uint64_t guess = tags->count ? (uint64_t)tag - (uint64_t)tags->keys[0] : 0;
+  return guess < (uint64_t)tags->count && tags->keys[guess] == tag ? (int64_t)guess
+                                                                   : ss_keys_find(tags, &tag);
+}
+
 /* Reads the rest of its record. */
 static starsolve_status add_element(ss_gmsh *file, ss_element element) {
   ss_gmsh_stream *stream = &file->stream;
@@ -56,7 +64,7 @@ static starsolve_status add_element(ss_gmsh *file, ss_element element) {
   for (int64_t at = element.first; at < file->element_node_count; at++) {
     int64_t tag = 0;
     SS_CHECK(ss_gmsh_size(stream, "element's node", &tag));
-    input->element_nodes[at] = ss_keys_find(&file->node_tags, &tag);
+    input->element_nodes[at] = find_node(file, tag);
     if (input->element_nodes[at] < 0)
       return SS_GMSH_MALFORMED(
           stream, "element %" PRId64 " has node %" PRId64 ", %s", element.tag, tag,

@@ -23,27 +23,38 @@ static starsolve_status refuse_end(const ss_gmsh_stream *stream) {
   return SS_GMSH_MALFORMED(stream, "$End%s is missing", stream->section);
 }
 
-/* What the source has buffered, and then what follows it, after which the source carries on. */
 static starsolve_status take(ss_gmsh_stream *stream, int32_t count, unsigned char *bytes) {
   ss_source *source = &stream->source;
+  if (source->end - source->next < count && !source->drained)
+    SS_CHECK(ss_source_refill(source));
   const int32_t held = (int32_t)SS_MIN(count, source->end - source->next);
   memcpy(bytes, source->next, (size_t)held);
   source->next += held;
-  if (held < count &&
-      (source->drained || gzread(source->stream, bytes + held, count - held) != count - held)) {
-    const char *none = NULL;
-    SS_CHECK(ss_source_line(source, &none)); /* which names a failure to read */
+  if (held < count)
     return refuse_end(stream);
-  }
   for (int32_t k = 0; k < count; k++)
     source->line += bytes[k] == (unsigned char)source->newline;
   return STARSOLVE_SUCCESS;
 }
 
+/* How many of a word's bytes end a line. */
+static int64_t line_ends(const ss_source *source, uint64_t word) {
+  const uint64_t ones = UINT64_MAX / 255, rest = word ^ ones * (unsigned char)source->newline;
+  const uint64_t zeros = ~(((rest & 127 * ones) + 127 * ones) | rest) >> 7 & ones;
+  return (int64_t)(zeros * ones >> 56);
+}
+
 /* A number of 4 or 8 bytes. */
-static starsolve_status take_word(ss_gmsh_stream *stream, int32_t count, uint64_t *word) {
+static inline starsolve_status take_word(ss_gmsh_stream *stream, int32_t count, uint64_t *word) {
   const bool big_end_first = stream->swapped != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+  ss_source *source = &stream->source;
   unsigned char bytes[8] = {0};
+  if (count == 8 && !stream->swapped && source->end - source->next >= 8) {
+    memcpy(word, source->next, 8);
+    source->next += 8;
+    source->line += line_ends(source, *word);
+    return STARSOLVE_SUCCESS;
+  }
   SS_CHECK(take(stream, count, bytes));
   *word = 0;
   for (int32_t k = 0; k < count; k++)
