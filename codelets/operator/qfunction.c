@@ -40,3 +40,27 @@ double ss_qfunction_apply(const ss_qfunction *qfunction, const double *parameter
       dot += in[qfunction->paired_at[o] + k] * outputs[o][k];
   return dot;
 }
+
+void ss_qfunction_columns(const ss_qfunction *qfunction, const double *parameters, int32_t count,
+                          const int32_t *places, double *in, double *out) {
+  const double *inputs[SS_MOST_ARGUMENTS];
+  double *outputs[SS_MOST_ARGUMENTS];
+  bool is_direct = qfunction->builtin; /* the function then needs nothing but pointers */
+  inputs[0] = inputs[1] = inputs[2] = inputs[3] = inputs[4] = in;
+  for (int32_t i = 0; i < qfunction->input_count; i++) {
+    is_direct &= qfunction->inputs[i].origin == SS_ARGUMENT_DIRECT;
+    inputs[i] = in + qfunction->inputs[i].at;
+  }
+  for (const int32_t *place = places; place < places + count; place++) {
+    double *column = outputs[0] = outputs[1] = out + (int64_t)*place * qfunction->out_size;
+    for (int32_t o = 0; o < qfunction->output_count; o++)
+      outputs[o] = column + qfunction->outputs[o].at;
+    in[*place] = 1;
+    if (is_direct)
+      qfunction->builtin->function(qfunction->dimension, qfunction->components, qfunction->factors,
+                                   parameters, inputs, outputs);
+    else
+      ss_qfunction_apply(qfunction, parameters, in, column);
+    in[*place] = 0;
+  }
+}

@@ -61,6 +61,11 @@ typedef struct ss_qfunction {
 double ss_qfunction_apply(const ss_qfunction *qfunction, const double *parameters, const double *in,
                           double *out);
 
+/* Its values at `count` unit inputs: that for place i of `in` starts at out[i * out_size]. Those
+ * places hold zeros, and are left so. */
+void ss_qfunction_columns(const ss_qfunction *qfunction, const double *parameters, int32_t count,
+                          const int32_t *places, double *in, double *out);
+
 /* builtin.c: the Jacobian itself, or a geometric factor that is derived from it. */
 void ss_geometric_factor(starsolve_evaluation evaluation, int32_t dimension, int32_t space,
                          const double *jacobian, double weight, double *out);

@@ -43,6 +43,10 @@ SS_VECTORIZED static void contract(int64_t others, int64_t from, int64_t to, con
     contract_as(others, 5, to, matrix, in, out);
   else if (from == 6)
     contract_as(others, 6, to, matrix, in, out);
+  else if (from == 8)
+    contract_as(others, 8, to, matrix, in, out);
+  else if (from == 10)
+    contract_as(others, 10, to, matrix, in, out);
   else
     contract_as(others, from, to, matrix, in, out);
 }
@@ -61,13 +65,7 @@ static void evaluate_number(const ss_tables *tables, int32_t number, const doubl
                             double *at_points, double *scratch) {
   const int64_t nodes = tables->nodes;
   if (!tables->nodes_1d) {
-    const double *table = table_of(tables, number);
-    memset(at_points, 0, sizeof *at_points * tables->points);
-    for (int64_t n = 0; n < nodes; n++) {
-      const double value = nodal[n];
-      for (int64_t q = 0; value != 0 && q < tables->points; q++)
-        at_points[q] += table[q * nodes + n] * value;
-    }
+    contract(1, nodes, tables->points, table_of(tables, number), nodal, at_points);
     return;
   }
   const int64_t from = tables->nodes_1d, to = tables->points_1d;

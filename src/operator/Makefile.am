@@ -18,6 +18,8 @@ libcore_la_SOURCES += \
   src/operator/element/restriction.c \
   src/operator/element/restriction.h \
   src/operator/element/restriction_apply.c \
+  src/operator/element/row_parts.c \
+  src/operator/element/row_parts.h \
   src/operator/element/shape.c \
   src/operator/element/shape.h \
   src/operator/element_matrix.c \
@@ -33,6 +35,8 @@ libcore_la_SOURCES += \
   src/operator/plan/pack.c \
   src/operator/plan/plan.c \
   src/operator/plan/plan.h \
+  src/operator/sparsity.c \
+  src/operator/sparsity.h \
   src/operator/term/backend.c \
   src/operator/term/bind.c \
   src/operator/term/geometry.c \
@@ -44,6 +48,8 @@ libcore_la_SOURCES += \
   src/operator/term/term.c \
   src/operator/term/term.h \
   src/operator/transfer.c
+
+libcodelets_la_SOURCES += src/operator/affine_cell.c
 
 if HAVE_CUDA
 libcore_la_SOURCES += \

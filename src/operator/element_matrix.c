@@ -9,38 +9,10 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct {
-  const ss_term *term;
-  const ss_qfunction *qfunction;
-  ss_entries_form form;
-  double *passive[SS_MOST_ARGUMENTS]; /* in the local numbering */
-  int32_t *places, active;            /* of the active numbers in `in`, and their count */
-  int32_t first_cell;
-  int64_t size; /* of a cell's entries */
-  double *entries;
-} linearization;
-
 /* One thread's arrays. D(o, i) at all points starts at D[(i * out_size + o) * points]. */
 typedef struct {
-  double *in, *out, *D, *unit, *point_in, *point_out, *probe, *nodal, *scratch;
+  double *in, *out, *D, *unit, *point_in, *point_out, *probe, *nodal, *scratch, *affine, *entries;
 } workspace;
-
-/* A component's numbers are those of its value and then of its derivative, as far as it has them.
- */
-static int32_t numbers_of(const ss_binding *binding) {
-  return binding->basis ? binding->basis->tables.value_size + binding->basis->tables.derivative_size
-                        : 1;
-}
-
-/* Where a number is in `in` or `out`, or -1. */
-static int32_t place_of(const ss_binding *binding, int32_t component, int32_t number) {
-  const int32_t values = binding->basis ? binding->basis->tables.value_size : 1;
-  const int32_t at = number < values ? binding->value_at : binding->derivative_at;
-  if (at < 0)
-    return -1;
-  return number < values ? at + component * values + number
-                         : at + component * (numbers_of(binding) - values) + number - values;
-}
 
 int32_t ss_term_active_size(const ss_term *term, ss_side side) {
   int32_t size = 0;
@@ -50,7 +22,7 @@ int32_t ss_term_active_size(const ss_term *term, ss_side side) {
   return size;
 }
 
-static starsolve_status make_workspace(const linearization *work, workspace *buffers) {
+static starsolve_status make_workspace(const ss_linearization *work, workspace *buffers) {
   const ss_term *term = work->term;
   const int64_t points = term->points, in = work->qfunction->in_size,
                 out = work->qfunction->out_size;
@@ -61,12 +33,20 @@ static starsolve_status make_workspace(const linearization *work, workspace *buf
       nodal = SS_MAX(nodal, ss_restriction_cell_size(binding->restriction));
       scratch = SS_MAX(scratch, ss_tables_scratch(binding->basis ? &binding->basis->tables : NULL));
     }
-  double **arrays[] = {&buffers->in,    &buffers->out,      &buffers->D,
-                       &buffers->unit,  &buffers->point_in, &buffers->point_out,
-                       &buffers->probe, &buffers->nodal,    &buffers->scratch};
-  const int64_t sizes[] = {in * points, out * points, term->sizes[SS_IN] * out * points,
-                           6 * points,  in,           out,
-                           2 * out,     nodal,        scratch};
+  double **arrays[] = {&buffers->in,       &buffers->out,       &buffers->D,      &buffers->unit,
+                       &buffers->point_in, &buffers->point_out, &buffers->probe,  &buffers->nodal,
+                       &buffers->scratch,  &buffers->affine,    &buffers->entries};
+  const int64_t sizes[] = {in * points,
+                           out * points,
+                           term->sizes[SS_IN] * out * points,
+                           6 * points,
+                           in,
+                           in * out,
+                           2 * out,
+                           nodal,
+                           scratch,
+                           ss_affine_scratch(work),
+                           work->size};
   int64_t total = 0;
   for (int32_t k = 0; k < SS_LENGTH(sizes); k++)
     total += sizes[k];
@@ -76,7 +56,7 @@ static starsolve_status make_workspace(const linearization *work, workspace *buf
   return STARSOLVE_SUCCESS;
 }
 
-static void evaluate_passive(const linearization *work, int32_t cell, const workspace *buffers) {
+static void evaluate_passive(const ss_linearization *work, int32_t cell, const workspace *buffers) {
   const ss_term *term = work->term;
   const ss_point_layout *layout = &term->point_layouts[SS_GEOMETRY_STORED];
   const int64_t points = term->points;
@@ -97,7 +77,7 @@ static void evaluate_passive(const linearization *work, int32_t cell, const work
 }
 
 /* Whether D also gives the function's value at one more input, unlike the others. */
-static bool is_linear_at(const linearization *work, int64_t q, const workspace *buffers) {
+static bool is_linear_at(const ss_linearization *work, int64_t q, const workspace *buffers) {
   const int64_t points = work->term->points, size = work->qfunction->out_size;
   double *expected = buffers->probe, *scale = buffers->probe + size, largest = 0;
   memset(buffers->probe, 0, 2 * sizeof(double) * size);
@@ -115,8 +95,8 @@ static bool is_linear_at(const linearization *work, int64_t q, const workspace *
   for (int32_t k = 0; k < work->term->counts[SS_OUT]; k++) {
     const ss_binding *v = &work->term->bindings[SS_OUT][k];
     for (int32_t c = 0; !v->vector && c < v->restriction->components; c++)
-      for (int32_t number = 0; number < numbers_of(v); number++) {
-        const int32_t o = place_of(v, c, number);
+      for (int32_t number = 0; number < ss_binding_numbers(v); number++) {
+        const int32_t o = ss_binding_place(v, c, number);
         if (o >= 0 &&
             !(fabs(buffers->point_out[o] - expected[o]) <= 1e-6 * scale[o] + 1e-12 * largest))
           return false;
@@ -125,20 +105,17 @@ static bool is_linear_at(const linearization *work, int64_t q, const workspace *
   return true;
 }
 
-static starsolve_status differentiate(const linearization *work, const workspace *buffers) {
+static starsolve_status differentiate(const ss_linearization *work, const workspace *buffers) {
   const ss_qfunction *qfunction = work->qfunction;
   const int64_t points = work->term->points, size = qfunction->out_size;
   for (int64_t q = 0; q < points; q++) {
     for (int32_t i = 0; i < qfunction->in_size; i++)
       buffers->point_in[i] = buffers->in[i * points + q];
-    for (int32_t a = 0; a < work->active; a++) {
-      const int32_t i = work->places[a];
-      buffers->point_in[i] = 1;
-      ss_qfunction_apply(qfunction, work->term->parameters, buffers->point_in, buffers->point_out);
-      buffers->point_in[i] = 0;
-      for (int64_t o = 0; o < size; o++)
-        buffers->D[(i * size + o) * points + q] = buffers->point_out[o];
-    }
+    ss_qfunction_columns(qfunction, work->term->parameters, work->active, work->places,
+                         buffers->point_in, buffers->point_out);
+    for (int32_t a = 0; a < work->active; a++)
+      for (int64_t k = work->places[a] * size, end = k + size; k < end; k++)
+        buffers->D[k * points + q] = buffers->point_out[k];
     if (!qfunction->builtin && !is_linear_at(work, q, buffers))
       return SS_ERROR(STARSOLVE_ERROR_ARGUMENT,
                       "%s is not linear in its active inputs, so its operator has no entries; use "
@@ -154,19 +131,19 @@ static bool is_zero(const double *values, int64_t count) {
   return count == 0;
 }
 
-static void node_block(const linearization *work, int32_t row, int32_t column,
+static void node_block(const ss_linearization *work, int32_t row, int32_t column,
                        const workspace *buffers, double *nodal) {
   const ss_binding *u = work->term->pair[SS_IN], *v = work->term->pair[SS_OUT];
   const int64_t points = work->term->points, size = work->qfunction->out_size;
   memset(nodal, 0, sizeof *nodal * u->restriction->nodes);
   /* D(a, b) and D(b, a) meet the same product of tables. */
-  for (int32_t a = 0; a < numbers_of(u); a++)
-    for (int32_t b = a; b < numbers_of(u); b++) {
+  for (int32_t a = 0; a < ss_binding_numbers(u); a++)
+    for (int32_t b = a; b < ss_binding_numbers(u); b++) {
       double *sum = u->basis ? buffers->unit : nodal;
       memset(sum, 0, sizeof *sum * points);
       for (int32_t transposed = 0; transposed <= (a != b); transposed++) {
-        const int32_t o = place_of(v, row, transposed ? b : a),
-                      i = place_of(u, column, transposed ? a : b);
+        const int32_t o = ss_binding_place(v, row, transposed ? b : a),
+                      i = ss_binding_place(u, column, transposed ? a : b);
         for (int64_t q = 0; o >= 0 && i >= 0 && q < points; q++)
           sum[q] += buffers->D[(i * size + o) * points + q];
       }
@@ -176,7 +153,7 @@ static void node_block(const linearization *work, int32_t row, int32_t column,
 }
 
 /* The column of one node and one component of an input. */
-static void whole_column(const linearization *work, const ss_binding *u, int32_t c, int32_t n,
+static void whole_column(const ss_linearization *work, const ss_binding *u, int32_t c, int32_t n,
                          const workspace *buffers, double *column) {
   const ss_term *term = work->term;
   const int64_t points = term->points, size = work->qfunction->out_size;
@@ -188,8 +165,8 @@ static void whole_column(const linearization *work, const ss_binding *u, int32_t
   buffers->nodal[n] = 1;
   ss_operand_evaluate(&unit, term->points, buffers->nodal, buffers->unit, buffers->scratch);
   memset(buffers->out, 0, sizeof(double) * size * points);
-  for (int32_t number = 0; number < numbers_of(u); number++) {
-    const int32_t i = place_of(u, c, number);
+  for (int32_t number = 0; number < ss_binding_numbers(u); number++) {
+    const int32_t i = ss_binding_place(u, c, number);
     for (int64_t o = 0; i >= 0 && o < size; o++)
       for (int64_t q = 0; q < points; q++)
         buffers->out[o * points + q] +=
@@ -204,7 +181,7 @@ static void whole_column(const linearization *work, const ss_binding *u, int32_t
   }
 }
 
-static void integrate(const linearization *work, const workspace *buffers, double *entries) {
+static void integrate(const ss_linearization *work, const workspace *buffers, double *entries) {
   const ss_term *term = work->term;
   if (work->form != SS_WHOLE_CELL) {
     const starsolve_restriction *r = term->pair[SS_IN]->restriction;
@@ -222,22 +199,30 @@ static void integrate(const linearization *work, const workspace *buffers, doubl
         whole_column(work, u, c, n, buffers, entries);
 }
 
-static starsolve_status compute_cells(const void *argument, ss_range run) {
-  const linearization *work = argument;
+starsolve_status ss_linearization_visit(const ss_linearization *work, int32_t part,
+                                        ss_cell_visitor visit, void *argument) {
   starsolve_status status = STARSOLVE_SUCCESS;
   workspace buffers = {0};
   SS_TRY(make_workspace(work, &buffers));
-  for (int32_t e = run.begin; e < run.end; e++) {
-    evaluate_passive(work, work->first_cell + e, &buffers);
-    SS_TRY(differentiate(work, &buffers));
-    integrate(work, &buffers, work->entries + e * work->size);
+  for (int32_t cell = 0; cell < work->term->cells; cell++) {
+    if (!ss_row_parts_meet(&work->parts, part, cell))
+      continue;
+    if (work->reference && work->term->geometry.affine[cell]) {
+      ss_affine_entries(work, cell, buffers.affine, buffers.entries);
+    } else {
+      evaluate_passive(work, cell, &buffers);
+      SS_TRY(differentiate(work, &buffers));
+      integrate(work, &buffers, buffers.entries);
+    }
+    SS_TRY(visit(argument, cell, buffers.entries));
   }
 done:
   ss_free(buffers.in);
   return status;
 }
 
-static void list_rows(const ss_summand *summand, ss_side side, int32_t cell, ss_cell_row *rows) {
+void ss_summand_list_rows(const ss_summand *summand, ss_side side, int32_t cell,
+                          ss_cell_row *rows) {
   for (int32_t k = 0; k < summand->term->counts[side]; k++) {
     const starsolve_restriction *r = summand->term->bindings[side][k].restriction;
     const bool *mask = summand->masks[side][k];
@@ -250,57 +235,57 @@ static void list_rows(const ss_summand *summand, ss_side side, int32_t cell, ss_
   }
 }
 
-static starsolve_status list_places(linearization *work) {
+static starsolve_status list_places(ss_linearization *work) {
   const ss_term *term = work->term;
   SS_CHECK(SS_NEW(work->places, term->sizes[SS_IN]));
   for (const ss_binding *u = term->bindings[SS_IN]; u < term->bindings[SS_IN] + term->counts[SS_IN];
        u++)
     for (int32_t c = 0; !u->vector && c < u->restriction->components; c++)
-      for (int32_t number = 0; number < numbers_of(u); number++)
-        if (place_of(u, c, number) >= 0)
-          work->places[work->active++] = place_of(u, c, number);
+      for (int32_t number = 0; number < ss_binding_numbers(u); number++)
+        if (ss_binding_place(u, c, number) >= 0)
+          work->places[work->active++] = ss_binding_place(u, c, number);
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_summand_linearize(const ss_summand *summand, starsolve_status status,
-                                      ss_entries_form form, ss_cell_visitor visit, void *argument) {
-  ss_term *term = summand->term;
-  linearization work = {.term = term, .form = form};
-  ss_cell_entries cell = {
+static starsolve_status prepare(int64_t unit, ss_linearization *work) {
+  ss_term *term = work->summand->term;
+  const starsolve_restriction *outputs[SS_MOST_ARGUMENTS];
+  int32_t count = 0;
+  for (int32_t k = 0; k < term->counts[SS_OUT]; k++)
+    if (!term->bindings[SS_OUT][k].vector)
+      outputs[count++] = term->bindings[SS_OUT][k].restriction;
+  work->size = (int64_t)work->counts[SS_OUT] * (work->form == SS_WHOLE_CELL
+                                                    ? work->counts[SS_IN]
+                                                    : term->pair[SS_IN]->restriction->components);
+  SS_CHECK(ss_term_qfunction(term, SS_GEOMETRY_STORED, &work->qfunction));
+  SS_CHECK(list_places(work));
+  SS_CHECK(ss_affine_prepare(work));
+  SS_CHECK(ss_row_parts_create(outputs, count, unit, &work->parts));
+  return ss_memory_check_fits(8.0 * work->parts.count * (double)work->size, "the matrix of a cell");
+}
+
+starsolve_status ss_linearization_open(const ss_summand *summand, starsolve_status status,
+                                       ss_entries_form form, int64_t unit, ss_linearization *work) {
+  const ss_term *term = summand->term;
+  *work = (ss_linearization){
+      .summand = summand,
+      .term = term,
+      .form = form,
       .counts = {ss_term_active_size(term, SS_IN), ss_term_active_size(term, SS_OUT)}};
   SS_CHECK(ss_ranks_agree(term->context, status));
   for (int32_t k = 0; k < term->counts[SS_IN]; k++)
     if (term->bindings[SS_IN][k].vector)
-      SS_TRY(ss_ghosts_read(&term->bindings[SS_IN][k].restriction->ghosts, status,
-                            term->bindings[SS_IN][k].vector, &work.passive[k]));
-  work.size =
-      (int64_t)cell.counts[SS_OUT] *
-      (form == SS_WHOLE_CELL ? cell.counts[SS_IN] : term->pair[SS_IN]->restriction->components);
-  const int32_t at_once = (int32_t)SS_MIN(term->cells, (1 << 22) / SS_MAX(work.size, 1) + 1);
-  SS_TRY(ss_term_qfunction(term, SS_GEOMETRY_STORED, &work.qfunction));
-  SS_TRY(list_places(&work));
-  SS_TRY(ss_memory_check_fits(8.0 * at_once * (double)work.size, "the matrix of a cell"));
-  SS_TRY(SS_NEW(work.entries, at_once * work.size));
-  SS_TRY(SS_NEW(cell.rows[SS_IN], cell.counts[SS_IN] + cell.counts[SS_OUT]));
-  cell.rows[SS_OUT] = cell.rows[SS_IN] + cell.counts[SS_IN];
-  for (; work.first_cell < term->cells; work.first_cell += at_once) {
-    const int32_t count = SS_MIN(at_once, term->cells - work.first_cell);
-    SS_TRY(ss_for_items(term->context, count, work.size + 16 * (int64_t)term->points, compute_cells,
-                        &work));
-    for (int32_t e = 0; e < count; e++) {
-      list_rows(summand, SS_IN, work.first_cell + e, cell.rows[SS_IN]);
-      list_rows(summand, SS_OUT, work.first_cell + e, cell.rows[SS_OUT]);
-      cell.values = work.entries + e * work.size;
-      SS_TRY(visit(argument, &cell));
-    }
-  }
-done:
-  for (int32_t k = 0; k < term->counts[SS_IN]; k++)
-    ss_free(work.passive[k]);
-  ss_free(work.places);
-  ss_free(work.entries);
-  ss_free(cell.rows[SS_IN]);
-  return ss_ranks_agree(term->context, status);
+      SS_CHECK(ss_ghosts_read(&term->bindings[SS_IN][k].restriction->ghosts, status,
+                              term->bindings[SS_IN][k].vector, &work->passive[k]));
+  return ss_ranks_agree(term->context, prepare(unit, work));
+}
+
+void ss_linearization_close(ss_linearization *work) {
+  for (int32_t k = 0; k < SS_MOST_ARGUMENTS; k++)
+    ss_free(work->passive[k]);
+  ss_free(work->places);
+  ss_free(work->reference);
+  ss_free(work->parts.of_cell);
 }
 
 starsolve_status ss_operator_check_entries(const starsolve_matrix *matrix) {

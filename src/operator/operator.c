@@ -130,24 +130,29 @@ static starsolve_status begin(starsolve_context *context, int32_t count, ss_term
   return STARSOLVE_SUCCESS;
 }
 
+starsolve_status ss_operator_create_unplanned(starsolve_context *context, starsolve_status status,
+                                              int32_t count, ss_term *const *terms,
+                                              bool has_identity, starsolve_matrix **op) {
+  *op = NULL;
+  SS_TRY(ss_ranks_agree(context, status ? status : begin(context, count, terms, op)));
+  ss_operator *state = (*op)->state;
+  state->has_identity = has_identity;
+  SS_TRY(ss_operator_constrain(*op));
+  (*op)->hermitian = state->same_constraints;
+  for (int32_t t = 0; t < count; t++)
+    (*op)->hermitian &= terms[t]->signature.symmetric;
+done:
+  return ss_matrix_destroy_on_failure(status, op);
+}
+
 starsolve_status ss_operator_create(starsolve_context *context, starsolve_status status,
                                     int32_t count, ss_term *const *terms, bool has_identity,
                                     double start, starsolve_matrix **op) {
-  starsolve_matrix *made = NULL;
-  SS_TRY(ss_ranks_agree(context, status ? status : begin(context, count, terms, &made)));
-  ss_operator *state = made->state;
-  state->has_identity = has_identity;
-  SS_TRY(ss_operator_constrain(made));
-  made->hermitian = state->same_constraints;
-  for (int32_t t = 0; t < count; t++)
-    made->hermitian &= terms[t]->signature.symmetric;
+  SS_CHECK(ss_operator_create_unplanned(context, status, count, terms, has_identity, op));
+  ss_operator *state = (*op)->state;
   state->seconds = ss_clock_seconds() - start;
-  SS_TRY(ss_operator_open(made, ss_plan_default_use(made), &state->map));
-  *op = made;
-done:
-  if (status)
-    starsolve_matrix_destroy(made);
-  return status;
+  return ss_matrix_destroy_on_failure(ss_operator_open(*op, ss_plan_default_use(*op), &state->map),
+                                      op);
 }
 
 starsolve_status starsolve_operator_create(const starsolve_function *function,

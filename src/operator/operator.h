@@ -13,6 +13,11 @@ starsolve_status ss_operator_create(starsolve_context *context, starsolve_status
                                     int32_t count, ss_term *const *terms, bool has_identity,
                                     double start, starsolve_matrix **op);
 
+/* The same without kernels, for an operator that is only to be assembled. */
+starsolve_status ss_operator_create_unplanned(starsolve_context *context, starsolve_status status,
+                                              int32_t count, ss_term *const *terms,
+                                              bool has_identity, starsolve_matrix **op);
+
 /* Refuses a matrix of another kind. */
 starsolve_status ss_operator_check(const starsolve_matrix *op, const char *caller);
 

@@ -31,6 +31,12 @@ static starsolve_status check_spaces(const starsolve_field *from, const starsolv
   return STARSOLVE_SUCCESS;
 }
 
+static void invert(const void *argument, int64_t first, int64_t end) {
+  double *counts = *(double *const *)argument;
+  for (int64_t i = first; i < end; i++)
+    counts[i] = 1 / SS_MAX(counts[i], 1);
+}
+
 /* weights = 1 / (the number of cells of all pieces that have the row). Collective. */
 static starsolve_status make_weights(int32_t count, const starsolve_field *to,
                                      starsolve_scalar scalar, starsolve_vector **weights) {
@@ -45,9 +51,9 @@ static starsolve_status make_weights(int32_t count, const starsolve_field *to,
       sums[i] += more[i];
   }
   SS_TRY(ss_vector_create(rows->context, scalar, rows->layout, 1, weights));
-  for (int64_t i = 0; i < rows->layout.own; i++)
-    sums[i] = 1 / SS_MAX(sums[i], 1);
-  ss_span_store(ss_vector_span(*weights, 0), scalar, rows->layout.own, sums);
+  SS_TRY(ss_for_numbers(rows->context, rows->layout.own, invert, &sums));
+  SS_TRY(
+      ss_store_values(rows->context, ss_vector_span(*weights, 0), scalar, rows->layout.own, sums));
 done:
   ss_free(sums);
   ss_free(more);

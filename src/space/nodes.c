@@ -3,6 +3,7 @@
 #include "src/space/nodes.h"
 
 #include "src/base/memory.h"
+#include "src/operator/element/restriction.h"
 #include "src/operator/term/host.h"
 
 #include <inttypes.h>
@@ -133,17 +134,26 @@ done:
   return status;
 }
 
-static starsolve_status number_own(ss_nodes *nodes) {
-  const ss_topology *topology = nodes->topology;
+/* Leaves each entity's count in the next one's start. */
+static starsolve_status count_inside(const void *argument, ss_range run) {
+  const ss_nodes *nodes = argument;
   int32_t inside[STARSOLVE_CELL_TETRAHEDRON + 1];
-  int64_t count = 0;
   for (int32_t shape = 0; shape < SS_LENGTH(inside); shape++)
     inside[shape] = nodes_inside((starsolve_cell)shape, nodes->degree);
+  for (int32_t entity = run.begin; entity < run.end; entity++)
+    nodes->start[entity + 1] = inside[ss_topology_shape(nodes->topology, entity)];
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status number_own(ss_nodes *nodes) {
+  const ss_topology *topology = nodes->topology;
+  int64_t count = 0;
   SS_CHECK(SS_NEW(nodes->start, (int64_t)topology->count + 1));
+  SS_CHECK(ss_for_items(topology->mesh->context, topology->count, 2, count_inside, nodes));
   nodes->start[0] = 0;
-  for (int32_t entity = 0; entity < topology->count; entity++) {
-    count += inside[ss_topology_shape(topology, entity)];
-    nodes->start[entity + 1] = (int32_t)SS_MIN(count, INT32_MAX);
+  for (int32_t *start = nodes->start + 1, *end = start + topology->count; start < end; start++) {
+    count += *start;
+    *start = (int32_t)SS_MIN(count, INT32_MAX);
   }
   if (count > INT32_MAX)
     return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
@@ -213,11 +223,7 @@ starsolve_status ss_nodes_restriction(const ss_nodes *nodes, int32_t list, int32
   starsolve_status status = SS_NEW(work.rows, cells * size);
   if (!status)
     status = ss_for_items(context, (int32_t)cells, size, find_rows, &work);
-  SS_TRY(ss_ranks_agree(context, status));
-  SS_TRY(starsolve_restriction_create(context, cells, size, components, 1,
-                                      nodes->ghosts.layout.own * components, work.rows,
-                                      STARSOLVE_INDEX64, restriction));
-done:
-  ss_free(work.rows);
-  return status;
+  return ss_restriction_of_space(context, status, nodes->topology->mesh->cells[list].shape,
+                                 nodes->degree, cells, components,
+                                 nodes->ghosts.layout.own * components, work.rows, restriction);
 }

@@ -7,6 +7,7 @@
 #include "src/task/runtime/trace.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
   const starsolve_space *space;
@@ -22,8 +23,8 @@ typedef struct {
 static starsolve_status add_point(const integral *work, const ss_samples *samples, int32_t q,
                                   double sums[2]) {
   const int32_t components = work->space->components, d = work->space->mesh->dimension;
-  double exact[4 * SS_MOST_COMPONENTS], x[3], measure = 0, inverse[9];
-  ss_samples_factor(samples, q, STARSOLVE_MEASURE, &measure);
+  double exact[4 * SS_MOST_COMPONENTS], x[3], inverse[9];
+  const double measure = ss_samples_measure(samples, q);
   if (work->with_gradient)
     ss_samples_factor(samples, q, STARSOLVE_INVERSE_JACOBIAN, inverse);
   if (work->exact) {
@@ -51,17 +52,22 @@ static starsolve_status add_cell(const void *argument, ss_samples *samples, int3
                     SS_SAMPLE_DERIVATIVES | (work->exact ? SS_SAMPLE_VALUES : 0));
   ss_samples_evaluate(samples, work->u, ss_nodes_cell(&work->space->nodes, work->list, cell),
                       SS_SAMPLE_VALUES | (work->with_gradient ? SS_SAMPLE_DERIVATIVES : 0));
+  double sums[2] = {0, 0};
   for (int32_t q = 0; q < samples->points; q++)
-    SS_CHECK(add_point(work, samples, q, work->contributions[cell]));
+    SS_CHECK(add_point(work, samples, q, sums));
+  memcpy(work->contributions[cell], sums, sizeof sums);
   return STARSOLVE_SUCCESS;
 }
 
 static starsolve_status add_list(integral work, double sums[2]) {
   const starsolve_space *space = work.space;
   const ss_cells *cells = &space->mesh->cells[work.list];
+  /* On a straight simplex the square of a function of the space needs no point more. */
+  const bool is_polynomial =
+      !work.exact && space->mesh->degree == 1 && ss_shape_is_simplex(cells->shape);
   starsolve_status status = STARSOLVE_SUCCESS;
   SS_TRY(ss_cell_sampler_create(space->mesh, cells->shape, space->nodes.degree, space->components,
-                                space->nodes.degree + 2, &work.sampler));
+                                space->nodes.degree + 2 - is_polynomial, &work.sampler));
   SS_TRY(SS_NEW_ZEROED(work.contributions, cells->count));
   SS_TRY(ss_samples_for(space->context, &work.sampler, (int32_t)cells->count,
                         12 * (int64_t)work.sampler.geometry->tables.points, add_cell, &work));

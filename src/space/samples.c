@@ -6,6 +6,7 @@
 #include "src/base/memory.h"
 #include "src/operator/term/host.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -18,7 +19,7 @@ starsolve_status ss_cell_sampler_create(const starsolve_mesh *mesh, starsolve_ce
   SS_CHECK(starsolve_basis_create_lagrange(mesh->context, shape, mesh->degree, STARSOLVE_GAUSS,
                                            SS_MAX(points, 1), &sampler->geometry));
   if (points > 0)
-    return STARSOLVE_SUCCESS;
+    return ss_basis_first_gradients(sampler->geometry, &sampler->gradients);
   starsolve_basis *plain = sampler->geometry;
   sampler->geometry = NULL;
   const starsolve_status status = ss_basis_at_nodes(plain, sampler->functions, &sampler->geometry);
@@ -29,6 +30,7 @@ starsolve_status ss_cell_sampler_create(const starsolve_mesh *mesh, starsolve_ce
 void ss_cell_sampler_free(ss_cell_sampler *sampler) {
   starsolve_basis_destroy(sampler->functions);
   starsolve_basis_destroy(sampler->geometry);
+  ss_free(sampler->gradients);
 }
 
 typedef struct {
@@ -63,26 +65,59 @@ starsolve_status ss_samples_for(starsolve_context *context, const ss_cell_sample
   return ss_for_items(context, count, size, run_items, &(loop){sampler, body, argument});
 }
 
+/* Whether a coordinate, less that of the first node, is an affine function up to rounding. */
+static bool is_affine(const starsolve_basis *geometry, double origin, const double *nodal) {
+  if (geometry->degree > 1 || ss_shape_is_simplex(geometry->cell))
+    return geometry->degree == 1;
+  for (int32_t n = 3; n < geometry->tables.nodes; n++) {
+    const int32_t lowest = n & -n;
+    if (fabs(nodal[n] - nodal[lowest] - nodal[n - lowest]) >
+        2 * DBL_EPSILON * (fabs(origin) + fabs(nodal[n])))
+      return false;
+  }
+  return true;
+}
+
+static void set_affine_jacobian(ss_samples *samples, double nodal[3][SS_MOST_GEOMETRY_NODES]) {
+  const ss_cell_sampler *sampler = samples->sampler;
+  const int32_t d = sampler->geometry->tables.dimension, nodes = sampler->geometry->tables.nodes;
+  double jacobian[9] = {0};
+  for (int32_t axis = 0, k = 0; axis < sampler->axes; axis++)
+    for (int32_t j = 0; j < d; j++, k++) {
+      for (int32_t n = 1; n < nodes; n++)
+        jacobian[k] += nodal[axis][n] * sampler->gradients[j * nodes + n];
+      samples->jacobian[k * samples->points] = jacobian[k];
+    }
+  ss_geometric_factor(STARSOLVE_MEASURE, d, sampler->axes, jacobian, 1, &samples->volume);
+}
+
 /* Coordinates are taken from the first node, which keeps the digits of a small cell far out. */
 void ss_samples_locate(ss_samples *samples, const ss_cells *cells, int32_t cell,
                        const int32_t *on_side, uint32_t wanted) {
   const ss_tables *tables = ss_basis_host_tables(samples->sampler->geometry);
   const int64_t axes = samples->sampler->axes, points = samples->points;
   const double *coordinates = cells->coordinates + (int64_t)cell * cells->nodes * axes;
+  double nodal[3][SS_MOST_GEOMETRY_NODES] = {{0}};
+  samples->is_affine = wanted & SS_SAMPLE_DERIVATIVES;
   for (int64_t axis = 0; axis < axes; axis++) {
     const double origin = coordinates[(on_side ? on_side[0] : 0) * axes + axis];
-    double nodal[SS_MOST_GEOMETRY_NODES], *x = samples->x + axis * points;
+    double *x = samples->x + axis * points;
     for (int32_t n = 0; n < tables->nodes; n++)
-      nodal[n] = coordinates[(on_side ? on_side[n] : n) * axes + axis] - origin;
-    if (wanted & SS_SAMPLE_DERIVATIVES)
-      ss_tables_evaluate(tables, true, nodal, samples->jacobian + axis * tables->dimension * points,
-                         samples->scratch);
+      nodal[axis][n] = coordinates[(on_side ? on_side[n] : n) * axes + axis] - origin;
+    samples->is_affine =
+        samples->is_affine && is_affine(samples->sampler->geometry, origin, nodal[axis]);
     if (wanted & SS_SAMPLE_VALUES) {
-      ss_tables_evaluate(tables, false, nodal, x, samples->scratch);
+      ss_tables_evaluate(tables, false, nodal[axis], x, samples->scratch);
       for (int64_t q = 0; q < points; q++)
         x[q] += origin;
     }
   }
+  if (samples->is_affine)
+    set_affine_jacobian(samples, nodal);
+  else if (wanted & SS_SAMPLE_DERIVATIVES)
+    for (int64_t axis = 0; axis < axes; axis++)
+      ss_tables_evaluate(tables, true, nodal[axis],
+                         samples->jacobian + axis * tables->dimension * points, samples->scratch);
 }
 
 void ss_samples_evaluate(ss_samples *samples, const double *u, const int32_t *nodes,
@@ -152,18 +187,13 @@ void ss_samples_apply(ss_samples *samples, const ss_builtin *builtin, const doub
   ss_samples_integrate(samples, wanted, nodal);
 }
 
-void ss_samples_position(const ss_samples *samples, int32_t point, double x[3]) {
-  for (int32_t axis = 0; axis < 3; axis++)
-    x[axis] = axis < samples->sampler->axes ? samples->x[axis * samples->points + point] : 0;
-}
-
 void ss_samples_factor(const ss_samples *samples, int32_t point, starsolve_evaluation evaluation,
                        double *factor) {
   const starsolve_basis *geometry = samples->sampler->geometry;
   const int32_t d = geometry->tables.dimension, axes = samples->sampler->axes;
   double jacobian[9];
   for (int32_t k = 0; k < d * axes; k++)
-    jacobian[k] = samples->jacobian[k * samples->points + point];
+    jacobian[k] = samples->jacobian[k * samples->points + (samples->is_affine ? 0 : point)];
   ss_geometric_factor(evaluation, d, axes, jacobian, geometry->weights[point], factor);
 }
 

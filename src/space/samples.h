@@ -14,6 +14,7 @@ enum { SS_MOST_COMPONENTS = 9 };
 typedef struct ss_cell_sampler {
   starsolve_basis *functions, *geometry;
   int32_t axes, components;
+  double *gradients; /* of the geometry, at the first point */
 } ss_cell_sampler;
 
 /* With `points` Gauss points in each direction, or if that is 0 at the space's nodes. It is to be
@@ -31,6 +32,8 @@ typedef struct ss_samples {
   double *nodal;                /* [component][node] */
   double *values, *derivatives; /* [component], and [component][reference axis] */
   double *scratch;
+  bool is_affine; /* `jacobian` is then set at the first point alone */
+  double volume;  /* of an affine cell, over that of the reference cell */
 } ss_samples;
 
 typedef starsolve_status (*ss_samples_body)(const void *argument, ss_samples *samples,
@@ -60,11 +63,21 @@ void ss_samples_integrate(ss_samples *samples, uint32_t wanted, double *nodal);
 void ss_samples_apply(ss_samples *samples, const ss_builtin *builtin, const double *factors,
                       const double *u, const int32_t *nodes, double *nodal);
 
-void ss_samples_position(const ss_samples *samples, int32_t point, double x[3]);
+static inline void ss_samples_position(const ss_samples *samples, int32_t point, double x[3]) {
+  for (int32_t axis = 0; axis < 3; axis++)
+    x[axis] = axis < samples->sampler->axes ? samples->x[axis * samples->points + point] : 0;
+}
 
 /* A geometric factor at a point of a cell whose `jacobian` is set, as a point function gets it. */
 void ss_samples_factor(const ss_samples *samples, int32_t point, starsolve_evaluation evaluation,
                        double *factor);
+
+static inline double ss_samples_measure(const ss_samples *samples, int32_t point) {
+  double measure = samples->volume * samples->sampler->geometry->weights[point];
+  if (!samples->is_affine)
+    ss_samples_factor(samples, point, STARSOLVE_MEASURE, &measure);
+  return measure;
+}
 
 /* Calls a user's function for `count` values, and refuses those in the bits of `used` that are not
  * finite. */

@@ -42,7 +42,10 @@ starsolve_status ss_space_create(const starsolve_mesh *mesh, starsolve_status st
   }
   SS_TRY(ss_ranks_agree_on(mesh->context, status, "a space's degree and components",
                            (int64_t[]){degree, components}, 2));
-  const uint32_t dimensions = degree > 1 ? ~0U : (uint32_t)with_sides << (mesh->dimension - 1);
+  /* A simplex of dimension d has nodes inside it from degree d + 1 on. Other shapes come first. */
+  const bool all_have_nodes = degree > 1 && !ss_shape_is_simplex(mesh->cells[0].shape);
+  const uint32_t dimensions =
+      (all_have_nodes ? ~0U : (1U << degree) - 1) | (uint32_t)with_sides << (mesh->dimension - 1);
   SS_TRY(ss_topology_create(mesh, dimensions, &made->topology));
   SS_TRY(ss_nodes_create(&made->topology, (int32_t)degree, &made->nodes));
   *space = made;
@@ -116,7 +119,8 @@ void ss_field_release(starsolve_field *field) {
 }
 
 starsolve_status ss_geometry_field(const starsolve_mesh *mesh, starsolve_status status,
-                                   int32_t list, int32_t points, starsolve_field *field) {
+                                   int32_t list, int32_t points, bool borrows,
+                                   starsolve_field *field) {
   const ss_cells *cells = &mesh->cells[list];
   const int64_t d = mesh->dimension;
   starsolve_restriction *restriction = NULL;
@@ -128,8 +132,11 @@ starsolve_status ss_geometry_field(const starsolve_mesh *mesh, starsolve_status 
   SS_TRY(ss_ranks_agree(mesh->context, status));
   SS_TRY(starsolve_restriction_create_strided(mesh->context, cells->count, cells->nodes, d,
                                               cells->nodes * d, d, 1, &restriction));
-  SS_TRY(starsolve_vector_create_from(mesh->context, STARSOLVE_F64, cells->count * cells->nodes * d,
-                                      1, 0, cells->coordinates, &vector));
+  const int64_t rows = cells->count * cells->nodes * d;
+  SS_TRY(borrows ? starsolve_vector_wrap(mesh->context, STARSOLVE_F64, rows, 1, 0,
+                                         cells->coordinates, &vector)
+                 : starsolve_vector_create_from(mesh->context, STARSOLVE_F64, rows, 1, 0,
+                                                cells->coordinates, &vector));
 done:
   *field = (starsolve_field){"geometry", restriction, basis, vector};
   return status;
@@ -142,7 +149,7 @@ static starsolve_status make_fields(starsolve_space *space, int32_t list) {
   starsolve_basis *basis = NULL;
   starsolve_status status = starsolve_basis_create_lagrange(
       space->context, space->mesh->cells[list].shape, degree, STARSOLVE_GAUSS, degree + 1, &basis);
-  SS_TRY(ss_geometry_field(space->mesh, status, list, degree + 1, &fields[1]));
+  SS_TRY(ss_geometry_field(space->mesh, status, list, degree + 1, false, &fields[1]));
   SS_TRY(ss_nodes_restriction(&space->nodes, list, space->components, &restriction));
 done:
   fields[0] = (starsolve_field){"u", restriction, basis, NULL};

@@ -41,9 +41,11 @@ starsolve_status ss_space_read(const starsolve_space *space, starsolve_status st
                                const starsolve_vector *u, double **values);
 
 /* The field "geometry" of a list's cells, at `points` Gauss points in each direction. Collective;
- * it agrees on `status` first. The field is to be released also after a failure. */
+ * it agrees on `status` first. The field is to be released also after a failure. If it `borrows`
+ * the mesh's coordinates, nothing may write its vector. */
 starsolve_status ss_geometry_field(const starsolve_mesh *mesh, starsolve_status status,
-                                   int32_t list, int32_t points, starsolve_field *field);
+                                   int32_t list, int32_t points, bool borrows,
+                                   starsolve_field *field);
 
 /* Drops the references of a field that holds its own. */
 void ss_field_release(starsolve_field *field);

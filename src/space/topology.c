@@ -3,7 +3,7 @@
 #include "src/space/topology.h"
 
 #include "src/base/memory.h"
-#include "src/mesh/keys.h"
+#include "src/mesh/matching.h"
 #include "src/operator/term/host.h"
 
 #include <inttypes.h>
@@ -37,35 +37,70 @@ static starsolve_status list_slots(ss_topology *topology, uint32_t dimensions) {
 
 /* Until they are numbered, `entities` holds the first use of each. */
 
+/* A loop over the cells of one list. */
+typedef struct {
+  ss_topology *topology;
+  int32_t list;
+  atomic_int *least; /* for each vertex, INT32_MAX less its first use; 0 for none */
+  int32_t *next;     /* for each corner, the same vertex's next use, or 0 */
+} stars;
+
+static starsolve_status for_cells(stars work, ss_run_body body) {
+  const starsolve_mesh *mesh = work.topology->mesh;
+  for (work.list = 0; work.list < mesh->lists; work.list++)
+    SS_CHECK(ss_for_items(mesh->context, (int32_t)mesh->cells[work.list].count,
+                          4 * (int64_t)work.topology->slots[work.list].count, body, &work));
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status claim_vertices(const void *argument, ss_range run) {
+  const stars *work = argument;
+  const ss_cells *cells = &work->topology->mesh->cells[work->list];
+  for (int32_t cell = run.begin; cell < run.end; cell++)
+    for (int32_t corner = 0; corner < cells->corners; corner++) {
+      atomic_int *least = &work->least[cells->vertices[(int64_t)cell * cells->corners + corner]];
+      const int own = INT32_MAX - (ss_topology_use(work->topology, work->list, cell) + corner);
+      int held = atomic_load_explicit(least, memory_order_relaxed);
+      while (own > held && !atomic_compare_exchange_weak(least, &held, own))
+        continue;
+    }
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status look_up_vertices(const void *argument, ss_range run) {
+  const stars *work = argument;
+  const ss_cells *cells = &work->topology->mesh->cells[work->list];
+  for (int32_t cell = run.begin; cell < run.end; cell++)
+    for (int32_t corner = 0; corner < cells->corners; corner++) {
+      atomic_int *least = &work->least[cells->vertices[(int64_t)cell * cells->corners + corner]];
+      work->topology->entities[ss_topology_use(work->topology, work->list, cell) + corner] =
+          INT32_MAX - atomic_load_explicit(least, memory_order_relaxed);
+    }
+  return STARSOLVE_SUCCESS;
+}
+
+static bool key_of_vertex(const void *topology, int64_t use, int64_t *key) {
+  const ss_slot_position place = ss_topology_place(topology, (int32_t)use);
+  const ss_cells *cells = &((const ss_topology *)topology)->mesh->cells[place.list];
+  if (place.slot < cells->corners)
+    *key = cells->vertices[(int64_t)place.cell * cells->corners + place.slot];
+  return place.slot < cells->corners;
+}
+
 /* Vertices are looked up by their global numbers if those are dense enough, and otherwise hashed.
  */
 static starsolve_status match_vertices(ss_topology *topology) {
   const starsolve_mesh *mesh = topology->mesh;
+  if (mesh->vertex_bound > 2 * (int64_t)topology->uses)
+    return ss_match_keys(mesh->context, topology->uses, 1, key_of_vertex, topology,
+                         topology->entities);
   starsolve_status status = STARSOLVE_SUCCESS;
-  int64_t corners = 0;
-  for (int32_t list = 0; list < mesh->lists; list++)
-    corners += mesh->cells[list].count * mesh->cells[list].corners;
-  const bool is_dense = mesh->vertex_bound <= SS_MIN(2 * corners, INT32_MAX);
-  ss_keys vertices = {.width = 1};
-  int32_t *first_use = NULL; /* plus 1 */
-  SS_TRY(SS_NEW_ZEROED(first_use, is_dense ? mesh->vertex_bound : corners));
-  for (int32_t list = 0; list < mesh->lists; list++) {
-    const ss_cells *cells = &mesh->cells[list];
-    const int64_t *vertex = cells->vertices;
-    for (int32_t cell = 0; cell < cells->count; cell++)
-      for (int32_t corner = 0; corner < cells->corners; corner++, vertex++) {
-        const int32_t use = ss_topology_use(topology, list, cell) + corner;
-        int32_t number = (int32_t)*vertex;
-        if (!is_dense)
-          SS_TRY(ss_keys_add(&vertices, vertex, &number));
-        if (!first_use[number])
-          first_use[number] = use + 1;
-        topology->entities[use] = first_use[number] - 1;
-      }
-  }
+  stars work = {.topology = topology};
+  SS_TRY(SS_NEW_ZEROED(work.least, mesh->vertex_bound));
+  SS_TRY(for_cells(work, claim_vertices));
+  SS_TRY(for_cells(work, look_up_vertices));
 done:
-  ss_keys_free(&vertices);
-  ss_free(first_use);
+  ss_free(work.least);
   return status;
 }
 
@@ -74,10 +109,11 @@ typedef struct {
   int32_t second, third, use;
 } entity_key;
 
-typedef struct {
-  ss_topology *topology;
-  int32_t *next; /* the same vertex's next use, or 0; -1 for a use that is no corner */
-} stars;
+/* Where a corner is in `next`. The first list's cells have the most. */
+static int64_t corner_index(const starsolve_mesh *mesh, ss_slot_position place) {
+  return (place.cell + (place.list ? mesh->cells[0].count : 0)) * mesh->cells[0].corners +
+         place.slot;
+}
 
 static entity_key key_of(const int32_t *vertices, uint32_t others, int32_t use) {
   entity_key seen = {INT32_MAX, INT32_MAX, use};
@@ -116,7 +152,7 @@ static starsolve_status match_at_vertex(const stars *work, int32_t vertex, entit
       of_cell[slot] = part == whole ? now.use : (*seen)[k].use;
       count += k == count && part != whole;
     }
-    use = work->next[use];
+    use = work->next[corner_index(topology->mesh, place)];
   } while (use);
   return STARSOLVE_SUCCESS;
 }
@@ -126,46 +162,108 @@ static starsolve_status match_run(const void *argument, ss_range run) {
   starsolve_status status = STARSOLVE_SUCCESS;
   entity_key *seen = NULL;
   int64_t capacity = 0;
-  for (int32_t use = run.begin; !status && use < run.end; use++)
-    if (work->next[use] >= 0 && work->topology->entities[use] == use)
-      status = match_at_vertex(work, use, &seen, &capacity);
+  const int32_t corners = work->topology->mesh->cells[work->list].corners;
+  for (int32_t cell = run.begin; cell < run.end; cell++)
+    for (int32_t use = ss_topology_use(work->topology, work->list, cell), end = use + corners;
+         !status && use < end; use++)
+      if (work->topology->entities[use] == use)
+        status = match_at_vertex(work, use, &seen, &capacity);
   ss_free(seen);
   return status;
 }
 
 static starsolve_status match_others(ss_topology *topology) {
   const starsolve_mesh *mesh = topology->mesh;
-  stars work = {topology, NULL};
-  SS_CHECK(SS_NEW_ZEROED(work.next, topology->uses));
+  stars work = {.topology = topology};
+  SS_CHECK(SS_NEW_ZEROED(work.next,
+                         (mesh->cells[0].count + mesh->cells[1].count) * mesh->cells[0].corners));
   for (int32_t list = mesh->lists; list-- > 0;)
     for (int32_t cell = (int32_t)mesh->cells[list].count; cell-- > 0;)
-      for (int32_t slot = topology->slots[list].count; slot-- > 0;) {
-        const int32_t use = ss_topology_use(topology, list, cell) + slot;
-        if (slot >= mesh->cells[list].corners) {
-          work.next[use] = -1;
-        } else if (topology->entities[use] != use) {
-          work.next[use] = work.next[topology->entities[use]];
-          work.next[topology->entities[use]] = use;
-        }
+      for (int32_t corner = mesh->cells[list].corners; corner-- > 0;) {
+        const int32_t use = ss_topology_use(topology, list, cell) + corner;
+        if (topology->entities[use] == use)
+          continue;
+        int32_t *head =
+            &work.next[corner_index(mesh, ss_topology_place(topology, topology->entities[use]))];
+        work.next[corner_index(mesh, (ss_slot_position){list, cell, corner})] = *head;
+        *head = use;
       }
-  const starsolve_status status = ss_for_items(mesh->context, topology->uses, 4, match_run, &work);
+  const starsolve_status status = for_cells(work, match_run);
   ss_free(work.next);
   return status;
 }
 
-static starsolve_status number(ss_topology *topology) {
-  int32_t *entities = topology->entities, count = 0;
-  for (int32_t use = 0; use < topology->uses; use++)
-    count += entities[use] == use;
-  SS_CHECK(SS_NEW(topology->first, count));
-  for (int32_t use = 0; use < topology->uses; use++)
-    if (entities[use] == use) {
-      topology->first[topology->count] = use;
-      entities[use] = topology->count++;
-    } else {
-      entities[use] = entities[entities[use]];
+/* Entities are numbered by a prefix sum over chunks of the uses. */
+enum { CHUNK = 4096 };
+
+typedef struct {
+  ss_topology *topology;
+  int32_t *start; /* of each chunk's entities */
+} numbering;
+
+static ss_range uses_of(const numbering *work, ss_range chunks) {
+  return (ss_range){chunks.begin * CHUNK,
+                    (int32_t)SS_MIN((int64_t)chunks.end * CHUNK, work->topology->uses)};
+}
+
+static starsolve_status count_first_uses(const void *argument, ss_range run) {
+  const numbering *work = argument;
+  for (int32_t chunk = run.begin; chunk < run.end; chunk++) {
+    const ss_range uses = uses_of(work, (ss_range){chunk, chunk + 1});
+    int32_t count = 0;
+    for (int32_t use = uses.begin; use < uses.end; use++)
+      count += work->topology->entities[use] == use;
+    work->start[chunk + 1] = count;
+  }
+  return STARSOLVE_SUCCESS;
+}
+
+/* A first use gets the complement of its number, which tells it from the others. */
+static starsolve_status number_first_uses(const void *argument, ss_range run) {
+  const numbering *work = argument;
+  const ss_range uses = uses_of(work, run);
+  for (int32_t use = uses.begin, entity = work->start[run.begin]; use < uses.end; use++)
+    if (work->topology->entities[use] == use) {
+      work->topology->first[entity] = use;
+      work->topology->entities[use] = ~entity++;
     }
   return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status number_other_uses(const void *argument, ss_range run) {
+  const numbering *work = argument;
+  const ss_range uses = uses_of(work, run);
+  int32_t *entities = work->topology->entities;
+  for (int32_t use = uses.begin; use < uses.end; use++)
+    if (entities[use] >= 0)
+      entities[use] = ~entities[entities[use]];
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status restore_first_uses(const void *argument, ss_range run) {
+  const numbering *work = argument;
+  for (int32_t entity = work->start[run.begin]; entity < work->start[run.end]; entity++)
+    work->topology->entities[work->topology->first[entity]] = entity;
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status number(ss_topology *topology) {
+  static const ss_run_body passes[] = {number_first_uses, number_other_uses, restore_first_uses};
+  starsolve_context *context = topology->mesh->context;
+  const int32_t chunks = (int32_t)(((int64_t)topology->uses + CHUNK - 1) / CHUNK);
+  starsolve_status status = STARSOLVE_SUCCESS;
+  numbering work = {topology, NULL};
+  SS_TRY(SS_NEW_ZEROED(work.start, chunks + 1));
+  SS_TRY(ss_for_items(context, chunks, CHUNK, count_first_uses, &work));
+  for (int32_t chunk = 0; chunk < chunks; chunk++)
+    work.start[chunk + 1] += work.start[chunk];
+  SS_TRY(SS_NEW(topology->first, work.start[chunks]));
+  topology->count = work.start[chunks];
+  for (int32_t pass = 0; pass < SS_LENGTH(passes); pass++)
+    SS_TRY(ss_for_items(context, chunks, CHUNK, passes[pass], &work));
+done:
+  ss_free(work.start);
+  return status;
 }
 
 starsolve_status ss_topology_create(const starsolve_mesh *mesh, uint32_t dimensions,

@@ -1,6 +1,7 @@
 /* Functions of a space, between vectors, the host, callbacks and files. */
 #include "src/base/memory.h"
 #include "src/io/vtu/vtu.h"
+#include "src/operator/term/host.h"
 #include "src/space/samples.h"
 #include "src/space/space.h"
 #include "src/task/runtime/trace.h"
@@ -11,9 +12,10 @@
 starsolve_status ss_space_vector(const starsolve_space *space, starsolve_status status,
                                  const double *values, starsolve_vector **vector) {
   SS_CHECK(ss_ranks_agree(space->context, status));
-  return starsolve_vector_create_from(space->context, STARSOLVE_F64,
-                                      space->nodes.ghosts.layout.own * space->components, 1, 0,
-                                      values, vector);
+  const int64_t rows = space->nodes.ghosts.layout.own * space->components;
+  SS_CHECK(starsolve_vector_create(space->context, STARSOLVE_F64, rows, 1, vector));
+  status = ss_store_values(space->context, ss_vector_span(*vector, 0), STARSOLVE_F64, rows, values);
+  return ss_vector_destroy_on_failure(ss_ranks_agree(space->context, status), vector);
 }
 
 static starsolve_status read_own(const starsolve_space *space, const starsolve_vector *u,

@@ -2,6 +2,7 @@
  * user's tables. */
 #include "src/operator/element/basis.h"
 
+#include "codelets/operator/tables.h"
 #include "src/base/memory.h"
 #include "src/vector/indices.h"
 
@@ -174,5 +175,18 @@ starsolve_status starsolve_basis_get_tables(const starsolve_basis *basis, double
     expand(tables, axis, derivatives + axis * size);
   if (derivatives && !tables->nodes_1d)
     memcpy(derivatives, tables->derivatives, sizeof *derivatives * size * tables->derivative_size);
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_basis_first_gradients(const starsolve_basis *basis, double **gradients) {
+  const ss_tables *tables = &basis->tables;
+  const int64_t nodes = tables->nodes, points = tables->points;
+  double *at_points = NULL;
+  SS_CHECK(SS_NEW_ZEROED(*gradients, tables->dimension * nodes));
+  SS_CHECK(SS_NEW_ZEROED(at_points, points + ss_tables_scratch(tables)));
+  at_points[0] = 1;
+  for (int32_t j = 0; j < tables->dimension; j++)
+    ss_tables_integrate(tables, 1 + j, -1, at_points, *gradients + j * nodes, at_points + points);
+  ss_free(at_points);
   return STARSOLVE_SUCCESS;
 }

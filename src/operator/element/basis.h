@@ -35,6 +35,10 @@ starsolve_status ss_basis_at_nodes(const starsolve_basis *functions, const stars
 starsolve_status ss_basis_on_lattice(starsolve_cell cell, int32_t degree, int32_t lattice_degree,
                                      starsolve_basis **basis);
 
+/* An H1 basis's gradients at its first point: by reference axis, then by node. The caller frees
+ * them, also after a failure. */
+starsolve_status ss_basis_first_gradients(const starsolve_basis *basis, double **gradients);
+
 /* The form in which the host's plain loops apply it fastest. */
 static inline const ss_tables *ss_basis_host_tables(const starsolve_basis *basis) {
   return basis->dense.values && basis->tables.nodes <= 9 && basis->tables.points <= 27

@@ -70,6 +70,17 @@ static starsolve_status finish(starsolve_status status, starsolve_restriction *m
   return status;
 }
 
+static starsolve_status list_ghosts(starsolve_restriction *r) {
+  const ss_layout *layout = &r->ghosts.layout;
+  for (int64_t k = 0; layout->own < layout->total && k < (int64_t)r->cells * r->nodes; k++)
+    for (int64_t c = 0; c < r->components; c++) {
+      const int64_t row = r->offsets[k] + c * r->component_stride;
+      if (!ss_layout_owns(layout, row))
+        SS_CHECK(ss_row_set_add(&r->ghosts.list, row));
+    }
+  return STARSOLVE_SUCCESS;
+}
+
 static starsolve_status take_offsets(starsolve_restriction *r, const void *offsets,
                                      uint32_t flags) {
   const int64_t count = (int64_t)r->cells * r->nodes, base = ss_index_base(flags);
@@ -92,12 +103,8 @@ static starsolve_status take_offsets(starsolve_restriction *r, const void *offse
                       ", but must be from %" PRId64 " to %" PRId64,
                       k % r->nodes + base, k / r->nodes + base, offset, base, most));
     r->offsets[k] = offset - base;
-    for (int64_t c = 0; r->ghosts.layout.own < total && c <= others; c++) {
-      const int64_t row = r->offsets[k] + c * r->component_stride;
-      if (!ss_layout_owns(&r->ghosts.layout, row))
-        SS_TRY(ss_row_set_add(&r->ghosts.list, row));
-    }
   }
+  SS_TRY(list_ghosts(r));
 done:
   ss_free(given.copy);
   return status;
@@ -120,6 +127,26 @@ starsolve_status starsolve_restriction_create(starsolve_context *context, int64_
   made->component_stride = components > 1 ? component_stride : 1;
   SS_TRY(ss_ghosts_connect(&made->ghosts, take_offsets(made, offsets, flags)));
 done:
+  return finish(status, made, restriction);
+}
+
+starsolve_status ss_restriction_of_space(starsolve_context *context, starsolve_status status,
+                                         starsolve_cell shape, int32_t degree, int64_t cells,
+                                         int32_t components, int64_t rows, int64_t *offsets,
+                                         starsolve_restriction **restriction) {
+  const int64_t sizes[] = {cells, ss_shape_nodes(shape, degree), components};
+  starsolve_restriction *made = NULL;
+  *restriction = NULL;
+  SS_TRY(begin(context, status, sizes, rows, &made));
+  made->component_stride = 1;
+  made->offsets = offsets;
+  offsets = NULL;
+  made->corner_count = ss_shape_corners(shape);
+  for (int32_t corner = 0; corner < made->corner_count; corner++)
+    ss_part_nodes(shape, (uint8_t)(1 << corner), degree, &made->corners[corner]);
+  SS_TRY(ss_ghosts_connect(&made->ghosts, list_ghosts(made)));
+done:
+  ss_free(offsets);
   return finish(status, made, restriction);
 }
 
@@ -175,7 +202,9 @@ static starsolve_status derive(const starsolve_restriction *base, starsolve_rest
                                    .offsets = base->offsets,
                                    .ghosts = base->ghosts,
                                    .signs = base->signs,
-                                   .constrained = base->constrained};
+                                   .constrained = base->constrained,
+                                   .corner_count = base->corner_count};
+  memcpy((*made)->corners, base->corners, sizeof base->corners);
   return STARSOLVE_SUCCESS;
 }
 

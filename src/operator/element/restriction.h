@@ -2,6 +2,7 @@
 #ifndef SS_OPERATOR_ELEMENT_RESTRICTION_H
 #define SS_OPERATOR_ELEMENT_RESTRICTION_H
 
+#include "src/operator/element/shape.h"
 #include "src/vector/ghosts.h"
 
 #include <starsolve/restriction.h>
@@ -16,7 +17,21 @@ struct starsolve_restriction {
   ss_ghosts ghosts;  /* with the context and the layout */
   int8_t *signs;     /* NULL, or for each node of each cell */
   bool *constrained; /* NULL on all ranks, or for each row in the local numbering */
+  int32_t corner_count, corners[SS_MOST_CORNERS]; /* of a space: a cell's nodes at its corners */
 };
+
+/* The restriction of a continuous Lagrange space, which takes `offsets` over, after a failure too.
+ * Collective; it agrees on `status` first. */
+starsolve_status ss_restriction_of_space(starsolve_context *context, starsolve_status status,
+                                         starsolve_cell shape, int32_t degree, int64_t cells,
+                                         int32_t components, int64_t rows, int64_t *offsets,
+                                         starsolve_restriction **restriction);
+
+/* A node's components are then adjacent rows from a multiple of their number, no cell has a node
+ * twice, and cells that share any node share a corner. */
+static inline bool ss_restriction_is_of_space(const starsolve_restriction *r) {
+  return r->corner_count > 0;
+}
 
 starsolve_restriction *ss_restriction_retain(const starsolve_restriction *restriction);
 

@@ -1,7 +1,7 @@
 /* Applies an element restriction or its transpose on the host, counts each row's multiplicity,
  * and finds nodes of one cell that share a row. */
 #include "src/base/memory.h"
-#include "src/operator/element/restriction.h"
+#include "src/operator/element/row_parts.h"
 #include "src/vector/vector.h"
 
 starsolve_status ss_check_real_column(const starsolve_vector *vector, const char *name,
@@ -32,26 +32,57 @@ void ss_restriction_gather(const starsolve_restriction *restriction, int32_t cel
     }
 }
 
+typedef struct {
+  const starsolve_restriction *restriction;
+  starsolve_scalar scalar;
+  const char *values; /* NULL for ones */
+  ss_row_parts parts;
+  double *sums;
+} summation;
+
+static starsolve_status sum_parts(const void *argument, ss_range run) {
+  const summation *work = argument;
+  const starsolve_restriction *r = work->restriction;
+  for (int32_t index = run.begin; index < run.end; index++) {
+    const ss_row_part part = ss_row_parts_at(&work->parts, index);
+    for (int32_t cell = 0; cell < r->cells; cell++) {
+      if (!ss_row_parts_meet(&work->parts, index, cell))
+        continue;
+      int64_t k = (int64_t)cell * ss_restriction_cell_size(r), row = 0;
+      for (int32_t c = 0; c < r->components; c++)
+        for (int32_t n = 0; n < r->nodes; n++, k++) {
+          const int32_t factor = factor_of(r, cell, n, c, &row);
+          if (factor && ss_row_part_has(part, row))
+            work->sums[row] +=
+                work->values ? factor * ss_scalar_load(work->scalar, work->values, k).real : 1;
+        }
+    }
+  }
+  return STARSOLVE_SUCCESS;
+}
+
 /* The transpose, of the cells' values or else of ones. */
 static starsolve_status sum_cells(const starsolve_restriction *r, starsolve_status status,
                                   const starsolve_vector *x, double **sums) {
+  starsolve_context *context = r->ghosts.context;
+  summation work = {.restriction = r};
   *sums = NULL;
   if (!status)
     status = SS_NEW_ZEROED(*sums, ss_ghosts_local_rows(&r->ghosts));
-  SS_CHECK(ss_ranks_agree(r->ghosts.context, status));
-  const char *values = x ? (const char *)ss_slab_acquire(x->slab, STARPU_R) + x->offset : NULL;
-  int64_t k = 0, row = 0;
-  for (int32_t cell = 0; cell < r->cells; cell++)
-    for (int32_t c = 0; c < r->components; c++)
-      for (int32_t n = 0; n < r->nodes; n++, k++) {
-        const int32_t factor = factor_of(r, cell, n, c, &row);
-        if (factor)
-          (*sums)[row] += x ? factor * ss_scalar_load(x->scalar, values, k).real : 1;
-      }
+  SS_TRY(ss_ranks_agree(context, status ? status : ss_row_parts_create(&r, 1, 1, &work.parts)));
+  work.sums = *sums;
+  if (x) {
+    work.scalar = x->scalar;
+    work.values = (const char *)ss_slab_acquire(x->slab, STARPU_R) + x->offset;
+  }
+  status = ss_row_parts_run(context, &work.parts, sum_parts, &work);
   if (x)
     ss_slab_release(x->slab);
-  return ss_ghosts_reduce(&r->ghosts, ss_sequence_peek(&r->ghosts.context->sequence), 1,
-                          *sums + r->ghosts.layout.own, *sums);
+  SS_TRY(ss_ghosts_reduce(&r->ghosts, status ? status : ss_sequence_peek(&context->sequence), 1,
+                          *sums + r->ghosts.layout.own, *sums));
+done:
+  ss_free(work.parts.of_cell);
+  return status;
 }
 
 starsolve_status ss_restriction_multiplicity(const starsolve_restriction *restriction,
@@ -119,7 +150,8 @@ starsolve_status starsolve_restriction_get_multiplicity(const starsolve_restrict
 starsolve_status ss_restrictions_collide(const starsolve_restriction *const *list, int32_t count,
                                          int64_t size, bool *collide) {
   *collide = false;
-  if (count == 0)
+  if (count == 0 ||
+      (count == 1 && ss_restriction_is_of_space(list[0]) && list[0]->components % size == 0))
     return STARSOLVE_SUCCESS;
   const ss_layout *rows = &list[0]->ghosts.layout;
   ss_ghosts runs = {.layout = {.first = rows->first / size, .own = rows->own / size + 2}};

@@ -36,12 +36,23 @@ static starsolve_status make_index_map(const builder *b, const ss_plan_vector *v
                   binding->name, index_map->extent, SS_INDEX_MASK);
 }
 
+/* Whether a space's nodes are each constrained in all components or in none. */
+static bool constrains_whole_nodes(const starsolve_restriction *r, const bool *mask) {
+  const int64_t rows = ss_ghosts_local_rows(&r->ghosts), size = r->components;
+  for (int64_t i = ss_next_set(mask, 0, rows); i < rows; i = ss_next_set(mask, i + size, rows))
+    if (i % size != 0 || memchr(mask + i, false, (size_t)size))
+      return false;
+  return true;
+}
+
 /* One index serves all components of a node if they have the same flags and are evenly spaced.
  * Returns their stride, or else 0. */
 static int64_t find_stride(const builder *b, const ss_index_map *index_map) {
   const starsolve_restriction *r = index_map->restriction;
   uint32_t *indices = b->spare;
   int64_t stride = 1;
+  if (ss_restriction_is_of_space(r) && constrains_whole_nodes(r, index_map->mask))
+    return stride;
   for (int32_t e = 0; r->components > 1 && e < b->set->count; e++) {
     ss_cell_indices(index_map, b->writes.cells[e], r->components, indices);
     if (e == 0)
@@ -57,10 +68,9 @@ static bool have_same_indices(const builder *b, const ss_index_map *x, const ss_
   const starsolve_restriction *r = x->restriction;
   if (!r || !ss_restrictions_match(r, y->restriction))
     return false;
-  if (!x->halo && x->base == y->base &&
-      (x->mask && y->mask ? memcmp(x->mask, y->mask, (size_t)r->ghosts.layout.own) == 0
-                          : x->mask == y->mask))
-    return true;
+  if (!x->halo && x->base == y->base)
+    return x->mask && y->mask ? memcmp(x->mask, y->mask, (size_t)r->ghosts.layout.own) == 0
+                              : x->mask == y->mask;
   for (int32_t e = 0; e < b->set->count; e++) {
     ss_cell_indices(x, b->writes.cells[e], r->components, b->spare);
     ss_cell_indices(y, b->writes.cells[e], r->components, b->writes.indices);

@@ -6,23 +6,34 @@
 
 #include <string.h>
 
+static uint32_t index_of(const ss_index_map *index_map, int64_t row) {
+  return (uint32_t)(index_map->halo ? ss_row_set_find(index_map->halo, row)
+                                    : row - index_map->base);
+}
+
 void ss_cell_indices(const ss_index_map *index_map, int32_t cell, int32_t components,
                      uint32_t *indices) {
   const starsolve_restriction *r = index_map->restriction;
   for (int32_t c = 0; c < components; c++)
     for (int32_t n = 0; n < r->nodes; n++) {
       const int64_t row = ss_restriction_row(r, cell, n, c);
-      uint32_t index = (uint32_t)(index_map->halo ? ss_row_set_find(index_map->halo, row)
-                                                  : row - index_map->base);
+      uint32_t index = index_of(index_map, row);
       if (index_map->mask && index_map->mask[ss_ghosts_local(&r->ghosts, row)])
         index |= SS_INDEX_SKIP;
       *indices++ = ss_restriction_sign(r, cell, n) < 0 ? index | SS_INDEX_NEGATED : index;
     }
 }
 
-/* Leaves an output's indices for the cell at `position` in `indices`, and returns their number. */
+/* Leaves an output's indices for the cell at `position` in `indices`, and returns their number.
+ * Those of the corners tell where the cells of one space meet. */
 static int32_t list(const ss_write_set *writes, int32_t output, int32_t position) {
   const starsolve_restriction *r = writes->outputs[output].restriction;
+  if (r && ss_restriction_is_of_space(r) && writes->output_count == 1) {
+    for (int32_t k = 0; k < r->corner_count; k++)
+      writes->indices[k] = index_of(
+          writes->outputs, ss_restriction_row(r, writes->cells[position], r->corners[k], 0));
+    return r->corner_count;
+  }
   if (r)
     ss_cell_indices(&writes->outputs[output], writes->cells[position], r->components,
                     writes->indices);

@@ -66,9 +66,10 @@ static starsolve_status mark_identity_rows(const ss_operator *op, ss_operator_pl
   for (int32_t b = 0; op->identity_rows && b < plan->blocks; b++) {
     SS_CHECK(ss_host_array_create(plan->context->pool, (ss_cut_rows(cut, b) / 32 + 1) * 4,
                                   &plan->identity_rows[b]));
-    for (int64_t i = 0; i < ss_cut_rows(cut, b); i++)
-      ((uint32_t *)plan->identity_rows[b].data)[i / 32] |=
-          (uint32_t)op->identity_rows[cut->start[b] + i] << i % 32;
+    const bool *flags = op->identity_rows + cut->start[b];
+    const int64_t rows = ss_cut_rows(cut, b);
+    for (int64_t i = ss_next_set(flags, 0, rows); i < rows; i = ss_next_set(flags, i + 1, rows))
+      ((uint32_t *)plan->identity_rows[b].data)[i / 32] |= 1U << i % 32;
   }
   return STARSOLVE_SUCCESS;
 }

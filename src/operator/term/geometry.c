@@ -3,6 +3,7 @@
 #include "codelets/operator/tables.h"
 #include "src/base/memory.h"
 #include "src/operator/term/term.h"
+#include "src/vector/vector.h"
 
 #include <math.h>
 #include <string.h>
@@ -37,12 +38,33 @@ static void evaluate(const ss_geometry *geometry, const ss_tables *tables, int32
                        nodal + 3 * nodes);
 }
 
+/* The Jacobian at the first point. */
+static void first_jacobian(const ss_geometry *geometry, int32_t cell, double jacobian[9]) {
+  const int64_t nodes = geometry->basis->tables.nodes, d = geometry->basis->tables.dimension;
+  const double *x = geometry->coordinates + cell * nodes * geometry->space;
+  for (int32_t i = 0; i < geometry->space; i++, x += nodes)
+    for (int64_t j = 0; j < d; j++) {
+      double sum = 0;
+      for (int64_t n = 1; n < nodes; n++)
+        sum += (x[n] - x[0]) * geometry->gradients[j * nodes + n];
+      *jacobian++ = sum;
+    }
+}
+
 void ss_geometry_factors(const ss_term *term, int32_t geometry, int32_t cell, double *factors,
                          double *scratch) {
   const ss_point_layout *layout = &term->point_layouts[geometry];
   const ss_tables *tables = ss_basis_host_tables(term->geometry.basis);
   const int32_t d = tables->dimension, space = term->geometry.space;
-  const int64_t points = tables->points, count = geometry == SS_GEOMETRY_AFFINE ? 1 : points;
+  const int64_t points = tables->points;
+  double jacobian[9], derived[9];
+  if (geometry == SS_GEOMETRY_AFFINE) {
+    first_jacobian(&term->geometry, cell, jacobian);
+    for (starsolve_evaluation e = STARSOLVE_MEASURE; e <= STARSOLVE_NORMAL; e++)
+      if (layout->factor_at[e] >= 0)
+        ss_geometric_factor(e, d, space, jacobian, 1, factors + layout->factor_at[e]);
+    return;
+  }
   if (layout->factor_at[STARSOLVE_POSITION] >= 0) {
     evaluate(&term->geometry, tables, cell, false, scratch);
     memcpy(factors + layout->factor_at[STARSOLVE_POSITION] * points, scratch,
@@ -51,14 +73,12 @@ void ss_geometry_factors(const ss_term *term, int32_t geometry, int32_t cell, do
   evaluate(&term->geometry, tables, cell, true, scratch);
   for (starsolve_evaluation e = STARSOLVE_MEASURE; e <= STARSOLVE_NORMAL; e++) {
     const int32_t at = layout->factor_at[e], size = ss_geometric_size(e, d, space);
-    for (int64_t q = 0; at >= 0 && q < count; q++) {
-      double jacobian[9], derived[9];
+    for (int64_t q = 0; at >= 0 && q < points; q++) {
       for (int32_t k = 0; k < d * space; k++)
         jacobian[k] = scratch[k * points + q];
-      ss_geometric_factor(e, d, space, jacobian,
-                          geometry == SS_GEOMETRY_AFFINE ? 1 : term->rule->weights[q], derived);
+      ss_geometric_factor(e, d, space, jacobian, term->rule->weights[q], derived);
       for (int32_t k = 0; k < size; k++)
-        factors[(at + k) * count + q] = derived[k];
+        factors[(at + k) * points + q] = derived[k];
     }
   }
 }
@@ -143,6 +163,13 @@ static cell_class classify_cell(const classification *work, int32_t cell, double
   }
   const double degree = SS_MAX(geometry->basis->degree, 1);
   const double noise = 8 * DBL_EPSILON * degree * degree * reach;
+  if (geometry->basis->degree == 1 && ss_shape_is_simplex(geometry->basis->cell)) {
+    const ss_tables *tables = &geometry->basis->tables;
+    first_jacobian(geometry, cell, scratch);
+    return classify_jacobian(
+        &(ss_tables){.dimension = tables->dimension, .nodes = tables->nodes, .points = 1},
+        geometry->space, scratch, noise, false);
+  }
   cell_class found = CURVED;
   for (int32_t at_nodes = work->at_nodes != NULL; found == CURVED && at_nodes >= 0; at_nodes--) {
     const ss_tables *tables = ss_basis_host_tables(at_nodes ? work->at_nodes : geometry->basis);
@@ -181,35 +208,49 @@ static starsolve_status report(const ss_term *term, const uint8_t *classes) {
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_geometry_create(ss_term *term, const starsolve_field *field) {
+static starsolve_status classify(ss_term *term, classification *work) {
   ss_geometry *geometry = &term->geometry;
+  SS_CHECK(SS_NEW(geometry->coordinates,
+                  (int64_t)term->cells * ss_restriction_cell_size(work->restriction)));
+  SS_CHECK(SS_NEW(geometry->affine, term->cells));
+  SS_CHECK(SS_NEW(work->classes, term->cells));
+  SS_CHECK(ss_basis_first_gradients(geometry->basis, &geometry->gradients));
+  if (geometry->basis->cell)
+    SS_CHECK(ss_basis_at_nodes(geometry->basis, geometry->basis, &work->at_nodes));
+  SS_CHECK(
+      ss_for_items(term->context, term->cells, 9 * (int64_t)term->points, classify_cells, work));
+  return report(term, work->classes);
+}
+
+/* Doubles that no other rank needs are read where they are. */
+starsolve_status ss_geometry_create(ss_term *term, const starsolve_field *field) {
   const starsolve_restriction *restriction = ss_restriction_root(field->restriction);
-  classification work = {.geometry = geometry, .restriction = restriction};
+  const starsolve_vector *vector = field->vector;
+  classification work = {.geometry = &term->geometry, .restriction = restriction};
   starsolve_status status = STARSOLVE_SUCCESS;
-  double *local = NULL;
-  geometry->basis = ss_basis_retain(field->basis);
-  geometry->space = restriction->components;
-  SS_TRY(ss_ghosts_read(&restriction->ghosts, status, field->vector, &local));
-  work.local = local;
-  SS_TRY(
-      SS_NEW(geometry->coordinates, (int64_t)term->cells * ss_restriction_cell_size(restriction)));
-  SS_TRY(SS_NEW(geometry->affine, term->cells));
-  SS_TRY(SS_NEW(work.classes, term->cells));
-  if (field->basis->cell)
-    SS_TRY(ss_basis_at_nodes(field->basis, field->basis, &work.at_nodes));
-  SS_TRY(
-      ss_for_items(term->context, term->cells, 9 * (int64_t)term->points, classify_cells, &work));
-  SS_TRY(report(term, work.classes));
-done:
+  double *copy = NULL;
+  term->geometry.basis = ss_basis_retain(field->basis);
+  term->geometry.space = restriction->components;
+  if (!restriction->offsets && vector->scalar == STARSOLVE_F64) {
+    work.local = (const double *)((char *)ss_slab_acquire(vector->slab, STARPU_R) + vector->offset);
+    status = ss_sequence_peek(&term->context->sequence);
+    status = status ? status : classify(term, &work);
+    ss_slab_release(vector->slab);
+  } else {
+    status = ss_ghosts_read(&restriction->ghosts, status, vector, &copy);
+    work.local = copy;
+    status = status ? status : classify(term, &work);
+  }
   starsolve_basis_destroy(work.at_nodes);
   ss_free(work.classes);
-  ss_free(local);
+  ss_free(copy);
   return ss_ranks_agree(term->context, status);
 }
 
 void ss_geometry_free(ss_geometry *geometry) {
   starsolve_basis_destroy(geometry->basis);
   ss_free(geometry->coordinates);
+  ss_free(geometry->gradients);
   ss_free(geometry->affine);
 }
 

@@ -9,6 +9,50 @@ starsolve_status ss_for_items(starsolve_context *context, int32_t count, int64_t
   return ss_jobs_run_loop(context, "operator_setup", count, work, body, argument);
 }
 
+enum { CHUNK = 4096 };
+
+typedef struct {
+  int64_t count;
+  ss_numbers_body body;
+  const void *argument;
+} numbers_loop;
+
+static starsolve_status run_chunks(const void *argument, ss_range run) {
+  const numbers_loop *loop = argument;
+  loop->body(loop->argument, (int64_t)run.begin * CHUNK,
+             SS_MIN((int64_t)run.end * CHUNK, loop->count));
+  return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_for_numbers(starsolve_context *context, int64_t count, ss_numbers_body body,
+                                const void *argument) {
+  return ss_for_items(context, (int32_t)((count + CHUNK - 1) / CHUNK), CHUNK, run_chunks,
+                      &(numbers_loop){count, body, argument});
+}
+
+typedef struct {
+  starsolve_scalar scalar;
+  const double *values;
+  void *target;
+} storing;
+
+static void store(const void *argument, int64_t first, int64_t end) {
+  const storing *work = argument;
+  for (int64_t k = first; work->scalar == STARSOLVE_F32 && k < end; k++)
+    ((float *)work->target)[k] = (float)work->values[k];
+  if (work->scalar == STARSOLVE_F64 && first < end)
+    memcpy((double *)work->target + first, work->values + first, sizeof(double) * (end - first));
+}
+
+starsolve_status ss_store_values(starsolve_context *context, ss_span span, starsolve_scalar scalar,
+                                 int64_t count, const double *values) {
+  char *data = ss_slab_acquire(span.slab, span.partial ? STARPU_RW : STARPU_W);
+  const starsolve_status status =
+      ss_for_numbers(context, count, store, &(storing){scalar, values, data + span.offset});
+  ss_slab_release(span.slab);
+  return status;
+}
+
 starsolve_status ss_host_array_create(ss_pool *pool, int64_t bytes, ss_host_array *array) {
   SS_CHECK(ss_memory_check_fits((double)bytes, "the operator's data"));
   SS_CHECK(SS_ALLOCATE(array->allocation, bytes + 64, 1, true));

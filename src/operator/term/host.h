@@ -4,12 +4,30 @@
 #define SS_OPERATOR_TERM_HOST_H
 
 #include "src/task/context.h"
+#include "src/task/data/span.h"
 #include "src/task/jobs.h"
+
+#include <string.h>
 
 /* Calls `body` on runs that cover 0 to count - 1, on all cores if items of `size` numbers make that
  * worthwhile. */
 starsolve_status ss_for_items(starsolve_context *context, int32_t count, int64_t size,
                               ss_run_body body, const void *argument);
+
+/* The same for runs that cover a count of any size, of items that are one number each. */
+typedef void (*ss_numbers_body)(const void *argument, int64_t first, int64_t end);
+starsolve_status ss_for_numbers(starsolve_context *context, int64_t count, ss_numbers_body body,
+                                const void *argument);
+
+/* ss_span_store() for a real type, on all cores. */
+starsolve_status ss_store_values(starsolve_context *context, ss_span span, starsolve_scalar scalar,
+                                 int64_t count, const double *values);
+
+/* The first flag that is set from `first` on, or else `end`. `flags` may be NULL, for none. */
+static inline int64_t ss_next_set(const bool *flags, int64_t first, int64_t end) {
+  const bool *found = flags ? memchr(flags + first, true, (size_t)(end - first)) : NULL;
+  return found ? found - flags : end;
+}
 
 /* A slab with a home of its own, which is aligned to 64 bytes and may be written until the slab's
  * first task. */

@@ -17,8 +17,9 @@ static starsolve_status unite(const ss_operator *op, ss_side side, int64_t rows,
         continue;
       if (!*united)
         SS_CHECK(SS_NEW_ZEROED(*united, rows));
-      for (int64_t i = 0; i < rows; i++)
-        (*united)[i] |= constrained[i];
+      for (int64_t i = ss_next_set(constrained, 0, rows); i < rows;
+           i = ss_next_set(constrained, i + 1, rows))
+        (*united)[i] = true;
     }
   return STARSOLVE_SUCCESS;
 }
@@ -54,12 +55,12 @@ starsolve_status ss_operator_constrain(starsolve_matrix *matrix) {
 
   const bool is_square = op->has_active[SS_IN] && op->has_active[SS_OUT] &&
                          matrix->rows.signature == matrix->columns.signature;
-  int64_t differences = !is_square;
-  for (int64_t i = 0; is_square && (in || out) && i < matrix->rows.own; i++)
-    differences += (in && in[i]) != (out && out[i]);
-  op->same_constraints = ss_ranks_combine(matrix->context, SS_REDUCE_SUM, differences) == 0;
+  const int64_t rows = matrix->rows.own;
+  const bool differ = !is_square || (in && out ? memcmp(in, out, (size_t)rows) != 0
+                                               : ss_next_set(in ? in : out, 0, rows) < rows);
+  op->same_constraints = ss_ranks_combine(matrix->context, SS_REDUCE_MAX, differ) == 0;
   if (is_square && op->has_identity && in && out) {
-    for (int64_t i = 0; i < matrix->rows.own; i++)
+    for (int64_t i = 0; differ && i < rows; i++)
       out[i] &= in[i];
     op->identity_rows = out;
     out = NULL;

@@ -22,6 +22,7 @@ typedef struct ss_geometry {
   starsolve_basis *basis; /* NULL if there is no geometry */
   int32_t space;
   double *coordinates; /* by cell, then by axis, then by node */
+  double *gradients;   /* of the basis at its first point: by reference axis, then by node */
   bool *affine;        /* for each cell: its Jacobian is the same at all points */
 } ss_geometry;
 
@@ -96,7 +97,7 @@ int32_t ss_geometry_choose(const ss_term *term, const int32_t *cells, int32_t co
 int64_t ss_geometry_scratch(const ss_term *term);
 
 /* A cell's geometric factors, each for all points or, if the geometry is affine, just once and
- * without the weight. */
+ * without the weight; it then needs no `scratch`. */
 void ss_geometry_factors(const ss_term *term, int32_t geometry, int32_t cell, double *factors,
                          double *scratch);
 

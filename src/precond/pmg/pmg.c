@@ -9,11 +9,17 @@ static int32_t next_degree(int32_t degree) {
   return (degree + 1) / 2;
 }
 
-/* The levels follow the solver's options for operators. */
-static void write_options(const ss_options *options, char *text, size_t size) {
+/* The levels follow the solver's options for operators, and are laid out for its workers and blocks
+ * from the start. */
+static void write_options(const ss_precond_request *request, char *text, size_t size) {
   static const char *const kernels[] = {"auto", "generated", "interpreted"};
-  snprintf(text, size, "kernel=%s repeatable=%s", kernels[options->kernel],
-           options->repeatable ? "yes" : "no");
+  const ss_options *options = request->options;
+  const ss_place place = request->queue.place;
+  snprintf(text, size, "kernel=%s repeatable=%s blocks=%d%s", kernels[options->kernel],
+           options->repeatable ? "yes" : "no", request->map->rows.blocks,
+           place == SS_ON_CUDA  ? " device=cuda"
+           : place == SS_ON_CPU ? " device=cpu"
+                                : "");
 }
 
 static starsolve_status add_level(const ss_precond_request *request, starsolve_scalar scalar,
@@ -23,8 +29,8 @@ static starsolve_status add_level(const ss_precond_request *request, starsolve_s
   ss_level *level = &self->levels[self->count++];
   starsolve_matrix **made = level->matrices;
   ss_precond_request own = *request;
-  char options[64];
-  write_options(request->options, options, sizeof options);
+  char options[96];
+  write_options(request, options, sizeof options);
   if (degree < discretization->degree || scalar != finest->scalar)
     SS_CHECK(discretization->level(discretization, degree, scalar, options, &made[SS_LEVEL_A]));
   SS_CHECK(discretization->transfer(discretization, next_degree(degree), degree, scalar, options,

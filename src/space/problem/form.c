@@ -2,11 +2,13 @@
  * them, and its assembled matrix. */
 #include "src/space/problem/form.h"
 
+#include "src/base/clock.h"
 #include "src/base/memory.h"
 #include "src/operator/operator.h"
 #include "src/vector/vector.h"
 
 #include <starsolve/matrix.h>
+#include <string.h>
 
 /* The space's own nodes, or new ones in `temporary`, which is then to be freed. Collective. */
 static starsolve_status find_nodes(const ss_weak_form *form, int32_t degree, ss_nodes *temporary,
@@ -104,21 +106,23 @@ done:
   return status;
 }
 
-static starsolve_status make_part(const ss_weak_form *form, int32_t list, int32_t degree,
+/* Collective. The term is to be released also after a failure. */
+static starsolve_status make_term(const ss_weak_form *form, int32_t list, int32_t degree,
                                   starsolve_field u, starsolve_scalar scalar, const char *options,
-                                  starsolve_matrix **op) {
+                                  ss_term **term) {
   const starsolve_mesh *mesh = form->space->mesh;
   starsolve_field fields[3] = {u};
   starsolve_function *function = NULL;
   starsolve_status status =
       ss_function_create_builtin(mesh->context, form->function->name, form->function, &function);
-  SS_TRY(ss_geometry_field(mesh, status, list, points_for(mesh, list, degree), &fields[1]));
+  SS_TRY(ss_geometry_field(mesh, status, list, points_for(mesh, list, degree), true, &fields[1]));
   if (form->factors[list])
     SS_TRY(coefficient_field(form, list, scalar, &fields[2]));
-  SS_TRY(starsolve_operator_create(function, scalar, form->factors[list] ? 3 : 2, fields, options,
-                                   op));
-  if (!form->factors[list])
-    SS_TRY(starsolve_operator_set_parameters(*op, form->function->factors, form->uniform));
+  SS_TRY(ss_term_create(function, scalar, form->factors[list] ? 3 : 2, fields, options, term));
+  if (!form->factors[list]) {
+    memcpy((*term)->parameters, form->uniform, sizeof *form->uniform * form->function->factors);
+    ss_term_publish_parameters(*term);
+  }
 done:
   ss_field_release(&fields[1]);
   ss_field_release(&fields[2]);
@@ -126,28 +130,31 @@ done:
   return status;
 }
 
-static starsolve_status level(ss_discretization *discretization, int32_t degree,
-                              starsolve_scalar scalar, const char *options, starsolve_matrix **op) {
-  ss_weak_form *form = (ss_weak_form *)discretization;
-  const int32_t lists = form->space->mesh->lists;
+/* One that is not `applied` gets no kernels. */
+static starsolve_status make_operator(ss_weak_form *form, int32_t degree, starsolve_scalar scalar,
+                                      const char *options, bool applied, starsolve_matrix **op) {
+  const starsolve_mesh *mesh = form->space->mesh;
+  const double start = ss_clock_seconds();
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_field fields[SS_MOST_SHAPES] = {{0}};
-  starsolve_matrix *parts[SS_MOST_SHAPES] = {NULL};
+  ss_term *terms[SS_MOST_SHAPES] = {NULL};
   *op = NULL;
   SS_TRY(open_fields(form, degree, fields));
-  for (int32_t list = 0; list < lists; list++)
-    SS_TRY(make_part(form, list, degree, fields[list], scalar, options, &parts[list]));
-  if (lists > 1) {
-    SS_TRY(starsolve_operator_create_sum(lists, parts, op));
-  } else {
-    *op = parts[0];
-    parts[0] = NULL;
-  }
+  for (int32_t list = 0; list < mesh->lists; list++)
+    SS_TRY(make_term(form, list, degree, fields[list], scalar, options, &terms[list]));
+  SS_TRY(applied
+             ? ss_operator_create(mesh->context, status, mesh->lists, terms, true, start, op)
+             : ss_operator_create_unplanned(mesh->context, status, mesh->lists, terms, true, op));
 done:
   for (int32_t list = 0; list < SS_MOST_SHAPES; list++)
-    starsolve_matrix_destroy(parts[list]);
+    ss_term_release(terms[list]);
   close_fields(fields);
   return status;
+}
+
+static starsolve_status level(ss_discretization *discretization, int32_t degree,
+                              starsolve_scalar scalar, const char *options, starsolve_matrix **op) {
+  return make_operator((ss_weak_form *)discretization, degree, scalar, options, true, op);
 }
 
 static starsolve_status transfer(ss_discretization *discretization, int32_t coarse, int32_t fine,
@@ -167,11 +174,13 @@ done:
   return status;
 }
 
-starsolve_status ss_form_assemble(const ss_weak_form *form, int32_t degree,
-                                  const starsolve_matrix *op, starsolve_matrix **matrix) {
+starsolve_status ss_form_assemble(ss_weak_form *form, int32_t degree, starsolve_matrix **matrix) {
   starsolve_status status = STARSOLVE_SUCCESS;
+  starsolve_matrix *op = NULL;
   const ss_nodes *nodes = NULL;
   ss_nodes temporary = {0};
+  *matrix = NULL;
+  SS_TRY(make_operator(form, degree, STARSOLVE_F64, NULL, false, &op));
   SS_TRY(starsolve_operator_assemble(op, matrix));
   /* A scalar needs none: multigrid takes the constant by default. */
   if (form->space->components > 1 && ss_form_mode_count(form) > 0) {
@@ -180,17 +189,12 @@ starsolve_status ss_form_assemble(const ss_weak_form *form, int32_t degree,
   }
 done:
   ss_nodes_free(&temporary);
+  starsolve_matrix_destroy(op);
   return ss_matrix_destroy_on_failure(status, matrix);
 }
 
-/* The operator is never applied, so it needs no kernel. */
 static starsolve_status assemble(ss_discretization *discretization, starsolve_matrix **matrix) {
-  starsolve_matrix *op = NULL;
-  *matrix = NULL;
-  SS_CHECK(level(discretization, 1, STARSOLVE_F64, "kernel=interpreted device=cpu", &op));
-  const starsolve_status status = ss_form_assemble((ss_weak_form *)discretization, 1, op, matrix);
-  starsolve_matrix_destroy(op);
-  return status;
+  return ss_form_assemble((ss_weak_form *)discretization, 1, matrix);
 }
 
 static void destroy(ss_discretization *discretization) {

@@ -29,9 +29,8 @@ static inline const double *ss_form_factors(const ss_weak_form *form, int32_t li
                              : form->uniform;
 }
 
-/* The sparse matrix of an operator of the form, with its near-null space. Collective. */
-starsolve_status ss_form_assemble(const ss_weak_form *form, int32_t degree,
-                                  const starsolve_matrix *op, starsolve_matrix **matrix);
+/* The form's sparse matrix at a degree, with its near-null space. Collective. */
+starsolve_status ss_form_assemble(ss_weak_form *form, int32_t degree, starsolve_matrix **matrix);
 
 static inline int32_t ss_form_mode_count(const ss_weak_form *form) {
   return form->equation->mode_count[form->space->mesh->dimension];

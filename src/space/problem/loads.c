@@ -1,16 +1,16 @@
 /* Assembles the right-hand side, b(v) = (f, v) + <flux, v> - <p n, v> - a(g, v), where g is the
  * lifting of the Dirichlet values.
  *
- * The cores integrate a batch of cells or sides, whose contributions are then added in order, so
- * the bits do not depend on the cores. The rule is at least as exact as the operator's, and the
+ * Each core adds to one part of the rows. The rule is at least as exact as the operator's, and the
  * same where that is not exact. */
 #include "src/base/memory.h"
+#include "src/operator/element/row_parts.h"
 #include "src/space/problem/problem.h"
 #include "src/space/samples.h"
 
-enum { BATCH_NUMBERS = 1 << 21, MOST_SIDE_NODES = (SS_MOST_DEGREE + 1) * (SS_MOST_DEGREE + 1) };
+enum { MOST_SIDE_NODES = (SS_MOST_DEGREE + 1) * (SS_MOST_DEGREE + 1) };
 
-/* A datum on a cell or on a side; without a datum, the cell's contribution to -A g. */
+/* A datum on a cell or on a side. */
 typedef struct {
   const ss_datum *datum;
   int32_t cell, side;
@@ -27,9 +27,10 @@ typedef struct {
   ss_cell_sampler sampler;
   uint8_t sides[12];
   int32_t nodes[SS_MOST_SIDES][MOST_SIDE_NODES], geometry[SS_MOST_SIDES][SS_MOST_GEOMETRY_NODES];
-  int32_t size, count, capacity; /* an item's numbers; the items of the batch */
+  int32_t size; /* of a contribution */
+  int64_t count, capacity;
   item *items;
-  double *contributions;
+  const ss_row_parts *parts;
 } batch;
 
 static starsolve_status integrate_datum(const batch *work, item task, ss_samples *samples,
@@ -40,8 +41,8 @@ static starsolve_status integrate_datum(const batch *work, item task, ss_samples
                     work->on_sides ? work->geometry[task.side] : NULL,
                     SS_SAMPLE_DERIVATIVES | (datum->function ? SS_SAMPLE_VALUES : 0));
   for (int32_t q = 0; q < samples->points; q++) {
-    double x[3] = {0, 0, 0}, normal[3] = {0, 0, 0}, values[3], measure = 0;
-    ss_samples_factor(samples, q, STARSOLVE_MEASURE, &measure);
+    double x[3] = {0, 0, 0}, normal[3] = {0, 0, 0}, values[3];
+    const double measure = ss_samples_measure(samples, q);
     if (datum->kind == SS_PRESSURE && measure > 0)
       ss_samples_factor(samples, q, STARSOLVE_NORMAL, normal);
     if (datum->function)
@@ -55,42 +56,70 @@ static starsolve_status integrate_datum(const batch *work, item task, ss_samples
   return STARSOLVE_SUCCESS;
 }
 
+static bool has_lifting(const batch *work, int32_t cell) {
+  const starsolve_space *space = work->form->space;
+  const int32_t *entities = ss_topology_cell(&space->topology, work->list, cell);
+  const int32_t *start = space->nodes.start;
+  const int64_t components = space->components;
+  for (int32_t slot = 0; slot < space->topology.slots[work->list].count; slot++) {
+    const int32_t entity = entities[slot];
+    if (!work->form->fixed[entity])
+      continue;
+    for (int64_t k = start[entity] * components; k < start[entity + 1] * components; k++)
+      if (work->g[k] != 0)
+        return true;
+  }
+  return false;
+}
+
 /* The contribution to -A g goes through the point function of the operator. */
-static starsolve_status integrate_item(const void *argument, ss_samples *samples, int32_t index) {
-  const batch *work = argument;
+static void integrate_lifting(const batch *work, int32_t cell, ss_samples *samples,
+                              double *contribution) {
   const ss_weak_form *form = work->form;
-  const int32_t cell = work->items[index].cell;
-  double *contribution = work->contributions + (int64_t)index * work->size;
-  if (work->items[index].datum)
-    return integrate_datum(work, work->items[index], samples, contribution);
   ss_samples_locate(samples, work->cells, cell, NULL, SS_SAMPLE_DERIVATIVES);
   ss_samples_apply(samples, form->function, ss_form_factors(form, work->list, cell), work->g,
                    ss_nodes_cell(&form->space->nodes, work->list, cell), contribution);
   for (int32_t k = 0; k < work->size; k++)
     contribution[k] = -contribution[k];
-  return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status flush(batch *work) {
+static void add(const batch *work, ss_row_part part, item task, const double *contribution) {
   const starsolve_space *space = work->form->space;
   const int64_t components = space->components, count = work->size / components;
-  SS_CHECK(ss_samples_for(space->context, &work->sampler, work->count, 12 * (int64_t)work->size,
-                          integrate_item, work));
-  const double *contribution = work->contributions;
-  for (const item *task = work->items; task < work->items + work->count; task++) {
-    const int32_t *nodes = ss_nodes_cell(&space->nodes, work->list, task->cell);
-    for (int64_t c = 0; c < components; c++)
-      for (int64_t n = 0; n < count; n++)
-        work->b[nodes[work->on_sides ? work->nodes[task->side][n] : n] * components + c] +=
-            *contribution++;
-  }
-  work->count = 0;
-  return STARSOLVE_SUCCESS;
+  const int32_t *nodes = ss_nodes_cell(&space->nodes, work->list, task.cell);
+  for (int64_t c = 0; c < components; c++)
+    for (int64_t n = 0; n < count; n++, contribution++) {
+      const int64_t row = nodes[work->on_sides ? work->nodes[task.side][n] : n] * components + c;
+      if (ss_row_part_has(part, row))
+        work->b[row] += *contribution;
+    }
+}
+
+static starsolve_status add_part(const void *argument, ss_samples *samples, int32_t index) {
+  const batch *work = argument;
+  const ss_row_part part = ss_row_parts_at(work->parts, index);
+  starsolve_status status = STARSOLVE_SUCCESS;
+  double *contribution = NULL;
+  SS_TRY(SS_NEW(contribution, work->size));
+  for (int64_t k = 0; k < work->count; k++)
+    if (ss_row_parts_meet(work->parts, index, work->items[k].cell)) {
+      SS_TRY(integrate_datum(work, work->items[k], samples, contribution));
+      add(work, part, work->items[k], contribution);
+    }
+  for (int32_t cell = 0; !work->on_sides && cell < work->cells->count; cell++)
+    if (ss_row_parts_meet(work->parts, index, cell) && has_lifting(work, cell)) {
+      integrate_lifting(work, cell, samples, contribution);
+      add(work, part, (item){.cell = cell}, contribution);
+    }
+done:
+  ss_free(contribution);
+  return status;
 }
 
 static starsolve_status push(batch *work, item task) {
+  SS_CHECK(SS_GROW(work->items, work->capacity, work->count + 1));
   work->items[work->count++] = task;
-  return work->count == work->capacity ? flush(work) : STARSOLVE_SUCCESS;
+  return STARSOLVE_SUCCESS;
 }
 
 /* `covered` has a bit for each cell or side that a later datum has. */
@@ -121,22 +150,6 @@ static starsolve_status push_data(batch *work, ss_datum_kind kind) {
   return status;
 }
 
-static bool has_lifting(const batch *work, int32_t cell) {
-  const starsolve_space *space = work->form->space;
-  const int32_t *entities = ss_topology_cell(&space->topology, work->list, cell);
-  const int32_t *start = space->nodes.start;
-  const int64_t components = space->components;
-  for (int32_t slot = 0; slot < space->topology.slots[work->list].count; slot++) {
-    const int32_t entity = entities[slot];
-    if (!work->form->fixed[entity])
-      continue;
-    for (int64_t k = start[entity] * components; k < start[entity + 1] * components; k++)
-      if (work->g[k] != 0)
-        return true;
-  }
-  return false;
-}
-
 static starsolve_status begin(batch *work) {
   const starsolve_space *space = work->form->space;
   const int32_t degree = space->nodes.degree;
@@ -150,27 +163,38 @@ static starsolve_status begin(batch *work) {
     shape = ss_part_shape(shape, work->sides[0]);
   }
   work->size = ss_shape_nodes(shape, degree) * space->components;
-  work->capacity = (int32_t)SS_MIN(BATCH_NUMBERS / work->size, work->cells->count + 1);
-  SS_CHECK(ss_cell_sampler_create(space->mesh, shape, degree, space->components, degree + 1,
-                                  &work->sampler));
-  SS_CHECK(SS_NEW(work->items, work->capacity));
-  return SS_NEW(work->contributions, (int64_t)work->capacity * work->size);
+  return ss_cell_sampler_create(space->mesh, shape, degree, space->components, degree + 1,
+                                &work->sampler);
 }
 
-static starsolve_status add_batches(batch *work) {
+static starsolve_status add_batch(batch work) {
   starsolve_status status = STARSOLVE_SUCCESS;
-  SS_TRY(begin(work));
-  SS_TRY(push_data(work, work->on_sides ? SS_FLUX : SS_SOURCE));
-  if (work->on_sides)
-    SS_TRY(push_data(work, SS_PRESSURE));
-  for (int32_t cell = 0; !work->on_sides && cell < work->cells->count; cell++)
-    if (has_lifting(work, cell))
-      SS_TRY(push(work, (item){NULL, cell, 0}));
-  SS_TRY(flush(work));
+  SS_TRY(begin(&work));
+  SS_TRY(push_data(&work, work.on_sides ? SS_FLUX : SS_SOURCE));
+  if (work.on_sides)
+    SS_TRY(push_data(&work, SS_PRESSURE));
+  SS_TRY(ss_samples_for(work.form->space->context, &work.sampler, work.parts->count, INT32_MAX,
+                        add_part, &work));
 done:
-  ss_cell_sampler_free(&work->sampler);
-  ss_free(work->items);
-  ss_free(work->contributions);
+  ss_cell_sampler_free(&work.sampler);
+  ss_free(work.items);
+  return status;
+}
+
+static starsolve_status add_list(batch work) {
+  const starsolve_space *space = work.form->space;
+  const starsolve_restriction *restriction =
+      work.form->restrictions[space->nodes.degree][work.list];
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_row_parts parts = {0};
+  work.parts = &parts;
+  work.cells = &space->mesh->cells[work.list];
+  SS_TRY(ss_row_parts_create(&restriction, 1, 1, &parts));
+  SS_TRY(add_batch(work));
+  work.on_sides = true;
+  SS_TRY(add_batch(work));
+done:
+  ss_free(parts.of_cell);
   return status;
 }
 
@@ -180,14 +204,8 @@ starsolve_status ss_loads_add(const starsolve_problem *problem, const ss_weak_fo
   const ss_nodes *nodes = &space->nodes;
   const int64_t components = space->components;
   starsolve_status status = STARSOLVE_SUCCESS;
-  for (int32_t k = 0; !status && k < 2 * space->mesh->lists; k++)
-    status = add_batches(&(batch){.problem = problem,
-                                  .form = form,
-                                  .g = g,
-                                  .b = b,
-                                  .list = k / 2,
-                                  .cells = &space->mesh->cells[k / 2],
-                                  .on_sides = k % 2});
+  for (int32_t list = 0; !status && list < space->mesh->lists; list++)
+    status = add_list((batch){.problem = problem, .form = form, .g = g, .b = b, .list = list});
   SS_CHECK(ss_ghosts_reduce(&nodes->ghosts, status, components,
                             b + nodes->ghosts.layout.own * components, b));
   for (int64_t entity = 0; entity < space->topology.ghosts.layout.own; entity++)

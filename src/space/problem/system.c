@@ -92,8 +92,8 @@ static starsolve_status replace_solver(starsolve_problem *problem, const ss_opti
   starsolve_matrix *assembled = NULL;
   starsolve_solver *solver = NULL;
   if (needs_entries(options))
-    SS_CHECK(ss_form_assemble((const ss_weak_form *)problem->matrix->discretization,
-                              space->nodes.degree, problem->matrix, &assembled));
+    SS_CHECK(ss_form_assemble((ss_weak_form *)problem->matrix->discretization, space->nodes.degree,
+                              &assembled));
   const starsolve_status status = ss_ranks_agree(
       space->context, ss_solver_create(assembled ? assembled : problem->matrix, options, &solver));
   starsolve_matrix_destroy(assembled);
