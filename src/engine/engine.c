@@ -26,8 +26,8 @@ starsolve_status ss_solver_create_beside(const starsolve_solver *other, starsolv
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_factored_map_open(starsolve_matrix *matrix, const ss_options *options,
-                                      ss_place place, ss_map **map) {
+starsolve_status ss_coarse_solver_create(starsolve_matrix *matrix, const ss_options *options,
+                                         ss_place place, starsolve_solver **solver) {
   ss_options direct = *options;
   direct.method = SS_METHOD_CHOLESKY;
   direct.precision = SS_PRECISION_FULL;
@@ -35,9 +35,14 @@ starsolve_status ss_factored_map_open(starsolve_matrix *matrix, const ss_options
   direct.blocks = SS_AUTO;
   if (place != SS_ON_ANY)
     direct.device = place == SS_ON_CUDA ? SS_DEVICE_CUDA : SS_DEVICE_CPU;
+  return ss_solver_create(matrix, &direct, solver);
+}
+
+starsolve_status ss_factored_map_open(starsolve_matrix *matrix, const ss_options *options,
+                                      ss_place place, ss_map **map) {
   starsolve_solver *solver = NULL;
   *map = NULL;
-  SS_CHECK(ss_solver_create(matrix, &direct, &solver));
+  SS_CHECK(ss_coarse_solver_create(matrix, options, place, &solver));
   starsolve_status status = starsolve_solver_factor(solver);
   status = status ? status : solver->engine->open_inverse(solver, map);
   starsolve_solver_destroy(solver);

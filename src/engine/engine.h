@@ -113,6 +113,9 @@ starsolve_status ss_solver_create_beside(const starsolve_solver *other, starsolv
 /* The inverse of a sparse matrix of one rank, by Cholesky: multigrid's coarsest level. */
 starsolve_status ss_factored_map_open(starsolve_matrix *matrix, const ss_options *options,
                                       ss_place place, ss_map **map);
+/* The solver that this uses, not yet factored. */
+starsolve_status ss_coarse_solver_create(starsolve_matrix *matrix, const ss_options *options,
+                                         ss_place place, starsolve_solver **solver);
 
 /* Creates a vector, unless `*kept` already has this shape. */
 starsolve_status ss_solver_keep_vector(const starsolve_solver *solver, starsolve_scalar scalar,
