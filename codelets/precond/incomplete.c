@@ -1,4 +1,4 @@
-/* ILU(0) and IC(0): Gaussian elimination, row by row (the IKJ form), that drops whatever falls
+/* ILU and IC: Gaussian elimination, row by row (the IKJ form), that drops whatever falls
  * outside the pattern. */
 #include "codelets/precond/setup.h"
 #include "codelets/sparse/arguments.h"

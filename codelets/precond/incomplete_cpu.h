@@ -26,7 +26,7 @@ static inline void Typed(eliminate)(const ss_incomplete *factors, ss_incomplete_
 
 /* Leaves 1 / D on the diagonal. */
 static inline ss_pivot_fault Typed(factor_row)(const ss_incomplete *factors, ss_incomplete_row row,
-                                               double shift) {
+                                               double shift, double estimate) {
   const T *given = factors->given;
   T *values = factors->values;
   for (int32_t p = row.begin; p < row.end; p++) {
@@ -38,6 +38,8 @@ static inline ss_pivot_fault Typed(factor_row)(const ss_incomplete *factors, ss_
   const double noise = 4 * ss_scalar_epsilon(factors->scalar) * ABS(values[row.diagonal]);
   for (int32_t p = row.begin; p < row.diagonal; p++)
     Typed(eliminate)(factors, row, p);
+  if (ABS(values[row.diagonal]) < sqrt(ss_scalar_epsilon(factors->scalar)) * fabs(estimate))
+    values[row.diagonal] = (REAL)estimate;
   const T pivot = factors->mirror ? RE(values[row.diagonal]) : values[row.diagonal];
   const double size = ABS(pivot);
   if (factors->positive && RE(pivot) <= noise)
@@ -56,7 +58,8 @@ static inline ss_pivot_fault Typed(factor_row)(const ss_incomplete *factors, ss_
 static ss_pivot_fault Typed(factor)(const ss_incomplete *factors, ss_range block, double shift,
                                     int32_t *row) {
   for (*row = block.begin; *row < block.end; ++*row) {
-    const ss_pivot_fault fault = Typed(factor_row)(factors, factors->rows[*row], shift);
+    const ss_pivot_fault fault = Typed(factor_row)(
+        factors, factors->rows[*row], shift, factors->estimates ? factors->estimates[*row] : 0);
     if (fault)
       return fault;
   }

@@ -33,7 +33,10 @@ typedef struct ss_incomplete {
   /* NULL, or the matrix is Hermitian, and this is the position of each entry's transpose. An entry
    * with none, -1, is left at zero. U is then L^H exactly, and D is replaced by its magnitude. */
   int32_t *mirror;
-  bool positive;  /* every pivot must be */
+  bool positive; /* every pivot must be */
+  /* NULL, or for each row 0, or what replaces its pivot if the elimination leaves that negligible.
+   */
+  const double *estimates;
   int32_t *where; /* a workspace, with an item for each row */
   void *values;   /* at the positions of `given`: L, -1 / D and U */
 } ss_incomplete;

@@ -17,11 +17,14 @@ libcore_la_SOURCES += \
   src/precond/chebyshev.h \
   src/precond/incomplete.c \
   src/precond/jacobi.c \
+  src/precond/level_fill.c \
+  src/precond/level_fill.h \
   src/precond/level_sets.c \
   src/precond/multigrid/coarse.c \
   src/precond/multigrid/coarse.h \
   src/precond/multigrid/cycle.c \
   src/precond/multigrid/cycle.h \
+  src/precond/pivot_estimates.c \
   src/precond/pmg/adapt.c \
   src/precond/pmg/linear.c \
   src/precond/pmg/parts.h \

@@ -1,15 +1,21 @@
-/* Incomplete factorizations without fill (Meijerink and van der Vorst), IC(0) and ILU(0), of each
- * block's own rows and columns, in their natural order. IC(0) shifts the diagonal until its pivots
+/* Incomplete factorizations (Meijerink and van der Vorst), IC(k) and ILU(k), of each
+ * block's own rows and columns, in their natural order. IC shifts the diagonal until its pivots
  * are positive (Manteuffel). The cores factor, and the solves run wherever the iteration does. */
 #include "src/base/memory.h"
+#include "src/matrix/sparse/row_block.h"
+#include "src/precond/level_fill.h"
 #include "src/precond/precond.h"
 #include "src/precond/schedule.h"
 
 #include <math.h>
 
-/* IC(0) doubles its shift from the first. A dominant diagonal ends that long before the last. */
+/* IC doubles its shift from the first. A dominant diagonal ends that long before the last. */
 #define FIRST_SHIFT 1e-3
 #define LAST_SHIFT 1e12
+
+static const ss_option level_option = {
+    "fill_level", "INTEGER",       "0", "the level of fill that precond=ic and precond=ilu keep", 0,
+    1e6,          .before = "fuse"};
 
 typedef struct {
   ss_map map;
@@ -104,23 +110,18 @@ static void locate_entries(void *argument, ss_range rows) {
   }
 }
 
-/* No shift would help with these. */
+/* No shift would make these positive. */
 static starsolve_status check_diagonal(const setup *work) {
   const ss_incomplete *factors = &work->factors;
   const starsolve_matrix *matrix = work->request->matrix;
-  for (int32_t i = 0; i < matrix->rows.own; i++) {
+  for (int32_t i = 0; factors->positive && i < matrix->rows.own; i++) {
     const int32_t p = factors->rows[i].diagonal;
     const double entry = p < 0 ? 0 : ss_scalar_load(matrix->scalar, factors->given, p).real;
-    if (factors->positive && entry <= 0)
+    if (entry <= 0)
       return SS_ERROR(STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
                       "precond=ic needs a positive diagonal, but it is %g in row %lld, counting "
                       "from %d; try precond=ilu or jacobi",
                       entry, ss_precond_row_name(matrix, i), ss_index_base(matrix->flags));
-    if (p < 0)
-      return SS_ERROR(STARSOLVE_ERROR_SINGULAR,
-                      "precond=ilu has no pivot in row %lld, counting from %d: its diagonal entry "
-                      "is not stored; store a zero there, or try precond=jacobi",
-                      ss_precond_row_name(matrix, i), ss_index_base(matrix->flags));
   }
   return STARSOLVE_SUCCESS;
 }
@@ -170,32 +171,48 @@ static starsolve_status factor_blocks(ss_jobs *jobs, void *argument) {
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status set_up(setup *work, bool cholesky) {
-  const starsolve_matrix *local = work->local;
-  const ss_csr_shape shape = local->csr.shape;
-  const bool hermitian = cholesky || work->request->definite;
+static starsolve_status factor_pattern(setup *work, const ss_host_csr *pattern, bool hermitian) {
+  const int64_t entries = pattern->start[pattern->rows];
   ss_incomplete *factors = &work->factors;
-  *factors = (ss_incomplete){.scalar = shape.scalar,
-                             .start = local->host.start,
-                             .index = local->host.index,
-                             .positive = cholesky};
   char *values = NULL;
   starsolve_status status = STARSOLVE_SUCCESS;
-  SS_TRY(inspect(work, hermitian));
-  SS_TRY(SS_NEW(factors->rows, shape.rows));
-  SS_TRY(SS_NEW(factors->where, shape.rows));
-  SS_TRY(SS_NEW(values, shape.nnz * ss_scalar_size(shape.scalar)));
+  SS_TRY(SS_NEW(factors->rows, pattern->rows));
+  SS_TRY(SS_NEW(factors->where, pattern->rows));
+  SS_TRY(SS_NEW(values, entries * ss_scalar_size(pattern->scalar)));
   if (hermitian)
-    SS_TRY(SS_NEW(factors->mirror, shape.nnz));
+    SS_TRY(SS_NEW(factors->mirror, entries));
+  factors->start = pattern->start;
+  factors->index = pattern->index;
+  factors->given = pattern->values;
   factors->values = values;
-  factors->given = ss_slab_acquire(local->csr.values, STARPU_R);
-  status = ss_jobs_run(local->context, NULL, ss_jobs_pay_off(shape.nnz), factor_blocks, work);
-  ss_slab_release(local->csr.values);
+  SS_TRY(ss_jobs_run(work->local->context, NULL, ss_jobs_pay_off(entries), factor_blocks, work));
 done:
   ss_free(factors->rows);
   ss_free(factors->where);
   ss_free(factors->mirror);
   ss_free(values);
+  return status;
+}
+
+/* With no fill and a whole diagonal, the pattern is the matrix's own. */
+static starsolve_status set_up(setup *work) {
+  const ss_precond_request *request = work->request;
+  const int32_t level = (int32_t)ss_option_value(request->options, &level_option);
+  const bool hermitian = work->factors.positive || request->definite;
+  const bool fills = level > 0 || work->factors.estimates;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  ss_host_csr given = {0}, filled = {0};
+  ss_held_rows held;
+  SS_CHECK(inspect(work, hermitian));
+  ss_rows_hold(work->local, true, &held);
+  SS_TRY(ss_held_rows_join(&held, &given));
+  if (fills)
+    SS_TRY(ss_level_fill(&given, &request->map->rows, level, &filled));
+  SS_TRY(factor_pattern(work, fills ? &filled : &given, hermitian));
+done:
+  ss_host_csr_free(&filled);
+  ss_host_csr_free(&given);
+  ss_rows_release(&held);
   return status;
 }
 
@@ -207,8 +224,16 @@ static starsolve_status open_factors(const ss_precond_request *request, bool cho
   SS_CHECK(ss_precond_create_map(request->matrix->context, &request->map->rows, sizeof(incomplete),
                                  start, map));
   SS_CHECK(matrix->kind->local(matrix, &local));
-  setup work = {.request = request, .local = local, .schedules = ((incomplete *)*map)->blocks};
-  const starsolve_status status = ss_ranks_agree(matrix->context, set_up(&work, cholesky));
+  double *estimates = NULL;
+  starsolve_status status =
+      cholesky ? STARSOLVE_SUCCESS
+               : ss_estimate_pivots(ss_matrix_is_sparse(matrix) ? matrix : local, &estimates);
+  setup work = {.request = request,
+                .local = local,
+                .factors = {.scalar = matrix->scalar, .positive = cholesky, .estimates = estimates},
+                .schedules = ((incomplete *)*map)->blocks};
+  status = ss_ranks_agree(matrix->context, status ? status : set_up(&work));
+  ss_free(estimates);
   starsolve_matrix_destroy(local);
   SS_CHECK(status);
   double largest = 0;
@@ -233,13 +258,15 @@ static starsolve_status open_ilu(const ss_precond_request *request, ss_precond_s
   return open_factors(request, false, stats, map);
 }
 
+/* On a grid, each of the first levels adds about the matrix's entries. */
 static double bytes(const starsolve_matrix *matrix, const ss_options *options) {
-  (void)options;
-  return matrix->bytes + 4 * ss_precond_vector_bytes(matrix);
+  return (1 + fmin(ss_option_value(options, &level_option), 8)) * matrix->bytes +
+         4 * ss_precond_vector_bytes(matrix);
 }
 
 const ss_precond ss_ic_precond = {
     .name = "ic",
+    .options = {&level_option},
     .needs = SS_NEEDS_ENTRIES,
     .open = open_ic,
     .bytes = bytes,
@@ -248,6 +275,7 @@ const ss_precond ss_ic_precond = {
 
 const ss_precond ss_ilu_precond = {
     .name = "ilu",
+    .options = {&level_option},
     .needs = SS_NEEDS_ENTRIES,
     .open = open_ilu,
     .bytes = bytes,

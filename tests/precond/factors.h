@@ -1,13 +1,32 @@
-/* IC(0) and ILU(0). */
+/* IC(k) and ILU(k). */
 #ifndef TESTS_PRECOND_FACTORS_H
 #define TESTS_PRECOND_FACTORS_H
 
 #include "tests/precond/rig.h"
 
+/* Whether each entry is kept. Its level is one less than the length of the shortest path between
+ * its row and column through earlier unknowns (Hysom and Pothen), found here as by Floyd and
+ * Warshall. */
+static inline bool *reference_pattern(const number *given, int n, int level) {
+  int *length = zeros(n * n, sizeof *length);
+  bool *kept = zeros(n * n, sizeof *kept);
+  for (int p = 0; p < n * n; p++)
+    length[p] = given[p] != 0 || p / n == p % n ? 1 : 2 * n;
+  for (int k = 0; k < n; k++)
+    for (int i = k + 1; i < n; i++)
+      for (int j = k + 1; j < n; j++)
+        length[i * n + j] = SS_MIN(length[i * n + j], length[i * n + k] + length[k * n + j]);
+  for (int p = 0; p < n * n; p++)
+    kept[p] = length[p] - 1 <= level;
+  free(length);
+  return kept;
+}
+
 /* The product of the factors that dense elimination, column by column, leaves on the pattern of the
  * blocks. With `magnitudes`, the rows of U take the signs of their pivots. Empty unless the product
  * without them equals the shifted matrix on that pattern. */
-static inline test_system reference_product(const rig *r, double shift, bool magnitudes) {
+static inline test_system reference_product(const rig *r, int level, double shift,
+                                            bool magnitudes) {
   const test_system *a = r->a;
   const int n = a->n;
   number *given = zeros(n * n, sizeof *given), *lu = zeros(n * n, sizeof *lu);
@@ -16,11 +35,12 @@ static inline test_system reference_product(const rig *r, double shift, bool mag
     if (r->block_of[i] == r->block_of[j])
       lu[i * n + j] = given[i * n + j] = a->value[p] * (i == j ? 1 + shift : 1);
   }
+  bool *kept = reference_pattern(given, n, level);
   for (int k = 0; k < n; k++)
     for (int i = k + 1; i < n; i++) {
       lu[i * n + k] /= lu[k * n + k];
-      for (int j = k + 1; j < n && given[i * n + k] != 0; j++)
-        lu[i * n + j] -= given[i * n + j] != 0 ? lu[i * n + k] * lu[k * n + j] : 0;
+      for (int j = k + 1; j < n && kept[i * n + k]; j++)
+        lu[i * n + j] -= kept[i * n + j] ? lu[i * n + k] * lu[k * n + j] : 0;
     }
   test_system m = empty_system(a->scalar, n, n * n);
   bool equal = true;
@@ -31,17 +51,17 @@ static inline test_system reference_product(const rig *r, double shift, bool mag
       plain += term;
       sum += magnitudes && creal(lu[k * n + k]) < 0 ? -term : term;
     }
-    equal &= given[p] == 0 || cabs(plain - given[p]) < 1e-11;
+    equal &= !kept[p] || cabs(plain - given[p]) < 1e-11;
     add_entry(&m, p / n, p % n, sum);
   }
   m.entries = equal ? m.entries : 0;
-  free(given), free(lu);
+  free(given), free(lu), free(kept);
   return m;
 }
 
 static inline bool has_factors(rig *r, int32_t kind, bool definite, double roundings) {
   MUST(rig_set_up(r, kind, definite));
-  test_system m = reference_product(r, kind == IC ? r->stats.shift : 0, definite);
+  test_system m = reference_product(r, 0, kind == IC ? r->stats.shift : 0, definite);
   const bool good = rig_inverts(r, &m, NULL, roundings);
   free_system(&m);
   return good;
@@ -122,6 +142,42 @@ static inline void check_factors(starsolve_context *context, starsolve_scalar sc
          scalar_names[scalar], options);
   rig_close(&r);
   free_system(&a);
+}
+
+/* A grid with some entries left out. Every fifth row has no diagonal entry, unless it is definite.
+ */
+static inline void check_fill(starsolve_context *context, starsolve_scalar scalar,
+                              const char *options) {
+  enum { N = 60, SIDE = 7 };
+  static const int levels[] = {0, 1, 2, 4, N};
+  bool good = true;
+  for (int c = 0; c < 2 * COUNT(levels); c++) {
+    const bool hermitian = c % 2;
+    test_system a = empty_system(scalar, N, 5 * N);
+    for (int i = 0; i < N; i++) {
+      const bool is_tie = !hermitian && i % 5 == 3;
+      if (!is_tie)
+        add_entry(&a, i, i, 8);
+      for (int step = 1; step <= SIDE && step <= i; step *= SIDE) {
+        const number value = is_tie && step == 1 ? 8 : random_value(scalar) / 2 + 1;
+        add_entry(&a, i, i - step, value);
+        if (hermitian || step == 1 || random_below(3))
+          add_entry(&a, i - step, i, hermitian ? conj(value) : value + 0.25);
+      }
+    }
+    char all[100];
+    snprintf(all, sizeof all, "%s fill_level=%d%s", options, levels[c / 2],
+             hermitian ? "" : " blocks=1");
+    rig r;
+    rig_open(&r, context, &a, all);
+    MUST(rig_set_up(&r, hermitian ? IC : ILU, hermitian));
+    test_system m = reference_product(&r, levels[c / 2], 0, hermitian);
+    good &= rig_inverts(&r, &m, NULL, 400);
+    rig_close(&r);
+    free_system(&m), free_system(&a);
+  }
+  all_ok(good, "%s %s: levels of fill, and diagonals that are not stored", scalar_names[scalar],
+         options);
 }
 
 /* A GPU marks results that are still to come with a NaN of all ones. A chain has the most levels.

@@ -19,7 +19,7 @@ static void check_refusals(starsolve_context *context, const char *device) {
       {POINT_BLOCK, false, {1, NAN, 0, 1}, STARSOLVE_ERROR_NOT_FINITE, "at row 9,"},
       {CHEBYSHEV, true, {1, INFINITY, 0, 1}, STARSOLVE_ERROR_NOT_FINITE, "chebyshev"},
       {ILU, false, {1, 2, 2, 4}, STARSOLVE_ERROR_SINGULAR, "zero pivot in row 10, counting from 1"},
-      {ILU, false, {1, 2, 2, 0}, STARSOLVE_ERROR_SINGULAR, "no pivot in row 10,"},
+      {ILU, false, {0, 2, 2, 0}, STARSOLVE_ERROR_SINGULAR, "zero pivot in row 9,"},
       {ILU, false, {1e-300, 1e300, 1, 1}, STARSOLVE_ERROR_SINGULAR, "overflow in row 9,"},
       {ILU, false, {1, 0, NAN, 1}, STARSOLVE_ERROR_NOT_FINITE, "A(10,9)"},
       {ILU, true, {4, 1, 2, 4}, STARSOLVE_ERROR_NOT_SYMMETRIC, "A(9,10)"},
@@ -113,7 +113,7 @@ static void check_allocations(starsolve_context *context, const char *device, in
 
 static void check_device(starsolve_context *context, const char *device) {
   static const rig_check checks[] = {check_jacobi, check_point_block, check_chebyshev,
-                                     check_factors};
+                                     check_factors, check_fill};
   char options[80];
   for (int c = 0; c < COUNT(checks); c++)
     for (int s = 0; s < COUNT(scalars); s++) {
