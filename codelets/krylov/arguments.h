@@ -22,7 +22,8 @@ typedef enum ss_reason {
   SS_REASON_NOT_FINITE,
   SS_REASON_NOT_LINEAR,
   SS_REASON_ROUNDING, /* a stagnation that the solver accepts */
-  SS_REASON_STOPPED
+  SS_REASON_STOPPED,
+  SS_REASON_INCONSISTENT
 } ss_reason;
 
 enum { SS_COEFFICIENTS = 12, SS_ONE = 0 /* the coefficient that is always 1 */ };

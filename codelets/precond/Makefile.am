@@ -2,6 +2,8 @@ libcodelets_la_SOURCES += \
   codelets/precond/arguments.h \
   codelets/precond/arnoldi.c \
   codelets/precond/arnoldi_cpu.h \
+  codelets/precond/coarse_sizes.c \
+  codelets/precond/coarse_sizes_cpu.h \
   codelets/precond/incomplete.c \
   codelets/precond/incomplete_cpu.h \
   codelets/precond/invert.c \
@@ -18,6 +20,7 @@ libcodelets_la_SOURCES += \
 
 if HAVE_CUDA
 libcodelets_la_SOURCES += \
+  codelets/precond/coarse_sizes.cu \
   codelets/precond/rows.cu \
   codelets/precond/sweeps.cu
 endif

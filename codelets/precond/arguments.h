@@ -91,6 +91,27 @@ SS_SHARED int64_t ss_sweeps_work_values(ss_sweeps_shape shape) {
   return shape.for_gpu ? 2 * (int64_t)shape.rows + 1 : 0;
 }
 
+/* A value between these multiples of its size is a rounding error. */
+typedef struct ss_null_range {
+  double least, most;
+} ss_null_range;
+
+SS_SHARED bool ss_is_null(ss_null_range null, double value, double size) {
+  return value >= null.least * size && value <= null.most * size;
+}
+
+typedef struct ss_coarse_sizes_arguments {
+  starsolve_scalar scalar;
+  int32_t rows, row_length; /* of the restriction; the second is a mean */
+  ss_null_range null;
+} ss_coarse_sizes_arguments;
+
+/* Smoothing shortens a column of the prolongation, but not the null vector that it is part of. */
+SS_SHARED double ss_coarse_size(double weighted_sum, double weights) {
+  return weights > 0 && weights < 1 ? weighted_sum / weights : weighted_sum;
+}
+
+SS_CUDA_IMPLEMENTATION(ss_coarse_sizes_cuda);
 SS_CUDA_IMPLEMENTATION(ss_reciprocal_cuda);
 SS_CUDA_IMPLEMENTATION(ss_relax_cuda);
 SS_CUDA_IMPLEMENTATION(ss_points_cuda);

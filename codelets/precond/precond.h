@@ -4,6 +4,7 @@
 #define SS_CODELETS_PRECOND_H
 
 #include "codelets/precond/arguments.h"
+#include "codelets/sparse/sparse.h"
 #include "src/task/task.h"
 
 /* scale = 1 / diagonal, or 1 / |diagonal|; but 1 for an entry that is zero or too small to invert.
@@ -39,6 +40,11 @@ typedef struct ss_projection {
 } ss_projection;
 
 starsolve_status ss_project_submit(ss_queue queue, ss_projection step, const ss_slab *sums);
+
+/* Both slabs of sizes hold values of the matrices' type, one for each row of their level. */
+starsolve_status ss_coarse_sizes_submit(ss_queue queue, ss_null_range null,
+                                        const ss_csr *restriction, ss_slab fine_sizes,
+                                        const ss_csr *coarse, ss_slab sizes);
 
 typedef struct ss_sweeps {
   ss_sweeps_shape shape;

@@ -168,4 +168,19 @@ STARSOLVE_API starsolve_status starsolve_matrix_set_near_null_space(starsolve_ma
                                                                     int64_t point_size,
                                                                     const starsolve_vector *modes);
 
+/** Declares the null space of a square matrix (STARSOLVE_PLAIN) or of its adjoint
+ * (STARSOLVE_ADJOINT): the span of the columns of `basis`, at most 1024, which are copied. NULL
+ * withdraws it. For a Hermitian matrix either serves for both. Every Krylov method then removes
+ * from b its part along the adjoint's, refuses a system where that part exceeds the option
+ * inconsistency, and gives the solution of least norm. Direct methods find the null space
+ * themselves, and ignore this. */
+STARSOLVE_API starsolve_status starsolve_matrix_set_null_space(
+    starsolve_matrix *matrix, starsolve_transposition transposition, const starsolve_vector *basis);
+
+/** Gives precond=field_split its two fields: for each of this rank's rows, 0 for the first, such as
+ * a velocity, or 1 for the second, such as the pressure. The array is copied. NULL, on every rank,
+ * returns to the options. */
+STARSOLVE_API starsolve_status starsolve_matrix_set_fields(starsolve_matrix *matrix,
+                                                           const int32_t *fields);
+
 #endif

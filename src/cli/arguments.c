@@ -13,6 +13,8 @@ typedef struct flag {
 
 enum {
   FLAG_RHS,
+  FLAG_NULL_VECTORS,
+  FLAG_FIELDS,
   FLAG_OUT,
   FLAG_SCALAR,
   FLAG_JSON,
@@ -31,6 +33,9 @@ enum {
 static const flag own_flags[OWN_FLAGS] = {
     {"rhs", "FILE", "A times a vector of ones",
      "right-hand sides: Matrix Market, Harwell-Boeing or columns of text"},
+    {"null-vectors", "FILE", NULL,
+     "columns that span the null space of A, for an iterative method"},
+    {"fields", "FILE", NULL, "a column with each row's field, 0 or 1, for precond=field_split"},
     {"out", "FILE", NULL,
      "write x as a Matrix Market array, compressed if FILE ends in .gz; for pde, u as .vtu or "
      ".pvtu"},
@@ -216,10 +221,13 @@ static bool parse_flag(const char *argument, request *task, outcome *result) {
                 index == FLAG_OUT ? " and pde" : "");
   if (index == FLAG_SCALAR)
     return parse_scalar(value, task, result);
-  if (index == FLAG_RHS)
-    task->rhs = strcmp(value, "-") == 0 ? "/dev/stdin" : value;
-  else
-    task->out = strcmp(value, "-") == 0 ? "/dev/stdout" : value;
+  const char **paths[] = {[FLAG_RHS] = &task->rhs,
+                          [FLAG_NULL_VECTORS] = &task->null_vectors,
+                          [FLAG_FIELDS] = &task->fields,
+                          [FLAG_OUT] = &task->out};
+  *paths[index] = strcmp(value, "-") != 0 ? value
+                  : index == FLAG_OUT     ? "/dev/stdout"
+                                          : "/dev/stdin";
   return true;
 }
 

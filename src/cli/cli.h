@@ -43,7 +43,7 @@ typedef struct condition {
 typedef struct request {
   command command;
   const char *input; /* the matrix or the mesh */
-  const char *rhs, *out;
+  const char *rhs, *null_vectors, *fields, *out;
   starsolve_scalar scalar;
   bool json, monitor;
   char options[4096]; /* for the library */

@@ -42,29 +42,29 @@ static bool promote_rhs(solve_run *run, outcome *result) {
   return result->status == STARSOLVE_SUCCESS;
 }
 
-/* Gives b the matrix's row layout. A file's rows are distributed evenly, which a model
+/* Gives a vector the matrix's row layout. A file's rows are distributed evenly, which a model
  * problem's need not be. */
-static bool redistribute_rhs(solve_run *run, outcome *result) {
+static bool redistribute(const solve_run *run, starsolve_vector **vector, outcome *result) {
   starsolve_scalar scalar = STARSOLVE_SCALAR_AUTO;
   int64_t given = 0, columns = 0, first = 0, rows = 0;
-  starsolve_vector_get_shape(run->b, &scalar, &given, &columns);
+  starsolve_vector_get_shape(*vector, &scalar, &given, &columns);
   starsolve_matrix_get_shape(run->matrix, NULL, &rows, NULL);
   starsolve_matrix_get_range(run->matrix, &first, NULL, NULL, NULL);
   if (!launch_any(given != rows))
     return true;
-  starsolve_vector *read = run->b;
+  starsolve_vector *read = *vector;
   starsolve_forest *forest = NULL;
   int64_t *wanted =
       calloc((size_t)rows + 1, sizeof *wanted); /* the forest refuses NULL on all ranks */
   for (int64_t row = 0; wanted && row < rows; row++)
     wanted[row] = first + row;
   const bool ok =
-      succeeded(result, starsolve_vector_create(run->context, scalar, rows, columns, &run->b)) &&
+      succeeded(result, starsolve_vector_create(run->context, scalar, rows, columns, vector)) &&
       succeeded(result, starsolve_forest_create_global(run->context, given, rows, rows, NULL,
                                                        wanted, STARSOLVE_INDEX64, &forest)) &&
       succeeded(result,
-                starsolve_forest_broadcast_begin(forest, STARSOLVE_OP_REPLACE, 1, read, run->b)) &&
-      succeeded(result, starsolve_forest_broadcast_end(forest, read, run->b));
+                starsolve_forest_broadcast_begin(forest, STARSOLVE_OP_REPLACE, 1, read, *vector)) &&
+      succeeded(result, starsolve_forest_broadcast_end(forest, read, *vector));
   starsolve_forest_destroy(forest);
   starsolve_vector_destroy(read);
   free(wanted);
@@ -92,7 +92,66 @@ static bool load(const request *task, solve_run *run, outcome *result) {
                 "%s is %" PRId64 " x %" PRId64 ", but the matrix has %" PRId64
                 " rows; each right-hand side must be a column of that length",
                 task->rhs, rhs_rows, rhs_columns, rows);
-  return redistribute_rhs(run, result) && (rhs_scalar == scalar || promote_rhs(run, result));
+  return redistribute(run, &run->b, result) && (rhs_scalar == scalar || promote_rhs(run, result));
+}
+
+/* A file with a row for each of the matrix's. The caller destroys the vector, even after a failure.
+ */
+static bool read_columns(const solve_run *run, const char *path, starsolve_scalar scalar,
+                         starsolve_vector **vector, outcome *result) {
+  int64_t rows = 0, given = 0;
+  if (!succeeded(result, starsolve_vector_read(run->context, scalar, path, vector)))
+    return false;
+  starsolve_matrix_get_range(run->matrix, NULL, NULL, &rows, NULL);
+  starsolve_vector_get_range(*vector, NULL, &given);
+  if (given != rows)
+    return fail(result, STARSOLVE_ERROR_ARGUMENT,
+                "%s has %" PRId64 " rows, but the matrix has %" PRId64, path, given, rows);
+  return redistribute(run, vector, result);
+}
+
+static bool load_null_vectors(const char *path, const solve_run *run, outcome *result) {
+  starsolve_scalar scalar = STARSOLVE_SCALAR_AUTO;
+  starsolve_vector *basis = NULL;
+  starsolve_matrix_get_shape(run->matrix, &scalar, NULL, NULL);
+  const bool ok =
+      read_columns(run, path, scalar, &basis, result) &&
+      succeeded(result, starsolve_matrix_set_null_space(run->matrix, STARSOLVE_PLAIN, basis));
+  starsolve_vector_destroy(basis);
+  return ok;
+}
+
+static bool set_fields(const char *path, starsolve_vector *column, const solve_run *run,
+                       outcome *result) {
+  int64_t rows = 0, columns = 0;
+  void *values = NULL;
+  starsolve_vector_get_shape(column, NULL, &rows, &columns);
+  int32_t *fields = calloc((size_t)rows + 1, sizeof *fields);
+  bool is_valid = columns == 1 && !starsolve_vector_acquire(column, STARSOLVE_MEMORY_HOST,
+                                                            STARSOLVE_ACCESS_READ, NULL, &values);
+  const bool holds = is_valid;
+  for (int64_t row = 0; holds && fields && row < rows; row++) {
+    const double field = ((const double *)values)[row];
+    fields[row] = field == 1;
+    is_valid &= field == 0 || field == 1;
+  }
+  if (holds)
+    starsolve_vector_release(column);
+  const bool ok =
+      launch_any(!fields) ? fail(result, STARSOLVE_ERROR_MEMORY, "out of memory")
+      : launch_any(!is_valid)
+          ? fail(result, STARSOLVE_ERROR_ARGUMENT, "%s must be one column of zeros and ones", path)
+          : succeeded(result, starsolve_matrix_set_fields(run->matrix, fields));
+  free(fields);
+  return ok;
+}
+
+static bool load_fields(const char *path, const solve_run *run, outcome *result) {
+  starsolve_vector *column = NULL;
+  const bool ok = read_columns(run, path, STARSOLVE_F64, &column, result) &&
+                  set_fields(path, column, run, result);
+  starsolve_vector_destroy(column);
+  return ok;
 }
 
 /* Creates x and, if none was read, b = A times ones. */
@@ -118,7 +177,9 @@ static void work(const request *task, solve_run *run, outcome *result) {
     return;
   progress_attach(run->context);
   const double before_read = ss_clock_seconds();
-  const bool loaded = load(task, run, result);
+  const bool loaded = load(task, run, result) &&
+                      (!task->null_vectors || load_null_vectors(task->null_vectors, run, result)) &&
+                      (!task->fields || load_fields(task->fields, run, result));
   run->read_seconds = ss_clock_seconds() - before_read;
   if (!loaded || !succeeded(result, starsolve_solver_create(run->matrix, NULL, &run->solver)))
     return;

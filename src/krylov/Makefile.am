@@ -9,10 +9,14 @@ libcore_la_SOURCES += \
   src/krylov/krylov.h \
   src/krylov/method.h \
   src/krylov/minres.c \
+  src/krylov/null_space.c \
+  src/krylov/null_space.h \
   src/krylov/penalty.c \
   src/krylov/penalty.h \
   src/krylov/probe.c \
   src/krylov/probe.h \
+  src/krylov/projector.c \
+  src/krylov/projector.h \
   src/krylov/setup.c \
   src/krylov/solve.c \
   src/krylov/steps.c \

@@ -12,6 +12,8 @@ static const ss_krylov_method *choose_method(const starsolve_solver *solver) {
                         (implies == SS_IMPLIES_DEFINITE_SOURCE && !solver->precond_source);
   if (solver->options.method != SS_METHOD_AUTO)
     return ss_krylov_method_of(solver->options.method);
+  if (implies == SS_IMPLIES_INDEFINITE_SYSTEM)
+    return ss_krylov_method_for(SS_GENERAL_MATRIX);
   return ss_krylov_method_for(definite ? SS_DEFINITE_MATRIX : SS_GENERAL_MATRIX);
 }
 
@@ -28,8 +30,9 @@ ss_krylov_sizes ss_iterative_sizes(const starsolve_solver *solver) {
   const ss_precond *precond = state->precond;
   ss_precond_traits traits = {precond->open || precond->wraps_solver, precond->is_diagonal,
                               precond->wraps_solver};
-  if (state->inverse)
-    traits = (ss_precond_traits){true, state->inverse->diagonal != NULL, state->inverse->varies};
+  const ss_map *applied = ss_iterative_precond(state);
+  if (applied)
+    traits = (ss_precond_traits){true, applied->diagonal != NULL, applied->varies};
   return state->method->sizes(&solver->options, traits);
 }
 
@@ -37,7 +40,8 @@ ss_krylov_sizes ss_iterative_sizes(const starsolve_solver *solver) {
 static double workspace_bytes(const starsolve_solver *solver) {
   const ss_krylov_sizes sizes = ss_iterative_sizes(solver);
   const double blocks = ((const ss_iterative *)solver->state)->blocks, padding = 2048 * blocks;
-  const double vectors = 2 + sizes.vectors + sizes.bases * sizes.restart;
+  const double vectors = 2 + sizes.vectors + sizes.bases * sizes.restart +
+                         ss_projectors_vectors(solver->matrix, &solver->options);
   const double scalars = 1024 + (double)sizes.table + (sizes.restart + 1) * blocks;
   return vectors * (ss_precond_vector_bytes(solver->matrix) + padding) +
          scalars * sizeof(ss_number);

@@ -167,10 +167,38 @@ static starsolve_status measure_excess(solve *work) {
 }
 
 static void restore_guess(const solve *work) {
-  if (work->goal->guess)
-    ss_step_copy(work->krylov, work->goal->guess, &work->krylov->x);
-  else
-    ss_step_zero(work->krylov, &work->krylov->x);
+  ss_krylov *krylov = work->krylov;
+  if (!work->goal->guess) {
+    ss_step_zero(krylov, &krylov->x);
+    return;
+  }
+  ss_step_copy(krylov, work->goal->guess, &krylov->x);
+  ss_step_note(
+      krylov, ss_projector_submit(krylov->setup.projectors.right, krylov->setup.queue, &krylov->x));
+}
+
+/* After the first measure: replaces b by its part within the range, and gives the share of the
+ * rest. The first pass may cancel most of b, and a second removes its rounding errors, or finds
+ * that nothing else is left. */
+static starsolve_status project_right_side(solve *work, double *share) {
+  ss_krylov *krylov = work->krylov;
+  const ss_krylov_setup *setup = &krylov->setup;
+  ss_step_copy(krylov, work->b, &krylov->b);
+  ss_step_note(krylov, ss_projector_submit(setup->projectors.left, setup->queue, &krylov->b));
+  SS_CHECK(ss_krylov_wait(krylov));
+  const double removed = ss_projector_removed(setup->projectors.left) * work->scale;
+  *share = removed > work->goal->atol * work->scale ? removed / work->right_side.plain : 0;
+  ss_ranks_all_reduce(setup->context, SS_REDUCE_MAX, share, 1);
+  ss_step_note(krylov, ss_projector_submit(setup->projectors.left, setup->queue, &krylov->b));
+  SS_CHECK(ss_krylov_wait(krylov));
+  const double noise = 4 * ss_scalar_epsilon(setup->scalar) * work->measures.right_side;
+  work->b = &krylov->b;
+  SS_CHECK(measure_start(work));
+  if (work->measures.right_side > noise)
+    return STARSOLVE_SUCCESS;
+  ss_step_zero(krylov, &krylov->b);
+  SS_CHECK(ss_krylov_wait(krylov));
+  return measure_start(work);
 }
 
 /* Sets the weights so that a residual whose combined norm meets the target meets both tests, the
@@ -333,6 +361,12 @@ static starsolve_status run(solve *work, ss_krylov_outcome *outcome) {
                                  .largest_right_side = work->measures.right_side};
   if (isinf(work->measures.right_side))
     return STARSOLVE_SUCCESS;
+  if (krylov->setup.projectors.left)
+    SS_CHECK(project_right_side(work, &outcome->inconsistency));
+  if (outcome->inconsistency > work->goal->inconsistency && !work->goal->is_inner) {
+    outcome->reason = SS_REASON_INCONSISTENT;
+    return STARSOLVE_SUCCESS;
+  }
   if (work->measures.right_side == 0) {
     ss_step_zero(krylov, &krylov->x);
     SS_CHECK(measure(work));

@@ -19,6 +19,8 @@ typedef struct ss_iterative {
   ss_size_range size_range;
   ss_precond_stats stats;
   ss_pool *pool;
+  ss_projectors projectors;
+  ss_map *projected;     /* NULL, or M between the projectors */
   ss_map *map, *inverse; /* A and M */
   /* The caller may change a preconditioner of their own between solves. So its map, and with it the
    * iteration, last only while they are in use. */
@@ -28,6 +30,11 @@ typedef struct ss_iterative {
 
 static inline bool ss_iterative_has_given_inverse(const starsolve_solver *solver) {
   return solver->precond_solver || solver->precond_matrix;
+}
+
+/* What the method applies, or NULL. */
+static inline ss_map *ss_iterative_precond(const ss_iterative *state) {
+  return state->projected ? state->projected : state->inverse;
 }
 
 /* The matrix from which the preconditioner is built. */

@@ -6,6 +6,7 @@
 #include "codelets/krylov/krylov.h"
 #include "src/base/options.h"
 #include "src/comm/ranks.h"
+#include "src/krylov/null_space.h"
 #include "src/matrix/map.h"
 
 #include <starsolve/solver.h>
@@ -70,6 +71,7 @@ typedef struct ss_krylov_setup {
   ss_map *matrix, *precond; /* the second may be NULL */
   ss_slab row_sizes;        /* a double for each of the rank's rows */
   ss_size_range size_range;
+  ss_projectors projectors; /* the preconditioner includes them */
   bool fuses;
   bool calls_back; /* a map runs a user's code, which must not be applied past the last iteration */
 } ss_krylov_setup;
@@ -88,6 +90,7 @@ typedef struct ss_krylov_goal {
   int64_t column;       /* for the monitor */
   const char *phase;    /* for the progress callback, or NULL */
   double fallback_rtol; /* 0, or what a solve that stagnates may settle for */
+  double inconsistency; /* the share of b that the left projector may remove */
   bool is_inner; /* an outer iteration judges x: the last iterate is kept, and penalties ignored */
 } ss_krylov_goal;
 
@@ -97,7 +100,8 @@ typedef struct ss_krylov_outcome {
   double residual;              /* the true one, over |b|, in the 2-norm */
   double equilibrated_residual; /* the same, with each row divided by its size */
   double penalty_residual;      /* 0, or the first over the load beside penalty rows */
-  bool small_rows_lag;          /* the first meets the goal, and one of the others does not */
+  double inconsistency; /* the share of b that was removed; the rest is the b of those above */
+  bool small_rows_lag;  /* the first meets the goal, and one of the others does not */
   double growth; /* 0, or how many times worse the last iterate was than the start, which replaced
                     it */
   double largest_residual, largest_right_side, largest_solution;

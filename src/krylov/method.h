@@ -22,7 +22,8 @@ struct ss_krylov {
   ss_cut cut;
   ss_channel *channel;
   ss_column x, r, work[SS_WORK_VECTORS]; /* r is the scaled residual when a cycle starts */
-  ss_krylov_state state;                 /* the home of state_slab */
+  ss_column b;           /* with a left projector: the right-hand side, within the range */
+  ss_krylov_state state; /* the home of state_slab */
   ss_slab state_slab, sums[SS_MOST_BLOCKS], measures[SS_MOST_BLOCKS];
   ss_measures measured[SS_MOST_BLOCKS];
   ss_slab table, bases[2][SS_MOST_BLOCKS]; /* as setup.sizes asks */

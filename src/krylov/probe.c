@@ -1,6 +1,7 @@
-/* The sizes of a matrix's rows, and whether it is Hermitian, from products with random vectors. If
- * z has independent entries of mean zero, the standard deviation of (A z)(i) is in proportion to
- * the 2-norm of row i, as in Bradley and Murray's matrix-free equilibration. */
+/* The sizes of a matrix's rows, whether it is Hermitian, and whether vectors are null, from
+ * products with random vectors. If z has independent entries of mean zero, the standard deviation
+ * of (A z)(i) is in proportion to the 2-norm of row i, as in Bradley and Murray's matrix-free
+ * equilibration. */
 #include "src/krylov/probe.h"
 
 #include "codelets/precond/precond.h"
@@ -105,6 +106,54 @@ starsolve_status ss_probe_asymmetry(const starsolve_matrix *matrix, ss_map *map,
   SS_TRY(dot(&work, &work.y, &squares));
   *asymmetric = hypot(forms[0].real - forms[1].real, forms[0].imaginary + forms[1].imaginary) >
                 noise * sqrt(squares.real);
+done:
+  ss_column_destroy(&work.z);
+  ss_column_destroy(&work.y);
+  return status;
+}
+
+/* |y|, without overflow. */
+static starsolve_status norm_of_product(const probe *work, double *norm) {
+  starsolve_context *context = work->matrix->context;
+  double own[SS_MOST_BLOCKS][SS_NORM_SUMS] = {{0}}, sums[SS_NORM_SUMS] = {0};
+  for (int32_t b = 0; b < work->y.cut.blocks; b++) {
+    const int64_t rows = ss_cut_rows(&work->y.cut, b);
+    ss_slab slab = ss_slab_create(context->pool, sizeof own[b], own[b]);
+    note(work, ss_panel_norm_submit(ss_queue_for(work->queue, b),
+                                    (ss_extent){work->y.scalar, rows, 1}, STARSOLVE_NORM_2,
+                                    (ss_panel){work->y.spans[b], rows}, ss_span_of(slab)));
+    const double *found = ss_slab_acquire(slab, STARPU_R);
+    for (int32_t k = 0; k < SS_NORM_SUMS; k++)
+      sums[k] += found[k];
+    ss_slab_release(slab);
+    ss_slab_destroy(slab);
+  }
+  SS_CHECK(wait_and_agree(work));
+  ss_ranks_all_reduce(context, SS_REDUCE_SUM, sums, SS_NORM_SUMS);
+  *norm = ss_norm_of_sums(STARSOLVE_NORM_2, sums);
+  return STARSOLVE_SUCCESS;
+}
+
+/* |A w| for a unit vector w in the span of N, and |U^H A z|. For vectors that are not null, both
+ * are about the root mean square of A z. */
+starsolve_status ss_probe_null_spaces(const starsolve_matrix *matrix, ss_map *map, ss_queue queue,
+                                      ss_projector *right, ss_projector *left, double shares[2]) {
+  starsolve_status status = STARSOLVE_SUCCESS;
+  double size = 0, of_null = 0;
+  probe work = begin(matrix, map, queue);
+  SS_TRY(multiply(&work, 0));
+  SS_TRY(norm_of_product(&work, &size));
+  size /= sqrt((double)matrix->rows.total);
+  note(&work, ss_projector_submit(left, queue, &work.y));
+  SS_TRY(wait_and_agree(&work));
+  const double outside = ss_projector_removed(left);
+  note(&work, ss_projector_submit_sample(right, queue, &work.z));
+  SS_TRY(wait_and_agree(&work));
+  note(&work, map->apply(map, queue, &work.z, &work.y, NULL));
+  SS_TRY(norm_of_product(&work, &of_null));
+  shares[0] = size > 0 ? of_null / size : 0;
+  shares[1] = size > 0 ? outside / size : 0;
+  ss_ranks_all_reduce(matrix->context, SS_REDUCE_MAX, shares, 2);
 done:
   ss_column_destroy(&work.z);
   ss_column_destroy(&work.y);

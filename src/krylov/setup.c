@@ -14,6 +14,8 @@
 static void close_iteration(ss_iterative *state) {
   ss_krylov_destroy(state->krylov);
   state->krylov = NULL;
+  ss_map_close(state->projected);
+  state->projected = NULL;
   ss_map_close(state->inverse);
   state->inverse = NULL;
 }
@@ -21,6 +23,7 @@ static void close_iteration(ss_iterative *state) {
 void ss_iterative_release(starsolve_solver *solver) {
   ss_iterative *state = solver->state;
   close_iteration(state);
+  ss_projectors_close(&state->projectors);
   ss_map_close(state->map);
   ss_slab_destroy(state->row_sizes);
   state->row_sizes = NULL;
@@ -42,7 +45,8 @@ static starsolve_status open_inverse(starsolve_solver *solver) {
                                       .definite = state->method->needs != SS_GENERAL_MATRIX,
                                       .indefinite = state->method->needs == SS_HERMITIAN_MATRIX,
                                       .mixed = solver->options.precision == SS_PRECISION_MIXED &&
-                                               !solver->fell_back};
+                                               !solver->fell_back,
+                                      .may_be_singular = !solver->matrix->discretization};
   return ss_precond_open(state->precond, &request, &state->stats, &state->inverse);
 }
 
@@ -54,6 +58,8 @@ static starsolve_status open_iteration(starsolve_solver *solver) {
   ss_ranks_all_reduce_integers(matrix->context, SS_REDUCE_MAX, &varies, 1);
   if (state->inverse)
     state->inverse->varies = varies;
+  SS_CHECK(ss_projectors_wrap(matrix, &state->map->rows, state->projectors, state->inverse,
+                              &state->projected));
   const ss_krylov_setup setup = {.context = matrix->context,
                                  .queue = {&solver->sequence, state->place, 0, 0},
                                  .pool = state->pool,
@@ -61,9 +67,10 @@ static starsolve_status open_iteration(starsolve_solver *solver) {
                                  .method = state->method,
                                  .sizes = ss_iterative_sizes(solver),
                                  .matrix = state->map,
-                                 .precond = state->inverse,
+                                 .precond = ss_iterative_precond(state),
                                  .row_sizes = state->row_sizes,
                                  .size_range = state->size_range,
+                                 .projectors = state->projectors,
                                  .fuses = solver->options.fuse == SS_FUSE_YES,
                                  .calls_back = varies || ss_matrix_calls_back(matrix) ||
                                                ss_matrix_calls_back(solver->precond_matrix)};
@@ -99,6 +106,9 @@ static starsolve_status set_up(starsolve_solver *solver) {
   state->size_range = matrix->discretization
                           ? (ss_size_range){0}
                           : ss_size_range_of(matrix->context, matrix->rows, state->row_sizes);
+  SS_CHECK(ss_projectors_open(matrix, &solver->options, state->map,
+                              (ss_queue){&solver->sequence, state->place, 0, 0},
+                              &state->projectors));
   return ss_iterative_has_given_inverse(solver) ? STARSOLVE_SUCCESS : open_iteration(solver);
 }
 
@@ -114,8 +124,9 @@ static starsolve_status set_up_or_release(starsolve_solver *solver) {
 starsolve_status ss_iterative_set_up(starsolve_solver *solver) {
   SS_CHECK(ss_iterative_analyse(solver));
   ss_iterative *state = solver->state;
-  const int64_t source_version =
-      ss_iterative_source(solver)->version + ss_iterative_source(solver)->modes_version;
+  const int64_t source_version = ss_iterative_source(solver)->version +
+                                 ss_iterative_source(solver)->modes_version +
+                                 solver->matrix->modes_version;
   starsolve_solver *inner = solver->precond_solver;
   if (solver->stage != SS_STAGE_FACTORED || solver->version != solver->matrix->version ||
       state->source_version != source_version) {

@@ -39,6 +39,9 @@ static const struct {
     [SS_REASON_NOT_LINEAR] = {"not linear", STARSOLVE_ERROR_ARGUMENT,
                               "A times zero is not zero; move the constant part to b"},
     [SS_REASON_STOPPED] = {"stopped", STARSOLVE_ERROR_STOPPED, "the monitor asked for that"},
+    [SS_REASON_INCONSISTENT] = {"inconsistent", STARSOLVE_ERROR_SINGULAR,
+                                "balance b, or give inconsistency=1 to drop that part and solve "
+                                "the least-squares problem"},
 };
 
 static double tolerance_of(const starsolve_solver *solver) {
@@ -51,6 +54,8 @@ static ss_krylov_goal goal_of(const starsolve_solver *solver) {
   return (ss_krylov_goal){.rtol = tolerance_of(solver),
                           .atol = solver->options.atol,
                           .limit = solver->options.max_iterations,
+                          .inconsistency = ss_allowed_inconsistency(
+                              &solver->options, solver->matrix->scalar, tolerance_of(solver)),
                           .monitor = solver->monitor,
                           .user = solver->monitor_user};
 }
@@ -82,7 +87,8 @@ static void write_remedy(const ss_krylov_method *method, const ss_krylov_outcome
   if (!diverged && (outcome->reason != SS_REASON_STAGNATION || left < 1e-2))
     snprintf(text, size, "%s", reasons[outcome->reason].remedy);
   else
-    snprintf(text, size, "%sthe matrix may be singular%s; if it is not, %s",
+    snprintf(text, size,
+             "%sthe matrix may be singular, with b outside its range%s; if it is not, %s",
              diverged ? "" : "the true residual has stopped falling, so ",
              own ? "" : ", or too ill-conditioned for this precision",
              own ? own : "try a stronger precond");
@@ -96,6 +102,11 @@ static starsolve_status explain(const starsolve_solver *solver, ss_krylov_outcom
   if (columns > 1)
     snprintf(where, sizeof where, " in column %" PRId64,
              column + ss_index_base(solver->matrix->flags));
+  if (outcome.reason == SS_REASON_INCONSISTENT)
+    return SS_ERROR(reasons[outcome.reason].status,
+                    "the system is inconsistent%s: a share of %.2g of b lies along the declared "
+                    "null space, outside the range of A, and %.2g is allowed; %s",
+                    where, outcome.inconsistency, goal_of(solver).inconsistency, remedy);
   if (outcome.growth > 0 && outcome.growth < 1.01)
     snprintf(finding, sizeof finding, "x is the initial guess; ");
   else if (outcome.growth > 0)
@@ -123,7 +134,8 @@ static starsolve_status find_asymmetry(starsolve_solver *solver, ss_reason reaso
   const ss_iterative *state = solver->state;
   *asymmetric = false;
   if (state->method->needs == SS_GENERAL_MATRIX || solver->matrix->hermitian ||
-      reason == SS_REASON_STOPPED || reason == SS_REASON_NOT_LINEAR)
+      reason == SS_REASON_STOPPED || reason == SS_REASON_NOT_LINEAR ||
+      reason == SS_REASON_INCONSISTENT)
     return STARSOLVE_SUCCESS;
   return ss_probe_asymmetry(solver->matrix, state->map,
                             (ss_queue){&solver->sequence, state->place, 0, 0}, asymmetric);
@@ -150,7 +162,7 @@ static void keep_worst(starsolve_solver *solver, ss_krylov_outcome outcome) {
 static bool needs_full_precision(const ss_iterative *state, const ss_krylov_outcome *outcome) {
   return state->stats.mixed && reasons[outcome->reason].status &&
          outcome->reason != SS_REASON_LIMIT && outcome->reason != SS_REASON_STOPPED &&
-         !isinf(outcome->largest_right_side);
+         outcome->reason != SS_REASON_INCONSISTENT && !isinf(outcome->largest_right_side);
 }
 
 /* In a slender or stiff finite-element problem |A| |x| is far above |b|, so rounding alone can keep

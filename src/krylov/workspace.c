@@ -19,6 +19,8 @@ static void create_slabs(ss_krylov *krylov) {
   const ss_krylov_sizes sizes = setup->sizes;
   krylov->x = ss_column_create(setup->pool, setup->scalar, &krylov->cut);
   krylov->r = ss_column_create(setup->pool, setup->scalar, &krylov->cut);
+  if (setup->projectors.left)
+    krylov->b = ss_column_create(setup->pool, setup->scalar, &krylov->cut);
   krylov->state_slab = ss_slab_create(setup->pool, sizeof krylov->state, &krylov->state);
   if (sizes.restart > 0)
     krylov->table = create_zeros(krylov, 0, STARSOLVE_C64, sizes.table);
@@ -31,14 +33,12 @@ static void create_slabs(ss_krylov *krylov) {
   }
 }
 
-/* Records `steps`, which may be NULL for none. */
 static void record(ss_krylov *krylov, void (*steps)(ss_krylov *krylov), ss_program **program) {
   if (!krylov->status)
     krylov->status = ss_program_begin(krylov->setup.queue.sequence, krylov->setup.fuses, program);
   if (!*program)
     return;
-  if (steps)
-    steps(krylov);
+  steps(krylov);
   krylov->status = ss_program_end(*program, krylov->status);
 }
 
@@ -46,6 +46,14 @@ static void start(ss_krylov *krylov) {
   ss_step_weigh_system(krylov);
   if (krylov->setup.method->start)
     krylov->setup.method->start(krylov);
+}
+
+/* Rounding leaves a little of the null space in the corrections. */
+static void finish(ss_krylov *krylov) {
+  const ss_krylov_setup *setup = &krylov->setup;
+  if (setup->method->finish)
+    setup->method->finish(krylov);
+  ss_step_note(krylov, ss_projector_submit(setup->projectors.right, setup->queue, &krylov->x));
 }
 
 static void record_programs(ss_krylov *krylov, bool weighted) {
@@ -57,7 +65,7 @@ static void record_programs(ss_krylov *krylov, bool weighted) {
   if (method->iterate_odd)
     record(krylov, method->iterate_odd, &programs->iterations[1]);
   krylov->finishing = true;
-  record(krylov, method->finish, &programs->finish);
+  record(krylov, finish, &programs->finish);
   krylov->weighted = krylov->finishing = false;
 }
 
@@ -91,6 +99,10 @@ static starsolve_status prepare(ss_krylov *krylov) {
   create_slabs(krylov);
   record_programs(krylov, false);
   ss_step_zero(krylov, &krylov->r);
+  if (krylov->setup.projectors.right)
+    ss_step_zero(krylov, &krylov->x);
+  if (krylov->setup.projectors.left)
+    ss_step_zero(krylov, &krylov->b);
   for (int32_t index = 0; index < SS_WORK_VECTORS; index++)
     if (krylov->work[index].cut.blocks > 0)
       ss_step_zero(krylov, &krylov->work[index]);
@@ -117,6 +129,7 @@ void ss_krylov_destroy(ss_krylov *krylov) {
   ss_channel_destroy(krylov->channel);
   ss_column_destroy(&krylov->x);
   ss_column_destroy(&krylov->r);
+  ss_column_destroy(&krylov->b);
   for (int32_t index = 0; index < SS_WORK_VECTORS; index++)
     ss_column_destroy(&krylov->work[index]);
   ss_slab_destroy(krylov->state_slab);

@@ -16,12 +16,15 @@ libcore_la_SOURCES += \
   src/matrix/discretization.h \
   src/matrix/faults.c \
   src/matrix/faults.h \
+  src/matrix/fields.c \
   src/matrix/graph.h \
   src/matrix/kind.h \
   src/matrix/map.h \
   src/matrix/matrix.c \
   src/matrix/matrix.h \
   src/matrix/modes.c \
+  src/matrix/null_space.c \
+  src/matrix/null_space.h \
   src/matrix/sparse/adopt.c \
   src/matrix/sparse/assemble.c \
   src/matrix/sparse/compress.c \

@@ -36,6 +36,10 @@ starsolve_status starsolve_matrix_destroy(starsolve_matrix *matrix) {
     ss_map_close(matrix->cached[k].map);
   matrix->kind->destroy(matrix);
   ss_free(matrix->modes.values);
+  ss_free(matrix->null_spaces[0].values);
+  ss_free(matrix->null_spaces[1].values);
+  ss_free(matrix->in_second_field);
+  ss_slab_destroy(matrix->diagonal_sizes);
   if (matrix->discretization)
     matrix->discretization->destroy(matrix->discretization);
   pthread_mutex_destroy(&matrix->mutex);

@@ -28,6 +28,12 @@ typedef struct ss_modes {
   void *values; /* `count` packed columns of the rank's rows, on the host; or NULL */
 } ss_modes;
 
+/* A declared null space: `count` orthonormal columns of the rank's rows, packed, on the host. */
+typedef struct ss_null_space {
+  int32_t count;
+  void *values;
+} ss_null_space;
+
 struct starsolve_matrix {
   atomic_int references;
   starsolve_context *context;
@@ -44,7 +50,10 @@ struct starsolve_matrix {
   pthread_mutex_t mutex;                /* over `cached` */
   ss_cached_map cached[SS_ADJOINT + 1]; /* by transposition */
   ss_modes modes;
-  int64_t modes_version;
+  ss_null_space null_spaces[2];      /* of A, and of its adjoint */
+  bool *in_second_field;             /* NULL, or the caller's fields, for each of the rank's rows */
+  int64_t modes_version;             /* counts changes of these three */
+  ss_slab diagonal_sizes;            /* NULL, or of a coarse level: see multigrid/null_pivots.c */
   ss_discretization *discretization; /* NULL, or the problem that it is of, which it destroys */
 
   /* For the two sparse kinds. */

@@ -1,7 +1,7 @@
 /* Stores a matrix's near-null space, such as the rigid-body modes of elasticity, for algebraic
  * multigrid. */
 #include "src/base/memory.h"
-#include "src/matrix/matrix.h"
+#include "src/matrix/null_space.h"
 #include "src/vector/vector.h"
 
 #include <inttypes.h>
@@ -25,20 +25,22 @@ static starsolve_status check(const starsolve_matrix *matrix, int64_t point_size
   return ss_vector_check_layout(modes, "modes", matrix->scalar, matrix->rows, modes->columns);
 }
 
-static starsolve_status copy(const starsolve_matrix *matrix, const starsolve_vector *modes,
-                             void **values) {
+starsolve_status ss_matrix_copy_columns(const starsolve_matrix *matrix,
+                                        const starsolve_vector *columns, const char *name,
+                                        void **values) {
+  SS_CHECK(SS_ALLOCATE(*values, columns->rows * columns->columns, ss_scalar_size(columns->scalar),
+                       false));
+  const int64_t size = ss_scalar_size(columns->scalar);
   SS_CHECK(
-      SS_ALLOCATE(*values, modes->rows * modes->columns, ss_scalar_size(modes->scalar), false));
-  const int64_t size = ss_scalar_size(modes->scalar);
-  SS_CHECK(ss_slab_read_region(modes->slab, ss_vector_region(modes), *values, modes->rows * size));
-  SS_CHECK(ss_sequence_peek(&modes->context->sequence));
-  for (int64_t k = 0; k < modes->rows * modes->columns; k++) {
-    const ss_number value = ss_scalar_load(modes->scalar, *values, k);
+      ss_slab_read_region(columns->slab, ss_vector_region(columns), *values, columns->rows * size));
+  SS_CHECK(ss_sequence_peek(&columns->context->sequence));
+  for (int64_t k = 0; k < columns->rows * columns->columns; k++) {
+    const ss_number value = ss_scalar_load(columns->scalar, *values, k);
     if (!isfinite(value.real) || !isfinite(value.imaginary))
       return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE,
-                      "the near-null space is not finite in row %" PRId64 " of column %" PRId64
+                      "the %s is not finite in row %" PRId64 " of column %" PRId64
                       ", counting from 0",
-                      matrix->rows.first + k % modes->rows, k / modes->rows);
+                      name, matrix->rows.first + k % columns->rows, k / columns->rows);
   }
   return STARSOLVE_SUCCESS;
 }
@@ -50,7 +52,7 @@ starsolve_status starsolve_matrix_set_near_null_space(starsolve_matrix *matrix, 
   void *values = NULL;
   starsolve_status status = check(matrix, point_size, modes);
   if (!status && modes)
-    status = copy(matrix, modes, &values);
+    status = ss_matrix_copy_columns(matrix, modes, "near-null space", &values);
   status = ss_ranks_agree_on(matrix->context, status, "the point size and the number of modes",
                              sizes, SS_LENGTH(sizes));
   if (status) {

@@ -24,6 +24,8 @@ libcore_la_SOURCES += \
   src/precond/multigrid/coarse.h \
   src/precond/multigrid/cycle.c \
   src/precond/multigrid/cycle.h \
+  src/precond/multigrid/null_pivots.c \
+  src/precond/multigrid/null_pivots.h \
   src/precond/pivot_estimates.c \
   src/precond/pmg/adapt.c \
   src/precond/pmg/linear.c \
@@ -37,4 +39,8 @@ libcore_la_SOURCES += \
   src/precond/schedule.h \
   src/precond/spectrum.c \
   src/precond/spectrum.h \
+  src/precond/split/blocks.c \
+  src/precond/split/fields.c \
+  src/precond/split/fields.h \
+  src/precond/split/split.c \
   src/precond/table.c

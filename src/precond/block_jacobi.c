@@ -103,6 +103,7 @@ static starsolve_status create_solver(const ss_precond_request *request, starsol
   options.precond = (int32_t)ss_option_value(&options, &precond_option);
   options.rtol = ss_option_value(&options, &rtol_option);
   options.atol = 0;
+  SS_CHECK(ss_options_parse(&options, "null_space=none"));
   options.max_iterations = (int32_t)ss_option_value(&options, &iterations_option);
   const bool factors = request->indefinite || options.precond == SS_PRECOND_AUTO;
   if (options.method == SS_METHOD_AUTO)

@@ -9,10 +9,11 @@ typedef struct ss_precond_request {
   const starsolve_matrix *matrix; /* whose entries are used */
   ss_map *map;                    /* the system's matrix, open; it outlives the preconditioner */
   const ss_options *options;
-  ss_queue queue;  /* for the set-up, which may wait on its sequence */
-  bool definite;   /* the method needs a Hermitian positive definite preconditioner */
-  bool indefinite; /* it does, although the matrix need not be definite */
-  bool mixed;      /* single precision is wanted, of a preconditioner that `has_mixed` */
+  ss_queue queue;       /* for the set-up, which may wait on its sequence */
+  bool definite;        /* the method needs a Hermitian positive definite preconditioner */
+  bool indefinite;      /* it does, although the matrix need not be definite */
+  bool mixed;           /* single precision is wanted, of a preconditioner that `has_mixed` */
+  bool may_be_singular; /* unlike a finite-element problem's matrix, which has been checked */
 } ss_precond_request;
 
 /* What a set-up found out. NaN where it does not apply. */
@@ -39,11 +40,12 @@ typedef enum ss_precond_needs {
   SS_NEEDS_DISCRETIZATION
 } ss_precond_needs;
 
-/* What naming a preconditioner says is Hermitian positive definite, for method=auto. */
+/* What naming a preconditioner says of the matrices, for method=auto. */
 typedef enum ss_precond_implies {
   SS_IMPLIES_NOTHING,
   SS_IMPLIES_DEFINITE_SOURCE,
-  SS_IMPLIES_DEFINITE_SYSTEM
+  SS_IMPLIES_DEFINITE_SYSTEM,
+  SS_IMPLIES_INDEFINITE_SYSTEM
 } ss_precond_implies;
 
 /* A preconditioner's descriptor. Zero is the usual value of all members but `name` and `open`. */

@@ -12,7 +12,8 @@
   X(ilu) \
   X(block_jacobi) \
   X(amg) \
-  X(pmg)
+  X(pmg) \
+  X(field_split)
 // clang-format on
 
 #define DECLARE(name) extern const ss_precond ss_##name##_precond;

@@ -19,6 +19,7 @@ const char *ss_options_precond_name(int32_t precond) {
 void ss_options_list_added(void (*add)(const ss_option *const *options)) {
   for (int32_t method = SS_METHOD_FIRST_KRYLOV; ss_krylov_method_of(method); method++)
     add(ss_krylov_method_of(method)->options);
+  add(ss_null_space_options);
   for (int32_t precond = SS_PRECOND_AUTO + 1; ss_precond_of(precond); precond++)
     add(ss_precond_of(precond)->options);
 }

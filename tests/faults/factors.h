@@ -76,6 +76,17 @@ static void play_null_space(stage *s) {
   expect(s, norm_of(s, v[2]), 0, "the least norm of a solution");
 }
 
+/* It is declared to an iterative method, and is also the right-hand side. */
+static void play_declared_null_space(stage *s) {
+  starsolve_vector **v = s->v;
+  make_ring(s);
+  begin_solver(s, 1);
+  CALL(starsolve_matrix_set_null_space(s->m[0], STARSOLVE_ADJOINT, v[0]));
+  CALL(starsolve_vector_fill(v[2], 1, 0));
+  CALL(starsolve_solver_solve(s->solver[0], v[0], v[2]));
+  expect(s, norm_of(s, v[2]), 0, "the least norm of a least-squares solution");
+}
+
 static void ask_factor(stage *s) {
   starsolve_vector **v = s->v;
   int32_t rows[UNKNOWNS], columns[UNKNOWNS];

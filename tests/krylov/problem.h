@@ -29,29 +29,44 @@ static inline void add_stencil(test_system *a, problem_kind kind, int i, int sid
   }
 }
 
-/* The second rank of several has no rows. */
-static inline problem make_problem(starsolve_context *context, problem_kind kind,
-                                   starsolve_scalar scalar, int n) {
-  problem p = {.all = {scalar, n, 0, 5 * n, zeros(5 * (size_t)n, sizeof(int)),
-                       zeros(5 * (size_t)n, sizeof(int)),
-                       zeros(5 * (size_t)n, sizeof(double complex))}};
+/* With no rows yet. */
+static inline test_system blank_system(starsolve_scalar scalar, int capacity) {
+  test_system a = {.scalar = scalar, .capacity = capacity};
+  a.row = zeros((size_t)capacity, sizeof *a.row);
+  a.column = zeros((size_t)capacity, sizeof *a.column);
+  a.value = zeros((size_t)capacity, sizeof *a.value);
+  return a;
+}
+
+/* With a random b. Ranks start at multiples of `unit`, and the second of several has no rows. */
+static inline problem distribute(starsolve_context *context, test_system all, int unit) {
+  const starsolve_scalar scalar = all.scalar;
+  const int n = all.n;
   const int owners = ranks > 2 ? ranks - 1 : ranks, place = ranks > 2 && rank > 1 ? rank - 1 : rank;
-  random_state = 7 + (uint64_t)n;
-  for (int i = 0; i < n; i++)
-    add_stencil(&p.all, kind, i, 11);
-  p.first = n / 2 * place / owners * 2;
+  problem p = {.all = all, .first = n / unit * place / owners * unit};
   p.rows = ranks > 2 && rank == 1
                ? 0
-               : (place + 1 == owners ? n : n / 2 * (place + 1) / owners * 2) - p.first;
+               : (place + 1 == owners ? n : n / unit * (place + 1) / owners * unit) - p.first;
   void *values = narrow(scalar, p.all.value, (size_t)p.all.entries);
   MUST(starsolve_matrix_create_coo(context, scalar, p.rows, p.rows, rank == 0 ? p.all.entries : 0,
                                    p.all.row, p.all.column, values, STARSOLVE_OWN_SIZES,
                                    &p.matrix));
   free(values);
   char *b = random_array(scalar, (size_t)n);
-  p.b = memmove(b, b + (size_t)p.first * size_of(scalar), (size_t)p.rows * size_of(scalar));
+  memmove(b, b + (size_t)p.first * size_of(scalar), (size_t)p.rows * size_of(scalar));
+  p.b = b;
   p.x = zeros((size_t)n, size_of(scalar));
   return p;
+}
+
+static inline problem make_problem(starsolve_context *context, problem_kind kind,
+                                   starsolve_scalar scalar, int n) {
+  test_system all = blank_system(scalar, 5 * n);
+  all.n = n;
+  random_state = 7 + (uint64_t)n;
+  for (int i = 0; i < n; i++)
+    add_stencil(&all, kind, i, 11);
+  return distribute(context, all, 2);
 }
 
 static inline void free_problem(problem *p) {
@@ -72,6 +87,17 @@ static inline double complex *product_of(const problem *p, const void *x) {
     y[p->all.row[k]] += p->all.value[k] * whole[p->all.column[k]];
   free(whole);
   return y;
+}
+
+/* b is A times a random vector. The problem takes the entries over. */
+static inline problem consistent_problem(starsolve_context *context, test_system *all, int unit) {
+  random_state = 3;
+  problem p = distribute(context, *all, unit);
+  double complex *b = product_of(&p, p.b);
+  free(p.b);
+  p.b = narrow(p.all.scalar, b + p.first, (size_t)p.rows);
+  free(b);
+  return p;
 }
 
 /* |b - A x| / |b|, with both divided by `scale` first. */

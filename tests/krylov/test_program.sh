@@ -27,7 +27,27 @@ check "and writes nothing" test ! -e "$scratch/y.mtx"
 run solve lap2d:4 --method=gmres --monitor
 check "--monitor shows each iteration" says 0 err '^ +0 +1\.0+e\+00' '^ +2 '
 
+run solve saddle3d:12 --precond=field_split --method=minres --json
+check_json "a field split finds the pressure" 'r["residual"] <= 1e-8 and r["iterations"] < 40'
+awk 'BEGIN { for (i = 0; i < 256; i++) print (i % 4 == 3) }' >"$scratch/fields.txt"
+run solve saddle3d:4 --precond=field_split --fields="$scratch/fields.txt" --rtol=1e-10 --out="$scratch/flow.mtx"
+check "or reads the fields" is_ones "$scratch/flow.mtx" 256
+run solve saddle3d:5 --precond=field_split --fields="$scratch/fields.txt"
+check "which must fit" says 2 err 'has 256 rows, but the matrix has 500'
+run_program env STARSOLVE_OPTIONS=fill_level=12 "$starsolve" solve lap2d:12 --precond=ic --json
+check_json "IC with all its fill is exact" 'r["iterations"] == 1'
+printf '%%%%MatrixMarket matrix coordinate real symmetric\n3 3 5\n1 1 1\n2 1 -1\n2 2 2\n3 2 -1\n3 3 1\n' >"$scratch/free.mtx"
+printf '1\n1\n1\n' >"$scratch/ones.txt"
+printf '1\n0\n-1\n' >"$scratch/flux.txt"
+run solve "$scratch/free.mtx" --rhs="$scratch/flux.txt" --precond=amg --json
+check_json "multigrid takes a singular matrix" 'r["residual"] <= 1e-8'
+run solve "$scratch/free.mtx" --rhs="$scratch/ones.txt" --method=cg --null-vectors="$scratch/ones.txt"
+check "null vectors show that b is inconsistent" says 1 err 'inconsistent: a share of 1 '
+
 if has_mpi; then
+  run_program launch 3 "$starsolve" solve saddle3d:4 --precond=field_split --fields="$scratch/fields.txt" \
+    --rtol=1e-10 --out="$scratch/flow3.mtx"
+  check "fields follow the matrix's rows" is_ones "$scratch/flow3.mtx" 256
   run_program launch 2 "$starsolve" solve lap2d:128 --method=cg --precond=amg --rtol=1e-12 \
     --out="$scratch/even2.mtx"
   check "padded work vectors on two ranks" is_ones "$scratch/even2.mtx" 16384

@@ -6,6 +6,7 @@
 #include "src/precond/amg/coarsen.h"
 #include "src/precond/multigrid/coarse.h"
 #include "src/precond/multigrid/cycle.h"
+#include "src/precond/multigrid/null_pivots.h"
 #include "src/precond/spectrum.h"
 
 #include <inttypes.h>
@@ -106,6 +107,8 @@ static starsolve_status smooth_and_coarsen(const builder *at, ss_level *level, b
   level->matrices[SS_LEVEL_R] = made.restriction;
   level[1].matrices[SS_LEVEL_A] = made.coarse;
   *stalls = made.stalls;
+  if (!status && made.coarse)
+    SS_CHECK(ss_level_carry_sizes(&at->request, made.restriction, made.coarse));
   return status || !made.coarse ? status
                                 : ss_level_join(at->request.queue.place, at->blocks, level);
 }

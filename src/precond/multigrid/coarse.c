@@ -5,6 +5,7 @@
 #include "src/base/memory.h"
 #include "src/comm/forest/scatter.h"
 #include "src/matrix/sparse/row_block.h"
+#include "src/precond/multigrid/null_pivots.h"
 
 #include <string.h>
 
@@ -82,6 +83,8 @@ starsolve_status ss_gather_matrix(const starsolve_matrix *matrix, starsolve_matr
   if (context->rank == 0)
     status = build_whole(matrix, received[0].items, received[1].items, received[2].items, whole);
   status = gather_modes(matrix, status, *whole);
+  if (!status && matrix->diagonal_sizes)
+    status = ss_gather_sizes(matrix, *whole);
 done:
   for (int32_t k = 0; k < SS_LENGTH(received); k++)
     ss_by_rank_free(&received[k]);
@@ -168,8 +171,7 @@ starsolve_status ss_coarsest_open(const ss_precond_request *request, ss_map **ma
   *map = NULL;
   SS_CHECK(ss_gather_matrix(matrix, &whole));
   const starsolve_status status =
-      whole ? ss_factored_map_open(whole, request->options, request->queue.place, &inverse)
-            : STARSOLVE_SUCCESS;
+      whole ? ss_semidefinite_open(request, whole, &inverse) : STARSOLVE_SUCCESS;
   starsolve_matrix_destroy(whole);
   return ss_gather_map(matrix, status, request->queue.place, &cut, inverse, map);
 }
