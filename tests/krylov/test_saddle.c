@@ -83,7 +83,7 @@ static void check_flows(starsolve_context *context) {
     check_flow(context, scalars[s], f, s < 2 ? "" : "blocks=2", 45, "Stokes flow");
   }
   f = stokes, f.side = ranks > 1 ? 40 : 96;
-  check_flow(context, STARSOLVE_F64, f, "", 55, "a finer grid");
+  check_flow(context, STARSOLVE_F64, f, "", 45, "a finer grid");
   f = stokes, f.viscosity = 1e-2, f.sign = -1;
   check_flow(context, STARSOLVE_F64, f, "point_size=3", 45, "a negated matrix");
   f = stokes, f.lower_sign = -1;

@@ -30,6 +30,7 @@ static problem grid_problem(starsolve_context *context, starsolve_scalar scalar,
                             double weight) {
   test_system a = blank_system(scalar, 12 * sides[0] * sides[1] * sides[2]);
   add_grid(&a, sides[0], sides[1], sides[2], weight);
+  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the problem takes the entries over. */
   return consistent_problem(context, &a, 1);
 }
 

@@ -5,7 +5,9 @@
  *   y2 = M2 x2,  y1 = M1 (x1 - B1 y2).
  *
  * MINRES gets that of L diag(|A|, |S|) L^H, which is positive definite (Gill, Murray, Ponceleon and
- * Saunders). It is the same, after x2 = x2 - B2 M1 x1.
+ * Saunders). It is the same, after x2 = x2 - B2 M1 x1. With multigrid the second cycle starts from
+ * the result of the first, as in symmetric block Gauss-Seidel. That turns M1 into 2 M1 - M1 A M1 on
+ * the diagonal, which is definite because the cycle converges.
  *
  * For Stokes flow S is spectrally equivalent to the pressure's mass matrix over the viscosity
  * (Silvester and Wathen), and so to the diagonal of C - B2 diag(A)^-1 B1. Where A is itself near
@@ -45,7 +47,7 @@ typedef struct {
 typedef struct {
   ss_map map;
   field fields[2];
-  bool definite;
+  bool definite, corrects; /* the second application of M1 goes on from the first */
 } split;
 
 /* own x = scale own x - weight B other y. */
@@ -58,6 +60,14 @@ static starsolve_status subtract_coupling(const field *own, const field *other, 
 
 static starsolve_status invert(const field *own, ss_queue queue) {
   return own->inverse->apply(own->inverse, queue, &own->x, &own->y, NULL);
+}
+
+/* y = y + M (x - A y). */
+static starsolve_status correct(const field *own, ss_queue queue) {
+  SS_CHECK(own->product->apply(own->product, queue, &own->y, &own->work, NULL));
+  SS_CHECK(ss_level_axpby(queue, -1, &own->work, 1, &own->x));
+  SS_CHECK(own->inverse->apply(own->inverse, queue, &own->x, &own->work, NULL));
+  return ss_level_axpby(queue, 1, &own->work, 1, &own->y);
 }
 
 /* A scatter leaves alone what it does not write, even an empty block, so its target needs a value.
@@ -90,7 +100,7 @@ static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, c
   }
   SS_CHECK(invert(second, queue));
   SS_CHECK(subtract_coupling(first, second, queue, self->definite ? 1 : first->sign, first->sign));
-  SS_CHECK(invert(first, queue));
+  SS_CHECK(self->corrects ? correct(first, queue) : invert(first, queue));
   SS_CHECK(clear(y, queue));
   SS_CHECK(move(first, queue, SS_TO_ROOTS, &first->y, y));
   return move(second, queue, SS_TO_ROOTS, &second->y, y);
@@ -181,7 +191,8 @@ static starsolve_status prepare(const ss_precond_request *request, const ss_fiel
   for (int32_t k = 0; k < SS_LENGTH(columns); k++)
     *columns[k] =
         ss_column_create(own->matrix->context->pool, own->matrix->scalar, &own->product->rows);
-  SS_CHECK(ss_precond_wait(request, clear(&own->x, request->queue)));
+  for (int32_t k = 0; k < SS_LENGTH(columns); k++)
+    SS_CHECK(ss_precond_wait(request, clear(columns[k], request->queue)));
   if (which == 0 || request->definite) {
     SS_CHECK(ss_fields_extract(fields, which, !which, &own->coupling));
     SS_CHECK(open_product(request, own->coupling, &own->coupling_product));
@@ -235,6 +246,7 @@ static starsolve_status open_split(const ss_precond_request *request, ss_precond
   SS_CHECK(ss_precond_create_map(matrix->context, &request->map->rows, sizeof(split), start, map));
   split *self = (split *)*map;
   self->definite = request->definite;
+  self->corrects = request->definite && of_first == &ss_amg_precond;
   SS_CHECK(matrix->kind->norm(matrix, &norm)); /* names an entry that is not finite */
   SS_CHECK(cut_matrix(request, &schur, self));
   SS_CHECK(open_inverse(request, of_first, "first field", stats, &self->fields[0]));
