@@ -145,13 +145,15 @@ static void check_sequence(const char *place, form how, starsolve_scalar scalar,
   const double passes = stat_of(solver, "factorizations");
   all_ok(passed && passes <= 3 && stat_of(solver, "delayed_pivots") > 0,
          "%s: a zero diagonal takes %g factorizations", name, passes);
+  /* Cores and GPUs choose different pivots, and the scheduler may choose between them afresh. */
+  const bool repeats = strcmp(place, "placement=free") != 0;
   passed = true;
   for (int s = 1; s < COUNT(sets); s++) {
     free_trial(&given.t);
     given = make_grid(how, scalar, k, sets[s]);
     set_values(matrix, &given.t);
     passed = is_right(matrix, solver, how, &given) && passed &&
-             stat_of(solver, "factorizations") <= (sets[s].shift == 0 ? 1 : 3) &&
+             stat_of(solver, "factorizations") <= (sets[s].shift == 0 && repeats ? 1 : 3) &&
              (sets[s].shift > 1 || stat_of(solver, "delayed_pivots") > 0);
   }
   all_ok(passed, "%s: new values, in other units too, are delayed within one pass", name);
