@@ -75,7 +75,19 @@ typedef struct ss_panel_arguments {
   ss_factor_common common;
   ss_front_panel panel;
   ss_spare_rows spare;
+  int32_t
+      earlier; /* panels that have shared those rows, and whose reports come before this one's */
 } ss_panel_arguments;
+
+/* The spare rows that those panels have left. They have ended by the time that this one starts. */
+static inline ss_spare_rows ss_panel_spare_rows(const ss_panel_arguments *task) {
+  ss_spare_rows spare = task->spare;
+  for (int32_t k = 1; k <= task->earlier && spare.count > 0; k++) {
+    spare.first += task->common.reports[-k].delayed;
+    spare.count -= task->common.reports[-k].delayed;
+  }
+  return spare;
+}
 
 /* A column-major array in a slab. */
 typedef struct ss_update_operand {

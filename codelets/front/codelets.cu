@@ -188,7 +188,7 @@ SS_CUDA_IMPLEMENTATION(ss_panel_cuda) {
   SS_CHECK(ss_device_check(cudaMemsetAsync(records, 0, columns * sizeof *records, queue.stream)));
   factor_panel(queue, task.common.form,
                {buffers[0], buffers[ss_form_sides(task.common.form) - 1], records, rows, columns,
-                task.spare},
+                ss_panel_spare_rows(&task)},
                task.common.limit);
   launch_report(queue, records, columns, task.common);
   return STARSOLVE_SUCCESS;

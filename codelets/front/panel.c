@@ -10,8 +10,8 @@ static void panel_cpu(const void *arguments, void *const *buffers) {
       ss_records_start((int64_t)rows * columns) * ss_scalar_size(task->common.scalar);
   void *records = task->common.form == SS_CHOLESKY ? NULL : (char *)buffers[0] + start;
   void *const panels[2] = {buffers[0], buffers[ss_form_sides(task->common.form) - 1]};
-  ss_front_factor(&task->common, rows, columns, task->common.first_column, panels, task->spare,
-                  records, &tally);
+  ss_front_factor(&task->common, rows, columns, task->common.first_column, panels,
+                  ss_panel_spare_rows(task), records, &tally);
   ss_tally_report(&tally, &task->common);
 }
 

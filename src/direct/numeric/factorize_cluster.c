@@ -31,13 +31,6 @@ ss_factor_common ss_submission_common(const ss_submission *at, int32_t origin, i
                             at->factor->limit};
 }
 
-ss_range ss_submission_spare_rows(const ss_submission *at, int32_t origin, int32_t columns) {
-  const ss_front *front = &at->plan->fronts[at->cluster->fronts.begin];
-  const int64_t spare = front->spare;
-  return (ss_range){front->first_spare + (int32_t)(spare * origin / front->pivots),
-                    front->first_spare + (int32_t)(spare * (origin + columns) / front->pivots)};
-}
-
 static int32_t sides_of(const ss_submission *at) {
   return ss_form_sides(at->plan->form);
 }
@@ -156,6 +149,7 @@ static starsolve_status submit_update(const ss_submission *at, int32_t side, int
 }
 
 static starsolve_status submit_large_front(const ss_submission *at) {
+  const ss_front *front = &at->plan->fronts[at->cluster->fronts.begin];
   const ss_range factor = at->cluster->factor;
   const int32_t end = at->cluster->blocks.end;
   ss_slab *const *parts = at->factor->parts;
@@ -167,11 +161,10 @@ static starsolve_status submit_large_front(const ss_submission *at) {
     return STARSOLVE_SUCCESS;
   for (int32_t panel = factor.begin; panel < factor.end; panel++) {
     const ss_front_panel shape = at->plan->parts[panel].shape;
-    const ss_range spare = ss_submission_spare_rows(at, shape.origin, shape.columns);
-    const ss_panel_arguments eliminate = {
-        ss_submission_common(at, shape.origin, panel),
-        shape,
-        {spare.begin - shape.origin, ss_range_size(spare), false}};
+    const ss_panel_arguments eliminate = {ss_submission_common(at, shape.origin, panel),
+                                          shape,
+                                          {front->first_spare - shape.origin, front->spare, false},
+                                          panel - factor.begin};
     const ss_slab slabs[2] = {parts[0][panel], parts[sides_of(at) - 1][panel]};
     SS_CHECK(ss_panel_submit(ss_submission_queue(at, panel), &eliminate, slabs));
     for (int32_t later = panel + 1; later < end; later++)

@@ -51,15 +51,24 @@ static void drop_copy(const step *work, int32_t s, const bool *needs) {
       ss_throttle_retire(&work->local->incoming, work->local->slices[side][s]);
 }
 
+/* A panel's even share of the front's spare rows. */
+static ss_range spare_rows_of(const ss_submission *at, int32_t origin, int32_t columns) {
+  const ss_front *front = &at->plan->fronts[at->cluster->fronts.begin];
+  const int64_t spare = front->spare;
+  return (ss_range){front->first_spare + (int32_t)(spare * origin / front->pivots),
+                    front->first_spare + (int32_t)(spare * (origin + columns) / front->pivots)};
+}
+
 static void factor_panel(const step *work) {
   const int32_t diagonal = ss_slice_index(work->grid, work->panel, SS_DIAGONAL_BLOCK),
                 sides = work->sides;
   const int32_t end = ss_slice_index(work->grid, work->panel + 1, SS_DIAGONAL_BLOCK);
   const ss_local_extent square = work->slices[diagonal].extent;
-  const ss_range spare = ss_submission_spare_rows(work->at, square.origin, square.columns);
+  const ss_range spare = spare_rows_of(work->at, square.origin, square.columns);
   const ss_panel_arguments eliminate = {common_of(work),
                                         {square.origin, square.rows, square.columns},
-                                        {0, ss_range_size(spare), true}};
+                                        {0, ss_range_size(spare), true},
+                                        0};
   ss_slab *const *all = work->local->slices;
   ss_slab slabs[4] = {all[0][diagonal], all[sides - 1][diagonal]};
   bool *needs = work->local->needs;

@@ -16,8 +16,6 @@ typedef struct ss_submission {
 /* factorize_cluster.c */
 
 /* For the tasks that write a panel of the cluster, or bring it something. */
-/* A panel's share of its large front's spare rows. */
-ss_range ss_submission_spare_rows(const ss_submission *at, int32_t origin, int32_t columns);
 ss_queue ss_submission_queue(const ss_submission *at, int32_t part);
 /* For the task that works on columns from `origin` of the cluster, and reports for `part`. */
 ss_factor_common ss_submission_common(const ss_submission *at, int32_t origin, int32_t part);

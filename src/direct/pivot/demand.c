@@ -5,6 +5,7 @@
  * Every front above a failure gets a margin, since an unused row costs less than another plan. */
 #include "src/base/memory.h"
 #include "src/direct/pivot/pivoting.h"
+#include "src/direct/plan/distribution.h"
 
 typedef struct {
   int32_t failed;  /* pivots that found no spare row */
@@ -14,13 +15,16 @@ typedef struct {
   int32_t unknown; /* under which its spare rows are filed */
 } front_demand;
 
-/* Each panel of a large front has an even share of the spare rows, so the neediest counts for all.
+/* On several ranks each panel has an even share of the spare rows, so the neediest counts for all.
  */
 static void count_failures(const ss_factor_plan *plan, int32_t f, const ss_pivot_record *records,
                            double limit, front_demand *own) {
   const ss_front *front = &plan->fronts[f];
   const bool is_single = ss_scalar_is_single(plan->scalar);
-  const int32_t width = SS_MIN(plan->clusters[plan->tree[f].cluster].panel_width, front->pivots);
+  const int32_t p = plan->tree[f].cluster;
+  const int32_t width = ss_plan_is_distributed(plan, p)
+                            ? SS_MIN(plan->clusters[p].panel_width, front->pivots)
+                            : front->pivots;
   for (int32_t first = 0; first < front->pivots; first += width) {
     int32_t count = 0;
     for (int32_t k = first; k < SS_MIN(first + width, front->pivots); k++) {
@@ -40,7 +44,9 @@ static int32_t rows_wanted(const ss_front *front, const front_demand *own) {
   const int32_t rest = front->rows - front->pivots - front->spare;
   if ((own->failed == 0 && own->gained == 0) || (rest == 0 && pivots <= SS_STEP))
     return 0;
-  const double expected = margin * (own->needed + own->arriving) + share_of_rest * rest + least;
+  /* What a subtree cannot eliminate is about the rank of its coupling with the rest, or less. */
+  const double arriving = fmin(own->arriving, 8 + rest / 4.0);
+  const double expected = margin * (own->needed + arriving) + share_of_rest * rest + least;
   return (int32_t)fmin(fmax(expected, own->failed > 0 ? 2.0 * front->spare : 0), pivots);
 }
 

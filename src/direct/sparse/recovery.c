@@ -190,7 +190,9 @@ static starsolve_status check_pivoted(starsolve_solver *solver, ss_report outcom
     return STARSOLVE_SUCCESS;
   if (ss_sparse_is_mixed(solver))
     return switch_to_full(solver, recovery);
-  if (is_stale(solver))
+  /* A matrix that is meant to be singular says nothing of the matching. */
+  if (is_stale(solver) && !(steps == 0 && solver->options.singular == SS_SINGULAR_SOLVE &&
+                            outcome.growth <= sparse->factor->limit))
     return match_again(solver, recovery);
   return steps > 0 ? accept(solver, outcome) : settle(solver);
 }
