@@ -84,9 +84,10 @@ STARSOLVE_API starsolve_status starsolve_problem_get_system(starsolve_problem *p
 
 /** Gives a reference to the solver of that matrix which starsolve_problem_solve() uses, for its
  * options, its monitor and its statistics. Unless the context's options say otherwise it is CG with
- * precond=pmg; for a direct method or precond=amg the matrix is assembled. A change between the two
- * forms, a material, or Dirichlet values in a new place bring a new solver, which takes over the
- * options and the monitor. */
+ * precond=pmg, or Cholesky where thin or nearly incompressible cells make that faster; for a direct
+ * method or precond=amg the matrix is assembled. A change between the two forms, a material, or
+ * Dirichlet values in a new place bring a new solver, which takes over the options and the monitor.
+ */
 STARSOLVE_API starsolve_status starsolve_problem_get_solver(starsolve_problem *problem,
                                                             starsolve_solver **solver);
 

@@ -31,7 +31,9 @@ libcore_la_SOURCES += \
   src/precond/pmg/linear.c \
   src/precond/pmg/parts.h \
   src/precond/pmg/pmg.c \
+  src/precond/pmg/problem.h \
   src/precond/pmg/smoothing.c \
+  src/precond/pmg/subdomain.c \
   src/precond/point_block.c \
   src/precond/precond.c \
   src/precond/precond.h \

@@ -3,6 +3,7 @@
 
 #include "codelets/precond/precond.h"
 #include "src/base/memory.h"
+#include "src/precond/pmg/problem.h"
 
 bool ss_precond_suits(const ss_precond *precond, const starsolve_matrix *matrix) {
   const bool gives[] = {[SS_NEEDS_PRODUCTS] = true,
@@ -20,14 +21,15 @@ static starsolve_status refuse_matrix(const ss_precond *precond, const starsolve
                                       [SS_NEEDS_ENTRIES] = "sparse entries"};
   const ss_matrix_kind *kind = matrix->kind;
   if (precond->needs == SS_NEEDS_DISCRETIZATION)
-    return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
-                    "precond=%s needs the matrix of a finite-element problem, from "
-                    "starsolve_problem_get_system() or `starsolve pde`, and this is %s; %s",
-                    precond->name, kind->name,
-                    ss_matrix_is_sparse(matrix) ? "use precond=amg"
-                    : kind->diagonal
-                        ? "use precond=chebyshev or jacobi, or precond=amg on a sparse form of it"
-                        : "use precond=chebyshev or none");
+    return SS_ERROR(
+        STARSOLVE_ERROR_UNSUPPORTED,
+        "precond=%s needs the matrix of a finite-element problem, from "
+        "starsolve_problem_get_system() or `starsolve pde`, or an operator on a space's "
+        "fields, and this is %s; %s",
+        precond->name, kind->name,
+        ss_matrix_is_sparse(matrix) ? "use precond=amg"
+        : kind->diagonal ? "use precond=chebyshev or jacobi, or precond=amg on a sparse form of it"
+                         : "use precond=chebyshev or none");
   if (precond->needs == SS_NEEDS_SPARSE_MATRIX || precond->wraps_solver)
     return SS_ERROR(STARSOLVE_ERROR_UNSUPPORTED,
                     "precond=%s needs a sparse matrix, not %s; give one with "
@@ -44,7 +46,9 @@ starsolve_status ss_precond_open(const ss_precond *precond, const ss_precond_req
                                  ss_precond_stats *stats, ss_map **map) {
   *map = NULL;
   *stats = ss_precond_no_stats();
-  if (!ss_precond_suits(precond, request->matrix))
+  /* A caller's operator may be indefinite, so it gets p-multigrid only by name. */
+  if (!ss_precond_suits(precond, request->matrix) &&
+      !(precond->needs == SS_NEEDS_DISCRETIZATION && ss_matrix_is_on_space(request->matrix)))
     return refuse_matrix(precond, request->matrix);
   const starsolve_status status =
       precond->open ? precond->open(request, stats, map) : STARSOLVE_SUCCESS;

@@ -6,6 +6,7 @@ libcore_la_SOURCES += \
   src/space/norms.c \
   src/space/owners.c \
   src/space/positions.c \
+  src/space/problem/derived.c \
   src/space/problem/dirichlet.c \
   src/space/problem/elasticity.c \
   src/space/problem/equation.c \
@@ -18,7 +19,12 @@ libcore_la_SOURCES += \
   src/space/problem/poisson.c \
   src/space/problem/problem.c \
   src/space/problem/problem.h \
+  src/space/problem/refinement.c \
   src/space/problem/singularity.c \
+  src/space/problem/strategy.c \
+  src/space/problem/subdomain.c \
+  src/space/problem/survey.c \
+  src/space/problem/survey.h \
   src/space/problem/system.c \
   src/space/samples.c \
   src/space/samples.h \

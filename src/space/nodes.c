@@ -223,7 +223,10 @@ starsolve_status ss_nodes_restriction(const ss_nodes *nodes, int32_t list, int32
   starsolve_status status = SS_NEW(work.rows, cells * size);
   if (!status)
     status = ss_for_items(context, (int32_t)cells, size, find_rows, &work);
-  return ss_restriction_of_space(context, status, nodes->topology->mesh->cells[list].shape,
-                                 nodes->degree, cells, components,
-                                 nodes->ghosts.layout.own * components, work.rows, restriction);
+  SS_CHECK(ss_restriction_of_space(context, status, nodes->topology->mesh->cells[list].shape,
+                                   nodes->degree, cells, components,
+                                   nodes->ghosts.layout.own * components, work.rows, restriction));
+  (*restriction)->mesh = ss_mesh_retain(nodes->topology->mesh);
+  (*restriction)->list = list;
+  return STARSOLVE_SUCCESS;
 }

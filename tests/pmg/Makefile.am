@@ -1,2 +1,2 @@
-C_TESTS += tests/pmg/test_pmg
+C_TESTS += tests/pmg/test_hard tests/pmg/test_operators tests/pmg/test_pmg
 SCRIPT_TESTS += tests/pmg/test_ranks.sh

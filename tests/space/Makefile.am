@@ -1,4 +1,4 @@
-C_TESTS += tests/space/test_problem
+C_TESTS += tests/space/test_large tests/space/test_problem
 tests_space_test_problem_SOURCES = \
   tests/space/accuracy.h \
   tests/space/files.h \

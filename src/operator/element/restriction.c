@@ -25,6 +25,7 @@ starsolve_status starsolve_restriction_destroy(starsolve_restriction *restrictio
       ss_free(restriction->constrained);
     if (!base) {
       ss_free(restriction->offsets);
+      starsolve_mesh_destroy(restriction->mesh);
       ss_ghosts_free(&restriction->ghosts);
       starsolve_context_destroy(restriction->ghosts.context);
     }

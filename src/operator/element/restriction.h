@@ -5,6 +5,7 @@
 #include "src/operator/element/shape.h"
 #include "src/vector/ghosts.h"
 
+#include <starsolve/mesh.h>
 #include <starsolve/restriction.h>
 
 /* One that is made from another shares what it does not replace. */
@@ -18,6 +19,9 @@ struct starsolve_restriction {
   int8_t *signs;     /* NULL, or for each node of each cell */
   bool *constrained; /* NULL on all ranks, or for each row in the local numbering */
   int32_t corner_count, corners[SS_MOST_CORNERS]; /* of a space: a cell's nodes at its corners */
+  starsolve_mesh
+      *mesh;    /* NULL, or with a reference: that of the space whose own numbering it has */
+  int32_t list; /* of that mesh's cells */
 };
 
 /* The restriction of a continuous Lagrange space, which takes `offsets` over, after a failure too.
@@ -28,7 +32,7 @@ starsolve_status ss_restriction_of_space(starsolve_context *context, starsolve_s
                                          starsolve_restriction **restriction);
 
 /* A node's components are then adjacent rows from a multiple of their number, no cell has a node
- * twice, and cells that share any node share a corner. */
+ * twice unless it is constrained, and cells that share any node share a corner. */
 static inline bool ss_restriction_is_of_space(const starsolve_restriction *r) {
   return r->corner_count > 0;
 }

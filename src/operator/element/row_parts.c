@@ -21,9 +21,10 @@ static uint64_t parts_of(const ss_row_parts *parts, const starsolve_restriction 
     for (int32_t n = 0; n < r->nodes; n++) {
       const int64_t global = ss_restriction_row(r, cell, n, c);
       const int64_t row = ss_layout_owns(layout, global) ? global - layout->first : layout->own;
-      if (ss_row_part_has(latest, row))
+      if (ss_row_part_has(latest, row) ||
+          (r->constrained && r->constrained[ss_ghosts_local(&r->ghosts, global)]))
         continue;
-      const int32_t part = (int32_t)SS_MIN(row / parts->size, parts->count - 1);
+      const int32_t part = (int32_t)SS_MIN(row / SS_MAX(parts->size, 1), parts->count - 1);
       latest = ss_row_parts_at(parts, part);
       bits |= UINT64_C(1) << part;
     }
@@ -33,9 +34,9 @@ static uint64_t parts_of(const ss_row_parts *parts, const starsolve_restriction 
 static starsolve_status mark_cells(const void *argument, ss_range run) {
   const marking *work = argument;
   for (int32_t cell = run.begin; cell < run.end; cell++) {
-    uint64_t bits = 1;
-    for (int32_t k = 0; work->parts->count > 1 && k < work->count; k++)
-      bits = (k > 0 ? bits : 0) | parts_of(work->parts, work->list[k], cell);
+    uint64_t bits = 0;
+    for (int32_t k = 0; k < work->count; k++)
+      bits |= parts_of(work->parts, work->list[k], cell);
     work->parts->of_cell[cell] = bits;
   }
   return STARSOLVE_SUCCESS;

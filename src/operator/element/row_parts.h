@@ -13,7 +13,7 @@ enum { SS_MOST_ROW_PARTS = 64 };
 typedef struct ss_row_parts {
   int32_t count;
   int64_t size;      /* the rows of each part but the last, which has the rest and the ghosts */
-  uint64_t *of_cell; /* a bit for each part that has rows of the cell; the caller frees it */
+  uint64_t *of_cell; /* a bit for each part that has free rows of the cell; the caller frees it */
 } ss_row_parts;
 
 /* Rows `first` to end - 1 of the local numbering. */

@@ -65,21 +65,22 @@ static double factor_entries(const ss_discretization *discretization, int64_t ro
 
 /* One rank solves with the factor while the others wait. So it should be no more than that rank's
  * part of the finest level, or small in any case. */
-static bool prefers_cholesky(const ss_precond_request *request, int64_t rows) {
+static bool prefers_cholesky(const ss_precond_request *request,
+                             const ss_discretization *discretization, int64_t rows) {
   const starsolve_matrix *fine = request->matrix;
   const double small = 2e6, share = (double)fine->rows.total / fine->context->ranks;
   const double coarse = ss_option_value(request->options, &ss_pmg_coarse_option);
   if (coarse != COARSE_AUTO)
     return coarse == COARSE_CHOLESKY;
-  return factor_entries(fine->discretization, rows) <= fmax(small, share);
+  return factor_entries(discretization, rows) <= fmax(small, share);
 }
 
-static starsolve_status open_parts(const ss_precond_request *request, ss_precond_stats *stats,
+static starsolve_status open_parts(const ss_precond_request *request,
+                                   const ss_discretization *discretization, ss_precond_stats *stats,
                                    linear *self) {
-  const ss_discretization *discretization = request->matrix->discretization;
   starsolve_context *context = request->matrix->context;
   ss_precond_request own = {self->matrix, NULL, request->options, request->queue, .definite = true};
-  if (prefers_cholesky(request, self->matrix->rows.total)) {
+  if (prefers_cholesky(request, discretization, self->matrix->rows.total)) {
     self->steps = 1;
     stats->levels = stats->grid_complexity = 1;
     stats->coarsest_rows = (double)self->matrix->rows.total;
@@ -97,14 +98,16 @@ static starsolve_status open_parts(const ss_precond_request *request, ss_precond
   return ss_map_recut(context, &self->product->rows, &self->inverse);
 }
 
-starsolve_status ss_pmg_open_linear(const ss_precond_request *request, starsolve_matrix *matrix,
-                                    ss_precond_stats *stats, ss_map **map) {
+starsolve_status ss_pmg_open_linear(const ss_precond_request *request,
+                                    const ss_discretization *discretization,
+                                    starsolve_matrix *matrix, ss_precond_stats *stats,
+                                    ss_map **map) {
   const ss_map start = {.apply = apply, .close = close_linear};
   SS_CHECK(ss_precond_create_map(request->matrix->context, &request->map->rows, sizeof(linear),
                                  start, map));
   linear *self = (linear *)*map;
   self->matrix = ss_matrix_retain(matrix);
-  SS_CHECK(open_parts(request, stats, self));
+  SS_CHECK(open_parts(request, discretization, stats, self));
   self->map.rows = self->map.columns = self->inverse->rows;
   return STARSOLVE_SUCCESS;
 }

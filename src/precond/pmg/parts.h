@@ -3,6 +3,7 @@
 #define SS_PRECOND_PMG_PARTS_H
 
 #include "src/precond/multigrid/cycle.h"
+#include "src/precond/pmg/problem.h"
 
 extern const ss_option ss_pmg_smoothing_option, ss_pmg_coarse_option;
 
@@ -18,8 +19,15 @@ starsolve_status ss_map_recut(starsolve_context *context, const ss_cut *cut, ss_
 /* An inverse, exact or nearly, of the degree-1 `matrix` of the request's problem. It works in
  * double precision, in blocks of its own choice. The stats are of that matrix and what lies below
  * it. The caller closes the map after a failure too. */
-starsolve_status ss_pmg_open_linear(const ss_precond_request *request, starsolve_matrix *matrix,
-                                    ss_precond_stats *stats, ss_map **map);
+starsolve_status ss_pmg_open_linear(const ss_precond_request *request,
+                                    const ss_discretization *discretization,
+                                    starsolve_matrix *matrix, ss_precond_stats *stats,
+                                    ss_map **map);
+
+/* Wraps a cycle in exact solves on the discretization's subdomain, if it has one. The caller closes
+ * the map after a failure too. */
+starsolve_status ss_pmg_add_subdomain(const ss_precond_request *request,
+                                      ss_discretization *discretization, ss_map **map);
 
 /* Gives a zeroed level of that degree its first smoother, as ss_level_smooth() does. */
 starsolve_status ss_pmg_smooth(const ss_precond_request *request, int32_t degree, ss_level *level);

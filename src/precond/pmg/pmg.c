@@ -22,10 +22,10 @@ static void write_options(const ss_precond_request *request, char *text, size_t 
                                 : "");
 }
 
-static starsolve_status add_level(const ss_precond_request *request, starsolve_scalar scalar,
+static starsolve_status add_level(const ss_precond_request *request,
+                                  ss_discretization *discretization, starsolve_scalar scalar,
                                   int32_t degree, ss_hierarchy *self, double *rows) {
   const starsolve_matrix *finest = request->matrix;
-  ss_discretization *discretization = finest->discretization;
   ss_level *level = &self->levels[self->count++];
   starsolve_matrix **made = level->matrices;
   ss_precond_request own = *request;
@@ -78,7 +78,8 @@ static starsolve_status tune(const ss_precond_request *request, bool mixed, ss_h
 }
 
 /* `linear` is the matrix of degree 1. A `scale` of 0 means double precision. */
-static starsolve_status open_cycle(const ss_precond_request *request, starsolve_matrix *linear,
+static starsolve_status open_cycle(const ss_precond_request *request,
+                                   ss_discretization *discretization, starsolve_matrix *linear,
                                    double scale, ss_precond_stats *stats, ss_map **map) {
   const starsolve_matrix *finest = request->matrix;
   const bool mixed = scale > 0;
@@ -87,9 +88,10 @@ static starsolve_status open_cycle(const ss_precond_request *request, starsolve_
   double rows = 0;
   SS_CHECK(ss_hierarchy_create(context, &request->map->rows, map));
   ss_hierarchy *self = (ss_hierarchy *)*map;
-  for (int32_t degree = finest->discretization->degree; degree > 1; degree = next_degree(degree))
-    SS_TRY(add_level(request, mixed ? STARSOLVE_F32 : STARSOLVE_F64, degree, self, &rows));
-  SS_TRY(ss_pmg_open_linear(request, linear, stats, &self->coarsest));
+  for (int32_t degree = discretization->degree; degree > 1; degree = next_degree(degree))
+    SS_TRY(add_level(request, discretization, mixed ? STARSOLVE_F32 : STARSOLVE_F64, degree, self,
+                     &rows));
+  SS_TRY(ss_pmg_open_linear(request, discretization, linear, stats, &self->coarsest));
   self->map.rows = self->map.columns =
       (self->count ? self->levels[0].maps[SS_LEVEL_A] : self->coarsest)->rows;
   if (self->count > 0) {
@@ -115,20 +117,28 @@ done:
 
 static starsolve_status open_pmg(const ss_precond_request *request, ss_precond_stats *stats,
                                  ss_map **map) {
-  ss_discretization *discretization = request->matrix->discretization;
+  ss_discretization *discretization = request->matrix->discretization, *derived = NULL;
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_matrix *linear = NULL;
   double scale = 0;
-  SS_CHECK(discretization->assemble(discretization, &linear));
-  if (request->mixed && discretization->degree > 1)
+  if (!discretization) {
+    SS_CHECK(ss_discretization_derive(request->matrix, &derived));
+    discretization = derived;
+  }
+  SS_TRY(discretization->assemble(discretization, &linear));
+  if (request->mixed && discretization->degree > 1 && !derived)
     SS_TRY(choose_scale(&(ss_precond_request){.matrix = linear, .queue = request->queue}, &scale));
-  status = open_cycle(request, linear, scale, stats, map);
+  status = open_cycle(request, discretization, linear, scale, stats, map);
   if (status == STARSOLVE_ERROR_NOT_FINITE && scale > 0) {
     scale = 0;
-    status = open_cycle(request, linear, scale, stats, map);
+    status = open_cycle(request, discretization, linear, scale, stats, map);
   }
+  if (!status && stats->levels > 1)
+    status = ss_pmg_add_subdomain(request, discretization, map);
 done:
   stats->mixed = scale > 0;
+  if (derived)
+    derived->destroy(derived);
   starsolve_matrix_destroy(linear);
   return status;
 }

@@ -4,6 +4,7 @@
 #include "src/space/problem/equation.h"
 
 #include <float.h>
+#include <math.h>
 
 /* From Young's modulus E and Poisson's ratio nu to the Lame parameters:
  *   lambda = E nu / ((1 + nu) (1 - 2 nu)),  mu = E / (2 (1 + nu)). */
@@ -17,6 +18,11 @@ static starsolve_status convert_material(double values[SS_MOST_FACTORS]) {
   values[0] = modulus * ratio / ((1 + ratio) * (1 - 2 * ratio));
   values[1] = modulus / (2 * (1 + ratio));
   return STARSOLVE_SUCCESS;
+}
+
+/* A wall of thin cells locks in bending at degree 1, and a stiff volume locks like it. */
+static double iterations(double aspect, const double *factors) {
+  return fmax(3, 0.6 * aspect * aspect) * sqrt(2 + factors[0] / factors[1]);
 }
 
 /* The translations along each axis, and then the rotations about z, x and y. */
@@ -42,6 +48,7 @@ static starsolve_status refuse_mode(int32_t dimension, int32_t mode) {
 const ss_equation ss_elasticity = {.function = "elasticity",
                                    .default_material = {1, 0.3},
                                    .convert_material = convert_material,
+                                   .iterations = iterations,
                                    .takes_pressure = true,
                                    .mode_count = {[2] = 3, [3] = 6},
                                    .modes_at = rigid_body_modes_at,

@@ -18,6 +18,8 @@ typedef struct ss_equation {
   /* Checks a material's numbers, and replaces them by the point function's factors. */
   starsolve_status (*convert_material)(double values[SS_MOST_FACTORS]);
   bool takes_pressure;
+  /* About how many iterations p-multigrid takes on cells of this aspect ratio and these factors. */
+  double (*iterations)(double aspect, const double *factors);
 
   /* The null space of the operator without Dirichlet conditions, on a connected mesh: its
    * dimension, by the dimension of the mesh. The rest is unused where that is 0. */

@@ -60,25 +60,38 @@ static int32_t points_for(const starsolve_mesh *mesh, int32_t list, int32_t degr
   return ss_shape_is_simplex(mesh->cells[list].shape) && mesh->degree == 1 ? degree : degree + 1;
 }
 
-/* The field "u" of each list. Their bases are to be released, also after a failure. Collective. */
-static starsolve_status open_fields(ss_weak_form *form, int32_t degree, starsolve_field *fields) {
-  const starsolve_mesh *mesh = form->space->mesh;
+/* Makes the form's restrictions of a degree, unless it has them. Collective. */
+static starsolve_status find_restrictions(ss_weak_form *form, int32_t degree) {
   if (degree < 1 || degree > form->discretization.degree)
     return SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "a problem of degree %d has no level of degree %d",
                     form->discretization.degree, degree);
   starsolve_restriction **restrictions = form->restrictions[degree];
   pthread_mutex_lock(&form->mutex);
-  starsolve_status status = restrictions[mesh->lists - 1]
-                                ? STARSOLVE_SUCCESS
-                                : make_restrictions(form, degree, restrictions);
+  const starsolve_status status = restrictions[form->space->mesh->lists - 1]
+                                      ? STARSOLVE_SUCCESS
+                                      : make_restrictions(form, degree, restrictions);
   pthread_mutex_unlock(&form->mutex);
-  for (int32_t list = 0; !status && list < mesh->lists; list++) {
-    starsolve_basis *basis = NULL;
-    status =
-        starsolve_basis_create_lagrange(mesh->context, mesh->cells[list].shape, degree,
-                                        STARSOLVE_GAUSS, points_for(mesh, list, degree), &basis);
-    fields[list] = (starsolve_field){"u", restrictions[list], basis, NULL};
-  }
+  return status;
+}
+
+/* The field "u" of a list. Its basis is to be released. */
+static starsolve_status open_field(const starsolve_mesh *mesh, int32_t list, int32_t degree,
+                                   starsolve_restriction *const *restrictions,
+                                   starsolve_field *field) {
+  starsolve_basis *basis = NULL;
+  const starsolve_status status =
+      starsolve_basis_create_lagrange(mesh->context, mesh->cells[list].shape, degree,
+                                      STARSOLVE_GAUSS, points_for(mesh, list, degree), &basis);
+  *field = (starsolve_field){"u", restrictions[list], basis, NULL};
+  return status;
+}
+
+/* Those of all lists. Their bases are to be released, also after a failure. Collective. */
+static starsolve_status open_fields(ss_weak_form *form, int32_t degree, starsolve_field *fields) {
+  const starsolve_mesh *mesh = form->space->mesh;
+  starsolve_status status = find_restrictions(form, degree);
+  for (int32_t list = 0; !status && list < mesh->lists; list++)
+    status = open_field(mesh, list, degree, form->restrictions[degree], &fields[list]);
   return ss_ranks_agree(mesh->context, status);
 }
 
@@ -108,13 +121,15 @@ done:
 
 /* Collective. The term is to be released also after a failure. */
 static starsolve_status make_term(const ss_weak_form *form, int32_t list, int32_t degree,
-                                  starsolve_field u, starsolve_scalar scalar, const char *options,
-                                  ss_term **term) {
+                                  starsolve_restriction *const *restrictions,
+                                  starsolve_scalar scalar, const char *options, ss_term **term) {
   const starsolve_mesh *mesh = form->space->mesh;
-  starsolve_field fields[3] = {u};
+  starsolve_field fields[3] = {{0}};
   starsolve_function *function = NULL;
-  starsolve_status status =
-      ss_function_create_builtin(mesh->context, form->function->name, form->function, &function);
+  starsolve_status status = open_field(mesh, list, degree, restrictions, &fields[0]);
+  if (!status)
+    status =
+        ss_function_create_builtin(mesh->context, form->function->name, form->function, &function);
   SS_TRY(ss_geometry_field(mesh, status, list, points_for(mesh, list, degree), true, &fields[1]));
   if (form->factors[list])
     SS_TRY(coefficient_field(form, list, scalar, &fields[2]));
@@ -124,6 +139,7 @@ static starsolve_status make_term(const ss_weak_form *form, int32_t list, int32_
     ss_term_publish_parameters(*term);
   }
 done:
+  starsolve_basis_destroy((starsolve_basis *)fields[0].basis);
   ss_field_release(&fields[1]);
   ss_field_release(&fields[2]);
   starsolve_function_destroy(function);
@@ -131,30 +147,35 @@ done:
 }
 
 /* One that is not `applied` gets no kernels. */
-static starsolve_status make_operator(ss_weak_form *form, int32_t degree, starsolve_scalar scalar,
-                                      const char *options, bool applied, starsolve_matrix **op) {
-  const starsolve_mesh *mesh = form->space->mesh;
+static starsolve_status make_operator(const ss_weak_form *form, int32_t degree,
+                                      starsolve_restriction *const *restrictions,
+                                      starsolve_scalar scalar, const char *options, bool applied,
+                                      starsolve_matrix **op) {
+  starsolve_context *context = form->space->context;
+  const int32_t count = form->given ? form->given->count : form->space->mesh->lists;
   const double start = ss_clock_seconds();
   starsolve_status status = STARSOLVE_SUCCESS;
-  starsolve_field fields[SS_MOST_SHAPES] = {{0}};
-  ss_term *terms[SS_MOST_SHAPES] = {NULL};
-  *op = NULL;
-  SS_TRY(open_fields(form, degree, fields));
-  for (int32_t list = 0; list < mesh->lists; list++)
-    SS_TRY(make_term(form, list, degree, fields[list], scalar, options, &terms[list]));
-  SS_TRY(applied
-             ? ss_operator_create(mesh->context, status, mesh->lists, terms, true, start, op)
-             : ss_operator_create_unplanned(mesh->context, status, mesh->lists, terms, true, op));
+  ss_term **terms = NULL;
+  SS_TRY(ss_ranks_agree(context, SS_ALLOCATE(terms, count, sizeof(ss_term *), true)));
+  for (int32_t k = 0; k < count; k++)
+    SS_TRY(form->given ? ss_term_at_degree(form->given->summands[k].term, restrictions, degree,
+                                           options, &terms[k])
+                       : make_term(form, k, degree, restrictions, scalar, options, &terms[k]));
+  SS_TRY(applied ? ss_operator_create(context, status, count, terms, true, start, op)
+                 : ss_operator_create_unplanned(context, status, count, terms, true, op));
 done:
-  for (int32_t list = 0; list < SS_MOST_SHAPES; list++)
-    ss_term_release(terms[list]);
-  close_fields(fields);
+  for (int32_t k = 0; terms && k < count; k++)
+    ss_term_release(terms[k]);
+  ss_free(terms);
   return status;
 }
 
 static starsolve_status level(ss_discretization *discretization, int32_t degree,
                               starsolve_scalar scalar, const char *options, starsolve_matrix **op) {
-  return make_operator((ss_weak_form *)discretization, degree, scalar, options, true, op);
+  ss_weak_form *form = (ss_weak_form *)discretization;
+  *op = NULL;
+  SS_CHECK(find_restrictions(form, degree));
+  return make_operator(form, degree, form->restrictions[degree], scalar, options, true, op);
 }
 
 static starsolve_status transfer(ss_discretization *discretization, int32_t coarse, int32_t fine,
@@ -174,22 +195,33 @@ done:
   return status;
 }
 
-starsolve_status ss_form_assemble(ss_weak_form *form, int32_t degree, starsolve_matrix **matrix) {
-  starsolve_status status = STARSOLVE_SUCCESS;
+starsolve_status ss_form_assemble_on(const ss_weak_form *form, int32_t degree,
+                                     starsolve_restriction *const *restrictions,
+                                     starsolve_matrix **matrix) {
   starsolve_matrix *op = NULL;
+  SS_CHECK(make_operator(form, degree, restrictions, STARSOLVE_F64, NULL, false, &op));
+  const starsolve_status status = starsolve_operator_assemble(op, matrix);
+  starsolve_matrix_destroy(op);
+  return status;
+}
+
+starsolve_status ss_form_assemble(ss_weak_form *form, int32_t degree, starsolve_matrix **matrix) {
+  const int32_t components = form->space->components;
+  starsolve_status status = STARSOLVE_SUCCESS;
   const ss_nodes *nodes = NULL;
   ss_nodes temporary = {0};
   *matrix = NULL;
-  SS_TRY(make_operator(form, degree, STARSOLVE_F64, NULL, false, &op));
-  SS_TRY(starsolve_operator_assemble(op, matrix));
-  /* A scalar needs none: multigrid takes the constant by default. */
-  if (form->space->components > 1 && ss_form_mode_count(form) > 0) {
+  SS_TRY(find_restrictions(form, degree));
+  SS_TRY(ss_form_assemble_on(form, degree, form->restrictions[degree], matrix));
+  /* Multigrid takes each component's constant by default. */
+  if (ss_form_mode_count(form) > 1) {
     SS_TRY(find_nodes(form, degree, &temporary, &nodes));
     SS_TRY(ss_form_attach_null_space(form, nodes, *matrix));
+  } else if (components > 1) {
+    SS_TRY(starsolve_matrix_set_near_null_space(*matrix, components, NULL));
   }
 done:
   ss_nodes_free(&temporary);
-  starsolve_matrix_destroy(op);
   return ss_matrix_destroy_on_failure(status, matrix);
 }
 
@@ -206,6 +238,7 @@ static void destroy(ss_discretization *discretization) {
   }
   pthread_mutex_destroy(&form->mutex);
   starsolve_space_destroy(form->space);
+  ss_free(form->survey.in_subdomain);
   ss_free(form->fixed);
   ss_free(form);
 }

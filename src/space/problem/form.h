@@ -4,8 +4,9 @@
 #define SS_SPACE_PROBLEM_FORM_H
 
 #include "src/matrix/discretization.h"
-#include "src/operator/element/function.h"
+#include "src/operator/term/sum.h"
 #include "src/space/problem/equation.h"
+#include "src/space/problem/survey.h"
 #include "src/space/space.h"
 
 typedef struct ss_weak_form {
@@ -13,10 +14,13 @@ typedef struct ss_weak_form {
   starsolve_space *space;
   const ss_equation *equation;
   const ss_builtin *function;
+  const ss_operator
+      *given;     /* NULL, or a caller's, whose terms stand for the function and factors */
   uint8_t *fixed; /* for each entity, a bit for each component that has a Dirichlet value */
   double uniform[SS_MOST_FACTORS];
   double *factors[SS_MOST_SHAPES]; /* [cell][factor]; NULL on all ranks if they are `uniform` */
-  pthread_mutex_t mutex;           /* over the rest */
+  ss_survey survey;
+  pthread_mutex_t mutex;                                                   /* over the rest */
   starsolve_restriction *restrictions[SS_MOST_DEGREE + 1][SS_MOST_SHAPES]; /* with constraints */
 } ss_weak_form;
 
@@ -31,6 +35,16 @@ static inline const double *ss_form_factors(const ss_weak_form *form, int32_t li
 
 /* The form's sparse matrix at a degree, with its near-null space. Collective. */
 starsolve_status ss_form_assemble(ss_weak_form *form, int32_t degree, starsolve_matrix **matrix);
+
+/* The same without it, through a restriction of each list to any other numbering. */
+starsolve_status ss_form_assemble_on(const ss_weak_form *form, int32_t degree,
+                                     starsolve_restriction *const *restrictions,
+                                     starsolve_matrix **matrix);
+
+/* derived.c: a term of a `given` operator at another degree, on its list's restriction. Collective.
+ * It is to be released also after a failure. */
+starsolve_status ss_term_at_degree(const ss_term *term, starsolve_restriction *const *restrictions,
+                                   int32_t degree, const char *options, ss_term **made);
 
 static inline int32_t ss_form_mode_count(const ss_weak_form *form) {
   return form->equation->mode_count[form->space->mesh->dimension];

@@ -55,4 +55,9 @@ starsolve_status ss_dirichlet_values(const starsolve_problem *problem, const ss_
 starsolve_status ss_loads_add(const starsolve_problem *problem, const ss_weak_form *form,
                               const double *g, double *b);
 
+/* refinement.c: follows the solve of A x = b that has ended with `status`, and returns the final
+ * one. Collective. */
+starsolve_status ss_problem_refine(const starsolve_problem *problem, starsolve_status status,
+                                   const starsolve_vector *b, starsolve_vector *x);
+
 #endif

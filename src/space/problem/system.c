@@ -31,6 +31,7 @@ static starsolve_status build_matrix(starsolve_problem *problem) {
   SS_TRY(ss_dirichlet_mark(problem, form));
   SS_TRY(ss_form_check_nonsingular(form));
   SS_TRY(ss_materials_take(problem, form));
+  SS_TRY(ss_form_survey(form));
   SS_TRY(form->discretization.level(&form->discretization, space->nodes.degree, STARSOLVE_F64, NULL,
                                     &problem->matrix));
   problem->matrix->discretization = &form->discretization;
@@ -80,7 +81,14 @@ starsolve_status starsolve_problem_get_system(starsolve_problem *problem, starso
   return STARSOLVE_SUCCESS;
 }
 
-static bool needs_entries(const ss_options *options) {
+/* Collective. The solver of a sparse matrix is a direct one unless its options say otherwise. */
+static bool needs_entries(const starsolve_problem *problem, const ss_options *options) {
+  ss_place place = SS_ON_CPU;
+  if (options->method == SS_METHOD_AUTO && options->precond == SS_PRECOND_AUTO) {
+    ss_context_allowed_place(options, &place); /* the solver reports a failure */
+    return ss_form_strategy((const ss_weak_form *)problem->matrix->discretization, place,
+                            SS_FACTOR_WHOLE) == SS_FACTOR_WHOLE;
+  }
   const bool is_direct =
       options->method != SS_METHOD_AUTO && !ss_options_is_iterative(options->method);
   const ss_precond *precond = ss_precond_of(options->precond);
@@ -91,7 +99,7 @@ static starsolve_status replace_solver(starsolve_problem *problem, const ss_opti
   const starsolve_space *space = problem->space;
   starsolve_matrix *assembled = NULL;
   starsolve_solver *solver = NULL;
-  if (needs_entries(options))
+  if (needs_entries(problem, options))
     SS_CHECK(ss_form_assemble((ss_weak_form *)problem->matrix->discretization, space->nodes.degree,
                               &assembled));
   const starsolve_status status = ss_ranks_agree(
@@ -116,7 +124,7 @@ static starsolve_status prepare_solver(starsolve_problem *problem, const char *t
                              (int64_t[]){options.method, options.precond}, 2));
   SS_CHECK(build_matrix(problem));
   if (!problem->solver || !problem->solver_is_current ||
-      needs_entries(&options) != ss_matrix_is_sparse(problem->solver->matrix))
+      needs_entries(problem, &options) != ss_matrix_is_sparse(problem->solver->matrix))
     return replace_solver(problem, &options);
   return starsolve_solver_set_options(problem->solver, text ? text : "");
 }
@@ -141,7 +149,7 @@ starsolve_status starsolve_problem_solve(starsolve_problem *problem, const char 
   SS_TRY(prepare_solver(problem, options));
   SS_TRY(build_vectors(problem, &b, &g));
   SS_TRY(starsolve_vector_create(context, STARSOLVE_F64, b->rows, 1, u));
-  SS_TRY(starsolve_solver_solve(problem->solver, b, *u));
+  SS_TRY(ss_problem_refine(problem, starsolve_solver_solve(problem->solver, b, *u), b, *u));
   SS_TRY(ss_ranks_agree(context, starsolve_vector_axpy(*u, 1, 0, g)));
 done:
   starsolve_vector_destroy(b);
