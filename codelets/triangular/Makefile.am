@@ -5,6 +5,7 @@ libcodelets_la_SOURCES += \
   codelets/triangular/sweep.c \
   codelets/triangular/sweep.cuh \
   codelets/triangular/sweep_cpu.h \
+  codelets/triangular/sweep_small_cpu.h \
   codelets/triangular/triangular.h
 
 if HAVE_CUDA

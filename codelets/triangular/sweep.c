@@ -11,6 +11,29 @@
 
 #include <string.h>
 
+enum { OVERREAD = 64 };
+
+/* Memory that is read in pieces too short for the processor to see a stream, above all backward. */
+typedef struct {
+  const char *bytes;
+  int64_t size, fetched;
+} stream;
+
+static inline stream stream_of(bool backward, const char *bytes, int64_t size) {
+  return (stream){bytes, size, backward ? size : 0};
+}
+
+/* Asks for what comes after the place `reached`. */
+static SS_ALWAYS_INLINE void fetch_ahead(bool backward, stream *from, int64_t reached) {
+  const int64_t line = 64, ahead = 4096;
+  int64_t at = backward ? SS_MIN(from->fetched, reached) : SS_MAX(from->fetched, reached);
+  const int64_t end =
+      backward ? SS_MAX(reached - ahead, line) : SS_MIN(reached + ahead, from->size);
+  for (; backward ? at > end : at < end; at += backward ? -line : line)
+    __builtin_prefetch(from->bytes + at - (backward ? line : 0));
+  from->fetched = at;
+}
+
 #define SS_TEMPLATE "codelets/triangular/sweep_cpu.h"
 #include "codelets/common/instantiate.h"
 

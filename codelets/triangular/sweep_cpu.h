@@ -1,4 +1,5 @@
 /* Template: the CPU kernels of forward and backward. `n` is the number of right-hand sides. */
+#include "codelets/triangular/sweep_small_cpu.h"
 
 /* below -= L above, or going backward, above -= L^T below, for up to four columns of L. */
 static SS_ALWAYS_INLINE void Typed(couple_four)(bool backward, int32_t rows, int32_t columns,
@@ -132,24 +133,24 @@ static SS_ALWAYS_INLINE void Typed(exchange)(bool backward, const ss_front *fron
   }
 }
 
-/* Gives a front's pivots their values before its panels. */
+/* Gives the task's pivots their values. In a loop of their own, the scattered reads overlap. */
 static SS_ALWAYS_INLINE void Typed(start)(bool backward, const ss_sweep_arguments *task,
-                                          const ss_front *front, void *const *buffers, T *y,
-                                          int64_t n) {
-  const int32_t *order = (const int32_t *)buffers[SS_SWEEP_ORDER] + front->first;
+                                          void *const *buffers, int64_t n) {
+  const int32_t *order = (const int32_t *)buffers[SS_SWEEP_ORDER] + task->first_pivot;
   const double *scales = task->form == SS_CHOLESKY ? NULL : buffers[SS_SWEEP_SCALES];
   const T *b = (const T *)buffers[SS_SWEEP_RIGHT_SIDE] + task->columns.first * task->columns.rows;
-  for (int64_t c = 0; c < n && (!backward || task->starts); c++)
-    for (int64_t i = 0; i < front->pivots; i++) {
+  T *y = buffers[SS_SWEEP_WORK];
+  for (int64_t i = 0; i < task->pivots && (!backward || task->starts); i++)
+    for (int64_t c = 0; c < n; c++) {
       if (order[i] >= task->columns.rows) { /* a spare unknown */
         y[i * n + c] = 0;
         continue;
       }
-      const T value = b[(backward ? front->first + i : order[i]) + c * task->columns.rows];
+      const T value = b[(backward ? task->first_pivot + i : order[i]) + c * task->columns.rows];
       y[i * n + c] = scales && !backward ? (T)(scales[order[i]] * value) : value;
     }
   if (IS_COMPLEX && (backward ? task->form != SS_LDLT : task->conjugates))
-    for (int64_t i = 0; i < front->pivots * n; i++)
+    for (int64_t i = 0; i < task->pivots * n; i++)
       y[i] = CONJ(y[i]);
 }
 
@@ -160,34 +161,54 @@ static SS_ALWAYS_INLINE void Typed(apply_signs)(const ss_pivot_record *records, 
       y[i * n + c] *= records[i].sign;
 }
 
+static SS_ALWAYS_INLINE void Typed(sweep_front)(bool backward, ss_form form, const ss_front *front,
+                                                void *const *buffers, T *y, T *vector, int32_t n) {
+  const int32_t pivots = front->pivots, rest = front->rows - pivots;
+  const int32_t width = front->panel_width, panels = pivots <= width ? 1 : ss_tiles(pivots, width);
+  if (!backward) {
+    memset(vector, 0, (size_t)rest * n * sizeof *vector);
+    Typed(exchange)(false, front, buffers, y, vector, n);
+  }
+  for (int32_t step = 0; step < panels; step++) {
+    const int32_t panel = backward ? panels - 1 - step : step, j = panel * width;
+    const int32_t columns = SS_MIN(width, pivots - j);
+    const T *slab = buffers[front->panel_buffer + panel];
+    T *own = y + (int64_t)j * n;
+    if (backward && form == SS_LDLH)
+      Typed(apply_signs)((const ss_pivot_record *)(slab + ss_front_records(front, panel)), columns,
+                         own, n);
+    Typed(sweep_panel)(backward, form != SS_CHOLESKY, columns, pivots - j - columns, rest,
+                       slab + front->factor, own, vector, n);
+  }
+  if (backward)
+    Typed(exchange)(true, front, buffers, y, vector, n);
+}
+
+/* A task on a core has one cluster. If that has several fronts, they share one slab. */
 static SS_ALWAYS_INLINE void Typed(sweep_fronts)(bool backward, const ss_sweep_arguments *task,
                                                  void *const *buffers, int32_t n) {
+  const ss_front *fronts = buffers[SS_SWEEP_FRONTS], *last = &fronts[task->front_end - 1];
+  const int64_t size = sizeof(T);
+  const char *slab = buffers[SS_SWEEP_FACTOR];
+  stream panels = stream_of(backward, slab, last->factor * size);
+  stream records = stream_of(backward, slab, last->records * size);
+  Typed(start)(backward, task, buffers, n);
   for (int32_t turn = 0; turn < task->front_end - task->front_begin; turn++) {
-    const ss_front *front = (const ss_front *)buffers[SS_SWEEP_FRONTS] +
-                            (backward ? task->front_end - 1 - turn : task->front_begin + turn);
-    const int32_t pivots = front->pivots, rest = front->rows - pivots;
-    const int32_t width = front->panel_width,
-                  panels = pivots <= width ? 1 : ss_tiles(pivots, width);
+    const ss_front *front = backward ? last - turn : &fronts[task->front_begin + turn];
+    const int64_t begin = front->factor * size, end = begin + size * front->rows * front->pivots;
     T *y = (T *)buffers[SS_SWEEP_WORK] + (int64_t)(front->first - task->first_pivot) * n;
     T *vector = (T *)buffers[front->vector_buffer] + front->vector * n;
-    Typed(start)(backward, task, front, buffers, y, n);
-    if (!backward) {
-      memset(vector, 0, (size_t)rest * n * sizeof *vector);
-      Typed(exchange)(false, front, buffers, y, vector, n);
-    }
-    for (int32_t step = 0; step < panels; step++) {
-      const int32_t panel = backward ? panels - 1 - step : step, j = panel * width;
-      const int32_t columns = SS_MIN(width, pivots - j);
-      const T *slab = buffers[front->panel_buffer + panel];
-      T *own = y + (int64_t)j * n;
-      if (backward && task->form == SS_LDLH)
-        Typed(apply_signs)((const ss_pivot_record *)(slab + ss_front_records(front, panel)),
-                           columns, own, n);
-      Typed(sweep_panel)(backward, task->form != SS_CHOLESKY, columns, pivots - j - columns, rest,
-                         slab + front->factor, own, vector, n);
-    }
-    if (backward)
-      Typed(exchange)(true, front, buffers, y, vector, n);
+    fetch_ahead(backward, &panels, backward ? begin : end);
+    if (backward && task->form == SS_LDLH)
+      fetch_ahead(true, &records, front->records * size);
+    const bool is_small = n == 1 && task->form != SS_CHOLESKY && front->pivots <= SS_STEP &&
+                          front->rows <= SS_SMALL_SWEEP_ROWS && end + OVERREAD <= panels.size;
+    if (is_small && backward)
+      Typed(small_backward)(task->form, front, buffers, y, vector);
+    else if (is_small)
+      Typed(small_forward)(front, buffers, y, vector);
+    else
+      Typed(sweep_front)(backward, task->form, front, buffers, y, vector, n);
   }
 }
 
