@@ -17,8 +17,9 @@ double ss_placement_seconds(const ss_elimination *elimination, starsolve_scalar 
                         50 + 3.0 * elimination->height / SS_STEP};
   if (place & SS_ON_CUDA)
     return ss_cost_seconds(cost, true);
-  /* Cores share small problems badly. */
-  const double serial = ss_cost_seconds(cost, false);
+  /* A short column costs a core more than its flops, and cores share small problems badly. */
+  const double columns = SS_MIN(elimination->n, elimination->nnz - elimination->n);
+  const double serial = ss_cost_seconds(cost, false) + 1e-7 * columns;
   return serial / SS_MIN(ss_runtime_machine()->cpu_workers, 1 + serial / 2e-3);
 }
 

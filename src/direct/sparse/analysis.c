@@ -112,15 +112,18 @@ static starsolve_status try_method(analyser *work, int32_t method) {
 
 /* The quicker of minimum degree and dissection goes first. The other gets a turn only if the
  * factorization would take long enough to repay it; minimum degree seldom does, on a large graph.
- */
+ * On a GPU the height of the tree counts, in each of many solves, and dissection keeps it low. */
 static starsolve_status choose_order(analyser *work) {
   const ss_graph *graph = &work->graph;
   const double amd = ss_order_seconds(graph, SS_ORDERING_AMD);
   const double dissection = ss_order_seconds(graph, SS_ORDERING_DISSECTION);
-  const double small = 0.01;
+  const int64_t bytes = (int64_t)ss_csr_bytes(work->matrix->csr.shape);
+  const bool on_gpu =
+      ss_agree_on_answer(work->group, ss_context_place(work->options, bytes) == SS_ON_CUDA);
+  const double small = on_gpu ? 0 : 0.01, uses = on_gpu ? 20 : 1;
   if (amd < small || ss_order_prefers_minimum_degree(graph)) {
     SS_CHECK(try_method(work, SS_ORDERING_AMD));
-    return ss_agree_on_answer(work->group, seconds_to_factor(work, &work->best) > dissection)
+    return ss_agree_on_answer(work->group, uses * seconds_to_factor(work, &work->best) > dissection)
                ? try_method(work, SS_ORDERING_DISSECTION)
                : STARSOLVE_SUCCESS;
   }

@@ -13,6 +13,7 @@ enum {
   JOB_SHARE = 512,  /* and so does one with a smaller part of all vertices */
   LEAF_ROWS = 200,  /* a leaf has at most this many rows, */
   LEAF_FLOOR = 32,  /* or at most this many vertices */
+  THIN = 4,         /* separators below this weight make a domain like a path */
   DECISIVE = 2,     /* with this lead, one kind of trial goes on alone, */
   REVIEW_DEPTH = 3, /* except at this depth, as the parts of a graph may differ */
   MAX_WAITING = 34  /* one more domain waits only when the one in hand has halved */
@@ -62,9 +63,10 @@ static int32_t update_lead(int32_t lead, ss_search_outcome outcome) {
   return ratio <= 1.01 ? SS_MIN(lead + step, DECISIVE) : SS_MAX(lead - step, -DECISIVE);
 }
 
-static bool is_leaf(const ss_subgraph *graph) {
+/* Minimum fill would eat a thin domain from its ends, and leave a chain in the tree. */
+static bool is_leaf(const ss_subgraph *graph, double width) {
   _Static_assert((int32_t)LEAF_ROWS <= (int32_t)SS_LEAF_CAPACITY, "a leaf must fit");
-  return graph->weight <= LEAF_ROWS || graph->count <= LEAF_FLOOR;
+  return (graph->weight <= LEAF_ROWS && width >= THIN) || graph->count <= LEAF_FLOOR;
 }
 
 /* With a margin, so that no rounding leaves a node to nobody. */
@@ -121,7 +123,7 @@ static starsolve_status dissect(ss_jobs *jobs, const node *top, ss_cut_workspace
     const node n = waiting[--count];
     if (is_others(&n))
       continue;
-    if (is_leaf(&n.domain.graph)) {
+    if (is_leaf(&n.domain.graph, n.width)) {
       ss_dissection_order_leaf(&n.domain);
       continue;
     }
