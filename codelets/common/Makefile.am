@@ -9,6 +9,7 @@ libcodelets_la_SOURCES += \
   codelets/common/largest.cuh \
   codelets/common/largest.h \
   codelets/common/launch.cuh \
+  codelets/common/overlap.cuh \
   codelets/common/pass.c \
   codelets/common/pass.h \
   codelets/common/pivots.h \

@@ -15,13 +15,14 @@
 typedef struct ss_front {
   int32_t first; /* its first pivot, in elimination order */
   int32_t pivots, rows;
+  int32_t is_root; /* of its cluster: its block goes to the output, not the scratch */
   int64_t factor;  /* its panel, in the cluster's factor */
   int64_t records; /* in subtrees of a pivoted form, its pivots' records there */
 
   /* In the factorization. */
-  int32_t is_root;   /* of its cluster: its block goes to the output, not the scratch */
   int32_t entry_end; /* its entries of A start where the previous front's end */
   int32_t contribution_begin, contribution_end; /* its children's contribution blocks */
+  int32_t small_end;                            /* those before it are small blocks */
   int64_t block;
   int32_t first_spare, spare; /* rows for its delayed pivots, as in codelets/front/delay.h */
 
@@ -39,8 +40,14 @@ typedef struct ss_contribution {
   int32_t buffer, order, columns, width;
 } ss_contribution;
 
+/* A GPU adds many whole blocks of up to this order together. */
+enum { SS_SMALL_BLOCK = 24 };
+
 /* A child's contribution to a right-hand side: `count` rows from row `offset` of one of the
- * task's buffers. The backward sweep returns the child's rows of x through it. */
+ * task's buffers. The backward sweep returns the child's rows of x through it.
+ * Up to SS_VECTOR_RUN rows may be a run of several children's, whose maps follow each other. */
+enum { SS_VECTOR_RUN = 128 };
+
 typedef struct ss_child_vector {
   int64_t offset, map;
   int32_t buffer, count;
@@ -97,13 +104,18 @@ typedef struct ss_item {
   uint16_t row, column; /* of a tile */
 } ss_item;
 
+/* Added to the column of an item of SS_LAUNCH_GATHER that is in the contribution block. */
+enum { SS_ITEM_IN_BLOCK = 1 << 15 };
+
 typedef enum ss_launch_kind {
-  SS_LAUNCH_SMALL,       /* whole fronts in shared memory; `detail` is the most rows */
-  SS_LAUNCH_GATHER,      /* extend-add into tiles of panels */
+  SS_LAUNCH_SMALL,       /* whole fronts in shared memory; threads for `detail` rows */
+  SS_LAUNCH_GATHER,      /* extend-add into tiles of panels, and of blocks if `detail` is 1 */
   SS_LAUNCH_STEP,        /* elimination of the SS_STEP columns of step `detail` */
+  SS_LAUNCH_DELAY,       /* the delay of the pivots that have failed in that step */
   SS_LAUNCH_TRAIL,       /* the trailing update of the panel after that step */
-  SS_LAUNCH_BLOCK,       /* extend-add and update of tiles of contribution blocks */
+  SS_LAUNCH_BLOCK,       /* update of tiles of blocks, and extend-add unless `detail` is 1 */
   SS_LAUNCH_DIAGONAL,    /* the diagonal tiles of all steps, which the steps leave unwritten */
+  SS_LAUNCH_LEAF_SWEEP,  /* a solve with tiny leaves, several in each warp */
   SS_LAUNCH_SMALL_SWEEP, /* a solve with small fronts, a warp for each */
   SS_LAUNCH_SWEEP        /* a solve with tiles of rows; `detail` is the warps for each */
 } ss_launch_kind;

@@ -2,13 +2,22 @@
 #pragma once
 
 #include "codelets/common/largest.cuh"
+#include "codelets/common/overlap.cuh"
 #include "codelets/common/residual.h"
 
 namespace ss {
 
+template <typename Norms>
+__global__ void clear_norms(int64_t vectors, Norms *norms) {
+  await_earlier_launches();
+  for (int64_t v = threadIdx.x; v < vectors; v += blockDim.x)
+    norms[v] = {};
+}
+
 // Each row of the grid takes a share of the vectors.
 template <typename T>
 __global__ void measure_vectors(int32_t n, int64_t vectors, const T *x, ss_residual_norms *norms) {
+  await_earlier_launches();
   for (int64_t v = blockIdx.y; v < vectors; v += gridDim.y) {
     double largest = 0;
     for (int64_t i = int64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < n;
@@ -20,14 +29,12 @@ __global__ void measure_vectors(int32_t n, int64_t vectors, const T *x, ss_resid
 
 // Clears the norms, and finds that of x.
 template <typename T>
-starsolve_status begin_norms(int32_t n, int64_t vectors, const T *x, ss_residual_norms *norms,
-                             cudaStream_t stream) {
+void begin_norms(int32_t n, int64_t vectors, const T *x, ss_residual_norms *norms, Stream stream) {
   constexpr int32_t threads = 256;
-  SS_CHECK(ss_device_check(cudaMemsetAsync(norms, 0, vectors * sizeof *norms, stream)));
+  const dim3 grid(min(blocks_of(n, 4 * threads), 1024), min(vectors, int64_t{1024}));
+  launch_early(stream, clear_norms<ss_residual_norms>, 1, threads, 0, vectors, norms);
   if (n > 0 && vectors > 0)
-    measure_vectors<<<dim3(min(blocks_of(n, 4 * threads), 1024), min(vectors, int64_t{1024})),
-                      threads, 0, stream>>>(n, vectors, x, norms);
-  return STARSOLVE_SUCCESS;
+    launch_early(stream, measure_vectors<T>, grid, threads, 0, n, vectors, x, norms);
 }
 
 template <typename T>

@@ -31,6 +31,9 @@ typedef struct ss_residual_job {
   bool perturbs;
   /* A dense matrix stops adding to t(i) once the componentwise error is known to be below this. */
   double enough;
+  /* NULL, or host memory that devices can write, where a sparse matrix leaves the first vector's
+   * norms as well. That spares a transfer, which takes as long as a small solve. */
+  ss_residual_norms *copy;
 } ss_residual_job;
 
 typedef struct ss_residual_limits {

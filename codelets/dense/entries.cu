@@ -257,7 +257,7 @@ SS_CUDA_IMPLEMENTATION(ss_dense_residual_cuda) {
   return dispatch(task.shape.scalar, [&](auto zero) -> starsolve_status {
     using T = decltype(zero);
     const T *x = static_cast<T *>(buffers[1]);
-    SS_CHECK(begin_norms(task.shape.rows, vectors, x, norms, stream));
+    begin_norms(task.shape.rows, vectors, x, norms, {stream, false});
     return launch_kernel(residual<T>, blocks, dim3(warp_size, slices), worker, task, by_cublas,
                          buffers[0], x, buffers[2], buffers[3], norms, buffers[5]);
   });

@@ -1,6 +1,7 @@
 libcodelets_la_SOURCES += \
   codelets/front/arguments.h \
   codelets/front/assemble.c \
+  codelets/front/children.cuh \
   codelets/front/delay.h \
   codelets/front/extend_add.c \
   codelets/front/front.h \

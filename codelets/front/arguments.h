@@ -42,7 +42,6 @@ typedef struct ss_subtrees_arguments {
   int64_t diagonal;    /* where in the scratch a device collects L's diagonal */
   const ss_launch *launches;
   int32_t launch_count;
-  bool has_spare_rows;
 } ss_subtrees_arguments;
 
 /* How far each of the task's buffers for side 1 is from that for side 0. */
@@ -67,7 +66,7 @@ enum { SS_EXTEND_CONTRIBUTIONS, SS_EXTEND_MAPS, SS_EXTEND_TARGET, SS_EXTEND_INPU
 typedef struct ss_extend_arguments {
   ss_factor_common common;
   ss_front_panel target;
-  int32_t contribution_begin, contribution_end, inputs;
+  int32_t contribution_begin, small_end, contribution_end, inputs; /* as in ss_front */
   bool overwrite;
 } ss_extend_arguments;
 

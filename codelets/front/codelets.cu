@@ -16,6 +16,8 @@ void launch_items(Queue queue, const Batch &batch, const ss_launch &launch) {
   const bool pivoted = batch.form != SS_CHOLESKY;
   if (launch.kind == SS_LAUNCH_SMALL)
     (pivoted ? launch_pivoted_small : launch_small)(queue, batch, launch.items, launch.values);
+  else if (launch.kind == SS_LAUNCH_DELAY)
+    launch_delay(queue, batch, {}, launch.items);
   else if (launch.kind != SS_LAUNCH_STEP && launch.kind != SS_LAUNCH_DIAGONAL)
     launch_tiles(queue, batch, launch.items);
   else
@@ -32,6 +34,7 @@ SS_CUDA_IMPLEMENTATION(ss_subtrees_cuda) {
   batch.form = task.common.form;
   batch.limit = task.common.limit;
   batch.block_width = task.block_width;
+  const Queue early = {queue.scalar, queue.stream, stream_of(worker).overlaps};
   batch.side_stride = ss_subtrees_side_stride(&task);
   batch.diagonal = task.diagonal - task.common.first_column;
   SS_CHECK(describe_buffers(worker, buffers, SS_SUBTREES_ENTRIES + sides * batch.side_stride,
@@ -48,15 +51,14 @@ SS_CUDA_IMPLEMENTATION(ss_subtrees_cuda) {
     batch.items = static_cast<const ss_item *>(buffers[SS_SUBTREES_ITEMS]) + launch->first_item;
     batch.kind = launch->kind;
     batch.detail = launch->detail;
-    launch_items(queue, batch, *launch);
-    if (task.has_spare_rows && launch->kind == SS_LAUNCH_STEP)
-      launch_delay(queue, batch, {}, launch->items);
+    // The first starts after A's entries are in place, so all may read those early.
+    launch_items(launch > task.launches ? early : queue, batch, *launch);
   }
   if (batch.form == SS_CHOLESKY)
-    launch_report(queue, at(queue, buffers[SS_SUBTREES_SCRATCH], task.diagonal), 1, task.pivots,
+    launch_report(early, at(queue, buffers[SS_SUBTREES_SCRATCH], task.diagonal), 1, task.pivots,
                   task.common);
   else
-    launch_report(queue, at<ss_pivot_record>(queue, buffers[SS_SUBTREES_FACTOR], task.records),
+    launch_report(early, at<ss_pivot_record>(queue, buffers[SS_SUBTREES_FACTOR], task.records),
                   task.pivots, task.common);
   return STARSOLVE_SUCCESS;
 }

@@ -37,6 +37,7 @@ __device__ void merge_reports(ss_report own, ss_report *reports) {
 
 __global__ void report_records(const ss_pivot_record *records, int32_t count, ss_form form,
                                starsolve_scalar scalar, ss_report *reports) {
+  await_earlier_launches();
   ss_report own = ss_report_empty();
   for (int64_t j = blockIdx.x * threads + threadIdx.x; j < count; j += gridDim.x * threads)
     own = ss_report_merge(own, ss_report_of(&records[j], form, scalar));
@@ -46,6 +47,7 @@ __global__ void report_records(const ss_pivot_record *records, int32_t count, ss
 template <typename T>
 __global__ void report(const T *diagonal, int64_t stride, int32_t count, int32_t first_column,
                        ss_report *reports) {
+  await_earlier_launches();
   ss_report own = ss_report_empty();
   for (int64_t j = blockIdx.x * threads + threadIdx.x; j < count; j += gridDim.x * threads) {
     const double value = re(diagonal[j * stride]);
@@ -74,16 +76,16 @@ starsolve_status launch_assemble(Queue queue, const ss_entry *entries, int32_t c
 void launch_report(Queue queue, const void *diagonal, int64_t stride, int32_t count,
                    const ss_factor_common &task) {
   dispatch(queue.scalar, [&](auto zero) {
-    report<<<task.report_count, threads, 0, queue.stream>>>(
-        static_cast<const decltype(zero) *>(diagonal), stride, count, task.first_column,
-        task.reports);
+    launch_early(queue, report<decltype(zero)>, task.report_count, threads, 0,
+                 static_cast<const decltype(zero) *>(diagonal), stride, count, task.first_column,
+                 task.reports);
   });
 }
 
 void launch_report(Queue queue, const ss_pivot_record *records, int32_t count,
                    const ss_factor_common &task) {
-  report_records<<<task.report_count, threads, 0, queue.stream>>>(records, count, task.form,
-                                                                  queue.scalar, task.reports);
+  launch_early(queue, report_records, task.report_count, threads, 0, records, count, task.form,
+               queue.scalar, task.reports);
 }
 
 void launch_signed_copy(Queue queue, const Product &product, void *copy) {

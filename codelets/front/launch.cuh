@@ -3,6 +3,7 @@
 #pragma once
 
 #include "codelets/common/buffers.cuh"
+#include "codelets/common/overlap.cuh"
 #include "codelets/front/arguments.h"
 
 namespace ss {
@@ -74,6 +75,11 @@ struct Product {
 struct Queue {
   starsolve_scalar scalar;
   cudaStream_t stream;
+  bool overlaps = false;
+
+  operator Stream() const {
+    return {stream, overlaps};
+  }
 };
 
 // For the update of a panel. In f64 our own kernel is as fast, and spares cuBLAS's start-up and its

@@ -143,15 +143,15 @@ struct Delays {
 
 constexpr int32_t delay_threads = 256;
 
-// The first block of each panel does it all, since it is rare. A tile that has not been stored is
+// One block for each panel does it all, since it is rare. A tile that has not been stored is
 // scaled when it is.
 template <typename T>
 __global__ void __launch_bounds__(delay_threads)
     delay_step(const __grid_constant__ Batch batch, Panel panel) {
   __shared__ Delays<T> delays;
   const int32_t last = batch.last_side(), thread = static_cast<int32_t>(threadIdx.x);
-  if (find_panel<T>(batch, last, &panel) > 0 || panel.spare.count == 0)
-    return;
+  find_panel<T>(batch, last, &panel);
+  await_earlier_launches();
   const int32_t origin = batch.detail * SS_STEP, order = min(SS_STEP, panel.columns - origin);
   const bool is_stored = is_stored_at_once(panel.rows - origin - order, panel.spare);
   for (int32_t j = 0; j < origin; j += delay_threads) {
@@ -188,6 +188,7 @@ __global__ void __launch_bounds__(step_warps *warp_size, sizeof(T) > 8 ? 1 : 3)
   const int32_t origin = (is_last ? index : batch.detail) * SS_STEP;
   const int32_t order = min(SS_STEP, panel.columns - origin), below = panel.rows - origin - order;
   const bool is_alone = is_stored_at_once(below, panel.spare);
+  await_earlier_launches();
   if (is_last && is_alone)
     return;
 
@@ -339,7 +340,7 @@ void launch_pivoted_small(Queue queue, const Batch &batch, int32_t items, int32_
   const dim3 threads(small_threads(batch.detail), ss_form_sides(batch.form));
   dispatch(queue.scalar, [&](auto zero) {
     const auto kernel = fronts_kernel<decltype(zero)>(batch.form);
-    kernel<<<items, threads, threads.y * values * sizeof zero, queue.stream>>>(batch);
+    launch_early(queue, kernel, items, threads, threads.y * values * sizeof zero, batch);
   });
 }
 
@@ -347,14 +348,14 @@ void launch_pivoted_step(Queue queue, const Batch &batch, Panel single, int32_t 
   if (blocks > 0)
     dispatch(queue.scalar, [&](auto zero) {
       const auto kernel = steps_kernel<decltype(zero)>(batch.form);
-      kernel<<<blocks, step_warps * warp_size, 0, queue.stream>>>(batch, single);
+      launch_early(queue, kernel, blocks, step_warps * warp_size, 0, batch, single);
     });
 }
 
 void launch_delay(Queue queue, const Batch &batch, Panel single, int32_t blocks) {
   if (blocks > 0)
     dispatch(queue.scalar, [&](auto zero) {
-      delay_step<decltype(zero)><<<blocks, delay_threads, 0, queue.stream>>>(batch, single);
+      launch_early(queue, delay_step<decltype(zero)>, blocks, delay_threads, 0, batch, single);
     });
 }
 

@@ -61,6 +61,7 @@ __device__ void list_rows(const Job &job, int32_t *rows) {
 }
 
 __global__ void start_histories(Job job, const double *given) {
+  await_earlier_launches();
   const int64_t i = int64_t{blockIdx.x} * threads + threadIdx.x;
   if (i < int64_t{ss_form_sides(job.task.form)} * job.task.shape.rows)
     job.history[i] = {ss_size_exponent(given[i], 0), {SS_NO_ENTRY, SS_NO_ENTRY, SS_NO_ENTRY}};
@@ -78,6 +79,7 @@ template <typename T>
 __global__ void equilibrate(Job job, int32_t sweep) {
   __shared__ int32_t rows[run];
   list_rows(job, rows);
+  await_earlier_launches();
 #pragma unroll
   for (int32_t turn = 0; turn < turns; turn++) {
     const int32_t own = turn * threads + static_cast<int32_t>(threadIdx.x);
@@ -98,6 +100,7 @@ __global__ void write_scales(Job job) {
   __shared__ int32_t block_sum;
   const int64_t i = int64_t{blockIdx.x} * threads + threadIdx.x;
   int32_t sum = 0;
+  await_earlier_launches();
   if (threadIdx.x == 0)
     block_sum = 0;
   __syncthreads();
@@ -120,6 +123,7 @@ __global__ void write_values(Job job, T *__restrict__ prepared) {
   const int32_t nnz = job.task.shape.nnz;
   const int64_t first = int64_t{blockIdx.x} * run, count = ss_prepared_count(nnz);
   list_rows(job, rows);
+  await_earlier_launches();
   T scaled[turns] = {};
 #pragma unroll
   for (int32_t turn = 0; turn < turns && first < nnz; turn++) {
@@ -165,15 +169,16 @@ SS_CUDA_IMPLEMENTATION(ss_prepare_cuda) {
                     static_cast<double *>(buffers[SS_PREPARE_SCALES + 1])}};
   const int64_t lines = int64_t{task.shape.rows} + 1;
   const int32_t runs = blocks_of(ss_prepared_count(task.shape.nnz), run);
-  cudaStream_t stream = ss_device_stream(worker);
-  start_histories<<<blocks_of(ss_form_sides(task.form) * lines, threads), threads, 0, stream>>>(
-      job, static_cast<const double *>(buffers[SS_PREPARE_GIVEN]));
+  const Stream stream = stream_of(worker);
+  launch_early(stream, start_histories, blocks_of(ss_form_sides(task.form) * lines, threads),
+               threads, 0, job, static_cast<const double *>(buffers[SS_PREPARE_GIVEN]));
   dispatch(task.scalar, [&](auto zero) {
     using T = decltype(zero);
     for (int32_t sweep = 0; task.equilibrates && sweep < SS_RUIZ_SWEEPS; sweep++)
-      equilibrate<T><<<runs, threads, 0, stream>>>(job, sweep);
-    write_scales<<<blocks_of(lines, threads), threads, 0, stream>>>(job);
-    write_values<<<runs, threads, 0, stream>>>(job, static_cast<T *>(buffers[SS_PREPARE_VALUES]));
+      launch_early(stream, equilibrate<T>, runs, threads, 0, job, sweep);
+    launch_early(stream, write_scales, blocks_of(lines, threads), threads, 0, job);
+    launch_early(stream, write_values<T>, runs, threads, 0, job,
+                 static_cast<T *>(buffers[SS_PREPARE_VALUES]));
   });
   return STARSOLVE_SUCCESS;
 }

@@ -67,8 +67,8 @@ __global__ void __launch_bounds__(most_small_threads)
 
 void launch_small(Queue queue, const Batch &batch, int32_t items, int32_t values) {
   dispatch(queue.scalar, [&](auto zero) {
-    small_fronts<decltype(zero)>
-        <<<items, small_threads(batch.detail), values * sizeof zero, queue.stream>>>(batch);
+    launch_early(queue, small_fronts<decltype(zero)>, items, small_threads(batch.detail),
+                 values * sizeof zero, batch);
   });
 }
 

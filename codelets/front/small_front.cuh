@@ -3,7 +3,7 @@
 #pragma once
 
 #include "codelets/common/warp_product.cuh"
-#include "codelets/front/launch.cuh"
+#include "codelets/front/children.cuh"
 
 namespace ss {
 
@@ -14,14 +14,17 @@ inline int32_t small_threads(int32_t rows) {
 }
 
 // A thread takes a row, and has several of its loads in flight.
-template <typename Front, typename T>
-__device__ void add_child(Front front, const ss_contribution &source, const T *block,
-                          const int32_t *map, int32_t *shared_columns) {
+template <typename T, typename Front>
+__device__ void add_child(Front front, Children children, const ss_contribution &source,
+                          int32_t *shared_columns) {
   constexpr int32_t batch = 8;
+  const T *block = children.block<T>(source);
+  const int32_t *map = children.maps + source.map;
   const int32_t i = static_cast<int32_t>(threadIdx.x);
   const int32_t row = i < source.order ? map[i] : 0;
   const int32_t columns = i < source.order ? min(i + 1, source.columns) : 0;
   shared_columns[i] = front.column(row);
+  await_earlier_launches();
   __syncthreads();
   for (int32_t first = 0; first < columns; first += batch) {
     // A strip's width is a multiple of the batch, so these columns are evenly spaced.
@@ -49,6 +52,7 @@ __device__ __forceinline__ void assemble_small(const Batch &batch, const ss_fron
                                                int32_t *shared_columns) {
   const int32_t i = static_cast<int32_t>(threadIdx.x);
   const T *panel = batch.panel<T>(front, side);
+  const Children children = children_of(batch, side);
   if (i < front.rows) {
 #pragma unroll 8
     for (int32_t j = 0; j < min(i + 1, front.pivots); j++)
@@ -56,10 +60,13 @@ __device__ __forceinline__ void assemble_small(const Batch &batch, const ss_fron
     for (int32_t j = front.pivots; j <= i; j++)
       shared(i, j) = T{};
   }
-  for (int32_t s = front.contribution_begin; s < front.contribution_end; s++) {
-    const ss_contribution source = batch.buffers.get<ss_contribution>(SS_SUBTREES_CONTRIBUTIONS)[s];
-    add_child(shared, source, batch.buffer<T>(source.buffer, side) + source.offset,
-              batch.buffers.get<int32_t>(SS_SUBTREES_MAPS) + source.map, shared_columns);
+  add_small_blocks<T>(
+      children, front.contribution_begin, front.small_end,
+      [&](int32_t row, int32_t column) { return shared.column(column) + row; },
+      [&](int32_t place, T value) { shared.values[place] = shared.values[place] + value; });
+  for (int32_t s = front.small_end; s < front.contribution_end; s++) {
+    const ss_contribution source = children.contributions[s];
+    add_child<T>(shared, children, source, shared_columns);
   }
   __syncthreads();
 }
@@ -75,6 +82,7 @@ __device__ void write_block(Front front, Right right, int32_t pivots, T *block, 
   };
   const auto l21 = [&](int32_t i, int32_t k) { return front.in_panel(i, k); };
   int32_t turn = static_cast<int32_t>(threadIdx.x) / warp_size;
+  await_earlier_launches(); // which may still read a block in the same place
   for (int32_t left = 0; left < order; left += side) {
     T *strip = block + ss_strip_column(order, width, left);
     const int32_t stride = order - (left < width ? 0 : left - left % width);

@@ -87,6 +87,7 @@ __global__ void __launch_bounds__(threads)
     index = item.row;
     first = front.first;
   }
+  await_earlier_launches();
   const int32_t origin = (stores_diagonal ? index : batch.detail) * SS_STEP;
   const int32_t columns = min(SS_STEP, single.columns - origin);
   const T diagonal = step(static_cast<T *>(single.values) + origin * (int64_t{single.rows} + 1),
@@ -101,7 +102,7 @@ void launch_step(Queue queue, const Batch &batch, Panel single, int32_t blocks) 
   const int32_t size = batch.kind == SS_LAUNCH_DIAGONAL ? warp_size : threads;
   if (blocks > 0)
     dispatch(queue.scalar, [&](auto zero) {
-      steps<decltype(zero)><<<blocks, size, 0, queue.stream>>>(batch, single);
+      launch_early(queue, steps<decltype(zero)>, blocks, size, 0, batch, single);
     });
 }
 

@@ -33,6 +33,11 @@ static void add_children(const subtrees *work, int32_t side, const ss_front *fro
 static void *assemble(const subtrees *work, int32_t side, const ss_front *front, int32_t entry) {
   const ss_entry *entries = work->buffers[SS_SUBTREES_ENTRIES + side * work->side_stride];
   char *panel = address(work, side, SS_SUBTREES_FACTOR, front->factor);
+  const char *values = work->buffers[SS_SUBTREES_VALUES];
+  /* A's values are far apart, so ask early for those of the next fronts. */
+  const int64_t ahead = 96, end = SS_MIN(front->entry_end + ahead, work->task->entry_end);
+  for (int64_t e = entry + ahead; e < end; e++)
+    __builtin_prefetch(values + entries[e].value * work->size);
   memset(panel, 0, (size_t)(work->size * front->rows * front->pivots));
   work->kernels->scatter(entries + entry, front->entry_end - entry,
                          work->buffers[SS_SUBTREES_VALUES],
@@ -111,11 +116,18 @@ static ss_codelet codelet = {.name = "forest",
                              .skip = ss_factor_skip,
                              .finish = ss_factor_note_failure};
 
+/* No pivot of a pivoted form fails a task, so this one may be fused with others. */
+static ss_codelet pivoted = {.name = "forest",
+                             .colour = 0x2a9d8f,
+                             .cpu = subtrees_cpu,
+                             .cuda = SS_IF_CUDA(ss_subtrees_cuda)};
+
 starsolve_status ss_subtrees_submit(ss_queue queue, const ss_subtrees_arguments *arguments,
                                     ss_cost cost, const ss_slab *slabs, ss_slab token) {
   const int32_t side_stride = ss_subtrees_side_stride(arguments);
   const int32_t count = SS_SUBTREES_ENTRIES + ss_form_sides(arguments->common.form) * side_stride;
-  ss_task *task = ss_task_create(&codelet, arguments, sizeof *arguments, count + 1);
+  ss_task *task = ss_task_create(arguments->common.form == SS_CHOLESKY ? &codelet : &pivoted,
+                                 arguments, sizeof *arguments, count + 1);
   for (int32_t i = 0; i < count; i++) {
     const int32_t role = i < SS_SUBTREES_ENTRIES + side_stride ? i : i - side_stride;
     const bool writes = role >= SS_SUBTREES_FACTOR && role < SS_SUBTREES_INPUTS;

@@ -1,69 +1,138 @@
 // One 64 x 64 tile of a front:  C = (C or 0) + the children's blocks - A S B^H.
 //
-// Extend-add is a gather in the children's order, so it needs no atomics and repeats bit for bit;
-// fused with the product, it writes a contribution block once and never reads it back.
+// Extend-add is a gather in the children's order, so it repeats bit for bit. Fused with the
+// product, it writes a contribution block once and never reads it back.
+#include "codelets/front/children.cuh"
 #include "codelets/front/tile.cuh"
 
 namespace ss {
 namespace {
 
-struct Children {
-  const Buffers *buffers;
-  const ss_contribution *contributions;
-  const int32_t *maps;
-  int32_t shift; // from the buffers that the contributions name to those of the tile's side
+constexpr int32_t together = 4; // contributions
+
+// For each of a tile's rows and columns, those of a contribution that go there.
+template <typename T>
+struct InverseMap {
+  int32_t row[SS_TILE];
+  const T *column[SS_TILE];
+
+  // By one warp, as is the next.
+  __device__ void find_rows(const Tile<T> &tile, Children children, const ss_contribution &source) {
+    row[threadIdx.x % warp_size] = row[threadIdx.x % warp_size + warp_size] = -1;
+    __syncwarp();
+    search_map<SS_TILE>(children.maps + source.map, source.order, tile.row,
+                        [&](int32_t i, int32_t place) { row[place] = i; });
+  }
+
+  __device__ void find_columns(const Tile<T> &tile, Children children,
+                               const ss_contribution &source) {
+    const T *block = children.block<T>(source);
+    column[threadIdx.x % warp_size] = column[threadIdx.x % warp_size + warp_size] = nullptr;
+    __syncwarp();
+    search_map<SS_TILE>(children.maps + source.map, source.columns, tile.column,
+                        [&](int32_t j, int32_t place) {
+                          if (place < tile.columns)
+                            column[place] = block + ss_strip_column(source.order, source.width, j);
+                        });
+  }
+
+  // Half of a lane's loads are in flight together. Entries above the diagonal come along, from
+  // within the block, and are never stored.
+  __device__ __forceinline__ void add_to(Sum<T> &sum) const {
+    constexpr int32_t batch = sizeof(T) > 8 ? 2 : 4; // columns
+    int32_t rows[parts];
+#pragma unroll
+    for (int32_t r = 0; r < parts; r++)
+      rows[r] = row[lane_row(r)];
+#pragma unroll
+    for (int32_t first = 0; first < 2 * parts; first += batch) {
+      T values[batch][parts];
+#pragma unroll
+      for (int32_t c = 0; c < batch; c++) {
+        const T *from = column[lane_column(first + c)];
+#pragma unroll
+        for (int32_t r = 0; r < parts; r++)
+          values[c][r] = from && rows[r] >= 0 ? load_once(from + rows[r]) : T{};
+      }
+#pragma unroll
+      for (int32_t c = first; c < first + batch; c++)
+#pragma unroll
+        for (int32_t r = 0; r < parts; r++)
+          sum[r][c / 2][c % 2] = sum[r][c / 2][c % 2] + values[c - first][r];
+    }
+  }
 };
 
-// Two contributions at a time: a warp inverts the map of one for the tile's rows, or for its
-// columns.
 template <typename T>
 __device__ __forceinline__ void gather(const Tile<T> &tile, Children children, Sum<T> &sum) {
-  __shared__ int32_t row_in[2][SS_TILE];
-  __shared__ const T *column_in[2][SS_TILE];
-  const int32_t lane = static_cast<int32_t>(threadIdx.x) % warp_size, own = warp_index() / 2;
-  for (int32_t first = tile.contribution_begin; first < tile.contribution_end; first += 2) {
-    if (first + own < tile.contribution_end) {
-      const ss_contribution source = children.contributions[first + own];
-      const int32_t *map = children.maps + source.map;
-      if (warp_index() % 2 == 0) {
-        row_in[own][lane] = row_in[own][lane + warp_size] = -1;
-        __syncwarp();
-        search_map<SS_TILE>(map, source.order, tile.row,
-                            [&](int32_t i, int32_t place) { row_in[own][place] = i; });
-      } else {
-        const T *block = children.buffers->get<T>(source.buffer + children.shift) + source.offset;
-        column_in[own][lane] = column_in[own][lane + warp_size] = nullptr;
-        __syncwarp();
-        search_map<SS_TILE>(map, source.columns, tile.column, [&](int32_t j, int32_t place) {
-          column_in[own][place] = block + ss_strip_column(source.order, source.width, j);
-        });
-      }
+  __shared__ InverseMap<T> inverse[together];
+  for (int32_t first = tile.small_end; first < tile.contribution_end; first += together) {
+    const int32_t count = min(together, tile.contribution_end - first);
+    for (int32_t s = warp_index() / 2; s < count; s += 2) {
+      const ss_contribution source = children.contributions[first + s];
+      if (warp_index() % 2 == 0)
+        inverse[s].find_rows(tile, children, source);
+      else
+        inverse[s].find_columns(tile, children, source);
     }
+    await_earlier_launches();
     __syncthreads();
-    for (int32_t s = 0; s < min(2, tile.contribution_end - first); s++)
-      for_each_entry(tile, sum, [&](T &value, int32_t i, int32_t j, bool exists) {
-        const T *column = column_in[s][j];
-        const int32_t row = row_in[s][i];
-        value = value + (exists && column && row >= 0 ? load_once(column + row) : T{});
-      });
+#pragma unroll 1
+    for (int32_t s = 0; s < count && warp_has_entries(tile); s++)
+      inverse[s].add_to(sum);
     __syncthreads();
   }
 }
 
+// These go to the tile in memory. Barriers fix the order; an atomic sum only spares a thread the
+// wait for the old value.
+template <typename T>
+__device__ __forceinline__ void add_small_children(const Tile<T> &tile, Children children) {
+  const auto place = [&](int32_t row, int32_t column) {
+    const int32_t i = row - tile.row, j = column - tile.column;
+    const bool exists =
+        i >= 0 && j >= 0 && i < min(tile.rows, SS_TILE) && j < min(tile.columns, SS_TILE);
+    return exists ? i + j * SS_TILE : -1;
+  };
+  add_small_blocks<T>(
+      children, tile.contribution_begin, tile.small_end, place, [&](int32_t at, T value) {
+        auto *target =
+            reinterpret_cast<Real<T> *>(tile.c + at % SS_TILE + at / SS_TILE * tile.c_stride);
+        __builtin_assume(__isGlobal(target));
+        atomicAdd(target, re(value));
+        if (Traits<T>::is_complex)
+          atomicAdd(target + 1, im(value));
+      });
+}
+
+// A tile with no product starts from A's entries or from nothing, which it need not wait for.
 template <bool Pivoted, typename T>
 __device__ __forceinline__ void compute(const Tile<T> &tile, Children children,
                                         bool conjugates = true) {
+  __shared__ Tile<T> kept; // spares the product's registers
+  if (threadIdx.x == 0)
+    kept = tile;
   Sum<T> sum = {};
-  multiply<Pivoted>(tile, conjugates, sum);
+  if (tile.depth > 0) {
+    await_earlier_launches();
+    multiply<Pivoted>(tile, conjugates, sum);
+  }
+  __syncthreads();
   // The product is summed from zero: added term by term to C, it would triple the backward error.
-  for_each_entry(tile, sum, [&](T &value, int32_t i, int32_t j, bool exists) {
-    value = (exists && !tile.overwrite ? tile.c[i + j * tile.c_stride] : T{}) - value;
+  const Tile<T> before = kept;
+  __builtin_assume(__isGlobal(before.c));
+  for_each_entry(before, sum, [&](T &value, int32_t i, int32_t j, bool exists) {
+    value = (exists && !before.overwrite ? before.c[i + j * before.c_stride] : T{}) - value;
   });
-  gather(tile, children, sum);
-  for_each_entry(tile, sum, [&](T &value, int32_t i, int32_t j, bool exists) {
+  gather(kept, children, sum);
+  await_earlier_launches();
+  const Tile<T> after = kept;
+  __builtin_assume(__isGlobal(after.c));
+  for_each_entry(after, sum, [&](T &value, int32_t i, int32_t j, bool exists) {
     if (exists)
-      tile.c[i + j * tile.c_stride] = value;
+      after.c[i + j * after.c_stride] = value;
   });
+  add_small_children(kept, children);
 }
 
 // The tile at (row, column), counted in tiles, of the trapezoid that `whole` describes.
@@ -100,20 +169,26 @@ __device__ __forceinline__ Tile<T> tile_of(const Batch &batch, ss_form form, int
     tile.columns = min(tile.depth, front.pivots - next);
     return part_of(tile, item.row, item.column);
   }
-  tile.contribution_begin = front.contribution_begin;
-  tile.contribution_end = front.contribution_end;
-  if (batch.kind == SS_LAUNCH_GATHER) {
+  const bool gathers = batch.kind == SS_LAUNCH_GATHER || batch.detail == 0;
+  if (gathers) {
+    tile.contribution_begin = front.contribution_begin;
+    tile.small_end = front.small_end;
+    tile.contribution_end = front.contribution_end;
+  }
+  if (batch.kind == SS_LAUNCH_GATHER && item.column < SS_ITEM_IN_BLOCK) {
     tile.rows = front.rows;
     tile.columns = front.pivots;
     return part_of(tile, item.row, item.column);
   }
-  const int32_t order = front.rows - front.pivots, j = item.column * SS_TILE;
+  const int32_t order = front.rows - front.pivots, column = item.column % SS_ITEM_IN_BLOCK;
+  const int32_t j = column * SS_TILE;
   tile.a += front.pivots;
   tile.b += front.pivots;
   tile.rows = tile.columns = order;
-  tile.row = tile.column = tile.depth = front.pivots;
-  tile.overwrite = true;
-  tile = part_of(tile, item.row, item.column);
+  tile.row = tile.column = front.pivots;
+  tile.depth = batch.kind == SS_LAUNCH_BLOCK ? front.pivots : 0;
+  tile.overwrite = gathers || front.contribution_end == front.contribution_begin;
+  tile = part_of(tile, item.row, column);
   tile.c = batch.block<T>(front, side) + ss_strip_column(order, batch.block_width, j) +
            item.row * SS_TILE;
   tile.c_stride = order - (j - j % batch.block_width);
@@ -122,11 +197,6 @@ __device__ __forceinline__ Tile<T> tile_of(const Batch &batch, ss_form form, int
 
 template <typename T>
 constexpr int32_t resident_blocks = sizeof(T) > 8 ? 2 : 4;
-
-__device__ __forceinline__ Children children_of(const Batch &batch, int32_t side) {
-  return {&batch.buffers, batch.buffers.get<ss_contribution>(SS_SUBTREES_CONTRIBUTIONS),
-          batch.buffers.get<int32_t>(SS_SUBTREES_MAPS), side * batch.side_stride};
-}
 
 // In the grid of a panel, neighbouring blocks share rows of A, which come from memory once.
 template <typename T>
@@ -204,9 +274,9 @@ void launch_tiles(Queue queue, const Batch &batch, int32_t items) {
   dispatch(queue.scalar, [&](auto zero) {
     using T = decltype(zero);
     if (batch.form == SS_CHOLESKY)
-      subtrees_tiles<T><<<grid, tile_threads, 0, queue.stream>>>(batch);
+      launch_early(queue, subtrees_tiles<T>, grid, tile_threads, 0, batch);
     else
-      pivoted_tiles<T><<<grid, tile_threads, 0, queue.stream>>>(batch, {});
+      launch_early(queue, pivoted_tiles<T>, grid, tile_threads, 0, batch, Sides<T>{});
   });
 }
 
@@ -219,6 +289,7 @@ void launch_extend(Queue queue, const Buffers &buffers, const ss_extend_argument
     whole.columns = task.target.columns;
     whole.row = whole.column = task.target.origin;
     whole.contribution_begin = task.contribution_begin;
+    whole.small_end = task.small_end;
     whole.contribution_end = task.contribution_end;
     whole.overwrite = task.overwrite;
     launch_panel(queue.stream, buffers, whole);

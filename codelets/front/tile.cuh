@@ -19,7 +19,7 @@ struct Tile {
   int64_t c_stride, a_stride, b_stride;
   int32_t rows, columns, depth; // rows and columns may exceed the tile's
   int32_t row, column;          // in the front
-  int32_t contribution_begin, contribution_end;
+  int32_t contribution_begin, small_end, contribution_end;
   bool overwrite;
 };
 
@@ -30,15 +30,30 @@ __device__ __forceinline__ int32_t warp_index() {
   return static_cast<int32_t>(threadIdx.x) / warp_size;
 }
 
+// The lane's row number r of `parts` in the tile, and its column number c of twice as many.
+__device__ __forceinline__ int32_t lane_row(int32_t r) {
+  return warp_index() % 2 * quarter + r * 8 + lane_group();
+}
+
+__device__ __forceinline__ int32_t lane_column(int32_t c) {
+  return warp_index() / 2 * quarter + c / 2 * 8 + 2 * lane_in_group() + c % 2;
+}
+
+template <typename T>
+__device__ __forceinline__ bool warp_has_entries(const Tile<T> &tile) {
+  const int32_t top = warp_index() % 2 * quarter, left = warp_index() / 2 * quarter;
+  return top < tile.rows && left < tile.columns && tile.row + top + quarter > tile.column + left;
+}
+
 // Calls visit(value, row, column) for each of the lane's entries that is in the lower triangle.
 template <typename T, typename Visit>
 __device__ __forceinline__ void for_each_entry(const Tile<T> &tile, Sum<T> &sum, Visit visit) {
 #pragma unroll
   for (int32_t c = 0; c < 2 * parts; c++) {
-    const int32_t j = warp_index() / 2 * quarter + c / 2 * 8 + 2 * lane_in_group() + c % 2;
+    const int32_t j = lane_column(c);
 #pragma unroll
     for (int32_t r = 0; r < parts; r++) {
-      const int32_t i = warp_index() % 2 * quarter + r * 8 + lane_group();
+      const int32_t i = lane_row(r);
       visit(sum[r][c / 2][c % 2], i, j,
             i < tile.rows && j < tile.columns && tile.row + i >= tile.column + j);
     }
@@ -126,9 +141,7 @@ template <bool Pivoted, typename T>
 __device__ __forceinline__ void multiply(const Tile<T> &tile, bool conjugates, Sum<T> &sum) {
   __shared__ Stages<T, Pivoted> stages;
   stages.load(tile, 0);
-  const int32_t top = warp_index() % 2 * quarter, left = warp_index() / 2 * quarter;
-  const bool has_entries =
-      top < tile.rows && left < tile.columns && tile.row + top + quarter > tile.column + left;
+  const bool has_entries = warp_has_entries(tile);
   for (int32_t slice = 0; slice * stages.depth < tile.depth; slice++) {
     __pipeline_wait_prior(0);
     __syncthreads();

@@ -13,6 +13,7 @@ libcodelets_la_SOURCES += \
   codelets/sparse/row_sum_cpu.h \
   codelets/sparse/row_sums.cuh \
   codelets/sparse/rows.cuh \
+  codelets/sparse/slices.cuh \
   codelets/sparse/sparse.h
 
 if HAVE_CUDA

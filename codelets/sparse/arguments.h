@@ -13,6 +13,7 @@ typedef struct ss_csr_shape {
 typedef struct ss_residual_arguments {
   ss_csr_shape shape;
   ss_residual_job job;
+  int32_t longest_row;
 } ss_residual_arguments;
 
 /* On a GPU a thread block multiplies a tile at a time: up to SS_CSR_TILE_ROWS rows whose entries
@@ -93,6 +94,7 @@ typedef struct ss_inspect_arguments {
   ss_csr_shape shape;
   bool mirrored;    /* off the diagonal, it is Hermitian by construction */
   double tolerance; /* of A(i,j) - conj(A(j,i)), against these two and the smaller diagonal */
+  int32_t longest_row;
 } ss_inspect_arguments;
 
 /* The position of entry (row, column), or -1. */

@@ -20,7 +20,7 @@ starsolve_status ss_inspect_submit(ss_queue queue, const ss_csr *matrix, bool mi
                                    ss_slab inspection) {
   /* Element matrices summed in two orders differ by a few roundings. */
   const double tolerance = 64 * ss_scalar_epsilon(matrix->shape.scalar);
-  const ss_inspect_arguments arguments = {matrix->shape, mirrored, tolerance};
+  const ss_inspect_arguments arguments = {matrix->shape, mirrored, tolerance, matrix->longest_row};
   ss_task *task = ss_task_create(&codelet, &arguments, sizeof arguments, 4);
   ss_csr_use(task, matrix);
   ss_task_use(task, inspection, STARPU_W);

@@ -1,5 +1,6 @@
-// The CUDA kernel of inspect.
-#include "codelets/sparse/rows.cuh"
+// The CUDA kernels of inspect. A few lanes share each row, the whole warp takes a long one, and the
+// longest are sliced.
+#include "codelets/sparse/slices.cuh"
 
 using namespace ss;
 
@@ -17,46 +18,88 @@ __device__ bool is_mirrored_at(const Csr<T> &a, bool conjugates, int32_t i, int3
   return gap <= tolerance * fmax(diagonal, fmax(magnitude(value), magnitude(mirror)));
 }
 
+// Checks every `step`-th entry of row i from `first` to before `end`, and sums their magnitudes.
+// Once a thread has found an asymmetry, it looks only for an earlier one.
+template <typename T>
+__device__ double inspect_entries(const Csr<T> &a, const ss_inspect_arguments &task, int32_t i,
+                                  int64_t first, int32_t end, int32_t step, ss_inspection &own) {
+  double sum = 0;
+  for (int64_t p = first; p < end; p += step) {
+    const T value = a.values[p];
+    const int32_t j = a.index[p];
+    const auto fault = static_cast<uint32_t>(task.shape.nnz - p);
+    sum += magnitude(value);
+    if (!isfinite(magnitude(value)))
+      own.not_finite = max(own.not_finite, fault);
+    if (fault > own.not_hermitian && (!task.mirrored || j == i) &&
+        !is_mirrored_at(a, true, i, j, value, task.tolerance))
+      own.not_hermitian = fault;
+    if (!Traits<T>::is_complex)
+      own.not_symmetric = own.not_hermitian;
+    else if (fault > own.not_symmetric && !is_mirrored_at(a, false, i, j, value, task.tolerance))
+      own.not_symmetric = fault;
+  }
+  return sum;
+}
+
+// By a whole warp.
+__device__ void raise_fault(uint32_t *largest, uint32_t fault) {
+  for (int32_t step = warp_size / 2; step > 0; step /= 2)
+    fault = max(fault, __shfl_xor_sync(all_lanes, fault, step));
+  if (threadIdx.x % warp_size == 0 && fault > 0 && fault > __ldcg(largest))
+    atomicMax(largest, fault);
+}
+
+__device__ void raise_faults(ss_inspection *found, const ss_inspection &own) {
+  raise_fault(&found->not_finite, own.not_finite);
+  raise_fault(&found->not_hermitian, own.not_hermitian);
+  raise_fault(&found->not_symmetric, own.not_symmetric);
+  raise_fault(&found->not_positive, own.not_positive);
+}
+
 template <typename T>
 __global__ void __launch_bounds__(row_threads)
-    inspect(Csr<T> a, ss_inspect_arguments task, int32_t lanes, ss_inspection *found) {
+    inspect_slices(Csr<T> a, ss_inspect_arguments task, Slices<double> slices,
+                   ss_inspection *found) {
+  ss_inspection own = {};
+  sum_slice(slices, task.shape, a.start, [&](int32_t i, int64_t first, int32_t end, int32_t step) {
+    return inspect_entries(a, task, i, first, end, step, own);
+  });
+  raise_faults(found, own);
+}
+
+template <typename T>
+__global__ void __launch_bounds__(row_threads)
+    inspect(Csr<T> a, ss_inspect_arguments task, int32_t lanes, Slices<double> slices,
+            ss_inspection *found) {
   const int32_t block_rows = row_threads / lanes, rows = task.shape.rows;
+  const int32_t member = threadIdx.x % lanes, lane = threadIdx.x % warp_size;
   uint64_t norm = 0;
-  bool not_positive = false;
-  uint32_t not_finite = 0, not_hermitian = 0, not_symmetric = 0;
+  ss_inspection own = {};
   for (int64_t base = int64_t{blockIdx.x} * block_rows; base < rows;
        base += int64_t{gridDim.x} * block_rows) {
     const int64_t row = base + threadIdx.x / lanes;
     const int32_t begin = row < rows ? a.start[row] : 0, end = row < rows ? a.start[row + 1] : 0;
     const auto i = static_cast<int32_t>(row);
-    not_positive =
-        not_positive || (row < rows && threadIdx.x % lanes == 0 && re(a.entry(i, i)) <= 0);
-    double sum = 0;
-    for (int64_t p = begin + threadIdx.x % lanes; p < end; p += lanes) {
-      const T value = a.values[p];
-      const auto fault = static_cast<uint32_t>(task.shape.nnz - p);
-      sum += magnitude(value);
-      if (!isfinite(magnitude(value)))
-        not_finite = max(not_finite, fault);
-      if ((!task.mirrored || a.index[p] == row) &&
-          !is_mirrored_at(a, true, i, a.index[p], value, task.tolerance))
-        not_hermitian = max(not_hermitian, fault);
-      if (!Traits<T>::is_complex)
-        not_symmetric = not_hermitian;
-      else if (!is_mirrored_at(a, false, i, a.index[p], value, task.tolerance))
-        not_symmetric = max(not_symmetric, fault);
+    const bool is_long = is_long_row(end - begin, lanes);
+    if (!own.not_positive && row < rows && member == 0)
+      own.not_positive = re(a.entry(i, i)) <= 0;
+    const double share =
+        is_long ? 0 : inspect_entries(a, task, i, int64_t{begin} + member, end, lanes, own);
+    norm = max(norm, bits_of(group_sum(share, lanes)));
+    for (uint32_t left = __ballot_sync(all_lanes, is_long && member == 0); left; left &= left - 1) {
+      const int32_t owner = __ffs(static_cast<int32_t>(left)) - 1, long_row = shuffle(i, owner);
+      const int32_t from = shuffle(begin, owner), to = shuffle(end, owner);
+      const double sum = slices.covers(from, to)
+                             ? slices.sum_parts(0, from, to)
+                             : group_sum(inspect_entries(a, task, long_row, int64_t{from} + lane,
+                                                         to, warp_size, own),
+                                         warp_size);
+      norm = max(norm, bits_of(sum));
     }
-    norm = max(norm, bits_of(group_sum(sum, lanes)));
   }
   raise_to(&found->norm, norm);
-  if (not_finite)
-    atomicMax(&found->not_finite, not_finite);
-  if (not_hermitian)
-    atomicMax(&found->not_hermitian, not_hermitian);
-  if (not_positive)
-    atomicMax(&found->not_positive, 1U);
-  if (not_symmetric)
-    atomicMax(&found->not_symmetric, not_symmetric);
+  raise_faults(found, own);
 }
 
 } // namespace
@@ -69,9 +112,13 @@ SS_CUDA_IMPLEMENTATION(ss_inspect_cuda) {
   return dispatch(task.shape.scalar, [&](auto zero) {
     using T = decltype(zero);
     const int32_t lanes = lanes_per_row(task.shape);
+    const auto slices = slices_of<double>(task.shape, task.longest_row, 1, worker);
+    if (slices.count > 0)
+      inspect_slices<<<slices.count, row_threads, 0, stream>>>(csr_of<T>(buffers), task, slices,
+                                                               found);
     if (task.shape.rows > 0)
       inspect<<<row_blocks(task.shape, lanes), row_threads, 0, stream>>>(csr_of<T>(buffers), task,
-                                                                         lanes, found);
+                                                                         lanes, slices, found);
     return STARSOLVE_SUCCESS;
   });
 }

@@ -254,8 +254,8 @@ SS_CUDA_IMPLEMENTATION(ss_csr_multiply_cuda) {
                             ss_device_get_scratch(worker),
                             task.longest_row / 4 > slice ? slice : 0};
     if (task.vectors > 1) {
-      launch_row_sums<4>(task.shape, buffers, on.x, task.vectors, Product<T>{on.y, task.shape.rows},
-                         stream);
+      launch_row_sums<4>(task.shape, task.longest_row, buffers, on.x, task.vectors,
+                         Product<T>{on.y, task.shape.rows}, worker);
       return STARSOLVE_SUCCESS;
     }
     if (on.slice)

@@ -21,6 +21,8 @@ static void residual_cpu(const void *arguments, void *const *buffers) {
   void (*const kernel)(residual_call *) = typed[task->shape.scalar];
   const int32_t parts = ss_parallel_parts(ss_csr_bytes(task->shape) * (double)task->job.vectors);
   kernel(&(residual_call){task, buffers, parts});
+  if (task->job.copy)
+    *task->job.copy = *(const ss_residual_norms *)buffers[6];
 }
 
 static ss_codelet residual = {.name = "residual",
@@ -31,7 +33,7 @@ static ss_codelet residual = {.name = "residual",
 
 starsolve_status ss_residual_submit(ss_queue queue, const ss_csr *matrix, ss_residual_job job,
                                     ss_slab x, ss_slab b, ss_slab r, ss_slab norms) {
-  const ss_residual_arguments arguments = {matrix->shape, job};
+  const ss_residual_arguments arguments = {matrix->shape, job, matrix->longest_row};
   ss_task *task = ss_task_create(&residual, &arguments, sizeof arguments, 7);
   ss_csr_use(task, matrix);
   ss_task_use(task, x, STARPU_R);

@@ -27,27 +27,53 @@ struct Residual {
     r[vector * rows + row] = convert<T>(result);
   }
 
+  // All blocks raise the same few numbers, so each does that once, and for all of them together.
   __device__ void finish(int64_t vector, const State &found) const {
-    raise_norms(&norms[vector], found);
+    constexpr int32_t warps = row_threads / warp_size;
+    __shared__ uint64_t of_warp[warps][SS_RESIDUAL_NORMS];
+    const auto *own = reinterpret_cast<const double *>(&found);
+    __syncthreads();
+#pragma unroll
+    for (int32_t k = 0; k < SS_RESIDUAL_NORMS; k++) {
+      const uint64_t largest = warp_largest(bits_of(own[k]));
+      if (threadIdx.x % warp_size == 0)
+        of_warp[threadIdx.x / warp_size][k] = largest;
+    }
+    __syncthreads();
+    if (threadIdx.x >= SS_RESIDUAL_NORMS)
+      return;
+    uint64_t largest = 0;
+    for (const auto &warp : of_warp)
+      largest = max(largest, warp[threadIdx.x]);
+    raise_alone(reinterpret_cast<double *>(&norms[vector]) + threadIdx.x, largest);
   }
 };
+
+__global__ void copy_norms(const double *norms, double *copy) {
+  await_earlier_launches();
+  copy[threadIdx.x] = norms[threadIdx.x];
+}
 
 } // namespace
 
 SS_CUDA_IMPLEMENTATION(ss_residual_cuda) {
   const auto &task = *static_cast<const ss_residual_arguments *>(arguments);
-  const cudaStream_t stream = ss_device_stream(worker);
   return dispatch(task.shape.scalar, [&](auto zero) -> starsolve_status {
     using T = decltype(zero);
     const T *x = static_cast<const T *>(buffers[3]);
     const Residual<T> output = {static_cast<const T *>(buffers[5]), static_cast<T *>(buffers[4]),
                                 static_cast<ss_residual_norms *>(buffers[6]), task.shape.rows,
                                 task.job};
-    SS_CHECK(begin_norms(task.shape.rows, task.job.vectors, x, output.norms, stream));
+    begin_norms(task.shape.rows, task.job.vectors, x, output.norms, stream_of(worker));
     if (task.job.vectors == 1)
-      launch_row_sums<1>(task.shape, buffers, x, 1, output, stream);
+      launch_row_sums<1>(task.shape, task.longest_row, buffers, x, 1, output, worker);
     else
-      launch_row_sums<4>(task.shape, buffers, x, task.job.vectors, output, stream);
+      launch_row_sums<4>(task.shape, task.longest_row, buffers, x, task.job.vectors, output,
+                         worker);
+    if (task.job.copy)
+      launch_early(stream_of(worker), copy_norms, 1, SS_RESIDUAL_NORMS, 0,
+                   static_cast<const double *>(buffers[6]),
+                   reinterpret_cast<double *>(task.job.copy));
     return STARSOLVE_SUCCESS;
   });
 }

@@ -39,6 +39,11 @@ inline int32_t row_blocks(ss_csr_shape shape, int32_t lanes) {
   return min(blocks_of(int64_t{shape.rows} * lanes, row_threads), 4096);
 }
 
+// Whether a row is left to a whole warp.
+__device__ inline bool is_long_row(int32_t length, int32_t lanes) {
+  return length > min(int32_t{SS_LONG_ROW}, warp_size * lanes);
+}
+
 // The sum over each group of `lanes` neighbouring lanes, in all of them.
 template <typename T>
 __device__ T group_sum(T value, int32_t lanes) {

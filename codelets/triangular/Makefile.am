@@ -12,6 +12,7 @@ if HAVE_CUDA
 libcodelets_la_SOURCES += \
   codelets/triangular/collect.cu \
   codelets/triangular/sweep.cu \
+  codelets/triangular/sweep_leaves.cu \
   codelets/triangular/sweep_small.cu \
   codelets/triangular/sweep_tiles.cu
 endif

@@ -27,8 +27,9 @@ enum {
 /* One pass over L serves at most this many right-hand sides. */
 enum { SS_MOST_SWEPT = 64 };
 
-/* A device takes the columns in groups, and gives a front with few rows to a single warp. */
-enum { SS_SWEEP_GROUP = 8, SS_SMALL_SWEEP_ROWS = 128 };
+/* A device takes the columns in groups, and gives a front with few rows to a single warp. A
+ * tiny leaf has at most SS_TINY_LEAF pivots, and as many other rows. */
+enum { SS_SWEEP_GROUP = 8, SS_SMALL_SWEEP_ROWS = 128, SS_TINY_LEAF = 8 };
 
 /* Columns first to first + count - 1 of a caller's vector of `rows` rows. */
 typedef struct ss_columns {

@@ -1,5 +1,6 @@
 // The CUDA kernel of collect, which permutes and scales a solve's result into x.
 #include "codelets/common/buffers.cuh"
+#include "codelets/common/overlap.cuh"
 #include "codelets/triangular/arguments.h"
 
 using namespace ss;
@@ -12,6 +13,7 @@ constexpr int32_t threads = 256, columns_per_thread = 4;
 // their scattered writes meet in the cache.
 template <typename T>
 __global__ void collect(const __grid_constant__ Buffers buffers, ss_collect_arguments task) {
+  await_earlier_launches();
   const int64_t i = int64_t{blockIdx.x} * threads + threadIdx.x;
   if (i >= task.pivots)
     return;
@@ -47,7 +49,7 @@ SS_CUDA_IMPLEMENTATION(ss_collect_cuda) {
   const dim3 grid(blocks_of(task.pivots, threads),
                   blocks_of(task.columns.count, columns_per_thread));
   dispatch(task.scalar, [&](auto zero) {
-    collect<decltype(zero)><<<grid, threads, 0, ss_device_stream(worker)>>>(described, task);
+    launch_early(stream_of(worker), collect<decltype(zero)>, grid, threads, 0, described, task);
   });
   return STARSOLVE_SUCCESS;
 }

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "codelets/common/buffers.cuh"
+#include "codelets/common/overlap.cuh"
 #include "codelets/triangular/arguments.h"
 
 #include <type_traits>
@@ -25,7 +26,6 @@ struct Sweep {
   ss_form form;
   bool conjugates; // the values that the pivots start from
   bool starts;     // going backward, y is the right-hand side
-  bool overlaps;   // the launch before it, whose blocks need only have started
 };
 
 // All threads of a kernel start with this, which gives their block its number. It then lets the
@@ -38,22 +38,15 @@ __device__ __forceinline__ bool join_sweep(const Sweep &sweep, uint32_t &block) 
   __syncthreads();
   block = ticket;
   const bool has_work = block + 1 < gridDim.x;
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
+  let_next_launch_start();
   if (!has_work)
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
+    await_earlier_launches();
   return has_work;
 }
 
 inline void launch_sweep(void (*kernel)(Sweep), const Sweep &sweep, int32_t blocks, int32_t warps,
-                         size_t shared_bytes, cudaStream_t stream) {
-  cudaLaunchAttribute early = {};
-  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t launch = {
-      dim3(blocks + 1), dim3(warps * warp_size), shared_bytes, stream, &early, sweep.overlaps};
-  cudaLaunchKernelEx(&launch, kernel, sweep);
+                         size_t shared_bytes, Stream stream) {
+  launch_early(stream, kernel, blocks + 1, warps * warp_size, shared_bytes, sweep);
 }
 
 template <typename T>
@@ -196,6 +189,76 @@ __device__ __forceinline__ int32_t lane_index() {
   return static_cast<int32_t>(threadIdx.x) % warp_size;
 }
 
+// A warp's hold on a child vector of up to SS_VECTOR_RUN rows, with all its loads in flight
+// together. It serves the `height` rows of the front from `origin`, which are in shared memory.
+template <typename T, int32_t Width>
+struct Run {
+  static constexpr int32_t turns = SS_VECTOR_RUN / warp_size;
+  const FrontView<T, Width> &view;
+  const ss_child_vector vector;
+  const int32_t height;
+  int32_t places[turns];
+
+  __device__ __forceinline__ Run(const FrontView<T, Width> &view, ss_child_vector vector,
+                                 int32_t origin, int32_t height)
+      : view(view), vector(vector), height(height) {
+#pragma unroll
+    for (int32_t turn = 0; turn < turns; turn++)
+      places[turn] = index(turn) < vector.count ? view.map(vector)[index(turn)] - origin : height;
+  }
+
+  __device__ static int32_t index(int32_t turn) {
+    return turn * warp_size + lane_index();
+  }
+
+  __device__ bool is_served(int32_t turn) const {
+    return places[turn] >= 0 && places[turn] < height;
+  }
+
+  __device__ T *row_of(int32_t turn) const {
+    return view.row_of(vector.buffer, vector.offset + index(turn));
+  }
+
+  // Lanes add at once as far as the map increases, and otherwise one after another.
+  template <int32_t Rows>
+  __device__ __forceinline__ void add_to(T (&rows)[Width][Rows]) const {
+    T early[turns] = {};
+#pragma unroll
+    for (int32_t turn = 0; turn < turns; turn++)
+      if (Width == 1 && index(turn) < vector.count)
+        early[turn] = await(row_of(turn), false);
+#pragma unroll
+    for (int32_t turn = 0; turn < turns; turn++) {
+      if (turn * warp_size >= vector.count)
+        break;
+      const int32_t place = places[turn];
+      Row<T, Width> row = {{early[turn]}};
+      if (is_served(turn) && (Width > 1 || isnan(re(early[turn])) || isnan(im(early[turn]))))
+        row = view.read(row_of(turn), vector.buffer);
+      const uint32_t starts =
+          __ballot_sync(all_lanes, place <= __shfl_up_sync(all_lanes, place, 1));
+      for (uint32_t left = __ballot_sync(all_lanes, is_served(turn)); left;) {
+        const uint32_t later = starts & ~(left ^ (left - 1)), now = left & ~later & (later - 1);
+        if (now >> lane_index() & 1)
+          row.for_each([&](T &value, int32_t c) { rows[c][place] = rows[c][place] + value; });
+        left &= ~now;
+        __syncwarp();
+      }
+    }
+  }
+
+  template <int32_t Rows>
+  __device__ __forceinline__ void fill_from(const T (&rows)[Width][Rows]) const {
+#pragma unroll
+    for (int32_t turn = 0; turn < turns; turn++)
+      if (is_served(turn)) {
+        Row<T, Width> row;
+        row.for_each([&](T &value, int32_t c) { value = rows[c][places[turn]]; });
+        view.write(row_of(turn), row);
+      }
+  }
+};
+
 // Substitution over a warp that has a row in each of its first `height` lanes. entry(j) is the
 // lane's coefficient of unknown j, and `inverse` that of its own.
 template <bool Backward, typename T, int32_t Width, typename Entry>
@@ -225,13 +288,15 @@ __device__ __forceinline__ void apply_inverse(int32_t height, Entry entry, Row<T
   row = sum;
 }
 
-// sweep_small.cu: a warp for each front.  sweep_tiles.cu: a block for each 32 rows.
-void launch_small_sweep(starsolve_scalar scalar, bool backward, const Sweep &sweep,
-                        cudaStream_t stream);
+// sweep_leaves.cu: part of a warp for each front. sweep_small.cu: a warp. sweep_tiles.cu: a block
+// for each 32 rows.
+void launch_leaf_sweep(starsolve_scalar scalar, bool backward, const Sweep &sweep, Stream stream);
+void launch_small_sweep(starsolve_scalar scalar, bool backward, const Sweep &sweep, Stream stream);
 void launch_tile_sweep(starsolve_scalar scalar, bool backward, const Sweep &sweep, int32_t warps,
-                       cudaStream_t stream);
+                       Stream stream);
 
 // Load the kernels for one right-hand side ahead of time.
+void preload_leaf_sweep(starsolve_scalar scalar);
 void preload_small_sweep(starsolve_scalar scalar);
 void preload_tile_sweep(starsolve_scalar scalar);
 

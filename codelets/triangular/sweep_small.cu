@@ -2,10 +2,17 @@
 // with few registers, so that thousands hide each other's latency.
 #include "codelets/triangular/sweep.cuh"
 
+#include <cuda_pipeline_primitives.h>
+
 namespace ss {
 namespace {
 
-constexpr int32_t warps = 2;
+// Each block takes a ticket, and all those go through one address.
+constexpr int32_t most_warps = 4;
+template <int32_t Width>
+constexpr int32_t warps = Width == 1 ? most_warps : 2;
+
+static_assert(int32_t{SS_SMALL_SWEEP_ROWS} <= SS_VECTOR_RUN);
 
 template <typename T, int32_t Width>
 using Rows = T[Width][SS_SMALL_SWEEP_ROWS];
@@ -40,15 +47,8 @@ __device__ void forward(const FrontView<T, Width> &view, const T *l, Real<T> inv
   for (int32_t i = lane; i < height; i += warp_size)
     put(rows, i, i < pivots ? view.template start<false>(i) : Row<T, Width>{});
   __syncwarp();
-  for (int32_t index = view.front.child_begin; index < view.front.child_end; index++) {
-    const ss_child_vector child_vector = view.child_vector(index);
-    for (int32_t i = lane; i < child_vector.count; i += warp_size) {
-      const int32_t place = view.map(child_vector)[i];
-      view.read(view.row_of(child_vector.buffer, child_vector.offset + i), child_vector.buffer)
-          .for_each([&](T &value, int32_t c) { rows[c][place] = rows[c][place] + value; });
-    }
-    __syncwarp();
-  }
+  for (int32_t index = view.front.child_begin; index < view.front.child_end; index++)
+    Run<T, Width>(view, view.child_vector(index), 0, height).add_to(rows);
   Row<T, Width> row = lane < pivots ? get(rows, lane) : Row<T, Width>{};
   const auto entry = [&](int32_t j) { return l[lane + j * height]; };
   view.is_pivoted() ? apply_inverse(pivots, entry, row)
@@ -70,6 +70,9 @@ __device__ void backward(const FrontView<T, Width> &view, const T *l, Real<T> in
                          Rows<T, Width> &rows) {
   const int32_t lane = lane_index(), pivots = view.front.pivots, height = view.front.rows;
   const T *column = l + lane * height;
+  const int32_t last = view.front.child_end - 1;
+  const Run<T, Width> tallest(
+      view, last < view.front.child_begin ? ss_child_vector{} : view.child_vector(last), 0, height);
   Row<T, Width> row = lane < pivots ? view.template start<true>(lane) : Row<T, Width>{};
   for (int32_t i = pivots + lane; i < height; i += warp_size)
     put(rows, i, view.read(view.own(i), view.buffer_of(i)));
@@ -84,47 +87,54 @@ __device__ void backward(const FrontView<T, Width> &view, const T *l, Real<T> in
     view.write(view.own(lane), row);
   }
   __syncwarp();
-  for (int32_t index = view.front.child_begin; index < view.front.child_end; index++) {
-    const ss_child_vector child_vector = view.child_vector(index);
-    for (int32_t i = lane; i < child_vector.count; i += warp_size)
-      view.write(view.row_of(child_vector.buffer, child_vector.offset + i),
-                 get(rows, view.map(child_vector)[i]));
-  }
+  tallest.fill_from(rows);
+  for (int32_t index = last - 1; index >= view.front.child_begin; index--)
+    Run<T, Width>(view, view.child_vector(index), 0, height).fill_from(rows);
+}
+
+// Brings the panel into the first-level cache while the warp waits for its operands. A prefetch
+// would stop at the second level, so this copies a word of each sector to where nothing reads it.
+template <typename T>
+__device__ __forceinline__ void fetch_panel(const T *panel, int32_t count) {
+  constexpr int32_t sector = 32 / sizeof(T);
+  __shared__ uint32_t unread[most_warps * warp_size];
+  for (int32_t at = lane_index() * sector; at < count; at += warp_size * sector)
+    __pipeline_memcpy_async(&unread[threadIdx.x], panel + at, sizeof *unread);
+  __pipeline_commit();
 }
 
 template <typename T, int32_t Width, bool Backward>
-__global__ void __launch_bounds__(warps *warp_size)
+__global__ void __launch_bounds__(warps<Width> *warp_size)
     small_sweep(const __grid_constant__ Sweep sweep) {
-  __shared__ Rows<T, Width> rows[warps];
+  __shared__ Rows<T, Width> rows[warps<Width>];
   const int32_t warp = static_cast<int32_t>(threadIdx.x) / warp_size, lane = lane_index();
   uint32_t block = 0;
   if (!join_sweep(sweep, block))
     return;
-  const int64_t turn = int64_t{block} * warps + warp;
+  const int64_t turn = int64_t{block} * warps<Width> + warp;
   const int32_t groups = Width == 1 ? 1 : sweep.groups;
   if (turn >= int64_t{sweep.item_count} * groups)
     return;
   const FrontView<T, Width> view(sweep, sweep.items[turn / groups].front,
                                  static_cast<int32_t>(turn % groups));
   const T *l = sweep.buffers.get<T>(view.front.panel_buffer) + view.front.factor;
-  constexpr int32_t line = 128 / sizeof(T);
-  for (int32_t at = lane * line; at < view.front.rows * view.front.pivots; at += warp_size * line)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(l + at));
+  fetch_panel(l, view.front.rows * view.front.pivots);
   const Real<T> inverse =
       lane < view.front.pivots && !view.is_pivoted() ? 1 / re(l[lane * (view.front.rows + 1)]) : 0;
   if constexpr (Backward)
     backward(view, l, inverse, rows[warp]);
   else
     forward(view, l, inverse, rows[warp]);
+  __pipeline_wait_prior(0);
 }
 
 } // namespace
 
-void launch_small_sweep(starsolve_scalar scalar, bool backward, const Sweep &sweep,
-                        cudaStream_t stream) {
-  const int32_t blocks = blocks_of(int64_t{sweep.item_count} * sweep.groups, warps);
+void launch_small_sweep(starsolve_scalar scalar, bool backward, const Sweep &sweep, Stream stream) {
   dispatch_sweep(scalar, backward, sweep.columns.count, [&](auto zero, auto width, auto back) {
-    launch_sweep(small_sweep<decltype(zero), width(), back()>, sweep, blocks, warps, 0, stream);
+    const int32_t used = warps<width()>;
+    const int32_t blocks = blocks_of(int64_t{sweep.item_count} * sweep.groups, used);
+    launch_sweep(small_sweep<decltype(zero), width(), back()>, sweep, blocks, used, 0, stream);
   });
 }
 

@@ -89,22 +89,41 @@ __device__ __forceinline__ void add_tile(const TiledView<T, Width> &view, int32_
   }
 }
 
-// Has the first warp call visit(child's row, its buffer) in each lane whose row a child has.
-template <typename T, int32_t Width, typename Visit>
-__device__ __forceinline__ void for_each_child(const TiledView<T, Width> &view, int32_t tile,
-                                               Visit visit) {
+// The row of a long child vector that belongs to the lane's row of the tile, or null.
+template <typename T, int32_t Width>
+__device__ __forceinline__ T *find_row(const TiledView<T, Width> &view, int32_t tile,
+                                       const ss_child_vector &child_vector) {
   __shared__ int32_t row_in[SS_STEP];
   const int32_t lane = lane_index();
-  for (int32_t index = view.front.child_begin; index < view.front.child_end; index++) {
-    const ss_child_vector child_vector = view.child_vector(index);
-    row_in[lane] = -1;
-    __syncwarp();
-    search_map<SS_STEP>(view.map(child_vector), child_vector.count, view.origin(tile),
-                        [&](int32_t i, int32_t place) { row_in[place] = i; });
-    __syncwarp();
-    if (row_in[lane] >= 0 && lane < view.height(tile))
-      visit(view.row_of(child_vector.buffer, child_vector.offset + row_in[lane]),
-            child_vector.buffer);
+  row_in[lane] = -1;
+  __syncwarp();
+  search_map<SS_STEP>(view.map(child_vector), child_vector.count, view.origin(tile),
+                      [&](int32_t i, int32_t place) { row_in[place] = i; });
+  __syncwarp();
+  const int32_t row = lane < view.height(tile) ? row_in[lane] : -1;
+  return row < 0 ? nullptr : view.row_of(child_vector.buffer, child_vector.offset + row);
+}
+
+// By the first warp: adds the children's vectors to the tile's rows, or going backward, fills them.
+template <bool Backward, typename T, int32_t Width>
+__device__ __forceinline__ void exchange(const TiledView<T, Width> &view, int32_t tile,
+                                         T (&rows)[Width][SS_STEP]) {
+  const int32_t lane = lane_index(), count = view.front.child_end - view.front.child_begin;
+  __syncwarp();
+  for (int32_t turn = 0; turn < count; turn++) {
+    const ss_child_vector child_vector = view.child_vector(
+        Backward ? view.front.child_end - 1 - turn : view.front.child_begin + turn);
+    if (child_vector.count <= SS_VECTOR_RUN) {
+      const Run<T, Width> run(view, child_vector, view.origin(tile), view.height(tile));
+      Backward ? run.fill_from(rows) : run.add_to(rows);
+    } else if (T *child = find_row(view, tile, child_vector)) {
+      Row<T, Width> row = Backward ? Row<T, Width>{} : view.read(child, child_vector.buffer);
+      row.for_each([&](T &value, int32_t c) {
+        value = Backward ? rows[c][lane] : rows[c][lane] = rows[c][lane] + value;
+      });
+      if (Backward)
+        view.write(child, row);
+    }
     __syncwarp();
   }
 }
@@ -210,13 +229,9 @@ __global__ void __launch_bounds__(most_warps *warp_size, sizeof(T) > 8 ? 1 : 2)
       row = view.template start<Backward>(i);
     else if (exists && Backward)
       row = view.read(view.own(i), view.buffer_of(i));
-    if (!Backward)
-      for_each_child(view, tile, [&](const T *child, int32_t buffer) {
-        view.read(child, buffer).for_each([&](T &value, int32_t c) {
-          row.value[c] = row.value[c] + value;
-        });
-      });
     row.for_each([&](T &value, int32_t c) { started[c][lane] = value; }); // spares its registers
+    if (!Backward)
+      exchange<false>(view, tile, started);
   }
 
   // Forward, the earlier pivots; backward, all later rows from the bottom up.
@@ -247,14 +262,16 @@ __global__ void __launch_bounds__(most_warps *warp_size, sizeof(T) > 8 ? 1 : 2)
     substitute<Backward>(view.height(tile), 1 / re(diagonal.column[lane][lane]), entry, row);
   if (exists && (is_pivot || !Backward))
     view.write(view.own(i), row);
-  if (Backward)
-    for_each_child(view, tile, [&](T *child, int32_t) { view.write(child, row); });
+  if (Backward) {
+    row.for_each([&](T &value, int32_t c) { started[c][lane] = value; });
+    exchange<true>(view, tile, started);
+  }
 }
 
 } // namespace
 
 void launch_tile_sweep(starsolve_scalar scalar, bool backward, const Sweep &sweep, int32_t warps,
-                       cudaStream_t stream) {
+                       Stream stream) {
   dispatch_sweep(scalar, backward, sweep.columns.count, [&](auto zero, auto width, auto back) {
     // With all the warps, the sums of eight complex columns would not fit beside the diagonal.
     constexpr size_t bytes = width() * SS_STEP * sizeof zero;

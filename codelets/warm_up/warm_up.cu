@@ -18,6 +18,7 @@ SS_CUDA_IMPLEMENTATION(ss_warm_up_cuda) {
     preload_steps(task.scalar);
   }
   preload_tiles(task.scalar, pivoted);
+  preload_leaf_sweep(task.scalar);
   preload_small_sweep(task.scalar);
   preload_tile_sweep(task.scalar);
   return task.panels && uses_cublas(task.scalar) ? ss_device_cublas(worker, &handle)

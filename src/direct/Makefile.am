@@ -77,6 +77,7 @@ libcore_la_SOURCES += \
   src/direct/plan/plan.c \
   src/direct/plan/plan.h \
   src/direct/plan/proportional_mapping.c \
+  src/direct/plan/relays.c \
   src/direct/plan/stages.h \
   src/direct/plan/sweeps.c \
   src/direct/plan/transfers.c \

@@ -15,6 +15,7 @@ C_TESTS += tests/direct/test_singular
 SCRIPT_TESTS += tests/direct/test_singular_ranks.sh tests/direct/test_singular_program.sh
 EXTRA_DIST += tests/direct/singular.h
 C_TESTS += tests/direct/test_matching
+C_TESTS += tests/direct/test_trees
 C_TESTS += tests/direct/test_gpu_memory
 C_TESTS += tests/direct/test_distributed
 SCRIPT_TESTS += tests/direct/test_distributed_ranks.sh tests/direct/test_distributed_program.sh

@@ -7,6 +7,7 @@
 #include "src/direct/numeric/local_factor.h"
 #include "src/direct/plan/budget.h"
 #include "src/task/data/pager.h"
+#include "src/task/program.h"
 
 static void share_tables(ss_factor *factor) {
   const ss_factor_plan *plan = factor->plan;
@@ -43,7 +44,7 @@ static void share_tables(ss_factor *factor) {
 
 /* A device writes a report for each thread block of its last kernel. */
 static starsolve_status allocate_reports(ss_factor *factor) {
-  const int32_t pivots_each = 8192, most = 128;
+  const int32_t pivots_each = 1024, most = 256;
   const ss_factor_plan *plan = factor->plan;
   int32_t count = 0;
   SS_CHECK(SS_NEW(factor->first_report, plan->part_count + 1));
@@ -55,11 +56,13 @@ static starsolve_status allocate_reports(ss_factor *factor) {
       count += SS_MIN(ss_cluster_is_subtrees(cluster) ? most : 1, blocks);
   }
   factor->first_report[plan->part_count] = count;
+  const size_t bytes = (count + 1) * sizeof *factor->reports + 2 * sizeof *factor->norms;
   SS_CHECK(ss_plan_has_levels(plan)
-               ? ss_device_allocate_shared((count + 1) * (int64_t)sizeof(ss_report),
-                                           (void **)&factor->reports)
+               ? ss_device_allocate_shared((int64_t)bytes, (void **)&factor->reports)
                : SS_NEW(factor->reports, count + 1));
   factor->reports[count] = ss_report_empty();
+  if (ss_plan_has_levels(plan))
+    factor->norms = (ss_residual_norms *)(factor->reports + count + 1);
   return STARSOLVE_SUCCESS;
 }
 
@@ -132,6 +135,7 @@ void ss_factor_destroy(ss_factor *factor) {
   if (!factor)
     return;
   const ss_factor_plan *plan = factor->plan;
+  ss_program_destroy(factor->program);
   for (int32_t side = 0; side < 2; side++) {
     ss_slab_array_destroy(factor->parts[side], plan->part_count);
     ss_slab_array_destroy(factor->scratch[side], plan->cluster_count);

@@ -40,16 +40,18 @@ typedef struct ss_factor {
   ss_pool *factor_pool, *work_pool; /* for L and the tables; for blocks and workspace */
   ss_pager *pager;                  /* of both, or NULL */
   ss_slab tables[SS_TABLES];
-  ss_slab *parts[2];     /* as in the plan, for each side */
-  ss_slab *scratch[2];   /* of each cluster of subtrees */
-  ss_slab *tokens;       /* one for each slot of the window */
-  ss_report *reports;    /* shared with the devices, if the plan uses any */
+  ss_slab *parts[2];               /* as in the plan, for each side */
+  ss_slab *scratch[2];             /* of each cluster of subtrees */
+  ss_slab *tokens;                 /* one for each slot of the window */
+  ss_report *reports;              /* shared with the devices, if the plan uses any */
+  struct ss_residual_norms *norms; /* two that follow them if it does, and else NULL */
   int32_t *first_report; /* of each part, and then that of the scales, which is the last */
   double limit;          /* on the growth of a pivot */
   int32_t failed_column; /* atomic */
   int64_t table_bytes;
-  ss_local_factor *local; /* NULL on one rank */
-  ss_slab values;         /* borrowed: those last factored, which a block substitution reads */
+  struct ss_program *program; /* NULL, or the last factorization, if that was recorded */
+  ss_local_factor *local;     /* NULL on one rank */
+  ss_slab values;             /* borrowed: those last factored, which a block substitution reads */
 
   /* The solves' workspace for each sweep, with a capacity of `columns` right-hand sides. */
   ss_slab *work, *outputs;

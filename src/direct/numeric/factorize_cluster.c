@@ -84,12 +84,11 @@ static starsolve_status submit_subtrees(const ss_submission *at) {
       .records = at->plan->fronts[cluster->fronts.begin].records,
       .diagonal = cluster->scratch_size - ss_range_size(cluster->pivots),
       .launches = at->plan->launches + launches.begin,
-      .launch_count = ss_range_size(launches),
-      .has_spare_rows = at->plan->pivots > at->plan->n};
+      .launch_count = ss_range_size(launches)};
   SS_CHECK(ss_subtrees_submit(queue_at(at, 1, cluster->factor.begin), &arguments, cluster->cost,
                               at->factor->buffers, token_for(at, cluster->factor.begin)));
   ss_factor_page_out(at->factor, cluster->factor.begin);
-  for (int32_t side = 0; side < sides_of(at); side++)
+  for (int32_t side = 0; side < sides_of(at) && !at->sequence->recording; side++)
     ss_slab_discard(at->factor->scratch[side][p]);
   discard_children(at);
   return STARSOLVE_SUCCESS;
@@ -114,6 +113,7 @@ static starsolve_status submit_assembly(const ss_submission *at, int32_t side, i
   const ss_extend_arguments extend = {assemble.common,
                                       part->shape,
                                       part->contributions.begin,
+                                      part->small_end,
                                       part->contributions.end,
                                       ss_range_size(part->inputs),
                                       !is_factor};

@@ -52,11 +52,13 @@ static int32_t rows_wanted(const ss_front *front, const front_demand *own) {
 
 static void pass_up(const ss_factor_plan *plan, int32_t f, int32_t added, front_demand *fronts) {
   const ss_front *front = &plan->fronts[f];
-  const int32_t parent = plan->tree[f].parent, order = front->rows - front->pivots;
+  const int32_t parent = plan->tree[f].destination, order = front->rows - front->pivots;
   if (order == front->spare)
     return;
+  const int32_t relay = plan->tree[f].parent,
+                shift = relay == parent ? 0 : plan->fronts[relay].pivots;
   const int32_t outlasting = order - ss_map_lower_bound(plan->maps + plan->tree[f].map, order,
-                                                        plan->fronts[parent].pivots);
+                                                        shift + plan->fronts[parent].pivots);
   fronts[parent].arriving +=
       (fronts[f].failed + fronts[f].arriving) * outlasting / (order - front->spare);
   fronts[parent].gained += SS_MAX(added, fronts[f].gained > 0);

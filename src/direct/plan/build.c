@@ -115,6 +115,7 @@ starsolve_status ss_plan_build(ss_jobs *jobs, const ss_plan_input *input, const 
   starsolve_status status = STARSOLVE_SUCCESS;
   int32_t *front_of = NULL, *front_of_column = input->supernodes->of_column;
   SS_TRY(SS_NEW(front_of, input->supernodes->count));
+  SS_TRY(ss_plan_choose_relays(input->supernodes));
   SS_TRY(ss_plan_fit(input, plan, front_of));
   for (int32_t j = 0; j < plan->pivots; j++)
     front_of_column[j] = front_of[front_of_column[j]];

@@ -6,7 +6,7 @@
 
 typedef struct ss_plan_input {
   const ss_elimination *elimination;
-  const ss_supernodes *supernodes;
+  ss_supernodes *supernodes;
   const ss_options *options;
   ss_place allowed;
   ss_csr_shape matrix;
@@ -15,8 +15,8 @@ typedef struct ss_plan_input {
 } ss_plan_input;
 
 /* The plan comes with its scalar, form, group, n and schur_size. If nothing fits the budget, the
- * result is the plan that needs least. It overwrites the supernodes' `of_column`. After a failure,
- * free the plan. */
+ * result is the plan that needs least. It overwrites the supernodes. After a failure, free the
+ * plan. */
 starsolve_status ss_plan_build(ss_jobs *jobs, const ss_plan_input *input, const ss_pattern *pattern,
                                ss_factor_plan *plan);
 

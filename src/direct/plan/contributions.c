@@ -28,15 +28,17 @@ static bool reaches(const int32_t *map, int32_t count, ss_range columns) {
   return first < count && map[first] < columns.end;
 }
 
-/* Lists the blocks, or their panels, that reach `columns` of front f. The task has `fixed` buffers
- * before its inputs. */
-static starsolve_status add_contributions(builder *work, int32_t f, ss_range columns,
-                                          int32_t first_input, int32_t fixed) {
+/* Lists the blocks, or their panels, that reach `columns` of front f: those that are `small`, or
+ * the others. The task has `fixed` buffers before its inputs. */
+static starsolve_status add_by_size(builder *work, int32_t f, ss_range columns, bool small,
+                                    int32_t first_input, int32_t fixed) {
   ss_factor_plan *plan = work->plan;
   for (int32_t c = plan->tree[f].first_child; c >= 0; c = plan->tree[c].next_sibling) {
     const ss_front *child = &plan->fronts[c];
     const ss_front_cluster *cluster = &plan->clusters[plan->tree[c].cluster];
     const int32_t order = child->rows - child->pivots;
+    if (small != (order <= SS_SMALL_BLOCK))
+      continue;
     for (int32_t part = cluster->blocks.begin; part < cluster->blocks.end; part++) {
       const ss_front_panel panel = plan->parts[part].shape;
       ss_contribution contribution = {child->block, plan->tree[c].map, SS_SUBTREES_SCRATCH, order,
@@ -58,14 +60,24 @@ static starsolve_status add_contributions(builder *work, int32_t f, ss_range col
   return STARSOLVE_SUCCESS;
 }
 
+/* A few small blocks are quicker to add like any other. */
+static starsolve_status add_contributions(builder *work, int32_t f, ss_range columns,
+                                          int32_t first_input, int32_t fixed, int32_t *small_end) {
+  const int32_t begin = work->plan->contribution_count, few = 3;
+  SS_CHECK(add_by_size(work, f, columns, true, first_input, fixed));
+  const int32_t end = work->plan->contribution_count;
+  *small_end = end - begin > few ? end : begin;
+  return add_by_size(work, f, columns, false, first_input, fixed);
+}
+
 static starsolve_status list_for_subtrees(builder *work, const ss_front_cluster *cluster) {
   ss_factor_plan *plan = work->plan;
   const int32_t first_input = plan->input_count;
   for (int32_t f = cluster->fronts.begin; f < cluster->fronts.end; f++) {
     ss_front *front = &plan->fronts[f];
     front->contribution_begin = plan->contribution_count;
-    SS_CHECK(
-        add_contributions(work, f, (ss_range){0, front->rows}, first_input, SS_SUBTREES_INPUTS));
+    SS_CHECK(add_contributions(work, f, (ss_range){0, front->rows}, first_input, SS_SUBTREES_INPUTS,
+                               &front->small_end));
     front->contribution_end = plan->contribution_count;
   }
   plan->parts[cluster->factor.begin].inputs = (ss_range){first_input, plan->input_count};
@@ -80,25 +92,40 @@ static starsolve_status list_for_panels(builder *work, const ss_front_cluster *c
     part->contributions.begin = plan->contribution_count;
     part->inputs.begin = plan->input_count;
     SS_CHECK(add_contributions(work, cluster->fronts.begin, columns, part->inputs.begin,
-                               SS_EXTEND_INPUTS));
+                               SS_EXTEND_INPUTS, &part->small_end));
     part->contributions.end = plan->contribution_count;
     part->inputs.end = plan->input_count;
   }
   return STARSOLVE_SUCCESS;
 }
 
+/* Whether `next` continues a run in its buffer and in the maps. */
+static bool continues(const ss_child_vector *run, ss_child_vector next) {
+  return next.buffer == run->buffer && next.offset == run->offset + run->count &&
+         next.map == run->map + run->count && run->count + next.count <= SS_VECTOR_RUN;
+}
+
+/* A front on several ranks takes its children one at a time. */
 static void list_child_vectors(const builder *work, const ss_front_cluster *cluster) {
   ss_factor_plan *plan = work->plan;
   const int32_t fixed = SS_SWEEP_FACTOR + ss_range_size(cluster->factor);
+  const bool joins = !plan->distribution || ss_cluster_is_subtrees(cluster);
   for (int32_t f = cluster->fronts.begin; f < cluster->fronts.end; f++) {
+    ss_child_vector *run = NULL;
     plan->fronts[f].child_begin = plan->child_vector_count;
     for (int32_t c = plan->tree[f].first_child; c >= 0; c = plan->tree[c].next_sibling) {
       const ss_front *child = &plan->fronts[c];
       const int32_t buffer = child->vector_buffer == SS_SWEEP_OUTPUT
                                  ? fixed + work->slot_of_cluster[plan->tree[c].cluster]
                                  : SS_SWEEP_WORK;
-      plan->child_vectors[plan->child_vector_count++] =
-          (ss_child_vector){child->vector, plan->tree[c].map, buffer, child->rows - child->pivots};
+      const ss_child_vector own = {child->vector, plan->tree[c].map, buffer,
+                                   child->rows - child->pivots};
+      if (joins && run && continues(run, own)) {
+        run->count += own.count;
+      } else {
+        run = &plan->child_vectors[plan->child_vector_count++];
+        *run = own;
+      }
     }
     plan->fronts[f].child_end = plan->child_vector_count;
   }

@@ -22,13 +22,15 @@ static starsolve_status add_items(lister *work, int32_t front, int32_t first, in
   return STARSOLVE_SUCCESS;
 }
 
-/* The tiles on and below the diagonal, in bands of columns whose operands stay in the cache. */
-static starsolve_status add_trapezoid(lister *work, int32_t front, int32_t rows, int32_t columns) {
+/* The tiles on and below the diagonal, in bands of columns whose operands stay in the cache.
+ * `mark` is added to their columns. */
+static starsolve_status add_trapezoid(lister *work, int32_t front, int32_t rows, int32_t columns,
+                                      int32_t mark) {
   const int32_t band = 16, tile_rows = ss_tiles(rows, SS_TILE), end = ss_tiles(columns, SS_TILE);
   for (int32_t left = 0; left < end; left += band)
     for (int32_t row = left; row < tile_rows; row++)
       for (int32_t column = left; column < SS_MIN(left + band, SS_MIN(end, row + 1)); column++)
-        SS_CHECK(add_items(work, front, row, row + 1, column));
+        SS_CHECK(add_items(work, front, row, row + 1, mark + column));
   return STARSOLVE_SUCCESS;
 }
 
@@ -60,7 +62,10 @@ static starsolve_status list_class(lister *work, ss_range level, int32_t fewer, 
       values = SS_MAX(values, ss_small_front_size(work->plan->form, front->rows, front->pivots));
     }
   }
-  return close_launch(work, SS_LAUNCH_SMALL, most, values);
+  /* Where all the fronts run at once, each gets the threads of the largest class. */
+  const int64_t at_once = 800 / ss_form_sides(work->plan->form);
+  const bool is_thin = work->plan->item_count - work->first_item < at_once;
+  return close_launch(work, SS_LAUNCH_SMALL, is_thin ? SS_MAX(most, 96) : most, values);
 }
 
 /* Small fronts go by size class, so that each launch takes little more shared memory than it
@@ -91,28 +96,63 @@ static starsolve_status list_small(lister *work, ss_range level, int32_t *taken)
   return STARSOLVE_SUCCESS;
 }
 
-static starsolve_status list_steps(lister *work, int32_t count) {
-  const ss_front *fronts = work->plan->fronts;
-  for (int32_t step = 0; count > 0; step++) {
-    const int32_t next = (step + 1) * SS_STEP;
-    int32_t kept = 0;
-    for (int32_t a = 0; a < count; a++) {
-      const ss_front *front = &fronts[work->active[a]];
-      const int32_t below = front->rows - SS_MIN(next, front->pivots);
-      SS_CHECK(add_items(work, work->active[a], 0, ss_tiles(below, SS_STEP_ROWS), 0));
-      if (front->pivots > next)
-        work->active[kept++] = work->active[a];
-    }
-    count = kept;
-    SS_CHECK(close_launch(work, SS_LAUNCH_STEP, step, 0));
-    for (int32_t a = 0; a < count; a++) {
-      const ss_front *front = &fronts[work->active[a]];
-      SS_CHECK(add_trapezoid(work, work->active[a], front->rows - next,
-                             SS_MIN(ss_trail_depth(step), front->pivots - next)));
-    }
-    SS_CHECK(close_launch(work, SS_LAUNCH_TRAIL, step, 0));
+static starsolve_status list_step(lister *work, int32_t step, int32_t count) {
+  for (int32_t a = 0; a < count; a++) {
+    const ss_front *front = &work->plan->fronts[work->active[a]];
+    const int32_t below = front->rows - SS_MIN((step + 1) * SS_STEP, front->pivots);
+    SS_CHECK(add_items(work, work->active[a], 0, ss_tiles(below, SS_STEP_ROWS), 0));
   }
-  return STARSOLVE_SUCCESS;
+  return close_launch(work, SS_LAUNCH_STEP, step, 0);
+}
+
+static starsolve_status list_delay(lister *work, int32_t step, int32_t count) {
+  for (int32_t a = 0; a < count; a++)
+    if (work->plan->fronts[work->active[a]].spare > 0)
+      SS_CHECK(add_items(work, work->active[a], 0, 1, 0));
+  return close_launch(work, SS_LAUNCH_DELAY, step, 0);
+}
+
+/* Also drops the fronts that have no more steps from the `count` that are active. */
+static starsolve_status list_trail(lister *work, int32_t step, int32_t *count) {
+  const int32_t next = (step + 1) * SS_STEP;
+  int32_t kept = 0;
+  for (int32_t a = 0; a < *count; a++) {
+    const int32_t f = work->active[a];
+    const ss_front *front = &work->plan->fronts[f];
+    if (front->pivots <= next)
+      continue;
+    work->active[kept++] = f;
+    SS_CHECK(add_trapezoid(work, f, front->rows - next,
+                           SS_MIN(ss_trail_depth(step), front->pivots - next), 0));
+  }
+  *count = kept;
+  return close_launch(work, SS_LAUNCH_TRAIL, step, 0);
+}
+
+/* If all of a level's tiles run at once, its blocks are gathered along with its panels, which takes
+ * no longer. Otherwise that is left to their update, which saves a pass over memory. */
+static bool gathers_blocks(const ss_factor_plan *plan, const int32_t *fronts, int32_t count) {
+  const int64_t at_once = 600;
+  int64_t tiles = 0;
+  for (int32_t a = 0; a < count; a++) {
+    const ss_front *front = &plan->fronts[fronts[a]];
+    const int64_t across = ss_tiles(front->rows, SS_TILE) + 1;
+    tiles += ss_form_sides(plan->form) * across * across / 2;
+  }
+  return tiles <= at_once;
+}
+
+static starsolve_status list_gather(lister *work, const int32_t *fronts, int32_t count,
+                                    bool blocks) {
+  for (int32_t a = 0; a < count; a++) {
+    const ss_front *front = &work->plan->fronts[fronts[a]];
+    const int32_t order = blocks ? front->rows - front->pivots : 0;
+    if (front->contribution_end == front->contribution_begin)
+      continue;
+    SS_CHECK(add_trapezoid(work, fronts[a], front->rows, front->pivots, 0));
+    SS_CHECK(add_trapezoid(work, fronts[a], order, order, SS_ITEM_IN_BLOCK));
+  }
+  return close_launch(work, SS_LAUNCH_GATHER, blocks, 0);
 }
 
 static starsolve_status list_level(lister *work, ss_range level) {
@@ -124,19 +164,19 @@ static starsolve_status list_level(lister *work, ss_range level) {
       larger[count++] = f;
   work->stepped_count += count;
 
-  for (int32_t a = 0; a < count; a++) {
-    const ss_front *front = &fronts[larger[a]];
-    if (front->contribution_end > front->contribution_begin)
-      SS_CHECK(add_trapezoid(work, larger[a], front->rows, front->pivots));
-  }
-  SS_CHECK(close_launch(work, SS_LAUNCH_GATHER, 0, 0));
+  const bool gathered = gathers_blocks(work->plan, larger, count);
+  SS_CHECK(list_gather(work, larger, count, gathered));
   memcpy(work->active, larger, (size_t)count * sizeof *larger);
-  SS_CHECK(list_steps(work, count));
+  for (int32_t step = 0, active = count; active > 0; step++) {
+    SS_CHECK(list_step(work, step, active));
+    SS_CHECK(list_delay(work, step, active));
+    SS_CHECK(list_trail(work, step, &active));
+  }
   for (int32_t a = 0; a < count; a++) {
     const int32_t order = fronts[larger[a]].rows - fronts[larger[a]].pivots;
-    SS_CHECK(add_trapezoid(work, larger[a], order, order));
+    SS_CHECK(add_trapezoid(work, larger[a], order, order, 0));
   }
-  return close_launch(work, SS_LAUNCH_BLOCK, 0, 0);
+  return close_launch(work, SS_LAUNCH_BLOCK, gathered, 0);
 }
 
 static starsolve_status list_subtrees(lister *work, ss_front_cluster *cluster) {

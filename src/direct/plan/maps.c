@@ -4,7 +4,7 @@
  * Row i belongs to every front on the paths from its entries' fronts up to its own. A front's
  * rows below its pivots lie on one path of the elimination tree, so they arrive in increasing
  * order and need no sorting and no storing: a row's position is the number of rows that the
- * front has seen so far. */
+ * front has seen so far. That pass leaves out the relays of relays.c, which come after it. */
 #include "src/base/memory.h"
 #include "src/direct/plan/stages.h"
 
@@ -35,7 +35,7 @@ typedef struct {
 static void number_pivots(const mapper *work) {
   ss_factor_plan *plan = work->plan;
   for (int32_t f = 0; f < plan->front_count; f++)
-    work->walkers[f] = (walker){plan->tree[f].parent, plan->fronts[f].first, -1, -1,
+    work->walkers[f] = (walker){plan->tree[f].destination, plan->fronts[f].first, -1, -1,
                                 plan->maps + plan->tree[f].map};
   for (int32_t j = 0; j < plan->pivots; j++) {
     walker *front = &work->walkers[work->front_of[j]];
@@ -130,6 +130,56 @@ static void map_rows(void *argument, ss_range rows) {
   }
 }
 
+/* Where a relay keeps the row that it saw at `position`: after its pivots, as its destination does.
+ */
+static int32_t relayed_row(const ss_factor_plan *plan, int32_t relay, int32_t position) {
+  const int32_t pivots = plan->fronts[relay].pivots;
+  return position < pivots ? position
+                           : pivots + plan->maps[plan->tree[relay].map + position - pivots];
+}
+
+static void move_entries(const mapper *work, int32_t relay) {
+  const ss_factor_plan *plan = work->plan;
+  const ss_front *front = &plan->fronts[relay];
+  for (int32_t pivot = front->first; pivot < front->first + front->pivots; pivot++) {
+    const uint32_t top = work->columns[plan->order[pivot]].place;
+    for (int32_t e = work->first_entry[pivot]; e < work->first_entry[pivot + 1]; e++) {
+      const int32_t row = relayed_row(plan, relay, (int32_t)(plan->entries[e].place - top));
+      for (int64_t side = 0; side < ss_form_sides(plan->form); side++)
+        plan->entries[side * plan->entry_count + e].place = top + (uint32_t)row;
+    }
+  }
+}
+
+/* Whether the front has more rows than it has seen. If not, a relay's map is the identity already.
+ */
+static bool is_padded(const mapper *work, int32_t f) {
+  return work->walkers[f].position + 1 < work->plan->fronts[f].rows;
+}
+
+/* Spreads each relay's rows out to their places, from the root down, and then points the maps at
+ * the parents. */
+static void map_relays(const mapper *work) {
+  const ss_factor_plan *plan = work->plan;
+  for (int32_t f = plan->front_count - 1; f >= 0; f--) {
+    const int32_t destination = plan->tree[f].destination;
+    if (destination >= 0 && is_padded(work, destination))
+      for (int32_t *row = plan->maps + plan->tree[f].map; row < work->walkers[f].map; row++)
+        *row = relayed_row(plan, destination, *row);
+    if (is_padded(work, f))
+      move_entries(work, f);
+  }
+  for (int32_t f = 0; f < plan->front_count; f++) {
+    const ss_tree_node *node = &plan->tree[f];
+    const bool padded = is_padded(work, f);
+    const int32_t shift = node->parent == node->destination ? 0 : plan->fronts[node->parent].pivots;
+    int32_t *map = plan->maps + node->map;
+    for (int32_t i = 0; (padded || shift > 0) && i < plan->fronts[f].rows - plan->fronts[f].pivots;
+         i++)
+      map[i] = shift + (padded ? i : map[i]);
+  }
+}
+
 starsolve_status ss_plan_map(ss_factor_plan *plan, ss_jobs *jobs, const ss_pattern *pattern,
                              const ss_elimination *elimination, const int32_t *front_of_column) {
   starsolve_status status = STARSOLVE_SUCCESS;
@@ -152,6 +202,7 @@ starsolve_status ss_plan_map(ss_factor_plan *plan, ss_jobs *jobs, const ss_patte
   SS_TRY(SS_NEW(plan->entries, (int64_t)ss_form_sides(plan->form) * plan->entry_count));
   ss_jobs_for_rows(jobs, "describe_columns", plan->pivots, describe_columns, &work);
   ss_row_schedule_run(jobs, "map_rows", &elimination->schedule, map_rows, &work);
+  map_relays(&work);
 done:
   ss_free(work.pivot_of);
   ss_free(work.first_entry);

@@ -16,7 +16,7 @@ typedef struct {
   int32_t first_child, next_sibling;
   int32_t last_root; /* the last root of its cluster; -1 while it is open */
   int32_t width;     /* of its panels, or SS_ONE_STRIP */
-  int32_t cluster, depth, stage;
+  int32_t cluster, depth, height, stage;
 } node;
 
 static int32_t panel_width(ss_supernode front, const ss_grain *grain, bool forced) {
@@ -90,13 +90,13 @@ static void cut(const ss_supernodes *tree, const ss_grain *grain, node *nodes) {
     }
     self->next_sibling = nodes[front.parent].first_child;
     nodes[front.parent].first_child = s;
+    nodes[front.parent].height = SS_MAX(nodes[front.parent].height, self->height + 1);
   }
   close_children(nodes, tree->count, grain);
 }
 
-/* Clusters take the order of their leaders. Returns the greatest depth within a cluster. */
-static int32_t assign_clusters(const ss_supernodes *tree, node *nodes, int32_t *clusters) {
-  int32_t deepest = 0;
+/* Clusters take the order of their leaders. */
+static void assign_clusters(const ss_supernodes *tree, node *nodes, int32_t *clusters) {
   for (int32_t s = 0; s < tree->count; s++)
     if (nodes[s].last_root == s)
       nodes[s].cluster = (*clusters)++;
@@ -105,23 +105,38 @@ static int32_t assign_clusters(const ss_supernodes *tree, node *nodes, int32_t *
     const bool is_root = nodes[s].last_root >= 0;
     nodes[s].cluster = is_root ? nodes[nodes[s].last_root].cluster : parent->cluster;
     nodes[s].depth = is_root ? 0 : parent->depth + 1;
-    deepest = SS_MAX(deepest, nodes[s].depth);
   }
-  return deepest;
 }
 
-/* The supernodes, deepest first and otherwise in order. */
-static starsolve_status sort_by_depth(int32_t count, const node *nodes, int32_t deepest,
-                                      int32_t *sorted) {
+/* Links each node's children again, from the tallest subtree to the lowest. `sorted` is workspace.
+ */
+static starsolve_status link_by_height(const ss_supernodes *tree, node *nodes, int32_t *sorted) {
   int32_t *next = NULL;
-  SS_CHECK(SS_NEW_ZEROED(next, deepest + 2));
-  for (int32_t s = 0; s < count; s++)
-    next[deepest - nodes[s].depth + 1]++;
-  for (int32_t level = 0; level < deepest; level++)
-    next[level + 1] += next[level];
-  for (int32_t s = 0; s < count; s++)
-    sorted[next[deepest - nodes[s].depth]++] = s;
+  SS_CHECK(SS_NEW_ZEROED(next, nodes[tree->count].height + 1));
+  for (int32_t s = 0; s < tree->count; s++)
+    next[nodes[s].height + 1]++;
+  for (int32_t height = 0; height < nodes[tree->count].height; height++)
+    next[height + 1] += next[height];
+  for (int32_t s = 0; s < tree->count; s++) {
+    sorted[next[nodes[s].height]++] = s;
+    nodes[tree->nodes[s].parent].first_child = -1;
+  }
+  for (const int32_t *s = sorted; s < sorted + tree->count; s++) {
+    nodes[*s].next_sibling = nodes[tree->nodes[*s].parent].first_child;
+    nodes[tree->nodes[*s].parent].first_child = *s;
+  }
   ss_free(next);
+  return STARSOLVE_SUCCESS;
+}
+
+/* The supernodes by level, the deepest first: a breadth-first search, backwards. Siblings stay
+ * together, and the one that a parent would wait longest for is their last. */
+static starsolve_status sort_by_level(const ss_supernodes *tree, node *nodes, int32_t *sorted) {
+  SS_CHECK(link_by_height(tree, nodes, sorted));
+  sorted[tree->count] = tree->count;
+  for (int32_t turn = tree->count, next = turn; turn > 0; turn--)
+    for (int32_t c = nodes[sorted[turn]].first_child; c >= 0; c = nodes[c].next_sibling)
+      sorted[--next] = c;
   return STARSOLVE_SUCCESS;
 }
 
@@ -138,15 +153,21 @@ static void place_fronts(ss_factor_plan *plan, const ss_supernodes *tree, const 
     const int32_t s = sorted ? sorted[turn] : turn;
     front_of[s] = plan->clusters[nodes[s].cluster].fronts.end++;
   }
-  for (int32_t s = 0; s < tree->count; s++) {
+  for (int32_t s = tree->count - 1; s >= 0; s--) {
     const ss_supernode front = tree->nodes[s];
     const bool has_parent = front.parent < tree->count;
+    const int32_t parent = has_parent ? front_of[front.parent] : -1;
     plan->fronts[front_of[s]] = (ss_front){.pivots = front.pivots,
                                            .rows = front.rows,
                                            .spare = front.spare,
                                            .is_root = nodes[s].depth == 0};
-    plan->tree[front_of[s]] = (ss_tree_node){
-        has_parent ? front_of[front.parent] : -1, -1, -1, nodes[s].cluster, nodes[s].depth, 0};
+    plan->tree[front_of[s]] =
+        (ss_tree_node){.parent = parent,
+                       .destination = front.is_relayed ? plan->tree[parent].destination : parent,
+                       .first_child = -1,
+                       .next_sibling = -1,
+                       .cluster = nodes[s].cluster,
+                       .depth = nodes[s].depth};
     if (nodes[s].last_root == s) {
       plan->clusters[nodes[s].cluster].parent = has_parent ? nodes[front.parent].cluster : -1;
       plan->clusters[nodes[s].cluster].panel_width = nodes[s].width;
@@ -183,10 +204,10 @@ starsolve_status ss_plan_partition(ss_factor_plan *plan, const ss_supernodes *su
   int32_t *sorted = NULL;
   SS_TRY(SS_NEW(nodes, count + 1));
   cut(supernodes, grain, nodes);
-  const int32_t deepest = assign_clusters(supernodes, nodes, &plan->cluster_count);
+  assign_clusters(supernodes, nodes, &plan->cluster_count);
   if (ss_plan_has_levels(plan)) {
-    SS_TRY(SS_NEW(sorted, count));
-    SS_TRY(sort_by_depth(count, nodes, deepest, sorted));
+    SS_TRY(SS_NEW(sorted, count + 1));
+    SS_TRY(sort_by_level(supernodes, nodes, sorted));
   }
   SS_TRY(SS_NEW(plan->fronts, count));
   SS_TRY(SS_NEW(plan->tree, count));

@@ -10,6 +10,16 @@ int64_t ss_plan_size_with_records(const ss_factor_plan *plan, int64_t values, in
   return plan->form == SS_CHOLESKY ? values : ss_records_start(values) + pivots * each;
 }
 
+bool ss_plan_is_brief(const ss_factor_plan *plan) {
+  const int64_t little = 64 << 20;
+  bool is_brief =
+      ss_plan_has_one_sweep(plan) && plan->form != SS_CHOLESKY && plan->most_work_bytes <= little;
+  for (int32_t p = 0; p < plan->cluster_count; p++)
+    is_brief =
+        is_brief && ss_cluster_is_subtrees(&plan->clusters[p]) && plan->clusters[p].parent < 0;
+  return is_brief;
+}
+
 static void free_distribution(ss_factor_distribution *distribution) {
   if (!distribution)
     return;

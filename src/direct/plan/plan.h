@@ -23,6 +23,7 @@ typedef struct ss_part {
   ss_range pivots;        /* none, unless it is a part of L */
   ss_range entries;       /* of A, in a part of L */
   ss_range contributions; /* of a panel */
+  int32_t small_end;      /* as in ss_front */
   ss_range inputs;        /* the parts that it reads, in the plan's `inputs` */
   int32_t block;          /* the GPU block of the tasks that write it, as in ss_queue */
 } ss_part;
@@ -52,6 +53,7 @@ typedef struct ss_sweep {
 /* A front's place in the assembly tree. */
 typedef struct ss_tree_node {
   int32_t parent;                    /* -1 for a root */
+  int32_t destination;               /* of its block: its parent, unless that is a relay */
   int32_t first_child, next_sibling; /* in increasing order, ending in -1 */
   int32_t cluster;
   int32_t depth; /* within its cluster */
@@ -164,6 +166,10 @@ static inline bool ss_plan_has_one_sweep(const ss_factor_plan *plan) {
 static inline int32_t ss_plan_window_slot(const ss_factor_plan *plan, int32_t p, int32_t part) {
   return plan->blocks > 1 ? plan->parts[part].block % plan->cluster_count : p % plan->window;
 }
+
+/* Whether a factorization is so short that the gaps between its tasks count, and may be one task
+ * with the first solve after it. It then keeps its workspace. */
+bool ss_plan_is_brief(const ss_factor_plan *plan);
 
 /* The values that a slab of L takes with the records of its pivots. */
 int64_t ss_plan_size_with_records(const ss_factor_plan *plan, int64_t values, int32_t pivots);

@@ -5,6 +5,8 @@
 
 #include "src/direct/plan/plan.h"
 
+/* relays.c: changes the tree where a front has very many children. It runs only once. */
+starsolve_status ss_plan_choose_relays(ss_supernodes *tree);
 /* partition.c: the clusters, and their fronts' sizes and parents. `front_of` gets the front of each
  * supernode. */
 starsolve_status ss_plan_partition(ss_factor_plan *plan, const ss_supernodes *supernodes,

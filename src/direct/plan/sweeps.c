@@ -8,15 +8,31 @@
 #include "src/direct/plan/stages.h"
 
 /* A front's class picks its kernel. It is at least its children's, so a class is one launch. */
-enum { SMALL, NARROW, MEDIUM, WIDE, CLASSES };
+enum { TINY, SMALL, NARROW, MEDIUM, WIDE, CLASSES };
 
 typedef struct {
   int32_t size_class;
   int32_t time; /* the step at which it can start, if each tile of pivots takes one */
 } schedule;
 
-static int32_t class_of(const ss_front *front) {
+static bool is_tiny_leaf(const ss_front *front) {
+  return front->child_end == front->child_begin && front->pivots <= SS_TINY_LEAF &&
+         front->rows - front->pivots <= SS_TINY_LEAF;
+}
+
+/* A launch of their own pays only if the tiny leaves would fill the device as small fronts. */
+static bool has_many_tiny_leaves(const ss_factor_plan *plan, ss_range fronts) {
+  const int32_t many = 4096;
+  int32_t count = 0;
+  for (int32_t f = fronts.begin; f < fronts.end && count < many; f++)
+    count += is_tiny_leaf(&plan->fronts[f]);
+  return count == many;
+}
+
+static int32_t class_of(const ss_front *front, bool has_tiny_class) {
   const int32_t tiles = ss_tiles(front->pivots, SS_STEP);
+  if (has_tiny_class && is_tiny_leaf(front))
+    return TINY;
   if (tiles == 1 && front->rows <= SS_SMALL_SWEEP_ROWS)
     return SMALL;
   return tiles <= 2 && front->rows <= 512    ? NARROW
@@ -27,6 +43,7 @@ static int32_t class_of(const ss_front *front) {
 /* Returns the number of steps. */
 static int32_t find_times(const ss_factor_plan *plan, ss_range fronts, bool backward,
                           schedule *of) {
+  const bool has_tiny_class = has_many_tiny_leaves(plan, fronts);
   int32_t steps = 0;
   for (int32_t turn = 0; turn < ss_range_size(fronts); turn++) {
     const int32_t f = backward ? fronts.end - 1 - turn : fronts.begin + turn;
@@ -34,7 +51,7 @@ static int32_t find_times(const ss_factor_plan *plan, ss_range fronts, bool back
     const bool inside = parent >= 0 && parent < fronts.end;
     if (backward)
       of[f].time = inside ? of[parent].time + ss_tiles(plan->fronts[parent].pivots, SS_STEP) : 0;
-    of[f].size_class = SS_MAX(of[f].size_class, class_of(&plan->fronts[f]));
+    of[f].size_class = SS_MAX(of[f].size_class, class_of(&plan->fronts[f], has_tiny_class));
     const int32_t end = of[f].time + ss_tiles(plan->fronts[f].pivots, SS_STEP) + 1;
     steps = SS_MAX(steps, end);
     if (!backward && inside)
@@ -52,7 +69,7 @@ static void bucket_items(const ss_factor_plan *plan, ss_range fronts, bool backw
     const ss_front *front = &plan->fronts[f];
     const int32_t tiles = ss_tiles(front->pivots, SS_STEP), size_class = of[f].size_class;
     const bool has_rest =
-        size_class != SMALL && (!backward || front->child_end > front->child_begin);
+        size_class > SMALL && (!backward || front->child_end > front->child_begin);
     const int32_t end = tiles + (has_rest ? ss_tiles(front->rows - front->pivots, SS_STEP) : 0);
     int64_t *start = slots + (int64_t)size_class * steps + of[f].time;
     for (int32_t tile = 0; tile < end; tile++) {
@@ -65,7 +82,9 @@ static void bucket_items(const ss_factor_plan *plan, ss_range fronts, bool backw
 
 static starsolve_status list_sweep(ss_factor_plan *plan, ss_sweep *sweep, bool backward,
                                    schedule *of) {
-  static const int32_t warps[2][CLASSES] = {{0, 1, 2, 8}, {0, 2, 4, 8}};
+  static const int32_t warps[2][CLASSES] = {{0, 0, 1, 2, 8}, {0, 0, 2, 4, 8}};
+  static const ss_launch_kind kinds[CLASSES] = {SS_LAUNCH_LEAF_SWEEP, SS_LAUNCH_SMALL_SWEEP,
+                                                SS_LAUNCH_SWEEP, SS_LAUNCH_SWEEP, SS_LAUNCH_SWEEP};
   const int32_t steps = find_times(plan, sweep->fronts, backward, of);
   int64_t *slots = NULL, first[CLASSES + 1] = {plan->item_count};
   SS_CHECK(SS_NEW_ZEROED(slots, (int64_t)CLASSES * steps));
@@ -85,9 +104,8 @@ static starsolve_status list_sweep(ss_factor_plan *plan, ss_sweep *sweep, bool b
     const int32_t c = backward ? CLASSES - 1 - turn : turn,
                   count = (int32_t)(first[c + 1] - first[c]);
     if (count > 0)
-      plan->launches[plan->launch_count++] =
-          (ss_launch){c == SMALL ? SS_LAUNCH_SMALL_SWEEP : SS_LAUNCH_SWEEP, warps[backward][c],
-                      first[c], count, 0};
+      plan->launches[plan->launch_count++] = (ss_launch){
+          .kind = kinds[c], .detail = warps[backward][c], .first_item = first[c], .items = count};
   }
   sweep->launches[backward].end = plan->launch_count;
 done:

@@ -7,8 +7,9 @@
 typedef struct ss_supernode {
   int32_t parent; /* `count` for a root */
   int32_t pivots, rows;
-  int32_t stage; /* in a block triangular form. It never falls, and no task has two. */
-  int32_t spare; /* among those rows, for its delayed pivots */
+  int32_t stage;   /* in a block triangular form. It never falls, and no task has two. */
+  int32_t spare;   /* among those rows, for its delayed pivots */
+  bool is_relayed; /* its parent was a sibling, and passes its block on (plan/relays.c) */
 } ss_supernode;
 
 /* Supernodes are in postorder. */

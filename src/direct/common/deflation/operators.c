@@ -27,7 +27,7 @@ static void run_residual(const ss_deflation *deflation, int32_t side, bool pertu
                          ss_block r) {
   const ss_algebra on = deflation->on;
   const starsolve_matrix *matrix = side ? deflation->adjoint : on.solver->matrix;
-  const ss_residual_job job = {x.extent.columns, perturbs, 1};
+  const ss_residual_job job = {x.extent.columns, perturbs, 1, NULL};
   starsolve_vector *const *work = deflation->work;
   ss_block_scale(on, SS_MULTIPLY, x, deflation->scales[side],
                  ss_deflation_work(deflation, SS_WORK_X, x));
