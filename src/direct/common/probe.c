@@ -54,8 +54,20 @@ static starsolve_status submit_step(starsolve_solver *solver, const ss_refinemen
   ss_slab x = vectors[step == 1 ? SS_PROBE_SOLUTION : SS_PROBE_CORRECTION]->slab;
   ss_slab from = residual_after(vectors, step - 1);
   SS_CHECK(method->submit_solve(solver, method, 1, from, x, false));
-  return method->submit_residual(solver, method, (ss_residual_job){.vectors = 1, .enough = 1}, from,
-                                 x, residual_after(vectors, step), vectors[SS_PROBE_NORMS]->slab);
+  const ss_residual_job job = {
+      .vectors = 1, .enough = 1, .copy = method->copies ? method->copies + 1 : NULL};
+  return method->submit_residual(solver, method, job, from, x, residual_after(vectors, step),
+                                 vectors[SS_PROBE_NORMS]->slab);
+}
+
+static starsolve_status submit_fused_step(starsolve_solver *solver, const ss_refinement *method) {
+  ss_probing *probe = &ss_direct_of(solver)->probe;
+  ss_program_destroy(probe->first_step);
+  probe->first_step = NULL;
+  SS_CHECK(ss_program_begin(&solver->sequence, true, &probe->first_step));
+  SS_CHECK(ss_program_end(probe->first_step, submit_step(solver, method, 1)));
+  ss_program_submit(probe->first_step, 1);
+  return STARSOLVE_SUCCESS;
 }
 
 /* On one GPU a solve is so short that waiting for the host, and between its tasks, would add much
@@ -65,11 +77,10 @@ starsolve_status ss_probe_begin(starsolve_solver *solver, const ss_refinement *m
   probe->has_begun = false;
   if (!probe->is_expected || !method->is_one_sweep)
     return STARSOLVE_SUCCESS;
-  ss_program_destroy(probe->first_step);
-  probe->first_step = NULL;
-  SS_CHECK(ss_program_begin(&solver->sequence, true, &probe->first_step));
-  SS_CHECK(ss_program_end(probe->first_step, submit_step(solver, method, 1)));
-  ss_program_submit(probe->first_step, 1);
+  if (solver->sequence.recording)
+    SS_CHECK(submit_step(solver, method, 1));
+  else
+    SS_CHECK(submit_fused_step(solver, method));
   probe->has_begun = true;
   return STARSOLVE_SUCCESS;
 }
@@ -83,10 +94,12 @@ static starsolve_status take_step(starsolve_solver *solver, const ss_refinement 
       direct->probe.has_begun ? STARSOLVE_SUCCESS : submit_step(solver, method, step);
   direct->probe.has_begun = false;
   SS_CHECK(ss_direct_await(solver, status));
-  const ss_residual_norms *own = ss_slab_acquire(norms, STARPU_R);
+  const ss_residual_norms *own =
+      method->copies ? method->copies + 1 : ss_slab_acquire(norms, STARPU_R);
   found[0] = own->residual;
   found[1] = own->residual / (method->norm * own->solution + own->right_side);
-  ss_slab_release(norms);
+  if (!method->copies)
+    ss_slab_release(norms);
   ss_ranks_all_reduce(solver->group, SS_REDUCE_MAX, found, 2);
   return STARSOLVE_SUCCESS;
 }

@@ -72,7 +72,8 @@ static double componentwise_tolerance(const starsolve_solver *solver) {
 static starsolve_status submit_step(starsolve_solver *solver, const ss_refinement *method,
                                     bool corrects, const starsolve_vector *b, starsolve_vector *x) {
   const ss_residual_job job = {.vectors = b->columns,
-                               .enough = componentwise_tolerance(solver) / 10};
+                               .enough = componentwise_tolerance(solver) / 10,
+                               .copy = b->columns == 1 ? method->copies : NULL};
   ss_slab r = ss_direct_of(solver)->residual->slab;
   SS_CHECK(
       method->submit_solve(solver, method, b->columns, corrects ? r : b->slab, x->slab, corrects));
@@ -99,11 +100,14 @@ static starsolve_status take_step(starsolve_solver *solver, const ss_refinement 
                                   bool corrects, const starsolve_vector *b, starsolve_vector *x,
                                   errors *worst) {
   SS_CHECK(run_step(solver, method, corrects, b, x));
-  const ss_residual_norms *norms = ss_slab_acquire(ss_direct_of(solver)->norms->slab, STARPU_R);
+  const bool is_copied = method->copies && b->columns == 1;
+  const ss_residual_norms *norms =
+      is_copied ? method->copies : ss_slab_acquire(ss_direct_of(solver)->norms->slab, STARPU_R);
   int64_t column = 0;
   for (*worst = (errors){0}; column < b->columns && isfinite(norms[column].right_side); column++)
     add_column(worst, norms[column], method->norm);
-  ss_slab_release(ss_direct_of(solver)->norms->slab);
+  if (!is_copied)
+    ss_slab_release(ss_direct_of(solver)->norms->slab);
   /* Workers of different kinds round differently, but all ranks must take the same steps. */
   ss_ranks_all_reduce(solver->group, SS_REDUCE_MAX, (double *)worst,
                       sizeof *worst / sizeof(double));

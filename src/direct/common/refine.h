@@ -12,6 +12,7 @@ typedef struct ss_refinement {
   bool is_lu;
   bool is_one_sweep; /* the whole solve is on one GPU, in a workspace that is already there */
   bool is_paged;     /* the factor is read from the host in each solve */
+  ss_residual_norms *copies; /* NULL, or room for a job's `copy`: for a solve, then for the probe */
 
   /* x = A^-1 b; or x += A^-1 b, where b is the engine's residual and may be destroyed. */
   starsolve_status (*submit_solve)(starsolve_solver *solver, const struct ss_refinement *method,

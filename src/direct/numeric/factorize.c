@@ -135,7 +135,8 @@ starsolve_status ss_factor_submit(ss_factor *factor, ss_sequence *sequence, ss_s
   factor->failed_column = SS_NO_FAILURE;
   factor->values = values;
   ss_factor_discard_paged(factor);
-  ss_workspace_discard(factor); /* it shares the contribution blocks' memory */
+  if (!sequence->recording)
+    ss_workspace_discard(factor); /* it shares the contribution blocks' memory */
   if (factor->local)
     submit_on_ranks(factor, sequence, values);
   for (int32_t p = 0; p < plan->cluster_count && !factor->local; p++)

@@ -4,6 +4,7 @@
 #include "src/base/clock.h"
 #include "src/direct/plan/budget.h"
 #include "src/direct/sparse/sparse.h"
+#include "src/task/program.h"
 #include "src/task/runtime/trace.h"
 
 #include <math.h>
@@ -166,15 +167,9 @@ static starsolve_status submit_values(starsolve_solver *solver, ss_slab *values)
   return ss_mixed_submit_values(solver);
 }
 
-static starsolve_status submit_pass(starsolve_solver *solver) {
+static starsolve_status submit_tasks(starsolve_solver *solver) {
   ss_sparse_state *sparse = solver->state;
   ss_slab values = NULL;
-  if (!sparse->factor || sparse->pivoting.rank < sparse->pivoting.n)
-    SS_CHECK(find_plan(solver));
-  SS_PHASE("factor");
-  solver->stage = SS_STAGE_ANALYSED;
-  if (sparse->factorizations == 0)
-    ss_direct_of(solver)->factor_started = ss_clock_seconds();
   starsolve_status status = ss_ranks_agree(solver->group, submit_values(solver, &values));
   if (status && solver->group->ranks > 1)
     ss_sparse_drop_plan(solver);
@@ -183,7 +178,34 @@ static starsolve_status submit_pass(starsolve_solver *solver) {
   SS_CHECK(
       ss_ranks_agree(solver->group, ss_factor_submit(sparse->factor, &solver->sequence, values)));
   const ss_refinement method = ss_sparse_refinement(solver);
-  SS_CHECK(ss_probe_begin(solver, &method));
+  return ss_probe_begin(solver, &method);
+}
+
+/* The inspection runs beside that task, and reaches the host meanwhile. */
+static starsolve_status submit_as_one_task(starsolve_solver *solver) {
+  ss_factor *factor = ss_sparse_of(solver)->factor;
+  SS_CHECK(ss_inspection_submit(solver, factor->plan->place));
+  ss_slab_send_home(ss_sparse_of(solver)->inspection_slab);
+  ss_program_destroy(factor->program);
+  factor->program = NULL;
+  SS_CHECK(ss_program_begin(&solver->sequence, true, &factor->program));
+  SS_CHECK(ss_program_end(factor->program, submit_tasks(solver)));
+  ss_program_submit(factor->program, 1);
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status submit_pass(starsolve_solver *solver) {
+  ss_sparse_state *sparse = solver->state;
+  if (!sparse->factor || sparse->pivoting.rank < sparse->pivoting.n)
+    SS_CHECK(find_plan(solver));
+  SS_PHASE("factor");
+  solver->stage = SS_STAGE_ANALYSED;
+  if (sparse->factorizations == 0)
+    ss_direct_of(solver)->factor_started = ss_clock_seconds();
+  const bool is_brief = sparse->factor && sparse->direct.probe.is_expected &&
+                        solver->options.fuse == SS_FUSE_YES &&
+                        ss_plan_is_brief(ss_sparse_plan(solver));
+  SS_CHECK(is_brief ? submit_as_one_task(solver) : submit_tasks(solver));
   sparse->factorizations++;
   ss_direct_submitted(solver);
   return STARSOLVE_SUCCESS;

@@ -27,6 +27,7 @@ ss_refinement ss_sparse_refinement(const starsolve_solver *solver) {
       .is_lu = ss_sparse_plan(solver)->form == SS_LU,
       .is_one_sweep = ss_plan_has_one_sweep(ss_sparse_plan(solver)),
       .is_paged = ss_sparse_plan(solver)->paging.arena > 0,
+      .copies = ss_sparse_of(solver)->factor ? ss_sparse_of(solver)->factor->norms : NULL,
       .submit_solve = ss_sparse_is_mixed(solver) ? ss_mixed_submit_solve : submit_solve,
       .submit_residual = submit_residual};
 }

@@ -62,6 +62,14 @@ void ss_slab_discard(ss_slab slab) {
     starpu_data_invalidate_submit(slab);
 }
 
+static void release_at_once(void *slab) {
+  starpu_data_release(slab);
+}
+
+void ss_slab_send_home(ss_slab slab) {
+  starpu_data_acquire_cb(slab, STARPU_R, release_at_once, slab);
+}
+
 void ss_slab_wont_use(ss_slab slab) {
   if (ss_slab_pager(slab))
     ss_pager_wont_use(ss_slab_pager(slab), slab);

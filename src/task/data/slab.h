@@ -43,6 +43,8 @@ void ss_slab_wont_use(ss_slab slab);
 /* Waits for the slab's tasks and gives its host copy, until the release. */
 void *ss_slab_acquire(ss_slab slab, enum starpu_data_access_mode mode);
 void ss_slab_release(ss_slab slab);
+/* Starts the copy that ss_slab_acquire() would wait for, after the tasks submitted so far. */
+void ss_slab_send_home(ss_slab slab);
 
 /* Copy the whole slab, `columns` packed runs of `bytes`, from or to a caller's host or device
  * array whose runs are `pitch` bytes apart. */
