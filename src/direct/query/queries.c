@@ -76,7 +76,7 @@ starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status stat
   const bool is_sparse = own->engine == &ss_sparse_engine;
   if (is_sparse)
     SS_CHECK(ss_queries_factor_whole(own));
-  SS_CHECK(refuse_deflated(own));
+  SS_CHECK(ss_queries_refuse_singular(own));
   if (direct->queries && direct->queries->version == own->version)
     return STARSOLVE_SUCCESS;
   ss_queries *made = NULL;
@@ -186,7 +186,6 @@ starsolve_status starsolve_solver_get_inverse_diagonal(starsolve_solver *solver,
   double complex *values = NULL;
   char *own = NULL;
   SS_CHECK(ss_queries_open(solver, check_diagonal(matrix, diagonal), &factored));
-  SS_CHECK(ss_queries_refuse_singular(factored));
   starsolve_status status = SS_NEW(values, matrix->rows.total);
   SS_TRY(ss_ranks_agree(matrix->context, status ? status : SS_NEW(own, ss_vector_bytes(diagonal))));
   const starsolve_status outcome = ss_direct_of(factored)->queries->reader->invert(

@@ -136,6 +136,7 @@ starsolve_status ss_deflation_apply_to(ss_deflation *deflation, int64_t columns,
 typedef struct {
   double b[SS_DEFLATION_WIDTH], outside[SS_DEFLATION_WIDTH]; /* b, and its part outside the range */
   double x[SS_DEFLATION_WIDTH];                              /* x without its null component */
+  double imbalance[SS_DEFLATION_WIDTH], terms[SS_DEFLATION_WIDTH]; /* of the residual */
 } sizes;
 
 static starsolve_status measure(const ss_deflation *deflation, ss_transposition how, ss_block b,
@@ -162,22 +163,49 @@ static starsolve_status measure(const ss_deflation *deflation, ss_transposition 
   return ss_block_norms(on, scaled, found->x);
 }
 
+/* For the part p = U0 U0^H r of the residual: |p|, and epsilon |p|^T |S| |x|. */
+static starsolve_status measure_residual(const ss_deflation *deflation, ss_transposition how,
+                                         ss_block b, ss_block x, sizes *found) {
+  const ss_algebra on = deflation->on;
+  const int32_t side = ss_deflation_side(deflation, how);
+  const ss_block left = ss_deflation_null(deflation, ss_deflation_other(deflation, side));
+  const ss_block r = take_right_side(deflation, how, b);
+  const ss_block scaled = ss_deflation_work(deflation, SS_WORK_STEP, b);
+  const ss_block p = ss_deflation_work(deflation, SS_WORK_OUT, b);
+  ss_block_scale(on, SS_DIVIDE, x, deflation->scales[side], scaled);
+  conjugate_work(deflation, how, scaled);
+  ss_deflation_residual(deflation, side, &r, scaled, r);
+  ss_block_multiply(on, 1, left, ss_deflation_coefficients(deflation, left, r), 0, p);
+  SS_CHECK(ss_block_norms(on, p, found->imbalance));
+  ss_deflation_perturb(deflation, side, &p, scaled, r);
+  return ss_block_dots(on, p, r, found->terms);
+}
+
 /* A small backward error is not enough, since a large x hides an imbalance that is spread over many
- * rows. Rounding A, or the product that made b, accounts for about epsilon |x|. */
+ * rows. Rounding A, or the product that made b, accounts for about epsilon |x|. Nor are norms
+ * enough, since one part of A can hide another. So the imbalance must also be small beside the
+ * terms of the rows that it is in, up to what the errors of U0 add. */
+static bool is_consistent(const sizes *of, int64_t j, double epsilon, double tolerance) {
+  const double local = of->imbalance[j] > 0 ? 2 * of->terms[j] / epsilon / of->imbalance[j] : 0;
+  return of->outside[j] <= 4 * epsilon * of->x[j] + tolerance * of->b[j] &&
+         of->imbalance[j] <= tolerance * (local + 100 * fmin(epsilon * of->x[j], of->b[j]));
+}
+
 starsolve_status ss_deflation_check_consistency(const ss_deflation *deflation, ss_transposition how,
                                                 const starsolve_vector *b,
                                                 const starsolve_vector *x, double tolerance) {
   const int64_t width = deflation->width;
   const int32_t base = ss_index_base(deflation->on.solver->matrix->flags);
-  const double rounding = 4 * ss_scalar_epsilon(b->scalar);
   sizes of = {0};
   for (int64_t first = 0; first < b->columns && ss_deflation_dimension(deflation) > 0;
        first += width) {
-    SS_CHECK(measure(deflation, how, ss_block_columns(ss_block_of(b), first, width),
-                     ss_block_columns(ss_block_of(x), first, width), &of));
+    const ss_block loads = ss_block_columns(ss_block_of(b), first, width);
+    const ss_block solutions = ss_block_columns(ss_block_of(x), first, width);
+    SS_CHECK(measure(deflation, how, loads, solutions, &of));
+    if (deflation->nullity > 0)
+      SS_CHECK(measure_residual(deflation, how, loads, solutions, &of));
     for (int64_t j = 0; j < SS_MIN(width, b->columns - first); j++) {
-      const double beyond_rounding = of.outside[j] - rounding * of.x[j];
-      if (beyond_rounding > tolerance * of.b[j])
+      if (!is_consistent(&of, j, ss_scalar_epsilon(b->scalar), tolerance))
         return SS_ERROR(STARSOLVE_ERROR_SINGULAR,
                         "the system is inconsistent: the matrix is singular, with rank %" PRId64
                         " of %" PRId64 ", and a share of %.2g of right-hand side %" PRId64
