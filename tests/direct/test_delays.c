@@ -134,14 +134,15 @@ static bool is_right(starsolve_matrix *matrix, starsolve_solver *solver, form ho
 static void check_sequence(const char *place, form how, starsolve_scalar scalar, int k,
                            const char *cut) {
   const double tiny = is_single(scalar) ? 0x1p-20 : 0x1p-40;
-  const values sets[] = {{0, 0}, {8, 0}, {0, -20}, {tiny, 20}};
+  const values sets[] = {{0, 0}, {0, -20}, {8, 0}, {tiny, 20}};
   grid given = make_grid(how, scalar, k, sets[0]);
   starsolve_matrix *matrix = scaled_matrix(context, &given.t, false);
   starsolve_solver *solver = solver_of(matrix, place, how.options);
   char name[128];
   snprintf(name, sizeof name, "%s %s, %s %s", place, scalar_names[scalar], how.name, cut);
   MUST(starsolve_solver_set_options(solver, cut));
-  bool passed = is_right(matrix, solver, how, &given);
+  /* Reading the determinant makes a solver stricter, so that comes later. */
+  bool passed = solve_error(matrix, solver, &given, false) < 1e3;
   const double passes = stat_of(solver, "factorizations");
   all_ok(passed && passes <= 3 && stat_of(solver, "delayed_pivots") > 0,
          "%s: a zero diagonal takes %g factorizations", name, passes);
@@ -152,8 +153,14 @@ static void check_sequence(const char *place, form how, starsolve_scalar scalar,
     free_trial(&given.t);
     given = make_grid(how, scalar, k, sets[s]);
     set_values(matrix, &given.t);
+    if (s == 1) {
+      passed = solve_error(matrix, solver, &given, false) < 1e3 &&
+               stat_of(solver, "factorizations") <= (repeats ? 1 : 3);
+      stat_of(solver, "log_abs_det");
+      set_values(matrix, &given.t);
+    }
     passed = is_right(matrix, solver, how, &given) && passed &&
-             stat_of(solver, "factorizations") <= (sets[s].shift == 0 && repeats ? 1 : 3) &&
+             stat_of(solver, "factorizations") <= 3 &&
              (sets[s].shift > 1 || stat_of(solver, "delayed_pivots") > 0);
   }
   all_ok(passed, "%s: new values, in other units too, are delayed within one pass", name);
@@ -210,6 +217,40 @@ static void check_lost_digits(const char *place) {
   free_trial(&t);
 }
 
+/* A matching that suited other units can leave the factor unstable though no entry grows. */
+static void check_other_units(const char *place) {
+  const int n = 90, m = 30;
+  double worst = 0;
+  for (int seed = 0; seed < 40; seed++) {
+    random_state = (uint64_t)seed;
+    trial t = make_trial(STARSOLVE_F64, n, 8 * n);
+    for (int i = 0; i < n - m; i++) {
+      put(&t, i, i, 2 + random_value(STARSOLVE_F64));
+      for (int k = 0; k < 3; k++) {
+        const double complex value = random_value(STARSOLVE_F64) + (k == 0);
+        put(&t, i, n - m + (i + k * k * 7) % m, value),
+            put(&t, n - m + (i + k * k * 7) % m, i, value);
+      }
+    }
+    starsolve_matrix *matrix = scaled_matrix(context, &t, false);
+    starsolve_solver *solver = solver_of(matrix, place, NULL);
+    MUST(starsolve_solver_factor(solver));
+    double wanted = stat_of(solver, "log_abs_det");
+    for (int i = 0; i < n; i++) {
+      t.rows[i] = t.columns[i] = (int)random_below(101) - 50;
+      wanted += 2 * t.rows[i] * log(2);
+    }
+    set_values(matrix, &t);
+    MUST(starsolve_solver_factor(solver));
+    worst = worse(worst, fabs(stat_of(solver, "log_abs_det") - wanted));
+    starsolve_solver_destroy(solver);
+    starsolve_matrix_destroy(matrix);
+    free_trial(&t);
+  }
+  tap_ok(worst < 1e-8, "%s: new values in any units keep the determinant, within %.1e", place,
+         worst);
+}
+
 int main(void) {
   const char *const places[] = {"device=cpu", "device=cuda", "placement=free"};
   ranks_begin();
@@ -230,8 +271,10 @@ int main(void) {
       if (forms[f].is_hermitian)
         check_vanishing_diagonal(places[p], forms[f]);
     }
-  for (int p = 0; p < count && ranks == 1; p++)
+  for (int p = 0; p < count && ranks == 1; p++) {
     check_lost_digits(places[p]);
+    check_other_units(places[p]);
+  }
   starsolve_context_destroy(context);
   return ranks_finish();
 }

@@ -370,6 +370,48 @@ static void check_chains(const char *place) {
   free_trial(&t);
 }
 
+/* A loaded chain that floats, beside a soft one that is held, whose x is huge. */
+static void check_hidden_imbalance(const char *place, starsolve_scalar scalar) {
+  const int k = 10;
+  trial t = make_trial(scalar, 2 * k, 6 * k);
+  for (int i = 0; i < 2 * k; i++) {
+    const double weight = i < k ? 1 : is_single(scalar) ? 1e-14 : 1e-30;
+    put(&t, i, i, weight * (i == 0 || i == k - 1 ? 1 : 2));
+    if (i % k > 0)
+      put(&t, i, i - 1, -weight), put(&t, i - 1, i, -weight);
+    t.b[i] = 1;
+  }
+  const outcome loaded = run_trial(context, &t, place, "singular=solve", false);
+  memset(t.b, 0, k * sizeof *t.b);
+  const outcome unloaded = run_trial(context, &t, place, "singular=solve", false);
+  all_ok(strstr(loaded.detail, "inconsistent") && !unloaded.status,
+         "%s %s: one part does not hide the imbalance of another", place, scalar_names[scalar]);
+  starsolve_matrix *matrix = scaled_matrix(context, &t, false), *factor = NULL;
+  starsolve_solver *solver = solver_of(matrix, place, NULL);
+  all_ok(starsolve_solver_get_factor(solver, STARSOLVE_FACTOR_L, &factor) ==
+             STARSOLVE_ERROR_SINGULAR,
+         "and the matrix has no factors");
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+  free_trial(&t);
+}
+
+/* Two zeros on the diagonal of a bidiagonal matrix leave a singular value of 1e-31 beside the zero.
+ */
+static void check_nearly_null(const char *place) {
+  const int n = 120;
+  trial t = make_trial(STARSOLVE_F64, n, 2 * n);
+  for (int i = 0; i < n; i++) {
+    put(&t, i, i, i != 12 && i != 115);
+    if (i > 0)
+      put(&t, i, i - 1, -0.5);
+    t.b[i] = 1;
+  }
+  all_ok(run_trial(context, &t, place, "singular=solve", false).status,
+         "%s: a huge x does not hide a residual as large as b", place);
+  free_trial(&t);
+}
+
 static int64_t nullity_of(starsolve_solver *solver) {
   starsolve_vector *basis = NULL;
   int64_t columns = -1;
@@ -445,6 +487,9 @@ int main(void) {
     check_many_parts(places[p], STARSOLVE_C32, UNSYMMETRIC);
     check_quasi_definite(places[p]);
     check_chains(places[p]);
+    check_hidden_imbalance(places[p], STARSOLVE_F32);
+    check_hidden_imbalance(places[p], STARSOLVE_F64);
+    check_nearly_null(places[p]);
     check_calls(places[p]);
   }
   starsolve_context_destroy(context);

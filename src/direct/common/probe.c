@@ -85,9 +85,9 @@ starsolve_status ss_probe_begin(starsolve_solver *solver, const ss_refinement *m
   return STARSOLVE_SUCCESS;
 }
 
-/* Finds the residual's norm, and the step's normwise backward error. */
+/* Finds the residual's norm, and the step's normwise and componentwise backward errors. */
 static starsolve_status take_step(starsolve_solver *solver, const ss_refinement *method,
-                                  int32_t step, double found[2]) {
+                                  int32_t step, double found[3]) {
   ss_direct *direct = solver->state;
   ss_slab norms = direct->probe.vectors[SS_PROBE_NORMS]->slab;
   const starsolve_status status =
@@ -98,9 +98,10 @@ static starsolve_status take_step(starsolve_solver *solver, const ss_refinement 
       method->copies ? method->copies + 1 : ss_slab_acquire(norms, STARPU_R);
   found[0] = own->residual;
   found[1] = own->residual / (method->norm * own->solution + own->right_side);
+  found[2] = own->componentwise;
   if (!method->copies)
     ss_slab_release(norms);
-  ss_ranks_all_reduce(solver->group, SS_REDUCE_MAX, found, 2);
+  ss_ranks_all_reduce(solver->group, SS_REDUCE_MAX, found, 3);
   return STARSOLVE_SUCCESS;
 }
 
@@ -113,7 +114,7 @@ starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method)
   const double epsilon = ss_scalar_epsilon(solver->matrix->scalar), small = 1e-5;
   const int64_t n = solver->matrix->rows.own;
   bool has_growth = false, has_decayed = n == 0;
-  double found[2] = {0, 0}, earlier[2] = {INFINITY, INFINITY};
+  double found[3] = {0}, earlier[2] = {INFINITY, INFINITY};
   int32_t steps = has_decayed;
   if (probe->steps >= 0)
     return STARSOLVE_SUCCESS;
@@ -124,8 +125,10 @@ starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method)
   while (!has_decayed && steps < most) {
     SS_CHECK(take_step(solver, method, ++steps, found));
     const double residual = found[0] / probe->size;
-    if (steps == 1)
+    if (steps == 1) {
       probe->first_residual = found[1] > epsilon ? residual * epsilon / found[1] : residual;
+      probe->first_error = found[2];
+    }
     has_growth |= residual > 0.1 && found[1] > sqrt(epsilon);
     const double left = residual * sqrt((double)n);
     has_decayed = left <= small;

@@ -165,6 +165,8 @@ static starsolve_status check_forward_error(starsolve_solver *solver, const ss_r
   double error = 0;
   if (residual > like_b || probed > allowed / 10)
     SS_CHECK(ss_forward_error_estimate(solver, method, x, &error));
+  if (residual > like_b && ss_direct_of(solver)->singularity == SS_SINGULAR)
+    return SS_ERROR(STARSOLVE_ERROR_TOLERANCE, "the residual is %.2g times b", residual);
   if (error <= (residual > like_b ? sqrt(ss_scalar_epsilon(x->scalar)) : allowed))
     return STARSOLVE_SUCCESS;
   return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,

@@ -103,7 +103,7 @@ static starsolve_status deflate(starsolve_solver *solver, const ss_refinement *m
                                              ss_index_base(solver->matrix->flags));
   /* The search has ended with a probe of the deflated factor, in two steps. */
   direct->probe.steps = ss_scalar_is_single(solver->matrix->scalar) ? 2 : 1;
-  direct->probe.first_residual = direct->deflation->regular > 0; /* they are nearly null */
+  direct->probe.first_residual = 1; /* unknown, so LU's forward error is always estimated */
   direct->probe.has_growth = direct->probe.has_begun = false;
   return STARSOLVE_SUCCESS;
 }

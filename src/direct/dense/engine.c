@@ -180,6 +180,7 @@ static starsolve_status factor(starsolve_solver *solver) {
       ss_direct_set_determinant(solver->state, (pivoted ? 1 : 2) * outcome.log_sum,
                                 is_real && outcome.half_turns != 0,
                                 is_real ? 0 : outcome.half_turns * acos(-1));
+      ss_direct_of(solver)->rank = state->plan.panels.n;
       solver->stage = SS_STAGE_FACTORED;
     } else if (!pivoted && solver->options.method == SS_METHOD_AUTO) {
       SS_CHECK(submit_factor(solver, true));

@@ -41,19 +41,41 @@ static starsolve_status switch_to_ldl(starsolve_solver *solver, ss_recovery *rec
   return plan_again(solver, recovery);
 }
 
+static bool is_stale(const starsolve_solver *solver) {
+  return ss_sparse_of(solver)->pivoting.version != solver->matrix->version;
+}
+
 /* Whether growth has cost the factor half of its digits. */
-static bool has_lost_digits(const starsolve_solver *solver, ss_report outcome) {
+static bool has_grown(const starsolve_solver *solver, ss_report outcome) {
   return outcome.growth > fmax(1 / sqrt(epsilon_of(solver)), ss_sparse_of(solver)->factor->limit);
+}
+
+/* Equilibration can hide the growth that an old matching causes. But the probe then fares much
+ * worse than it did with the values that were matched. */
+static bool has_unfit_matching(const starsolve_solver *solver) {
+  const ss_sparse_state *sparse = solver->state;
+  const double harmless = ss_scalar_is_single(solver->matrix->scalar) ? 1e-4 : 1e-10;
+  return sparse->pivoting.form != SS_CHOLESKY && is_stale(solver) &&
+         sparse->direct.probe.first_error >
+             fmin(fmax(harmless, 10 * sparse->matched_error), 30 * harmless);
+}
+
+/* A rank cannot know whether the others read it. */
+static bool needs_determinant(const starsolve_solver *solver) {
+  return !is_stale(solver) || solver->reads_determinant || solver->group->ranks > 1;
 }
 
 /* The outcome includes the scales, but not LU's permutation of the rows. */
 static starsolve_status accept(starsolve_solver *solver, ss_report outcome) {
   ss_sparse_state *sparse = solver->state;
-  ss_direct_set_determinant(&sparse->direct,
-                            has_lost_digits(solver, outcome) ? NAN : 2 * outcome.log_sum,
-                            (outcome.negative + sparse->pivoting.is_odd) % 2, outcome.angle);
+  ss_direct_set_determinant(
+      &sparse->direct,
+      has_grown(solver, outcome) || has_unfit_matching(solver) ? NAN : 2 * outcome.log_sum,
+      (outcome.negative + sparse->pivoting.is_odd) % 2, outcome.angle);
   sparse->direct.rank = sparse->analysis.plan.n;
   sparse->multiplier = outcome.multiplier;
+  if (!is_stale(solver))
+    sparse->matched_error = sparse->direct.probe.first_error;
   return STARSOLVE_SUCCESS;
 }
 
@@ -105,10 +127,6 @@ double ss_sparse_growth_limit(const starsolve_solver *solver) {
   return fmin(given == SS_AUTO ? usual : 1 / given, ss_sparse_of(solver)->pivoting.limit);
 }
 
-static bool is_stale(const starsolve_solver *solver) {
-  return ss_sparse_of(solver)->pivoting.version != solver->matrix->version;
-}
-
 static starsolve_status match_again(starsolve_solver *solver, ss_recovery *recovery) {
   ss_sparse_of(solver)->pivoting.version = -1;
   return plan_again(solver, recovery);
@@ -150,15 +168,13 @@ static starsolve_status allow_delays(starsolve_solver *solver, ss_recovery *reco
 }
 
 /* Whether a pivot has failed that counts even if the probe would pass: the user has set the limit,
- * or a result is wanted that nothing refines. A rank cannot know whether others read the
- * determinant. */
+ * or a result is wanted that nothing refines. */
 static bool must_delay(const starsolve_solver *solver, ss_report outcome, bool is_probed) {
   const ss_sparse_state *sparse = solver->state;
   if (solver->options.pivot_threshold != SS_AUTO)
     return fmax(outcome.growth, sparse->is_explicit ? outcome.multiplier : 0) >
            sparse->factor->limit;
-  return has_lost_digits(solver, outcome) &&
-         (!is_probed || !is_stale(solver) || solver->reads_determinant || solver->group->ranks > 1);
+  return has_grown(solver, outcome) && (!is_probed || needs_determinant(solver));
 }
 
 /* A pivot that fails and finds no spare row is used as it is, and the probe judges the factor. */
@@ -178,7 +194,7 @@ static starsolve_status check_pivoted(starsolve_solver *solver, ss_report outcom
     return outcome.nulls > 0 ? settle(solver) : STARSOLVE_SUCCESS;
   if (steps > 0 && is_probed)
     SS_CHECK(probe(solver, &steps));
-  if (steps > 0 && steps <= few)
+  if (steps > 0 && steps <= few && !(needs_determinant(solver) && has_unfit_matching(solver)))
     return accept(solver, outcome);
   /* An ill-conditioned matrix may not bear even the growth that has been allowed. */
   if (outcome.nulls == 0 && !is_stale(solver) && outcome.growth > moderate &&
