@@ -99,6 +99,15 @@ check_json "a slender beam bends by 3 L^4 / 2, at the limit of rounding" 'r["sta
   and r["reason"] == "rounding limit" and abs(r["max_abs"] / (1.5 * 50**4) - 1) < 1e-3'
 quick "$@" --rtol=1e-9
 check "which a given rtol does not accept" says 1 err 'stagnation'
+sed 's/^\([0-9]*\) \([0-9]*\) 1 0$/\1 \2 0.03 0/' "$scratch/beam.msh" >"$scratch/wire.msh"
+shift
+set -- "$scratch/wire.msh" "$@" --rtol=auto --json
+quick "$@"
+check_json "one of thin cells is factored" 'r["method"] == "cholesky"
+  and abs(r["max_abs"] / (1.5 * 50**4 / 0.03**2) - 1) < 1e-6'
+quick "$@" --subdivide=1 --degree=2 --precond=pmg
+check_json "or refined past a large residual" 'r["reason"] == "rounding limit"
+  and r["residual"] > 1e-5 and abs(r["max_abs"] / (1.5 * 50**4 / 0.03**2) - 1) < 1e-3'
 
 if has_mpi; then
   run_program launch 3 "$starsolve" pde box:2 --problem=elasticity --material=7,0.4 --subdivide=1 \

@@ -1,9 +1,9 @@
-/* Iterative refinement against the matrix-free operator, for a form with hard cells.
+/* Iterative refinement against the matrix-free operator.
  *
- * A thin wall moves far and strains little. Rounding an assembled matrix's entries then changes the
- * solution in its fifth digit, and rounding the solution alone leaves a large residual. The
- * operator takes gradients first and has no such error, so the corrections converge, and their size
- * measures the error where the residual cannot. */
+ * A thin wall or a slender bar moves far and strains little. Rounding an assembled matrix's entries
+ * then changes the solution in its fifth digit, and rounding the solution alone leaves a large
+ * residual. The operator takes gradients first and has no such error, so the corrections converge,
+ * and their size measures the error where the residual cannot. */
 #include "src/engine/engine.h"
 #include "src/space/problem/problem.h"
 
@@ -43,9 +43,8 @@ starsolve_status ss_problem_refine(const starsolve_problem *problem, starsolve_s
                                    const starsolve_vector *b, starsolve_vector *x) {
   const double wanted = 1e-7, accepted = 1e-5;
   starsolve_solver *solver = problem->solver;
-  const ss_weak_form *form = (const ss_weak_form *)problem->matrix->discretization;
   const bool is_direct = !solver->engine->is_iterative;
-  if (!form->survey.in_subdomain || !(is_direct ? !status : has_stagnated(solver, status)))
+  if (!(is_direct ? !status : has_stagnated(solver, status)))
     return status;
   ss_results *results = &ss_solver_delegate(solver)->results, total = *results;
   starsolve_vector *work[2] = {NULL, NULL};
@@ -59,7 +58,7 @@ starsolve_status ss_problem_refine(const starsolve_problem *problem, starsolve_s
   if (!(change <= accepted))
     SS_TRY(SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
                     "the problem is too ill-conditioned for double precision: refinement still "
-                    "changes the solution by %.1e of its size; give its thinnest cells, or its "
+                    "changes the solution by %.1e of its size; give its thinnest parts, or its "
                     "materials, less extreme proportions",
                     change));
   total.reason = is_direct ? total.reason : "rounding limit";
