@@ -43,14 +43,6 @@ static starsolve_status decode_type(const ss_gmsh_stream *stream, int64_t type, 
                                                                : "");
 }
 
-/* As a rule the tags count up from the first. */
-static int64_t find_node(const ss_gmsh *file, int64_t tag) {
-  const ss_keys *tags = &file->node_tags;
-  const uint64_t guess = tags->count ? (uint64_t)tag - (uint64_t)tags->keys[0] : 0;
-  return guess < (uint64_t)tags->count && tags->keys[guess] == tag ? (int64_t)guess
-                                                                   : ss_keys_find(tags, &tag);
-}
-
 /* Reads the rest of its record. */
 static starsolve_status add_element(ss_gmsh *file, ss_element element) {
   ss_gmsh_stream *stream = &file->stream;
@@ -64,7 +56,7 @@ static starsolve_status add_element(ss_gmsh *file, ss_element element) {
   for (int64_t at = element.first; at < file->element_node_count; at++) {
     int64_t tag = 0;
     SS_CHECK(ss_gmsh_size(stream, "element's node", &tag));
-    input->element_nodes[at] = find_node(file, tag);
+    input->element_nodes[at] = ss_gmsh_node(file, tag);
     if (input->element_nodes[at] < 0)
       return SS_GMSH_MALFORMED(
           stream, "element %" PRId64 " has node %" PRId64 ", %s", element.tag, tag,
@@ -124,6 +116,16 @@ static starsolve_status read_run(ss_gmsh *file, int64_t *left) {
   return STARSOLVE_SUCCESS;
 }
 
+/* Takes a block's memory at once, if the size of the file vouches for its count. */
+static starsolve_status reserve(ss_gmsh *file, int64_t count, int32_t nodes) {
+  ss_mesh_input *input = &file->input;
+  if (file->stream.source.compressed || file->stream.source.file_bytes < 0)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(SS_GROW(input->elements, file->capacity.elements, input->element_count + count));
+  return SS_GROW(input->element_nodes, file->capacity.element_nodes,
+                 file->element_node_count + count * nodes);
+}
+
 static starsolve_status read_block(ss_gmsh *file) {
   ss_gmsh_stream *stream = &file->stream;
   const int64_t first = file->input.element_count;
@@ -139,6 +141,7 @@ static starsolve_status read_block(ss_gmsh *file) {
   if (key[0] != ss_shape_dimension(element.shape))
     return SS_GMSH_MALFORMED(stream, "an entity of dimension %" PRId64 " cannot hold a %s", key[0],
                              ss_shape_name(element.shape));
+  SS_CHECK(reserve(file, count, element.nodes));
   for (int64_t k = 0; k < count; k++) {
     SS_CHECK(ss_gmsh_record(stream));
     SS_CHECK(ss_gmsh_size(stream, "element's tag", &element.tag));

@@ -19,8 +19,9 @@ typedef struct ss_gmsh {
   starsolve_mesh *mesh;
   ss_mesh_input input;
   int64_t element_node_count;
-  ss_keys node_tags;
-  ss_keys groups;   /* (dimension, number), in the order of the mesh's groups */
+  int64_t first_tag, counting; /* so many nodes have tags that count up from the first */
+  ss_keys node_tags;           /* of the nodes after those */
+  ss_keys groups;              /* (dimension, number), in the order of the mesh's groups */
   ss_keys entities; /* (dimension, tag, k) for an entity's k-th group, which is entity_groups[] */
   int32_t *entity_groups;
   int64_t partition_count; /* 0 if the file does not say */
@@ -34,6 +35,15 @@ typedef struct ss_gmsh {
 
 /* The index of a physical group, which is added if it is new. */
 starsolve_status ss_gmsh_group(ss_gmsh *file, int64_t dimension, int64_t number, int32_t *group);
+
+/* The node that has a tag, or -1. */
+static inline int64_t ss_gmsh_node(const ss_gmsh *file, int64_t tag) {
+  const uint64_t place = (uint64_t)tag - (uint64_t)file->first_tag;
+  if (place < (uint64_t)file->counting)
+    return (int64_t)place;
+  const int32_t later = ss_keys_find(&file->node_tags, &tag);
+  return later < 0 ? -1 : file->counting + later;
+}
 
 /* Each reads a section's content. */
 starsolve_status ss_gmsh_read_names(ss_gmsh *file);

@@ -5,14 +5,18 @@
 #include <inttypes.h>
 
 static starsolve_status read_tag(ss_gmsh *file) {
-  const int32_t count = file->node_tags.count;
   int64_t tag = 0;
   int32_t node = 0;
   SS_CHECK(ss_gmsh_record(&file->stream));
   SS_CHECK(ss_gmsh_size(&file->stream, "node's tag", &tag));
-  SS_CHECK(ss_keys_add(&file->node_tags, &tag, &node));
-  if (node < count)
+  if (ss_gmsh_node(file, tag) >= 0)
     return SS_GMSH_MALFORMED(&file->stream, "there is a node %" PRId64 " already", tag);
+  if (file->counting == 0)
+    file->first_tag = tag;
+  if (file->node_tags.count > 0 ||
+      (uint64_t)tag - (uint64_t)file->first_tag != (uint64_t)file->counting)
+    return ss_keys_add(&file->node_tags, &tag, &node);
+  file->counting++;
   return STARSOLVE_SUCCESS;
 }
 
