@@ -2,6 +2,7 @@
  * lattice's, loads against the volume, and entries against the matrix-free operator. */
 #include "src/base/memory.h"
 #include "src/mesh/mesh.h"
+#include "src/operator/plan/plan.h"
 #include "tests/space/grid.h"
 
 enum { SIDE = 24 };
@@ -54,11 +55,19 @@ static double distance(starsolve_vector *x, const starsolve_vector *y) {
   return norm;
 }
 
-static void check_system(starsolve_problem *problem, const starsolve_space *space) {
+/* Whether a kernel's geometry, its last input, has a copy on the host. */
+static bool keeps_geometry(const starsolve_matrix *op) {
+  const ss_cell_set *set = ((const ss_operator *)op->state)->latest->sets;
+  return set->arrays[set->loop.backend->kernel.input_count - 1].allocation;
+}
+
+static void check_system(starsolve_problem *problem, const starsolve_space *space, bool on_gpu) {
   starsolve_matrix *op = NULL, *sparse = NULL;
   starsolve_vector *b = NULL, *x = NULL, *y = NULL;
   double sum = NAN;
   MUST(starsolve_problem_get_system(problem, &op, &b, &y));
+  if (on_gpu && ss_runtime_machine()->devices == 1)
+    tap_ok(!keeps_geometry(op), "stored geometry is on the GPU alone");
   MUST(starsolve_vector_fill(y, 1, 0));
   MUST(starsolve_vector_dot(b, y, &sum));
   /* The fixed vertex at the origin has -1 / 20 of the volume of each of its 6 cells. */
@@ -75,8 +84,7 @@ static void check_system(starsolve_problem *problem, const starsolve_space *spac
   starsolve_matrix_destroy(op), starsolve_matrix_destroy(sparse);
 }
 
-int main(void) {
-  starsolve_context *context = ranks_context("device=cpu kernel=interpreted");
+static void check_all(starsolve_context *context, bool on_gpu) {
   starsolve_mesh *mesh = make_mesh(context);
   starsolve_problem *problem = NULL;
   starsolve_space *space = NULL;
@@ -96,10 +104,24 @@ int main(void) {
   tap_ok((double)nodes == pow(2 * SIDE + 1, 3), "the space has the lattice's nodes");
   MUST(starsolve_problem_set_source(problem, NULL, (double[]){1}, NULL, NULL));
   MUST(starsolve_problem_set_dirichlet(problem, "origin", 0, NULL, NULL, NULL));
-  check_system(problem, space);
+  check_system(problem, space, on_gpu);
   starsolve_space_destroy(space);
   starsolve_problem_destroy(problem);
   starsolve_mesh_destroy(mesh);
+}
+
+int main(void) {
+  starsolve_context *context = ranks_context("device=cpu kernel=interpreted");
+  double gpus = 0;
+  MUST(starsolve_context_get_stat(context, "workers.cuda", &gpus));
+  check_all(context, false);
+  if (gpus > 0) {
+    starsolve_context *other = ranks_context("device=cuda geometry=stored");
+    check_all(other, true);
+    starsolve_context_destroy(other);
+  } else {
+    tap_skip("the same on a GPU", "no GPU");
+  }
   starsolve_context_destroy(context);
   return tap_finish();
 }

@@ -3,6 +3,9 @@
 #include "src/base/memory.h"
 #include "src/operator/plan/colouring.h"
 
+/* On one GPU, geometry of so many bytes keeps no copy on the host. */
+enum { LEAST_MOVED = 1 << 16 };
+
 typedef struct {
   const ss_cell_set *set;
   const ss_kernel_operand *operand;
@@ -88,6 +91,8 @@ starsolve_status ss_cell_set_pack(ss_cell_set *set, const ss_index_map *index_ma
       set->loop.ascending =
           set->loop.phase_start[set->loop.phases] == 1 &&
           is_roughly_ascending(work.array, slots * work.size, index_maps[k].extent);
+    if (backend->cuda && is_packed && bytes >= LEAST_MOVED && ss_runtime_machine()->devices == 1)
+      SS_CHECK(ss_host_array_move_to_gpu(context->pool, &set->arrays[k]));
     set->bytes += bytes;
     set->loop.arrays[k] = set->arrays[k].slab;
     if (operand->alias >= 0)

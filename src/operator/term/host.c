@@ -2,6 +2,7 @@
 #include "src/operator/term/host.h"
 
 #include "src/base/memory.h"
+#include "src/task/cuda/device.h"
 
 starsolve_status ss_for_items(starsolve_context *context, int32_t count, int64_t size,
                               ss_run_body body, const void *argument) {
@@ -59,6 +60,24 @@ starsolve_status ss_host_array_create(ss_pool *pool, int64_t bytes, ss_host_arra
   array->data = ss_align_to_line(array->allocation);
   array->slab = ss_slab_create(pool, bytes, array->data);
   return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_host_array_move_to_gpu(ss_pool *pool, ss_host_array *array) {
+  const int64_t bytes = ss_slab_bytes(array->slab);
+  if (bytes > ss_device_free_bytes() / 2)
+    return STARSOLVE_SUCCESS;
+  ss_slab moved = ss_slab_create(pool, bytes, NULL);
+  starsolve_status status = STARSOLVE_SUCCESS;
+  SS_TRY(ss_slab_reserve(moved, true));
+  status = ss_device_copy(ss_slab_take(moved, true, STARPU_W), bytes, array->data, bytes, bytes, 1);
+  ss_slab_give_back(moved, true);
+  SS_TRY(status);
+  ss_host_array_destroy(array);
+  array->slab = moved;
+  moved = NULL;
+done:
+  ss_slab_destroy(moved);
+  return status;
 }
 
 void ss_host_array_destroy(ss_host_array *array) {

@@ -37,6 +37,9 @@ typedef struct ss_host_array {
 } ss_host_array;
 
 starsolve_status ss_host_array_create(ss_pool *pool, int64_t bytes, ss_host_array *array);
+/* Makes it a slab without a home, with its value on the GPU, and frees the host's. That is for an
+ * array that no task has used yet. Where the GPU has no room it stays as it is. */
+starsolve_status ss_host_array_move_to_gpu(ss_pool *pool, ss_host_array *array);
 /* Waits for its tasks. A zeroed one is left alone. */
 void ss_host_array_destroy(ss_host_array *array);
 
