@@ -15,40 +15,63 @@ int64_t ss_tables_scratch(const ss_tables *tables) {
   return tables ? 2 * largest_stage(tables) + (int64_t)tables->nodes_1d * tables->points_1d : 0;
 }
 
-/* out[i][o] = sum over j of matrix[i][j] in[o][j]: the fastest axis is contracted and becomes the
- * slowest, so that after one step for each axis they are in order again. */
-static inline __attribute__((always_inline)) void
-contract_as(int64_t others, int64_t from, int64_t to, const double *restrict matrix,
-            const double *restrict in, double *restrict out) {
-  for (int64_t o = 0; o < others; o++)
-    for (int64_t i = 0; i < to; i++) {
-      double sum = matrix[i * from] * in[o * from];
+/* out[o][i][k] = sum over j of matrix[i][j] in[o][j][k], for `outer` values of o and `inner` of k.
+ */
+typedef struct {
+  int64_t outer, from, to, inner;
+} contraction;
+
+static SS_ALWAYS_INLINE double row_times(int64_t from, const double *row, const double *in,
+                                         int64_t step) {
+  double sum = row[0] * in[0];
 #pragma GCC unroll 10
-      for (int64_t j = 1; j < from; j++)
-        sum += matrix[i * from + j] * in[o * from + j];
-      out[i * others + o] = sum;
-    }
+  for (int64_t j = 1; j < from; j++)
+    sum += row[j] * in[j * step];
+  return sum;
 }
 
-/* A constant length keeps a row of `in` in registers. */
-SS_VECTORIZED static void contract(int64_t others, int64_t from, int64_t to, const double *matrix,
-                                   const double *in, double *out) {
-  if (from == 2)
-    contract_as(others, 2, to, matrix, in, out);
-  else if (from == 3)
-    contract_as(others, 3, to, matrix, in, out);
-  else if (from == 4)
-    contract_as(others, 4, to, matrix, in, out);
-  else if (from == 5)
-    contract_as(others, 5, to, matrix, in, out);
-  else if (from == 6)
-    contract_as(others, 6, to, matrix, in, out);
-  else if (from == 8)
-    contract_as(others, 8, to, matrix, in, out);
-  else if (from == 10)
-    contract_as(others, 10, to, matrix, in, out);
+static SS_ALWAYS_INLINE void contract_as(contraction shape, int64_t from,
+                                         const double *restrict matrix, const double *restrict in,
+                                         double *restrict out) {
+  const int64_t to = shape.to, inner = shape.inner;
+  for (int64_t o = 0; inner == 1 && o < shape.outer; o++)
+    for (int64_t i = 0; i < to; i++)
+      out[o * to + i] = row_times(from, matrix + i * from, in + o * from, 1);
+  for (int64_t o = 0; inner > 1 && o < shape.outer; o++)
+    for (int64_t i = 0; i < to; i++)
+      for (int64_t k = 0; k < inner; k++)
+        out[(o * to + i) * inner + k] =
+            row_times(from, matrix + i * from, in + o * from * inner + k, inner);
+}
+
+/* A constant length keeps a row in registers. */
+SS_VECTORIZED static void contract(contraction shape, const double *restrict matrix,
+                                   const double *restrict in, double *restrict out) {
+  if (shape.from == 2)
+    contract_as(shape, 2, matrix, in, out);
+  else if (shape.from == 3)
+    contract_as(shape, 3, matrix, in, out);
+  else if (shape.from == 4)
+    contract_as(shape, 4, matrix, in, out);
+  else if (shape.from == 5)
+    contract_as(shape, 5, matrix, in, out);
+  else if (shape.from == 6)
+    contract_as(shape, 6, matrix, in, out);
+  else if (shape.from == 8)
+    contract_as(shape, 8, matrix, in, out);
+  else if (shape.from == 10)
+    contract_as(shape, 10, matrix, in, out);
   else
-    contract_as(others, from, to, matrix, in, out);
+    contract_as(shape, shape.from, matrix, in, out);
+}
+
+/* That along the first axis, of a tensor with `size` numbers. */
+static contraction first_axis(int64_t size, int64_t from, int64_t to) {
+  return (contraction){size / from, from, to, 1};
+}
+
+static contraction next_axis(contraction last) {
+  return (contraction){last.outer / last.from, last.from, last.to, last.inner * last.to};
 }
 
 static const double *table_of(const ss_tables *tables, int32_t number) {
@@ -65,16 +88,15 @@ static void evaluate_number(const ss_tables *tables, int32_t number, const doubl
                             double *at_points, double *scratch) {
   const int64_t nodes = tables->nodes;
   if (!tables->nodes_1d) {
-    contract(1, nodes, tables->points, table_of(tables, number), nodal, at_points);
+    contract(first_axis(nodes, nodes, tables->points), table_of(tables, number), nodal, at_points);
     return;
   }
-  const int64_t from = tables->nodes_1d, to = tables->points_1d;
-  int64_t size = nodes;
+  contraction shape = first_axis(nodes, tables->nodes_1d, tables->points_1d);
   for (int32_t axis = 0; axis < tables->dimension; axis++) {
     double *next =
         axis + 1 == tables->dimension ? at_points : scratch + axis * largest_stage(tables);
-    contract(size / from, from, to, factor_of(tables, number, axis), nodal, next);
-    size = size / from * to;
+    contract(shape, factor_of(tables, number, axis), nodal, next);
+    shape = next_axis(shape);
     nodal = next;
   }
 }
@@ -107,18 +129,18 @@ void ss_tables_integrate(const ss_tables *tables, int32_t first, int32_t second,
   }
   const int64_t from = tables->points_1d, to = tables->nodes_1d;
   double *matrix = scratch + 2 * largest_stage(tables);
-  int64_t size = tables->points;
+  contraction shape = first_axis(tables->points, from, to);
   for (int32_t axis = 0; axis < tables->dimension; axis++) {
     const double *a = factor_of(tables, first, axis), *b = factor_of(tables, second, axis);
     for (int64_t n = 0; n < to; n++)
       for (int64_t q = 0; q < from; q++)
         matrix[n * from + q] = a[q * to + n] * (second < 0 ? 1 : b[q * to + n]);
     double *next = scratch + axis % 2 * largest_stage(tables);
-    contract(size / from, from, to, matrix, at_points, next);
-    size = size / from * to;
+    contract(shape, matrix, at_points, next);
+    shape = next_axis(shape);
     at_points = next;
   }
-  for (int64_t n = 0; n < size; n++)
+  for (int64_t n = 0; n < tables->nodes; n++)
     nodal[n] += at_points[n];
 }
 

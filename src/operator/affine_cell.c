@@ -12,20 +12,21 @@
 
 /* Beyond this the whole K leaves the cache, and sum factorization is faster. */
 enum { MOST_NODES = 125 };
+enum { LANES = 4, MOST_TERMS = 16 }; /* an H1 function has a value and up to 3 derivatives */
 
 static bool has_constant_coefficients(const ss_term *term) {
   bool constant = term->function->builtin && term->geometry.basis && term->pair[SS_IN] &&
-                  term->pair[SS_IN]->basis;
+                  term->pair[SS_IN]->basis && term->pair[SS_IN]->basis->continuity == STARSOLVE_H1;
   for (const ss_binding *u = term->bindings[SS_IN]; u < term->bindings[SS_IN] + term->counts[SS_IN];
        u++)
     constant &= !u->vector || (!u->basis && u->restriction->nodes == 1);
   return constant;
 }
 
-/* The entries of one K(a, b): for all m and n, or for m = n. */
+/* The entries of one K(a, b): for all m and n, or for m = n. It is filled up to whole vectors. */
 static int64_t block_size(const ss_linearization *work) {
   const int64_t nodes = work->term->pair[SS_IN]->restriction->nodes;
-  return work->form == SS_WHOLE_CELL ? nodes * nodes : nodes;
+  return ((work->form == SS_WHOLE_CELL ? nodes * nodes : nodes) + LANES - 1) / LANES * LANES;
 }
 
 /* Column m of every K(a, b). */
@@ -85,41 +86,75 @@ static void differentiate(const ss_linearization *work, int32_t cell, double *in
   ss_qfunction_columns(work->qfunction, term->parameters, work->active, work->places, in, D);
 }
 
-SS_VECTORIZED static void combine(const ss_linearization *work, const double *D, int32_t row,
-                                  int32_t column, double *restrict block) {
+/* The pairs of numbers (a, b) that the function has: where D(a, b) is for the first components, how
+ * far on it is for each further one, and K(a, b). */
+typedef struct {
+  int32_t count;
+  int64_t at[MOST_TERMS], row_step[MOST_TERMS], column_step[MOST_TERMS];
+  const double *K[MOST_TERMS];
+} pairs;
+
+static void list_pairs(const ss_linearization *work, pairs *list) {
   const ss_binding *u = work->term->pair[SS_IN], *v = work->term->pair[SS_OUT];
-  const int64_t size = block_size(work), numbers = ss_binding_numbers(u);
-  memset(block, 0, sizeof *block * size);
-  for (int32_t b = 0; b < numbers; b++) {
-    const int64_t i = ss_binding_place(u, column, b);
-    for (int32_t a = 0; i >= 0 && a < numbers; a++) {
-      const int32_t o = ss_binding_place(v, row, a);
-      const double factor = o < 0 ? 0 : D[i * work->qfunction->out_size + o];
-      const double *restrict K = work->reference + (a * numbers + b) * size;
-      if (factor != 0)
-        for (int64_t k = 0; k < size; k++)
-          block[k] += factor * K[k];
+  const int64_t numbers = ss_binding_numbers(u), size = block_size(work);
+  const int64_t height = work->qfunction->out_size, d = numbers - 1;
+  list->count = 0;
+  for (int64_t b = u->value_at < 0; b < (u->derivative_at < 0 ? 1 : numbers); b++)
+    for (int64_t a = v->value_at < 0; a < (v->derivative_at < 0 ? 1 : numbers); a++) {
+      const int32_t k = list->count++;
+      list->at[k] = (b ? u->derivative_at + b - 1 : u->value_at) * height +
+                    (a ? v->derivative_at + a - 1 : v->value_at);
+      list->row_step[k] = a ? d : 1;
+      list->column_step[k] = (b ? d : 1) * height;
+      list->K[k] = work->reference + (a * numbers + b) * size;
     }
+}
+
+static SS_ALWAYS_INLINE void combine(const pairs *list, const double *D, int64_t row,
+                                     int64_t column, int64_t size, double *restrict block) {
+  double factors[MOST_TERMS];
+  for (int32_t k = 0; k < list->count; k++)
+    factors[k] = D[list->at[k] + row * list->row_step[k] + column * list->column_step[k]];
+  for (int64_t first = 0; first < size; first += LANES) {
+    double sums[LANES] = {0};
+    for (int32_t k = 0; k < list->count; k++)
+#pragma omp simd
+      for (int32_t lane = 0; lane < LANES; lane++)
+        sums[lane] += factors[k] * list->K[k][first + lane];
+    memcpy(block + first, sums, sizeof sums);
   }
+}
+
+/* A short run of a constant length is copied without a call. */
+static SS_ALWAYS_INLINE void copy(double *target, const double *source, int64_t count) {
+  if (count == LANES)
+    memcpy(target, source, sizeof(double[LANES]));
+  else
+    memcpy(target, source, sizeof *source * count);
+}
+
+SS_VECTORIZED static void combine_all(const ss_linearization *work, const double *D, double *block,
+                                      double *entries) {
+  const starsolve_restriction *r = work->term->pair[SS_IN]->restriction;
+  const int64_t nodes = r->nodes, components = r->components, size = block_size(work);
+  pairs list;
+  list_pairs(work, &list);
+  for (int64_t row = 0; row < components; row++)
+    for (int64_t column = 0; column < components; column++) {
+      if (work->form == SS_NODE_DIAGONALS && row != column)
+        continue;
+      combine(&list, D, row, column, size, block);
+      if (work->form != SS_WHOLE_CELL)
+        copy(entries + (row * components + column) * nodes, block, nodes);
+      for (int64_t m = 0; work->form == SS_WHOLE_CELL && m < nodes; m++)
+        copy(entries + ((column * nodes + m) * components + row) * nodes, block + m * nodes, nodes);
+    }
 }
 
 void ss_affine_entries(const ss_linearization *work, int32_t cell, double *scratch,
                        double *entries) {
-  const starsolve_restriction *r = work->term->pair[SS_IN]->restriction;
-  const int64_t nodes = r->nodes, components = r->components;
-  double *D = scratch + work->qfunction->in_size;
-  double *block = D + (int64_t)work->qfunction->in_size * work->qfunction->out_size;
+  const int64_t in = work->qfunction->in_size;
+  double *D = scratch + in;
   differentiate(work, cell, scratch, D);
-  for (int32_t row = 0; row < components; row++)
-    for (int32_t column = 0; column < components; column++) {
-      if (work->form != SS_WHOLE_CELL) {
-        if (row == column || work->form == SS_NODE_BLOCKS)
-          combine(work, D, row, column, entries + (row * components + column) * nodes);
-        continue;
-      }
-      combine(work, D, row, column, block);
-      for (int64_t m = 0; m < nodes; m++)
-        memcpy(entries + ((column * nodes + m) * components + row) * nodes, block + m * nodes,
-               sizeof *block * nodes);
-    }
+  combine_all(work, D, D + in * work->qfunction->out_size, entries);
 }

@@ -101,7 +101,7 @@ static starsolve_status check_symmetric(const double *values, int64_t n) {
                   largest, difference);
 }
 
-/* Where a neighbour's columns start in each row of the part's node k. */
+/* Where a neighbour's columns start in each row of the part's node k, if it has free ones. */
 static int32_t offset_of(const ss_sparsity_part *part, int32_t k, int32_t neighbour) {
   int64_t low = part->start[k];
   for (int64_t count = part->start[k + 1] - low; count > 1; count -= count / 2)
@@ -111,11 +111,12 @@ static int32_t offset_of(const ss_sparsity_part *part, int32_t k, int32_t neighb
 
 /* Adds the block of the cell's nodes i and j, if the first is the part's. A symmetric matrix is
  * read in its lower triangle alone. */
-static void add_block(const adder *self, const double *entries, int32_t i, int32_t j) {
+static inline __attribute__((always_inline)) void
+add_block(const adder *self, int32_t unit, const double *entries, int32_t i, int32_t j) {
   const ss_sparsity *pattern = &self->work->pattern;
-  const int32_t unit = pattern->unit, node = self->nodes[SS_OUT][i], other = self->nodes[SS_IN][j];
+  const int32_t node = self->nodes[SS_OUT][i], other = self->nodes[SS_IN][j];
   const int32_t k = node - self->part->first;
-  if (k < 0 || k >= self->part->count || ss_sparsity_free_rows(pattern, SS_IN, other) == 0)
+  if (k < 0 || k >= self->part->count || self->part->start[k] == self->part->start[k + 1])
     return;
   const bool *fixed_rows = pattern->sides[SS_OUT].constrained + (int64_t)node * unit;
   const bool *fixed_columns = pattern->sides[SS_IN].constrained + (int64_t)other * unit;
@@ -123,33 +124,49 @@ static void add_block(const adder *self, const double *entries, int32_t i, int32
   const int64_t offset = offset_of(self->part, k, other), height = self->term->counts[SS_OUT];
   const double sign = self->signs[SS_OUT][i] * self->signs[SS_IN][j];
   const bool mirrors = self->work->is_symmetric;
-  for (int64_t a = 0, row = i; a < unit; a++, row += self->counts[SS_OUT]) {
+#pragma GCC unroll 3
+  for (int64_t a = 0; a < unit; a++) {
+    const int64_t row = i + a * self->counts[SS_OUT];
     if (fixed_rows[a])
       continue;
     double *target = (double *)self->work->rows.values + start[a] + offset;
-    for (int64_t b = 0, column = j; b < unit; b++, column += self->counts[SS_IN])
+#pragma GCC unroll 3
+    for (int64_t b = 0; b < unit; b++) {
+      const int64_t column = j + b * self->counts[SS_IN];
       if (!fixed_columns[b])
         *target++ +=
             sign * entries[mirrors && row < column ? row * height + column : column * height + row];
+    }
   }
 }
 
 /* Mirrored entries of a symmetric matrix get the same terms in the same order, and so are equal. */
+static inline __attribute__((always_inline)) void add_blocks(const adder *self, int32_t unit,
+                                                             const double *entries) {
+  const bool mirrors = self->work->is_symmetric;
+  for (int32_t j = 0; j < self->counts[SS_IN]; j++)
+    for (int32_t i = mirrors ? j : 0; i < self->counts[SS_OUT]; i++) {
+      add_block(self, unit, entries, i, j);
+      if (mirrors && i > j)
+        add_block(self, unit, entries, j, i);
+    }
+}
+
 static starsolve_status add_cell(void *argument, int32_t cell, const double *entries) {
   adder *self = argument;
   const ss_term *term = self->term->term;
-  const bool mirrors = self->work->is_symmetric;
-  if (mirrors && !term->function->builtin)
+  const ss_sparsity *pattern = &self->work->pattern;
+  if (self->work->is_symmetric && !term->function->builtin)
     SS_CHECK(check_symmetric(entries, self->term->counts[SS_IN]));
   for (ss_side side = SS_IN; side <= SS_OUT; side++)
-    self->counts[side] = ss_sparsity_cell(&self->work->pattern, term, side, cell, self->nodes[side],
-                                          self->signs[side]);
-  for (int32_t j = 0; j < self->counts[SS_IN]; j++)
-    for (int32_t i = mirrors ? j : 0; i < self->counts[SS_OUT]; i++) {
-      add_block(self, entries, i, j);
-      if (mirrors && i > j)
-        add_block(self, entries, j, i);
-    }
+    self->counts[side] =
+        ss_sparsity_cell(pattern, term, side, cell, self->nodes[side], self->signs[side]);
+  if (pattern->unit == 1) /* a constant unit unrolls a block */
+    add_blocks(self, 1, entries);
+  else if (pattern->unit == 3)
+    add_blocks(self, 3, entries);
+  else
+    add_blocks(self, pattern->unit, entries);
   return STARSOLVE_SUCCESS;
 }
 

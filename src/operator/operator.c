@@ -18,7 +18,7 @@ static void leave(ss_summand *summand, const starsolve_matrix *matrix) {
   pthread_mutex_unlock(&term->mutex);
   for (int32_t side = SS_IN; side <= SS_OUT; side++)
     for (int32_t k = 0; k < term->counts[side]; k++)
-      if (!term->bindings[side][k].vector)
+      if (summand->masks[side][k] != term->bindings[side][k].restriction->constrained)
         ss_free(summand->masks[side][k]);
   ss_term_release(term);
 }
@@ -51,7 +51,7 @@ static void destroy(starsolve_matrix *matrix) {
   pthread_mutex_destroy(&op->plan_mutex);
   pthread_mutex_destroy(&op->apply_mutex);
   ss_free(op->summands);
-  ss_free(op->identity_rows);
+  ss_free(op->storage);
   ss_free(op);
 }
 

@@ -27,8 +27,8 @@ starsolve_status ss_operator_open(const starsolve_matrix *matrix, ss_map_use use
 starsolve_status ss_operator_submit(ss_map *map, ss_queue queue, const ss_column *x,
                                     const ss_column *y, const ss_span *dots, bool adds);
 
-/* transfer.c: starsolve_operator_create_transfer() for a mesh in `count` pieces, such as its cells
- * of each shape, with a field of each space on each piece. */
+/* transfer.c: starsolve_operator_create_transfer() between two spaces on one mesh, with a field of
+ * each for all `count` lists of its cells. */
 starsolve_status ss_operator_create_transfer(int32_t count, const starsolve_field *from,
                                              const starsolve_field *to, starsolve_scalar scalar,
                                              const char *options, starsolve_matrix **interpolation,

@@ -20,42 +20,55 @@ typedef struct {
   double (*contributions)[2];
 } integral;
 
-static starsolve_status add_point(const integral *work, const ss_samples *samples, int32_t q,
-                                  double sums[2]) {
-  const int32_t components = work->space->components, d = work->space->mesh->dimension;
-  double exact[4 * SS_MOST_COMPONENTS], x[3], inverse[9];
-  const double measure = ss_samples_measure(samples, q);
-  if (work->with_gradient)
-    ss_samples_factor(samples, q, STARSOLVE_INVERSE_JACOBIAN, inverse);
-  if (work->exact) {
-    const int32_t used = work->with_gradient ? 4 * components : components;
-    ss_samples_position(samples, q, x);
-    SS_CHECK(ss_sample_function(work->exact, work->user, "the exact solution", x, 4 * components,
-                                (UINT64_C(1) << used) - 1, exact));
-  }
-  for (int32_t c = 0; c < components; c++) {
-    const double error = samples->values[c * samples->points + q] - (work->exact ? exact[c] : 0);
-    sums[0] += measure * error * error;
-    for (int32_t i = 0; work->with_gradient && i < d; i++) {
-      double slope = work->exact ? -exact[components + 3 * c + i] : 0;
+static starsolve_status sample_exact(const integral *work, const ss_samples *samples, int32_t q,
+                                     double *exact) {
+  const int32_t used = (work->with_gradient ? 4 : 1) * work->space->components;
+  double x[3];
+  ss_samples_position(samples, q, x);
+  return ss_sample_function(work->exact, work->user, "the exact solution", x,
+                            (UINT64_C(1) << used) - 1, exact);
+}
+
+/* |grad e|^2 at a point, where `exact` has three derivatives for each component. */
+static double slope_squared(const integral *work, const ss_samples *samples, int32_t q,
+                            const double *exact) {
+  const int32_t d = work->space->mesh->dimension;
+  double inverse[9], sum = 0;
+  ss_samples_factor(samples, q, STARSOLVE_INVERSE_JACOBIAN, inverse);
+  for (int32_t c = 0; c < work->space->components; c++)
+    for (int32_t i = 0; i < d; i++) {
+      double slope = -exact[3 * c + i];
       for (int32_t j = 0; j < d; j++)
         slope += samples->derivatives[(c * d + j) * samples->points + q] * inverse[j * d + i];
-      sums[1] += measure * slope * slope;
+      sum += slope * slope;
     }
-  }
-  return STARSOLVE_SUCCESS;
+  return sum;
 }
 
 static starsolve_status add_cell(const void *argument, ss_samples *samples, int32_t cell) {
   const integral *work = argument;
+  const int32_t components = work->space->components;
+  double exact[4 * SS_MOST_COMPONENTS] = {0}, of_values = 0, of_slopes = 0;
   ss_samples_locate(samples, &work->space->mesh->cells[work->list], cell, NULL,
                     SS_SAMPLE_DERIVATIVES | (work->exact ? SS_SAMPLE_VALUES : 0));
   ss_samples_evaluate(samples, work->u, ss_nodes_cell(&work->space->nodes, work->list, cell),
                       SS_SAMPLE_VALUES | (work->with_gradient ? SS_SAMPLE_DERIVATIVES : 0));
-  double sums[2] = {0, 0};
-  for (int32_t q = 0; q < samples->points; q++)
-    SS_CHECK(add_point(work, samples, q, sums));
-  memcpy(work->contributions[cell], sums, sizeof sums);
+  for (int32_t q = 0; q < samples->points; q++) {
+    const double measure = ss_samples_measure(samples, q);
+    if (work->exact)
+      SS_CHECK(sample_exact(work, samples, q, exact));
+    for (int32_t c = 0; c < components; c++) {
+      const double error = samples->values[c * samples->points + q] - exact[c];
+      of_values += measure * error * error;
+      exact[c] = 0;
+    }
+    if (work->with_gradient) {
+      of_slopes += measure * slope_squared(work, samples, q, exact + components);
+      memset(exact, 0, sizeof exact);
+    }
+  }
+  work->contributions[cell][0] = of_values;
+  work->contributions[cell][1] = of_slopes;
   return STARSOLVE_SUCCESS;
 }
 
@@ -86,14 +99,18 @@ starsolve_status starsolve_space_norm(const starsolve_space *space, const starso
                                       double *h1) {
   SS_PHASE("norm");
   SS_REQUIRE(space);
-  double *values = NULL, sums[2] = {0, 0};
+  ss_space_values values = {0};
+  double sums[2] = {0, 0};
   const bool with_gradient = ss_ranks_combine(space->context, SS_REDUCE_MAX, h1 != NULL);
   starsolve_status status = ss_space_read(space, STARSOLVE_SUCCESS, u, &values);
-  integral work = {
-      .space = space, .u = values, .exact = exact, .user = user, .with_gradient = with_gradient};
+  integral work = {.space = space,
+                   .u = values.data,
+                   .exact = exact,
+                   .user = user,
+                   .with_gradient = with_gradient};
   for (; !status && work.list < space->mesh->lists; work.list++)
     status = add_list(work, sums);
-  ss_free(values);
+  ss_space_release(&values);
   SS_CHECK(ss_ranks_agree(space->context, status));
   ss_ranks_all_reduce(space->context, SS_REDUCE_SUM, sums, 2);
   if (l2)

@@ -197,14 +197,7 @@ void ss_samples_factor(const ss_samples *samples, int32_t point, starsolve_evalu
   ss_geometric_factor(evaluation, d, axes, jacobian, geometry->weights[point], factor);
 }
 
-starsolve_status ss_sample_function(starsolve_position_callback function, void *user,
-                                    const char *what, const double x[3], int32_t count,
-                                    uint64_t used, double *values) {
-  memset(values, 0, sizeof *values * count);
-  function(x, values, user);
-  for (int32_t k = 0; k < count; k++)
-    if (used >> k & 1 && !isfinite(values[k]))
-      return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "%s is %g at (%g, %g, %g)", what, values[k], x[0],
-                      x[1], x[2]);
-  return STARSOLVE_SUCCESS;
+starsolve_status ss_sample_refuse(const char *what, const double x[3], double value) {
+  return SS_ERROR(STARSOLVE_ERROR_NOT_FINITE, "%s is %g at (%g, %g, %g)", what, value, x[0], x[1],
+                  x[2]);
 }

@@ -6,6 +6,7 @@
 #include "src/operator/element/basis.h"
 #include "src/operator/element/function.h"
 
+#include <math.h>
 #include <starsolve/space.h>
 
 enum { SS_MOST_COMPONENTS = 9 };
@@ -79,10 +80,18 @@ static inline double ss_samples_measure(const ss_samples *samples, int32_t point
   return measure;
 }
 
-/* Calls a user's function for `count` values, and refuses those in the bits of `used` that are not
- * finite. */
-starsolve_status ss_sample_function(starsolve_position_callback function, void *user,
-                                    const char *what, const double x[3], int32_t count,
-                                    uint64_t used, double *values);
+starsolve_status ss_sample_refuse(const char *what, const double x[3], double value);
+
+/* Calls a user's function for `values` that are zeros, and refuses those in the bits of `used` that
+ * are then not finite. */
+static inline starsolve_status ss_sample_function(starsolve_position_callback function, void *user,
+                                                  const char *what, const double x[3],
+                                                  uint64_t used, double *values) {
+  function(x, values, user);
+  for (; used; used &= used - 1)
+    if (!isfinite(values[__builtin_ctzll(used)]))
+      return ss_sample_refuse(what, x, values[__builtin_ctzll(used)]);
+  return STARSOLVE_SUCCESS;
+}
 
 #endif

@@ -3,6 +3,7 @@
 #define SS_SPACE_SPACE_H
 
 #include "src/space/nodes.h"
+#include "src/task/data/slab.h"
 
 #include <starsolve/space.h>
 
@@ -36,9 +37,17 @@ static inline int64_t ss_space_local_values(const starsolve_space *space) {
 starsolve_status ss_space_vector(const starsolve_space *space, starsolve_status status,
                                  const double *values, starsolve_vector **vector);
 
-/* The reverse, with the ghosts. The caller frees `values`, also after a failure. */
+/* A function's values on the host, with the ghosts. On one rank they are the vector's own. */
+typedef struct ss_space_values {
+  const double *data;
+  double *copy;
+  ss_slab held;
+} ss_space_values;
+
+/* The reverse. It starts from zeros, and is to be released also after a failure. */
 starsolve_status ss_space_read(const starsolve_space *space, starsolve_status status,
-                               const starsolve_vector *u, double **values);
+                               const starsolve_vector *u, ss_space_values *values);
+void ss_space_release(ss_space_values *values);
 
 /* The field "geometry" of a list's cells, at `points` Gauss points in each direction. Collective;
  * it agrees on `status` first. The field is to be released also after a failure. If it `borrows`

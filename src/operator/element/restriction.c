@@ -23,6 +23,7 @@ starsolve_status starsolve_restriction_destroy(starsolve_restriction *restrictio
       ss_free(restriction->signs);
     if (!base || restriction->constrained != base->constrained)
       ss_free(restriction->constrained);
+    ss_free(restriction->fresh);
     if (!base) {
       ss_free(restriction->offsets);
       starsolve_mesh_destroy(restriction->mesh);
@@ -207,6 +208,16 @@ static starsolve_status derive(const starsolve_restriction *base, starsolve_rest
                                    .corner_count = base->corner_count};
   memcpy((*made)->corners, base->corners, sizeof base->corners);
   return STARSOLVE_SUCCESS;
+}
+
+starsolve_status ss_restriction_without_repeats(const starsolve_restriction *base, int64_t *fresh,
+                                                starsolve_restriction **restriction) {
+  const starsolve_status status = derive(base, restriction);
+  if (status)
+    ss_free(fresh);
+  else
+    (*restriction)->fresh = fresh;
+  return status;
 }
 
 starsolve_status starsolve_restriction_create_oriented(const starsolve_restriction *base,

@@ -18,6 +18,7 @@ struct starsolve_restriction {
   ss_ghosts ghosts;  /* with the context and the layout */
   int8_t *signs;     /* NULL, or for each node of each cell */
   bool *constrained; /* NULL on all ranks, or for each row in the local numbering */
+  int64_t *fresh;    /* NULL, or each cell's first row: kernels skip those before it, and ghosts */
   int32_t corner_count, corners[SS_MOST_CORNERS]; /* of a space: a cell's nodes at its corners */
   starsolve_mesh
       *mesh;    /* NULL, or with a reference: that of the space whose own numbering it has */
@@ -30,6 +31,11 @@ starsolve_status ss_restriction_of_space(starsolve_context *context, starsolve_s
                                          starsolve_cell shape, int32_t degree, int64_t cells,
                                          int32_t components, int64_t rows, int64_t *offsets,
                                          starsolve_restriction **restriction);
+
+/* One in which a kernel meets each of a space's rows in one cell alone. It takes `fresh` over,
+ * after a failure too. Not collective. */
+starsolve_status ss_restriction_without_repeats(const starsolve_restriction *base, int64_t *fresh,
+                                                starsolve_restriction **restriction);
 
 /* A node's components are then adjacent rows from a multiple of their number, no cell has a node
  * twice unless it is constrained, and cells that share any node share a corner. */
@@ -65,7 +71,8 @@ static inline int32_t ss_restriction_cell_size(const starsolve_restriction *r) {
 /* Whether cells see the same values through both, constraints apart. */
 static inline bool ss_restrictions_match(const starsolve_restriction *a,
                                          const starsolve_restriction *b) {
-  return ss_restriction_root(a) == ss_restriction_root(b) && a->signs == b->signs;
+  return ss_restriction_root(a) == ss_restriction_root(b) && a->signs == b->signs &&
+         a->fresh == b->fresh;
 }
 
 /* One cell's values, component after component, from an array in the local numbering. */

@@ -69,8 +69,9 @@ static bool have_same_indices(const builder *b, const ss_index_map *x, const ss_
   if (!r || !ss_restrictions_match(r, y->restriction))
     return false;
   if (!x->halo && x->base == y->base)
-    return x->mask && y->mask ? memcmp(x->mask, y->mask, (size_t)r->ghosts.layout.own) == 0
-                              : x->mask == y->mask;
+    return x->mask && y->mask && x->mask != y->mask
+               ? memcmp(x->mask, y->mask, (size_t)r->ghosts.layout.own) == 0
+               : x->mask == y->mask;
   for (int32_t e = 0; e < b->set->count; e++) {
     ss_cell_indices(x, b->writes.cells[e], r->components, b->spare);
     ss_cell_indices(y, b->writes.cells[e], r->components, b->writes.indices);

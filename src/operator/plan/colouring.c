@@ -18,7 +18,8 @@ void ss_cell_indices(const ss_index_map *index_map, int32_t cell, int32_t compon
     for (int32_t n = 0; n < r->nodes; n++) {
       const int64_t row = ss_restriction_row(r, cell, n, c);
       uint32_t index = index_of(index_map, row);
-      if (index_map->mask && index_map->mask[ss_ghosts_local(&r->ghosts, row)])
+      if ((r->fresh && (row < r->fresh[cell] || !ss_layout_owns(&r->ghosts.layout, row))) ||
+          (index_map->mask && index_map->mask[ss_ghosts_local(&r->ghosts, row)]))
         index |= SS_INDEX_SKIP;
       *indices++ = ss_restriction_sign(r, cell, n) < 0 ? index | SS_INDEX_NEGATED : index;
     }
@@ -111,13 +112,17 @@ starsolve_status ss_colour_cells_for_cores(const ss_write_set *writes, int32_t l
   return STARSOLVE_SUCCESS;
 }
 
+static int32_t colour_at(ss_colouring colouring, int64_t position) {
+  return colouring.of_runs ? colouring.of_runs[position / colouring.size] : 0;
+}
+
 starsolve_status ss_sort_cells_by_colour(const ss_write_set *writes, ss_colouring colouring,
                                          int32_t range_size, ss_pool *pool, ss_cell_loop *loop,
                                          ss_host_array *order, int32_t *slots) {
   const int32_t lanes = loop->backend->lanes;
   int32_t counts[UINT8_MAX] = {0}, next[UINT8_MAX] = {0}, ranges = 0;
-  for (int32_t e = 0; e < writes->count; e++)
-    counts[colouring.of_runs ? colouring.of_runs[e / colouring.size] : 0]++;
+  for (int64_t first = 0; first < writes->count; first += colouring.size)
+    counts[colour_at(colouring, first)] += (int32_t)SS_MIN(colouring.size, writes->count - first);
   SS_CHECK(SS_NEW(loop->phase_start, colouring.colours + 1));
   SS_CHECK(SS_NEW(loop->ranges, writes->count / range_size + colouring.colours));
   *slots = 0;
@@ -134,8 +139,12 @@ starsolve_status ss_sort_cells_by_colour(const ss_write_set *writes, ss_colourin
 
   SS_CHECK(ss_host_array_create(pool, *slots * (int64_t)sizeof(int32_t), order));
   int32_t *cells = order->data;
-  for (int32_t e = 0; e < writes->count; e++)
-    cells[next[colouring.of_runs ? colouring.of_runs[e / colouring.size] : 0]++] = writes->cells[e];
+  for (int64_t first = 0; first < writes->count; first += colouring.size) {
+    const int32_t count = (int32_t)SS_MIN(colouring.size, writes->count - first);
+    int32_t *place = &next[colour_at(colouring, first)];
+    memcpy(cells + *place, writes->cells + first, sizeof *cells * count);
+    *place += count;
+  }
   for (int32_t colour = 0; colour < colouring.colours; colour++)
     for (int32_t slot = next[colour]; slot % lanes != 0; slot++)
       cells[slot] = cells[slot - 1];

@@ -46,6 +46,14 @@ static starsolve_status classify_cells(const void *argument, ss_range run) {
   return STARSOLVE_SUCCESS;
 }
 
+/* Of the cells that have the class of the first. */
+static int32_t end_of_run(const classification *work, int32_t first) {
+  int32_t end = first + 1;
+  while (end < work->term->cells && work->classes[end] == work->classes[first])
+    end++;
+  return end;
+}
+
 static starsolve_status add_to_halos(ss_operator_plan *plan, const ss_cell_set *set,
                                      const int32_t *cells) {
   const ss_term *term = set->summand->term;
@@ -81,8 +89,10 @@ static starsolve_status divide_term(ss_operator_plan *plan, const ss_summand *su
   SS_TRY(SS_NEW_ZEROED(work.classes, term->cells));
   if (plan->blocks > 1 || plan->context->ranks > 1)
     SS_TRY(ss_for_items(plan->context, term->cells, term->points, classify_cells, &work));
-  for (int32_t cell = 0; cell < term->cells; cell++)
-    counts[work.classes[cell]]++;
+  for (int32_t cell = 0, end; cell < term->cells; cell = end) {
+    end = end_of_run(&work, cell);
+    counts[work.classes[cell]] += end - cell;
+  }
   for (int32_t kind = 0; kind < 2 * plan->blocks; kind++) {
     if (counts[kind] == 0)
       continue;
@@ -91,9 +101,12 @@ static starsolve_status divide_term(ss_operator_plan *plan, const ss_summand *su
         (ss_cell_set){.summand = summand, .block = kind / 2, .on_halos = kind % 2};
     SS_TRY(SS_NEW(lists[set_of[kind]], counts[kind]));
   }
-  for (int32_t cell = 0; cell < term->cells; cell++) {
-    const int32_t p = set_of[work.classes[cell]];
-    lists[p][plan->sets[p].count++] = cell;
+  for (int32_t cell = 0; cell < term->cells;) {
+    const int32_t p = set_of[work.classes[cell]], end = end_of_run(&work, cell);
+    int32_t *next = lists[p] + plan->sets[p].count;
+    plan->sets[p].count += end - cell;
+    while (cell < end)
+      *next++ = cell++;
   }
   choose_geometry(plan->sets + first, lists + first, plan->set_count - first);
   for (int32_t p = first; p < plan->set_count; p++)

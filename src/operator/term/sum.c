@@ -7,19 +7,30 @@
 
 #include <string.h>
 
-/* NULL if no active field of that side has any. */
-static starsolve_status unite(const ss_operator *op, ss_side side, int64_t rows, bool **united) {
+/* The constraints of one side's own rows. */
+typedef struct {
+  const bool *rows; /* NULL if no active field has any */
+  bool *allocation; /* of them, unless all active fields have one restriction's */
+} constraints;
+
+static starsolve_status unite(const ss_operator *op, ss_side side, int64_t rows,
+                              constraints *united) {
   for (int32_t m = 0; m < op->count; m++)
     for (int32_t k = 0; k < op->summands[m].term->counts[side]; k++) {
       const ss_binding *binding = &op->summands[m].term->bindings[side][k];
       const bool *constrained = binding->restriction->constrained;
-      if (binding->vector || !constrained)
+      if (binding->vector || !constrained || constrained == united->rows)
         continue;
-      if (!*united)
-        SS_CHECK(SS_NEW_ZEROED(*united, rows));
-      for (int64_t i = ss_next_set(constrained, 0, rows); i < rows;
-           i = ss_next_set(constrained, i + 1, rows))
-        (*united)[i] = true;
+      if (!united->rows) {
+        united->rows = constrained;
+        continue;
+      }
+      if (!united->allocation) {
+        SS_CHECK(SS_NEW(united->allocation, rows));
+        united->rows = memcpy(united->allocation, united->rows, (size_t)rows);
+      }
+      for (int64_t i = 0; i < rows; i++)
+        united->allocation[i] |= constrained[i];
     }
   return STARSOLVE_SUCCESS;
 }
@@ -30,10 +41,10 @@ static starsolve_status set_masks(ss_operator *op, ss_side side, const bool *uni
       const ss_binding *binding = &op->summands[m].term->bindings[side][k];
       const ss_ghosts *ghosts = &binding->restriction->ghosts;
       bool **mask = &op->summands[m].masks[side][k];
-      if (binding->vector)
+      if (binding->vector || united == binding->restriction->constrained) {
         *mask = binding->restriction->constrained;
-      if (binding->vector || !united)
         continue;
+      }
       const starsolve_status status = SS_NEW(*mask, ss_ghosts_local_rows(ghosts));
       if (!status)
         memcpy(*mask, united, (size_t)ghosts->layout.own);
@@ -42,32 +53,46 @@ static starsolve_status set_masks(ss_operator *op, ss_side side, const bool *uni
   return STARSOLVE_SUCCESS;
 }
 
+static bool are_equal(const bool *a, const bool *b, int64_t rows) {
+  if (a && b)
+    return a == b || memcmp(a, b, (size_t)rows) == 0;
+  return ss_next_set(a ? a : b, 0, rows) == rows;
+}
+
+static starsolve_status find_identity_rows(ss_operator *op, constraints in, constraints out,
+                                           int64_t rows) {
+  op->identity_rows = in.rows;
+  if (in.rows == out.rows)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(SS_NEW(op->storage, rows));
+  for (int64_t i = 0; i < rows; i++)
+    op->storage[i] = in.rows[i] && out.rows[i];
+  op->identity_rows = op->storage;
+  return STARSOLVE_SUCCESS;
+}
+
 starsolve_status ss_operator_constrain(starsolve_matrix *matrix) {
   ss_operator *op = matrix->state;
-  bool *in = NULL, *out = NULL;
+  const int64_t rows = matrix->rows.own;
+  constraints in = {0}, out = {0};
   starsolve_status status = unite(op, SS_IN, matrix->columns.own, &in);
   if (!status)
-    status = unite(op, SS_OUT, matrix->rows.own, &out);
-  SS_TRY(ss_ranks_agree_on(matrix->context, status, "the fields that have constraints",
-                           (int64_t[]){in != NULL, out != NULL}, 2));
-  SS_TRY(set_masks(op, SS_IN, in));
-  SS_TRY(set_masks(op, SS_OUT, out));
+    status = unite(op, SS_OUT, rows, &out);
+  const int64_t kinds[] = {!!in.rows + !!in.allocation, !!out.rows + !!out.allocation};
+  SS_TRY(ss_ranks_agree_on(matrix->context, status, "the fields that have constraints", kinds, 2));
+  SS_TRY(set_masks(op, SS_IN, in.rows));
+  SS_TRY(set_masks(op, SS_OUT, out.rows));
 
   const bool is_square = op->has_active[SS_IN] && op->has_active[SS_OUT] &&
                          matrix->rows.signature == matrix->columns.signature;
-  const int64_t rows = matrix->rows.own;
-  const bool differ = !is_square || (in && out ? memcmp(in, out, (size_t)rows) != 0
-                                               : ss_next_set(in ? in : out, 0, rows) < rows);
-  op->same_constraints = ss_ranks_combine(matrix->context, SS_REDUCE_MAX, differ) == 0;
-  if (is_square && op->has_identity && in && out) {
-    for (int64_t i = 0; differ && i < rows; i++)
-      out[i] &= in[i];
-    op->identity_rows = out;
-    out = NULL;
-  }
+  op->same_constraints = ss_ranks_combine(matrix->context, SS_REDUCE_MIN,
+                                          is_square && are_equal(in.rows, out.rows, rows));
+  if (is_square && op->has_identity && in.rows && out.rows)
+    status = find_identity_rows(op, in, out, rows);
+  SS_TRY(ss_ranks_agree(matrix->context, status));
 done:
-  ss_free(in);
-  ss_free(out);
+  ss_free(in.allocation);
+  ss_free(out.allocation);
   return status;
 }
 

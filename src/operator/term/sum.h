@@ -9,7 +9,8 @@
 typedef struct ss_summand {
   ss_term *term;
   /* For each binding: NULL, or the rows that are constrained, in its restriction's local numbering.
-   * An active one has an array of its own, with the constraints of all terms. */
+   * An active one has the constraints of all terms, in an array of its own unless they are just its
+   * restriction's. */
   bool *masks[2][SS_MOST_ARGUMENTS];
 } ss_summand;
 
@@ -18,10 +19,11 @@ typedef struct ss_operator {
   int32_t count;
   ss_summand *summands;
   bool has_active[2];
-  bool has_identity;   /* rows constrained in x and y are rows of the identity, and not of zeros */
-  bool *identity_rows; /* NULL, or those rows of this rank */
-  bool same_constraints; /* x and y have the same rows and the same constraints */
-  double seconds;        /* of the set-up, without that of the plans */
+  bool has_identity; /* rows constrained in x and y are rows of the identity, and not of zeros */
+  const bool *identity_rows; /* NULL, or those rows of this rank */
+  bool *storage;             /* of them, unless they are a mask's */
+  bool same_constraints;     /* x and y have the same rows and the same constraints */
+  double seconds;            /* of the set-up, without that of the plans */
   pthread_mutex_t plan_mutex, apply_mutex;
   struct ss_operator_plan *plans;        /* they last as long as the operator */
   const struct ss_operator_plan *latest; /* to be opened */

@@ -58,7 +58,7 @@ static starsolve_status take_values(void *argument, int32_t entity, int32_t node
     if (!latest[c])
       continue;
     if (c == 0 || latest[c] != latest[c - 1])
-      SS_CHECK(ss_datum_at(&work->problem->data[latest[c] - 1], components, x, values));
+      SS_CHECK(ss_datum_at(&work->problem->data[latest[c] - 1], x, values));
     work->g[(int64_t)node * components + c] = values[c];
   }
   return STARSOLVE_SUCCESS;

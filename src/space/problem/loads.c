@@ -47,7 +47,7 @@ static starsolve_status integrate_datum(const batch *work, item task, ss_samples
       ss_samples_factor(samples, q, STARSOLVE_NORMAL, normal);
     if (datum->function)
       ss_samples_position(samples, q, x);
-    SS_CHECK(ss_datum_at(datum, components, x, values));
+    SS_CHECK(ss_datum_at(datum, x, values));
     for (int32_t c = 0; c < SS_MIN(components, SS_LENGTH(values)); c++)
       samples->values[c * samples->points + q] =
           measure * (datum->kind == SS_PRESSURE ? -values[0] * normal[c] : values[c]);

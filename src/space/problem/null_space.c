@@ -28,13 +28,32 @@ void ss_form_modes_at(const ss_weak_form *form, const double box[6], const doubl
   form->equation->modes_at(form->space->mesh->dimension, scaled, component, values);
 }
 
+typedef struct {
+  const ss_weak_form *form;
+  const double *box, *x; /* three for each node */
+  int64_t rows;
+  double *columns;
+} evaluation;
+
+static void evaluate_rows(const void *argument, int64_t first, int64_t end) {
+  const evaluation *work = argument;
+  const int32_t components = work->form->space->components;
+  double values[SS_MOST_NULL_MODES] = {0};
+  for (int64_t row = first; row < end; row++) {
+    ss_form_modes_at(work->form, work->box, work->x + 3 * (row / components),
+                     (int32_t)(row % components), values);
+    for (int32_t k = 0; k < ss_form_mode_count(work->form); k++)
+      work->columns[k * work->rows + row] = values[k];
+  }
+}
+
 starsolve_status ss_form_attach_null_space(const ss_weak_form *form, const ss_nodes *nodes,
                                            starsolve_matrix *matrix) {
   starsolve_context *context = form->space->context;
   const int32_t components = form->space->components, count = ss_form_mode_count(form);
   const int64_t own = nodes->ghosts.layout.own, rows = own * components;
   starsolve_vector *modes = NULL;
-  double(*x)[3] = NULL, *columns = NULL, values[SS_MOST_NULL_MODES] = {0}, box[6];
+  double(*x)[3] = NULL, *columns = NULL, box[6];
   starsolve_status status = SS_NEW(x, own);
   if (!status)
     status = SS_NEW(columns, rows * count);
@@ -43,12 +62,10 @@ starsolve_status ss_form_attach_null_space(const ss_weak_form *form, const ss_no
   for (int64_t n = 0; n < own; n++)
     ss_box_add(box, x[n]);
   ss_ranks_all_reduce(context, SS_REDUCE_MAX, box, 6);
-  for (int64_t row = 0; row < rows; row++) {
-    ss_form_modes_at(form, box, x[row / components], (int32_t)(row % components), values);
-    for (int32_t k = 0; k < count; k++)
-      columns[k * rows + row] = values[k];
-  }
-  SS_TRY(starsolve_vector_create_from(context, STARSOLVE_F64, rows, count, 0, columns, &modes));
+  SS_TRY(ss_ranks_agree(context,
+                        ss_for_numbers(context, rows, evaluate_rows,
+                                       &(evaluation){form, box, (double *)x, rows, columns})));
+  SS_TRY(starsolve_vector_wrap(context, STARSOLVE_F64, rows, count, 0, columns, &modes));
   SS_TRY(starsolve_matrix_set_near_null_space(matrix, components, modes));
 done:
   starsolve_vector_destroy(modes);

@@ -69,13 +69,11 @@ const ss_group *ss_datum_group(const starsolve_problem *problem, const ss_datum 
   return datum->kind <= SS_SOURCE ? NULL : &mesh->boundary;
 }
 
-starsolve_status ss_datum_at(const ss_datum *datum, int32_t components, const double x[3],
-                             double values[3]) {
-  if (datum->function)
-    return ss_sample_function(datum->function, datum->user, datum_name(datum->kind), x, components,
-                              datum->components, values);
-  memcpy(values, datum->values, sizeof datum->values);
-  return STARSOLVE_SUCCESS;
+starsolve_status ss_datum_at(const ss_datum *datum, const double x[3], double values[3]) {
+  memcpy(values, datum->values, sizeof datum->values); /* zeros, if there is a function */
+  return datum->function ? ss_sample_function(datum->function, datum->user, datum_name(datum->kind),
+                                              x, datum->components, values)
+                         : STARSOLVE_SUCCESS;
 }
 
 static starsolve_status take_values(const starsolve_problem *problem, const double *values,

@@ -38,8 +38,7 @@ struct starsolve_problem {
 const ss_group *ss_datum_group(const starsolve_problem *problem, const ss_datum *datum);
 
 /* A value for each component at x. */
-starsolve_status ss_datum_at(const ss_datum *datum, int32_t components, const double x[3],
-                             double values[3]);
+starsolve_status ss_datum_at(const ss_datum *datum, const double x[3], double values[3]);
 
 /* materials.c: sets the factors of every cell, or names the cells that have none. Collective. */
 starsolve_status ss_materials_take(const starsolve_problem *problem, ss_weak_form *form);

@@ -35,6 +35,12 @@ static void measure_components(const singularity_test *work) {
     work->tags[label] = INT64_MAX;
     ss_box_clear(work->boxes[label]);
   }
+  if (work->connected.count == 1) { /* no message then names a cell */
+    work->tags[0] = 0;
+    ss_box_add(work->boxes[0], mesh->low);
+    ss_box_add(work->boxes[0], mesh->high);
+    return;
+  }
   for (int32_t list = 0; list < mesh->lists; list++) {
     const ss_cells *cells = &mesh->cells[list];
     for (int32_t cell = 0; cell < cells->count; cell++) {

@@ -145,14 +145,14 @@ starsolve_status starsolve_problem_solve(starsolve_problem *problem, const char 
   SS_REQUIRE(problem);
   starsolve_context *context = problem->space->context;
   starsolve_status status = STARSOLVE_SUCCESS;
-  starsolve_vector *b = NULL, *g = NULL;
+  starsolve_vector *b = NULL, *x = NULL;
   SS_TRY(prepare_solver(problem, options));
-  SS_TRY(build_vectors(problem, &b, &g));
-  SS_TRY(starsolve_vector_create(context, STARSOLVE_F64, b->rows, 1, u));
-  SS_TRY(ss_problem_refine(problem, starsolve_solver_solve(problem->solver, b, *u), b, *u));
-  SS_TRY(ss_ranks_agree(context, starsolve_vector_axpy(*u, 1, 0, g)));
+  SS_TRY(build_vectors(problem, &b, u));
+  SS_TRY(starsolve_vector_create(context, STARSOLVE_F64, b->rows, 1, &x));
+  SS_TRY(ss_problem_refine(problem, starsolve_solver_solve(problem->solver, b, x), b, x));
+  SS_TRY(ss_ranks_agree(context, starsolve_vector_axpy(*u, 1, 0, x)));
 done:
   starsolve_vector_destroy(b);
-  starsolve_vector_destroy(g);
+  starsolve_vector_destroy(x);
   return ss_vector_destroy_on_failure(status, u);
 }
