@@ -111,17 +111,17 @@ static void check_all(starsolve_context *context, bool on_gpu) {
 }
 
 int main(void) {
-  starsolve_context *context = ranks_context("device=cpu kernel=interpreted");
+  starsolve_context *first = ranks_context(NULL);
   double gpus = 0;
-  MUST(starsolve_context_get_stat(context, "workers.cuda", &gpus));
-  check_all(context, false);
-  if (gpus > 0) {
-    starsolve_context *other = ranks_context("device=cuda geometry=stored");
-    check_all(other, true);
-    starsolve_context_destroy(other);
-  } else {
-    tap_skip("the same on a GPU", "no GPU");
+  MUST(starsolve_context_get_stat(first, "workers.cuda", &gpus));
+  for (int32_t on_gpu = 0; on_gpu <= (gpus > 0); on_gpu++) {
+    starsolve_context *context =
+        ranks_context(on_gpu ? "device=cuda geometry=stored" : "device=cpu kernel=interpreted");
+    check_all(context, on_gpu);
+    starsolve_context_destroy(context);
   }
-  starsolve_context_destroy(context);
+  if (gpus == 0)
+    tap_skip("the same on a GPU", "no GPU");
+  starsolve_context_destroy(first);
   return tap_finish();
 }
