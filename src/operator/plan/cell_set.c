@@ -51,9 +51,10 @@ static int64_t find_stride(const builder *b, const ss_index_map *index_map) {
   const starsolve_restriction *r = index_map->restriction;
   uint32_t *indices = b->spare;
   int64_t stride = 1;
-  if (ss_restriction_is_of_space(r) && constrains_whole_nodes(r, index_map->mask))
+  if (r->components == 1 ||
+      (ss_restriction_is_of_space(r) && constrains_whole_nodes(r, index_map->mask)))
     return stride;
-  for (int32_t e = 0; r->components > 1 && e < b->set->count; e++) {
+  for (int32_t e = 0; e < b->set->count; e++) {
     ss_cell_indices(index_map, b->writes.cells[e], r->components, indices);
     if (e == 0)
       stride = (int64_t)(indices[r->nodes] & SS_INDEX_MASK) - (indices[0] & SS_INDEX_MASK);
