@@ -407,6 +407,22 @@ static void check_memory(void) {
   free_reducible(&r);
 }
 
+/* The same ordering gives the same fill, unless one solver has left the block form. */
+static void check_giant(const char *place) {
+  reducible r = make_reducible(&(shape){"", 2000, {-200, 1600, -200}, SCATTERED, 1}, STARSOLVE_F64);
+  starsolve_matrix *matrix = shuffled_matrix(&r);
+  starsolve_solver *solver = solver_of(matrix, place, "refine=0 ordering=amd");
+  starsolve_solver *on_cores = solver_of(matrix, "device=cpu", "ordering=amd");
+  const bool is_whole = ranks == 1 && strcmp(place, "device=cuda") == 0;
+  const bool passed = solves(solver, matrix, &r, 2, 100) && !starsolve_solver_analyse(on_cores);
+  all_ok(passed && is_whole == (stat_of(solver, "factor_nnz") != stat_of(on_cores, "factor_nnz")),
+         "%s: a matrix that is mostly one block", place);
+  starsolve_solver_destroy(solver);
+  starsolve_solver_destroy(on_cores);
+  starsolve_matrix_destroy(matrix);
+  free_reducible(&r);
+}
+
 int main(void) {
   const char *places[3] = {"device=cpu", "device=cuda", "placement=free"};
   ranks_begin();
@@ -423,6 +439,7 @@ int main(void) {
     check_uses(places[p], &shapes[7], STARSOLVE_C64);
     check_long_chain(places[p], NEIGHBOURS);
     check_long_chain(places[p], SCATTERED);
+    check_giant(places[p]);
     check_queries(places[p]);
     check_singular(places[p], 1);
     check_singular(places[p], 4);

@@ -219,6 +219,13 @@ void ss_block_form_free(ss_block_form *form) {
   *form = (ss_block_form){0};
 }
 
+bool ss_block_form_has_giant(const ss_block_form *form) {
+  for (int32_t k = form->small; k < form->n; k++)
+    if (k - form->block_of[form->order[k]] >= form->n - form->n / 4)
+      return true;
+  return false;
+}
+
 starsolve_status ss_block_form_arrange(const ss_block_form *form, const int32_t *given,
                                        int32_t *order) {
   int32_t *placed = NULL;

@@ -28,6 +28,9 @@ starsolve_status ss_block_form_find(const starsolve_matrix *matrix, const int32_
                                     bool needs_gpu, ss_block_form *form);
 void ss_block_form_free(ss_block_form *form);
 
+/* Whether one stage has three quarters of the unknowns. */
+bool ss_block_form_has_giant(const ss_block_form *form);
+
 /* Puts the blocks in the form's order, and the unknowns of each in the given one. */
 starsolve_status ss_block_form_arrange(const ss_block_form *form, const int32_t *given,
                                        int32_t *order);

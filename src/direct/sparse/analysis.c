@@ -22,6 +22,8 @@ typedef struct {
   ss_pivoting *pivoting;
   ss_place allowed;
   ss_block_form blocks;
+  bool is_for_gpu;  /* as far as can be told before the ordering */
+  bool tries_whole; /* the first pattern may ignore the blocks; afterwards, whether it has */
   ss_pattern pattern;
   ss_graph graph;       /* to be ordered: the pattern's, without kept unknowns or small blocks */
   int32_t *constrained; /* workspace of a pivoted form */
@@ -45,6 +47,9 @@ static starsolve_status build_pattern(ss_jobs *jobs, void *argument) {
   if (pivoting->form == SS_LU && pivoting->kept == 0 && !work->result->is_whole)
     SS_CHECK(ss_block_form_find(work->matrix, pivoting->partner, work->allowed == SS_ON_CUDA,
                                 &work->blocks));
+  work->tries_whole = work->tries_whole && ss_block_form_has_giant(&work->blocks);
+  if (work->tries_whole)
+    ss_block_form_free(&work->blocks);
   return ss_pattern_build_union(
       jobs, work->matrix, pivoting->form == SS_LU ? pivoting->partner : NULL, work->blocks.block_of,
       pivoting->order + pivoting->n - pivoting->kept, pivoting->kept, &work->pattern);
@@ -117,10 +122,7 @@ static starsolve_status choose_order(analyser *work) {
   const ss_graph *graph = &work->graph;
   const double amd = ss_order_seconds(graph, SS_ORDERING_AMD);
   const double dissection = ss_order_seconds(graph, SS_ORDERING_DISSECTION);
-  const int64_t bytes = (int64_t)ss_csr_bytes(work->matrix->csr.shape);
-  const bool on_gpu =
-      ss_agree_on_answer(work->group, ss_context_place(work->options, bytes) == SS_ON_CUDA);
-  const double small = on_gpu ? 0 : 0.01, uses = on_gpu ? 20 : 1;
+  const double small = work->is_for_gpu ? 0 : 0.01, uses = work->is_for_gpu ? 20 : 1;
   if (amd < small || ss_order_prefers_minimum_degree(graph)) {
     SS_CHECK(try_method(work, SS_ORDERING_AMD));
     return ss_agree_on_answer(work->group, uses * seconds_to_factor(work, &work->best) > dissection)
@@ -154,6 +156,29 @@ done:
   ss_free(rest.start);
   ss_free(rest.adjacent);
   return status;
+}
+
+/* Beside a giant block, the block form's further launches cost a GPU more than a small factor's
+ * fill. So it tries the whole matrix first. Later analyses keep to the result. */
+static starsolve_status find_pattern_and_order(analyser *work, const int32_t *given) {
+  const double small_factor = 8e6; /* entries of L, which a GPU passes over in a stage's time */
+  ss_pivoting *pivoting = work->pivoting;
+  work->tries_whole = work->is_for_gpu && work->group->ranks == 1 && pivoting &&
+                      pivoting->form == SS_LU && !pivoting->ordering && !given &&
+                      work->matrix->csr.shape.nnz < small_factor / 2;
+  SS_CHECK(run(work, build_pattern));
+  SS_CHECK(find_order(work, given));
+  if (!pivoting || !work->tries_whole)
+    return STARSOLVE_SUCCESS;
+  work->tries_whole = false;
+  work->result->is_whole = work->best.nnz <= small_factor;
+  if (work->result->is_whole)
+    return STARSOLVE_SUCCESS;
+  pivoting->ordering = NULL;
+  ss_pattern_free(&work->pattern);
+  ss_elimination_free(&work->best);
+  SS_CHECK(run(work, build_pattern));
+  return find_order(work, NULL);
 }
 
 /* All ranks take the first one's pivots, since their hosts may break a tie differently. LU's
@@ -282,8 +307,10 @@ starsolve_status ss_analyse(const starsolve_solver *solver, starsolve_scalar sca
   SS_TRY(ss_agree_on_place(work.group, status, &work.allowed));
   if (work.pivoting)
     SS_TRY(ss_ranks_agree(work.group, SS_NEW(work.constrained, work.pivoting->n)));
-  SS_TRY(run(&work, build_pattern));
-  SS_TRY(find_order(&work, solver->given_order));
+  const int64_t bytes = (int64_t)ss_csr_bytes(work.matrix->csr.shape);
+  work.is_for_gpu =
+      ss_agree_on_answer(work.group, ss_context_place(work.options, bytes) == SS_ON_CUDA);
+  SS_TRY(find_pattern_and_order(&work, solver->given_order));
   if (pivoting && pivoting->threshold > 0)
     SS_TRY(settle_order(&work));
   analysis->factor_nnz = sides * work.best.nnz - (sides - 1) * work.best.n + work.blocks.couplings;
