@@ -30,6 +30,8 @@ void ss_direct_free(starsolve_solver *solver) {
   starsolve_vector_destroy(direct->norms);
   for (int32_t v = 0; v < SS_LENGTH(direct->probe.vectors); v++)
     starsolve_vector_destroy(direct->probe.vectors[v]);
+  for (int32_t v = 0; v < SS_ESTIMATE_VECTORS; v++)
+    starsolve_vector_destroy(direct->estimate[v]);
   ss_free(direct);
   solver->state = NULL;
 }

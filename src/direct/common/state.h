@@ -30,6 +30,8 @@ typedef struct ss_probing {
   ss_program *first_step;
 } ss_probing;
 
+enum { SS_ESTIMATE_VECTORS = 4 };
+
 typedef struct ss_direct {
   double factor_started; /* the clock */
   ss_singularity singularity;
@@ -42,6 +44,7 @@ typedef struct ss_direct {
   char unresolved[128];               /* why a singular sparse matrix has none */
   starsolve_vector *residual, *norms; /* kept between solves */
   ss_probing probe;
+  starsolve_vector *estimate[SS_ESTIMATE_VECTORS]; /* those of forward_error.c */
   /* NULL, or what src/direct/query has read of the factor, and how to free that. */
   struct ss_queries *queries;
   void (*free_queries)(struct ss_queries *queries);
