@@ -159,9 +159,11 @@ static void check_sequence(const char *place, form how, starsolve_scalar scalar,
       stat_of(solver, "log_abs_det");
       set_values(matrix, &given.t);
     }
-    passed = is_right(matrix, solver, how, &given) && passed &&
-             stat_of(solver, "factorizations") <= 3 &&
-             (sets[s].shift > 1 || stat_of(solver, "delayed_pivots") > 0);
+    passed =
+        is_right(matrix, solver, how, &given) && passed &&
+        stat_of(solver, "factorizations") <= 4 && /* one before a new matching, and three after */
+
+        (sets[s].shift > 1 || stat_of(solver, "delayed_pivots") > 0);
   }
   all_ok(passed, "%s: new values, in other units too, are delayed within one pass", name);
   const double error = solve_error(matrix, solver, &given, true);

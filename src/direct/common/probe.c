@@ -125,10 +125,9 @@ starsolve_status ss_probe(starsolve_solver *solver, const ss_refinement *method)
   while (!has_decayed && steps < most) {
     SS_CHECK(take_step(solver, method, ++steps, found));
     const double residual = found[0] / probe->size;
-    if (steps == 1) {
+    if (steps == 1)
       probe->first_residual = found[1] > epsilon ? residual * epsilon / found[1] : residual;
-      probe->first_error = found[2];
-    }
+    probe->rate = steps == 1 ? found[2] : residual / earlier[(steps - 1) % 2];
     has_growth |= residual > 0.1 && found[1] > sqrt(epsilon);
     const double left = residual * sqrt((double)n);
     has_decayed = left <= small;

@@ -45,7 +45,7 @@ void ss_direct_begin(starsolve_solver *solver) {
 void ss_direct_submitted(starsolve_solver *solver) {
   forget_singularity(solver->state);
   ss_direct_of(solver)->probe.steps = -1;
-  ss_direct_of(solver)->probe.first_residual = ss_direct_of(solver)->probe.first_error = 0;
+  ss_direct_of(solver)->probe.first_residual = ss_direct_of(solver)->probe.rate = 0;
   solver->version = solver->matrix->version;
   solver->stage = SS_STAGE_SUBMITTED;
 }

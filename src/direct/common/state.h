@@ -23,10 +23,10 @@ typedef struct ss_probing {
   int32_t steps; /* that these values' factor has taken, 0 if it has failed, or -1 if unknown */
   double
       first_residual; /* |r| / |b| of these values' first step, had the factor been stable; or 0 */
-  double first_error; /* that step's componentwise backward error */
-  bool has_growth;    /* so much that the probe may converge, and yet refinement stall */
-  bool is_expected;   /* this factor has been probed for earlier values */
-  bool has_begun;     /* the first step for the present values has been submitted */
+  double rate;      /* the ratio of its last two residuals, or the backward error of an only step */
+  bool has_growth;  /* so much that the probe may converge, and yet refinement stall */
+  bool is_expected; /* this factor has been probed for earlier values */
+  bool has_begun;   /* the first step for the present values has been submitted */
   ss_program *first_step;
 } ss_probing;
 

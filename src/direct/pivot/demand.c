@@ -2,7 +2,8 @@
  *
  * A pivot that found no spare row would have gone to the parent, and might have failed there again.
  * That is taken to be as likely as it is for one of the front's other rows to outlast the parent.
- * Every front above a failure gets a margin, since an unused row costs less than another plan. */
+ * Every front above a failure gets a margin, since an unused row costs less than another plan. So
+ * does every other, if an eighth of the fronts have had failures. */
 #include "src/base/memory.h"
 #include "src/direct/pivot/pivoting.h"
 #include "src/direct/plan/distribution.h"
@@ -38,11 +39,11 @@ static void count_failures(const ss_factor_plan *plan, int32_t f, const ss_pivot
 }
 
 /* A root of one tile is searched completely, so none of its pivots fails. */
-static int32_t rows_wanted(const ss_front *front, const front_demand *own) {
+static int32_t rows_wanted(const ss_front *front, const front_demand *own, bool is_widespread) {
   const double margin = 1.5, share_of_rest = 0.1, least = 2;
   const int32_t pivots = front->pivots + own->gained;
   const int32_t rest = front->rows - front->pivots - front->spare;
-  if ((own->failed == 0 && own->gained == 0) || (rest == 0 && pivots <= SS_STEP))
+  if ((own->failed == 0 && own->gained == 0 && !is_widespread) || (rest == 0 && pivots <= SS_STEP))
     return 0;
   /* What a subtree cannot eliminate is about the rank of its coupling with the rest, or less. */
   const double arriving = fmin(own->arriving, 8 + rest / 4.0);
@@ -73,16 +74,22 @@ starsolve_status ss_pivoting_add_spare_rows(ss_pivoting *pivoting, const ss_fact
     SS_CHECK(SS_NEW_ZEROED(pivoting->spare, pivoting->n));
   SS_CHECK(SS_NEW_ZEROED(fronts, plan->front_count));
   *demand = (ss_demand){0};
-  for (int32_t f = 0; f < plan->front_count - (plan->schur_size > 0); f++) {
+  const int32_t count = plan->front_count - (plan->schur_size > 0);
+  int32_t failing = 0;
+  for (int32_t f = 0; f < count; f++) {
+    count_failures(plan, f, records, limit, &fronts[f]);
+    failing += fronts[f].failed > 0;
+  }
+  for (int32_t f = 0; f < count; f++) {
     const ss_front *front = &plan->fronts[f];
     front_demand *own = &fronts[f];
-    count_failures(plan, f, records, limit, own);
     /* The chain above a root grows with that root's spare rows. */
     const bool is_link = plan->order[front->first] >= plan->n;
     own->unknown = is_link ? fronts[plan->tree[f].first_child].unknown : plan->order[front->first];
     int32_t *spare = &pivoting->spare[own->unknown];
-    const int32_t added = is_link ? (own->failed > 0 && front->spare > 0) * *spare
-                                  : SS_MAX(rows_wanted(front, own) - *spare, 0);
+    const int32_t added = is_link
+                              ? (own->failed > 0 && front->spare > 0) * *spare
+                              : SS_MAX(rows_wanted(front, own, failing > count / 8) - *spare, 0);
     *spare += added;
     demand->added += added;
     demand->flops +=

@@ -50,19 +50,20 @@ static bool has_grown(const starsolve_solver *solver, ss_report outcome) {
   return outcome.growth > fmax(1 / sqrt(epsilon_of(solver)), ss_sparse_of(solver)->factor->limit);
 }
 
-/* Equilibration can hide the growth that an old matching causes. But the probe then fares much
- * worse than it did with the values that were matched. */
+/* The determinant's relative error is about the probe's rate of convergence. Equilibration can hide
+ * the growth that an old matching causes, but that rate is then far worse than for the matched
+ * values. */
 static bool has_unfit_matching(const starsolve_solver *solver) {
   const ss_sparse_state *sparse = solver->state;
-  const double harmless = ss_scalar_is_single(solver->matrix->scalar) ? 1e-4 : 1e-10;
-  return sparse->pivoting.form != SS_CHOLESKY && is_stale(solver) &&
-         sparse->direct.probe.first_error >
-             fmin(fmax(harmless, 10 * sparse->matched_error), 30 * harmless);
+  const ss_factor_plan *plan = ss_sparse_plan(solver);
+  const double harmless = 1e5 * fmax(plan->n, 100) * epsilon_of(solver);
+  return plan->form != SS_CHOLESKY && is_stale(solver) &&
+         sparse->direct.probe.rate > fmax(fmin(harmless, 1e-3), 100 * sparse->matched_rate);
 }
 
-/* A rank cannot know whether the others read it. */
 static bool needs_determinant(const starsolve_solver *solver) {
-  return !is_stale(solver) || solver->reads_determinant || solver->group->ranks > 1;
+  return !is_stale(solver) ||
+         ss_ranks_combine(solver->group, SS_REDUCE_MAX, solver->reads_determinant);
 }
 
 /* The outcome includes the scales, but not LU's permutation of the rows. */
@@ -75,7 +76,7 @@ static starsolve_status accept(starsolve_solver *solver, ss_report outcome) {
   sparse->direct.rank = sparse->analysis.plan.n;
   sparse->multiplier = outcome.multiplier;
   if (!is_stale(solver))
-    sparse->matched_error = sparse->direct.probe.first_error;
+    sparse->matched_rate = sparse->direct.probe.rate;
   return STARSOLVE_SUCCESS;
 }
 
@@ -194,7 +195,7 @@ static starsolve_status check_pivoted(starsolve_solver *solver, ss_report outcom
     return outcome.nulls > 0 ? settle(solver) : STARSOLVE_SUCCESS;
   if (steps > 0 && is_probed)
     SS_CHECK(probe(solver, &steps));
-  if (steps > 0 && steps <= few && !(needs_determinant(solver) && has_unfit_matching(solver)))
+  if (steps > 0 && steps <= few && !(has_unfit_matching(solver) && needs_determinant(solver)))
     return accept(solver, outcome);
   /* An ill-conditioned matrix may not bear even the growth that has been allowed. */
   if (outcome.nulls == 0 && !is_stale(solver) && outcome.growth > moderate &&

@@ -22,9 +22,9 @@ typedef struct ss_sparse_state {
   bool is_indefinite;  /* Cholesky has failed, and the options let LDL take over */
   const int32_t *kept; /* the unknowns of a Schur complement, if that is all it is for */
   int32_t kept_count;
-  bool is_explicit;     /* this factorization is for a call that can have no spare unknowns */
-  double multiplier;    /* the factor's largest */
-  double matched_error; /* the probe's `first_error` for the values that were matched */
+  bool is_explicit;    /* this factorization is for a call that can have no spare unknowns */
+  double multiplier;   /* the factor's largest */
+  double matched_rate; /* the probe's, for the values that were matched */
   double order_seconds, factorizations, delayed; /* statistics */
 
   ss_inspection inspection, found; /* the host memory of the slab, and a copy that may be read */
