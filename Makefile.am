@@ -85,6 +85,7 @@ print-rpaths:
 	@echo $(RPATHS)
 .PHONY: print-cppflags print-rpaths
 
+include codelets/amg/Makefile.am
 include codelets/blocks/Makefile.am
 include codelets/common/Makefile.am
 include codelets/dense/Makefile.am

@@ -29,7 +29,7 @@ starsolve_status ss_solver_create_beside(const starsolve_solver *other, starsolv
 starsolve_status ss_coarse_solver_create(starsolve_matrix *matrix, const ss_options *options,
                                          ss_place place, starsolve_solver **solver) {
   ss_options direct = *options;
-  direct.method = SS_METHOD_CHOLESKY;
+  direct.method = ss_flags_is_triangle(matrix->flags) ? SS_METHOD_CHOLESKY : SS_METHOD_LU;
   direct.precision = SS_PRECISION_FULL;
   direct.singular = SS_SINGULAR_REFUSE;
   direct.blocks = SS_AUTO;

@@ -13,15 +13,18 @@ typedef struct ss_iterative {
   ss_place place;
   double bytes; /* an estimate, for this rank */
   /* The set-up, for the matrix's present values. */
-  int64_t source_version;
+  int64_t source_version, modes_version;
   double norm;       /* of the matrix; NaN if its kind has none */
   ss_slab row_sizes; /* a double for each of the rank's rows */
   ss_size_range size_range;
   ss_precond_stats stats;
   ss_pool *pool;
   ss_projectors projectors;
-  ss_map *projected;     /* NULL, or M between the projectors */
-  ss_map *map, *inverse; /* A and M */
+  ss_map *projected;       /* NULL, or M between the projectors */
+  ss_map *map, *inverse;   /* A and M */
+  double fresh_iterations; /* of the last solve whose M kept nothing of earlier values */
+  bool has_decayed;        /* one took far more, so the next M starts anew */
+  ss_map *previous;        /* during a set-up, M for the last values, if it is of use */
   /* The caller may change a preconditioner of their own between solves. So its map, and with it the
    * iteration, last only while they are in use. */
   ss_krylov *krylov;
@@ -54,6 +57,8 @@ bool ss_iterative_leave_gpu(starsolve_solver *solver);
 
 /* setup.c */
 starsolve_status ss_iterative_set_up(starsolve_solver *solver);
+/* After a solve. */
+void ss_iterative_note_iterations(starsolve_solver *solver);
 /* After a successful `enter`, `krylov` is ready until the `leave`. */
 starsolve_status ss_iterative_enter(starsolve_solver *solver);
 void ss_iterative_leave(starsolve_solver *solver);

@@ -10,6 +10,7 @@
  * excused: in a penalty that ties two unknowns, their own equation is only in the last digits. */
 #include "src/krylov/penalty.h"
 
+#include "codelets/amg/amg.h"
 #include "codelets/precond/precond.h"
 #include "codelets/vector/vector.h"
 #include "src/base/memory.h"
@@ -35,20 +36,30 @@ static double lower_quartile(const starsolve_context *context, int64_t rows, con
   return ldexp(DBL_MIN, k);
 }
 
-ss_size_range ss_size_range_of(const starsolve_context *context, ss_layout rows, ss_slab sizes) {
-  const double *size = ss_slab_acquire(sizes, STARPU_R);
-  double least = INFINITY, largest = 0;
-  for (int64_t i = 0; i < rows.own; i++) {
-    least = SS_MIN(least, size[i]);
-    largest = SS_MAX(largest, size[i]);
-  }
-  double ends[] = {-least, largest};
+/* The sizes come to the host only if they are far apart. */
+starsolve_status ss_size_range_find(const ss_precond_request *request, ss_slab sizes,
+                                    ss_size_range *range) {
+  const starsolve_context *context = request->matrix->context;
+  const ss_layout rows = request->matrix->rows;
+  uint64_t bits[2] = {0, 0};
+  double ends[2];
+  ss_slab found = ss_slab_create(ss_precond_pool(request, false), sizeof bits, bits);
+  const starsolve_status status =
+      ss_precond_wait(request, ss_extremes_submit(request->queue, (int32_t)rows.own, sizes, found));
+  ss_slab_acquire(found, STARPU_R);
+  memcpy(ends, (const uint64_t[]){bits[0], ~bits[1]}, sizeof ends);
+  ss_slab_release(found);
+  ss_slab_destroy(found);
+  SS_CHECK(status);
+  ends[1] = rows.own > 0 ? -ends[1] : -INFINITY;
   ss_ranks_all_reduce(context, SS_REDUCE_MAX, ends, SS_LENGTH(ends));
-  ss_size_range range = {.rows = rows};
-  if (ends[1] > LEAST_RATIO * -ends[0])
-    range = (ss_size_range){lower_quartile(context, rows.own, size), ends[1], rows};
+  *range = (ss_size_range){.rows = rows};
+  if (!(ends[0] > LEAST_RATIO * -ends[1]))
+    return STARSOLVE_SUCCESS;
+  const double quartile = lower_quartile(context, rows.own, ss_slab_acquire(sizes, STARPU_R));
   ss_slab_release(sizes);
-  return range;
+  *range = (ss_size_range){quartile, ends[0], rows};
+  return STARSOLVE_SUCCESS;
 }
 
 /* A row above this size can cost the others half of rtol's digits. */

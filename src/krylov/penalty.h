@@ -3,9 +3,11 @@
 #define SS_KRYLOV_PENALTY_H
 
 #include "src/krylov/krylov.h"
+#include "src/precond/precond.h"
 
 /* `sizes` has a double for each of the rank's rows, and its tasks have succeeded. Collective. */
-ss_size_range ss_size_range_of(const starsolve_context *context, ss_layout rows, ss_slab sizes);
+starsolve_status ss_size_range_find(const ss_precond_request *request, ss_slab sizes,
+                                    ss_size_range *range);
 
 bool ss_has_penalty_rows(ss_size_range range, double rtol);
 

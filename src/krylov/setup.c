@@ -24,6 +24,8 @@ void ss_iterative_release(starsolve_solver *solver) {
   ss_iterative *state = solver->state;
   close_iteration(state);
   ss_projectors_close(&state->projectors);
+  ss_map_close(state->previous);
+  state->previous = NULL;
   ss_map_close(state->map);
   ss_slab_destroy(state->row_sizes);
   state->row_sizes = NULL;
@@ -46,8 +48,16 @@ static starsolve_status open_inverse(starsolve_solver *solver) {
                                       .indefinite = state->method->needs == SS_HERMITIAN_MATRIX,
                                       .mixed = solver->options.precision == SS_PRECISION_MIXED &&
                                                !solver->fell_back,
-                                      .may_be_singular = !solver->matrix->discretization};
-  return ss_precond_open(state->precond, &request, &state->stats, &state->inverse);
+                                      .may_be_singular = !solver->matrix->discretization,
+                                      .may_be_general = solver->options.method == SS_METHOD_AUTO,
+                                      .previous = state->previous};
+  const starsolve_status status =
+      ss_precond_open(state->precond, &request, &state->stats, &state->inverse);
+  ss_map_close(state->previous);
+  state->previous = NULL;
+  if (!status && state->stats.is_general && request.may_be_general)
+    state->method = ss_krylov_method_for(SS_GENERAL_MATRIX);
+  return status;
 }
 
 static starsolve_status open_iteration(starsolve_solver *solver) {
@@ -103,9 +113,11 @@ static starsolve_status set_up(starsolve_solver *solver) {
         matrix, state->map, (ss_queue){&solver->sequence, state->place, 0, 0}, state->row_sizes));
   /* A problem eliminates its fixed values, so its large rows are stiff material with a true load.
    */
-  state->size_range = matrix->discretization
-                          ? (ss_size_range){0}
-                          : ss_size_range_of(matrix->context, matrix->rows, state->row_sizes);
+  state->size_range = (ss_size_range){0};
+  const ss_precond_request request = {matrix, .queue = {&solver->sequence, state->place, 0, 0},
+                                      .scratch = state->pool};
+  if (!matrix->discretization)
+    SS_CHECK(ss_size_range_find(&request, state->row_sizes, &state->size_range));
   SS_CHECK(ss_projectors_open(matrix, &solver->options, state->map,
                               (ss_queue){&solver->sequence, state->place, 0, 0},
                               &state->projectors));
@@ -131,7 +143,15 @@ starsolve_status ss_iterative_set_up(starsolve_solver *solver) {
   if (solver->stage != SS_STAGE_FACTORED || solver->version != solver->matrix->version ||
       state->source_version != source_version) {
     const double start = ss_clock_seconds();
+    ss_map *previous = NULL;
+    if (state->precond->takes_previous && !state->has_decayed &&
+        state->modes_version == ss_iterative_source(solver)->modes_version) {
+      previous = state->inverse;
+      state->inverse = NULL;
+    }
     ss_iterative_release(solver);
+    state->previous = previous;
+    state->has_decayed = false;
     starsolve_status status = set_up_or_release(solver);
     if (status == STARSOLVE_ERROR_MEMORY && ss_iterative_leave_gpu(solver))
       status = set_up_or_release(solver);
@@ -139,9 +159,20 @@ starsolve_status ss_iterative_set_up(starsolve_solver *solver) {
     solver->results.setup_seconds = ss_clock_seconds() - start;
     solver->version = solver->matrix->version;
     state->source_version = source_version;
+    state->modes_version = ss_iterative_source(solver)->modes_version;
     solver->stage = SS_STAGE_FACTORED;
   }
   return inner ? ss_precond_open_solver(solver->matrix->context, inner, NULL) : STARSOLVE_SUCCESS;
+}
+
+void ss_iterative_note_iterations(starsolve_solver *solver) {
+  const double most_growth = 1.5, slack = 2;
+  ss_iterative *state = solver->state;
+  if (state->stats.kept_levels > 0)
+    state->has_decayed |=
+        solver->results.iterations > most_growth * state->fresh_iterations + slack;
+  else
+    state->fresh_iterations = solver->results.iterations;
 }
 
 starsolve_status ss_iterative_enter(starsolve_solver *solver) {

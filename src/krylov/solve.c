@@ -258,6 +258,7 @@ starsolve_status ss_iterative_solve(starsolve_solver *solver, ss_transposition t
   SS_PHASE("solve");
   const double start = ss_clock_seconds();
   const starsolve_status status = solve_columns(solver, b, x);
+  ss_iterative_note_iterations(solver);
   solver->results.solve_seconds = ss_clock_seconds() - start;
   ss_context_report(solver->matrix->context, "solve", 1);
   return status;

@@ -30,6 +30,7 @@ libcore_la_SOURCES += \
   src/matrix/sparse/compress.c \
   src/matrix/sparse/compress.h \
   src/matrix/sparse/create.c \
+  src/matrix/sparse/device_rows.c \
   src/matrix/sparse/distributed.c \
   src/matrix/sparse/distributed.h \
   src/matrix/sparse/entries.c \
@@ -47,7 +48,11 @@ libcore_la_SOURCES += \
   src/matrix/sparse/replica.h \
   src/matrix/sparse/row_block.c \
   src/matrix/sparse/row_block.h \
+  src/matrix/sparse/site.c \
+  src/matrix/sparse/site.h \
   src/matrix/sparse/sparse.c \
   src/matrix/sparse/sparse.h \
+  src/matrix/sparse/task_rows.c \
+  src/matrix/sparse/task_rows.h \
   src/matrix/sparse/transpose.c \
   src/matrix/sparse/transpose.h

@@ -39,9 +39,6 @@ starsolve_status ss_host_csr_begin(const ss_host_csr *like, int64_t rows, ss_hos
 /* start[i + 1] holds the length of row i. Sums them, and allocates the entries. */
 starsolve_status ss_host_csr_allocate(ss_host_csr *made);
 
-/* Turns the blocks into single entries, in the same order. */
-starsolve_status ss_host_csr_expand(starsolve_context *context, ss_host_csr *matrix);
-
 /* A constant size makes the usual copy one instruction. */
 static inline void ss_copy_bytes(void *target, const void *source, int64_t bytes) {
   if (bytes == sizeof(double))

@@ -1,17 +1,12 @@
-libcodelets_la_SOURCES += \
-  src/precond/amg/aggregates.c \
-  src/precond/amg/aggregation.h \
-  src/precond/amg/strength.c \
-  src/precond/amg/strength_cpu.h \
-  src/precond/amg/tentative.c \
-  src/precond/amg/tentative_cpu.h
-
 libcore_la_SOURCES += \
   src/precond/amg/amg.c \
   src/precond/amg/amg.h \
   src/precond/amg/check.c \
   src/precond/amg/coarsen.c \
   src/precond/amg/coarsen.h \
+  src/precond/amg/side.c \
+  src/precond/amg/side.h \
+  src/precond/amg/tentative.c \
   src/precond/block_jacobi.c \
   src/precond/chebyshev.c \
   src/precond/chebyshev.h \

@@ -84,7 +84,7 @@ starsolve_status ss_chebyshev_submit(const ss_chebyshev *iteration, ss_queue que
 
 ss_chebyshev ss_chebyshev_create(const ss_precond_request *request, const ss_column *scale,
                                  double lower, double upper, int32_t degree) {
-  ss_pool *pool = request->matrix->context->pool;
+  ss_pool *pool = ss_precond_pool(request, true);
   const starsolve_scalar scalar = request->matrix->scalar;
   return (ss_chebyshev){request->map,
                         scale,

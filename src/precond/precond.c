@@ -82,11 +82,11 @@ starsolve_status ss_precond_wait(const ss_precond_request *request, starsolve_st
 
 starsolve_status ss_precond_inverse_diagonal(const ss_precond_request *request, ss_column *scale) {
   const starsolve_matrix *matrix = request->matrix;
-  ss_pool *pool = matrix->context->pool;
-  ss_slab entries = ss_slab_create(pool, matrix->rows.own * ss_scalar_size(matrix->scalar), NULL);
+  ss_slab entries = ss_slab_create(ss_precond_pool(request, false),
+                                   matrix->rows.own * ss_scalar_size(matrix->scalar), NULL);
   const ss_column diagonal =
       ss_column_over(ss_span_of(entries), matrix->scalar, &request->map->rows);
-  *scale = ss_column_create(pool, matrix->scalar, &request->map->rows);
+  *scale = ss_column_create(ss_precond_pool(request, true), matrix->scalar, &request->map->rows);
   starsolve_status status = matrix->kind->diagonal(matrix, request->queue, 1, ss_span_of(entries));
   if (!status)
     status = ss_reciprocal_submit(request->queue, request->definite, &diagonal, scale);

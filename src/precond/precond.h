@@ -14,6 +14,11 @@ typedef struct ss_precond_request {
   bool indefinite;      /* it does, although the matrix need not be definite */
   bool mixed;           /* single precision is wanted, of a preconditioner that `has_mixed` */
   bool may_be_singular; /* unlike a finite-element problem's matrix, which has been checked */
+  bool may_be_general;  /* the method can give way to one that needs nothing `definite` */
+  bool is_general;      /* of a multigrid level: it is not Hermitian positive definite */
+  ss_map *previous;     /* NULL, or for one that `takes_previous` its map for earlier values */
+  /* NULL for the context's, or where its vectors are cut: those that it keeps, and the others. */
+  ss_pool *pool, *scratch;
 } ss_precond_request;
 
 /* What a set-up found out. NaN where it does not apply. */
@@ -21,13 +26,15 @@ typedef struct ss_precond_stats {
   double largest_eigenvalue; /* of D^-1 A */
   double shift;              /* added to the diagonal, as a fraction of it, for a factor to exist */
   double levels, coarsest_rows;
+  double kept_levels; /* whose aggregates come from earlier values */
   double operator_complexity,
       grid_complexity; /* entries and rows of all levels, over the finest's */
   bool mixed;          /* it works in single precision */
+  bool is_general;     /* it found the matrix not to be Hermitian positive definite */
 } ss_precond_stats;
 
 static inline ss_precond_stats ss_precond_no_stats(void) {
-  return (ss_precond_stats){NAN, NAN, NAN, NAN, NAN, NAN, false};
+  return (ss_precond_stats){NAN, NAN, NAN, NAN, NAN, NAN, NAN, .mixed = false};
 }
 
 /* What the matrix must give. One that does not is refused before the set-up. */
@@ -66,6 +73,7 @@ typedef struct ss_precond {
   bool wraps_solver;   /* the map has one block, and may vary */
   bool has_mixed;      /* it follows precision=mixed */
   bool is_never_inner; /* it is no value of the option `inner_precond` */
+  bool takes_previous; /* new values reuse parts of the last map, which can then only be closed */
 } ss_precond;
 
 /* The preconditioner for a value of the option `precond`, or NULL if that is none. */
@@ -81,6 +89,11 @@ starsolve_status ss_precond_open(const ss_precond *precond, const ss_precond_req
                                  ss_precond_stats *stats, ss_map **map);
 
 /* The rest serves set-ups. What returns a status is collective, and agrees on it. */
+
+static inline ss_pool *ss_precond_pool(const ss_precond_request *request, bool is_kept) {
+  ss_pool *pool = is_kept ? request->pool : request->scratch;
+  return pool ? pool : request->matrix->context->pool;
+}
 
 /* A zeroed structure of `bytes` whose first member is the map `start`, cut like `cut` on both
  * sides. */

@@ -1,6 +1,7 @@
 /* The table of engines, and the choice of one for a matrix and its options. */
 #include "src/base/memory.h"
 #include "src/direct/direct.h"
+#include "src/matrix/sparse/sparse.h"
 #include "src/solver/solver.h"
 
 /* The first that accepts a problem takes it. */
@@ -36,5 +37,7 @@ starsolve_status ss_solver_choose_engine(const starsolve_matrix *matrix, const s
                     "a direct method cannot factor %s; give method=cg, minres, gmres or bicgstab",
                     matrix->kind->name);
   *engine = iterates ? find(matrix, method, true) : direct;
+  if (!iterates && matrix->kind == &ss_sparse_kind)
+    ss_matrix_fetch_pattern(matrix);
   return STARSOLVE_SUCCESS;
 }

@@ -49,12 +49,35 @@ static inline dense dense_of(const starsolve_matrix *matrix) {
   return summed(whole);
 }
 
-static inline dense modes_of(const starsolve_matrix *matrix) {
-  const dense whole = zeros(matrix->rows.total, matrix->modes.count);
+static inline dense modes_of(const starsolve_matrix *matrix, int64_t count, const void *values) {
+  const dense whole = zeros(matrix->rows.total, count);
   for (int64_t k = 0; k < matrix->rows.own * whole.columns; k++)
     AT(whole, matrix->rows.first + k % matrix->rows.own, k / matrix->rows.own) =
-        load(matrix->scalar, matrix->modes.values, k);
+        load(matrix->scalar, values, k);
   return summed(whole);
+}
+
+/* Returns whether the step was made anew. */
+static inline bool coarsen_on(ss_place place, starsolve_matrix *matrix, ss_coarsening *step) {
+  const ss_modes modes = matrix->modes;
+  const int64_t bytes = modes.count * matrix->rows.own * ss_scalar_size(matrix->scalar);
+  const ss_fine_level fine = {
+      matrix,
+      {{&matrix->context->sequence, place, 0, 0},
+       matrix->context->pool,
+       matrix->context->pool,
+       NULL},
+      SS_AMG_POSITIVE,
+      SS_MAX(modes.point_size, 1),
+      SS_MAX(modes.count, 1),
+      modes.values ? ss_slab_create(matrix->context->pool, bytes, modes.values) : NULL,
+      0.26,
+      2,
+      INT32_MAX};
+  bool is_new = false;
+  MUST(ss_amg_coarsen(&fine, step, &is_new));
+  ss_slab_destroy(fine.modes);
+  return is_new;
 }
 
 static inline dense times(dense a, dense b) {
@@ -66,15 +89,20 @@ static inline dense times(dense a, dense b) {
   return product;
 }
 
-static inline void test_identities(starsolve_context *context, box shape, const char *name) {
+static inline void test_identities(starsolve_context *context, ss_place place, box shape,
+                                   const char *name) {
   const double tolerance = is_single(shape.scalar) ? 2e-4 : 1e-11;
   starsolve_matrix *matrix = box_matrix(context, &shape);
-  ss_coarsening step;
+  ss_coarsening step = {0};
   box_give_modes(context, &shape, matrix);
-  MUST(ss_amg_coarsen(matrix, matrix->modes, 0.26, 2, &step));
-  const dense a = dense_of(matrix), p = dense_of(step.prolongation), r = dense_of(step.restriction);
-  const dense coarse = dense_of(step.coarse), modes = modes_of(matrix),
-              coarse_modes = modes_of(step.coarse);
+  coarsen_on(place, matrix, &step);
+  const dense a = dense_of(matrix), p = dense_of(step.matrices[SS_STEP_P]),
+              r = dense_of(step.matrices[SS_STEP_R]);
+  const dense coarse = dense_of(step.matrices[SS_STEP_COARSE]),
+              modes = modes_of(matrix, matrix->modes.count, matrix->modes.values),
+              coarse_modes = modes_of(step.matrices[SS_STEP_COARSE], modes.columns,
+                                      ss_slab_acquire(step.coarse_modes.slab, STARPU_R));
+  ss_slab_release(step.coarse_modes.slab);
   const dense ap = times(a, p), rap = times(r, ap), images = times(a, modes),
               fitted = times(p, coarse_modes);
   bool adjoint = true, galerkin = coarse.rows < a.rows / 2, reproduces = true, spares_fixed = true;
@@ -109,9 +137,7 @@ static inline void test_identities(starsolve_context *context, box shape, const 
   const dense all[] = {a, p, r, coarse, modes, coarse_modes, ap, rap, images, fitted};
   for (size_t k = 0; k < sizeof all / sizeof all[0]; k++)
     free(all[k].values);
-  starsolve_matrix_destroy(step.prolongation);
-  starsolve_matrix_destroy(step.restriction);
-  starsolve_matrix_destroy(step.coarse);
+  ss_coarsening_free(&step);
   starsolve_matrix_destroy(matrix);
 }
 

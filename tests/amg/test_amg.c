@@ -17,7 +17,7 @@ static starsolve_vector *noise_for(const starsolve_matrix *matrix, int seed) {
   void *values = calloc((size_t)matrix->rows.own + 1, 16);
   for (int64_t i = 0; i < matrix->rows.own; i++)
     store(matrix->scalar, values, i, noise(matrix->scalar, matrix->rows.first + i, seed));
-  MUST(starsolve_vector_create(context, matrix->scalar, matrix->rows.own, 1, &vector));
+  MUST(starsolve_vector_create(matrix->context, matrix->scalar, matrix->rows.own, 1, &vector));
   MUST(starsolve_vector_set_values(vector, 0, values));
   free(values);
   return vector;
@@ -187,6 +187,118 @@ static void test_elasticity(void) {
   starsolve_matrix_destroy(matrix);
 }
 
+/* Five-point differences on a square. `across` weighs one axis. A flow circles, and is taken
+ * upwind. With `stiffer`, the links within a checkerboard of islands are so many times stronger. */
+typedef struct {
+  double along, across, flow, stiffer;
+  bool floats, pinned;
+} square;
+
+enum { SIDE = 64, POINTS = SIDE * SIDE };
+
+static bool is_on_island(int i, int j) {
+  return i % 8 > 2 && j % 8 > 2;
+}
+
+/* Makes the matrix if it is NULL, and otherwise sets its values. */
+static starsolve_matrix *square_matrix(square shape, starsolve_matrix *matrix) {
+  static int32_t rows[5 * POINTS], columns[5 * POINTS];
+  static double values[5 * POINTS];
+  int32_t count = 0;
+  for (int point = 0; point < POINTS; point++) {
+    const int i = point / SIDE, j = point % SIDE, diagonal = count++;
+    const double x = 2.0 * i / SIDE - 1, y = 2.0 * j / SIDE - 1;
+    const double wind[] = {shape.flow * y * (1 - x * x), -shape.flow * x * (1 - y * y)};
+    const bool is_pinned = shape.pinned && point == 0;
+    rows[diagonal] = columns[diagonal] = point, values[diagonal] = is_pinned;
+    for (int k = 0; k < 4 && !is_pinned; k++) {
+      const int step = k % 2 * 2 - 1, to_i = i + (k < 2) * step, to_j = j + (k >= 2) * step;
+      const bool is_inside = to_i >= 0 && to_i < SIDE && to_j >= 0 && to_j < SIDE;
+      const double link =
+          (k < 2 ? shape.along : shape.across) + fmax(-step * wind[k / 2], 0) +
+          (is_inside && is_on_island(i, j) && is_on_island(to_i, to_j)) * shape.stiffer;
+      values[diagonal] += is_inside || !shape.floats ? link : 0;
+      if (is_inside)
+        rows[count] = point, columns[count] = to_i * SIDE + to_j, values[count++] = -link;
+    }
+  }
+  if (matrix)
+    MUST(starsolve_matrix_set_values(matrix, values));
+  else
+    MUST(starsolve_matrix_create_coo(context, STARSOLVE_F64, POINTS, POINTS, rank == 0 ? count : 0,
+                                     rows, columns, values, 0, &matrix));
+  return matrix;
+}
+
+/* The Laplacian of a graph whose degrees follow a power law. */
+static starsolve_matrix *power_law(void) {
+  enum { N = 6000, LINKS = 3 * N };
+  static int32_t rows[3 * LINKS], columns[3 * LINKS];
+  static double values[3 * LINKS];
+  uint64_t state = 1;
+  for (int32_t k = 0; k < LINKS; k++) {
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    const int32_t i = k / 3, drawn = (int32_t)(N * pow((double)(state >> 40) / (1 << 24), 3.3));
+    const int32_t j = drawn == i ? (i + 1) % N : drawn, from[] = {i, j, SS_MAX(i, j)},
+                  to[] = {i, j, SS_MIN(i, j)};
+    for (int32_t e = 0; e < 3; e++)
+      rows[3 * k + e] = from[e], columns[3 * k + e] = to[e],
+                   values[3 * k + e] = e == 2 ? -1 : 1.001;
+  }
+  starsolve_matrix *matrix = NULL;
+  MUST(starsolve_matrix_create_coo(context, STARSOLVE_F64, N, N, rank == 0 ? 3 * LINKS : 0, rows,
+                                   columns, values, STARSOLVE_LOWER, &matrix));
+  return matrix;
+}
+
+static void test_hard_matrices(void) {
+  const char *small = "amg_coarsest=40";
+  expect(square_matrix((square){1, 1, .flow = 200}, NULL), small, (outcome){22, 3, 2},
+         "a flow that circles");
+  expect(square_matrix((square){1, 1, .floats = true, .pinned = true}, NULL), small,
+         (outcome){16, 3, 1.6}, "a pinned row");
+  expect(square_matrix((square){-1, .across = -1}, NULL), small, (outcome){13, 3, 1.6},
+         "a negative matrix");
+  expect(square_matrix((square){1, 1, .stiffer = 1e5}, NULL), small, (outcome){20, 3, 2},
+         "stiff islands");
+  expect(power_law(), small, (outcome){20, 2, 3}, "a power-law graph");
+}
+
+static double kept_levels(const starsolve_solver *solver) {
+  return ((const ss_iterative *)solver->state)->stats.kept_levels;
+}
+
+static void test_new_values(square first, const char *name) {
+  starsolve_matrix *matrix = square_matrix(first, NULL);
+  starsolve_solver *solver = solver_for(matrix, "amg_coarsest=40");
+  const double fresh = iterations_of(solver), levels = stat(solver, "precond.levels");
+  square_matrix((square){1100, 1000, .flow = 1050 * first.flow}, matrix);
+  double found = iterations_of(solver);
+  all_ok(found <= fresh + 2 && kept_levels(solver) >= (ranks > 1 ? 1 : levels - 1),
+         "%s, %s: like values keep %g levels, and take %g iterations after %g", device, name,
+         kept_levels(solver), found, fresh);
+  ((ss_iterative *)solver->state)->fresh_iterations = 1;
+  iterations_of(solver);
+  square_matrix(first, matrix);
+  found = iterations_of(solver);
+  all_ok(found == fresh && kept_levels(solver) == 0,
+         "%s, %s: after a slow solve new values start anew", device, name);
+  square_matrix((square){1000, 1, .flow = first.flow}, matrix);
+  found = iterations_of(solver);
+  all_ok(found <= 20 && kept_levels(solver) == 0,
+         "%s, %s: anisotropic values get new aggregates, and take %g iterations", device, name,
+         found);
+  square_matrix((square){1, 0, .flow = 0}, matrix);
+  starsolve_solver_destroy(solver);
+  solver = solver_for(matrix, "amg_coarsest=40");
+  iterations_of(solver);
+  square_matrix((square){1, 0.1, .flow = 0}, matrix);
+  all_ok(iterations_of(solver) <= 20 && kept_levels(solver) == 0,
+         "%s, %s: so do zeros that are filled", device, name);
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+}
+
 static void test_composition(void) {
   starsolve_matrix *matrix = chain(900, 2.001, -1, 0, 7, 8, 0.1),
                    *source = chain(900, 2.001, -1, 0, 0, 0, 0);
@@ -236,9 +348,9 @@ static void refuse(starsolve_matrix *matrix, const char *options, starsolve_stat
 }
 
 static void test_bad_matrices(void) {
-  refuse(chain(600, 2, -1, 0, 7, 8, 0.5), "", STARSOLVE_ERROR_NOT_SYMMETRIC,
+  refuse(chain(600, 2, -1, 0, 7, 8, 0.5), "method=cg", STARSOLVE_ERROR_NOT_SYMMETRIC,
          "A(7,8) = -0.5 and A(8,7) = -1", "asymmetry");
-  refuse(chain(60, 2, -1, 0, 1, 58, 0.5), "", STARSOLVE_ERROR_NOT_SYMMETRIC,
+  refuse(chain(60, 2, -1, 0, 1, 58, 0.5), "method=cg", STARSOLVE_ERROR_NOT_SYMMETRIC,
          "A(1,58) = 0.5 and A(58,1) = 0", "an entry with no image");
   refuse(chain(600, 2, -1, 0, 590, 590, -2), "", STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
          "A(590,590) = 0", "a zero on the diagonal");
@@ -312,27 +424,130 @@ static void test_allocations(int64_t stride) {
   starsolve_matrix_destroy(matrix);
 }
 
-static void test_device(const char *name) {
+static void test_device(const char *name, ss_place place) {
   device = name;
+  for (starsolve_scalar scalar = STARSOLVE_F32; scalar <= STARSOLVE_C64; scalar++) {
+    test_identities(context, place, (box){scalar, 1, .nodes = {6, 5, 9}, .thinness = 3}, "Poisson");
+    test_identities(context, place, (box){scalar, 3, .nodes = {5, 4, 6}}, "elasticity");
+  }
+  test_identities(context, place,
+                  (box){STARSOLVE_F64, 3, .nodes = {4, 4, 6}, .floats = true, .shuffled = true},
+                  "a free body");
   test_convergence();
+  test_hard_matrices();
+  test_new_values((square){1, .across = 1}, "diffusion");
+  test_new_values((square){1, 1, .flow = 20}, "a flow");
   test_elasticity();
   test_composition();
   test_symmetry();
+  test_bad_matrices();
+}
+
+static bool has_same_rows(const starsolve_matrix *first, const starsolve_matrix *second,
+                          double tolerance) {
+  const own_rows a = own_rows_of(first), b = own_rows_of(second);
+  bool same = first->rows.own == second->rows.own && first->own_nnz == second->own_nnz &&
+              !memcmp(a.start, b.start, 4 * (size_t)first->rows.own) &&
+              !memcmp(a.index, b.index, 4 * (size_t)first->own_nnz);
+  double largest = 0;
+  for (int64_t p = 0; p < first->own_nnz; p++)
+    largest = fmax(largest, cabs(load(first->scalar, a.values, p)));
+  for (int64_t p = 0; same && p < first->own_nnz; p++)
+    same = cabs(load(first->scalar, a.values, p) - load(first->scalar, b.values, p)) <=
+           tolerance * largest;
+  own_rows_free(a), own_rows_free(b);
+  return same;
+}
+
+/* Destroys the matrix. */
+static void compare_with_cores(starsolve_matrix *matrix, const char *name) {
+  ss_coarsening on_cores = {0}, on_gpu = {0}, again = {0};
+  coarsen_on(SS_ON_CPU, matrix, &on_cores);
+  coarsen_on(SS_ON_CUDA, matrix, &on_gpu);
+  coarsen_on(SS_ON_CUDA, matrix, &again);
+  bool same = true, repeats = !coarsen_on(SS_ON_CUDA, matrix, &again);
+  for (int32_t k = 0; k < SS_STEP_MATRICES; k++) {
+    same &= has_same_rows(on_cores.matrices[k], on_gpu.matrices[k],
+                          is_single(matrix->scalar) ? 1e-4 : 1e-11);
+    repeats &= has_same_rows(on_gpu.matrices[k], again.matrices[k], 0);
+  }
+  all_ok(same, "%s: a GPU finds the cores' P, R and next level", name);
+  all_ok(repeats, "%s: they have the same bits in a second run, and with kept patterns", name);
+  ss_coarsening_free(&on_cores), ss_coarsening_free(&on_gpu), ss_coarsening_free(&again);
+  starsolve_matrix_destroy(matrix);
+}
+
+static void *on_gpu(const void *host, int64_t bytes) {
+  void *copy = ss_device_allocate(ss_runtime_machine()->device_node, bytes);
+  MUST(ss_device_copy(copy, 0, host, 0, bytes, 1));
+  return copy;
+}
+
+/* Of these rows in a GPU's memory. */
+static starsolve_status create_on_gpu(starsolve_context *gpu, const starsolve_matrix *like,
+                                      own_rows own, starsolve_matrix **matrix) {
+  const int64_t n = like->rows.own, bytes[] = {4 * (n + 1), 4 * like->nnz, 8 * like->nnz};
+  void *arrays[] = {on_gpu(own.start, bytes[0]), on_gpu(own.index, bytes[1]),
+                    on_gpu(own.values, bytes[2])};
+  const starsolve_status status = starsolve_matrix_create_csr(gpu, STARSOLVE_F64, n, n, arrays[0],
+                                                              arrays[1], arrays[2], 0, matrix);
+  for (int32_t k = 0; k < 3; k++)
+    ss_device_free(ss_runtime_machine()->device_node, arrays[k], bytes[k]);
+  return status;
+}
+
+static void test_device_arrays(void) {
+  starsolve_context *gpu = ranks_context("device=cuda");
+  starsolve_matrix *like = model("lap3d:20"), *matrix = NULL;
+  const own_rows own = own_rows_of(like);
+  MUST(create_on_gpu(gpu, like, own, &matrix));
+  starsolve_solver *solver = solver_for(matrix, "");
+  MUST(starsolve_solver_factor(solver));
+  const int32_t residence = ss_slab_residence(matrix->csr.start) |
+                            ss_slab_residence(matrix->csr.index) |
+                            ss_slab_residence(matrix->csr.values);
+  all_ok(!(residence & SS_VALID_ON_HOST) && iterations_of(solver) <= 12,
+         "a matrix from device arrays is set up without a visit to the host");
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+  const char *readers[] = {"method=cholesky precond=auto", "precond=ilu", "precond=block_jacobi"};
+  for (int32_t k = 0; k < SS_LENGTH(readers); k++) {
+    MUST(create_on_gpu(gpu, like, own, &matrix));
+    solver = solver_for(matrix, readers[k]);
+    starsolve_vector *b = noise_for(matrix, 1), *x = noise_for(matrix, 2);
+    all_ok(!starsolve_solver_solve(solver, b, x) && residual_of(like, x) <= 1.2e-8,
+           "%s fetches its pattern", readers[k]);
+    starsolve_vector_destroy(b), starsolve_vector_destroy(x);
+    starsolve_solver_destroy(solver);
+    starsolve_matrix_destroy(matrix);
+  }
+  own.index[1] = own.index[2], own.index[2] = 1; /* their values are equal */
+  MUST(create_on_gpu(gpu, like, own, &matrix));
+  all_ok(has_same_rows(like, matrix, 0), "device arrays that are out of order are sorted");
+  starsolve_matrix_destroy(matrix);
+  own.index[3] = 8000;
+  all_fail(create_on_gpu(gpu, like, own, &matrix), STARSOLVE_ERROR_ARGUMENT, "outside the matrix",
+           "a fault in device arrays is named");
+  own_rows_free(own);
+  starsolve_matrix_destroy(like);
+  starsolve_context_destroy(gpu);
+}
+
+static void test_agreement(void) {
+  for (starsolve_scalar scalar = STARSOLVE_F32; scalar <= STARSOLVE_C64; scalar++) {
+    compare_with_cores(with_modes((box){scalar, 1, .nodes = {9, 14, 11}, .shuffled = true}),
+                       "Poisson");
+    compare_with_cores(with_modes((box){scalar, 3, .nodes = {9, 7, 8}}), "elasticity");
+  }
+  compare_with_cores(model("lap3d:40"), "a stencil");
+  compare_with_cores(chain(300000, 2, -1, 1e-7, 0, 0, 0), "a full row, over several windows");
 }
 
 /* An argument is the stride of the failing allocations, or 0 for none. */
 int main(int count, char **arguments) {
   ranks_begin();
   context = ranks_context(NULL);
-  for (starsolve_scalar scalar = STARSOLVE_F32; scalar <= STARSOLVE_C64; scalar++) {
-    test_identities(context, (box){scalar, 1, .nodes = {6, 5, 9}, .thinness = 3}, "Poisson");
-    test_identities(context, (box){scalar, 3, .nodes = {5, 4, 6}}, "elasticity");
-  }
-  test_identities(context,
-                  (box){STARSOLVE_F64, 3, .nodes = {4, 4, 6}, .floats = true, .shuffled = true},
-                  "a free body");
-  test_device("cpu");
-  test_bad_matrices();
+  test_device("cpu", SS_ON_CPU);
   test_bad_modes();
   const int64_t stride = count > 1    ? strtol(arguments[1], NULL, 10)
                          : ranks == 1 ? 5
@@ -342,9 +557,12 @@ int main(int count, char **arguments) {
     test_allocations(stride);
   double gpus = 0;
   MUST(starsolve_context_get_stat(context, "workers.cuda", &gpus));
-  if (gpus > 0)
-    test_device("cuda");
-  else if (rank == 0)
+  if (gpus > 0) {
+    test_agreement();
+    test_device("cuda", SS_ON_CUDA);
+    if (ranks == 1)
+      test_device_arrays();
+  } else if (rank == 0)
     tap_skip("cuda", "no GPU");
   starsolve_context_destroy(context);
   return ranks_finish();

@@ -19,6 +19,8 @@ if [ -d "$matrices" ]; then
     check "${case%:*} takes at most ${case#*:} iterations" says 0 out 'precond=amg'
   done
   run solve "$matrices/add20.mtx.gz" --precond=amg
+  check "add20 gets GMRES" says 0 out 'gmres'
+  run solve "$matrices/add20.mtx.gz" --precond=amg --method=cg
   check "add20 is not symmetric" grep -q 'needs a symmetric matrix, but A(1,640)' "$scratch/err"
   run solve "$matrices/hangGlider_2.mtx.gz" --precond=amg
   check "hangGlider_2 is not definite" says 1 err 'needs a positive definite matrix'

@@ -80,6 +80,10 @@ typedef struct ss_matrix_request {
 starsolve_status ss_matrix_from_arrays(starsolve_context *context, starsolve_status status,
                                        const ss_matrix_request *request, starsolve_matrix **matrix);
 
+/* Leaves the matrix NULL, unless the values are on a GPU and the arrays can stay there. */
+starsolve_status ss_matrix_from_device(starsolve_context *context, const ss_matrix_request *asked,
+                                       starsolve_matrix **matrix);
+
 /* Checks every entry, and fills in a matrix from ss_matrix_begin(). */
 starsolve_status ss_matrix_compress(const ss_entries *entries, starsolve_matrix *matrix);
 

@@ -77,6 +77,9 @@ starsolve_status ss_matrix_from_arrays(starsolve_context *context, starsolve_sta
   int64_t entries = 0;
   *matrix = NULL;
   status = status ? status : check_request(context, request);
+  status = status ? status : ss_matrix_from_device(context, request, matrix);
+  if (*matrix)
+    goto done;
   SS_TRY(ss_ranks_agree(context, status ? status : open_arrays(request, &in, &entries)));
   SS_TRY((context->ranks > 1 ? ss_distributed_assemble : compress)(context, request, &in, entries,
                                                                    matrix));

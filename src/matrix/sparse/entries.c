@@ -13,6 +13,7 @@ starsolve_status ss_sparse_diagonal(const starsolve_matrix *matrix, ss_queue que
 
 starsolve_status ss_sparse_local(const starsolve_matrix *matrix, starsolve_matrix **local) {
   *local = ss_matrix_retain(ss_matrix_row_block(matrix).inner);
+  ss_matrix_fetch_pattern(*local);
   return STARSOLVE_SUCCESS;
 }
 

@@ -128,12 +128,33 @@ static starsolve_status exchange_rows(const ss_ghosts *exchange, starsolve_statu
   return status;
 }
 
+/* By insertion, since a row has few entries. */
+static starsolve_status sort_rows(int32_t first, ss_host_csr *matrix) {
+  const int64_t bytes = ss_host_csr_block_bytes(matrix);
+  char *values = matrix->values, *block = NULL;
+  SS_CHECK(SS_NEW(block, bytes));
+  for (int32_t i = first; i < matrix->rows; i++)
+    for (int32_t p = matrix->start[i] + 1; p < matrix->start[i + 1]; p++) {
+      const int32_t column = matrix->index[p];
+      int32_t hole = p;
+      for (; hole > matrix->start[i] && matrix->index[hole - 1] > column; hole--)
+        matrix->index[hole] = matrix->index[hole - 1];
+      matrix->index[hole] = column;
+      memcpy(block, values + p * bytes, (size_t)bytes);
+      memmove(values + (hole + 1) * bytes, values + hole * bytes, (size_t)((p - hole) * bytes));
+      memcpy(values + hole * bytes, block, (size_t)bytes);
+    }
+  ss_free(block);
+  return STARSOLVE_SUCCESS;
+}
+
 starsolve_status ss_exchange_fetch_rows(const ss_ghosts *exchange, starsolve_status status,
                                         ss_host_csr *matrix) {
   if (exchange->context->ranks == 1)
     return status;
+  status = exchange_rows(exchange, status, exchange->requested, matrix);
   return ss_ranks_agree(exchange->context,
-                        exchange_rows(exchange, status, exchange->requested, matrix));
+                        status ? status : sort_rows((int32_t)exchange->layout.own, matrix));
 }
 
 /* Multiplies by the transpose of the matrix of ones that sends each row to its owner's. */

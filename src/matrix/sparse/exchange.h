@@ -10,7 +10,7 @@
 starsolve_status ss_exchange_create(starsolve_context *context, starsolve_status status,
                                     const ss_host_csr *matrix, ss_ghosts *exchange);
 
-/* `matrix` has a row for each of the own columns. Appends those of the ghosts, unsorted. */
+/* `matrix` has a row for each of the own columns. Appends those of the ghosts, sorted. */
 starsolve_status ss_exchange_fetch_rows(const ss_ghosts *exchange, starsolve_status status,
                                         ss_host_csr *matrix);
 

@@ -46,8 +46,6 @@ static starsolve_status count_rows(const void *argument, ss_range rows) {
   for (int32_t i = rows.begin; i < rows.end; i++) {
     int32_t count = 0;
     for (int32_t p = left.start[i], last = left.start[i + 1]; p < last; p++) {
-      if (task.strength && task.strength[p] < task.least)
-        continue;
       for (int32_t q = right.start[left.index[p]], end = right.start[left.index[p] + 1]; q < end;
            q++) {
         count += seen_in[right.index[q]] != i + 1;

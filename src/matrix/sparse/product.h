@@ -15,13 +15,6 @@ starsolve_status ss_host_csr_transpose(starsolve_context *context, const ss_host
 typedef struct ss_host_product {
   const ss_host_csr *left, *right;
   bool sorts;
-  /* NULL, or left's entries whose strength is below `least` are left out. */
-  const uint8_t *strength;
-  uint8_t least;
-  /* Both NULL, or left's entries are single, and it stands for the step of damped Jacobi
-   * I - diag(omega) (left + diag(lumped_sum)). */
-  const double *omega;
-  const void *lumped_sum;
 } ss_host_product;
 
 starsolve_status ss_host_csr_multiply(starsolve_context *context, ss_host_product product,

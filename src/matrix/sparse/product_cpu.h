@@ -7,19 +7,14 @@ static inline __attribute__((always_inline)) void Typed(sum_blocks)(const multip
                                                                     int64_t size) {
   const ss_host_product task = work->product;
   const ss_host_csr left = *task.left, right = *task.right, result = *work->result;
-  const T *factors = left.values, *terms = right.values, *lumped_sum = task.lumped_sum;
+  const T *factors = left.values, *terms = right.values;
   const int64_t block = height * size;
   WIDE *sums = scratch.sums;
   for (int32_t i = rows.begin; i < rows.end; i++) {
     const int32_t base = result.start[i] + 1;
     int32_t count = 0;
     for (int32_t p = left.start[i], last = left.start[i + 1]; p < last; p++) {
-      if (task.strength && task.strength[p] < task.least)
-        continue;
       const int32_t j = left.index[p];
-      WIDE first = factors[p * height];
-      if (task.omega)
-        first = j == i ? 1 - task.omega[i] * (first + lumped_sum[i]) : -task.omega[i] * first;
       for (int32_t q = right.start[j], end = right.start[j + 1]; q < end; q++) {
         const int32_t column = right.index[q], known = scratch.place[column] - base;
         const int32_t fresh = known < 0, place = known + (-fresh & (count - known));
@@ -27,7 +22,7 @@ static inline __attribute__((always_inline)) void Typed(sum_blocks)(const multip
         scratch.found[count] = column;
         count += fresh;
         for (int64_t r = 0; r < height; r++) {
-          const WIDE factor = r == 0 ? first : factors[p * height + r];
+          const WIDE factor = factors[p * height + r];
           for (int64_t c = 0; c < size; c++)
             sums[place * block + r * size + c] += factor * terms[q * size + c];
         }
@@ -52,11 +47,8 @@ static inline __attribute__((always_inline)) void Typed(sum_blocks)(const multip
 static void Typed(sum_rows)(const multiplication *work, workspace scratch, ss_range rows) {
   const ss_host_csr *left = work->product.left, *right = work->product.right;
   const int64_t size = (int64_t)right->height * right->width;
-  const int64_t rigid_motions = 6;
   if (left->height == 1 && size == 1)
     Typed(sum_blocks)(work, scratch, rows, 1, 1);
-  else if (!IS_COMPLEX && size == rigid_motions)
-    Typed(sum_blocks)(work, scratch, rows, left->height, rigid_motions);
   else
     Typed(sum_blocks)(work, scratch, rows, left->height, size);
 }

@@ -153,6 +153,7 @@ void ss_rows_hold(const starsolve_matrix *matrix, bool with_values, ss_held_rows
   *held = (ss_held_rows){.rows = {read_held, held, 0}, .block = block};
   for (int32_t k = 0; k < 2 && parts[k]; k++) {
     held->rows.longest += parts[k]->csr.longest_row;
+    ss_matrix_fetch_pattern(parts[k]);
     if (with_values)
       held->values[k] = ss_slab_acquire(parts[k]->csr.values, STARPU_R);
   }

@@ -77,6 +77,15 @@ starsolve_status ss_matrix_finish(starsolve_matrix *matrix) {
   return STARSOLVE_SUCCESS;
 }
 
+/* A pattern never changes, so the host's copy stays. */
+void ss_matrix_fetch_pattern(const starsolve_matrix *matrix) {
+  const ss_slab slabs[] = {matrix->csr.start, matrix->csr.index};
+  for (int32_t k = 0; k < SS_LENGTH(slabs); k++) {
+    ss_slab_acquire(slabs[k], STARPU_R);
+    ss_slab_release(slabs[k]);
+  }
+}
+
 void ss_matrix_drop_value_map(starsolve_matrix *matrix) {
   ss_slab_destroy(matrix->value_map.source_slab);
   ss_slab_destroy(matrix->value_map.start_slab);
@@ -89,9 +98,11 @@ void ss_matrix_drop_value_map(starsolve_matrix *matrix) {
 
 static void destroy(starsolve_matrix *matrix) {
   ss_matrix_drop_value_map(matrix);
-  ss_slab_destroy(matrix->csr.start);
-  ss_slab_destroy(matrix->csr.index);
-  ss_slab_destroy(matrix->csr.values);
+  if (!matrix->host.borrowed) {
+    ss_slab_destroy(matrix->csr.start);
+    ss_slab_destroy(matrix->csr.index);
+    ss_slab_destroy(matrix->csr.values);
+  }
   ss_slab_destroy(matrix->csr.tiles);
   ss_host_csr_free(&matrix->host);
   ss_free(matrix->tiles);

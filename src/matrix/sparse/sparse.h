@@ -30,6 +30,9 @@ starsolve_status ss_matrix_begin_rows(starsolve_context *context, starsolve_scal
 /* Registers the arrays with StarPU, once the pattern, the values and the flags are set. */
 starsolve_status ss_matrix_finish(starsolve_matrix *matrix);
 
+/* Makes `host` have the pattern of a matrix that was made on a GPU. */
+void ss_matrix_fetch_pattern(const starsolve_matrix *matrix);
+
 /* Registers a value map that was made after that. */
 void ss_matrix_register_value_map(starsolve_matrix *matrix);
 

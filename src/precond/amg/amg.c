@@ -3,6 +3,7 @@
  * agglomerated on the first rank, in a hierarchy of their own. */
 #include "src/precond/amg/amg.h"
 
+#include "src/base/memory.h"
 #include "src/precond/amg/coarsen.h"
 #include "src/precond/multigrid/coarse.h"
 #include "src/precond/multigrid/cycle.h"
@@ -10,6 +11,7 @@
 #include "src/precond/spectrum.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static const ss_option degree_option = {
     "amg_degree", "INTEGER",     "2", "of the Chebyshev smoother in precond=amg", 1,
@@ -26,12 +28,26 @@ static const ss_option coarsest_option = {
     "amg_coarsest", "INTEGER", "500", "precond=amg factors a level of at most so many rows", 1, 2e9,
     .before = NULL};
 
+/* The cycle, and what its matrices borrow from. */
+typedef struct {
+  ss_map map;
+  ss_map *cycle;
+  ss_coarsening steps[SS_MOST_LEVELS];
+  ss_amg_kind kind;
+  ss_pool *pool; /* of all these */
+} multigrid;
+
 /* What the set-up carries from level to level. The sums are over those passed. */
 typedef struct {
   ss_precond_request request; /* for the present level */
+  multigrid *self;
+  ss_amg_kind kind; /* of the present level */
   int32_t blocks;
+  ss_slab modes; /* those of the present level, if it is coarse and was not gathered */
+  int64_t finest_nnz;
+  bool has_new_step; /* so the steps below it are out of date */
   struct {
-    int64_t levels, rows, entries, last_rows;
+    int64_t levels, rows, entries, last_rows, kept;
   } sums;
 } builder;
 
@@ -54,8 +70,26 @@ static double threshold_of(const builder *at) {
   if (given >= 0)
     return given;
   if (modes.point_size == 1 && modes.count <= 1)
-    return 0.4;
+    return 0.42;
   return at->sums.levels == 0 ? 0.2 : 0.1;
+}
+
+/* The set-up's own tasks keep to one kind of worker. */
+static ss_site site_of(const builder *at) {
+  ss_queue queue = at->request.queue;
+  queue.place =
+      queue.place == SS_ON_CUDA || ss_runtime_machine()->cpu_workers == 0 ? SS_ON_CUDA : SS_ON_CPU;
+  return (ss_site){queue, at->request.pool, at->request.scratch, NULL};
+}
+
+/* A GPU takes as long to allocate memory as to multiply by a million rows. So a pool gets in one
+ * piece the bytes of the present level, so many times over, and of a few vectors. */
+static starsolve_status reserve(const builder *at, ss_pool *pool, double times) {
+  const starsolve_matrix *matrix = at->request.matrix;
+  const double bytes = times * matrix->bytes + 6 * ss_precond_vector_bytes(matrix);
+  return site_of(at).queue.place == SS_ON_CUDA
+             ? ss_pool_reserve(pool, ss_runtime_machine()->device_nodes[0], (int64_t)bytes)
+             : STARSOLVE_SUCCESS;
 }
 
 /* The caller knows nothing of a coarse level's entries. */
@@ -63,7 +97,7 @@ static starsolve_status name_level(const builder *at, starsolve_status status) {
   if (status != STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE || at->sums.levels == 0)
     return status;
   return SS_ERROR(status,
-                  "precond=amg needs a positive definite matrix, but this one is singular or "
+                  "precond=amg needs a definite matrix, but this one is singular or "
                   "indefinite%s: its coarse level %" PRId64 ", of %" PRId64
                   " rows, is not definite",
                   ss_scalar_is_single(at->request.matrix->scalar) ? " in single precision" : "",
@@ -83,52 +117,115 @@ static starsolve_status factor(builder *at, ss_map **map) {
  */
 static starsolve_status build(builder *at, starsolve_matrix *gathered, ss_map **map);
 
+/* Gives a coarse matrix its modes on the host. */
+static starsolve_status fetch_modes(const builder *at) {
+  starsolve_matrix *matrix = at->self->steps[at->sums.levels - 1].matrices[SS_STEP_COARSE];
+  ss_modes *modes = &matrix->modes;
+  const int64_t bytes = modes->point_size * matrix->rows.own * ss_scalar_size(matrix->scalar);
+  if (modes->values)
+    return STARSOLVE_SUCCESS;
+  SS_CHECK(SS_ALLOCATE(modes->values, bytes, 1, false));
+  modes->count = modes->point_size;
+  return ss_task_read(site_of(at), at->modes, (size_t)bytes, modes->values);
+}
+
 static starsolve_status agglomerate(builder *at, ss_map **map) {
   const starsolve_matrix *matrix = at->request.matrix;
   const ss_cut cut = ss_cut_evenly(matrix->rows.own, at->blocks);
   starsolve_matrix *whole = NULL;
   ss_map *inner = NULL;
-  SS_CHECK(ss_gather_matrix(matrix, &whole));
+  if (at->modes)
+    SS_CHECK(ss_ranks_agree(matrix->context, fetch_modes(at)));
+  for (int64_t l = at->sums.levels; l < SS_MOST_LEVELS; l++) /* the gathered matrix is a new one */
+    ss_coarsening_free(&at->self->steps[l]);
+  SS_CHECK(ss_gather_matrix(matrix, at->request.is_general, &whole));
   at->request.matrix = whole;
+  at->modes = NULL;
   at->blocks = 1;
   const starsolve_status status = whole ? build(at, whole, &inner) : STARSOLVE_SUCCESS;
   ss_ranks_broadcast(matrix->context, 0, &at->sums, sizeof at->sums);
   return ss_gather_map(matrix, status, at->request.queue.place, &cut, inner, map);
 }
 
-/* The coarse matrix goes to the next level. `stalls` is as in ss_coarsening. */
-static starsolve_status smooth_and_coarsen(const builder *at, ss_level *level, bool *stalls) {
+/* The coarse levels together get twice the entries of the finest, and each at most this share of
+ * what the ones above have left. */
+static int64_t most_entries(const builder *at) {
+  const double complexity = 3, share = 0.65;
+  const double left =
+      complexity * (double)at->finest_nnz - (double)(at->sums.entries + at->request.matrix->nnz);
+  return (int64_t)fmax(share * left, 0);
+}
+
+static starsolve_status coarsen(builder *at, double largest, ss_coarsening *step) {
+  const starsolve_matrix *matrix = at->request.matrix;
+  const ss_modes modes = modes_of(at);
+  const int64_t bytes = modes.count * matrix->rows.own * ss_scalar_size(matrix->scalar);
+  ss_slab given =
+      modes.values && !at->modes ? ss_slab_create(at->request.scratch, bytes, modes.values) : NULL;
+  const ss_fine_level fine = {matrix,
+                              site_of(at),
+                              at->kind,
+                              modes.point_size,
+                              modes.count ? modes.count : modes.point_size,
+                              at->modes ? at->modes : given,
+                              threshold_of(at),
+                              largest,
+                              most_entries(at)};
+  if (at->has_new_step)
+    ss_coarsening_free(step);
+  const starsolve_status status = ss_amg_coarsen(&fine, step, &at->has_new_step);
+  ss_slab_destroy(given);
+  at->sums.kept += !at->has_new_step;
+  if (!status && step->matrices[SS_STEP_COARSE])
+    step->matrices[SS_STEP_COARSE]->modes.point_size = fine.mode_count;
+  return status;
+}
+
+/* The coarse matrix goes to the next level. */
+static starsolve_status smooth_and_coarsen(builder *at, ss_level *level, ss_coarsening *step) {
   const int32_t degree = (int32_t)ss_option_value(at->request.options, &degree_option);
-  ss_coarsening made;
-  SS_CHECK(ss_level_smooth(at->request, at->blocks, degree, 0.5 / (1 + degree), level));
-  const starsolve_status status = ss_amg_coarsen(at->request.matrix, modes_of(at), threshold_of(at),
-                                                 level->smoother.upper / SS_SPECTRUM_MARGIN, &made);
-  level->matrices[SS_LEVEL_P] = made.prolongation;
-  level->matrices[SS_LEVEL_R] = made.restriction;
-  level[1].matrices[SS_LEVEL_A] = made.coarse;
-  *stalls = made.stalls;
-  if (!status && made.coarse)
-    SS_CHECK(ss_level_carry_sizes(&at->request, made.restriction, made.coarse));
-  return status || !made.coarse ? status
-                                : ss_level_join(at->request.queue.place, at->blocks, level);
+  /* Complex eigenvalues need a short interval, around which the polynomial stays small. */
+  const double fraction = at->kind == SS_AMG_GENERAL ? 0.6 : 0.5 / (1 + degree);
+  if (!step->coarse_modes.slab)
+    SS_CHECK(ss_ranks_agree(at->request.matrix->context, reserve(at, at->request.pool, 1)));
+  SS_CHECK(ss_level_smooth(at->request, at->blocks, degree, fraction, level));
+  SS_CHECK(coarsen(at, level->smoother.upper / SS_SPECTRUM_MARGIN, step));
+  if (!step->matrices[SS_STEP_COARSE])
+    return STARSOLVE_SUCCESS;
+  level->matrices[SS_LEVEL_P] = ss_matrix_retain(step->matrices[SS_STEP_P]);
+  level->matrices[SS_LEVEL_R] = ss_matrix_retain(step->matrices[SS_STEP_R]);
+  level[1].matrices[SS_LEVEL_A] = ss_matrix_retain(step->matrices[SS_STEP_COARSE]);
+  SS_CHECK(ss_level_carry_sizes(&at->request, step->matrices[SS_STEP_R],
+                                step->matrices[SS_STEP_COARSE]));
+  return ss_level_join(at->request.queue.place, at->blocks, level);
+}
+
+/* A negative level is coarsened at any size, since only a positive one may be singular. */
+static bool is_coarsest(const builder *at) {
+  const double most_rows = ss_option_value(at->request.options, &coarsest_option);
+  return at->kind != SS_AMG_NEGATIVE && ((double)at->request.matrix->rows.total <= most_rows ||
+                                         at->sums.levels == SS_MOST_LEVELS - 1);
 }
 
 static starsolve_status add_levels(builder *at, ss_hierarchy *self) {
   const int64_t worth_distributing = 100000; /* entries */
   for (const starsolve_matrix *matrix = at->request.matrix; matrix;) {
     const bool is_distributed = matrix->context->ranks > 1 || at->blocks > 1;
-    bool stalls = false;
+    ss_coarsening *step = &at->self->steps[at->sums.levels];
     at->request.matrix = matrix;
-    SS_CHECK(name_level(at, ss_amg_check(matrix)));
-    if ((double)matrix->rows.total <= ss_option_value(at->request.options, &coarsest_option) ||
-        at->sums.levels == SS_MOST_LEVELS - 1)
+    if (at->sums.levels > 0 && !at->request.is_general)
+      SS_CHECK(name_level(at, ss_amg_classify(matrix, site_of(at), true, &(ss_amg_kind){0})));
+    if (is_coarsest(at))
       return factor(at, &self->coarsest);
     if (is_distributed && self->count > 0 && matrix->nnz < worth_distributing)
       return agglomerate(at, &self->coarsest);
-    SS_CHECK(smooth_and_coarsen(at, &self->levels[self->count], &stalls));
-    if (stalls)
+    SS_CHECK(smooth_and_coarsen(at, &self->levels[self->count], step));
+    if (step->stalls)
       return agglomerate(at, &self->coarsest);
     count_level(at);
+    at->modes = step->coarse_modes.slab;
+    at->kind = at->kind == SS_AMG_GENERAL ? SS_AMG_GENERAL : SS_AMG_POSITIVE;
+    at->request.is_general = at->kind == SS_AMG_GENERAL;
     matrix = self->levels[++self->count].matrices[SS_LEVEL_A];
   }
   return STARSOLVE_SUCCESS;
@@ -158,14 +255,78 @@ static starsolve_status check_request(const builder *at) {
   return STARSOLVE_SUCCESS;
 }
 
+static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, const ss_column *y,
+                              const ss_span *dots) {
+  ss_map *cycle = ((multigrid *)map)->cycle;
+  return cycle->apply(cycle, queue, x, y, dots);
+}
+
+static void close_multigrid(ss_map *map) {
+  multigrid *self = (multigrid *)map;
+  ss_map_close(self->cycle);
+  for (int32_t l = 0; l < SS_MOST_LEVELS; l++)
+    ss_coarsening_free(&self->steps[l]);
+  ss_pool_destroy(self->pool);
+  ss_free(self);
+}
+
+/* Takes the steps of the last values, and their memory. */
+static void inherit(multigrid *self, multigrid *previous) {
+  ss_map_close(previous->cycle);
+  *self = (multigrid){self->map, NULL, .kind = previous->kind, .pool = previous->pool};
+  memcpy(self->steps, previous->steps, sizeof self->steps);
+  *previous = (multigrid){.map = previous->map};
+}
+
+/* A worker could not report a lack of memory, so slabs get theirs as tasks are submitted. */
+static starsolve_status create_pool(ss_pool **pool) {
+  SS_CHECK(ss_pool_create(true, pool));
+  ss_pool_enable_preallocation(*pool);
+  return STARSOLVE_SUCCESS;
+}
+
+static starsolve_status set_up(builder *at, bool must_be_positive) {
+  multigrid *self = at->self;
+  const starsolve_matrix *matrix = at->request.matrix;
+  const ss_amg_kind before = self->kind;
+  starsolve_status status = self->pool ? STARSOLVE_SUCCESS : create_pool(&self->pool);
+  at->request.pool = self->pool;
+  status = status ? status : create_pool(&at->request.scratch);
+  status = status ? status : reserve(at, at->request.scratch, 1.25);
+  SS_CHECK(ss_ranks_agree(matrix->context, status));
+  SS_CHECK(ss_amg_classify(matrix, site_of(at), must_be_positive, &self->kind));
+  at->request.is_general = self->kind != SS_AMG_POSITIVE;
+  at->request.may_be_singular &= self->kind != SS_AMG_GENERAL;
+  at->kind = self->kind;
+  at->has_new_step = self->kind != before;
+  SS_CHECK(build(at, NULL, &self->cycle));
+  for (int64_t l = at->sums.levels; l < SS_MOST_LEVELS; l++)
+    ss_coarsening_free(&self->steps[l]);
+  return STARSOLVE_SUCCESS;
+}
+
 starsolve_status ss_amg_open(const ss_precond_request *request, ss_precond_stats *stats,
                              ss_map **map) {
   const starsolve_matrix *matrix = request->matrix;
-  builder at = {*request, request->map ? request->map->rows.blocks : 1, {0}};
+  builder at = {*request, .blocks = request->map ? request->map->rows.blocks : 1,
+                .finest_nnz = matrix->nnz};
+  const ss_cut cut = ss_cut_evenly(matrix->rows.own, at.blocks);
   double norm = 0;
   SS_CHECK(ss_ranks_agree(matrix->context, check_request(&at)));
   SS_CHECK(matrix->kind->norm(matrix, &norm)); /* names an entry that is not finite */
-  SS_CHECK(build(&at, NULL, map));
+  SS_CHECK(ss_precond_create_map(matrix->context, &cut, sizeof(multigrid),
+                                 (ss_map){.apply = apply, .close = close_multigrid}, map));
+  at.self = (multigrid *)*map;
+  at.request.previous = NULL;
+  at.request.scratch = NULL;
+  if (request->previous)
+    inherit(at.self, (multigrid *)request->previous);
+  const starsolve_status status =
+      ss_precond_wait(request, set_up(&at, request->definite && !request->may_be_general));
+  ss_pool_destroy(at.request.scratch);
+  SS_CHECK(status);
+  stats->is_general = at.self->kind != SS_AMG_POSITIVE;
+  stats->kept_levels = (double)at.sums.kept;
   stats->levels = (double)at.sums.levels;
   stats->coarsest_rows = (double)at.sums.last_rows;
   stats->operator_complexity = matrix->nnz > 0 ? (double)at.sums.entries / (double)matrix->nnz : 1;
@@ -187,4 +348,5 @@ const ss_precond ss_amg_precond = {
     .bytes = bytes,
     .implies = SS_IMPLIES_DEFINITE_SOURCE,
     .fills_device = true,
+    .takes_previous = true,
 };

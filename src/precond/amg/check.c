@@ -1,5 +1,5 @@
-/* Refuses a matrix whose entries show that it is not Hermitian positive definite: a diagonal entry
- * that is not positive, or an entry that differs from the conjugate of its transpose. */
+/* Finds whether a matrix is Hermitian, and the signs on its diagonal. A task surveys each rank's
+ * own columns. The host compares the entries between ranks, and names a fault. */
 #include "src/base/memory.h"
 #include "src/matrix/sparse/exchange.h"
 #include "src/precond/amg/coarsen.h"
@@ -11,7 +11,6 @@
 typedef struct {
   const starsolve_matrix *matrix;
   ss_held_rows held;
-  atomic_int *first_fault; /* a row */
 } inspection;
 
 /* An entry that another rank has. */
@@ -26,6 +25,10 @@ static ss_number part_entry(const inspection *work, int32_t part, int32_t i, int
   return p < 0 ? (ss_number){0, 0} : ss_scalar_load(in->scalar, work->held.values[part], p);
 }
 
+static double tolerance_of(const starsolve_matrix *matrix) {
+  return ss_scalar_is_single(matrix->scalar) ? 1e-5 : 1e-12;
+}
+
 static void format(ss_number value, char text[64]) {
   snprintf(text, 64, value.imaginary == 0 ? "%.15g" : "%.15g%+.15gi", value.real, value.imaginary);
 }
@@ -37,46 +40,40 @@ static starsolve_status compare(const inspection *work, entry given, ss_number o
     return STARSOLVE_SUCCESS;
   const int32_t i = (int32_t)(given.column - matrix->rows.first),
                 base = ss_index_base(matrix->flags);
-  const double size = fmax(part_entry(work, 0, i, i).real, hypot(own.real, own.imaginary));
-  const double tolerance = ss_scalar_is_single(matrix->scalar) ? 1e-5 : 1e-12;
+  const ss_number diagonal = part_entry(work, 0, i, i);
+  const double size =
+      fmax(hypot(diagonal.real, diagonal.imaginary), hypot(own.real, own.imaginary));
+  const double tolerance = tolerance_of(matrix);
   if (hypot(own.real - given.value.real, own.imaginary + given.value.imaginary) <= tolerance * size)
     return STARSOLVE_SUCCESS;
   char texts[2][64];
   format(given.value, texts[0]);
   format(own, texts[1]);
   return SS_ERROR(STARSOLVE_ERROR_NOT_SYMMETRIC,
-                  "precond=amg needs a %s matrix, but A(%" PRId64 ",%" PRId64
-                  ") = %s and A(%" PRId64 ",%" PRId64 ") = %s, counting from %d",
+                  "with this method precond=amg needs a %s matrix, but A(%" PRId64 ",%" PRId64
+                  ") = %s and A(%" PRId64 ",%" PRId64 ") = %s, counting from %d; use method=gmres",
                   ss_scalar_is_complex(matrix->scalar) ? "Hermitian" : "symmetric",
                   given.row + base, given.column + base, texts[0], given.column + base,
                   given.row + base, texts[1], base);
 }
 
-static starsolve_status check_row(const inspection *work, int32_t i) {
-  const starsolve_matrix *matrix = work->matrix, *inner = work->held.block.inner;
-  const int64_t first = matrix->rows.first, base = ss_index_base(matrix->flags);
-  const double diagonal = part_entry(work, 0, i, i).real;
-  if (!(diagonal > 0))
-    return SS_ERROR(STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
-                    "precond=amg needs a positive definite matrix, but A(%" PRId64 ",%" PRId64
-                    ") = %g, counting from %d",
-                    first + i + base, first + i + base, diagonal, (int)base);
-  for (int32_t p = inner->host.start[i]; !matrix->hermitian && p < inner->host.start[i + 1]; p++) {
+static starsolve_status name_diagonal(const inspection *work, int32_t i, const char *need) {
+  const int64_t base = ss_index_base(work->matrix->flags),
+                row = work->matrix->rows.first + i + base;
+  return SS_ERROR(STARSOLVE_ERROR_NOT_POSITIVE_DEFINITE,
+                  "precond=amg needs %s, but A(%" PRId64 ",%" PRId64 ") = %g, counting from %d",
+                  need, row, row, part_entry(work, 0, i, i).real, (int)base);
+}
+
+static starsolve_status compare_row(const inspection *work, int32_t i) {
+  const starsolve_matrix *inner = work->held.block.inner;
+  const int64_t first = work->matrix->rows.first;
+  for (int32_t p = inner->host.start[i]; p < inner->host.start[i + 1]; p++) {
     const int32_t j = inner->host.index[p];
     const entry given = {first + i, first + j,
                          ss_scalar_load(inner->scalar, work->held.values[0], p)};
     SS_CHECK(compare(work, given, part_entry(work, 0, j, i)));
   }
-  return STARSOLVE_SUCCESS;
-}
-
-static starsolve_status check_run(const void *argument, ss_range rows) {
-  const inspection *work = argument;
-  int i = rows.begin, known = *work->first_fault;
-  while (i < rows.end && !check_row(work, i))
-    i++;
-  while (i < rows.end && i < known && !atomic_compare_exchange_weak(work->first_fault, &known, i))
-    continue;
   return STARSOLVE_SUCCESS;
 }
 
@@ -133,17 +130,60 @@ static starsolve_status check_across(const inspection *work, starsolve_status st
   return status;
 }
 
-starsolve_status ss_amg_check(const starsolve_matrix *matrix) {
-  const int32_t rows = (int32_t)matrix->rows.own;
-  atomic_int first_fault = rows;
-  inspection work = {.matrix = matrix, .first_fault = &first_fault};
+static starsolve_status survey(const starsolve_matrix *matrix, ss_site site, uint64_t *findings) {
+  const ss_block_rows inner = ss_task_rows_of(ss_matrix_row_block(matrix).inner).slabs;
+  ss_task_array found = {0};
+  starsolve_status status = STARSOLVE_SUCCESS;
+  SS_TRY(ss_task_array_create(ss_scratch_site(site), SS_FINDINGS, sizeof *findings, &found));
+  SS_TRY(ss_survey_submit(site.queue, &inner, matrix->hermitian ? -1 : tolerance_of(matrix),
+                          found.slab));
+  SS_TRY(ss_task_read(site, found.slab, SS_FINDINGS * sizeof *findings, findings));
+done:
+  ss_task_array_free(&found);
+  return status;
+}
+
+/* Names the diagonal of the first row that has the finding; or, without a `need`, an entry that is
+ * not the conjugate of its transpose, between ranks too. Collective, and agreed. */
+static starsolve_status name_fault(const starsolve_matrix *matrix, const uint64_t *findings,
+                                   int32_t finding, const char *need) {
+  const int32_t row = (int32_t)(matrix->rows.own - (int64_t)findings[finding]);
+  inspection work = {.matrix = matrix};
+  starsolve_status status = STARSOLVE_SUCCESS;
   ss_rows_hold(matrix, true, &work.held);
-  starsolve_status status = ss_jobs_run_loop(matrix->context, "check", rows,
-                                             work.held.block.inner->nnz, check_run, &work);
-  if (!status && first_fault < rows)
-    status = check_row(&work, first_fault);
-  if (matrix->context->ranks > 1 && !matrix->hermitian)
+  if (findings[finding] > 0)
+    status = need ? name_diagonal(&work, row, need) : compare_row(&work, row);
+  if (!need && matrix->context->ranks > 1)
     status = check_across(&work, status);
   ss_rows_release(&work.held);
   return ss_ranks_agree(matrix->context, status);
+}
+
+starsolve_status ss_amg_classify(const starsolve_matrix *matrix, ss_site site,
+                                 bool must_be_positive, ss_amg_kind *kind) {
+  const starsolve_context *context = matrix->context;
+  uint64_t findings[SS_FINDINGS] = {0};
+  int64_t any[SS_FINDINGS];
+  SS_CHECK(ss_ranks_agree(context, survey(matrix, site, findings)));
+  for (int32_t k = 0; k < SS_FINDINGS; k++)
+    any[k] = findings[k] > 0;
+  ss_ranks_all_reduce_integers(context, SS_REDUCE_MAX, any, SS_FINDINGS);
+  bool is_general = any[SS_FOUND_NOT_HERMITIAN];
+  if (is_general ? must_be_positive : !matrix->hermitian && context->ranks > 1) {
+    const starsolve_status status = name_fault(matrix, findings, SS_FOUND_NOT_HERMITIAN, NULL);
+    is_general = status == STARSOLVE_ERROR_NOT_SYMMETRIC && !must_be_positive;
+    SS_CHECK(is_general ? STARSOLVE_SUCCESS : status);
+  }
+  if (!is_general && any[SS_FOUND_NOT_POSITIVE] && any[SS_FOUND_POSITIVE])
+    return name_fault(matrix, findings, SS_FOUND_NOT_POSITIVE,
+                      "a positive definite matrix, or a negative one");
+  if (any[SS_FOUND_ZERO])
+    return name_fault(matrix, findings, SS_FOUND_ZERO, "a diagonal without zeros");
+  if (any[SS_FOUND_NOT_POSITIVE] && must_be_positive)
+    return name_fault(matrix, findings, SS_FOUND_NOT_POSITIVE,
+                      "method=gmres unless the diagonal is positive");
+  *kind = is_general                   ? SS_AMG_GENERAL
+          : any[SS_FOUND_NOT_POSITIVE] ? SS_AMG_NEGATIVE
+                                       : SS_AMG_POSITIVE;
+  return STARSOLVE_SUCCESS;
 }

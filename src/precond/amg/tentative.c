@@ -1,73 +1,88 @@
-/* The tentative prolongation T of smoothed aggregation. On each aggregate the modes B are factored
- * as B = Q R: Q is the aggregate's block of T, and R its rows of the next level's modes. */
-#include "src/base/memory.h"
-#include "src/precond/amg/aggregation.h"
+/* From a matrix to its tentative prolongation: the strength of connection, the aggregates, which
+ * stay within a rank, and a QR factorization of the near-null space on each. */
+#include "src/precond/amg/coarsen.h"
 
-typedef struct {
-  const ss_aggregation *work;
-  ss_host_csr *tentative;
-  const ss_host_csr *members; /* row a lists the rows of aggregate a */
-  void *coarse_modes;
-} tentative_task;
-
-static bool is_coupled(const ss_aggregation *work, int32_t i) {
-  const ss_host_csr *matrix = work->matrix;
-  for (int32_t p = matrix->start[i]; p < matrix->start[i + 1]; p++)
-    if (work->strength[p] != SS_ENTRY_ZERO && matrix->index[p] != i)
-      return true;
-  return false;
-}
-
-#define SS_TEMPLATE "src/precond/amg/tentative_cpu.h"
-#include "codelets/common/instantiate.h"
-
-static starsolve_status restrict_run(const void *argument, ss_range rows) {
-  static void (*const typed[])(const tentative_task *, ss_range) = SS_TYPED_TABLE(, restrict_modes);
-  const tentative_task *task = argument;
-  typed[task->tentative->scalar](task, rows);
-  return STARSOLVE_SUCCESS;
-}
-
-static starsolve_status orthonormalize_run(const void *argument, ss_range aggregates) {
-  static void (*const typed[])(const tentative_task *, int32_t, void *) =
-      SS_TYPED_TABLE(, orthonormalize);
-  const tentative_task *task = argument;
-  const ss_host_csr *members = task->members;
-  int64_t longest = 0;
-  double *scratch = NULL;
-  for (int32_t a = aggregates.begin; a < aggregates.end; a++)
-    longest = SS_MAX(longest, members->start[a + 1] - members->start[a]);
-  SS_CHECK(SS_NEW(scratch, longest * members->height * ss_scalar_parts(members->scalar)));
-  for (int32_t a = aggregates.begin; a < aggregates.end; a++)
-    typed[members->scalar](task, a, scratch);
-  ss_free(scratch);
-  return STARSOLVE_SUCCESS;
-}
-
-starsolve_status ss_tentative_prolongation(starsolve_context *context, const ss_aggregation *work,
-                                           int64_t first, ss_host_csr *tentative,
-                                           void *coarse_modes) {
-  const int32_t rows = work->matrix->rows, size = work->point_size;
-  const int64_t steps = 4 * (int64_t)rows * work->mode_count;
-  const ss_host_csr like = {work->matrix->scalar,
-                            1,
-                            work->mode_count,
-                            .own = work->aggregates,
-                            .columns = work->aggregates,
-                            .first = first};
-  ss_host_csr members = {0};
-  const tentative_task task = {work, tentative, &members, coarse_modes};
+/* Sets the starts of T's rows. */
+static starsolve_status aggregate(ss_site site, const ss_level_rows *level,
+                                  const ss_level_rows *adjoint, ss_slab starts,
+                                  ss_aggregate_totals *totals) {
+  enum { NEIGHBOURS, DEGREE, JOINED, BIDS, WEIGHTS, STANDS, TOTALS, ARRAYS };
+  const int64_t points = level->matrix.rows / level->point_size;
+  const int64_t entries = (int64_t)level->matrix.nnz + (adjoint ? adjoint->matrix.nnz : 0);
+  const int64_t counts[ARRAYS] = {entries, points, points, points, entries, points, 1};
+  const int64_t sizes[ARRAYS] = {sizeof(int32_t),  sizeof(int32_t), sizeof(int32_t),
+                                 sizeof(uint64_t), sizeof(uint8_t), sizeof(uint8_t),
+                                 sizeof *totals};
+  ss_task_array arrays[ARRAYS] = {{0}};
   starsolve_status status = STARSOLVE_SUCCESS;
-  SS_TRY(ss_host_csr_begin(&like, rows, tentative));
-  for (int32_t point = 0, i = 0; i < rows; point++)
-    for (int32_t r = 0; r < size; r++)
-      tentative->start[++i] = work->aggregate[point] >= 0;
-  SS_TRY(ss_host_csr_allocate(tentative));
-  SS_TRY(ss_jobs_run_loop(context, "spread modes", rows, steps, restrict_run, &task));
-  SS_TRY(ss_host_csr_transpose(context, tentative, true, rows, 0, &members));
-  SS_TRY(ss_jobs_run_loop(context, "fit modes", work->aggregates, steps * work->mode_count,
-                          orthonormalize_run, &task));
+  if (adjoint) /* first, since the rows of A say which points are isolated */
+    SS_TRY(ss_strength_submit(site.queue, adjoint));
+  SS_TRY(ss_strength_submit(site.queue, level));
+  for (int32_t k = 0; k < ARRAYS; k++)
+    SS_TRY(ss_task_array_create(ss_scratch_site(site), counts[k], sizes[k], &arrays[k]));
+  const ss_aggregate_workspace workspace = {arrays[NEIGHBOURS].slab, arrays[DEGREE].slab,
+                                            arrays[JOINED].slab,     arrays[BIDS].slab,
+                                            arrays[WEIGHTS].slab,    arrays[STANDS].slab};
+  SS_TRY(ss_aggregate_submit(site.queue, level, adjoint, workspace, starts, arrays[TOTALS].slab));
+  SS_TRY(ss_task_read(site, arrays[TOTALS].slab, sizeof *totals, totals));
 done:
-  ss_host_csr_free(&members);
+  for (int32_t k = 0; k < ARRAYS; k++)
+    ss_task_array_release(site, &arrays[k]);
+  return status;
+}
+
+static starsolve_status fit_modes(ss_site site, const ss_level_rows *level, int32_t nnz,
+                                  ss_coarsening *step) {
+  ss_task_rows *tentative = &step->tentative, members = {0};
+  const int64_t count = level->mode_count;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  SS_TRY(ss_task_rows_add_index(site, nnz, tentative));
+  SS_TRY(ss_task_rows_add_values(site, tentative));
+  SS_TRY(ss_task_array_create(site, tentative->slabs.columns * count * count,
+                              ss_scalar_size(level->matrix.scalar), &step->coarse_modes));
+  SS_TRY(ss_restrict_modes_submit(site.queue, level, &tentative->slabs));
+  SS_TRY(ss_task_rows_transpose(ss_scratch_site(site), &tentative->slabs, 0, &members));
+  SS_TRY(ss_factor_modes_submit(site.queue, &tentative->slabs, &members.slabs,
+                                step->coarse_modes.slab));
+done:
+  ss_task_rows_release(site, &members);
+  return status;
+}
+
+starsolve_status ss_amg_find_tentative(const ss_fine_level *fine, const ss_level_rows *sides,
+                                       ss_coarsening *step) {
+  const double slowest = 0.4; /* aggregates for each point */
+  const starsolve_matrix *matrix = fine->matrix;
+  starsolve_context *context = matrix->context;
+  const ss_site site = fine->site;
+  ss_level_rows level = sides[0], adjoint = sides[ss_amg_sides(fine) - 1];
+  const ss_host_csr like = {matrix->scalar, 1, .width = level.mode_count};
+  ss_task_rows *tentative = &step->tentative;
+  ss_task_array of_points = {0};
+  ss_aggregate_totals totals = {0, 0};
+  ss_layout aggregates;
+  starsolve_status status = ss_task_rows_begin(site, &like, level.matrix.rows, tentative);
+  for (int32_t side = 0; side < ss_amg_sides(fine) && !status; side++)
+    status =
+        ss_task_array_create(site, sides[side].matrix.nnz, sizeof(uint8_t), &step->strength[side]);
+  if (!status)
+    status = ss_task_array_create(ss_scratch_site(site), level.matrix.rows / level.point_size,
+                                  sizeof(int32_t), &of_points);
+  level.strength = step->strength[0].slab;
+  adjoint.strength = step->strength[1].slab;
+  level.aggregate = adjoint.aggregate = of_points.slab;
+  if (!status)
+    status = aggregate(site, &level, adjoint.strength ? &adjoint : NULL, tentative->slabs.start,
+                       &totals);
+  SS_TRY(ss_layout_create(context, status, totals.aggregates, &aggregates));
+  step->stalls = context->ranks > 1 && (double)(aggregates.total * level.point_size) >
+                                           slowest * (double)matrix->rows.total;
+  if (aggregates.total == 0 || step->stalls)
+    goto done;
+  tentative->slabs.columns = tentative->host.columns = tentative->host.own = totals.aggregates;
+  tentative->host.first = aggregates.first;
+  SS_TRY(ss_ranks_agree(context, fit_modes(site, &level, totals.rows, step)));
+done:
+  ss_task_array_release(site, &of_points);
   return status;
 }

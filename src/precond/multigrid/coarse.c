@@ -9,17 +9,18 @@
 
 #include <string.h>
 
-/* From the lower triangle, so that it is Hermitian whatever the rounding was. */
-static starsolve_status build_whole(const starsolve_matrix *matrix, const int32_t *lengths,
-                                    const int32_t *columns, const void *values,
-                                    starsolve_matrix **whole) {
+/* A Hermitian one is made from the lower triangle, so that it is so whatever the rounding was. */
+static starsolve_status build_whole(const starsolve_matrix *matrix, bool is_general,
+                                    const int32_t *lengths, const int32_t *columns,
+                                    const void *values, starsolve_matrix **whole) {
   const int64_t n = matrix->rows.total;
   int32_t *start = NULL;
   SS_CHECK(SS_NEW_ZEROED(start, n + 1));
   for (int64_t i = 0; i < n; i++)
     start[i + 1] = start[i] + lengths[i];
-  const starsolve_status status = starsolve_matrix_create_csr(
-      matrix->context->self, matrix->scalar, n, n, start, columns, values, STARSOLVE_LOWER, whole);
+  const starsolve_status status =
+      starsolve_matrix_create_csr(matrix->context->self, matrix->scalar, n, n, start, columns,
+                                  values, is_general ? 0 : STARSOLVE_LOWER, whole);
   ss_free(start);
   SS_CHECK(status);
   ss_matrix_drop_value_map(*whole);
@@ -50,7 +51,8 @@ static starsolve_status gather_modes(const starsolve_matrix *matrix, starsolve_s
   return STARSOLVE_SUCCESS;
 }
 
-starsolve_status ss_gather_matrix(const starsolve_matrix *matrix, starsolve_matrix **whole) {
+starsolve_status ss_gather_matrix(const starsolve_matrix *matrix, bool is_general,
+                                  starsolve_matrix **whole) {
   const starsolve_context *context = matrix->context;
   const int64_t rows = matrix->rows.own, nnz = ss_row_block_nnz(ss_matrix_row_block(matrix));
   const int64_t size = ss_scalar_size(matrix->scalar);
@@ -69,10 +71,11 @@ starsolve_status ss_gather_matrix(const starsolve_matrix *matrix, starsolve_matr
   int64_t kept = 0;
   for (int32_t i = 0; !status && i < rows; i++) {
     const int32_t count = held.rows.read(&held, i, row, values + kept * size);
-    for (lengths[i] = 0; lengths[i] < count && row[lengths[i]] <= matrix->rows.first + i;
+    for (lengths[i] = 0;
+         lengths[i] < count && (is_general || row[lengths[i]] <= matrix->rows.first + i);
          lengths[i]++)
       columns[kept++] = (int32_t)row[lengths[i]];
-    if (lengths[i] > 0 && row[lengths[i] - 1] == matrix->rows.first + i)
+    if (!is_general && lengths[i] > 0 && row[lengths[i] - 1] == matrix->rows.first + i)
       ss_scalar_store(matrix->scalar, values, kept - 1,
                       (ss_number){ss_scalar_load(matrix->scalar, values, kept - 1).real, 0});
   }
@@ -81,7 +84,8 @@ starsolve_status ss_gather_matrix(const starsolve_matrix *matrix, starsolve_matr
   SS_TRY(ss_ranks_gather(context, status, columns, kept, sizeof *columns, &received[1]));
   SS_TRY(ss_ranks_gather(context, status, values, kept, size, &received[2]));
   if (context->rank == 0)
-    status = build_whole(matrix, received[0].items, received[1].items, received[2].items, whole);
+    status = build_whole(matrix, is_general, received[0].items, received[1].items,
+                         received[2].items, whole);
   status = gather_modes(matrix, status, *whole);
   if (!status && matrix->diagonal_sizes)
     status = ss_gather_sizes(matrix, *whole);
@@ -169,7 +173,7 @@ starsolve_status ss_coarsest_open(const ss_precond_request *request, ss_map **ma
   starsolve_matrix *whole = NULL;
   ss_map *inverse = NULL;
   *map = NULL;
-  SS_CHECK(ss_gather_matrix(matrix, &whole));
+  SS_CHECK(ss_gather_matrix(matrix, request->is_general, &whole));
   const starsolve_status status =
       whole ? ss_semidefinite_open(request, whole, &inverse) : STARSOLVE_SUCCESS;
   starsolve_matrix_destroy(whole);

@@ -4,9 +4,11 @@
 
 #include "src/precond/precond.h"
 
-/* On the first rank `whole` is a copy of a Hermitian sparse matrix and its modes, on the context's
- * `self`; on the others it is NULL. Collective, and agreed. */
-starsolve_status ss_gather_matrix(const starsolve_matrix *matrix, starsolve_matrix **whole);
+/* On the first rank `whole` is a copy of a sparse matrix and its modes, on the context's
+ * `self`; on the others it is NULL. Unless it `is_general`, the matrix is Hermitian. Collective,
+ * and agreed. */
+starsolve_status ss_gather_matrix(const starsolve_matrix *matrix, bool is_general,
+                                  starsolve_matrix **whole);
 
 /* Makes `inner`, a map of one block that the first rank alone has, into one for columns that are
  * distributed like the matrix's and have that `cut`. It takes `inner` over, after a failure too.

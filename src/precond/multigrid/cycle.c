@@ -18,8 +18,9 @@ starsolve_status ss_level_smooth(ss_precond_request request, int32_t blocks, int
                                  double fraction, ss_level *level) {
   double largest = 0;
   SS_CHECK(open_map(request.matrix, request.queue.place, blocks, &level->maps[SS_LEVEL_A]));
+  level->pool = ss_precond_pool(&request, true);
   request.map = level->maps[SS_LEVEL_A];
-  request.definite = true;
+  request.definite = !request.is_general;
   SS_CHECK(ss_precond_inverse_diagonal(&request, &level->scale));
   SS_CHECK(ss_spectrum_estimate(&request, &level->scale, &largest));
   largest = largest == 0 ? 1 : SS_SPECTRUM_MARGIN * fabs(largest);
@@ -29,7 +30,7 @@ starsolve_status ss_level_smooth(ss_precond_request request, int32_t blocks, int
 }
 
 starsolve_status ss_level_join(ss_place place, int32_t blocks, ss_level *level) {
-  ss_pool *pool = level->matrices[SS_LEVEL_R]->context->pool;
+  ss_pool *pool = level->pool;
   for (int32_t part = SS_LEVEL_P; part <= SS_LEVEL_R; part++)
     SS_CHECK(open_map(level->matrices[part], place, blocks, &level->maps[part]));
   level->coarse_b = ss_column_create(pool, level->scale.scalar, &level->maps[SS_LEVEL_R]->rows);

@@ -17,6 +17,7 @@ typedef struct ss_level {
   ss_chebyshev smoother;
   ss_column scale; /* the smoother's inverse diagonal */
   ss_column coarse_b, coarse_x;
+  ss_pool *pool; /* of its columns; borrowed */
 } ss_level;
 
 /* The first `count` levels, perhaps none, are smoothed. `coarsest` solves below the last of them;

@@ -16,7 +16,7 @@
 /* tau is above the errors of assembly and of the Galerkin products. Single precision has no digits
  * to spare: a grid of 1000 x 1000 has a regular eigenvalue of 40 epsilon. A negative one is never
  * regular, so it may be larger, as in a matrix that was printed with few digits. */
-static ss_null_range null_range_of(starsolve_scalar scalar) {
+ss_null_range ss_null_range_of(starsolve_scalar scalar) {
   const double epsilon = ss_scalar_epsilon(scalar);
   return (ss_null_range){-sqrt(epsilon), (ss_scalar_is_single(scalar) ? 2 : 64) * epsilon};
 }
@@ -26,18 +26,19 @@ static starsolve_status submit_sizes(const ss_precond_request *request,
                                      starsolve_matrix *coarse) {
   const starsolve_matrix *fine = request->matrix;
   const int64_t size = ss_scalar_size(fine->scalar);
-  ss_pool *pool = fine->context->pool;
+  ss_pool *pool = ss_precond_pool(request, true);
   if (!coarse->diagonal_sizes)
     coarse->diagonal_sizes = ss_slab_create(pool, coarse->rows.own * size, NULL);
   if (coarse->rows.own == 0)
     return STARSOLVE_SUCCESS;
-  ss_slab diagonal =
-      fine->diagonal_sizes ? NULL : ss_slab_create(pool, fine->rows.own * size, NULL);
+  ss_slab diagonal = fine->diagonal_sizes ? NULL
+                                          : ss_slab_create(ss_precond_pool(request, false),
+                                                           fine->rows.own * size, NULL);
   starsolve_status status = STARSOLVE_SUCCESS;
   if (diagonal)
     SS_TRY(ss_csr_diagonal_submit(request->queue, &ss_matrix_row_block(fine).inner->csr, 1,
                                   ss_span_of(diagonal)));
-  SS_TRY(ss_coarse_sizes_submit(request->queue, null_range_of(fine->scalar),
+  SS_TRY(ss_coarse_sizes_submit(request->queue, ss_null_range_of(fine->scalar),
                                 &ss_matrix_row_block(restriction).inner->csr,
                                 diagonal ? diagonal : fine->diagonal_sizes,
                                 &ss_matrix_row_block(coarse).inner->csr, coarse->diagonal_sizes));
@@ -114,7 +115,7 @@ static starsolve_status factor_lowered(starsolve_solver *solver, const unknown *
 
 static starsolve_status factor_and_fix(starsolve_solver *solver, unknown *unknowns) {
   const starsolve_matrix *whole = solver->matrix;
-  const ss_null_range null = null_range_of(whole->scalar);
+  const ss_null_range null = ss_null_range_of(whole->scalar);
   for (int64_t fixed = 0;; fixed++) {
     const starsolve_status status = factor_lowered(solver, unknowns, null.most);
     const double column = solver->results.failed_column - ss_index_base(whole->flags);
@@ -132,7 +133,7 @@ starsolve_status ss_semidefinite_open(const ss_precond_request *request, starsol
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_solver *solver = NULL;
   unknown *unknowns = NULL;
-  if (!request->may_be_singular || whole->nnz == 0)
+  if (!request->may_be_singular || request->is_general || whole->nnz == 0)
     return ss_factored_map_open(whole, request->options, request->queue.place, map);
   *map = NULL;
   SS_TRY(read_diagonal(whole, &unknowns));

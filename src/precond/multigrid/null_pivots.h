@@ -2,7 +2,11 @@
 #ifndef SS_PRECOND_MULTIGRID_NULL_PIVOTS_H
 #define SS_PRECOND_MULTIGRID_NULL_PIVOTS_H
 
+#include "codelets/precond/precond.h"
 #include "src/precond/precond.h"
+
+/* The values of v^H C v / v^H S v that count as zero. */
+ss_null_range ss_null_range_of(starsolve_scalar scalar);
 
 /* After the Galerkin product of the request's matrix: finds the `diagonal_sizes` of the coarse
  * one, and replaces those of its diagonal entries that are only rounding errors. Collective,
