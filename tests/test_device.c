@@ -26,7 +26,7 @@ static void check_pointers(starsolve_context *context, starsolve_scalar scalar, 
                                    on_device[2], STARSOLVE_LOWER, &matrix));
   starsolve_solver *solver = solver_of(matrix, place, NULL);
   double error = 0;
-  for (int round = 0; round < 2; round++) {
+  for (int round = 0; round < 3; round++) {
     MUST(starsolve_solver_solve_array(solver, 2, on_device[3], on_device[4]));
     cudaMemcpy(x, on_device[4], bytes, cudaMemcpyDeviceToHost);
     error = worse(error, backward_error(&a, 2, b, x));

@@ -21,6 +21,7 @@ typedef struct ss_value_map {
   uint32_t *source;
   int32_t *start;
   ss_slab source_slab, start_slab;
+  ss_slab given_slab; /* NULL, or where the caller's values last came from a device */
 } ss_value_map;
 
 static inline double ss_csr_bytes(ss_csr_shape shape) {

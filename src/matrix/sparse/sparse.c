@@ -87,6 +87,7 @@ void ss_matrix_fetch_pattern(const starsolve_matrix *matrix) {
 }
 
 void ss_matrix_drop_value_map(starsolve_matrix *matrix) {
+  ss_slab_destroy(matrix->value_map.given_slab);
   ss_slab_destroy(matrix->value_map.source_slab);
   ss_slab_destroy(matrix->value_map.start_slab);
   ss_free(matrix->value_map.source);
@@ -108,15 +109,21 @@ static void destroy(starsolve_matrix *matrix) {
   ss_free(matrix->tiles);
 }
 
+/* Destroying the copy would wait for the task, which costs more than a small one is worth. */
 static starsolve_status gather_on_device(starsolve_matrix *matrix, const void *values) {
-  const int64_t bytes = matrix->entries * ss_scalar_size(matrix->scalar);
+  const int64_t bytes = matrix->entries * ss_scalar_size(matrix->scalar), most_kept = 32 << 20;
   const ss_queue queue = ss_context_queue(matrix->context, bytes + (int64_t)matrix->bytes);
-  ss_slab given = ss_slab_create(matrix->context->pool, bytes, NULL);
+  ss_slab given = matrix->value_map.given_slab;
+  if (!given)
+    given = ss_slab_create(matrix->context->pool, bytes, NULL);
   starsolve_status status = ss_slab_write(given, bytes, 1, values, 0);
   if (!status)
     status =
         ss_gather_submit(queue, &matrix->csr, &matrix->value_map, given, matrix->entries, NULL);
-  ss_slab_destroy(given);
+  if (bytes <= most_kept)
+    matrix->value_map.given_slab = given;
+  else
+    ss_slab_destroy(given);
   return status;
 }
 
