@@ -3,6 +3,8 @@ libcodelets_la_SOURCES += \
   codelets/amg/aggregate_passes.h \
   codelets/amg/amg.h \
   codelets/amg/arguments.h \
+  codelets/amg/invert.c \
+  codelets/amg/invert_passes.h \
   codelets/amg/items.c \
   codelets/amg/items.cuh \
   codelets/amg/items.h \

@@ -97,6 +97,13 @@ starsolve_status ss_coarse_diagonal_submit(ss_queue queue, const ss_block_rows *
                                            int32_t mode_count, ss_slab coarse_modes,
                                            bool hermitian);
 
+/* The inverse of a Hermitian matrix, less `shift` times the larger of its diagonal and of `sizes`,
+ * which may be NULL. The workspace has two dense matrices in double precision. The int32_t
+ * `has_failed` tells whether a pivot was not positive. */
+starsolve_status ss_invert_level_submit(ss_queue queue, const ss_block_rows *matrix, double shift,
+                                        ss_slab sizes, ss_slab workspace,
+                                        const ss_block_rows *inverse, ss_slab has_failed);
+
 /* The pattern of the transpose, by blocks. `slots` has an int32_t for each entry, and `cursors` for
  * each column. */
 starsolve_status ss_transpose_submit(ss_queue queue, const ss_block_rows *matrix,

@@ -135,6 +135,18 @@ typedef struct ss_tiles_arguments {
   int32_t rows, runs;
 } ss_tiles_arguments;
 
+typedef struct ss_invert_level_arguments {
+  ss_operands operands;
+  const int32_t *start, *index;
+  const void *values, *sizes;
+  void *dense;
+  int32_t *inverse_start, *inverse_index;
+  void *inverse;
+  int32_t *has_failed;
+  double shift;
+  int32_t rows, pivot; /* the latter is set on the way */
+} ss_invert_level_arguments;
+
 typedef struct ss_extremes_arguments {
   ss_operands operands;
   const double *numbers;
@@ -202,6 +214,7 @@ SS_SHARED ss_lanczos_factors ss_lanczos_factors_of(const double *table, int32_t 
 SS_CUDA_IMPLEMENTATION(ss_amg_lanczos_cuda);
 SS_CUDA_IMPLEMENTATION(ss_amg_extremes_cuda);
 SS_CUDA_IMPLEMENTATION(ss_amg_check_rows_cuda);
+SS_CUDA_IMPLEMENTATION(ss_amg_invert_level_cuda);
 SS_CUDA_IMPLEMENTATION(ss_amg_survey_cuda);
 SS_CUDA_IMPLEMENTATION(ss_amg_inverse_roots_cuda);
 SS_CUDA_IMPLEMENTATION(ss_amg_strength_cuda);

@@ -8,6 +8,7 @@ namespace {
 
 template <typename T>
 struct Passes {
+#include "codelets/amg/invert_passes.h"
 #include "codelets/amg/modes_passes.h"
 #include "codelets/amg/strength_passes.h"
 #include "codelets/amg/survey_passes.h"
@@ -15,6 +16,7 @@ struct Passes {
 
 } // namespace
 
+SS_ITEMS_IMPLEMENTATION(invert_level, ss_invert_level_arguments)
 SS_ITEMS_IMPLEMENTATION(check_rows, ss_check_rows_arguments)
 SS_ITEMS_IMPLEMENTATION(survey, ss_survey_arguments)
 SS_ITEMS_IMPLEMENTATION(inverse_roots, ss_strength_arguments)

@@ -4,6 +4,8 @@ libcore_la_SOURCES += \
   src/precond/amg/check.c \
   src/precond/amg/coarsen.c \
   src/precond/amg/coarsen.h \
+  src/precond/amg/inverse.c \
+  src/precond/amg/inverse.h \
   src/precond/amg/side.c \
   src/precond/amg/side.h \
   src/precond/amg/tentative.c \

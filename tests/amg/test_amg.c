@@ -2,6 +2,7 @@
 #include "src/base/memory.h"
 #include "src/krylov/iterative.h"
 #include "src/precond/amg/amg.h"
+#include "src/precond/amg/inverse.h"
 #include "tests/amg/identities.h"
 
 static starsolve_context *context;
@@ -424,6 +425,26 @@ static void test_allocations(int64_t stride) {
   starsolve_matrix_destroy(matrix);
 }
 
+static void test_inverse(ss_place place, starsolve_matrix *matrix, bool is_definite) {
+  const ss_site site = {{&context->sequence, place, 0, 0}, context->pool, context->pool, NULL};
+  ss_level_inverse inverse = {0};
+  MUST(ss_level_invert(site, matrix, &inverse));
+  double error = inverse.matrix ? 0 : INFINITY;
+  if (inverse.matrix) {
+    const dense a = dense_of(matrix), b = dense_of(inverse.matrix), product = times(a, b);
+    for (int64_t k = 0; k < a.rows * a.rows; k++) {
+      const double gap = cabs(product.values[k] - (k % (a.rows + 1) == 0));
+      error = gap <= error ? error : gap;
+    }
+    free(a.values), free(b.values), free(product.values);
+  }
+  all_ok(is_definite ? error < (is_single(matrix->scalar) ? 1e-3 : 1e-10) : !inverse.matrix,
+         "%s, %s: a level is inverted only if it is definite", device,
+         ss_scalar_name(matrix->scalar));
+  ss_level_inverse_free(&inverse);
+  starsolve_matrix_destroy(matrix);
+}
+
 static void test_device(const char *name, ss_place place) {
   device = name;
   for (starsolve_scalar scalar = STARSOLVE_F32; scalar <= STARSOLVE_C64; scalar++) {
@@ -433,6 +454,11 @@ static void test_device(const char *name, ss_place place) {
   test_identities(context, place,
                   (box){STARSOLVE_F64, 3, .nodes = {4, 4, 6}, .floats = true, .shuffled = true},
                   "a free body");
+  for (starsolve_scalar scalar = STARSOLVE_F32; scalar <= STARSOLVE_C64 && ranks == 1; scalar++)
+    test_inverse(place, box_matrix(context, &(box){scalar, 1, .nodes = {3, 5, 4 + (int)scalar}}),
+                 true);
+  if (ranks == 1)
+    test_inverse(place, chain(40, 1.9, -1, 0, 0, 0, 0), false);
   test_convergence();
   test_hard_matrices();
   test_new_values((square){1, .across = 1}, "diffusion");

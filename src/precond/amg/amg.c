@@ -5,6 +5,7 @@
 
 #include "src/base/memory.h"
 #include "src/precond/amg/coarsen.h"
+#include "src/precond/amg/inverse.h"
 #include "src/precond/multigrid/coarse.h"
 #include "src/precond/multigrid/cycle.h"
 #include "src/precond/multigrid/null_pivots.h"
@@ -33,6 +34,7 @@ typedef struct {
   ss_map map;
   ss_map *cycle;
   ss_coarsening steps[SS_MOST_LEVELS];
+  ss_level_inverse inverse;
   ss_amg_kind kind;
   ss_pool *pool; /* of all these */
 } multigrid;
@@ -108,7 +110,16 @@ static starsolve_status factor(builder *at, ss_map **map) {
   const ss_cut cut = ss_cut_evenly(at->request.matrix->rows.own, at->blocks);
   ss_precond_request request = at->request;
   request.map = &(ss_map){.rows = cut, .columns = cut};
-  SS_CHECK(name_level(at, ss_coarsest_open(&request, map)));
+  const starsolve_matrix *matrix = request.matrix;
+  ss_level_inverse *inverse = &at->self->inverse;
+  if (site_of(at).queue.place == SS_ON_CUDA && at->sums.levels > 0 && !request.is_general &&
+      matrix->context->ranks == 1 && at->blocks == 1 && matrix->rows.own <= SS_MOST_INVERTED_ROWS)
+    SS_CHECK(ss_level_invert(site_of(at), matrix, inverse));
+  if (inverse->matrix)
+    SS_CHECK(inverse->matrix->kind->open(inverse->matrix,
+                                         (ss_map_use){SS_PLAIN, request.queue.place, 1, 1}, map));
+  else
+    SS_CHECK(name_level(at, ss_coarsest_open(&request, map)));
   count_level(at);
   return STARSOLVE_SUCCESS;
 }
@@ -264,6 +275,7 @@ static starsolve_status apply(ss_map *map, ss_queue queue, const ss_column *x, c
 static void close_multigrid(ss_map *map) {
   multigrid *self = (multigrid *)map;
   ss_map_close(self->cycle);
+  ss_level_inverse_free(&self->inverse);
   for (int32_t l = 0; l < SS_MOST_LEVELS; l++)
     ss_coarsening_free(&self->steps[l]);
   ss_pool_destroy(self->pool);
@@ -273,6 +285,7 @@ static void close_multigrid(ss_map *map) {
 /* Takes the steps of the last values, and their memory. */
 static void inherit(multigrid *self, multigrid *previous) {
   ss_map_close(previous->cycle);
+  ss_level_inverse_free(&previous->inverse);
   *self = (multigrid){self->map, NULL, .kind = previous->kind, .pool = previous->pool};
   memcpy(self->steps, previous->steps, sizeof self->steps);
   *previous = (multigrid){.map = previous->map};
