@@ -3,8 +3,9 @@
  * R A P. The restriction R is P^H if A is Hermitian (Galerkin), and otherwise the adjoint of what
  * A^H makes of T (Petrov-Galerkin). For a negative A it is -P^H, so the next level is positive.
  *
- * On one rank new values keep every pattern. On several, P and the products reach across ranks:
- * their rows are exchanged on the host, and new values keep the strength and T. */
+ * On one rank new values keep every pattern; that of A P from the first such values on. On several,
+ * P and the products reach across ranks: their rows are exchanged on the host, and new values keep
+ * the strength and T. */
 #include "src/precond/amg/coarsen.h"
 
 #include "src/matrix/sparse/exchange.h"
@@ -22,6 +23,7 @@ typedef struct {
   ss_site site;
   int32_t count;
   ss_side sides[SS_SIDES];
+  bool keeps_ap; /* its pattern, which only a user of new values should pay for */
 } coarsening;
 
 static ss_jacobi_step jacobi_step_of(const ss_side *side) {
@@ -62,16 +64,19 @@ static starsolve_status weigh_again(const coarsening *work, bool *suits) {
 static starsolve_status multiply(const coarsening *work, ss_sparse_product product,
                                  const ss_task_rows *right, int64_t most, ss_task_rows *result,
                                  bool *fits) {
+  const bool is_ap = result == &work->step->ap;
+  const ss_site scratch = ss_scratch_site(work->site);
   product.right = &right->slabs;
   if (!result->slabs.start) {
     most = work->step->is_smoothed ? most : INT64_MAX;
-    SS_CHECK(ss_ranks_agree(work->context,
-                            ss_task_rows_plan_product(work->site, &product, right, most, result)));
+    SS_CHECK(ss_ranks_agree(
+        work->context, ss_task_rows_plan_product(is_ap && !work->keeps_ap ? scratch : work->site,
+                                                 &product, right, most, result)));
     *fits = ss_ranks_combine(work->context, SS_REDUCE_SUM,
                              (int64_t)result->slabs.nnz * result->slabs.width) <= most;
   }
-  const ss_site site = result == &work->step->ap ? ss_scratch_site(work->site) : work->site;
-  return *fits ? ss_ranks_agree(work->context, ss_task_rows_multiply(site, &product, result))
+  return *fits ? ss_ranks_agree(work->context, ss_task_rows_multiply(is_ap ? scratch : work->site,
+                                                                     &product, result))
                : STARSOLVE_SUCCESS;
 }
 
@@ -238,6 +243,7 @@ starsolve_status ss_amg_coarsen(const ss_fine_level *given, ss_coarsening *step,
   if (step->coarse_modes.slab)
     SS_TRY(weigh_again(&work, &suits));
   *is_new = !suits;
+  work.keeps_ap = suits;
   if (!suits) {
     drop_aggregates(step);
     SS_TRY(ss_amg_find_tentative(
@@ -253,6 +259,6 @@ done:
   for (int32_t k = 0; k < work.count; k++)
     ss_side_close(&work.sides[k]);
   ss_task_rows_drop_values(&step->adjoint);
-  ss_task_rows_drop_values(&step->ap);
+  (work.keeps_ap ? ss_task_rows_drop_values : ss_task_rows_free)(&step->ap);
   return status;
 }
