@@ -126,6 +126,16 @@ static double dominant_ritz_value(arnoldi *work, int32_t steps) {
   return copysign(cabs(dominant), creal(dominant));
 }
 
+static double dominant_real_ritz_value(const arnoldi *work, int32_t steps) {
+  double values[ORDER] = {0}, beside[ORDER] = {0};
+  for (int32_t k = 0; k < steps; k++) {
+    values[k] = creal(work->hessenberg[k][k]);
+    beside[k] = work->norms[k + 1];
+  }
+  LAPACKE_dsterf_work(steps, values, beside);
+  return -values[0] > values[steps - 1] ? values[0] : values[steps - 1];
+}
+
 static starsolve_status record_product(arnoldi *work) {
   const ss_precond_request *request = work->request;
   SS_CHECK(ss_program_begin(request->queue.sequence, true, &work->multiply));
@@ -247,7 +257,8 @@ starsolve_status ss_spectrum_estimate(const ss_precond_request *request, const s
   const starsolve_status status =
       (request->definite ? run_lanczos : run_arnoldi)(&work, most, &steps);
   if (!status) {
-    *dominant = dominant_ritz_value(&work, steps);
+    *dominant = request->definite ? dominant_real_ritz_value(&work, steps)
+                                  : dominant_ritz_value(&work, steps);
     /* Every rank must have the same polynomial, whatever its processor. */
     ss_ranks_broadcast(matrix->context, 0, dominant, sizeof *dominant);
   }

@@ -84,11 +84,12 @@ static ss_site site_of(const builder *at) {
   return (ss_site){queue, at->request.pool, at->request.scratch, NULL};
 }
 
-/* A GPU takes as long to allocate memory as to multiply by a million rows. So a pool gets in one
- * piece the bytes of the present level, so many times over, and of a few vectors. */
-static starsolve_status reserve(const builder *at, ss_pool *pool, double times) {
+/* An allocation on a GPU takes as long as several products with a million rows. So a pool gets in
+ * one piece about what it will need: so many times the finest matrix, and so many of its vectors.
+ */
+static starsolve_status reserve(const builder *at, ss_pool *pool, double times, double vectors) {
   const starsolve_matrix *matrix = at->request.matrix;
-  const double bytes = times * matrix->bytes + 6 * ss_precond_vector_bytes(matrix);
+  const double bytes = times * matrix->bytes + vectors * ss_precond_vector_bytes(matrix);
   return site_of(at).queue.place == SS_ON_CUDA
              ? ss_pool_reserve(pool, ss_runtime_machine()->device_nodes[0], (int64_t)bytes)
              : STARSOLVE_SUCCESS;
@@ -197,8 +198,6 @@ static starsolve_status smooth_and_coarsen(builder *at, ss_level *level, ss_coar
   const int32_t degree = (int32_t)ss_option_value(at->request.options, &degree_option);
   /* Complex eigenvalues need a short interval, around which the polynomial stays small. */
   const double fraction = at->kind == SS_AMG_GENERAL ? 0.6 : 0.5 / (1 + degree);
-  if (!step->coarse_modes.slab)
-    SS_CHECK(ss_ranks_agree(at->request.matrix->context, reserve(at, at->request.pool, 1)));
   SS_CHECK(ss_level_smooth(at->request, at->blocks, degree, fraction, level));
   SS_CHECK(coarsen(at, level->smoother.upper / SS_SPECTRUM_MARGIN, step));
   if (!step->matrices[SS_STEP_COARSE])
@@ -302,10 +301,14 @@ static starsolve_status set_up(builder *at, bool must_be_positive) {
   multigrid *self = at->self;
   const starsolve_matrix *matrix = at->request.matrix;
   const ss_amg_kind before = self->kind;
-  starsolve_status status = self->pool ? STARSOLVE_SUCCESS : create_pool(&self->pool);
+  starsolve_status status = STARSOLVE_SUCCESS;
+  if (!self->pool) {
+    status = create_pool(&self->pool);
+    status = status ? status : reserve(at, self->pool, 0.85, 16);
+  }
   at->request.pool = self->pool;
   status = status ? status : create_pool(&at->request.scratch);
-  status = status ? status : reserve(at, at->request.scratch, 1.25);
+  status = status ? status : reserve(at, at->request.scratch, 1.25, 12);
   SS_CHECK(ss_ranks_agree(matrix->context, status));
   SS_CHECK(ss_amg_classify(matrix, site_of(at), must_be_positive, &self->kind));
   at->request.is_general = self->kind != SS_AMG_POSITIVE;
