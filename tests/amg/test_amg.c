@@ -252,6 +252,23 @@ static starsolve_matrix *power_law(void) {
   return matrix;
 }
 
+/* Destroys the matrix, which is singular. */
+static void expect_consistent(starsolve_matrix *matrix, const char *options, const char *name) {
+  starsolve_solver *solver = solver_for(matrix, options);
+  starsolve_vector *b = noise_for(matrix, 1), *x = noise_for(matrix, 2), *r = noise_for(matrix, 3);
+  double norms[2] = {1, 0};
+  MUST(starsolve_matrix_apply(matrix, x, b));
+  const starsolve_status status = starsolve_solver_solve(solver, b, x);
+  MUST(starsolve_matrix_residual(matrix, b, x, r));
+  MUST(starsolve_vector_norm(r, STARSOLVE_NORM_FROBENIUS, &norms[0]));
+  MUST(starsolve_vector_norm(b, STARSOLVE_NORM_FROBENIUS, &norms[1]));
+  all_ok(!status && norms[0] <= 1.2e-8 * norms[1] && stat(solver, "iterations") <= 25,
+         "%s: %s takes %g iterations", device, name, stat(solver, "iterations"));
+  starsolve_vector_destroy(b), starsolve_vector_destroy(x), starsolve_vector_destroy(r);
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(matrix);
+}
+
 static void test_hard_matrices(void) {
   const char *small = "amg_coarsest=40";
   expect(square_matrix((square){1, 1, .flow = 200}, NULL), small, (outcome){22, 3, 2},
@@ -262,6 +279,9 @@ static void test_hard_matrices(void) {
          "a negative matrix");
   expect(square_matrix((square){1, 1, .stiffer = 1e5}, NULL), small, (outcome){20, 3, 2},
          "stiff islands");
+  expect_consistent(square_matrix((square){1, 1, 5, .floats = true}, NULL), "", "a singular flow");
+  expect_consistent(square_matrix((square){-1, -1, .floats = true}, NULL), "",
+                    "a negative singular matrix");
   expect(power_law(), small, (outcome){20, 2, 3}, "a power-law graph");
 }
 

@@ -128,17 +128,35 @@ static starsolve_status factor_and_fix(starsolve_solver *solver, unknown *unknow
   }
 }
 
+/* Fixes the unknown of each column that LU finds dependent, by doubling its diagonal entry. */
+static starsolve_status factor_and_fix_general(starsolve_solver *solver) {
+  starsolve_matrix *whole = solver->matrix;
+  for (int64_t fixed = 0;; fixed++) {
+    const starsolve_status status = starsolve_solver_factor(solver);
+    const double column = solver->results.failed_column - ss_index_base(whole->flags);
+    if (status != STARSOLVE_ERROR_SINGULAR || isnan(column) || fixed == whole->rows.own)
+      return status;
+    const int32_t p =
+        ss_csr_find(whole->host.start, whole->host.index, (int32_t)column, (int32_t)column);
+    void *values = ss_slab_acquire(whole->csr.values, STARPU_RW);
+    const ss_number entry = ss_scalar_load(whole->scalar, values, p);
+    ss_scalar_store(whole->scalar, values, p, (ss_number){2 * entry.real, 2 * entry.imaginary});
+    ss_slab_release(whole->csr.values);
+    whole->version++;
+  }
+}
+
 starsolve_status ss_semidefinite_open(const ss_precond_request *request, starsolve_matrix *whole,
                                       ss_map **map) {
   starsolve_status status = STARSOLVE_SUCCESS;
   starsolve_solver *solver = NULL;
   unknown *unknowns = NULL;
-  if (!request->may_be_singular || request->is_general || whole->nnz == 0)
+  if (!(request->may_be_singular || request->is_general) || whole->nnz == 0)
     return ss_factored_map_open(whole, request->options, request->queue.place, map);
   *map = NULL;
   SS_TRY(read_diagonal(whole, &unknowns));
   SS_TRY(ss_coarse_solver_create(whole, request->options, request->queue.place, &solver));
-  SS_TRY(factor_and_fix(solver, unknowns));
+  SS_TRY(request->is_general ? factor_and_fix_general(solver) : factor_and_fix(solver, unknowns));
   SS_TRY(solver->engine->open_inverse(solver, map));
 done:
   starsolve_solver_destroy(solver);

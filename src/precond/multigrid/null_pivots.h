@@ -20,7 +20,8 @@ starsolve_status ss_level_carry_sizes(const ss_precond_request *request,
 starsolve_status ss_gather_sizes(const starsolve_matrix *matrix, starsolve_matrix *whole);
 
 /* The inverse of a Hermitian sparse matrix of one rank, or a generalized inverse that is positive
- * definite. It changes the diagonal of `whole`. The request gives the options and the place. */
+ * definite. A request that `is_general` takes any matrix with a stored diagonal. It changes the
+ * diagonal of `whole`. The request gives the options and the place. */
 starsolve_status ss_semidefinite_open(const ss_precond_request *request, starsolve_matrix *whole,
                                       ss_map **map);
 
