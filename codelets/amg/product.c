@@ -81,8 +81,9 @@ static void product_cpu(const void *arguments, void *const *buffers) {
     .cuda = SS_IF_CUDA(ss_amg_product_cuda), .teamed = true                                        \
   }
 
-static ss_codelet codelets[] = {CODELET("count_product"), CODELET("list_product"),
-                                CODELET("sum_product")};
+static ss_codelet count_codelet = CODELET("count_product");
+static ss_codelet list_codelet = CODELET("list_product");
+static ss_codelet sum_codelet = CODELET("sum_product");
 
 static int64_t work_of(const ss_sparse_product *product) {
   return (int64_t)product->left->nnz * (product->right->nnz / (product->right->rows + 1) + 1);
@@ -121,5 +122,6 @@ starsolve_status ss_sparse_product_submit(ss_queue queue, const ss_sparse_produc
                                  {sums ? result->values : NULL, STARPU_W},
                                  {workspace, STARPU_W},
                                  {counts ? total : NULL, STARPU_W}};
-  return SS_SUBMIT(codelets[stage], queue, on, operands, work_of(product));
+  ss_codelet *codelet = counts ? &count_codelet : sums ? &sum_codelet : &list_codelet;
+  return SS_SUBMIT(*codelet, queue, on, operands, work_of(product));
 }
