@@ -49,7 +49,14 @@ check "nor on a host with other cores and three NUMA nodes" unmeasured
 run_limited() {
   limit=$1
   shift
-  run_program sh -c "ulimit -v $limit"' && exec "$@"' sh timeout 60 env OPENBLAS_NUM_THREADS=2 "$@"
+  rm -f "$scratch"/loader.*
+  run_program sh -c "ulimit -v $limit"' && exec "$@"' sh timeout 60 env OPENBLAS_NUM_THREADS=2 \
+    LD_DEBUG=files LD_DEBUG_OUTPUT="$scratch/loader" "$@"
+}
+
+# Under some limits, a constructor of cuBLAS crashes before any code of ours runs.
+has_reached_main() {
+  grep -qs 'transferring control: .*starsolve$' "$scratch"/loader.*
 }
 
 ends_cleanly() {
@@ -58,15 +65,17 @@ ends_cleanly() {
 
 # From the least that loads the program, in steps of 64 MiB. A sanitizer needs terabytes.
 least=65536
-until [ "$least" -gt 4000000 ] || { run_limited "$least" "$starsolve" --version; [ "$code" = 0 ]; }; do
+until [ "$least" -gt 4000000 ] || {
+  run_limited "$least" STARPU_NCPU=32 "$starsolve" info
+  has_reached_main
+}; do
   least=$((least + 65536))
 done 2>/dev/null
-if [ "$code" = 0 ]; then
-  run_limited "$least" STARPU_NCPU=32 "$starsolve" info
+if has_reached_main; then
   check "too little address space for the workers is an error" grep -q 'raise ulimit -v' "$scratch/err"
   for step in 0 1 2 3 4 5 6 7 8; do
     run_limited $((least + 65536 * step)) STARPU_NCPU=2 "$starsolve" info
-    ends_cleanly || break
+    ! has_reached_main || ends_cleanly || break
   done
   check "each higher limit is refused so, until one starts" says 0 out '^workers'
 else
