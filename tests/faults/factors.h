@@ -9,6 +9,17 @@ static void play_saddle(stage *s) {
   play_solver(s);
 }
 
+/* A cell has three velocities and then its pressure. */
+static void play_fields(stage *s) {
+  enum { N = 4 * 27 };
+  int32_t fields[N];
+  CALL(starsolve_matrix_create_model(s->context, STARSOLVE_F64, "saddle3d:3", &s->m[0]));
+  for (int32_t i = 0; i < N; i++)
+    fields[i] = i % 4 == 3;
+  CALL(starsolve_matrix_set_fields(s->m[0], fields));
+  play_solver(s);
+}
+
 static void play_flow(stage *s) {
   starsolve_vector **v = s->v;
   CALL(starsolve_matrix_create_model(s->context, STARSOLVE_C64, "convection3d:3", &s->m[0]));

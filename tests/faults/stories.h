@@ -41,7 +41,7 @@ static const story stories[] = {
     {"solver", play_solver, "method=bicgstab precond=jacobi fuse=no" TIGHT, false},
     {"solver", play_solver, "method=fgmres precond=block_jacobi subdomains=2" TIGHT, false},
     {"a saddle point", play_saddle, "method=gmres precond=ilu fill_level=1" TIGHT, false},
-    {"a saddle point", play_saddle, "method=minres precond=field_split" TIGHT, false},
+    {"given fields", play_fields, "method=minres precond=field_split" TIGHT, false},
     {"a declared null space", play_declared_null_space,
      "precond=amg amg_coarsest=30 null_space=constant inconsistency=1", false},
     {"own preconditioners", play_own_preconditioners, "method=cg" TIGHT, false},
