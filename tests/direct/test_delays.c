@@ -39,8 +39,9 @@ static grid make_grid(form how, starsolve_scalar scalar, int k, values set) {
       if (j >= 0 && j < n)
         put(t, i, j, (e == 0 ? set.shift : 1) * (is_complex(scalar) ? powers[turns % 4] : 1));
     }
+    const int line = i / k;
     const double eigenvalue =
-        set.shift + 2 * cos(M_PI * (i % k + 1) / (k + 1)) + 2 * cos(M_PI * (i / k + 1) / (l + 1));
+        set.shift + 2 * cos(M_PI * (i % k + 1) / (k + 1)) + 2 * cos(M_PI * (line + 1) / (l + 1));
     made.log_abs_det += log(fabs(eigenvalue));
     made.negative += eigenvalue < 0;
     made.angle += M_PI * ((eigenvalue < 0) + (how.is_hermitian ? 0 : i % 4));
