@@ -210,6 +210,28 @@ static void check_small_pivot(starsolve_context *context, const char *place, con
   free(inverse.at), free_problem(given);
 }
 
+/* The second pivot nearly cancels, and its row goes on only in the second tile. Solves bear that.
+ */
+static void check_exported_growth(starsolve_context *context, const char *place) {
+  const problem given = make_problem(DEFINITE, STARSOLVE_F64, 50, 50);
+  for (int j = 0; j < 2; j++)
+    for (int i = j; i < 32; i++)
+      AT(given.a, i, j) = AT(given.a, j, i) =
+          (i < 2) * (1 + (j == 1) * 1e-5) * given.scales[0][i] * given.scales[0][j];
+  starsolve_matrix *matrix = sparse_of(context, given), *factor = NULL;
+  starsolve_solver *solver = solver_of(matrix, place, "method=ldlt ordering=natural");
+  MUST(starsolve_solver_factor(solver));
+  const bool is_borne = stat_of(solver, "factorizations") == 1;
+  MUST(starsolve_solver_get_factor(solver, STARSOLVE_FACTOR_L, &factor));
+  const table l = table_of_matrix(factor, STARSOLVE_F64, 50);
+  const double largest = LAPACKE_zlange(LAPACK_COL_MAJOR, 'M', 50, 50, l.at, 50);
+  all_ok(is_borne && largest < 1000, "%s: an exported L has no large entry: %.0f", place, largest);
+  starsolve_solver_destroy(solver);
+  starsolve_matrix_destroy(factor);
+  starsolve_matrix_destroy(matrix);
+  free(l.at), free_problem(given);
+}
+
 /* [a 1; 1 0] has the inverse [0 1; 1 -a]. It is factored with `first` for a, and then asked with
  * `last`. */
 static void check_corner(starsolve_context *context, const char *place, double first, double last) {
@@ -352,6 +374,7 @@ int main(void) {
                       s % 2 ? NULL : "task_flops=1e7 panel_width=256");
       }
     check_small_pivot(context, places[p], "method=ldlt");
+    check_exported_growth(context, places[p]);
     check_changes(context, places[p], DEFINITE, false);
     check_changes(context, places[p], HOLLOW, false);
     if (ranks == 1) {

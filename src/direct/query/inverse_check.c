@@ -218,7 +218,7 @@ static starsolve_status attempt_again(const starsolve_solver *solver, const ss_o
   starsolve_status status = pad_diagonal(solver->matrix, &padded);
   SS_TRY(ss_ranks_agree(
       solver->group, status ? status : ss_solver_create_beside(solver, padded, options, &second)));
-  SS_TRY(ss_queries_factor_whole(second));
+  SS_TRY(ss_queries_factor_whole(second, SS_FOR_INVERSION));
   SS_TRY(ss_pivot_table_read(second, &table));
   SS_TRY(attempt(second, &table, diagonal, &(bool){false}));
 done:

@@ -35,7 +35,7 @@ starsolve_status ss_queries_factor(starsolve_solver *solver, starsolve_status st
 }
 
 /* An order that was found for the diagonal blocks alone would fill in everywhere else. */
-starsolve_status ss_queries_factor_whole(starsolve_solver *solver) {
+starsolve_status ss_queries_factor_whole(starsolve_solver *solver, ss_factor_use use) {
   SS_CHECK(ss_sparse_create_state(solver));
   ss_analysis *analysis = &ss_sparse_of(solver)->analysis;
   const bool had_blocks = analysis->plan.substitution != NULL;
@@ -44,7 +44,7 @@ starsolve_status ss_queries_factor_whole(starsolve_solver *solver) {
   analysis->is_whole = true;
   const starsolve_status status = starsolve_solver_factor(solver);
   if (!status)
-    return ss_sparse_make_explicit(solver);
+    return ss_sparse_make_explicit(solver, use);
   if (status != STARSOLVE_ERROR_MEMORY || !had_blocks)
     return status;
   ss_sparse_drop_analysis(solver);
@@ -63,19 +63,19 @@ static starsolve_status refuse_deflated(starsolve_solver *factored) {
     return STARSOLVE_SUCCESS;
   if (ss_direct_of(own)->singularity == SS_SINGULAR)
     return ss_singularity_refuse(own);
-  return SS_ERROR(STARSOLVE_ERROR_TOLERANCE,
+  return SS_ERROR(STARSOLVE_ERROR_SINGULAR,
                   "the matrix is so nearly singular that its factors serve only for solves, which "
                   "correct them; regularize it more");
 }
 
 starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status status,
-                                 starsolve_solver **factored) {
+                                 ss_factor_use use, starsolve_solver **factored) {
   SS_CHECK(ss_queries_factor(solver, status, factored));
   starsolve_solver *own = *factored;
   ss_direct *direct = own->state;
   const bool is_sparse = own->engine == &ss_sparse_engine;
   if (is_sparse)
-    SS_CHECK(ss_queries_factor_whole(own));
+    SS_CHECK(ss_queries_factor_whole(own, use));
   SS_CHECK(ss_queries_refuse_singular(own));
   if (direct->queries && direct->queries->version == own->version)
     return STARSOLVE_SUCCESS;
@@ -130,7 +130,7 @@ starsolve_status starsolve_solver_get_factor(starsolve_solver *solver, starsolve
              : SS_ERROR(STARSOLVE_ERROR_ARGUMENT, "%s: matrix is NULL", __func__);
   starsolve_solver *factored = NULL;
   SS_CHECK(ss_ranks_agree_on(like->context, status, "the factor", &(int64_t){factor}, 1));
-  SS_CHECK(ss_queries_open(solver, status, &factored));
+  SS_CHECK(ss_queries_open(solver, status, SS_FOR_EXPORT, &factored));
   const ss_queries *queries = ss_direct_of(factored)->queries;
   const int32_t side = factor > STARSOLVE_FACTOR_D;
   if (factor == STARSOLVE_FACTOR_L || factor == STARSOLVE_FACTOR_U)
@@ -145,7 +145,8 @@ starsolve_status starsolve_solver_get_permutations(starsolve_solver *solver, uin
   SS_REQUIRE(solver);
   const ss_layout own = solver->matrix->rows;
   starsolve_solver *factored = NULL;
-  SS_CHECK(ss_queries_open(solver, ss_flags_check(flags, SS_INDEX_FLAGS), &factored));
+  SS_CHECK(
+      ss_queries_open(solver, ss_flags_check(flags, SS_INDEX_FLAGS), SS_FOR_EXPORT, &factored));
   const ss_pivot_side *sides = ss_direct_of(factored)->queries->table.sides;
   const starsolve_status status =
       ss_indices_export(sides[0].order + own.first, 1, own.own, flags, rows);
@@ -185,7 +186,7 @@ starsolve_status starsolve_solver_get_inverse_diagonal(starsolve_solver *solver,
   starsolve_solver *factored = NULL;
   double complex *values = NULL;
   char *own = NULL;
-  SS_CHECK(ss_queries_open(solver, check_diagonal(matrix, diagonal), &factored));
+  SS_CHECK(ss_queries_open(solver, check_diagonal(matrix, diagonal), SS_FOR_INVERSION, &factored));
   starsolve_status status = SS_NEW(values, matrix->rows.total);
   SS_TRY(ss_ranks_agree(matrix->context, status ? status : SS_NEW(own, ss_vector_bytes(diagonal))));
   const starsolve_status outcome = ss_direct_of(factored)->queries->reader->invert(

@@ -5,6 +5,7 @@
 
 #include "src/direct/common/state.h"
 #include "src/direct/query/export.h"
+#include "src/direct/sparse/sparse.h"
 
 #include <starsolve/factors.h>
 
@@ -51,10 +52,10 @@ starsolve_status ss_queries_factor(starsolve_solver *solver, starsolve_status st
                                    starsolve_solver **factored);
 /* That, without the block triangular form, and brings the `queries` of that solver up to date. */
 starsolve_status ss_queries_open(starsolve_solver *solver, starsolve_status status,
-                                 starsolve_solver **factored);
+                                 ss_factor_use use, starsolve_solver **factored);
 
 /* Factors a sparse solver's matrix as one product of triangles, now and from now on. */
-starsolve_status ss_queries_factor_whole(starsolve_solver *solver);
+starsolve_status ss_queries_factor_whole(starsolve_solver *solver, ss_factor_use use);
 
 /* null_space.c: the solver whose state would have a deflation: this, its delegate, or the sparse
  * copy of a dense one. Not collective. */

@@ -82,7 +82,7 @@ starsolve_status starsolve_solver_solve_factor(starsolve_solver *solver, starsol
   SS_CHECK(ss_ranks_agree_on(solver->matrix->context, status,
                              "the factor, the transposition or the number of right-hand sides",
                              alike, 3));
-  SS_CHECK(ss_queries_open(solver, status, &(starsolve_solver *){NULL}));
+  SS_CHECK(ss_queries_open(solver, status, SS_FOR_EXPORT, &(starsolve_solver *){NULL}));
   if (solver->matrix->rows.total == 0 || alike[2] == 0)
     return STARSOLVE_SUCCESS;
   return ss_run_replicated(solver, solve_whole, b, x, &asked);

@@ -256,18 +256,18 @@ starsolve_status ss_sparse_factor(starsolve_solver *solver) {
 }
 
 /* Nothing refines such a factor, so new values are matched afresh. */
-starsolve_status ss_sparse_make_explicit(starsolve_solver *solver) {
+starsolve_status ss_sparse_make_explicit(starsolve_solver *solver, ss_factor_use use) {
   ss_sparse_state *sparse = solver->state;
   ss_pivoting *pivoting = &sparse->pivoting;
-  if (pivoting->form == SS_CHOLESKY ||
-      (pivoting->version == solver->matrix->version && !pivoting->spare &&
-       (pivoting->is_settled || solver->options.pivot_threshold == SS_AUTO ||
-        sparse->multiplier * solver->options.pivot_threshold <= 1)))
-    return STARSOLVE_SUCCESS;
-  ss_sparse_drop_plan(solver);
-  pivoting->version = -1;
-  sparse->is_explicit = true;
-  const starsolve_status status = starsolve_solver_factor(solver);
-  sparse->is_explicit = false;
+  starsolve_status status = STARSOLVE_SUCCESS;
+  sparse->use = use;
+  if (pivoting->form != SS_CHOLESKY &&
+      (pivoting->version != solver->matrix->version || pivoting->spare ||
+       (!pivoting->is_settled && ss_sparse_exceeds_limit(solver, sparse->outcome)))) {
+    ss_sparse_drop_plan(solver);
+    pivoting->version = -1;
+    status = starsolve_solver_factor(solver);
+  }
+  sparse->use = SS_FOR_SOLVES;
   return status;
 }

@@ -74,7 +74,7 @@ static starsolve_status accept(starsolve_solver *solver, ss_report outcome) {
       has_grown(solver, outcome) || has_unfit_matching(solver) ? NAN : 2 * outcome.log_sum,
       (outcome.negative + sparse->pivoting.is_odd) % 2, outcome.angle);
   sparse->direct.rank = sparse->analysis.plan.n;
-  sparse->multiplier = outcome.multiplier;
+  sparse->outcome = outcome;
   if (!is_stale(solver))
     sparse->matched_rate = sparse->direct.probe.rate;
   return STARSOLVE_SUCCESS;
@@ -121,11 +121,21 @@ static starsolve_status check_cholesky(starsolve_solver *solver, ss_report outco
   return ss_direct_refuse_indefinite(solver, plan->order[outcome.failed_column], "");
 }
 
-/* Refinement removes the error that this admits, as a rule in one step. */
+/* Refinement removes the error that this admits, as a rule in one step. That error goes with the
+ * square of the growth, so a factor that is not refined gets the square root. */
 double ss_sparse_growth_limit(const starsolve_solver *solver) {
   const double given = solver->options.pivot_threshold;
   const double usual = ss_scalar_is_single(ss_sparse_plan(solver)->scalar) ? 1e2 : 1e4;
-  return fmin(given == SS_AUTO ? usual : 1 / given, ss_sparse_of(solver)->pivoting.limit);
+  const double automatic = ss_sparse_of(solver)->use == SS_FOR_EXPORT ? sqrt(usual) : usual;
+  return fmin(given == SS_AUTO ? automatic : 1 / given, ss_sparse_of(solver)->pivoting.limit);
+}
+
+bool ss_sparse_exceeds_limit(const starsolve_solver *solver, ss_report outcome) {
+  const ss_factor_use use = ss_sparse_of(solver)->use;
+  const double limit = ss_sparse_growth_limit(solver);
+  if (solver->options.pivot_threshold == SS_AUTO)
+    return use == SS_FOR_EXPORT && outcome.growth > limit;
+  return fmax(outcome.growth, use == SS_FOR_SOLVES ? 0 : outcome.multiplier) > limit;
 }
 
 static starsolve_status match_again(starsolve_solver *solver, ss_recovery *recovery) {
@@ -151,7 +161,7 @@ static starsolve_status allow_delays(starsolve_solver *solver, ss_recovery *reco
   const ss_factor_plan *plan = ss_sparse_plan(solver);
   ss_pivot_record *records = NULL;
   ss_demand demand = {0};
-  if (sparse->is_explicit)
+  if (sparse->use != SS_FOR_SOLVES)
     return settle_order(solver, recovery);
   if (recovery->overflows++ >= most_overflows)
     return STARSOLVE_SUCCESS;
@@ -171,11 +181,8 @@ static starsolve_status allow_delays(starsolve_solver *solver, ss_recovery *reco
 /* Whether a pivot has failed that counts even if the probe would pass: the user has set the limit,
  * or a result is wanted that nothing refines. */
 static bool must_delay(const starsolve_solver *solver, ss_report outcome, bool is_probed) {
-  const ss_sparse_state *sparse = solver->state;
-  if (solver->options.pivot_threshold != SS_AUTO)
-    return fmax(outcome.growth, sparse->is_explicit ? outcome.multiplier : 0) >
-           sparse->factor->limit;
-  return has_grown(solver, outcome) && (!is_probed || needs_determinant(solver));
+  return ss_sparse_exceeds_limit(solver, outcome) ||
+         (has_grown(solver, outcome) && (!is_probed || needs_determinant(solver)));
 }
 
 /* A pivot that fails and finds no spare row is used as it is, and the probe judges the factor. */

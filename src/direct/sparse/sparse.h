@@ -14,6 +14,13 @@ typedef struct ss_transposed_copy {
   double norm;
 } ss_transposed_copy;
 
+/* Only solves can use a factor with spare unknowns. */
+typedef enum ss_factor_use {
+  SS_FOR_SOLVES,
+  SS_FOR_INVERSION, /* whose result is checked */
+  SS_FOR_EXPORT     /* the user gets its triangles, which nothing checks or refines */
+} ss_factor_use;
+
 typedef struct ss_sparse_state {
   ss_direct direct;
   ss_analysis analysis;
@@ -22,9 +29,9 @@ typedef struct ss_sparse_state {
   bool is_indefinite;  /* Cholesky has failed, and the options let LDL take over */
   const int32_t *kept; /* the unknowns of a Schur complement, if that is all it is for */
   int32_t kept_count;
-  bool is_explicit;    /* this factorization is for a call that can have no spare unknowns */
-  double multiplier;   /* the factor's largest */
-  double matched_rate; /* the probe's, for the values that were matched */
+  ss_factor_use use;                             /* of the factorization in progress */
+  ss_report outcome;                             /* of the accepted factor */
+  double matched_rate;                           /* the probe's, for the values that were matched */
   double order_seconds, factorizations, delayed; /* statistics */
 
   ss_inspection inspection, found; /* the host memory of the slab, and a copy that may be read */
@@ -92,7 +99,7 @@ starsolve_status ss_sparse_analyse(starsolve_solver *solver);
 starsolve_status ss_sparse_factor_begin(starsolve_solver *solver);
 starsolve_status ss_sparse_factor(starsolve_solver *solver);
 /* Makes a finished factor one that is P A Q = L D U as it stands, in the scales of the plan. */
-starsolve_status ss_sparse_make_explicit(starsolve_solver *solver);
+starsolve_status ss_sparse_make_explicit(starsolve_solver *solver, ss_factor_use use);
 
 /* recovery.c */
 
@@ -103,6 +110,9 @@ typedef struct ss_recovery {
 
 /* The most growth that a pivot may have without being delayed. */
 double ss_sparse_growth_limit(const starsolve_solver *solver);
+/* Whether the user's threshold, or the factor's use, forbids a pivot that the probe would let pass.
+ */
+bool ss_sparse_exceeds_limit(const starsolve_solver *solver, ss_report outcome);
 /* Accepts the factor, refuses the matrix, or asks for another. */
 starsolve_status ss_sparse_check_factor(starsolve_solver *solver, ss_recovery *recovery);
 /* solve.c */
