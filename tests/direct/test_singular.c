@@ -371,21 +371,32 @@ static void check_chains(const char *place) {
 }
 
 /* A loaded chain that floats, beside a soft one that is held, whose x is huge. */
-static void check_hidden_imbalance(const char *place, starsolve_scalar scalar) {
-  const int k = 10;
+static trial make_unlike_parts(starsolve_scalar scalar, int k) {
   trial t = make_trial(scalar, 2 * k, 6 * k);
   for (int i = 0; i < 2 * k; i++) {
-    const double weight = i < k ? 1 : is_single(scalar) ? 1e-14 : 1e-30;
+    const double weight = (1 + 0.1 * k) * (i < k ? 1 : is_single(scalar) ? 1e-14 : 1e-30);
     put(&t, i, i, weight * (i == 0 || i == k - 1 ? 1 : 2));
     if (i % k > 0)
       put(&t, i, i - 1, -weight), put(&t, i - 1, i, -weight);
     t.b[i] = 1;
   }
-  const outcome loaded = run_trial(context, &t, place, "singular=solve", false);
-  memset(t.b, 0, k * sizeof *t.b);
-  const outcome unloaded = run_trial(context, &t, place, "singular=solve", false);
-  all_ok(strstr(loaded.detail, "inconsistent") && !unloaded.status,
-         "%s %s: one part does not hide the imbalance of another", place, scalar_names[scalar]);
+  return t;
+}
+
+static void check_hidden_imbalance(const char *place, starsolve_scalar scalar) {
+  int wrong = 0;
+  for (int k = 10; k < 40; k += 5) {
+    const char *options = k % 2 ? "singular=solve method=lu" : "singular=solve";
+    trial t = make_unlike_parts(scalar, k);
+    const outcome loaded = run_trial(context, &t, place, options, false);
+    memset(t.b, 0, k * sizeof *t.b);
+    const outcome unloaded = run_trial(context, &t, place, options, false);
+    wrong += !strstr(loaded.detail, "inconsistent") || unloaded.status;
+    free_trial(&t);
+  }
+  all_ok(wrong == 0, "%s %s: one part does not hide the imbalance of another: %d wrong", place,
+         scalar_names[scalar], wrong);
+  trial t = make_unlike_parts(scalar, 10);
   starsolve_matrix *matrix = scaled_matrix(context, &t, false), *factor = NULL;
   starsolve_solver *solver = solver_of(matrix, place, NULL);
   all_ok(starsolve_solver_get_factor(solver, STARSOLVE_FACTOR_L, &factor) ==

@@ -5,6 +5,20 @@
 
 #include <inttypes.h>
 
+static void refine_null_vectors(const ss_deflation *deflation, int32_t side, ss_block vectors) {
+  for (int64_t first = 0; first < deflation->nullity; first += deflation->width)
+    ss_deflation_correct(deflation, side, NULL, ss_block_columns(vectors, first, deflation->width));
+}
+
+/* Projections carry a large x or b from one part of A to another, through the entries of V0 and U0
+ * that should be zero. Each step of refinement takes about a factor epsilon off those. */
+static void separate_parts(const ss_deflation *deflation) {
+  const int32_t steps = 2;
+  for (int32_t step = 0; step < steps; step++)
+    for (int32_t side = 0; side < deflation->sides; side++)
+      refine_null_vectors(deflation, side, ss_deflation_null(deflation, side));
+}
+
 /* Where units differ widely, C V0 is ill-conditioned, and orthogonalizing it cancels digits. A step
  * of refinement after each pass restores them. */
 starsolve_status ss_deflation_find_null_space(ss_deflation *deflation, int32_t side) {
@@ -17,6 +31,8 @@ starsolve_status ss_deflation_find_null_space(ss_deflation *deflation, int32_t s
   if (deflation->nullity == 0 || deflation->null_spaces[side])
     return STARSOLVE_SUCCESS;
   SS_TRY(ss_deflation_reserve(deflation, deflation->nullity));
+  if (!deflation->null_spaces[!side])
+    separate_parts(deflation);
   SS_TRY(ss_block_keep(on, scales->rows, deflation->nullity, &made));
   const ss_block basis = ss_block_of(made);
   ss_block_add(on, 1 / deflation->middle[side], ss_deflation_null(deflation, side), 0, basis);
@@ -24,8 +40,7 @@ starsolve_status ss_deflation_find_null_space(ss_deflation *deflation, int32_t s
   SS_TRY(ss_block_orthonormalize(on, basis, &(bool){false}));
   for (int32_t pass = 0; pass < most_passes && !is_done; pass++) {
     ss_block_scale(on, SS_DIVIDE, basis, scales, basis);
-    for (int64_t first = 0; first < deflation->nullity; first += deflation->width)
-      ss_deflation_correct(deflation, side, NULL, ss_block_columns(basis, first, deflation->width));
+    refine_null_vectors(deflation, side, basis);
     ss_block_scale(on, SS_MULTIPLY, basis, scales, basis);
     SS_TRY(ss_block_orthonormalize(on, basis, &is_done));
   }
@@ -184,11 +199,11 @@ static starsolve_status measure_residual(const ss_deflation *deflation, ss_trans
 /* A small backward error is not enough, since a large x hides an imbalance that is spread over many
  * rows. Rounding A, or the product that made b, accounts for about epsilon |x|. Nor are norms
  * enough, since one part of A can hide another. So the imbalance must also be small beside the
- * terms of the rows that it is in, up to what the errors of U0 add. */
+ * terms of the rows that it is in, up to what projections still carry there from the rest of b. */
 static bool is_consistent(const sizes *of, int64_t j, double epsilon, double tolerance) {
   const double local = of->imbalance[j] > 0 ? 2 * of->terms[j] / epsilon / of->imbalance[j] : 0;
   return of->outside[j] <= 4 * epsilon * of->x[j] + tolerance * of->b[j] &&
-         of->imbalance[j] <= tolerance * (local + 100 * fmin(epsilon * of->x[j], of->b[j]));
+         of->imbalance[j] <= tolerance * local + pow(epsilon, 3) * of->b[j];
 }
 
 starsolve_status ss_deflation_check_consistency(const ss_deflation *deflation, ss_transposition how,
