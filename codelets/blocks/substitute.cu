@@ -6,6 +6,7 @@
 // stored. The group's own dependencies are then resolved in shared memory.
 #include "codelets/blocks/arguments.h"
 #include "codelets/common/buffers.cuh"
+#include "codelets/common/pending.cuh"
 
 #include <algorithm>
 
@@ -17,37 +18,6 @@ constexpr int32_t batch = 4;     // couplings whose loads a lane overlaps
 constexpr int32_t long_row = 64; // one with more couplings gets the whole warp
 constexpr int32_t stage_threads = 128;
 static_assert(SS_GROUP_ROWS == warp_size && SS_STEP <= warp_size);
-
-__device__ bool is_pending(float value) {
-  return __float_as_int(value) == -1;
-}
-
-__device__ bool is_pending(double value) {
-  return __double_as_longlong(value) == -1;
-}
-
-template <typename R>
-__device__ bool is_pending(Complex<R> value) {
-  return is_pending(value.re) || is_pending(value.im);
-}
-
-template <typename T>
-__device__ T poll(const T *address) {
-  if constexpr (Traits<T>::is_complex)
-    return {poll(&address->re), poll(&address->im)};
-  else
-    return *static_cast<const volatile T *>(address);
-}
-
-template <typename T>
-__device__ void publish(T *address, T value) {
-  if constexpr (Traits<T>::is_complex) {
-    publish(&address->re, value.re);
-    publish(&address->im, value.im);
-  } else {
-    *static_cast<volatile T *>(address) = is_pending(value) ? static_cast<T>(NAN) : value;
-  }
-}
 
 __device__ bool contains(ss_range range, int32_t i) {
   return i >= range.begin && i < range.end;

@@ -12,6 +12,7 @@ libcodelets_la_SOURCES += \
   codelets/common/overlap.cuh \
   codelets/common/pass.c \
   codelets/common/pass.h \
+  codelets/common/pending.cuh \
   codelets/common/pivots.h \
   codelets/common/portable.h \
   codelets/common/reduce.cuh \

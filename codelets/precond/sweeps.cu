@@ -4,7 +4,7 @@
 // stores, and a lane reads what it needs again and again until that has changed. Warps take their
 // groups from a counter, so whatever a step waits for is held by a warp that is running. Which lane
 // adds which term is fixed by the groups, and so are the bits of the result.
-#include "codelets/common/scalar.cuh"
+#include "codelets/common/pending.cuh"
 #include "codelets/precond/arguments.h"
 
 #include <algorithm>
@@ -15,37 +15,6 @@ namespace {
 
 constexpr int32_t threads = 128, batch = SS_SWEEP_BATCH;
 static_assert(SS_SWEEP_LANES == warp_size);
-
-__device__ bool is_pending(float value) {
-  return __float_as_int(value) == -1;
-}
-
-__device__ bool is_pending(double value) {
-  return __double_as_longlong(value) == -1;
-}
-
-template <typename R>
-__device__ bool is_pending(Complex<R> value) {
-  return is_pending(value.re) || is_pending(value.im);
-}
-
-template <typename T>
-__device__ T poll(const T *address) {
-  if constexpr (Traits<T>::is_complex)
-    return {poll(&address->re), poll(&address->im)};
-  else
-    return *static_cast<const volatile T *>(address);
-}
-
-template <typename T>
-__device__ void publish(T *address, T value) {
-  if constexpr (Traits<T>::is_complex) {
-    publish(&address->re, value.re);
-    publish(&address->im, value.im);
-  } else {
-    *static_cast<volatile T *>(address) = is_pending(value) ? static_cast<T>(NAN) : value;
-  }
-}
 
 template <typename T>
 struct Tables {
