@@ -2,13 +2,10 @@
  * with its subdomain. Pure bending, u = (-x z, 0, x^2 / 2), solves elasticity with a ratio of 0 on
  * any body whose faces across x bear the stress -z, and every space of degree 2 holds it. */
 #include "src/base/memory.h"
-#include "tests/ranks.h"
+#include "tests/pmg/devices.h"
 
 #include <math.h>
 #include <starsolve/problem.h>
-
-static starsolve_context *context;
-static const char *device;
 
 /* Cubes of side 1: `block` of them along x and `width` along y and z. Below them are `layers` thin
  * cells, of which the lowest goes on as a fin for `fin` more cubes. */
@@ -217,25 +214,15 @@ static void check_allocations(const char *options) {
          (long long)(ss_memory_live_count() - live));
 }
 
+static void cases(bool on_cores) {
+  check_walls();
+  check_rounding_limit();
+  check_layers();
+  check_rubber();
+  if (on_cores)
+    check_allocations("precond=pmg");
+}
+
 int main(void) {
-  static const char *const devices[] = {"cpu", "cuda"};
-  ranks_begin();
-  starsolve_context *first = ranks_context(NULL);
-  double gpus = 0;
-  MUST(starsolve_context_get_stat(first, "workers.cuda", &gpus));
-  for (int32_t d = 0; d < (gpus > 0 ? 2 : 1); d++) {
-    device = devices[d];
-    context = ranks_context(d ? "device=cuda" : "device=cpu kernel=interpreted");
-    check_walls();
-    check_rounding_limit();
-    check_layers();
-    check_rubber();
-    if (d == 0)
-      check_allocations("precond=pmg");
-    starsolve_context_destroy(context);
-  }
-  if (gpus == 0 && rank == 0)
-    tap_skip("the same on a GPU", "no GPU");
-  starsolve_context_destroy(first);
-  return ranks_finish();
+  return run_on_cores_and_gpu(cases);
 }

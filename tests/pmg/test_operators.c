@@ -1,10 +1,8 @@
 /* precond=pmg on a caller's own operators: sums of stiffness and mass, and a point function with a
  * coefficient at its points. The right-hand side is the operator times a known vector. */
 #include "src/base/memory.h"
+#include "tests/pmg/devices.h"
 #include "tests/space/grid.h"
-
-static starsolve_context *context;
-static const char *device;
 
 static void wave(const double *x, double *u, void *components) {
   for (int32_t c = 0; c < *(const int64_t *)components; c++)
@@ -168,24 +166,14 @@ static void check_own_function(void) {
   starsolve_space_destroy(space);
 }
 
-int main(void) {
-  static const char *const devices[] = {"cpu", "cuda"};
-  ranks_begin();
-  starsolve_context *first = ranks_context(NULL);
-  double gpus = 0;
-  MUST(starsolve_context_get_stat(first, "workers.cuda", &gpus));
-  for (int32_t d = 0; d < (gpus > 0 ? 2 : 1); d++) {
-    device = devices[d];
-    context = ranks_context(d ? "device=cuda" : "device=cpu kernel=interpreted");
-    check_time_step();
-    if (d == 0) {
-      check_mixed_cells();
-      check_own_function();
-    }
-    starsolve_context_destroy(context);
+static void cases(bool on_cores) {
+  check_time_step();
+  if (on_cores) {
+    check_mixed_cells();
+    check_own_function();
   }
-  if (gpus == 0 && rank == 0)
-    tap_skip("the same on a GPU", "no GPU");
-  starsolve_context_destroy(first);
-  return ranks_finish();
+}
+
+int main(void) {
+  return run_on_cores_and_gpu(cases);
 }

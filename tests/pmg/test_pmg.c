@@ -2,13 +2,10 @@
  * reference is a quadratic solution, which every space of degree 2 or more holds on a box. */
 #include "src/base/memory.h"
 #include "src/krylov/iterative.h"
-#include "tests/ranks.h"
+#include "tests/pmg/devices.h"
 
 #include <math.h>
 #include <starsolve/problem.h>
-
-static starsolve_context *context;
-static const char *device;
 
 /* u = size (x^2 + 2 y z, y^2 - z x, x y + 3 z^2), or its first component. */
 typedef struct {
@@ -246,31 +243,21 @@ static void check_allocations(const char *options) {
          (long long)(ss_memory_live_count() - live));
 }
 
-int main(void) {
-  static const char *const devices[] = {"cpu", "cuda"};
-  ranks_begin();
-  starsolve_context *first = ranks_context(NULL);
-  double gpus = 0;
-  MUST(starsolve_context_get_stat(first, "workers.cuda", &gpus));
-  for (int32_t d = 0; d < (gpus > 0 ? 2 : 1); d++) {
-    device = devices[d];
-    context = ranks_context(d ? "device=cuda" : "device=cpu kernel=interpreted");
-    check_convergence();
-    check_units();
-    if (ranks == 1) {
-      check_fallback();
-      check_symmetry("", 1e-13);
-      check_symmetry("pmg_smoothing=32", 1e-12);
-    }
-    check_symmetry(AMG "blocks=2", 1e-13);
-    check_symmetry(AMG "precision=mixed", 1e-5);
-    check_other_matrices();
-    if (d == 0)
-      check_allocations(AMG "precision=mixed");
-    starsolve_context_destroy(context);
+static void cases(bool on_cores) {
+  check_convergence();
+  check_units();
+  if (ranks == 1) {
+    check_fallback();
+    check_symmetry("", 1e-13);
+    check_symmetry("pmg_smoothing=32", 1e-12);
   }
-  if (gpus == 0 && rank == 0)
-    tap_skip("the same on a GPU", "no GPU");
-  starsolve_context_destroy(first);
-  return ranks_finish();
+  check_symmetry(AMG "blocks=2", 1e-13);
+  check_symmetry(AMG "precision=mixed", 1e-5);
+  check_other_matrices();
+  if (on_cores)
+    check_allocations(AMG "precision=mixed");
+}
+
+int main(void) {
+  return run_on_cores_and_gpu(cases);
 }
