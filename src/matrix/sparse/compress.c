@@ -177,7 +177,7 @@ static starsolve_status reorder(ss_jobs *jobs, compressor *work) {
   ss_value_map *value_map = &matrix->value_map;
   const int32_t rows = matrix->csr.shape.rows, total = work->bucket[rows];
   SS_CHECK(SS_NEW(work->keys, total));
-  ss_jobs_for_rows(jobs, "deal_entries", (int32_t)matrix->entries, scatter_entries, work);
+  ss_jobs_for_rows(jobs, "scatter_entries", (int32_t)matrix->entries, scatter_entries, work);
   ss_jobs_for_rows(jobs, "sort_rows", rows, sort_rows, work);
   SS_CHECK(accumulate(matrix->csr.shape, matrix->host.start));
   SS_CHECK(allocate_entries(matrix));

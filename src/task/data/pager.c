@@ -110,9 +110,9 @@ int64_t ss_pager_count_bytes(const ss_use *uses, int32_t count) {
 
 /* Tasks that run nowhere and move nothing. Later tasks on their slabs wait for the earlier ones. */
 static struct starpu_codelet wait_codelet = {
-    .where = STARPU_NOWHERE, .nbuffers = 2, .modes = {STARPU_W, STARPU_W}, .name = "await_seat"};
+    .where = STARPU_NOWHERE, .nbuffers = 2, .modes = {STARPU_W, STARPU_W}, .name = "await_memory"};
 static struct starpu_codelet address_codelet = {
-    .where = STARPU_NOWHERE, .nbuffers = 1, .modes = {STARPU_W}, .name = "take_seat"};
+    .where = STARPU_NOWHERE, .nbuffers = 1, .modes = {STARPU_W}, .name = "take_memory"};
 
 /* Only a task that needs a worker can be refused. */
 static void submit_step(struct starpu_task *task) {
